@@ -1,0 +1,1 @@
+"""Live agents: their processes, timers and surroundings."""

@@ -1,0 +1,1 @@
+"""Prompt, policy and time in; answers out. No I/O."""

@@ -1,0 +1,1 @@
+"""The command line. Apart from `serve`, `replay` and `explain`, these are protocol clients."""

@@ -1,0 +1,81 @@
+"""The user's `config.toml`. No file inside a project is ever read as configuration."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from attrs import evolve, field, fields, frozen
+
+from unstuck import paths
+from unstuck.checks import between, not_empty
+from unstuck.convert import Json, ShapeError, from_file
+from unstuck.settings import Settings, valid_patterns
+from unstuck.shapes import Mode
+from unstuck.userfiles import parse_toml, read_text
+
+FORMAT_VERSION = 1
+
+
+@frozen
+class ProjectRules:
+    allow: tuple[str, ...] = field(default=(), validator=valid_patterns)
+    hold: tuple[str, ...] = field(default=(), validator=valid_patterns)
+
+
+@frozen
+class SavedPreset:
+    command: tuple[str, ...] = field(validator=not_empty)
+    mode: Mode | None = None
+
+
+@frozen
+class RunKeys:
+    """The keys of `unstuck run`. The last three follow the prefix."""
+
+    quick_force: str = "ctrl+e"
+    prefix: str = "ctrl+]"
+    force: str = "f"
+    mode: str = "m"
+    detach: str = "d"
+
+
+@frozen
+class Config(Settings):
+    """The default settings of every agent, and those of the server and its clients."""
+
+    version: int = field(default=FORMAT_VERSION, validator=between(1, FORMAT_VERSION))
+    mode: Mode = Mode.MANUAL
+    metrics_port: int | None = field(default=None, validator=between(0, 65535))
+    server_idle_ms: int = field(default=600_000, validator=between(0))
+    projects: dict[str, ProjectRules] = field(factory=dict)
+    presets: dict[str, SavedPreset] = field(factory=dict)
+    keys: RunKeys = RunKeys()
+
+    def settings_for(self, *project_folders: str) -> Settings:
+        """A linked worktree passes its main checkout too, and gets the patterns of both."""
+        settings = Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
+        for folder, rules in self.projects.items():
+            named = Path(os.path.realpath(Path(folder).expanduser()))
+            if any(Path(project).is_relative_to(named) for project in project_folders):
+                allow, hold = settings.allow + rules.allow, settings.hold + rules.hold
+                settings = evolve(settings, allow=allow, hold=hold)
+        return settings
+
+
+def load_config() -> Config:
+    path = paths.config_file()
+    if not os.path.lexists(path):
+        return Config()
+    return parse_toml(read_text(path), path, _build)
+
+
+def _build(table: Json) -> Config:
+    version = table.get("version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise ShapeError(("version",), f"format {version} needs a newer Unstuck")
+    config = from_file(table, Config)
+    for folder in config.projects:
+        if not folder.startswith(("/", "~/")):
+            raise ShapeError(("projects", folder), "must be an absolute path, or start with ~/")
+    return config

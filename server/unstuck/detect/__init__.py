@@ -1,0 +1,1 @@
+"""Screen and time in; activity, prompts and health out. No I/O."""

@@ -1,0 +1,84 @@
+"""What one picture of the screen says, with no memory of the pictures before it."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from unstuck.shapes import Evidence, OptionKind, PromptKind, State
+
+Keys = tuple[str, ...]
+"""Keys to type, one write each, with a pause between them."""
+
+
+@frozen
+class Choice:
+    id: str
+    label: str
+    kind: OptionKind
+    keys: Keys | None
+    """What picks it from where the selection is now. None when that is not known."""
+
+
+@frozen
+class Dialog:
+    """Something at the live end of the screen that asks."""
+
+    kind: PromptKind
+    rule: str
+    text: str
+    question: str
+    """The line that asks, unwrapped."""
+    identity: str
+    """Equal for the same asking at any width and wherever the selection or a timer stands."""
+    text_score: int
+    """3 for a dialog or menu, 2 for a stated choice, 1 for a last line that only asks."""
+    subject: str | None = None
+    subject_rows: tuple[str, ...] = ()
+    """A command's rows as drawn, without their gutter."""
+    subject_width: int | None = None
+    """The cells that each of those rows could fill. None when every break is a newline."""
+    truncated: bool = False
+    tool: str | None = None
+    choices: tuple[Choice, ...] = ()
+    approve: Keys | None = None
+    """What allows once, or accepts a plan or a folder while granting least. None if unknown."""
+    deny: Keys | None = None
+    at_cursor: bool = False
+    """The cursor rests at the end of the line that asks."""
+    on_a_line: bool = False
+    """A plain program's question on a line, where typing is echoed, and not a drawn dialog."""
+    obstacle: str | None = None
+    """Why keys would not answer it now, such as a draft or a half-typed reply."""
+    progress: str = ""
+    """The counter and transcript around it. It changes when an identical asking follows."""
+
+
+@frozen
+class InputBox:
+    draft: str
+    """What is typed in it. A placeholder is not a draft."""
+    own: bool
+    """The CLI's own box, as opposed to a shell or REPL prompt."""
+
+
+@frozen
+class Reading:
+    state: State | None = None
+    """What the live chrome says: a working state, `error`, `waiting`, or None for nothing."""
+    rule: str = "unrecognised"
+    confidence: float = 0.2
+    may_be_generating: bool = False
+    """The chrome shows one sign for all work, so growing text decides."""
+    tool: str | None = None
+    error: str | None = None
+    retrying: bool = False
+    """The error is one that the CLI is retrying by itself."""
+    dialog: Dialog | None = None
+    input_box: InputBox | None = None
+    """Present during work too, for a CLI that keeps it on screen. None under a dialog."""
+    content: tuple[str, ...] = ()
+    """The transcript's rows: no chrome, spinners, timers or drafts."""
+    tokens: int | None = None
+    notice: str | None = None
+    """Says that the CLI's own mode keeps prompts from the guard."""
+    evidence: tuple[Evidence, ...] = ()

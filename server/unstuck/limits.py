@@ -1,0 +1,23 @@
+"""The stated limits. Each lies well above what users bring; past one, the refusal is error 1006."""
+
+from __future__ import annotations
+
+from unstuck.errors import Code, UnstuckError
+
+MESSAGE_BYTES = 8 * 1024 * 1024
+MESSAGE_NESTING = 64
+AGENTS = 256
+COLUMNS = 1000
+ROWS = 1000
+QUEUED_INPUT_BYTES = 2 * 1024 * 1024
+USER_FILE_BYTES = 1024 * 1024
+
+
+def require_within(what: str, amount: int, limit: int) -> None:
+    if amount > limit:
+        raise UnstuckError(Code.LIMIT_PASSED, f"{what}: {amount} is over the limit of {limit}")
+
+
+def require_screen_size(cols: int, rows: int) -> None:
+    require_within("cols", cols, COLUMNS)
+    require_within("rows", rows, ROWS)

@@ -1,0 +1,1 @@
+"""What to do about a stall, an error or a limit. No I/O."""

@@ -1,0 +1,1 @@
+"""The protocol: framing, dispatch, and the two ways of serving it."""

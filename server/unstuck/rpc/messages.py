@@ -1,0 +1,344 @@
+"""The params and results of every method. The docstrings become the protocol's schema."""
+
+from __future__ import annotations
+
+from enum import StrEnum, auto
+from typing import Any
+
+from attrs import field, frozen
+
+from unstuck.checks import between, not_empty
+from unstuck.shapes import Action, Mode, Snapshot, Transition
+
+PROTOCOL_VERSION = 1
+
+
+class Awaited(StrEnum):
+    """A state, or `prompt` for any pending prompt, or `done` for the end of a turn."""
+
+    WAITING = auto()
+    THINKING = auto()
+    GENERATING = auto()
+    TOOL_EXECUTING = auto()
+    COMPACTING = auto()
+    ERROR = auto()
+    STALLED = auto()
+    IDLE = auto()
+    EXITED = auto()
+    PROMPT = auto()
+    DONE = auto()
+
+
+@frozen
+class NoParams:
+    """Nothing. `params` may be left out."""
+
+
+@frozen
+class AgentParams:
+    """Names one agent."""
+
+    agent_id: str
+    """The agent."""
+
+
+@frozen
+class SpawnParams:
+    """What to start, and how."""
+
+    command: tuple[str, ...] = field(validator=not_empty)
+    """The program and its arguments. No shell is involved."""
+    cwd: str | None = None
+    """Where. The default is the client's folder, else the server's."""
+    env: dict[str, str | None] | None = None
+    """Laid over the client's environment, else the server's. `null` unsets a variable."""
+    name: str | None = None
+    """A name for people."""
+    cols: int | None = field(default=None, validator=between(1))
+    """The terminal's width, 120 by default."""
+    rows: int | None = field(default=None, validator=between(1))
+    """The terminal's height, 40 by default."""
+    cli_type: str | None = None
+    """`claude`, `codex`, `gemini`, `other` or a user's profile. Recognised when absent."""
+    mode: Mode | None = None
+    """The default comes from the config file, else `manual`."""
+    until: str | None = None
+    """A time of day, such as `07:30` or `7am`, at which the mode falls back to `manual`."""
+    config: dict[str, Any] | None = None
+    """Settings for this agent alone."""
+    origin: str | None = None
+    """Any label by which the client will know its own agents again."""
+    attach: bool | None = None
+    """Attach from the first byte: `agent/output` follows the reply."""
+
+
+@frozen
+class SnapshotParams(AgentParams):
+    """Which agent to describe."""
+
+    screen: bool | None = None
+    """Add the visible rows."""
+
+
+@frozen
+class PromptParams(AgentParams):
+    """Names one asking."""
+
+    prompt_id: str | None = None
+    """The prompt that the person saw. Absent means whichever is pending."""
+
+
+@frozen
+class ApproveParams(PromptParams):
+    """Which prompt to answer, and how."""
+
+    option_id: str | None = None
+    """The option to pick. Absent means allow once."""
+    force: bool | None = None
+    """Skip every check and send Enter, prompt or no prompt."""
+
+
+@frozen
+class SendParams(AgentParams):
+    """A message for an agent."""
+
+    text: str = field(validator=not_empty)
+    """The message. It may have several lines."""
+
+
+@frozen
+class InputParams(AgentParams):
+    """A person's keys."""
+
+    data: str
+    """The keys, as a terminal sends them."""
+
+
+@frozen
+class ResizeParams(AgentParams):
+    """The size of this client's terminal."""
+
+    cols: int = field(validator=between(1))
+    """The width."""
+    rows: int = field(validator=between(1))
+    """The height."""
+
+
+@frozen
+class WaitParams(AgentParams):
+    """What to wait for."""
+
+    until: tuple[Awaited, ...] = field(validator=not_empty)
+    """Any one of these ends the wait. A single name may stand without the list."""
+    timeout_ms: int | None = field(default=None, validator=between(0))
+    """Give up with error 1007 after this long. Absent means never."""
+
+
+@frozen
+class ConfigureParams(AgentParams):
+    """What to change."""
+
+    mode: Mode | None = None
+    """The new mode. Setting it clears an earlier `until`."""
+    until: str | None = None
+    """A time of day, such as `07:30` or `7am`, at which the mode falls back to `manual`."""
+    config: dict[str, Any] | None = None
+    """The settings to change."""
+
+
+@frozen
+class HistoryParams:
+    """Which actions to read."""
+
+    agent_id: str | None = None
+    """Only this agent's. Absent means everyone's, from earlier servers too."""
+    limit: int | None = field(default=None, validator=between(0))
+    """How many of the latest, 1000 by default."""
+
+
+@frozen
+class ResumeParams:
+    """Which stored agents to bring back."""
+
+    names: tuple[str, ...] | None = None
+    """Only those with these names. Absent means all."""
+    forget: bool | None = None
+    """Drop them from the stored list instead."""
+
+
+@frozen
+class GuardCheckParams:
+    """A command to judge. It is never run."""
+
+    command: str
+    """A shell line."""
+    cwd: str | None = None
+    """Where it would run. The default is the client's folder, else the server's."""
+
+
+@frozen
+class ForgetParams:
+    """Which learned entry to forget."""
+
+    id: str
+    """Its id in `learned/list`."""
+
+
+@frozen
+class PauseParams:
+    """Whether to pause."""
+
+    paused: bool
+    """True makes every agent behave as in `manual`, until false is sent."""
+
+
+@frozen
+class HelloParams:
+    """Who is calling the shared server."""
+
+    version: str
+    """The client's release."""
+    cwd: str | None = None
+    """The folder that its agents start in."""
+    env: dict[str, str] | None = None
+    """The environment that its agents get."""
+
+
+@frozen
+class AgentList:
+    """Agents, those that most need attention first."""
+
+    agents: tuple[Snapshot, ...]
+    """The agents."""
+
+
+@frozen
+class Repaint:
+    """The state of a terminal."""
+
+    data: str
+    """Text that repaints it. `agent/output` follows with no gap or overlap."""
+
+
+@frozen
+class History:
+    """Part of the audit log."""
+
+    actions: tuple[Action, ...]
+    """Oldest first."""
+
+
+@frozen
+class Resumed:
+    """What `agent/resume` did."""
+
+    agents: tuple[Snapshot, ...]
+    """The agents that are back."""
+    failures: tuple[str, ...]
+    """Why each of the others is not. They stay in the stored list."""
+
+
+@frozen
+class Verdict:
+    """What the guard says."""
+
+    hold: str | None
+    """Why it holds the command, or null when it passes."""
+
+
+@frozen
+class LearnedEntry:
+    """A prompt that was learned, or a command that a person allowed for one project."""
+
+    id: str
+    """What to pass to `learned/forget`."""
+    kind: str
+    """`prompt` or `command`."""
+    text: str
+    """The question or the command, literally."""
+    keys: str | None
+    """What answers the prompt."""
+    scope: str
+    """The program that asks the prompt, or the project in which the command is allowed."""
+    timestamp: int
+    """When it was saved."""
+
+
+@frozen
+class LearnedList:
+    """All that was learned."""
+
+    entries: tuple[LearnedEntry, ...]
+    """Oldest first."""
+
+
+@frozen
+class Preset:
+    """A way to start an agent."""
+
+    name: str
+    """For people."""
+    command: tuple[str, ...]
+    """For `agent/spawn`."""
+    mode: Mode | None
+    """The mode that the user saved with it."""
+    saved: bool
+    """True if it comes from the config file, false for a CLI found on PATH."""
+
+
+@frozen
+class PresetList:
+    """What can be started."""
+
+    presets: tuple[Preset, ...]
+    """The CLIs found on PATH, with the flag that makes each ask, then the saved presets."""
+    default_mode: Mode
+    """The mode of an agent that is spawned without one."""
+
+
+@frozen
+class ServerInfo:
+    """The server itself."""
+
+    version: str
+    """Its release."""
+    protocol_version: int
+    """Rises only with a change that breaks clients."""
+    pid: int
+    """Its process."""
+    shared: bool
+    """Its agents outlive this connection."""
+    paused: bool
+    """All automation is paused."""
+
+
+@frozen
+class Metrics:
+    """The server's metrics."""
+
+    text: str
+    """In the Prometheus text format."""
+
+
+@frozen
+class StateChanged:
+    """An agent has changed."""
+
+    agent_id: str
+    """The agent."""
+    snapshot: Snapshot
+    """How it is now."""
+    transition: Transition | None
+    """Null unless the state changed."""
+
+
+@frozen
+class Output:
+    """What an agent wrote, without the terminal queries that the server has answered."""
+
+    agent_id: str
+    """The agent."""
+    data: str
+    """The text, escape sequences included."""
+    reset: bool
+    """`data` is a whole repaint, in place of output that this client missed."""

@@ -1,0 +1,60 @@
+"""The table of methods. Dispatch, the schema and the reference all come from it."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from unstuck.rpc import messages as m
+from unstuck.shapes import Action, Explanation, Snapshot
+
+
+@frozen
+class Method:
+    params: type
+    result: type | None
+    summary: str
+
+
+REQUESTS = {
+    "agent/spawn": Method(m.SpawnParams, Snapshot, "Start an agent in a new PTY."),
+    "agent/snapshot": Method(m.SnapshotParams, Snapshot, "Describe one agent."),
+    "agent/list": Method(m.NoParams, m.AgentList, "Describe every agent."),
+    "agent/approve": Method(m.ApproveParams, Snapshot, "Answer a prompt for a person."),
+    "agent/deny": Method(m.PromptParams, Snapshot, "Refuse or dismiss a prompt."),
+    "agent/cancelCountdown": Method(m.PromptParams, Snapshot, "Leave a prompt to a person."),
+    "agent/send": Method(m.SendParams, Snapshot, "Submit a message; answers once it is taken."),
+    "agent/input": Method(m.InputParams, None, "Type a person's keys."),
+    "agent/resize": Method(m.ResizeParams, None, "Set the terminal's size."),
+    "agent/attach": Method(m.AgentParams, m.Repaint, "Get the screen, then its output."),
+    "agent/detach": Method(m.AgentParams, None, "Stop the output."),
+    "agent/wait": Method(m.WaitParams, Snapshot, "Wait for a state or a prompt."),
+    "agent/configure": Method(m.ConfigureParams, Snapshot, "Change the mode or settings."),
+    "agent/explain": Method(m.AgentParams, Explanation, "Say why it is read as it is."),
+    "agent/history": Method(m.HistoryParams, m.History, "Read the audit log."),
+    "agent/markSeen": Method(m.AgentParams, Snapshot, "Say that a person has seen the answer."),
+    "agent/recover": Method(m.AgentParams, Snapshot, "Carry out the recommendation now."),
+    "agent/restart": Method(m.AgentParams, Snapshot, "Start it again, in its conversation."),
+    "agent/kill": Method(m.AgentParams, Snapshot, "End it and its processes. It stays listed."),
+    "agent/remove": Method(m.AgentParams, None, "End it if need be, and drop it from the list."),
+    "agent/resume": Method(m.ResumeParams, m.Resumed, "Bring back agents of a server that ended."),
+    "guard/check": Method(m.GuardCheckParams, m.Verdict, "Ask the guard about a command."),
+    "guard/allow": Method(m.PromptParams, Snapshot, "Approve, and pass it in this project always."),
+    "learned/list": Method(m.NoParams, m.LearnedList, "List learned prompts and allowed commands."),
+    "learned/forget": Method(m.ForgetParams, None, "Forget one of them."),
+    "server/hello": Method(
+        m.HelloParams, m.ServerInfo, "Give the client's folder and environment."
+    ),
+    "server/info": Method(m.NoParams, m.ServerInfo, "Describe the server. Also serves as a ping."),
+    "server/presets": Method(m.NoParams, m.PresetList, "List what can be started."),
+    "server/pause": Method(m.PauseParams, m.ServerInfo, "Pause or resume all automation."),
+    "server/metrics": Method(m.NoParams, m.Metrics, "Read the Prometheus metrics."),
+    "server/stop": Method(m.NoParams, None, "End the server and its agents."),
+}
+
+NOTIFICATIONS = {
+    "agent/stateChanged": Method(m.StateChanged, None, "An agent has appeared or changed."),
+    "agent/action": Method(Action, None, "An answer or a recovery step was taken."),
+    "agent/output": Method(m.Output, None, "An attached agent wrote to its terminal."),
+    "agent/removed": Method(m.AgentParams, None, "An agent has left the list."),
+    "server/changed": Method(m.ServerInfo, None, "Automation was paused or resumed."),
+}

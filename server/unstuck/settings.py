@@ -1,0 +1,123 @@
+"""Every setting of one agent, with its default."""
+
+from __future__ import annotations
+
+from attrs import Attribute, field, frozen
+
+from unstuck.checks import between, not_empty
+from unstuck.convert import Json, ShapeError, from_wire, to_wire
+from unstuck.patterns import PatternError, UserPattern
+
+
+def _at_least(least: int, default: int) -> int:
+    return field(default=default, validator=between(least))
+
+
+def valid_patterns(_: object, attribute: Attribute[tuple[str, ...]], all_: tuple[str, ...]) -> None:
+    for index, source in enumerate(all_):
+        try:
+            UserPattern(source)
+        except PatternError as error:
+            raise ShapeError((attribute.name, index), str(error)) from None
+
+
+def _web_address(_: object, __: object, url: str | None) -> None:
+    if url is not None and not url.startswith(("http://", "https://")):
+        raise ShapeError(("analyzerUrl",), "must start with http:// or https://")
+
+
+@frozen
+class Settings:
+    """The settings of one agent. All are optional."""
+
+    idle_threshold_ms: int = _at_least(0, 30_000)
+    """Quiet time after which an agent with nothing to do is `idle`."""
+    velocity_sample_count: int = field(default=10, validator=between(1, 1000))
+    """How many samples of 200 ms the velocity is averaged over."""
+    high_velocity_threshold: float = field(default=10.0, validator=between(0))
+    """New characters a second above which an agent is `generating`."""
+    medium_velocity_threshold: float = field(default=2.0, validator=between(0))
+    """New characters a second from which it is `generating`, with less confidence."""
+    idle_velocity_threshold: float = field(default=1.0, validator=between(0))
+    """New characters a second from which it is `thinking`."""
+    thinking_stall_ms: int = _at_least(0, 60_000)
+    """Time without progress after which `thinking` is `stalled`."""
+    tool_stall_ms: int = _at_least(0, 300_000)
+    """The same for `tool_executing`."""
+    stall_threshold_ms: int = _at_least(0, 30_000)
+    """The same for `generating`."""
+    default_stall_ms: int = _at_least(0, 120_000)
+    """The same for `compacting` and for an unanswered prompt."""
+    hysteresis_ms: int = _at_least(0, 2000)
+    """How long a new state must last before it is reported."""
+    transition_history_count: int = field(default=20, validator=between(0, 1000))
+    """How many transitions a snapshot carries."""
+    stuck_after_ms: int = _at_least(0, 15_000)
+    """Time at a prompt, or silent and unrecognised, after which health is `degraded`."""
+    idle_degraded_ms: int = _at_least(0, 300_000)
+    """Time in `idle` after which health is `degraded`."""
+    stalled_unhealthy_ms: int = _at_least(0, 300_000)
+    """Time in `stalled` after which health is `unhealthy`."""
+
+    prompt_detected_ms: int = _at_least(0, 5000)
+    """The longest wait for a steady screen and a pause in typing before a prompt is held."""
+    countdown_ms: int = _at_least(0, 2000)
+    """How long a person has to cancel an automatic answer."""
+    approving_ms: int = _at_least(1, 3000)
+    """How long a key has to take effect before it is retried."""
+    ladder_step_ms: int = _at_least(1, 2500)
+    """Time between two rungs of the ladder."""
+    hold_timeout_ms: int = _at_least(0, 300_000)
+    """In `unattended`, time after which a held prompt is denied or a question dismissed."""
+    watchdog_ms: int = _at_least(1, 10_000)
+    """Time silent and unrecognised after which the watchdog acts."""
+    self_heal_ms: int = _at_least(1, 15_000)
+    """Time silent and unrecognised after which self-healing starts."""
+    trust_folders: bool = False
+    """Let `unattended` accept a folder trust dialog."""
+    hold_unlisted: bool = False
+    """Hold programs that the guard does not know."""
+    allow: tuple[str, ...] = field(default=(), validator=valid_patterns)
+    """Patterns of commands to pass. A request adds to those of the config file."""
+    hold: tuple[str, ...] = field(default=(), validator=valid_patterns)
+    """Patterns of commands to hold, which win over `allow`. A request adds to them."""
+
+    remind_after_ms: int = _at_least(0, 300_000)
+    """Time stalled in `thinking` or `generating` before the agent is reminded."""
+    remind_message: str = field(default="Please continue where you left off.", validator=not_empty)
+    """What a reminder says."""
+    keep_going: int = _at_least(0, 0)
+    """How many times `unattended` reminds an agent that has finished its turn."""
+    recovery_backoff_ms: int = _at_least(0, 15_000)
+    """The wait before the first recovery step after an error. It doubles with each step."""
+    max_reminders: int = _at_least(0, 5)
+    """Reminders after errors in one episode, before a person is called."""
+    max_restarts: int = _at_least(0, 3)
+    """Automatic restarts within an hour, before a person is called."""
+    limit_stagger_ms: int = _at_least(0, 15_000)
+    """The gap between agents that resume after the same limit."""
+    analyzer_url: str | None = field(default=None, validator=_web_address)
+    """The base URL of an OpenAI-compatible chat API, such as `http://localhost:11434/v1`."""
+    analyzer_model: str = ""
+    """The model to ask for there."""
+    analyzer_key_env: str | None = None
+    """The name of the environment variable that holds its API key."""
+    analyzer_command: tuple[str, ...] = ()
+    """A command to use in place of an API. It gets the question on stdin."""
+    analyzer_timeout_ms: int = _at_least(1, 30_000)
+    """How long the analyzer has to answer before the rules decide."""
+    analyzer_calls_per_hour: int = _at_least(0, 20)
+    """The analyzer's call budget for each agent."""
+
+    desktop_alerts: bool = False
+    """Raise a desktop notification when an agent comes to need attention."""
+    alert_command: tuple[str, ...] = ()
+    """A command to run then, with JSON on stdin."""
+
+    def overlaid(self, changes: Json) -> Settings:
+        """Lay a request's `config` over these. Patterns add up, so that no `hold` is lost."""
+        given = to_wire(from_wire(changes, Settings))
+        merged = to_wire(self) | {name: given[name] for name in changes}
+        for name, own in (("allow", self.allow), ("hold", self.hold)):
+            merged[name] = list(dict.fromkeys([*own, *given[name]]))
+        return from_wire(merged, Settings)

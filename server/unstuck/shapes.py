@@ -1,0 +1,341 @@
+"""What Unstuck tells the world about an agent. The docstrings become the protocol's schema.
+
+Times are epoch milliseconds and durations are milliseconds.
+"""
+
+from __future__ import annotations
+
+from enum import StrEnum, auto
+
+from attrs import frozen
+
+
+class State(StrEnum):
+    """What an agent is doing."""
+
+    WAITING = auto()
+    THINKING = auto()
+    GENERATING = auto()
+    TOOL_EXECUTING = auto()
+    COMPACTING = auto()
+    ERROR = auto()
+    STALLED = auto()
+    IDLE = auto()
+    EXITED = auto()
+
+
+WORKING = frozenset({State.THINKING, State.GENERATING, State.TOOL_EXECUTING, State.COMPACTING})
+
+
+class HealthStatus(StrEnum):
+    """How well an agent is doing."""
+
+    HEALTHY = auto()
+    DEGRADED = auto()
+    SELF_HEALING = auto()
+    UNHEALTHY = auto()
+
+
+class Attention(StrEnum):
+    """Why a person should look, most urgent first."""
+
+    PROMPT = auto()
+    ERROR = auto()
+    STALLED = auto()
+    DONE = auto()
+
+
+class PromptKind(StrEnum):
+    """What a prompt asks for."""
+
+    COMMAND = auto()
+    EDIT = auto()
+    TOOL = auto()
+    CONFIRM = auto()
+    TRUST = auto()
+    PLAN = auto()
+    QUESTION = auto()
+    LIMIT = auto()
+    SECRET = auto()
+    OTHER = auto()
+
+
+PERMISSIONS = frozenset({PromptKind.COMMAND, PromptKind.EDIT, PromptKind.TOOL, PromptKind.CONFIRM})
+
+
+class OptionKind(StrEnum):
+    """What picking an option does."""
+
+    ALLOW_ONCE = auto()
+    ALLOW_ALWAYS = auto()
+    REJECT = auto()
+    OTHER = auto()
+
+
+class Mode(StrEnum):
+    """How much automation may do."""
+
+    MANUAL = auto()
+    AUTO = auto()
+    UNATTENDED = auto()
+
+
+class Phase(StrEnum):
+    """How far the answer to a prompt has come."""
+
+    IDLE = auto()
+    PROMPT_DETECTED = auto()
+    COUNTDOWN = auto()
+    APPROVING = auto()
+    HELD = auto()
+
+
+class Actor(StrEnum):
+    """Who or what acted."""
+
+    PERSON = auto()
+    COUNTDOWN = auto()
+    LADDER = auto()
+    WATCHDOG = auto()
+    SELF_HEAL = auto()
+    RECOVERY = auto()
+
+
+class Step(StrEnum):
+    """What the analyzer can recommend."""
+
+    REMIND = auto()
+    RESTART = auto()
+    ESCALATE = auto()
+    NONE = auto()
+
+
+@frozen
+class Activity:
+    """What an agent is doing, and how sure that is."""
+
+    state: State
+    """The state, after hysteresis."""
+    since: int
+    """When it began."""
+    duration: int
+    """How long it has lasted."""
+    confidence: float
+    """From 0 to 1. Low when no rule matches."""
+    tool: str | None
+    """The running tool, when the screen names it."""
+    error: str | None
+    """The message, in state `error`."""
+    velocity: float
+    """New characters a second."""
+    token_velocity: float
+    """Estimated tokens a minute."""
+
+
+@frozen
+class Health:
+    """Whether an agent is well."""
+
+    status: HealthStatus
+    """The verdict."""
+    reason: str | None
+    """Why, unless it is healthy."""
+
+
+@frozen
+class PromptOption:
+    """One answer that a prompt offers."""
+
+    id: str
+    """What to pass as `optionId`."""
+    label: str
+    """Its text on the screen."""
+    kind: OptionKind
+    """What it does."""
+
+
+@frozen
+class Prompt:
+    """Something that an agent asks."""
+
+    id: str
+    """One id for each asking. A repaint or a resize keeps it."""
+    kind: PromptKind
+    """What it asks for."""
+    subject: str | None
+    """The command or the path."""
+    truncated: bool
+    """Part of the subject could not be read."""
+    text: str
+    """The dialog as drawn."""
+    score: int
+    """The evidence that it is a prompt: text 1 to 3, plus 1 each for a read and the cursor."""
+    options: tuple[PromptOption, ...]
+    """The answers on offer."""
+    hold: str | None
+    """Why automation will not approve it. Set in every mode."""
+    guarded: bool
+    """The guard holds it, so forcing it deserves a second thought."""
+    can_allow_here: bool
+    """`guard/allow` can pass this command from now on."""
+
+
+@frozen
+class Approval:
+    """What automation is doing about prompts."""
+
+    mode: Mode
+    """The agent's mode."""
+    phase: Phase
+    """How far the answer has come."""
+    deadline: int | None
+    """When the countdown ends, or when `unattended` gives up on a held prompt."""
+    notice: str | None
+    """A warning, such as that the CLI's own mode keeps prompts from the guard."""
+    until: int | None
+    """When the mode falls back to `manual`."""
+    paused: bool
+    """All automation is paused, whatever the mode."""
+
+
+@frozen
+class Transition:
+    """A change of state."""
+
+    from_: State
+    """The state before."""
+    to: State
+    """The state after."""
+    timestamp: int
+    """When it changed."""
+    trigger: str
+    """The rule or timer that changed it."""
+
+
+@frozen
+class Recommendation:
+    """What the analyzer would do about a stall or an error."""
+
+    action: Step
+    """The step. `agent/recover` carries it out now."""
+    reason: str
+    """Why."""
+    source: str
+    """`rules` or `llm`."""
+    due_at: int | None
+    """When the step falls due. Only `unattended` takes it unasked."""
+    reset_at: int | None
+    """When the limit that stopped the agent resets."""
+
+
+@frozen
+class Project:
+    """Where an agent works."""
+
+    root: str
+    """The git worktree that holds `cwd`, else that folder."""
+    repository: str
+    """The repository's or the folder's name."""
+    branch: str | None
+    """The branch that is checked out, or a short commit id."""
+
+
+@frozen
+class Snapshot:
+    """Everything about one agent at one moment."""
+
+    agent_id: str
+    """Unique in this server, and kept through a restart."""
+    name: str
+    """For people. Unique among running agents unless a client chose it."""
+    pid: int
+    """The process that the server started."""
+    cli_type: str
+    """The profile that reads its screen."""
+    command: tuple[str, ...]
+    """The command as it was given."""
+    cwd: str
+    """Where it was started."""
+    exit_code: int | None
+    """Once it has exited: its status, or 128 plus the signal that ended it."""
+    activity: Activity
+    """What it is doing."""
+    health: Health
+    """Whether it is well."""
+    attention: Attention | None
+    """Why a person should look."""
+    prompt: Prompt | None
+    """What needs an answer."""
+    approval: Approval
+    """What automation is doing about it."""
+    status_line: str
+    """One line for a status bar."""
+    transitions: tuple[Transition, ...]
+    """The latest changes of state, oldest first."""
+    answer: str | None
+    """The last lines of the answer, while attention is `done`."""
+    recommendation: Recommendation | None
+    """The analyzer's advice, while something is wrong."""
+    at_input_box: bool
+    """A known input box has the keyboard."""
+    project: Project
+    """Where it works."""
+    origin: str | None
+    """The label that the spawning client gave, such as its workspace."""
+    cols: int
+    """The terminal's width."""
+    rows: int
+    """The terminal's height."""
+    screen: tuple[str, ...] | None = None
+    """The visible rows, when `agent/snapshot` is asked for them."""
+
+
+@frozen
+class Action:
+    """An answer or a recovery step. Ordinary typing is not an action."""
+
+    agent_id: str
+    """The agent. Ids start again in each server, so the log also has `run`."""
+    timestamp: int
+    """When."""
+    actor: Actor
+    """Who or what acted."""
+    action: str
+    """An open list: `approve`, `deny`, `answer`, `force`, `hold`, `cancel`, `dismiss`, `enter`,
+    `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`."""
+    keys: str
+    """What was typed. Empty when nothing was."""
+    prompt_id: str | None
+    """The prompt that it answers."""
+    subject: str | None
+    """That prompt's command, path or question."""
+    reason: str
+    """Why."""
+    name: str
+    """The agent's name."""
+    run: str
+    """Tells this agent from one with the same id in another server."""
+
+
+@frozen
+class Evidence:
+    """A rule that matched."""
+
+    rule: str
+    """Its profile and name."""
+    text: str
+    """What it matched."""
+
+
+@frozen
+class Explanation:
+    """Why an agent is read as it is, and why a key was or was not sent."""
+
+    snapshot: Snapshot
+    """The agent, with its screen."""
+    rules: tuple[Evidence, ...]
+    """The rules that matched."""
+    signals: dict[str, str]
+    """The title, status report, cursor and PTY state."""
+    decision: str
+    """Why a key was or was not sent."""
