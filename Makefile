@@ -1,0 +1,50 @@
+# Each target sets up what it needs, inside this folder.
+SYSTEM_PYTHON ?= python3
+VENV ?= .venv
+PYTHON = $(VENV)/bin/python
+VENV_READY = $(VENV)/.ready
+
+TOOLS ?= .tools
+TOOLS_READY = $(TOOLS)/.ready
+TOOL_PACKAGES = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
+	@xterm/headless@6 @xterm/addon-unicode11
+export UNSTUCK_TOOLS = $(abspath $(TOOLS))
+
+# Real agent CLIs run with loopback as their only network.
+AS_ROOT = $(if $(filter 0,$(shell id -u)),,--map-root-user)
+OFFLINE = unshare --net $(AS_ROOT) sh -c 'ip link set lo up && exec "$$@"' offline
+
+.PHONY: demo test test-live check bench wheel
+
+demo: $(VENV_READY)
+	$(VENV)/bin/unstuck demo
+
+test: $(VENV_READY)
+	$(PYTHON) -m pytest -q -n auto
+
+test-live: $(VENV_READY) $(TOOLS_READY)
+	$(OFFLINE) $(PYTHON) -m pytest -q -m live --ignore tests/editor
+
+check: $(VENV_READY)
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy
+
+bench: $(VENV_READY)
+	$(PYTHON) -m tests.bench.run
+
+wheel: $(VENV_READY)
+	$(PYTHON) -m build --wheel
+
+$(VENV_READY): pyproject.toml
+	@$(SYSTEM_PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Unstuck needs Python 3.11 or later. Name one: make SYSTEM_PYTHON=python3.12")'
+	test -x $(PYTHON) || $(SYSTEM_PYTHON) -m venv $(VENV)
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+$(TOOLS_READY):
+	npm install --prefix $(TOOLS) --no-audit --no-fund $(TOOL_PACKAGES)
+	touch $@
+
+-include client-ext/extension.mk

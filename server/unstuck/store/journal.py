@@ -1,0 +1,70 @@
+"""An append-only file of JSON Lines that several servers share, and that rotates.
+
+Each record is one `O_APPEND` write, so writers need no lock and none can block another. A kill
+or a full disk can tear only the last line; the next writer starts a new one, and readers skip it.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import fcntl
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from unstuck.store.records import dump_record, load_record, naming_failures, open_private
+
+T = TypeVar("T")
+
+ROTATE_AT_BYTES = 8 * 1024 * 1024
+ROTATED_FILES = 5
+
+
+class Journal(Generic[T]):
+    def __init__(self, path: Path, shape: type[T], rotate_at: int = ROTATE_AT_BYTES) -> None:
+        self.path = path
+        self._shape = shape
+        self._rotate_at = rotate_at
+
+    def append(self, record: T) -> None:
+        line = dump_record(record)
+        with naming_failures(self.path):
+            descriptor = open_private(self.path, os.O_RDWR | os.O_APPEND | os.O_NONBLOCK)
+            try:
+                size = os.fstat(descriptor).st_size
+                if size and os.pread(descriptor, 1, size - 1) != b"\n":
+                    line = b"\n" + line
+                if os.write(descriptor, line) < len(line):
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+                if size + len(line) >= self._rotate_at:
+                    self._rotate(descriptor)
+            finally:
+                os.close(descriptor)
+
+    def newest_first(self, containing: str = "") -> Iterator[T]:
+        """`containing` skips other lines unparsed, which keeps a search quick."""
+        wanted = containing.encode()
+        for path in self._generations():
+            with naming_failures(path):
+                lines = path.read_bytes().split(b"\n") if path.is_file() else []
+            for line in reversed(lines):
+                if line and wanted in line:
+                    with contextlib.suppress(ValueError):
+                        yield load_record(line, self._shape)
+
+    def _generations(self) -> list[Path]:
+        older = (self.path.with_name(f"{self.path.name}.{n + 1}") for n in range(ROTATED_FILES))
+        return [self.path, *older]
+
+    def _rotate(self, descriptor: int) -> None:
+        # The record is safe by now. If another server is rotating, or it fails, a later one tries.
+        with contextlib.suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not os.path.samestat(os.fstat(descriptor), self.path.stat()):
+                return
+            paths = self._generations()
+            for newer, older in reversed(list(zip(paths, paths[1:], strict=False))):
+                if newer.exists():
+                    newer.replace(older)

@@ -1,0 +1,57 @@
+"""A folder with one record in each file. Servers share it without locks, as each write is whole."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from unstuck.store.records import dump_record, load_record, naming_failures, open_private
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Shelf(Generic[T]):
+    def __init__(self, folder: Path, shape: type[T]) -> None:
+        self._folder = folder
+        self._shape = shape
+
+    def keys(self) -> list[str]:
+        with naming_failures(self._folder):
+            try:
+                names = os.listdir(self._folder)  # noqa: PTH208
+            except (FileNotFoundError, NotADirectoryError):
+                return []
+        return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
+
+    def get(self, key: str) -> T | None:
+        """A damaged record is reported and left where it is."""
+        try:
+            return load_record(self.path(key).read_bytes(), self._shape)
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError) as error:
+            log.warning("skipping %s: %s", self.path(key), error)
+            return None
+
+    def put(self, key: str, record: T) -> None:
+        draft = self._folder / f".{key}.{os.getpid()}.tmp"
+        with naming_failures(self.path(key)):
+            try:
+                with os.fdopen(open_private(draft, os.O_WRONLY | os.O_TRUNC), "wb") as file:
+                    file.write(dump_record(record))
+                draft.replace(self.path(key))
+            finally:
+                with contextlib.suppress(OSError):
+                    draft.unlink()
+
+    def remove(self, key: str) -> None:
+        with naming_failures(self.path(key)):
+            self.path(key).unlink(missing_ok=True)
+
+    def path(self, key: str) -> Path:
+        return self._folder / f"{key}.json"

@@ -1,0 +1,34 @@
+"""What each agent was doing when, for reports."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from attrs import frozen
+
+from unstuck.shapes import State
+from unstuck.store.journal import Journal
+
+
+@frozen
+class Moment:
+    """How an agent was from `timestamp` until its next moment."""
+
+    run: str
+    agent_id: str
+    name: str
+    cwd: str
+    timestamp: int
+    state: State
+    blocked: bool
+    """It was at a prompt, in error or stalled."""
+    reason: str | None
+
+
+class Timeline(Journal[Moment]):
+    def __init__(self, state_folder: Path) -> None:
+        super().__init__(state_folder / "timeline.jsonl", Moment)
+
+    def read(self) -> list[Moment]:
+        """Oldest first."""
+        return list(self.newest_first())[::-1]
