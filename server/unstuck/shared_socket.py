@@ -1,0 +1,112 @@
+"""The Unix socket of the user's one shared server. No other user can reach it or pose as it."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import socket
+import stat
+import struct
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from unstuck import paths
+from unstuck.errors import FileError
+
+_SOCKET_NAME = "server.sock"
+_LONGEST_ADDRESS = 100  # `sun_path` holds 104 bytes on macOS and 108 on Linux.
+_CONNECT_SECONDS = 10
+
+
+def socket_path() -> Path:
+    return paths.socket_folder() / _SOCKET_NAME
+
+
+def connect() -> socket.socket | None:
+    """None when no server listens. Nothing is created."""
+    if not os.path.lexists(paths.socket_folder()):
+        return None
+    _require_private(paths.socket_folder())
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(_CONNECT_SECONDS)
+    try:
+        _at_socket_address(connection.connect)
+    except OSError as error:
+        connection.close()
+        # macOS has its own error for a file that is not a socket.
+        if isinstance(error, FileNotFoundError | ConnectionError) or not socket_path().is_socket():
+            return None
+        raise FileError(socket_path(), error.strerror or str(error)) from None
+    if not peer_is_this_user(connection):
+        connection.close()
+        raise FileError(socket_path(), "is served by another user")
+    connection.settimeout(None)
+    return connection
+
+
+def connect_or_start(start: Callable[[socket.socket], None]) -> socket.socket:
+    """`start` gets a listening socket to serve. Of several callers at once, only one starts."""
+    with _sole_starter():
+        if connection := connect():
+            return connection
+        socket_path().unlink(missing_ok=True)
+        with socket.socket(socket.AF_UNIX) as listener:
+            _at_socket_address(listener.bind)
+            socket_path().chmod(0o600)
+            listener.listen(socket.SOMAXCONN)
+            # Clients queue from here on, so nobody has to poll for the server to be ready.
+            connection = connect()
+            start(listener)
+    if connection is None:
+        raise FileError(socket_path(), "was removed while the server started")
+    return connection
+
+
+def peer_is_this_user(connection: socket.socket) -> bool:
+    if sys.platform == "linux":
+        level, option, layout = socket.SOL_SOCKET, socket.SO_PEERCRED, "iII"  # struct ucred
+    else:
+        level, option, layout = 0, 1, "IIh16I"  # SOL_LOCAL, LOCAL_PEERCRED, struct xucred
+    try:
+        credentials = connection.getsockopt(level, option, struct.calcsize(layout))
+        user: int = struct.unpack_from(layout[:2], credentials)[1]
+    except (OSError, struct.error):
+        return False
+    return user == os.geteuid()
+
+
+@contextmanager
+def _sole_starter() -> Iterator[None]:
+    folder = paths.socket_folder()
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    _require_private(folder)
+    with os.fdopen(os.open(folder / "start.lock", os.O_RDWR | os.O_CREAT, 0o600)) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _require_private(folder: Path) -> None:
+    status = folder.lstat()
+    if not stat.S_ISDIR(status.st_mode):
+        raise FileError(folder, "must be a folder, and not a link to one")
+    if status.st_uid != os.geteuid():
+        raise FileError(folder, "belongs to another user")
+    if stat.S_IMODE(status.st_mode) != 0o700:
+        folder.chmod(0o700)
+
+
+def _at_socket_address(use: Callable[[str], None]) -> None:
+    """A path that is too long for a socket address is reached from inside its folder."""
+    if len(os.fsencode(socket_path())) <= _LONGEST_ADDRESS:
+        use(str(socket_path()))
+        return
+    here = os.open(".", getattr(os, "O_PATH", os.O_RDONLY))
+    try:
+        os.chdir(paths.socket_folder())
+        use(_SOCKET_NAME)
+    finally:
+        os.fchdir(here)
+        os.close(here)
