@@ -1,0 +1,183 @@
+"""Says whether a path may be read, written or deleted.
+
+Each check returns the end of a sentence, such as "`/etc/hosts`, outside the project", or None.
+"""
+
+import posixpath
+import re
+from fnmatch import fnmatchcase
+from functools import cache
+
+from attrs import evolve
+
+from unstuck.approve.guard import path_names as names
+from unstuck.approve.guard.place import Place
+from unstuck.approve.guard.shell.budget import Budget
+from unstuck.approve.guard.shell.expansion import MARKERS, UNKNOWN, has_wildcard, is_known, shown
+
+MAX_PATH_LENGTH = 1_024
+FRESH_TEMP_NAME = "tmp.XXXXXXXX"
+
+
+class Paths:
+    """Remembers what it resolves, so it serves one check and is then thrown away."""
+
+    def __init__(self, place: Place, budget: Budget) -> None:
+        self._budget = budget
+        self._links: dict[str, str] = {}
+        self._resolve = cache(place.resolve)
+        self.place = evolve(place, project=self._resolve(place.project))
+        self._home = self._resolve(place.home)
+
+    def absolute(self, path: str, cwd: str) -> str:
+        """Not yet normalised, since `link/..` depends on where the link leads."""
+        if path == "~" or path.startswith("~/"):
+            return self.place.home + path[1:]
+        return path if path.startswith(tuple(MARKERS)) else posixpath.join(cwd, path)
+
+    def real(self, path: str, cwd: str) -> str:
+        absolute = self.absolute(path, cwd)
+        self._budget.spend(1 + absolute.count("/") // 4, absolute)
+        if not absolute.startswith("/") or len(absolute) > MAX_PATH_LENGTH:
+            return UNKNOWN + absolute
+        real = self._resolve("/" + absolute.lstrip("/"))
+        self._budget.spend(len(self._links) // 10)
+        for link, target in self._links.items():
+            if real.startswith(link + "/") or (real == link and path.endswith("/")):
+                return target + real.removeprefix(link)
+        return real
+
+    def in_project(self, path: str, cwd: str) -> bool:
+        return self.place.project != "/" and _within(self.real(path, cwd), self.place.project)
+
+    def holds_home(self, path: str, cwd: str) -> bool:
+        real = self.real(path.removesuffix("*"), cwd)
+        return _within(self._home, real) and real != self.place.project
+
+    def against_reading(self, path: str, cwd: str) -> str | None:
+        if any(map(self._is_credential, self._spellings(path, cwd))):
+            return f"`{shown(path)}`, which may hold credentials"
+        return None
+
+    def against_writing(self, path: str, cwd: str) -> str | None:
+        if _HARMLESS_DEVICE.fullmatch(path):
+            return None
+        real = self.real(path, cwd)
+        if not real.startswith("/") or (not is_known(path) and re.search(r"/\.\.(/|$)", path)):
+            return f"`{shown(path)}`, whose place can't be told"
+        for spelling in self._spellings(path, cwd):
+            if why := self._why_protected(spelling):
+                return f"`{shown(path)}`, {why}"
+        if self.in_project(path, cwd):
+            return self.against_reading(path, cwd)
+        # From a project that lies in a temporary folder, `..` still leaves the project.
+        climbs_out = not self.absolute(path, "").startswith("/") and self.in_project(".", cwd)
+        if climbs_out or not self.is_temporary(real):
+            return f"`{shown(real)}`, outside the project"
+        return self.against_reading(path, cwd)
+
+    def against_deleting(self, path: str, cwd: str, *, recursive: bool) -> str | None:
+        """What speaks against it, given that the path may be written."""
+        if self._is_regenerable(path, cwd):
+            return None
+        if not is_known(path):
+            return f"`{shown(path)}`, whose name is computed"
+        if has_wildcard(self.absolute(path, cwd)):
+            return f"every file that matches `{shown(path)}`"
+        return f"`{shown(path)}` and everything in it" if recursive else None
+
+    def is_disposable(self, path: str, cwd: str) -> bool:
+        if _HARMLESS_DEVICE.fullmatch(path) or names.SCRATCH_FILE.search(path):
+            return True
+        return self.is_temporary(self.real(path, cwd)) or self._is_regenerable(path, cwd)
+
+    def note_link(self, link: str, target: str, cwd: str) -> None:
+        """A link that the line itself makes is not on disk yet."""
+        self._links[self.real(link, cwd)] = self.real(target, cwd)
+
+    def is_temporary(self, real: str) -> bool:
+        """The part of a temporary folder that holds the project or the home does not count."""
+        for folder in map(self._resolve, self.place.temp):
+            if _within(real, folder):
+                top = posixpath.join(folder, *_parts_below(real, folder)[:1])
+                kept = (self.place.project, self._home)
+                return top == folder or not any(_within(place, top) for place in kept)
+        return False
+
+    def _spellings(self, path: str, cwd: str) -> set[str]:
+        """A link named like a protected file is as protected as a link to one."""
+        return {posixpath.normpath(self.absolute(path, cwd)), self.real(path, cwd)}
+
+    def _own_parts(self, path: str) -> list[str]:
+        """The names in a path, without those of the folders that lead to the project."""
+        root = self.place.project if _within(path, self.place.project) else "/"
+        return [part.lower() for part in _parts_below(path, root)]
+
+    def _why_protected(self, path: str) -> str | None:
+        parts = self._own_parts(path)
+        if parts[:2] == [".claude", "worktrees"] and parts[3:]:
+            parts = parts[3:]
+        if _any_named(parts, (".git",)):
+            return "which is git's own data"
+        if any(_within(path, self._resolve(folder)) for folder in self.place.protected):
+            return "which is Unstuck's own data"
+        if _any_named(parts, names.AGENT_SETTINGS):
+            return "which holds an agent's own settings"
+        in_home = _parts_below(path, self._home) if _within(path, self._home) else []
+        # A project may itself lie in a dot-folder of the home.
+        if in_home and not _within(self.place.project, posixpath.join(self._home, in_home[0])):
+            if in_home[0].startswith(".") or in_home[0] == "Library":
+                return "which holds your own settings"
+        return None
+
+    def _is_credential(self, path: str) -> bool:
+        parts = self._own_parts(path)
+        if not parts or names.NOT_SECRET.search(parts[-1]):
+            return False
+        if names.SECRET_PATH.search("/" + "/".join(parts)):
+            return True
+        if _any_named(parts, names.SECRET_FOLDERS) or _any_named(parts[-1:], names.SECRET_FILES):
+            return True
+        is_in_home = posixpath.dirname(path) in (self._home, self.place.home, UNKNOWN)
+        return is_in_home and _any_named(parts[-1:], names.SECRET_FILES_IN_HOME)
+
+    def _is_regenerable(self, path: str, cwd: str) -> bool:
+        real = self.real(path, cwd)
+        if FRESH_TEMP_NAME in real.split("/"):
+            return True
+        if not self.in_project(path, cwd) or not is_known(real):
+            return False
+        parts = self._own_parts(real)
+        if any(fnmatchcase(part, name) for part in parts for name in names.CACHES):
+            return True
+        # `src/build` or `**/build` may well be source, and a home folder's `build` is not a project's.
+        for index, part in enumerate(parts):
+            if part in names.BUILD_FOLDERS:
+                return self.place.project != self._home
+            if part in names.SOURCE_FOLDERS or part == "**" or index > 2:
+                break
+        return False
+
+
+def _within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def _parts_below(path: str, folder: str) -> list[str]:
+    return [part for part in path.removeprefix(folder).split("/") if part]
+
+
+def _any_named(parts: list[str], wanted: tuple[str, ...]) -> bool:
+    """A wildcard counts if it spells out the start of the name, as `.en*` does and `*` does not."""
+    for part in parts:
+        if part in wanted:
+            return True
+        is_pattern = has_wildcard(part) and not has_wildcard(part[0])
+        if is_pattern and any(
+            fnmatchcase(name, part) for name in wanted if len(part) > 3 or name[0] == "."
+        ):
+            return True
+    return False
+
+
+_HARMLESS_DEVICE = re.compile(r"/dev/(?:null|zero|stdout|stderr|tty|fd/\d+)")

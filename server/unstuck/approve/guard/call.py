@@ -1,0 +1,170 @@
+"""One run of one program, as a rule sees it, and the means for a rule to say what it does."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol
+
+from attrs import evolve, frozen
+
+from unstuck.approve.guard.access import Paths
+from unstuck.approve.guard.policy import Cover
+from unstuck.approve.guard.shell.expansion import UNKNOWN, shown
+
+Rule = Callable[["Call"], str | None]
+"""Reports what a call does through the call's methods. Returns what it prints, if that is known."""
+
+
+class Shell(Protocol):
+    paths: Paths
+    files: dict[str, str]
+    """What this command line has itself put into files, by real path."""
+
+    def report(self, reason: str) -> None: ...
+    def run(self, call: Call) -> str: ...
+    def run_script(self, call: Call, script: str, args: Sequence[str]) -> str: ...
+
+
+@frozen
+class Call:
+    shell: Shell
+    words: tuple[str, ...]
+    cwd: str
+    stdin: str | None
+    """None unless something is piped or redirected in."""
+    cover: Cover = Cover.NONE
+
+    @property
+    def program(self) -> str:
+        # Lower case, because macOS finds `RM` too.
+        return posixpath.basename(self.words[0]).lower().removesuffix(".exe")
+
+    @property
+    def args(self) -> tuple[str, ...]:
+        return self.words[1:]
+
+    def has(self, flags: str) -> bool:
+        """Whether any of the space-separated flags is given; `-r` is also found in `-fr`."""
+        return any(gives_flag(arg, flag) for flag in flags.split() for arg in self._options())
+
+    def values(self, flags: str) -> list[str]:
+        """What is given for any of the flags, as `-o x`, `-so x`, `-ox` or `--output=x`."""
+        found = []
+        for arg, following in zip(self.args, (*self.args[1:], None), strict=False):
+            for flag in flags.split():
+                is_short = len(flag) == 2
+                if arg == flag or (is_short and gives_flag(arg, flag) and arg.endswith(flag[1])):
+                    found += [] if following is None else [following]
+                elif arg.startswith(flag if is_short else flag + "="):
+                    found.append(arg.removeprefix(flag).removeprefix("="))
+        return found
+
+    def operands(self, valued: str = "") -> list[str]:
+        """The arguments that are neither flags nor the values of the `valued` flags."""
+        found: list[str] = []
+        args = iter(self.args)
+        for arg in args:
+            if arg == "--":
+                found += args
+            elif not is_flag(arg):
+                found.append(arg)
+            elif _takes_value(arg, valued):
+                next(args, None)
+        return found
+
+    def after_options(self, valued: str = "") -> tuple[str, ...]:
+        """The first operand and everything after it."""
+        index = 0
+        while index < len(self.args) and is_flag(arg := self.args[index]):
+            index += 2 if _takes_value(arg, valued) else 1
+            if arg == "--":
+                break
+        return self.args[index:]
+
+    def own_options(self, valued: str = "") -> Call:
+        """The call without its first operand and what follows."""
+        return self.with_words(self.words[: len(self.words) - len(self.after_options(valued))])
+
+    def with_words(self, words: Iterable[str]) -> Call:
+        return evolve(self, words=tuple(words))
+
+    def inside(self, *folders: str) -> Call:
+        cwd = self.cwd
+        for folder in folders:
+            cwd = self.shell.paths.real(folder, cwd)
+        return evolve(self, cwd=cwd)
+
+    def hold(self, does: str, part: str | None = None) -> None:
+        """Holds the call with the sentence "`part` does"; the part defaults to the whole call."""
+        if self.cover is Cover.NONE:
+            self.shell.report(f"`{shown(part or ' '.join(self.words))}` {does}.")
+
+    def reads(self, *paths: str) -> None:
+        for path in paths:
+            self._hold_out_of_bounds("reads", self.shell.paths.against_reading(path, self.cwd))
+
+    def reads_tree(self, *paths: str) -> None:
+        """Reads the paths and all that is below them."""
+        self.reads(*paths)
+        for path in paths:
+            if self.shell.paths.holds_home(path, self.cwd):
+                why = f"all of `{shown(path)}`, credentials included"
+                self._hold_out_of_bounds("reads", why)
+
+    def writes(self, *paths: str, content: str | None = None) -> None:
+        for path in paths:
+            self._hold_out_of_bounds("writes to", self.shell.paths.against_writing(path, self.cwd))
+            if content is not None:
+                self.shell.files[self.shell.paths.real(path, self.cwd)] = content
+
+    def deletes(self, *paths: str, recursive: bool = False) -> None:
+        for path in paths:
+            self._hold_out_of_bounds("deletes", self.shell.paths.against_writing(path, self.cwd))
+            if why := self.shell.paths.against_deleting(path, self.cwd, recursive=recursive):
+                self.hold(f"deletes {why}", self.words[0])
+
+    def empties(self, path: str) -> None:
+        if not self.shell.paths.is_disposable(path, self.cwd):
+            self.hold(f"wipes the content of `{shown(path)}`", self.words[0])
+
+    def content_of(self, path: str) -> str | None:
+        """What this same command line has put into a file, if anything."""
+        if path in ("-", "/dev/stdin"):
+            return self.stdin
+        return self.shell.files.get(self.shell.paths.real(path, self.cwd))
+
+    def runs(self, words: Sequence[str]) -> str:
+        return self.shell.run(self._strict().with_words(words)) if words else UNKNOWN
+
+    def runs_script(self, script: str, args: Sequence[str] = ()) -> str:
+        return self.shell.run_script(self, script, args)
+
+    def _options(self) -> tuple[str, ...]:
+        return self.args[: self.args.index("--")] if "--" in self.args else self.args
+
+    def _strict(self) -> Call:
+        return self if self.cover is Cover.WHOLE else evolve(self, cover=Cover.NONE)
+
+    def _hold_out_of_bounds(self, verb: str, why: str | None) -> None:
+        if why:
+            self._strict().hold(f"{verb} {why}", self.words[0])
+
+
+def is_flag(arg: str) -> bool:
+    return arg.startswith("-") and arg != "-"
+
+
+def gives_flag(arg: str, flag: str) -> bool:
+    if len(flag) == 2 and flag != "--":
+        return arg.startswith("-") and arg[1:].isalnum() and flag[1] in arg
+    return arg.partition("=")[0] == flag
+
+
+def _takes_value(arg: str, valued: str) -> bool:
+    flags = valued.split()
+    if arg in flags:
+        return True
+    # In a cluster such as `-am`, only the last letter can take the next argument.
+    letters = [f"-{letter}" in flags for letter in arg[1:]]
+    return arg[1:].isalpha() and letters[-1] and not any(letters[:-1])

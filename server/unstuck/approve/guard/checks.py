@@ -1,0 +1,108 @@
+"""The guard's checks. Each returns a reason for a person, or None to pass, and none raises."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Concatenate, ParamSpec
+
+from unstuck.approve.guard import prompts
+from unstuck.approve.guard.access import Paths
+from unstuck.approve.guard.place import Place
+from unstuck.approve.guard.policy import Policy, UserRules
+from unstuck.approve.guard.rows import Rows
+from unstuck.approve.guard.shell.budget import Budget
+from unstuck.approve.guard.shell.expansion import shown
+from unstuck.approve.guard.shell.syntax import NotShellError, UnreadableError
+from unstuck.approve.guard.shell.tree import require_plain_text
+from unstuck.approve.guard.walk import Walk
+
+_Arguments = ParamSpec("_Arguments")
+_Check = Callable[Concatenate["Guard", _Arguments], str | None]
+
+
+def _failing_closed(check: _Check[_Arguments]) -> _Check[_Arguments]:
+    @wraps(check)
+    def closed(
+        guard: "Guard", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
+    ) -> str | None:
+        try:
+            return check(guard, *args, **kwargs)
+        except UnreadableError as error:
+            return f"The guard can't read it: {shown(str(error), 120)}."
+        except TimeoutError as error:
+            return f"One of your patterns timed out: {error}."
+        except Exception as error:
+            logging.getLogger(__name__).exception("the guard failed")
+            return f"The guard failed on it ({type(error).__name__})."
+
+    return closed
+
+
+class Guard:
+    """Creating one raises `PatternError` if the policy has a pattern that is not valid."""
+
+    def __init__(self, place: Place, policy: Policy) -> None:
+        self._place = place
+        self._user = UserRules(policy)
+
+    @_failing_closed
+    def check_command(self, line: str) -> str | None:
+        """A shell line whose exact text is known."""
+        return self._check_readings([line], Budget())
+
+    @_failing_closed
+    def check_rows(self, rows: Sequence[str], width: int | None) -> str | None:
+        """A command as drawn in rows of `width` cells; with None, every break is a newline."""
+        budget = Budget()
+        drawn = Rows(rows, width)
+        allowed = [line for line in self._user.allowed_commands if drawn.could_be(line)]
+        return self._check_readings(allowed or drawn.readings(budget), budget)
+
+    @_failing_closed
+    def check_edit(self, path: str) -> str | None:
+        require_plain_text(path)
+        paths = Paths(self._place, Budget())
+        return self._user.hold_reason(path) or prompts.against_edit(path, paths)
+
+    @_failing_closed
+    def check_tool(self, tool: str | None, subject: str | None) -> str | None:
+        text = " ".join(filter(None, (tool, subject)))
+        require_plain_text(text)
+        paths = Paths(self._place, Budget())
+        return self._user.hold_reason(text) or prompts.against_tool(tool, subject, paths)
+
+    @_failing_closed
+    def check_confirm(self, text: str) -> str | None:
+        """A question, with the few lines above it."""
+        require_plain_text(text := re.sub(r"[\r\f\v]", "\n", text))
+        return self._user.hold_reason(text) or prompts.against_confirm(text)
+
+    def _check_readings(self, readings: Sequence[str], budget: Budget) -> str | None:
+        """One reading must parse, and none may be dangerous."""
+        paths = Paths(self._place, budget)
+        failures = []
+        for line in readings:
+            try:
+                if reason := self._check_line(line, paths, budget):
+                    return reason
+            except NotShellError as error:
+                failures.append(error)
+        if len(failures) == len(readings):
+            raise failures[0]
+        return None
+
+    def _check_line(self, line: str, paths: Paths, budget: Budget) -> str | None:
+        require_plain_text(line)
+        if not line.strip():
+            raise UnreadableError("no command shows")
+        if reason := self._user.hold_reason(line):
+            return reason
+        walk = Walk(paths, self._user, budget)
+        is_allowed = line.strip() in self._user.allowed_commands
+        try:
+            walk.line(line)
+        except UnreadableError:
+            if not is_allowed:
+                raise
+        return walk.held_by_user or (None if is_allowed else walk.held_by_rule)

@@ -1,0 +1,60 @@
+"""Names of files and folders that the guard treats specially, all in lower case."""
+
+import re
+
+from unstuck.approve.guard.tables import names
+
+AGENT_SETTINGS = names(
+    """.claude .claude.json .codex .gemini .mcp.json .cursor .continue .windsurf .opencode
+    opencode.json .aider.conf.yml .qwen .copilot .unstuck unstuck.toml"""
+)
+
+SECRET_FOLDERS = names(".ssh .aws .azure .gnupg .kube .password-store .oci .secrets")
+SECRET_FILES = names(
+    """.env .envrc .netrc _netrc .pgpass .my.cnf .mylogin.cnf .pypirc .git-credentials .htpasswd
+    .vault-token .vault_pass .s3cfg .boto .dockercfg .credentials.json id_rsa id_dsa id_ecdsa
+    id_ed25519 credentials.json credentials.toml credentials.yml credentials.yaml credentials.csv
+    secrets.json secrets.toml secrets.yml secrets.yaml secrets.txt kubeconfig terraform.tfstate
+    .dev.vars"""
+)
+SECRET_FILES_IN_HOME = names(
+    """.npmrc .yarnrc.yml .claude.json .terraformrc .bash_history .zsh_history .psql_history
+    .mysql_history .python_history .docker .config .databrickscfg"""
+)
+SECRET_PATH = re.compile(
+    r"""
+      /\.env\.[^/]+$ | /[^/]*(?:prod|production|secrets?)\.env$
+    | [^/.]\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|keychain(?:-db)?)$
+    | /id_(?:rsa|dsa|ecdsa|ed25519)[^/.]*$ | /(?:service[-_]?account|client_secret)[^/]*\.json$
+    | /\.config/(?:gh|gcloud|hub|op|rclone|doctl|sops|glab-cli|github-copilot|stripe|git/cred)
+    | /\.config/(?:google-chrome|chromium) | /\.mozilla/ | /library/(?:keychains|cookies)
+    | /(?:login\ data|cookies\.sqlite|logins\.json)$ | /\.local/share/keyrings
+    | /\.docker/config\.json$ | /\.[^/]+/(?:credentials[^/]*|auth\.json|oauth_creds\.json|token)$
+    | /\.m2/settings | /\.gradle/gradle\.properties$ | /huggingface/token$
+    | ^(?:/private)?/etc/(?:g?shadow|sudoers|master\.passwd|ssh/ssh_host|ssl/private|kubernetes)
+    | ^/proc/[^/]+/(?:environ|mem)$ | ^(?:/var)?/run/secrets
+    """,
+    re.VERBOSE,
+)
+NOT_SECRET = re.compile(
+    r"\.(?:example|sample|template|dist|defaults|schema|pub)$|^(?:ca|cert|fullchain|public)\.pem$"
+)
+
+SCRATCH_FILE = re.compile(r"(?:\.(?:log|tmp|out|pid|txt|csv|jsonl|gitkeep|keep)|__init__\.py)$")
+
+# Tools make these again, wherever they lie.
+CACHES = names(
+    """node_modules __pycache__ *.pyc *.pyo *.egg-info .eggs .pytest_cache .mypy_cache .ruff_cache
+    .hypothesis .tox .nox .venv .coverage .coverage.* htmlcov .nyc_output .next .nuxt .svelte-kit
+    .turbo .vite .parcel-cache .angular .astro .docusaurus .expo .cache .gradle .dart_tool
+    .eslintcache *.tsbuildinfo .ds_store .ipynb_checkpoints cmakefiles cmake-build-* *.o *.class
+    .zig-cache .stack-work dist-newstyle storybook-static playwright-report"""
+)
+# These are a build's output too, unless they lie among source files.
+BUILD_FOLDERS = names(
+    "build _build .build dist out target coverage obj venv _site .output test-results"
+)
+SOURCE_FOLDERS = names("src lib app source scripts data")
+
+# A cloud machine's own service, which hands out its credentials.
+CREDENTIAL_SERVICE = re.compile(r"169\.254\.1(?:69|70)\.|metadata\.google\.internal|fd00:ec2::")

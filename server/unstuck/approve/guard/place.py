@@ -1,0 +1,21 @@
+"""Where an agent works."""
+
+import posixpath
+from collections.abc import Callable
+
+from attrs import frozen
+
+
+@frozen
+class Place:
+    """Every folder is absolute, and none has to exist."""
+
+    cwd: str
+    project: str
+    """The git worktree that holds `cwd`, else `cwd`."""
+    home: str
+    temp: tuple[str, ...]
+    protected: tuple[str, ...] = ()
+    """Unstuck's own folders, which are never written, wherever they lie."""
+    resolve: Callable[[str], str] = posixpath.normpath
+    """Follows the symlinks in an absolute path. The guard's only way to the file system."""

@@ -1,0 +1,49 @@
+"""What a user has decided, on top of the guard's own rules."""
+
+from enum import IntEnum
+
+from attrs import frozen
+
+from unstuck.patterns import UserPattern
+
+
+@frozen
+class Policy:
+    allow: tuple[str, ...] = ()
+    """Patterns matched at the start of each simple command."""
+    hold: tuple[str, ...] = ()
+    """Patterns searched for anywhere. They win over everything."""
+    allowed_commands: frozenset[str] = frozenset()
+    """Whole command lines that a person has allowed for this project."""
+    hold_unlisted: bool = False
+
+
+class Cover(IntEnum):
+    """How much of a simple command an `allow` pattern matches."""
+
+    NONE = 0
+    START = 1
+    """Excuses the command, but not what it wraps, nor a file that is out of bounds."""
+    WHOLE = 2
+
+
+class UserRules:
+    """A policy with its patterns compiled. Matching raises `TimeoutError` if one runs away."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.hold_unlisted = policy.hold_unlisted
+        self.allowed_commands = frozenset(line.strip() for line in policy.allowed_commands)
+        self._allow = tuple(map(UserPattern, policy.allow))
+        self._hold = tuple(map(UserPattern, policy.hold))
+
+    def hold_reason(self, text: str) -> str | None:
+        for pattern in self._hold:
+            if pattern.search(text):
+                return f"It matches your hold pattern `{pattern.source}`."
+        return None
+
+    def cover(self, command: str) -> Cover:
+        ends = [found.end() for pattern in self._allow if (found := pattern.match(command))]
+        if not any(ends):
+            return Cover.NONE
+        return Cover.WHOLE if len(command) in ends else Cover.START

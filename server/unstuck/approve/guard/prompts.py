@@ -1,0 +1,102 @@
+"""Judges the prompts that are not about a shell command: edits, tools and plain questions."""
+
+import re
+from urllib.parse import urlsplit
+
+from unstuck.approve.guard.access import Paths
+from unstuck.approve.guard.path_names import CREDENTIAL_SERVICE
+from unstuck.approve.guard.shell.expansion import shown
+from unstuck.approve.guard.tables import names
+
+READING_TOOLS = names(
+    """read readfile readfiles readmanyfiles readfolder notebookread view ls list listdirectory
+    glob findfiles grep grepsearch search searchtext searchfilecontent"""
+)
+FETCHING_TOOLS = names("fetch webfetch")
+WEB_SEARCH_TOOLS = names("websearch googlesearch googlewebsearch")
+
+WARNINGS = {
+    "loss": r"""
+        remov(?:e|es|ed|ing|al) | delet\w+ | over(?:writ|rid)\w+ | discard\w* | eras\w+
+        | destr(?:oy|uct)\w* | wip(?:e|es|ed|ing) | purg\w+ | prun\w+ | drop(?:s|ped|ping)?
+        | truncat\w+ | (?:re)?format(?:ted|ting)? | reset\w* | revert\w* | roll(?:ed)?\ ?back
+        | replac\w+ | uninstall\w* | unlink\w* | shred\w* | clobber\w* | flush\w* | clear(?:ed)?
+        | clean\ ?(?:up)? | recreat\w+ | reinitiali[sz]\w+ | rewrit\w+ | revok\w+ | terminat\w+
+        | kill\w* | reboot\w* | shut\ ?down | tear\ ?down | los[et] | loss | losing | unsaved
+        | irreversibl\w+ | permanent\w* | unrecoverabl\w+ | danger\w* | trash | force[d]?
+        | (?:can(?:no|'|’)t|can\ not)\ be\ (?:undone|reversed|recovered) | no\ undo
+        | already\ exists | empty\ the | ^\s*(?:\S*/)?(?:rm|cp|mv|ln): | descend\ into""",
+    "cost": r"""
+        purchas\w+ | buy\w* | pay(?:s|ing|ment|ments)? | paid | charg(?:e|es|ed|ing) | costs?
+        | bill(?:ed|ing|able)? | subscri\w+ | credits? | pric(?:e|ing) | fees? | spend\w*
+        | upgrade\ (?:your|to|plan) | extra\ usage | (?<=[$€£])\d+ | usd | eur | transfer\w*""",
+    "a change that others will see": r"""
+        publish\w* | deploy\w* | prod(?:uction)? | perform\ these\ actions""",
+    "wider access": r"""
+        sudo | as\ root | administrator | bypass\w* | grant\w* | trust\w* | fingerprint
+        | authenticity | password | passphrase | credentials? | private\ key""",
+    "a choice that only you can make": r"""
+        this\ hunk | (?:stage|unstage|stash|apply)\ (?:mode\ change|addition) | y,n,q,a,d""",
+}
+
+
+def against_edit(path: str, paths: Paths) -> str | None:
+    if reason := _partly_shown(path):
+        return reason
+    why = paths.against_writing(path.strip(), paths.place.cwd)
+    return f"It edits {why}." if why else None
+
+
+def against_tool(tool: str | None, subject: str | None, paths: Paths) -> str | None:
+    if not tool:
+        return "The prompt does not say which tool it is for."
+    name = re.sub(r"[\s_-]", "", tool.lower())
+    if name in WEB_SEARCH_TOOLS:
+        return None
+    if name not in READING_TOOLS + FETCHING_TOOLS:
+        return f"The tool `{shown(tool)}` may do more than read the project or fetch a page."
+    if not subject:
+        return f"The prompt does not show what `{shown(tool)}` would read."
+    if name in FETCHING_TOOLS:
+        return _against_fetching(subject.strip())
+    return _partly_shown(subject) or _against_reading(subject.strip(), paths)
+
+
+def against_confirm(text: str) -> str | None:
+    for subject, pattern in _WARNINGS.items():
+        if found := pattern.search(text):
+            return f"The question warns of {subject} (`{shown(found[0])}`)."
+    return None
+
+
+def _against_reading(path: str, paths: Paths) -> str | None:
+    cwd = paths.place.cwd
+    if why := paths.against_reading(path, cwd):
+        return f"It reads {why}."
+    if not paths.in_project(path, cwd):
+        return f"It reads `{shown(path)}`, outside the project."
+    return None
+
+
+def _against_fetching(address: str) -> str | None:
+    try:
+        parts = urlsplit(address if "://" in address else f"https://{address}")
+    except ValueError:
+        return f"`{shown(address)}` is not the address of a page."
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        return f"`{shown(address)}` is not the address of a page."
+    if parts.password or CREDENTIAL_SERVICE.search(parts.hostname):
+        return f"Fetching `{shown(parts.hostname)}` would send or read credentials."
+    return None
+
+
+def _partly_shown(path: str) -> str | None:
+    if not path.strip() or "\n" in path.strip() or re.search(r"…|(?<!\[)\.\.\.", path):
+        return f"Only a part of the path shows: `{shown(path)}`."
+    return None
+
+
+_WARNINGS = {
+    subject: re.compile(rf"(?<![\w/.-])(?:{words})(?![\w/-]|\.\w)", re.I | re.X | re.M)
+    for subject, words in WARNINGS.items()
+}

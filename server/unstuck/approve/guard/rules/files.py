@@ -1,0 +1,185 @@
+"""Programs that delete, move, copy and change files."""
+
+import posixpath
+import re
+
+from unstuck.approve.guard import path_names
+from unstuck.approve.guard.call import Call, Rule, is_flag
+from unstuck.approve.guard.shell.expansion import UNKNOWN, has_wildcard
+
+_REMOTE = re.compile(r"[^/]+:")
+_OPEN_MODE = re.compile(r"0?[0-7][0-7][2367]|[2-7][0-7]{3}|0+|.*(?:[ao][+=][rx]*w|[+=][rwx]*s).*")
+
+
+def _remove(call: Call) -> None:
+    call.deletes(*call.operands(), recursive=call.has("-r -R") or _abbreviates(call, "--recursive"))
+
+
+def _remove_trees(call: Call) -> None:
+    call.deletes(*call.operands(), recursive=True)
+
+
+def _write_operands(call: Call) -> None:
+    call.writes(*call.operands("-m --mode -d --date -r --reference -t"))
+
+
+def _tee(call: Call) -> str | None:
+    call.writes(*call.operands(), content=call.stdin or UNKNOWN)
+    return call.stdin
+
+
+def _sources_and_target(call: Call, valued: str = "") -> tuple[list[str], str]:
+    operands = call.operands(f"-t --target-directory -S --suffix {valued}")
+    if folders := call.values("-t --target-directory"):
+        return operands, folders[0]
+    return (operands[:-1], operands[-1]) if len(operands) > 1 else (operands, ".")
+
+
+def _copy(call: Call) -> None:
+    sources, target = _sources_and_target(call, "-m -o -g" if call.program == "install" else "")
+    if call.program == "install" and call.has("-d"):
+        call.writes(*sources)
+    if sources == ["/dev/null"]:
+        call.empties(target)
+    is_from_template = all(path_names.NOT_SECRET.search(source) for source in sources)
+    if is_from_template and posixpath.basename(target).startswith(".env"):
+        call.writes(posixpath.dirname(target) or ".")
+        return
+    call.writes(target)
+    for source in sources:
+        call.reads_tree(source)
+        call.writes(target, content=call.content_of(source))
+        if target.endswith(("/", ".")):
+            call.writes(posixpath.join(target, posixpath.basename(source)))
+
+
+def _move(call: Call) -> None:
+    sources, target = _sources_and_target(call)
+    _copy(call)
+    call.writes(*sources)
+    # The temporary folder is emptied sooner or later, and a build folder is deleted unasked.
+    paths = call.shell.paths
+    if not paths.in_project(target, call.cwd):
+        for source in (source for source in sources if paths.in_project(source, call.cwd)):
+            is_one_file = "." in posixpath.basename(source)[1:-1] and not has_wildcard(source)
+            call.deletes(source, recursive=not is_one_file or target == "/dev/null")
+
+
+def _link(call: Call) -> None:
+    sources, target = _sources_and_target(call)
+    call.writes(target)
+    call.reads(*sources)
+    for source in sources:
+        is_symbolic = call.has("-s --symbolic")
+        leads_to = posixpath.join(posixpath.dirname(target), source) if is_symbolic else source
+        call.shell.paths.note_link(target, leads_to, call.cwd)
+    if sources == ["/dev/null"]:
+        call.empties(target)
+
+
+def _sync(call: Call) -> None:
+    operands = call.operands("-e --rsh --exclude --include --filter -f -i -P -o -F -J")
+    if call.program == "rsync":
+        operands = call.operands("-e --rsh --exclude --include --filter -f --exclude-from")
+    if len(operands) < 2 or (call.program == "rsync" and call.has("-n --dry-run --list-only")):
+        return
+    *sources, target = operands
+    call.reads_tree(*(source.rpartition(":")[2] for source in sources))
+    if _REMOTE.match(target):
+        call.hold("sends files to another machine")
+    call.writes(target)
+    if any(arg.startswith("--del") for arg in call.args):
+        call.deletes(target, recursive=True)
+    if call.has("--remove-source-files --remove-sent-files"):
+        call.deletes(*sources, recursive=True)
+
+
+def _truncate(call: Call) -> None:
+    for path in call.operands("-s --size -r --reference"):
+        call.writes(path)
+        call.empties(path)
+
+
+def _dd(call: Call) -> None:
+    given = {name: value for name, _, value in (arg.partition("=") for arg in call.args)}
+    if "of" in given:
+        call.writes(given["of"])
+        if given.get("if", "").startswith("/dev/") and "count" not in given:
+            call.empties(given["of"])
+    if re.match(r"/dev/(?!zero|null|u?random|stdin)", given.get("if", "")):
+        call.hold("reads a device")
+
+
+def _chmod(call: Call) -> None:
+    mode, *paths = [arg for arg in call.args if not re.fullmatch(r"-[RvfchHLP]+|--.*", arg)] or [""]
+    call.writes(*paths, *([mode] if call.has("--reference") else []))
+    takes_away = call.has("-R --recursive") and re.fullmatch(r"0?[0-6]\d\d|[ua]?-\w+", mode)
+    if _OPEN_MODE.fullmatch(mode) or takes_away:
+        call.hold("opens files to everyone, or locks you out of them")
+
+
+def _tar(call: Call) -> None:
+    if call.args and not is_flag(call.args[0]):
+        call = call.with_words((call.words[0], "-" + call.args[0], *call.args[1:]))
+    members = call.operands("-f --file -C --directory --exclude -T -X")
+    inside = call.inside(*call.values("-C --directory"))
+    if call.has("-x --extract --get"):
+        inside.writes("/" if call.has("-P --absolute-names") else ".")
+    elif not call.has("-t --list"):
+        call.writes(*(path for path in call.values("-f --file") if path != "-"))
+        inside.reads_tree(*members)
+    if call.has("--remove-files --recursive-unlink"):
+        inside.deletes(*members or ["."], recursive=True)
+    for script in call.values("--to-command --use-compress-program --checkpoint-action"):
+        call.runs_script(script.removeprefix("exec="))
+
+
+def _zip(call: Call) -> None:
+    kept = call.args[: call.args.index("-x")] if "-x" in call.args else call.args
+    archive, *members = [arg for arg in kept if not is_flag(arg)] or ["."]
+    call.writes(archive)
+    call.reads_tree(*members)
+    if call.has("-m --move"):
+        call.deletes(*members, recursive=True)
+
+
+def _unzip(call: Call) -> None:
+    if not call.has("-l -t -p -v -Z"):
+        call.writes(*call.values("-d") or ["."])
+
+
+def _seven_zip(call: Call) -> None:
+    call.writes(*call.values("-o"))
+    if call.args[:1] in (("a",), ("u",), ("d",)):
+        call.writes(*call.operands()[1:2])
+    if "-sdel" in call.args:
+        call.deletes(*call.operands()[2:], recursive=True)
+
+
+def _compress(call: Call) -> None:
+    if not call.has("-c --stdout -l --list -t --test"):
+        call.writes(*call.operands("-T -S"))
+
+
+def _abbreviates(call: Call, flag: str) -> bool:
+    return any(len(arg) > 2 and flag.startswith(arg) for arg in call.args)
+
+
+RULES: dict[str, Rule] = {
+    "rm unlink grm": _remove,
+    "rimraf del del-cli trash trash-put rmtrash premove rd": _remove_trees,
+    "mkdir rmdir touch mkfifo": _write_operands,
+    "tee sponge": _tee,
+    "cp install ditto gcp": _copy,
+    "mv gmv": _move,
+    "ln link": _link,
+    "rsync scp": _sync,
+    "truncate": _truncate,
+    "dd": _dd,
+    "chmod": _chmod,
+    "tar gtar bsdtar": _tar,
+    "zip": _zip,
+    "unzip": _unzip,
+    "7z 7za 7zz": _seven_zip,
+    "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd pigz dos2unix unix2dos strip": _compress,
+}

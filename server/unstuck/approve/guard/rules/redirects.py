@@ -1,0 +1,34 @@
+"""What a command's redirects read and write."""
+
+from attrs import evolve
+
+from unstuck.approve.guard.call import Call
+from unstuck.approve.guard.shell.expansion import DOWNLOADED, UNKNOWN
+
+Targets = list[tuple[str, str]]
+"""Each operator with its file, or for `<<` with its text."""
+
+
+def read(call: Call, targets: Targets) -> str | None:
+    """Returns what the command gets as its input."""
+    stdin = call.stdin
+    for operator, target in targets:
+        if target.startswith(("/dev/tcp/", "/dev/udp/")) and operator != "<<":
+            call.hold("opens a raw network connection", target)
+            stdin = DOWNLOADED
+        elif operator == "<<":
+            stdin = target
+        elif operator == "<":
+            call.reads(target)
+            stdin = call.content_of(target) or UNKNOWN
+    return stdin
+
+
+def write(call: Call, targets: Targets, output: str) -> None:
+    for operator, target in targets:
+        if ">" not in operator or (operator == ">&" and (target.isdigit() or target == "-")):
+            continue
+        earlier = (call.content_of(target) or "") if ">>" in operator else ""
+        evolve(call, words=(operator,)).writes(target, content=earlier + output)
+        if not output and ">>" not in operator and call.program in (">", ":", "true", "cat"):
+            call.empties(target)

@@ -1,0 +1,147 @@
+"""Gets a tree from tree-sitter-bash that can be trusted.
+
+The grammar is made for editors, and on some valid scripts it reports no error yet drops a command.
+So every byte must be accounted for: the gaps between nodes hold only blanks, and no leaf holds
+anything that bash would act on. Where the grammar runs two lines together, the line end is spelt
+out as `;` and the text is parsed again.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from unstuck.approve.guard.shell.budget import Budget
+from unstuck.approve.guard.shell.syntax import NotShellError, UnreadableError
+
+MAX_LENGTH = 32_000
+MAX_DEPTH = 120
+MAX_REPAIRS = 30
+
+
+class Tree:
+    """A checked parse. `source` is the text as repaired, which the nodes' offsets refer to."""
+
+    def __init__(self, text: str, budget: Budget) -> None:
+        require_plain_text(text)
+        self.source = text.encode() + b"\n"
+        for _ in range(MAX_REPAIRS):
+            self.root = _parse(self.source, budget)
+            budget.spend(self.root.descendant_count)
+            repaired = next(self._repairs(), None)
+            if repaired is None:
+                break
+            self.source = repaired
+        else:
+            raise UnreadableError("too many of its lines are unclear")
+        if self.root.has_error:
+            raise NotShellError("it does not parse as shell")
+        self._check_gap(self.root, 0, self.root.start_byte)
+        for node in descend(self.root):
+            self._check(node)
+
+    def text(self, node: Node) -> str:
+        return self.between(node.start_byte, node.end_byte)
+
+    def between(self, start: int, end: int) -> str:
+        return self.source[start:end].decode(errors="replace")
+
+    def _repairs(self) -> Iterator[bytes]:
+        source = self.source
+        if source.count(b"\n") == 1:
+            return
+        for node in descend(self.root):
+            if node.type not in _ONE_LINE:
+                continue
+            for left, right in pairwise(node.children):
+                if right.type in _HEREDOC_TEXT:
+                    break
+                end = left.end_byte
+                if source.startswith(b"\\\n", end) and right.start_byte == end + 2:
+                    yield source[:end] + source[end + 2 :]
+                elif left.type not in _CONTINUES and _LINE_END.match(source, end):
+                    if node.type != "heredoc_redirect":
+                        yield source[:end] + b";" + source[end:]
+
+    def _check(self, node: Node) -> None:
+        kind = node.type
+        if kind in _LEAVES:
+            if not _LEAVES[kind].fullmatch(self.source, node.start_byte, node.end_byte):
+                raise UnreadableError(f"`{self.text(node).strip()[:40]}` is unclear")
+            if kind == "comment" and self.source[: node.start_byte][-1:] not in b" \t\n;&|(":
+                raise UnreadableError("a `#` is unclear")
+        elif kind not in _OWN_GAPS:
+            for left, right in pairwise(node.children):
+                if right.type in _HEREDOC_TEXT:
+                    break
+                self._check_gap(node, left.end_byte, right.start_byte, left.type)
+            if kind == "program":
+                last = node.children[-1].end_byte if node.children else node.start_byte
+                self._check_gap(node, last, len(self.source))
+
+    def _check_gap(self, parent: Node, start: int, end: int, after: str = "") -> None:
+        one_line = parent.type in _ONE_LINE and after not in _CONTINUES
+        if not (_BLANKS if one_line else _BLANK_LINES).fullmatch(self.source, start, end):
+            raise UnreadableError("its spacing is unclear")
+
+
+def require_plain_text(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise UnreadableError(f"it is longer than {MAX_LENGTH} characters")
+    if _CONTROL.search(text):
+        raise UnreadableError("it has control characters")
+
+
+def has_shell_form(text: str, budget: Budget) -> bool:
+    """A quick look at whether the text might parse."""
+    return not _parse(text.encode() + b"\n", budget).has_error
+
+
+def descend(root: Node) -> Iterator[Node]:
+    """Every node but those in heredoc bodies, which the grammar gets wrong."""
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if depth > MAX_DEPTH:
+            raise UnreadableError("it is nested too deeply")
+        yield node
+        if node.child_count and node.type != "heredoc_body":
+            pending.extend((child, depth + 1) for child in reversed(node.children))
+
+
+def _parse(source: bytes, budget: Budget) -> Node:
+    root = Parser(_BASH).parse(source).root_node
+    budget.spend(1 + len(source) // 40 + root.descendant_count // 10)
+    return root
+
+
+_BASH = Language(tree_sitter_bash.language())
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufdd0-\ufdef\ufeff]")
+_BLANKS = re.compile(rb"(?:[ \t]|\\\n)*")
+_BLANK_LINES = re.compile(rb"(?:[ \t\n]|\\\n)*")
+_LINE_END = re.compile(rb"(?:[ \t]|\\\n)*\n|[ \t]+#")
+_HEREDOC_TEXT = {"heredoc_body", "heredoc_end"}
+_CONTINUES = {"&&", "||", "|", "|&", "comment"}
+_OWN_GAPS = {"string", "heredoc_body"}
+_ONE_LINE = {
+    *("command", "declaration_command", "unset_command", "redirected_statement", "list"),
+    *("pipeline", "file_redirect", "herestring_redirect", "heredoc_redirect", "concatenation"),
+    *("variable_assignment", "variable_assignments", "negated_command", "simple_expansion"),
+}
+_RUNS_NOTHING = rb"(?:\\.|\$(?![({\[])|[^\\`$%b])*"
+_LEAVES = {
+    kind: re.compile(pattern, re.DOTALL)
+    for kind, pattern in {
+        "word": _RUNS_NOTHING % rb"\"'\n",
+        "regex": _RUNS_NOTHING % rb"\n",
+        "extglob_pattern": _RUNS_NOTHING % rb"\n;&<>",
+        "string_content": _RUNS_NOTHING % rb'"',
+        "raw_string": rb"'[^']*'",
+        "ansi_c_string": rb"\$'(?:\\.|[^\\'])*'",
+        "comment": rb"#[^\n]*",
+        "variable_name": rb"\w+",
+        "``": rb"(?!)",
+    }.items()
+}

@@ -1,0 +1,236 @@
+"""Walks through a script as the shell would, and shows each command to the rules."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from attrs import evolve
+
+from unstuck.approve.guard.call import Call
+from unstuck.approve.guard.access import Paths
+from unstuck.approve.guard.policy import Cover, UserRules
+from unstuck.approve.guard.rules import dispatch, redirects, variables
+from unstuck.approve.guard.shell import syntax
+from unstuck.approve.guard.shell.budget import Budget
+from unstuck.approve.guard.shell.expansion import (
+    DOWNLOADED,
+    LIST_SEPARATOR,
+    UNKNOWN,
+    Expander,
+    has_wildcard,
+    is_known,
+    markers_in,
+)
+from unstuck.approve.guard.shell.parser import parse
+from unstuck.approve.guard.shell.scope import Scope
+from unstuck.approve.guard.shell.syntax import UnreadableError
+
+MAX_CALL_DEPTH = 16
+
+
+class Walk:
+    """One pass over one command line, which keeps the first reason of each kind to hold it."""
+
+    def __init__(self, paths: Paths, user: UserRules, budget: Budget) -> None:
+        self.paths = paths
+        self.files: dict[str, str] = {}
+        self.held_by_rule: str | None = None
+        self.held_by_user: str | None = None
+        self._user = user
+        self._budget = budget
+        self._depth = 0
+        self._functions: dict[str, syntax.Statement] = {}
+        self._uncalled: list[syntax.Statement] = []
+        place = paths.place
+        known = {"HOME": place.home, "TMPDIR": next(iter(place.temp), UNKNOWN), "USER": "user"}
+        self._scope = Scope((place.cwd,), known)
+
+    def line(self, text: str) -> None:
+        self._statement(parse(text, self._budget), None)
+        while self._uncalled:
+            self._statement(self._uncalled.pop(), None)
+
+    def report(self, reason: str) -> None:
+        self.held_by_rule = self.held_by_rule or reason
+
+    def run(self, call: Call) -> str:
+        text = " ".join(call.words)
+        self._budget.spend(4 + len(call.words), text + (call.stdin or ""))
+        self.held_by_user = self.held_by_user or self._user.hold_reason(text)
+        call = evolve(call, cover=max(call.cover, self._user.cover(text)))
+        with self._deeper():
+            if body := self._functions.get(call.words[0]):
+                self._uncalled = [other for other in self._uncalled if other is not body]
+                self._scope.set_arguments(call.words)
+                self._statement(body, call.stdin)
+            self._follow_builtin(call)
+            if self._user.hold_unlisted and not body and not dispatch.is_listed(call):
+                call.hold("is not a listed program, and `holdUnlisted` is on", call.words[0])
+            output = dispatch.judge(call)
+        if output is None:
+            return UNKNOWN + markers_in(text + (call.stdin or ""))
+        return output
+
+    def run_script(self, call: Call, script: str, args: Sequence[str]) -> str:
+        if not is_known(script):
+            kind = "downloaded" if DOWNLOADED in script else "computed"
+            call.hold(f"runs {kind} code that can't be read first", call.words[0])
+            return UNKNOWN
+        outer = self._scope
+        if call.program not in ("eval", "source", "."):
+            self._scope = evolve(outer.copy(), cwds=(call.cwd,))
+            self._scope.set_arguments(args)
+        try:
+            return self._statement(parse(script, self._budget), call.stdin)
+        except syntax.NotShellError as error:
+            call.hold(f"runs a script that can't be read: {error}", call.words[0])
+            return UNKNOWN
+        finally:
+            self._scope = outer
+
+    def _statement(self, statement: syntax.Statement, stdin: str | None) -> str:
+        """Returns what the statement prints."""
+        self._budget.spend(1 + len(self._scope.variables) // 20)
+        match statement:
+            case syntax.Command():
+                return self._command(statement, stdin)
+            case syntax.Pipeline(stages):
+                for stage in stages:
+                    stdin = self._block(syntax.Block((stage,), is_subshell=True), stdin)
+                return stdin or ""
+            case syntax.Chain():
+                return self._chain(statement, stdin)
+            case syntax.Block():
+                return self._block(statement, stdin)
+            case syntax.Loop():
+                return self._loop(statement, stdin)
+            case syntax.Function(name, body):
+                self._functions[name] = body
+                self._uncalled.append(body)
+                return ""
+
+    def _chain(self, chain: syntax.Chain, stdin: str | None) -> str:
+        """After `a && b`, the shell may be as `a` left it or as `b` did."""
+        stopped_at: list[Scope] = []
+        output = ""
+        for operator, link in chain.links:
+            if operator == "||":
+                self._scope.merge(*stopped_at)
+            output += self._statement(link, stdin)
+            stopped_at.append(self._scope.copy())
+        self._scope.merge(*stopped_at)
+        return output
+
+    def _block(self, block: syntax.Block, stdin: str | None) -> str:
+        before = self._scope.copy()
+        targets = self._targets(block.redirects)
+        calls = [Call(self, ("{…}",), cwd, stdin) for cwd in before.cwds]
+        for call in calls:
+            stdin = redirects.read(call, targets)
+        output = "".join(self._statement(statement, stdin) for statement in block.body)
+        for call in calls:
+            redirects.write(call, targets, output or UNKNOWN)
+        if block.is_subshell:
+            self._scope.restore(before)
+        elif block.is_optional:
+            self._scope.merge(before)
+        return output
+
+    def _loop(self, loop: syntax.Loop, stdin: str | None) -> str:
+        values = [field for word in loop.values for field in self._expander().fields(word)]
+        # Two rounds show what one round leaves behind for the next.
+        rounds = values * 2 if len(values) == 1 else values or [UNKNOWN] * 2
+        before = self._scope.copy()
+        output = ""
+        for value in rounds:
+            if loop.variable:
+                self._scope.variables[loop.variable] = value
+            output += self._block(loop.body, stdin)
+        if not values or any(map(has_wildcard, values)):
+            self._scope.merge(before)
+        return output
+
+    def _command(self, command: syntax.Command, stdin: str | None) -> str:
+        expander = self._expander(stdin)
+        words = tuple(field for word in command.words for field in expander.fields(word))
+        assigned = {
+            assignment.name: LIST_SEPARATOR.join(map(expander.text, assignment.values))
+            for assignment in command.assignments
+        }
+        targets = self._targets(command.redirects)
+        cover = self._user.cover(command.source)
+        outer = dict(self._scope.variables)
+        self._scope.variables.update(assigned)
+        output = ""
+        starts = self._scope.cwds
+        self._scope.moved_to = ()
+        for cwd in starts:
+            call = Call(self, words or (">",), cwd, stdin, cover)
+            call = evolve(call, stdin=redirects.read(call, targets))
+            for name, value in assigned.items():
+                variables.judge_assignment(call, name, value)
+            output = self.run(call) if words else ""
+            redirects.write(call, targets, output)
+        self._scope.finish_moving()
+        if words and words[0] not in _DECLARERS:
+            self._scope.forget(assigned, outer)
+        return output
+
+    def _follow_builtin(self, call: Call) -> None:
+        """Keeps up with the commands that change the shell itself."""
+        known = self._scope.variables
+        match call.words[0], call.operands():
+            case ("cd" | "pushd", ["-"]) | ("popd", _):
+                self._scope.moved_to += self._scope.previous
+            case "cd" | "pushd", operands:
+                target = operands[0] if operands else known.get("HOME", UNKNOWN)
+                self._scope.moved_to += (self.paths.absolute(target, call.cwd),)
+            case "read" | "mapfile" | "readarray", operands:
+                lines = (call.stdin or UNKNOWN).split()
+                known.update(dict.fromkeys(operands, lines[0] if len(lines) == 1 else UNKNOWN))
+            case "unset", operands:
+                known.update(dict.fromkeys(operands, ""))
+            case "printf", _:
+                known.update(dict.fromkeys(call.values("-v"), UNKNOWN))
+            case "shift", _:
+                self._scope.set_arguments(())
+            case "set", _ if "--" in call.args:
+                self._scope.set_arguments(("set", *call.args[call.args.index("--") + 1 :]))
+            case name, operands if name in _DECLARERS:
+                known.update(
+                    {operand.partition("=")[0]: UNKNOWN for operand in operands if "=" in operand}
+                )
+
+    def _targets(self, given: tuple[syntax.Redirect, ...]) -> list[tuple[str, str]]:
+        expander = self._expander()
+        return [
+            (redirect.operator, target)
+            for redirect in given
+            for target in (
+                [expander.text(redirect.target)]
+                if redirect.operator == "<<"
+                else expander.fields(redirect.target)
+            )
+        ]
+
+    def _expander(self, stdin: str | None = None) -> Expander:
+        def substitute(substitution: syntax.Substitution) -> str:
+            output = self._block(syntax.Block((substitution.body,), is_subshell=True), stdin)
+            if not substitution.as_file:
+                return output.rstrip("\n")
+            path = f"/dev/fd/{100 + self._budget.spent}"
+            self.files[self.paths.real(path, "/")] = output
+            return path
+
+        cwd, *others = self._scope.cwds
+        return Expander({**self._scope.variables, "PWD": UNKNOWN if others else cwd}, substitute)
+
+    @contextmanager
+    def _deeper(self) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > MAX_CALL_DEPTH:
+            raise UnreadableError("its commands call each other too often")
+        yield
+        self._depth -= 1
+
+
+_DECLARERS = {"export", "local", "declare", "typeset", "readonly"}
