@@ -1,0 +1,95 @@
+"""The terminal that an agent writes to."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from unstuck.terminal import style
+from unstuck.terminal.framing import Framer
+from unstuck.terminal.parser import play
+from unstuck.terminal.repaint import repaint
+from unstuck.terminal.resize import resize
+from unstuck.terminal.row import Row
+from unstuck.terminal.screen import APPLICATION_CURSOR_KEYS, BRACKETED_PASTE, IN_FRAME, Screen
+from unstuck.terminal.view import ScreenView, Span
+
+
+class Terminal:
+    def __init__(self, cols: int, rows: int, scrollback: int = 500) -> None:
+        self._screen = Screen(cols, rows, scrollback)
+        self._framer = Framer()
+        self._viewed = self._state()
+        self._view = self._new_view()
+
+    @property
+    def cols(self) -> int:
+        return self._screen.columns
+
+    @property
+    def rows(self) -> int:
+        return self._screen.lines
+
+    def feed(self, text: str) -> str:
+        """Take output, and return the part of it that has been acted on, as whole sequences."""
+        text = self._framer.take(text)
+        play(self._screen, text)
+        return text
+
+    def take_replies(self) -> str:
+        """The answers to queries since the last call, to be written to the program."""
+        replies, self._screen.replies = self._screen.replies, ""
+        return replies
+
+    def resize(self, cols: int, rows: int) -> None:
+        resize(self._screen, cols, rows)
+
+    def view(self) -> ScreenView:
+        """The same object for as long as nothing in it has changed."""
+        state = self._state()
+        if state != self._viewed:
+            self._view = self._new_view()
+        self._viewed = state
+        return self._view
+
+    def repaint(self) -> str:
+        """Output that brings a terminal of this size, in any state, to this one's."""
+        return repaint(self._screen)
+
+    def _state(self) -> tuple[object, ...]:
+        screen = self._screen
+        return (
+            screen.cursor.x,
+            screen.cursor.y,
+            screen.columns,
+            screen.scrolled,
+            screen.title,
+            screen.status,
+            screen.main is None,
+            screen.mode.copy(),
+            screen.rows.copy(),
+        )
+
+    def _new_view(self) -> ScreenView:
+        screen = self._screen
+        rows, cursor = tuple(screen.rows), screen.cursor
+        return ScreenView(
+            rows=tuple([row.text() for row in rows]),
+            cols=screen.columns,
+            cursor_row=cursor.y,
+            cursor_index=len(rows[cursor.y].text_before(cursor.x)),
+            cursor_visible=not cursor.hidden,
+            wrapped=frozenset([y for y, row in enumerate(rows[1:]) if row.continues]),
+            scrolled=screen.scrolled,
+            title=screen.title,
+            status=screen.status,
+            alternate_screen=screen.main is not None,
+            bracketed_paste=screen.is_set(BRACKETED_PASTE),
+            application_cursor_keys=screen.is_set(APPLICATION_CURSOR_KEYS),
+            in_frame=screen.is_set(IN_FRAME),
+            spans=partial(_spans, rows),
+        )
+
+
+def _spans(rows: Sequence[Row], y: int) -> list[Span]:
+    return [style.span(*run) for run in rows[y].runs()]

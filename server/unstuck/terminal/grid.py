@@ -1,0 +1,301 @@
+"""pyte's screen on rows of text: drawing, erasing, scrolling, and the moves that pyte gets wrong.
+
+As in pyte, a cursor one past the last column means that the next character wraps.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any
+
+import pyte
+from pyte.modes import DECAWM, DECOM, IRM
+
+from unstuck.terminal.layout import REMEMBERED_LENGTH, lay_out, lay_out_again
+from unstuck.terminal.row import EMPTY, FILLER, Row, blank
+from unstuck.terminal.style import BACKGROUND
+
+_ASCII = "".join(map(chr, range(0x80)))
+# Designator: a translation table, empty where there is nothing to translate.
+CHARSETS = {
+    "B": "",
+    "0": _ASCII[:0x60] + "◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·\x7f",
+    "A": _ASCII.replace("#", "£"),
+}
+
+
+class Grid(pyte.Screen):
+    def __init__(self, columns: int, lines: int, scrollback: int) -> None:
+        self.scrollback = scrollback
+        self.scrolled = 0
+        super().__init__(columns, lines)
+
+    def reset(self) -> None:
+        super().reset()
+        self.rows = [EMPTY] * self.lines
+        self.history: deque[Row] = deque(maxlen=self.scrollback)
+        self.pen = 0
+        self.g0_charset = self.g1_charset = ""
+
+    @property
+    def display(self) -> list[str]:
+        return [row.text_before(self.columns) for row in self.rows]
+
+    def region(self) -> tuple[int, int]:
+        """The first and last row that scroll."""
+        return self.margins or (0, self.lines - 1)
+
+    def blank_row(self) -> Row:
+        return blank(self.columns, self.pen & BACKGROUND) if self.pen else EMPTY
+
+    # Drawing
+
+    def define_charset(self, code: str, mode: str) -> None:
+        if mode == "(":
+            self.g0_charset = CHARSETS.get(code, "")
+        else:
+            self.g1_charset = CHARSETS.get(code, "")
+
+    def draw(self, data: str) -> None:
+        """Draw text, which may have SGR sequences in it."""
+        charset = self.g1_charset if self.charset else self.g0_charset
+        lay = lay_out_again if len(data) <= REMEMBERED_LENGTH else lay_out
+        marks, run, self.pen = lay(data, self.pen, charset)
+        if marks:
+            self._join(marks)
+        length = len(run.cells)
+        if not length:
+            return
+        cursor = self.cursor
+        if not cursor.x and self.rows[cursor.y] is EMPTY and length <= self.columns:
+            self.rows[cursor.y] = run
+            cursor.x = length
+        else:
+            self._draw_cells(run)
+
+    def repeat(self, count: int = 0) -> None:
+        """Repeat the character before the cursor, for one row's width at most."""
+        before = self.rows[self.cursor.y].cells[: self.cursor.x].rstrip(FILLER)
+        self.draw(before[-1:] * min(count or 1, self.columns))
+
+    def alignment_display(self) -> None:
+        self.rows = [lay_out("E" * self.columns, self.pen)[1]] * self.lines
+        self.cursor_position()
+
+    # Erasing and editing
+
+    def erase_in_line(self, how: int = 0, private: bool = False) -> None:
+        x, y = self.cursor.x, self.cursor.y
+        if how == 2 or (how == 0 and x == 0):
+            self.rows[y] = self.blank_row()
+        elif how == 0:
+            self._erase(x, self.columns)
+        elif how == 1:
+            self._erase(0, x + 1)
+
+    def erase_lines_upward(self, count: int) -> None:
+        """Erase a row and move up, `count` times: how Ink starts each frame."""
+        start = self.cursor.y
+        self.cursor_up(count)
+        first = max(self.cursor.y, start - count + 1)
+        self.rows[first : start + 1] = [self.blank_row()] * (start + 1 - first)
+
+    def erase_in_display(self, how: int = 0, *args: Any, **kwargs: Any) -> None:
+        y = self.cursor.y
+        if how == 0:
+            self.erase_in_line(0)
+            self.rows[y + 1 :] = [self.blank_row()] * (self.lines - y - 1)
+        elif how == 1:
+            self.erase_in_line(1)
+            self.rows[: y + 1] = [*[self.blank_row()] * y, self.rows[y].with_continues(False)]
+        elif how == 2:
+            self.rows = [self.blank_row()] * self.lines
+        elif how == 3:
+            self.history.clear()
+
+    def erase_characters(self, count: int | None = None) -> None:
+        self.ensure_hbounds()
+        self._erase(self.cursor.x, self.cursor.x + (count or 1))
+
+    def insert_characters(self, count: int | None = None) -> None:
+        self.ensure_hbounds()
+        x, y = self.cursor.x, self.cursor.y
+        count = min(count or 1, self.columns - x)
+        self.rows[y] = self.rows[y].with_gap(x, count, self.columns, self.pen & BACKGROUND)
+
+    def delete_characters(self, count: int | None = None) -> None:
+        self.ensure_hbounds()
+        x, y = self.cursor.x, self.cursor.y
+        count = min(count or 1, self.columns - x)
+        self.rows[y] = self.rows[y].without(x, count, self.columns, self.pen & BACKGROUND)
+
+    def insert_lines(self, count: int | None = None) -> None:
+        self._shift_from_cursor(-(count or 1))
+
+    def delete_lines(self, count: int | None = None) -> None:
+        self._shift_from_cursor(count or 1)
+
+    # Scrolling
+
+    def scroll_up(self, count: int = 0) -> None:
+        top, bottom = self.region()
+        if top == 0:
+            self.scrolled += min(count or 1, bottom + 1)
+        self._shift(top, bottom, count or 1)
+
+    def scroll_down(self, count: int = 0) -> None:
+        self._shift(*self.region(), -(count or 1))
+
+    def index(self) -> None:
+        top, bottom = self.region()
+        if self.cursor.y != bottom:
+            self.cursor_down()
+            return
+        self.ensure_hbounds()
+        gone = self.rows.pop(top)
+        self.rows.insert(bottom, self.blank_row())
+        if top == 0:
+            self.history.append(gone)
+            self.scrolled += 1
+
+    def reverse_index(self) -> None:
+        if self.cursor.y == self.region()[0]:
+            self.ensure_hbounds()
+            self.scroll_down()
+        else:
+            self.cursor_up()
+
+    def linefeed(self) -> None:
+        super().linefeed()
+        self._set_continues(False)
+
+    def next_line(self) -> None:
+        self.carriage_return()
+        self.index()
+
+    def new_line(self) -> None:
+        """CR LF, in one quick step."""
+        cursor = self.cursor
+        cursor.x = 0
+        if self.margins or cursor.y == self.lines - 1:
+            self.index()
+        else:
+            cursor.y += 1
+        if self.rows[cursor.y].continues:
+            self._set_continues(False)
+
+    # Moving. pyte keeps a pending wrap, and jumps to a margin from the far side of it.
+
+    def cursor_up(self, count: int | None = None) -> None:
+        cursor = self.cursor
+        top = self.margins.top if self.margins and cursor.y >= self.margins.top else 0
+        cursor.y = max(cursor.y - (count or 1), top)
+        if cursor.x == self.columns:
+            cursor.x -= 1
+
+    def cursor_down(self, count: int | None = None) -> None:
+        cursor, margins = self.cursor, self.margins
+        bottom = margins.bottom if margins and cursor.y <= margins.bottom else self.lines - 1
+        cursor.y = min(cursor.y + (count or 1), bottom)
+        if cursor.x == self.columns:
+            cursor.x -= 1
+
+    def cursor_position(self, line: int | None = None, column: int | None = None) -> None:
+        top, bottom = self.margins if self.margins and DECOM in self.mode else (0, self.lines - 1)
+        self.cursor.x = min(column or 1, self.columns) - 1
+        self.cursor.y = min(top + (line or 1) - 1, bottom)
+
+    def cursor_to_line(self, line: int | None = None) -> None:
+        self.cursor_position(line, self.cursor.x + 1)
+
+    def cursor_down_past_margin(self, count: int = 0) -> None:
+        self.cursor.y += count or 1
+        self.ensure_hbounds()
+        self.ensure_vbounds()
+
+    def tab(self) -> None:
+        if self.cursor.x < self.columns:
+            super().tab()
+            self.ensure_hbounds()
+
+    def tab_forward(self, count: int = 0) -> None:
+        if self.cursor.x < self.columns:
+            stops = sorted(stop for stop in self.tabstops if self.cursor.x < stop < self.columns)
+            self.cursor.x = next(iter(stops[(count or 1) - 1 :]), self.columns - 1)
+
+    def tab_back(self, count: int = 0) -> None:
+        if self.cursor.x < self.columns:
+            stops = sorted((stop for stop in self.tabstops if stop < self.cursor.x), reverse=True)
+            self.cursor.x = next(iter(stops[(count or 1) - 1 :]), 0)
+
+    def set_margins(self, top: int | None = None, bottom: int | None = None) -> None:
+        top, bottom = top or 1, min(bottom or self.lines, self.lines)
+        if top < bottom:
+            super().set_margins(top, bottom)
+            if self.margins == (0, self.lines - 1):
+                self.margins = None
+
+    def _draw_cells(self, run: Row) -> None:
+        cursor, length, start = self.cursor, len(run.cells), 0
+        while length - start > self.columns - cursor.x:
+            end = start + self.columns - cursor.x
+            if run.cells[end] == FILLER:
+                end -= 1
+            if end > start:
+                self._put(run.part(start, end))
+            start = self._overflow(run, end)
+        if start < length:
+            self._put(run.part(start, length) if start else run)
+
+    def _overflow(self, run: Row, start: int) -> int:
+        """Make room for a character that doesn't fit. Return where in `run` to go on."""
+        cursor = self.cursor
+        wide = run.cells[start + 1 : start + 2] == FILLER
+        if DECAWM not in self.mode or (wide and self.columns == 1):
+            if wide:
+                # It is lost, but its marks stay, as they would if they came in a later read.
+                self._join(run.part(start, start + 1).text_before(1)[1:])
+                return start + 2
+            cursor.x -= 1
+            return start
+        # What is blanked takes the background of this character, and not of the run's last.
+        pen, self.pen = self.pen, run.style_at(start)
+        self._erase(cursor.x, self.columns)
+        self.next_line()
+        self.pen = pen
+        self._set_continues(True)
+        return start
+
+    def _put(self, run: Row) -> None:
+        x, y = self.cursor.x, self.cursor.y
+        row = self.rows[y]
+        if IRM in self.mode:
+            row = row.with_gap(x, len(run.cells), self.columns, 0)
+        self.rows[y] = row.overwritten(x, run)
+        self.cursor.x += len(run.cells)
+
+    def _join(self, marks: str) -> None:
+        if marks and self.cursor.x:
+            self.rows[self.cursor.y] = self.rows[self.cursor.y].with_marks(self.cursor.x - 1, marks)
+
+    def _erase(self, start: int, end: int) -> None:
+        if start < self.columns:
+            row = self.rows[self.cursor.y]
+            end = min(end, self.columns)
+            self.rows[self.cursor.y] = row.erased(start, end, self.pen & BACKGROUND)
+
+    def _set_continues(self, continues: bool) -> None:
+        self.rows[self.cursor.y] = self.rows[self.cursor.y].with_continues(continues)
+
+    def _shift_from_cursor(self, count: int) -> None:
+        top, bottom = self.region()
+        self.ensure_hbounds()
+        if top <= self.cursor.y <= bottom:
+            self._shift(self.cursor.y, bottom, count)
+            self.carriage_return()
+
+    def _shift(self, top: int, bottom: int, count: int) -> None:
+        """Move the rows from `top` to `bottom` up by `count`, or down if it is negative."""
+        rows = self.rows[top : bottom + 1]
+        blanks = [self.blank_row()] * min(abs(count), len(rows))
+        self.rows[top : bottom + 1] = rows[count:] + blanks if count > 0 else blanks + rows[:count]
