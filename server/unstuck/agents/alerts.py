@@ -1,0 +1,99 @@
+"""Tells a person who is away from the editor that an agent needs them."""
+
+from __future__ import annotations
+
+import asyncio
+import html
+import json
+import logging
+import sys
+import time
+from collections.abc import Mapping, Sequence
+
+from unstuck.agents.errands import ErrandError, run_errand
+from unstuck.convert import Json
+from unstuck.recover.consultation import plain_line
+from unstuck.settings import Settings
+from unstuck.shapes import Attention, Snapshot
+
+FORMAT_VERSION = 1
+TIMEOUT_MS = 30_000
+
+_HEADLINES = {
+    Attention.PROMPT: "needs an answer",
+    Attention.ERROR: "has an error",
+    Attention.STALLED: "has stalled",
+    Attention.DONE: "is done",
+    None: "needs you",
+}
+# The text arrives as arguments, so it is never read as AppleScript.
+_APPLESCRIPT = (
+    "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
+)
+
+log = logging.getLogger(__name__)
+
+
+async def raise_alert(
+    snapshot: Snapshot, reason: str, settings: Settings, env: Mapping[str, str]
+) -> None:
+    """Raise the alerts that are switched on. One that fails is logged and stops no other."""
+    if not (settings.desktop_alerts or settings.alert_command):
+        return
+    alert = _alert(snapshot, reason)
+    deliveries = []
+    if settings.desktop_alerts:
+        deliveries.append(_deliver(_desktop_command(alert["title"], alert["reason"]), "", env))
+    if settings.alert_command:
+        deliveries.append(_deliver(settings.alert_command, json.dumps(alert) + "\n", env))
+    await asyncio.gather(*deliveries)
+
+
+def _alert(snapshot: Snapshot, reason: str) -> Json:
+    """Chosen fields, not the whole snapshot: this may go to somebody's push service."""
+    prompt, advice = snapshot.prompt, snapshot.recommendation
+    return {
+        "version": FORMAT_VERSION,
+        "timestamp": round(time.time() * 1000),
+        "title": f"Unstuck: {_shown(snapshot.name, 60)} {_HEADLINES[snapshot.attention]}",
+        "reason": _shown(reason) or "",
+        "agentId": snapshot.agent_id,
+        "name": _shown(snapshot.name),
+        "cliType": snapshot.cli_type,
+        "cwd": snapshot.cwd,
+        "branch": _shown(snapshot.project.branch),
+        "state": snapshot.activity.state,
+        "attention": snapshot.attention,
+        "mode": snapshot.approval.mode,
+        "error": _shown(snapshot.activity.error),
+        "exitCode": snapshot.exit_code,
+        "answer": _shown(snapshot.answer),
+        "prompt": prompt
+        and {
+            "id": prompt.id,
+            "kind": prompt.kind,
+            "subject": _shown(prompt.subject),
+            "hold": _shown(prompt.hold),
+        },
+        "recommendation": advice
+        and {"action": advice.action, "reason": _shown(advice.reason), "resetAt": advice.reset_at},
+    }
+
+
+def _shown(text: str | None, most: int = 500) -> str | None:
+    return text and plain_line(text, most)
+
+
+def _desktop_command(title: str, body: str) -> list[str]:
+    if sys.platform == "darwin":
+        return ["osascript", "-e", _APPLESCRIPT, "--", title, body]
+    # notify-send expands backslash escapes in the body, and the daemon reads it as markup.
+    literal_body = html.escape(body, quote=False).replace("\\", "\\\\")
+    return ["notify-send", "--app-name=Unstuck", "--", title, literal_body]
+
+
+async def _deliver(command: Sequence[str], text: str, env: Mapping[str, str]) -> None:
+    try:
+        await run_errand(command, text, env, TIMEOUT_MS)
+    except ErrandError as error:
+        log.warning("the alert through %s failed: %s", command[0], error)

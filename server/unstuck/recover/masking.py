@@ -1,0 +1,109 @@
+"""Takes secrets out of text before it leaves for an analyzer or an alert.
+
+The text is mostly rows of a screen, so a row break, with its padding and gutter, may fall anywhere
+in a secret. Where it is unclear whether the next row carries one on, too much is masked.
+"""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+MASK = "[masked]"
+
+_TOKEN_PREFIXES = (
+    *("sk-", "sk_live_", "sk_test_", "rk_live_", "whsec_", "xai-", "gsk_", "hf_", "pplx-"),
+    *("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "npm_", "pypi-", "dop_v1_"),
+    *("xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-", "AKIA", "ASIA", "AIza", "ya29.", "GOCSPX-"),
+    *("SG.", "eyJ", "AGE-SECRET-KEY-", "hvs."),
+)
+_SECRET_NAMES = (
+    *("password", "passwd", "passphrase", "secret", "token", "credential", "credentials"),
+    *("apikey", "api key", "accesskey", "privatekey", "secretkey", "accountkey", "signature"),
+    *("_key", "-key", "_pass", "_pwd", "_auth", "_key_base", "-key-data"),
+)
+
+_BREAK = r"(?:[ \t│┃]{0,200}+\r?\n[ \t│┃]*+)"
+# A row that starts with an ordinary word, a list mark or a new assignment starts something new.
+_WRAP = rf"(?:{_BREAK}(?!(?-i:[A-Z]?[a-z]{{1,12}}[ ,.:]|[\w.-]++(?:=[^\s=]|: ))|\W\s))"
+_GAP = rf"(?:{_BREAK}|[ \t]*+)"
+
+
+def mask_secrets(text: str) -> str:
+    for rule in _RULES:
+        text = rule.sub(_masked, text)
+    text = _PREFIXED.sub(lambda run: MASK if _is_token(run[0]) else run[0], text)
+    return _LONG_RUN.sub(_masked_if_random, text)
+
+
+def _masked(found: re.Match[str]) -> str:
+    return found.string[found.start() : found.start("secret")] + MASK
+
+
+def _is_token(run: str) -> bool:
+    """Names such as sk-learn and npm_config_registry start like tokens."""
+    joined = re.sub(_BREAK, "", run)
+    return len(joined) >= 16 and bool(re.search(r"[A-Z0-9]|[a-z]{16}", joined) or "sk-ant" in run)
+
+
+def _masked_if_random(run: re.Match[str]) -> str:
+    rows = re.split(_BREAK, run[0])
+    return MASK if any(map(_looks_random, ["".join(rows), *rows])) else run[0]
+
+
+def _looks_random(word: str) -> bool:
+    """Random text changes between capitals, small letters and digits at six places in ten; names
+    and paths at three. Hashes and ids in one letter case are left, since most are no secret."""
+    kinds = [(char.isupper(), char.isdigit()) for char in word if char.isalnum()]
+    changes = sum(before != after for before, after in pairwise(kinds))
+    return len(kinds) >= 30 and len(set(kinds)) == 3 and changes > 0.42 * len(kinds)
+
+
+def _any_of(*words: str) -> str:
+    """Matches any of the words, wherever a row break falls in it."""
+    return "(?:" + "|".join(f"{_BREAK}?".join(map(re.escape, word)) for word in words) + ")"
+
+
+def _run_of(characters: str) -> str:
+    return rf"{characters}++(?:{_WRAP}{characters}++)*+"
+
+
+_WORD = _run_of(r"""[^\s"'│┃]""")
+_QUOTED = r""""(?:[^"\\]|\\.){1,300}+"|'[^']{1,300}+'"""
+# A variable or a substitution is no secret, and a person judging a command needs to see it.
+_VALUE = (
+    rf"""(?!["']?(?:\$[({{]|(?-i:\$[A-Z_]+\b)|`|\[masked\]))"""
+    rf"""(?P<secret>{_QUOTED}|(?:\\?["'])?{_WORD})"""
+)
+_NAME = _any_of(*_SECRET_NAMES)
+_URL_PART = _run_of(r"""[^\s"'&#│┃]""")
+_KEY_WORDS = r"[A-Z0-9 \n│]{0,40}PRIVATE\s+KEY(?: BLOCK)?-----"
+
+_RULES = [
+    re.compile(source, re.IGNORECASE)
+    for source in (
+        rf"(?P<secret>-----BEGIN{_KEY_WORDS}(?s:.*?)(?:-----END{_KEY_WORDS}|\Z))",
+        # The top of the block has scrolled off the screen.
+        rf"(?m)^(?P<secret>(?:[ \t│┃]*+[\w+/=]++{_BREAK}){{1,100}}+-----END{_KEY_WORDS})",
+        rf"{_any_of('authorization')}\\?[\"']?{_GAP}[:=]{_GAP}\\?[\"']?"
+        rf"(?:{_any_of('bearer', 'basic', 'token', 'digest')}{_GAP})?+{_VALUE}",
+        rf"\bbearer(?=\s){_GAP}(?![a-z]{{1,14}}\b){_VALUE}",
+        rf"\bcookie: *+(?P<secret>[^\n\"']++(?:{_WRAP}{_WORD})?)",
+        rf"{_any_of('://')}[\w.%+@\n │-]{{0,100}}+:(?!\d+[/\s])"
+        rf"(?P<secret>(?:[^\s/]|{_BREAK}){{1,300}})(?=@)",
+        rf"://(?P<secret>[\w-]{{20,}}+)(?=@)",
+        rf"[?&](?:key|sig|code|auth|pass|pwd)=(?P<secret>{_URL_PART})",
+        rf"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>{_URL_PART})",
+        rf"{_NAME}\\?[\"']?(?:{_GAP}(?::=|=>|=(?!=))|:(?!:)){_GAP}{_VALUE}",
+        rf"--[\w-]{{0,30}}?{_NAME}(?=\s){_GAP}(?!-){_VALUE}",
+        rf"(?:api key provided:|\bpassword is|identified by|\blogin \S+ password)\s{_GAP}{_VALUE}",
+        rf"\bcurl\b[^\n]{{0,300}}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{{1,100}}+:{_VALUE}",
+        rf"(?:\b(?:mysql\w*|mariadb)\b[^\n]{{0,300}}? -p|\b(?:sshpass|login)\b[^\n]{{0,99}}? -p ?)"
+        rf"{_VALUE}",
+    )
+]
+_TOKEN_PIECE = r"[\w.+/=-]"
+_PREFIXED = re.compile(
+    rf"(?<![A-Za-z0-9]){_any_of(*_TOKEN_PREFIXES)}{_BREAK}?{_run_of(_TOKEN_PIECE)}"
+)
+_LONG_RUN = re.compile(_run_of(r"[A-Za-z0-9+/_-]"))
