@@ -56,11 +56,13 @@ class Grid(pyte.Screen):
         else:
             self.g1_charset = CHARSETS.get(code, "")
 
+    def active_charset(self) -> str:
+        return self.g1_charset if self.charset else self.g0_charset
+
     def draw(self, data: str) -> None:
         """Draw text, which may have SGR sequences in it."""
-        charset = self.g1_charset if self.charset else self.g0_charset
         lay = lay_out_again if len(data) <= REMEMBERED_LENGTH else lay_out
-        marks, run, self.pen = lay(data, self.pen, charset)
+        marks, run, self.pen = lay(data, self.pen, self.active_charset())
         if marks:
             self._join(marks)
         length = len(run.cells)

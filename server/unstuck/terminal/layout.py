@@ -18,9 +18,10 @@ REMEMBERED_LENGTH = 1024
 # Ranges that are known to be one column wide: Latin, Greek, Cyrillic, punctuation, arrows,
 # mathematics, box drawing and braille. Anything else is looked up.
 _UNUSUAL = re.compile(
-    "([^ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u22ff\u2500-\u25fc"
-    "\u2800-\u28ff\ufffd])"
+    "[^ -~\xa0-\xac\xae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u22ff\u2500-\u25fc"
+    "\u2800-\u28ff\ufffd]"
 )
+_MARK = "\1"  # Stands for a character that joins the one before it.
 _IGNORED = frozenset(map(chr, [*range(0x20), 0x7F, 0xAD]))
 _REGIONAL_INDICATORS = range(0x1F1E6, 0x1F200)
 _SKIN_TONES = range(0x1F3FB, 0x1F400)
@@ -31,22 +32,29 @@ def lay_out(text: str, pen: int, charset: str = "") -> tuple[str, Row, int]:
 
     The row is as long as the text needs. `charset` is a translation table, or empty for ASCII.
     """
-    parts = SGR.split(text)
     leading_marks = cells = ""
     attributes: list[int] = []
-    for index, part in enumerate(parts):
+    for index, part in enumerate(SGR.split(text)):
         if index & 1:
             keep, add = masks(part)
             pen = pen & keep | add
         elif part:
             if charset:
                 part = part.translate(charset)
-            if _UNUSUAL.search(part):
-                marks, part = _measured(part, pen, cells, attributes)
-                leading_marks += marks
-            else:
-                attributes += [pen] * len(part)
-            cells += part
+            shaped = "".join(map(_cells, part)) if _UNUSUAL.search(part) else part
+            if _MARK not in shaped:
+                cells += shaped
+                attributes += [pen] * len(shaped)
+                continue
+            for character in part:
+                if (shaped := _cells(character)) != _MARK:
+                    cells += shaped
+                    attributes += [pen] * len(shaped)
+                elif cells:
+                    base = -2 if cells[-1] == FILLER else -1
+                    attributes[base] = add_marks(attributes[base], character)
+                else:
+                    leading_marks += character
     return leading_marks, Row(cells, tuple(attributes) if any(attributes) else ()), pen
 
 
@@ -54,35 +62,20 @@ lay_out_again = lru_cache(maxsize=1024)(lay_out)
 
 
 def is_narrow(text: str) -> bool:
-    """Whether each character surely takes one column."""
+    """Whether each character surely takes one column, so that the text is its own cells."""
     return not _UNUSUAL.search(text)
 
 
+def cells_of(text: str) -> str:
+    return text if is_narrow(text) else "".join(map(_cells, text)).replace(_MARK, "")
+
+
 @lru_cache(maxsize=8192)
-def width(character: str) -> int:
-    """Columns taken. Like xterm.js, this counts by code point and not by grapheme."""
+def _cells(character: str) -> str:
+    """Like xterm.js, this measures code points and not graphemes."""
+    if character in _IGNORED:
+        return ""
     if ord(character) in _REGIONAL_INDICATORS or unicodedata.category(character) == "Mc":
-        return 1
-    return 2 if ord(character) in _SKIN_TONES else max(wcwidth(character), 0)
-
-
-def _measured(text: str, pen: int, before: str, attributes: list[int]) -> tuple[str, str]:
-    """Extend `attributes` for `text`; return the marks that found no cell, and the new cells."""
-    homeless = cells = ""
-    for index, piece in enumerate(_UNUSUAL.split(text)):
-        if index & 1:
-            if piece in _IGNORED:
-                continue
-            columns = width(piece)
-            if columns == 2:
-                piece += FILLER
-            elif columns == 0:
-                if attributes:
-                    base = -2 if (cells or before)[-1] == FILLER else -1
-                    attributes[base] = add_marks(attributes[base], piece)
-                else:
-                    homeless += piece
-                continue
-        cells += piece
-        attributes += [pen] * len(piece)
-    return homeless, cells
+        return character
+    width = 2 if ord(character) in _SKIN_TONES else wcwidth(character)
+    return character + FILLER * (width - 1) if width > 0 else _MARK

@@ -11,14 +11,15 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from inspect import Parameter, signature
+from itertools import groupby
 from types import MappingProxyType
 from typing import Any, ClassVar
 
 import pyte
 
-from unstuck.terminal import queries
+from unstuck.terminal import flood, queries
 from unstuck.terminal.framing import CSI, ESCAPE, STRING
-from unstuck.terminal.layout import REMEMBERED_LENGTH
+from unstuck.terminal.layout import REMEMBERED_LENGTH, is_narrow
 from unstuck.terminal.screen import APPLICATION_KEYPAD, Screen
 
 Step = tuple[Callable[..., None], tuple[Any, ...]]
@@ -27,6 +28,7 @@ Step = tuple[Callable[..., None], tuple[Any, ...]]
 LARGEST_PARAMETER = 65_535
 STATUS_LENGTH = 8192
 
+_FLOOD_LINES = 16
 _ERASE_UPWARD = "\x1b[2K\x1b[1A"
 # SGR sequences and controls without effect stay in the text between these, for `draw`.
 _TOKEN = re.compile(
@@ -65,12 +67,33 @@ class Tables(pyte.Stream):
 
 def play(screen: Screen, text: str) -> None:
     """Run text that has only whole sequences on the screen."""
-    for number, line in enumerate(text.split("\r\n")):
-        if number:
+    lines = text.split("\r\n")
+    last = lines.pop()
+    if len(lines) >= _FLOOD_LINES:
+        _play_flood(screen, lines)
+    else:
+        for line in lines:
+            _play_line(screen, line)
             screen.new_line()
-        steps = _compile_again(line) if len(line) <= REMEMBERED_LENGTH else _compile(line)
-        for function, arguments in steps:
-            function(screen, *arguments)
+    _play_line(screen, last)
+
+
+def _play_flood(screen: Screen, lines: list[str]) -> None:
+    _play_line(screen, lines[0])
+    screen.new_line()
+    for narrow, group in groupby(flood.skip_unseen(screen, lines[1:]), is_narrow):
+        for line in group:
+            if narrow and flood.can_append(screen):
+                flood.append(screen, [line, *group])
+            else:
+                _play_line(screen, line)
+                screen.new_line()
+
+
+def _play_line(screen: Screen, line: str) -> None:
+    steps = _compile_again(line) if len(line) <= REMEMBERED_LENGTH else _compile(line)
+    for function, arguments in steps:
+        function(screen, *arguments)
 
 
 def _compile(text: str) -> list[Step]:
