@@ -214,7 +214,11 @@ def _add_bounds(schema: Json, validator: Any) -> None:
 
 def _declaration(name: str, definition: Json) -> str:
     if "enum" in definition:
-        return f"export type {name} = {' | '.join(map(json.dumps, definition['enum']))};"
+        values = f"{name[0].lower()}{name[1:]}Values"
+        return (
+            f"export type {name} = (typeof {values})[number];\n"
+            f"export const {values} = {json.dumps(definition['enum'])} as const;"
+        )
     if not definition["properties"]:
         return f"export type {name} = Record<string, never>;"
     fields = [f"  /** {text} */\n  {key}: {kind};" for key, kind, text in _fields(definition)]

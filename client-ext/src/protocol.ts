@@ -141,7 +141,8 @@ export interface Activity {
 }
 
 /** Who or what acted. */
-export type Actor = "person" | "countdown" | "ladder" | "watchdog" | "self_heal" | "recovery";
+export type Actor = (typeof actorValues)[number];
+export const actorValues = ["person", "countdown", "ladder", "watchdog", "self_heal", "recovery"] as const;
 
 /** Agents, those that most need attention first. */
 export interface AgentList {
@@ -184,10 +185,12 @@ export interface ApproveParams {
 }
 
 /** Why a person should look, most urgent first. */
-export type Attention = "prompt" | "error" | "stalled" | "done";
+export type Attention = (typeof attentionValues)[number];
+export const attentionValues = ["prompt", "error", "stalled", "done"] as const;
 
 /** A state, or `prompt` for any pending prompt, or `done` for the end of a turn. */
-export type Awaited = "waiting" | "thinking" | "generating" | "tool_executing" | "compacting" | "error" | "stalled" | "idle" | "exited" | "prompt" | "done";
+export type Awaited = (typeof awaitedValues)[number];
+export const awaitedValues = ["waiting", "thinking", "generating", "tool_executing", "compacting", "error", "stalled", "idle", "exited", "prompt", "done"] as const;
 
 /** What to change. */
 export interface ConfigureParams {
@@ -244,7 +247,8 @@ export interface Health {
 }
 
 /** How well an agent is doing. */
-export type HealthStatus = "healthy" | "degraded" | "self_healing" | "unhealthy";
+export type HealthStatus = (typeof healthStatusValues)[number];
+export const healthStatusValues = ["healthy", "degraded", "self_healing", "unhealthy"] as const;
 
 /** Who is calling the shared server. */
 export interface HelloParams {
@@ -307,13 +311,15 @@ export interface Metrics {
 }
 
 /** How much automation may do. */
-export type Mode = "manual" | "auto" | "unattended";
+export type Mode = (typeof modeValues)[number];
+export const modeValues = ["manual", "auto", "unattended"] as const;
 
 /** Nothing. `params` may be left out. */
 export type NoParams = Record<string, never>;
 
 /** What picking an option does. */
-export type OptionKind = "allow_once" | "allow_always" | "reject" | "other";
+export type OptionKind = (typeof optionKindValues)[number];
+export const optionKindValues = ["allow_once", "allow_always", "reject", "other"] as const;
 
 /** What an agent wrote, without the terminal queries that the server has answered. */
 export interface Output {
@@ -332,7 +338,8 @@ export interface PauseParams {
 }
 
 /** How far the answer to a prompt has come. */
-export type Phase = "idle" | "prompt_detected" | "countdown" | "approving" | "held";
+export type Phase = (typeof phaseValues)[number];
+export const phaseValues = ["idle", "prompt_detected", "countdown", "approving", "held"] as const;
 
 /** A way to start an agent. */
 export interface Preset {
@@ -389,7 +396,8 @@ export interface Prompt {
 }
 
 /** What a prompt asks for. */
-export type PromptKind = "command" | "edit" | "tool" | "confirm" | "trust" | "plan" | "question" | "limit" | "secret" | "other";
+export type PromptKind = (typeof promptKindValues)[number];
+export const promptKindValues = ["command", "edit", "tool", "confirm", "trust", "plan", "question", "limit", "secret", "other"] as const;
 
 /** One answer that a prompt offers. */
 export interface PromptOption {
@@ -646,7 +654,8 @@ export interface SpawnParams {
 }
 
 /** What an agent is doing. */
-export type State = "waiting" | "thinking" | "generating" | "tool_executing" | "compacting" | "error" | "stalled" | "idle" | "exited";
+export type State = (typeof stateValues)[number];
+export const stateValues = ["waiting", "thinking", "generating", "tool_executing", "compacting", "error", "stalled", "idle", "exited"] as const;
 
 /** An agent has changed. */
 export interface StateChanged {
@@ -659,7 +668,8 @@ export interface StateChanged {
 }
 
 /** What the analyzer can recommend. */
-export type Step = "remind" | "restart" | "escalate" | "none";
+export type Step = (typeof stepValues)[number];
+export const stepValues = ["remind", "restart", "escalate", "none"] as const;
 
 /** A change of state. */
 export interface Transition {

@@ -1,0 +1,68 @@
+import * as vscode from "vscode";
+import type { Snapshot } from "./protocol";
+import { type Agent, arrange, type Target } from "./roster";
+import type { Server } from "./server/server";
+
+/** The server's agents, as it last described them. Empty while there is no server. */
+export class Agents {
+  /** Those that most need attention come first. */
+  all: Agent[] = [];
+  /** Marks the agents that this workspace started, so that it finds them again after a reload. */
+  readonly origin = workspaceLabel();
+
+  private readonly inSpawnOrder = new Map<string, Agent>();
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly listed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  /** Fires once for each connection, when the agents that were there already are known. */
+  readonly onDidList = this.listed.event;
+
+  constructor(private readonly server: Server) {
+    server.onDidConnect((snapshots) => {
+      for (const snapshot of snapshots) this.store(snapshot);
+      this.all = arrange([...this.inSpawnOrder.values()]);
+      this.listed.fire();
+      this.changed.fire();
+    });
+    server.onDidChangeStatus(() => {
+      if (!server.info) this.inSpawnOrder.clear();
+      this.publish();
+    });
+    server.on("agent/stateChanged", ({ snapshot }) => {
+      this.store(snapshot);
+      this.publish();
+    });
+    server.on("agent/removed", ({ agentId }) => {
+      this.inSpawnOrder.delete(agentId);
+      this.publish();
+    });
+  }
+
+  get(agentId: string | undefined): Agent | undefined {
+    return this.all.find((agent) => agent.agentId === agentId);
+  }
+
+  /** Nothing, if the agent or the server that the button was drawn for has gone. */
+  find(target: Target): Agent | undefined {
+    const agent = this.get(target.agentId);
+    return agent?.connection === target.connection ? agent : undefined;
+  }
+
+  isOurs(agent: Snapshot): boolean {
+    return agent.origin === this.origin;
+  }
+
+  private store(snapshot: Snapshot): void {
+    this.inSpawnOrder.set(snapshot.agentId, { ...snapshot, connection: this.server.connections });
+  }
+
+  private publish(): void {
+    this.all = arrange([...this.inSpawnOrder.values()]);
+    this.changed.fire();
+  }
+}
+
+function workspaceLabel(): string {
+  const { workspaceFile, workspaceFolders } = vscode.workspace;
+  return `vscode:${(workspaceFile ?? workspaceFolders?.[0]?.uri)?.path ?? ""}`;
+}

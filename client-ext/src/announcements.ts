@@ -1,0 +1,69 @@
+/** What the notifications say. */
+
+import { type Agent, askingKey, targetOf } from "./roster";
+import { inline } from "./text";
+import type { Button, Severity } from "./toasts";
+import { ASKS, offersApproval, STEPS, subjectOf } from "./wording";
+
+export type Announcement = [severity: Severity, message: string, ...buttons: Button[]];
+
+const NAMES_LISTED = 5;
+
+/** Names what a person should be told of, so that they are told once. */
+export function newsKey(agent: Agent): string | undefined {
+  if (agent.attention === "prompt") return askingKey(agent);
+  return agent.attention ? `${agent.connection} ${agent.agentId} ${agent.attention}` : undefined;
+}
+
+/** One notification for the prompts among these agents, one for failures, one for finished turns. */
+export function announce(agents: Agent[]): Announcement[] {
+  const groups = [
+    { kinds: ["prompt"], one: asked, severity: "warning", many: "need an answer" },
+    { kinds: ["error", "stalled"], one: failed, severity: "error", many: "are in trouble" },
+    { kinds: ["done"], one: finished, severity: "information", many: "have finished" },
+  ] as const;
+  return groups.flatMap(({ kinds, one, severity, many }): Announcement[] => {
+    const group = agents.filter((agent) => kinds.some((kind) => kind === agent.attention));
+    if (group.length < 2) return group.map(one);
+    const message = `${group.length} agents ${many}: ${names(group)}`;
+    return [[severity, message, ["Show Agents", "unstuck.agents.focus"]]];
+  });
+}
+
+function asked(agent: Agent): Announcement {
+  const { prompt } = agent;
+  if (!prompt) return failed(agent);
+  const hold = prompt.hold ? ` Held: ${inline(prompt.hold, 200)}` : "";
+  // Ctrl+Shift+A presses a notification's first button, so that one must not answer.
+  const buttons = [button("Show", "show", agent)];
+  if (offersApproval(prompt)) buttons.push(button("Approve", "approve", agent));
+  buttons.push(button("Deny", "deny", agent));
+  if (prompt.canAllowHere) buttons.push(button("Always Allow Here", "allowHere", agent));
+  const request = `${inline(agent.name, 60)} ${ASKS[prompt.kind]}: “${inline(subjectOf(prompt))}”`;
+  return ["warning", request + hold, ...buttons];
+}
+
+function failed(agent: Agent): Announcement {
+  const { activity, attention, health, recommendation } = agent;
+  const cause = activity.error ?? health.reason;
+  const what = `${inline(agent.name, 60)} has ${attention === "stalled" ? "stalled" : "failed"}`;
+  const buttons = [button("Show", "show", agent)];
+  const step = recommendation && STEPS[recommendation.action];
+  if (step) buttons.push(button(step, "recover", agent));
+  return ["error", cause ? `${what}: ${inline(cause)}` : `${what}.`, ...buttons];
+}
+
+function finished(agent: Agent): Announcement {
+  const what = `${inline(agent.name, 60)} has finished`;
+  const message = agent.answer ? `${what}: ${inline(agent.answer, 200)}` : `${what}.`;
+  return ["information", message, button("Show", "show", agent)];
+}
+
+function names(agents: Agent[]): string {
+  const listed = agents.slice(0, NAMES_LISTED).map((agent) => inline(agent.name, 60));
+  return listed.join(", ") + (agents.length > NAMES_LISTED ? ", …" : "");
+}
+
+function button(title: string, command: string, agent: Agent): Button {
+  return [title, `unstuck.${command}`, targetOf(agent)];
+}

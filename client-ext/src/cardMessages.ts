@@ -1,0 +1,38 @@
+/** What passes between the extension and the page that draws the cards. */
+
+import type { Action } from "./protocol";
+import type { Agent, Target } from "./roster";
+
+export const CARD_COMMANDS = [
+  "allowHere",
+  "approve",
+  "cancelCountdown",
+  "connect",
+  "deny",
+  "explain",
+  "kill",
+  "recover",
+  "remove",
+  "restart",
+  "send",
+  "setMode",
+  "show",
+  "start",
+  "unpause",
+] as const;
+
+export interface Intent {
+  command: (typeof CARD_COMMANDS)[number];
+  target?: Target;
+}
+
+export type FromPage = Intent | "ready";
+
+export interface Board {
+  /** The server's clock. In a remote window the page runs on another machine. */
+  now: number;
+  cards: { agent: Agent; actions: Action[] }[];
+  trouble: { text: string; canRetry: boolean } | null;
+  paused: boolean;
+  shared: boolean;
+}

@@ -1,0 +1,110 @@
+import * as vscode from "vscode";
+import type { Agents } from "./agents";
+import { type Board, CARD_COMMANDS, type FromPage } from "./cardMessages";
+import type { Action } from "./protocol";
+import type { Server, Status } from "./server/server";
+import { counted } from "./wording";
+
+const ACTIONS_SHOWN = 6;
+const REDRAW_DELAY_MS = 50;
+
+/** The side view. src/page draws it. */
+export class Cards implements vscode.WebviewViewProvider {
+  private view: vscode.WebviewView | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private readonly actions = new Map<string, Action[]>();
+
+  constructor(
+    private readonly server: Server,
+    private readonly agents: Agents,
+    private readonly extensionUri: vscode.Uri,
+  ) {
+    agents.onDidChange(() => this.redrawSoon());
+    agents.onDidList(() => {
+      this.actions.clear();
+      for (const { agentId } of agents.all) this.loadActions(agentId);
+    });
+    server.on("agent/action", (action) => {
+      this.keepActions(action.agentId, [...(this.actions.get(action.agentId) ?? []), action]);
+    });
+    server.on("agent/removed", ({ agentId }) => this.actions.delete(agentId));
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    this.view = view;
+    view.webview.options = { enableScripts: true, localResourceRoots: [this.extensionUri] };
+    view.webview.html = this.page(view.webview);
+    view.webview.onDidReceiveMessage((message: FromPage) => {
+      if (message === "ready") this.redrawSoon();
+      else if (CARD_COMMANDS.includes(message.command)) {
+        void vscode.commands.executeCommand(`unstuck.${message.command}`, message.target);
+      }
+    });
+    view.onDidDispose(() => (this.view = undefined));
+  }
+
+  private loadActions(agentId: string): void {
+    this.server.request("agent/history", { agentId, limit: ACTIONS_SHOWN }).then(
+      ({ actions }) => this.keepActions(agentId, actions),
+      // The card does without; Show Audit Log says what is wrong.
+      () => undefined,
+    );
+  }
+
+  private keepActions(agentId: string, actions: Action[]): void {
+    this.actions.set(agentId, actions.slice(-ACTIONS_SHOWN));
+    this.redrawSoon();
+  }
+
+  private redrawSoon(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      if (this.view) this.redraw(this.view);
+    }, REDRAW_DELAY_MS);
+  }
+
+  private redraw(view: vscode.WebviewView): void {
+    const { all } = this.agents;
+    const value = all.filter((agent) => agent.attention).length;
+    view.badge = { value, tooltip: `${counted(value, "agent")} to look at` };
+    if (!view.visible) return;
+    const board: Board = {
+      now: Date.now(),
+      cards: all.map((agent) => ({ agent, actions: this.actions.get(agent.agentId) ?? [] })),
+      trouble: troubleOf(this.server.status),
+      paused: this.server.info?.paused ?? false,
+      shared: this.server.info?.shared ?? false,
+    };
+    void view.webview.postMessage(board);
+  }
+
+  private page(webview: vscode.Webview): string {
+    const url = (path: string) =>
+      webview.asWebviewUri(vscode.Uri.joinPath(this.extensionUri, path)).toString();
+    const own = webview.cspSource;
+    return `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; style-src ${own}; script-src ${own}">
+    <link rel="stylesheet" href="${url("media/cards.css")}">
+    <script defer src="${url("dist/cards.js")}"></script>
+  </head>
+  <body><main></main></body>
+</html>`;
+  }
+}
+
+function troubleOf(status: Status): Board["trouble"] {
+  switch (status.kind) {
+    case "starting":
+      return { text: "Starting the server…", canRetry: false };
+    case "restarting":
+      return { text: `The server was lost: ${status.reason}. Restarting…`, canRetry: false };
+    case "failed":
+      return { text: status.reason, canRetry: true };
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,137 @@
+/** The commands that reach one agent. */
+
+import * as vscode from "vscode";
+import { type Agent, askingKey, type Target } from "../roster";
+import { explanationText } from "../reports";
+import { inline, visible } from "../text";
+import { offersApproval, placeOf, STEPS, subjectOf } from "../wording";
+import type { Context } from "./context";
+import { pickMode } from "./modes";
+
+export interface AgentCommand {
+  title: string;
+  /** The agents that the palette offers, and what it says when there is none. */
+  offers: [fits: (agent: Agent) => boolean, otherwise: string];
+  /** The button was drawn for one asking, and does nothing once that has gone. */
+  answersPrompt?: true;
+  run(context: Context, agent: Agent, target: Target): unknown;
+}
+
+/** The agent, or its prompt, changed while a person was deciding. */
+export class Stale extends Error {}
+
+type Offer = AgentCommand["offers"];
+const ANY: Offer = [() => true, "There is no agent."];
+const RUNNING: Offer = [(agent) => agent.exitCode === null, "No agent is running."];
+
+export const AGENT_COMMANDS: Record<string, AgentCommand> = {
+  approve: {
+    title: "Approve",
+    offers: [({ prompt }) => !!prompt && offersApproval(prompt), "No agent asks for approval."],
+    answersPrompt: true,
+    run: ({ server }, _, { agentId, promptId, optionId }) =>
+      server.request("agent/approve", { agentId, promptId, optionId }),
+  },
+  deny: answer("Deny", "agent/deny", [({ prompt }) => !!prompt, "No agent is at a prompt."]),
+  allowHere: answer("Always Allow Here", "guard/allow", [
+    ({ prompt }) => prompt?.canAllowHere ?? false,
+    "No held command can be allowed.",
+  ]),
+  cancelCountdown: answer("Cancel Countdown", "agent/cancelCountdown", [
+    ({ approval }) => approval.phase === "countdown",
+    "No countdown is running.",
+  ]),
+  forceApprove: { title: "Force Approve", offers: RUNNING, run: forceApprove },
+  setMode: { title: "Set Mode", offers: RUNNING, run: setMode },
+  send: { title: "Send Message", offers: RUNNING, run: send },
+  show: {
+    title: "Show Terminal",
+    offers: ANY,
+    run: ({ terminals }, agent) => terminals.show(agent),
+  },
+  explain: { title: "Explain State", offers: ANY, run: explain },
+  recover: {
+    title: "Carry Out Recommendation",
+    offers: [
+      ({ recommendation }) => !!recommendation && !!STEPS[recommendation.action],
+      "Nothing is recommended for any agent.",
+    ],
+    run: ({ server }, { agentId }) => server.request("agent/recover", { agentId }),
+  },
+  restart: end("Restart", "agent/restart", ANY),
+  kill: end("Kill", "agent/kill", RUNNING),
+  remove: end("Remove", "agent/remove", [
+    (agent) => agent.exitCode !== null,
+    "No agent has exited.",
+  ]),
+};
+
+export async function confirm(question: string, detail: string, yes: string): Promise<boolean> {
+  const options = { modal: true, detail: visible(detail) };
+  return (await vscode.window.showWarningMessage(inline(question), options, yes)) === yes;
+}
+
+function answer(
+  title: string,
+  method: "agent/deny" | "agent/cancelCountdown" | "guard/allow",
+  offers: Offer,
+): AgentCommand {
+  return {
+    title,
+    offers,
+    answersPrompt: true,
+    run: ({ server }, _, { agentId, promptId }) => server.request(method, { agentId, promptId }),
+  };
+}
+
+function end(
+  title: string,
+  method: "agent/restart" | "agent/kill" | "agent/remove",
+  offers: Offer,
+): AgentCommand {
+  const run = async (context: Context, agent: Agent, target: Target) => {
+    const detail = `It runs in ${placeOf(agent)}, as PID ${agent.pid}. Its turn will be cut short.`;
+    if (agent.exitCode !== null || (await confirm(`${title} ${agent.name}?`, detail, title))) {
+      await context.server.request(method, { agentId: stillThere(context, target).agentId });
+    }
+  };
+  return { title, offers, run };
+}
+
+async function forceApprove(context: Context, agent: Agent, target: Target): Promise<void> {
+  const { agentId, name, prompt } = agent;
+  if (prompt?.guarded) {
+    const detail = `${subjectOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}`;
+    if (!(await confirm(`Force ${name} to go on?`, detail, "Force Approve"))) return;
+    // The server checks nothing for a forced key, so this is the only check.
+    if (askingKey(stillThere(context, target)) !== askingKey(agent)) throw new Stale();
+  }
+  await context.server.request("agent/approve", { agentId, force: true });
+  vscode.window.setStatusBarMessage(`Sent Enter to ${inline(name, 24)}`, 4000);
+}
+
+async function setMode(context: Context, agent: Agent, target: Target): Promise<void> {
+  const picked = await pickMode(`Set Mode: ${inline(agent.name, 60)}`, agent.approval.mode);
+  if (!picked) return;
+  const { agentId } = stillThere(context, target);
+  await context.server.request("agent/configure", { agentId, ...picked });
+}
+
+async function send(context: Context, agent: Agent, target: Target): Promise<void> {
+  const title = `Send Message: ${inline(agent.name, 60)}`;
+  const text = await vscode.window.showInputBox({ title, ignoreFocusOut: true });
+  if (!text) return;
+  const { agentId } = stillThere(context, target);
+  await context.server.request("agent/send", { agentId, text });
+}
+
+async function explain({ server, documents }: Context, { agentId }: Agent): Promise<void> {
+  const explanation = await server.request("agent/explain", { agentId });
+  await documents.show(`State of ${agentId}`, explanationText(explanation));
+}
+
+function stillThere({ agents }: Context, target: Target): Agent {
+  const agent = agents.find(target);
+  if (!agent) throw new Stale();
+  return agent;
+}

@@ -1,0 +1,12 @@
+import type { Agents } from "../agents";
+import type { Documents } from "../documents";
+import type { Server } from "../server/server";
+import type { Terminals } from "../terminal/terminals";
+
+/** What commands work with. */
+export interface Context {
+  server: Server;
+  agents: Agents;
+  terminals: Terminals;
+  documents: Documents;
+}

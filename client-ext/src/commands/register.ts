@@ -1,0 +1,37 @@
+import * as vscode from "vscode";
+import { showFailure } from "../failures";
+import { AGENT_COMMANDS } from "./agentCommands";
+import type { Context } from "./context";
+import { SERVER_COMMANDS } from "./serverCommands";
+import { chooseAgent } from "./start";
+import { type Aim, runOnAgent } from "./targeting";
+
+export function registerCommands(context: Context): vscode.Disposable {
+  const { server } = context;
+  return vscode.Disposable.from(
+    ...Object.entries(AGENT_COMMANDS).map(([name, command]) =>
+      register(name, (aim) => runOnAgent(context, command, aim ?? undefined)),
+    ),
+    ...Object.entries(SERVER_COMMANDS).map(([name, run]) => register(name, () => run(context))),
+    vscode.window.registerTerminalProfileProvider("unstuck.agent", {
+      async provideTerminalProfile() {
+        const options = await chooseAgent(context);
+        return options && new vscode.TerminalProfile(options);
+      },
+    }),
+    server.onDidChangeStatus(() => {
+      void vscode.commands.executeCommand("setContext", "unstuck.paused", server.info?.paused);
+    }),
+  );
+}
+
+/** VS Code would report a failure too, but with any link in its message live. */
+function register(name: string, run: (aim: Aim | null) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(`unstuck.${name}`, async (aim: Aim | null) => {
+    try {
+      await run(aim);
+    } catch (error) {
+      showFailure(error);
+    }
+  });
+}

@@ -1,0 +1,85 @@
+/** The commands that reach no single agent. */
+
+import * as vscode from "vscode";
+import type { LearnedEntry } from "../protocol";
+import { auditLogText } from "../reports";
+import { isBlocked } from "../roster";
+import { inline } from "../text";
+import { toast } from "../toasts";
+import { counted } from "../wording";
+import { confirm } from "./agentCommands";
+import type { Context } from "./context";
+import { chooseAgent } from "./start";
+
+type Command = (context: Context) => unknown;
+
+export const SERVER_COMMANDS: Record<string, Command> = {
+  start,
+  nextBlocked,
+  restartServer,
+  connect: ({ server }) => server.start(),
+  pause: onceRunning(({ server }) => server.request("server/pause", { paused: true })),
+  unpause: onceRunning(({ server }) => server.request("server/pause", { paused: false })),
+  showAuditLog: onceRunning(showAuditLog),
+  manageLearned: onceRunning(manageLearned),
+  resumeAgents: onceRunning(resumeAgents),
+};
+
+function onceRunning(command: Command): Command {
+  return async (context) => (await context.server.start()) && command(context);
+}
+
+async function start(context: Context): Promise<void> {
+  const options = await chooseAgent(context);
+  if (options) vscode.window.createTerminal(options).show();
+}
+
+function nextBlocked({ agents, terminals }: Context): void {
+  const blocked = agents.all.filter(isBlocked);
+  const current = blocked.findIndex((agent) => agent === terminals.activeAgent);
+  const next = blocked[(current + 1) % blocked.length];
+  if (next) terminals.show(next);
+  else toast("information", "No agent is blocked.");
+}
+
+async function restartServer({ server, agents }: Context): Promise<void> {
+  const running = agents.all.filter((agent) => agent.exitCode === null).length;
+  const which = server.info ? counted(running, "running agent") : "any agents that it has";
+  const isHarmless = server.info && running === 0;
+  const detail = `That ends ${which}, whichever window or terminal started them.`;
+  if (isHarmless || (await confirm("Restart the Unstuck server?", detail, "Restart"))) {
+    await server.restart();
+  }
+}
+
+async function showAuditLog({ server, documents }: Context): Promise<void> {
+  const { actions } = await server.request("agent/history", {});
+  await documents.show("Audit Log", auditLogText(actions));
+}
+
+async function manageLearned({ server }: Context): Promise<void> {
+  const { entries } = await server.request("learned/list", {});
+  if (entries.length === 0) {
+    toast("information", "Unstuck has learned no prompt, and you have allowed no command.");
+    return;
+  }
+  const picked = await vscode.window.showQuickPick(entries.map(learnedItem), {
+    title: "Manage Learned Prompts",
+    placeHolder: "Tick what Unstuck should forget",
+    canPickMany: true,
+    matchOnDescription: true,
+  });
+  for (const { id } of picked ?? []) await server.request("learned/forget", { id });
+}
+
+function learnedItem({ id, kind, text, keys, scope }: LearnedEntry) {
+  const what = kind === "command" ? "allowed in" : `answered with ${JSON.stringify(keys)} for`;
+  return { id, label: inline(text), description: inline(`${what} ${scope}`) };
+}
+
+async function resumeAgents({ server, terminals }: Context): Promise<void> {
+  const { agents, failures } = await server.request("agent/resume", {});
+  terminals.restore();
+  if (failures.length > 0) toast("error", inline(failures.join(" "), 800));
+  else if (agents.length === 0) toast("information", "There is no agent to bring back.");
+}

@@ -1,0 +1,52 @@
+import { homedir } from "node:os";
+import * as vscode from "vscode";
+import type { Preset } from "../protocol";
+import { inline } from "../text";
+import { commandOf } from "./commandLine";
+import type { Context } from "./context";
+import { pickMode } from "./modes";
+
+const TITLE = "Start Agent";
+
+/** Asks what to start, where and in which mode. Gives the terminal that will start it. */
+export async function chooseAgent({ server, terminals }: Context) {
+  if (!(await server.start())) return undefined;
+  const { presets, defaultMode } = await server.request("server/presets", {});
+  const preset = await pickPreset(presets);
+  const cwd = preset && (await pickFolder());
+  if (!preset || !cwd) return undefined;
+  const mode = await pickMode(`${TITLE}: ${inline(preset.name, 60)}`, preset.mode ?? defaultMode);
+  const name = preset.saved ? preset.name : undefined;
+  return mode && terminals.optionsToSpawn({ command: preset.command, name, cwd, ...mode });
+}
+
+async function pickPreset(presets: Preset[]): Promise<Preset | undefined> {
+  const items = presets.map((preset) => ({
+    label: `$(${preset.saved ? "bookmark" : "hubot"}) ${inline(preset.name)}`,
+    description: inline(preset.command.join(" ")),
+    preset,
+  }));
+  const other = { label: "$(terminal) Any command…", alwaysShow: true, preset: undefined };
+  const picked = await vscode.window.showQuickPick([...items, other], {
+    title: TITLE,
+    placeHolder: items.length > 0 ? "What should run?" : "No agent CLI was found on PATH",
+  });
+  return picked && (picked.preset ?? askForCommand());
+}
+
+async function askForCommand(): Promise<Preset | undefined> {
+  const line = await vscode.window.showInputBox({
+    title: TITLE,
+    placeHolder: "A command line, such as: claude --permission-mode manual",
+    ignoreFocusOut: true,
+  });
+  if (!line?.trim()) return undefined;
+  return { name: line, command: commandOf(line), mode: null, saved: false };
+}
+
+async function pickFolder(): Promise<string | undefined> {
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  if (folders.length < 2) return folders[0]?.uri.fsPath ?? homedir();
+  const placeHolder = "Where should it run?";
+  return (await vscode.window.showWorkspaceFolderPick({ placeHolder }))?.uri.fsPath;
+}

@@ -1,0 +1,62 @@
+/** Which agent a command reaches. */
+
+import * as vscode from "vscode";
+import { hasCode } from "../failures";
+import { errorCodes } from "../protocol";
+import { type Agent, type Target, targetOf } from "../roster";
+import { inline } from "../text";
+import { toast } from "../toasts";
+import { ASKS, placeOf, STATES, subjectOf } from "../wording";
+import { type AgentCommand, Stale } from "./agentCommands";
+import type { Context } from "./context";
+
+/** A button gives its target, the key gives "activeTerminal", and the palette gives nothing. */
+export type Aim = Target | "activeTerminal" | undefined;
+
+export async function runOnAgent(context: Context, command: AgentCommand, aim: Aim) {
+  const target = typeof aim === "object" ? aim : await choose(context, command, aim);
+  if (!target) return;
+  try {
+    const agent = context.agents.find(target);
+    // Without a prompt's id the server would answer whichever is pending.
+    if (!agent || (command.answersPrompt && target.promptId === null)) throw new Stale();
+    await command.run(context, agent, target);
+  } catch (error) {
+    if (!(error instanceof Stale) && !hasCode(error, errorCodes.noSuchPrompt)) throw error;
+    const gone = context.agents.find(target) ? "prompt is no longer waiting" : "agent has gone";
+    toast("information", `That ${gone}, so nothing was sent.`);
+  }
+}
+
+async function choose(context: Context, command: AgentCommand, aim: Exclude<Aim, Target>) {
+  const agent = aim ? context.terminals.activeAgent : await pickAgent(context, command);
+  return agent && targetOf(agent);
+}
+
+/** With several agents the person always picks, even if only one of them fits. */
+async function pickAgent({ agents, terminals }: Context, { title, offers }: AgentCommand) {
+  const [fits, otherwise] = offers;
+  const fitting = agents.all.filter(fits);
+  const [first] = fitting;
+  if (!first) {
+    toast("information", otherwise);
+    return undefined;
+  }
+  if (agents.all.length === 1 && agents.isOurs(first)) return first;
+  const active = terminals.activeAgent;
+  const items = fitting
+    .sort((a, b) => Number(b === active) - Number(a === active))
+    .map((agent) => item(agent, agent === active));
+  const options = { title, placeHolder: "Which agent?", matchOnDescription: true };
+  return (await vscode.window.showQuickPick(items, options))?.agent;
+}
+
+function item(agent: Agent, isActive: boolean) {
+  const { name, prompt, activity } = agent;
+  return {
+    agent,
+    label: inline(name, 60),
+    description: inline(placeOf(agent)) + (isActive ? " · the active terminal" : ""),
+    detail: prompt ? `${ASKS[prompt.kind]}: ${inline(subjectOf(prompt))}` : STATES[activity.state],
+  };
+}

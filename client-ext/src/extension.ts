@@ -1,0 +1,40 @@
+import * as vscode from "vscode";
+import { version } from "../package.json";
+import { Agents } from "./agents";
+import { Cards } from "./cards";
+import { registerCommands } from "./commands/register";
+import { Documents } from "./documents";
+import { Notices } from "./notices";
+import { Installer } from "./server/installer";
+import { Server } from "./server/server";
+import { onLaunchSettingsChanged } from "./settings";
+import { StatusBar } from "./statusBar";
+import { Terminals } from "./terminal/terminals";
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("Unstuck", { log: true });
+  const server = new Server(new Installer(context, log), version, log);
+  const agents = new Agents(server);
+  const terminals = new Terminals(server, agents);
+  const documents = new Documents();
+  const cards = new Cards(server, agents, context.extensionUri);
+  context.subscriptions.push(
+    log,
+    terminals,
+    new StatusBar(server, agents),
+    new Notices(server, agents, terminals),
+    vscode.window.registerWebviewViewProvider("unstuck.agents", cards),
+    vscode.workspace.registerTextDocumentContentProvider(Documents.scheme, documents),
+    vscode.commands.registerCommand("unstuck.showLog", () => log.show()),
+    registerCommands({ server, agents, terminals, documents }),
+    onLaunchSettingsChanged(() => void server.reconnect()),
+  );
+  running = server;
+  void server.reconnect();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.close();
+}

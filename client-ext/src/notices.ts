@@ -1,0 +1,102 @@
+import * as vscode from "vscode";
+import type { Agents } from "./agents";
+import { announce, newsKey } from "./announcements";
+import type { Action } from "./protocol";
+import type { Agent } from "./roster";
+import type { Server } from "./server/server";
+import { settings } from "./settings";
+import type { Terminals } from "./terminal/terminals";
+import { inline } from "./text";
+import { type Button, toast } from "./toasts";
+
+// News is gathered for a moment, and for longer just after a notification, so a burst raises few.
+const GATHER_MS = 500;
+const PAUSE_AFTER_MS = 3000;
+const SHOW_LOG: Button = ["Show Log", "unstuck.showLog"];
+
+/** Raises the notifications. */
+export class Notices implements vscode.Disposable {
+  private told = new Set<string | undefined>();
+  private quietUntil = 0;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly agents: Agents,
+    private readonly terminals: Terminals,
+  ) {
+    agents.onDidList(() => {
+      // Of what happened before this window came, only the prompts are still waiting for it.
+      this.told = new Set(agents.all.filter((each) => each.attention !== "prompt").map(newsKey));
+    });
+    agents.onDidChange(() => this.gather());
+    server.on("agent/action", (action) => this.onAction(action));
+    server.onDidChangeStatus(() => this.onServerStatus());
+    server.onDidReplace((cause) => {
+      const message = `The Unstuck server was lost, with its agents, and has restarted. Cause: `;
+      toast("warning", message + inline(cause), SHOW_LOG, [
+        "Bring Back Agents",
+        "unstuck.resumeAgents",
+      ]);
+    });
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+  }
+
+  private gather(): void {
+    // A prompt stays told for as long as it stands, even if automation takes it up in between.
+    const standing = this.agents.all.flatMap((agent) => [
+      newsKey(agent),
+      newsKey({ ...agent, attention: "prompt" }),
+    ]);
+    this.told = new Set(standing.filter((key) => this.told.has(key)));
+    if (this.untold().length === 0) return;
+    const wait = Math.max(GATHER_MS, this.quietUntil - Date.now());
+    this.timer ??= setTimeout(() => this.tell(), wait);
+  }
+
+  private tell(): void {
+    this.timer = undefined;
+    const news = this.untold();
+    for (const agent of news) this.told.add(newsKey(agent));
+    for (const announcement of announce(news.filter((agent) => this.isWanted(agent)))) {
+      toast(...announcement);
+      this.quietUntil = Date.now() + PAUSE_AFTER_MS;
+    }
+  }
+
+  private untold(): Agent[] {
+    return this.agents.all.filter((agent) => agent.attention && !this.told.has(newsKey(agent)));
+  }
+
+  private isWanted(agent: Agent): boolean {
+    if (agent.attention === "done" && !settings().announceFinishedTurns) return false;
+    return this.concernsThisWindow(agent) && !this.terminals.hasFocus(agent);
+  }
+
+  /** Every window sees every agent. Those from elsewhere are announced where the person is. */
+  private concernsThisWindow(agent: Agent): boolean {
+    return this.agents.isOurs(agent) || vscode.window.state.focused;
+  }
+
+  private onAction({ action, agentId, subject, reason }: Action): void {
+    const agent = this.agents.get(agentId);
+    if (action !== "learn" || !agent || !this.concernsThisWindow(agent)) return;
+    const message = `Unstuck has learned a prompt of ${agent.name}: “${subject ?? reason}”`;
+    toast("information", inline(message), ["Manage", "unstuck.manageLearned"]);
+  }
+
+  private onServerStatus(): void {
+    const { status } = this.server;
+    if (status.kind !== "failed") return;
+    toast(
+      "error",
+      inline(status.reason, 800),
+      ["Try Again", "unstuck.connect"],
+      ["Settings", "workbench.action.openSettings", "@ext:unstuck.unstuck"],
+      SHOW_LOG,
+    );
+  }
+}

@@ -1,0 +1,30 @@
+import type { Intent } from "../cardMessages";
+import { ARMING_MS } from "../roster";
+import { type Child, h } from "./dom";
+
+const places = new WeakMap<Element, { place: string; since: number }>();
+
+/** @param look CSS classes. With `armed`, it ignores clicks just after it has appeared or moved. */
+export function button(look: string, intent: Intent, title: string, ...label: Child[]) {
+  const attributes = { title, "data-key": intent.command, "data-intent": JSON.stringify(intent) };
+  return h(`button.${look}`, attributes, ...label);
+}
+
+export function intentOf(clicked: EventTarget | null): Intent | undefined {
+  const pressed = clicked instanceof Element ? clicked.closest("button") : null;
+  if (!pressed?.dataset.intent || pressed.ariaDisabled === "true") return undefined;
+  return JSON.parse(pressed.dataset.intent) as Intent;
+}
+
+/** Cards change places as attention does, and a click must not land on what slid under it. */
+export function armSettledButtons(root: Element): void {
+  const now = performance.now();
+  for (const each of Array.from(root.querySelectorAll("button.armed"))) {
+    const { x, y } = each.getBoundingClientRect();
+    const place = `${Math.round(x + scrollX)} ${Math.round(y + scrollY)}`;
+    const known = places.get(each);
+    const since = known?.place === place ? known.since : now;
+    places.set(each, { place, since });
+    each.ariaDisabled = String(now - since < ARMING_MS);
+  }
+}

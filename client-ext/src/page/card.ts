@@ -1,0 +1,131 @@
+import type { Intent } from "../cardMessages";
+import type { Action } from "../protocol";
+import { type Agent, targetOf } from "../roster";
+import { duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
+import { button } from "./buttons";
+import { type Child, h } from "./dom";
+import { promptPanel } from "./prompt";
+
+const EVENTS_SHOWN = 10;
+
+export function card(agent: Agent, actions: Action[], now: number): HTMLElement {
+  const { activity, approval, prompt } = agent;
+  return h(
+    "article.card",
+    {
+      "data-key": `${agent.connection} ${agent.agentId}`,
+      "data-state": activity.state,
+      "data-attention": agent.attention ?? "none",
+      "aria-label": agent.name,
+      tabindex: "0",
+    },
+    heading(agent, now),
+    place(agent),
+    vitals(agent),
+    approval.notice && h("p.notice", {}, approval.notice),
+    prompt && promptPanel(agent, prompt, now),
+    agent.answer && h("blockquote.answer", {}, agent.answer),
+    advice(agent, now),
+    h("details", {}, h("summary", {}, "More"), tools(agent), timeline(agent, actions)),
+  );
+}
+
+function heading(agent: Agent, now: number): HTMLElement {
+  const { state, since } = agent.activity;
+  const label = agent.attention === "done" ? "Done" : STATES[state];
+  return h(
+    "header",
+    {},
+    h("span.indicator", { "aria-hidden": "true" }),
+    h("h2", {}, act(agent, "name", "show", agent.name, "Show the terminal")),
+    h("span.state", {}, label),
+    h("span.elapsed", { title: "Time in this state" }, duration(now - since)),
+  );
+}
+
+function place(agent: Agent): HTMLElement {
+  const { repository, branch } = agent.project;
+  const { mode, until } = agent.approval;
+  const label = MODES[mode].label + (until === null ? "" : ` until ${clock(until)}`);
+  return h(
+    "div.place",
+    {},
+    h("span.where", { title: agent.cwd }, repository, branch && h("span.branch", {}, branch)),
+    agent.exitCode === null && act(agent, "mode", "setMode", label, "Set the mode"),
+  );
+}
+
+function vitals({ activity, health }: Agent): HTMLElement {
+  const tokens = Math.round(activity.tokenVelocity);
+  const facts = [
+    health.reason ?? activity.error,
+    activity.tool,
+    tokens > 0 && `${tokens.toLocaleString()} tokens/min`,
+  ];
+  return h(
+    "p.vitals",
+    {},
+    h("span.health", { "data-health": health.status }, HEALTH[health.status]),
+    ...facts.map((fact) => fact && ` · ${fact}`),
+  );
+}
+
+function advice(agent: Agent, now: number): Child {
+  if (!agent.recommendation) return null;
+  const { action, reason, dueAt, resetAt } = agent.recommendation;
+  const step = STEPS[action];
+  const isComing = step && dueAt !== null && dueAt > now && agent.approval.mode === "unattended";
+  return h(
+    "section.advice",
+    { "data-key": action },
+    h("p.reason", {}, reason),
+    resetAt !== null && h("p.deadline.reset", {}, `The limit resets at ${clock(resetAt)}`),
+    isComing && h("p.deadline", {}, `Next step in ${timeLeft(dueAt, now)}`),
+    step && act(agent, "secondary.armed", "recover", step, reason),
+  );
+}
+
+function tools(agent: Agent): HTMLElement {
+  const isRunning = agent.exitCode === null;
+  const tool = (command: Intent["command"], label: string) =>
+    act(agent, "link", command, label, `${label}: ${agent.name}`);
+  return h(
+    "div.tools",
+    {},
+    tool("show", "Terminal"),
+    isRunning && tool("send", "Message"),
+    tool("explain", "Explain"),
+    tool("restart", "Restart"),
+    isRunning ? tool("kill", "Kill") : tool("remove", "Remove"),
+  );
+}
+
+function timeline(agent: Agent, actions: Action[]): HTMLElement {
+  const events = [
+    ...agent.transitions.map(({ timestamp, from, to, trigger }) => ({
+      timestamp,
+      text: `${STATES[from]} → ${STATES[to]}`,
+      why: trigger,
+    })),
+    ...actions.map(({ timestamp, action, actor, subject, reason }) => ({
+      timestamp,
+      text: `${action} by ${actor.replace("_", "-")}${subject ? `: ${subject}` : ""}`,
+      why: reason,
+    })),
+  ];
+  const rows = events
+    .sort((a, b) => b.timestamp - a.timestamp)
+    .slice(0, EVENTS_SHOWN)
+    .map(({ timestamp, text, why }) =>
+      h("li", { title: `${text}\n${why}` }, h("time", {}, clock(timestamp, "medium")), text),
+    );
+  return h("ol.timeline", { "aria-label": "Recent transitions and actions" }, ...rows);
+}
+
+function act(agent: Agent, look: string, command: Intent["command"], label: string, tip: string) {
+  return button(look, { command, target: targetOf(agent) }, tip, label);
+}
+
+function clock(time: number, timeStyle: "short" | "medium" = "short"): string {
+  return new Date(time).toLocaleTimeString(undefined, { timeStyle });
+}

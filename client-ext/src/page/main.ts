@@ -1,0 +1,83 @@
+/** The page inside the side view: draws the board that the extension posts, and posts clicks back. */
+
+import type { Board, FromPage } from "../cardMessages";
+import { armSettledButtons, button, intentOf } from "./buttons";
+import { card } from "./card";
+import { type Child, h, patchChildren } from "./dom";
+
+declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
+
+const TICK_MS = 250;
+const ARROWS: Partial<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 };
+
+const extension = acquireVsCodeApi();
+const root = document.querySelector("main") ?? document.body;
+let board: Board | undefined;
+let clockOffset = 0;
+
+addEventListener("message", ({ data }: MessageEvent<Board>) => {
+  board = data;
+  clockOffset = data.now - Date.now();
+  render();
+});
+root.addEventListener("click", ({ target }) => press(target));
+root.addEventListener("keydown", onKey);
+setInterval(render, TICK_MS);
+extension.postMessage("ready");
+
+function render(): void {
+  if (!board) return;
+  const focused = document.activeElement;
+  patchChildren(root, h("main", {}, ...content(board, Date.now() + clockOffset)));
+  // A card loses the focus when it moves.
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus();
+  armSettledButtons(root);
+}
+
+function content({ cards, trouble, paused, shared }: Board, now: number): Child[] {
+  if (trouble) {
+    const retry = button("primary", { command: "connect" }, "Start the server", "Try Again");
+    return [
+      h("div.welcome", { role: "status" }, h("p", {}, trouble.text), trouble.canRetry && retry),
+    ];
+  }
+  const resume = button("link", { command: "unpause" }, "Resume all automation", "Resume");
+  const fate = shared ? "keep running after this window closes" : "end when this window closes";
+  return [
+    paused && h("p.banner", { role: "status" }, "All automation is paused. ", resume),
+    ...cards.map(({ agent, actions }) => card(agent, actions, now)),
+    cards.length > 0 ? h("footer", {}, `Agents ${fate}.`) : welcome(),
+  ];
+}
+
+function welcome(): HTMLElement {
+  return h(
+    "div.welcome",
+    {},
+    h(
+      "p",
+      {},
+      "Run Claude Code, Codex, Gemini CLI or any command, and see here when it needs you.",
+    ),
+    button("primary", { command: "start" }, "Start an agent", "Start Agent"),
+  );
+}
+
+function press(target: EventTarget | null): void {
+  const intent = intentOf(target);
+  if (intent) extension.postMessage(intent);
+}
+
+/** The arrows move between cards, Enter shows a card's terminal, and Tab reaches its buttons. */
+function onKey(event: KeyboardEvent): void {
+  const cards = Array.from(root.querySelectorAll<HTMLElement>(".card"));
+  const index = cards.findIndex((each) => each === event.target);
+  const step = ARROWS[event.key];
+  if (index < 0) return;
+  if (step) {
+    event.preventDefault();
+    cards[index + step]?.focus();
+  } else if (event.key === "Enter") {
+    press(cards[index]?.querySelector(".name") ?? null);
+  }
+}

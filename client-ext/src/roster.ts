@@ -1,0 +1,50 @@
+/** Agents as the views list them, and how a button names the one that it was drawn for. */
+
+import { attentionValues, type Snapshot } from "./protocol";
+
+/** A button that has just appeared or moved ignores clicks for this long. */
+export const ARMING_MS = 600;
+
+export interface Agent extends Snapshot {
+  /** Counts this window's connections. Each new server hands out the same ids again. */
+  connection: number;
+}
+
+/** What the person saw when they clicked. */
+export interface Target {
+  connection: number;
+  agentId: string;
+  promptId: string | null;
+  optionId?: string;
+}
+
+export function targetOf({ connection, agentId, prompt }: Agent): Target {
+  return { connection, agentId, promptId: prompt?.id ?? null };
+}
+
+/** The same text for as long as the same asking stands. */
+export function askingKey(agent: Agent): string {
+  return JSON.stringify(targetOf(agent));
+}
+
+/** In the server's order of attention, with no two of the same name. */
+export function arrange(agents: readonly Agent[]): Agent[] {
+  const rank = ({ attention }: Agent) =>
+    attention ? attentionValues.indexOf(attention) : attentionValues.length;
+  const hasNamesake = (agent: Agent) =>
+    agents.some((other) => other !== agent && other.name === agent.name);
+  return agents
+    .map((agent) =>
+      hasNamesake(agent) ? { ...agent, name: `${agent.name} (${agent.agentId})` } : agent,
+    )
+    .sort((a, b) => rank(a) - rank(b));
+}
+
+/** Stays with the asking that is shown while it stands, however the order changes. */
+export function holdSteady(shown: Agent | undefined, candidates: Agent[]): Agent | undefined {
+  return candidates.find((each) => shown && askingKey(each) === askingKey(shown)) ?? candidates[0];
+}
+
+export function isBlocked({ attention }: Snapshot): boolean {
+  return attention !== null && attention !== "done";
+}

@@ -1,0 +1,177 @@
+import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import {
+  type Notifications,
+  protocolVersion,
+  type Requests,
+  type ServerInfo,
+  type Snapshot,
+} from "../protocol";
+import { settings } from "../settings";
+import { messageOf } from "../text";
+import { Connection, Silence } from "./connection";
+import type { Installer } from "./installer";
+import { launchOptions, run } from "./processes";
+
+const RECONNECT_TRIES = 3;
+// A server that is lost this often within the window is left down until a person asks.
+const MAX_LOSSES = 5;
+const LOSS_WINDOW_MS = 60_000;
+
+export type Status =
+  | { kind: "off" | "starting" }
+  | { kind: "running"; info: ServerInfo }
+  | { kind: "restarting" | "failed"; reason: string };
+
+/** Keeps this window connected to a server. Starts and restarts are queued, and never overlap. */
+export class Server {
+  status: Status = { kind: "off" };
+  connections = 0;
+
+  private connection: Connection | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+  private lossTimes: number[] = [];
+  private readonly notifications = new EventEmitter();
+  private readonly statusChanged = new vscode.EventEmitter<void>();
+  private readonly connected = new vscode.EventEmitter<Snapshot[]>();
+  private readonly replaced = new vscode.EventEmitter<string>();
+  readonly onDidChangeStatus = this.statusChanged.event;
+  /** Gives the agents that the server has already. */
+  readonly onDidConnect = this.connected.event;
+  /** A lost server has been followed by a new one. Gives the cause of the loss. */
+  readonly onDidReplace = this.replaced.event;
+
+  constructor(
+    private readonly installer: Installer,
+    private readonly version: string,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.on("server/changed", (info) => this.setStatus({ kind: "running", info }));
+  }
+
+  get info(): ServerInfo | undefined {
+    return this.status.kind === "running" ? this.status.info : undefined;
+  }
+
+  /** Starts the server unless it runs. Resolves to whether it does. */
+  start(): Promise<boolean> {
+    return this.enqueue(async () => {
+      if (this.connection) return;
+      this.setStatus({ kind: "starting" });
+      await this.connect(await this.installer.program());
+    });
+  }
+
+  /** Connects afresh, if there is anything to connect to without a first download. */
+  async reconnect(): Promise<void> {
+    await this.enqueue(() => this.close());
+    if (await this.installer.isSetUp()) await this.start();
+  }
+
+  /** Ends the server, a shared one too, and starts another. */
+  restart(): Promise<boolean> {
+    return this.enqueue(async () => {
+      await this.close();
+      this.setStatus({ kind: "starting" });
+      const program = await this.installer.program();
+      await this.stopShared(program);
+      await this.connect(program);
+    });
+  }
+
+  async close(): Promise<void> {
+    const connection = this.connection;
+    this.connection = undefined;
+    this.setStatus({ kind: "off" });
+    await connection?.close();
+  }
+
+  async request<M extends keyof Requests>(method: M, params: Requests[M]["params"]) {
+    if (!this.connection) throw new Error("The Unstuck server is not running.");
+    return this.connection.request(method, params);
+  }
+
+  /** The handler serves every connection from now on. */
+  on<M extends keyof Notifications>(method: M, handler: (params: Notifications[M]) => void) {
+    this.notifications.on(method, handler);
+  }
+
+  private async connect(program: string): Promise<void> {
+    const connection = new Connection(program, this.log);
+    try {
+      for (const method of this.notifications.eventNames().map(String)) {
+        connection.on(method, (params) => {
+          if (connection === this.connection) this.notifications.emit(method, params);
+        });
+      }
+      await connection.start();
+      const hello = { version: this.version, ...launchOptions() };
+      const info = await connection.inTime(connection.request("server/hello", hello));
+      if (info.protocolVersion !== protocolVersion) {
+        throw new Error(`its release, ${info.version}, does not fit this extension`);
+      }
+      const { agents } = await connection.inTime(connection.request("agent/list", {}));
+      this.connection = connection;
+      this.connections += 1;
+      this.setStatus({ kind: "running", info });
+      this.connected.fire(agents);
+      void connection.untilLost().then((cause) => this.onLost(connection, info, cause));
+    } catch (cause) {
+      connection.kill();
+      throw new Error(`The Unstuck server did not start: ${messageOf(cause)}`, { cause });
+    }
+  }
+
+  private onLost(connection: Connection, lost: ServerInfo, cause: Error): void {
+    if (connection !== this.connection) return;
+    this.connection = undefined;
+    connection.kill();
+    this.log.error(`Lost the server: ${cause.message}`);
+    this.setStatus({ kind: "restarting", reason: cause.message });
+    const now = Date.now();
+    this.lossTimes = [...this.lossTimes.filter((time) => now - time < LOSS_WINDOW_MS), now];
+    void this.enqueue(async () => {
+      if (this.lossTimes.length >= MAX_LOSSES) {
+        throw new Error(`The Unstuck server keeps stopping: ${cause.message}`);
+      }
+      await this.recover(await this.installer.program());
+      if (this.info?.pid !== lost.pid) this.replaced.fire(cause.message);
+    });
+  }
+
+  /** A shared server holds everyone's agents, so it is ended only if a new client gets no answer. */
+  private async recover(program: string): Promise<void> {
+    for (let attempt = 1; !this.connection; attempt++) {
+      try {
+        await this.connect(program);
+      } catch (error) {
+        if (attempt === RECONNECT_TRIES) throw error;
+        const isHung = error instanceof Error && error.cause instanceof Silence;
+        await (isHung ? this.stopShared(program) : sleep(1000));
+      }
+    }
+  }
+
+  private async stopShared(program: string): Promise<void> {
+    if (settings().shared) this.log.info(await run(program, ["stop", "--yes"]).catch(messageOf));
+  }
+
+  private enqueue(job: () => Promise<void>): Promise<boolean> {
+    const done = this.queue.then(job).then(
+      () => this.connection !== undefined,
+      (error: unknown) => {
+        this.log.error(messageOf(error));
+        this.setStatus({ kind: "failed", reason: messageOf(error) });
+        return false;
+      },
+    );
+    this.queue = done;
+    return done;
+  }
+
+  private setStatus(status: Status): void {
+    this.status = status;
+    this.statusChanged.fire();
+  }
+}

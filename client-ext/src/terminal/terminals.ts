@@ -1,0 +1,127 @@
+import * as vscode from "vscode";
+import type { Agents } from "../agents";
+import type { SpawnParams } from "../protocol";
+import { type Agent, targetOf } from "../roster";
+import type { Server } from "../server/server";
+import { inline } from "../text";
+import { toast } from "../toasts";
+import { AgentTerminal } from "./agentTerminal";
+
+/** The terminal tabs of this window's agents. */
+export class Terminals implements vscode.Disposable {
+  private readonly ptys = new Set<AgentTerminal>();
+  private readonly listeners: vscode.Disposable;
+
+  constructor(
+    private readonly server: Server,
+    private readonly agents: Agents,
+  ) {
+    server.on("agent/output", ({ agentId, data }) => this.ptyOf(agentId)?.write(data));
+    server.on("agent/removed", ({ agentId }) => this.ptyOf(agentId)?.end());
+    server.onDidChangeStatus(() => {
+      if (!server.info) for (const pty of this.ptys) pty.end();
+    });
+    agents.onDidList(() => this.restore());
+    agents.onDidChange(() => this.refresh());
+    this.listeners = vscode.Disposable.from(
+      vscode.window.onDidChangeActiveTerminal(() => this.updateKeyContext()),
+      vscode.window.onDidChangeWindowState(() => this.refresh()),
+      vscode.window.onDidCloseTerminal((terminal) => this.onClosed(terminal)),
+    );
+  }
+
+  /** The agent whose terminal was used last. */
+  get activeAgent(): Agent | undefined {
+    return this.agents.get(ptyIn(vscode.window.activeTerminal)?.agentId);
+  }
+
+  hasFocus(agent: Agent): boolean {
+    return this.ptyOf(agent.agentId)?.hasFocus ?? false;
+  }
+
+  /** A terminal that spawns its agent as it opens, so that the agent starts at the right size. */
+  optionsToSpawn(params: SpawnParams): vscode.ExtensionTerminalOptions {
+    const spawn = { ...params, origin: this.agents.origin, env: { COLORTERM: "truecolor" } };
+    return this.options(params.name ?? "Agent", spawn);
+  }
+
+  show(agent: Agent): void {
+    this.tabOf(agent).show();
+  }
+
+  /** Opens a tab for each running agent of this workspace, and reveals the most urgent. */
+  restore(): void {
+    const ours = this.agents.all.filter(
+      (agent) => this.agents.isOurs(agent) && agent.exitCode === null,
+    );
+    ours.map((agent) => this.tabOf(agent))[0]?.show(true);
+  }
+
+  dispose(): void {
+    this.listeners.dispose();
+  }
+
+  private tabOf({ agentId, name }: Agent): vscode.Terminal {
+    return (
+      vscode.window.terminals.find((terminal) => ptyIn(terminal)?.agentId === agentId) ??
+      vscode.window.createTerminal(this.options(name, agentId))
+    );
+  }
+
+  private options(name: string, source: string | SpawnParams): vscode.ExtensionTerminalOptions {
+    const pty = new AgentTerminal(this.server, source);
+    pty.onDidChange(() => this.refresh());
+    this.ptys.add(pty);
+    // Unless it is transient, VS Code puts a plain shell in its place after a reload.
+    const iconPath = new vscode.ThemeIcon("hubot");
+    return { name: inline(name, 60), pty, iconPath, isTransient: true };
+  }
+
+  private ptyOf(agentId: string): AgentTerminal | undefined {
+    return [...this.ptys].find((pty) => pty.agentId === agentId);
+  }
+
+  private refresh(): void {
+    for (const pty of this.ptys) {
+      const agent = pty.isAttached && this.agents.get(pty.agentId);
+      if (!agent) continue;
+      pty.describe(agent);
+      if (agent.attention === "done" && pty.hasFocus) this.tell("agent/markSeen", agent);
+    }
+  }
+
+  private updateKeyContext(): void {
+    const isOurs = ptyIn(vscode.window.activeTerminal) !== undefined;
+    void vscode.commands.executeCommand("setContext", "unstuck.agentTerminalActive", isOurs);
+  }
+
+  private onClosed(terminal: vscode.Terminal): void {
+    const pty = ptyIn(terminal);
+    if (!pty) return;
+    this.ptys.delete(pty);
+    const agent = this.agents.get(pty.agentId);
+    if (!agent || terminal.exitStatus?.reason !== vscode.TerminalExitReason.User) return;
+    if (agent.exitCode !== null) {
+      this.tell("agent/remove", agent);
+      return;
+    }
+    toast(
+      "information",
+      `${inline(agent.name)} keeps running without its terminal.`,
+      ["Show", "unstuck.show", targetOf(agent)],
+      ["Kill", "unstuck.kill", targetOf(agent)],
+    );
+  }
+
+  /** Another window may have been first, and then there is nothing left to do. */
+  private tell(method: "agent/markSeen" | "agent/remove", { agentId }: Agent): void {
+    this.server.request(method, { agentId }).catch(() => undefined);
+  }
+}
+
+function ptyIn(terminal: vscode.Terminal | undefined): AgentTerminal | undefined {
+  const options = terminal?.creationOptions;
+  return options && "pty" in options && options.pty instanceof AgentTerminal
+    ? options.pty
+    : undefined;
+}

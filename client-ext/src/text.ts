@@ -1,0 +1,29 @@
+/** Keeps an agent's text as text, wherever it is drawn. */
+
+const ZERO_WIDTH_SPACE = "\u200b";
+// Controls other than tab and line feed, and the marks that reorder text and so disguise a command.
+const UNPRINTABLE = /[^\P{Cc}\t\n]|\p{Bidi_Control}/gu;
+
+/** For places that take text literally: the cards, tooltips and documents. */
+export function visible(text: string): string {
+  return text.replace(
+    UNPRINTABLE,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** One line for a label or a notification, where VS Code would draw `$(icon)` and `[link](url)`. */
+export function inline(text: string, maxLength = 400): string {
+  const chars = Array.from(visible(text).trim().replaceAll("\n", " ⏎ "));
+  const kept = chars.length > maxLength ? [...chars.slice(0, maxLength - 1), "…"] : chars;
+  return kept.join("").replace(/([$\]])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The last lines of a program's output, which usually name the cause of its failure. */
+export function lastLines(output: string): string {
+  return output.trim().split("\n").slice(-2).join(" ");
+}

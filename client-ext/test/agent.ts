@@ -1,0 +1,64 @@
+import type { Prompt } from "../src/protocol";
+import type { Agent } from "../src/roster";
+
+export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
+  return {
+    connection: 1,
+    agentId,
+    name: agentId,
+    pid: 100,
+    cliType: "claude",
+    command: ["claude"],
+    cwd: "/srv/shop",
+    exitCode: null,
+    activity: {
+      state: "waiting",
+      since: 0,
+      duration: 0,
+      confidence: 1,
+      tool: null,
+      error: null,
+      velocity: 0,
+      tokenVelocity: 0,
+    },
+    health: { status: "healthy", reason: null },
+    attention: null,
+    prompt: null,
+    approval: {
+      mode: "manual",
+      phase: "idle",
+      deadline: null,
+      notice: null,
+      until: null,
+      paused: false,
+    },
+    statusLine: "",
+    transitions: [],
+    answer: null,
+    recommendation: null,
+    atInputBox: false,
+    project: { root: "/srv/shop", repository: "shop", branch: "main" },
+    origin: null,
+    cols: 80,
+    rows: 24,
+    screen: null,
+    ...changes,
+  };
+}
+
+export function asking(agentId: string, changes: Partial<Prompt> = {}): Agent {
+  const prompt: Prompt = {
+    id: "p1",
+    kind: "command",
+    subject: "npm test",
+    truncated: false,
+    text: "",
+    score: 3,
+    options: [],
+    hold: null,
+    guarded: false,
+    canAllowHere: false,
+    ...changes,
+  };
+  return agent(agentId, { attention: "prompt", prompt });
+}

@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { announce, newsKey } from "../src/announcements";
+import type { Agent } from "../src/roster";
+import { agent, asking } from "./agent";
+
+function check(agents: Agent[], ...expected: string[][]): void {
+  const shown = announce(agents).map(([, message, ...buttons]) => [
+    message,
+    ...buttons.map(([title]) => title),
+  ]);
+  assert.deepEqual(shown, expected);
+}
+
+test("a held command", () => {
+  check(
+    [asking("api", { subject: "rm -r data", hold: "a recursive delete", canAllowHere: true })],
+    [
+      "api wants to run: “rm -r data” Held: a recursive delete",
+      ...["Show", "Approve", "Deny", "Always Allow Here"],
+    ],
+  );
+});
+
+test("a question can't be approved", () => {
+  check(
+    [asking("api", { kind: "question", subject: "Which port?" })],
+    ["api has a question: “Which port?”", "Show", "Deny"],
+  );
+});
+
+test("a failure offers its recommendation", () => {
+  const failed = agent("api", {
+    attention: "error",
+    health: { status: "unhealthy", reason: "Exited with 1" },
+    recommendation: { action: "restart", reason: "", source: "rules", dueAt: null, resetAt: null },
+  });
+  check([failed], ["api has failed: Exited with 1", "Show", "Restart Now"]);
+});
+
+test("a burst is grouped by kind", () => {
+  check(
+    [asking("api"), asking("web"), agent("docs", { attention: "done", answer: "All set." })],
+    ["2 agents need an answer: api, web", "Show Agents"],
+    ["docs has finished: All set.", "Show"],
+  );
+});
+
+test("every button names its prompt and its server", () => {
+  const [[, , ...buttons] = []] = announce([asking("a1", { id: "p7" })]);
+  const target = { connection: 1, agentId: "a1", promptId: "p7" };
+  assert.deepEqual(
+    buttons.map(([, , aim]) => aim),
+    [target, target, target],
+  );
+});
+
+test("the same ids from another server are news", () => {
+  assert.notEqual(newsKey(asking("a1")), newsKey({ ...asking("a1"), connection: 2 }));
+});
