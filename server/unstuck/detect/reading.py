@@ -79,6 +79,8 @@ class Reading:
     content: tuple[str, ...] = ()
     """The transcript's rows: no chrome, spinners, timers or drafts."""
     tokens: int | None = None
+    thought: str | None = None
+    """The heading of the model's reasoning. A new one is progress."""
     notice: str | None = None
     """Says that the CLI's own mode keeps prompts from the guard."""
     evidence: tuple[Evidence, ...] = ()

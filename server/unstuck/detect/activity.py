@@ -1,0 +1,234 @@
+"""The state of an agent over time.
+
+Each reading gives an apparent state: a prompt first, then what the chrome says, then the velocity.
+Timers turn an apparent state that makes no progress into `stalled`, and a quiet wait into `idle`.
+The reported state follows the apparent one after the hysteresis, or at once for the first
+detection, an error, a prompt, an exit, and the timers, which have waited already.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+
+from attrs import frozen
+
+from unstuck.detect.reading import Reading
+from unstuck.detect.velocity import RecentScreens, Velocity
+from unstuck.settings import Settings
+from unstuck.shapes import WORKING, State
+
+_NEVER = float("-inf")
+_ECHO_MS = 250
+_REWRAP_MS = 1000
+_TOKEN_PAUSE_MS = 1000
+_THOUGHTS_KEPT = 50
+_LOW, _SOME, _FAIR = 0.2, 0.5, 0.7
+
+
+@frozen
+class Change:
+    from_: State
+    to: State
+    at: float
+    trigger: str
+
+
+@frozen
+class _Verdict:
+    state: State
+    trigger: str
+    confidence: float
+    at_once: bool = False
+    stalled_in: State | None = None
+
+
+class ActivityTracker:
+    def __init__(self, settings: Settings, now: float) -> None:
+        self.settings = settings
+        self.state = State.WAITING
+        self.since = now
+        self._changes: list[Change] = []
+        self._start(now)
+
+    def observe(self, reading: Reading, now: float, *, prompt: bool) -> None:
+        if self.state is State.EXITED:
+            return
+        self._run_timers_before(now)
+        if reading is not self._reading:
+            self._measure(reading, now)
+        if prompt != self._prompt:
+            self._asked_at = now
+        self._reading, self._prompt = reading, prompt
+        self._decide(now)
+
+    def note_output(self, now: float) -> None:
+        self._last_output = now
+
+    def note_typing(self, now: float) -> None:
+        self._typed_at = self._stirred_at = now
+
+    def note_resize(self, now: float) -> None:
+        self._resized_at = now
+
+    def note_tool_cpu(self, now: float) -> None:
+        if self._doing is State.TOOL_EXECUTING:
+            self.last_progress = now
+            self.advance(now)
+
+    def note_answer(self, now: float) -> None:
+        self._asked_at = self._stirred_at = self.last_progress = now
+        self.advance(now)
+
+    def note_exit(self, now: float) -> None:
+        self._report(_Verdict(State.EXITED, "exit", 1.0), now)
+        self.velocity = 0.0
+
+    def note_restart(self, now: float) -> None:
+        self._report(_Verdict(State.WAITING, "restart", _LOW), now)
+        self._start(now)
+
+    def forget_screens(self) -> None:
+        """The next screen is taken as it is found, with nothing in it new."""
+        self._screens = RecentScreens()
+        self._velocity = Velocity()
+        self._forgot = True
+
+    def advance(self, now: float) -> None:
+        if self.state is not State.EXITED:
+            self._run_timers_before(now)
+            self._decide(now)
+
+    def deadline(self) -> float | None:
+        if self.state is State.EXITED:
+            return None
+        times = (
+            self._settles_at(),
+            self._times_out_at(self._doing),
+            self._velocity.next_drop(self.settings.velocity_sample_count),
+            self._tokens_rose_at + _TOKEN_PAUSE_MS if self._reading.may_be_generating else None,
+        )
+        return min((time for time in times if time is not None and time > self._now), default=None)
+
+    def take_transitions(self) -> list[Change]:
+        changes, self._changes = self._changes, []
+        return changes
+
+    def _start(self, now: float) -> None:
+        self.confidence = _LOW
+        self.tool: str | None = None
+        self.error: str | None = None
+        self.velocity = 0.0
+        self.stalled_in: State | None = None
+        self.last_progress = self.last_content = now
+        self._now = self._last_output = self._stirred_at = self._asked_at = now
+        self._typed_at = self._resized_at = self._tokens_rose_at = _NEVER
+        self._reading = Reading()
+        self._prompt = self._detected = self._text_grew = self._forgot = False
+        self._screens, self._velocity = RecentScreens(), Velocity()
+        self._tokens: int | None = None
+        self._thoughts: deque[str] = deque(maxlen=_THOUGHTS_KEPT)
+        self._doing, self._doing_since = State.WAITING, now
+        """The apparent state before timers, and since when it has been at work or at rest."""
+        self._candidate: tuple[State, float] | None = None
+
+    def _measure(self, reading: Reading, now: float) -> None:
+        new = self._screens.add(reading.content, now)
+        echoed = now - self._typed_at <= _ECHO_MS and reading.input_box is None
+        if self._forgot or echoed or now - self._resized_at <= _REWRAP_MS:
+            new = 0
+        self._forgot = False
+        if new:
+            self._velocity.add(new, now)
+            self.last_content = self.last_progress = now
+        # The message that starts a turn appears together with the spinner, and is not an answer.
+        same_chrome = reading.rule == self._reading.rule
+        self._text_grew = same_chrome and (self._text_grew or new > 0)
+        if reading.tokens is not None:
+            if reading.tokens > (self._tokens or 0):
+                self.last_progress = now
+                self._tokens_rose_at = now if same_chrome else _NEVER
+            self._tokens = reading.tokens
+        if reading.thought and reading.thought not in self._thoughts:
+            self._thoughts.append(reading.thought)
+            self.last_progress = now
+
+    def _run_timers_before(self, now: float) -> None:
+        while (due := self.deadline()) is not None and due < now:
+            self._decide(due)
+
+    def _decide(self, now: float) -> None:
+        self._now = now
+        self.velocity = self._velocity.per_second(now, self.settings.velocity_sample_count)
+        verdict = self._timed(self._apparent(now), now)
+        first = not self._detected and (verdict.confidence > _LOW or verdict.at_once)
+        self._detected |= first
+        if verdict.state is not self.state and not (first or verdict.at_once):
+            # Hopping between working states is steady work, so it does not restart the wait.
+            hops = self._candidate and {self._candidate[0], verdict.state} <= WORKING
+            if self._candidate is None or not (hops or self._candidate[0] is verdict.state):
+                self._candidate = (verdict.state, now)
+            if now < self._candidate[1] + self.settings.hysteresis_ms:
+                return
+        self._report(verdict, now)
+
+    def _apparent(self, now: float) -> _Verdict:
+        reading, settings = self._reading, self.settings
+        if self._prompt:
+            confidence = reading.confidence if reading.dialog else self.confidence
+            return _Verdict(State.WAITING, reading.rule, confidence, at_once=True)
+        growing = self._text_grew or now < self._tokens_rose_at + _TOKEN_PAUSE_MS
+        if reading.may_be_generating and growing:
+            return _Verdict(State.GENERATING, reading.rule, reading.confidence)
+        # A line that only looks like a question may be one of many that stream past.
+        if reading.state is not None and (reading.dialog is None or reading.dialog.text_score > 1):
+            failed = reading.state is State.ERROR
+            return _Verdict(reading.state, reading.rule, reading.confidence, at_once=failed)
+        if self.velocity > settings.high_velocity_threshold:
+            return _Verdict(State.GENERATING, "velocity", _FAIR)
+        if self.velocity and self.velocity >= settings.medium_velocity_threshold:
+            return _Verdict(State.GENERATING, "velocity", _SOME)
+        if self.velocity and self.velocity >= settings.idle_velocity_threshold:
+            return _Verdict(State.THINKING, "velocity", _SOME)
+        return _Verdict(State.WAITING, reading.rule, _LOW)
+
+    def _timed(self, verdict: _Verdict, now: float) -> _Verdict:
+        if (verdict.state in WORKING) != (self._doing in WORKING):
+            self._doing_since = now
+        self._doing = verdict.state
+        due = self._times_out_at(verdict.state)
+        if due is None or now < due:
+            return verdict
+        if verdict.state is State.WAITING and not self._prompt:
+            return _Verdict(State.IDLE, "idle-timer", verdict.confidence, at_once=True)
+        return _Verdict(State.STALLED, "stall-timer", verdict.confidence, True, verdict.state)
+
+    def _times_out_at(self, state: State) -> float | None:
+        settings = self.settings
+        if self._prompt:
+            return self._asked_at + settings.default_stall_ms
+        if state is State.WAITING:
+            stirred = max(self._doing_since, self._stirred_at, self._asked_at, self.last_content)
+            # A repaint, or a clock in a status line, does not wake an idle agent.
+            recognised = self._reading.state is not None or self.state is State.IDLE
+            quiet_since = stirred if recognised else max(stirred, self._last_output)
+            return quiet_since + settings.idle_threshold_ms
+        limit = {
+            State.THINKING: settings.thinking_stall_ms,
+            State.TOOL_EXECUTING: settings.tool_stall_ms,
+            State.GENERATING: settings.stall_threshold_ms,
+            State.COMPACTING: settings.default_stall_ms,
+        }.get(state)
+        return None if limit is None else max(self.last_progress, self._doing_since) + limit
+
+    def _settles_at(self) -> float | None:
+        return self._candidate[1] + self.settings.hysteresis_ms if self._candidate else None
+
+    def _report(self, verdict: _Verdict, now: float) -> None:
+        if verdict.state is not self.state:
+            self._changes.append(Change(self.state, verdict.state, now, verdict.trigger))
+            self.state, self.since = verdict.state, now
+        self._candidate = None
+        self.confidence, self.stalled_in = verdict.confidence, verdict.stalled_in
+        running = State.TOOL_EXECUTING in (verdict.state, verdict.stalled_in)
+        self.tool = self._reading.tool if running else None
+        self.error = self._reading.error if verdict.state is State.ERROR else None

@@ -1,0 +1,101 @@
+"""Finds a CLI's input box at the live end of the screen, and what is typed in it."""
+
+from __future__ import annotations
+
+import re
+
+from attrs import frozen
+
+from unstuck.detect.pattern import NOTHING
+from unstuck.detect.profile import BoxRule, Profile
+from unstuck.detect.rows import indent, unframed
+from unstuck.terminal.view import ScreenView
+
+_FOOTER_ROWS = 30
+"""A custom status line, a completion popup and a list of shortcuts all sit under the box."""
+_FOOTER_ROWS_OF_ANY_CLI = 8
+_SELECTED_OPTION = re.compile(r"[ │]*[❯›●>] +\d+\. ")
+
+
+@frozen
+class Box:
+    rule: str
+    top: int
+    end: int
+    """The first row under it."""
+    draft: str
+    placeholder: str
+
+
+def framed_box(view: ScreenView, profile: Profile, end: int) -> Box | None:
+    """A box with borders. Whatever stands above one is transcript, however it looks."""
+    return _lowest(view, profile, end, [rule for rule in profile.box if rule.top is not NOTHING])
+
+
+def bare_box(view: ScreenView, profile: Profile, end: int) -> Box | None:
+    """A box that is only a marked row, as a sent message or a selected option is too."""
+    return _lowest(view, profile, end, [rule for rule in profile.box if rule.top is NOTHING])
+
+
+def _lowest(view: ScreenView, profile: Profile, end: int, rules: list[BoxRule]) -> Box | None:
+    rows = view.rows
+    for first in range(end - 1, -1, -1) if rules else ():
+        for rule in rules:
+            if rule.prompt.fits(rows[first]) and (box := _box_at(view, rule, first, end)):
+                return box if _is_live(view, profile, box, end) else None
+    return None
+
+
+def _box_at(view: ScreenView, rule: BoxRule, first: int, end: int) -> Box | None:
+    rows = view.rows
+    if rule.top is NOTHING:
+        stop = next((row for row in range(first + 1, end) if indent(rows[row]) < 2), end)
+        top, under = first, stop
+    elif first and rule.top.fits(rows[first - 1]):
+        stop = next((row for row in range(first + 1, end) if rule.bottom.fits(rows[row])), 0)
+        top, under = first - 1, stop + 1
+    else:
+        return None
+    prompt = rule.prompt.search(rows[first])
+    if not stop or not prompt:
+        return None
+    start = prompt.end()
+    text = "\n".join(unframed(row)[start:] for row in rows[first:stop]).strip()
+    if text and _is_placeholder(view, rule, first, start, stop, text):
+        return Box(rule.name, top, under, "", text)
+    return Box(rule.name, top, under, text, "")
+
+
+def _is_placeholder(
+    view: ScreenView, rule: BoxRule, first: int, start: int, stop: int, text: str
+) -> bool:
+    """Nothing has moved the cursor on, and the text is dim or one that the profile knows."""
+    in_the_box = first <= view.cursor_row < stop
+    at_last_character = (
+        view.cursor_row == stop - 1 and view.cursor_visible and not any(view.rows[stop:])
+    )
+    if in_the_box and (view.cursor_row, view.cursor_index) > (first, start):
+        return at_last_character and rule.placeholder.fits(text)
+    if rule.placeholder.fits(text):
+        return True
+    offset = 0
+    for span in view.spans(first):
+        typed = span.text[max(0, start - offset) :].strip(" │\xa0")
+        offset += len(span.text)
+        if typed and not span.dim and not (span.inverse and len(typed) == 1):
+            return False
+    return True
+
+
+def _is_live(view: ScreenView, profile: Profile, box: Box, end: int) -> bool:
+    """Not left behind above a dialog, or above the shell that its CLI has exited to."""
+    footer = [row for row in view.rows[box.end : end] if row]
+    if len(footer) > (_FOOTER_ROWS if profile.has_own_box else _FOOTER_ROWS_OF_ANY_CLI):
+        return False
+    if any(_SELECTED_OPTION.match(row) or profile.menus.top.fits(row) for row in footer):
+        return False
+    if not view.cursor_visible or view.cursor_row < box.end or view.in_frame:
+        return True
+    row = view.rows[view.cursor_row]
+    just_drawn = view.cursor_row == end - 1 and view.cursor_index >= len(row)
+    return just_drawn and not profile.transcript.shell.fits(row)

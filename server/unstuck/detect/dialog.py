@@ -1,0 +1,163 @@
+"""Says what a drawn dialog asks, and which keys answer it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from unstuck.detect.menu import Menu, Option
+from unstuck.detect.pattern import NOTHING, Match, Pattern, group
+from unstuck.detect.profile import DialogRule, Menus, Pick, Profile
+from unstuck.detect.reading import Choice, Dialog, Keys
+from unstuck.detect.rows import flat, squeezed, unframed
+from unstuck.detect.subject import read_subject
+from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind
+from unstuck.terminal.view import ScreenView
+
+ESCAPE = "\x1b"
+_UNKNOWN = DialogRule("menu", PromptKind.OTHER, NOTHING)
+_SHORTCUT = re.compile(r"\(([a-z])\)$")
+_ESCAPE_LEAVES = re.compile(
+    r"(?i)\besc(?:ape)?\b[ :]*(?:to )?(?:cancel|close|dismiss|(?:go )?back)"
+)
+_TIMER = re.compile(r"\b\d+(?:\.\d+)? ?(?:[hms]|sec(?:ond)?s?)\b|\b\d+:\d\d\b")
+_LETTERS_THAT_FIT_ANY_WIDTH = 20
+
+
+def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
+    drawn = "\n".join(view.rows[menu.top : menu.end])
+    rows = [unframed(row) for row in view.rows[: menu.end]]
+    words = flat(" ".join(rows[menu.top :]))
+    below = flat(" ".join(rows[menu.under :]))
+    rule, said, shape = _rule_for(profile, words, drawn)
+    subject = read_subject(view, rule, drawn)
+    obstacle = _obstacle(profile.menus, below, drawn)
+    choices = _choices(view, profile.menus, rule, menu.options)
+    question = group(said, "question") or _question(rows[menu.top : menu.first]) or words
+    approve = _keys_of(choices, rule.approve) or _only(choices, rule, OptionKind.ALLOW_ONCE)
+    dialog = Dialog(
+        kind=rule.kind,
+        rule=profile.rule_name(rule.name),
+        text=drawn.strip("\n"),
+        question=question,
+        identity=_identity(rule.kind, question, subject.anchor),
+        text_score=3,
+        subject=subject.text,
+        subject_rows=subject.rows,
+        subject_width=subject.width,
+        truncated=subject.truncated,
+        tool=rule.tool or group(said, "tool") or group(shape, "tool"),
+        choices=choices,
+        approve=approve,
+        deny=_deny(rule, choices, below),
+        progress=_progress(view, profile.menus.progress, menu.first),
+    )
+    if obstacle:
+        blocked = tuple(evolve(choice, keys=None) for choice in choices)
+        return evolve(dialog, obstacle=obstacle, approve=None, choices=blocked)
+    return dialog
+
+
+def _rule_for(
+    profile: Profile, words: str, drawn: str
+) -> tuple[DialogRule, Match | None, Match | None]:
+    for rule in profile.dialog:
+        if said := rule.says.search(words):
+            shape = rule.drawn.search(drawn)
+            if shape or rule.drawn is NOTHING:
+                return rule, said, shape
+    return _UNKNOWN, None, None
+
+
+def _obstacle(menus: Menus, below: str, drawn: str) -> str | None:
+    if menus.obstacle.search(below):
+        return "a draft in the input box has the keyboard"
+    if menus.editing.search(drawn):
+        return "a text field in the dialog has the keyboard"
+    return None
+
+
+def _question(above: Sequence[str]) -> str:
+    """The lowest paragraph that asks, or else the dialog's heading."""
+    paragraphs = [flat(text) for text in "\n".join(above).split("\n\n") if text.strip()]
+    asking = (text[: text.rindex("?") + 1] for text in reversed(paragraphs) if "?" in text[1:])
+    return next(asking, None) or next((flat(row) for row in above if row), "")
+
+
+def _identity(kind: PromptKind, question: str, subject: str) -> str:
+    asked = squeezed(_TIMER.sub("", question))
+    if not asked.endswith("?"):
+        asked = asked[:_LETTERS_THAT_FIT_ANY_WIDTH]
+    return f"{kind}:{asked}:{subject}"
+
+
+def _choices(
+    view: ScreenView, menus: Menus, rule: DialogRule, options: Sequence[Option]
+) -> tuple[Choice, ...]:
+    selected = next((index for index, option in enumerate(options) if option.selected), None)
+    return tuple(
+        Choice(
+            id=option.number or str(index + 1),
+            label=option.label,
+            kind=_kind_of(option.label, menus, rule),
+            keys=_keys(view, rule.pick or menus.pick, option, index, selected),
+        )
+        for index, option in enumerate(options)
+    )
+
+
+def _kind_of(label: str, menus: Menus, rule: DialogRule) -> OptionKind:
+    if rule.kind is PromptKind.QUESTION:
+        return OptionKind.OTHER
+    kinds = (
+        (rule.approve, OptionKind.ALLOW_ONCE),
+        (rule.deny, OptionKind.REJECT),
+        (menus.reject, OptionKind.REJECT),
+        (menus.allow_always, OptionKind.ALLOW_ALWAYS),
+        (menus.allow_once, OptionKind.ALLOW_ONCE),
+    )
+    return next((kind for words, kind in kinds if words.fits(label)), OptionKind.OTHER)
+
+
+def _keys(
+    view: ScreenView, pick: Pick, option: Option, index: int, selected: int | None
+) -> Keys | None:
+    if pick is Pick.SHORTCUT and (shortcut := _SHORTCUT.search(option.label)):
+        return (shortcut[1],)
+    if pick is not Pick.ARROWS and option.number and len(option.number) == 1:
+        return (option.number,)
+    if selected is None:
+        return None
+    arrow = ("\x1bO" if view.application_cursor_keys else "\x1b[") + "AB"[index > selected]
+    return (*[arrow] * abs(index - selected), "\r")
+
+
+def _keys_of(choices: Sequence[Choice], label: Pattern) -> Keys | None:
+    return next((choice.keys for choice in choices if label.fits(choice.label)), None)
+
+
+def _only(choices: Sequence[Choice], rule: DialogRule, kind: OptionKind) -> Keys | None:
+    """The keys of the one choice of a kind. What automation may approve, its rule must name."""
+    if kind is OptionKind.ALLOW_ONCE and rule.kind in (
+        *PERMISSIONS,
+        PromptKind.PLAN,
+        PromptKind.TRUST,
+    ):
+        return None
+    found = [choice.keys for choice in choices if choice.kind is kind]
+    return found[0] if len(found) == 1 else None
+
+
+def _deny(rule: DialogRule, choices: Sequence[Choice], hint: str) -> Keys | None:
+    if keys := _keys_of(choices, rule.deny):
+        return keys
+    if rule.deny_key:
+        return (rule.deny_key,)
+    return (ESCAPE,) if _ESCAPE_LEAVES.search(hint) else _only(choices, rule, OptionKind.REJECT)
+
+
+def _progress(view: ScreenView, marks: Pattern, end: int) -> str:
+    found = (marks.search(row) for row in view.rows[:end] if marks.fits(row))
+    return "|".join(mark[0] for mark in found if mark)

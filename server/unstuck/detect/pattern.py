@@ -1,0 +1,45 @@
+"""The regular expressions of a profile."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import cast
+
+from unstuck.patterns import UserPattern
+
+Match = re.Match[str]
+
+
+class Pattern:
+    """`^` and `$` are the ends of a row. Compiled on first use, so that start-up stays quick."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.search: Callable[[str], Match | None] = self._compile_and_search
+        # Most rows of a screen were on the screen before it.
+        self.fits: Callable[[str], bool] = lru_cache(1024)(lambda row: bool(self.search(row)))
+        self.without: Callable[[str], str] = lru_cache(1024)(self._without)
+
+    def bound(self) -> None:
+        """Give it the size and time limits of a user's pattern. Raises PatternError."""
+        bounded = UserPattern(self.source, re.MULTILINE)
+        self.search = cast("Callable[[str], Match | None]", bounded.search)
+
+    def _compile_and_search(self, text: str) -> Match | None:
+        self.search = re.compile(self.source, re.MULTILINE).search
+        return self.search(text)
+
+    def _without(self, row: str) -> str:
+        while (found := self.search(row)) and found[0]:
+            row = row[: found.start()] + row[found.end() :]
+        return row
+
+
+NOTHING = Pattern(r"\A(?!)")
+
+
+def group(found: Match | None, name: str) -> str | None:
+    """A named group that the pattern may not have."""
+    return found.groupdict().get(name) if found else None

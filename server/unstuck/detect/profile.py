@@ -1,0 +1,227 @@
+"""A profile: what one CLI's screens look like, as data. docs/profiles.md describes the format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from functools import cached_property
+from typing import Any
+
+import attrs
+from attrs import Attribute, Converter, field, frozen
+
+from unstuck.checks import between, not_empty
+from unstuck.convert import Json, ShapeError, camel, from_file
+from unstuck.detect.pattern import NOTHING, Pattern
+from unstuck.patterns import PatternError
+from unstuck.shapes import WORKING, PromptKind, State
+
+FORMAT_VERSION = 1
+_RULE_LISTS = ("box", "activity", "notice", "dialog", "line")
+_NOT_INHERITED = ("version", "programs")
+
+
+def _to_pattern(value: object, attribute: Attribute[Any]) -> Pattern:
+    if isinstance(value, Pattern):
+        return value
+    if not isinstance(value, str):
+        raise ShapeError((camel(attribute.name),), "expected a regular expression in a string")
+    return Pattern(value)
+
+
+def _pattern(default: object = NOTHING) -> Any:
+    converter = Converter(_to_pattern, takes_field=True)  # type: ignore[call-overload]
+    return field(default=default, converter=converter)
+
+
+def _shown_on_screen(_: object, __: object, state: State) -> None:
+    if state not in (*WORKING, State.WAITING, State.ERROR):
+        raise ShapeError(("state",), f"{state} comes from a timer or the process, not the screen")
+
+
+class Pick(StrEnum):
+    """How an option of a menu is picked."""
+
+    ARROWS = auto()
+    DIGIT = auto()
+    SHORTCUT = auto()
+
+
+@frozen
+class Conditions:
+    """A pattern for each region of the screen that matters. All must match."""
+
+    status: Pattern = _pattern()
+    last: Pattern = _pattern()
+    footer: Pattern = _pattern()
+    placeholder: Pattern = _pattern()
+    tail: Pattern = _pattern()
+    screen: Pattern = _pattern()
+    title: Pattern = _pattern()
+    report: Pattern = _pattern()
+
+    @cached_property
+    def given(self) -> tuple[tuple[str, Pattern], ...]:
+        patterns = attrs.asdict(self, recurse=False).items()
+        return tuple((region, pattern) for region, pattern in patterns if pattern is not NOTHING)
+
+
+@frozen
+class BoxRule:
+    name: str
+    prompt: Pattern = _pattern(attrs.NOTHING)
+    top: Pattern = _pattern()
+    bottom: Pattern = _pattern()
+    placeholder: Pattern = _pattern()
+
+
+@frozen
+class ActivityRule:
+    name: str
+    when: Conditions
+    state: State = field(validator=_shown_on_screen)
+    confidence: float = field(default=0.95, validator=between(0, 1))
+    tool: str | None = None
+    retrying: bool = False
+    may_be_generating: bool = False
+    overrules_dialogs: bool = False
+
+
+@frozen
+class NoticeRule:
+    name: str
+    when: Conditions
+    text: str
+
+
+@frozen
+class DialogRule:
+    name: str
+    kind: PromptKind
+    says: Pattern = _pattern(attrs.NOTHING)
+    drawn: Pattern = _pattern()
+    subject: Pattern = _pattern()
+    gutter: Pattern = _pattern()
+    margin: int = field(default=0, validator=between(0))
+    hidden: Pattern = _pattern()
+    tool: str | None = None
+    approve: Pattern = _pattern()
+    deny: Pattern = _pattern()
+    deny_key: str | None = field(default=None, validator=not_empty)
+    pick: Pick | None = None
+
+
+@frozen
+class LineRule:
+    name: str
+    kind: PromptKind
+    asks: Pattern = _pattern(attrs.NOTHING)
+    score: int = field(default=2, validator=between(1, 3))
+    approve: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+
+
+@frozen
+class Transcript:
+    """How the rows above the input box divide."""
+
+    entry: Pattern = _pattern()
+    chrome: Pattern = _pattern()
+    queued: Pattern = _pattern()
+    animation: Pattern = _pattern()
+    tokens: Pattern = _pattern()
+    thought: Pattern = _pattern()
+    shell: Pattern = _pattern()
+
+
+@frozen
+class Menus:
+    """What all the dialogs of a CLI have in common."""
+
+    top: Pattern = _pattern()
+    quoted: Pattern = _pattern()
+    hint: Pattern = _pattern()
+    buttons: Pattern = _pattern()
+    obstacle: Pattern = _pattern()
+    editing: Pattern = _pattern()
+    progress: Pattern = _pattern()
+    allow_once: Pattern = _pattern()
+    allow_always: Pattern = _pattern()
+    reject: Pattern = _pattern()
+    pick: Pick = Pick.ARROWS
+
+
+@frozen(eq=False)
+class Profile:
+    name: str
+    version: int
+    title: str
+    programs: tuple[str, ...] = ()
+    """The names of its executable and its package."""
+    preset: tuple[str, ...] = ()
+    """The command that starts the CLI so that it asks."""
+    has_own_box: bool = False
+    interrupt: str | None = field(default=None, validator=not_empty)
+    """The key that interrupts a turn."""
+    submit_pause_ms: int = field(default=0, validator=between(0, 10_000))
+    """The pause between a paste and its Enter."""
+    answer_delay_ms: int = field(default=0, validator=between(0, 10_000))
+    """How long a fresh dialog ignores keys."""
+    transcript: Transcript = Transcript()
+    menus: Menus = Menus()
+    box: tuple[BoxRule, ...] = ()
+    activity: tuple[ActivityRule, ...] = ()
+    notice: tuple[NoticeRule, ...] = ()
+    dialog: tuple[DialogRule, ...] = ()
+    line: tuple[LineRule, ...] = ()
+
+    def rule_name(self, name: str) -> str:
+        return f"{self.name}.{name}"
+
+
+def laid_over(base: Json, table: Json) -> Json:
+    """A file's table on top of the one that it builds on. Its own rules come first."""
+    if table.get("version") != FORMAT_VERSION:
+        cause = f"must be {FORMAT_VERSION}, the only format that this Unstuck reads"
+        raise ShapeError(("version",), cause)
+    merged = {key: value for key, value in base.items() if key not in _NOT_INHERITED}
+    if table.get("hasOwnBox") and not base.get("hasOwnBox"):
+        # A text field in one of its dialogs would pass for a box of the general kind.
+        merged.pop("box", None)
+    for key, own in table.items():
+        inherited = merged.get(key)
+        if isinstance(own, dict) and isinstance(inherited, dict):
+            own = inherited | own
+        elif key in _RULE_LISTS and isinstance(own, list) and inherited:
+            names = [rule.get("name") for rule in own if isinstance(rule, dict)]
+            own = own + [rule for rule in inherited if rule["name"] not in names]
+        merged[key] = own
+    return merged
+
+
+def build_profile(name: str, table: Json) -> Profile:
+    """Raises ShapeError."""
+    return from_file({**table, "name": name}, Profile)
+
+
+def bound_patterns(profile: Profile) -> None:
+    """Check the patterns of a user's profile, and limit their time. Raises ShapeError."""
+    for path, pattern in _patterns(profile, ()):
+        try:
+            pattern.bound()
+        except PatternError as error:
+            raise ShapeError(path, str(error)) from None
+
+
+_Path = tuple[str | int, ...]
+
+
+def _patterns(value: object, path: _Path) -> Iterator[tuple[_Path, Pattern]]:
+    if isinstance(value, Pattern) and value is not NOTHING:
+        yield path, value
+    elif isinstance(value, tuple):
+        for index, item in enumerate(value):
+            yield from _patterns(item, (*path, index))
+    elif attrs.has(type(value)):
+        for each in attrs.fields(type(value)):
+            yield from _patterns(getattr(value, each.name), (*path, camel(each.name)))

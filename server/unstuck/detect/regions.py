@@ -1,0 +1,79 @@
+"""Divides a screen into the regions that a profile's rules apply to.
+
+A CLI indents whatever its model and its tools print, so a row at the margin starts an entry that
+the CLI itself drew. The entries at the live end that are chrome make the status; the one above
+them is the last thing that happened.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from unstuck.detect.box import Box
+from unstuck.detect.pattern import Match
+from unstuck.detect.profile import Conditions, Profile, Transcript
+from unstuck.detect.rows import end_of, unframed
+from unstuck.terminal.view import ScreenView
+
+_TAIL_ROWS = 6
+
+
+@frozen
+class Regions:
+    text: dict[str, str]
+    content: tuple[str, ...]
+
+    def match(self, conditions: Conditions) -> list[Match] | None:
+        matches = []
+        for region, pattern in conditions.given:
+            found = pattern.search(self.text[region])
+            if found is None:
+                return None
+            matches.append(found)
+        return matches or None
+
+
+def divide(view: ScreenView, profile: Profile, box: Box | None, end: int) -> Regions:
+    rows, transcript = view.rows, profile.transcript
+    bottom = end_of(rows, box.top) if box else end
+    status = _status_start(rows, transcript, bottom)
+    said = end_of(rows, status)
+    text = {
+        "status": "\n".join(rows[status:bottom]),
+        "last": "\n".join(rows[_entry_start(rows, transcript, said) : said]),
+        "footer": "\n".join(rows[box.end : end]) if box else "",
+        "placeholder": box.placeholder if box else "",
+        "tail": "" if box and profile.has_own_box else _tail(rows, bottom),
+        "screen": "\n".join(rows[:end]),
+        "title": view.title,
+        "report": " ".join(f"{name}={value}" for name, value in view.status.items()),
+    }
+    return Regions(text, content_of(rows[:said], profile))
+
+
+def content_of(rows: Sequence[str], profile: Profile) -> tuple[str, ...]:
+    return tuple(map(profile.transcript.animation.without, rows))
+
+
+def _status_start(rows: Sequence[str], transcript: Transcript, bottom: int) -> int:
+    start = end = bottom
+    while end:
+        entry = _entry_start(rows, transcript, end)
+        if transcript.chrome.fits(rows[entry]):
+            start = entry
+        elif not transcript.queued.fits(rows[entry]):
+            break
+        end = end_of(rows, entry)
+    return start
+
+
+def _entry_start(rows: Sequence[str], transcript: Transcript, end: int) -> int:
+    starts_one = transcript.entry.fits
+    return next((index for index in range(end - 1, -1, -1) if starts_one(rows[index])), 0)
+
+
+def _tail(rows: Sequence[str], bottom: int) -> str:
+    filled = [row for row in map(unframed, rows[max(0, bottom - 3 * _TAIL_ROWS) : bottom]) if row]
+    return "\n".join(filled[-_TAIL_ROWS:])

@@ -1,0 +1,41 @@
+"""Small facts about rows of text, shared by the parts that read a screen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+_LEFT_FRAME = re.compile(r"^(?: *[│┃║▌](?= |$))+")
+_RIGHT_FRAME = re.compile(r"(?: *[│┃║][█▄▀]?)+$| {2,}[█▄▀]$")
+_BORDER = re.compile(r"[─━═╌┄▔▁▄▀█╭╮╰╯┌┐└┘╔╗╚╝├┤╹ ]*")
+
+
+@lru_cache(2048)
+def unframed(row: str) -> str:
+    """A row without the frames around it, in the same columns. A border becomes blank."""
+    row = _LEFT_FRAME.sub(lambda frame: " " * len(frame[0]), row)
+    if row.endswith(("│", "┃", "║", "█", "▄", "▀")):
+        row = _RIGHT_FRAME.sub("", row)
+    return "" if _BORDER.fullmatch(row) else row.replace("\xa0", " ").rstrip()
+
+
+def indent(row: str) -> int:
+    return len(row) - len(row.lstrip(" "))
+
+
+def flat(text: str) -> str:
+    """On one line, as it read before it was wrapped."""
+    return " ".join(text.split())
+
+
+def squeezed(text: str) -> str:
+    """Without white space, so equal at any width, even where a wrap splits a word."""
+    return "".join(text.split())
+
+
+def end_of(rows: Sequence[str], end: int) -> int:
+    """The end of the rows before `end`, less the blank ones that trail them."""
+    while end > 0 and not rows[end - 1]:
+        end -= 1
+    return end

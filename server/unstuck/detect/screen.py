@@ -1,0 +1,150 @@
+"""Reads one picture of the screen with a profile.
+
+The live end of the screen decides. A framed input box there means that everything above it is
+transcript, so no text that an agent prints can pass for a dialog. Without one, the live end may be
+a dialog, a box without a frame, a question on a line or a shell prompt, in that order.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from unstuck.detect.box import Box, bare_box, framed_box
+from unstuck.detect.dialog import read_dialog
+from unstuck.detect.line import line_question, shell_prompt
+from unstuck.detect.menu import Menu, find_menu
+from unstuck.detect.pattern import Match, group
+from unstuck.detect.profile import ActivityRule, Profile
+from unstuck.detect.reading import Dialog, InputBox, Reading
+from unstuck.detect.regions import Regions, content_of, divide
+from unstuck.detect.rows import end_of, flat, unframed
+from unstuck.shapes import Evidence, State
+from unstuck.terminal.view import ScreenView
+
+_CONFIDENCE_BY_TEXT_SCORE = {1: 0.5, 2: 0.8, 3: 0.95}
+_CONFIDENCE_AT_A_BOX = {True: 0.95, False: 0.8}
+_OBSTACLE_ROWS = 5
+_MULTIPLES = {"k": 1_000, "m": 1_000_000}
+
+
+def read_screen(view: ScreenView, profile: Profile) -> Reading:
+    try:
+        return _read(view, profile, end_of(view.rows, len(view.rows)))
+    except TimeoutError as error:
+        return Reading(evidence=(Evidence(profile.rule_name("slow-pattern"), str(error)),))
+
+
+def _read(view: ScreenView, profile: Profile, end: int) -> Reading:
+    if box := framed_box(view, profile, end):
+        menu = _menu_behind_a_draft(view, profile, box)
+        return _at_a_menu(view, profile, menu) if menu else _at_a_box(view, profile, box, end)
+    regions = divide(view, profile, None, end)
+    overruling = (rule for rule in profile.activity if rule.overrules_dialogs)
+    if reading := _activity(profile, regions, overruling):
+        return reading
+    menu = find_menu(view, profile, end)
+    if menu and menu.options:
+        return _at_a_menu(view, profile, menu)
+    if box := bare_box(view, profile, end):
+        return _at_a_box(view, profile, box, end)
+    return _in_plain_output(view, profile, regions, menu, end)
+
+
+def _in_plain_output(
+    view: ScreenView, profile: Profile, regions: Regions, panel: Menu | None, end: int
+) -> Reading:
+    shell = shell_prompt(view, profile, end)
+    question = line_question(view, profile, end)
+    if question and (not shell or not question.at_cursor):
+        return _asking(question, regions.content)
+    if shell:
+        rule = profile.rule_name("shell")
+        return Reading(
+            State.WAITING,
+            rule,
+            _CONFIDENCE_AT_A_BOX[False],
+            input_box=shell[0],
+            content=content_of(view.rows[: shell[1]], profile),
+            evidence=(Evidence(rule, view.rows[shell[1]]),),
+        )
+    if panel:
+        return _at_a_menu(view, profile, panel)
+    if view.status.get("state") == "blocked" and end:
+        return _at_a_menu(view, profile, Menu(0, end, end, end, ()))
+    return _activity(profile, regions, profile.activity) or Reading(content=regions.content)
+
+
+def _menu_behind_a_draft(view: ScreenView, profile: Profile, box: Box) -> Menu | None:
+    above = flat(" ".join(view.rows[max(0, box.top - _OBSTACLE_ROWS) : box.top]))
+    if not profile.menus.obstacle.fits(above):
+        return None
+    menu = find_menu(view, profile, end_of(view.rows, box.top))
+    return menu if menu and not any(option.selected for option in menu.options) else None
+
+
+def _at_a_menu(view: ScreenView, profile: Profile, menu: Menu) -> Reading:
+    above = view.rows[: end_of(view.rows, menu.top)]
+    return _asking(read_dialog(view, profile, menu), content_of(above, profile))
+
+
+def _asking(dialog: Dialog, content: tuple[str, ...]) -> Reading:
+    return Reading(
+        State.WAITING,
+        dialog.rule,
+        _CONFIDENCE_BY_TEXT_SCORE[dialog.text_score],
+        dialog=dialog,
+        content=content,
+        evidence=(Evidence(dialog.rule, dialog.question),),
+    )
+
+
+def _at_a_box(view: ScreenView, profile: Profile, box: Box, end: int) -> Reading:
+    regions = divide(view, profile, box, end)
+    name = profile.rule_name(box.rule)
+    rules = (rule for rule in profile.activity if not rule.overrules_dialogs)
+    reading = _activity(profile, regions, rules) or Reading(
+        State.WAITING, name, _CONFIDENCE_AT_A_BOX[profile.has_own_box], content=regions.content
+    )
+    notices = (rule.text for rule in profile.notice if regions.match(rule.when))
+    return evolve(
+        reading,
+        input_box=InputBox(box.draft, own=True),
+        notice=next(notices, None),
+        evidence=(*reading.evidence, Evidence(name, "a draft" if box.draft else "empty")),
+    )
+
+
+def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule]) -> Reading | None:
+    for rule in rules:
+        if matches := regions.match(rule.when):
+            name, status = profile.rule_name(rule.name), regions.text["status"]
+            failed = rule.state is State.ERROR
+            return Reading(
+                rule.state,
+                name,
+                rule.confidence,
+                may_be_generating=rule.may_be_generating,
+                tool=_captured(matches, "tool") or rule.tool,
+                error=(_captured(matches, "error") or flat(matches[0][0])) if failed else None,
+                retrying=rule.retrying,
+                content=regions.content,
+                tokens=_tokens(profile.transcript.tokens.search(status or regions.text["tail"])),
+                thought=group(profile.transcript.thought.search(status), "thought"),
+                evidence=tuple(Evidence(name, found[0].strip()[-200:]) for found in matches),
+            )
+    return None
+
+
+def _captured(matches: list[Match], name: str) -> str | None:
+    text = next(filter(None, (group(found, name) for found in matches)), None)
+    return text and flat(" ".join(map(unframed, text.split("\n"))))
+
+
+def _tokens(found: Match | None) -> int | None:
+    count = (group(found, "count") or "").replace(",", "").lower()
+    try:
+        return round(float(count.rstrip("km")) * _MULTIPLES.get(count[-1:], 1))
+    except (ValueError, OverflowError):
+        return None
