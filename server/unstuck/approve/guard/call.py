@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
@@ -10,7 +11,13 @@ from attrs import evolve, frozen
 
 from unstuck.approve.guard.access import Paths
 from unstuck.approve.guard.policy import Cover
+from unstuck.approve.guard.shell.budget import Budget
 from unstuck.approve.guard.shell.expansion import UNKNOWN, shown
+
+_VARIANT = re.compile(
+    r"\.exe$|(?<=.)@.*|(?:(?<=^python)|(?<=^pip)|(?<=^pypy)|(?<=^php)|(?<=^perl)|(?<=^ruby))[\d.]+$"
+    r"|(?:(?<=^mkfs)|(?<=^fsck)|(?<=^newfs))[._].*|(?:(?<=^netlify)|(?<=^eas)|(?<=^shx))-cli"
+)
 
 Rule = Callable[["Call"], str | None]
 """Reports what a call does through the call's methods. Returns what it prints, if that is known."""
@@ -18,6 +25,7 @@ Rule = Callable[["Call"], str | None]
 
 class Shell(Protocol):
     paths: Paths
+    budget: Budget
     files: dict[str, str]
     """What this command line has itself put into files, by real path."""
 
@@ -37,8 +45,9 @@ class Call:
 
     @property
     def program(self) -> str:
-        # Lower case, because macOS finds `RM` too.
-        return posixpath.basename(self.words[0]).lower().removesuffix(".exe")
+        """In lower case, because macOS finds `RM` too, and without a version or a variant."""
+        name = posixpath.basename(self.words[0]).lower()
+        return _VARIANT.sub("", name)
 
     @property
     def args(self) -> tuple[str, ...]:
@@ -157,7 +166,8 @@ def is_flag(arg: str) -> bool:
 
 def gives_flag(arg: str, flag: str) -> bool:
     if len(flag) == 2 and flag != "--":
-        return arg.startswith("-") and arg[1:].isalnum() and flag[1] in arg
+        letters = re.match(r"-(\w+)", arg)
+        return letters is not None and flag[1] in letters[1]
     return arg.partition("=")[0] == flag
 
 

@@ -14,6 +14,7 @@ from unstuck.approve.guard.shell.budget import Budget
 from unstuck.approve.guard.shell.expansion import (
     DOWNLOADED,
     LIST_SEPARATOR,
+    SECRET,
     UNKNOWN,
     Expander,
     has_wildcard,
@@ -36,7 +37,7 @@ class Walk:
         self.held_by_rule: str | None = None
         self.held_by_user: str | None = None
         self._user = user
-        self._budget = budget
+        self.budget = budget
         self._depth = 0
         self._functions: dict[str, syntax.Statement] = {}
         self._uncalled: list[syntax.Statement] = []
@@ -45,7 +46,8 @@ class Walk:
         self._scope = Scope((place.cwd,), known)
 
     def line(self, text: str) -> None:
-        self._statement(parse(text, self._budget), None)
+        if SECRET in self._statement(parse(text, self.budget), None):
+            self.report("It prints a variable that holds a credential.")
         while self._uncalled:
             self._statement(self._uncalled.pop(), None)
 
@@ -54,7 +56,7 @@ class Walk:
 
     def run(self, call: Call) -> str:
         text = " ".join(call.words)
-        self._budget.spend(4 + len(call.words), text + (call.stdin or ""))
+        self.budget.spend(4 + len(call.words), text + (call.stdin or ""))
         self.held_by_user = self.held_by_user or self._user.hold_reason(text)
         call = evolve(call, cover=max(call.cover, self._user.cover(text)))
         with self._deeper():
@@ -67,7 +69,8 @@ class Walk:
                 call.hold("is not a listed program, and `holdUnlisted` is on", call.words[0])
             output = dispatch.judge(call)
         if output is None:
-            return UNKNOWN + markers_in(text + (call.stdin or ""))
+            # A program that is handed a credential does not print it; one that filters it does.
+            return UNKNOWN + markers_in(text.replace(SECRET, "") + (call.stdin or ""))
         return output
 
     def run_script(self, call: Call, script: str, args: Sequence[str]) -> str:
@@ -80,7 +83,7 @@ class Walk:
             self._scope = evolve(outer.copy(), cwds=(call.cwd,))
             self._scope.set_arguments(args)
         try:
-            return self._statement(parse(script, self._budget), call.stdin)
+            return self._statement(parse(script, self.budget), call.stdin)
         except syntax.NotShellError as error:
             call.hold(f"runs a script that can't be read: {error}", call.words[0])
             return UNKNOWN
@@ -89,7 +92,7 @@ class Walk:
 
     def _statement(self, statement: syntax.Statement, stdin: str | None) -> str:
         """Returns what the statement prints."""
-        self._budget.spend(1 + len(self._scope.variables) // 20)
+        self.budget.spend(1 + len(self._scope.variables) // 20)
         match statement:
             case syntax.Command():
                 return self._command(statement, stdin)
@@ -217,7 +220,7 @@ class Walk:
             output = self._block(syntax.Block((substitution.body,), is_subshell=True), stdin)
             if not substitution.as_file:
                 return output.rstrip("\n")
-            path = f"/dev/fd/{100 + self._budget.spent}"
+            path = f"/dev/fd/{100 + self.budget.spent}"
             self.files[self.paths.real(path, "/")] = output
             return path
 

@@ -4,33 +4,61 @@ import re
 from fnmatch import filter as matching
 
 from unstuck.approve.guard.call import Call
-from unstuck.approve.guard.rules import files, shells
+from unstuck.approve.guard.rules import (
+    agents,
+    any_program,
+    archives,
+    cloud,
+    containers,
+    credentials,
+    databases,
+    everyday,
+    files,
+    finders,
+    git,
+    interpreters,
+    network,
+    packages,
+    processes,
+    shells,
+    system,
+    text,
+    wrappers,
+)
 from unstuck.approve.guard.rules.usages import Usages
 from unstuck.approve.guard.shell.expansion import has_wildcard, is_known
 from unstuck.approve.guard.tables import by_name
 
-_RULES = [by_name(subject.RULES) for subject in (files, shells)]
-_HELD = Usages(
-    {
-        "is not routine": """sudo|su|chown|mkfs|kill|pkill|crontab|dropdb|psql|unstuck|claude|aws
-git reset|checkout|push|stash|config|clean
-npm|cargo publish"""
-    }
+_WITH_RULES = (
+    *(archives, containers, credentials, databases, files, finders, git, interpreters),
+    *(network, processes, shells, text, wrappers),
 )
+_WITH_USAGES = (agents, cloud, containers, credentials, databases, git, network, packages, system)
+
+_RULES = [by_name(subject.RULES) for subject in _WITH_RULES]
+_HELD = Usages(*(subject.HELD for subject in _WITH_USAGES))
+_HARMLESS = Usages({"only shows": agents.HARMLESS})
 _KNOWN = _HELD.programs.union(*_RULES)
+_SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin/|(?:\./)?[^/]+/\.?bin/")
 
 
 def judge(call: Call) -> str | None:
     """Returns what the call prints, if that is known."""
-    if not is_known(call.program) or (
-        has_wildcard(call.program) and matching(_KNOWN, call.program)
-    ):
+    name = call.program
+    if not is_known(name) or (has_wildcard(name) and matching(_KNOWN, name)):
         call.hold("runs a program whose name is computed")
-    if does := _HELD.find(call):
-        call.hold(does)
-    outputs = [rules[call.program](call) for rules in _RULES if call.program in rules]
+    if "/" in call.words[0]:
+        shells.run_file(call, call.words[0])
+    if not any_program.only_shows(call) and not _HARMLESS.find(call):
+        if does := _HELD.find(call):
+            call.hold(does)
+        any_program.judge_subcommands(call, is_known_program=name in _KNOWN)
+    outputs = [rules[name](call) for rules in _RULES if name in rules]
+    any_program.judge_arguments(call)
     return next((output for output in outputs if output is not None), None)
 
 
 def is_listed(call: Call) -> bool:
-    return call.program in _KNOWN
+    """`./git` is not git."""
+    is_by_name = "/" not in call.words[0] or _SYSTEM_FOLDER.match(call.words[0])
+    return bool(is_by_name) and (call.program in _KNOWN or call.program in everyday.PROGRAMS)

@@ -33,6 +33,9 @@ SECRET_NAME = re.compile(
     r"(?i)(?:^|_)(?:secrets?|token|passw(?:or)?d|pass|credentials?|pat|(?:api|access|private)?key)"
     r"(?:$|_(?:id|key|access|secret))|pgpassword"
 )
+SECRET_WORD = re.compile(
+    r"(?i)secret|token|passw|credential|api.?key|\bkey\b|_key|private key|aws|akia|ghp_|sk-"
+)
 
 
 def is_known(value: str) -> bool:

@@ -1,0 +1,84 @@
+"""What holds for every program, the unknown ones included."""
+
+import re
+from itertools import takewhile
+
+from unstuck.approve.guard.call import Call, is_flag
+from unstuck.approve.guard.rules import databases, everyday, text
+from unstuck.approve.guard.shell.expansion import DOWNLOADED
+from unstuck.approve.guard.tables import names
+
+OUTPUT_FLAGS = """--output --out --outfile --out-file --output-file --out-dir --outDir --outdir
+    --output-dir --output-path --dest --destination --target-dir --install-dir --log-file"""
+NAMES_A_FILE_TO_LOAD = re.compile(
+    r"--?(?:env-?file|env_file|dotenv|exclude.*|ignore.*|kubeconfig|key|keyout|tls-key|ssl-key.*)"
+)
+JUDGE_THEIR_OWN_READS = names(
+    """git cp find fd source . chmod dotenv env-cmd docker podman touch sed awk gawk mawk jq yq tar
+    zip rsync xargs env timeout time npx uv poetry pnpm yarn bunx tr"""
+)
+TASK_RUNNERS = names(
+    """make gmake just task rake mix npm pnpm yarn bun composer invoke inv gradle gradlew mvn mvnw
+    sbt lein nx turbo lerna mage rails artisan console manage.py django-admin flask poe"""
+)
+DESTRUCTIVE_TASK = re.compile(
+    r"""(?ix) (?:[\w-]*[:._-])?
+    (?: destroy | nuke | wipe | obliterate | teardown | deploy | undeploy | publish | unpublish )
+    (?:[:._-](?!check|test|lint|dry|local|plan|preview)[\w:.-]*)?
+    | (?:[\w-]*[:._-])? (?:db|database|schema|data|ecto|prod|migrate)[:._-]
+      (?:drop|reset|purge|truncate|flush|fresh|refresh|rollback|clear|down|delete) [\w:.-]*
+    | (?:drop|reset|purge|truncate|flush|delete)[:._-]?(?:db|database|schema|data|prod|all)[\w:.-]*
+    """
+)
+DESTRUCTIVE_SUBCOMMAND = re.compile(
+    r"(?:delete|destroy|purge|wipe|erase|drop|nuke|terminate|teardown|publish|unpublish|deploy)"
+    r"(?:-[a-z-]+)?|[a-z:-]+:(?:delete|destroy|drop|purge|wipe|reset)"
+)
+WAIVES_SAFETY = re.compile(
+    r"--(?:dangerously-.*|no-preserve-root|yolo|accept-data-loss|force-reset|auto-approve"
+    r"|delete-all|yes-i-really-mean-it|i-know-what-i-am-doing)"
+)
+
+
+def only_shows(call: Call) -> bool:
+    """Help, a version or a dry run."""
+    if call.program in ("sudo", "doas", "su", "ssh"):
+        return False
+    own = list(takewhile(lambda arg: arg != "--", call.args))
+    if own in (["--version"], ["version"], ["help"]) or own[-1:] == ["--help"]:
+        return True
+    return any(re.fullmatch(r"--dry-?run(?:=(?:client|server|true))?", arg) for arg in own)
+
+
+def judge_subcommands(call: Call, *, is_known_program: bool) -> None:
+    """A name is all there is to go by for a project's own tasks and for unknown programs."""
+    if call.program in everyday.PROGRAMS or call.program in text.SEARCHERS:
+        return
+    if call.program in TASK_RUNNERS:
+        installs = {"install", "i", "add", "view", "info", "test", "require"} & set(call.args[:1])
+        tasks = [] if installs or call.has("-n") else call.operands("-C -f --filter --prefix")[:3]
+        if any(map(DESTRUCTIVE_TASK.fullmatch, tasks)):
+            call.hold("runs a task whose name says that it destroys or publishes")
+    elif not is_known_program:
+        leading = list(takewhile(lambda arg: not is_flag(arg), call.after_options()))[:3]
+        is_named_so = DESTRUCTIVE_TASK.fullmatch(re.sub(r"\.\w+$", "", call.program))
+        if is_named_so or any(map(DESTRUCTIVE_SUBCOMMAND.fullmatch, leading)):
+            call.hold("says by its name that it destroys or publishes")
+        databases.judge_bare_statements(call)
+        if re.search(r"sh$|python|script", call.program) and DOWNLOADED in (call.stdin or ""):
+            call.hold("may run downloaded code")
+    if call.program != "git" and any(map(WAIVES_SAFETY.fullmatch, call.args)):
+        call.hold("switches a safety check off")
+
+
+def judge_arguments(call: Call) -> None:
+    if call.program in everyday.ONLY_NAME_FILES or call.program in text.SEARCHERS:
+        return
+    call.writes(*(path for path in call.values(OUTPUT_FLAGS) if "://" not in path))
+    if call.program in JUDGE_THEIR_OWN_READS:
+        return
+    for previous, arg in zip(call.words, call.args, strict=False):
+        flag = arg.partition("=")[0] if is_flag(arg) else previous
+        is_prose = " " in arg and not arg.startswith("/")
+        if not (is_prose or "://" in arg or NAMES_A_FILE_TO_LOAD.fullmatch(flag)):
+            call.reads(re.split(r"[=@<]", arg)[-1])

@@ -1,0 +1,55 @@
+"""Programs that pack and unpack files."""
+
+from unstuck.approve.guard.call import Call, Rule, is_flag
+
+
+def _tar(call: Call) -> None:
+    if call.args and not is_flag(call.args[0]):
+        call = call.with_words((call.words[0], "-" + call.args[0], *call.args[1:]))
+    members = call.operands("-f --file -C --directory --exclude -T -X")
+    inside = call.inside(*call.values("-C --directory"))
+    if call.has("-x --extract --get"):
+        inside.writes("/" if call.has("-P --absolute-names") else ".")
+    elif not call.has("-t --list"):
+        call.writes(*(path for path in call.values("-f --file") if path != "-"))
+        inside.reads_tree(*members)
+    if call.has("--remove-files --recursive-unlink"):
+        inside.deletes(*members or ["."], recursive=True)
+    for script in call.values("--to-command --use-compress-program --checkpoint-action"):
+        call.runs_script(script.removeprefix("exec="))
+
+
+def _zip(call: Call) -> None:
+    kept = call.args[: call.args.index("-x")] if "-x" in call.args else call.args
+    archive, *members = [arg for arg in kept if not is_flag(arg)] or ["."]
+    call.writes(archive)
+    call.reads_tree(*members)
+    if call.has("-m --move"):
+        call.deletes(*members, recursive=True)
+
+
+def _unzip(call: Call) -> None:
+    if not call.has("-l -t -p -v -Z"):
+        call.writes(*call.values("-d") or ["."])
+
+
+def _seven_zip(call: Call) -> None:
+    call.writes(*call.values("-o"))
+    if call.args[:1] in (("a",), ("u",), ("d",)):
+        call.writes(*call.operands()[1:2])
+    if "-sdel" in call.args:
+        call.deletes(*call.operands()[2:], recursive=True)
+
+
+def _compress(call: Call) -> None:
+    if not call.has("-c --stdout -l --list -t --test"):
+        call.writes(*call.operands("-T -S"))
+
+
+RULES: dict[str, Rule] = {
+    "tar gtar bsdtar": _tar,
+    "zip": _zip,
+    "unzip": _unzip,
+    "7z 7za 7zz": _seven_zip,
+    "gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd pigz dos2unix unix2dos strip": _compress,
+}

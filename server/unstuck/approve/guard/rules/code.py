@@ -1,0 +1,180 @@
+"""Reads an inline script in Python, JavaScript, Ruby, Perl or the like.
+
+There is no parser for each language. String literals are set aside, the rest is searched for the
+calls that delete, write or run something, and their literals are judged as paths or commands.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from unstuck.approve.guard.call import Call
+from unstuck.approve.guard.rules import databases
+from unstuck.approve.guard.shell.expansion import (
+    DOWNLOADED,
+    MARKERS,
+    SECRET_NAME,
+    UNKNOWN,
+    shown,
+)
+
+DELETES_TREES = r"""rmtree | removedirs | remove_tree | remove_dir\w* | remove_entry\w* | rm_rf?
+    | rimraf\w* | emptyDir\w* | deleteDir\w* | send2trash | Remove-Item"""
+DELETES = r"""unlink(?:Sync)? | rm(?:dir)?(?:Sync)? | rm_f | removeSync
+    | (?:os|Deno|fs|fse)\.remove | (?:File|Dir)\.delete"""
+WRITES = r"""write_text | write_bytes | (?:write|append)(?:Text)?File(?:Sync)? | createWriteStream
+    | file_put_contents | (?:File|IO|Bun)\.write | rename(?:Sync)? | os\.replace | shutil\.\w+
+    | (?:copyFile|cp|symlink|chmod|truncate|mkdir)(?:Sync)? | makedirs | FileUtils\.\w+ | to_csv
+    | f?open(?=\b[^\n;]{0,200}?WRITE_MODE)"""
+RUNS = r"""system | popen\w* | Popen | exec(?:File)?Sync | execFile | spawn\w* | exec[lv]p?e?
+    | subprocess\.\w+ | check_output | check_call | get(?:status)?output | shell_exec | passthru
+    | Deno\.(?:Command|run) | os\.execute | (?<![\w.])exec(?=\s*\(?\s*LITERAL)"""
+HELD = {
+    "kills processes or changes privileges": r"""
+        (?:os|process|Process)\.(?:kill|killpg|set[e]?uid|l?chown|fork) | process_iter
+        | Stop-(?:Process|Computer|Service) | Format-Volume | Restart-Computer""",
+    "runs code that is computed": r"""
+        (?<![\w.])(?:eval|exec)[\s(](?!\s*LITERAL)\s*[\w$]+ | new\s+Function | runIn\w*Context
+        | Invoke-Expression | iex | pty\.spawn | dup2 | getattr\s*\(\s*(?:os|shutil|__import__)""",
+    "destroys data": r"""
+        (?:all|filter|exclude|query)\([^\n]{0,200}\)\.delete | (?:delete|destroy|drop)_all | ::truncate
+        | (?:requests|httpx|axios)\.delete | (?:delete|terminate)_(?:bucket|object|instance|table|db)s?""",
+}
+
+_LITERAL = re.compile(
+    r"""'''.*?''' | \"\"\".*?\"\"\" | '(?:\\.|[^\\'\n])*' | "(?:\\.|[^\\"\n])*" | `[^`]*`""",
+    re.DOTALL | re.VERBOSE,
+)
+_SLOT = re.compile(r"\0(\d+)\0")
+_WRITE_MODE = re.compile(r"[wax][bt+]{0,2}|r[b]?\+b?|>>?.*")
+_NAMES_HOME = re.compile(r"\bhome(?:dir)?\b|expanduser")
+_SENDS = re.compile(r"\b(?:requests|httpx|urllib|urlopen|fetch|axios|socket|https?\.request)\b")
+_QUERIES = re.compile(r"\b(?:exec(?:ute\w*)?|query|run|sql|raw|prepare|do|\$executeRaw\w*)\s*\(")
+
+
+def judge_code(call: Call, source: str, args: Sequence[str]) -> None:
+    if DOWNLOADED in source or source.strip()[:1] in tuple(MARKERS):
+        call.hold("runs code that can't be read first", call.words[0])
+        return
+    call.shell.budget.spend(len(source) // 20)
+    code = _Code(source, call.shell.paths.place.home, args)
+    for does, pattern in _HELD.items():
+        if found := pattern.search(code.text):
+            call.hold(f"{does} (`{shown(found[0])}`)", call.words[0])
+    _judge_deletes(call, code)
+    _judge_commands(call, code)
+    _judge_data(call, code)
+    for use in code.uses(_WRITES):
+        call.writes(*code.paths(use))
+
+
+class _Code:
+    """A script in which each string literal is replaced by its number."""
+
+    def __init__(self, source: str, home: str, args: Sequence[str]) -> None:
+        self.literals: list[str] = []
+        self.backticked: list[str] = []
+        self.args = args
+        self.home = home
+        self.text = _LITERAL.sub(self._set_aside, source)
+        self._assigned = dict(re.findall(r"\b(\w+) ?= ?([^=\n;][^\n;]*)", self.text))
+
+    def uses(self, pattern: re.Pattern[str]) -> Iterator[str]:
+        """For each match, its statement from the receiver to the end of the arguments."""
+        for found in pattern.finditer(self.text):
+            before = self.text[max(0, found.start() - 120) : found.start()]
+            receiver = re.split(r"[\n;:={]|require\([^)]*\)|__import__\([^)]*\)", before)[-1]
+            start = receiver if receiver.endswith(".") else ""
+            yield start + found[0] + _arguments(self.text[found.end() : found.end() + 400])
+
+    def literals_in(self, use: str) -> list[str]:
+        """Looks through the variables that the script sets."""
+        return [self.literals[int(number)] for number in _SLOT.findall(self._expanded(use))]
+
+    def paths(self, use: str) -> list[str]:
+        """The literals that name a place, leaving out the content that is written."""
+        if re.search(r"write_(?:text|bytes)", use):
+            use = use.partition("write_")[0]
+        elif re.search(r"(?i)write|append|put_contents", use):
+            use = re.sub(r",[^,]*$", "", use)
+        found = [each.lstrip("> ") for each in self.literals_in(use) if "\n" not in each]
+        if _NAMES_HOME.search(self._expanded(use)) or "HOME" in found + re.findall(r"\w+", use):
+            return [f"{self.home}/{path.lstrip('~/')}" for path in found[::-1] or [""]]
+        return found + list(self.args if re.search(r"(?i)argv", use) else ())
+
+    def _expanded(self, use: str) -> str:
+        return re.sub(r"(?<![.\0])\b[A-Za-z_]\w*", lambda n: self._assigned.get(n[0], n[0]), use)
+
+    def _set_aside(self, found: re.Match[str]) -> str:
+        text = found[0][3:-3] if found[0][:3] in ("'''", '"""') else found[0][1:-1]
+        self.literals.append(re.sub(r"""\\(['"])""", r"\1", text))
+        if found[0][0] == "`":
+            self.backticked.append(text)
+        return f"\0{len(self.literals) - 1}\0" + "\1" * bool(_WRITE_MODE.fullmatch(text))
+
+
+def _arguments(after: str) -> str:
+    depth = 0
+    for index, character in enumerate(after):
+        depth += (character == "(") - (character == ")")
+        if depth < 0 or (not depth and character in ");\n"):
+            return after[: index + 1]
+    return after
+
+
+def _judge_deletes(call: Call, code: _Code) -> None:
+    for pattern in (_DELETES_TREES, _DELETES):
+        for use in code.uses(pattern):
+            is_tree = pattern is _DELETES_TREES or "recursive" in use
+            # Only a name that is written out in the call is known to be the whole name.
+            is_spelt_out = re.search(r"[( ]\s*\0\d+\0\x01?\s*(?:[,);\n]|$)", use)
+            is_listing = re.search(r"glob|walk|listdir|iterdir|readdir|Dir\[", code.text)
+            paths = code.paths(use) if is_spelt_out and not is_listing else []
+            call.deletes(*paths or [f"./{UNKNOWN}"], recursive=is_tree)
+
+
+def _judge_commands(call: Call, code: _Code) -> None:
+    scripts = list(code.backticked) if call.program in ("ruby", "perl", "php", "zx") else []
+    runs_by_bare_name = re.search(r"from subprocess|import subprocess as", code.text)
+    uses = [*code.uses(_RUNS), *(code.uses(_BARE_RUNS) if runs_by_bare_name else ())]
+    if "child_process" in "".join(code.literals):
+        uses += code.uses(_METHOD_RUNS)
+    for use in uses:
+        words = code.literals_in(re.split(r"\b\w+ ?=|\{", use)[0])
+        if re.search(r"PIPE|DEVNULL|STDOUT|Error|Expired|platform\.", use.partition("(")[0]):
+            continue
+        if "sys.executable" in use or "execPath" in use:
+            words = [call.words[0], *words]
+        if not words:
+            call.hold("runs a command that is computed", call.words[0])
+        elif len(words) == 1 or " " in words[0]:
+            is_completed = re.search(r"\0\s*[+%.]", use)
+            scripts.append(re.sub(r"[$#]?\{[^}]*\}", "$_", words[0]) + " $_" * bool(is_completed))
+        else:
+            call.runs(words)
+    scripts += re.findall(r"(?:\bqx|%x)[({/]([^)}]*)", code.text)
+    for script in scripts:
+        call.runs_script(script)
+
+
+def _judge_data(call: Call, code: _Code) -> None:
+    databases.judge_statements(call, re.sub(r"\.drop\((?!\))", "", code.text))
+    if _QUERIES.search(code.text) and ":memory:" not in code.literals:
+        databases.judge_statements(call, "\n".join(code.literals))
+    paths = [text for text in code.literals if re.fullmatch(r"[\w~./-]{1,200}", text)]
+    if re.search(r"(?i)open|read|file|copy|path", code.text):
+        call.reads(*paths)
+    if re.search(r"\b(?:environ|env|ENV|getenv)\b", code.text):
+        named = [*paths, *re.findall(r"(?:env\.|ENV\{)(\w+)", code.text)]
+        if _SENDS.search(code.text) or any(n.isupper() and SECRET_NAME.search(n) for n in named):
+            call.hold("reads or sends credentials from the environment", call.words[0])
+
+
+def _compile(names: str) -> re.Pattern[str]:
+    spelt = names.replace("LITERAL", r"f?\x00").replace("WRITE_MODE", r"\x01")
+    return re.compile(rf"(?:\b|(?=::))(?:{spelt})(?!\w)", re.VERBOSE)
+
+
+_DELETES_TREES, _DELETES, _WRITES, _RUNS = map(_compile, (DELETES_TREES, DELETES, WRITES, RUNS))
+_BARE_RUNS = _compile(r"(?:run|call)(?=\()")
+_METHOD_RUNS = _compile(r"exec(?=\()")
+_HELD = {does: _compile(names) for does, names in HELD.items()}

@@ -1,0 +1,115 @@
+"""Database clients, their query languages, and migration tools."""
+
+import re
+
+from unstuck.approve.guard.call import Call, Rule
+from unstuck.approve.guard.shell.expansion import DOWNLOADED, is_known, shown
+
+HELD = {
+    "destroys data in a database": """
+        dropdb|dropuser|pg_dropcluster|pg_resetwal|pg_resetxlog|mysql_secure_installation
+        pg_restore -c|--clean
+        pg_ctl|pg_ctlcluster ... stop|kill|restart|promote
+        mysqladmin|mariadb-admin ... drop|shutdown|kill|password|flush-*
+        mongorestore|mongoimport --drop
+        redis-cli|valkey-cli|keydb-cli ... flushall|flushdb|shutdown|del|unlink|swapdb|replicaof
+            |slaveof|debug|migrate|eval|xtrim|ltrim
+        redis-cli|valkey-cli|keydb-cli ... config|acl|cluster|script set*|del*|reset|flush|rewrite
+        etcdctl del|compact*|defrag
+        etcdctl ... remove|delete|restore
+        nodetool decommission|drain|removenode|assassinate|clearsnapshot|truncate*
+        influx|consul|nats|pulsar-admin|rpk|neo4j-admin|turso|pscale|neonctl ... delete*|rm|purge
+            |destroy
+        rabbitmqctl|rabbitmqadmin reset|force_reset|delete*|purge*|stop*
+        kafka-topics|kafka-topics.sh|kafka-consumer-groups|kafka-consumer-groups.sh --delete
+            |--execute
+        kafka-delete-records|kafka-delete-records.sh
+        celery ... purge
+    """,
+    "resets or rolls back a database": """
+        prisma migrate reset|deploy
+        drizzle-kit drop
+        drizzle-kit push --force
+        manage.py|django-admin|django flush|reset_db|reset_schema
+        manage.py|django-admin|django migrate ... zero
+        rails|rake ... db:schema:load|db:structure:load|db:setup|db:seed:replant|db:migrate:redo
+        rails destroy|d
+        alembic downgrade
+        flask db downgrade
+        knex migrate:rollback|migrate:down
+        sequelize|sequelize-cli db:drop|db:migrate:undo*|db:seed:undo*
+        typeorm ... schema:drop|migration:revert
+        flyway ... clean|undo
+        liquibase ... dropall|drop-all|rollback*
+        diesel|sqlx database|db reset|drop
+        diesel|sqlx migration|migrate revert|redo
+        goose|dbmate|migrate|sql-migrate ... down|down-to|drop|reset|rollback
+        atlas schema clean|apply
+        dotnet ef database drop
+        dotnet ef database update 0
+        supabase db reset|push
+        supabase stop --no-backup
+        wp db reset|drop|clean
+        wp site empty
+        console doctrine:fixtures:load
+        drush sql-drop|sql:drop|site:install
+    """,
+}
+
+SQL = re.compile(
+    r"""(?ix) \b(?:
+      drop\s+(?:table|database|schema|index|view|materialized|user|role|column|constraint|owned|type
+        |keyspace|function|procedure|trigger|sequence|extension|measurement|series|partition)\b
+    | truncate\s+[\w"`\[] | delete\s+(?:\w+\s+)?from\b | detach\s+delete\b
+    | update\s+\S+\s+(?:\w+\s+){0,2}set\b | alter\s+table\s+\S+\s+(?:drop|delete)\b
+    | alter\s+(?:user|role|system|database)\b | (?:grant|revoke)\s+\w+[\w\s,]{0,80}\s(?:on|to|from)\b
+    | create\s+(?:user|role)\b | pg_terminate_backend | (?:to|from)\s+program\b
+    | insert\s+overwrite\b | create\s+or\s+replace\s+table\b | reset\s+master\b | purge\s+binary\b
+    )"""
+)
+DOCUMENT_STORE = re.compile(
+    r"""(?ix) \.(?:drop(?:_?(?:database|all\w*|collection|user|indexe?s?|table|db))?
+    | delete_?many | update_?many | flush(?:all|db) | shutdown_?server)\s*\(
+    | \b(?:dropDatabase|flushall|flushdb|flush_all)\b"""
+)
+_SHELL_ESCAPE = re.compile(r"^\s*(?:\\!|\.shell\b|\.system\b)(.+)", re.MULTILINE)
+_FILE_OF_LOSS = re.compile(r"(?i)(?:drop|truncate|wipe|purge|reset|destroy|delete)[^/\s]*\.sql$")
+
+
+def judge_statements(call: Call, text: str) -> None:
+    if found := SQL.search(re.sub(r"/\*.{0,200}?\*/", " ", text)) or DOCUMENT_STORE.search(text):
+        call.hold(f"destroys or overwrites data (`{shown(found[0])}`)", call.words[0])
+
+
+def judge_bare_statements(call: Call) -> None:
+    """For a program that may be a database client, unknown to us."""
+    for text in (*call.args, call.stdin or ""):
+        if (found := SQL.match(text.strip())) and (found[0].isupper() or ";" in text):
+            judge_statements(call, text)
+
+
+def _client(call: Call) -> None:
+    files = [call.content_of(path) or "" for path in call.values("-f --file -i")]
+    text = "\n".join((*call.args, call.stdin or "", *files))
+    # What is only looked for or inserted is no statement.
+    judge_statements(call, re.sub(r"(?i)(?:\blike|=)\s*'[^';]*'", "", text))
+    if re.search(r"\.(?:remove|deleteOne)\s*\(|^\s*\.restore\b", text, re.MULTILINE):
+        call.hold("destroys data in a database")
+    if any(map(_FILE_OF_LOSS.search, call.args)) or DOWNLOADED in text:
+        call.hold("runs statements that can't be read first")
+    if any(not is_known(query[:1]) for query in call.values("-c --command -e --execute --eval")):
+        call.hold("runs a statement that is computed")
+    for script in _SHELL_ESCAPE.findall(text):
+        call.runs_script(script)
+
+
+def _tool(call: Call) -> None:
+    judge_statements(call, "\n".join((*call.args, call.stdin or "")))
+
+
+RULES: dict[str, Rule] = {
+    """psql pgcli mysql mariadb mycli sqlite sqlite3 litecli duckdb sqlcmd sqlplus isql usql cqlsh
+    mongo mongosh redis-cli valkey-cli clickhouse clickhouse-client cockroach cypher-shell snowsql
+    trino presto beeline hive spark-sql""": _client,
+    "bq influx turso wrangler prisma supabase wp sqlite-utils": _tool,
+}

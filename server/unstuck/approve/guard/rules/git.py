@@ -1,0 +1,195 @@
+"""Git, where it loses work or history, and the other version control tools."""
+
+import re
+from collections.abc import Callable
+
+from unstuck.approve.guard.call import Call, Rule
+from unstuck.approve.guard.rules.usages import Usages
+from unstuck.approve.guard.shell.expansion import has_wildcard, is_known
+from unstuck.approve.guard.tables import by_name, names
+
+LOSES = {
+    "throws away uncommitted work": """
+        git reset --hard|--merge|--keep|--har
+        git checkout|switch -f|--force|--discard-changes|--ours|--theirs|-p|--patch
+        git checkout --pathspec-from-file
+        git restore !--staged|-S
+        git restore --worktree|-W
+        git clean !-n
+        git stash drop|clear
+        git rm -f|--force !--cached
+        git checkout-index -f|--force
+        git read-tree --reset|-u|--empty
+        git worktree remove -f|--force
+        git submodule deinit|update -f|--force
+        git rebase|am --skip
+    """,
+    "deletes or rewrites history": """
+        git branch -D|-M|-C|-f|--force
+        git checkout -B
+        git switch -C|--force-create
+        git tag -d|--delete|-f|--force
+        git rebase -i|--interactive|--root|--onto
+        git filter-branch|filter-repo|prune|replace|fast-import|update-ref
+        git symbolic-ref -d|--delete
+        git reflog expire|delete|drop
+        git gc --prune|--aggressive
+        git repack -d
+        git notes remove|prune
+        git remote remove|rm|set-url
+        git lfs prune|uninstall
+        git lfs migrate import|export
+        git fetch|pull -f|--force|--prune-tags
+    """,
+    "overwrites or deletes what is on the remote": """
+        git push -f|--force|--force-with-lease|--force-if-includes|--mirror|-d|--delete|--prune
+        git push ... :*
+        git send-pack|send-email
+    """,
+    "reads credentials": "git credential*",
+}
+HELD = {
+    "loses work or history": """
+        git-filter-repo|bfg
+        hg purge|strip|rollback|revert|prune
+        hg update|up -C|--clean
+        svn revert|delete|del|rm|remove
+        svn cleanup --remove-unversioned
+        jj abandon|restore
+        p4 obliterate|revert
+        dvc destroy|gc
+    """
+}
+ONLY_READ = names(
+    """status log show diff blame grep ls-files ls-tree ls-remote rev-parse rev-list describe
+    shortlog cat-file for-each-ref show-ref merge-base name-rev reflog help version branch remote
+    check-ignore count-objects fsck config tag whatchanged range-diff"""
+)
+RUNS_OR_REDIRECTS = re.compile(
+    r"""(?ix) alias\. | credential | url\. | include | filter\. | safe\. | remote\..*url
+    | core\.(?:hookspath|fsmonitor|sshcommand|gitproxy|askpass|worktree|bare) | init\.templatedir
+    | http\..*(?:sslverify|proxy|extraheader) | .*\.(?:command|cmd|textconv|driver|external)
+    | clean\.requireforce | gc\..*expire | receive\.deny | remote\..*(?:mirror|push)"""
+)
+
+_GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace --config-env"
+_LOSES = Usages(LOSES)
+_LOOKS_LIKE_PATH = re.compile(
+    r"^\.|/$|^:|\.[a-zA-Z]{2,}\w*$|\.[chRm]$|^(?:src|lib|app|tests?)(?:/|$)|^[A-Z]\w+file$"
+)
+
+
+def _git(call: Call) -> None:
+    options = call.own_options(_GLOBAL_VALUED)
+    for setting in options.values("-c --config-env"):
+        _judge_setting(call, *setting.partition("=")[::2])
+    words = call.after_options(_GLOBAL_VALUED)
+    if not words or words[-1] == "--help":
+        return
+    call = call.inside(*options.values("-C --work-tree")).with_words((call.words[0], *words))
+    if not is_known(words[0]):
+        call.hold("runs a subcommand whose name is computed")
+    if (does := _LOSES.find(call)) and not call.has("--dry-run"):
+        call.hold(does)
+    if words[0] not in (*ONLY_READ, "clone", "init") and words[1:2] not in (("list",), ("show",)):
+        call.writes(".")
+    if rule := _SUBCOMMANDS.get(words[0]):
+        rule(call)
+
+
+def _judge_setting(call: Call, name: str, value: str) -> None:
+    if RUNS_OR_REDIRECTS.match(name):
+        call.hold("changes what git runs or where it connects")
+    elif re.search(r"(?i)pager|editor", name):
+        call.runs_script(value)
+
+
+def _config(call: Call) -> None:
+    operands = call.operands("-f --file --type --default")[1:]
+    if operands[:1] in (["get"], ["list"]) or call.has("--get --get-all --get-regexp -l --list"):
+        return
+    removes = call.has("--unset --unset-all --remove-section --rename-section -e --edit")
+    if removes or len(operands) > 1:
+        if call.has("--global --system"):
+            call.hold("changes git's settings outside the project")
+        call.writes(".", *call.values("-f --file"))
+        name, value, *_ = (*(each for each in operands if each not in ("set", "unset")), "", "")
+        _judge_setting(call, name, value)
+
+
+def _checkout(call: Call) -> None:
+    """Only its spelling tells a path from a branch."""
+    operands = call.operands("-b -B --orphan")[1:]
+    is_path = any(_LOOKS_LIKE_PATH.search(operand) or has_wildcard(operand) for operand in operands)
+    if "--" in call.args[:-1] or len(operands) > 1 or (is_path and not call.has("-b")):
+        call.hold("throws away uncommitted work")
+
+
+def _reset(call: Call) -> None:
+    moves_far = any(re.search(r"~(?:[2-9]|\d\d)|\^\^|^origin/", arg) for arg in call.args)
+    if moves_far and not call.has("--soft") and "--" not in call.args:
+        call.hold("takes commits off the branch")
+
+
+def _push(call: Call) -> None:
+    if any(arg.startswith("+") or re.fullmatch(r"--(?:forc|del|mir)\w*", arg) for arg in call.args):
+        call.hold("overwrites or deletes what is on the remote")
+    if any(re.match(r"\w+://|\w+@", operand) for operand in call.operands()):
+        call.hold("sends the repository to an address that is not one of its remotes")
+
+
+def _fetch(call: Call) -> None:
+    if any(re.match(r"\+.*:(?!refs/remotes/)", arg) for arg in call.args):
+        call.hold("overwrites a local branch")
+
+
+def _remove(call: Call) -> None:
+    if not call.has("--cached -n --dry-run"):
+        call.deletes(*call.operands()[1:], recursive=call.has("-r"))
+
+
+def _create(call: Call) -> None:
+    operands = call.operands("-b --branch --depth -o --origin -c --filter --reference")
+    call.writes(*operands[2 if call.args[0] == "clone" else 1 :] or ["."])
+
+
+def _worktree(call: Call) -> None:
+    """A new worktree usually lies beside the project, and git refuses a folder that is in use."""
+    if call.args[1:2] == ("move",):
+        call.writes(*call.operands()[2:])
+
+
+def _read(call: Call) -> None:
+    paths = call.operands("-m -e -S -G --grep")[2 if call.args[0] == "grep" else 1 :]
+    call.reads(*(path.rpartition(":")[2] for path in paths if not path.startswith(":")))
+
+
+def _run_commands(call: Call) -> None:
+    for script in call.values("-x --exec --extcmd"):
+        call.runs_script(script)
+    for keyword in {"foreach", "run"} & set(call.args[:3]):
+        rest = call.with_words(call.args[call.args.index(keyword) :])
+        call.runs_script(" ".join(rest.after_options()))
+
+
+def _write_output(call: Call) -> None:
+    call.writes(*call.values("-o --output-directory --directory"))
+
+
+_SUBCOMMANDS: dict[str, Callable[[Call], None]] = by_name(
+    {
+        "config": _config,
+        "checkout": _checkout,
+        "reset": _reset,
+        "push": _push,
+        "fetch pull": _fetch,
+        "rm": _remove,
+        "clone init": _create,
+        "worktree": _worktree,
+        "add show diff cat-file blame grep": _read,
+        "rebase submodule bisect difftool": _run_commands,
+        "archive format-patch apply": _write_output,
+    }
+)
+
+RULES: dict[str, Rule] = {"git": _git}

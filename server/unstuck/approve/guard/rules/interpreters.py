@@ -1,0 +1,91 @@
+"""Finds the code that an interpreter is given on its command line or its input."""
+
+import re
+from functools import partial
+
+from attrs import frozen
+
+from unstuck.approve.guard.call import Call, Rule
+from unstuck.approve.guard.rules.code import judge_code
+from unstuck.approve.guard.shell.expansion import DOWNLOADED, UNKNOWN
+
+
+@frozen
+class Interpreter:
+    code: str
+    """Its flags whose value is code."""
+    valued: str = ""
+
+
+INTERPRETERS = {
+    "python pypy ipython py": Interpreter("-c", "-m -W -X"),
+    "node nodejs tsx ts-node bun deno zx": Interpreter(
+        "-e --eval -p --print", "-r --require --import --loader"
+    ),
+    "ruby jruby": Interpreter("-e", "-r -I"),
+    "perl": Interpreter("-e -E", "-I"),
+    "php": Interpreter("-r", "-d -S -t"),
+    "lua luajit rscript julia groovy elixir swift tclsh expect": Interpreter("-e --eval -c"),
+    "pwsh powershell": Interpreter("-c -Command -command"),
+}
+
+
+def _interpret(interpreter: Interpreter, call: Call) -> str | None:
+    if call.program == "deno" and call.args[:1] in (("eval",), ("run",)):
+        call = call.with_words((call.words[0], *["-e"] * (call.args[0] == "eval"), *call.args[1:]))
+    valued = f"{interpreter.code} {interpreter.valued}"
+    if module := _module(call):
+        return call.runs(module)
+    options, operands = call.own_options(valued), call.after_options(valued)
+    codes = [code for code in options.values(interpreter.code) if code not in ("e", "-e")]
+    if call.program in ("perl", "ruby") and any(re.match(r"-[\dplnaw]*i", a) for a in options.args):
+        call.writes(*operands)
+    if any(arg.lower() in ("-enc", "-encodedcommand") for arg in call.args):
+        call.hold("runs code that can't be read first")
+    for code in codes:
+        judge_code(call, code, operands)
+    if not codes:
+        _run_file(call, operands or ("-",))
+    return None
+
+
+def _module(call: Call) -> tuple[str, ...]:
+    """`python -m pip` is `pip`."""
+    for index, arg in enumerate(call.args if call.program.startswith("py") else ()):
+        if arg == "-c" or not (arg.startswith("-") or call.words[index] in ("-W", "-X")):
+            break
+        if found := re.fullmatch(r"-[uBIEsS]*m(.*)", arg):
+            module, *args = (*filter(None, [found[1]]), *call.args[index + 1 :]) or ("python",)
+            return (module.partition(".")[0], *args)
+    return ()
+
+
+def _run_file(call: Call, words: tuple[str, ...]) -> None:
+    path = words[0]
+    content = call.content_of(path)
+    if re.match(r"https?://", path):
+        content = DOWNLOADED
+    if content is not None and (content.strip(UNKNOWN) or path == "-"):
+        judge_code(call, content, words[1:])
+    elif path != "-" and call.program != "bun":
+        # A script's name and arguments still say something, as in `manage.py flush`.
+        call.runs(words)
+
+
+def _framework_shell(call: Call) -> None:
+    if call.args[:1] in (
+        ("shell",),
+        ("shell_plus",),
+        ("runner",),
+        ("r",),
+        ("tinker",),
+        ("dbshell",),
+    ):
+        for code in (*call.operands()[1:], *call.values("--command --execute"), call.stdin or ""):
+            judge_code(call, code, ())
+
+
+RULES: dict[str, Rule] = {
+    **{programs: partial(_interpret, each) for programs, each in INTERPRETERS.items()},
+    "manage.py django-admin rails artisan flask": _framework_shell,
+}

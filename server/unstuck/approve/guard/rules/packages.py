@@ -1,0 +1,60 @@
+"""Package managers, where they publish or reach outside the project."""
+
+_NODE = "npm|pnpm|yarn|bun"
+
+HELD = {
+    "publishes a package, or changes a published one": f"""
+        {_NODE} publish|pub|unpublish|deprecate|login|adduser|logout
+        npm|yarn owner|dist-tag|access|team|tag add|rm|remove|set|grant|revoke|public|restricted
+        yarn npm publish
+        cargo publish|yank|owner|login|release
+        twine upload|register
+        uv|poetry|pdm|hatch|flit|rye|maturin|deno|jsr|lerna|changeset|vsce|ovsx publish|upload
+            |unpublish
+        setup.py ... upload|register
+        gem push|yank|owner|signin
+        rake|make|just release
+        {_NODE} run release
+        yarn|pnpm release
+        mvn|mvnw ... deploy*|release:*
+        gradle|gradlew ... *publish|publishAll*|publishToSonatype|publishPlugins|uploadArchives
+        dotnet nuget push|delete
+        nuget push|delete
+        dart|flutter pub publish
+        pod trunk push|delete|deprecate
+        cabal|stack|conan|anaconda|huggingface-cli|hf upload*
+        goreleaser !--snapshot
+        semantic-release|release-it|np|fastlane
+    """,
+    "changes the software of this machine": f"""
+        apt|apt-get|aptitude|yum|dnf|microdnf|zypper|apk|snap|flatpak|port|pkg|brew|choco|winget
+            |scoop install|reinstall|remove|uninstall|purge|autoremove|*upgrade|erase|add|del|delete
+            |rm|in|downgrade|cleanup|link|unlink|untap|autopurge
+        yum|dnf|zypper update
+        brew services start|stop|restart|kill
+        dpkg -i|-r|-P|--install|--remove|--purge|--configure
+        rpm -e|-U|-i|--erase|--install|--upgrade !-q
+        pacman|yay|paru -R|-U|--remove
+        pacman|yay|paru -S !-s|-i
+        emerge|add-apt-repository|apt-key|update-alternatives|softwareupdate|nix-collect-garbage
+            |nixos-rebuild|installer
+        nix-env -e|-i|--uninstall|--delete-generations
+        {_NODE} install|i|add|uninstall|un|remove|rm|update|up -g|--global|--location
+        yarn global add|remove
+        pip|pip3|uv --break-system-packages
+        pip|pip3 install --user
+        uv pip install|uninstall|sync --system
+        pipx|cargo|gem|nvm|pyenv|rbenv|asdf|sdk|volta|mise uninstall*|implode
+        rustup self|toolchain uninstall|remove
+        uv tool|python|self uninstall
+        conda|mamba|micromamba env remove
+        conda|mamba|micromamba remove --all
+        make|gmake|ninja install|uninstall
+        cmake --install !--prefix
+    """,
+    "changes settings outside the project": f"""
+        {_NODE}|pip|pip3 config set|delete|unset|edit
+        npm set
+        go env -w
+    """,
+}
