@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from prometheus_client import Metric
 
 _CLIS = ("claude", "codex", "gemini", "other")
+_STATES = tuple(State)
 _BLOCKING = (Attention.PROMPT, Attention.ERROR, Attention.STALLED)
 _PROMPT_OUTCOMES = ("approved_automatically", "approved_by_person", "denied", "gone")
 _ANALYZER_OUTCOMES = ("ok", "failed", "over_budget")
@@ -56,13 +57,16 @@ class Metrics:
     def __init__(self, clock_ms: Callable[[], float] = lambda: time.monotonic() * 1000) -> None:
         self._clock_ms = clock_ms
         self._stretches: dict[str, _Stretch] = {}
-        self._in_state = _Tally("state_seconds", "Time in each state.", cli=_CLIS, state=State)
+        self._in_state = _Tally("state_seconds", "Time in each state.", cli=_CLIS, state=_STATES)
         self._blocked = _Tally(
             "blocked_seconds", "Time spent needing a person.", cli=_CLIS, reason=_BLOCKING
         )
-        self._transitions = _Tally("transitions", "Changes of state.", cli=_CLIS, to=State)
+        self._transitions = _Tally("transitions", "Changes of state.", cli=_CLIS, to=_STATES)
         self._prompts = _Tally(
-            "prompts", "Prompts, by how they ended.", kind=PromptKind, outcome=_PROMPT_OUTCOMES
+            "prompts",
+            "Prompts, by how they ended.",
+            kind=list(PromptKind),
+            outcome=_PROMPT_OUTCOMES,
         )
         self._steps = _Tally(
             "recovery_steps",
@@ -117,7 +121,7 @@ class Metrics:
 
     def collect(self) -> Iterator[Metric]:
         """What a registry asks of a collector."""
-        from prometheus_client import core, utils
+        from prometheus_client import core
 
         now_ms = self._clock_ms()
         present: dict[tuple[str, State], int] = defaultdict(int)
@@ -137,7 +141,7 @@ class Metrics:
         yield core.HistogramMetricFamily(
             "unstuck_detection_latency_seconds",
             "Time from an agent's output to the reading of it.",
-            buckets=[(utils.floatToGoString(le), n) for le, n in self._detections.items()],
+            buckets=[(str(le).replace("inf", "+Inf"), n) for le, n in self._detections.items()],
             sum_value=self._detection_seconds,
         )
 

@@ -28,8 +28,9 @@ def _status(codes: str) -> str:
 
 
 _LIMIT_WORDS = (
-    r"rate.?limit|too many requests|resource (?:has been )?exhausted|quota|throttl|limiting requests"
-    r"|(?:usage|session|weekly|daily|monthly|hour|spend|request) (?:limit|cap)|limit reached"
+    r"rate.?limit|too many requests|resource (?:has been )?exhausted|quota|throttl"
+    r"|limiting requests|limit reached"
+    r"|(?:usage|session|weekly|daily|monthly|hour|spend|request) (?:limit|cap)"
     r"|(?:hit|reached|exhausted) your [\w -]{0,30}(?:limit|capacity)|out of (?:extra )?usage"
 )
 _ENDS_BY_ITSELF = r"\bresets?\b|(?:try again|retry) (?:at|in|after)\b|retrydelay|regain access"
@@ -56,7 +57,7 @@ _RULE_SOURCES = (
     ),
     (
         ErrorKind.ACCOUNT,
-        r"(?:invalid|incorrect|missing|expired|no) (?:\w+ |x-)?(?:api.?key|credentials|bearer token)"
+        r"(?:invalid|incorrect|missing|expired|no) (?:\w+ |x-)?(?:api.?key|credentials|bearer)"
         r"|api.?key (?:is |was )?(?:not|invalid|expired|missing|reported)|unauthori[sz]ed|forbidden"
         r"|unauthenticated|authenticat\w+ (?:error|failed|required)|failed to authenticate"
         r"|(?:token|session|login|subscription|credentials) (?:has |have |is |was )?(?:been )?"

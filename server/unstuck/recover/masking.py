@@ -91,7 +91,7 @@ _RULES = [
         rf"\bcookie: *+(?P<secret>[^\n\"']++(?:{_WRAP}{_WORD})?)",
         rf"{_any_of('://')}[\w.%+@\n │-]{{0,100}}+:(?!\d+[/\s])"
         rf"(?P<secret>(?:[^\s/]|{_BREAK}){{1,300}})(?=@)",
-        rf"://(?P<secret>[\w-]{{20,}}+)(?=@)",
+        r"://(?P<secret>[\w-]{20,}+)(?=@)",
         rf"[?&](?:key|sig|code|auth|pass|pwd)=(?P<secret>{_URL_PART})",
         rf"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>{_URL_PART})",
         rf"{_NAME}\\?[\"']?(?:{_GAP}(?::=|=>|=(?!=))|:(?!:)){_GAP}{_VALUE}",

@@ -1,0 +1,84 @@
+"""Brings an agent back to its own conversation, and never to whichever is the latest."""
+
+from __future__ import annotations
+
+import logging
+import uuid
+from collections.abc import Mapping, Sequence
+
+import psutil
+
+from unstuck.agents.invocations import parse_invocation
+from unstuck.agents.transcripts import UUID, transcripts_of
+
+# What reading another program's files can raise, once their format has changed.
+_UNREADABLE = (OSError, psutil.Error, ValueError, LookupError, TypeError, AttributeError)
+
+log = logging.getLogger(__name__)
+
+
+class Conversation:
+    """One agent's conversation through all its starts. Give `id` for an agent that ran before."""
+
+    def __init__(
+        self,
+        cli_type: str,
+        command: Sequence[str],
+        cwd: str,
+        env: Mapping[str, str],
+        id: str | None = None,
+    ) -> None:
+        self.id = id if id and UUID.fullmatch(id) else None
+        self._command = list(command)
+        self._invocation = parse_invocation(cli_type, command)
+        self._transcripts = transcripts_of(cli_type, cwd, env) if self._invocation else None
+        self._has_run = id is not None
+        # Until a turn has begun, nothing came of the opening prompt, and it may be given again.
+        self._was_under_way = id is not None
+        self._started_as: str | None = None
+
+    @property
+    def resumes(self) -> bool:
+        """Whether the next `launch` continues this agent's conversation."""
+        try:
+            return bool(self.id and self._transcripts and self._transcripts.holds(self.id))
+        except _UNREADABLE as error:
+            log.warning("could not look for conversation %s: %r", self.id, error)
+            return False
+
+    def launch(self) -> list[str]:
+        """The command for the next start."""
+        invocation = self._invocation
+        if invocation is None:
+            return list(self._command)
+        new_id = str(uuid.uuid4()) if invocation.grammar.session_flag else None
+        if self.id and self.resumes:
+            command = invocation.resuming(self.id)
+        elif invocation.choice and not self._has_run:
+            command, self.id = list(self._command), self._chosen_id()
+        elif invocation.choice or self._was_under_way:
+            command, self.id = invocation.afresh(new_id), new_id
+        else:
+            command, self.id = invocation.first(new_id), new_id
+        self._has_run, self._started_as = True, self.id
+        return command
+
+    def refresh(self, pid: int) -> None:
+        """Learn which conversation the running agent is in. Call it as a turn starts or ends."""
+        if self._transcripts is None:
+            return
+        self._was_under_way = True
+        try:
+            found = self._transcripts.current(psutil.Process(pid), self._started_as, self.id)
+        except _UNREADABLE as error:
+            log.debug("could not tell the conversation of process %d: %r", pid, error)
+            return
+        self.id = found if found and UUID.fullmatch(found) else None
+
+    def _chosen_id(self) -> str | None:
+        """The id in the user's own command, unless that only says what to make a copy of."""
+        invocation = self._invocation
+        if not invocation or not invocation.choice or invocation.has("fork", "--fork-session"):
+            return None
+        id = invocation.choice[-1].rpartition("=")[2].lower()
+        return id if UUID.fullmatch(id) else None
