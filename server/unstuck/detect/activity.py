@@ -43,6 +43,10 @@ class _Verdict:
 
 
 class ActivityTracker:
+    _reading: Reading
+    _prompt: bool
+    _doing: State
+
     def __init__(self, settings: Settings, now: float) -> None:
         self.settings = settings
         self.state = State.WAITING

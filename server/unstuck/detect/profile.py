@@ -29,9 +29,9 @@ def _to_pattern(value: object, attribute: Attribute[Any]) -> Pattern:
     return Pattern(value)
 
 
-def _pattern(default: object = NOTHING) -> Any:
-    converter = Converter(_to_pattern, takes_field=True)  # type: ignore[call-overload]
-    return field(default=default, converter=converter)
+def _with_patterns(_: type, fields: list[Attribute[Any]]) -> list[Attribute[Any]]:
+    converter = Converter(_to_pattern, takes_field=True)
+    return [each.evolve(converter=converter) if each.type == "Pattern" else each for each in fields]
 
 
 def _shown_on_screen(_: object, __: object, state: State) -> None:
@@ -47,18 +47,18 @@ class Pick(StrEnum):
     SHORTCUT = auto()
 
 
-@frozen
+@frozen(field_transformer=_with_patterns)
 class Conditions:
     """A pattern for each region of the screen that matters. All must match."""
 
-    status: Pattern = _pattern()
-    last: Pattern = _pattern()
-    footer: Pattern = _pattern()
-    placeholder: Pattern = _pattern()
-    tail: Pattern = _pattern()
-    screen: Pattern = _pattern()
-    title: Pattern = _pattern()
-    report: Pattern = _pattern()
+    status: Pattern = NOTHING
+    last: Pattern = NOTHING
+    footer: Pattern = NOTHING
+    placeholder: Pattern = NOTHING
+    tail: Pattern = NOTHING
+    screen: Pattern = NOTHING
+    title: Pattern = NOTHING
+    report: Pattern = NOTHING
 
     @cached_property
     def given(self) -> tuple[tuple[str, Pattern], ...]:
@@ -66,13 +66,13 @@ class Conditions:
         return tuple((region, pattern) for region, pattern in patterns if pattern is not NOTHING)
 
 
-@frozen
+@frozen(field_transformer=_with_patterns)
 class BoxRule:
     name: str
-    prompt: Pattern = _pattern(attrs.NOTHING)
-    top: Pattern = _pattern()
-    bottom: Pattern = _pattern()
-    placeholder: Pattern = _pattern()
+    prompt: Pattern
+    top: Pattern = NOTHING
+    bottom: Pattern = NOTHING
+    placeholder: Pattern = NOTHING
 
 
 @frozen
@@ -94,60 +94,60 @@ class NoticeRule:
     text: str
 
 
-@frozen
+@frozen(field_transformer=_with_patterns)
 class DialogRule:
     name: str
     kind: PromptKind
-    says: Pattern = _pattern(attrs.NOTHING)
-    drawn: Pattern = _pattern()
-    subject: Pattern = _pattern()
-    gutter: Pattern = _pattern()
+    says: Pattern
+    drawn: Pattern = NOTHING
+    subject: Pattern = NOTHING
+    gutter: Pattern = NOTHING
     margin: int = field(default=0, validator=between(0))
-    hidden: Pattern = _pattern()
+    hidden: Pattern = NOTHING
     tool: str | None = None
-    approve: Pattern = _pattern()
-    deny: Pattern = _pattern()
+    approve: Pattern = NOTHING
+    deny: Pattern = NOTHING
     deny_key: str | None = field(default=None, validator=not_empty)
     pick: Pick | None = None
 
 
-@frozen
+@frozen(field_transformer=_with_patterns)
 class LineRule:
     name: str
     kind: PromptKind
-    asks: Pattern = _pattern(attrs.NOTHING)
+    asks: Pattern
     score: int = field(default=2, validator=between(1, 3))
     approve: tuple[str, ...] = ()
     deny: tuple[str, ...] = ()
 
 
-@frozen
+@frozen(field_transformer=_with_patterns)
 class Transcript:
     """How the rows above the input box divide."""
 
-    entry: Pattern = _pattern()
-    chrome: Pattern = _pattern()
-    queued: Pattern = _pattern()
-    animation: Pattern = _pattern()
-    tokens: Pattern = _pattern()
-    thought: Pattern = _pattern()
-    shell: Pattern = _pattern()
+    entry: Pattern = NOTHING
+    chrome: Pattern = NOTHING
+    queued: Pattern = NOTHING
+    animation: Pattern = NOTHING
+    tokens: Pattern = NOTHING
+    thought: Pattern = NOTHING
+    shell: Pattern = NOTHING
 
 
-@frozen
+@frozen(field_transformer=_with_patterns)
 class Menus:
     """What all the dialogs of a CLI have in common."""
 
-    top: Pattern = _pattern()
-    quoted: Pattern = _pattern()
-    hint: Pattern = _pattern()
-    buttons: Pattern = _pattern()
-    obstacle: Pattern = _pattern()
-    editing: Pattern = _pattern()
-    progress: Pattern = _pattern()
-    allow_once: Pattern = _pattern()
-    allow_always: Pattern = _pattern()
-    reject: Pattern = _pattern()
+    top: Pattern = NOTHING
+    quoted: Pattern = NOTHING
+    hint: Pattern = NOTHING
+    buttons: Pattern = NOTHING
+    obstacle: Pattern = NOTHING
+    editing: Pattern = NOTHING
+    progress: Pattern = NOTHING
+    allow_once: Pattern = NOTHING
+    allow_always: Pattern = NOTHING
+    reject: Pattern = NOTHING
     pick: Pick = Pick.ARROWS
 
 
@@ -216,7 +216,7 @@ def bound_patterns(profile: Profile) -> None:
 _Path = tuple[str | int, ...]
 
 
-def _patterns(value: object, path: _Path) -> Iterator[tuple[_Path, Pattern]]:
+def _patterns(value: Any, path: _Path) -> Iterator[tuple[_Path, Pattern]]:
     if isinstance(value, Pattern) and value is not NOTHING:
         yield path, value
     elif isinstance(value, tuple):

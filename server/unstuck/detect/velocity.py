@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from attrs import frozen
 
@@ -52,8 +51,13 @@ class RecentScreens:
         letters = "".join(row.split())
         if any(letters in screen.text for screen in self._screens):
             return 0
-        kept = max((len(commonprefix([row, old])) for old in gone), default=0)
+        kept = max((_shared_start(row, old) for old in gone), default=0)
         return len(row[kept:].strip()) + (count - 1) * len(row.strip())
+
+
+def _shared_start(one: str, other: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
 
 
 class Velocity:
