@@ -1,0 +1,109 @@
+"""What outlives what: windows, servers and agents."""
+
+import os
+import signal
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from tests.editor.machine import until
+from tests.editor.scene import Scene
+from tests.editor.workbench import press
+
+
+@pytest.fixture(scope="module")
+def window(machine, open_editor):
+    machine.install_unstuck_and_puppet()
+    with open_editor(machine, {"unstuck.serverTimeoutSeconds": 10}) as bench:
+        bench.show_cards()
+        yield bench
+
+
+@pytest.fixture
+def bench(window, machine):
+    """A window with one agent, which asks to run `npm test`."""
+    with machine.client() as client:
+        Scene(client).clear()
+        client.call("agent/resume", forget=True)
+        expect(window.item("status")).to_have_text("Unstuck")
+        window.command("Notifications: Clear All Notifications")
+        window.start()
+        expect(window.terminal).to_contain_text("? for shortcuts")
+        window.leave_terminal()
+        agent = Scene(client).only_agent()
+        agent.do("say Before anything happened.")
+        agent.ask("npm test")
+    expect(window.item("approve")).to_contain_text("npm test")
+    return window
+
+
+def server_pid(machine):
+    with machine.client() as client:
+        return client.call("server/info")["pid"]
+
+
+def expect_nothing_stale(bench):
+    expect(bench.item("approve")).to_be_hidden()
+    expect(bench.view.locator(".card")).to_have_count(0)
+    expect(bench.terminal.filter(has_text="Puppet")).to_have_count(0)
+
+
+def test_reload_in_the_middle_of_a_prompt(bench, machine):
+    with machine.client() as client:
+        agent = Scene(client).only_agent()
+        before = agent.snapshot()
+        expect(bench.view.locator("footer")).to_contain_text(
+            "keep running after this window closes"
+        )
+        bench.reload()
+        expect(bench.item("status")).to_contain_text(f"[PID {before['pid']}]")
+        for text in (f"Puppet {before['pid']}", "Before anything happened.", "❯ 1. Yes"):
+            expect(bench.terminal).to_contain_text(text)
+        expect(bench.card("claude")).to_contain_text("npm test")
+        assert agent.snapshot()["prompt"]["id"] == before["prompt"]["id"]
+        bench.click_item("approve", "npm test")
+        expect(bench.terminal).to_contain_text("allowed by '1': npm test")
+
+
+def test_a_killed_server_is_replaced_and_its_agents_come_back(bench, machine):
+    os.kill(server_pid(machine), signal.SIGKILL)
+    toast = bench.toast("server was lost")
+    toast.hover()
+    expect_nothing_stale(bench)
+    press(toast, "Bring Back Agents")
+    expect(bench.terminal).to_contain_text("? for shortcuts")
+    expect(bench.card("claude")).to_contain_text("Waiting")
+
+
+def test_an_old_button_never_answers_the_same_ids_in_a_new_server(bench, machine):
+    # Each server counts its agents and prompts from one, so the old ones must be its first.
+    bench.command("Unstuck: Restart Server")
+    press(bench.dialog, "Restart")
+    expect_nothing_stale(bench)
+    expect(bench.item("status")).to_have_text("Unstuck")
+    with machine.client() as client:
+        old = Scene(client).spawn("old")
+        old.ask("make docs")
+        ids = old.snapshot()["agentId"], old.snapshot()["prompt"]["id"]
+    expect(bench.toast("make docs")).to_be_visible()
+    os.kill(server_pid(machine), signal.SIGKILL)
+    expect(bench.toast("server was lost")).to_be_visible()
+    with machine.client() as client:
+        new = Scene(client).spawn("new")
+        new.ask("npm publish")
+        assert (new.snapshot()["agentId"], new.snapshot()["prompt"]["id"]) == ids
+        press(bench.notices().filter(has_text="make docs"), "Approve")
+        expect(bench.page.get_by_text("so nothing was sent").first).to_be_attached()
+        new.expect()
+    bench.command("Notifications: Hide Notifications")
+
+
+def test_a_server_that_stops_answering_is_replaced(bench, machine):
+    hung = server_pid(machine)
+    os.kill(hung, signal.SIGSTOP)
+    expect(bench.item("status")).to_contain_text("restarting the server")
+    expect_nothing_stale(bench)
+    expect(bench.toast("it stopped answering")).to_be_visible()
+    assert server_pid(machine) != hung
+    until(lambda: not psutil.pid_exists(hung) or psutil.Process(hung).status() == "zombie")

@@ -1,0 +1,89 @@
+"""A VS Code window, used as a person uses it."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.editor.machine import PATIENCE_S
+
+PATIENCE_MS = PATIENCE_S * 1000
+
+
+class Workbench:
+    def __init__(self, page, machine, url):
+        self.page, self.machine = page, machine
+        self.terminal = page.locator(".terminal-wrapper.active .xterm-rows")
+        self.toasts = page.locator(".notification-toast")
+        self.picker = page.locator(".quick-input-widget")
+        self.dialog = page.locator(".monaco-dialog-box")
+        self.editor = page.locator(".editor-instance .view-lines")
+        self.view = page.frame_locator("iframe.webview.ready").frame_locator("#active-frame")
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(url)
+        self.wait_until_ready()
+
+    def wait_until_ready(self):
+        expect(self.item("status")).to_be_visible()
+        expect(self.item("status").locator(".codicon-sync")).to_have_count(0)
+
+    def item(self, name):
+        return self.page.locator(f'[id="unstuck.unstuck.{name}"]')
+
+    def click_item(self, name, text):
+        """Waits until the status bar item says this, and takes clicks."""
+        self.item(name).filter(has_text=text).locator("a:not(.disabled)").click()
+
+    def command(self, title):
+        self.page.keyboard.press("F1")
+        self.picker.locator("input[type=text]").fill(f">{title}")
+        self.pick(title)
+
+    def pick(self, label):
+        exactly = re.compile(rf"^\s*{re.escape(label)}$")
+        self.picker.locator(".monaco-list-row .label-name", has_text=exactly).first.click()
+
+    def enter(self, title, text):
+        expect(self.picker.locator(".quick-input-title")).to_contain_text(title)
+        expect(self.picker.locator(".quick-input-list")).to_be_hidden()
+        self.picker.locator("input[type=text]").fill(text)
+        self.page.keyboard.press("Enter")
+
+    def start(self, preset="Claude Code", mode="Manual"):
+        self.command("Unstuck: Start Agent")
+        self.pick(preset)
+        self.pick(mode)
+
+    def focus_terminal(self):
+        self.page.locator(".terminal-wrapper.active .xterm").click()
+
+    def leave_terminal(self):
+        self.page.locator(".editor-group-container").first.click()
+
+    def type_line(self, line):
+        self.page.keyboard.type(line)
+        self.page.keyboard.press("Enter")
+
+    def toast(self, text):
+        return self.toasts.filter(has_text=text)
+
+    def notices(self):
+        """Opens the notification centre, which keeps what a toast shows only for seconds."""
+        self.command("Notifications: Show Notifications")
+        return self.page.locator(".notifications-center .notification-list-item")
+
+    def card(self, name):
+        return self.view.get_by_role("article", name=name, exact=True)
+
+    def show_cards(self):
+        self.command("Unstuck: Focus on Agents View")
+        expect(self.view.locator("main > *").first).to_be_visible()
+
+    def reload(self):
+        with self.page.expect_event("load"):
+            self.command("Developer: Reload Window")
+        self.wait_until_ready()
+
+
+def press(container, label):
+    exactly = re.compile(f"^{re.escape(label)}$")
+    container.locator("button, .monaco-button").filter(has_text=exactly).click()
