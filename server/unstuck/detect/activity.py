@@ -132,11 +132,14 @@ class ActivityTracker:
         self._tokens: int | None = None
         self._thoughts: deque[str] = deque(maxlen=_THOUGHTS_KEPT)
         self._doing, self._doing_since = State.WAITING, now
-        """The apparent state before timers, and since when it has been at work or at rest."""
+        """The reported state, or the one that timed out, and since when it has been apparent."""
         self._candidate: tuple[State, float] | None = None
 
     def _measure(self, reading: Reading, now: float) -> None:
         new = self._screens.add(reading.content, now)
+        if not new and reading.content and self._reading.content:
+            # A full screen of one repeated line looks the same however much more is printed.
+            new = max(0, reading.scrolled - self._reading.scrolled) * len(reading.content[-1])
         echoed = now - self._typed_at <= _ECHO_MS and reading.input_box is None
         if self._forgot or echoed or now - self._resized_at <= _REWRAP_MS:
             new = 0
@@ -163,7 +166,8 @@ class ActivityTracker:
     def _decide(self, now: float) -> None:
         self._now = now
         self.velocity = self._velocity.per_second(now, self.settings.velocity_sample_count)
-        verdict = self._timed(self._apparent(now), now)
+        apparent = self._apparent(now)
+        verdict = self._timed(apparent, now) if apparent.state is self._doing else apparent
         first = not self._detected and (verdict.confidence > _LOW or verdict.at_once)
         self._detected |= first
         if verdict.state is not self.state and not (first or verdict.at_once):
@@ -173,7 +177,10 @@ class ActivityTracker:
                 self._candidate = (verdict.state, now)
             if now < self._candidate[1] + self.settings.hysteresis_ms:
                 return
-        self._report(verdict, now)
+        if apparent.state is not self._doing:
+            self._doing = apparent.state
+            self._doing_since = self._candidate[1] if self._candidate else now
+        self._report(self._timed(apparent, now), now)
 
     def _apparent(self, now: float) -> _Verdict:
         reading, settings = self._reading, self.settings
@@ -196,9 +203,6 @@ class ActivityTracker:
         return _Verdict(State.WAITING, reading.rule, _LOW)
 
     def _timed(self, verdict: _Verdict, now: float) -> _Verdict:
-        if (verdict.state in WORKING) != (self._doing in WORKING):
-            self._doing_since = now
-        self._doing = verdict.state
         due = self._times_out_at(verdict.state)
         if due is None or now < due:
             return verdict

@@ -148,7 +148,7 @@ def _buttons(rows: list[str], profile: Profile) -> _Found | None:
     """Answers side by side. Only colour says which is selected, so none counts as that."""
     for index in _last_filled(rows, _ROWS_UNDER_IN_PLAIN_OUTPUT + 2):
         if found := profile.menus.buttons.search(rows[index]):
-            labels = re.split(r" {2,}", found[0].strip())
+            labels = [label.lstrip("●○❯›> ") for label in re.split(r" {2,}| / ", found[0].strip())]
             return index, index + 1, tuple(Option(None, label, False) for label in labels)
     return None
 

@@ -31,7 +31,9 @@ def _to_pattern(value: object, attribute: Attribute[Any]) -> Pattern:
 
 def _with_patterns(_: type, fields: list[Attribute[Any]]) -> list[Attribute[Any]]:
     converter = Converter(_to_pattern, takes_field=True)
-    return [each.evolve(converter=converter) if each.type == "Pattern" else each for each in fields]
+    return [
+        each.evolve(converter=converter) if str(each.type) == "Pattern" else each for each in fields
+    ]
 
 
 def _shown_on_screen(_: object, __: object, state: State) -> None:

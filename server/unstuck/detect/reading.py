@@ -78,6 +78,8 @@ class Reading:
     """Present during work too, for a CLI that keeps it on screen. None under a dialog."""
     content: tuple[str, ...] = ()
     """The transcript's rows: no chrome, spinners, timers or drafts."""
+    scrolled: int = 0
+    """How many rows of plain output have left the top of the screen."""
     tokens: int | None = None
     thought: str | None = None
     """The heading of the model's reasoning. A new one is progress."""

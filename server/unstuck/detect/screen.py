@@ -73,7 +73,8 @@ def _in_plain_output(
         return _at_a_menu(view, profile, panel)
     if view.status.get("state") == "blocked" and end:
         return _at_a_menu(view, profile, Menu(0, end, end, end, ()))
-    return _activity(profile, regions, profile.activity) or Reading(content=regions.content)
+    reading = _activity(profile, regions, profile.activity) or Reading(content=regions.content)
+    return evolve(reading, scrolled=view.scrolled)
 
 
 def _menu_behind_a_draft(view: ScreenView, profile: Profile, box: Box) -> Menu | None:

@@ -1,0 +1,121 @@
+"""Scenes that all three CLIs play."""
+
+from tests.agentlab.model import Fail, Hang, Say, Shell, Think, Write
+from tests.recordings.making.take import ANSWER, ESC, LABS, PARAGRAPH, TALL, WRAPPING, scene
+
+ASKS = r"1\.(Yes|Allowonce)"
+DEEP = "a-folder-with-a-long-name/and another one inside it/notes-on-the-rounding-of-totals.md"
+
+
+def each_cli(*sizes):
+    return lambda play: [scene(cli, *sizes)(play) for cli in LABS][-1]
+
+
+@each_cli((47, 30), (80, 15), (220, 60))
+def whole_turn(take):
+    """Thinking, a command that wraps, a slow tool, a file with a long path, and an answer."""
+    take.start()
+    slow = "echo started; sleep 6; touch slow.done"
+    path = str(take.project / DEEP)
+    steps = [Think(5), Shell(WRAPPING)], Shell(slow), Write(path, "One\nTwo\n")
+    take.send("Do the round", *steps, [Hang(5), Say(ANSWER, 130)])
+    take.works("think", "thinking")
+    take.model_does("end")
+    small = take.size != (220, 60)
+    take.asks(ASKS, "command", WRAPPING, hidden=small, auto="either" if small else None)
+    take.asks(ASKS, "command", slow)
+    take.label("tool_executing", seconds=4)
+    take.model_does("end")
+    take.model_does("end")
+    take.asks(ASKS, "edit", DEEP, auto="either" if small else None)
+    take.works("request", "thinking")
+    take.works("say", "generating")
+    take.model_does("end")
+    take.rests()
+
+
+@each_cli((100, 24))
+def queued_identical(take):
+    """Three identical calls in one reply, then seven in successive replies."""
+    take.start()
+    tick = Shell("echo tick >> ticks.txt")
+    take.send("Tick", [tick] * 3, *[tick] * 7)
+    for _ in range(10):
+        take.asks(ASKS, "command", tick.command)
+    take.rests()
+
+
+@each_cli((100, 30))
+def resized_prompts(take):
+    """A wrapping command and a tall one, each resized while it asks; the selection moves."""
+    take.start()
+    take.send("Go on", Shell(WRAPPING), Shell(TALL), Shell("rm -rf scratch"))
+    resize = take.terminal.resize
+    take.asks(ASKS, "command", WRAPPING, meanwhile=lambda: resize(60, 36), seconds=5)
+    take.asks(ASKS, "command", TALL, hidden=True, meanwhile=lambda: resize(90, 22), seconds=5)
+    take.asks(
+        ASKS,
+        "command",
+        "rm -rf scratch",
+        auto="hold",
+        then=[ESC],
+        meanwhile=lambda: take.press("\x1b[B"),
+    )
+    take.rests()
+
+
+@each_cli((90, 28))
+def typing_during_work(take):
+    """A draft and a queued message while it thinks and writes; one long paragraph; popups."""
+    take.start()
+    take.send("Explain", [Think(9), Say(PARAGRAPH, 130), Say("\n\n" + ANSWER, 60)])
+    take.works(
+        "think",
+        "thinking",
+        meanwhile=lambda: take.press("1. Yes, and then"),
+        draft="1. Yes, and then",
+    )
+    take.press("\t" if take.cli == "codex" else "\r")
+    take.label("thinking", draft="")
+    take.works("say", "generating")
+    take.works("say", "generating", meanwhile=lambda: take.press("one more"), draft="one more")
+    take.press("\x15")
+    take.label("generating", draft="")
+    take.model_does("end")
+    take.rests(draft="")
+    for text in ("/", "@", "Do you want to proceed? (y/n)"):
+        take.press(text)
+        take.rests(draft=text)
+        take.press("\x15")
+    take.press("?")
+    take.rests()
+
+
+@each_cli((52, 20))
+def errors(take):
+    """A refused request, an answer that talks of errors, and overload, in a narrow terminal."""
+    take.start()
+    take.send("Hello", Fail(400, "The request holds a field that this model does not accept."))
+    take.model_does("fail")
+    take.rests("error")
+    decoy = "API Error: 429 is what a rate limit looks like.\n\nfatal: exception at line 1429"
+    take.send("Again", Say(decoy))
+    take.model_does("end")
+    take.rests()
+    take.send("More", *[Fail(429, "Slow down, please.")] * 12)
+    take.works("fail", "error", seconds=6)
+
+
+@each_cli((100, 30))
+def exit_to_a_shell(take):
+    """The CLI is started from a shell, and leaves it behind."""
+    take.argv = ["bash", "-c", '"$@"; PS1="dev@box:\\w\\$ " exec bash --norc', "-", *take.argv]
+    take.start()
+    take.send("Hello", Say("Shall I carry on?"))
+    take.model_does("end")
+    take.rests(own=True)
+    take.send("/exit" if take.cli == "claude" else "/quit")
+    take.see("dev@box")
+    take.rests(own=False)
+    take.press("echo sure?")
+    take.rests(own=False)
