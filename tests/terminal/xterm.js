@@ -18,10 +18,12 @@ function runs(line, cols, cell) {
   for (let x = 0; x < cols; x++) {
     line.getCell(x, cell);
     if (cell.getWidth() === 0 && cell.getChars() === "") continue;
+    // Only the background of a cell that was never written counts.
+    const written = cell.getChars() !== "";
     const style = [
-      colour(cell.isFgDefault(), cell.isFgRGB(), cell.getFgColor()),
+      colour(!written || cell.isFgDefault(), cell.isFgRGB(), cell.getFgColor()),
       colour(cell.isBgDefault(), cell.isBgRGB(), cell.getBgColor()),
-      FLAGS.filter((flag) => cell["is" + flag]()).join(" "),
+      FLAGS.filter((flag) => written && cell["is" + flag]()).join(" "),
     ];
     if (style.join() !== last) found.push(["", ...style]);
     found.at(-1)[0] += cell.getChars() || " ";

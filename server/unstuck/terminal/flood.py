@@ -6,17 +6,20 @@ Both start with the cursor in the first column, and each line that they take end
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from pyte.modes import DECAWM, IRM
 
 from unstuck.terminal.grid import Grid
-from unstuck.terminal.layout import SGR, cells_of
+from unstuck.terminal.layout import REMEMBERED_LENGTH, cells_of, is_narrow, lay_out_again, pen_masks
 from unstuck.terminal.row import EMPTY, Row
-from unstuck.terminal.style import masks
+from unstuck.terminal.style import BACKGROUND
 
 # SGR, and erasing to the end of the line, which grep and gcc send with it.
 _MOVES_NOTHING = re.compile(r"\x1b\[(?:[0-9:;]*+m|K)")
+_STYLED_TEXT = re.compile(r"(?:[^\x08-\x0f\x1b]++|\x1b\[[0-9:;]*+m)*+")
 _TEXT_BYTES = bytes(set(range(0x20, 0x100)) - {0x7F}) + b"\t"
+_RESET = "\x1b[0m"
 _TAB_WIDTH = 8
 
 
@@ -32,33 +35,51 @@ def skip_unseen(screen: Grid, lines: list[str]) -> list[str]:
     y = screen.cursor.y + _total_height(visible.split("\r\n"), screen.columns)
     screen.cursor.y = min(y, screen.lines - 1)
     screen.scrolled += y - screen.cursor.y
-    screen.pen = _pen_after(skipped, screen.pen)
+    screen.change_pen(*pen_masks(skipped[max(skipped.rfind(_RESET), 0) :]))
     return lines[unseen:]
 
 
 def can_append(screen: Grid) -> bool:
-    """Whether unstyled text would now go to an empty last row."""
+    """Whether text would now go, as it is, to an empty last row."""
     return (
         screen.cursor.y == screen.lines - 1
-        and screen.rows[-1] == EMPTY
-        and not (screen.pen or screen.active_charset())
+        and screen.rows[-1] is EMPTY
+        and not (screen.g0_charset or screen.charset)
         and _scrolls_simply(screen)
     )
 
 
-def append(screen: Grid, lines: list[str]) -> None:
-    """Scroll in lines whose characters each take one column."""
-    rows, columns = screen.rows[:-1], screen.columns
+def append(screen: Grid, lines: Iterable[str]) -> list[str]:
+    """Scroll in lines of text, all in one go. Stop at any other line, and return it in a list."""
+    rows, refused = screen.rows[:-1], []
     for line in lines:
-        if len(line) <= columns:
-            rows.append(Row(line))
+        row = _log_row(screen, line) if screen.pen or not is_narrow(line) else Row(line)
+        if row is None:
+            refused = [line]
+            break
+        if len(row.cells) <= screen.columns:
+            rows.append(row)
         else:
-            rows += Row(line).wrapped(columns)
+            rows += row.wrapped(screen.columns)
     rows.append(EMPTY)
     gone = len(rows) - screen.lines
     screen.history.extend(rows[:gone])
     screen.rows = rows[gone:]
     screen.scrolled += gone
+    return refused
+
+
+def _log_row(screen: Grid, line: str) -> Row | None:
+    """Lay out a line and move the pen on, unless the line needs more than that."""
+    if len(line) > REMEMBERED_LENGTH or not _STYLED_TEXT.fullmatch(line):
+        return None
+    _, row, pen = lay_out_again(line, screen.pen, "")
+    # A background colour spreads to the rows that scroll in while it is set.
+    at_breaks = row.attributes[screen.columns - 1 :] if len(row.cells) > screen.columns else ()
+    if pen & BACKGROUND or (at_breaks and any(style & BACKGROUND for style in at_breaks)):
+        return None
+    screen.pen = pen
+    return row
 
 
 def _scrolls_simply(screen: Grid) -> bool:
@@ -100,14 +121,3 @@ def _height(line: str, columns: int) -> int:
         rows = Row(" " * x + cells_of(part)).wrapped(columns)
         height, x = height + len(rows) - 1, len(rows[-1].cells)
     return height
-
-
-def _pen_after(text: str, pen: int) -> int:
-    if "\x1b" not in text:
-        return pen
-    last_reset = max(text.rfind("\x1b[0m"), 0)
-    # Of equal sequences only the last one counts.
-    latest_first = dict.fromkeys(reversed(SGR.findall(text, last_reset)))
-    for keep, add in map(masks, reversed(latest_first)):
-        pen = pen & keep | add
-    return pen

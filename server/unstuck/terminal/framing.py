@@ -15,7 +15,7 @@ PARAMETERS_LENGTH = 256
 
 # Each of these follows an ESC.
 CSI = rf"\[[0-?]{{0,{PARAMETERS_LENGTH}}}+[ -/]{{0,4}}+[@-~]"
-_PAYLOAD = rf"[^\0-\x1f]{{0,{STRING_LENGTH}}}+"
+_PAYLOAD = rf"[^\0-\x1f\x7f]{{0,{STRING_LENGTH}}}+"
 STRING = rf"\]{_PAYLOAD}(?:\x07|\x1b\\)|[PX^_]{_PAYLOAD}\x1b\\"
 ESCAPE = r"[ -/]{1,4}+[0-~]|[0-OQ-WYZ\\`-~]"
 
@@ -41,7 +41,8 @@ class Framer:
 
     def take(self, text: str) -> str:
         """Return what is complete, and hold back an unfinished sequence at the end."""
-        if not text.isascii():
+        # In UTF-8 each C1 control starts with this byte, and looking for it is far quicker.
+        if not text.isascii() and b"\xc2" in text.encode(errors="ignore"):
             text = _C1.sub(_seven_bit, text)
         text, self._held = self._held + text, ""
         return _IRREGULAR.sub(self._repair, text)

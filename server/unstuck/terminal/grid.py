@@ -56,24 +56,24 @@ class Grid(pyte.Screen):
         else:
             self.g1_charset = CHARSETS.get(code, "")
 
-    def active_charset(self) -> str:
-        return self.g1_charset if self.charset else self.g0_charset
-
     def draw(self, data: str) -> None:
         """Draw text, which may have SGR sequences in it."""
         lay = lay_out_again if len(data) <= REMEMBERED_LENGTH else lay_out
-        marks, run, self.pen = lay(data, self.pen, self.active_charset())
+        charset = self.g1_charset if self.charset else self.g0_charset
+        marks, run, self.pen = lay(data, self.pen, charset)
         if marks:
             self._join(marks)
-        length = len(run.cells)
-        if not length:
-            return
-        cursor = self.cursor
-        if not cursor.x and self.rows[cursor.y] is EMPTY and length <= self.columns:
+        cursor, length = self.cursor, len(run.cells)
+        if cursor.x + length > self.columns:
+            self._put_wrapping(run)
+        elif not cursor.x and length and self.rows[cursor.y] is EMPTY:
             self.rows[cursor.y] = run
             cursor.x = length
-        else:
-            self._draw_cells(run)
+        elif length:
+            self._put(run)
+
+    def change_pen(self, keep: int, add: int) -> None:
+        self.pen = self.pen & keep | add
 
     def repeat(self, count: int = 0) -> None:
         """Repeat the character before the cursor, for one row's width at most."""
@@ -143,10 +143,11 @@ class Grid(pyte.Screen):
         top, bottom = self.region()
         if top == 0:
             self.scrolled += min(count or 1, bottom + 1)
-        self._shift(top, bottom, count or 1)
+        self._shift(top, bottom, count or 1, self.blank_row())
 
     def scroll_down(self, count: int = 0) -> None:
-        self._shift(*self.region(), -(count or 1))
+        # xterm.js gives these rows no background, unlike those of any other scroll.
+        self._shift(*self.region(), -(count or 1), EMPTY)
 
     def index(self) -> None:
         top, bottom = self.region()
@@ -163,13 +164,15 @@ class Grid(pyte.Screen):
     def reverse_index(self) -> None:
         if self.cursor.y == self.region()[0]:
             self.ensure_hbounds()
-            self.scroll_down()
+            self._shift(*self.region(), -1, self.blank_row())
         else:
             self.cursor_up()
 
     def linefeed(self) -> None:
+        y = self.cursor.y
         super().linefeed()
-        self._set_continues(False)
+        if self.cursor.y != y:
+            self._set_continues(False)
 
     def next_line(self) -> None:
         self.carriage_return()
@@ -180,9 +183,9 @@ class Grid(pyte.Screen):
         cursor = self.cursor
         cursor.x = 0
         if self.margins or cursor.y == self.lines - 1:
-            self.index()
-        else:
-            cursor.y += 1
+            self.linefeed()
+            return
+        cursor.y += 1
         if self.rows[cursor.y].continues:
             self._set_continues(False)
 
@@ -203,9 +206,15 @@ class Grid(pyte.Screen):
             cursor.x -= 1
 
     def cursor_position(self, line: int | None = None, column: int | None = None) -> None:
-        top, bottom = self.margins if self.margins and DECOM in self.mode else (0, self.lines - 1)
-        self.cursor.x = min(column or 1, self.columns) - 1
-        self.cursor.y = min(top + (line or 1) - 1, bottom)
+        x, y, bottom = (column or 1) - 1, (line or 1) - 1, self.lines - 1
+        if self.margins and DECOM in self.mode:
+            y, bottom = y + self.margins.top, self.margins.bottom
+        self.cursor.x = x if x < self.columns else self.columns - 1
+        self.cursor.y = y if y < bottom else bottom
+
+    def ensure_hbounds(self) -> None:
+        if not 0 <= self.cursor.x < self.columns:
+            super().ensure_hbounds()
 
     def cursor_to_line(self, line: int | None = None) -> None:
         self.cursor_position(line, self.cursor.x + 1)
@@ -237,7 +246,7 @@ class Grid(pyte.Screen):
             if self.margins == (0, self.lines - 1):
                 self.margins = None
 
-    def _draw_cells(self, run: Row) -> None:
+    def _put_wrapping(self, run: Row) -> None:
         cursor, length, start = self.cursor, len(run.cells), 0
         while length - start > self.columns - cursor.x:
             end = start + self.columns - cursor.x
@@ -293,11 +302,11 @@ class Grid(pyte.Screen):
         top, bottom = self.region()
         self.ensure_hbounds()
         if top <= self.cursor.y <= bottom:
-            self._shift(self.cursor.y, bottom, count)
+            self._shift(self.cursor.y, bottom, count, self.blank_row())
             self.carriage_return()
 
-    def _shift(self, top: int, bottom: int, count: int) -> None:
+    def _shift(self, top: int, bottom: int, count: int, new: Row) -> None:
         """Move the rows from `top` to `bottom` up by `count`, or down if it is negative."""
         rows = self.rows[top : bottom + 1]
-        blanks = [self.blank_row()] * min(abs(count), len(rows))
+        blanks = [new] * min(abs(count), len(rows))
         self.rows[top : bottom + 1] = rows[count:] + blanks if count > 0 else blanks + rows[:count]

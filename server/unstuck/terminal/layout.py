@@ -9,7 +9,7 @@ from functools import lru_cache
 from wcwidth import wcwidth
 
 from unstuck.terminal.row import FILLER, Row, add_marks
-from unstuck.terminal.style import masks
+from unstuck.terminal.style import STYLE, masks
 
 SGR = re.compile(r"\x1b\[([0-9:;]*)m")
 REMEMBERED_LENGTH = 1024
@@ -59,6 +59,16 @@ def lay_out(text: str, pen: int, charset: str = "") -> tuple[str, Row, int]:
 
 
 lay_out_again = lru_cache(maxsize=1024)(lay_out)
+
+
+def pen_masks(text: str) -> tuple[int, int]:
+    """What the SGR sequences in `text` do together, as `masks` says it of one."""
+    keep, add = STYLE, 0
+    # Of equal sequences only the last one counts.
+    latest_first = dict.fromkeys(reversed(SGR.findall(text)))
+    for then_keep, then_add in map(masks, reversed(latest_first)):
+        keep, add = keep & then_keep, add & then_keep | then_add
+    return keep, add
 
 
 def is_narrow(text: str) -> bool:

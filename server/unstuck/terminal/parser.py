@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from inspect import Parameter, signature
-from itertools import groupby
+from itertools import chain
 from types import MappingProxyType
 from typing import Any, ClassVar
 
@@ -19,7 +19,7 @@ import pyte
 
 from unstuck.terminal import flood, queries
 from unstuck.terminal.framing import CSI, ESCAPE, STRING
-from unstuck.terminal.layout import REMEMBERED_LENGTH, is_narrow
+from unstuck.terminal.layout import REMEMBERED_LENGTH, SGR, pen_masks
 from unstuck.terminal.screen import APPLICATION_KEYPAD, Screen
 
 Step = tuple[Callable[..., None], tuple[Any, ...]]
@@ -28,15 +28,16 @@ Step = tuple[Callable[..., None], tuple[Any, ...]]
 LARGEST_PARAMETER = 65_535
 STATUS_LENGTH = 8192
 
-_FLOOD_LINES = 16
+_FLOOD_LINES = 32
 _ERASE_UPWARD = "\x1b[2K\x1b[1A"
 # SGR sequences and controls without effect stay in the text between these, for `draw`.
 _TOKEN = re.compile(
     rf"([\x08-\x0f]|\x1b(?!\[[0-9:;]*+m)"
     rf"(?:\[2K\x1b\[1A(?:\x1b\[2K\x1b\[1A)*+|{CSI}|{STRING}|{ESCAPE}))"
 )
+_ONLY_SGR = re.compile(rf"(?:{SGR.pattern})++")
 _CSI_PARTS = re.compile(r"\x1b\[([<=>?]?)([0-9:;]*)([ -/]*[@-~])")
-_OSC_PARTS = re.compile(r"\x1b\]0*([0-9]{1,5});?([^\x07\x1b]*)")
+_OSC_PARTS = re.compile(r"\x1b\]0*([0-9]{1,5});([^\x07\x1b]*)")
 
 
 class Tables(pyte.Stream):
@@ -68,32 +69,27 @@ class Tables(pyte.Stream):
 def play(screen: Screen, text: str) -> None:
     """Run text that has only whole sequences on the screen."""
     lines = text.split("\r\n")
-    last = lines.pop()
-    if len(lines) >= _FLOOD_LINES:
-        _play_flood(screen, lines)
-    else:
-        for line in lines:
-            _play_line(screen, line)
+    if len(lines) < _FLOOD_LINES:
+        _play_lines(screen, lines)
+        return
+    _play_lines(screen, [lines[0], ""])
+    middle = iter(flood.skip_unseen(screen, lines[1:-1]))
+    for line in middle:
+        left = flood.append(screen, chain([line], middle)) if flood.can_append(screen) else [line]
+        _play_lines(screen, [*left, ""])
+    _play_lines(screen, lines[-1:])
+
+
+def _play_lines(screen: Screen, lines: list[str]) -> None:
+    """Run `lines` with CR LF between them."""
+    first = True
+    for line in lines:
+        if not first:
             screen.new_line()
-    _play_line(screen, last)
-
-
-def _play_flood(screen: Screen, lines: list[str]) -> None:
-    _play_line(screen, lines[0])
-    screen.new_line()
-    for narrow, group in groupby(flood.skip_unseen(screen, lines[1:]), is_narrow):
-        for line in group:
-            if narrow and flood.can_append(screen):
-                flood.append(screen, [line, *group])
-            else:
-                _play_line(screen, line)
-                screen.new_line()
-
-
-def _play_line(screen: Screen, line: str) -> None:
-    steps = _compile_again(line) if len(line) <= REMEMBERED_LENGTH else _compile(line)
-    for function, arguments in steps:
-        function(screen, *arguments)
+        first = False
+        steps = _compile_again(line) if len(line) <= REMEMBERED_LENGTH else _compile(line)
+        for function, arguments in steps:
+            function(screen, *arguments)
 
 
 def _compile(text: str) -> list[Step]:
@@ -102,6 +98,8 @@ def _compile(text: str) -> list[Step]:
         if index & 1:
             if step := _step_again(part) if len(part) <= REMEMBERED_LENGTH else _step(part):
                 steps.append(step)
+        elif part[-1:] == "m" and _ONLY_SGR.fullmatch(part):
+            steps.append((Screen.change_pen, pen_masks(part)))
         elif part:
             steps.append((Screen.draw, (part,)))
     return steps
@@ -187,6 +185,10 @@ _FIXED_STEPS: dict[str, Step] = {
     **_methods(Tables.escape, prefix="\x1b"),
     "\x1b=": (_set_private_modes, (APPLICATION_KEYPAD,)),
     "\x1b>": (_reset_private_modes, (APPLICATION_KEYPAD,)),
+    "\x1b[?25h": (Screen.set_cursor_visible, (True,)),
+    "\x1b[?25l": (Screen.set_cursor_visible, (False,)),
+    "\x1b[?2026h": (Screen.set_in_frame, (True,)),
+    "\x1b[?2026l": (Screen.set_in_frame, (False,)),
     "\x1bZ": (queries.device_attributes, ("",)),
 }
 _CSI_STEPS: dict[str, Step] = {

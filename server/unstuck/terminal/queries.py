@@ -15,14 +15,14 @@ _CSI, _DCS, _OSC, _ST = "\x1b[", "\x1bP", "\x1b]", "\x1b\\"
 
 # Whatever some terminal answers. The text is framed, so every sequence in it is whole.
 _QUERY = re.compile(
-    r"""\x1b(?:
+    r"""\x1b(?!\[[\d;:]*+[A-Pm])(?:                    # not a move or a style, for speed
         \[(?:
-            [=>]?[\d;]*+c                             # device attributes
-          | \??[\d;]*+n                               # status and cursor position
-          | >[\d;]*+q                                 # version
-          | \?[\d;]*+[umgS] | >[\d;]*+\?m             # keyboard settings, graphics limits
-          | \??[\d;]*+(?:\$[puw]|\*y|"v|&u|\#[R|]|'\||x|,[uvx])  # modes and DEC reports
-          | 0*(?:1[1345689]|2[01])(?:;[\d;]*+)?t      # window and title
+            [=>]?[\d;:]*+c                             # device attributes
+          | \??[\d;:]*+n                               # status and cursor position
+          | >[\d;:]*+q                                 # version
+          | \?[\d;:]*+[umgS] | >[\d;:]*+\?m             # keyboard settings, graphics limits
+          | \??[\d;:]*+(?:\$[puw]|\*y|"v|&u|\#[R|]|'\||x|,[uvx])  # modes and DEC reports
+          | 0*(?:1[1345689]|2[01])(?:[;:][\d;:]*+)?t      # window and title
         )
       | Z
       | \](?:
@@ -31,10 +31,10 @@ _QUERY = re.compile(
           | 1337;(?:Report|Request|Capabilities)[^\x07\x1b]*+
           | 5522;[^\x07\x1b]*type=read[^\x07\x1b]*+
         )(?:\x07|\x1b\\)
-      | P[\d;]*+(?:[$+]q|\+Q|@kitty-)[^\x1b]*+\x1b\\  # settings, terminfo, resources
+      | P[\d;:]*+(?:[$+]q|\+Q|@kitty-)[^\x1b]*+\x1b\\  # settings, terminfo, resources
       | _G(?=[^;\x1b]*\b(?:a=q|[iI]=))(?![^;\x1b]*\bq=2)[^\x1b]*+\x1b\\  # images
     )""",
-    re.VERBOSE,
+    re.VERBOSE | re.ASCII,
 )
 _ENQUIRY = "\x05"
 

@@ -10,11 +10,21 @@ from pyte.screens import Margins
 
 from unstuck.terminal.grid import CHARSETS
 from unstuck.terminal.row import FILLER, Row
-from unstuck.terminal.screen import ANSI_MODES, PRIVATE_MODES, SavedCursor, Screen
+from unstuck.terminal.screen import (
+    ANSI_MODES,
+    APPLICATION_KEYPAD,
+    BLINKING_CURSOR,
+    ORIGIN,
+    PRIVATE_MODES,
+    WHEEL_SENDS_KEYS,
+    SavedCursor,
+    Screen,
+)
 from unstuck.terminal.style import sgr_parameters
 
 _DESIGNATORS = {table: code for code, table in CHARSETS.items()}
-_ORIGIN = 6
+# A terminal's user may have chosen these, so they are never turned off.
+_PREFERENCES = (BLINKING_CURSOR, WHEEL_SENDS_KEYS)
 # What drawing relies on: no margins, origin or insert mode; autowrap, ASCII, the default style.
 _PLAIN = "\x1b[r\x1b[?6l\x1b[4l\x1b[?7h\x1b(B\x0f\x1b[0m"
 _POP_KEYBOARD_FLAGS = "\x1b[<99u"
@@ -28,7 +38,7 @@ def repaint(screen: Screen) -> str:
 
 def _pieces(screen: Screen) -> Iterator[str]:
     yield _START
-    yield from _tab_stops(screen)
+    yield _tab_stops(screen)
     if main := screen.main:
         yield from _rows([*main.history, *main.rows], screen.columns)
         yield _margins(main.margins) + _keyboard_flags(main.keyboard_flags) + _cursor(main.saved)
@@ -84,7 +94,7 @@ def _erased_tail(row: Row) -> Iterator[str]:
 def _live_cursor(screen: Screen) -> Iterator[str]:
     state = screen.cursor_state()
     if DECOM in screen.mode:
-        yield f"\x1b[?{_ORIGIN}h"
+        yield f"\x1b[?{ORIGIN}h"
         state = state._replace(y=max(state.y - screen.region()[0], 0))
     if state.x < screen.columns:
         yield _cursor(state)
@@ -109,18 +119,17 @@ def _pen_and_charsets(state: SavedCursor) -> str:
 def _modes(screen: Screen) -> Iterator[str]:
     # Resetting one mouse mode resets its rivals, so resets go first.
     for mode in sorted(PRIVATE_MODES, key=screen.is_set):
-        if mode != _ORIGIN:
+        if mode != ORIGIN and (screen.is_set(mode) or mode not in _PREFERENCES):
             yield f"\x1b[?{mode}{'h' if screen.is_set(mode) else 'l'}"
-    yield "\x1b=" if screen.is_set(66) else "\x1b>"
+    yield "\x1b=" if screen.is_set(APPLICATION_KEYPAD) else "\x1b>"
     for mode in ANSI_MODES:
         yield f"\x1b[{mode}{'h' if mode in screen.mode else 'l'}"
 
 
-def _tab_stops(screen: Screen) -> Iterator[str]:
-    yield "\x1b[3g"
-    yield from (
-        f"\x1b[{stop + 1}G\x1bH" for stop in sorted(screen.tabstops) if stop < screen.columns
-    )
+def _tab_stops(screen: Screen) -> str:
+    """Set or clear each one. Clearing all would also take those that a wider window needs."""
+    stops = ("\x1bH" if x in screen.tabstops else "\x1b[g" for x in range(screen.columns))
+    return "\x1b[C".join(stops)
 
 
 def _margins(margins: Margins | None) -> str:

@@ -60,9 +60,9 @@ def _fit_width(rows: list[Row], history: deque[Row], y: int, old: int, new: int)
             after += [row.cut(new) for row in before[start:end]]
         else:
             after += _wrapped_again(before[start:end], old, new)
-    # The cursor stays as far from the bottom as it was, giving up rows below it for new ones.
-    if len(after) > len(before) and not history:
-        del after[max(y + 1, len(before)) :]
+    # A screen that has never scrolled uses up its empty rows before it starts to.
+    while not history and len(after) > max(y + 1, lines) and not after[-1].cells:
+        after.pop()
     after += [EMPTY] * (lines - len(after))
     top = min(len(after) - lines, y)
     history.clear()

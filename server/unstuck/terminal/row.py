@@ -11,7 +11,7 @@ from itertools import groupby
 
 from attrs import define, field
 
-from unstuck.terminal.style import STYLE, STYLE_BITS
+from unstuck.terminal.style import BACKGROUND, STYLE, STYLE_BITS
 
 FILLER = "\0"
 MARKS_PER_CELL = 8
@@ -70,8 +70,8 @@ class Row:
         end = column + len(new.cells)
         old = self
         if FILLER in old.cells:
-            old = old.split_at(column, new.style_at(0))
-            old = old.split_at(end, new.style_at(end - column - 1))
+            old = old.split_at(column, new.style_at(0) & BACKGROUND)
+            old = old.split_at(end, new.style_at(end - column - 1) & BACKGROUND)
         cells = old.cells[:column].ljust(column) + new.cells + old.cells[end:]
         attributes = old.attributes
         if len(attributes) > end:

@@ -7,35 +7,40 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from attrs import define
-from pyte.modes import DECOM, IRM, LNM
+from pyte.modes import DECOM, DECTCEM, IRM, LNM
 from pyte.screens import Margins
 
 from unstuck.terminal.grid import Grid
 from unstuck.terminal.row import Row
 
 APPLICATION_CURSOR_KEYS = 1
+ORIGIN = 6
 AUTOWRAP = 7
+BLINKING_CURSOR = 12
 CURSOR_VISIBLE = 25
 APPLICATION_KEYPAD = 66
+FOCUS_REPORTS = 1004
+WHEEL_SENDS_KEYS = 1007
 BRACKETED_PASTE = 2004
 IN_FRAME = 2026
+COLOUR_SCHEME_REPORTS = 2031
 MOUSE_TRACKING = (9, 1000, 1002, 1003)
 MOUSE_ENCODINGS = (1005, 1015, 1006, 1016)
 ALTERNATE_SCREEN = (47, 1047, 1049)
 PRIVATE_MODES = (
     APPLICATION_CURSOR_KEYS,
-    6,  # origin
+    ORIGIN,
     AUTOWRAP,
-    12,  # blinking cursor
+    BLINKING_CURSOR,
     CURSOR_VISIBLE,
     APPLICATION_KEYPAD,
     *MOUSE_TRACKING,
     *MOUSE_ENCODINGS,
-    1004,  # focus reports
-    1007,  # the wheel sends arrow keys
+    FOCUS_REPORTS,
+    WHEEL_SENDS_KEYS,
     BRACKETED_PASTE,
     IN_FRAME,
-    2031,  # colour scheme reports
+    COLOUR_SCHEME_REPORTS,
 )
 ANSI_MODES = (IRM, LNM)
 
@@ -87,7 +92,7 @@ class Screen(Grid):
         self.reset_mode(IRM)
         self.mode.discard(DECOM)
         self.reset_mode(APPLICATION_CURSOR_KEYS, APPLICATION_KEYPAD, private=True)
-        self.reset_mode(1004, BRACKETED_PASTE, IN_FRAME, private=True)
+        self.reset_mode(FOCUS_REPORTS, BRACKETED_PASTE, IN_FRAME, private=True)
         self.set_mode(AUTOWRAP, CURSOR_VISIBLE, private=True)
         self.margins = None
         self.saved = SavedCursor()
@@ -128,6 +133,15 @@ class Screen(Grid):
                     self._leave_alternate_screen()
                 if mode in (1048, 1049):
                     self.restore_cursor()
+
+    # These two come with every frame, so they don't go the long way round.
+
+    def set_in_frame(self, in_frame: bool) -> None:
+        (self.mode.add if in_frame else self.mode.discard)(IN_FRAME << 5)
+
+    def set_cursor_visible(self, visible: bool) -> None:
+        (self.mode.add if visible else self.mode.discard)(DECTCEM)
+        self.cursor.hidden = not visible
 
     # Each screen has one saved cursor, where pyte has a stack.
 
