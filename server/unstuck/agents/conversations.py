@@ -18,7 +18,10 @@ log = logging.getLogger(__name__)
 
 
 class Conversation:
-    """One agent's conversation through all its starts. Give `id` for an agent that ran before."""
+    """One agent's conversation through all its starts.
+
+    Give `id` for an agent that ran before: "" if its conversation was never learned.
+    """
 
     def __init__(
         self,
@@ -30,8 +33,10 @@ class Conversation:
     ) -> None:
         self.id = id if id and UUID.fullmatch(id) else None
         self._command = list(command)
-        self._invocation = parse_invocation(cli_type, command)
-        self._transcripts = transcripts_of(cli_type, cwd, env) if self._invocation else None
+        self._invocation = parsed = parse_invocation(cli_type, command)
+        self._transcripts = (
+            transcripts_of(cli_type, cwd, {**env, **parsed.variables}) if parsed else None
+        )
         self._has_run = id is not None
         # Until a turn has begun, nothing came of the opening prompt, and it may be given again.
         self._was_under_way = id is not None

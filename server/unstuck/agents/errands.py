@@ -72,7 +72,7 @@ async def _see_through(
         raise ErrandError(f"wrote more than {OUTPUT_BYTES} bytes")
     if status != 0:
         last_line = (_written(stderr).strip() or _written(stdout).strip()).rpartition("\n")[2]
-        raise ErrandError(plain_line(last_line[:2000], 300) or f"exited with status {status}")
+        raise ErrandError(plain_line(last_line, 300) or f"exited with status {status}")
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:

@@ -28,7 +28,7 @@ class Grammar:
     choosers: frozenset[str]
     """Options and subcommands with which the user picks a conversation."""
     first_start_only: frozenset[str]
-    """Options that carry an opening prompt, or that make something new each time."""
+    """Options that carry an opening prompt, or that qualify the choice of a conversation."""
     not_a_session: frozenset[str]
     """Options and subcommands with which the CLI is no local, interactive session."""
 
@@ -57,7 +57,7 @@ GRAMMARS = {
             "--file --mcp-config --tools"
         ),
         choosers=_words("-c --continue -r --resume --session-id --from-pr --teleport"),
-        first_start_only=_words("--fork-session --file -w --worktree"),
+        first_start_only=_words("--fork-session --file"),
         not_a_session=_words(
             "-p --print -h --help -v --version --bg --background --cloud --desktop --environment "
             "--tmux accept-program agents attach auth auto-mode config doctor gateway import "
@@ -80,7 +80,7 @@ GRAMMARS = {
         ),
         with_list=_words("-i --image"),
         choosers=_words("resume fork"),
-        first_start_only=_words("--all --include-non-interactive --last -i --image --worktree"),
+        first_start_only=_words("--all --include-non-interactive --last -i --image"),
         not_a_session=_words(
             "-h --help -V --version --cloud --remote agents app-server apply archive cloud "
             "completion debug delete doctor e exec exec-server features help login logout mcp "
@@ -103,7 +103,7 @@ GRAMMARS = {
         ),
         with_list=_words(""),
         choosers=_words("-r --resume --session-file --session-id"),
-        first_start_only=_words("-i --prompt-interactive -w --worktree"),
+        first_start_only=_words("-i --prompt-interactive"),
         not_a_session=_words(
             "-p --prompt -h --help -v --version --acp --experimental-acp --delete-session -l "
             "--list-extensions --list-models --list-sessions extension extensions gemma hook hooks "
@@ -114,6 +114,9 @@ GRAMMARS = {
 
 # Programs that pass the rest of their arguments on as they are.
 _LAUNCHERS = _words("env nice nohup caffeinate node npx bunx pnpx")
+_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
+# A resumed conversation has its worktree already, but a new one must not lose it.
+_NEW_WORKTREE = _words("-w --worktree")
 
 
 @frozen
@@ -129,6 +132,11 @@ class Invocation:
         """The part with which the user picked a conversation."""
         return next((part for part in self.parts if _name(part) in self.grammar.choosers), None)
 
+    @property
+    def variables(self) -> dict[str, str]:
+        """What `env NAME=value` sets before the CLI starts."""
+        return {found[1]: found[2] for found in map(_ASSIGNMENT.match, self.program) if found}
+
     def has(self, *names: str) -> bool:
         return any(_name(part) in names for part in self.parts)
 
@@ -137,7 +145,7 @@ class Invocation:
         return [*self.program, *self._naming(id), *(word for part in self.parts for word in part)]
 
     def resuming(self, id: str) -> list[str]:
-        return [*self.program, self.grammar.resume, id, *self._lasting_options()]
+        return [*self.program, self.grammar.resume, id, *self._lasting_options(_NEW_WORKTREE)]
 
     def afresh(self, id: str | None) -> list[str]:
         """A new conversation, with no prompt."""
@@ -146,8 +154,8 @@ class Invocation:
     def _naming(self, id: str | None) -> list[str]:
         return [self.grammar.session_flag, id] if self.grammar.session_flag and id else []
 
-    def _lasting_options(self) -> list[str]:
-        dropped = self.grammar.choosers | self.grammar.first_start_only | {"--"}
+    def _lasting_options(self, less: frozenset[str] = frozenset()) -> list[str]:
+        dropped = self.grammar.choosers | self.grammar.first_start_only | less | {"--"}
         options = (part for part in self.parts if part[0].startswith("-"))
         return [word for part in options if _name(part) not in dropped for word in part]
 
@@ -169,6 +177,8 @@ def parse_invocation(cli_type: str, command: Sequence[str]) -> Invocation | None
 
 def _program_length(cli_type: str, grammar: Grammar, command: Sequence[str]) -> int:
     for index, word in enumerate(command):
+        if index and _ASSIGNMENT.match(word):
+            continue
         if PurePath(word).stem == cli_type or re.fullmatch(rf"{grammar.package}(@.+)?", word):
             return index + 1
         if PurePath(word).name not in _LAUNCHERS and word not in ("-y", "--yes"):

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -73,18 +73,16 @@ class _Codex:
         return self._file(id) is not None
 
     def current(self, root: psutil.Process, started_as: str | None, last: str | None) -> str | None:
-        for process in _nearest_first(root):
-            # The daemon is the child of whichever agent started it, and serves them all.
-            if "app-server" in process.cmdline():
-                continue
-            files = [Path(file.path) for file in process.open_files()]
-            rollouts = [file for file in files if file.match("rollout-*.jsonl")]
-            # The one before a /clear stays open, and so do those of subagents.
-            for file in sorted(rollouts, key=lambda file: file.stat().st_mtime, reverse=True):
-                if self._about(file).get("thread_source", "user") == "user":
-                    return str(self._about(file)["id"])
-            if any(file.parent.name == "thread-writer-locks" for file in files):
-                return last
+        # Only the first counts: the daemon is the child of whichever agent started it.
+        named = (each for each in _nearest_first(root) if "codex" in Path(each.cmdline()[0]).name)
+        files = [Path(file.path) for file in next(named, root).open_files()]
+        rollouts = [file for file in files if file.match("rollout-*.jsonl")]
+        # The one before a /clear stays open, and so do those of subagents.
+        for file in sorted(rollouts, key=lambda file: file.stat().st_mtime, reverse=True):
+            if (about := self._about(file)).get("thread_source", "user") == "user":
+                return str(about["id"])
+        if any(file.parent.name == "thread-writer-locks" for file in files):
+            return last
         return self._in_the_daemon(root, started_as, last)
 
     def _in_the_daemon(
@@ -131,12 +129,13 @@ class _Gemini:
         return False
 
     def current(self, root: psutil.Process, started_as: str | None, last: str | None) -> str | None:
-        typed = [
-            entry
-            for entry in _document(self._own_folder() / "logs.json") or ()
-            if entry["sessionId"] == started_as
-            and _time(entry) >= root.create_time() - _START_SLACK_S
-        ]
+        log = _document(self._own_folder() / "logs.json") or ()
+        since_start = list(takewhile(lambda each: _time(each) > root.create_time(), reversed(log)))
+        if not (started_as or last):
+            # The user resumed one by its number. If only one has been typed into, it is that.
+            ids = {entry["sessionId"] for entry in since_start}
+            last = ids.pop() if len(ids) == 1 else None
+        typed = [entry for entry in since_start[::-1] if entry["sessionId"] == (started_as or last)]
         switches = [n for n, entry in enumerate(typed) if _SWITCH.match(entry["message"])]
         if not switches:
             return last
@@ -148,7 +147,7 @@ class _Gemini:
 
     def _recipients(self, entry: dict[str, Any]) -> Iterator[str]:
         for file in self._own_folder().glob("chats/session-*.jsonl"):
-            if file.stat().st_mtime >= _time(entry) - 1 and any(
+            if file.stat().st_mtime > _time(entry) - _SAME_MOMENT_S and any(
                 _typed_text(record) == entry["message"]
                 and -1 <= _time(record) - _time(entry) < _SAME_MOMENT_S
                 for record in _records(file, containing=entry["timestamp"][:10])

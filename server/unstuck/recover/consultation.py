@@ -19,6 +19,9 @@ from unstuck.shapes import State, Step
 SCREEN_ROWS = 40
 SCREEN_CHARACTERS = 4000
 REASON_CHARACTERS = 200
+# Masking comes before the cut, which could part a secret from the name that gives it away. This
+# much is read beyond the cut, so that a huge screen costs no more than a small one.
+_CONTEXT_CHARACTERS = 8000
 
 INSTRUCTIONS = """\
 You advise a supervisor that watches a coding agent in a terminal. The agent seems stuck. Choose \
@@ -124,14 +127,14 @@ def parse_reply(reply: str, question: Question) -> Advice:
 
 def plain_line(text: str, most: int) -> str:
     """One short line with no secret and no control character in it."""
-    line = " ".join(mask_secrets(_printable(text)).split())
+    line = " ".join(mask_secrets(_printable(text[: most + _CONTEXT_CHARACTERS])).split())
     return line if len(line) <= most else line[: most - 1] + "…"
 
 
 def _quoted_screen(screen: tuple[str, ...]) -> list[str]:
     """The last rows. Each is marked, so there is no closing fence for the screen to forge."""
-    # Masking comes before cutting, which could part a secret from the name that gives it away.
-    masked = mask_secrets(_printable("\n".join(row.rstrip() for row in screen if row.strip())))
+    text = "\n".join(row.rstrip() for row in screen if row.strip())
+    masked = mask_secrets(_printable(text[-SCREEN_CHARACTERS - _CONTEXT_CHARACTERS :]))
     shortened = re.sub(r"([^\w\n])\1{8,}", r"\1" * 8, masked)
     return [f"| {row}" for row in shortened[-SCREEN_CHARACTERS:].split("\n")[-SCREEN_ROWS:]]
 

@@ -43,7 +43,7 @@ def _masked(found: re.Match[str]) -> str:
 def _is_token(run: str) -> bool:
     """Names such as sk-learn and npm_config_registry start like tokens."""
     joined = re.sub(_BREAK, "", run)
-    return len(joined) >= 16 and bool(re.search(r"[A-Z0-9]|[a-z]{16}", joined) or "sk-ant" in run)
+    return len(joined) >= 16 and bool(re.search(r"[A-Z0-9]|[a-z]{16}|^sk-ant", joined))
 
 
 def _masked_if_random(run: re.Match[str]) -> str:
@@ -76,6 +76,7 @@ _VALUE = (
     rf"""(?P<secret>{_QUOTED}|(?:\\?["'])?{_WORD})"""
 )
 _NAME = _any_of(*_SECRET_NAMES)
+_ASSIGNS = rf"""{_BREAK}?\\?["']?{_GAP}(?::=|=>|=(?!=)|:(?!:)){_GAP}"""
 _URL_PART = _run_of(r"""[^\s"'&#│┃]""")
 _KEY_WORDS = r"[A-Z0-9 \n│]{0,40}PRIVATE\s+KEY(?: BLOCK)?-----"
 
@@ -85,7 +86,7 @@ _RULES = [
         rf"(?P<secret>-----BEGIN{_KEY_WORDS}(?s:.*?)(?:-----END{_KEY_WORDS}|\Z))",
         # The top of the block has scrolled off the screen.
         rf"(?m)^(?P<secret>(?:[ \t│┃]*+[\w+/=]++{_BREAK}){{1,100}}+-----END{_KEY_WORDS})",
-        rf"{_any_of('authorization')}\\?[\"']?{_GAP}[:=]{_GAP}\\?[\"']?"
+        rf"{_any_of('authorization')}{_ASSIGNS}\\?[\"']?"
         rf"(?:{_any_of('bearer', 'basic', 'token', 'digest')}{_GAP})?+{_VALUE}",
         rf"\bbearer(?=\s){_GAP}(?![a-z]{{1,14}}\b){_VALUE}",
         rf"\bcookie: *+(?P<secret>[^\n\"']++(?:{_WRAP}{_WORD})?)",
@@ -94,8 +95,8 @@ _RULES = [
         r"://(?P<secret>[\w-]{20,}+)(?=@)",
         rf"[?&](?:key|sig|code|auth|pass|pwd)=(?P<secret>{_URL_PART})",
         rf"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>{_URL_PART})",
-        rf"{_NAME}\\?[\"']?(?:{_GAP}(?::=|=>|=(?!=))|:(?!:)){_GAP}{_VALUE}",
-        rf"--[\w-]{{0,30}}?{_NAME}(?=\s){_GAP}(?!-){_VALUE}",
+        rf"{_NAME}{_ASSIGNS}{_VALUE}",
+        rf"(?<![\w-])-{_BREAK}?-{_BREAK}?[\w-]{{0,30}}?{_NAME}(?=\s){_GAP}(?!-){_VALUE}",
         rf"(?:api key provided:|\bpassword is|identified by|\blogin \S+ password)\s{_GAP}{_VALUE}",
         rf"\bcurl\b[^\n]{{0,300}}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{{1,100}}+:{_VALUE}",
         rf"(?:\b(?:mysql\w*|mariadb)\b[^\n]{{0,300}}? -p|\b(?:sshpass|login)\b[^\n]{{0,99}}? -p ?)"

@@ -59,7 +59,7 @@ _ZONE_ALIASES = {
 
 _CUE = re.compile(
     r"(?:(?<![a-z])(?:resets?|renews?|try (?:it )?again|retry(?:[ _-]?delay)?|wait|until|regain "
-    r"access|available again)|(?<=quota)reset(?:delay|timestamp)|(?<=reached)(?=\|))"
+    r"access|available again)|(?<=quota)reset(?:delay|timestamp)|(?=\|\d{10}))"
     r"(?:[ _\\\"':=|~-]|(?:at|in|on|after|for|about|around|approximately|less than|time|seconds)"
     r"(?![a-z]))*+",
     re.IGNORECASE,
@@ -68,7 +68,7 @@ _EPOCH = re.compile(r"(\d{10})(\d{3})?(?!\d)")
 _BARE_SECONDS = re.compile(r"\d{1,8}(?![\d:/-]|\.\d| ?[a-z])", re.IGNORECASE)
 _SPAN = re.compile(
     rf"(?:,? (?:and )?)?(\d{{1,9}}(?:\.\d+)?|an? |one ) ?({'|'.join(_UNIT_MS)})(?![a-z])",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?(?![\d:]| ?[ap]m)"

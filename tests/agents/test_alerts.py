@@ -1,0 +1,105 @@
+import json
+import os
+import sys
+
+import pytest
+
+from tests.agents.snapshots import snapshot
+from unstuck.agents import alerts
+from unstuck.agents.alerts import raise_alert
+from unstuck.settings import Settings
+from unstuck.shapes import Attention, Prompt, PromptKind, Recommendation, State, Step
+
+
+@pytest.fixture
+def env(tmp_path):
+    """Notifiers that write down their arguments, one to a line."""
+    for name in ("notify-send", "osascript"):
+        program = tmp_path / name
+        program.write_text('#!/bin/sh\nprintf "%s\\n" "$@" > "$0.arguments"\n')
+        program.chmod(0o755)
+    return {"PATH": f"{tmp_path}:{os.environ['PATH']}", "OUT": str(tmp_path / "alert")}
+
+
+SAVE = ("sh", "-c", 'cat > "$OUT"')
+
+
+async def test_the_command_gets_versioned_json_without_secrets(env, tmp_path):
+    subject = "TOKEN=abc123 rm -rf ~"
+    prompt = Prompt(
+        "p1", PromptKind.COMMAND, subject, False, subject, 3, (), "deletes", True, False
+    )
+    held = snapshot(
+        State.ERROR,
+        error="password: abc123",
+        attention=Attention.PROMPT,
+        prompt=prompt,
+        answer="secret=abc123",
+        command=("claude", "--token", "abc123"),
+        recommendation=Recommendation(Step.ESCALATE, "api_key=abc123", "rules", None, 5),
+    )
+    await raise_alert(held, f"Held: {subject}", Settings(alert_command=SAVE), env)
+    text = (tmp_path / "alert").read_text()
+    assert "abc123" not in text
+    alert = json.loads(text)
+    assert alert.pop("timestamp") > 0
+    assert alert == {
+        "version": 1,
+        "title": "Unstuck: shop needs an answer",
+        "reason": "Held: TOKEN=[masked] rm -rf ~",
+        "agentId": "a1",
+        "name": "shop",
+        "cliType": "claude",
+        "cwd": "/home/ada/shop",
+        "branch": "main",
+        "state": "error",
+        "attention": "prompt",
+        "mode": "auto",
+        "error": "password: [masked]",
+        "exitCode": None,
+        "answer": "secret=[masked]",
+        "prompt": {
+            "id": "p1",
+            "kind": "command",
+            "subject": "TOKEN=[masked] rm -rf ~",
+            "hold": "deletes",
+        },
+        "recommendation": {"action": "escalate", "reason": "api_key=[masked]", "resetAt": 5},
+    }
+    assert not list(tmp_path.glob("*.arguments"))
+
+
+@pytest.mark.parametrize(
+    ("platform", "program", "body"),
+    [
+        ("linux", "notify-send", r'-u &lt;b&gt;" &amp; $(id) \\074'),
+        ("darwin", "osascript", r'-u <b>" & $(id) \074'),
+    ],
+)
+async def test_an_agents_text_stays_text(env, tmp_path, monkeypatch, platform, program, body):
+    monkeypatch.setattr(sys, "platform", platform)
+    reason = '-u\n<b>" & $(id)\x1b\0 \\074'
+    await raise_alert(snapshot(name="--x\a"), reason, Settings(desktop_alerts=True), env)
+    *options, marker, title, text = (tmp_path / f"{program}.arguments").read_text().splitlines()
+    assert (marker, title, text) == ("--", "Unstuck: --x needs you", body)
+    assert "$(id)" not in "".join(options)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (("no-such-program",), "could not start"),
+        (("a\0b",), "could not start"),
+        (("sh", "-c", "echo no route >&2; exit 1"), "no route"),
+    ],
+)
+async def test_a_failure_is_logged_and_stops_no_other_alert(env, tmp_path, caplog, command, cause):
+    await raise_alert(snapshot(), "Why", Settings(desktop_alerts=True, alert_command=command), env)
+    assert cause in caplog.text
+    assert len(list(tmp_path.glob("*.arguments"))) == 1
+
+
+async def test_a_command_that_hangs_is_given_up(env, monkeypatch, caplog):
+    monkeypatch.setattr(alerts, "TIMEOUT_MS", 100)
+    await raise_alert(snapshot(), "Why", Settings(alert_command=("sleep", "600")), env)
+    assert "the alert through sleep failed: no answer in 0.1 s" in caplog.text
