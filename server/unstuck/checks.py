@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sized
 from typing import Any
 
@@ -24,3 +25,8 @@ def between(least: float, most: float = float("inf")) -> Validator:
 def not_empty(_: object, attribute: Attribute[Any], value: Sized | None) -> None:
     if value is not None and not value:
         raise ShapeError((camel(attribute.name),), "must not be empty")
+
+
+def colour(_: object, attribute: Attribute[Any], value: str | None) -> None:
+    if value is not None and not re.fullmatch(r"#[0-9a-fA-F]{6}", value):
+        raise ShapeError((camel(attribute.name),), "must be a colour like #1e1e1e")

@@ -54,7 +54,7 @@ def camel(name: str) -> str:
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of an error message that offers the closest known word, or nothing."""
     by_lower_case = {name.lower(): name for name in known}
-    closest = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
+    closest = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.65)
     return f"; did you mean {by_lower_case[closest[0]]}?" if closest else ""
 
 
@@ -101,6 +101,10 @@ def _whole_number(value: Any, _: Any) -> int:
     if type(value) not in (int, float) or abs(value) > 2**53 or value % 1 != 0:
         raise _wrong("a whole number", value)
     return int(value)
+
+
+def _is_generic(*kinds: object) -> Callable[[object], bool]:
+    return lambda shape: typing.get_origin(shape) in kinds
 
 
 def _make_converter(fold_case: Callable[[str], str]) -> cattrs.Converter:
@@ -150,10 +154,8 @@ def _make_converter(fold_case: Callable[[str], str]) -> cattrs.Converter:
     converter.register_structure_hook(bool, _exactly(bool, "true or false"))
     converter.register_structure_hook(int, _whole_number)
     converter.register_structure_hook(float, _number)
-    converter.register_structure_hook_func(
-        lambda t: typing.get_origin(t) in (list, tuple), sequence
-    )
-    converter.register_structure_hook_func(lambda t: typing.get_origin(t) is dict, mapping)
+    converter.register_structure_hook_func(_is_generic(list, tuple), sequence)
+    converter.register_structure_hook_func(_is_generic(dict), mapping)
     converter.register_structure_hook_factory(attrs.has, record)
     converter.register_structure_hook(StrEnum, choice)
     converter.register_unstructure_hook_factory(

@@ -7,10 +7,15 @@ from unstuck.errors import Code, UnstuckError
 MESSAGE_BYTES = 8 * 1024 * 1024
 MESSAGE_NESTING = 64
 AGENTS = 256
+EXITED_AGENTS = 200
+"""Kept in the list. Past it the oldest leaves, and nothing is refused."""
+NAME_CHARACTERS = 200
 COLUMNS = 1000
 ROWS = 1000
 QUEUED_INPUT_BYTES = 2 * 1024 * 1024
 USER_FILE_BYTES = 1024 * 1024
+RECORDING_BYTES = 1024 * 1024 * 1024
+RECORDING_SECONDS = 30 * 24 * 3600
 
 
 def require_within(what: str, amount: int, limit: int) -> None:

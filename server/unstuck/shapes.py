@@ -302,7 +302,7 @@ class Action:
     """Who or what acted."""
     action: str
     """An open list: `approve`, `deny`, `answer`, `force`, `hold`, `cancel`, `dismiss`, `enter`,
-    `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`."""
+    `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`."""
     keys: str
     """What was typed. Empty when nothing was."""
     prompt_id: str | None

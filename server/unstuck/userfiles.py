@@ -28,11 +28,12 @@ def read_text(path: Path) -> str:
     return decode(data, path)
 
 
-def decode(data: bytes, file: object) -> str:
+def decode(data: bytes, file: object, *, may_be_cut: bool = False) -> str:
     """UTF-8, or UTF-16 with a byte order mark, with any kind of line ending."""
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        decoder = codecs.getincrementaldecoder("utf-16" if wide else "utf-8-sig")()
+        text = decoder.decode(data, final=not may_be_cut)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FileError(file, "is not UTF-8 text; save it as UTF-8", line) from None

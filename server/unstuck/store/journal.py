@@ -11,6 +11,7 @@ import errno
 import fcntl
 import os
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -64,7 +65,6 @@ class Journal(Generic[T]):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
             if not os.path.samestat(os.fstat(descriptor), self.path.stat()):
                 return
-            paths = self._generations()
-            for newer, older in reversed(list(zip(paths, paths[1:], strict=False))):
+            for newer, older in reversed(list(pairwise(self._generations()))):
                 if newer.exists():
                     newer.replace(older)

@@ -1,0 +1,98 @@
+"""Decides whether automation may approve what is asked, by its kind and by the guard."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from unstuck.approve import ladder
+from unstuck.approve.guard import Guard, Policy
+from unstuck.core.context import Context
+from unstuck.detect.askings import Asking
+from unstuck.detect.reading import Dialog
+from unstuck.settings import Settings
+from unstuck.shapes import PERMISSIONS, Mode, PromptKind
+
+_FOR_A_PERSON = {
+    PromptKind.PLAN: "Only `unattended` accepts a plan",
+    PromptKind.TRUST: "Only `unattended` with `trustFolders` on trusts a folder",
+    PromptKind.QUESTION: "It asks for an answer that only a person has",
+    PromptKind.LIMIT: "A usage limit was reached",
+    PromptKind.SECRET: "It asks for a secret",
+    PromptKind.OTHER: "It is not a permission prompt",
+}
+
+
+@frozen
+class Hold:
+    reason: str
+    guarded: bool = False
+
+
+def policy_of(settings: Settings, allowed_commands: frozenset[str] = frozenset()) -> Policy:
+    return Policy(
+        allow=settings.allow,
+        hold=settings.hold,
+        allowed_commands=allowed_commands,
+        hold_unlisted=settings.hold_unlisted,
+    )
+
+
+class Gate:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._judged: tuple[Asking, Settings, Dialog] | None = None
+        self._objection: str | None = None
+
+    def judge(self, asking: Asking) -> Hold | None:
+        dialog = asking.fullest
+        if dialog.kind in PERMISSIONS:
+            if objection := self._ask_guard(asking, dialog):
+                return Hold(objection, guarded=True)
+        elif not self._accepts(dialog.kind):
+            return Hold(_FOR_A_PERSON[dialog.kind])
+        if asking.dialog.approve is None and not ladder.needs_ladder(dialog):
+            return Hold(asking.dialog.obstacle or "No key is known that allows it just once")
+        return None
+
+    def can_allow_here(self, asking: Asking) -> bool:
+        """Whether a person's lasting permission would pass it. Their `hold` patterns still win."""
+        dialog = asking.fullest
+        if dialog.kind is not PromptKind.COMMAND or dialog.truncated or not dialog.subject:
+            return False
+        return self._guard(dialog.subject).check_command(dialog.subject) is None
+
+    def _accepts(self, kind: PromptKind) -> bool:
+        trusted = kind is PromptKind.TRUST and self._context.settings.trust_folders
+        return self._context.mode is Mode.UNATTENDED and (kind is PromptKind.PLAN or trusted)
+
+    def _ask_guard(self, asking: Asking, dialog: Dialog) -> str | None:
+        settings = self._context.settings
+        if self._judged and self._judged[0] is asking and self._judged[1] is settings:
+            earlier = self._judged[2]
+            # A redraw that shows less of the danger doesn't lift a hold.
+            if earlier == dialog or (self._objection and not earlier.truncated):
+                return self._objection
+        self._objection = self._check(dialog)
+        self._judged = (asking, settings, dialog)
+        return self._objection
+
+    def _check(self, dialog: Dialog) -> str | None:
+        guard, subject = self._guard(), dialog.subject
+        if dialog.truncated:
+            return "Part of it is not on screen, so it can't be judged"
+        if dialog.kind is PromptKind.CONFIRM:
+            return guard.check_confirm(dialog.text)
+        if dialog.kind is PromptKind.TOOL:
+            return guard.check_tool(dialog.tool, subject)
+        if not subject:
+            return "What it would act on can't be read"
+        if dialog.kind is PromptKind.EDIT:
+            return guard.check_edit(subject)
+        if self._context.host.memory.is_allowed(self._context.place.project, subject):
+            return self._guard(subject).check_command(subject)
+        if not dialog.subject_rows:
+            return guard.check_command(subject)
+        return guard.check_rows(dialog.subject_rows, dialog.subject_width)
+
+    def _guard(self, *allowed: str) -> Guard:
+        return Guard(self._context.place, policy_of(self._context.settings, frozenset(allowed)))

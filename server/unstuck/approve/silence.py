@@ -1,0 +1,140 @@
+"""The watchdog and self-healing, for a program that is silent and that no rule recognises.
+
+Their timers rest on nothing but the screen's text standing still, so they run even when reading
+that text has failed.
+"""
+
+from __future__ import annotations
+
+import math
+
+from unstuck.approve.gate import policy_of
+from unstuck.approve.guard import Guard
+from unstuck.approve.repaints import Repainter
+from unstuck.core.context import Context
+from unstuck.core.host import LineSettings, Waiting
+from unstuck.core.routines import Routine, Task, Wait, is_running
+from unstuck.detect.effort import Effort
+from unstuck.detect.watch import Watch
+from unstuck.errors import UnstuckError
+from unstuck.keys.keyboard import Deed, Keyboard
+from unstuck.shapes import Actor, Mode
+
+ROUNDS = 3
+REPAINT_MS = 1000
+WARNING_ROWS = 5
+LONGEST_SAMPLE_GAP_MS = 30_000
+
+
+class Silence:
+    def __init__(
+        self, context: Context, watch: Watch, keyboard: Keyboard, repainter: Repainter
+    ) -> None:
+        self.since: float | None = None
+        """When it fell silent, while it is silent and unrecognised."""
+        self.seen = False
+        """A person knows of it."""
+        self._context, self._clock = context, context.clock
+        self._watch, self._keyboard, self._repainter = watch, keyboard, repainter
+        self._effort = Effort(context)
+        self._noticed = -math.inf
+        self._healing: Task | None = None
+        self._last_line = ""
+        self._rounds = 0
+        self._barked = False
+
+    @property
+    def healing(self) -> str | None:
+        return "Silent, so its screen is being read afresh" if is_running(self._healing) else None
+
+    def update(self) -> None:
+        if is_running(self._healing):
+            self._noticed = self._watch.sight.changed_at
+        elif not self._watch.unrecognised:
+            self.since = None
+            self._effort.rest()
+        else:
+            self._act(self._follow_signs_of_life())
+
+    def _follow_signs_of_life(self) -> float:
+        """Returns when the silence began."""
+        watch, settings, now = self._watch, self._context.settings, self._clock.now
+        stirred_at = max(watch.sight.changed_at, watch.typed_at)
+        if self.since is None or stirred_at > self._noticed:
+            last_line = "".join(self._last_rows(1))
+            # A program that answers Enter with the same line again has not been helped.
+            if self.since is None or last_line != self._last_line or watch.typed_at > self._noticed:
+                self._start_afresh()
+            self.since = now if self.since is None else stirred_at
+            self._noticed, self._last_line = stirred_at, last_line
+            self._effort.rest()
+        patience = min(settings.watchdog_ms, settings.self_heal_ms, settings.stuck_after_ms)
+        silent_for = now - self.since
+        gap = (
+            patience * 0.4 if silent_for < patience else min(silent_for / 2, LONGEST_SAMPLE_GAP_MS)
+        )
+        if self._clock.reached(self.since + patience * 0.4) and self._is_computing(gap):
+            self._start_afresh()
+            self.since = now - patience * 0.4
+        return self.since
+
+    def _is_computing(self, gap: float) -> bool:
+        return self._effort.is_busy(gap) and self._context.host.pty.waiting() is Waiting.ELSEWHERE
+
+    def _start_afresh(self) -> None:
+        self._rounds, self._barked, self.seen = 0, False, False
+
+    def _act(self, since: float) -> None:
+        settings, reached = self._context.settings, self._clock.reached
+        unattended = self._context.mode is Mode.UNATTENDED
+        if unattended and not self._barked and reached(since + settings.watchdog_ms):
+            self._barked = True
+            if lack := self._press_enter(Actor.WATCHDOG):
+                reason = f"Silent and unrecognised, and Enter is not safe: {lack}"
+                self._keyboard.note(Deed(Actor.WATCHDOG, "escalate", reason))
+                self._context.host.alert(reason)
+        elif self._rounds < ROUNDS:
+            backoff = 2 ** (self._rounds + 1) - 1
+            if reached(since + settings.self_heal_ms * backoff):
+                self._rounds += 1
+                self._healing = self._context.routines.start(self._heal())
+
+    def _heal(self) -> Routine:
+        reason = f"Silent and unrecognised; round {self._rounds} of {ROUNDS}"
+        self._keyboard.note(Deed(Actor.SELF_HEAL, "repaint", reason))
+        self._watch.activity.forget_screens()
+        yield from self._repainter.nudge()
+        yield Wait(REPAINT_MS, lambda: not self._watch.unrecognised)
+        self._noticed = self._watch.sight.changed_at
+        if self._context.mode is Mode.UNATTENDED:
+            self._press_enter(Actor.SELF_HEAL)
+
+    def _press_enter(self, actor: Actor) -> str | None:
+        """Returns why it was not pressed."""
+        if lack := self._why_enter_is_unsafe():
+            return lack
+        reason = "Warning: Enter as a last resort, at a silent read that no rule recognises"
+        try:
+            self._keyboard.press(Deed(actor, "enter", reason), "\r")
+        except UnstuckError as error:
+            return str(error)
+        return None
+
+    def _why_enter_is_unsafe(self) -> str | None:
+        watch, context, pty = self._watch, self._context, self._context.host.pty
+        changed_at = watch.sight.changed_at
+        if not watch.look() or watch.sight.changed_at > changed_at:
+            return "the screen has just changed"
+        if not watch.unrecognised or watch.dialog:
+            return "it may be asking something"
+        if pty.line_settings() != LineSettings(line_mode=True, echo=True):
+            return "its terminal is not reading a line with echo on"
+        if pty.waiting() is not Waiting.READING or pty.has_unread_input():
+            return "there is no proof that it is reading its terminal"
+        if watch.half_typed or watch.typed_at > (self.since or 0):
+            return "a person has begun to type"
+        guard = Guard(context.place, policy_of(context.settings))
+        return guard.check_confirm("\n".join(self._last_rows(WARNING_ROWS)))
+
+    def _last_rows(self, count: int) -> list[str]:
+        return [row for row in self._watch.sight.view.rows if row][-count:]

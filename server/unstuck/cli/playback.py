@@ -1,0 +1,30 @@
+"""What `replay` and `explain` share: their options, and playing the file."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from unstuck import paths
+from unstuck.agents.projects import find_worktree
+from unstuck.config import load_config
+from unstuck.replay import Player, Recording, play
+from unstuck.replay.guessing import guess_profile
+from unstuck.shapes import Mode
+from unstuck.store.profiles import load_profiles
+
+
+def add_playback_arguments(parser: argparse.ArgumentParser, file_help: str) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=file_help)
+    parser.add_argument("--cli", metavar="NAME", help="the profile to read it with; else guessed")
+    parser.add_argument("--cwd", metavar="DIR", default=".", help="where the agent was working")
+    modes = [mode.value for mode in Mode]
+    parser.add_argument("--mode", type=str.lower, choices=modes, default=Mode.MANUAL.value)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def play_back(recording: Recording, args: argparse.Namespace, until: float | None = None) -> Player:
+    profiles, cwd = load_profiles(paths.profiles_folder()), str(Path(args.cwd).absolute())
+    profile = profiles.named(args.cli) if args.cli else guess_profile(recording, profiles)
+    settings = load_config().settings_for(*find_worktree(cwd).folders)
+    return play(recording, profile, cwd=cwd, mode=Mode(args.mode), settings=settings, until=until)

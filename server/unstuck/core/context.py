@@ -1,0 +1,58 @@
+"""Who an agent is, how it is configured, and what its parts run on."""
+
+from __future__ import annotations
+
+from datetime import UTC, tzinfo
+from pathlib import PurePath
+
+from attrs import define, field
+
+from unstuck.approve.guard import Place
+from unstuck.core.clock import Clock
+from unstuck.core.host import Host
+from unstuck.core.routines import Routines
+from unstuck.detect.profile import Profile
+from unstuck.settings import Settings
+from unstuck.shapes import Mode, Project
+
+
+@define
+class Identity:
+    agent_id: str
+    run: str
+    name: str
+    pid: int
+    command: tuple[str, ...]
+    cwd: str
+    project: Project
+    origin: str | None = None
+
+
+@define
+class Context:
+    identity: Identity
+    profile: Profile
+    place: Place
+    settings: Settings
+    clock: Clock
+    host: Host
+    zone: tzinfo = UTC
+    chosen_mode: Mode = Mode.MANUAL
+    until: int | None = None
+    paused: bool = False
+    routines: Routines = field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self.routines = Routines(self.clock)
+
+    @property
+    def mode(self) -> Mode:
+        """The mode in effect."""
+        return Mode.MANUAL if self.paused else self.chosen_mode
+
+    @property
+    def program(self) -> str:
+        """What a learned prompt is tied to."""
+        if self.profile.name != "other":
+            return self.profile.name
+        return PurePath(self.identity.command[0]).name

@@ -1,0 +1,104 @@
+"""The core's only way out. A live agent fills it with a PTY; a replay and a test, with nothing."""
+
+from __future__ import annotations
+
+from enum import StrEnum, auto
+from typing import Protocol
+
+from attrs import frozen
+
+from unstuck.recover.consultation import Question
+from unstuck.shapes import Action, PromptKind, Snapshot, Transition
+
+
+class Waiting(StrEnum):
+    """What the PTY's foreground processes are waiting for."""
+
+    READING = auto()
+    """One is blocked in a read of the terminal."""
+    POLLING = auto()
+    """One has the terminal among the things that it waits for, as a TUI or readline does."""
+    ELSEWHERE = auto()
+    """Provably none is waiting for the terminal."""
+    UNKNOWN = auto()
+
+    @property
+    def for_keys(self) -> bool:
+        return self in (Waiting.READING, Waiting.POLLING)
+
+
+@frozen
+class LineSettings:
+    line_mode: bool
+    echo: bool
+
+
+class Pty(Protocol):
+    def write(self, keys: str) -> None:
+        """Raises UnstuckError when too much is queued."""
+
+    def reply(self, text: str) -> None:
+        """Answer a terminal query. It is dropped if the program isn't reading."""
+
+    def drain(self) -> None:
+        """Pass on any output that is waiting, so that the screen is as fresh as it can be."""
+
+    def set_size(self, cols: int, rows: int) -> bool:
+        """False when no program will react, as in a replay."""
+
+    def line_settings(self) -> LineSettings | None: ...
+
+    def waiting(self) -> Waiting: ...
+
+    def has_unread_input(self) -> bool: ...
+
+    def at_stray_shell(self) -> bool:
+        """An interactive shell has the keyboard, though the agent was not started as one."""
+
+    def work_seconds(self) -> float | None:
+        """The CPU time of the agent's processes, without those of a known CLI itself."""
+
+
+class Memory(Protocol):
+    """What people have taught Unstuck. Saving raises FileError when it fails."""
+
+    def keys_for(self, program: str, question: str) -> str | None: ...
+
+    def learn(self, program: str, question: str, keys: str) -> None: ...
+
+    def is_allowed(self, project: str, command: str) -> bool: ...
+
+    def allow(self, project: str, command: str) -> None: ...
+
+
+class Host(Protocol):
+    @property
+    def pty(self) -> Pty: ...
+
+    @property
+    def memory(self) -> Memory: ...
+
+    def record(self, action: Action) -> None:
+        """Write to the audit log, or raise FileError."""
+
+    def announce(self, action: Action) -> None: ...
+
+    def publish(self, snapshot: Snapshot, transition: Transition | None) -> None: ...
+
+    def repaint_clients(self) -> None:
+        """Output was kept from attached clients, so send them the whole screen."""
+
+    def prompt_began(self, lag_ms: float) -> None: ...
+
+    def prompt_ended(self, kind: PromptKind, outcome: str) -> None: ...
+
+    def alert(self, reason: str) -> None: ...
+
+    def consult(self, question: Question) -> bool:
+        """Ask the LLM. True if `Session.advised` will be called."""
+
+    def restart(self) -> None:
+        """Start the program again, then call `Session.restarted` or `Session.restart_failed`."""
+
+    def fault(self, error: Exception) -> None:
+        """Report a bug in the core."""

@@ -1,0 +1,99 @@
+"""Keeps a reading of the terminal fresh, and reads no more often than that needs.
+
+Whatever asks does so at the live end of the screen. A change there is read within a few
+milliseconds. Any other, such as a spinner or a growing answer, waits for the next sample.
+"""
+
+from __future__ import annotations
+
+import math
+
+from unstuck.core.context import Context
+from unstuck.detect.reading import Reading
+from unstuck.detect.screen import read_screen
+from unstuck.terminal import Terminal
+from unstuck.terminal.view import ScreenView
+
+GATHER_MS = 8
+"""How long the rest of a repaint has to arrive."""
+SAMPLE_MS = 200
+OPEN_FRAME_MS = 250
+LIVE_END_ROWS = 3
+
+
+class Sight:
+    def __init__(self, context: Context, cols: int, rows: int) -> None:
+        self.terminal = Terminal(cols, rows)
+        self.view = self.terminal.view()
+        self.reading = Reading()
+        self.fault: str | None = None
+        """Set while reading the screen fails."""
+        self.changed_at: float = context.clock.now
+        """When the text last changed."""
+        self.unread_since: float | None = None
+        """When the oldest output that has not been read arrived."""
+        self.lag_ms = 0.0
+        self._context = context
+        self._clock = context.clock
+        self._live_end = _live_end(self.view)
+        self._read_at = -math.inf
+        self._next_read = math.inf
+
+    def feed(self, text: str) -> str:
+        consumed = self.terminal.feed(text)
+        now = self._clock.now
+        if self.unread_since is None:
+            self.unread_since = now
+            self._next_read = max(now + GATHER_MS, self._read_at + SAMPLE_MS)
+        if self._next_read > now + GATHER_MS:
+            view = self.terminal.view()
+            if not view.in_frame and _live_end(view) != self._live_end:
+                self._next_read = now + GATHER_MS
+                self.unread_since = now
+        self._clock.wake(self._next_read)
+        return consumed
+
+    def read_soon(self) -> None:
+        self.unread_since = self._clock.now
+        self._next_read = min(self._next_read, self._clock.now + GATHER_MS)
+
+    def read_if_due(self) -> bool:
+        return (
+            self.unread_since is not None and self._clock.reached(self._next_read) and self.read()
+        )
+
+    def read(self) -> bool:
+        """Read what has not been read, unless it is half drawn. True if there is a new reading."""
+        if self.unread_since is None:
+            return False
+        view, now = self.terminal.view(), self._clock.now
+        if view.in_frame and now < self.unread_since + OPEN_FRAME_MS + SAMPLE_MS:
+            self._next_read = now + GATHER_MS
+            self._clock.wake(self._next_read)
+            return False
+        if view.rows != self.view.rows or view.scrolled != self.view.scrolled:
+            self.changed_at = now
+        self.lag_ms = now - self.unread_since
+        self.view, self._live_end = view, _live_end(view)
+        self._read_at, self._next_read, self.unread_since = now, math.inf, None
+        self.reading = self._interpret(view)
+        return True
+
+    def _interpret(self, view: ScreenView) -> Reading:
+        try:
+            reading = read_screen(view, self._context.profile)
+        except Exception as error:
+            if self.fault is None:
+                self._context.host.fault(error)
+            self.fault = f"Reading the screen failed ({type(error).__name__})"
+            return Reading()
+        self.fault = None
+        return reading
+
+
+def _live_end(view: ScreenView) -> tuple[object, ...]:
+    rows = view.rows
+    end = len(rows)
+    while end and not rows[end - 1]:
+        end -= 1
+    return rows[max(0, end - LIVE_END_ROWS) : end], view.status

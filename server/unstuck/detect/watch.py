@@ -1,0 +1,180 @@
+"""All that is known of one agent: its screen, its state, what it asks, and who has typed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from unstuck.core.context import Context
+from unstuck.core.host import Waiting
+from unstuck.detect import keystrokes, scoring
+from unstuck.detect.activity import ActivityTracker
+from unstuck.detect.askings import Asking, Askings
+from unstuck.detect.effort import Effort
+from unstuck.detect.reading import Dialog, Reading
+from unstuck.detect.sight import Sight
+from unstuck.detect.turns import Turns
+from unstuck.shapes import WORKING, State
+from unstuck.terminal import Terminal
+
+PROBE_MS = (50, 2000)
+"""The least and the most time between looks at a program that asks but isn't reading yet."""
+
+
+class Watch:
+    def __init__(self, context: Context, cols: int, rows: int, numbers: Iterator[int]) -> None:
+        self.sight = Sight(context, cols, rows)
+        self.askings = Askings(context.clock, numbers)
+        self.activity = ActivityTracker(context.settings, context.clock.now)
+        self.turns = Turns(context)
+        self.dialog: Dialog | None = None
+        """What seems to be asked, even if its score is still too low."""
+        self.waiting = Waiting.UNKNOWN
+        """Kept up to date while a question stands on a line."""
+        self.typed_at = -math.inf
+        self.half_typed = False
+        self.is_agent = context.profile.has_own_box
+        """It takes messages in a box of its own, as opposed to being a plain program."""
+        self.has_shown_box = False
+        self.exit_code: int | None = None
+        self.failed = False
+        self.notice: str | None = None
+        """Says that the CLI's own mode keeps prompts from the guard."""
+        self.broken: str | None = None
+        """Set once a bug in the core has shown itself."""
+        self.life = 0
+        """Counts restarts."""
+        self._context = context
+        self._clock = context.clock
+        self._effort = Effort(context)
+        self._read_dialog: Dialog | None = None
+        self._entered: str | None = None
+        self._observed: tuple[Reading | None, Asking | None] = (None, None)
+
+    @property
+    def terminal(self) -> Terminal:
+        return self.sight.terminal
+
+    @property
+    def reading(self) -> Reading:
+        return self.sight.reading
+
+    @property
+    def asking(self) -> Asking | None:
+        return self.askings.current
+
+    @property
+    def exited(self) -> bool:
+        return self.exit_code is not None
+
+    @property
+    def working(self) -> bool:
+        """By the latest screen, without hysteresis."""
+        return self.reading.state in WORKING or self.reading.retrying
+
+    @property
+    def unrecognised(self) -> bool:
+        reading = self.reading
+        known = self.working or reading.state is State.ERROR or reading.input_box or self.asking
+        return not known and not self.exited
+
+    def feed(self, text: str) -> str:
+        self.activity.note_output(self._clock.now)
+        return self.sight.feed(text)
+
+    def update(self) -> None:
+        if not self.exited:
+            self._take_in(self.sight.read_if_due())
+            self._follow_tool()
+            self.turns.update(self.activity.state, self.reading, asked=self.asking is not None)
+
+    def look(self) -> bool:
+        """Read the screen this instant, as is done before any key. False if it is half drawn."""
+        if not self.exited:
+            self._context.host.pty.drain()
+            self._take_in(self.sight.read())
+        return self.sight.unread_since is None
+
+    def note_person(self, keys: str) -> None:
+        self.typed_at = self._clock.now
+        self.half_typed = not keystrokes.ends_the_line(keys)
+        self.note_keys(keys)
+
+    def note_keys(self, keys: str) -> None:
+        """Anybody's keys, just before they are written."""
+        self.activity.note_typing(self._clock.now)
+        self.turns.note_keys(keys)
+        if self.asking and keystrokes.may_answer(keys):
+            self.askings.note_key()
+            if self.asking.dialog.on_a_line and keystrokes.ends_the_line(keys):
+                self._entered = self.asking.dialog.identity
+
+    def resize(self, cols: int, rows: int) -> None:
+        self.terminal.resize(cols, rows)
+        self.expect_repaint()
+
+    def expect_repaint(self) -> None:
+        self.askings.note_resize()
+        self.activity.note_resize(self._clock.now)
+        self.sight.read_soon()
+
+    def note_exit(self, code: int, *, failed: bool) -> None:
+        self.sight.read()
+        self.exit_code, self.failed = code, failed
+        self.askings.forget()
+        self.turns.note_seen()
+        self.activity.note_exit(self._clock.now)
+
+    def note_restart(self) -> None:
+        self.sight = Sight(self._context, self.terminal.cols, self.terminal.rows)
+        self.exit_code = self._read_dialog = self._entered = None
+        self.failed = self.half_typed = self.has_shown_box = False
+        self.life += 1
+        self.askings.forget()
+        self.turns.note_restart()
+        self.activity.note_restart(self._clock.now)
+
+    def _take_in(self, fresh: bool) -> None:
+        reading, now = self.reading, self._clock.now
+        if fresh:
+            self._read_dialog = scoring.with_learning(reading.dialog, self._context)
+            if reading.input_box and reading.input_box.own:
+                self.is_agent = self.has_shown_box = True
+            # A dialog hides the footer that shows the mode.
+            self.notice = reading.notice or (None if reading.input_box else self.notice)
+        self.dialog = self._live_dialog()
+        score = scoring.score(self.dialog, self.waiting) if self.dialog else 0
+        self.askings.update(self.dialog, score, self.sight.changed_at)
+        last_reading, last_asking = self._observed
+        if last_asking and last_asking is not self.asking and last_asking.keyed:
+            self.activity.note_answer(now)
+        if last_asking is not self.asking:
+            self._clock.wake(now)
+        if fresh or (last_reading and last_asking is not self.asking):
+            self._observed = (reading, self.asking)
+            self.activity.observe(reading, now, prompt=self.asking is not None)
+        self.activity.advance(now)
+        self._clock.wake(self.activity.deadline())
+
+    def _live_dialog(self) -> Dialog | None:
+        dialog = scoring.hidden_read(self.reading, self.sight.view, self._context)
+        dialog = dialog or self._read_dialog
+        if dialog is None or not dialog.on_a_line:
+            self.waiting, self._entered = Waiting.UNKNOWN, None
+            return dialog
+        self.waiting = self._context.host.pty.waiting()
+        if self.waiting is Waiting.ELSEWHERE:
+            least, most = PROBE_MS
+            quiet = self._clock.now - self.sight.changed_at
+            self._clock.wake(self._clock.now + min(most, max(least, quiet)))
+        # An answered question stays the last line while its program works in silence.
+        spent = dialog.identity == self._entered and not (dialog.at_cursor or self.waiting.for_keys)
+        return None if spent else dialog
+
+    def _follow_tool(self) -> None:
+        activity = self.activity
+        if State.TOOL_EXECUTING not in (activity.state, activity.stalled_in):
+            self._effort.rest()
+        elif self._effort.is_busy(every_ms=min(5000, self._context.settings.tool_stall_ms / 4)):
+            activity.note_tool_cpu(self._clock.now)
+            activity.advance(self._clock.now)

@@ -1,0 +1,165 @@
+"""Submits a message, and makes sure that it was taken, once.
+
+The CLIs take a quick Enter as part of a paste, and any text as an answer to a dialog. So the text
+is pasted into an empty box, and Enter follows only while it is seen standing there.
+"""
+
+from __future__ import annotations
+
+import regex
+
+from unstuck import limits
+from unstuck.core.context import Context
+from unstuck.core.routines import Routine, Wait
+from unstuck.detect.watch import Watch
+from unstuck.errors import Code, UnstuckError
+from unstuck.keys.keyboard import Deed, Keyboard
+from unstuck.shapes import Actor
+
+START_UP_MS = 60_000
+BOX_FLASH_MS = 600
+"""Gemini CLI shows its box for a moment before a start-up dialog."""
+ECHO_MS = 10_000
+SUBMIT_MS = 3000
+ENTERS = 3
+LINE_MODE_BYTES = 4095
+
+_CONTROL = regex.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Messenger:
+    def __init__(self, context: Context, watch: Watch, keyboard: Keyboard) -> None:
+        self.busy = False
+        self._context = context
+        self._watch = watch
+        self._keyboard = keyboard
+        self._settled_life: int | None = None
+
+    @property
+    def draft(self) -> str | None:
+        """What stands in the CLI's own box, or None when that doesn't have the keyboard."""
+        box = self._watch.reading.input_box
+        return box.draft if box and box.own and not self._watch.asking else None
+
+    def send(self, text: str, deed: Deed | None = None) -> Routine:
+        """Without a deed it is a person's message, which is typing and is not put on record."""
+        text = _pasteable(text)
+        if not (yield Wait(START_UP_MS, lambda: not self.busy)):
+            raise UnstuckError(Code.TIMED_OUT, "An earlier message is still being sent")
+        self.busy = True
+        try:
+            if self._watch.is_agent:
+                yield from self._send_to_box(text, deed)
+            elif deed:
+                raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It has no input box for a message")
+            else:
+                yield from self._send_to_program(text)
+        finally:
+            self.busy = False
+
+    def submit_draft(self) -> Routine:
+        watch, started = self._watch, self._context.clock.now
+        for _ in range(ENTERS):
+            yield Wait(SUBMIT_MS, watch.look)
+            self._require_free_keyboard()
+            if not self.draft or watch.typed_at > started:
+                raise UnstuckError(
+                    Code.DIALOG_IN_THE_WAY, "The input box changed under the message"
+                )
+            self._keyboard.write("\r")
+            if (yield Wait(SUBMIT_MS, lambda: not self.draft or watch.exited)):
+                watch.turns.note_message()
+                return
+        raise UnstuckError(Code.TIMED_OUT, "The message stands in the box, but Enter won't send it")
+
+    def _send_to_box(self, text: str, deed: Deed | None) -> Routine:
+        watch, life = self._watch, self._watch.life
+        yield from self._await_box()
+        if self.draft:
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft is in the input box")
+        if deed:
+            if deed.actor is not Actor.PERSON and watch.working:
+                raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The agent is at work")
+            self._keyboard.record(deed, f"{text}\r")
+        line = self._context.host.pty.line_settings()
+        if line and line.line_mode:
+            yield from self._send_to_program(text)
+            return
+        self._keyboard.write(self._as_paste(text))
+        pasted_at = self._context.clock.now
+        shown = yield Wait(ECHO_MS, lambda: self.draft or watch.asking or watch.exited)
+        yield Wait(self._context.profile.submit_pause_ms)
+        if not shown or watch.life != life or watch.typed_at > pasted_at:
+            cause = "The input box changed under" if shown else "The input box never showed"
+            raise UnstuckError(Code.TIMED_OUT, f"{cause} the message, so it was not sent")
+        yield from self.submit_draft()
+
+    def _await_box(self) -> Routine:
+        watch = self._watch
+
+        def decided() -> bool:
+            left = watch.has_shown_box and watch.reading.input_box is not None
+            return bool(self.draft is not None or left or watch.asking or watch.exited)
+
+        watch.look()
+        if self._settled_life != watch.life:
+            yield Wait(START_UP_MS, lambda: decided() or self._context.host.pty.at_stray_shell())
+            yield Wait(BOX_FLASH_MS, lambda: watch.asking or watch.turns.open)
+        # A prompt that was just answered may take a moment to leave.
+        yield Wait(SUBMIT_MS, lambda: not (watch.asking and watch.asking.keyed))
+        yield Wait(SUBMIT_MS, lambda: watch.look() and decided())
+        self._require_free_keyboard()
+        if self.draft is None:
+            if watch.reading.input_box:
+                raise _left_a_shell()
+            raise UnstuckError(Code.TIMED_OUT, "The agent's input box is not on screen")
+        self._settled_life = watch.life
+
+    def _send_to_program(self, text: str) -> Routine:
+        watch, pty = self._watch, self._context.host.pty
+        watch.look()
+        self._require_free_keyboard()
+        if watch.reading.input_box and watch.reading.input_box.draft:
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft stands at the prompt")
+        line = pty.line_settings()
+        if line and line.line_mode:
+            longest = max(len(part.encode()) for part in text.split("\n"))
+            limits.require_within(
+                "bytes in a line that the terminal edits", longest, LINE_MODE_BYTES
+            )
+            self._keyboard.write(f"{text}\r")
+            return
+        self._keyboard.write(self._as_paste(text))
+        yield Wait(self._context.profile.submit_pause_ms)
+        watch.look()
+        # The echo of a message that ends in a question mark can look like a question.
+        if watch.exited or (watch.asking and not watch.asking.dialog.on_a_line):
+            self._require_free_keyboard()
+        self._keyboard.write("\r")
+
+    def _require_free_keyboard(self) -> None:
+        watch = self._watch
+        if watch.exited:
+            raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
+        if watch.asking:
+            kind = watch.asking.dialog.kind
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"A dialog ({kind}) is in the way")
+        if self._context.host.pty.at_stray_shell():
+            raise _left_a_shell()
+
+    def _as_paste(self, text: str) -> str:
+        return f"\x1b[200~{text}\x1b[201~" if self._watch.sight.view.bracketed_paste else text
+
+
+def _left_a_shell() -> UnstuckError:
+    return UnstuckError(Code.AGENT_EXITED, "The agent has exited and left a shell behind")
+
+
+def _pasteable(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
+    if found := _CONTROL.search(text):
+        cause = f"text: holds the control character {found[0]!r}; agent/input sends raw keys"
+        raise UnstuckError(Code.INVALID_PARAMS, cause)
+    if not text.strip():
+        raise UnstuckError(Code.INVALID_PARAMS, "text: must not be blank")
+    return text

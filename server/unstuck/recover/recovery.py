@@ -1,0 +1,238 @@
+"""Follows an episode of trouble: recommends the next step, and in `unattended` takes it.
+
+An episode lasts until there is real progress or a person steps in. Steps are counted within it, so
+that a reminder which only brings the same error back leads on to the next step, and at last to a
+person.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+
+from attrs import define
+
+from unstuck.core.context import Context
+from unstuck.core.routines import Done, Routine, Task, is_running
+from unstuck.detect.watch import Watch
+from unstuck.errors import Code, UnstuckError
+from unstuck.keys.keyboard import Deed, Keyboard
+from unstuck.recover import rules
+from unstuck.recover.consultation import Advice, Question
+from unstuck.recover.resets import reset_time
+from unstuck.recover.rules import Problem, Trouble
+from unstuck.recover.stagger import Stagger
+from unstuck.recover.steps import Steps
+from unstuck.shapes import Actor, Mode, Recommendation, State, Step
+
+HOUR_MS = 3_600_000
+PERSON_PRESENT_MS = 10_000
+RESET_MARGIN_MS = 2000
+
+
+@define(eq=False)
+class _Plan:
+    problem: Problem
+    advice: Advice
+    since: float
+    due: float | None
+    due_at: int | None = None
+    reset_at: int | None = None
+    question: Question | None = None
+    """Set while the LLM is being asked."""
+
+
+class Recovery:
+    def __init__(
+        self, context: Context, watch: Watch, keyboard: Keyboard, steps: Steps, stagger: Stagger
+    ) -> None:
+        self._context, self._clock = context, context.clock
+        self._watch, self._keyboard, self._steps, self._stagger = watch, keyboard, steps, stagger
+        self._plan: _Plan | None = None
+        self._task: Task | None = None
+        self._automatic = False
+        self._taken: Counter[Trouble] = Counter()
+        self._history: list[Step] = []
+        self._restarts: deque[float] = deque(maxlen=1000)
+        self._turns_finished = 0
+        self._setback = ""
+
+    @property
+    def healing(self) -> str | None:
+        if not is_running(self._task):
+            return None
+        return self._plan.advice.reason if self._plan else "Bringing it back"
+
+    @property
+    def recommendation(self) -> Recommendation | None:
+        plan = self._plan
+        if plan is None or (plan.problem.trouble, plan.advice.step) == (Trouble.DONE, Step.NONE):
+            return None
+        advice, due_at = plan.advice, None if plan.due is None else plan.due_at
+        return Recommendation(advice.step, advice.reason, advice.source, due_at, plan.reset_at)
+
+    def update(self) -> None:
+        if is_running(self._task):
+            return
+        self._notice_progress()
+        problem = rules.diagnose(self._watch)
+        if problem is None:
+            self._plan = None
+        elif self._plan is None or self._plan.problem.trouble is not problem.trouble:
+            self._plan = self._make_plan(problem)
+        if self._plan and self._context.mode is Mode.UNATTENDED and self._is_due(self._plan):
+            self._take(self._plan, Actor.RECOVERY)
+
+    def advised(self, question: Question, advice: Advice | None) -> None:
+        plan = self._plan
+        if plan is None or plan.question is not question:
+            return
+        plan.question = None
+        trouble = plan.problem.trouble
+        allowed = advice and rules.may_replace(plan.advice.step, advice.step, trouble)
+        if advice and allowed and not self._what_prevents(advice.step, trouble):
+            plan.advice = advice
+            self._schedule(plan)
+
+    def take_now(self, done: Done) -> None:
+        if is_running(self._task):
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A recovery step is under way")
+        if self._plan is None or self._plan.advice.step is Step.NONE:
+            raise UnstuckError(Code.INVALID_REQUEST, "No step is recommended for this agent now")
+        self._take(self._plan, Actor.PERSON, done)
+
+    def carry_on(self) -> None:
+        self._run(self._steps.carry_on(Actor.RECOVERY), None)
+
+    def note_person(self) -> None:
+        """A person's message or restart begins a new episode."""
+        self._taken.clear()
+        self._history, self._setback, self._plan = [], "", None
+
+    def abandon_step(self) -> None:
+        if self._task:
+            self._task.stop()
+
+    def abandon_automatic_step(self) -> None:
+        if self._automatic:
+            self.abandon_step()
+
+    def replan(self) -> None:
+        if self._plan and self._plan.due is not None:
+            self._schedule(self._plan)
+
+    def _notice_progress(self) -> None:
+        watch = self._watch
+        finished = watch.turns.finished > self._turns_finished
+        self._turns_finished = watch.turns.finished
+        if self._history and (finished or watch.activity.state is State.TOOL_EXECUTING):
+            kept = self._taken[Trouble.DONE]
+            self._taken = Counter({Trouble.DONE: kept})
+            self._history, self._setback = [], ""
+
+    def _make_plan(self, problem: Problem) -> _Plan:
+        trouble, taken, context = problem.trouble, self._taken[problem.trouble], self._context
+        step = rules.next_step(trouble, taken, context.settings)
+        reason = trouble.value
+        if lack := self._what_prevents(step, trouble):
+            step = Step.NONE if trouble in rules.HARMLESS else Step.ESCALATE
+            reason += f", and {lack}"
+        elif step is Step.ESCALATE and taken:
+            reason += f", and {', '.join(self._history)} did not help"
+        plan = _Plan(problem, Advice(step, reason + self._setback), self._clock.now, None)
+        if trouble is Trouble.LIMIT:
+            plan.reset_at = reset_time(problem.message or "", self._clock.epoch, context.zone)
+        self._schedule(plan)
+        if trouble not in rules.HARMLESS:
+            question = self._question(plan)
+            plan.question = question if context.host.consult(question) else None
+        return plan
+
+    def _what_prevents(self, step: Step, trouble: Trouble) -> str | None:
+        if step is Step.RESTART:
+            recent = sum(at > self._clock.now - HOUR_MS for at in self._restarts)
+            if recent >= self._context.settings.max_restarts:
+                return f"it has been restarted {recent} times within an hour"
+        if step is Step.REMIND or (step is Step.RESTART and trouble is not Trouble.FAILED):
+            # What bars a message, such as a draft, would be lost in a restart.
+            return self._steps.why_no_reminder()
+        return None
+
+    def _schedule(self, plan: _Plan) -> None:
+        step, trouble = plan.advice.step, plan.problem.trouble
+        if step is Step.NONE and trouble in rules.HARMLESS:
+            plan.due = None
+            return
+        taken = self._taken[trouble]
+        plan.due = plan.since + rules.wait_before(step, trouble, taken, self._context.settings)
+        plan.due_at = self._clock.to_epoch(plan.due)
+        if plan.reset_at and step is not Step.ESCALATE:
+            # A reset that has passed without helping is no reason to hurry.
+            plan.due = plan.due if taken and plan.reset_at <= self._clock.epoch else plan.since
+            plan.due_at = max(self._clock.to_epoch(plan.due), plan.reset_at + RESET_MARGIN_MS)
+
+    def _is_due(self, plan: _Plan) -> bool:
+        clock, watch = self._clock, self._watch
+        if plan.due is None or plan.question or not clock.reached(plan.due):
+            return False
+        if plan.advice.step is Step.ESCALATE:
+            return True
+        if watch.asking and watch.asking.cancelled:
+            return False
+        if plan.reset_at and not clock.reached_epoch(plan.reset_at + RESET_MARGIN_MS):
+            return False
+        if not watch.exited and not clock.reached(watch.typed_at + PERSON_PRESENT_MS):
+            return False
+        if plan.problem.trouble is not Trouble.LIMIT:
+            return True
+        gap = self._context.settings.limit_stagger_ms
+        return clock.reached(
+            clock.now + self._stagger.claim(self._context.program, clock.epoch, gap)
+        )
+
+    def _take(self, plan: _Plan, actor: Actor, done: Done | None = None) -> None:
+        step, reason = plan.advice.step, plan.advice.reason
+        self._clock.wake(self._clock.now)
+        plan.due = None
+        if step is Step.ESCALATE:
+            self._keyboard.note(Deed(actor, "escalate", reason), self._watch.asking)
+            self._context.host.alert(reason)
+            if done:
+                done(None)
+            return
+        self._taken[plan.problem.trouble] += 1
+        self._history.append(step)
+        if step is Step.REMIND:
+            self._run(self._steps.remind(actor, reason), done)
+        elif step is Step.RESTART:
+            self._restarts.append(self._clock.now)
+            self._run(self._steps.restart(actor, reason, carry_on=True), done)
+        else:
+            self._plan = None
+
+    def _run(self, routine: Routine, done: Done | None) -> None:
+        def finished(error: Exception | None) -> None:
+            self._plan = None
+            self._setback = f" (the last step failed: {error})" if error else ""
+            if done:
+                done(error)
+            elif error and rules.diagnose(self._watch) is None:
+                # No trouble is left on screen to bring a next step, so say it now.
+                self._keyboard.note(Deed(Actor.RECOVERY, "escalate", str(error)))
+                self._context.host.alert(str(error))
+
+        self._automatic = done is None
+        self._task = self._context.routines.start(routine, finished)
+
+    def _question(self, plan: _Plan) -> Question:
+        watch, activity = self._watch, self._watch.activity
+        return Question(
+            cli=self._context.profile.name,
+            state=activity.state,
+            stalled_in=activity.stalled_in,
+            seconds=int((self._clock.now - activity.last_progress) / 1000),
+            error=plan.problem.message,
+            exit_code=watch.exit_code,
+            steps_taken=tuple(self._history),
+            suggested=plan.advice,
+            screen=watch.sight.view.rows,
+        )

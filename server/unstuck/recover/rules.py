@@ -1,0 +1,116 @@
+"""The default analyzer: for each kind of trouble, the steps to take in turn, and when."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+from attrs import frozen
+
+from unstuck.detect.watch import Watch
+from unstuck.recover.failures import ErrorKind, classify_error
+from unstuck.settings import Settings
+from unstuck.shapes import PromptKind, State, Step
+
+LONGEST_BACKOFF_MS = 3_600_000
+
+
+class Trouble(Enum):
+    RETRYING = "The CLI is retrying by itself"
+    PASSING_ERROR = "The turn ended in an error that should pass"
+    LIMIT = "A rate or usage limit was reached"
+    ACCOUNT_ERROR = "The key, login or account needs a person"
+    UNKNOWN_ERROR = "The turn ended in an error"
+    HUNG = "The model has stopped making progress"
+    STALLED_TOOL = "A tool makes no progress, and a running tool is never interrupted"
+    STALLED_COMPACTING = "Compacting makes no progress"
+    UNANSWERED = "Nobody has answered its prompt"
+    FAILED = "The process failed, or was killed from outside"
+    DONE = "It has finished its turn"
+
+
+class _Count(Enum):
+    REMINDERS = auto()
+    RESTARTS = auto()
+    KEEP_GOING = auto()
+
+
+_STEPS: dict[Trouble, tuple[tuple[Step, int | _Count], ...]] = {
+    Trouble.PASSING_ERROR: ((Step.REMIND, _Count.REMINDERS),),
+    Trouble.LIMIT: ((Step.REMIND, _Count.REMINDERS),),
+    Trouble.UNKNOWN_ERROR: ((Step.REMIND, 1),),
+    Trouble.HUNG: ((Step.REMIND, 1), (Step.RESTART, 1)),
+    Trouble.FAILED: ((Step.RESTART, _Count.RESTARTS),),
+    Trouble.DONE: ((Step.REMIND, _Count.KEEP_GOING),),
+}
+"""When these are used up, or there are none, the step is `escalate`."""
+
+HARMLESS = frozenset({Trouble.RETRYING, Trouble.DONE})
+"""These end in `none` instead, and no LLM is asked about them."""
+
+_ERRORS = {
+    ErrorKind.PASSING: Trouble.PASSING_ERROR,
+    ErrorKind.LIMIT: Trouble.LIMIT,
+    ErrorKind.ACCOUNT: Trouble.ACCOUNT_ERROR,
+    ErrorKind.OTHER: Trouble.UNKNOWN_ERROR,
+}
+_STALLS: dict[State | None, Trouble] = {
+    State.THINKING: Trouble.HUNG,
+    State.GENERATING: Trouble.HUNG,
+    State.TOOL_EXECUTING: Trouble.STALLED_TOOL,
+    State.COMPACTING: Trouble.STALLED_COMPACTING,
+}
+
+
+@frozen
+class Problem:
+    trouble: Trouble
+    message: str | None = None
+
+
+def diagnose(watch: Watch) -> Problem | None:
+    activity, reading = watch.activity, watch.reading
+    if watch.exited:
+        return Problem(Trouble.FAILED) if watch.failed else None
+    if watch.asking:
+        if watch.asking.dialog.kind is PromptKind.LIMIT:
+            return Problem(Trouble.LIMIT, watch.asking.dialog.text)
+        return Problem(Trouble.UNANSWERED) if activity.state is State.STALLED else None
+    if activity.state is State.ERROR and reading.state is State.ERROR:
+        message = reading.error or ""
+        trouble = Trouble.RETRYING if reading.retrying else _ERRORS[classify_error(message)]
+        return Problem(trouble, message)
+    if activity.state is State.STALLED and activity.stalled_in in _STALLS:
+        return Problem(_STALLS[activity.stalled_in])
+    return None if watch.turns.answer is None else Problem(Trouble.DONE)
+
+
+def next_step(trouble: Trouble, taken: int, settings: Settings) -> Step:
+    counts = {
+        _Count.REMINDERS: settings.max_reminders,
+        _Count.RESTARTS: settings.max_restarts,
+        _Count.KEEP_GOING: settings.keep_going,
+    }
+    for step, count in _STEPS.get(trouble, ()):
+        taken -= counts[count] if isinstance(count, _Count) else count
+        if taken < 0:
+            return step
+    return Step.NONE if trouble in HARMLESS else Step.ESCALATE
+
+
+def wait_before(step: Step, trouble: Trouble, taken: int, settings: Settings) -> int:
+    """From when the trouble began, or the step before ended."""
+    base = settings.recovery_backoff_ms
+    # A limit that names no reset may last hours, so its waits grow faster.
+    growth: int = (4 if trouble is Trouble.LIMIT else 2) ** min(taken, 20)
+    if trouble is Trouble.HUNG:
+        return settings.remind_after_ms + min(base * (growth - 1), LONGEST_BACKOFF_MS)
+    if step is Step.ESCALATE or trouble is Trouble.DONE:
+        return 0
+    return min(base * growth, LONGEST_BACKOFF_MS)
+
+
+def may_replace(ruled: Step, advised: Step, trouble: Trouble) -> bool:
+    """An LLM may choose among the steps, but can't act where the rules would call a person."""
+    if ruled is Step.ESCALATE:
+        return advised is Step.ESCALATE
+    return not (trouble is Trouble.FAILED and advised is Step.REMIND)

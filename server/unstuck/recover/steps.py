@@ -1,0 +1,144 @@
+"""How a reminder and a restart are carried out."""
+
+from __future__ import annotations
+
+import regex
+
+from unstuck.approve import readiness
+from unstuck.approve.approver import Approver
+from unstuck.core.context import Context
+from unstuck.core.routines import Routine, Wait
+from unstuck.detect.askings import Asking
+from unstuck.detect.reading import Choice
+from unstuck.detect.watch import Watch
+from unstuck.errors import Code, UnstuckError
+from unstuck.keys.keyboard import Deed, Keyboard
+from unstuck.keys.messenger import START_UP_MS, Messenger
+from unstuck.shapes import Actor, PromptKind, State
+
+REACTION_MS = 10_000
+SETTLE_MS = 1000
+RESTART_MS = 30_000
+
+_WAYS_TO_WAIT = (r"(?i)\bwait\b", r"(?i)\b(?:keep trying|try again|retry)\b", r"(?i)^stop\b")
+_SPENDS = regex.compile(
+    r"(?i)upgrad|\bbuy|purchas|\bpa(?:y|id)|credit|billing|extra|overage|fund|top.?up|switch"
+    r"|\bplan\b|subscri|api key|request more|admin|[$€£]"
+)
+
+
+class Steps:
+    def __init__(
+        self,
+        context: Context,
+        watch: Watch,
+        keyboard: Keyboard,
+        messenger: Messenger,
+        approver: Approver,
+    ) -> None:
+        self._context, self._watch, self._keyboard = context, watch, keyboard
+        self._messenger, self._approver = messenger, approver
+        self._restart: tuple[bool, UnstuckError | None] | None = None
+
+    def why_no_reminder(self) -> str | None:
+        watch = self._watch
+        if watch.asking:
+            safe = watch.asking.dialog.kind is PromptKind.LIMIT and _way_to_wait(watch.asking)
+            return None if safe else "its dialog offers no option that only waits"
+        if not watch.is_agent:
+            return "it has no input box for a message"
+        return "a draft is in its input box" if self._messenger.draft else None
+
+    def remind(self, actor: Actor, reason: str) -> Routine:
+        watch, deed = self._watch, Deed(actor, "remind", reason)
+        watch.look()
+        if lack := self.why_no_reminder():
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be reminded: {lack}")
+        if watch.asking:
+            yield from self._leave_limit_dialog(watch.asking, actor)
+            if watch.working or watch.asking:
+                return
+        elif watch.working:
+            yield from self._interrupt(actor, reason)
+            if self._messenger.draft:
+                # The box was empty before our Esc, so this is the message that was cut short.
+                self._keyboard.record(
+                    Deed(actor, "remind", f"{reason}; sent its message again"), "\r"
+                )
+                yield from self._messenger.submit_draft()
+                return
+        yield from self._messenger.send(self._context.settings.remind_message, deed)
+
+    def restart(self, actor: Actor, reason: str, *, carry_on: bool) -> Routine:
+        mid_turn, self._restart = self._watch.turns.open, None
+        self._keyboard.note(Deed(actor, "restart", reason))
+        self._context.host.restart()
+        yield Wait(RESTART_MS, lambda: self._restart)
+        resumed, error = self._restart or (False, UnstuckError(Code.TIMED_OUT, "It would not end"))
+        if error:
+            raise error
+        if carry_on and mid_turn and resumed:
+            yield from self.carry_on(actor)
+
+    def carry_on(self, actor: Actor) -> Routine:
+        """A resumed conversation only waits, so it has to be told to go on."""
+        watch, typed_at = self._watch, self._watch.typed_at
+        watch.turns.open = False
+
+        def at_rest() -> bool:
+            return watch.exited or (self._messenger.draft is not None and not watch.working)
+
+        try:
+            yield Wait(START_UP_MS, at_rest)
+            yield Wait(SETTLE_MS)
+            yield Wait(START_UP_MS, at_rest)
+            if watch.typed_at == typed_at:
+                deed = Deed(actor, "remind", "It was restarted in the middle of a turn")
+                yield from self._messenger.send(self._context.settings.remind_message, deed)
+        finally:
+            watch.turns.open = True
+
+    def note_restarted(self, *, resumed: bool, error: UnstuckError | None = None) -> None:
+        self._restart = (resumed, error)
+
+    def _interrupt(self, actor: Actor, reason: str) -> Routine:
+        watch, key = self._watch, self._context.profile.interrupt
+        if (
+            key is None
+            or self._messenger.draft is None
+            or watch.reading.state is State.TOOL_EXECUTING
+        ):
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "Its turn can't be interrupted safely")
+        typed_at = watch.typed_at
+        self._keyboard.press(Deed(actor, "interrupt", reason), key)
+        if not (yield Wait(REACTION_MS, lambda: not watch.working or watch.exited)):
+            raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
+        yield Wait(SETTLE_MS)
+        if watch.typed_at > typed_at:
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A person has taken over")
+
+    def _leave_limit_dialog(self, asking: Asking, actor: Actor) -> Routine:
+        watch, context = self._watch, self._context
+
+        def decided() -> bool:
+            gone = watch.asking is not asking
+            return gone or (watch.look() and not readiness.what_blocks(asking, watch, context))
+
+        ready = yield Wait(REACTION_MS, decided)
+        case, choice = self._approver.case, _way_to_wait(asking)
+        if not (
+            ready and choice and choice.keys and case and case.asking is watch.asking is asking
+        ):
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The limit dialog changed, or is in use")
+        deed = Deed(actor, "answer", f"The wait is over; chose {choice.label!r}")
+        if failure := self._approver.answer(deed, choice.keys):
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, failure)
+        if not (yield Wait(REACTION_MS, lambda: watch.asking is not asking)):
+            raise UnstuckError(Code.TIMED_OUT, "The limit dialog ignored its key")
+        yield Wait(SETTLE_MS * 2)
+
+
+def _way_to_wait(asking: Asking) -> Choice | None:
+    free = [each for each in asking.dialog.choices if each.keys and not _SPENDS.search(each.label)]
+    wanted = (each for way in _WAYS_TO_WAIT for each in free if regex.search(way, each.label))
+    return next(wanted, None)

@@ -1,0 +1,122 @@
+"""A person's answers to a prompt. They override the guard, but never reach another prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from unstuck.approve import ladder, readiness
+from unstuck.core.routines import Routine, Wait
+from unstuck.detect.askings import Asking
+from unstuck.detect.reading import Dialog, Keys
+from unstuck.errors import Code, UnstuckError
+from unstuck.keys.keyboard import Deed
+from unstuck.session.parts import Parts
+from unstuck.shapes import Actor, OptionKind, Phase
+
+OWN_KEY_MS = 500
+"""How long a key typed in the terminal has to take effect before an answer is added to it."""
+REDRAW_MS = 8000
+REPLY_MS = 1000
+
+_Choosing = Callable[[Dialog], tuple[str, Keys]]
+
+
+def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routine:
+    def choose(dialog: Dialog) -> tuple[str, Keys]:
+        if option_id is not None:
+            return _option(dialog, option_id)
+        if dialog.approve or ladder.needs_ladder(dialog):
+            return "approve", dialog.approve or ladder.ENTER
+        cause = f"optionId: this prompt ({dialog.kind}) has no option that allows once"
+        raise UnstuckError(Code.INVALID_PARAMS, cause + _on_offer(dialog))
+
+    return _answer(parts, prompt_id, choose, refusing=False)
+
+
+def deny(parts: Parts, prompt_id: str | None) -> Routine:
+    def choose(dialog: Dialog) -> tuple[str, Keys]:
+        if dialog.deny or ladder.needs_ladder(dialog):
+            return "deny", dialog.deny or ("n", "\r")
+        cause = f"No key is known that refuses this prompt ({dialog.kind})"
+        raise UnstuckError(Code.DIALOG_IN_THE_WAY, cause + _on_offer(dialog))
+
+    return _answer(parts, prompt_id, choose, refusing=True)
+
+
+def force(parts: Parts) -> None:
+    deed = Deed(Actor.PERSON, "force", "A person forced Enter")
+    parts.keyboard.press(deed, "\r", parts.watch.asking)
+    parts.approver.note_answer(deed, "\r")
+
+
+def allow_here(parts: Parts, prompt_id: str | None) -> Routine:
+    asking = pending(parts, prompt_id)
+    if not parts.approver.gate.can_allow_here(asking):
+        cause = "Only a command that is read whole, and fits no `hold` pattern, can be allowed"
+        raise UnstuckError(Code.INVALID_PARAMS, f"promptId: {cause}")
+    project = parts.context.place.project
+    parts.context.host.memory.allow(project, asking.fullest.subject or "")
+    parts.keyboard.note(Deed(Actor.PERSON, "allow", f"Allowed in {project} from now on"), asking)
+    yield from approve(parts, asking.id, None)
+
+
+def cancel(parts: Parts, prompt_id: str | None) -> None:
+    asking = pending(parts, prompt_id)
+    if not asking.cancelled:
+        asking.cancelled = True
+        parts.keyboard.note(Deed(Actor.PERSON, "cancel", "Left for a person"), asking)
+
+
+def pending(parts: Parts, prompt_id: str | None) -> Asking:
+    asking, case = parts.watch.asking, parts.approver.case
+    if asking is None or prompt_id not in (None, asking.id):
+        cause = f"Prompt {prompt_id} is not pending" if prompt_id else "No prompt is pending"
+        raise UnstuckError(Code.NO_SUCH_PROMPT, f"{cause}; nothing was typed")
+    if case and case.asking is asking and parts.approver.phase is Phase.APPROVING:
+        raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {asking.id} has been answered already")
+    return asking
+
+
+def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing: bool) -> Routine:
+    watch, context = parts.watch, parts.context
+    asking = pending(parts, prompt_id)
+
+    def gone() -> bool:
+        return watch.asking is not asking
+
+    def drawn() -> bool:
+        return watch.look() and asking.absent_since is None and not parts.repainter.is_tall
+
+    own_key = watch.typed_at + OWN_KEY_MS if asking.keyed else 0
+    start = max(own_key, readiness.takes_keys_from(asking, context))
+    # The countdown must not overtake a person's denial while this waits for the screen.
+    asking.people_answering += 1
+    try:
+        yield Wait(start - context.clock.now, gone)
+        if not (yield Wait(REDRAW_MS, lambda: drawn() or gone())):
+            raise UnstuckError(Code.TIMED_OUT, "The prompt is being redrawn; nothing was typed")
+    finally:
+        asking.people_answering -= 1
+    dialog = pending(parts, asking.id).dialog
+    if dialog.obstacle and (dialog.on_a_line or not refusing):
+        raise UnstuckError(Code.DIALOG_IN_THE_WAY, dialog.obstacle)
+    action, keys = choose(dialog)
+    if failure := parts.approver.answer(Deed(Actor.PERSON, action, "A person answered"), keys):
+        raise UnstuckError(Code.LIMIT_PASSED, failure)
+    yield Wait(REPLY_MS, gone)
+
+
+def _option(dialog: Dialog, option_id: str) -> tuple[str, Keys]:
+    choice = next((each for each in dialog.choices if each.id == option_id), None)
+    if choice is None or choice.keys is None:
+        fault = "no key is known for" if choice else "the prompt has no"
+        raise UnstuckError(
+            Code.INVALID_PARAMS, f"optionId: {fault} option {option_id!r}{_on_offer(dialog)}"
+        )
+    actions = {OptionKind.ALLOW_ONCE: "approve", OptionKind.REJECT: "deny"}
+    return actions.get(choice.kind, "answer"), choice.keys
+
+
+def _on_offer(dialog: Dialog) -> str:
+    ids = ", ".join(choice.id for choice in dialog.choices if choice.keys)
+    return f"; its options are {ids}" if ids else "; answer it in the terminal"

@@ -1,0 +1,176 @@
+"""Turns the state of an agent's parts into a Snapshot, and says when that is news."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+
+from attrs import evolve, frozen
+
+from unstuck.detect.health import STUCK, assess_attention, assess_health, status_line
+from unstuck.session.parts import Parts
+from unstuck.shapes import (
+    Activity,
+    Approval,
+    Attention,
+    Health,
+    Phase,
+    Prompt,
+    PromptOption,
+    Snapshot,
+    Transition,
+)
+
+VELOCITY_NEWS_MS = 1000
+CHARACTERS_A_TOKEN = 4
+
+
+@frozen
+class _Standing:
+    health: Health
+    attention: Attention | None
+    prompt: Prompt | None
+    approval: Approval
+
+
+class Describer:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self._context, self._clock = parts.context, parts.context.clock
+        self._transitions: deque[Transition] = deque(maxlen=1000)
+        self._since = self._clock.epoch
+        self._news: tuple[object, ...] | None = None
+        self._velocity = 0.0
+        self._published_at = -math.inf
+        self._deadline: tuple[float | None, int | None] = (None, None)
+
+    def publish(self) -> None:
+        changes = self._parts.watch.activity.take_transitions()
+        transitions = [
+            Transition(each.from_, each.to, self._clock.to_epoch(each.at), each.trigger)
+            for each in changes
+        ]
+        if transitions:
+            self._transitions.extend(transitions)
+            self._since = transitions[-1].timestamp
+        standing = self._standing()
+        news, velocity = self._newsworthy(standing), self._parts.watch.activity.velocity
+        sped = velocity != self._velocity
+        if transitions or news != self._news or (sped and self._velocity_is_news()):
+            self._news, self._velocity, self._published_at = news, velocity, self._clock.now
+            snapshot = self._snapshot(standing)
+            for transition in transitions or (None,):
+                self._context.host.publish(snapshot, transition)
+
+    def snapshot(self, *, screen: bool = False) -> Snapshot:
+        snapshot = self._snapshot(self._standing())
+        rows = self._parts.watch.terminal.view().rows
+        return evolve(snapshot, screen=rows) if screen else snapshot
+
+    def _velocity_is_news(self) -> bool:
+        return self._clock.reached(self._published_at + VELOCITY_NEWS_MS)
+
+    def _newsworthy(self, standing: _Standing) -> tuple[object, ...]:
+        parts, prompt = self._parts, standing.prompt
+        activity, identity = parts.watch.activity, self._context.identity
+        return (
+            # A dialog's text may hold a timer or a blinking mark.
+            evolve(standing, prompt=evolve(prompt, text="")) if prompt else standing,
+            (activity.state, activity.tool, activity.error),
+            (identity.pid, identity.project, parts.repainter.size, self._at_input_box()),
+            parts.recovery.recommendation,
+        )
+
+    def _standing(self) -> _Standing:
+        parts = self._parts
+        healing = parts.recovery.healing or parts.silence.healing
+        since = parts.silence.since
+        health = assess_health(parts.watch, self._context, healing=healing, silent_since=since)
+        # A round of self-healing doesn't take back the call for a person, nor raise it anew.
+        stuck = health == STUCK or (parts.silence.healing is not None and self._was_stuck())
+        held = parts.approver.phase is Phase.HELD and parts.watch.asking is not None
+        attention = assess_attention(parts.watch, held=held, stuck=stuck and not parts.silence.seen)
+        return _Standing(health, attention, self._prompt(), self._approval())
+
+    def _was_stuck(self) -> bool:
+        last = self._news[0] if self._news else None
+        return isinstance(last, _Standing) and last.attention is Attention.STALLED
+
+    def _prompt(self) -> Prompt | None:
+        approver, asking = self._parts.approver, self._parts.watch.asking
+        if asking is None:
+            return None
+        dialog, verdict = asking.fullest, approver.gate.judge(asking)
+        guarded = bool(verdict and verdict.guarded)
+        return Prompt(
+            id=asking.id,
+            kind=dialog.kind,
+            subject=dialog.subject,
+            truncated=dialog.truncated,
+            text=dialog.text,
+            score=asking.score,
+            options=tuple(PromptOption(each.id, each.label, each.kind) for each in dialog.choices),
+            hold=approver.hold,
+            guarded=guarded,
+            can_allow_here=guarded and approver.gate.can_allow_here(asking),
+        )
+
+    def _approval(self) -> Approval:
+        context, approver = self._context, self._parts.approver
+        if approver.due != self._deadline[0]:
+            # Worked out once, since the two clocks drift against each other.
+            epoch = None if approver.due is None else self._clock.to_epoch(approver.due)
+            self._deadline = (approver.due, epoch)
+        return Approval(
+            mode=context.chosen_mode,
+            phase=approver.phase,
+            deadline=self._deadline[1],
+            notice=self._parts.watch.notice,
+            until=context.until,
+            paused=context.paused,
+        )
+
+    def _at_input_box(self) -> bool:
+        watch = self._parts.watch
+        return watch.reading.input_box is not None and not watch.asking and not watch.exited
+
+    def _snapshot(self, standing: _Standing) -> Snapshot:
+        parts, context, identity = self._parts, self._context, self._context.identity
+        kept = context.settings.transition_history_count
+        cols, rows = parts.repainter.size
+        return Snapshot(
+            agent_id=identity.agent_id,
+            name=identity.name,
+            pid=identity.pid,
+            cli_type=context.profile.name,
+            command=identity.command,
+            cwd=identity.cwd,
+            exit_code=parts.watch.exit_code,
+            activity=self._activity(),
+            health=standing.health,
+            attention=standing.attention,
+            prompt=standing.prompt,
+            approval=standing.approval,
+            status_line=status_line(parts.watch, context, standing.health),
+            transitions=tuple(self._transitions)[-kept:] if kept else (),
+            answer=parts.watch.turns.answer if standing.attention is Attention.DONE else None,
+            recommendation=parts.recovery.recommendation,
+            at_input_box=self._at_input_box(),
+            project=identity.project,
+            origin=identity.origin,
+            cols=cols,
+            rows=rows,
+        )
+
+    def _activity(self) -> Activity:
+        activity = self._parts.watch.activity
+        return Activity(
+            state=activity.state,
+            since=self._since,
+            duration=max(0, self._clock.epoch - self._since),
+            confidence=activity.confidence,
+            tool=activity.tool,
+            error=activity.error,
+            velocity=round(activity.velocity, 2),
+            token_velocity=round(activity.velocity / CHARACTERS_A_TOKEN * 60, 2),
+        )

@@ -1,0 +1,69 @@
+"""Says why an agent is read as it is, and why a key was or was not sent."""
+
+from __future__ import annotations
+
+from unstuck.approve import readiness
+from unstuck.detect.askings import QUIET_NEEDED_MS
+from unstuck.detect.scoring import score
+from unstuck.session.parts import Parts
+from unstuck.shapes import Evidence, Explanation, Mode, Phase, Snapshot
+
+
+def explain(parts: Parts, snapshot: Snapshot) -> Explanation:
+    reading, dialog = parts.watch.reading, parts.watch.dialog
+    rules = list(reading.evidence)
+    if dialog and dialog.rule not in {each.rule for each in rules}:
+        rules.append(Evidence(dialog.rule, dialog.question))
+    return Explanation(snapshot, tuple(rules), _signals(parts), _decision(parts))
+
+
+def _signals(parts: Parts) -> dict[str, str]:
+    view, pty = parts.watch.sight.view, parts.context.host.pty
+    line = pty.line_settings()
+    terminal = "unknown"
+    if line:
+        terminal = (
+            f"{'line' if line.line_mode else 'raw'} mode, echo {'on' if line.echo else 'off'}"
+        )
+    shown = "shown" if view.cursor_visible else "hidden"
+    return {
+        "title": view.title,
+        "status": ":".join(f"{name}={value}" for name, value in view.status.items()),
+        "cursor": f"row {view.cursor_row + 1}, character {view.cursor_index + 1}, {shown}",
+        "terminal": terminal,
+        "waiting": pty.waiting().value,
+    }
+
+
+def _decision(parts: Parts) -> str:
+    case, context = parts.approver.case, parts.context
+    if case is None:
+        return f"No key: {_without_a_prompt(parts)}."
+    phase = parts.approver.phase
+    if phase is Phase.APPROVING and case.deed:
+        return f"A key was sent by {case.deed.actor} ({case.deed.reason}); checking that it took."
+    if hold := parts.approver.hold:
+        return f"No key: {hold}."
+    if context.mode is Mode.MANUAL:
+        why = "automation is paused" if context.paused else "the mode is manual"
+        return f"No key: {why}. The guard passes it."
+    if block := readiness.what_blocks(case.asking, parts.watch, context):
+        return f"No key yet: {block}."
+    return "The guard passes it; its key is sent when the countdown ends."
+
+
+def _without_a_prompt(parts: Parts) -> str:
+    watch = parts.watch
+    if watch.exited:
+        return "the process has exited"
+    if watch.sight.fault:
+        return watch.sight.fault
+    if watch.dialog:
+        points = score(watch.dialog, watch.waiting)
+        quiet = QUIET_NEEDED_MS.get(points, 0) / 1000
+        return f"the last line may ask, but a score of {points} needs {quiet:g} s of quiet"
+    if watch.working:
+        return "work is under way, and nothing is asked"
+    if watch.reading.input_box:
+        return "it is at an input box, and nothing is asked"
+    return "nothing is seen to be asked"
