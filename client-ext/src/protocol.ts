@@ -104,7 +104,7 @@ export interface Action {
   timestamp: number;
   /** Who or what acted. */
   actor: Actor;
-  /** An open list: `approve`, `deny`, `answer`, `force`, `hold`, `cancel`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`. */
+  /** An open list: `approve`, `deny`, `answer`, `force`, `hold`, `cancel`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`. */
   action: string;
   /** What was typed. Empty when nothing was. */
   keys: string;
@@ -651,6 +651,10 @@ export interface SpawnParams {
   origin?: string | null;
   /** Attach from the first byte: `agent/output` follows the reply. */
   attach?: boolean | null;
+  /** The text colour of the client's terminal, as `#rrggbb`. An agent picks its theme by it. */
+  foreground?: string | null;
+  /** Its background colour, likewise. */
+  background?: string | null;
 }
 
 /** What an agent is doing. */

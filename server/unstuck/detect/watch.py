@@ -127,7 +127,7 @@ class Watch:
 
     def note_restart(self) -> None:
         self.sight = Sight(self._context, self.terminal.cols, self.terminal.rows)
-        self.exit_code = self._read_dialog = self._entered = None
+        self.exit_code = self.dialog = self._read_dialog = self._entered = None
         self.failed = self.half_typed = self.has_shown_box = False
         self.life += 1
         self.askings.forget()
@@ -142,7 +142,9 @@ class Watch:
                 self.is_agent = self.has_shown_box = True
             # A dialog hides the footer that shows the mode.
             self.notice = reading.notice or (None if reading.input_box else self.notice)
-        self.dialog = self._live_dialog()
+        if self.sight.unread_since is None:
+            # With output unread, the PTY would be ahead of the screen that it is weighed against.
+            self.dialog = self._live_dialog()
         score = scoring.score(self.dialog, self.waiting) if self.dialog else 0
         self.askings.update(self.dialog, score, self.sight.changed_at)
         last_reading, last_asking = self._observed

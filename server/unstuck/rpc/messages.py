@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from unstuck.checks import between, not_empty
+from unstuck.checks import between, colour, not_empty
 from unstuck.shapes import Action, Mode, Snapshot, Transition
 
 PROTOCOL_VERSION = 1
@@ -70,6 +70,10 @@ class SpawnParams:
     """Any label by which the client will know its own agents again."""
     attach: bool | None = None
     """Attach from the first byte: `agent/output` follows the reply."""
+    foreground: str | None = field(default=None, validator=colour)
+    """The text colour of the client's terminal, as `#rrggbb`. An agent picks its theme by it."""
+    background: str | None = field(default=None, validator=colour)
+    """Its background colour, likewise."""
 
 
 @frozen

@@ -1,0 +1,217 @@
+"""One live agent: a session, the process that it watches, and the session's host."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Callable
+
+from unstuck.agents import offspring, probes
+from unstuck.agents.books import Books
+from unstuck.agents.child import Child
+from unstuck.agents.conversations import Conversation
+from unstuck.agents.driver import Driver, clock_readings
+from unstuck.agents.launch import Launch
+from unstuck.agents.outreach import Outreach
+from unstuck.agents.projects import place_of
+from unstuck.agents.services import Services
+from unstuck.agents.spawning import spawn
+from unstuck.core.clock import Clock
+from unstuck.core.context import Context, Identity
+from unstuck.errors import Code, UnstuckError
+from unstuck.recover.consultation import Advice, Question
+from unstuck.session.session import Session
+from unstuck.shapes import Action, Mode, PromptKind, Snapshot, Transition
+
+CLEAN_EXIT_S = 3
+"""At a shutdown an agent may leave cleanly just before the server is told, and must stay listed."""
+
+log = logging.getLogger(__name__)
+
+
+class Agent:
+    def __init__(self, agent_id: str, name: str, launch: Launch, services: Services) -> None:
+        self.id, self.name, self.launch = agent_id, name, launch
+        self.run = secrets.token_hex(6)
+        self.memory = services.learned
+        self.books = Books(self.run, launch, services)
+        self.watchers: set[Callable[[Snapshot], None]] = set()
+        self.ending = False
+        """A person or the server is ending it."""
+        self.resumed = False
+        """This run of its program continues an earlier conversation."""
+        self._services, self._audience = services, services.audience
+        self._outreach = Outreach(launch.env, services)
+        self._conversation = Conversation(
+            launch.profile.name, launch.request.command, launch.cwd, launch.env, launch.conversation
+        )
+        self._restarting = False
+        self._stage: tuple[bool, str | None] | None = None
+        self.pty = self._start(launch.cols, launch.rows)
+        self._session = Session(self._new_context(), launch.cols, launch.rows, services.commons)
+        self.driver = Driver(self._session)
+
+    @property
+    def running(self) -> bool:
+        return self.pty.exit_code is None
+
+    @property
+    def awaits_restart(self) -> bool:
+        advice = self._session.parts.recovery.recommendation
+        due = advice is not None and advice.due_at is not None
+        return self._restarting or (due and self._session.context.mode is Mode.UNATTENDED)
+
+    def snapshot(self, *, screen: bool = False) -> Snapshot:
+        with self.driver as session:
+            return session.snapshot(screen=screen)
+
+    def screen_text(self) -> str:
+        return self._session.parts.watch.terminal.repaint()
+
+    def keep_books(self, snapshot: Snapshot) -> None:
+        self.books.note(snapshot)
+        if self.ending or not self.running:
+            return
+        mid_turn = self._session.parts.watch.turns.open
+        stage = (mid_turn, snapshot.activity.state)
+        if stage != self._stage:
+            self._stage = stage
+            self._conversation.refresh(self.pty.pid)
+            self._session.context.identity.project = self.launch.worktree.describe()
+        self.books.enrol(snapshot, self._conversation.id, mid_turn=mid_turn)
+
+    def begin_ending(self) -> None:
+        if self.running:
+            self.keep_books(self.snapshot())
+        self.ending = True
+        with self.driver as session:
+            session.ending_on_request()
+
+    def dispose(self) -> None:
+        with self.driver as session:
+            session.context.routines.stop_all(UnstuckError(Code.AGENT_EXITED, "The agent has gone"))
+        self.driver.stop()
+
+    # The rest is what `Host` asks for.
+
+    def record(self, action: Action) -> None:
+        self._services.audit.append(action)
+
+    def announce(self, action: Action) -> None:
+        if action.action == "enter" and action.reason.startswith("Warning"):
+            log.warning("%s: %s", self.name, action.reason)
+        self._services.metrics.count_action(action)
+        self._audience.acted(action)
+
+    def publish(self, snapshot: Snapshot, transition: Transition | None) -> None:
+        self._audience.state_changed(snapshot, transition)
+        for watcher in list(self.watchers):
+            watcher(snapshot)
+        self._services.metrics.observe(snapshot, time.monotonic() * 1000)
+        self._outreach.notice(snapshot, self._session.context.settings)
+        self.keep_books(snapshot)
+
+    def repaint_clients(self) -> None:
+        self._audience.repaint(self.id)
+
+    def prompt_began(self, lag_ms: float) -> None:
+        self._services.metrics.observe_detection(lag_ms / 1000)
+
+    def prompt_ended(self, kind: PromptKind, outcome: str) -> None:
+        self._services.metrics.count_prompt(kind, outcome)
+
+    def alert(self, reason: str) -> None:
+        self._outreach.alert(self.snapshot(), reason, self._session.context.settings)
+
+    def consult(self, question: Question) -> bool:
+        def answered(advice: Advice | None) -> None:
+            with self.driver as session:
+                session.advised(question, advice)
+
+        return self._outreach.consult(question, self._session.context.settings, answered)
+
+    def restart(self) -> None:
+        self.ending = False
+        if not self._restarting:
+            self._restarting = True
+            self._services.in_background(self._restart())
+
+    def fault(self, error: Exception) -> None:
+        log.error("a fault while watching %s", self.name, exc_info=error)
+
+    def _new_context(self) -> Context:
+        launch, request = self.launch, self.launch.request
+        identity = Identity(
+            agent_id=self.id,
+            run=self.run,
+            name=self.name,
+            pid=self.pty.pid,
+            command=request.command,
+            cwd=launch.cwd,
+            project=launch.worktree.describe(),
+            origin=request.origin,
+        )
+        return Context(
+            identity=identity,
+            profile=launch.profile,
+            place=place_of(launch.cwd, launch.worktree, launch.env),
+            settings=launch.settings,
+            clock=Clock(*clock_readings()),
+            host=self,
+            zone=launch.zone,
+            chosen_mode=launch.mode,
+            until=launch.until,
+            paused=self._services.paused,
+        )
+
+    def _start(self, cols: int, rows: int) -> Child:
+        launch, env = self.launch, self.launch.env | {offspring.MARKER: self.run}
+        self.resumed = self._conversation.resumes
+        return Child(
+            spawn(self._conversation.launch(), launch.cwd, env, cols, rows),
+            self._on_output,
+            self._on_exit,
+            cli=launch.profile.name if launch.profile.has_own_box else None,
+            is_shell=probes.is_interactive_shell(list(launch.request.command)),
+        )
+
+    async def _restart(self) -> None:
+        try:
+            if self.running:
+                self._conversation.refresh(self.pty.pid)
+            await offspring.end_all([self.pty.pid] if self.running else [], [self.run])
+            self.pty.reap()
+            if self.ending or self.running:
+                raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
+            self.pty = self._start(*self._session.parts.repainter.size)
+        except UnstuckError as error:
+            with self.driver as session:
+                session.restart_failed(error)
+                if self.pty.exit_code is not None:
+                    session.exited(self.pty.exit_code, on_request=self.ending)
+        else:
+            with self.driver as session:
+                session.restarted(self.pty.pid, resumed=self.resumed)
+            self.repaint_clients()
+        finally:
+            self._restarting = False
+
+    def _on_output(self, text: str) -> None:
+        with self.driver as session:
+            shown = session.output(text)
+        if shown:
+            self._audience.wrote(self.id, shown)
+
+    def _on_exit(self, code: int) -> None:
+        if self._restarting and not self.ending:
+            return
+        with self.driver as session:
+            session.exited(code, on_request=self.ending)
+            if not self.ending and not session.parts.watch.failed:
+                asyncio.get_running_loop().call_later(CLEAN_EXIT_S, self._leave_roster, self.pty)
+
+    def _leave_roster(self, child: Child) -> None:
+        if self.pty is child and not self._services.closing:
+            self.books.strike_off()

@@ -1,0 +1,191 @@
+"""One run of an agent's program, and the PTY that it runs in. Nothing here blocks."""
+
+from __future__ import annotations
+
+import asyncio
+import codecs
+import contextlib
+import fcntl
+import os
+import struct
+import termios
+import time
+from collections.abc import Callable
+
+import psutil
+from ptyprocess import PtyProcess, PtyProcessError
+
+from unstuck import limits
+from unstuck.agents import probes
+from unstuck.core.host import LineSettings, Waiting
+from unstuck.errors import Code, UnstuckError
+from unstuck.outlet import Outlet
+
+BATCH_BYTES = (4096, 256 * 1024)
+BATCH_S = 0.005
+"""A batch of output is sized to take about this long, so that a flood delays no other agent."""
+FULL_READ_BYTES = 1024
+LAST_OUTPUT_BYTES = 256 * 1024
+REPLY_BACKLOG_BYTES = 64 * 1024
+_TIOCGPTN = 0x80045430
+
+
+class Child:
+    def __init__(
+        self,
+        process: PtyProcess,
+        on_output: Callable[[str], None],
+        on_exit: Callable[[int], None],
+        *,
+        cli: str | None,
+        is_shell: bool,
+    ) -> None:
+        self.pid: int = process.pid
+        self.exit_code: int | None = None
+        self._process = process
+        self._descriptor: int = process.fd
+        self._on_output, self._on_exit = on_output, on_exit
+        self._cli, self._is_shell = cli, is_shell
+        self._terminal = self._terminal_name()
+        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        self._batch_bytes = BATCH_BYTES[0]
+        self._reading = True
+        self._outlet = Outlet(self._descriptor, drained=bool, broken=bool)
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(self._descriptor, self.drain)
+
+    def write(self, keys: str) -> None:
+        if self.exit_code is not None:
+            raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
+        try:
+            # The old mouse encoding sends bytes that are not UTF-8.
+            data = keys.encode(errors="surrogateescape")
+        except UnicodeError:
+            data = keys.encode(errors="replace")
+        queued = self._outlet.backlog + len(data)
+        limits.require_within("queued input in bytes", queued, limits.QUEUED_INPUT_BYTES)
+        self._outlet.write(data)
+
+    def reply(self, text: str) -> None:
+        if self._outlet.backlog < REPLY_BACKLOG_BYTES:
+            self._outlet.write(text.encode(errors="replace"))
+
+    def drain(self) -> None:
+        data = self._read(self._batch_bytes)
+        if len(data) < FULL_READ_BYTES:
+            self._deliver(data)
+            return
+        started = time.thread_time()
+        self._deliver(data)
+        fitting = len(data) * BATCH_S / max(time.thread_time() - started, 1e-6)
+        least, most = BATCH_BYTES
+        self._batch_bytes = int(max(least, min(most, fitting, self._batch_bytes * 2)))
+
+    def set_size(self, cols: int, rows: int) -> bool:
+        if self.exit_code is None:
+            with contextlib.suppress(OSError):
+                self._process.setwinsize(rows, cols)
+                return True
+        return False
+
+    def line_settings(self) -> LineSettings | None:
+        try:
+            flags = termios.tcgetattr(self._descriptor)[3] if self.exit_code is None else None
+        except termios.error:
+            return None
+        if flags is None:
+            return None
+        return LineSettings(bool(flags & termios.ICANON), bool(flags & termios.ECHO))
+
+    def waiting(self) -> Waiting:
+        group = self._foreground()
+        if group is None or self._terminal is None:
+            return Waiting.UNKNOWN
+        return probes.waiting(self.pid, group, self._terminal)
+
+    def has_unread_input(self) -> bool:
+        if self._outlet.backlog:
+            return True
+        if self._terminal and self.exit_code is None:
+            with contextlib.suppress(OSError):
+                other_end = os.open(self._terminal, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+                try:
+                    return _ask(other_end, termios.FIONREAD) > 0
+                finally:
+                    os.close(other_end)
+        return False
+
+    def at_stray_shell(self) -> bool:
+        group = self._foreground()
+        if group is None or self._is_shell:
+            return False
+        try:
+            return probes.is_interactive_shell(psutil.Process(group).cmdline())
+        except (psutil.Error, OSError):
+            return False
+
+    def work_seconds(self) -> float | None:
+        if self.exit_code is not None:
+            return None
+        return probes.work_seconds(self.pid, self._terminal or "", self._cli)
+
+    def reap(self) -> None:
+        """If it has ended, take its last output and close its terminal, as a hang-up would."""
+        with contextlib.suppress(PtyProcessError):
+            if self.exit_code is not None or self._process.isalive():
+                return
+        left = LAST_OUTPUT_BYTES
+        while left > 0 and (data := self._read(left)):
+            left -= len(data)
+            self._deliver(data)
+        self._stop_reading()
+        self._outlet.close()
+        status, signal = self._process.exitstatus, self._process.signalstatus
+        self.exit_code = 128 + signal if signal else status or 0
+        self._process.close()
+        self._on_exit(self.exit_code)
+
+    def _read(self, most: int) -> bytes:
+        chunks: list[bytes] = []
+        while self._reading and most > 0:
+            try:
+                chunk = os.read(self._descriptor, 65536)
+            except BlockingIOError:
+                break
+            except OSError:
+                chunk = b""
+            if not chunk:
+                self._stop_reading()
+            chunks.append(chunk)
+            most -= len(chunk)
+            if len(chunks) == 1 and len(chunk) < FULL_READ_BYTES:
+                break
+        return b"".join(chunks)
+
+    def _deliver(self, data: bytes) -> None:
+        if data and (text := self._decode(data)):
+            self._on_output(text)
+
+    def _stop_reading(self) -> None:
+        if self._reading:
+            self._reading = False
+            self._loop.remove_reader(self._descriptor)
+            # With nobody at the other end, a backlog would spin the loop.
+            self._outlet.close()
+
+    def _foreground(self) -> int | None:
+        try:
+            return (os.tcgetpgrp(self._descriptor) or None) if self.exit_code is None else None
+        except OSError:
+            return None
+
+    def _terminal_name(self) -> str | None:
+        try:
+            return f"/dev/pts/{_ask(self._descriptor, _TIOCGPTN)}" if psutil.LINUX else None
+        except OSError:
+            return None
+
+
+def _ask(descriptor: int, request: int) -> int:
+    answer: int = struct.unpack("i", fcntl.ioctl(descriptor, request, bytes(4)))[0]
+    return answer

@@ -1,0 +1,154 @@
+"""The set of agents that one server owns."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+from collections.abc import Collection, Iterator
+from itertools import count
+from pathlib import PurePath
+
+from attrs import evolve
+
+from unstuck import limits
+from unstuck.agents import offspring
+from unstuck.agents.agent import Agent
+from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
+from unstuck.agents.services import Services
+from unstuck.errors import Code, UnstuckError
+from unstuck.rpc.messages import SpawnParams
+from unstuck.shapes import Attention, Mode, Snapshot
+from unstuck.store.roster import Enrolment
+
+_URGENCY: dict[Attention | None, int] = {each: rank for rank, each in enumerate((*Attention, None))}
+
+
+class Fleet:
+    def __init__(self, services: Services) -> None:
+        self.services = services
+        self._agents: dict[str, Agent] = {}
+        self._numbers = count(1)
+        self._dropped_runs: list[str] = []
+        asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
+
+    def __iter__(self) -> Iterator[Agent]:
+        return iter(list(self._agents.values()))
+
+    def find(self, agent_id: str) -> Agent | None:
+        return self._agents.get(agent_id)
+
+    def get(self, agent_id: str) -> Agent:
+        if agent_id not in self._agents:
+            raise UnstuckError(Code.UNKNOWN_AGENT, f"No agent has the id {agent_id[:100]!r}")
+        return self._agents[agent_id]
+
+    def snapshots(self) -> list[Snapshot]:
+        return sorted((each.snapshot() for each in self), key=lambda each: _URGENCY[each.attention])
+
+    def start(self, launch: Launch) -> Agent:
+        if self.services.closing:
+            raise UnstuckError(Code.COULD_NOT_START, "The server is stopping")
+        limits.require_within(
+            "running agents", sum(each.running for each in self) + 1, limits.AGENTS
+        )
+        name = launch.request.name or self._free_name(launch)
+        agent = Agent(f"a{next(self._numbers)}", name, launch, self.services)
+        self._agents[agent.id] = agent
+        with agent.driver as session:
+            session.advance()
+        for old in [each for each in self if not each.running][: -limits.EXITED_AGENTS]:
+            self._dropped_runs.append(old.run)
+            self._drop(old)
+        return agent
+
+    async def kill(self, agent: Agent) -> None:
+        await self._end([agent])
+        agent.books.strike_off()
+
+    async def remove(self, agent: Agent) -> None:
+        await self.kill(agent)
+        if agent.id in self._agents:
+            self._drop(agent)
+
+    def set_paused(self, *, paused: bool) -> None:
+        self.services.paused = paused
+        for agent in self:
+            with agent.driver as session:
+                session.set_paused(paused=paused)
+
+    async def resume(
+        self, caller: Caller, names: Collection[str] | None, *, forget: bool
+    ) -> tuple[list[Agent], list[str]]:
+        """The agents that are back, and why the others are not."""
+        roster, agents, failures = self.services.roster, [], []
+        unmatched = set(names or ())
+        for run, entry in roster.orphans():
+            if names is not None and entry.name not in names:
+                continue
+            unmatched.discard(entry.name)
+            try:
+                # What outlived its server would otherwise work beside its successor.
+                await offspring.end_all([], [run])
+                if not forget:
+                    agents.append(self._bring_back(entry, caller))
+                roster.remove(run)
+            except UnstuckError as error:
+                failures.append(f"{entry.name}: {error}")
+        return agents, failures + [f"{name}: no stored agent has this name" for name in unmatched]
+
+    async def close(self, *, forget: bool) -> None:
+        """End every agent. Unless told to forget them, they can be resumed."""
+        self.services.closing = True
+        await self._end(list(self), self._dropped_runs)
+        await self.services.cancel_background()
+        for agent in self:
+            if forget:
+                agent.books.strike_off()
+            agent.dispose()
+
+    def _bring_back(self, entry: Enrolment, caller: Caller) -> Agent:
+        expired = entry.until is not None and entry.until <= epoch_now()
+        request = SpawnParams(
+            command=entry.command,
+            cwd=entry.cwd,
+            env=entry.env,
+            name=entry.name,
+            cols=entry.cols,
+            rows=entry.rows,
+            cli_type=entry.cli_type,
+            mode=Mode.MANUAL if expired else entry.mode,
+            config=entry.config,
+            origin=entry.origin,
+        )
+        until = None if expired else entry.until
+        launch = evolve(prepare(request, caller), conversation=entry.conversation, until=until)
+        agent = self.start(launch)
+        if entry.mid_turn and agent.resumed:
+            with agent.driver as session:
+                session.carry_on()
+        return agent
+
+    async def _end(self, agents: Collection[Agent], other_runs: Collection[str] = ()) -> None:
+        for agent in agents:
+            agent.begin_ending()
+        leaders = {agent.pty.pid for agent in agents if agent.running}
+        await offspring.end_all(leaders, {*other_runs, *(agent.run for agent in agents)})
+        self._reap()
+
+    def _drop(self, agent: Agent) -> None:
+        del self._agents[agent.id]
+        agent.books.strike_off()
+        agent.dispose()
+        self.services.metrics.forget(agent.id, asyncio.get_running_loop().time() * 1000)
+        self.services.audience.removed(agent.id)
+
+    def _reap(self) -> None:
+        for agent in self:
+            agent.pty.reap()
+
+    def _free_name(self, launch: Launch) -> str:
+        known = launch.profile.name != "other"
+        base = launch.profile.name if known else PurePath(launch.request.command[0]).name
+        taken = {agent.name for agent in self if agent.running}
+        names = (base if number == 1 else f"{base}-{number}" for number in count(1))
+        return next(name for name in names if name not in taken)

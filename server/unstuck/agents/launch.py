@@ -1,0 +1,132 @@
+"""A spawn request, checked and completed from the client and the user's files."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping
+from datetime import tzinfo
+from pathlib import Path
+
+from attrs import field, frozen
+
+from unstuck import limits, paths
+from unstuck.agents.projects import Worktree, find_worktree
+from unstuck.agents.zones import local_zone
+from unstuck.config import load_config
+from unstuck.convert import Json, ShapeError
+from unstuck.detect.profile import Profile
+from unstuck.errors import Code, UnstuckError
+from unstuck.recover.resets import next_time_of_day
+from unstuck.rpc.messages import SpawnParams
+from unstuck.settings import Settings
+from unstuck.shapes import Mode
+from unstuck.store.profiles import load_profiles
+
+DEFAULT_COLS, DEFAULT_ROWS = 120, 40
+
+
+@frozen
+class Caller:
+    """The folder and environment that a client's agents get."""
+
+    cwd: str | None = None
+    env: Mapping[str, str] = field(factory=lambda: dict(os.environ))
+
+    def folder(self, given: str | None) -> str:
+        require_plain("cwd", given or "")
+        try:
+            path = Path(given or ".").expanduser()
+            path = path if path.is_absolute() else Path(self.cwd or Path.cwd(), path)
+        except (OSError, RuntimeError) as error:
+            raise UnstuckError(Code.COULD_NOT_START, f"cwd: can't be worked out: {error}") from None
+        return str(path)
+
+
+@frozen
+class Launch:
+    request: SpawnParams
+    cwd: str
+    env: dict[str, str]
+    cols: int
+    rows: int
+    profile: Profile
+    worktree: Worktree
+    settings: Settings
+    mode: Mode
+    until: int | None
+    zone: tzinfo
+    conversation: str | None = None
+
+
+def prepare(request: SpawnParams, caller: Caller) -> Launch:
+    """The user's files are read afresh, so an edit needs no restart and harms no running agent."""
+    cols, rows = request.cols or DEFAULT_COLS, request.rows or DEFAULT_ROWS
+    limits.require_screen_size(cols, rows)
+    limits.require_within("name", len(request.name or ""), limits.NAME_CHARACTERS)
+    for index, word in enumerate(request.command):
+        require_plain(f"command[{index}]", word)
+    cwd = caller.folder(request.cwd)
+    env = _environment(caller.env, request.env or {}, cwd)
+    config, profiles = load_config(), load_profiles(paths.profiles_folder())
+    named = request.cli_type
+    worktree, zone = find_worktree(cwd), local_zone(env)
+    return Launch(
+        request=request,
+        cwd=cwd,
+        env=env,
+        cols=cols,
+        rows=rows,
+        profile=profiles.recognise(request.command) if named is None else profiles.named(named),
+        worktree=worktree,
+        settings=overlay(config.settings_for(*worktree.folders), request.config),
+        mode=request.mode or config.mode,
+        until=parse_until(request.until, zone),
+        zone=zone,
+    )
+
+
+def overlay(settings: Settings, changes: Json | None) -> Settings:
+    try:
+        return settings.overlaid(changes) if changes else settings
+    except ShapeError as error:
+        raise UnstuckError(Code.INVALID_PARAMS, f"config.{error}") from None
+
+
+def parse_until(text: str | None, zone: tzinfo) -> int | None:
+    try:
+        return None if text is None else next_time_of_day(text, epoch_now(), zone)
+    except ValueError as error:
+        raise UnstuckError(Code.INVALID_PARAMS, f"until: {error}") from None
+
+
+def epoch_now() -> int:
+    return int(time.time() * 1000)
+
+
+def require_plain(name: str, text: str) -> None:
+    try:
+        if b"\0" not in os.fsencode(text):
+            return
+    except UnicodeError:
+        pass
+    raise UnstuckError(Code.INVALID_PARAMS, f"{name}: holds a NUL or a character that is not valid")
+
+
+def _environment(
+    base: Mapping[str, str], changes: Mapping[str, str | None], cwd: str
+) -> dict[str, str]:
+    # These describe the client's terminal, not the agent's.
+    inherited = {name: text for name, text in base.items() if name not in ("COLUMNS", "LINES")}
+    if inherited.get("TERM", "dumb") in ("", "dumb"):
+        inherited["TERM"] = "xterm-256color"
+    env = {
+        name: text
+        for name, text in {**inherited, "PWD": cwd, **changes}.items()
+        if text is not None
+    }
+    for name, text in env.items():
+        if not name or "=" in name:
+            raise UnstuckError(Code.INVALID_PARAMS, f"env: {name!r} is not a variable's name")
+        require_plain(f"env.{name}", name + text)
+    return env

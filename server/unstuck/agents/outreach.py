@@ -1,0 +1,75 @@
+"""One agent's calls to the outside, each within a budget: alerts, and questions for an LLM."""
+
+from __future__ import annotations
+
+import logging
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+
+from unstuck.agents.alerts import raise_alert
+from unstuck.agents.analyzer import AnalyzerError, consult
+from unstuck.agents.books import attention_reason
+from unstuck.agents.services import Services
+from unstuck.recover.consultation import Advice, Question
+from unstuck.settings import Settings
+from unstuck.shapes import Attention, Snapshot
+
+REPEATED_ERROR_S = 60
+HOUR_S = 3600
+
+log = logging.getLogger(__name__)
+
+
+class Outreach:
+    def __init__(self, env: Mapping[str, str], services: Services) -> None:
+        self._env, self._services = env, services
+        self._calling: tuple[Attention | None, str | None] = (None, None)
+        self._error_alerted_at = -math.inf
+        self._consulted_at: deque[float] = deque()
+
+    def notice(self, snapshot: Snapshot, settings: Settings) -> None:
+        """Alert when an agent comes to need attention."""
+        attention, prompt = snapshot.attention, snapshot.prompt
+        calling = (attention, prompt.id if prompt and attention else None)
+        is_news, self._calling = calling != self._calling, calling
+        if not is_news or attention is None:
+            return
+        if attention is Attention.ERROR and snapshot.exit_code is None:
+            # A CLI that retries goes in and out of error.
+            if time.monotonic() < self._error_alerted_at + REPEATED_ERROR_S:
+                return
+            self._error_alerted_at = time.monotonic()
+        self.alert(snapshot, attention_reason(snapshot) or attention, settings)
+
+    def alert(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
+        if (settings.desktop_alerts or settings.alert_command) and not self._services.closing:
+            self._services.in_background(raise_alert(snapshot, reason, settings, self._env))
+
+    def consult(
+        self, question: Question, settings: Settings, answered: Callable[[Advice | None], None]
+    ) -> bool:
+        if not (settings.analyzer_url or settings.analyzer_command):
+            return False
+        now = time.monotonic()
+        while self._consulted_at and self._consulted_at[0] < now - HOUR_S:
+            self._consulted_at.popleft()
+        if len(self._consulted_at) >= settings.analyzer_calls_per_hour:
+            self._services.metrics.count_analyzer_call("over_budget")
+            return False
+        self._consulted_at.append(now)
+        self._services.in_background(self._ask(question, settings, answered))
+        return True
+
+    async def _ask(
+        self, question: Question, settings: Settings, answered: Callable[[Advice | None], None]
+    ) -> None:
+        advice = None
+        try:
+            advice = await consult(question, settings, self._env)
+        except AnalyzerError as error:
+            log.warning("the analyzer failed, so the rules decide: %s", error)
+        finally:
+            self._services.metrics.count_analyzer_call("ok" if advice else "failed")
+            answered(advice)

@@ -1,0 +1,155 @@
+"""Asks Linux what an agent's processes are doing. Whatever can't be read is unknown."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import platform
+from pathlib import Path
+
+import regex
+
+from unstuck.core.host import Waiting
+
+PROC = Path("/proc")
+MOST_PROCESSES = 200
+
+_READ, _SELECT, _POLL, _EPOLL = "read", "select", "poll", "epoll"
+_SYSCALLS = {
+    "x86_64": {
+        **dict.fromkeys((0, 19), _READ),
+        **dict.fromkeys((23, 270), _SELECT),
+        **dict.fromkeys((7, 271), _POLL),
+        **dict.fromkeys((232, 281, 441), _EPOLL),
+    },
+    "aarch64": {63: _READ, 65: _READ, 72: _SELECT, 73: _POLL, 22: _EPOLL, 441: _EPOLL},
+}.get(platform.machine())
+_WATCHED = regex.compile(r"(?m)^tfd:\s*(\d+)\s+events:\s*([0-9a-f]+)")
+_SHELL = regex.compile(r"-?(?:ba|da|z|k|mk|a|fi|c|tc|nu)?sh")
+_SHELL_FLAG = regex.compile(r"--[\w-]+|-[abd-zA-Z]+")
+
+
+def waiting(root: int, group: int, terminal: str) -> Waiting:
+    """What the processes in the foreground `group` wait for. The strongest finding wins."""
+    try:
+        members = [pid for pid in family(root) if _group_of(pid) == group]
+        found = {_waits_for(task, terminal) for pid in members for task in _tasks(pid)}
+    except OSError:
+        return Waiting.UNKNOWN
+    ranking = (Waiting.READING, Waiting.POLLING, Waiting.UNKNOWN, Waiting.ELSEWHERE)
+    return next((each for each in ranking if each in found), Waiting.UNKNOWN)
+
+
+def family(root: int) -> list[int]:
+    """A process and its descendants. Raises OSError where the system doesn't list children."""
+    pids = [root, *_children(root)]
+    for pid in pids:
+        if pid != root and len(pids) < MOST_PROCESSES:
+            with contextlib.suppress(OSError):
+                pids.extend(_children(pid))
+    return pids
+
+
+def work_seconds(root: int, terminal: str, cli: str | None) -> float | None:
+    """CPU time, children included, but not a CLI's own: its spinner runs on when a tool hangs."""
+    try:
+        pids = family(root)
+    except OSError:
+        return None
+    ticks = 0
+    for pid in pids:
+        with contextlib.suppress(OSError):
+            own, reaped = _cpu_ticks(pid)
+            is_cli = cli is not None and (pid == root or _is_cli(pid, terminal, cli))
+            ticks += reaped + (0 if is_cli else own)
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def is_interactive_shell(command: list[str]) -> bool:
+    program, *arguments = command or [""]
+    flags_only = all(_SHELL_FLAG.fullmatch(each) for each in arguments)
+    return flags_only and _SHELL.fullmatch(Path(program).name) is not None
+
+
+def _read(path: str) -> str:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 65536).decode(errors="replace")
+    finally:
+        os.close(descriptor)
+
+
+def _tasks(pid: int) -> list[str]:
+    folder = f"{PROC}/{pid}/task"
+    return [f"{folder}/{name}" for name in os.listdir(folder)]  # noqa: PTH208
+
+
+def _children(pid: int) -> list[int]:
+    return [int(child) for task in _tasks(pid) for child in _read(f"{task}/children").split()]
+
+
+def _group_of(pid: int) -> int | None:
+    try:
+        return os.getpgid(pid)
+    except OSError:
+        return None
+
+
+def _waits_for(task: str, terminal: str) -> Waiting:
+    try:
+        number, *arguments = _read(f"{task}/syscall").split()
+        if _SYSCALLS is None:
+            return Waiting.UNKNOWN
+        call = _SYSCALLS.get(int(number)) if number.isdigit() else None
+        if call is None:
+            return Waiting.ELSEWHERE
+        watched = _descriptors(task, call, [int(each, 16) for each in arguments])
+        if not any(_is_terminal(task, descriptor, terminal) for descriptor in watched):
+            return Waiting.ELSEWHERE
+    except (OSError, ValueError):
+        return Waiting.UNKNOWN
+    return Waiting.READING if call == _READ else Waiting.POLLING
+
+
+def _descriptors(task: str, call: str, arguments: list[int]) -> list[int]:
+    """Those from which a blocked call waits to read."""
+    first, second = arguments[:2]
+    if call == _READ:
+        return [first]
+    if call == _EPOLL:
+        watched = _WATCHED.findall(_read(f"{task}/fdinfo/{first}"))
+        return [int(descriptor) for descriptor, events in watched if int(events, 16) & 1]
+    if call == _SELECT:
+        count = min(first, 1024) if second else 0
+        bits = int.from_bytes(_memory(task, second, (count + 7) // 8), "little")
+        return [descriptor for descriptor in range(count) if bits >> descriptor & 1]
+    table = _memory(task, first, 8 * min(second, 256))
+    entries = (table[start : start + 8] for start in range(0, len(table), 8))
+    return [int.from_bytes(entry[:4], "little") for entry in entries if entry[4] & 1]
+
+
+def _memory(task: str, address: int, size: int) -> bytes:
+    if not size:
+        return b""
+    with Path(task, "mem").open("rb", buffering=0) as memory:
+        return os.pread(memory.fileno(), size, address)
+
+
+def _is_terminal(process: str, descriptor: int, terminal: str) -> bool:
+    try:
+        return os.readlink(f"{process}/fd/{descriptor}") in (terminal, "/dev/tty")  # noqa: PTH115
+    except FileNotFoundError:
+        return False
+
+
+def _cpu_ticks(pid: int) -> tuple[int, int]:
+    fields = _read(f"{PROC}/{pid}/stat").rpartition(")")[2].split()
+    user, system, reaped_user, reaped_system = map(int, fields[11:15])
+    return user + system, reaped_user + reaped_system
+
+
+def _is_cli(pid: int, terminal: str, cli: str) -> bool:
+    """A CLI may be several processes. Each draws on the terminal, and has the CLI's name."""
+    words = _read(f"{PROC}/{pid}/cmdline").split("\0")
+    named = any(cli in word and " " not in word for word in words[:5])
+    return named and _is_terminal(f"{PROC}/{pid}", 1, terminal)

@@ -1,0 +1,63 @@
+"""What a server gives each of its agents."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any, Protocol
+
+from unstuck.agents.metrics import Metrics
+from unstuck.session.parts import Commons
+from unstuck.shapes import Action, Snapshot, Transition
+from unstuck.store.audit import AuditLog
+from unstuck.store.learned import LearnedStore
+from unstuck.store.roster import Roster, server_identity
+from unstuck.store.timeline import Timeline
+
+log = logging.getLogger(__name__)
+
+
+class Audience(Protocol):
+    """Whoever is listening to the server."""
+
+    def state_changed(self, snapshot: Snapshot, transition: Transition | None) -> None: ...
+
+    def acted(self, action: Action) -> None: ...
+
+    def wrote(self, agent_id: str, text: str) -> None: ...
+
+    def repaint(self, agent_id: str) -> None: ...
+
+    def removed(self, agent_id: str) -> None: ...
+
+
+class Services:
+    def __init__(self, state_folder: Path, audience: Audience) -> None:
+        self.audience = audience
+        self.audit = AuditLog(state_folder)
+        self.timeline = Timeline(state_folder)
+        self.learned = LearnedStore(state_folder)
+        self.roster = Roster(state_folder)
+        self.metrics = Metrics()
+        self.commons = Commons()
+        self.identity = server_identity()
+        self.paused = False
+        self.closing = False
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+
+    async def cancel_background(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            log.error("a background task failed", exc_info=task.exception())

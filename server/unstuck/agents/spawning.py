@@ -1,0 +1,88 @@
+"""Starts a program in a new PTY, or says why it can't be started."""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import os
+import shutil
+import signal
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ptyprocess import PtyProcess
+
+from unstuck.errors import Code, UnstuckError
+
+# An ignored signal stays ignored across exec, and Python or `nohup` may have ignored these.
+_SIGNALS = ("PIPE", "XFSZ", "HUP", "INT", "QUIT", "TERM", "TSTP", "TTIN", "TTOU")
+_EXEC_FAULTS = {
+    errno.ENOEXEC: "it is not a program, and has no #! line",
+    errno.ENOENT: "the interpreter that its #! line names is missing",
+}
+
+
+def spawn(
+    command: Sequence[str], cwd: str, env: Mapping[str, str], cols: int, rows: int
+) -> PtyProcess:
+    """The strings must be checked already: ptyprocess reports bad ones only in the child."""
+    program = _locate(command[0], cwd, env)
+
+    def prepare_child() -> None:
+        for name in _SIGNALS:
+            signal.signal(getattr(signal, f"SIG{name}"), signal.SIG_DFL)
+        os.chdir(cwd)
+
+    server = os.getpid()
+    try:
+        process = PtyProcess.spawn(
+            [program, *command[1:]],
+            env=dict(env),
+            dimensions=(rows, cols),
+            preexec_fn=prepare_child,
+        )
+    except OSError as error:
+        _release_what_was_opened(error)
+        cause = _EXEC_FAULTS.get(error.errno or 0, error.strerror or str(error))
+        raise UnstuckError(Code.COULD_NOT_START, f"Could not start {command[0]}: {cause}") from None
+    finally:
+        if os.getpid() != server:
+            # A child that failed before exec would otherwise run on as a second server.
+            os._exit(127)
+    process.delayafterclose = 0
+    os.set_inheritable(process.fd, False)
+    return process
+
+
+def _locate(program: str, cwd: str, env: Mapping[str, str]) -> str:
+    """ptyprocess would look on the server's PATH, and in the server's folder."""
+    if not os.path.isdir(cwd) or not os.access(cwd, os.X_OK):  # noqa: PTH112
+        fault = "is not a folder that can be entered" if os.path.lexists(cwd) else "does not exist"
+        raise UnstuckError(Code.COULD_NOT_START, f"cwd: {cwd} {fault}")
+    if "/" in program:
+        path = str(Path(cwd, program))
+        found = shutil.which(path)
+        fault = "it is not an executable file" if os.path.lexists(path) else "no such file"
+    else:
+        folders = (str(Path(cwd, each)) for each in env.get("PATH", os.defpath).split(os.pathsep))
+        found = shutil.which(program, path=os.pathsep.join(folders))
+        fault = "not found on PATH"
+    if found is None:
+        raise UnstuckError(Code.COULD_NOT_START, f"Could not start {program}: {fault}")
+    return found
+
+
+def _release_what_was_opened(error: OSError) -> None:
+    """A failed `PtyProcess.spawn` leaks descriptors and a child. Only its frame knows them."""
+    inner = error.__traceback__.tb_next if error.__traceback__ else None
+    opened = inner.tb_frame.f_locals if inner else {}
+    if opened.get("pid") == 0:
+        return
+    names = ("fd",) if "pid" in opened else ("exec_err_pipe_read", "exec_err_pipe_write")
+    for name in filter(opened.__contains__, names):
+        with contextlib.suppress(OSError):
+            os.close(opened[name])
+    if "pid" in opened:
+        with contextlib.suppress(OSError):
+            os.kill(opened["pid"], signal.SIGKILL)
+            os.waitpid(opened["pid"], 0)

@@ -1,0 +1,188 @@
+"""The methods that are about one agent. Each checks its params, calls the core, and describes."""
+
+from __future__ import annotations
+
+import asyncio
+
+from unstuck import limits
+from unstuck.agents.launch import overlay, parse_until, prepare
+from unstuck.detect.keystrokes import persons_keys
+from unstuck.errors import Code, UnstuckError
+from unstuck.rpc import messages as m
+from unstuck.rpc.clients import Client
+from unstuck.rpc.dispatch import Handler
+from unstuck.rpc.hub import Hub
+from unstuck.shapes import Attention, Explanation, Mode, Phase, Snapshot, State
+
+
+class AgentHandlers:
+    def __init__(self, hub: Hub, client: Client) -> None:
+        self._fleet, self._clients, self._client = hub.fleet, hub.clients, client
+
+    def table(self) -> dict[str, Handler]:
+        return {
+            "agent/spawn": self.spawn,
+            "agent/snapshot": self.snapshot,
+            "agent/approve": self.approve,
+            "agent/deny": self.deny,
+            "agent/cancelCountdown": self.cancel_countdown,
+            "agent/send": self.send,
+            "agent/input": self.input,
+            "agent/resize": self.resize,
+            "agent/attach": self.attach,
+            "agent/detach": self.detach,
+            "agent/wait": self.wait,
+            "agent/configure": self.configure,
+            "agent/explain": self.explain,
+            "agent/markSeen": self.mark_seen,
+            "agent/recover": self.recover,
+            "agent/restart": self.restart,
+            "agent/kill": self.kill,
+            "agent/remove": self.remove,
+            "guard/allow": self.allow_here,
+        }
+
+    def spawn(self, params: m.SpawnParams) -> Snapshot:
+        agent = self._fleet.start(prepare(params, self._client.caller))
+        if params.cols or params.rows:
+            self._client.sizes[agent.id] = (agent.launch.cols, agent.launch.rows)
+        if params.attach:
+            self._client.attached.add(agent.id)
+        return agent.snapshot()
+
+    def snapshot(self, params: m.SnapshotParams) -> Snapshot:
+        return self._fleet.get(params.agent_id).snapshot(screen=bool(params.screen))
+
+    async def approve(self, params: m.ApproveParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        if params.force:
+            with agent.driver as session:
+                session.force()
+        else:
+            await agent.driver.request(
+                lambda session, done: session.approve(params.prompt_id, params.option_id, done)
+            )
+        return agent.snapshot()
+
+    async def deny(self, params: m.PromptParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        await agent.driver.request(lambda session, done: session.deny(params.prompt_id, done))
+        return agent.snapshot()
+
+    async def allow_here(self, params: m.PromptParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        await agent.driver.request(lambda session, done: session.allow_here(params.prompt_id, done))
+        return agent.snapshot()
+
+    def cancel_countdown(self, params: m.PromptParams) -> Snapshot:
+        with self._fleet.get(params.agent_id).driver as session:
+            session.cancel_countdown(params.prompt_id)
+            return session.snapshot()
+
+    async def send(self, params: m.SendParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        limits.require_within("text", len(params.text), limits.QUEUED_INPUT_BYTES)
+        await agent.driver.request(lambda session, done: session.send(params.text, done))
+        return agent.snapshot()
+
+    def input(self, params: m.InputParams) -> None:
+        agent = self._fleet.get(params.agent_id)
+        if agent.running and persons_keys(params.data):
+            self._clients.note_typing(self._client, agent)
+        with agent.driver as session:
+            session.typed(params.data)
+
+    def resize(self, params: m.ResizeParams) -> None:
+        agent = self._fleet.get(params.agent_id)
+        limits.require_screen_size(params.cols, params.rows)
+        self._clients.note_size(self._client, agent, params.cols, params.rows)
+
+    def attach(self, params: m.AgentParams) -> m.Repaint:
+        agent = self._fleet.get(params.agent_id)
+        self._client.attached.add(agent.id)
+        self._client.missed_output.discard(agent.id)
+        return m.Repaint(agent.screen_text())
+
+    def detach(self, params: m.AgentParams) -> None:
+        self._clients.detach(self._client, self._fleet.get(params.agent_id).id)
+
+    async def wait(self, params: m.WaitParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        outcome: asyncio.Future[Snapshot] = asyncio.get_running_loop().create_future()
+
+        def check(snapshot: Snapshot) -> None:
+            over = _is_awaited(snapshot, params) or snapshot.activity.state is State.EXITED
+            if over and not outcome.done():
+                outcome.set_result(snapshot)
+
+        check(agent.snapshot())
+        agent.watchers.add(check)
+        try:
+            async with asyncio.timeout(
+                None if params.timeout_ms is None else params.timeout_ms / 1000
+            ):
+                snapshot = await outcome
+        except TimeoutError:
+            state = agent.snapshot().activity.state
+            cause = f"Timed out after {params.timeout_ms} ms; {agent.name} is {state}"
+            raise UnstuckError(Code.TIMED_OUT, cause) from None
+        finally:
+            agent.watchers.discard(check)
+        if not _is_awaited(snapshot, params):
+            cause = f"{agent.name} has exited, with code {snapshot.exit_code}"
+            raise UnstuckError(Code.AGENT_EXITED, cause)
+        return snapshot
+
+    def configure(self, params: m.ConfigureParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        with agent.driver as session:
+            context = session.context
+            settings = overlay(context.settings, params.config)
+            until, mode = (
+                parse_until(params.until, context.zone),
+                params.mode or context.chosen_mode,
+            )
+            if until and mode is Mode.MANUAL:
+                raise UnstuckError(Code.INVALID_PARAMS, "until: the mode is manual already")
+            agent.books.add_config(params.config or {})
+            session.set_settings(settings)
+            if params.mode or until:
+                session.set_mode(mode, until)
+            agent.keep_books(session.snapshot())
+            return session.snapshot()
+
+    def explain(self, params: m.AgentParams) -> Explanation:
+        with self._fleet.get(params.agent_id).driver as session:
+            return session.explain()
+
+    def mark_seen(self, params: m.AgentParams) -> Snapshot:
+        with self._fleet.get(params.agent_id).driver as session:
+            session.mark_seen()
+            return session.snapshot()
+
+    async def recover(self, params: m.AgentParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        await agent.driver.request(lambda session, done: session.recover(done))
+        return agent.snapshot()
+
+    async def restart(self, params: m.AgentParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        await agent.driver.request(lambda session, done: session.restart(done))
+        return agent.snapshot()
+
+    async def kill(self, params: m.AgentParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        await asyncio.shield(self._fleet.kill(agent))
+        return agent.snapshot()
+
+    async def remove(self, params: m.AgentParams) -> None:
+        await asyncio.shield(self._fleet.remove(self._fleet.get(params.agent_id)))
+
+
+def _is_awaited(snapshot: Snapshot, params: m.WaitParams) -> bool:
+    facts = {snapshot.activity.state.value}
+    if snapshot.prompt and snapshot.approval.phase is not Phase.APPROVING:
+        facts.add(m.Awaited.PROMPT)
+    if snapshot.attention is Attention.DONE:
+        facts.add(m.Awaited.DONE)
+    return not facts.isdisjoint(params.until)

@@ -1,0 +1,153 @@
+"""Hands one client's calls to pygls, which runs the handlers and the LSP lifecycle.
+
+Stock pygls leaves some requests unanswered and coerces params, so those are dealt with around it.
+"""
+
+from __future__ import annotations
+
+import inspect
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import (
+    JsonRPCNotification,
+    JsonRPCRequestMessage,
+    LanguageServerProtocol,
+    default_converter,
+    lsp_method,
+)
+
+from unstuck import __version__
+from unstuck.convert import ShapeError, from_wire, suggestion, to_wire
+from unstuck.errors import Code, UnstuckError
+from unstuck.outlet import Outlet
+from unstuck.rpc.decoding import Call, RefusedCallError
+from unstuck.rpc.methods import REQUESTS
+
+Handler = Callable[[Any], Any]
+
+_LIFECYCLE_REQUESTS = (types.INITIALIZE, types.SHUTDOWN)
+_LIFECYCLE_NOTIFICATIONS = (types.INITIALIZED, types.EXIT, types.CANCEL_REQUEST)
+
+log = logging.getLogger(__name__)
+
+
+class _Protocol(LanguageServerProtocol):
+    on_exit: Callable[[int], None]
+
+    @property
+    def has_shut_down(self) -> bool:
+        return self._shutdown
+
+    @lsp_method(types.EXIT)
+    def lsp_exit(self, *_: object) -> None:  # type: ignore[override]
+        """The stock one ends the process, which may serve other clients and has agents to end."""
+        self.on_exit(0 if self._shutdown else 1)
+
+    @property
+    def open_requests(self) -> list[Any]:
+        return list(self._request_futures.values())
+
+
+class Dispatcher(LanguageServer):
+    protocol: _Protocol
+
+    def __init__(
+        self, handlers: Mapping[str, Handler], outlet: Outlet, on_exit: Callable[[int], None]
+    ) -> None:
+        super().__init__(
+            "unstuck",
+            __version__,
+            text_document_sync_kind=types.TextDocumentSyncKind.None_,
+            protocol_cls=_Protocol,
+            converter_factory=_lsp_converter,
+        )
+        self.protocol.on_exit = on_exit
+        self.protocol.set_writer(outlet)
+        for method, handler in handlers.items():
+            self.feature(method)(_typed(method, handler))
+
+    def dispatch(self, call: Call) -> None:
+        """Raises RefusedCallError for a request that pygls would not answer."""
+        is_request = call.id is not None
+        if is_request and self.protocol.has_shut_down:
+            raise RefusedCallError(Code.INVALID_REQUEST, "the server has been shut down", call.id)
+        if call.method in REQUESTS:
+            self.protocol.handle_message(
+                JsonRPCNotification(call.method, "2.0", call.params)
+                if call.id is None
+                else JsonRPCRequestMessage(call.id, call.method, "2.0", call.params)
+            )
+        elif call.method in (_LIFECYCLE_REQUESTS if is_request else _LIFECYCLE_NOTIFICATIONS):
+            self._dispatch_lifecycle(call)
+        elif is_request:
+            name = call.method[:100]
+            cause = f"no method is named {name!r}{suggestion(name, REQUESTS)}"
+            raise RefusedCallError(Code.METHOD_NOT_FOUND, cause, call.id)
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """The caller has the error already. The stock one would also pop up a message."""
+
+    def _dispatch_lifecycle(self, call: Call) -> None:
+        message: dict[str, Any] = {"jsonrpc": "2.0", "method": call.method}
+        if call.id is not None:
+            message["id"] = call.id
+        if call.method not in (types.SHUTDOWN, types.EXIT):
+            message["params"] = {} if call.params is None else call.params
+        if call.method == types.INITIALIZE and isinstance(message["params"], dict):
+            message["params"].setdefault("capabilities", {})
+        try:
+            structured = self.protocol.structure_message(message)
+        except JsonRpcException:
+            if call.id is None:
+                return
+            cause = f"params: not what LSP defines for {call.method}"
+            raise RefusedCallError(Code.INVALID_PARAMS, cause, call.id) from None
+        self.protocol.handle_message(structured)
+
+
+_lsp_converter = cache(default_converter)
+
+
+def _typed(method: str, handler: Handler) -> Handler:
+    shape = REQUESTS[method].params
+
+    def handle(params: Any) -> Any:
+        with _errors_for_the_wire(method):
+            return to_wire(handler(_structure(method, params, shape)))
+
+    async def handle_slowly(params: Any) -> Any:
+        with _errors_for_the_wire(method):
+            return to_wire(await handler(_structure(method, params, shape)))
+
+    return handle_slowly if inspect.iscoroutinefunction(handler) else handle
+
+
+def _structure(method: str, params: Any, shape: type) -> Any:
+    if params is None or params == []:
+        params = {}
+    if not isinstance(params, dict):
+        raise ShapeError(("params",), "expected an object")
+    if method == "agent/wait" and isinstance(params.get("until"), str):
+        params = params | {"until": [params["until"]]}
+    return from_wire(params, shape)
+
+
+@contextmanager
+def _errors_for_the_wire(method: str) -> Iterator[None]:
+    try:
+        yield
+    except UnstuckError as error:
+        raise JsonRpcException(str(error), int(error.code)) from None
+    except ShapeError as error:
+        raise JsonRpcException(str(error), int(Code.INVALID_PARAMS)) from None
+    except Exception as error:
+        log.exception("%s failed", method)
+        cause = error.strerror if isinstance(error, OSError) else type(error).__name__
+        raise JsonRpcException(f"{method} failed: {cause}", int(Code.INTERNAL_ERROR)) from None

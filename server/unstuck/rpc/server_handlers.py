@@ -1,0 +1,89 @@
+"""The methods that are about the server as a whole, or about its stored files."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import shutil
+
+from unstuck import paths
+from unstuck.agents.launch import Caller, require_plain
+from unstuck.agents.projects import find_worktree, place_of
+from unstuck.approve.gate import policy_of
+from unstuck.approve.guard import Guard
+from unstuck.config import load_config
+from unstuck.rpc import messages as m
+from unstuck.rpc.clients import Client
+from unstuck.rpc.dispatch import Handler
+from unstuck.rpc.hub import Hub
+from unstuck.store.profiles import load_profiles
+
+HISTORY_ACTIONS = 1000
+
+
+class ServerHandlers:
+    def __init__(self, hub: Hub, client: Client) -> None:
+        self._hub, self._services, self._client = hub, hub.services, client
+
+    def table(self) -> dict[str, Handler]:
+        return {
+            "agent/list": lambda _: m.AgentList(tuple(self._hub.fleet.snapshots())),
+            "agent/history": self.history,
+            "agent/resume": self.resume,
+            "guard/check": self.check,
+            "learned/list": lambda _: m.LearnedList(tuple(self._services.learned.entries())),
+            "learned/forget": lambda params: self._services.learned.forget(params.id),
+            "server/hello": self.hello,
+            "server/info": lambda _: self._hub.info(),
+            "server/presets": self.presets,
+            "server/pause": self.pause,
+            "server/metrics": lambda _: m.Metrics(self._services.metrics.text()),
+            "server/stop": lambda _: self._hub.stopping.set(),
+        }
+
+    def history(self, params: m.HistoryParams) -> m.History:
+        run = None if params.agent_id is None else self._hub.fleet.get(params.agent_id).run
+        limit = HISTORY_ACTIONS if params.limit is None else params.limit
+        return m.History(tuple(self._services.audit.read(limit, run)))
+
+    async def resume(self, params: m.ResumeParams) -> m.Resumed:
+        resuming = self._hub.fleet.resume(
+            self._client.caller, params.names, forget=bool(params.forget)
+        )
+        agents, failures = await asyncio.shield(resuming)
+        return m.Resumed(tuple(agent.snapshot() for agent in agents), tuple(failures))
+
+    def check(self, params: m.GuardCheckParams) -> m.Verdict:
+        caller = self._client.caller
+        cwd = caller.folder(params.cwd)
+        worktree = find_worktree(cwd)
+        place = place_of(cwd, worktree, caller.env)
+        allowed = self._services.learned.is_allowed(place.project, params.command)
+        settings = load_config().settings_for(*worktree.folders)
+        policy = policy_of(settings, frozenset([params.command] if allowed else []))
+        return m.Verdict(Guard(place, policy).check_command(params.command))
+
+    def hello(self, params: m.HelloParams) -> m.ServerInfo:
+        require_plain("cwd", params.cwd or "")
+        known = self._client.caller
+        env = known.env if params.env is None else params.env
+        self._client.caller = Caller(params.cwd or known.cwd, env)
+        return self._hub.info()
+
+    def presets(self, _: m.NoParams) -> m.PresetList:
+        config, path = load_config(), self._client.caller.env.get("PATH", os.defpath)
+        found = [
+            m.Preset(profile.title, tuple(profile.preset), None, saved=False)
+            for profile in load_profiles(paths.profiles_folder())
+            if profile.preset and shutil.which(profile.preset[0], path=path)
+        ]
+        saved = [
+            m.Preset(name, preset.command, preset.mode, saved=True)
+            for name, preset in config.presets.items()
+        ]
+        return m.PresetList((*found, *saved), config.mode)
+
+    def pause(self, params: m.PauseParams) -> m.ServerInfo:
+        self._hub.fleet.set_paused(paused=params.paused)
+        self._hub.clients.broadcast("server/changed", self._hub.info())
+        return self._hub.info()

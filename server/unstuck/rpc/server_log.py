@@ -1,0 +1,30 @@
+"""The server's log, on stderr. Many clients never read that, so a full pipe loses lines."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+import select
+
+_STDERR = 2
+
+
+class _UnblockingHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        data = f"{self.format(record)}\n".encode(errors="replace")
+        with contextlib.suppress(OSError):
+            for start in range(0, len(data), select.PIPE_BUF):
+                if not select.select([], [_STDERR], [], 0)[1]:
+                    return
+                os.write(_STDERR, data[start : start + select.PIPE_BUF])
+
+
+def start_logging() -> None:
+    logging.basicConfig(
+        level=logging.WARNING,
+        format="%(asctime)s unstuck %(levelname)s: %(message)s",
+        handlers=[_UnblockingHandler()],
+    )
+    # It logs a traceback for every error reply, and message bodies.
+    logging.getLogger("pygls").setLevel(logging.CRITICAL)

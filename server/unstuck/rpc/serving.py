@@ -1,0 +1,160 @@
+"""The server's life: on stdio for one client, or on a socket for many."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import gc
+import logging
+import os
+import signal
+import socket
+from collections.abc import AsyncIterator, Callable
+
+from unstuck.agents.metrics import serve_metrics
+from unstuck.config import Config, load_config
+from unstuck.errors import UnstuckError
+from unstuck.rpc.agent_handlers import AgentHandlers
+from unstuck.rpc.clients import Client
+from unstuck.rpc.connection import Connection
+from unstuck.rpc.hub import Hub
+from unstuck.rpc.server_handlers import ServerHandlers
+from unstuck.rpc.server_log import start_logging
+from unstuck.shared_socket import peer_is_this_user
+
+FLUSH_S = 2.0
+ACCEPT_RETRY_S = 0.2
+IDLE_CHECKS = 10
+
+log = logging.getLogger(__name__)
+
+
+def serve_stdio() -> int:
+    """Serve one client, and end its agents when it goes."""
+    # From here a stray print goes to stderr, not into the protocol.
+    writing = os.dup(1)
+    os.dup2(2, 1)
+    was_blocking = {descriptor: os.get_blocking(descriptor) for descriptor in (0, writing)}
+    try:
+        return asyncio.run(_serve_stdio(writing))
+    finally:
+        for descriptor, blocking in was_blocking.items():
+            os.set_blocking(descriptor, blocking)
+
+
+def serve_socket(listener: socket.socket) -> int:
+    """Serve this user's clients until told to stop, or idle for `serverIdleMs`."""
+    asyncio.run(_serve_socket(listener))
+    return 0
+
+
+async def _serve_stdio(writing: int) -> int:
+    statuses: list[int] = []
+    async with _running(shared=False) as (hub, _):
+
+        def ended(status: int) -> None:
+            statuses.append(status)
+            hub.stopping.set()
+
+        connection, _ = _connect(hub, 0, writing, ended)
+        await hub.stopping.wait()
+        # A client that leaves has ended its agents on purpose. A signal may mean a reboot.
+        await hub.fleet.close(forget=bool(statuses))
+        await connection.close(FLUSH_S)
+    return statuses[0] if statuses else 0
+
+
+async def _serve_socket(listener: socket.socket) -> None:
+    visits: set[asyncio.Task[None]] = set()
+    closed = asyncio.Event()
+    async with _running(shared=True) as (hub, config):
+        chores = [
+            asyncio.create_task(_accept(hub, listener, visits, closed)),
+            asyncio.create_task(_stop_when_idle(hub, visits, config.server_idle_ms / 1000)),
+        ]
+        await hub.stopping.wait()
+        for chore in chores:
+            chore.cancel()
+        await asyncio.wait(chores)
+        listener.close()
+        await hub.fleet.close(forget=False)
+        closed.set()
+        await asyncio.gather(*visits)
+
+
+@contextlib.asynccontextmanager
+async def _running(*, shared: bool) -> AsyncIterator[tuple[Hub, Config]]:
+    start_logging()
+    hub, config, metrics = Hub(shared=shared), Config(), None
+    for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        # The shared server outlives a logout.
+        handler = bool if shared and each is signal.SIGHUP else hub.stopping.set
+        asyncio.get_running_loop().add_signal_handler(each, handler)
+    try:
+        config = load_config()
+        if config.metrics_port is not None:
+            metrics = await serve_metrics(hub.services.metrics, config.metrics_port)
+    except UnstuckError as error:
+        # A broken file is reported again, to the client, at each spawn.
+        log.warning("%s", error)
+    # What is loaded by now lives for ever, so collections need not walk it and stall the loop.
+    gc.freeze()
+    try:
+        yield hub, config
+    finally:
+        if not hub.services.closing:
+            await hub.fleet.close(forget=False)
+        if metrics:
+            metrics.close()
+
+
+def _connect(
+    hub: Hub, reading: int, writing: int, ended: Callable[[int], None]
+) -> tuple[Connection, Client]:
+    connection = Connection(
+        reading, writing, caught_up=lambda: hub.clients.catch_up(client), ended=ended
+    )
+    client: Client = Client(connection.outlet)
+    hub.clients.all.append(client)
+    connection.serve(AgentHandlers(hub, client).table() | ServerHandlers(hub, client).table())
+    return connection, client
+
+
+async def _accept(
+    hub: Hub, listener: socket.socket, visits: set[asyncio.Task[None]], closed: asyncio.Event
+) -> None:
+    listener.setblocking(False)
+    while True:
+        try:
+            peer, _ = await asyncio.get_running_loop().sock_accept(listener)
+        except OSError as error:
+            log.warning("a client has to wait: %s", error)
+            await asyncio.sleep(ACCEPT_RETRY_S)
+            continue
+        if peer_is_this_user(peer):
+            visit = asyncio.create_task(_visit(hub, peer, closed))
+            visits.add(visit)
+            visit.add_done_callback(visits.discard)
+        else:
+            peer.close()
+
+
+async def _visit(hub: Hub, peer: socket.socket, closed: asyncio.Event) -> None:
+    left = asyncio.Event()
+    with peer:
+        connection, client = _connect(hub, peer.fileno(), peer.fileno(), lambda _: left.set())
+        endings = [asyncio.create_task(event.wait()) for event in (left, closed)]
+        await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        for ending in endings:
+            ending.cancel()
+        hub.clients.leave(client)
+        await connection.close(FLUSH_S)
+
+
+async def _stop_when_idle(hub: Hub, visits: set[asyncio.Task[None]], seconds: float) -> None:
+    idle_checks = 0
+    while idle_checks <= IDLE_CHECKS:
+        await asyncio.sleep(max(seconds / IDLE_CHECKS, 0.02))
+        needed = visits or any(agent.running or agent.awaits_restart for agent in hub.fleet)
+        idle_checks = 0 if needed else idle_checks + 1
+    hub.stopping.set()
