@@ -57,7 +57,8 @@ def test_xterm_agrees_on_a_recording(xterm, path):
 def test_xterm_agrees_on_random_output(xterm, seed):
     chance = random.Random(seed)
     for _ in range(100):
-        check_against_xterm(xterm, 8, 4, ["".join(choose(chance, SHARED_WITH_XTERM, 30))])
+        kinds = chance.choice(SHARED_WITH_XTERM)
+        check_against_xterm(xterm, 8, 4, ["".join(choose(chance, kinds, 30))])
 
 
 def joined(steps, count):

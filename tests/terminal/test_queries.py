@@ -90,6 +90,13 @@ def test_an_answer_tells_the_state_at_its_query(output, answer):
     assert terminal.take_replies() == escaped(answer)
 
 
+def test_a_light_terminal_is_reported_as_light():
+    terminal = Terminal(80, 24, colours=("#102030", "#fdf6e3"))
+    terminal.feed(escaped("^c^]10;?;?\x07^[?996n"))
+    answers = "^]10;rgb:1010/2020/3030^\\^]11;rgb:fdfd/f6f6/e3e3^\\^[?997;2n"
+    assert terminal.take_replies() == escaped(answers)
+
+
 def test_removing_a_query_cannot_join_another():
     assert without_queries(Terminal(80, 24).feed(escaped("^[^[c6n"))) == "6n"
 

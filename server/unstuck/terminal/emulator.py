@@ -16,8 +16,17 @@ from unstuck.terminal.view import ScreenView, Span
 
 
 class Terminal:
-    def __init__(self, cols: int, rows: int, scrollback: int = 500) -> None:
-        self._screen = Screen(cols, rows, scrollback)
+    def __init__(
+        self,
+        cols: int,
+        rows: int,
+        scrollback: int = 500,
+        colours: tuple[str | None, str | None] = (None, None),
+    ) -> None:
+        """`colours` are the foreground and background, as `#rrggbb`, to report when asked."""
+        screen = self._screen = Screen(cols, rows, scrollback)
+        screen.foreground = colours[0] or screen.foreground
+        screen.background = colours[1] or screen.background
         self._framer = Framer()
         self._viewed = self._state()
         self._view = self._new_view()

@@ -13,6 +13,10 @@ STRING_LENGTH = 65_536
 PARAMETERS_LENGTH = 256
 """The longest parameter list of any other sequence."""
 
+# What is cut to these lengths is still too long, and so is dropped when it ends.
+_LONGEST_HELD_STRING = STRING_LENGTH + 16
+_LONGEST_HELD_CSI = PARAMETERS_LENGTH + 16
+
 # Each of these follows an ESC.
 CSI = rf"\[[0-?]{{0,{PARAMETERS_LENGTH}}}+[ -/]{{0,4}}+[@-~]"
 _PAYLOAD = rf"[^\0-\x1f\x7f]{{0,{STRING_LENGTH}}}+"
@@ -25,8 +29,8 @@ _IRREGULAR = re.compile(
     rf"""\x1b(?!{CSI}|{STRING}|{ESCAPE})(?P<early>[{_INERT}]*+)(?:
         (?P<string>\][^\x07\x18\x1a\x1b]*+|[PX^_][^\x18\x1a\x1b]*+)
         (?P<terminator>[\x07\x18\x1a]|\x1b\\|\x1b\Z)?
-      | (?P<body>\[[{_INERT} -?]*+|[{_INERT} -/]*+)(?P<final>[^\x1b])?
-    )""".replace(" -", r"\ -"),
+      | (?P<body>\[[{_INERT}\ -?]*+|[{_INERT}\ -/]*+)(?P<final>[^\x1b])?
+    )""",
     re.VERBOSE,
 )
 _CONTROL = re.compile(r"[\0-\x1f\x7f]")
@@ -44,6 +48,10 @@ class Framer:
         # In UTF-8 each C1 control starts with this byte, and looking for it is far quicker.
         if not text.isascii() and b"\xc2" in text.encode(errors="ignore"):
             text = _C1.sub(_seven_bit, text)
+        if len(self._held) > _LONGEST_HELD_CSI and not _CONTROL.search(self._held[-1] + text):
+            # A long string goes on. Reading it again with every piece would take quadratic time.
+            self._held += text[: _LONGEST_HELD_STRING - len(self._held)]
+            return ""
         text, self._held = self._held + text, ""
         return _IRREGULAR.sub(self._repair, text)
 
@@ -55,13 +63,12 @@ class Framer:
         controls = match["early"] + "".join(_CONTROL.findall(match["body"]))
         sequence = "\x1b" + _CONTROL.sub("", match["body"])
         if at_end and not match["final"]:
-            # What is cut here is too long already, and stays so.
-            self._held = sequence[: 2 * PARAMETERS_LENGTH]
+            self._held = sequence[:_LONGEST_HELD_CSI]
             return controls
         return controls + _if_well_formed(sequence + (match["final"] or ""))
 
     def _string(self, string: str, terminator: str | None, at_end: bool) -> str:
-        sequence = "\x1b" + _CONTROL.sub("", string)[: STRING_LENGTH + 2]
+        sequence = ("\x1b" + _CONTROL.sub("", string))[:_LONGEST_HELD_STRING]
         if at_end and terminator in (None, "\x1b"):
             self._held = sequence + (terminator or "")
             return ""

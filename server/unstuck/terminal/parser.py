@@ -13,7 +13,7 @@ from functools import lru_cache
 from inspect import Parameter, signature
 from itertools import chain
 from types import MappingProxyType
-from typing import Any, ClassVar
+from typing import Any
 
 import pyte
 
@@ -43,9 +43,8 @@ _OSC_PARTS = re.compile(r"\x1b\]0*([0-9]{1,5});([^\x07\x1b]*)")
 class Tables(pyte.Stream):
     """pyte's tables of control functions, with what it lacks or maps wrongly."""
 
-    escape: ClassVar = {**pyte.Stream.escape, "E": "next_line", "#8": "alignment_display"}  # type: ignore[misc]
-    csi: ClassVar = {  # type: ignore[misc]
-        **pyte.Stream.csi,
+    escape = pyte.Stream.escape | {"E": "next_line", "#8": "alignment_display"}
+    csi = pyte.Stream.csi | {
         "I": "tab_forward",
         "S": "scroll_up",
         "T": "scroll_down",

@@ -39,10 +39,9 @@ _QUERY = re.compile(
 _ENQUIRY = "\x05"
 
 _DEVICE_ATTRIBUTES = {"": f"{_CSI}?1;2c", ">": f"{_CSI}>0;276;0c", "=": f"{_DCS}!|00000000{_ST}"}
-# No printer, locked keys, an American keyboard, no locator, a dark colour scheme.
-_PRIVATE_STATUS = {15: "?13n", 25: "?21n", 26: "?27;1;0;0n", 53: "?53n", 996: "?997;1n"}
-# Foreground, background and cursor.
-_DYNAMIC_COLOURS = {10: "ffffff", 11: "000000", 12: "ffffff"}
+# No printer, locked keys, an American keyboard, no locator.
+_PRIVATE_STATUS = {15: "?13n", 25: "?21n", 26: "?27;1;0;0n", 53: "?53n"}
+_COLOUR_SCHEME = 996
 _CELL_WIDTH, _CELL_HEIGHT = 8, 16
 
 
@@ -63,6 +62,9 @@ def device_status(screen: Screen, prefix: str, request: int = 0) -> None:
         screen.write_process_input(f"{_CSI}{prefix}{row};{column}R")
     elif not prefix:
         screen.report_device_status(request)
+    elif request == _COLOUR_SCHEME:
+        dark = _brightness(screen.background) < _brightness(screen.foreground)
+        screen.write_process_input(f"{_CSI}?997;{1 if dark else 2}n")
     elif request in _PRIVATE_STATUS:
         screen.write_process_input(_CSI + _PRIVATE_STATUS[request])
 
@@ -127,9 +129,10 @@ def palette_colours(screen: Screen, request: str) -> None:
 
 
 def dynamic_colours(screen: Screen, first: int, request: str) -> None:
+    colours = {10: screen.foreground, 11: screen.background, 12: screen.foreground}
     for number, value in enumerate(request.split(";"), first):
-        if value == "?" and number in _DYNAMIC_COLOURS:
-            _report_colour(screen, str(number), _DYNAMIC_COLOURS[number])
+        if value == "?" and number in colours:
+            _report_colour(screen, str(number), colours[number][1:])
 
 
 def status_support(screen: Screen) -> None:
@@ -139,3 +142,8 @@ def status_support(screen: Screen) -> None:
 def _report_colour(screen: Screen, name: str, rgb: str) -> None:
     channels = "/".join(rgb[at : at + 2] * 2 for at in (0, 2, 4))
     screen.write_process_input(f"{_OSC}{name};rgb:{channels}{_ST}")
+
+
+def _brightness(colour: str) -> int:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return 3 * red + 6 * green + blue

@@ -36,6 +36,23 @@ def repaint(screen: Screen) -> str:
     return "".join(_pieces(screen))
 
 
+def live_cursor(screen: Screen) -> Iterator[str]:
+    """Put the cursor in place, with its pen, character sets and any pending wrap."""
+    state = screen.cursor_state()
+    if DECOM in screen.mode:
+        yield f"\x1b[?{ORIGIN}h"
+        state = state._replace(y=max(state.y - screen.region()[0], 0))
+    if state.x < screen.columns:
+        yield _cursor(state)
+        return
+    # Only writing the last column leaves a wrap pending.
+    row = screen.rows[screen.cursor.y]
+    start = screen.columns - (2 if row.cells[screen.columns - 1 :] == FILLER else 1)
+    last = row.part(start, screen.columns)
+    yield f"\x1b[{state.y + 1};{start + 1}H{_sgr(last.style_at(0))}"
+    yield last.text_before(screen.columns - start) + _pen_and_charsets(state)
+
+
 def _pieces(screen: Screen) -> Iterator[str]:
     yield _START
     yield _tab_stops(screen)
@@ -46,7 +63,7 @@ def _pieces(screen: Screen) -> Iterator[str]:
     yield from _rows([*screen.history, *screen.rows], screen.columns)
     yield _cursor(screen.saved) + "\x1b7" + _PLAIN
     yield _margins(screen.margins) + _keyboard_flags(screen.keyboard_flags)
-    yield from _live_cursor(screen)
+    yield from live_cursor(screen)
     yield f"\x1b]0;{screen.title}\x07\x1b[{screen.cursor_style} q"
     yield f"\x1b[>4;{screen.modify_other_keys}m" if screen.modify_other_keys else "\x1b[>4m"
     yield from _modes(screen)
@@ -89,22 +106,6 @@ def _erased_tail(row: Row) -> Iterator[str]:
         if style:
             yield f"\x1b[{column + 1}G{_sgr(style)}\x1b[{count}X{_sgr(0)}"
         column += count
-
-
-def _live_cursor(screen: Screen) -> Iterator[str]:
-    state = screen.cursor_state()
-    if DECOM in screen.mode:
-        yield f"\x1b[?{ORIGIN}h"
-        state = state._replace(y=max(state.y - screen.region()[0], 0))
-    if state.x < screen.columns:
-        yield _cursor(state)
-        return
-    # Only writing the last column leaves a wrap pending.
-    row = screen.rows[screen.cursor.y]
-    start = screen.columns - (2 if row.cells[screen.columns - 1 :] == FILLER else 1)
-    last = row.part(start, screen.columns)
-    yield f"\x1b[{state.y + 1};{start + 1}H{_sgr(last.style_at(0))}"
-    yield last.text_before(screen.columns - start) + _pen_and_charsets(state)
 
 
 def _cursor(state: SavedCursor) -> str:

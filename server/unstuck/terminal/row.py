@@ -39,11 +39,18 @@ class Row:
 
     def runs(self) -> list[tuple[str, int]]:
         """The written cells, as pieces of text with one style each."""
-        cells = zip(self.cells, _padded(self.attributes, len(self.cells)), strict=True)
-        return [
-            ("".join(_with_marks(*cell) for cell in run).replace(FILLER, ""), style)
-            for style, run in groupby(cells, lambda cell: cell[1] & STYLE)
-        ]
+        runs: list[tuple[str, int]] = []
+        start = 0
+        for attribute, equal in groupby(_padded(self.attributes, len(self.cells))):
+            end = start + len(list(equal))
+            text, style = self.cells[start:end], attribute & STYLE
+            if attribute != style:
+                text = "".join(_with_marks(character, attribute) for character in text)
+            if runs and runs[-1][1] == style:
+                text = runs.pop()[0] + text
+            runs.append((text.replace(FILLER, ""), style))
+            start = end
+        return runs
 
     def style_at(self, column: int) -> int:
         return self.attributes[column] & STYLE if column < len(self.attributes) else 0

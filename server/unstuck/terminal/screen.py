@@ -72,6 +72,7 @@ class MainScreen:
 
 class Screen(Grid):
     def __init__(self, columns: int, lines: int, scrollback: int) -> None:
+        self.foreground, self.background = "#ffffff", "#000000"
         self.replies = ""
         self.status: Mapping[str, str] = {}
         self.title = ""
