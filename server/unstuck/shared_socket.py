@@ -65,16 +65,27 @@ def connect_or_start(start: Callable[[socket.socket], None]) -> socket.socket:
 
 
 def peer_is_this_user(connection: socket.socket) -> bool:
-    if sys.platform == "linux":
-        level, option, layout = socket.SOL_SOCKET, socket.SO_PEERCRED, "iII"  # struct ucred
-    else:
-        level, option, layout = 0, 1, "IIh16I"  # SOL_LOCAL, LOCAL_PEERCRED, struct xucred
     try:
-        credentials = connection.getsockopt(level, option, struct.calcsize(layout))
-        user: int = struct.unpack_from(layout[:2], credentials)[1]
+        return _peer(connection)[1] == os.geteuid()
     except (OSError, struct.error):
         return False
-    return user == os.geteuid()
+
+
+def peer_pid(connection: socket.socket) -> int:
+    return _peer(connection)[0]
+
+
+def _peer(connection: socket.socket) -> tuple[int, int]:
+    """The process and the user at the other end."""
+    if sys.platform == "linux":
+        ucred = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("iII"))
+        pid, user, _ = struct.unpack("iII", ucred)
+    else:
+        sol_local, local_peercred, local_peerpid = 0, 1, 2
+        xucred = connection.getsockopt(sol_local, local_peercred, struct.calcsize("IIh16I"))
+        _, user = struct.unpack_from("II", xucred)
+        pid = connection.getsockopt(sol_local, local_peerpid)
+    return pid, user
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""The command line. Apart from `serve`, `replay` and `explain`, these are protocol clients."""
+"""The command line. Each module here, apart from `main` and `printing`, is one subcommand."""

@@ -17,11 +17,29 @@ from unstuck import __version__
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
 
-# Name: (module in unstuck.cli, summary).
+# Each is a module of unstuck.cli.
 COMMANDS = {
-    "serve": ("serve", "Speak JSON-RPC on stdio, for an editor or a script."),
-    "replay": ("replay", "Run a recording through the same code as a live agent."),
-    "explain": ("explain", "Say why a recording or a screen is read as it is."),
+    "demo": "See it work on a stand-in agent, with no account or network.",
+    "run": "Start an agent in this terminal, with a status row.",
+    "attach": "Come back to an agent.",
+    "top": "Watch every agent's card, and answer by key.",
+    "ls": "List the agents, those that need you first.",
+    "approve": "Allow what an agent asks.",
+    "deny": "Refuse what an agent asks.",
+    "send": "Submit a message to an agent.",
+    "wait": "Wait until an agent reaches a state.",
+    "mode": "Show or set how much automation may do for an agent.",
+    "pause": "Pause all automation.",
+    "restart": "Start an agent again, in its own conversation.",
+    "kill": "End an agent and its processes.",
+    "stop": "End the shared server and its agents.",
+    "resume": "Bring agents back after a stop, a crash or a reboot.",
+    "report": "Sum up what each agent did, and what was done for it.",
+    "log": "Print the audit log of answers and recovery steps.",
+    "learned": "List or forget learned prompts and allowed commands.",
+    "serve": "Speak JSON-RPC on stdio, for an editor or a script.",
+    "replay": "Run a recording through the same code as a live agent.",
+    "explain": "Say why a recording or a screen is read as it is.",
 }
 
 # Any other failure is 1. 124 and 127 mean what they do for `timeout` and for a shell.
@@ -67,10 +85,10 @@ def _dispatch(words: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"unstuck {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, (module_name, summary) in COMMANDS.items():
+    for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
-            module = importlib.import_module(f"unstuck.cli.{module_name}")
+            module = importlib.import_module(f"unstuck.cli.{name}")
             module.add_arguments(subparser)
             return int(module.run(subparser.parse_args(words[1:])))
     parser.parse_args(words)

@@ -1,0 +1,32 @@
+"""`unstuck approve`: answer a prompt as a person, which overrides the guard."""
+
+from __future__ import annotations
+
+import argparse
+
+from unstuck.cli.client.arguments import add_agent, add_prompt, show
+from unstuck.cli.client.lookup import agent_named, id_of, pending_prompt
+from unstuck.cli.drawing.wording import asked
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_agent(parser)
+    add_prompt(parser)
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--option", metavar="ID", help="pick this option instead of allowing once")
+    how.add_argument(
+        "--allow-here", action="store_true", help="also pass this command in this project from now"
+    )
+    how.add_argument("--force", action="store_true", help="send Enter, prompt or no prompt")
+
+
+def run(args: argparse.Namespace) -> int:
+    with agent_named(args.agent) as (connection, agent):
+        if args.force:
+            after = connection.call("agent/approve", id_of(agent) | {"force": True})
+            return show(args, after, f"{agent['name']}: sent Enter")
+        prompt = pending_prompt(agent)
+        params = id_of(agent) | {"promptId": args.prompt or prompt["id"], "optionId": args.option}
+        after = connection.call("guard/allow" if args.allow_here else "agent/approve", params)
+    verb = "approved" if args.option is None else f"picked option {args.option} for"
+    return show(args, after, f"{agent['name']}: {verb} {asked(prompt)}")

@@ -1,0 +1,1 @@
+"""An agent in the terminal that the person sits at, for `run`, `attach` and `top`."""

@@ -1,0 +1,83 @@
+"""Which keys `run` keeps for itself. Every other key goes to the agent untouched."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+from attrs import asdict
+
+from unstuck import paths
+from unstuck.cli.console.keys import Key
+from unstuck.config import RunKeys
+from unstuck.convert import camel
+from unstuck.errors import FileError
+
+OFF = "none"
+# Ctrl+I, Ctrl+M and Ctrl+[ are Tab, Enter and Esc to most terminals.
+_CHORD = re.compile(r"ctrl\+(?:[a-hj-ln-z\]\\^_]|space)|alt\+[a-z0-9]|f(?:[1-9]|1[0-2])|none")
+_ALONE = ("quick_force", "prefix")
+
+
+class Intent(Enum):
+    TYPE = auto()
+    NOTHING = auto()
+    QUICK_FORCE = auto()
+    FORCE = auto()
+    MODE = auto()
+    DETACH = auto()
+
+
+class Bindings:
+    def __init__(self, keys: RunKeys) -> None:
+        self.keys = RunKeys(**{role: _checked(role, key) for role, key in asdict(keys).items()})
+        _require_distinct(self.keys)
+        self.after_prefix = False
+        self._kept: str | None = None
+        self._commands = {
+            self.keys.prefix: Intent.TYPE,
+            self.keys.quick_force: Intent.TYPE,
+            self.keys.force: Intent.FORCE,
+            self.keys.mode: Intent.MODE,
+            self.keys.detach: Intent.DETACH,
+        }
+
+    def intent_of(self, key: Key) -> Intent:
+        if not key.pressed:
+            # The agent never saw that key go down, so it does not see it repeat or come up.
+            return Intent.NOTHING if key.name == self._kept else Intent.TYPE
+        intent = self._on_press(key)
+        self._kept = None if intent is Intent.TYPE else key.name
+        return intent
+
+    def _on_press(self, key: Key) -> Intent:
+        if self.after_prefix:
+            self.after_prefix = False
+            # A slip is dropped, since a stray letter can answer a prompt. A paste is no slip.
+            return self._commands.get(key.name, Intent.NOTHING if key.name else Intent.TYPE)
+        if key.name == self.keys.prefix:
+            self.after_prefix = True
+            return Intent.NOTHING
+        return Intent.QUICK_FORCE if key.name == self.keys.quick_force else Intent.TYPE
+
+
+def label(key_name: str) -> str:
+    return key_name if len(key_name) == 1 else key_name.title()
+
+
+def _checked(role: str, key: str) -> str:
+    if len(key) == 1 and "!" <= key <= "~" and role not in _ALONE:
+        return key
+    if _CHORD.fullmatch(key.lower()):
+        return key.lower()
+    letter = "" if role in _ALONE else "one character, "
+    cause = f"expected {letter}a key such as ctrl+e, alt+a or f5, or {OFF}; got {key!r}"
+    raise FileError(paths.config_file(), f"keys.{camel(role)}: {cause}")
+
+
+def _require_distinct(keys: RunKeys) -> None:
+    roles: dict[str, str] = {}
+    for role, key in asdict(keys).items():
+        if key != OFF and roles.setdefault(key, role) != role:
+            cause = f"keys.{camel(role)}: {key} is already the key of {camel(roles[key])}"
+            raise FileError(paths.config_file(), cause)

@@ -1,0 +1,67 @@
+"""Writes what an attached client sees and types as an asciicast v2 file."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+import time
+from pathlib import Path
+
+from unstuck.cli.client.connection import Json
+from unstuck.errors import FileError
+
+
+class Recording:
+    """Each event is one write, so whatever ends the client leaves a file that can be read."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        self._started: float | None = None
+        self.failure: str | None = None
+        """Why it stopped. A full disk ends the recording, and not the person's work."""
+        if os.fstat(self._file).st_size:
+            os.close(self._file)
+            raise FileError(path, "exists; remove it or name another file")
+
+    def begin(self, agent: Json) -> None:
+        self._started = time.monotonic()
+        self._write(
+            {
+                "version": 2,
+                "width": agent["cols"],
+                "height": agent["rows"],
+                "timestamp": int(time.time()),
+                "command": shlex.join(agent["command"]),
+                "title": agent["name"],
+                "env": {"TERM": os.environ.get("TERM", "")},
+            }
+        )
+
+    def output(self, data: str) -> None:
+        self._event("o", data)
+
+    def keys(self, data: str, agent: Json) -> None:
+        secret = agent["prompt"] and agent["prompt"]["kind"] == "secret"
+        self._event("i", "\r" * data.count("\r") if secret else data)
+
+    def resize(self, cols: int, rows: int) -> None:
+        self._event("r", f"{cols}x{rows}")
+
+    def close(self) -> None:
+        # The quiet time at the end is part of what happened.
+        self.output("")
+        os.close(self._file)
+
+    def _event(self, code: str, data: str) -> None:
+        if self._started is not None:
+            self._write([round(time.monotonic() - self._started, 6), code, data])
+
+    def _write(self, value: object) -> None:
+        if self.failure:
+            return
+        try:
+            os.write(self._file, json.dumps(value).encode() + b"\n")
+        except OSError as error:
+            self.failure = f"the recording stopped: {self._path}: {error.strerror}"

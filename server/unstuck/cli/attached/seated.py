@@ -1,0 +1,164 @@
+"""An agent in the person's terminal, with the status row and the keys that `run` keeps."""
+
+from __future__ import annotations
+
+import contextlib
+
+from unstuck.cli.attached.bindings import Bindings, Intent, label
+from unstuck.cli.attached.canvas import Canvas, room_for_agent
+from unstuck.cli.attached.follower import Follower, size_of
+from unstuck.cli.attached.recording import Recording
+from unstuck.cli.attached.status import prefix_menu, status_row
+from unstuck.cli.client.arguments import next_mode
+from unstuck.cli.client.connection import Connection, Json, ServerGone
+from unstuck.cli.client.lookup import has_exited, id_of
+from unstuck.cli.console.console import Console, terminal_size, write
+from unstuck.cli.console.keys import Key
+from unstuck.cli.console.note import Note
+from unstuck.cli.console.second_press import SecondPress
+from unstuck.cli.drawing.wording import now_ms
+from unstuck.errors import UnstuckError
+
+_TICK_SECONDS = 0.1
+_FOREIGN_SIZE = "Sized for another window; a key takes it over"
+
+
+class Seated(Follower):
+    def __init__(
+        self, connection: Connection, agent: Json, recording: Recording | None, bindings: Bindings
+    ) -> None:
+        super().__init__(connection, agent, recording)
+        self._bindings = bindings
+        self._canvas = Canvas(terminal_size(), size_of(agent))
+        self._note = Note()
+        self._second_press = SecondPress()
+        self._detached = False
+        self._unwritten: list[str] = []
+
+    def follow(self, console: Console, *, from_the_start: bool) -> None:
+        """Returns when the agent ends or the person detaches."""
+        try:
+            self._unwritten.append(self._canvas.open())
+            if not from_the_start:
+                self._catch_up()
+            self._connection.dispatch()
+            while not (self.ended or self._detached):
+                self._take_turn(console)
+        finally:
+            as_it_left = has_exited(self.agent) and self._canvas.fits
+            self._unwritten += [
+                self._canvas.close(),
+                "" if as_it_left else self._canvas.step_below(),
+            ]
+            with contextlib.suppress(OSError):
+                self._flush()
+
+    def show(self, data: str, *, reset: bool) -> None:
+        if reset:
+            self._canvas = Canvas(self._canvas.terminal_size, size_of(self.agent))
+        self._unwritten.append(self._canvas.show_screen(data) if reset else self._canvas.show(data))
+
+    def complain(self, message: str) -> None:
+        self._note.say(message)
+
+    def _take_turn(self, console: Console) -> None:
+        self._draw()
+        counting = self.agent["approval"]["deadline"] or self.agent["recommendation"]
+        keys = console.wait(
+            self._connection, _TICK_SECONDS if counting or str(self._note) else None
+        )
+        if console.take_disturbance():
+            self._redraw(self._resize())
+        self._handle(keys)
+        if size_of(self.agent) != self._canvas.agent_size:
+            self._redraw(self._canvas.terminal_size)
+        self._connection.dispatch()
+
+    def _catch_up(self) -> None:
+        size = self._resize()
+        whole = self._attach()
+        self._canvas = Canvas(size, size_of(self.agent))
+        self._unwritten.append(self._canvas.show_repaint(whole))
+        if self._recording:
+            self._recording.output(whole)
+
+    def _redraw(self, size: tuple[int, int]) -> None:
+        """A terminal wraps its lines again in its own way, so after a resize nothing is known."""
+        whole = self._attach()
+        self._canvas = Canvas(size, size_of(self.agent))
+        self._unwritten = [self._canvas.show_screen(whole)]
+
+    def _resize(self) -> tuple[int, int]:
+        size = terminal_size()
+        cols, rows = room_for_agent(*size)
+        self._ask("agent/resize", {"cols": cols, "rows": rows})
+        return size
+
+    def _attach(self) -> str:
+        self._refresh()
+        return str(self._connection.call("agent/attach", id_of(self.agent))["data"])
+
+    def _refresh(self) -> None:
+        self._update(self._connection.call("agent/snapshot", id_of(self.agent)))
+
+    def _draw(self) -> None:
+        if self._bindings.after_prefix:
+            note = prefix_menu(self._bindings.keys)
+        else:
+            note = str(self._note) or ("" if self._canvas.fits else _FOREIGN_SIZE)
+        width = self._canvas.terminal_size[0]
+        row = status_row(self.agent, self._bindings.keys, note, width, now_ms())
+        self._unwritten.append(self._canvas.status(row))
+        self._flush()
+
+    def _flush(self) -> None:
+        text, self._unwritten = "".join(self._unwritten), []
+        write(text)
+
+    def _handle(self, keys: list[Key]) -> None:
+        typed: list[str] = []
+        for key in keys:
+            intent = self._bindings.intent_of(key)
+            if key.pressed and intent is not Intent.QUICK_FORCE:
+                self._second_press.forget()
+                self._note.say("")
+            if intent is Intent.TYPE:
+                typed.append(key.text)
+            elif intent is not Intent.NOTHING:
+                self.type("".join(typed))
+                typed.clear()
+                self._obey(intent, key)
+            if self._detached:
+                return
+        self.type("".join(typed))
+
+    def _obey(self, intent: Intent, key: Key) -> None:
+        match intent:
+            case Intent.QUICK_FORCE:
+                self._quick_force(key)
+            case Intent.FORCE:
+                self._ask("agent/approve", {"force": True})
+            case Intent.MODE:
+                self._ask("agent/configure", {"mode": next_mode(self.agent["approval"]["mode"])})
+            case Intent.DETACH:
+                self._detached = True
+
+    def _quick_force(self, key: Key) -> None:
+        # Force checks nothing, so decide on how the agent is now and not on the last news of it.
+        self._refresh()
+        prompt = self.agent["prompt"]
+        if self.agent["atInputBox"] and not prompt:
+            self.type(key.text)
+        elif prompt and prompt["guarded"] and not self._second_press.confirms(prompt["id"]):
+            self._note.say(f"{label(key.name)} again forces it. Held: {prompt['hold']}")
+        else:
+            self._note.say("")
+            self._ask("agent/approve", {"force": True})
+
+    def _ask(self, method: str, params: Json) -> None:
+        try:
+            self._connection.call(method, id_of(self.agent) | params)
+        except ServerGone:
+            raise
+        except UnstuckError as error:
+            self.complain(str(error))

@@ -1,0 +1,60 @@
+"""The status row: the server's status line, the countdown, and the keys that apply now."""
+
+from __future__ import annotations
+
+from unstuck.cli.attached.bindings import OFF, label
+from unstuck.cli.client.connection import Json
+from unstuck.cli.drawing import wording
+from unstuck.cli.drawing.lines import Line, Style
+from unstuck.config import RunKeys
+
+_HEALTH_STYLES = {
+    "degraded": Style.BAR_YELLOW,
+    "self_healing": Style.BAR_YELLOW,
+    "unhealthy": Style.BAR_RED,
+}
+
+
+def status_row(agent: Json, keys: RunKeys, note: str, width: int, now: float) -> Line:
+    """In a narrow terminal the parts go from the right, so the most pressing one stays."""
+    style = _HEALTH_STYLES.get(agent["health"]["status"], Style.BAR)
+    news = Line(f" {note} ", Style.BAR_YELLOW) if note else _news(agent, now)
+    row = news + Line(f" {agent['statusLine']} ", style)
+    if row.width > width:
+        return row.clipped(width)
+    mode = wording.mode_of(agent)
+    # The status line already tells these two apart.
+    extras = [] if mode in ("manual", "auto") else [mode]
+    if agent["approval"]["notice"]:
+        extras.append("guard not in effect")
+    for extra in (f"· {each} " for each in (*extras, agent["name"])):
+        if (row + extra).width <= width:
+            row += Line(extra, style)
+    hint = Line(_hint(agent, keys), style)
+    if row.width + hint.width >= width:
+        hint = Line()
+    return row.fitted(width - hint.width, style=style) + hint
+
+
+def prefix_menu(keys: RunKeys) -> str:
+    commands = {keys.detach: "detach", keys.mode: "next mode", keys.force: "force Enter"}
+    return " · ".join(f"{label(key)} {what}" for key, what in commands.items() if key != OFF)
+
+
+def _news(agent: Json, now: float) -> Line:
+    prompt, recommendation = agent["prompt"], agent["recommendation"]
+    soon = wording.countdown(agent, now)
+    if agent["approval"]["phase"] == "countdown":
+        return Line(f" {soon} · any key cancels ", Style.BAR_GREEN)
+    if prompt and prompt["hold"]:
+        held = " · ".join(filter(None, (soon, f"Held: {prompt['hold']}")))
+        return Line(f" {held} ", Style.BAR_RED if prompt["guarded"] else Style.BAR_YELLOW)
+    if recommendation and not prompt:
+        return Line(f" {wording.advice(recommendation, now)} ", Style.BAR_YELLOW)
+    return Line()
+
+
+def _hint(agent: Json, keys: RunKeys) -> str:
+    hints = {keys.quick_force: "force"} if agent["prompt"] else {}
+    hints[keys.prefix] = "menu"
+    return " · ".join(f"{label(key)} {what}" for key, what in hints.items() if key != OFF) + " "

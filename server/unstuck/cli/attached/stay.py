@@ -1,0 +1,40 @@
+"""What `run` and `attach` share: the stay in this terminal, and how it ends."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from unstuck.cli.attached.follower import Follower
+from unstuck.cli.attached.recording import Recording
+from unstuck.cli.printing import warn
+
+
+def add_record(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--record", metavar="FILE", type=Path, help="write an asciicast that `unstuck replay` reads"
+    )
+
+
+@contextmanager
+def recording_to(path: Path | None) -> Iterator[Recording | None]:
+    if path is None:
+        yield None
+        return
+    recording = Recording(path)
+    try:
+        yield recording
+    finally:
+        recording.close()
+        if recording.failure:
+            warn(recording.failure)
+
+
+def exit_code_after(follower: Follower) -> int:
+    agent = follower.agent
+    if follower.ended:
+        return int(agent["exitCode"])
+    warn(f"{agent['name']} keeps running. Come back with: unstuck attach {agent['agentId']}")
+    return 0

@@ -1,0 +1,94 @@
+"""The live list of agents, the selection, and how they are laid out on a page."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from unstuck.cli.client.connection import Json
+from unstuck.cli.drawing.cards import card
+from unstuck.cli.drawing.lines import Line, Style, joined, spread
+
+_URGENCY = ("prompt", "error", "stalled", "done")
+_WIDEST_CARD = 120
+_NO_AGENTS = "  No agents yet. Start one in another terminal with `unstuck run -- claude`."
+
+
+class Board:
+    def __init__(self, agents: Sequence[Json], *, paused: bool) -> None:
+        self.paused = paused
+        self._agents = {agent["agentId"]: agent for agent in agents}
+        self._selected_id: str | None = None
+        self._first_shown = 0
+
+    @property
+    def agents(self) -> list[Json]:
+        return sorted(self._agents.values(), key=_rank)
+
+    @property
+    def selected(self) -> Json | None:
+        """The selection stays with its agent when the order changes."""
+        if self._selected_id not in self._agents:
+            self._selected_id = next((agent["agentId"] for agent in self.agents), None)
+        return self._agents.get(self._selected_id)
+
+    def hear(self, message: Json) -> None:
+        params = message.get("params") or {}
+        match message.get("method"):
+            case "agent/stateChanged":
+                self._agents[params["agentId"]] = params["snapshot"]
+            case "agent/removed":
+                self._agents.pop(params["agentId"], None)
+            case "server/changed":
+                self.paused = params["paused"]
+
+    def select(self, agent_id: str | None) -> None:
+        self._selected_id = agent_id
+
+    def move(self, step: int) -> None:
+        if selected := self.selected:
+            agents = self.agents
+            self._selected_id = agents[(agents.index(selected) + step) % len(agents)]["agentId"]
+
+    def header(self, width: int) -> Line:
+        count = len(self._agents)
+        needy = sum(agent["attention"] in _URGENCY[:-1] for agent in self._agents.values())
+        parts = [
+            Line(f"{count} agent{'' if count == 1 else 's'}"),
+            Line(f"{needy} need{'s' if needy == 1 else ''} you" if needy else "", Style.YELLOW),
+            Line("automation is paused" if self.paused else "", Style.RED),
+        ]
+        title = Line(" Unstuck  ", Style.BOLD) + joined(Line(" · ", Style.DIM), parts)
+        selected = self.selected
+        place = f"{self.agents.index(selected) + 1}/{count} " if selected else ""
+        return spread(title, Line(place, Style.DIM), min(width, _WIDEST_CARD))
+
+    def cards(self, width: int, height: int, now: float) -> tuple[list[Line], list[Line]]:
+        """The lines to show, scrolled so that the selected card is whole, and that card."""
+        selected, agents = self.selected, self.agents
+        if selected is None:
+            return [Line(), Line(_NO_AGENTS, Style.DIM)], []
+
+        def drawn(agent: Json) -> list[Line]:
+            chosen = agent is selected
+            return card(agent, min(width, _WIDEST_CARD), now, selected=chosen, tallest=height)
+
+        at = agents.index(selected)
+        lines = selected_card = drawn(selected)
+        self._first_shown = min(self._first_shown, at)
+        for index in reversed(range(self._first_shown, at)):
+            above = drawn(agents[index])
+            if len(above) + len(lines) > height:
+                self._first_shown = index + 1
+                break
+            lines = above + lines
+        for agent in agents[at + 1 :]:
+            if len(lines) >= height:
+                break
+            lines = lines + drawn(agent)
+        return lines[:height], selected_card
+
+
+def _rank(agent: Json) -> tuple[int, bool]:
+    attention = agent["attention"]
+    urgency = _URGENCY.index(attention) if attention in _URGENCY else len(_URGENCY)
+    return urgency, agent["exitCode"] is not None

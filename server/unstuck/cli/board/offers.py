@@ -1,0 +1,52 @@
+"""What each key of `top` would do for an agent as it is now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from unstuck.cli.client.arguments import next_mode
+from unstuck.cli.client.connection import Json
+from unstuck.cli.client.lookup import has_exited, id_of
+
+
+class Offer(NamedTuple):
+    key: str
+    label: str
+    method: str
+    params: Json
+    caution: str | None = None
+    """Why it takes a second press."""
+
+
+def offers_for(agent: Json, *, prompt_is_whole: bool) -> Iterator[Offer]:
+    own = id_of(agent)
+    if agent["prompt"]:
+        yield from _answers(agent, prompt_is_whole)
+    recommendation = agent["recommendation"]
+    if recommendation and recommendation["action"] != "none":
+        yield Offer("r", f"{recommendation['action']} now", "agent/recover", own)
+    elif has_exited(agent):
+        yield Offer("r", "restart", "agent/restart", own)
+    if agent["attention"] == "done":
+        yield Offer("s", "seen", "agent/markSeen", own)
+    if has_exited(agent):
+        yield Offer("x", "remove", "agent/remove", own)
+    else:
+        mode = next_mode(agent["approval"]["mode"])
+        yield Offer("m", "mode", "agent/configure", own | {"mode": mode})
+        yield Offer("x", "kill", "agent/kill", own, f"It ends {agent['name']}")
+
+
+def _answers(agent: Json, prompt_is_whole: bool) -> Iterator[Offer]:
+    prompt = agent["prompt"]
+    asking = id_of(agent) | {"promptId": prompt["id"]}
+    caution = f"Held: {prompt['hold']}" if prompt["hold"] else None
+    if not (caution or prompt_is_whole):
+        caution = "Part of it is not shown"
+    yield Offer("a", "approve", "agent/approve", asking, caution)
+    yield Offer("d", "deny", "agent/deny", asking)
+    if agent["approval"]["phase"] == "countdown":
+        yield Offer("c", "cancel", "agent/cancelCountdown", asking)
+    if prompt["canAllowHere"]:
+        yield Offer("A", "allow here", "guard/allow", asking, "It passes in this project from now")

@@ -1,0 +1,104 @@
+"""The loop of `top`. A key acts on what was on the screen, never on what has come in since."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+
+from unstuck.cli.board.board import Board
+from unstuck.cli.board.offers import Offer, offers_for
+from unstuck.cli.client.connection import Connection, Json
+from unstuck.cli.console.console import Console
+from unstuck.cli.console.keys import Key
+from unstuck.cli.console.note import Note
+from unstuck.cli.console.page import Page
+from unstuck.cli.console.second_press import SecondPress
+from unstuck.cli.drawing.cards import shows_whole_prompt
+from unstuck.cli.drawing.lines import Line, Style, key_hints
+from unstuck.cli.drawing.wording import now_ms
+
+_MOVES = {"up": -1, "k": -1, "down": 1, "j": 1, "tab": 1}
+_QUIT = ("q", "ctrl+c")
+_GRANTING = ("agent/approve", "guard/allow")
+_READING_SECONDS = 0.4
+
+
+class TopScreen:
+    def __init__(self, connection: Connection, console: Console) -> None:
+        self._connection, self._console = connection, console
+        paused = connection.call("server/info")["paused"]
+        self._board = Board(connection.call("agent/list")["agents"], paused=paused)
+        self._page = Page()
+        self._note = Note()
+        self._second_press = SecondPress()
+        self._offers: dict[str, Offer] = {}
+        self._asking: object = None
+        self._asking_since = 0.0
+        connection.listener = self._hear
+
+    def browse(self, selected_id: str | None) -> Json | None:
+        """Returns the agent to attach to, or None when the person quits."""
+        self._board.select(selected_id)
+        self._connection.dispatch()
+        self._draw(by_hand=False)
+        while True:
+            shown = self._board.selected
+            counting = any(
+                agent["approval"]["phase"] == "countdown" for agent in self._board.agents
+            )
+            keys = self._console.wait(self._connection, 0.1 if counting else 0.5)
+            if self._console.take_disturbance():
+                self._page = Page()
+            for key in (key for key in keys if key.pressed):
+                if key.name in _QUIT:
+                    return None
+                if key.name == "enter" and shown:
+                    return shown
+                self._press(key)
+                self._draw(by_hand=key.name in _MOVES)
+                shown = self._board.selected
+            self._draw(by_hand=False)
+
+    def _hear(self, message: Json) -> None:
+        if "error" in message:
+            self._note.say(message["error"]["message"])
+        self._board.hear(message)
+
+    def _press(self, key: Key) -> None:
+        self._note.say("")
+        if offer := self._offers.get(key.name):
+            self._take(offer)
+            return
+        self._second_press.forget()
+        if key.name in _MOVES:
+            self._board.move(_MOVES[key.name])
+
+    def _take(self, offer: Offer) -> None:
+        if offer.method in _GRANTING and time.monotonic() - self._asking_since < _READING_SECONDS:
+            self._note.say("That prompt has only just come up. Read it, then press again.")
+        elif offer.caution and not self._second_press.confirms(offer):
+            self._note.say(f"Press {offer.key} again to {offer.label}. {offer.caution}")
+        else:
+            self._second_press.forget()
+            self._connection.request(offer.method, offer.params)
+
+    def _draw(self, *, by_hand: bool) -> None:
+        board, page = self._board, self._page
+        cards, selected_card = board.cards(page.cols, page.rows - 3, now_ms())
+        self._offers = {offer.key: offer for offer in self._offered(selected_card)}
+        asking = self._offers["a"].params if "a" in self._offers else None
+        if asking != self._asking:
+            self._asking, self._asking_since = asking, 0.0 if by_hand else time.monotonic()
+        hints = {offer.key: offer.label for offer in self._offers.values()}
+        hints |= {"Enter": "attach", "↑↓": "select"} if board.selected else {}
+        rows = key_hints(hints | {"q": "quit"}, page.cols)[:2]
+        if note := str(self._note):
+            rows = [Line(f" {note}", Style.YELLOW), rows[0]]
+        page.draw([board.header(page.cols), *cards], rows)
+
+    def _offered(self, selected_card: list[Line]) -> Iterable[Offer]:
+        if agent := self._board.selected:
+            whole = bool(agent["prompt"]) and shows_whole_prompt(agent, selected_card)
+            yield from offers_for(agent, prompt_is_whole=whole)
+        paused = self._board.paused
+        yield Offer("p", "go on" if paused else "pause all", "server/pause", {"paused": not paused})

@@ -1,0 +1,50 @@
+"""The arguments that several subcommands share."""
+
+from __future__ import annotations
+
+import argparse
+import re
+
+from unstuck.cli.printing import print_json, printable
+
+MODES = ("manual", "auto", "unattended")
+_UNIT_MS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+
+
+def next_mode(mode: str) -> str:
+    return MODES[(MODES.index(mode) + 1) % len(MODES)]
+
+
+def add_agent(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT", help="its name or id")
+    add_json(parser)
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as one line of JSON")
+
+
+def add_prompt(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--prompt", metavar="ID", help="only if this prompt is still the one up")
+
+
+def add_until(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--until", metavar="TIME", help="fall back to manual at 07:30, or at 7am")
+
+
+def duration_ms(text: str) -> int:
+    """A bare number is seconds, as for `sleep`."""
+    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)(ms|s|m|h|d)?", text)
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a duration such as 90, 30s, 5m or 12h")
+    return round(float(found[1]) * _UNIT_MS[found[2] or "s"])
+
+
+def show(args: argparse.Namespace, result: object, *lines: str) -> int:
+    """Print the result if `--json` was given, else the lines. Returns the code for success."""
+    if args.json:
+        print_json(result)
+    else:
+        for line in lines:
+            print(printable(line))
+    return 0

@@ -1,0 +1,105 @@
+"""A blocking JSON-RPC client. It uses neither pygls nor asyncio, which are slow to import."""
+
+from __future__ import annotations
+
+import json
+import select
+import socket
+import sys
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any, Self
+
+from unstuck.errors import Code, UnstuckError
+from unstuck.rpc.framing import FrameReader, encode
+
+Json = dict[str, Any]
+
+
+class ServerGone(UnstuckError):
+    def __init__(self, cause: str = "the server closed the connection") -> None:
+        super().__init__(Code.INTERNAL_ERROR, cause)
+
+
+class NoAnswer(UnstuckError):
+    def __init__(self, method: str, seconds: float) -> None:
+        cause = f"the server did not answer {method} in {seconds:g} s; `unstuck stop` ends it"
+        super().__init__(Code.TIMED_OUT, cause)
+
+
+class Connection:
+    def __init__(self, stream: socket.socket) -> None:
+        self.socket = stream
+        self.listener: Callable[[Json], None] = lambda _: None
+        """Gets the notifications, and the replies to `request`, in order. It must not `call`."""
+        self._inbox: deque[Json] = deque()
+        self._frames = FrameReader(limit=sys.maxsize // 2)
+        self._last_id = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.socket.close()
+
+    def fileno(self) -> int:
+        return self.socket.fileno()
+
+    def call(self, method: str, params: Json | None = None, seconds: float | None = 60) -> Any:
+        """The result. The listener gets what came before the reply, and not yet what follows."""
+        request_id = self.request(method, params)
+        deadline = time.monotonic() + (seconds or 0)
+        while True:
+            while self._inbox:
+                message = self._inbox.popleft()
+                # An error with no id is about a request that the server could not even read.
+                if "method" not in message and message.get("id") in (request_id, None):
+                    return result_of(message)
+                self.listener(message)
+            if seconds is None:
+                self.receive()
+            elif not self.receive_within(deadline - time.monotonic()):
+                raise NoAnswer(method, seconds)
+
+    def request(self, method: str, params: Json | None = None) -> int:
+        """Ask without waiting for the reply."""
+        self._last_id += 1
+        given = {name: value for name, value in (params or {}).items() if value is not None}
+        message = {"jsonrpc": "2.0", "id": self._last_id, "method": method, "params": given}
+        try:
+            self.socket.sendall(encode(message))
+        except ConnectionError:
+            raise ServerGone from None
+        return self._last_id
+
+    def dispatch(self) -> None:
+        """Give the listener all that has been received."""
+        while self._inbox:
+            self.listener(self._inbox.popleft())
+
+    def receive(self) -> None:
+        """Block until some bytes arrive."""
+        try:
+            data = self.socket.recv(1 << 18)
+        except ConnectionError:
+            data = b""
+        if not data:
+            raise ServerGone
+        for body in self._frames.feed(data):
+            if isinstance(body, UnstuckError):
+                raise body
+            self._inbox.append(json.loads(body))
+
+    def receive_within(self, seconds: float) -> bool:
+        readable, _, _ = select.select([self], [], [], max(seconds, 0))
+        if readable:
+            self.receive()
+        return bool(readable)
+
+
+def result_of(reply: Json) -> Any:
+    if error := reply.get("error"):
+        known = error["code"] in list(Code)
+        raise UnstuckError(Code(error["code"]) if known else Code.INTERNAL_ERROR, error["message"])
+    return reply.get("result")

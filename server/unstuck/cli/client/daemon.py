@@ -1,0 +1,97 @@
+"""The shared server's process: cut loose from whoever starts it, with a log of its own."""
+
+from __future__ import annotations
+
+import logging
+import os
+import signal
+import socket
+import subprocess
+import sys
+from io import TextIOWrapper
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from unstuck import paths, shared_socket
+
+LISTENER_FLAG = "--listener"
+LOG_BYTES = 1024 * 1024
+
+
+def start(listener: socket.socket) -> None:
+    environment = dict(os.environ)
+    # If an agent starts the server, its mark would get the server ended along with it.
+    environment.pop("UNSTUCK_AGENT", None)
+    if environment.get("UNSTUCK_HOME"):
+        environment["UNSTUCK_HOME"] = str(paths.state_folder())
+    with _open_log() as log:
+        subprocess.run(
+            [*serve_command(), LISTENER_FLAG, str(listener.fileno())],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[listener.fileno()],
+            cwd="/",
+            env=environment,
+            start_new_session=True,
+            check=False,
+        )
+
+
+def serve_command() -> list[str]:
+    """-P keeps a project's own files from being imported in place of ours."""
+    return [sys.executable, "-P", "-m", "unstuck", "serve"]
+
+
+def serve(listener_descriptor: int) -> int:
+    # An editor that closes ends its children's whole trees, so leave the tree.
+    if os.fork():
+        os._exit(0)
+    listener = socket.socket(fileno=listener_descriptor)
+    listener.set_inheritable(False)
+    # Clients are told the pid of whoever listened last.
+    listener.listen(socket.SOMAXCONN)
+    logging.basicConfig(
+        handlers=[_BoundedLog(log_path(), maxBytes=LOG_BYTES, backupCount=1)],
+        format="%(asctime)s %(levelname)s %(name)s: %(message)s",
+    )
+    from unstuck.rpc.serving import serve_socket
+
+    return serve_socket(listener)
+
+
+def kill(connection: socket.socket) -> bool:
+    """End the server behind `connection`, unless that process is something else by now."""
+    import psutil
+
+    try:
+        process = psutil.Process(shared_socket.peer_pid(connection))
+        if LISTENER_FLAG not in process.cmdline():
+            return False
+        process.send_signal(signal.SIGKILL)
+    except psutil.Error:
+        return False
+    return True
+
+
+def log_path() -> Path:
+    return paths.state_folder() / "server.log"
+
+
+def last_words() -> str:
+    lines = log_path().read_text(errors="replace").strip().splitlines()
+    return f"{lines[-1].removeprefix('unstuck: ') if lines else 'no reason given'} ({log_path()})"
+
+
+class _BoundedLog(RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        """Stray output and a crash's traceback follow the log when it rotates."""
+        log = _open_log()
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+        return log
+
+
+def _open_log() -> TextIOWrapper:
+    descriptor = os.open(log_path(), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    return os.fdopen(descriptor, "a", encoding="utf-8", errors="backslashreplace")

@@ -1,0 +1,60 @@
+"""Finds the agent that a person means. A name is never guessed at: the next step may be a key."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from unstuck.cli.client import shared
+from unstuck.cli.client.connection import Connection, Json
+from unstuck.errors import Code, UnstuckError
+
+
+@contextmanager
+def agent_named(name: str | None) -> Iterator[tuple[Connection, Json]]:
+    connection = shared.join()
+    if connection is None:
+        raise UnstuckError(Code.UNKNOWN_AGENT, f"{_missing(name)}: no shared server is running")
+    with connection:
+        yield connection, find_agent(connection.call("agent/list")["agents"], name)
+
+
+def find_agent(agents: Sequence[Json], name: str | None) -> Json:
+    """An id, else a running agent's name, else an exited one's. No name means the only agent."""
+    named = [agent for agent in agents if name in (None, agent["name"])]
+    found = (
+        [agent for agent in agents if agent["agentId"] == name]
+        or [agent for agent in named if not has_exited(agent)]
+        or named
+    )
+    if len(found) > 1:
+        raise UnstuckError(Code.INVALID_PARAMS, f"say which agent, by its id: {_listed(found)}")
+    if not found:
+        known = f"; there is {_listed(agents)}" if agents else ""
+        raise UnstuckError(Code.UNKNOWN_AGENT, _missing(name) + known)
+    return found[0]
+
+
+def has_exited(agent: Json) -> bool:
+    return bool(agent["activity"]["state"] == "exited")
+
+
+def id_of(agent: Json) -> Json:
+    return {"agentId": agent["agentId"]}
+
+
+def pending_prompt(agent: Json) -> Json:
+    if has_exited(agent):
+        raise UnstuckError(Code.AGENT_EXITED, f"{agent['name']} has exited")
+    if agent["prompt"] is None:
+        raise UnstuckError(Code.NO_SUCH_PROMPT, f"{agent['name']} is not asking anything")
+    prompt: Json = agent["prompt"]
+    return prompt
+
+
+def _missing(name: str | None) -> str:
+    return "no agent" if name is None else f"no agent has the name or id '{name}'"
+
+
+def _listed(agents: Sequence[Json]) -> str:
+    return ", ".join(f"{agent['agentId']} ({agent['name']})" for agent in agents)

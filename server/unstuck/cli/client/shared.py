@@ -1,0 +1,66 @@
+"""Joins the user's shared server, and starts it if asked to."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from unstuck import __version__, shared_socket
+from unstuck.cli.client.connection import Connection, Json, ServerGone
+from unstuck.cli.printing import warn
+from unstuck.errors import Code, UnstuckError
+
+PROTOCOL_VERSION = 1
+_HELLO_SECONDS = 30
+_HOW_TO_UPGRADE = "When its agents can spare a moment: `unstuck stop`, then `unstuck resume`."
+
+
+def join() -> Connection | None:
+    """None when no server runs."""
+    stream = shared_socket.connect()
+    try:
+        return _greeted(Connection(stream)) if stream else None
+    except ServerGone:
+        return None
+
+
+def join_or_start() -> Connection:
+    if connection := join():
+        return connection
+    from unstuck.cli.client import daemon
+
+    try:
+        return _greeted(Connection(shared_socket.connect_or_start(daemon.start)))
+    except ServerGone:
+        raise ServerGone(f"the shared server did not start: {daemon.last_words()}") from None
+
+
+def _greeted(connection: Connection) -> Connection:
+    hello = {"version": __version__, "cwd": _current_folder(), "env": dict(os.environ)}
+    try:
+        _compare_versions(connection.call("server/hello", hello, _HELLO_SECONDS))
+    except UnstuckError:
+        connection.socket.close()
+        raise
+    return connection
+
+
+def _current_folder() -> str | None:
+    try:
+        return str(Path.cwd())
+    except FileNotFoundError:
+        return None
+
+
+def _compare_versions(server: Json) -> None:
+    """The old server is left running either way: it holds somebody's work."""
+    both = f"the shared server is Unstuck {server['version']} and this is {__version__}"
+    if server["protocolVersion"] != PROTOCOL_VERSION:
+        raise UnstuckError(Code.INVALID_REQUEST, f"{both}; they can't talk. {_HOW_TO_UPGRADE}")
+    if _release(server["version"]) < _release(__version__):
+        warn(f"{both}. {_HOW_TO_UPGRADE}")
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]

@@ -1,0 +1,163 @@
+"""Takes the person's terminal over, and gives it back as it was however this process ends."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import select
+import signal
+import termios
+import time
+import tty
+from typing import Any, Self
+
+from unstuck.cli.client.connection import Connection
+from unstuck.cli.console import colours
+from unstuck.cli.console.keys import Key, KeyReader
+from unstuck.errors import Code, UnstuckError
+
+_STDIN, _STDOUT = 0, 1
+_ESCAPE_SECONDS = 0.02
+_REPLY_SECONDS = 0.3
+_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
+
+_MODES_OFF = (1, 5, 9, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 2004, 2026, 2031, 2048)
+_POP_KEYBOARD = "\x1b[<99u"
+# Leaving the alternate screen restores a cursor, so enter it first, in case we are not in it.
+_MAIN_SCREEN = f"\x1b[?1049h{_POP_KEYBOARD}\x1b[?1049l"
+PLAIN_MODES = (
+    _MAIN_SCREEN
+    + f"\x1b7\x1b[r{_POP_KEYBOARD}\x1b8"
+    + "".join(f"\x1b[?{mode}l" for mode in _MODES_OFF)
+    + "\x1b[?7h\x1b[?25h\x1b[4l\x1b[>4m\x1b[0 q\x1b>\x1b(B\x0f\x1b]8;;\x1b\\\x1b[m"
+)
+"""Undoes what a program may have switched on, and leaves the main screen's cursor where it is."""
+_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+
+
+def is_interactive() -> bool:
+    return os.isatty(_STDIN) and os.isatty(_STDOUT) and os.environ.get("TERM") != "dumb"
+
+
+def require_terminal(command: str, hint: str) -> None:
+    if not is_interactive():
+        raise UnstuckError(Code.INVALID_PARAMS, f"{command} needs a terminal; {hint}")
+
+
+def terminal_size() -> tuple[int, int]:
+    """Columns and rows. A terminal that nobody has sized says 0."""
+    size = os.get_terminal_size(_STDOUT)
+    return size.columns or 80, size.lines or 24
+
+
+def write(text: str) -> None:
+    data = memoryview(text.encode(errors="replace"))
+    while data:
+        try:
+            data = data[os.write(_STDOUT, data) :]
+        except BlockingIOError:
+            select.select([], [_STDOUT], [])
+
+
+class Console:
+    def __init__(self) -> None:
+        self._keys = KeyReader()
+        self._typed_ahead: list[Key] = []
+        self._disturbed = False
+        self._undo = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as undo:
+            self._cooked = termios.tcgetattr(_STDIN)
+            self._watch_signals(undo)
+            undo.callback(self._restore)
+            tty.setraw(_STDIN, termios.TCSADRAIN)
+            write(_SAVE_TITLE)
+            self._leave_a_guardian(undo)
+            self._undo = undo.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._undo.close()
+
+    def colours(self) -> dict[str, str]:
+        write(colours.QUERY)
+        deadline, replies = time.monotonic() + _REPLY_SECONDS, self._keys.replies
+        while not any(reply.startswith(colours.LAST_REPLY) for reply in replies):
+            if not select.select([_STDIN], [], [], max(deadline - time.monotonic(), 0))[0]:
+                break
+            self._typed_ahead += self._keys.feed(self._read())
+        return colours.colours_in(replies)
+
+    def wait(self, connection: Connection, seconds: float | None) -> list[Key]:
+        """Wait for keys, a resize, the server or the time. Messages go to the listener."""
+        if self._typed_ahead:
+            keys, self._typed_ahead = self._typed_ahead, []
+            return keys
+        sources = [_STDIN, self._woken, connection.fileno()]
+        if self._keys.undecided:
+            sources, seconds = [_STDIN], _ESCAPE_SECONDS
+        ready, _, _ = select.select(sources, [], [], None if seconds is None else max(seconds, 0))
+        if self._woken in ready:
+            os.read(self._woken, 1024)
+        if connection.fileno() in ready:
+            connection.receive()
+            connection.dispatch()
+        if _STDIN in ready:
+            return self._keys.feed(self._read())
+        return self._keys.after_pause()
+
+    def take_disturbance(self) -> bool:
+        """Whether the screen must be drawn anew: it was resized, or a shell has had it."""
+        disturbed, self._disturbed = self._disturbed, False
+        return disturbed
+
+    def _read(self) -> bytes:
+        with contextlib.suppress(OSError):
+            if data := os.read(_STDIN, 1 << 16):
+                return data
+        raise SystemExit(128 + signal.SIGHUP)
+
+    def _watch_signals(self, undo: contextlib.ExitStack) -> None:
+        self._woken, waker = os.pipe()
+        undo.callback(os.close, self._woken)
+        undo.callback(os.close, waker)
+        os.set_blocking(waker, False)
+        undo.callback(signal.set_wakeup_fd, signal.set_wakeup_fd(waker, warn_on_full_buffer=False))
+        for number in (*_ENDING_SIGNALS, signal.SIGWINCH, signal.SIGCONT):
+            undo.callback(signal.signal, number, signal.signal(number, self._on_signal))
+
+    def _on_signal(self, number: int, _: Any) -> None:
+        if number in _ENDING_SIGNALS:
+            raise SystemExit(128 + number)
+        if number == signal.SIGCONT:
+            with contextlib.suppress(termios.error):
+                tty.setraw(_STDIN, termios.TCSANOW)
+        self._disturbed = True
+
+    def _restore(self) -> None:
+        # The terminal may be gone.
+        with contextlib.suppress(OSError, termios.error):
+            write(PLAIN_MODES + _RESTORE_TITLE)
+            termios.tcsetattr(_STDIN, termios.TCSADRAIN, self._cooked)
+
+    def _leave_a_guardian(self, undo: contextlib.ExitStack) -> None:
+        """No handler runs on SIGKILL, so a child waits for this process to vanish unannounced."""
+        raw = termios.tcgetattr(_STDIN)
+        watched, lifeline = os.pipe()
+        if guardian := os.fork():
+            os.close(watched)
+            undo.callback(os.close, lifeline)
+            undo.callback(os.waitpid, guardian, 0)
+            undo.callback(os.kill, guardian, signal.SIGKILL)
+            return
+        try:
+            os.setsid()
+            os.close(lifeline)
+            os.read(watched, 1)
+            write(PLAIN_MODES + _RESTORE_TITLE + "\x1b[J")
+            # A shell may have put in settings of its own by now.
+            if termios.tcgetattr(_STDIN) == raw:
+                termios.tcsetattr(_STDIN, termios.TCSANOW, self._cooked)
+        finally:
+            os._exit(0)

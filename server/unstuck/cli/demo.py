@@ -1,0 +1,94 @@
+"""`unstuck demo`: the main job on a stand-in agent, through a real server of its own."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from unstuck.cli.client.connection import Connection, Json
+from unstuck.cli.client.daemon import serve_command
+from unstuck.cli.console.console import Console, is_interactive
+from unstuck.cli.drawing.actions import action_table
+from unstuck.cli.drawing.lines import Line, Style, print_lines
+from unstuck.cli.tour import stand_in, story
+from unstuck.cli.tour.stage import WIDTH, LiveStage, PlainStage
+
+_AGENT_ROWS = 12
+_LAST_LOOK_SECONDS = 2.5
+_NEXT_STEPS = (
+    "Next, with a real agent:",
+    "  unstuck run --mode auto -- claude --permission-mode manual",
+    "  unstuck top",
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "It works in a temporary folder, and leaves your own settings and logs alone."
+
+
+def run(args: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)
+    with tempfile.TemporaryDirectory(prefix="unstuck-demo-") as folder:
+        with _own_server(Path(folder, "home")) as connection:
+            _play(connection, _spawn(connection, Path(folder, "shop")))
+            logged = connection.call("agent/history")["actions"]
+    print_lines([Line("Every key is in the audit log:", Style.BOLD)])
+    print_lines(action_table(logged, "%H:%M:%S"))
+    print_lines([Line(), *map(Line, _NEXT_STEPS)])
+    return 0
+
+
+@contextmanager
+def _own_server(home: Path) -> Iterator[Connection]:
+    ours, theirs = socket.socketpair()
+    with theirs:
+        server = subprocess.Popen(
+            serve_command(),
+            stdin=theirs,
+            stdout=theirs,
+            env=os.environ | {"UNSTUCK_HOME": str(home)},
+            start_new_session=True,
+        )
+    # The end of its stdin ends the server, and the stand-in with it.
+    with server, ours:
+        try:
+            yield Connection(ours)
+        finally:
+            ours.shutdown(socket.SHUT_RDWR)
+
+
+def _spawn(connection: Connection, project: Path) -> Json:
+    project.mkdir()
+    params = {
+        "command": [sys.executable, "-I", stand_in.__file__],
+        "cwd": str(project),
+        "name": "Checkout",
+        "cliType": "claude",
+        "cols": WIDTH - 4,
+        "rows": _AGENT_ROWS,
+        "config": story.SETTINGS,
+    }
+    agent: Json = connection.call("agent/spawn", params)
+    return agent
+
+
+def _play(connection: Connection, agent: Json) -> None:
+    if is_interactive():
+        with Console() as console:
+            stage = LiveStage(connection, agent, console)
+            story.tell(stage)
+            stage.linger(_LAST_LOOK_SECONDS)
+    else:
+        print("A stand-in agent is running under a real Unstuck server.")
+        story.tell(PlainStage(connection, agent))
+        print()
+    connection.listener = lambda _: None

@@ -1,0 +1,22 @@
+"""`unstuck deny`: refuse or dismiss a prompt."""
+
+from __future__ import annotations
+
+import argparse
+
+from unstuck.cli.client.arguments import add_agent, add_prompt, show
+from unstuck.cli.client.lookup import agent_named, id_of, pending_prompt
+from unstuck.cli.drawing.wording import asked
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_agent(parser)
+    add_prompt(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with agent_named(args.agent) as (connection, agent):
+        prompt = pending_prompt(agent)
+        params = id_of(agent) | {"promptId": args.prompt or prompt["id"]}
+        after = connection.call("agent/deny", params)
+    return show(args, after, f"{agent['name']}: denied {asked(prompt)}")

@@ -1,0 +1,1 @@
+"""What the subcommands show: words for a snapshot, styled lines, tables and cards."""

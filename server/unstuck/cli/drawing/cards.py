@@ -1,0 +1,102 @@
+"""An agent's card, as `top` and `demo` draw it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from unstuck.cli.client.connection import Json
+from unstuck.cli.drawing import wording
+from unstuck.cli.drawing.lines import Line, Style, joined, spread
+
+_HEALTH_STYLES = {"degraded": Style.YELLOW, "self_healing": Style.CYAN, "unhealthy": Style.RED}
+_ATTENTION_STYLES = {
+    "prompt": Style.YELLOW,
+    "error": Style.RED,
+    "stalled": Style.RED,
+    "done": Style.GREEN,
+}
+_LABEL_WIDTH = 9
+_ANSWER_LINES = 3
+_LONGEST_DETAIL = 4000
+_MISSING = "… more lines: attach to read them"
+
+_Detail = tuple[str, list[Line]]
+
+
+def card(agent: Json, width: int, now: float, *, selected: bool, tallest: int) -> list[Line]:
+    """A selected card has a heavy frame, and wraps what the others cut short."""
+    body = list(_body(agent, width - 4, now, wrap=selected))
+    if len(body) > tallest - 2:
+        body = [*body[: max(tallest - 3, 0)], Line(_MISSING, Style.YELLOW)]
+    title = Line(agent["name"], Style.BOLD) + Line(
+        f"  {agent['agentId']} · {agent['cliType']} · {wording.place(agent)}", Style.DIM
+    )
+    colour = _ATTENTION_STYLES.get(agent["attention"], Style.PLAIN if selected else Style.DIM)
+    return framed(title, body, width, colour, "┏━┓┃┗┛" if selected else "╭─╮│╰╯")
+
+
+def shows_whole_prompt(agent: Json, drawn: Sequence[Line]) -> bool:
+    subject = agent["prompt"]["subject"] or agent["prompt"]["text"]
+    return len(subject) <= _LONGEST_DETAIL and _MISSING[:8] not in str(drawn[-2])
+
+
+def framed(
+    title: Line, body: Sequence[Line], width: int, style: Style, box: str = "╭─╮│╰╯"
+) -> list[Line]:
+    top_left, rule, top_right, side, bottom_left, bottom_right = (Line(each, style) for each in box)
+    top = (rule + " " + title.clipped(width - 6) + " ").fitted(width - 2, box[1], style)
+    return [
+        top_left + top + top_right,
+        *(side + " " + line.fitted(width - 4) + " " + side for line in body),
+        bottom_left + Line(box[1] * (width - 2), style) + bottom_right,
+    ]
+
+
+def _body(agent: Json, width: int, now: float, *, wrap: bool) -> Iterator[Line]:
+    yield spread(_activity(agent, now), Line(" " + wording.mode_of(agent), Style.BOLD), width)
+    yield Line(agent["statusLine"], _HEALTH_STYLES.get(agent["health"]["status"], Style.DIM))
+    for label, lines in _details(agent, now):
+        if wrap:
+            lines = [row for line in lines for row in line.wrapped(width - _LABEL_WIDTH)]
+        elif len(lines) > 1:
+            lines = [joined(Line(" ⏎ ", Style.DIM), lines[:20])]
+        for index, line in enumerate(lines):
+            yield Line("" if index else label, Style.DIM).fitted(_LABEL_WIDTH) + line
+
+
+def _activity(agent: Json, now: float) -> Line:
+    activity = agent["activity"]
+    indicator, _, style = wording.look_of(activity["state"])
+    tokens = round(activity["tokenVelocity"])
+    speed = f" · {tokens:,} tokens/min" if tokens else ""
+    lasted = f"  {wording.span(now - activity['since'])}{speed}"
+    return Line(f"{indicator} {wording.doing(agent)}", style) + Line(lasted, Style.DIM)
+
+
+def _details(agent: Json, now: float) -> Iterator[_Detail]:
+    if agent["prompt"]:
+        yield from _prompt_details(agent, now)
+    if agent["activity"]["error"]:
+        yield "error", _lines(agent["activity"]["error"], Style.RED)
+    if agent["recommendation"]:
+        yield "advice", _lines(wording.advice(agent["recommendation"], now), Style.CYAN)
+    if agent["answer"]:
+        yield "answer", _lines(agent["answer"].strip())[-_ANSWER_LINES:]
+    if agent["approval"]["notice"]:
+        yield "notice", _lines(agent["approval"]["notice"], Style.YELLOW)
+
+
+def _prompt_details(agent: Json, now: float) -> Iterator[_Detail]:
+    prompt = agent["prompt"]
+    if prompt["subject"]:
+        yield prompt["kind"], _lines(wording.subject_of(prompt), Style.BOLD)
+    else:
+        yield prompt["kind"], [line for line in _lines(prompt["text"]) if str(line).strip()]
+    if prompt["hold"]:
+        yield "held", _lines(prompt["hold"], Style.RED if prompt["guarded"] else Style.YELLOW)
+    if soon := wording.countdown(agent, now):
+        yield "", [Line(soon, Style.YELLOW if prompt["hold"] else Style.GREEN)]
+
+
+def _lines(text: str, style: Style = Style.PLAIN) -> list[Line]:
+    return [Line(line, style) for line in text[:_LONGEST_DETAIL].split("\n")]

@@ -1,0 +1,112 @@
+"""The words for a snapshot's parts, the same in every subcommand."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+
+from unstuck.cli.client.connection import Json
+from unstuck.cli.drawing.lines import Style
+
+# State: (indicator, word, style).
+STATES = {
+    "waiting": ("🔵", "waiting", Style.BLUE),
+    "thinking": ("🟡", "thinking", Style.YELLOW),
+    "generating": ("🟢", "generating", Style.GREEN),
+    "tool_executing": ("🟣", "running a tool", Style.MAGENTA),
+    "compacting": ("🟤", "compacting", Style.CYAN),
+    "error": ("🔴", "error", Style.RED),
+    "stalled": ("🟠", "stalled", Style.RED),
+    "idle": ("⚪", "idle", Style.PLAIN),
+    "exited": ("⚫", "exited", Style.DIM),
+}
+
+
+def look_of(state: str) -> tuple[str, str, Style]:
+    return STATES.get(state, ("⚪", state, Style.PLAIN))
+
+
+def doing(agent: Json) -> str:
+    activity = agent["activity"]
+    if activity["state"] == "exited":
+        return f"exited with {agent['exitCode']}"
+    if activity["state"] == "tool_executing" and activity["tool"]:
+        return f"running {activity['tool']}"
+    return look_of(activity["state"])[1]
+
+
+def summary(agent: Json) -> str:
+    return ": ".join(filter(None, (agent["name"], doing(agent), concern(agent))))
+
+
+def concern(agent: Json) -> str:
+    """What a person would want to know first, or nothing."""
+    if agent["prompt"]:
+        return f"asks {asked(agent['prompt'])}"
+    if agent["attention"] == "done":
+        last_line = (agent["answer"] or "").strip().rpartition("\n")[2].strip()
+        return f"done: {last_line}" if last_line else "done"
+    return agent["activity"]["error"] or agent["health"]["reason"] or ""
+
+
+def asked(prompt: Json) -> str:
+    return f"[{prompt['kind']}] {subject_of(prompt)}"
+
+
+def subject_of(prompt: Json) -> str:
+    """The command or the path, else the line that asks."""
+    if prompt["subject"]:
+        return str(prompt["subject"]) + (" (partly hidden)" if prompt["truncated"] else "")
+    lines: list[str] = [line.strip() for line in prompt["text"].splitlines() if line.strip()]
+    return next((line for line in lines if "?" in line), lines[0] if lines else "")
+
+
+def mode_of(agent: Json) -> str:
+    approval = agent["approval"]
+    until = f" until {clock(approval['until'], '%H:%M')}" if approval["until"] else ""
+    return f"{approval['mode']}{until}{' (paused)' if approval['paused'] else ''}"
+
+
+def countdown(agent: Json, now: float) -> str:
+    """What automation is about to do with the prompt, or nothing."""
+    approval = agent["approval"]
+    left = max(0, (approval["deadline"] or 0) - now)
+    if approval["phase"] == "countdown":
+        return f"Approving in {left / 1000:.1f}s"
+    if approval["phase"] == "held" and approval["deadline"]:
+        return f"Declining in {span(left)}"
+    return ""
+
+
+def advice(recommendation: Json, now: float) -> str:
+    due, reset = recommendation["dueAt"], recommendation["resetAt"]
+    step = "wait" if recommendation["action"] == "none" else recommendation["action"]
+    when = f" in {span(due - now)}" if due and due > now else ""
+    resets = f" (the limit resets at {clock(reset, '%a %H:%M')})" if reset else ""
+    return f"{step}{when}: {recommendation['reason']}{resets}"
+
+
+def place(agent: Json) -> str:
+    project = agent["project"]
+    return str(project["repository"]) + (f" ({project['branch']})" if project["branch"] else "")
+
+
+def short_path(path: str) -> str:
+    home = str(Path.home())
+    return "~" + path.removeprefix(home) if Path(path).is_relative_to(home) else path
+
+
+def span(milliseconds: float) -> str:
+    minutes, seconds = divmod(max(0, int(milliseconds // 1000)), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours}h{minutes:02}m"
+    return f"{minutes}m{seconds:02}s" if minutes else f"{seconds}s"
+
+
+def clock(timestamp: float, layout: str = "%Y-%m-%d %H:%M:%S") -> str:
+    return time.strftime(layout, time.localtime(timestamp / 1000))
+
+
+def now_ms() -> float:
+    return time.time() * 1000

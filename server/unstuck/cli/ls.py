@@ -1,0 +1,48 @@
+"""`unstuck ls`: the agents of the shared server, those that need a person first."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import sys
+
+from unstuck.cli.client import shared
+from unstuck.cli.client.arguments import add_json, show
+from unstuck.cli.client.connection import Json
+from unstuck.cli.drawing import wording
+from unstuck.cli.drawing.lines import Line, Style, heading, print_lines, table
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    listed: Json = {"agents": []}
+    if connection := shared.join():
+        with connection:
+            listed = connection.call("agent/list")
+    if args.json or not listed["agents"]:
+        return show(args, listed, "No agents. Start one with `unstuck run -- claude`.")
+    titles = heading("ID", "NAME", "STATE", "FOR", "MODE", "PROJECT", "NOTE")
+    lines = table([titles, *map(_row, listed["agents"])])
+    if sys.stdout.isatty():
+        width = shutil.get_terminal_size().columns
+        lines = [line.clipped(width) for line in lines]
+    print_lines(lines)
+    return 0
+
+
+def _row(agent: Json) -> list[Line]:
+    activity = agent["activity"]
+    guarded = agent["prompt"] and agent["prompt"]["guarded"]
+    note = f"held {wording.asked(agent['prompt'])}" if guarded else wording.concern(agent)
+    return [
+        Line(agent["agentId"], Style.DIM),
+        Line(agent["name"]),
+        Line(wording.doing(agent), wording.look_of(activity["state"])[2]),
+        Line(wording.span(activity["duration"])),
+        Line(wording.mode_of(agent)),
+        Line(wording.place(agent)),
+        Line(note, Style.YELLOW if agent["attention"] not in (None, "done") else Style.DIM),
+    ]

@@ -1,0 +1,51 @@
+"""`unstuck report`: what each agent did, from the stored files, so no server has to run."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+
+from unstuck import paths
+from unstuck.cli.client.arguments import add_json, duration_ms, show
+from unstuck.cli.drawing.lines import Line, print_lines
+from unstuck.cli.drawing.wording import now_ms, span
+from unstuck.cli.reporting.page import page
+from unstuck.cli.reporting.sums import accounts
+from unstuck.convert import to_wire
+from unstuck.errors import Code, UnstuckError
+from unstuck.store.audit import AuditLog
+from unstuck.store.roster import Roster
+from unstuck.store.timeline import Timeline
+
+_WIDEST = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT", nargs="?", help="only this name or id")
+    parser.add_argument(
+        "--since", metavar="DURATION", type=duration_ms, default="24h", help="(default: 24h)"
+    )
+    parser.add_argument("--all", action="store_true", help="list every change and every action")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    folder, now = paths.state_folder(), int(now_ms())
+    roster = Roster(folder)
+    running = set(roster.keys()) - {key for key, _ in roster.orphans()}
+    moments, actions = Timeline(folder).read(), AuditLog(folder).read()
+    found = [
+        account
+        for account in accounts(moments, actions, running, now - args.since, now)
+        if args.agent in (None, account.name, account.agent_id)
+    ]
+    if args.agent and not found:
+        cause = f"no agent had the name or id '{args.agent}' in the last {span(args.since)}"
+        raise UnstuckError(Code.UNKNOWN_AGENT, cause)
+    if args.json or not found:
+        result = {"agents": [to_wire(account) for account in found]}
+        return show(args, result, f"No agent ran in the last {span(args.since)}.")
+    width = min(shutil.get_terminal_size().columns, _WIDEST)
+    pages = ([Line(), *page(account, width, everything=args.all)] for account in found)
+    print_lines([line for lines in pages for line in lines][1:])
+    return 0

@@ -1,0 +1,1 @@
+"""The work of `unstuck report`: the sums, and their page."""

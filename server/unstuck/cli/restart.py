@@ -1,0 +1,18 @@
+"""`unstuck restart`: start an agent again, in its own conversation."""
+
+from __future__ import annotations
+
+import argparse
+
+from unstuck.cli.client.arguments import add_agent, show
+from unstuck.cli.client.lookup import agent_named, id_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_agent(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with agent_named(args.agent) as (connection, agent):
+        after = connection.call("agent/restart", id_of(agent))
+    return show(args, after, f"{after['name']}: restarted as PID {after['pid']}")

@@ -1,0 +1,31 @@
+"""`unstuck resume`: bring back the agents of a server that ended."""
+
+from __future__ import annotations
+
+import argparse
+
+from unstuck.cli.client import shared
+from unstuck.cli.client.arguments import add_json, show
+from unstuck.cli.printing import warn
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("names", metavar="NAME", nargs="*", help="only these (default: all)")
+    parser.add_argument("--forget", action="store_true", help="drop them from the list instead")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    with shared.join_or_start() as connection:
+        params = {"names": args.names or None, "forget": args.forget}
+        resumed = connection.call("agent/resume", params, None)
+    lines = [
+        f"{agent['name']}: resumed as {agent['agentId']} in {agent['cwd']}"
+        for agent in resumed["agents"]
+    ]
+    if not lines and not resumed["failures"]:
+        lines = ["Forgotten." if args.forget else "Nothing to resume."]
+    show(args, resumed, *lines)
+    for failure in resumed["failures"]:
+        warn(failure)
+    return 1 if resumed["failures"] else 0

@@ -1,0 +1,78 @@
+"""`unstuck run`: start an agent in the shared server, and show it in this terminal."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+
+from unstuck.cli.attached.bindings import Bindings
+from unstuck.cli.attached.canvas import room_for_agent
+from unstuck.cli.attached.follower import Follower
+from unstuck.cli.attached.piped import Piped
+from unstuck.cli.attached.recording import Recording
+from unstuck.cli.attached.seated import Seated
+from unstuck.cli.attached.stay import add_record, exit_code_after, recording_to
+from unstuck.cli.client import shared
+from unstuck.cli.client.arguments import MODES, add_until
+from unstuck.cli.client.connection import Connection, Json
+from unstuck.cli.client.lookup import id_of
+from unstuck.cli.console.console import Console, is_interactive, terminal_size
+from unstuck.config import load_config
+from unstuck.errors import Code, UnstuckError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "unstuck run [options] -- COMMAND [ARGUMENT ...]"
+    parser.add_argument("--mode", choices=MODES, help="(default: the config file's, else manual)")
+    add_until(parser)
+    parser.add_argument("--name", help="a name for `ls`, `attach` and the rest")
+    parser.add_argument("--cli", metavar="PROFILE", help="the profile, if it is not recognised")
+    showing = parser.add_mutually_exclusive_group()
+    add_record(showing)
+    showing.add_argument("-d", "--detach", action="store_true", help="print its id and return")
+    parser.add_argument("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+
+
+def run(args: argparse.Namespace) -> int:
+    spawn = _spawn_params(args)
+    bindings = Bindings(load_config().keys)
+    with recording_to(args.record) as recording, shared.join_or_start() as connection:
+        if args.detach:
+            print(connection.call("agent/spawn", spawn)["agentId"])
+            return 0
+        follower = _follow(connection, spawn | {"attach": True}, recording, bindings)
+        # A failure stays listed, so that it can be looked into and restarted.
+        if follower.agent["exitCode"] == 0:
+            with contextlib.suppress(UnstuckError):
+                connection.call("agent/remove", id_of(follower.agent))
+        return exit_code_after(follower)
+
+
+def _spawn_params(args: argparse.Namespace) -> Json:
+    command = args.command[1:] if args.command[:1] == ["--"] else args.command
+    if not command:
+        raise UnstuckError(Code.INVALID_PARAMS, "name a command, as in `unstuck run -- claude`")
+    return {
+        "command": command,
+        "name": args.name,
+        "cliType": args.cli,
+        "mode": args.mode,
+        "until": args.until,
+    }
+
+
+def _follow(
+    connection: Connection, spawn: Json, recording: Recording | None, bindings: Bindings
+) -> Follower:
+    if not is_interactive():
+        piped = Piped(connection, connection.call("agent/spawn", spawn), recording)
+        piped.follow()
+        return piped
+    with Console() as console:
+        cols, rows = room_for_agent(*terminal_size())
+        agent = connection.call(
+            "agent/spawn", spawn | {"cols": cols, "rows": rows} | console.colours()
+        )
+        seated = Seated(connection, agent, recording, bindings)
+        seated.follow(console, from_the_start=True)
+    return seated

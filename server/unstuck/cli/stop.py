@@ -1,0 +1,57 @@
+"""`unstuck stop`: end the shared server and its agents, whatever its version or its state."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import sys
+
+from unstuck import shared_socket
+from unstuck.cli.client import daemon
+from unstuck.cli.client.arguments import add_json, show
+from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
+from unstuck.cli.client.lookup import has_exited
+from unstuck.cli.printing import printable
+
+_ANSWER_SECONDS = 5
+_LEAVING_SECONDS = 30
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="don't ask first")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    stream = shared_socket.connect()
+    if stream is None:
+        return show(args, {"stopped": False}, "No shared server is running.")
+    with Connection(stream) as connection, contextlib.suppress(ServerGone):
+        try:
+            agents = connection.call("agent/list", seconds=_ANSWER_SECONDS)["agents"]
+            names = ", ".join(agent["name"] for agent in agents if not has_exited(agent))
+            if names and not _agreed(args, f"This ends {names}. Stop?"):
+                return 1
+            connection.call("server/stop", seconds=_LEAVING_SECONDS)
+            _await_end(connection)
+        except NoAnswer:
+            if not _agreed(args, "The server does not answer. Kill it and its agents?"):
+                return 1
+            if not daemon.kill(stream):
+                raise
+            _await_end(connection)
+    return show(args, {"stopped": True}, "Stopped. `unstuck resume` brings its agents back.")
+
+
+def _agreed(args: argparse.Namespace, question: str) -> bool:
+    if args.yes or not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _await_end(connection: Connection) -> None:
+    """Raises ServerGone when the server has gone, and NoAnswer if it stays."""
+    while connection.receive_within(_LEAVING_SECONDS):
+        connection.dispatch()
+    raise NoAnswer("server/stop", _LEAVING_SECONDS)

@@ -1,0 +1,35 @@
+"""`unstuck top`: live cards of every agent, with keys to answer, recover and attach."""
+
+from __future__ import annotations
+
+import argparse
+
+from unstuck.cli.attached.bindings import Bindings
+from unstuck.cli.attached.seated import Seated
+from unstuck.cli.board.screen import TopScreen
+from unstuck.cli.client import shared
+from unstuck.cli.client.connection import Json
+from unstuck.cli.console.console import PLAIN_MODES, Console, require_terminal, write
+from unstuck.config import load_config
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "The last rows list the keys that apply to the selected card."
+
+
+def run(args: argparse.Namespace) -> int:
+    require_terminal("top", "`unstuck ls` prints the list once")
+    bindings = Bindings(load_config().keys)
+    selected_id = None
+    with Console() as console:
+        while agent := _browse(console, selected_id):
+            selected_id = agent["agentId"]
+            write(PLAIN_MODES)
+            with shared.join_or_start() as connection:
+                Seated(connection, agent, None, bindings).follow(console, from_the_start=False)
+    return 0
+
+
+def _browse(console: Console, selected_id: str | None) -> Json | None:
+    with shared.join_or_start() as connection:
+        return TopScreen(connection, console).browse(selected_id)

@@ -1,0 +1,173 @@
+"""Where the demo's story is shown: live on a terminal, or as plain lines for a pipe or a log."""
+
+from __future__ import annotations
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from unstuck.cli.client.connection import Connection, Json, result_of
+from unstuck.cli.client.lookup import id_of
+from unstuck.cli.console.console import Console
+from unstuck.cli.console.page import Page
+from unstuck.cli.drawing import actions, wording
+from unstuck.cli.drawing.cards import card, framed
+from unstuck.cli.drawing.lines import Line, Style, print_lines
+from unstuck.errors import Code, UnstuckError
+
+WIDTH = 80
+_PATIENCE_SECONDS = 60
+_INVITATION_SECONDS = 8
+_FRAME_SECONDS = 0.1
+_CARD_ROWS = 7
+
+
+class Stage(ABC):
+    def __init__(self, connection: Connection, agent: Json) -> None:
+        self.agent = agent
+        self.actions: list[Json] = []
+        self._connection = connection
+        self._results: dict[int, Json] = {}
+        connection.listener = self._hear
+
+    @abstractmethod
+    def narrate(self, title: str, text: str) -> None: ...
+
+    @abstractmethod
+    def invite(self, key: str, deed: str, text: str) -> None:
+        """Return when the person has pressed the key, or the demo stands in for them."""
+
+    def ask(self, method: str, params: Json) -> None:
+        request = self._connection.request(method, id_of(self.agent) | params)
+        self.await_that(lambda _: request in self._results)
+        result_of(self._results.pop(request))
+
+    def await_action(self, action: str, actor: str) -> None:
+        self.await_that(
+            lambda _: any(
+                (each["action"], each["actor"]) == (action, actor) for each in self.actions
+            )
+        )
+
+    def await_that(self, holds: Callable[[Json], object]) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        self._connection.dispatch()
+        while not holds(self.agent):
+            if time.monotonic() > deadline or self.agent["exitCode"] is not None:
+                cause = f"the demo can't go on: {wording.summary(self.agent)}"
+                raise UnstuckError(Code.TIMED_OUT, cause)
+            self._let_time_pass()
+
+    @abstractmethod
+    def _let_time_pass(self) -> None: ...
+
+    def _hear(self, message: Json) -> None:
+        match message.get("method"):
+            case None:
+                self._results[message["id"]] = message
+            case "agent/stateChanged":
+                self.agent = message["params"]["snapshot"]
+            case "agent/action":
+                self.actions.append(message["params"])
+
+
+class PlainStage(Stage):
+    def __init__(self, connection: Connection, agent: Json) -> None:
+        super().__init__(connection, agent)
+        self._started = wording.now_ms()
+        self._state = ""
+        self._highlight: object = None
+
+    def narrate(self, title: str, text: str) -> None:
+        print_lines([Line(), Line(f"{title}. ", Style.BOLD) + text])
+
+    def invite(self, key: str, deed: str, text: str) -> None:
+        self._log(Line(f"{text} With no terminal, the demo will {deed}."))
+
+    def _let_time_pass(self) -> None:
+        self._connection.receive_within(1)
+        self._connection.dispatch()
+
+    def _hear(self, message: Json) -> None:
+        super()._hear(message)
+        if message.get("method") == "agent/action":
+            action = message["params"]
+            self._log(actions.verb(action) + f" by {action['actor']}: " + actions.grounds(action))
+        elif message.get("method") == "agent/stateChanged":
+            self._show_change()
+
+    def _show_change(self) -> None:
+        agent = self.agent
+        indicator, _, style = wording.look_of(agent["activity"]["state"])
+        if (state := f"{indicator} {wording.doing(agent)}") != self._state:
+            self._state = state
+            self._log(Line(state, style))
+        highlight = _highlight_of(agent)
+        if highlight and highlight != self._highlight:
+            self._highlight = highlight
+            drawn = card(agent, WIDTH - 8, wording.now_ms(), selected=True, tallest=WIDTH)
+            print_lines(Line(" " * 8) + line for line in drawn)
+
+    def _log(self, line: Line) -> None:
+        seconds = (wording.now_ms() - self._started) / 1000
+        print_lines([Line(f"{seconds:5.1f}s  ", Style.DIM) + line])
+
+
+class LiveStage(Stage):
+    def __init__(self, connection: Connection, agent: Json, console: Console) -> None:
+        super().__init__(connection, agent)
+        self._console, self._page = console, Page()
+        self._title, self._text, self._call = "", "", Line()
+        self._pressed: set[str] = set()
+
+    def narrate(self, title: str, text: str) -> None:
+        self._title, self._text = title, text
+
+    def invite(self, key: str, deed: str, text: str) -> None:
+        self._text, deadline = text, time.monotonic() + _INVITATION_SECONDS
+        self._pressed.clear()
+        while key not in self._pressed and (left := deadline - time.monotonic()) > 0:
+            self._call = Line(f" Press {key} to {deed} ", Style.BAR_YELLOW) + Line(
+                f"  or the demo will, in {int(left) + 1}s  ", Style.DIM
+            )
+            self._let_time_pass()
+        self._call = Line()
+
+    def linger(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        self.await_that(lambda _: time.monotonic() > deadline)
+
+    def _let_time_pass(self) -> None:
+        self._draw()
+        self._connection.dispatch()
+        keys = self._console.wait(self._connection, _FRAME_SECONDS)
+        self._pressed.update(key.name for key in keys)
+        if self._pressed & {"q", "ctrl+c"}:
+            raise SystemExit(0)
+        if self._console.take_disturbance():
+            self._page = Page()
+
+    def _draw(self) -> None:
+        page = self._page
+        width = min(page.cols, WIDTH)
+        seen = self._connection.call("agent/snapshot", id_of(self.agent) | {"screen": True})
+        rows = seen["screen"][-max(page.rows - _CARD_ROWS - 5, 1) :]
+        terminal = [Line(row.replace("\xa0", " ")) for row in rows]
+        page.draw(
+            [
+                Line(" Unstuck demo  ", Style.BOLD) + Line(self._title, Style.CYAN),
+                Line(f" {self._text}"),
+                *framed(Line("the agent's terminal", Style.DIM), terminal, width, Style.DIM),
+                *card(seen, width, wording.now_ms(), selected=True, tallest=_CARD_ROWS),
+            ],
+            [Line(" ") + self._call + Line("q", Style.BOLD) + Line(" quits", Style.DIM)],
+        )
+
+
+def _highlight_of(agent: Json) -> object:
+    """What makes a card worth printing, or None."""
+    if agent["prompt"]:
+        return agent["prompt"]["id"] if agent["approval"]["phase"] != "prompt_detected" else None
+    if agent["recommendation"]:
+        return "advice"
+    return agent["answer"]

@@ -1,0 +1,55 @@
+"""What the demo does, as any client would do it. Every change that it shows comes from the server."""
+
+from __future__ import annotations
+
+from unstuck.cli.client.connection import Json
+from unstuck.cli.tour.stage import Stage
+
+SETTINGS = {"hysteresisMs": 300, "countdownMs": 3000, "recoveryBackoffMs": 3000}
+"""Only the waits differ from the defaults, so that the story fits in half a minute."""
+
+
+def tell(stage: Stage) -> None:
+    for chapter in (_ask_a_person, _count_down, _hold, _recover):
+        chapter(stage)
+
+
+def _ask_a_person(stage: Stage) -> None:
+    stage.narrate("1/4 manual", "Unstuck reads the agent's screen, and says what it is doing.")
+    stage.await_that(lambda agent: agent["atInputBox"])
+    stage.ask("agent/send", {"text": "Fix the failing checkout test."})
+    asking = _await_prompt(stage, "npm test")
+    stage.invite("a", "approve it", "The agent asks, and in manual mode only you answer.")
+    stage.ask("agent/approve", asking)
+    stage.narrate("2/4 auto", "Now in auto mode: a routine command gets a countdown, then one key.")
+
+
+def _count_down(stage: Stage) -> None:
+    stage.await_that(
+        lambda agent: agent["prompt"] is None or agent["prompt"]["subject"] != "npm test"
+    )
+    stage.ask("agent/configure", {"mode": "auto"})
+    stage.await_action("approve", "countdown")
+
+
+def _hold(stage: Stage) -> None:
+    asking = _await_prompt(stage, "rm -rf ~/backups")
+    stage.narrate("3/4 the guard", "A destructive command gets no countdown, in any mode.")
+    stage.invite("d", "deny it", "The guard holds it for you, and says why.")
+    stage.ask("agent/deny", asking)
+    stage.await_that(lambda agent: agent["atInputBox"] and not agent["prompt"])
+
+
+def _recover(stage: Stage) -> None:
+    stage.narrate(
+        "4/4 unattended", "The model's API fails. Unstuck backs off, then reminds the agent."
+    )
+    stage.ask("agent/configure", {"mode": "unattended"})
+    stage.ask("agent/send", {"text": "Add it to the changelog."})
+    stage.await_action("remind", "recovery")
+    stage.await_that(lambda agent: agent["attention"] == "done")
+
+
+def _await_prompt(stage: Stage, subject: str) -> Json:
+    stage.await_that(lambda agent: agent["prompt"] and agent["prompt"]["subject"] == subject)
+    return {"promptId": stage.agent["prompt"]["id"]}

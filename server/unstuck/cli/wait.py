@@ -1,0 +1,33 @@
+"""`unstuck wait`: block until an agent reaches a state."""
+
+from __future__ import annotations
+
+import argparse
+
+from unstuck.cli.client.arguments import add_agent, duration_ms, show
+from unstuck.cli.client.lookup import agent_named, id_of
+from unstuck.cli.drawing.wording import summary
+
+_NOT_WORKING = ["prompt", "done", "error", "stalled", "idle", "exited"]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_agent(parser)
+    parser.add_argument(
+        "--until",
+        metavar="WHAT",
+        action="extend",
+        type=lambda text: text.split(","),
+        help="states, `prompt` or `done`, separated by commas"
+        f" (default: {', '.join(_NOT_WORKING)})",
+    )
+    parser.add_argument(
+        "--timeout", metavar="DURATION", type=duration_ms, help="give up with exit code 124"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    with agent_named(args.agent) as (connection, agent):
+        params = {"until": args.until or _NOT_WORKING, "timeoutMs": args.timeout}
+        after = connection.call("agent/wait", id_of(agent) | params, None)
+    return show(args, after, summary(after))
