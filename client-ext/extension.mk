@@ -7,7 +7,7 @@ WHEELHOUSE = $(TOOLS)/wheelhouse
 EDITORS = $(TOOLS)/editors
 EDITOR_TESTS ?= tests/editor
 
-.PHONY: protocol vsix check-ext editors test-editor
+.PHONY: protocol vsix check-ext editors test-editor screenshots
 
 protocol: $(VENV_READY)
 	$(PYTHON) -m protocol.generate
@@ -35,6 +35,9 @@ editors:
 
 test-editor: vsix editors $(TOOLS_READY) $(PLAYWRIGHT_READY) $(WHEELHOUSE)/.ready
 	$(OFFLINE) $(PYTHON) -m pytest -q -p tests.editor.plugin --vsix $(VSIX) $(EDITOR_TESTS)
+
+screenshots:
+	$(MAKE) test-editor EDITOR_TESTS=tests/editor/screenshots.py
 
 $(EXT_READY): client-ext/package-lock.json
 	cd client-ext && npm ci --no-audit --no-fund --loglevel error

@@ -33,9 +33,9 @@ QUIET_EDITOR = {
 
 
 class Machine:
-    def __init__(self):
+    def __init__(self, parent=None):
         # Not pytest's folder: its paths are too long for a socket.
-        self.root = Path(tempfile.mkdtemp(prefix="unstuck-")).resolve()
+        self.root = Path(tempfile.mkdtemp(prefix="unstuck-", dir=parent)).resolve()
         self.home, self.bin = self.root / "home", self.root / "bin"
         self.project = self.home / "shop"
         for folder in (self.project, self.bin, self.root / "unstuck"):
@@ -102,7 +102,9 @@ def code_server(machine, vsix, settings):
     # The launcher runs the first `node` on PATH, and its own may lie beside it.
     if program.with_name("node").exists():
         (machine.bin / "node").symlink_to(program.with_name("node"))
-    env = {**machine.env, "EXTENSIONS_GALLERY": "{}"}
+    # VS Code takes its PATH from a login shell, whose system profile resets it.
+    (machine.home / ".profile").write_text(f"export PATH='{machine.env['PATH']}'\n")
+    env = {**machine.env, "SHELL": "/bin/sh", "EXTENSIONS_GALLERY": "{}"}
     command = [program, "--user-data-dir", data, "--extensions-dir", machine.root / "extensions"]
     machine.run(*command, "--install-extension", vsix, env=env)
     command += ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-workspace-trust"]

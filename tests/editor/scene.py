@@ -9,10 +9,10 @@ class Scene:
     def __init__(self, client):
         self.call = client.call
 
-    def spawn(self, name, **params):
-        snapshot = self.call("agent/spawn", command=["claude"], name=name, **params)
+    def spawn(self, name, command=("claude",), **params):
+        snapshot = self.call("agent/spawn", command=command, name=name, **params)
         agent = Agent(self.call, snapshot["agentId"])
-        agent.wait("waiting")
+        until(lambda: agent.snapshot()["atInputBox"])
         return agent
 
     def only_agent(self):

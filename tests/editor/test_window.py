@@ -85,7 +85,7 @@ def test_the_terminal_has_colour_size_paste_and_mouse(bench, scene):
 
 
 def test_the_terminal_profile_starts_a_saved_preset(bench, scene):
-    bench.command("Terminal: Create New Terminal (With Profile)")
+    bench.command("Create New Terminal (With Profile)")
     bench.pick("Unstuck Agent")
     bench.pick("reviewer")
     expect(bench.picker.locator(".monaco-list-row").first).to_contain_text("Auto")
