@@ -39,12 +39,13 @@ class Home:
         name = f".codex/sessions/2026/12/25/rollout-2026-12-25T04-00-00-{id}.jsonl"
         return self.write(name, {"payload": {"id": id, **about}})
 
-    def chat(self, id, *texts):
+    def chat(self, id, *texts, headed=True):
+        header = [{"sessionId": id, "projectHash": "0"}] if headed else []
         said = [
             {"type": "user", "content": [{"text": text}], "timestamp": soon()}
             for text in ("<session_context>", *texts)
         ]
-        self.write(f".gemini/tmp/shop/chats/session-1-{id[:8]}.jsonl", {"sessionId": id}, *said)
+        return self.write(f".gemini/tmp/shop/chats/session-1-{id[:8]}.jsonl", *header, *said)
 
     def log(self, *typed):
         entries = [{"sessionId": id, "message": text, "timestamp": soon()} for id, text in typed]
@@ -164,6 +165,7 @@ def test_a_start_that_came_to_nothing_is_made_again_under_a_new_id(home, cli):
     unused = conversation.id
     home.write(f".claude/projects/shop/{unused}.jsonl", {"type": "mode"})
     home.chat(unused)
+    conversation.refresh(os.getpid())
     assert launched(conversation) == f"{cli} --session-id ID go"
     assert conversation.id != unused
 
@@ -205,13 +207,14 @@ def test_codex_is_in_the_open_conversation_that_moved_last(home, holding):
 
 @pytest.mark.parametrize("agents", [1, 2])
 def test_in_the_codex_daemon_only_a_sole_new_conversation_is_taken(home, holding, agents):
-    pid, now = holding(), f"{round(time.time() * 1000):012x}"
+    conversation = home.conversation("codex")
+    conversation.launch()
+    now = f"{round(time.time() * 1000) + 1:012x}"
     ids = [f"{now[:8]}-{now[8:]}-7000-8000-{number:012}" for number in range(agents)]
     for id in (*ids, "00000000-0000-7000-8000-000000000000"):
         home.rollout(id)
         home.write(f".codex/tui-thread-reference-capabilities/{id}")
-    conversation = home.conversation("codex")
-    conversation.refresh(pid)
+    conversation.refresh(holding())
     assert conversation.id == (ids[0] if agents == 1 else None)
 
 
@@ -234,10 +237,10 @@ def test_gemini_is_followed_through_a_clear(home, holding, typed, sibling_says, 
     assert conversation.id == expected
 
 
-@pytest.mark.parametrize(("typed_into", "expected"), [([OWN], OWN), ([OWN, SIBLING], None)])
-def test_gemini_resumed_by_number_is_found_only_if_alone(home, holding, typed_into, expected):
-    conversation, pid = home.conversation("gemini -r 3"), holding()
-    conversation.launch()
-    home.log(*((id, "go") for id in typed_into))
-    conversation.refresh(pid)
-    assert conversation.id == expected
+def test_a_gemini_file_that_lost_its_header_gets_it_back_once(home):
+    file = home.chat(OWN, "hello", headed=False)
+    before = file.read_text()
+    conversation = home.conversation("gemini", OWN)
+    assert launched(conversation) == "gemini --resume ID"
+    conversation.refresh(os.getpid())
+    assert json.loads(file.read_text().removeprefix(before))["sessionId"] == OWN

@@ -46,6 +46,7 @@ class Agent:
         self.terminal = Recorder(self.conversation.launch(), folder.env, str(folder.project))
         folder.agents.add(self)
         self.terminal.until(folder.lab.READY, 120)
+        self.conversation.refresh(self.terminal.child.pid)
 
     def enter(self, text):
         self.terminal.type(f"\x1b[200~{text}\x1b[201~")
@@ -62,6 +63,7 @@ class Agent:
         if not then:
             self.terminal.until("esc to (interrupt|cancel)", gone=True)
         self.conversation.refresh(self.terminal.child.pid)
+        wait_until(lambda: self.conversation.resumes)
         return json.dumps(self.folder.model.requests[-1])
 
     def kill(self):
@@ -85,6 +87,14 @@ def folder(request, monkeypatch):
             with suppress(psutil.Error):
                 process.kill()
         folder.model.shutdown()
+
+
+def wait_until(condition):
+    """A CLI writes its files a moment after it draws."""
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def fruit_in(request):
@@ -125,6 +135,7 @@ def test_an_opening_prompt_is_not_sent_twice(folder):
     agent = Agent(folder, [*folder.command, "remember quince"])
     agent.terminal.until(r"Done\.")
     agent.conversation.refresh(agent.terminal.child.pid)
+    wait_until(lambda: agent.conversation.resumes)
     agent.kill()
     agent.start()
     assert agent.turn("carry on").count("remember quince") == 1

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import logging
+import time
 import uuid
 from collections.abc import Mapping, Sequence
 
 import psutil
 
 from unstuck.agents.invocations import parse_invocation
-from unstuck.agents.transcripts import UUID, transcripts_of
+from unstuck.agents.transcripts import UUID, Start, transcripts_of
 
 # What reading another program's files can raise, once their format has changed.
 _UNREADABLE = (OSError, psutil.Error, ValueError, LookupError, TypeError, AttributeError)
@@ -40,7 +41,7 @@ class Conversation:
         self._has_run = id is not None
         # Until a turn has begun, nothing came of the opening prompt, and it may be given again.
         self._was_under_way = id is not None
-        self._started_as: str | None = None
+        self._start = Start(self.id, time.time())
 
     @property
     def resumes(self) -> bool:
@@ -58,27 +59,36 @@ class Conversation:
             return list(self._command)
         new_id = str(uuid.uuid4()) if invocation.grammar.session_flag else None
         if self.id and self.resumes:
-            command = invocation.resuming(self.id)
+            command, self._was_under_way = invocation.resuming(self.id), True
+            self._mend()
         elif invocation.choice and not self._has_run:
             command, self.id = list(self._command), self._chosen_id()
         elif invocation.choice or self._was_under_way:
             command, self.id = invocation.afresh(new_id), new_id
         else:
             command, self.id = invocation.first(new_id), new_id
-        self._has_run, self._started_as = True, self.id
+        self._has_run, self._start = True, Start(self.id, time.time())
         return command
 
     def refresh(self, pid: int) -> None:
         """Learn which conversation the running agent is in. Call it as a turn starts or ends."""
         if self._transcripts is None:
             return
-        self._was_under_way = True
         try:
-            found = self._transcripts.current(psutil.Process(pid), self._started_as, self.id)
+            found = self._transcripts.current(psutil.Process(pid), self._start, self.id)
         except _UNREADABLE as error:
             log.debug("could not tell the conversation of process %d: %r", pid, error)
-            return
-        self.id = found if found and UUID.fullmatch(found) else None
+        else:
+            self.id = found if found and UUID.fullmatch(found) else None
+        self._was_under_way = self._was_under_way or self.id is None or self.resumes
+        self._mend()
+
+    def _mend(self) -> None:
+        try:
+            if self.id and self._transcripts:
+                self._transcripts.mend(self.id)
+        except _UNREADABLE as error:
+            log.warning("could not mend conversation %s: %r", self.id, error)
 
     def _chosen_id(self) -> str | None:
         """The id in the user's own command, unless that only says what to make a copy of."""

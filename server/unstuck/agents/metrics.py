@@ -25,7 +25,13 @@ if TYPE_CHECKING:
 _CLIS = ("claude", "codex", "gemini", "other")
 _STATES = tuple(State)
 _BLOCKING = (Attention.PROMPT, Attention.ERROR, Attention.STALLED)
-_PROMPT_OUTCOMES = ("approved_automatically", "approved_by_person", "answered_in_terminal", "denied", "gone")
+_PROMPT_OUTCOMES = (
+    "approved_automatically",
+    "approved_by_person",
+    "answered_in_terminal",
+    "denied",
+    "gone",
+)
 _ANALYZER_OUTCOMES = ("ok", "failed", "over_budget")
 _RECOVERY_STEPS = ("interrupt", "remind", "restart", "escalate", "dismiss", "repaint", "enter")
 _DETECTION_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)

@@ -1,50 +1,66 @@
 """Where each CLI keeps its conversations, and which of them a running process is in.
 
-These are the CLIs' private files. They are only read, and one that is missing or has changed its
-format gives no answer, never a guess.
+These are the CLIs' private files. One that is missing or has changed its format gives no answer,
+never a guess.
 """
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import psutil
+from attrs import frozen
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 _HEAD_RECORDS = 200
-# A process's start time is worked out from the boot time, which is in whole seconds.
-_START_SLACK_S = 2
 _SAME_MOMENT_S = 10
+_GEMINI_SWITCH = re.compile(r"/(?:clear|new|resume|chat)\b")
 
 
-class Transcripts(Protocol):
+@frozen
+class Start:
+    """One start of an agent's process."""
+
+    id: str | None
+    """The conversation that it was started in, if that is known."""
+    at: float
+    """Epoch seconds."""
+
+
+class Transcripts(ABC):
+    @abstractmethod
     def holds(self, id: str) -> bool:
         """Whether the conversation is stored, with something in it to resume."""
 
-    def current(self, root: psutil.Process, started_as: str | None, last: str | None) -> str | None:
-        """The conversation that the process is in now, given what it was started and last seen
-        in. None when it has left those for one that can't be told."""
+    @abstractmethod
+    def current(self, root: psutil.Process, start: Start, last: str | None) -> str | None:
+        """The conversation that the process is in. None if it has left `last` for one unknown."""
+
+    def mend(self, id: str) -> None:  # noqa: B027 - most CLIs leave nothing to mend
+        """Undo damage that would keep the CLI from resuming the conversation."""
 
 
 def transcripts_of(cli_type: str, cwd: str, env: Mapping[str, str]) -> Transcripts:
-    home = Path(env.get("HOME") or Path.home())
+    home, project = Path(env.get("HOME") or Path.home()), Path(cwd).resolve()
     if cli_type == "claude":
-        return _Claude(Path(cwd, env.get("CLAUDE_CONFIG_DIR") or home / ".claude"))
+        return _Claude(project / (env.get("CLAUDE_CONFIG_DIR") or home / ".claude"))
     if cli_type == "codex":
-        return _Codex(Path(cwd, env.get("CODEX_HOME") or home / ".codex"))
-    return _Gemini(Path(cwd, env.get("GEMINI_CLI_HOME") or home, ".gemini"), Path(cwd).resolve())
+        return _Codex(project / (env.get("CODEX_HOME") or home / ".codex"), project)
+    return _Gemini(project / (env.get("GEMINI_CLI_HOME") or home) / ".gemini", project)
 
 
-class _Claude:
+class _Claude(Transcripts):
     """Each process keeps its conversation's id in `sessions/<pid>.json`."""
 
     def __init__(self, folder: Path) -> None:
@@ -54,28 +70,29 @@ class _Claude:
         files = self._folder.glob(f"projects/*/{id}.jsonl")
         return any(record.get("type") == "user" for file in files for record in _head(file))
 
-    def current(self, root: psutil.Process, started_as: str | None, last: str | None) -> str | None:
+    def current(self, root: psutil.Process, start: Start, last: str | None) -> str | None:
         for process in _nearest_first(root):
             record = _document(self._folder / "sessions" / f"{process.pid}.json")
             # A killed process leaves its file behind, and its pid is used again.
-            if record and record["startedAt"] / 1000 >= process.create_time() - _START_SLACK_S:
+            if record and record["startedAt"] / 1000 >= start.at:
                 return str(record["sessionId"])
         return last
 
 
-class _Codex:
+class _Codex(Transcripts):
     """The process holds its conversations' files open, unless the shared daemon does."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, project: Path) -> None:
+        self._folder, self._project = folder, project
+        self._looked_at = 0.0
 
     def holds(self, id: str) -> bool:
         return self._file(id) is not None
 
-    def current(self, root: psutil.Process, started_as: str | None, last: str | None) -> str | None:
+    def current(self, root: psutil.Process, start: Start, last: str | None) -> str | None:
         # Only the first counts: the daemon is the child of whichever agent started it.
-        named = (each for each in _nearest_first(root) if "codex" in Path(each.cmdline()[0]).name)
-        files = [Path(file.path) for file in next(named, root).open_files()]
+        terminal = next(filter(_is_codex, _nearest_first(root)), root)
+        files = [Path(file.path) for file in terminal.open_files()]
         rollouts = [file for file in files if file.match("rollout-*.jsonl")]
         # The one before a /clear stays open, and so do those of subagents.
         for file in sorted(rollouts, key=lambda file: file.stat().st_mtime, reverse=True):
@@ -83,83 +100,111 @@ class _Codex:
                 return str(about["id"])
         if any(file.parent.name == "thread-writer-locks" for file in files):
             return last
-        return self._in_the_daemon(root, started_as, last)
+        return self._in_the_daemon(terminal, start, last)
 
     def _in_the_daemon(
-        self, root: psutil.Process, started_as: str | None, last: str | None
+        self, terminal: psutil.Process, start: Start, last: str | None
     ) -> str | None:
         """Nothing ties a conversation to a terminal here, so only elimination is left."""
-        begun = [
+        looked_at, self._looked_at = self._looked_at, time.time()
+        begun = {
             marker.name
             for marker in self._folder.glob("tui-thread-reference-capabilities/*")
             if UUID.fullmatch(marker.name)
-            and _uuid7_time(marker.name) >= root.create_time() - _START_SLACK_S
-            and not self._is_elsewhere(marker.name, root.cwd())
-        ]
-        if not (last or started_as) and len(begun) == 1:
-            return begun[0]
+            and _uuid7_time(marker.name) >= start.at
+            and not self._is_elsewhere(marker.name)
+        }
+        if last is None:
+            is_sole = len(begun) == 1 and start.id is None and self.holds(*begun)
+            return begun.pop() if is_sole and not self._has_younger_rival(terminal) else None
         # A newer conversation is another agent's if ours still moves, and else may follow a /clear.
-        file = self._file(last) if last else None
-        is_moving = file and time.time() - file.stat().st_mtime < _SAME_MOMENT_S
-        return last if is_moving or set(begun) <= {last} else None
+        file = self._file(last)
+        has_moved = file and file.stat().st_mtime > looked_at - _SAME_MOMENT_S
+        return last if has_moved or looked_at < start.at or begun <= {last} else None
 
-    def _is_elsewhere(self, id: str, cwd: str) -> bool:
+    def _has_younger_rival(self, terminal: psutil.Process) -> bool:
+        for other in psutil.process_iter():
+            with suppress(psutil.Error):
+                if (
+                    other.create_time() >= terminal.create_time()
+                    and other != terminal
+                    and _is_codex(other)
+                    and other.terminal() not in (None, terminal.terminal())
+                    and other.cwd() == str(self._project)
+                ):
+                    return True
+        return False
+
+    def _is_elsewhere(self, id: str) -> bool:
         file = self._file(id)
-        return file is not None and self._about(file).get("cwd", cwd) != cwd
+        return file is not None and self._about(file).get("cwd") not in (None, str(self._project))
 
     def _file(self, id: str) -> Path | None:
         return next(self._folder.glob(f"sessions/*/*/*/rollout-*-{id}.jsonl"), None)
 
     def _about(self, file: Path) -> dict[str, Any]:
-        return dict(next(_head(file), {}).get("payload", {}))
+        return dict(next(_records(file), {}).get("payload", {}))
 
 
-class _Gemini:
+class _Gemini(Transcripts):
     """No file names the process. But `logs.json` lists what was typed under the id that the
-    process started with, even after a /clear, and the last message leads to the file it went to."""
+    process started with, even after a /clear, and the next message leads to the file it went to."""
 
     def __init__(self, folder: Path, project: Path) -> None:
         self._folder, self._project = folder, project
+        self._followed: dict[str, Any] | None = None
 
     def holds(self, id: str) -> bool:
-        for file in self._own_folder().glob(f"chats/session-*-{id[:8]}.jsonl"):
-            records = list(_head(file))
-            if records and records[0].get("sessionId") == id and any(map(_typed_text, records)):
-                return True
-        return False
+        return any(
+            _header(file).get("sessionId", id) == id and any(map(_typed_text, _head(file)))
+            for file in self._files(id)
+        )
 
-    def current(self, root: psutil.Process, started_as: str | None, last: str | None) -> str | None:
+    def mend(self, id: str) -> None:
+        """A Gemini that starts deletes the file of another that has had no message yet. That one
+        writes on without a header, so it can't be resumed, and the next start deletes it again."""
+        for file in self._files(id):
+            if not _header(file) and any(map(_typed_text, _head(file))):
+                digest = hashlib.sha256(bytes(self._project)).hexdigest()
+                header = {"sessionId": id, "projectHash": digest, "kind": "main"}
+                with file.open("a", encoding="utf-8") as lines:
+                    lines.write(f"\n{json.dumps(header)}\n")
+
+    def current(self, root: psutil.Process, start: Start, last: str | None) -> str | None:
         log = _document(self._own_folder() / "logs.json") or ()
-        since_start = list(takewhile(lambda each: _time(each) > root.create_time(), reversed(log)))
-        if not (started_as or last):
-            # The user resumed one by its number. If only one has been typed into, it is that.
-            ids = {entry["sessionId"] for entry in since_start}
-            last = ids.pop() if len(ids) == 1 else None
-        typed = [entry for entry in since_start[::-1] if entry["sessionId"] == (started_as or last)]
-        switches = [n for n, entry in enumerate(typed) if _SWITCH.match(entry["message"])]
-        if not switches:
+        recent = list(takewhile(lambda entry: _time(entry) > start.at, reversed(log)))[::-1]
+        typed = [entry for entry in recent if entry["sessionId"] == start.id]
+        switches = [n for n, entry in enumerate(typed) if _GEMINI_SWITCH.match(entry["message"])]
+        after_switch = typed[switches[-1] :] if switches else []
+        first = next((entry for entry in after_switch if entry["message"][:1] not in "/!"), None)
+        if first is None or first == self._followed:
             return last
-        since = [entry for entry in typed[switches[-1] :] if entry["message"][:1] not in "/!"]
-        if not since:
-            return last
-        found = set(self._recipients(since[0]))
-        return found.pop() if len(found) == 1 else None
+        found = list(self._recipients(first))
+        if len(found) != 1:
+            return None
+        self._followed = first
+        return _header(found[0]).get("sessionId")
 
-    def _recipients(self, entry: dict[str, Any]) -> Iterator[str]:
+    def _recipients(self, entry: dict[str, Any]) -> Iterator[Path]:
         for file in self._own_folder().glob("chats/session-*.jsonl"):
             if file.stat().st_mtime > _time(entry) - _SAME_MOMENT_S and any(
                 _typed_text(record) == entry["message"]
                 and -1 <= _time(record) - _time(entry) < _SAME_MOMENT_S
-                for record in _records(file, containing=entry["timestamp"][:10])
+                for record in _records(file, containing='"user"')
             ):
-                yield next(_head(file))["sessionId"]
+                yield file
+
+    def _files(self, id: str) -> Iterator[Path]:
+        return self._own_folder().glob(f"chats/session-*-{id[:8]}.jsonl")
 
     def _own_folder(self) -> Path:
         projects = (_document(self._folder / "projects.json") or {}).get("projects", {})
         return self._folder / "tmp" / str(projects.get(str(self._project), self._project.name))
 
 
-_SWITCH = re.compile(r"/(?:clear|new|resume|chat)\b")
+def _header(file: Path) -> dict[str, Any]:
+    records = _records(file, containing='"projectHash"')
+    return next((record for record in records if "sessionId" in record), {})
 
 
 def _typed_text(record: dict[str, Any]) -> str:
@@ -172,6 +217,10 @@ def _typed_text(record: dict[str, Any]) -> str:
 
 def _time(record: dict[str, Any]) -> float:
     return datetime.fromisoformat(record["timestamp"]).timestamp()
+
+
+def _is_codex(process: psutil.Process) -> bool:
+    return any(Path(program).name.startswith("codex") for program in process.cmdline()[:1])
 
 
 def _uuid7_time(id: str) -> float:
