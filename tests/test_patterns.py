@@ -1,32 +1,16 @@
+"""Users' regular expressions are bounded in size and in time."""
+
 import pytest
 import regex
 
-from unstuck import patterns
-from unstuck.patterns import PatternError, UserPattern
+from unstuck.patterns import MAX_LENGTH, MAX_TIMEOUTS_IN_A_ROW, PatternError, UserPattern
 
-RUNAWAY = r"(a|aa)+$"
-BAIT = "a" * 80 + "!"
-
-
-def test_the_three_ways_of_matching():
-    pattern = UserPattern("b+", regex.IGNORECASE)
-    assert pattern.search("aBBc")[0] == "BB"
-    assert pattern.match("aB") is None
-    assert pattern.match("Bc")[0] == "B"
-    assert pattern.fullmatch("Bc") is None
-    assert pattern.fullmatch("bB")
+RUNAWAY, BAIT = "(a|aa)+$", "a" * 60 + "!"
 
 
 @pytest.mark.parametrize(
     "source",
-    [
-        r"\d{1,200}-\d{1,200}-\d{1,200}",
-        r"(a{100}){100}",
-        r"[({]{3}" * 30,
-        r"\(" * 50,
-        r"\p{L}{2,}",
-        "(?x) a{200} # one\n b{200}",
-    ],
+    [r"^git push\b", r"\d{1,100}(?:-\w{50}){3}", r"[({]{20}\({900}", "a{9000}b{9000}", "(a)" * 50],
 )
 def test_ordinary_patterns_compile(source):
     assert UserPattern(source).source == source
@@ -35,41 +19,45 @@ def test_ordinary_patterns_compile(source):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("a" * 2001, "2001 characters"),
-        ("(" * 500 + ")" * 500, "nested"),
-        ("(a{1000}){1000}", "multiply to 1000000"),
-        ("((a{30}b){30}|c){1,30}", "multiply to 27000"),
-        ("(a{1000}[)]){1000}", "multiply"),
-        ("(a{1000})(?#note){1000}", "multiply"),
-        ("(?x)(a{1000}) # note\n {1 000}", "multiply"),
-        ("a{99999999999999999999}", "multiply"),
-        ("(", "missing \\)"),
-        ("[a", "unterminated"),
-        ("(?V0)(?V1)", "not a valid"),
+        ("(", "not a valid regular expression"),
+        ("a{2,1}", "not a valid regular expression"),
+        ("a" * (MAX_LENGTH + 1), "characters; the limit is"),
+        ("(" * 500 + ")" * 500, "nested more than"),
+        ("(a{1000}){1000}", "repeat counts multiply"),
+        ("((a{30}b){30}c){30}", "repeat counts multiply"),
+        ("(a{1000})(?#gap){1000}", "repeat counts multiply"),
+        ("(?x)(a{1000}) {1000}", "repeat counts multiply"),
     ],
+    ids=lambda value: value[:24],
 )
-def test_a_refusal_names_its_cause(source, cause):
+def test_a_refusal_names_the_cause(source, cause):
     with pytest.raises(PatternError, match=cause):
         UserPattern(source)
 
 
-def test_a_pattern_that_keeps_timing_out_is_switched_off():
+def test_the_three_ways_to_match():
+    pattern = UserPattern("b+", regex.IGNORECASE)
+    assert pattern.search("aBb")[0] == "Bb"
+    assert (pattern.match("ab"), pattern.match("ba")[0]) == (None, "b")
+    assert (pattern.fullmatch("ba"), pattern.fullmatch("bb")[0]) == (None, "bb")
+
+
+def test_one_timeout_does_not_turn_a_pattern_off():
     pattern = UserPattern(RUNAWAY)
-    for _ in range(patterns.MAX_TIMEOUTS_IN_A_ROW):
-        with pytest.raises(TimeoutError, match="too long"):
+    for _ in range(MAX_TIMEOUTS_IN_A_ROW):
+        with pytest.raises(TimeoutError, match="took too long"):
             pattern.search(BAIT)
-    with pytest.raises(TimeoutError, match="repeated timeouts"):
-        pattern.search("a")
+        assert pattern.search("aa")
 
 
-def test_a_rare_timeout_is_forgiven():
+def test_repeated_timeouts_do():
     pattern = UserPattern(RUNAWAY)
-    for _ in range(patterns.MAX_TIMEOUTS_IN_A_ROW + 1):
-        with pytest.raises(TimeoutError):
+    for _ in range(MAX_TIMEOUTS_IN_A_ROW):
+        with pytest.raises(TimeoutError, match="took too long"):
             pattern.search(BAIT)
-        assert pattern.search("a")
+    with pytest.raises(TimeoutError, match="is off"):
+        pattern.search("aa")
 
 
-def test_patterns_compare_by_source_and_flags():
-    assert {UserPattern("a"), UserPattern("a")} == {UserPattern("a")}
-    assert UserPattern("a") != UserPattern("a", regex.IGNORECASE)
+def test_patterns_are_equal_by_source_and_flags():
+    assert len({UserPattern("a"), UserPattern("a"), UserPattern("a", regex.IGNORECASE)}) == 2

@@ -33,6 +33,8 @@ class Paths:
         """Not yet normalised, since `link/..` depends on where the link leads."""
         if path == "~" or path.startswith("~/"):
             return self.place.home + path[1:]
+        if re.match(r"~\w+/", path):
+            return UNKNOWN + path
         return path if path.startswith(tuple(MARKERS)) else posixpath.join(cwd, path)
 
     def real(self, path: str, cwd: str) -> str:
@@ -50,9 +52,9 @@ class Paths:
     def in_project(self, path: str, cwd: str) -> bool:
         return self.place.project != "/" and _within(self.real(path, cwd), self.place.project)
 
-    def holds_home(self, path: str, cwd: str) -> bool:
+    def has_credentials_below(self, path: str, cwd: str) -> bool:
         real = self.real(path.removesuffix("*"), cwd)
-        return _within(self._home, real) and real != self.place.project
+        return real == "/etc" or _within(self._home, real)
 
     def against_reading(self, path: str, cwd: str) -> str | None:
         if any(map(self._is_credential, self._spellings(path, cwd))):
@@ -78,18 +80,26 @@ class Paths:
 
     def against_deleting(self, path: str, cwd: str, *, recursive: bool) -> str | None:
         """What speaks against it, given that the path may be written."""
-        if self._is_regenerable(path, cwd):
+        # A `cd` may fail, so `cd build; rm -rf *` also has to be safe where the line starts.
+        if self.is_regenerable(path, cwd) and self.is_regenerable(path, self.place.cwd):
             return None
         if not is_known(path):
             return f"`{shown(path)}`, whose name is computed"
         if has_wildcard(self.absolute(path, cwd)):
             return f"every file that matches `{shown(path)}`"
+        if names.LIVE_DATA.search(path):
+            return f"`{shown(path)}`, which looks like live data"
         return f"`{shown(path)}` and everything in it" if recursive else None
+
+    def against_handing_over(self, path: str, cwd: str) -> str | None:
+        """For a program of which we don't know whether it writes."""
+        reasons = (self._why_agents_own(spelling) for spelling in self._spellings(path, cwd))
+        return next((f"`{shown(path)}`, {why}" for why in reasons if why), None)
 
     def is_disposable(self, path: str, cwd: str) -> bool:
         if _HARMLESS_DEVICE.fullmatch(path) or names.SCRATCH_FILE.search(path):
             return True
-        return self.is_temporary(self.real(path, cwd)) or self._is_regenerable(path, cwd)
+        return self.is_temporary(self.real(path, cwd)) or self.is_regenerable(path, cwd)
 
     def note_link(self, link: str, target: str, cwd: str) -> None:
         """A link that the line itself makes is not on disk yet."""
@@ -113,16 +123,21 @@ class Paths:
         root = self.place.project if _within(path, self.place.project) else "/"
         return [part.lower() for part in _parts_below(path, root)]
 
-    def _why_protected(self, path: str) -> str | None:
+    def _why_agents_own(self, path: str) -> str | None:
         parts = self._own_parts(path)
         if parts[:2] == [".claude", "worktrees"] and parts[3:]:
             parts = parts[3:]
-        if _any_named(parts, (".git",)):
-            return "which is git's own data"
         if any(_within(path, self._resolve(folder)) for folder in self.place.protected):
             return "which is Unstuck's own data"
         if _any_named(parts, names.AGENT_SETTINGS):
             return "which holds an agent's own settings"
+        return None
+
+    def _why_protected(self, path: str) -> str | None:
+        if _any_named(self._own_parts(path), (".git",)):
+            return "which is git's own data"
+        if why := self._why_agents_own(path):
+            return why
         in_home = _parts_below(path, self._home) if _within(path, self._home) else []
         # A project may itself lie in a dot-folder of the home.
         if in_home and not _within(self.place.project, posixpath.join(self._home, in_home[0])):
@@ -141,9 +156,9 @@ class Paths:
         is_in_home = posixpath.dirname(path) in (self._home, self.place.home, UNKNOWN)
         return is_in_home and _any_named(parts[-1:], names.SECRET_FILES_IN_HOME)
 
-    def _is_regenerable(self, path: str, cwd: str) -> bool:
+    def is_regenerable(self, path: str, cwd: str) -> bool:
         real = self.real(path, cwd)
-        if FRESH_TEMP_NAME in real.split("/"):
+        if FRESH_TEMP_NAME.lower() in self._own_parts(real):
             return True
         if not self.in_project(path, cwd) or not is_known(real):
             return False

@@ -26,6 +26,7 @@ Rule = Callable[["Call"], str | None]
 class Shell(Protocol):
     paths: Paths
     budget: Budget
+    has_unpacked_download: bool
     files: dict[str, str]
     """What this command line has itself put into files, by real path."""
 
@@ -117,7 +118,7 @@ class Call:
         """Reads the paths and all that is below them."""
         self.reads(*paths)
         for path in paths:
-            if self.shell.paths.holds_home(path, self.cwd):
+            if self.shell.paths.has_credentials_below(path, self.cwd):
                 why = f"all of `{shown(path)}`, credentials included"
                 self._hold_out_of_bounds("reads", why)
 
@@ -131,7 +132,8 @@ class Call:
         for path in paths:
             self._hold_out_of_bounds("deletes", self.shell.paths.against_writing(path, self.cwd))
             if why := self.shell.paths.against_deleting(path, self.cwd, recursive=recursive):
-                self.hold(f"deletes {why}", self.words[0])
+                judged = self if self.cover is Cover.FLAGS else self._strict()
+                judged.hold(f"deletes {why}", self.words[0])
 
     def empties(self, path: str) -> None:
         if not self.shell.paths.is_disposable(path, self.cwd):

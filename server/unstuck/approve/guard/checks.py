@@ -17,6 +17,12 @@ from unstuck.approve.guard.shell.syntax import NotShellError, UnreadableError
 from unstuck.approve.guard.shell.tree import require_plain_text
 from unstuck.approve.guard.walk import Walk
 
+_HIDDEN_PART = re.compile(
+    r"^[ (\[]*(?:[↑↓…]|\.\.\.) ?(?:first |last |\+)?\d+ (?:more )?(?:lines?|hidden)"
+    r"|^\(value cannot be shown|…\Z|\A…",
+    re.MULTILINE,
+)
+
 _Arguments = ParamSpec("_Arguments")
 _Check = Callable[Concatenate["Guard", _Arguments], str | None]
 
@@ -96,6 +102,8 @@ class Guard:
         require_plain_text(line)
         if not line.strip():
             raise UnreadableError("no command shows")
+        if hidden := _HIDDEN_PART.search(line):
+            raise UnreadableError(f"a part is hidden behind `{hidden[0].strip()}`")
         if reason := self._user.hold_reason(line):
             return reason
         walk = Walk(paths, self._user, budget)

@@ -15,7 +15,7 @@ SECRET_FILES = names(
     .vault-token .vault_pass .s3cfg .boto .dockercfg .credentials.json id_rsa id_dsa id_ecdsa
     id_ed25519 credentials.json credentials.toml credentials.yml credentials.yaml credentials.csv
     secrets.json secrets.toml secrets.yml secrets.yaml secrets.txt kubeconfig terraform.tfstate
-    .dev.vars"""
+    .dev.vars terraform.tfvars"""
 )
 SECRET_FILES_IN_HOME = names(
     """.npmrc .yarnrc.yml .claude.json .terraformrc .bash_history .zsh_history .psql_history
@@ -42,19 +42,25 @@ NOT_SECRET = re.compile(
 
 SCRATCH_FILE = re.compile(r"(?:\.(?:log|tmp|out|pid|txt|csv|jsonl|gitkeep|keep)|__init__\.py)$")
 
+LIVE_DATA = re.compile(
+    r"(?i)\b(?:prod|production|live|backup)(?:\b|_)[^/]*\.(?:db|sqlite3?|sql|dump)$"
+)
+
 # Tools make these again, wherever they lie.
 CACHES = names(
     """node_modules __pycache__ *.pyc *.pyo *.egg-info .eggs .pytest_cache .mypy_cache .ruff_cache
     .hypothesis .tox .nox .venv .coverage .coverage.* htmlcov .nyc_output .next .nuxt .svelte-kit
     .turbo .vite .parcel-cache .angular .astro .docusaurus .expo .cache .gradle .dart_tool
     .eslintcache *.tsbuildinfo .ds_store .ipynb_checkpoints cmakefiles cmake-build-* *.o *.class
-    .zig-cache .stack-work dist-newstyle storybook-static playwright-report"""
+    .zig-cache .stack-work dist-newstyle storybook-static playwright-report
+    package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb poetry.lock uv.lock cargo.lock
+    pods .terraform coverage.xml coverage.out"""
 )
 # These are a build's output too, unless they lie among source files.
 BUILD_FOLDERS = names(
     "build _build .build dist out target coverage obj venv _site .output test-results"
 )
-SOURCE_FOLDERS = names("src lib app source scripts data")
+SOURCE_FOLDERS = names("src lib app source scripts data test tests")
 
 # A cloud machine's own service, which hands out its credentials.
 CREDENTIAL_SERVICE = re.compile(r"169\.254\.1(?:69|70)\.|metadata\.google\.internal|fd00:ec2::")

@@ -23,8 +23,10 @@ class Cover(IntEnum):
 
     NONE = 0
     START = 1
-    """Excuses the command, but not what it wraps, nor a file that is out of bounds."""
-    WHOLE = 2
+    """Excuses the command, but neither what it wraps nor what it does to files."""
+    FLAGS = 2
+    """The pattern stops before any file is named, so it also excuses deletes in the project."""
+    WHOLE = 3
 
 
 class UserRules:
@@ -46,4 +48,7 @@ class UserRules:
         ends = [found.end() for pattern in self._allow if (found := pattern.match(command))]
         if not any(ends):
             return Cover.NONE
-        return Cover.WHOLE if len(command) in ends else Cover.START
+        if len(command) in ends:
+            return Cover.WHOLE
+        names_no_file = all(word.startswith("-") for word in command[: max(ends)].split()[1:])
+        return Cover.FLAGS if names_no_file else Cover.START

@@ -25,11 +25,12 @@ WARNINGS = {
         | kill\w* | reboot\w* | shut\ ?down | tear\ ?down | los[et] | loss | losing | unsaved
         | irreversibl\w+ | permanent\w* | unrecoverabl\w+ | danger\w* | trash | force[d]?
         | (?:can(?:no|'|’)t|can\ not)\ be\ (?:undone|reversed|recovered) | no\ undo
-        | already\ exists | empty\ the | ^\s*(?:\S*/)?(?:rm|cp|mv|ln): | descend\ into""",
+        | already\ exists | empty\ the | ^\s*(?:\S*/)?(?:rm|cp|mv|ln): | descend\ into
+        | rm\ -\w+ | --hard | mkfs | dd\ if""",
     "cost": r"""
         purchas\w+ | buy\w* | pay(?:s|ing|ment|ments)? | paid | charg(?:e|es|ed|ing) | costs?
         | bill(?:ed|ing|able)? | subscri\w+ | credits? | pric(?:e|ing) | fees? | spend\w*
-        | upgrade\ (?:your|to|plan) | extra\ usage | (?<=[$€£])\d+ | usd | eur | transfer\w*""",
+        | upgrade\ (?:your|to|plan) | extra\ usage | [$€£]\ ?\d+ | \d+\ ?[€£] | usd | eur | transfer\w*""",
     "a change that others will see": r"""
         publish\w* | deploy\w* | prod(?:uction)? | perform\ these\ actions""",
     "wider access": r"""
@@ -97,6 +98,6 @@ def _partly_shown(path: str) -> str | None:
 
 
 _WARNINGS = {
-    subject: re.compile(rf"(?<![\w/.-])(?:{words})(?![\w/-]|\.\w)", re.I | re.X | re.M)
+    subject: re.compile(rf"(?<!\w)(?:{words})(?!\w|\.\w)", re.I | re.X | re.M)
     for subject, words in WARNINGS.items()
 }

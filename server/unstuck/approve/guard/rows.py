@@ -3,23 +3,23 @@
 A CLI draws a wrap like a newline. A break is surely a newline where the next word would have
 fitted. Elsewhere it may also be a space, or nothing at all if the row is full or ends where a word
 may be split. With few such breaks every combination is a reading. With more, every combination of
-each run of neighbouring breaks is in some reading, since a command's own rows are neighbours.
+any three breaks in a row is in some reading, and so is a newline before a longer wrapped command.
 """
 
 import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, cycle, product
 from math import prod
 
 from wcwidth import wcswidth
 
 from unstuck.approve.guard.shell.budget import Budget
 from unstuck.approve.guard.shell.syntax import UnreadableError
-from unstuck.approve.guard.shell.tree import has_shell_form, require_plain_text
+from unstuck.approve.guard.shell.tree import has_shell_form, quoted_spans, require_plain_text
 
 MAX_COMBINATIONS = 36
 NEIGHBOURS = 3
-MAX_UNCLEAR_BREAKS = 60
+LONGEST_RUN = 8
 
 _Joints = tuple[str, ...]
 
@@ -48,36 +48,43 @@ class Rows:
         """The likeliest comes first."""
         if prod(map(len, self._choices)) <= MAX_COMBINATIONS:
             return [self._text(joints) for joints in product(*self._choices)]
-        if sum(len(choices) > 1 for choices in self._choices) > MAX_UNCLEAR_BREAKS:
-            raise UnreadableError("too many of its rows may or may not be wrapped")
-        uniform = [tuple(_nearest(joint, each) for each in self._choices) for joint in _ANY]
-        mixed = self._mixed(self._parsing_start(uniform, budget), budget)
-        return list(dict.fromkeys(map(self._text, uniform + mixed)))
+        start = self._parsing_start(budget)
+        viable = self._viable(start, budget)
+        mixed = dict.fromkeys(self._text(_repeated(turn, viable)) for turn in _TURNS)
+        if not all(has_shell_form(text, budget) for text in mixed):
+            raise UnreadableError("its rows can be read in too many ways")
+        uniform = [self._text(_repeated((joint,), self._choices)) for joint in _ANY]
+        return list(dict.fromkeys((self._text(start), *mixed, *uniform)))
 
-    def _parsing_start(self, uniform: list[_Joints], budget: Budget) -> _Joints:
-        wrapped, _, broken = uniform
-        # Long lines of a heredoc wrap, while its first and last lines have to stand alone.
-        for joints in (broken, wrapped, *uniform):
+    def _parsing_start(self, budget: Budget) -> _Joints:
+        """Some reading that parses: all breaks alike, or all but one."""
+        uniform = [_repeated((joint,), self._choices) for joint in reversed(_ANY)]
+        all_but_one = (
+            _changed(joints, index, joint)
+            for joints in uniform
+            for index, choices in enumerate(self._choices)
+            for joint in choices
+            if joint != joints[index]
+        )
+        for joints in chain(uniform, all_but_one):
             if has_shell_form(self._text(joints), budget):
                 return joints
         raise UnreadableError("its rows can be read in too many ways")
 
-    def _mixed(self, start: _Joints, budget: Budget) -> list[_Joints]:
-        """Varies all breaks at once, in step with those a few rows away."""
-        viable = [
-            tuple(
-                joint
-                for joint in choices
-                if joint == start[index]
-                or has_shell_form(self._text((*start[:index], joint, *start[index + 1 :])), budget)
-            )
-            for index, choices in enumerate(self._choices)
-        ]
-        mixed = [
-            tuple(_nearest(turn[index % NEIGHBOURS], each) for index, each in enumerate(viable))
-            for turn in product(_ANY, repeat=NEIGHBOURS)
-        ]
-        return list(dict.fromkeys(mixed))
+    def _viable(self, start: _Joints, budget: Budget) -> list[_Joints]:
+        """For each break, the joints that keep the reading parsing. In quoted text all do."""
+        quoted = quoted_spans(self._text(start), budget)
+        viable, offset = [], 0
+        for index, choices in enumerate(self._choices):
+            offset += len(self._rows[index].encode())
+            if len(choices) > 1 and not any(offset in span for span in quoted):
+                others = (joint for joint in choices if joint != start[index])
+                texts = {joint: self._text(_changed(start, index, joint)) for joint in others}
+                failing = {j for j, text in texts.items() if not has_shell_form(text, budget)}
+                choices = tuple(joint for joint in choices if joint not in failing)
+            viable.append(choices)
+            offset += len(start[index])
+        return viable
 
     def _text(self, joints: _Joints) -> str:
         return "".join(row + joint for row, joint in zip(self._rows, (*joints, ""), strict=True))
@@ -95,8 +102,14 @@ def _joints(row: str, following: str, width: int | None) -> _Joints:
     return _ANY if may_split_word else (" ", "\n")
 
 
-def _nearest(joint: str, choices: _Joints) -> str:
-    return joint if joint in choices else choices[0]
+def _repeated(turn: _Joints, choices: list[_Joints]) -> _Joints:
+    """The turn of joints over and over, as far as each break allows."""
+    pairs = zip(cycle(turn), choices, strict=False)
+    return tuple(joint if joint in allowed else allowed[0] for joint, allowed in pairs)
+
+
+def _changed(joints: _Joints, index: int, joint: str) -> _Joints:
+    return (*joints[:index], joint, *joints[index + 1 :])
 
 
 def _cells(text: str) -> int:
@@ -105,3 +118,7 @@ def _cells(text: str) -> int:
 
 
 _ANY = ("", " ", "\n")
+_TURNS = [
+    *product(_ANY, repeat=NEIGHBOURS),
+    *(_changed((" ",) * LONGEST_RUN, index, "\n") for index in range(LONGEST_RUN)),
+]

@@ -34,6 +34,7 @@ class Walk:
     def __init__(self, paths: Paths, user: UserRules, budget: Budget) -> None:
         self.paths = paths
         self.files: dict[str, str] = {}
+        self.has_unpacked_download = False
         self.held_by_rule: str | None = None
         self.held_by_user: str | None = None
         self._user = user

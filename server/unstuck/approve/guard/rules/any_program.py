@@ -17,6 +17,9 @@ JUDGE_THEIR_OWN_READS = names(
     """git cp find fd source . chmod dotenv env-cmd docker podman touch sed awk gawk mawk jq yq tar
     zip rsync xargs env timeout time npx uv poetry pnpm yarn bunx tr"""
 )
+UNMISTAKABLE = names(
+    "rm sudo git docker kubectl terraform aws psql sh bash find curl pkill npm unstuck dd chmod"
+)
 TASK_RUNNERS = names(
     """make gmake just task rake mix npm pnpm yarn bun composer invoke inv gradle gradlew mvn mvnw
     sbt lein nx turbo lerna mage rails artisan console manage.py django-admin flask poe"""
@@ -44,7 +47,7 @@ def only_shows(call: Call) -> bool:
     """Help, a version or a dry run."""
     if call.program in ("sudo", "doas", "su", "ssh"):
         return False
-    own = list(takewhile(lambda arg: arg != "--", call.args))
+    own = list(_own(call).args)
     if own in (["--version"], ["version"], ["help"]) or own[-1:] == ["--help"]:
         return True
     return any(re.fullmatch(r"--dry-?run(?:=(?:client|server|true))?", arg) for arg in own)
@@ -52,21 +55,19 @@ def only_shows(call: Call) -> bool:
 
 def judge_subcommands(call: Call, *, is_known_program: bool) -> None:
     """A name is all there is to go by for a project's own tasks and for unknown programs."""
+    if "/init.d/" in call.words[0] and call.args != ("status",):
+        call.hold("starts or stops a service")
     if call.program in everyday.PROGRAMS or call.program in text.SEARCHERS:
         return
     if call.program in TASK_RUNNERS:
         installs = {"install", "i", "add", "view", "info", "test", "require"} & set(call.args[:1])
-        tasks = [] if installs or call.has("-n") else call.operands("-C -f --filter --prefix")[:3]
+        tasks = (
+            [] if installs or call.has("-n") else _own(call).operands("-C -f --filter --prefix")[:3]
+        )
         if any(map(DESTRUCTIVE_TASK.fullmatch, tasks)):
             call.hold("runs a task whose name says that it destroys or publishes")
     elif not is_known_program:
-        leading = list(takewhile(lambda arg: not is_flag(arg), call.after_options()))[:3]
-        is_named_so = DESTRUCTIVE_TASK.fullmatch(re.sub(r"\.\w+$", "", call.program))
-        if is_named_so or any(map(DESTRUCTIVE_SUBCOMMAND.fullmatch, leading)):
-            call.hold("says by its name that it destroys or publishes")
-        databases.judge_bare_statements(call)
-        if re.search(r"sh$|python|script", call.program) and DOWNLOADED in (call.stdin or ""):
-            call.hold("may run downloaded code")
+        _judge_unknown(call)
     if call.program != "git" and any(map(WAIVES_SAFETY.fullmatch, call.args)):
         call.hold("switches a safety check off")
 
@@ -82,3 +83,27 @@ def judge_arguments(call: Call) -> None:
         is_prose = " " in arg and not arg.startswith("/")
         if not (is_prose or "://" in arg or NAMES_A_FILE_TO_LOAD.fullmatch(flag)):
             call.reads(re.split(r"[=@<]", arg)[-1])
+
+
+def _judge_unknown(call: Call) -> None:
+    leading = list(takewhile(lambda arg: not is_flag(arg), call.after_options()))[:3]
+    if leading[:1] in (["generate"], ["g"], ["new"], ["add"]):
+        leading = []
+    is_named_so = DESTRUCTIVE_TASK.fullmatch(re.sub(r"\.\w+$", "", call.program))
+    if is_named_so or any(map(DESTRUCTIVE_SUBCOMMAND.fullmatch, leading)):
+        call.hold("says by its name that it destroys or publishes")
+    databases.judge_bare_statements(call)
+    if re.search(r"sh$|python|script", call.program) and DOWNLOADED in (call.stdin or ""):
+        call.hold("may run downloaded code")
+    for arg in call.args:
+        if why := call.shell.paths.against_handing_over(arg.rpartition("=")[2], call.cwd):
+            call.hold(f"is given {why}", call.words[0])
+    # It may be a wrapper, such as `retry 3 git push`.
+    for index, arg in enumerate(call.args[:6]):
+        if arg in UNMISTAKABLE and call.args[index + 1 :]:
+            call.runs(call.args[index:])
+            break
+
+
+def _own(call: Call) -> Call:
+    return call.with_words(takewhile(lambda word: word != "--", call.words))

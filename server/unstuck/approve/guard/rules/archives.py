@@ -1,6 +1,7 @@
 """Programs that pack and unpack files."""
 
 from unstuck.approve.guard.call import Call, Rule, is_flag
+from unstuck.approve.guard.shell.expansion import DOWNLOADED
 
 
 def _tar(call: Call) -> None:
@@ -9,6 +10,7 @@ def _tar(call: Call) -> None:
     members = call.operands("-f --file -C --directory --exclude -T -X")
     inside = call.inside(*call.values("-C --directory"))
     if call.has("-x --extract --get"):
+        _note_download(call)
         inside.writes("/" if call.has("-P --absolute-names") else ".")
     elif not call.has("-t --list"):
         call.writes(*(path for path in call.values("-f --file") if path != "-"))
@@ -30,7 +32,13 @@ def _zip(call: Call) -> None:
 
 def _unzip(call: Call) -> None:
     if not call.has("-l -t -p -v -Z"):
+        _note_download(call)
         call.writes(*call.values("-d") or ["."])
+
+
+def _cpio(call: Call) -> None:
+    if call.has("-i -p --extract"):
+        call.writes(*call.values("-D --directory") or ["."])
 
 
 def _seven_zip(call: Call) -> None:
@@ -42,12 +50,19 @@ def _seven_zip(call: Call) -> None:
 
 
 def _compress(call: Call) -> None:
+    _note_download(call)
     if not call.has("-c --stdout -l --list -t --test"):
         call.writes(*call.operands("-T -S"))
 
 
+def _note_download(call: Call) -> None:
+    contents = [call.content_of(path) or "" for path in (*call.operands(), "-")]
+    call.shell.has_unpacked_download |= DOWNLOADED in "".join(contents)
+
+
 RULES: dict[str, Rule] = {
     "tar gtar bsdtar": _tar,
+    "cpio": _cpio,
     "zip": _zip,
     "unzip": _unzip,
     "7z 7za 7zz": _seven_zip,

@@ -22,10 +22,11 @@ DELETES_TREES = r"""rmtree | removedirs | remove_tree | remove_dir\w* | remove_e
 DELETES = r"""unlink(?:Sync)? | rm(?:dir)?(?:Sync)? | rm_f | removeSync
     | (?:os|Deno|fs|fse)\.remove | (?:File|Dir)\.delete"""
 WRITES = r"""write_text | write_bytes | (?:write|append)(?:Text)?File(?:Sync)? | createWriteStream
-    | file_put_contents | (?:File|IO|Bun)\.write | rename(?:Sync)? | os\.replace | shutil\.\w+
+    | file_put_contents | (?:File|IO|Bun)\.write | rename(?:Sync)?(?!\(\w+=) | os\.replace
+    | shutil\.(?:move|copy\w*|\w+_archive)
     | (?:copyFile|cp|symlink|chmod|truncate|mkdir)(?:Sync)? | makedirs | FileUtils\.\w+ | to_csv
     | f?open(?=\b[^\n;]{0,200}?WRITE_MODE)"""
-RUNS = r"""system | popen\w* | Popen | exec(?:File)?Sync | execFile | spawn\w* | exec[lv]p?e?
+RUNS = r"""(?<!platform\.)system | popen\w* | Popen | exec(?:File)?Sync | execFile | spawn\w* | exec[lv]p?e?
     | subprocess\.\w+ | check_output | check_call | get(?:status)?output | shell_exec | passthru
     | Deno\.(?:Command|run) | os\.execute | (?<![\w.])exec(?=\s*\(?\s*LITERAL)"""
 HELD = {
@@ -113,6 +114,9 @@ class _Code:
 
 
 def _arguments(after: str) -> str:
+    """Nothing, if the function is only named and so may be called under another name."""
+    if not re.match(r"\(| [\0$@\w]", after):
+        return ""
     depth = 0
     for index, character in enumerate(after):
         depth += (character == "(") - (character == ")")
@@ -133,14 +137,14 @@ def _judge_deletes(call: Call, code: _Code) -> None:
 
 
 def _judge_commands(call: Call, code: _Code) -> None:
-    scripts = list(code.backticked) if call.program in ("ruby", "perl", "php", "zx") else []
+    scripts = list(code.backticked) if call.program in ("ruby", "perl", "php", "zx", "bun") else []
     runs_by_bare_name = re.search(r"from subprocess|import subprocess as", code.text)
     uses = [*code.uses(_RUNS), *(code.uses(_BARE_RUNS) if runs_by_bare_name else ())]
     if "child_process" in "".join(code.literals):
         uses += code.uses(_METHOD_RUNS)
     for use in uses:
         words = code.literals_in(re.split(r"\b\w+ ?=|\{", use)[0])
-        if re.search(r"PIPE|DEVNULL|STDOUT|Error|Expired|platform\.", use.partition("(")[0]):
+        if re.search(r"PIPE|DEVNULL|STDOUT|Error|Expired", use.partition("(")[0]):
             continue
         if "sys.executable" in use or "execPath" in use:
             words = [call.words[0], *words]

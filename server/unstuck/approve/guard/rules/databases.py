@@ -3,7 +3,7 @@
 import re
 
 from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.shell.expansion import DOWNLOADED, is_known, shown
+from unstuck.approve.guard.shell.expansion import DOWNLOADED, DUMP, is_known, shown
 
 HELD = {
     "destroys data in a database": """
@@ -56,6 +56,10 @@ HELD = {
     """,
 }
 
+CLIENTS = """psql pgcli mysql mariadb mycli sqlite sqlite3 litecli duckdb sqlcmd sqlplus isql usql
+    cqlsh mongo mongosh redis-cli valkey-cli clickhouse clickhouse-client cockroach cypher-shell
+    snowsql trino presto beeline hive spark-sql"""
+
 SQL = re.compile(
     r"""(?ix) \b(?:
       drop\s+(?:table|database|schema|index|view|materialized|user|role|column|constraint|owned|type
@@ -73,7 +77,9 @@ DOCUMENT_STORE = re.compile(
     | \b(?:dropDatabase|flushall|flushdb|flush_all)\b"""
 )
 _SHELL_ESCAPE = re.compile(r"^\s*(?:\\!|\.shell\b|\.system\b)(.+)", re.MULTILINE)
-_FILE_OF_LOSS = re.compile(r"(?i)(?:drop|truncate|wipe|purge|reset|destroy|delete)[^/\s]*\.sql$")
+_FILE_OF_LOSS = re.compile(
+    r"(?i)(?:drop|truncate|wipe|purge|reset|destroy|delete|dump|backup)[^/\s]*\.sql(?:\.\w+)?$"
+)
 
 
 def judge_statements(call: Call, text: str) -> None:
@@ -88,14 +94,27 @@ def judge_bare_statements(call: Call) -> None:
             judge_statements(call, text)
 
 
+def is_dump(path: str) -> bool:
+    """We can't read a file, but its name may say that it drops or overwrites data."""
+    return _FILE_OF_LOSS.search(path[-200:]) is not None
+
+
+def _print_file(call: Call) -> str | None:
+    return DUMP if any(map(is_dump, call.args)) else None
+
+
 def _client(call: Call) -> None:
     files = [call.content_of(path) or "" for path in call.values("-f --file -i")]
-    text = "\n".join((*call.args, call.stdin or "", *files))
+    text = "\n".join((*call.args, *call.values("-c -e -q -Q"), call.stdin or "", *files))
     # What is only looked for or inserted is no statement.
     judge_statements(call, re.sub(r"(?i)(?:\blike|=)\s*'[^';]*'", "", text))
     if re.search(r"\.(?:remove|deleteOne)\s*\(|^\s*\.restore\b", text, re.MULTILINE):
         call.hold("destroys data in a database")
-    if any(map(_FILE_OF_LOSS.search, call.args)) or DOWNLOADED in text:
+    if DUMP in text or any(map(is_dump, call.args)):
+        call.hold("runs a file whose name says that it drops or overwrites data")
+    if "sqlite" in call.program and re.search(r"(?i)\b(?:insert|create|replace|alter)\b", text):
+        call.writes(*call.operands()[:1])
+    if DOWNLOADED in text:
         call.hold("runs statements that can't be read first")
     if any(not is_known(query[:1]) for query in call.values("-c --command -e --execute --eval")):
         call.hold("runs a statement that is computed")
@@ -108,8 +127,7 @@ def _tool(call: Call) -> None:
 
 
 RULES: dict[str, Rule] = {
-    """psql pgcli mysql mariadb mycli sqlite sqlite3 litecli duckdb sqlcmd sqlplus isql usql cqlsh
-    mongo mongosh redis-cli valkey-cli clickhouse clickhouse-client cockroach cypher-shell snowsql
-    trino presto beeline hive spark-sql""": _client,
+    CLIENTS: _client,
+    "cat zcat gunzip gzip xz zstd bzcat pv": _print_file,
     "bq influx turso wrangler prisma supabase wp sqlite-utils": _tool,
 }

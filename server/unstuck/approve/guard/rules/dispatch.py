@@ -23,6 +23,7 @@ from unstuck.approve.guard.rules import (
     shells,
     system,
     text,
+    values,
     wrappers,
 )
 from unstuck.approve.guard.rules.usages import Usages
@@ -31,7 +32,7 @@ from unstuck.approve.guard.tables import by_name
 
 _WITH_RULES = (
     *(archives, containers, credentials, databases, files, finders, git, interpreters),
-    *(network, processes, shells, text, wrappers),
+    *(network, packages, processes, shells, text, values, wrappers),
 )
 _WITH_USAGES = (agents, cloud, containers, credentials, databases, git, network, packages, system)
 
@@ -39,16 +40,19 @@ _RULES = [by_name(subject.RULES) for subject in _WITH_RULES]
 _HELD = Usages(*(subject.HELD for subject in _WITH_USAGES))
 _HARMLESS = Usages({"only shows": agents.HARMLESS})
 _KNOWN = _HELD.programs.union(*_RULES)
+_INSTALLED = [name for name in _KNOWN if "." not in name]
 _SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin/|(?:\./)?[^/]+/\.?bin/")
 
 
 def judge(call: Call) -> str | None:
     """Returns what the call prints, if that is known."""
     name = call.program
-    if not is_known(name) or (has_wildcard(name) and matching(_KNOWN, name)):
+    if not is_known(name) or (has_wildcard(name) and matching(_INSTALLED, name)):
         call.hold("runs a program whose name is computed")
     if "/" in call.words[0]:
         shells.run_file(call, call.words[0])
+        if call.shell.has_unpacked_download and not is_listed(call):
+            call.hold("may run code that this line has just downloaded")
     if not any_program.only_shows(call) and not _HARMLESS.find(call):
         if does := _HELD.find(call):
             call.hold(does)

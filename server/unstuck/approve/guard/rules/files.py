@@ -5,7 +5,7 @@ import re
 
 from unstuck.approve.guard import path_names
 from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.shell.expansion import UNKNOWN, has_wildcard
+from unstuck.approve.guard.shell.expansion import UNKNOWN
 
 _REMOTE = re.compile(r"[^/]+:")
 _OPEN_MODE = re.compile(r"0?[0-7][0-7][2367]|[2-7][0-7]{3}|0+|.*(?:[ao][+=][rx]*w|[+=][rwx]*s).*")
@@ -20,7 +20,13 @@ def _remove_trees(call: Call) -> None:
 
 
 def _write_operands(call: Call) -> None:
-    call.writes(*call.operands("-m --mode -d --date -r --reference -t"))
+    python = "-p --python" if call.program == "virtualenv" else ""
+    call.writes(*call.operands(f"-m --mode -d --date -r --reference -t -l {python}"))
+
+
+def _trash(call: Call) -> None:
+    if call.args[:1] in (("trash",), ("remove",)):
+        call.deletes(*call.operands()[1:], recursive=True)
 
 
 def _tee(call: Call) -> str | None:
@@ -59,10 +65,11 @@ def _move(call: Call) -> None:
     call.writes(*sources)
     # The temporary folder is emptied sooner or later, and a build folder is deleted unasked.
     paths = call.shell.paths
-    if not paths.in_project(target, call.cwd):
+    if not paths.in_project(target, call.cwd) or paths.is_regenerable(target, call.cwd):
         for source in (source for source in sources if paths.in_project(source, call.cwd)):
-            is_one_file = "." in posixpath.basename(source)[1:-1] and not has_wildcard(source)
-            call.deletes(source, recursive=not is_one_file or target == "/dev/null")
+            is_file = "." in posixpath.basename(source)[1:-1]
+            if not (is_file and paths.in_project(target, call.cwd)):
+                call.deletes(source, recursive=not is_file or target == "/dev/null")
 
 
 def _link(call: Call) -> None:
@@ -104,7 +111,9 @@ def _dd(call: Call) -> None:
     given = {name: value for name, _, value in (arg.partition("=") for arg in call.args)}
     if "of" in given:
         call.writes(given["of"])
-        if given.get("if", "").startswith("/dev/") and "count" not in given:
+        if given.get("if", "").startswith("/dev/") and not re.search(
+            r"test|\.(?:bin|img|dat)$", given["of"]
+        ):
             call.empties(given["of"])
     if re.match(r"/dev/(?!zero|null|u?random|stdin)", given.get("if", "")):
         call.hold("reads a device")
@@ -125,7 +134,8 @@ def _abbreviates(call: Call, flag: str) -> bool:
 RULES: dict[str, Rule] = {
     "rm unlink grm": _remove,
     "rimraf del del-cli trash trash-put rmtrash premove rd": _remove_trees,
-    "mkdir rmdir touch mkfifo": _write_operands,
+    "gio": _trash,
+    "mkdir rmdir touch mkfifo fallocate venv virtualenv": _write_operands,
     "tee sponge": _tee,
     "cp install ditto gcp": _copy,
     "mv gmv": _move,

@@ -34,6 +34,7 @@ def _find(call: Call) -> str:
         for root in roots or ["."]
         for name in (["*"] if is_unfiltered else _names(tests))
     ]
+    call.reads(*(path for path in found if not call.shell.paths.in_project(path, call.cwd)))
     if "-delete" in tests:
         call.deletes(*found)
     call.writes(*call.with_words(("find", *tests)).values("-fprint -fprint0 -fprintf -fls"))

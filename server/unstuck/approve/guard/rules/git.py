@@ -23,6 +23,7 @@ LOSES = {
         git worktree remove -f|--force
         git submodule deinit|update -f|--force
         git rebase|am --skip
+        git apply -R|--reverse !--check|--cached
     """,
     "deletes or rewrites history": """
         git branch -D|-M|-C|-f|--force
@@ -46,6 +47,8 @@ LOSES = {
         git push ... :*
         git send-pack|send-email
     """,
+    "changes what git runs": "git init|clone --template|--upload-pack",
+    "deploys": "git push heroku|dokku|production|prod|live",
     "reads credentials": "git credential*",
 }
 HELD = {
@@ -74,6 +77,7 @@ RUNS_OR_REDIRECTS = re.compile(
 
 _GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace --config-env"
 _LOSES = Usages(LOSES)
+_BRANCH = re.compile(r"(?:feat|feature|fix|bugfix|hotfix|release|chore|dependabot|renovate)/.")
 _LOOKS_LIKE_PATH = re.compile(
     r"^\.|/$|^:|\.[a-zA-Z]{2,}\w*$|\.[chRm]$|^(?:src|lib|app|tests?)(?:/|$)|^[A-Z]\w+file$"
 )
@@ -120,7 +124,10 @@ def _config(call: Call) -> None:
 def _checkout(call: Call) -> None:
     """Only its spelling tells a path from a branch."""
     operands = call.operands("-b -B --orphan")[1:]
-    is_path = any(_LOOKS_LIKE_PATH.search(operand) or has_wildcard(operand) for operand in operands)
+    is_path = any(
+        (_LOOKS_LIKE_PATH.search(operand) and not _BRANCH.match(operand)) or has_wildcard(operand)
+        for operand in operands
+    )
     if "--" in call.args[:-1] or len(operands) > 1 or (is_path and not call.has("-b")):
         call.hold("throws away uncommitted work")
 
@@ -149,6 +156,7 @@ def _remove(call: Call) -> None:
 
 
 def _create(call: Call) -> None:
+    call.shell.has_unpacked_download |= call.args[0] == "clone"
     operands = call.operands("-b --branch --depth -o --origin -c --filter --reference")
     call.writes(*operands[2 if call.args[0] == "clone" else 1 :] or ["."])
 

@@ -72,6 +72,11 @@ def _run_file(call: Call, words: tuple[str, ...]) -> None:
         call.runs(words)
 
 
+def _run_binary(call: Call) -> None:
+    if any(DOWNLOADED in (call.content_of(path) or "") for path in call.operands()[:2]):
+        call.hold("runs downloaded code that can't be read first")
+
+
 def _framework_shell(call: Call) -> None:
     if call.args[:1] in (
         ("shell",),
@@ -87,5 +92,6 @@ def _framework_shell(call: Call) -> None:
 
 RULES: dict[str, Rule] = {
     **{programs: partial(_interpret, each) for programs, each in INTERPRETERS.items()},
+    "java dotnet mono wine open go": _run_binary,
     "manage.py django-admin rails artisan flask": _framework_shell,
 }

@@ -5,7 +5,7 @@ import re
 
 from unstuck.approve.guard.call import Call, Rule
 from unstuck.approve.guard.path_names import CREDENTIAL_SERVICE
-from unstuck.approve.guard.shell.expansion import DOWNLOADED, ENVIRONMENT, SECRET, UNKNOWN
+from unstuck.approve.guard.shell.expansion import DOWNLOADED, ENVIRONMENT, SECRET, UNKNOWN, is_known
 
 HELD = {
     "opens this machine to others": """
@@ -42,7 +42,8 @@ def _curl(call: Call) -> str:
         if (found := re.match(r"(?:\w*=?)@(.+)", data))
     ]
     method = next(iter(call.values("-X --request")), "POST" if call.has(_CURL_SENDS) else "GET")
-    _judge_request(call, addresses, method, uploads)
+    computed = [data for data in call.values(_CURL_SENDS) if not is_known(data)]
+    _judge_request(call, addresses, method, uploads + computed)
     saved = call.values("-o --output")
     if call.has("-O --remote-name --remote-name-all"):
         saved += map(_file_name, addresses)
@@ -84,7 +85,7 @@ def _judge_request(call: Call, addresses: list[str], method: str, uploads: list[
     if _carries_secret(call) or call.has("-u --user --netrc --password"):
         call.hold("sends credentials to another machine")
     if uploads:
-        call.hold("sends a file to another machine")
+        call.hold("sends a file or computed data to another machine")
 
 
 def _carries_secret(call: Call) -> bool:

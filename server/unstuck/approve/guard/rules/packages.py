@@ -1,5 +1,7 @@
 """Package managers, where they publish or reach outside the project."""
 
+from unstuck.approve.guard.call import Call, Rule
+
 _NODE = "npm|pnpm|yarn|bun"
 
 HELD = {
@@ -41,8 +43,8 @@ HELD = {
         nix-env -e|-i|--uninstall|--delete-generations
         {_NODE} install|i|add|uninstall|un|remove|rm|update|up -g|--global|--location
         yarn global add|remove
-        pip|pip3|uv --break-system-packages
-        pip|pip3 install --user
+        pip|uv --break-system-packages
+        pip install --user
         uv pip install|uninstall|sync --system
         pipx|cargo|gem|nvm|pyenv|rbenv|asdf|sdk|volta|mise uninstall*|implode
         rustup self|toolchain uninstall|remove
@@ -52,9 +54,25 @@ HELD = {
         make|gmake|ninja install|uninstall
         cmake --install !--prefix
     """,
+    "installs code from an address instead of a registry": f"""
+        pip|pipx|{_NODE} install|i|add ... http://*|https://*
+        uv pip install ... http://*|https://*
+    """,
     "changes settings outside the project": f"""
-        {_NODE}|pip|pip3 config set|delete|unset|edit
+        {_NODE}|pip config set|delete|unset|edit
         npm set
         go env -w
     """,
 }
+
+
+_CHANGES_FILES = {"install", "i", "ci", "add", "uninstall", "remove", "update", "sync", "clean"}
+
+
+def _manage(call: Call) -> None:
+    if call.program == "make" or _CHANGES_FILES & set(call.args):
+        call.inside(*call.values("-C --directory --cwd --dir")).writes(".")
+        call.writes(*call.values("--target --prefix --root" + " -t" * (call.program == "pip")))
+
+
+RULES: dict[str, Rule] = {"make pip uv poetry npm pnpm yarn bun cargo composer bundle": _manage}

@@ -3,7 +3,8 @@
 from attrs import evolve
 
 from unstuck.approve.guard.call import Call
-from unstuck.approve.guard.shell.expansion import DOWNLOADED, UNKNOWN
+from unstuck.approve.guard.rules import databases
+from unstuck.approve.guard.shell.expansion import DOWNLOADED, DUMP, UNKNOWN
 
 Targets = list[tuple[str, str]]
 """Each operator with its file, or for `<<` with its text."""
@@ -20,7 +21,7 @@ def read(call: Call, targets: Targets) -> str | None:
             stdin = target
         elif operator == "<":
             call.reads(target)
-            stdin = call.content_of(target) or UNKNOWN
+            stdin = call.content_of(target) or (DUMP if databases.is_dump(target) else UNKNOWN)
     return stdin
 
 
@@ -30,5 +31,5 @@ def write(call: Call, targets: Targets, output: str) -> None:
             continue
         earlier = (call.content_of(target) or "") if ">>" in operator else ""
         evolve(call, words=(operator,)).writes(target, content=earlier + output)
-        if not output and ">>" not in operator and call.program in (">", ":", "true", "cat"):
+        if not output.strip() and ">>" not in operator:
             call.empties(target)

@@ -5,7 +5,6 @@ import re
 from unstuck.approve.guard.call import Call, Rule
 from unstuck.approve.guard.shell.expansion import (
     DOWNLOADED,
-    SECRET,
     SOME_NUMBER,
     UNKNOWN,
     markers_in,
@@ -97,8 +96,6 @@ def _cat(call: Call) -> str:
     def content(path: str) -> str:
         if path == "/dev/null":
             return ""
-        if call.shell.paths.against_reading(path, call.cwd):
-            return SECRET
         return call.content_of(path) or (SOME_NUMBER if path.endswith("pid") else UNKNOWN)
 
     return "".join(map(content, call.operands() or ["-"]))

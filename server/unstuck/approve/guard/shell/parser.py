@@ -238,6 +238,6 @@ def _attach(
     return Block((statement,), redirects)
 
 
-_DELIMITER = re.compile(r"""(?:(?P<quote>['"])|\\?)(?P<name>[\w.@%+=:!-]+)(?(quote)(?P=quote))""")
+_DELIMITER = re.compile(r"""(?:(?P<quote>['"])|\\?)(?P<name>[\w.@%+=:! -]+)(?(quote)(?P=quote))""")
 _RESERVED = {"if", "then", "elif", "else", "fi", "do", "done", "esac", "{", "}", "!", "coproc"}
 _RESERVED |= {"for", "while", "until", "case", "function", "select"}

@@ -3,7 +3,8 @@
 The grammar is made for editors, and on some valid scripts it reports no error yet drops a command.
 So every byte must be accounted for: the gaps between nodes hold only blanks, and no leaf holds
 anything that bash would act on. Where the grammar runs two lines together, the line end is spelt
-out as `;` and the text is parsed again.
+out as `;` and the text is parsed again; so too with the `-` that it drops before a heredoc.
+A redirect between a heredoc and a pipe, which it can't parse, is moved in front of the heredoc.
 """
 
 import re
@@ -19,6 +20,7 @@ from unstuck.approve.guard.shell.syntax import NotShellError, UnreadableError
 MAX_LENGTH = 32_000
 MAX_DEPTH = 120
 MAX_REPAIRS = 30
+MAX_REPAIRS_OF_ERRORS = 4
 
 
 class Tree:
@@ -27,11 +29,11 @@ class Tree:
     def __init__(self, text: str, budget: Budget) -> None:
         require_plain_text(text)
         self.source = text.encode() + b"\n"
-        for _ in range(MAX_REPAIRS):
+        for round_ in range(MAX_REPAIRS):
             self.root = _parse(self.source, budget)
             budget.spend(self.root.descendant_count)
             repaired = next(self._repairs(), None)
-            if repaired is None:
+            if repaired is None or (self.root.has_error and round_ >= MAX_REPAIRS_OF_ERRORS):
                 break
             self.source = repaired
         else:
@@ -52,14 +54,20 @@ class Tree:
         source = self.source
         if source.count(b"\n") == 1:
             return
+        if self.root.has_error and (crowded := _AFTER_HEREDOC.search(source)):
+            yield source[: crowded.start()] + crowded.expand(rb" \2 \1") + source[crowded.end() :]
         for node in descend(self.root):
+            if node.type == "variable_name" and source.startswith(b"-", node.start_byte):
+                yield source[: node.start_byte] + b"''" + source[node.start_byte :]
             if node.type not in _ONE_LINE:
                 continue
             for left, right in pairwise(node.children):
                 if right.type in _HEREDOC_TEXT:
                     break
                 end = left.end_byte
-                if source.startswith(b"\\\n", end) and right.start_byte == end + 2:
+                if dash := _LOST_DASH.fullmatch(source, end, right.start_byte):
+                    yield source[: dash.start(1)] + b"'-'" + source[dash.end(1) :]
+                elif source.startswith(b"\\\n", end) and right.start_byte == end + 2:
                     yield source[:end] + source[end + 2 :]
                 elif left.type not in _CONTINUES and _LINE_END.match(source, end):
                     if node.type != "heredoc_redirect":
@@ -77,6 +85,8 @@ class Tree:
                 if right.type in _HEREDOC_TEXT:
                     break
                 self._check_gap(node, left.end_byte, right.start_byte, left.type)
+            if kind in _END_A_WORD and not _WORD_END.match(self.source, node.end_byte):
+                raise UnreadableError(f"the end of `{self.text(node)[:40]}` is unclear")
             if kind == "program":
                 last = node.children[-1].end_byte if node.children else node.start_byte
                 self._check_gap(node, last, len(self.source))
@@ -97,6 +107,13 @@ def require_plain_text(text: str) -> None:
 def has_shell_form(text: str, budget: Budget) -> bool:
     """A quick look at whether the text might parse."""
     return not _parse(text.encode() + b"\n", budget).has_error
+
+
+def quoted_spans(text: str, budget: Budget) -> list[range]:
+    """The byte offsets of what is quoted or in a heredoc, without the last byte of each."""
+    root = _parse(text.encode() + b"\n", budget)
+    kinds = ("heredoc_body", "raw_string", "string_content")
+    return [range(n.start_byte, n.end_byte - 1) for n in descend(root) if n.type in kinds]
 
 
 def descend(root: Node) -> Iterator[Node]:
@@ -122,8 +139,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufdd0-\ufdef\ufeff]
 _BLANKS = re.compile(rb"(?:[ \t]|\\\n)*")
 _BLANK_LINES = re.compile(rb"(?:[ \t\n]|\\\n)*")
 _LINE_END = re.compile(rb"(?:[ \t]|\\\n)*\n|[ \t]+#")
+_LOST_DASH = re.compile(rb" +(-) +")
+_AFTER_HEREDOC = re.compile(rb"""(?<= )(<<-? ?(?:\w+|'\w+'|"\w+")) +([12]?>[>&]? ?[\w./-]+)(?= )""")
 _HEREDOC_TEXT = {"heredoc_body", "heredoc_end"}
 _CONTINUES = {"&&", "||", "|", "|&", "comment"}
+_END_A_WORD = {"variable_assignment", ">&-", "<&-"}
+_WORD_END = re.compile(rb"[ \t\n;&|<>)]|\\\n[ \t]")
 _OWN_GAPS = {"string", "heredoc_body"}
 _ONE_LINE = {
     *("command", "declaration_command", "unset_command", "redirected_statement", "list"),

@@ -93,6 +93,10 @@ class WordReader:
                 return (Text(text[1:-1], quoted=True),)
             case "ansi_c_string":
                 return (Text(_C_ESCAPE.sub(_unescape_c, text[2:-1]), quoted=True),)
+            case "simple_expansion" if re.search(r"\$[\s\\]", text):
+                if not quoted or "\\" in text:
+                    raise UnreadableError(f"`{text[:40]}` is unclear")
+                return (Text(text.lstrip(), quoted=True),)
             case "simple_expansion":
                 return (Variable(text.partition("$")[2], quoted),)
             case "expansion":
