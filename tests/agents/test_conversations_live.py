@@ -42,9 +42,12 @@ class Agent:
         self.start()
 
     def start(self):
-        folder = self.folder
+        folder, resumes = self.folder, self.conversation.resumes
         self.terminal = Recorder(self.conversation.launch(), folder.env, str(folder.project))
         folder.agents.add(self)
+        if resumes:
+            # Gemini shows its input box before it has loaded the history, and loses what is typed.
+            self.terminal.until("remember", 120)
         self.terminal.until(folder.lab.READY, 120)
         self.conversation.refresh(self.terminal.child.pid)
 
