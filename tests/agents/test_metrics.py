@@ -52,13 +52,13 @@ def test_a_forgotten_agent_keeps_its_time_and_adds_no_more():
     check(metrics, {"state_seconds_total other thinking": 2})
 
 
-def test_no_agent_adds_a_series():
+def test_no_agent_adds_a_series(caplog):
     metrics = Metrics()
     before = series(metrics).keys()
     for number in range(20):
         metrics.observe(snapshot(agent_id=f"a{number}", cli_type=f"cli{number}"), 0)
-    with pytest.raises(ValueError, match="no series"):
-        metrics.count_analyzer_call("shop")
+    metrics.count_analyzer_call("shop")
+    assert "has no series" in caplog.text
     assert series(metrics).keys() == before
 
 

@@ -7,6 +7,7 @@ prometheus-client, and a scrape counts the stretches that are still running.
 from __future__ import annotations
 
 import asyncio
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -37,6 +38,8 @@ _RECOVERY_STEPS = ("interrupt", "remind", "restart", "escalate", "dismiss", "rep
 _DETECTION_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
 _REQUEST_TIMEOUT_S = 10
 
+log = logging.getLogger(__name__)
+
 
 @frozen
 class _Stretch:
@@ -54,9 +57,11 @@ class _Tally:
         self.values: dict[tuple[str, ...], float] = dict.fromkeys(product(*labels.values()), 0.0)
 
     def add(self, *labels: str, amount: float = 1) -> None:
-        if labels not in self.values:
-            raise ValueError(f"{self.name} has no series {labels}")
-        self.values[labels] += amount
+        if labels in self.values:
+            self.values[labels] += amount
+        else:
+            # Counting must never break what it counts.
+            log.error("%s has no series %s", self.name, labels)
 
 
 class Metrics:
@@ -146,7 +151,7 @@ class Metrics:
             yield counter
         yield core.HistogramMetricFamily(
             "unstuck_detection_latency_seconds",
-            "Time from an agent's output to the reading of it.",
+            "Time from a prompt's output to its detection.",
             buckets=[(str(le).replace("inf", "+Inf"), n) for le, n in self._detections.items()],
             sum_value=self._detection_seconds,
         )

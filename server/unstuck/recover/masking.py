@@ -56,7 +56,7 @@ def _looks_random(word: str) -> bool:
     and paths at three. Hashes and ids in one letter case are left, since most are no secret."""
     kinds = [(char.isupper(), char.isdigit()) for char in word if char.isalnum()]
     changes = sum(before != after for before, after in pairwise(kinds))
-    return len(kinds) >= 30 and len(set(kinds)) == 3 and changes > 0.42 * len(kinds)
+    return len(kinds) >= 30 and len(set(kinds)) == 3 and changes > 0.38 * len(kinds)
 
 
 def _any_of(*words: str) -> str:
@@ -68,11 +68,12 @@ def _run_of(characters: str) -> str:
     return rf"{characters}++(?:{_WRAP}{characters}++)*+"
 
 
-_WORD = _run_of(r"""[^\s"'│┃]""")
+# A password may hold a semicolon, but the command after one must stay in sight.
+_WORD = _run_of(r"""(?:(?!(?:;|&&|\|)(?:[a-z]+ |\s))[^\s"'│┃])""")
 _QUOTED = r""""(?:[^"\\]|\\.){1,300}+"|'[^']{1,300}+'"""
 # A variable or a substitution is no secret, and a person judging a command needs to see it.
 _VALUE = (
-    rf"""(?!["']?(?:\$[({{]|(?-i:\$[A-Z_]+\b)|`|\[masked\]))"""
+    rf"""(?!["']?(?:\$[({{]|(?-i:\$[A-Z_]+\b)|`|\[masked\]|str =))"""
     rf"""(?P<secret>{_QUOTED}|(?:\\?["'])?{_WORD})"""
 )
 _NAME = _any_of(*_SECRET_NAMES)
@@ -95,9 +96,14 @@ _RULES = [
         r"://(?P<secret>[\w-]{20,}+)(?=@)",
         rf"[?&](?:key|sig|code|auth|pass|pwd)=(?P<secret>{_URL_PART})",
         rf"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>{_URL_PART})",
-        rf"{_NAME}{_ASSIGNS}{_VALUE}",
+        rf"{_NAME}(?:: str)?{_ASSIGNS}{_VALUE}",
+        r"(?-i:(?<![A-Z])(?:KEY|TOKEN|SECRET|PASS|PASSWORD)(?:\d|_[A-Z\d_]{1,30}+)?)"
+        rf"={_VALUE}",
+        rf"(?:\"auth\"|secret_id){_ASSIGNS}{_VALUE}",
+        rf"<\w{{0,30}}?{_NAME}>(?P<secret>[^<]{{1,300}}+)(?=</)",
         rf"(?<![\w-])-{_BREAK}?-{_BREAK}?[\w-]{{0,30}}?{_NAME}(?=\s){_GAP}(?!-){_VALUE}",
-        rf"(?:api key provided:|\bpassword is|identified by|\blogin \S+ password)\s{_GAP}{_VALUE}",
+        rf"(?:api key provided:|\bpassword is|_access_key|identified by|\blogin \S+ password)"
+        rf"\s{_GAP}(?![=:]){_VALUE}",
         rf"\bcurl\b[^\n]{{0,300}}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{{1,100}}+:{_VALUE}",
         rf"(?:\b(?:mysql\w*|mariadb)\b[^\n]{{0,300}}? -p|\b(?:sshpass|login)\b[^\n]{{0,99}}? -p ?)"
         rf"{_VALUE}",
