@@ -161,6 +161,7 @@ class Agent:
             clock=Clock(*clock_readings()),
             host=self,
             zone=launch.zone,
+            colours=(request.foreground, request.background),
             chosen_mode=launch.mode,
             until=launch.until,
             paused=self._services.paused,

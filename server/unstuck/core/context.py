@@ -37,6 +37,8 @@ class Context:
     clock: Clock
     host: Host
     zone: tzinfo = UTC
+    colours: tuple[str | None, str | None] = (None, None)
+    """The text and background colours that the terminal reports."""
     chosen_mode: Mode = Mode.MANUAL
     until: int | None = None
     paused: bool = False

@@ -23,7 +23,7 @@ LIVE_END_ROWS = 3
 
 class Sight:
     def __init__(self, context: Context, cols: int, rows: int) -> None:
-        self.terminal = Terminal(cols, rows)
+        self.terminal = Terminal(cols, rows, colours=context.colours)
         self.view = self.terminal.view()
         self.reading = Reading()
         self.fault: str | None = None

@@ -93,24 +93,26 @@ class Keyboard:
 
     def _answer_dialog(self, deed: Deed, keys: Keys, asking: Asking) -> Routine:
         watch, started = self._watch, self._context.clock.now
+        label = next((each.label for each in asking.dialog.choices if each.keys == keys), None)
         self.record(deed, "".join(keys), asking)
         self.write(keys[0])
         for index in range(1, len(keys)):
             rest = keys[index:]
             moved = not keystrokes.may_answer(keys[index - 1])
             if moved:
-                yield Wait(SELECTION_MS, lambda: _offers(asking.dialog, rest))  # noqa: B023
+                yield Wait(SELECTION_MS, lambda: _keys_to(label, asking.dialog) == rest)  # noqa: B023
             yield Wait(KEY_GAP_MS)
             stands = watch.look() and watch.asking is asking and asking.absent_since is None
             if not stands or watch.typed_at > started:
                 return
-            if moved and not _offers(asking.dialog, rest):
+            if moved and _keys_to(label, asking.dialog) != rest:
                 raise UnstuckError(Code.TIMED_OUT, "The selection did not move as expected")
             self.write(rest[0])
 
 
-def _offers(dialog: Dialog, keys: Keys) -> bool:
-    return keys in (dialog.approve, dialog.deny, *(choice.keys for choice in dialog.choices))
+def _keys_to(label: str | None, dialog: Dialog) -> Keys | None:
+    """What picks that option from where the selection is now."""
+    return next((choice.keys for choice in dialog.choices if choice.label == label), None)
 
 
 def _cursor_line(watch: Watch) -> tuple[int, str]:

@@ -21,10 +21,13 @@ BOX_FLASH_MS = 600
 """Gemini CLI shows its box for a moment before a start-up dialog."""
 ECHO_MS = 10_000
 SUBMIT_MS = 3000
+COMPLETIONS_MS = 1000
 ENTERS = 3
 LINE_MODE_BYTES = 4095
 
 _CONTROL = regex.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_OPENS_COMPLETIONS = regex.compile(r"\A/\S*\Z|(?<!\S)[@$]\S*\Z")
+"""Enter would pick from their list, which lags: in Gemini CLI a quick `/quit` runs `/clear`."""
 
 
 class Messenger:
@@ -85,10 +88,13 @@ class Messenger:
         if line and line.line_mode:
             yield from self._send_to_program(text)
             return
-        self._keyboard.write(self._as_paste(text))
+        completes = _OPENS_COMPLETIONS.search(text)
+        self._keyboard.write(self._as_paste(f"{text} " if completes else text))
         pasted_at = self._context.clock.now
         shown = yield Wait(ECHO_MS, lambda: self.draft or watch.asking or watch.exited)
         yield Wait(self._context.profile.submit_pause_ms)
+        if completes:
+            yield Wait(ECHO_MS, self._screen_is_still)
         if not shown or watch.life != life or watch.typed_at > pasted_at:
             cause = "The input box changed under" if shown else "The input box never showed"
             raise UnstuckError(Code.TIMED_OUT, f"{cause} the message, so it was not sent")
@@ -136,6 +142,9 @@ class Messenger:
         if watch.exited or (watch.asking and not watch.asking.dialog.on_a_line):
             self._require_free_keyboard()
         self._keyboard.write("\r")
+
+    def _screen_is_still(self) -> bool:
+        return self._context.clock.reached(self._watch.sight.changed_at + COMPLETIONS_MS)
 
     def _require_free_keyboard(self) -> None:
         watch = self._watch

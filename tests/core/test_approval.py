@@ -1,0 +1,217 @@
+"""The approval machine, by mode."""
+
+import pytest
+
+from tests.core import chrome
+from tests.core.rig import RAW_MODE, Rig
+from unstuck.core.host import Waiting
+from unstuck.shapes import Mode
+
+HOUR = 3_600_000
+DANGEROUS = chrome.command("rm -rf src")
+
+
+@pytest.mark.parametrize(
+    ("screen", "manual", "auto", "unattended"),
+    [
+        (chrome.command(), None, "1", "1"),
+        (chrome.edit("src/app.py"), None, "1", "1"),
+        (chrome.edit("../../etc/hosts"), None, None, None),
+        (DANGEROUS, None, None, None),
+        (chrome.plan(), None, None, "2"),
+        (chrome.trust(), None, None, None),
+        (chrome.question(), None, None, None),
+        (chrome.limit("Upgrade your plan", "Stop and wait"), None, None, None),
+        (chrome.menu("Update available!", "Update now", "Skip"), None, None, None),
+        (chrome.box("● Shall I? 1. Yes, migrate now"), None, None, None),
+        (chrome.box(draft="half a thought"), None, None, None),
+        (chrome.thinking(), None, None, None),
+    ],
+)
+def test_what_each_mode_types_in_the_first_minute(screen, manual, auto, unattended):
+    for mode, key in (("manual", manual), ("auto", auto), ("unattended", unattended)):
+        assert Rig(mode).show(screen, then=60_000).keys[:1] == ([key] if key else [])
+
+
+def test_the_phases_of_a_routine_prompt():
+    rig = Rig().show(chrome.command())
+    assert rig.phase == "prompt_detected"
+    assert rig.wait(100).phase == "countdown"
+    deadline = rig.now.approval.deadline
+    assert rig.now.attention is None
+    assert rig.wait_for_key() == "1"
+    assert (rig.phase, rig.actions[0].timestamp, rig.ms) == ("approving", deadline, 2108)
+    assert rig.show(chrome.thinking()).phase == "idle"
+    [action] = rig.actions
+    assert (action.actor, action.prompt_id, action.subject) == ("countdown", "p1", "npm test")
+    assert rig.outcomes == ["approved_automatically"]
+
+
+def test_a_hold_is_given_in_every_mode():
+    assert "src" in Rig("manual").show(DANGEROUS).now.prompt.hold
+    assert Rig("manual").show(chrome.command()).now.prompt.hold is None
+
+
+def test_a_prompt_that_ignores_its_key_gets_three_tries_and_is_held():
+    rig = Rig().show(chrome.command(), then=HOUR)
+    assert rig.pty.written == [(2108, "1"), (5108, "1"), (8108, "1")]
+    assert (rig.phase, rig.now.attention) == ("held", "prompt")
+
+
+def test_no_key_is_added_behind_one_that_has_not_been_read():
+    rig = Rig().show(chrome.command())
+    rig.wait_for_key()
+    rig.pty.unread = True
+    assert (rig.wait(HOUR).keys, rig.phase) == (["1"], "held")
+
+
+def test_queued_identical_prompts_get_one_key_each():
+    rig = Rig()
+    for ran in range(4):
+        rig.show(chrome.command(ran=ran)).wait_for_key()
+    rig.show(chrome.box("● Done"), then=HOUR)
+    assert [action.prompt_id for action in rig.actions] == ["p1", "p2", "p3", "p4"]
+
+
+def test_the_screen_is_read_again_just_before_the_key():
+    rig = Rig().show(chrome.command(), then=2107)
+    assert rig.show(DANGEROUS, then=HOUR).keys == []
+
+
+def test_a_key_waits_while_the_dialog_is_away():
+    rig = Rig().show(chrome.command(), then=2000).show(chrome.drawn(""), then=300)
+    assert rig.keys == []
+    assert rig.show(chrome.command()).wait_for_key() == "1"
+
+
+def test_a_cancel_lasts_until_the_mode_changes():
+    rig = Rig().show(chrome.command(), then=500)
+    rig.session.cancel_countdown("p1")
+    assert (rig.wait(HOUR).phase, rig.keys) == ("held", [])
+    rig.session.set_paused(paused=True)
+    rig.session.set_paused(paused=False)
+    assert rig.wait(HOUR).keys == []
+    rig.session.set_mode(Mode.UNATTENDED, None)
+    assert rig.wait_for_key(3000) == "1"
+
+
+def test_a_stray_key_holds_for_a_minute():
+    rig = Rig().show(chrome.command(), then=500).type("\x1b[B")
+    assert rig.wait(59_999).phase == "held"
+    assert rig.wait(1).phase == "countdown"
+
+
+@pytest.mark.parametrize("data", ["\x1b[I", "\x1b[O", "\x1b[<35;4;9M", "\x1b[?1;2c", "\x1b[3;1R"])
+def test_what_a_terminal_sends_by_itself_is_no_persons_key(data):
+    assert Rig().show(chrome.command(), then=500).type(data).phase == "countdown"
+
+
+def test_steady_typing_holds_a_prompt_when_its_time_is_up():
+    rig = Rig().type("a").show(chrome.command())
+    for _ in range(9):
+        assert rig.type("\x1b[B").wait(500).phase == "prompt_detected"
+    assert (rig.type("\x1b[B").wait(500).phase, rig.wait(50_000).keys) == ("held", [])
+
+
+@pytest.mark.parametrize("stop", [{"paused": True}, {"mode": Mode.MANUAL, "until": None}])
+def test_pausing_or_going_manual_stops_a_countdown(stop):
+    rig = Rig().show(chrome.command(), then=500)
+    (rig.session.set_paused if "paused" in stop else rig.session.set_mode)(**stop)
+    assert (rig.wait(HOUR).keys, rig.phase) == ([], "held")
+    assert rig.now.status_line.endswith("(auto-approve OFF)")
+
+
+def test_a_mode_falls_back_at_its_time():
+    rig = Rig("manual")
+    rig.session.set_mode(Mode.UNATTENDED, rig.session.clock.epoch + HOUR)
+    assert rig.show(chrome.box(), then=HOUR - 1).now.approval.mode == "unattended"
+    assert (rig.wait(1).now.approval.mode, rig.now.approval.until) == ("manual", None)
+
+
+def test_without_an_audit_log_automation_holds_and_a_person_can_still_answer():
+    rig = Rig()
+    rig.audit_fails = True
+    assert rig.show(chrome.command(), then=60_000).keys == []
+    assert "No space left" in rig.now.prompt.hold
+    rig.ask("approve", "p1", None)
+    assert rig.keys == ["1"]
+
+
+@pytest.mark.parametrize("moves", [True, False])
+def test_enter_follows_an_arrow_only_once_the_selection_has_moved(moves):
+    rig = Rig("unattended", trust_folders=True).show(chrome.trust())
+    assert rig.wait_for_key() == "\x1b[B"
+    rig.show(chrome.trust(selected=int(moves)), then=2000)
+    assert rig.keys == (["\x1b[B", "\r"] if moves else ["\x1b[B"])
+
+
+def test_a_stated_choice_gets_its_yes_and_not_enter():
+    assert Rig(cli="other").show("Continue? [y/N] ").wait_for_key() == "y\r"
+
+
+@pytest.mark.parametrize(
+    ("reaction", "keys"), [("y", ["y", "\r"]), ("y\nWorking", ["y"]), ("", ["y"])]
+)
+def test_out_of_line_mode_enter_follows_only_an_echoed_reply(reaction, keys):
+    rig = Rig(cli="other")
+    rig.pty.line = RAW_MODE
+    rig.show("Continue? [y/N] ").wait_for_key()
+    assert rig.show(reaction, then=2000).keys == keys
+
+
+def test_nothing_is_typed_ahead_of_a_read():
+    rig = Rig(cli="other")
+    rig.pty.waits = Waiting.ELSEWHERE
+    assert rig.show("Continue? [y/N] ", then=60_000).keys == []
+    rig.pty.waits = Waiting.READING
+    assert rig.wait_for_key(5000) == "y\r"
+
+
+@pytest.mark.parametrize(
+    ("between", "most"), [("Invalid input.\n", 3), ("", 25), ("Copied.\n", 40)]
+)
+def test_a_line_that_is_asked_again_is_not_approved_for_ever(between, most):
+    rig = Rig(cli="other").show("Continue? [y/N] ")
+    for _ in range(40):
+        if rig.wait(200).phase == "countdown":
+            rig.wait_for_key()
+            rig.show(f"y\n{between}Continue? [y/N] ")
+    assert len(rig.keys) == most
+
+
+def test_the_ladder_climbs_while_the_question_is_asked_again_and_then_holds():
+    rig = Rig(cli="other").show("Shall I carry on? ")
+    for _ in range(6):
+        rig.show(rig.wait_for_key().replace("\r", "\n") + "Shall I carry on? ")
+    assert rig.wait(HOUR).pty.written == [
+        *((2508, "\r"), (5008, "y\r"), (7508, "1\r")),
+        *((10008, "\r"), (10308, "\r"), (10608, "\r")),
+    ]
+    assert rig.phase == "held"
+
+
+def test_the_ladder_stops_at_another_question():
+    rig = Rig(cli="other").show("Shall I carry on? ")
+    rig.wait_for_key()
+    assert rig.show("\nDelete everything? ", then=60_000).keys == ["\r"]
+
+
+def test_the_ladder_starts_again_after_real_work():
+    rig = Rig(cli="other").show("Shall I carry on? ")
+    for _ in range(3):
+        rig.wait_for_key()
+        rig.show("\nBatch done\n", then=4000).show("Shall I carry on? ")
+    assert rig.keys == ["\r"] * 3
+
+
+def test_without_pty_state_there_is_no_blind_key_and_the_rest_works():
+    rig = Rig("unattended", "other")
+    rig.pty.waits = Waiting.UNKNOWN
+    assert (rig.show("Shall I carry on? ", then=HOUR).keys, rig.now.attention) == ([], "prompt")
+    assert rig.show("\nContinue? [y/N] ").wait_for_key() == "y\r"
+
+
+def test_the_notice_stays_under_a_dialog():
+    rig = Rig().show(chrome.box(footer="⏵⏵ auto mode on")).show(chrome.command())
+    assert "guard is not in effect" in rig.now.approval.notice
+    assert rig.show(chrome.box()).now.approval.notice is None

@@ -1,0 +1,167 @@
+"""A person's answers and messages, and what is learned from them."""
+
+import pytest
+
+from tests.core import chrome
+from tests.core.rig import Rig
+from unstuck.core.host import Waiting
+
+PASTED = "\x1b[200~Hello\x1b[201~"
+
+
+def test_a_person_overrides_the_guard_and_is_never_retried():
+    rig = Rig().show(chrome.command("rm -rf src"))
+    assert rig.ask("approve", "p1", None, then=60_000).code is None
+    assert (rig.keys, rig.phase) == (["1"], "held")
+
+
+def test_a_key_waits_until_a_fresh_dialog_takes_keys():
+    rig = Rig("manual").show(chrome.command())
+    rig.ask("approve", None, None)
+    assert rig.pty.written == [(308, "1")]
+
+
+def test_a_stale_or_missing_prompt_gets_no_key():
+    rig = Rig("manual").show(chrome.box())
+    assert rig.ask("approve", None, None).code == 1002
+    rig.show(chrome.command()).type("1").show(chrome.command("rm -rf src"))
+    assert (rig.ask("approve", "p1", None).code, rig.ask("deny", "p1").code) == (1002, 1002)
+    assert rig.keys == []
+
+
+def test_of_two_answers_one_wins():
+    rig = Rig("manual").show(chrome.command())
+    first, second = rig.ask("approve", "p1", None, then=0), rig.ask("deny", "p1", then=2000)
+    assert (first.code, second.code, rig.keys) == (None, 1002, ["1"])
+
+
+def test_a_click_just_after_a_key_in_the_terminal_loses():
+    rig = Rig("manual").show(chrome.command(), then=1000).type("1")
+    click = rig.ask("approve", "p1", None, then=100)
+    rig.show(chrome.command(ran=1), then=1000)
+    assert (click.code, rig.keys) == (1002, [])
+
+
+def test_the_countdown_does_not_overtake_a_denial():
+    rig = Rig(countdown_ms=0).show(chrome.command())
+    rig.ask("deny", "p1")
+    assert rig.keys == [chrome.ESC]
+
+
+@pytest.mark.parametrize(
+    ("option", "code", "keys"), [("2", None, ["2"]), ("9", -32602, []), (None, -32602, [])]
+)
+def test_a_menu_needs_an_option(option, code, keys):
+    rig = Rig().show(chrome.question())
+    assert (rig.ask("approve", None, option, then=2000).code, rig.keys) == (code, keys)
+
+
+def test_force_sends_enter_with_no_prompt():
+    rig = Rig("manual").show(chrome.box(draft="a draft"))
+    rig.session.force()
+    assert (rig.pty.written, rig.deeds) == ([(20, "\r")], ["force"])
+
+
+def test_a_command_can_be_allowed_for_the_project_from_now_on():
+    rig = Rig().show(chrome.command("rm -rf src"))
+    assert rig.now.prompt.can_allow_here
+    rig.ask("allow_here", "p1")
+    assert rig.show(chrome.command("rm -rf src", ran=1)).wait_for_key(4000) == "1"
+    assert rig.show(chrome.command("rm -rf src docs"), then=60_000).keys == ["1", "1"]
+
+
+def test_a_hold_pattern_wins_over_allowing():
+    rig = Rig(hold=("^npm test",)).show(chrome.command())
+    assert (rig.now.prompt.can_allow_here, rig.ask("allow_here", "p1").code) == (False, -32602)
+
+
+@pytest.mark.parametrize(
+    ("question", "typed", "after", "learned"),
+    [
+        ("Shall I carry on? ", "y\r", "Going", "y\r"),
+        ("Shall I carry on? ", "\r", "Going", "\r"),
+        ("Shall I carry on? ", "no\r", "Stopped", None),
+        ("Shall I carry on? ", "hunter2\r", "Going", None),
+        ("Shall I carry on? ", "\r", "Shall I carry on? ", None),
+        ("Shall I delete it all? ", "y\r", "Gone", None),
+        ("Continue? [y/N] ", "y\r", "Going", None),
+        ("package name: (shop) ", "\r", "Going", None),
+    ],
+)
+def test_what_is_learned_from_typing(question, typed, after, learned):
+    rig = Rig("manual", "other").show(question)
+    for key in typed[:-1]:
+        rig.type(key).show(key, then=100)
+    rig.type("\r").show(f"\n{after}", then=1000)
+    assert list(rig.memory.prompts.values()) == ([learned] if learned else [])
+    assert rig.deeds == (["learn"] if learned else [])
+
+
+def test_a_learned_prompt_has_full_score_and_its_key():
+    rig = Rig(cli="other")
+    rig.pty.waits = Waiting.UNKNOWN
+    rig.show("Shall I carry on? ", then=9000).type("yes\r").show("yes\nGoing\n", then=9000)
+    assert rig.show("Shall I carry on? ").now.prompt.score == 4
+    assert (rig.wait_for_key(2200), rig.actions[-1].actor) == ("yes\r", "countdown")
+
+
+def test_a_prompt_whose_countdown_was_cancelled_is_learned_and_the_guard_still_holds():
+    rig = Rig().show(chrome.command(), then=500)
+    rig.session.cancel_countdown(None)
+    rig.ask("approve", None, None)
+    rig.show(chrome.thinking()).show(chrome.command("rm -rf src"), then=60_000)
+    assert (rig.deeds, rig.keys) == (["cancel", "hold", "approve", "learn", "hold"], ["1"])
+
+
+def test_a_message_is_pasted_then_entered_then_confirmed():
+    rig = Rig("manual").show(chrome.box())
+    request = rig.ask("send", "Hello", then=1000)
+    assert (rig.keys, request.finished) == ([PASTED], False)
+    rig.show(chrome.box(draft="Hello"), then=300)
+    assert (rig.keys, request.finished) == ([PASTED, "\r"], False)
+    rig.show(chrome.thinking())
+    assert (request.code, rig.actions) == (None, [])
+
+
+def test_enter_waits_for_a_list_of_completions_to_settle():
+    rig = Rig("manual").show(chrome.box())
+    rig.ask("send", "/quit", then=1000)
+    rig.show(chrome.box(draft="/quit", footer="clear"), then=800).show(
+        chrome.box("", draft="/quit")
+    )
+    assert rig.wait(900).keys == ["\x1b[200~/quit \x1b[201~"]
+    assert rig.wait_for_key(200) == "\r"
+
+
+def test_a_dialog_that_comes_between_paste_and_enter_gets_no_enter():
+    rig = Rig("manual").show(chrome.thinking())
+    request = rig.ask("send", "Hello", then=1000)
+    rig.show(chrome.thinking(draft="Hello")).show(chrome.command(), then=1000)
+    assert (request.code, rig.keys) == (1005, [PASTED])
+
+
+def test_a_box_that_only_flashes_before_a_dialog_gets_no_message():
+    rig = Rig("manual")
+    request = rig.ask("send", "Hello")
+    rig.show(chrome.box(), then=200).show(chrome.trust(), then=1000)
+    assert (request.code, rig.keys) == (1005, [])
+
+
+@pytest.mark.parametrize(
+    ("screen", "text", "code"),
+    [
+        (chrome.command(), "Hello", 1005),
+        (chrome.box(draft="mine"), "Hello", 1005),
+        (chrome.box() + "\r\n\x1b[?25huser@host:~$ ", "Hello", 1004),
+        (chrome.box(), "Hello\x1b[201~\r", -32602),
+        (chrome.drawn("Loading"), "Hello", 1007),
+    ],
+)
+def test_a_message_that_can_not_go_into_an_empty_box_is_refused(screen, text, code):
+    rig = Rig("manual").show(chrome.box()).show(screen)
+    assert (rig.ask("send", text, then=100_000).code, rig.keys) == (code, [])
+
+
+def test_a_line_too_long_for_the_terminal_is_refused_and_not_cut():
+    rig = Rig("manual", "other").show("ready\n")
+    assert (rig.ask("send", "x" * 5000).code, rig.keys) == (1006, [])
