@@ -81,10 +81,10 @@ export class Notices implements vscode.Disposable {
     return this.agents.isOurs(agent) || vscode.window.state.focused;
   }
 
-  private onAction({ action, agentId, subject, reason }: Action): void {
+  private onAction({ action, agentId, reason }: Action): void {
     const agent = this.agents.get(agentId);
     if (action !== "learn" || !agent || !this.concernsThisWindow(agent)) return;
-    const message = `Unstuck has learned a prompt of ${agent.name}: “${subject ?? reason}”`;
+    const message = `${agent.name}: ${reason}`;
     toast("information", inline(message), ["Manage", "unstuck.manageLearned"]);
   }
 

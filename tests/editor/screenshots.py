@@ -25,7 +25,10 @@ REBASED = "The branch is rebased on main and all 48 tests pass. Its history chan
 CAST = [
     (
         *("checkout", claude, "shop", "fix/cart-total", "auto", "Rebase this branch and push it"),
-        [Say(REBASED + "force the push."), Shell("git push --force origin HEAD", "Push the branch")],
+        [
+            Say(REBASED + "force the push."),
+            Shell("git push --force origin HEAD", "Push the branch"),
+        ],
         "Held:",
     ),
     ("search", claude, "catalog", "main", "manual", "Speed up the search", [Hang(900)], "Stalled"),

@@ -283,7 +283,7 @@ def test_force_approve_from_the_palette_and_by_key(bench, scene):
     bystander = scene.spawn("bystander")
     bystander.ask("npm publish")
     expect(bench.toast("npm publish")).to_be_visible()
-    bench.page.locator(".terminal-wrapper.active textarea").press("Control+Shift+A")
+    bench.keyboard.press("Control+Shift+A")
     agent.expect(r"allowed by '\r': npm test", "got a bare Enter")
     bystander.expect()
 
@@ -312,6 +312,7 @@ def test_the_palette_asks_which_agent(bench, scene):
     for command in ("npm test", "npm run build", "npm test"):
         bench.command("Unstuck: Go to Next Blocked Agent")
         expect(bench.terminal).to_contain_text(command)
+        expect(bench.keyboard).to_be_focused()
     bench.command("Unstuck: Approve")
     expect(bench.picker).to_contain_text("wants to run: npm run build")
     bench.pick("web")
@@ -350,10 +351,10 @@ def test_restart_explain_and_audit_log(bench, scene):
 
 
 def test_learning_is_announced(bench, scene):
-    script = "printf 'Water the plants? [y/N] '; read answer; echo \"got $answer\"; sleep 600"
+    script = "printf 'Shall I water the plants? '; read answer; echo \"got $answer\"; sleep 600"
     scene.call("agent/spawn", command=["sh", "-c", script], name="garden")
-    bench.click_item("approve", "Water the plants?")
-    expect(bench.toast("Unstuck has learned a prompt of garden")).to_be_visible()
+    bench.click_item("approve", "Shall I water")
+    expect(bench.toast("garden: Learned to answer")).to_be_visible()
     for entry in scene.call("learned/list")["entries"]:
         scene.call("learned/forget", id=entry["id"])
 

@@ -2,9 +2,10 @@
 
 import re
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
-from tests.editor.machine import PATIENCE_S
+from tests.editor.machine import PATIENCE_S, until
 
 PATIENCE_MS = PATIENCE_S * 1000
 
@@ -13,6 +14,7 @@ class Workbench:
     def __init__(self, page, machine, url):
         self.page, self.machine = page, machine
         self.terminal = page.locator(".terminal-wrapper.active .xterm-rows")
+        self.keyboard = page.locator(".terminal-wrapper.active textarea")
         self.toasts = page.locator(".notification-toast")
         self.picker = page.locator(".quick-input-widget")
         self.dialog = page.locator(".monaco-dialog-box")
@@ -34,13 +36,12 @@ class Workbench:
         self.item(name).filter(has_text=text).locator("a:not(.disabled)").click()
 
     def command(self, title):
-        self.page.keyboard.press("F1")
-        self.picker.locator("input[type=text]").fill(f">{title}")
+        until(lambda: self._offer(title))
         self.pick(title)
 
-    def pick(self, label):
+    def pick(self, label, **options):
         exactly = re.compile(rf"^\s*{re.escape(label)}$")
-        self.picker.locator(".monaco-list-row .label-name", has_text=exactly).first.click()
+        self.picker.locator(".monaco-list-row .label-name", has_text=exactly).first.click(**options)
 
     def enter(self, title, text):
         expect(self.picker.locator(".quick-input-title")).to_contain_text(title)
@@ -82,6 +83,16 @@ class Workbench:
         with self.page.expect_event("load"):
             self.command("Developer: Reload Window")
         self.wait_until_ready()
+
+    def _offer(self, title):
+        """The palette closes if a terminal or a view that is just opening takes the focus."""
+        self.page.keyboard.press("F1")
+        try:
+            self.picker.locator("input[type=text]").fill(f">{title}", timeout=5000)
+            self.pick(title, trial=True, timeout=5000)
+        except PlaywrightTimeout:
+            return False
+        return True
 
 
 def press(container, label):

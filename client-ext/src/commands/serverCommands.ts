@@ -31,7 +31,7 @@ function onceRunning(command: Command): Command {
 
 async function start(context: Context): Promise<void> {
   const options = await chooseAgent(context);
-  if (options) vscode.window.createTerminal(options).show();
+  if (options) vscode.window.createTerminal(options);
 }
 
 function nextBlocked({ agents, terminals }: Context): void {

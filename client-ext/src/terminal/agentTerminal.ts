@@ -36,6 +36,10 @@ export class AgentTerminal implements vscode.Pseudoterminal {
     if (typeof source === "string") this.agentId = source;
   }
 
+  get spawns(): boolean {
+    return typeof this.source !== "string";
+  }
+
   get hasFocus(): boolean {
     return this.focus.hasFocus && vscode.window.state.focused;
   }

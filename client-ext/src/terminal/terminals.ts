@@ -26,6 +26,10 @@ export class Terminals implements vscode.Disposable {
     this.listeners = vscode.Disposable.from(
       vscode.window.onDidChangeActiveTerminal(() => this.updateKeyContext()),
       vscode.window.onDidChangeWindowState(() => this.refresh()),
+      vscode.window.onDidOpenTerminal((terminal) => {
+        // VS Code leaves the terminal of an extension's profile hidden.
+        if (ptyIn(terminal)?.spawns) terminal.show();
+      }),
       vscode.window.onDidCloseTerminal((terminal) => this.onClosed(terminal)),
     );
   }
@@ -41,7 +45,8 @@ export class Terminals implements vscode.Disposable {
 
   /** A terminal that spawns its agent as it opens, so that the agent starts at the right size. */
   optionsToSpawn(params: SpawnParams): vscode.ExtensionTerminalOptions {
-    const spawn = { ...params, origin: this.agents.origin, env: { COLORTERM: "truecolor" } };
+    const env = { COLORTERM: "truecolor" };
+    const spawn = { ...params, ...themeColours(), env, origin: this.agents.origin };
     return this.options(params.name ?? "Agent", spawn);
   }
 
@@ -117,6 +122,14 @@ export class Terminals implements vscode.Disposable {
   private tell(method: "agent/markSeen" | "agent/remove", { agentId }: Agent): void {
     this.server.request(method, { agentId }).catch(() => undefined);
   }
+}
+
+/** An extension can't read the theme's colours, but light or dark is all that agents ask. */
+function themeColours(): Pick<SpawnParams, "foreground" | "background"> {
+  const { Light, HighContrastLight } = vscode.ColorThemeKind;
+  return [Light, HighContrastLight].includes(vscode.window.activeColorTheme.kind)
+    ? { foreground: "#3b3b3b", background: "#f8f8f8" }
+    : { foreground: "#cccccc", background: "#181818" };
 }
 
 function ptyIn(terminal: vscode.Terminal | undefined): AgentTerminal | undefined {
