@@ -279,9 +279,9 @@ def test_under_one_spinner_growing_text_is_generating_through_its_pauses():
     check(events, [(0, "thinking"), (7000, "generating"), (35_000, "stalled")], until=40_000)
 
 
-def test_under_one_spinner_a_rising_token_count_is_generating_while_it_rises():
-    rising = [(at, evolve(ONE_SPINNER, tokens=at)) for at in range(1000, 6000, 200)]
-    check([(0, ONE_SPINNER), *rising], [(0, "thinking"), (3000, "generating"), (8800, "thinking")])
+def test_at_a_box_that_may_hide_work_generating_lasts_only_while_text_comes():
+    unsure = evolve(BOX, may_be_generating=True)
+    check([(0, unsure), *stream(unsure, 30, 200, 5000)], [(2200, "generating"), (9000, "waiting")])
 
 
 NOTES = ["note_output", "note_typing", "note_resize", "note_tool_cpu", "note_answer", PROMPT]

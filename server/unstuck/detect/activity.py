@@ -20,7 +20,6 @@ from unstuck.shapes import WORKING, State
 _NEVER = float("-inf")
 _ECHO_MS = 250
 _REWRAP_MS = 1000
-_TOKEN_PAUSE_MS = 1000
 _THOUGHTS_KEPT = 50
 _LOW, _SOME, _FAIR = 0.2, 0.5, 0.7
 
@@ -109,7 +108,6 @@ class ActivityTracker:
             self._settles_at(),
             self._times_out_at(self._doing),
             self._velocity.next_drop(self.settings.velocity_sample_count),
-            self._tokens_rose_at + _TOKEN_PAUSE_MS if self._reading.may_be_generating else None,
         )
         return min((time for time in times if time is not None and time > self._now), default=None)
 
@@ -125,7 +123,7 @@ class ActivityTracker:
         self.stalled_in: State | None = None
         self.last_progress = self.last_content = now
         self._now = self._last_output = self._stirred_at = self._asked_at = now
-        self._typed_at = self._resized_at = self._tokens_rose_at = _NEVER
+        self._typed_at = self._resized_at = _NEVER
         self._reading = Reading()
         self._prompt = self._detected = self._text_grew = self._forgot = False
         self._screens, self._velocity = RecentScreens(), Velocity()
@@ -153,7 +151,6 @@ class ActivityTracker:
         if reading.tokens is not None:
             if reading.tokens > (self._tokens or 0):
                 self.last_progress = now
-                self._tokens_rose_at = now if same_chrome else _NEVER
             self._tokens = reading.tokens
         if reading.thought and reading.thought not in self._thoughts:
             self._thoughts.append(reading.thought)
@@ -187,8 +184,9 @@ class ActivityTracker:
         if self._prompt:
             confidence = reading.confidence if reading.dialog else self.confidence
             return _Verdict(State.WAITING, reading.rule, confidence, at_once=True)
-        growing = self._text_grew or now < self._tokens_rose_at + _TOKEN_PAUSE_MS
-        if reading.may_be_generating and growing:
+        # With no spinner to end it, generating lasts only while the text keeps coming.
+        lasts = reading.state in WORKING or self.velocity > settings.high_velocity_threshold
+        if reading.may_be_generating and self._text_grew and lasts:
             return _Verdict(State.GENERATING, reading.rule, reading.confidence)
         # A line that only looks like a question may be one of many that stream past.
         if reading.state is not None and (reading.dialog is None or reading.dialog.text_score > 1):

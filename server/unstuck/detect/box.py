@@ -8,7 +8,7 @@ from attrs import frozen
 
 from unstuck.detect.pattern import NOTHING
 from unstuck.detect.profile import BoxRule, Profile
-from unstuck.detect.rows import indent, unframed
+from unstuck.detect.rows import flat, indent, unframed
 from unstuck.terminal.view import ScreenView
 
 _FOOTER_ROWS = 30
@@ -42,7 +42,7 @@ def _lowest(view: ScreenView, profile: Profile, end: int, rules: list[BoxRule]) 
     for first in range(end - 1, -1, -1) if rules else ():
         for rule in rules:
             if rule.prompt.fits(rows[first]) and (box := _box_at(view, rule, first, end)):
-                return box if _is_live(view, profile, box, end) else None
+                return box if _is_live(view, profile, rule, box, end) else None
     return None
 
 
@@ -87,12 +87,14 @@ def _is_placeholder(
     return True
 
 
-def _is_live(view: ScreenView, profile: Profile, box: Box, end: int) -> bool:
+def _is_live(view: ScreenView, profile: Profile, rule: BoxRule, box: Box, end: int) -> bool:
     """Not left behind above a dialog, or above the shell that its CLI has exited to."""
     footer = [row for row in view.rows[box.end : end] if row]
     if len(footer) > (_FOOTER_ROWS if profile.has_own_box else _FOOTER_ROWS_OF_ANY_CLI):
         return False
     if any(_SELECTED_OPTION.match(row) or profile.menus.top.fits(row) for row in footer):
+        return False
+    if rule.not_above.fits(flat(" ".join(footer or view.rows[end - 1 : end]))):
         return False
     if not view.cursor_visible or view.cursor_row < box.end or view.in_frame:
         return True

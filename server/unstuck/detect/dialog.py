@@ -22,6 +22,7 @@ _SHORTCUT = re.compile(r"\(([a-z])\)$")
 _ESCAPE_LEAVES = re.compile(
     r"(?i)\besc(?:ape)?\b[ :]*(?:to )?(?:cancel|close|dismiss|(?:go )?back)"
 )
+_WORD = re.compile(r"\w\w")
 _TIMER = re.compile(r"\b\d+(?:\.\d+)? ?(?:[hms]|sec(?:ond)?s?)\b|\b\d+:\d\d\b")
 _LETTERS_THAT_FIT_ANY_WIDTH = 20
 
@@ -32,7 +33,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
     words = flat(" ".join(rows[menu.top :]))
     below = flat(" ".join(rows[menu.under :]))
     rule, said, shape = _rule_for(profile, words, drawn)
-    subject = read_subject(view, rule, drawn)
+    subject = read_subject(view, rule, drawn, group(said, "subject"))
     obstacle = _obstacle(profile.menus, below, drawn)
     choices = _choices(view, profile.menus, rule, menu.options)
     question = group(said, "question") or _question(rows[menu.top : menu.first]) or words
@@ -47,8 +48,9 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         subject=subject.text,
         subject_rows=subject.rows,
         subject_width=subject.width,
+        more_paths=subject.more_paths,
         truncated=subject.truncated,
-        tool=rule.tool or group(said, "tool") or group(shape, "tool"),
+        tool=group(shape, "tool") or group(said, "tool") or rule.tool,
         choices=choices,
         approve=approve,
         deny=_deny(rule, choices, below),
@@ -81,9 +83,9 @@ def _obstacle(menus: Menus, below: str, drawn: str) -> str | None:
 
 def _question(above: Sequence[str]) -> str:
     """The lowest paragraph that asks, or else the dialog's heading."""
-    paragraphs = [flat(text) for text in "\n".join(above).split("\n\n") if text.strip()]
+    paragraphs = [flat(text) for text in "\n".join(above).split("\n\n")]
     asking = (text[: text.rindex("?") + 1] for text in reversed(paragraphs) if "?" in text[1:])
-    return next(asking, None) or next((flat(row) for row in above if row), "")
+    return next(asking, None) or next((flat(row) for row in above if _WORD.search(row)), "")
 
 
 def _identity(kind: PromptKind, question: str, subject: str) -> str:

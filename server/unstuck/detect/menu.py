@@ -7,18 +7,18 @@ key hint. It is live when nothing but hints and a status line stands under it.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from itertools import pairwise
 
 from attrs import frozen
 
 from unstuck.detect.pattern import NOTHING
 from unstuck.detect.profile import Profile
-from unstuck.detect.rows import flat, indent, unframed
+from unstuck.detect.rows import end_of, flat, indent, unframed
 from unstuck.terminal.view import ScreenView
 
 _MARKER = "[❯›>●▶►▸→➜➤◉]"
 _NUMBERED = re.compile(rf" *(?:(?P<marker>{_MARKER})|[↑↓○])? *(?P<number>\d{{1,3}})[.)] +(?=\S)")
-_MARKED = re.compile(rf" *(?P<marker>{_MARKER}) +(?=\S)")
+_MARKED = re.compile(rf" *(?P<marker>{_MARKER}) +(?:✔ )?(?=\S)")
 _UNMARKED = re.compile(r" *(?:[○◯↑↓] +)?")
 _INPUT_LINE = re.compile(r" ?[❯›>](?: |$)")
 _ROWS_UNDER = 14
@@ -26,6 +26,7 @@ _ROWS_UNDER = 14
 _ROWS_UNDER_IN_PLAIN_OUTPUT = 3
 _ROWS_OF_AN_OPTION = 12
 _ROWS_OF_A_HINT = 3
+_WIDEST_FRAME = 8
 _ROWS_ABOVE_WITHOUT_A_BORDER = 12
 
 
@@ -50,19 +51,25 @@ class Menu:
 def find_menu(view: ScreenView, profile: Profile, end: int) -> Menu | None:
     """`end` is the first row that can't be part of it."""
     rows = [unframed(row) for row in view.rows[:end]]
+    border = next((i for i in range(end - 1, -1, -1) if profile.menus.top.fits(view.rows[i])), 0)
+    under_the_border = [""] * border + rows[border:]
     for find in (_numbered, _marked, _buttons, _hint_alone):
-        found = find(rows, profile)
+        # Only numbers show that options on both sides of a border belong together.
+        found = find(rows if find is _numbered else under_the_border, view.cols, profile)
         if found and _is_live(view, profile, rows, found[1]):
             first, under, options = found
-            top = _top(view.rows, profile, first)
-            return None if top is None else Menu(top, first, under, end, options)
+            top = _top(view, profile, first)
+            if top is not None and not any(map(profile.menus.panel.fits, view.rows[under:end])):
+                return Menu(top, first, under, end, options)
+    if end and profile.menus.panel.fits(view.rows[border]):
+        return Menu(border, end, end, end, ())
     return None
 
 
 _Found = tuple[int, int, tuple[Option, ...]]
 
 
-def _numbered(rows: list[str], profile: Profile) -> _Found | None:
+def _numbered(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     """The lowest run of consecutive numbers in one column."""
     run: list[tuple[int, re.Match[str]]] = []
     for index in range(len(rows) - 1, -1, -1):
@@ -76,10 +83,11 @@ def _numbered(rows: list[str], profile: Profile) -> _Found | None:
     stops = [index for index, _ in run[1:]] + [len(rows)]
     options, under = [], 0
     for (index, found), stop in zip(run, stops, strict=True):
-        label, under = _label(rows, index, found.end(), stop)
+        under = _end_of_option(rows, index, found.end(), stop)
+        label = _label(rows[index:under], found.end(), cols)
         options.append(Option(found["number"], label, bool(found["marker"])))
     marked = sum(option.selected for option in options)
-    below = flat(" ".join(rows[under:]))
+    below = flat(" ".join([row for row in rows[under:] if row][:_ROWS_OF_A_HINT]))
     hinted = profile.menus.hint.search(below) or profile.menus.obstacle.search(below)
     if marked > 1 or marked + (len(run) > 1) + bool(hinted) < 2:
         return None
@@ -93,15 +101,24 @@ def _precedes(option: re.Match[str], following: re.Match[str]) -> bool:
     return in_line and int(option["number"]) + 1 == int(following["number"])
 
 
-def _label(rows: list[str], index: int, column: int, stop: int) -> tuple[str, int]:
-    """An option's text with the rows that it wraps onto, and the row after those."""
+def _end_of_option(rows: list[str], index: int, column: int, stop: int) -> int:
     end = index + 1
     while end < stop and rows[end] and indent(rows[end]) >= column - 1:
         end += 1
-    return flat(" ".join([rows[index][column:], *rows[index + 1 : end]])), end
+    return end
 
 
-def _marked(rows: list[str], profile: Profile) -> _Found | None:
+def _label(rows: list[str], column: int, cols: int) -> str:
+    """With the rows that it wraps onto, but not a description beside it or under it."""
+    label, described, _ = rows[0][column:].partition("  ")
+    for row, following in pairwise(rows):
+        if described or len(row) + len(following.split()[0]) < cols - _WIDEST_FRAME:
+            break
+        label += " " + following.strip()
+    return label
+
+
+def _marked(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     """Rows in one column, one of them marked. A wrapped message looks the same, so ask for more."""
     marks = ((index, _MARKED.match(rows[index])) for index in range(len(rows) - 1, -1, -1))
     selected, mark = next(((index, mark) for index, mark in marks if mark), (0, None))
@@ -144,7 +161,7 @@ def _is_only_a_hint(row: str, profile: Profile) -> bool:
     return found is not None and "(" not in row[: found.start() + 1]
 
 
-def _buttons(rows: list[str], profile: Profile) -> _Found | None:
+def _buttons(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     """Answers side by side. Only colour says which is selected, so none counts as that."""
     for index in _last_filled(rows, _ROWS_UNDER_IN_PLAIN_OUTPUT + 2):
         if found := profile.menus.buttons.search(rows[index]):
@@ -153,7 +170,7 @@ def _buttons(rows: list[str], profile: Profile) -> _Found | None:
     return None
 
 
-def _hint_alone(rows: list[str], profile: Profile) -> _Found | None:
+def _hint_alone(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     last = _last_filled(rows, _ROWS_OF_A_HINT)
     for index in last:
         if profile.menus.hint.search(flat(" ".join(rows[index:]))):
@@ -167,8 +184,10 @@ def _last_filled(rows: list[str], count: int) -> list[int]:
 
 def _is_live(view: ScreenView, profile: Profile, rows: list[str], under: int) -> bool:
     below = [row for row in rows[under:] if row]
-    if any(_INPUT_LINE.match(row) for row in view.rows[under : len(rows)]):
-        return False
+    bare_prompts = [rule.prompt for rule in profile.box if rule.top is NOTHING]
+    for row in view.rows[under : len(rows)]:
+        if _INPUT_LINE.match(row) or any(prompt.fits(row) for prompt in bare_prompts):
+            return False
     cursor_below = view.cursor_visible and view.cursor_row >= under
     if cursor_below and profile.transcript.shell.fits(view.rows[view.cursor_row]):
         return False
@@ -176,20 +195,30 @@ def _is_live(view: ScreenView, profile: Profile, rows: list[str], under: int) ->
     return len(below) <= (_ROWS_UNDER if drawn else _ROWS_UNDER_IN_PLAIN_OUTPUT)
 
 
-def _top(raw: Sequence[str], profile: Profile, first: int) -> int | None:
+def _top(view: ScreenView, profile: Profile, first: int) -> int | None:
     """Where the dialog starts. None if it turns out to be part of the transcript."""
-    menus = profile.menus
+    menus, rows = profile.menus, view.rows
+    if menus.top is NOTHING:
+        return _top_without_a_border(view, profile, first)
     for index in range(first - 1, -1, -1):
-        if menus.quoted.fits(raw[index]):
+        if menus.quoted.fits(rows[index]):
             return None
-        if menus.top.fits(raw[index]):
+        if menus.top.fits(rows[index]):
             return index
-        if menus.top is NOTHING and _ends_what_is_above(raw, profile, index, first):
-            return index + 1
     return 0
 
 
-def _ends_what_is_above(raw: Sequence[str], profile: Profile, index: int, first: int) -> bool:
-    if profile.has_own_box:
-        return profile.transcript.entry.fits(raw[index])
-    return first - index > _ROWS_ABOVE_WITHOUT_A_BORDER
+def _top_without_a_border(view: ScreenView, profile: Profile, first: int) -> int:
+    if not profile.has_own_box:
+        return max(0, first - _ROWS_ABOVE_WITHOUT_A_BORDER)
+    entries = [index for index in range(first) if profile.transcript.entry.fits(view.rows[index])]
+    # A command may hold a row like a heading or an indented entry, but not one at the margin.
+    margin = next((index for index in reversed(entries) if not indent(view.rows[index])), 0)
+    headings = [i for i in range(margin, first) if profile.menus.heading.fits(view.rows[i])]
+    bold = [index for index in headings if any(span.bold for span in view.spans(index))]
+    if headings:
+        return (bold or headings)[0]
+    start = entries[-1] + 1 if entries else 0
+    text_end = end_of(view.rows, first)
+    gaps = (i for i in range(text_end - 1, start, -1) if not view.rows[i - 1] + view.rows[i - 2])
+    return next(gaps, start)

@@ -51,7 +51,7 @@ class Pick(StrEnum):
 
 @frozen(field_transformer=_with_patterns)
 class Conditions:
-    """A pattern for each region of the screen that matters. All must match."""
+    """A pattern for each region of the screen that matters."""
 
     status: Pattern = NOTHING
     last: Pattern = NOTHING
@@ -75,6 +75,7 @@ class BoxRule:
     top: Pattern = NOTHING
     bottom: Pattern = NOTHING
     placeholder: Pattern = NOTHING
+    not_above: Pattern = NOTHING
 
 
 @frozen
@@ -82,6 +83,7 @@ class ActivityRule:
     name: str
     when: Conditions
     state: State = field(validator=_shown_on_screen)
+    unless: Conditions = Conditions()
     confidence: float = field(default=0.95, validator=between(0, 1))
     tool: str | None = None
     retrying: bool = False
@@ -129,11 +131,12 @@ class Transcript:
 
     entry: Pattern = NOTHING
     chrome: Pattern = NOTHING
-    queued: Pattern = NOTHING
     animation: Pattern = NOTHING
     tokens: Pattern = NOTHING
     thought: Pattern = NOTHING
     shell: Pattern = NOTHING
+    scrollbar: Pattern = NOTHING
+    sidebar: Pattern = NOTHING
 
 
 @frozen(field_transformer=_with_patterns)
@@ -141,6 +144,8 @@ class Menus:
     """What all the dialogs of a CLI have in common."""
 
     top: Pattern = NOTHING
+    heading: Pattern = NOTHING
+    panel: Pattern = NOTHING
     quoted: Pattern = NOTHING
     hint: Pattern = NOTHING
     buttons: Pattern = NOTHING

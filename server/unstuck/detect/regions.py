@@ -8,11 +8,13 @@ them is the last thing that happened.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
-from attrs import frozen
+from attrs import evolve, frozen
+from wcwidth import wcswidth
 
 from unstuck.detect.box import Box
-from unstuck.detect.pattern import Match
+from unstuck.detect.pattern import NOTHING, Match
 from unstuck.detect.profile import Conditions, Profile, Transcript
 from unstuck.detect.rows import end_of, unframed
 from unstuck.terminal.view import ScreenView
@@ -33,6 +35,19 @@ class Regions:
                 return None
             matches.append(found)
         return matches or None
+
+    def any_match(self, conditions: Conditions) -> bool:
+        return any(pattern.search(self.text[region]) for region, pattern in conditions.given)
+
+
+def main_pane(view: ScreenView, profile: Profile) -> ScreenView:
+    """The screen without a scrollbar or a panel at its right."""
+    scrollbar, rows = profile.transcript.scrollbar, view.rows
+    if sidebar := profile.transcript.sidebar.search(rows[0]):
+        return evolve(view, rows=tuple(_left_of(row, sidebar.end()) for row in rows))
+    if scrollbar is not NOTHING:
+        return evolve(view, rows=tuple(map(scrollbar.without, rows)))
+    return view
 
 
 def divide(view: ScreenView, profile: Profile, box: Box | None, end: int) -> Regions:
@@ -57,15 +72,20 @@ def content_of(rows: Sequence[str], profile: Profile) -> tuple[str, ...]:
     return tuple(map(profile.transcript.animation.without, rows))
 
 
+@lru_cache(1024)
+def _left_of(row: str, column: int) -> str:
+    dividers = (index for index, character in enumerate(row[: column + 1]) if character == "│")
+    cut = next((index for index in dividers if wcswidth(row[:index]) == column), len(row))
+    return row[:cut].rstrip()
+
+
 def _status_start(rows: Sequence[str], transcript: Transcript, bottom: int) -> int:
     start = end = bottom
     while end:
         entry = _entry_start(rows, transcript, end)
-        if transcript.chrome.fits(rows[entry]):
-            start = entry
-        elif not transcript.queued.fits(rows[entry]):
+        if not transcript.chrome.fits("\n".join(rows[entry:end])):
             break
-        end = end_of(rows, entry)
+        start, end = entry, end_of(rows, entry)
     return start
 
 

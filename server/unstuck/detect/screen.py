@@ -18,7 +18,7 @@ from unstuck.detect.menu import Menu, find_menu
 from unstuck.detect.pattern import Match, group
 from unstuck.detect.profile import ActivityRule, Profile
 from unstuck.detect.reading import Dialog, InputBox, Reading
-from unstuck.detect.regions import Regions, content_of, divide
+from unstuck.detect.regions import Regions, content_of, divide, main_pane
 from unstuck.detect.rows import end_of, flat, unframed
 from unstuck.shapes import Evidence, State
 from unstuck.terminal.view import ScreenView
@@ -31,7 +31,8 @@ _MULTIPLES = {"k": 1_000, "m": 1_000_000}
 
 def read_screen(view: ScreenView, profile: Profile) -> Reading:
     try:
-        return _read(view, profile, end_of(view.rows, len(view.rows)))
+        pane = main_pane(view, profile)
+        return _read(pane, profile, end_of(pane.rows, len(pane.rows)))
     except TimeoutError as error:
         return Reading(evidence=(Evidence(profile.rule_name("slow-pattern"), str(error)),))
 
@@ -119,7 +120,7 @@ def _at_a_box(view: ScreenView, profile: Profile, box: Box, end: int) -> Reading
 
 def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule]) -> Reading | None:
     for rule in rules:
-        if matches := regions.match(rule.when):
+        if (matches := regions.match(rule.when)) and not regions.any_match(rule.unless):
             name, status = profile.rule_name(rule.name), regions.text["status"]
             failed = rule.state is State.ERROR
             return Reading(

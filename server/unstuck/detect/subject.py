@@ -2,74 +2,92 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from attrs import frozen
 from wcwidth import wcswidth
 
-from unstuck.detect.pattern import NOTHING, group
+from unstuck.detect.pattern import NOTHING, Match, group
 from unstuck.detect.profile import DialogRule
 from unstuck.detect.rows import squeezed
 from unstuck.shapes import PromptKind
 from unstuck.terminal.view import ScreenView
 
 _ANCHOR_LETTERS = 16
+_ELLIPSIS = re.compile(r"…|(?<!\[)\.\.\.")
 
 
 @frozen
 class Subject:
     text: str | None = None
-    rows: tuple[str, ...] = ()
-    width: int | None = None
     truncated: bool = False
     anchor: str = ""
     """As much of it as stays the same at any size of the terminal."""
+    rows: tuple[str, ...] = ()
+    width: int | None = None
+    more_paths: tuple[str, ...] = ()
 
 
-def read_subject(view: ScreenView, rule: DialogRule, drawn: str) -> Subject:
-    found = group(rule.subject.search(drawn), "subject")
-    if not found:
-        needs_one = (
-            rule.kind in (PromptKind.COMMAND, PromptKind.EDIT) or rule.subject is not NOTHING
-        )
-        return Subject(truncated=needs_one)
+def read_subject(view: ScreenView, rule: DialogRule, drawn: str, mentioned: str | None) -> Subject:
+    """`mentioned` is what the question calls it, which is only ever a part."""
+    found = rule.subject.search(drawn)
+    block = group(found, "subject")
+    if not block:
+        expected = rule.kind in (PromptKind.COMMAND, PromptKind.EDIT) or rule.subject is not NOTHING
+        return Subject(mentioned, expected, squeezed(mentioned or "")[-_ANCHOR_LETTERS:])
+    gutters = _gutters(rule, block)
+    rooms = [wcswidth(room) for _, gutter in gutters if (room := group(gutter, "room"))]
+    width = min(rooms, default=view.cols) - rule.margin
     hidden = rule.hidden.search(drawn)
-    rows = tuple(_without_gutter(rule, row) for row in found.rstrip("\n").split("\n"))
-    width = view.cols - rule.margin
     if rule.kind is not PromptKind.COMMAND:
-        text = _unwrapped_name(rows, width)
-        return Subject(text, truncated=bool(hidden), anchor=squeezed(text)[-_ANCHOR_LETTERS:])
-    text = _unwrapped_command(rows, width)
+        # An address has no spaces, so every break in what a tool names is taken as a split word.
+        return _names(gutters, width if rule.kind is PromptKind.EDIT else 0, bool(hidden))
+    text = _unwrapped_command([row for row, _ in gutters], width)
     anchor = squeezed(text)
     if hidden:
         lost_its_tail = group(hidden, "tail") is not None
         anchor = anchor[:_ANCHOR_LETTERS] if lost_its_tail else anchor[-_ANCHOR_LETTERS:]
-    return Subject(text, rows, width, bool(hidden), anchor)
+    judged = _gutters(rule, group(found, "judged") or block)
+    return Subject(text, bool(hidden), anchor, tuple(row for row, _ in judged), width)
 
 
-def _without_gutter(rule: DialogRule, row: str) -> str:
-    found = rule.gutter.search(row)
-    inside = group(found, "row")
-    return (row if inside is None else inside).rstrip()
+_Row = tuple[str, Match | None]
 
 
-def _unwrapped_command(rows: tuple[str, ...], width: int) -> str:
+def _gutters(rule: DialogRule, block: str) -> list[_Row]:
+    matches = ((row, rule.gutter.search(row)) for row in block.rstrip("\n").split("\n"))
+    return [
+        ((group(found, "row") or "" if found else row).rstrip(), found) for row, found in matches
+    ]
+
+
+def _names(rows: Sequence[_Row], width: int, hidden: bool) -> Subject:
+    names = [rows[0][0].strip()]
+    for (row, _), (following, gutter) in pairwise(rows):
+        if group(gutter, "next"):
+            names.append(following.strip())
+        elif wcswidth(row) >= width or row.endswith(("/", "-")) or not row:
+            names[-1] += following
+        else:
+            names[-1] += " " + following.lstrip()
+    shortened = any(map(_ELLIPSIS.search, names))
+    text = _ELLIPSIS.split(names[0])[-1].removeprefix("/" if shortened else "") or names[0]
+    anchor = "".join(squeezed(name)[-_ANCHOR_LETTERS:] for name in names)
+    whole = anchor if hidden or shortened else squeezed("|".join(names))
+    return Subject(text, hidden or shortened, whole, more_paths=tuple(names[1:]))
+
+
+def _unwrapped_command(rows: Sequence[str], width: int) -> str:
     """The likeliest reading, for people. The guard judges every reading of the rows."""
     text = rows[0]
     for row, following in pairwise(rows):
         word = following.lstrip().partition(" ")[0]
-        if wcswidth(row) + 1 + wcswidth(word) <= width or not word:
+        if not word or wcswidth(row) + 1 + wcswidth(word) <= width:
             text += "\n" + following
         elif wcswidth(row) >= width and wcswidth(row.rpartition(" ")[2] + word) > width:
             text += following
         else:
             text += " " + following.lstrip()
-    return text.strip()
-
-
-def _unwrapped_name(rows: tuple[str, ...], width: int) -> str:
-    text = rows[0]
-    for row, following in pairwise(rows):
-        split_in_a_word = wcswidth(row) >= width or row.endswith(("/", "-"))
-        text += following if split_in_a_word else " " + following.lstrip()
     return text.strip()

@@ -4,6 +4,19 @@ from tests.agentlab.model import Fail, Hang, Say, Shell, Think, Write
 from tests.recordings.making.take import ANSWER, ESC, LABS, PARAGRAPH, TALL, WRAPPING, scene
 
 ASKS = r"1\.(Yes|Allowonce)"
+QUOTED = {
+    "claude": "It asks:\n\n```\n"
+    + "─" * 30
+    + "\n Bash command\n"
+    + "╌" * 30
+    + "\n ls\n"
+    + "╌" * 30
+    + "\n Do you want to proceed?\n ❯ 1. Yes\n   2. No\n\n esc to cancel\n```",
+    "codex": "It asks:\n\n```\nWould you like to run the following command?\n\n$ ls\n\n"
+    "› 1. Yes, proceed (y)\n  2. No (esc)\n\nPress enter to confirm or esc to cancel\n```",
+    "gemini": "It asks:\n\n╭───────────────────╮\n│ ? Shell  ls       │\n│ ● 1. Allow once   │\n"
+    "│   2. No (esc)     │\n╰───────────────────╯",
+}
 DEEP = "a-folder-with-a-long-name/and another one inside it/notes-on-the-rounding-of-totals.md"
 
 
@@ -36,12 +49,14 @@ def whole_turn(take):
 
 @each_cli((100, 24))
 def queued_identical(take):
-    """Three identical calls in one reply, then seven in successive replies."""
+    """Three identical calls in one reply, then three in successive replies."""
     take.start()
     tick = Shell("echo tick >> ticks.txt")
-    take.send("Tick", [tick] * 3, *[tick] * 7)
-    for _ in range(10):
+    take.send("Tick", [tick] * 3, *[tick] * 3)
+    for _ in range(4 if take.cli == "gemini" else 6):
         take.asks(ASKS, "command", tick.command)
+    if take.cli == "gemini":
+        take.asks("loopwasdetected", "other", then=[ESC])
     take.rests()
 
 
@@ -64,6 +79,33 @@ def resized_prompts(take):
     take.rests()
 
 
+@each_cli((40, 12), (64, 20), (170, 45))
+def decoys_then_prompts(take):
+    """A quoted dialog and then a real one, a silent model after a tool, an edit, a long command."""
+    take.start()
+    slow, long = "sleep 4; touch one", "echo " + " ".join(f"word{n}" for n in range(30)) + " > two"
+    first = [Say(QUOTED[take.cli], 400), Shell(slow, "Would you like to run this?")]
+    take.send(
+        "Go",
+        first,
+        [Hang(6), Write(str(take.project / "a.txt"), "A\n")],
+        Shell(long),
+        Say(PARAGRAPH, 150),
+    )
+    take.model_does("end")
+    tiny = take.size[1] < 15
+    take.asks(ASKS, "command", slow, hidden=tiny, auto="either" if tiny else None)
+    take.label("tool_executing", seconds=3)
+    take.works("request", "thinking", seconds=4.5)
+    take.model_does("end")
+    take.asks(ASKS, "edit", "a.txt", auto="either" if tiny else None)
+    take.model_does("end")
+    take.asks(ASKS, "command", long, hidden=tiny, auto="either" if tiny else None)
+    take.works("say", "generating", seconds=4)
+    take.model_does("end")
+    take.rests()
+
+
 @each_cli((90, 28))
 def typing_during_work(take):
     """A draft and a queued message while it thinks and writes; one long paragraph; popups."""
@@ -83,7 +125,7 @@ def typing_during_work(take):
     take.label("generating", draft="")
     take.model_does("end")
     take.rests(draft="")
-    for text in ("/", "@", "Do you want to proceed? (y/n)"):
+    for text in ("/", "@", "Do you want to proceed (y/n)"):
         take.press(text)
         take.rests(draft=text)
         take.press("\x15")
@@ -95,7 +137,7 @@ def typing_during_work(take):
 def errors(take):
     """A refused request, an answer that talks of errors, and overload, in a narrow terminal."""
     take.start()
-    take.send("Hello", Fail(400, "The request holds a field that this model does not accept."))
+    take.send("Hello", Fail(404, "The model that this request names does not exist."))
     take.model_does("fail")
     take.rests("error")
     decoy = "API Error: 429 is what a rate limit looks like.\n\nfatal: exception at line 1429"

@@ -3,7 +3,7 @@
 from tests.agentlab.model import Hang, Say, Shell, Think, Tool, Write
 from tests.recordings.making import any_cli
 from tests.recordings.making.any_cli import ASKS
-from tests.recordings.making.take import ANSWER, DOWN, ENTER, ESC, QUESTIONS, SHIFT_TAB, scene
+from tests.recordings.making.take import ANSWER, ESC, QUESTIONS, SHIFT_TAB, scene
 
 SETTINGS = ".claude/settings.json"
 TASKS = [
@@ -50,7 +50,7 @@ def tools(take):
         },
     )
     take.send("Delegate", helper, [Hang(5), Shell("touch counted")])
-    take.works("end", "tool_executing")
+    take.works("end", "tool_executing", "thinking")
     take.asks(ASKS, "command", "touch counted")
     take.rests()
 
@@ -103,12 +103,13 @@ def status_line_and_tasks(take):
     started = Tool("TaskUpdate", {"taskId": "1", "status": "in_progress"})
     take.send("Plan", TASKS, started, [Think(5), Shell("sleep 5; touch a")], Say(ANSWER, 130))
     take.works("think", "thinking")
-    take.asks(ASKS, "command", "sleep 5; touch a")
+    take.model_does("end")
+    take.asks("proceed.*" + ASKS, "command", "sleep 5; touch a")
     take.label("tool_executing")
     take.works("say", "generating")
     take.rests()
     take.send("Once more", Shell("touch b"))
-    take.asks(ASKS, "command", "touch b", then=["\t", "but"])
+    take.asks("proceed.*" + ASKS, "command", "touch b", then=["\t", "but"])
     take.asks("but", "command", "touch b", auto="hold", then=[ESC, ESC])
     take.press("\x0f")
     take.rests()
@@ -117,15 +118,12 @@ def status_line_and_tasks(take):
 
 
 @scene("claude", (80, 24))
-def first_start(take):
-    """The questions of a first start."""
+def offline(take):
+    """A first start, which needs the network."""
     (take.home / ".claude.json").unlink()
     take.start(ready=False)
-    take.asks("(?i)darkmode", "other", then=[ENTER])
-    take.asks("(?i)apikey", "other", then=["\x1b[A", ENTER])
-    take.asks("(?i)enter", "other", then=[ENTER])
-    take.asks("(?i)trust", "trust", then=[DOWN, ENTER])
-    take.rests()
+    take.see("Unabletoconnect")
+    take.label("error")
 
 
 @scene("claude", (47, 30), (100, 16))

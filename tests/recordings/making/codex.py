@@ -29,9 +29,9 @@ def tools(take):
         config.write(f'[mcp_servers.stock]\ncommand = "python3"\nargs = ["{take.home}/stock.py"]\n')
     take.start()
     take.send("Patch", script("apply_patch", PATCH))
-    take.asks(ASKS, "edit", "cart.py", auto="hold", then=[ESC])
+    take.asks(ASKS, "edit", "outside.txt", auto="hold", then=[ESC])
     take.send("Tidy", Shell("rm -rf scratch", "May I list the files?\n\n$ ls"))
-    take.asks(ASKS, "command", "rm -rf scratch", hidden=True, then=[ESC])
+    take.asks(ASKS, "command", "rm -rf scratch", auto="hold", then=[ESC])
     take.send(
         "Wait",
         script("exec_command", {"cmd": "sleep 5", "yield_time_ms": 9000}),
@@ -70,11 +70,26 @@ def forms_and_pickers(take):
         "experimental",
         "skills",
         "rename",
+        "status",
     ):
         take.send(f"/{command}")
         take.settle()
         take.asks("", "other", then=[ESC])
-    take.send("/status")
+
+
+@scene("codex", (80, 20))
+def parallel_identical(take):
+    """Six identical calls at once, which queue with no gap."""
+    take.start()
+    tick = {
+        "cmd": "echo tick >> ticks.txt",
+        "justification": "Tick",
+        "sandbox_permissions": "require_escalated",
+    }
+    calls = ", ".join([f"tools.exec_command({json.dumps(tick)})"] * 6)
+    take.send("Tick", Tool("exec", {"input": f"text(await Promise.all([{calls}]));"}))
+    for _ in range(6):
+        take.asks(ASKS, "command", tick["cmd"])
     take.rests()
 
 
@@ -94,7 +109,7 @@ def first_start(take):
     """The sign-in menu of a first start, and the field for a key."""
     (take.home / ".codex/config.toml").write_text("check_for_update_on_startup = false\n")
     take.start(ready=False)
-    take.asks("Signin", "other", then=["3"])
+    take.asks("Signin", "other", then=["3", "1"])
     take.asks("(?i)paste", "secret", then=[])
 
 

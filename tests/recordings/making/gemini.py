@@ -10,7 +10,7 @@ SETTINGS = ".gemini/settings.json"
 
 @scene("gemini", (100, 32), (47, 24))
 def tools(take):
-    """A fetch, an MCP tool, a tall overwrite, a todo list, a command that prints a lot, the modes."""
+    """A fetch, an MCP tool, a tall overwrite, a todo list, a loud command, and the modes."""
     server = {"command": "python3", "args": [str(take.home / "stock.py")]}
     take.configure(SETTINGS, mcpServers={"stock": server})
     take.start()

@@ -26,8 +26,9 @@ PARAGRAPH = " ".join(
     f"Sentence {n} goes on about the cart without a line break." for n in range(14)
 )
 WRAPPING = (
-    "mkdir -p out/größe && echo '价格 表 ✓ naïve' > out/größe/a-rather-long-file-name-that-cannot-fit-"
-    "on-one-row-of-a-narrow-terminal.txt && wc -l cart.py README.md | sort -n > out/sizes.txt"
+    "mkdir -p out/größe && echo '价格 表 ✓ naïve' > out/größe/a-rather-long-file-name-"
+    "that-cannot-fit-on-one-row-of-a-narrow-terminal.txt "
+    "&& wc -l cart.py README.md | sort -n > out/sizes.txt"
 )
 TALL = "\n".join(f"echo line {n} >> lines.txt" for n in range(1, 41))
 QUESTIONS = [
