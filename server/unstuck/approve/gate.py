@@ -87,7 +87,7 @@ class Gate:
         if not subject:
             return "What it would act on can't be read"
         if dialog.kind is PromptKind.EDIT:
-            return guard.check_edit(subject)
+            return next(filter(None, map(guard.check_edit, (subject, *dialog.more_paths))), None)
         if self._context.host.memory.is_allowed(self._context.place.project, subject):
             return self._guard(subject).check_command(subject)
         if not dialog.subject_rows:

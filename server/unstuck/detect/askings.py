@@ -16,9 +16,11 @@ from attrs import define
 
 from unstuck.core.clock import Clock
 from unstuck.detect.reading import Dialog
+from unstuck.shapes import PromptKind
 
 ABSENCE_MS = 400
 ABSENCE_AFTER_RESIZE_MS = 1000
+SETTLING_MS = 600
 QUIET_NEEDED_MS = {1: 5000, 2: 2500}
 """By score. A higher score needs no quiet."""
 
@@ -99,8 +101,17 @@ class Askings:
             return False
         if dialog.identity == asking.dialog.identity:
             return True
-        resized_since_drawn = self._resized_at >= asking.since
-        return resized_since_drawn and not asking.keyed and _is_cut_of(asking.fullest, dialog)
+        if asking.keyed or dialog.kind is not asking.dialog.kind:
+            return False
+        # Gemini CLI draws a tall command a few times before it has measured it.
+        if asking.dialog.truncated and self._clock.now < asking.since + SETTLING_MS:
+            return True
+        if self._resized_at < asking.since:
+            return False
+        # A picker has no subject, and another size may show another part of it.
+        same_picker = dialog.kind is PromptKind.OTHER and self._clock.now < self._repaint_ends
+        fullest = asking.fullest
+        return same_picker or dialog.identity == fullest.identity or _is_cut_of(fullest, dialog)
 
     def _refresh(self, asking: Asking, dialog: Dialog, score: int) -> None:
         if asking.absent_since is not None or dialog.identity != asking.dialog.identity:
@@ -136,9 +147,7 @@ class Askings:
 def _is_cut_of(one: Dialog, other: Dialog) -> bool:
     """Whether two sizes of screen show more and less of the same subject."""
     part, whole = sorted((one, other), key=lambda dialog: len(_squeezed(dialog)))
-    if one.kind != other.kind or not part.truncated:
-        return False
-    return bool(_squeezed(whole)) and _squeezed(part) in _squeezed(whole)
+    return part.truncated and bool(_squeezed(whole)) and _squeezed(part) in _squeezed(whole)
 
 
 def _squeezed(dialog: Dialog) -> str:
