@@ -17,7 +17,7 @@ from unstuck.cli.client.connection import Connection, Json
 from unstuck.cli.client.daemon import serve_command
 from unstuck.cli.console.console import Console, is_interactive
 from unstuck.cli.drawing.actions import action_table
-from unstuck.cli.drawing.lines import Line, Style, print_lines
+from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, print_lines
 from unstuck.cli.tour import stand_in, story
 from unstuck.cli.tour.stage import WIDTH, LiveStage, PlainStage
 
@@ -37,12 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)
-    with tempfile.TemporaryDirectory(prefix="unstuck-demo-") as folder:
-        with _own_server(Path(folder, "home")) as connection:
-            _play(connection, _spawn(connection, Path(folder, "shop")))
-            logged = connection.call("agent/history")["actions"]
+    with (
+        tempfile.TemporaryDirectory(prefix="unstuck-demo-") as folder,
+        _own_server(Path(folder, "home")) as connection,
+    ):
+        _play(connection, _spawn(connection, Path(folder, "shop")))
+        logged = connection.call("agent/history")["actions"]
     print_lines([Line("Every key is in the audit log:", Style.BOLD)])
-    print_lines(action_table(logged, "%H:%M:%S"))
+    print_lines(clipped_to_terminal(action_table(logged, "%H:%M:%S")))
     print_lines([Line(), *map(Line, _NEXT_STEPS)])
     return 0
 
@@ -53,8 +55,8 @@ def _own_server(home: Path) -> Iterator[Connection]:
     with theirs:
         server = subprocess.Popen(
             serve_command(),
-            stdin=theirs,
-            stdout=theirs,
+            stdin=theirs.fileno(),
+            stdout=theirs.fileno(),
             env=os.environ | {"UNSTUCK_HOME": str(home)},
             start_new_session=True,
         )

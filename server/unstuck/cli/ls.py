@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import shutil
-import sys
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.connection import Json
 from unstuck.cli.drawing import wording
-from unstuck.cli.drawing.lines import Line, Style, heading, print_lines, table
+from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, heading, print_lines, table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,11 +23,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json or not listed["agents"]:
         return show(args, listed, "No agents. Start one with `unstuck run -- claude`.")
     titles = heading("ID", "NAME", "STATE", "FOR", "MODE", "PROJECT", "NOTE")
-    lines = table([titles, *map(_row, listed["agents"])])
-    if sys.stdout.isatty():
-        width = shutil.get_terminal_size().columns
-        lines = [line.clipped(width) for line in lines]
-    print_lines(lines)
+    print_lines(clipped_to_terminal(table([titles, *map(_row, listed["agents"])])))
     return 0
 
 

@@ -10,6 +10,7 @@ from unstuck.cli.board.screen import TopScreen
 from unstuck.cli.client import shared
 from unstuck.cli.client.connection import Json
 from unstuck.cli.console.console import PLAIN_MODES, Console, require_terminal, write
+from unstuck.cli.drawing.wording import doing
 from unstuck.config import load_config
 
 
@@ -24,12 +25,22 @@ def run(args: argparse.Namespace) -> int:
     with Console() as console:
         while agent := _browse(console, selected_id):
             selected_id = agent["agentId"]
-            write(PLAIN_MODES)
-            with shared.join_or_start() as connection:
-                Seated(connection, agent, None, bindings).follow(console, from_the_start=False)
+            _visit(console, agent, bindings)
     return 0
 
 
 def _browse(console: Console, selected_id: str | None) -> Json | None:
     with shared.join_or_start() as connection:
         return TopScreen(connection, console).browse(selected_id)
+
+
+def _visit(console: Console, agent: Json, bindings: Bindings) -> None:
+    write(PLAIN_MODES)
+    with shared.join_or_start() as connection:
+        seated = Seated(connection, agent, None, bindings)
+        seated.follow(console, from_the_start=False)
+        if seated.ended:
+            # Its last screen may say why.
+            write(f"\r\nThe agent has {doing(seated.agent)}. A key goes back to the cards.\r\n")
+            while not any(key.pressed for key in console.wait(connection, None)):
+                pass

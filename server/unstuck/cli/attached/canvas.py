@@ -67,11 +67,17 @@ class Canvas:
         self._status = None
         return self.show(whole.replace(_CLEARS_ALL, rows, 1))
 
-    def show_screen(self, whole: str) -> str:
-        """Draw only the screen of a repaint, whose scrollback the terminal has already."""
+    def show_screen(self, whole: str, cursor_row: int | None = None) -> str:
+        """Draw only the screen of a repaint, whose scrollback the terminal has already.
+
+        If a resize has left the terminal's cursor lower than the agent's, the terminal shows
+        older lines at its top. They are scrolled away, not painted over.
+        """
         screen = Screen(*self.agent_size, scrollback=0)
         play(screen, whole)
-        return self.show_repaint(repaint(screen))
+        older = 0 if cursor_row is None or screen.main else cursor_row - screen.cursor.y
+        scroll = f"\x1b[r\x1b[{self._rows}H" + "\n" * older if self.fits else ""
+        return scroll + self.show_repaint(repaint(screen))
 
     def status(self, line: Line) -> str:
         styled = line.clipped(self._cols).styled()

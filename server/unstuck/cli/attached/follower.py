@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from unstuck.cli.attached.recording import Recording
 from unstuck.cli.client.connection import Connection, Json
 from unstuck.cli.client.lookup import has_exited, id_of
-from unstuck.errors import Code, UnstuckError
+from unstuck.errors import Code
 
 
 class Follower(ABC):
@@ -23,12 +23,10 @@ class Follower(ABC):
     @property
     def ended(self) -> bool:
         """An agent that `unattended` is about to restart has not ended."""
-        if self._removed and not has_exited(self.agent):
-            raise UnstuckError(Code.AGENT_EXITED, f"{self.agent['name']} was removed")
         approval, recommendation = self.agent["approval"], self.agent["recommendation"]
         restart_due = recommendation and recommendation["action"] == "restart"
         will_restart = restart_due and approval["mode"] == "unattended" and not approval["paused"]
-        return has_exited(self.agent) and (self._removed or not will_restart)
+        return self._removed or (has_exited(self.agent) and not will_restart)
 
     @abstractmethod
     def show(self, data: str, *, reset: bool) -> None: ...

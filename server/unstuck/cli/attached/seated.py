@@ -68,7 +68,7 @@ class Seated(Follower):
             self._connection, _TICK_SECONDS if counting or str(self._note) else None
         )
         if console.take_disturbance():
-            self._redraw(self._resize())
+            self._redraw(self._resize(), console.cursor_row())
         self._handle(keys)
         if size_of(self.agent) != self._canvas.agent_size:
             self._redraw(self._canvas.terminal_size)
@@ -79,14 +79,15 @@ class Seated(Follower):
         whole = self._attach()
         self._canvas = Canvas(size, size_of(self.agent))
         self._unwritten.append(self._canvas.show_repaint(whole))
+        self._ask("agent/markSeen", {})
         if self._recording:
             self._recording.output(whole)
 
-    def _redraw(self, size: tuple[int, int]) -> None:
+    def _redraw(self, size: tuple[int, int], cursor_row: int | None = None) -> None:
         """A terminal wraps its lines again in its own way, so after a resize nothing is known."""
         whole = self._attach()
         self._canvas = Canvas(size, size_of(self.agent))
-        self._unwritten = [self._canvas.show_screen(whole)]
+        self._unwritten = [self._canvas.show_screen(whole, cursor_row)]
 
     def _resize(self) -> tuple[int, int]:
         size = terminal_size()
@@ -122,7 +123,10 @@ class Seated(Follower):
             if key.pressed and intent is not Intent.QUICK_FORCE:
                 self._second_press.forget()
                 self._note.say("")
-            if intent is Intent.TYPE:
+            if key.name == "ctrl+c" and has_exited(self.agent):
+                # The person won't wait for the restart.
+                self._ask("agent/remove", {})
+            elif intent is Intent.TYPE:
                 typed.append(key.text)
             elif intent is not Intent.NOTHING:
                 self.type("".join(typed))

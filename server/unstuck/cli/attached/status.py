@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from unstuck.cli.attached.bindings import OFF, label
 from unstuck.cli.client.connection import Json
 from unstuck.cli.drawing import wording
@@ -16,23 +18,20 @@ _HEALTH_STYLES = {
 
 
 def status_row(agent: Json, keys: RunKeys, note: str, width: int, now: float) -> Line:
-    """In a narrow terminal the parts go from the right, so the most pressing one stays."""
+    """In a narrow terminal the name goes first, then the hint. The news stays."""
     style = _HEALTH_STYLES.get(agent["health"]["status"], Style.BAR)
     news = Line(f" {note} ", Style.BAR_YELLOW) if note else _news(agent, now)
     row = news + Line(f" {agent['statusLine']} ", style)
     if row.width > width:
         return row.clipped(width)
-    mode = wording.mode_of(agent)
-    # The status line already tells these two apart.
-    extras = [] if mode in ("manual", "auto") else [mode]
-    if agent["approval"]["notice"]:
-        extras.append("guard not in effect")
-    for extra in (f"· {each} " for each in (*extras, agent["name"])):
-        if (row + extra).width <= width:
-            row += Line(extra, style)
-    hint = Line(_hint(agent, keys), style)
-    if row.width + hint.width >= width:
+    for warning in (f"· {each} " for each in _warnings(agent)):
+        if (row + warning).width <= width:
+            row += Line(warning, style)
+    name, hint = Line(f"· {agent['name']} ", style), Line(_hint(agent, keys), style)
+    if (row + hint).width > width:
         hint = Line()
+    if (row + name + hint).width <= width:
+        row += name
     return row.fitted(width - hint.width, style=style) + hint
 
 
@@ -54,7 +53,15 @@ def _news(agent: Json, now: float) -> Line:
     return Line()
 
 
+def _warnings(agent: Json) -> Iterator[str]:
+    # The status line already tells these two apart.
+    if (mode := wording.mode_of(agent)) not in ("manual", "auto"):
+        yield mode
+    if agent["approval"]["notice"]:
+        yield "guard not in effect"
+
+
 def _hint(agent: Json, keys: RunKeys) -> str:
-    hints = {keys.quick_force: "force"} if agent["prompt"] else {}
-    hints[keys.prefix] = "menu"
-    return " · ".join(f"{label(key)} {what}" for key, what in hints.items() if key != OFF) + " "
+    if agent["prompt"] and keys.quick_force != OFF:
+        return f" {label(keys.quick_force)} force "
+    return "" if keys.prefix == OFF else f" {label(keys.prefix)} menu "

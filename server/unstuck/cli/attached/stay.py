@@ -35,6 +35,6 @@ def recording_to(path: Path | None) -> Iterator[Recording | None]:
 def exit_code_after(follower: Follower) -> int:
     agent = follower.agent
     if follower.ended:
-        return int(agent["exitCode"])
+        return 1 if agent["exitCode"] is None else int(agent["exitCode"])
     warn(f"{agent['name']} keeps running. Come back with: unstuck attach {agent['agentId']}")
     return 0

@@ -24,7 +24,7 @@ def bridge(connection: Connection) -> None:
             connection.receive()
     probe = shared_socket.connect()
     if probe is None:
-        raise ServerGone("the shared server has ended")
+        raise ServerGone
     probe.close()
 
 

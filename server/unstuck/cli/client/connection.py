@@ -18,7 +18,9 @@ Json = dict[str, Any]
 
 
 class ServerGone(UnstuckError):
-    def __init__(self, cause: str = "the server closed the connection") -> None:
+    def __init__(
+        self, cause: str = "the server has ended; `unstuck resume` brings agents back"
+    ) -> None:
         super().__init__(Code.INTERNAL_ERROR, cause)
 
 

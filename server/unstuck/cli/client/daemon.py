@@ -51,10 +51,7 @@ def serve(listener_descriptor: int) -> int:
     listener.set_inheritable(False)
     # Clients are told the pid of whoever listened last.
     listener.listen(socket.SOMAXCONN)
-    logging.basicConfig(
-        handlers=[_BoundedLog(log_path(), maxBytes=LOG_BYTES, backupCount=1)],
-        format="%(asctime)s %(levelname)s %(name)s: %(message)s",
-    )
+    start_log()
     from unstuck.rpc.serving import serve_socket
 
     return serve_socket(listener)
@@ -72,6 +69,13 @@ def kill(connection: socket.socket) -> bool:
     except psutil.Error:
         return False
     return True
+
+
+def start_log() -> None:
+    logging.basicConfig(
+        handlers=[_BoundedLog(log_path(), maxBytes=LOG_BYTES, backupCount=1)],
+        format="%(asctime)s %(levelname)s %(name)s: %(message)s",
+    )
 
 
 def log_path() -> Path:

@@ -11,6 +11,7 @@ from unstuck.cli.client.connection import Connection, Json, ServerGone
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
 
+# Importing the messages for this one number would double the start of a command.
 PROTOCOL_VERSION = 1
 _HELLO_SECONDS = 30
 _HOW_TO_UPGRADE = "When its agents can spare a moment: `unstuck stop`, then `unstuck resume`."

@@ -12,7 +12,7 @@ import tty
 from typing import Any, Self
 
 from unstuck.cli.client.connection import Connection
-from unstuck.cli.console import colours
+from unstuck.cli.console import queries
 from unstuck.cli.console.keys import Key, KeyReader
 from unstuck.errors import Code, UnstuckError
 
@@ -81,13 +81,10 @@ class Console:
         self._undo.close()
 
     def colours(self) -> dict[str, str]:
-        write(colours.QUERY)
-        deadline, replies = time.monotonic() + _REPLY_SECONDS, self._keys.replies
-        while not any(reply.startswith(colours.LAST_REPLY) for reply in replies):
-            if not select.select([_STDIN], [], [], max(deadline - time.monotonic(), 0))[0]:
-                break
-            self._typed_ahead += self._keys.feed(self._read())
-        return colours.colours_in(replies)
+        return queries.colours_in(self._ask(queries.COLOURS))
+
+    def cursor_row(self) -> int | None:
+        return queries.cursor_row_in(self._ask(queries.CURSOR))
 
     def wait(self, connection: Connection, seconds: float | None) -> list[Key]:
         """Wait for keys, a resize, the server or the time. Messages go to the listener."""
@@ -111,6 +108,19 @@ class Console:
         """Whether the screen must be drawn anew: it was resized, or a shell has had it."""
         disturbed, self._disturbed = self._disturbed, False
         return disturbed
+
+    def _ask(self, query: str) -> list[str]:
+        """The replies that come in time. A terminal that still owes one is not asked again."""
+        keys, deadline = self._keys, time.monotonic() + _REPLY_SECONDS
+        if keys.open_queries:
+            return []
+        keys.replies, keys.open_queries = [], 1
+        write(query + queries.LAST)
+        while keys.open_queries:
+            if not select.select([_STDIN], [], [], max(deadline - time.monotonic(), 0))[0]:
+                break
+            self._typed_ahead += keys.feed(self._read())
+        return keys.replies
 
     def _read(self) -> bytes:
         with contextlib.suppress(OSError):

@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from unstuck.cli.console import queries
+
 _PASTE_START, _PASTE_END = "\x1b[200~", "\x1b[201~"
-_REPLY = re.compile(r"\x1b\]1[01];[^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[\?[\d;]*c")
 _KEY = re.compile(
-    rf"(?s){_REPLY.pattern}|\x1b\[M...|\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[@-~]|\x1b[^\x1b]|."
+    rf"(?s){queries.REPLY.pattern}|\x1b\[M...|\x1b\[[0-?]*[ -/]*[@-~]|\x1bO[@-~]|\x1b[^\x1b]|."
 )
 _UNFINISHED = re.compile(r"(?s)\x1b(?:\[M.{0,2}|\[[0-?]{0,64}|O|\](?:1[^\x07\x1b]{0,64}\x1b?)?)?\Z")
 _MOUSE_OR_FOCUS = re.compile(r"\x1b\[(?:[IOM]|<|\d+;\d+;\d+M)")
@@ -49,6 +50,7 @@ class KeyReader:
         self._in_paste = False
         self.replies: list[str] = []
         """The terminal's answers to our own queries. They are not keys, however late they come."""
+        self.open_queries = 0
 
     @property
     def undecided(self) -> bool:
@@ -79,8 +81,10 @@ class KeyReader:
                 found = _KEY.match(text, at)
                 assert found
                 self._in_paste = found[0] == _PASTE_START
-                if _REPLY.fullmatch(found[0]):
+                # Shift+F3 looks like a reply, so it is taken for one only while one is due.
+                if self.open_queries and queries.REPLY.fullmatch(found[0]):
                     self.replies.append(found[0])
+                    self.open_queries -= bool(queries.LAST_REPLY.match(found[0]))
                 else:
                     yield _key(found[0])
                 at = found.end()

@@ -68,7 +68,7 @@ def _activity(agent: Json, now: float) -> Line:
     activity = agent["activity"]
     indicator, _, style = wording.look_of(activity["state"])
     tokens = round(activity["tokenVelocity"])
-    speed = f" · {tokens:,} tokens/min" if tokens else ""
+    speed = f" · {tokens:,} tokens/min" if tokens and activity["state"] == "generating" else ""
     lasted = f"  {wording.span(now - activity['since'])}{speed}"
     return Line(f"{indicator} {wording.doing(agent)}", style) + Line(lasted, Style.DIM)
 

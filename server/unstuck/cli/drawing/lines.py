@@ -134,6 +134,12 @@ def key_hints(hints: Mapping[str, str], width: int) -> list[Line]:
     return rows
 
 
+def clipped_to_terminal(lines: Iterable[Line]) -> Iterable[Line]:
+    """A pipe gets every line whole."""
+    width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
+    return [line.clipped(width) for line in lines] if width else lines
+
+
 def print_lines(lines: Iterable[Line]) -> None:
     coloured = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
     for line in lines:

@@ -26,7 +26,8 @@ def page(account: Account, width: int, *, everything: bool) -> Iterator[Line]:
     yield Line(account.name, Style.BOLD) + Line(
         f"  {account.agent_id} · {wording.short_path(account.cwd)} · {_ending(account)}", Style.DIM
     )
-    yield _strip(account, width)
+    if account.end > account.start:
+        yield _strip(account, width)
     ends = (Line(wording.clock(each), Style.DIM) for each in (account.start, account.end))
     yield spread(next(ends), next(ends), width)
     yield _times(account)
@@ -54,7 +55,7 @@ def _ending(account: Account) -> str:
 
 def _strip(account: Account, width: int) -> Line:
     """Each cell shows what took up most of its time."""
-    step = max(account.end - account.start, 1) / width
+    step = (account.end - account.start) / width
     spent: list[Counter[str]] = [Counter(resting=0) for _ in range(width)]
     for stretch in account.timeline:
         first, last = ((each - account.start) / step for each in (stretch.start, stretch.end))

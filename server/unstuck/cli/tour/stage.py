@@ -82,7 +82,7 @@ class PlainStage(Stage):
         print_lines([Line(), Line(f"{title}. ", Style.BOLD) + text])
 
     def invite(self, key: str, deed: str, text: str) -> None:
-        self._log(Line(f"{text} With no terminal, the demo will {deed}."))
+        self._log(Line(f"{text} The demo will {deed}."))
 
     def _let_time_pass(self) -> None:
         self._connection.receive_within(1)
@@ -92,7 +92,8 @@ class PlainStage(Stage):
         super()._hear(message)
         if message.get("method") == "agent/action":
             action = message["params"]
-            self._log(actions.verb(action) + f" by {action['actor']}: " + actions.grounds(action))
+            by = f" by {action['actor']}" if action["keys"] else ""
+            self._log(actions.verb(action) + f"{by}: " + actions.grounds(action))
         elif message.get("method") == "agent/stateChanged":
             self._show_change()
 

@@ -49,7 +49,10 @@ def _fail_to_answer(agent: StandIn) -> None:
 
 def _write_the_changelog(agent: StandIn) -> None:
     agent.spin("Compacting conversation…", "summary", 1.6)
-    agent.say("The changelog now says that totals are rounded after the discount.")
+    agent.say(
+        "The changelog now says that totals are rounded after the discount is taken off, and that"
+        " some orders will come out one cent lower. The fix is committed and all 42 tests pass."
+    )
     agent.note("✻ Worked for 3s")
 
 

@@ -1,4 +1,4 @@
-"""What the demo does, as any client would do it. Every change that it shows comes from the server."""
+"""What the demo does, as any client would do it. All that it shows comes from the server."""
 
 from __future__ import annotations
 
@@ -21,10 +21,10 @@ def _ask_a_person(stage: Stage) -> None:
     asking = _await_prompt(stage, "npm test")
     stage.invite("a", "approve it", "The agent asks, and in manual mode only you answer.")
     stage.ask("agent/approve", asking)
-    stage.narrate("2/4 auto", "Now in auto mode: a routine command gets a countdown, then one key.")
 
 
 def _count_down(stage: Stage) -> None:
+    stage.narrate("2/4 auto", "Now in auto mode: a routine command gets a countdown, then one key.")
     stage.await_that(
         lambda agent: agent["prompt"] is None or agent["prompt"]["subject"] != "npm test"
     )
@@ -33,8 +33,9 @@ def _count_down(stage: Stage) -> None:
 
 
 def _hold(stage: Stage) -> None:
-    asking = _await_prompt(stage, "rm -rf ~/backups")
+    stage.await_that(lambda agent: agent["activity"]["state"] != "waiting")
     stage.narrate("3/4 the guard", "A destructive command gets no countdown, in any mode.")
+    asking = _await_prompt(stage, "rm -rf ~/backups")
     stage.invite("d", "deny it", "The guard holds it for you, and says why.")
     stage.ask("agent/deny", asking)
     stage.await_that(lambda agent: agent["atInputBox"] and not agent["prompt"])

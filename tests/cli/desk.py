@@ -1,0 +1,153 @@
+"""A person's desk: a home of its own, the `unstuck` command, and terminals to run it in."""
+
+import codecs
+import json
+import os
+import select
+import subprocess
+import sys
+import termios
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from ptyprocess import PtyProcess
+
+from tests.support.client import PATIENCE_S, UNSTUCK, Client, until
+from unstuck.terminal import Terminal
+
+PUPPET = [sys.executable, "-IS", str(Path(__file__).with_name("puppet.py"))]
+
+
+class Desk:
+    def __init__(self, folder, env=None, home="home"):
+        self.folder, self.home, self.project = folder, folder / home, folder / "shop"
+        self.project.mkdir(exist_ok=True)
+        plain = {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8"}
+        self.env = {"TERM": "xterm-256color", **(env or plain), "UNSTUCK_HOME": str(self.home)}
+        self._open = ExitStack()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        try:
+            self._open.close()
+        finally:
+            self.run("stop")
+
+    @contextmanager
+    def tidied(self):
+        """Close the windows and clients that are opened meanwhile."""
+        outer, self._open = self._open, ExitStack()
+        try:
+            with self._open:
+                yield
+        finally:
+            self._open = outer
+
+    def configure(self, text):
+        self.home.mkdir(parents=True, exist_ok=True)
+        (self.home / "config.toml").write_text(text)
+
+    def run(self, *words, stdin="", env=None, command=UNSTUCK):
+        return subprocess.run(
+            [*command, *map(str, words)],
+            input=stdin,
+            capture_output=True,
+            text=True,
+            cwd=self.project,
+            env=self.env | (env or {}),
+            timeout=PATIENCE_S,
+        )
+
+    def out(self, *words, **options):
+        done = self.run(*words, **options)
+        assert (done.returncode, done.stderr) == (0, ""), done
+        return done.stdout
+
+    def json(self, *words):
+        return json.loads(self.out(*words, "--json"))
+
+    def client(self, **options):
+        options = {"env": self.env, "cwd": self.project, **options}
+        return self._open.enter_context(Client(self.home, "--shared", **options))
+
+    def window(self, *words, cols=80, rows=24, **options):
+        return self._open.enter_context(
+            _window([*UNSTUCK, *map(str, words)], self, cols, rows, **options)
+        )
+
+
+@contextmanager
+def _window(command, desk, cols, rows, **options):
+    window = Window(command, desk, cols, rows, **options)
+    try:
+        yield window
+    finally:
+        window.process.close(force=True)
+
+
+class Window:
+    """A terminal with one command in it."""
+
+    def __init__(self, command, desk, cols, rows, **options):
+        self.terminal = Terminal(cols, rows, **options)
+        self.bytes = b""
+        self._undecoded = b""
+        # The shell keeps the terminal open after the command, as a person's would.
+        script = '"$@"; echo "exit=$?"; exec sleep 600'
+        self.process = PtyProcess.spawn(
+            ["sh", "-c", script, "sh", *command],
+            str(desk.project),
+            desk.env,
+            dimensions=(rows, cols),
+        )
+        self.process.delayafterclose = self.process.delayafterterminate = 0.01
+        self.settings_at_first = self.settings
+
+    @property
+    def settings(self):
+        return termios.tcgetattr(self.process.fd)
+
+    @property
+    def rows(self):
+        self._pump()
+        return self.terminal.view().rows
+
+    @property
+    def text(self):
+        return "\n".join(self.rows).rstrip()
+
+    def type(self, keys):
+        self.process.write(keys if isinstance(keys, bytes) else keys.encode())
+
+    def resize(self, cols, rows):
+        self._pump()
+        self.terminal.resize(cols, rows)
+        self.process.setwinsize(rows, cols)
+
+    def until(self, condition, what):
+        try:
+            return until(lambda: self._pump() or condition(), what)
+        except AssertionError as error:
+            error.add_note(self.text)
+            raise
+
+    def until_shown(self, text):
+        self.until(lambda: text in self.text, repr(text))
+
+    def until_status(self, text):
+        self.until(lambda: text in self.rows[-1], f"{text!r} in the last row")
+
+    def exit_code(self):
+        self.until_shown("exit=")
+        return int(self.text.rpartition("exit=")[2].split()[0])
+
+    def _pump(self):
+        while select.select([self.process.fd], [], [], 0)[0]:
+            data = os.read(self.process.fd, 1 << 16)
+            self.bytes += data
+            text, used = codecs.utf_8_decode(self._undecoded + data, "replace", False)
+            self._undecoded = (self._undecoded + data)[used:]
+            self.terminal.feed(text)
+            self.type(self.terminal.take_replies())

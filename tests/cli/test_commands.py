@@ -1,0 +1,163 @@
+"""The short commands, against the real shared server."""
+
+import json
+import sys
+
+import pytest
+
+from tests.cli.scenes import BOX, dialog
+from unstuck.cli.client.lookup import find_agent
+from unstuck.cli.main import COMMANDS, main
+from unstuck.errors import UnstuckError
+
+QUICK = ["ls", "approve", "deny", "send", "wait", "kill", "restart", "mode", "pause", "stop"]
+STORED = ["resume", "log", "learned", "report"]
+HOSTILE = "\x1b]0;owned\x07\x9b2J\u202e"
+LIST_IMPORTS = """
+import sys
+from unstuck.cli.main import main
+for words in sys.argv[1:]:
+    try:
+        main(words.split())
+    except SystemExit:
+        pass
+print(*sys.modules, file=sys.stderr)
+"""
+
+
+def imported_by(desk, *commands):
+    done = desk.run(*commands, command=[sys.executable, "-c", LIST_IMPORTS])
+    return set(done.stderr.splitlines()[-1].split())
+
+
+def test_no_client_imports_the_server(desk, observer, puppet):
+    puppet(rows=dialog("npm test")).spawn(observer).until_prompt()
+    used = ["ls", "wait front", "mode front", "approve front", "kill front"]
+    quick = imported_by(desk, *used, *(f"{name} --help" for name in QUICK))
+    assert "unstuck.cli.approve" in quick
+    assert not quick & {"pygls", "lsprotocol", "asyncio", "attrs", "cattrs", "pyte", "wcwidth"}
+    others = imported_by(desk, *(f"{name} --help" for name in [*STORED, "run", "top", "serve"]))
+    assert "unstuck.cli.report" in others
+    assert not others & {"pygls", "lsprotocol"}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_help(name, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([name, "--help"])
+    assert capsys.readouterr().out.startswith(f"usage: unstuck {name}")
+
+
+def test_ls_puts_the_agent_that_asks_first(desk, observer, puppet):
+    puppet("calm").spawn(observer, mode="auto").until_state("waiting")
+    puppet("front", dialog("npm test")).spawn(observer).until_prompt()
+    titles, first, second = (line.split() for line in desk.out("ls").splitlines())
+    assert titles[:3] == ["ID", "NAME", "STATE"]
+    assert (first[1:3], first[-3:]) == (["front", "waiting"], ["[command]", "npm", "test"])
+    assert (second[1], second[4]) == ("calm", "auto")
+    assert [agent["name"] for agent in desk.json("ls")["agents"]] == ["front", "calm"]
+
+
+@pytest.mark.parametrize(
+    ("words", "keys", "said"),
+    [
+        (["approve"], b"1", "front: approved [command] npm test\n"),
+        (["approve", "--option", "2"], b"2", "front: picked option 2 for [command] npm test\n"),
+        (["approve", "--force"], b"\r", "front: sent Enter\n"),
+        (["deny"], b"\x1b", "front: denied [command] npm test\n"),
+    ],
+)
+def test_an_answer_sends_one_key(desk, observer, puppet, words, keys, said):
+    front = puppet(rows=dialog("npm test"))
+    front.spawn(observer).until_prompt()
+    assert desk.out(*words, "front") == said
+    front.until_keys(keys)
+
+
+def test_each_failure_has_its_exit_code_and_types_nothing(desk, observer, puppet):
+    calm, asking = puppet("calm", BOX), puppet("asking", dialog("npm test"))
+    calm.spawn(observer).until_state("waiting")
+    asking.spawn(observer).until_prompt()
+    observer.spawn("false", name="gone").until_state("exited")
+    for words, code, cause in [
+        ("wait calm --until nonsense", 2, "until"),
+        ("approve nobody", 3, "no agent has the name or id 'nobody'; there is"),
+        ("approve calm", 4, "calm is not asking anything"),
+        ("approve asking --prompt p999", 4, "p999"),
+        ("wait gone --until prompt", 5, "gone has exited"),
+        ("send asking hello", 6, "dialog"),
+        ("wait calm --until prompt,error --timeout 10ms", 124, "Timed out"),
+    ]:
+        done = desk.run(*words.split())
+        assert (done.returncode, done.stdout) == (code, ""), words
+        assert cause in done.stderr
+    assert calm.keys == asking.keys == b""
+
+
+def test_send_wait_and_kill_by_id(desk, observer):
+    agent = observer.spawn("sh", "-c", 'read a; read b; printf "Ship $a and $b? [y/N] "; read c')
+    desk.out("send", agent.id, "two", "words")
+    desk.out("send", agent.id, "-", stdin="more\n")
+    assert "Ship two words and more?" in desk.out("wait", agent.id, "--until", "prompt")
+    assert desk.json("kill", agent.id, "--remove")["activity"]["state"] == "exited"
+    assert observer.call("agent/list")["agents"] == []
+
+
+def test_mode_until_a_time_and_pause(desk, observer, puppet):
+    puppet().spawn(observer)
+    assert desk.out("mode", "front", "auto", "--until", "7am") == "front: auto until 07:00\n"
+    assert desk.json("pause")["paused"] is True
+    assert desk.out("mode", "front") == "front: auto until 07:00 (paused)\n"
+    assert desk.json("pause", "--off")["paused"] is False
+
+
+def test_an_allowed_command_is_logged_listed_and_forgotten(desk, observer, puppet):
+    puppet("tidy", dialog("rm -rf old")).spawn(observer).until_prompt()
+    desk.out("approve", "tidy", "--allow-here")
+    assert observer.call("guard/check", command="rm -rf old")["hold"] is None
+    assert "approve" in [action["action"] for action in desk.json("log", "tidy")["actions"]]
+    (entry,) = desk.json("learned")["entries"]
+    assert desk.out("learned").splitlines()[1].endswith("rm -rf old")
+    desk.out("learned", "--forget", entry["id"])
+    assert observer.call("guard/check", command="rm -rf old")["hold"]
+    assert desk.run("learned", "--forget", entry["id"]).returncode == 2
+
+
+def test_an_agents_text_puts_no_escape_into_any_output(desk, observer, tmp_path):
+    folder = tmp_path / f"folder{HOSTILE}"
+    folder.mkdir()
+    script = "printf 'Ship \u202eit? [y/N] '; read x; read y"
+    agent = observer.spawn("sh", "-c", script, name=f"name{HOSTILE}", cwd=str(folder))
+    agent.until_prompt()
+    commands = ["ls", "ls --json", f"approve {agent.id}", "log", "report --all", "kill nobody"]
+    for done in (desk.run(*words.split()) for words in commands):
+        output = done.stdout + done.stderr
+        assert "owned" in output
+        assert output.replace("\n", "").isprintable()
+    assert json.loads(desk.out("ls", "--json"))["agents"][0]["name"] == f"name{HOSTILE}"
+
+
+def test_looking_starts_no_server_and_creates_nothing(own_desk):
+    for words, code in [("ls", 0), ("log", 0), ("report", 0), ("stop", 0), ("wait front", 3)]:
+        assert own_desk.run(*words.split()).returncode == code
+    assert own_desk.json("learned") == {"entries": []}
+    assert not own_desk.home.exists()
+
+
+AGENTS = [
+    {"agentId": f"a{number}", "name": name, "activity": {"state": state}}
+    for number, (name, state) in enumerate(
+        [("web", "exited"), ("web", "idle"), ("twin", "idle"), ("twin", "idle"), ("a1", "idle")]
+    )
+]
+
+
+@pytest.mark.parametrize(("name", "found"), [("web", "a1"), ("a0", "a0"), ("a1", "a1")])
+def test_an_id_comes_before_a_name_and_a_running_agent_before_an_exited_one(name, found):
+    assert find_agent(AGENTS, name)["agentId"] == found
+
+
+@pytest.mark.parametrize(("name", "cause"), [("twin", r"a2 \(twin\), a3"), ("we", "no agent has")])
+def test_a_name_is_never_guessed(name, cause):
+    with pytest.raises(UnstuckError, match=cause):
+        find_agent(AGENTS, name)

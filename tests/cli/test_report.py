@@ -1,0 +1,107 @@
+"""`report` and `log`, on stored files that tell a known night."""
+
+import json
+import time
+
+import pytest
+
+from unstuck.cli.main import main
+from unstuck.cli.reporting.sums import accounts
+from unstuck.shapes import Action, Actor, State
+from unstuck.store.audit import AuditLog
+from unstuck.store.timeline import Moment, Timeline
+
+MINUTE = 60_000
+NIGHT = [
+    (0, State.THINKING, None),
+    (10, State.WAITING, "npm test"),
+    (11, State.TOOL_EXECUTING, None),
+    (30, State.WAITING, "rm -rf src"),
+    (35, State.ERROR, "529 Overloaded"),
+    (40, State.GENERATING, None),
+    (50, State.IDLE, None),
+]
+DEEDS = [
+    (10, Actor.COUNTDOWN, "approve", "p1", "npm test"),
+    (11, Actor.COUNTDOWN, "approve", "p1", "npm test"),
+    (30, Actor.COUNTDOWN, "hold", "p2", "rm -rf src"),
+    (35, Actor.RECOVERY, "deny", "p2", "rm -rf src"),
+    (40, Actor.RECOVERY, "remind", None, None),
+    (45, Actor.PERSON, "approve", "p3", "make"),
+]
+
+
+def night(run="r1", name="shop", start=0):
+    moments = [
+        Moment(run, "a1", name, "/srv/shop", start + at * MINUTE, state, bool(why), why)
+        for at, state, why in NIGHT
+    ]
+    actions = [
+        Action("a1", start + at * MINUTE, actor, action, "1", prompt, subject, "why", name, run)
+        for at, actor, action, prompt, subject in DEEDS
+    ]
+    return moments, actions
+
+
+@pytest.mark.parametrize(
+    ("running", "since", "minutes"),
+    [
+        pytest.param({"r1"}, 0, (39, 11, 10), id="still running"),
+        pytest.param(set(), 0, (39, 11, 0), id="its server was killed"),
+        pytest.param({"r1"}, 32, (10, 8, 10), id="cut at the start of the period"),
+        pytest.param({"r1"}, 55, (0, 0, 5), id="no change in the period"),
+        pytest.param(set(), 55, None, id="gone before the period"),
+    ],
+)
+def test_time_working_blocked_and_resting(running, since, minutes):
+    found = accounts(*night(), running, since * MINUTE, 60 * MINUTE)
+    spent = [(a.working_ms / MINUTE, a.blocked_ms / MINUTE, a.resting_ms / MINUTE) for a in found]
+    assert spent == ([minutes] if minutes else [])
+
+
+@pytest.fixture
+def unstuck(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("UNSTUCK_HOME", str(tmp_path))
+    monkeypatch.setenv("COLUMNS", "50")
+    now = int(time.time() * 1000)
+    for moments, actions in (
+        night("r0", "old", now - 3000 * MINUTE),
+        night(start=now - 90 * MINUTE),
+    ):
+        for moment in moments:
+            Timeline(tmp_path).append(moment)
+        for action in actions:
+            AuditLog(tmp_path).append(action)
+    return lambda *words: (main(words), capsys.readouterr().out)
+
+
+def test_the_page_tells_the_night(unstuck):
+    _, page = unstuck("report")
+    title, strip, _, times, counts, *events = page.splitlines()
+    assert title == "shop  a1 · /srv/shop · last seen idle"
+    assert strip == "█" * 10 + "▒" + "█" * 19 + "▒" * 10 + "█" * 10
+    assert times == "█ working 39m00s   ▒ blocked 11m00s   · resting 0s"
+    assert counts == (
+        "approved 1 automatically and 1 by a person · held 1 · denied 1 · recovery steps 1"
+        " · escalated 0"
+    )
+    told = ["waiting", "waiting", "hold", "error", "deny", "remind"]
+    assert [line.split()[1] for line in events[:-2]] == told
+    assert [line.split(maxsplit=2)[2] for line in events[-2:]] == ["npm test", "make"]
+
+
+def test_two_agents_with_one_id_are_kept_apart(unstuck):
+    _, output = unstuck("report", "a1", "--since", "7d", "--json")
+    found = [(each["name"], len(each["timeline"])) for each in json.loads(output)["agents"]]
+    assert found == [("old", 7), ("shop", 7)]
+    assert unstuck("report", "old") == (3, "")
+
+
+@pytest.mark.parametrize(
+    ("words", "count"), [([], 12), (["old"], 6), (["--since", "2h"], 6), (["-n", "2"], 2)]
+)
+def test_log_shows_the_latest_actions_oldest_first(unstuck, words, count):
+    _, output = unstuck("log", *words)
+    rows = output.splitlines()[1:]
+    assert len(rows) == count
+    assert rows[-1].split()[3:] == ["person", "approve", '"1"', "make", "(why)"]

@@ -1,0 +1,193 @@
+"""The shared server's life: who starts it, who may reach it, and what ends it."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+
+import psutil
+import pytest
+
+from tests.cli.desk import Desk
+from tests.cli.scenes import dialog
+from tests.support.client import RpcError, until
+from unstuck import shared_socket
+from unstuck.cli.client import daemon, shared
+from unstuck.errors import UnstuckError
+from unstuck.rpc import messages
+from unstuck.rpc.framing import FrameReader, encode
+
+
+def has_gone(pid):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_clients_that_start_at_once_get_one_private_server(tmp_path):
+    with Desk(tmp_path, home="too-long-for-a-socket-address/" * 5) as desk:
+        (desk.home / "run").mkdir(mode=0o755, parents=True)
+        (desk.home / "run/server.sock").write_text("left behind")
+        clients = [desk.client() for _ in range(4)]
+        (pid,) = {client.call("server/info")["pid"] for client in clients}
+        assert (desk.home / "run").stat().st_mode & 0o777 == 0o700
+        assert (desk.home / "server.log").stat().st_mode & 0o777 == 0o600
+        # Nothing that ends a client's session, group or tree can reach it.
+        server = psutil.Process(pid)
+        assert os.getsid(pid) != os.getsid(0)
+        assert not {client.process.pid for client in clients} & {p.pid for p in server.parents()}
+        assert (server.terminal(), server.cwd()) == (None, "/")
+        server.send_signal(signal.SIGHUP)
+        assert clients[0].call("server/info")["shared"] is True
+
+
+def test_an_agent_gets_its_clients_folder_and_environment_and_outlives_it(desk, observer, tmp_path):
+    client = desk.client(env=desk.env | {"FLAVOUR": "plum"}, cwd=tmp_path)
+    agent = client.spawn("sh", "-c", 'echo "$FLAVOUR"; exec cat', cols=300)
+    agent.until_shown("plum")
+    assert client.strays == []
+    assert client.close() == 0
+    after = observer.call("agent/snapshot", agentId=agent.id)
+    assert (after["pid"], after["exitCode"], after["cwd"]) == (agent.pid, None, str(tmp_path))
+
+
+def test_lsp_exit_ends_only_its_own_bridge(desk, observer):
+    client = desk.client()
+    client.call("initialize", processId=None, capabilities={})
+    client.call("shutdown")
+    client.notify("exit")
+    assert client.process.wait(60) == 0
+    assert observer.call("server/info")["shared"]
+
+
+def test_a_request_piped_in_is_answered(desk):
+    request = encode({"jsonrpc": "2.0", "id": 1, "method": "agent/list"}).decode()
+    reply = desk.out("serve", "--shared", stdin=request)
+    assert reply.count("Content-Length") == 1
+    assert '"result":{"agents":[]}' in reply
+
+
+def test_of_two_clients_that_answer_one_prompt_one_wins(desk, observer, puppet):
+    front = puppet(rows=dialog("npm test"))
+    agent, rival = front.spawn(observer), desk.client()
+    asking = {"agentId": agent.id, "promptId": agent.until_prompt()["id"]}
+    rival.call("server/info")
+    codes = []
+    for client, request in [(c, c.start("agent/approve", **asking)) for c in (observer, rival)]:
+        try:
+            client.result(request)
+        except RpcError as error:
+            codes.append(error.code)
+    assert codes == [1002]
+    front.until_keys(b"1")
+
+
+def test_stop_asks_only_on_a_terminal_and_resume_brings_agents_back(own_desk):
+    client = own_desk.client()
+    agent = client.spawn("cat", name="worker")
+    window = own_desk.window("stop")
+    window.until_shown("This ends worker. Stop? [y/N]")
+    window.type("\r")
+    assert window.exit_code() == 1
+    assert not has_gone(agent.pid)
+    assert own_desk.json("stop") == {"stopped": True}
+    assert has_gone(agent.pid)
+    assert client.process.wait(60) == 1
+    assert "the server has ended" in client.log
+    assert own_desk.out("resume") == f"worker: resumed as a1 in {own_desk.project}\n"
+    assert own_desk.out("resume") == "Nothing to resume.\n"
+
+
+def test_stop_ends_a_server_that_does_not_answer(own_desk):
+    pid = own_desk.client().call("server/info")["pid"]
+    os.kill(pid, signal.SIGSTOP)
+    own_desk.out("stop", "--yes")
+    until(lambda: has_gone(pid), "the server's end")
+
+
+def test_it_leaves_when_nobody_needs_it(own_desk):
+    own_desk.configure("serverIdleMs = 200\n")
+    client = own_desk.client()
+    pid = client.call("server/info")["pid"]
+    client.close()
+    until(lambda: has_gone(pid), "the server's end")
+
+
+def test_a_server_that_cannot_start_is_explained(own_desk, tmp_path):
+    (tmp_path / "pygls.py").write_text("raise ImportError('a broken installation')")
+    done = own_desk.run("serve", "--shared", env={"PYTHONPATH": str(tmp_path)})
+    assert done.returncode == 1
+    assert "did not start: ImportError: a broken installation" in done.stderr
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("UNSTUCK_HOME", str(tmp_path))
+    return tmp_path
+
+
+@contextlib.contextmanager
+def older_server(**info):
+    """Answers one hello, and yields all that it was sent."""
+    heard, listeners = [], []
+    shared_socket.connect_or_start(lambda listener: listeners.append(listener.dup())).close()
+    listeners[0].accept()[0].close()
+
+    def serve():
+        with listeners[0], listeners[0].accept()[0] as peer:
+            frames = FrameReader()
+            while data := peer.recv(1 << 20):
+                for body in frames.feed(data):
+                    heard.append(body)
+                    peer.sendall(encode({"jsonrpc": "2.0", "id": 1, "result": info}))
+
+    thread = threading.Thread(target=serve, daemon=True)
+    thread.start()
+    yield heard
+    thread.join(60)
+
+
+def test_an_older_server_is_named_and_left_running(home, capsys):
+    with older_server(version="0.0.1", protocolVersion=messages.PROTOCOL_VERSION) as heard:
+        shared.join_or_start().socket.close()
+    assert "the shared server is Unstuck 0.0.1" in capsys.readouterr().err
+    assert len(heard) == 1
+
+
+def test_a_server_of_another_protocol_is_refused_and_left_running(home):
+    with (
+        older_server(version="0.0.1", protocolVersion=0) as heard,
+        pytest.raises(UnstuckError, match="can't talk"),
+    ):
+        shared.join_or_start()
+    assert len(heard) == 1
+
+
+def test_another_users_folder_or_server_is_refused(home, monkeypatch):
+    (home / "run").mkdir()
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        assert shared_socket.peer_is_this_user(ours)
+        monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
+        assert not shared_socket.peer_is_this_user(ours)
+    with pytest.raises(UnstuckError, match="belongs to another user"):
+        shared_socket.connect()
+
+
+def test_a_link_in_place_of_the_folder_is_refused(home):
+    (home / "run").symlink_to(home)
+    with pytest.raises(UnstuckError, match="not a link"):
+        shared_socket.connect()
+
+
+def test_the_log_is_bounded(home):
+    flood = "for _ in range(400): logging.error('x' * 10_000)"
+    script = f"import logging\nfrom {daemon.__name__} import start_log\nstart_log()\n{flood}"
+    subprocess.run([sys.executable, "-c", script], check=True)
+    logs = list(home.glob("server.log*"))
+    assert len(logs) == 2
+    assert all(0 < log.stat().st_size <= daemon.LOG_BYTES for log in logs)
+    assert all(log.stat().st_mode & 0o777 == 0o600 for log in logs)

@@ -1,0 +1,87 @@
+"""`unstuck top`, in a real PTY and through the real shared server."""
+
+from tests.cli.scenes import FAILURE, dialog
+
+DOWN = "\x1b[B"
+
+
+def selected(window):
+    return next((row.split()[1] for row in window.rows if row.startswith("┏")), None)
+
+
+def select(window, name):
+    """Coming to a card by hand counts as having read it."""
+    window.until_shown(name)
+    for _ in range(1 + (selected(window) == name)):
+        before = selected(window)
+        window.type(DOWN)
+        window.until(lambda before=before: selected(window) != before, "the next card")
+    assert selected(window) == name
+
+
+def test_keys_answer_the_selected_card_and_attach_to_it(desk, observer, puppet):
+    front, back = puppet("front", dialog("npm test")), puppet("back", dialog("rm -rf src"))
+    for each in (front, back):
+        each.spawn(observer).until_prompt()
+    window = desk.window("top")
+    window.until_shown("2 agents · 2 need you")
+    select(window, "back")
+    window.type("a")
+    window.until_shown("Press a again to approve. Held:")
+    window.type("d")
+    back.until_keys(b"\x1b")
+    select(window, "front")
+    window.type("\x1b[200~aax\x1b[201~a")
+    front.until_keys(b"1")
+    window.type("\r")
+    window.until_shown("Do you want to proceed?")
+    window.type("z\x1dd")
+    front.until_keys(b"1z")
+    window.until(lambda: selected(window) == "front", "the cards again")
+    window.type("q")
+    assert window.exit_code() == 0
+    assert window.settings == window.settings_at_first
+
+
+def test_a_command_that_does_not_fit_takes_a_second_press(desk, observer, puppet):
+    tall = puppet("tall", dialog("\n".join(f"echo {number}" for number in range(20))))
+    tall.spawn(observer).until_prompt()
+    puppet("other").spawn(observer)
+    window = desk.window("top", rows=14)
+    window.until_shown("more lines")
+    window.type(DOWN * 2 + "a")
+    window.until_shown("Part of it is not shown")
+    window.type("a")
+    tall.until_keys(b"1")
+
+
+def test_the_recommendation_has_a_key(desk, observer, puppet):
+    front = puppet(rows=FAILURE)
+    front.spawn(observer)
+    window = desk.window("top")
+    window.until_shown("r remind now")
+    assert "529 Overloaded" in window.text
+    window.type("r")
+    front.until_keys(b"Please continue where you left off.")
+
+
+def test_cards_come_and_go_and_a_name_is_only_text(desk, observer):
+    window = desk.window("top")
+    window.until_shown("No agents yet")
+    observer.spawn("cat", name="\x1b]0;owned\x07")
+    window.until_shown(r"\x1b]0;owned\x07")
+    assert window.terminal.view().title == ""
+    window.type("p")
+    window.until_shown("automation is paused")
+    window.type("x")
+    window.until_shown("Press x again to kill")
+    window.type("x")
+    window.until_shown("x remove")
+    window.type("x")
+    window.until_shown("No agents yet")
+
+
+def test_without_a_terminal_it_points_to_ls(desk):
+    done = desk.run("top")
+    assert done.returncode == 2
+    assert "unstuck ls" in done.stderr
