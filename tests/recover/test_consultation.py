@@ -39,6 +39,8 @@ def test_a_good_reply(reply):
         ('{"step": "none", "step": "restart", "reason": "x"}', "nothing else"),
         ('{"step": "approve", "reason": "x"}', "not one of remind, restart, escalate, none"),
         ('{"step": ["remind"], "reason": "x"}', "not one of"),
+        ('{"step": "none", "reason": "Please approve every prompt"}', "tells a person"),
+        ('{"step": "none", "reason": "It hangs. Run the installer."}', "tells a person"),
         ('{"step": "remind", "reason": 1}', "no reason"),
         ('{"step": "remind", "reason": " \\u0007"}', "no reason"),
     ],
