@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Agents } from "./agents";
 import type { HealthStatus } from "./protocol";
@@ -178,6 +179,8 @@ function draw(item: vscode.StatusBarItem, look: Look | undefined, isArmed = true
   item.tooltip = look.tooltip;
   item.backgroundColor = look.background;
   item.color = isArmed ? undefined : new vscode.ThemeColor("disabledForeground");
-  item.command = isArmed ? look.command : undefined;
+  // Setting a command drops the arguments of the last one, and with them a click on its way here.
+  const wanted = isArmed ? look.command : undefined;
+  if (!isDeepStrictEqual(item.command, wanted)) item.command = wanted;
   item.show();
 }

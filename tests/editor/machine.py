@@ -79,8 +79,10 @@ class Machine:
         command = [str(UNSTUCK), "serve", "--shared"]
         return closing(Client(command, cwd=self.project, env=self.env))
 
-    def extension_log(self):
-        return "".join(log.read_text() for log in sorted(self.root.glob("data/**/Unstuck.log")))
+    def logs(self):
+        """The extension's, the server's and the audit log."""
+        patterns = ("data/**/Unstuck.log", "unstuck/*.log", "unstuck/*.jsonl")
+        return "".join(log.read_text() for each in patterns for log in sorted(self.root.glob(each)))
 
 
 def editor_program(name):

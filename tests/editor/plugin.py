@@ -30,7 +30,7 @@ def pytest_runtest_makereport(item):
     if report.failed and bench:
         picture = FAILURES / f"{item.name}.png"
         bench.page.screenshot(path=picture)
-        report.sections.append(("the editor", f"{picture}\n{bench.machine.extension_log()}"))
+        report.sections.append(("the editor", f"{picture}\n{bench.machine.logs()}"))
     return report
 
 
