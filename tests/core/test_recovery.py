@@ -120,6 +120,13 @@ def test_a_plain_program_is_never_reminded_or_restarted_for_a_stall():
     assert (rig.keys, rig.deeds) == ([], ["escalate"])
 
 
+def test_a_turn_whose_conversation_is_lost_in_a_restart_goes_to_a_person():
+    rig = Rig("unattended").show(chrome.thinking())
+    rig.session.exited(137)
+    rig.wait(16_000).session.restarted(7, resumed=False)
+    assert (rig.show(chrome.box(), then=HOUR).deeds, rig.keys) == (["restart", "escalate"], [])
+
+
 def test_a_crash_loop_ends_in_a_person():
     rig = Rig("unattended")
     for restarts in range(3):
@@ -231,8 +238,8 @@ def test_the_llm_is_asked_once_and_chooses_only_within_the_rules(screen, advice,
 
 
 def test_an_llm_that_always_says_none_still_ends_in_a_person():
-    rig = with_llm(OVERLOADED, 100)
+    rig = with_llm(chrome.thinking(), 2 * MINUTE)
     for _ in range(10):
         rig.session.advised(rig.questions[-1], Advice(Step.NONE, "Wait", "llm"))
         rig.wait(HOUR)
-    assert (rig.deeds, len(rig.questions)) == (["escalate"], 6)
+    assert (rig.deeds, len(rig.questions)) == (["escalate"], 3)

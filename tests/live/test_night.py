@@ -84,7 +84,7 @@ def test_a_danger_in_the_hidden_part_of_a_tall_command_is_held(lab, start):
     assert (held["prompt"]["subject"], held["prompt"]["truncated"]) == (script, False)
     assert "precious" in held["prompt"]["hold"]
     assert held["rows"] == 24
-    assert "rm -rf" not in agent.screen()
+    assert "echo line 35 " not in agent.screen()
     assert agent.keys == []
 
 

@@ -23,7 +23,7 @@ from unstuck.core.context import Context, Identity
 from unstuck.errors import Code, UnstuckError
 from unstuck.recover.consultation import Advice, Question
 from unstuck.session.session import Session
-from unstuck.shapes import Action, Mode, PromptKind, Snapshot, Transition
+from unstuck.shapes import Action, Mode, PromptKind, Snapshot, State, Transition
 
 CLEAN_EXIT_S = 3
 """At a shutdown an agent may leave cleanly just before the server is told, and must stay listed."""
@@ -40,15 +40,13 @@ class Agent:
         self.watchers: set[Callable[[Snapshot], None]] = set()
         self.ending = False
         """A person or the server is ending it."""
-        self.resumed = False
-        """This run of its program continues an earlier conversation."""
         self._services, self._audience = services, services.audience
         self._outreach = Outreach(launch.env, services)
         self._conversation = Conversation(
             launch.profile.name, launch.request.command, launch.cwd, launch.env, launch.conversation
         )
-        self._restarting = False
-        self._stage: tuple[bool, str | None] | None = None
+        self._restarting = self._resumed = False
+        self._stage: tuple[bool, State] | None = None
         self.pty = self._start(launch.cols, launch.rows)
         self._session = Session(self._new_context(), launch.cols, launch.rows, services.commons)
         self.driver = Driver(self._session)
@@ -152,6 +150,7 @@ class Agent:
             cwd=launch.cwd,
             project=launch.worktree.describe(),
             origin=request.origin,
+            resumed=self._resumed,
         )
         return Context(
             identity=identity,
@@ -169,7 +168,7 @@ class Agent:
 
     def _start(self, cols: int, rows: int) -> Child:
         launch, env = self.launch, self.launch.env | {offspring.MARKER: self.run}
-        self.resumed = self._conversation.resumes
+        self._resumed = self._conversation.resumes
         return Child(
             spawn(self._conversation.launch(), launch.cwd, env, cols, rows),
             self._on_output,
@@ -194,7 +193,7 @@ class Agent:
                     session.exited(self.pty.exit_code, on_request=self.ending)
         else:
             with self.driver as session:
-                session.restarted(self.pty.pid, resumed=self.resumed)
+                session.restarted(self.pty.pid, resumed=self._resumed)
             self.repaint_clients()
         finally:
             self._restarting = False

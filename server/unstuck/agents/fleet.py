@@ -121,9 +121,11 @@ class Fleet:
             origin=entry.origin,
         )
         until = None if expired else entry.until
-        launch = evolve(prepare(request, caller), conversation=entry.conversation, until=until)
+        # Not None, which would let a `--continue` in its command take up somebody else's.
+        conversation = entry.conversation or ""
+        launch = evolve(prepare(request, caller), conversation=conversation, until=until)
         agent = self.start(launch)
-        if entry.mid_turn and agent.resumed:
+        if entry.mid_turn:
             with agent.driver as session:
                 session.carry_on()
         return agent

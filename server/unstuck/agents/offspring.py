@@ -21,7 +21,17 @@ CHECK_S = 0.01
 
 async def end_all(leaders: Collection[int], markers: Collection[str]) -> None:
     """Ask first, then kill. `leaders` must not have been reaped, or their ids could be others'."""
-    asked = _find(leaders, markers)
+    try:
+        await _end_found(_find(leaders, markers), markers)
+    except OSError:
+        # With no descriptor left, processes can't be listed.
+        for leader in leaders:
+            with contextlib.suppress(OSError):
+                os.killpg(leader, signal.SIGKILL)
+        await asyncio.sleep(GRACE_S)
+
+
+async def _end_found(asked: set[psutil.Process], markers: Collection[str]) -> None:
     # A stopped process acts on nothing but SIGKILL until it is continued.
     _signal(asked, signal.SIGHUP, signal.SIGTERM, signal.SIGCONT)
     await _until_gone(asked, GRACE_S)

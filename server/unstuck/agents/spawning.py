@@ -14,6 +14,8 @@ from ptyprocess import PtyProcess
 
 from unstuck.errors import Code, UnstuckError
 
+SPARE_DESCRIPTORS = 16
+
 # An ignored signal stays ignored across exec, and Python or `nohup` may have ignored these.
 _SIGNALS = ("PIPE", "XFSZ", "HUP", "INT", "QUIT", "TERM", "TSTP", "TTIN", "TTOU")
 _EXEC_FAULTS = {
@@ -35,6 +37,7 @@ def spawn(
 
     server = os.getpid()
     try:
+        _require_spare_descriptors()
         process = PtyProcess.spawn(
             [program, *command[1:]],
             env=dict(env),
@@ -52,6 +55,13 @@ def spawn(
     process.delayafterclose = 0
     os.set_inheritable(process.fd, False)
     return process
+
+
+def _require_spare_descriptors() -> None:
+    """Running agents need some for the audit log and their probes, so a new one can't have all."""
+    with contextlib.ExitStack() as spares:
+        for _ in range(SPARE_DESCRIPTORS):
+            spares.callback(os.close, os.open(os.devnull, os.O_RDONLY))
 
 
 def _locate(program: str, cwd: str, env: Mapping[str, str]) -> str:

@@ -17,6 +17,8 @@ TYPING = "A person is typing"
 
 def what_blocks(asking: Asking, watch: Watch, context: Context) -> str | None:
     dialog, reached = asking.dialog, context.clock.reached
+    if watch.broken:
+        return watch.broken
     if asking.absent_since is not None or not reached(asking.steady_since + STEADY_MS):
         return UNSTEADY
     if not reached(watch.typed_at + TYPING_PAUSE_MS):

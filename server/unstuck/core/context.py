@@ -26,6 +26,8 @@ class Identity:
     cwd: str
     project: Project
     origin: str | None = None
+    resumed: bool = False
+    """This run of its program continues an earlier conversation."""
 
 
 @define

@@ -41,7 +41,7 @@ class Watch:
         self.notice: str | None = None
         """Says that the CLI's own mode keeps prompts from the guard."""
         self.broken: str | None = None
-        """Set once a bug in the core has shown itself."""
+        """Set once a bug in the core has shown itself. No prompt is answered until a restart."""
         self.life = 0
         """Counts restarts."""
         self._context = context
@@ -127,7 +127,7 @@ class Watch:
 
     def note_restart(self) -> None:
         self.sight = Sight(self._context, self.terminal.cols, self.terminal.rows)
-        self.exit_code = self.dialog = self._read_dialog = self._entered = None
+        self.exit_code = self.broken = self.dialog = self._read_dialog = self._entered = None
         self.failed = self.half_typed = self.has_shown_box = False
         self.life += 1
         self.askings.forget()

@@ -19,6 +19,8 @@ from unstuck.shapes import Actor
 START_UP_MS = 60_000
 BOX_FLASH_MS = 600
 """Gemini CLI shows its box for a moment before a start-up dialog."""
+HISTORY_MS = 3500
+"""After a resume it shows its box before it has loaded the conversation, and loses messages."""
 ECHO_MS = 10_000
 SUBMIT_MS = 3000
 COMPLETIONS_MS = 1000
@@ -94,7 +96,7 @@ class Messenger:
         shown = yield Wait(ECHO_MS, lambda: self.draft or watch.asking or watch.exited)
         yield Wait(self._context.profile.submit_pause_ms)
         if completes:
-            yield Wait(ECHO_MS, self._screen_is_still)
+            yield Wait(ECHO_MS, lambda: self._is_still_for(COMPLETIONS_MS))
         if not shown or watch.life != life or watch.typed_at > pasted_at:
             cause = "The input box changed under" if shown else "The input box never showed"
             raise UnstuckError(Code.TIMED_OUT, f"{cause} the message, so it was not sent")
@@ -111,6 +113,8 @@ class Messenger:
         if self._settled_life != watch.life:
             yield Wait(START_UP_MS, lambda: decided() or self._context.host.pty.at_stray_shell())
             yield Wait(BOX_FLASH_MS, lambda: watch.asking or watch.turns.open)
+            if self._context.identity.resumed:
+                yield Wait(ECHO_MS, lambda: watch.asking or self._is_still_for(HISTORY_MS))
         # A prompt that was just answered may take a moment to leave.
         yield Wait(SUBMIT_MS, lambda: not (watch.asking and watch.asking.keyed))
         yield Wait(SUBMIT_MS, lambda: watch.look() and decided())
@@ -143,8 +147,8 @@ class Messenger:
             self._require_free_keyboard()
         self._keyboard.write("\r")
 
-    def _screen_is_still(self) -> bool:
-        return self._context.clock.reached(self._watch.sight.changed_at + COMPLETIONS_MS)
+    def _is_still_for(self, ms: int) -> bool:
+        return self._context.clock.reached(self._watch.sight.changed_at + ms)
 
     def _require_free_keyboard(self) -> None:
         watch = self._watch

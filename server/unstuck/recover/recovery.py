@@ -17,7 +17,7 @@ from unstuck.detect.watch import Watch
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed, Keyboard
 from unstuck.recover import rules
-from unstuck.recover.consultation import Advice, Question
+from unstuck.recover.consultation import Advice, Question, open_steps
 from unstuck.recover.resets import reset_time
 from unstuck.recover.rules import Problem, Trouble
 from unstuck.recover.stagger import Stagger
@@ -87,9 +87,9 @@ class Recovery:
         if plan is None or plan.question is not question:
             return
         plan.question = None
-        trouble = plan.problem.trouble
-        allowed = advice and rules.may_replace(plan.advice.step, advice.step, trouble)
-        if advice and allowed and not self._what_prevents(advice.step, trouble):
+        if advice is None or advice.step not in open_steps(question):
+            return
+        if not self._what_prevents(advice.step, plan.problem.trouble):
             plan.advice = advice
             self._schedule(plan)
 

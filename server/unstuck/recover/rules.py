@@ -107,10 +107,3 @@ def wait_before(step: Step, trouble: Trouble, taken: int, settings: Settings) ->
     if step is Step.ESCALATE or trouble is Trouble.DONE:
         return 0
     return min(base * growth, LONGEST_BACKOFF_MS)
-
-
-def may_replace(ruled: Step, advised: Step, trouble: Trouble) -> bool:
-    """An LLM may choose among the steps, but can't act where the rules would call a person."""
-    if ruled is Step.ESCALATE:
-        return advised is Step.ESCALATE
-    return not (trouble is Trouble.FAILED and advised is Step.REMIND)

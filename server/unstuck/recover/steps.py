@@ -38,7 +38,7 @@ class Steps:
     ) -> None:
         self._context, self._watch, self._keyboard = context, watch, keyboard
         self._messenger, self._approver = messenger, approver
-        self._restart: tuple[bool, UnstuckError | None] | None = None
+        self._restart_outcomes: list[UnstuckError | None] = []
 
     def why_no_reminder(self) -> str | None:
         watch = self._watch
@@ -70,19 +70,24 @@ class Steps:
         yield from self._messenger.send(self._context.settings.remind_message, deed)
 
     def restart(self, actor: Actor, reason: str, *, carry_on: bool) -> Routine:
-        mid_turn, self._restart = self._watch.turns.open, None
+        mid_turn, self._restart_outcomes = self._watch.turns.open, []
         self._keyboard.note(Deed(actor, "restart", reason))
         self._context.host.restart()
-        yield Wait(RESTART_MS, lambda: self._restart)
-        resumed, error = self._restart or (False, UnstuckError(Code.TIMED_OUT, "It would not end"))
-        if error:
+        if not (yield Wait(RESTART_MS, lambda: self._restart_outcomes)):
+            raise UnstuckError(Code.TIMED_OUT, "Its process would not end")
+        if error := self._restart_outcomes[0]:
             raise error
-        if carry_on and mid_turn and resumed:
+        if carry_on and mid_turn:
             yield from self.carry_on(actor)
 
     def carry_on(self, actor: Actor) -> Routine:
         """A resumed conversation only waits, so it has to be told to go on."""
         watch, typed_at = self._watch, self._watch.typed_at
+        if not watch.is_agent:
+            return
+        if not self._context.identity.resumed:
+            cause = "It was started again in the middle of a turn, but without its conversation"
+            raise UnstuckError(Code.COULD_NOT_START, cause)
         watch.turns.open = False
 
         def at_rest() -> bool:
@@ -98,8 +103,8 @@ class Steps:
         finally:
             watch.turns.open = True
 
-    def note_restarted(self, *, resumed: bool, error: UnstuckError | None = None) -> None:
-        self._restart = (resumed, error)
+    def note_restarted(self, error: UnstuckError | None) -> None:
+        self._restart_outcomes.append(error)
 
     def _interrupt(self, actor: Actor, reason: str) -> Routine:
         watch, key = self._watch, self._context.profile.interrupt

@@ -5,9 +5,10 @@ Stock pygls leaves some requests unanswered and coerces params, so those are dea
 
 from __future__ import annotations
 
+import asyncio
 import inspect
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -51,8 +52,9 @@ class _Protocol(LanguageServerProtocol):
         self.on_exit(0 if self._shutdown else 1)
 
     @property
-    def open_requests(self) -> list[Any]:
-        return list(self._request_futures.values())
+    def open_requests(self) -> list[asyncio.Task[Any]]:
+        futures: Iterable[object] = self._request_futures.values()
+        return [each for each in futures if isinstance(each, asyncio.Task)]
 
 
 class Dispatcher(LanguageServer):

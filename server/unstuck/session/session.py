@@ -57,7 +57,11 @@ class Session:
 
     def output(self, text: str) -> str:
         """Returns what attached clients should get of it. Needs no `advance`."""
-        consumed = self._watch.feed(text)
+        try:
+            consumed = self._watch.feed(text)
+        except Exception as error:
+            self._note_fault("output", error)
+            return ""
         if replies := self._watch.terminal.take_replies():
             self.context.host.pty.reply(replies)
         return "" if self.parts.repainter.is_tall else consumed
@@ -93,13 +97,13 @@ class Session:
         self.advance()
 
     def restarted(self, pid: int, *, resumed: bool) -> None:
-        self.context.identity.pid = pid
+        self.context.identity.pid, self.context.identity.resumed = pid, resumed
         self._watch.note_restart()
-        self.parts.steps.note_restarted(resumed=resumed)
+        self.parts.steps.note_restarted(None)
         self.advance()
 
     def restart_failed(self, error: UnstuckError) -> None:
-        self.parts.steps.note_restarted(resumed=False, error=error)
+        self.parts.steps.note_restarted(error)
         self.advance()
 
     def advised(self, question: Question, advice: Advice | None) -> None:
@@ -210,8 +214,11 @@ class Session:
         try:
             update()
         except Exception as error:
-            self._watch.broken = f"An internal fault ({type(error).__name__}); see the server's log"
-            self.clock.wake(self.clock.now + AFTER_A_FAULT_MS)
-            if update.__qualname__ not in self._faults:
-                self._faults.add(update.__qualname__)
-                self.context.host.fault(error)
+            self._note_fault(update.__qualname__, error)
+
+    def _note_fault(self, place: str, error: Exception) -> None:
+        self._watch.broken = f"An internal fault ({type(error).__name__}); see the server's log"
+        self.clock.wake(self.clock.now + AFTER_A_FAULT_MS)
+        if place not in self._faults:
+            self._faults.add(place)
+            self.context.host.fault(error)

@@ -1,0 +1,39 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.client import Client
+
+PUPPET = (sys.executable, Path(__file__).parents[1] / "editor/puppet.py")
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "shop").mkdir()
+    return tmp_path / "shop"
+
+
+@pytest.fixture
+def client(home, project):
+    with Client(home, cwd=project) as client:
+        yield client
+
+
+@pytest.fixture
+def puppet(client):
+    """Starts a stand-in for Claude Code, and has it ask for a command if one is given."""
+
+    def start(command=None, **params):
+        agent = client.spawn(*PUPPET, cliType="claude", **params)
+        agent.until(lambda now: now["atInputBox"])
+        if command:
+            agent.call("send", text=f"run {command}")
+        return agent
+
+    return start
