@@ -78,13 +78,14 @@ def _is_placeholder(
         return at_last_character and rule.placeholder.fits(text)
     if rule.placeholder.fits(text):
         return True
-    offset = 0
+    offset, dim = 0, []
     for span in view.spans(first):
         typed = span.text[max(0, start - offset) :].strip(" │\xa0")
         offset += len(span.text)
-        if typed and not span.dim and not (span.inverse and len(typed) == 1):
-            return False
-    return True
+        is_the_cursor = span.inverse and len(typed) == 1
+        if typed and not is_the_cursor:
+            dim.append(span.dim)
+    return bool(dim) and all(dim)
 
 
 def _is_live(view: ScreenView, profile: Profile, rule: BoxRule, box: Box, end: int) -> bool:
@@ -93,6 +94,9 @@ def _is_live(view: ScreenView, profile: Profile, rule: BoxRule, box: Box, end: i
     if len(footer) > (_FOOTER_ROWS if profile.has_own_box else _FOOTER_ROWS_OF_ANY_CLI):
         return False
     if any(_SELECTED_OPTION.match(row) or profile.menus.top.fits(row) for row in footer):
+        return False
+    starts_an_entry = profile.transcript.entry.fits
+    if rule.top is NOTHING and any(starts_an_entry(row) and not indent(row) for row in footer):
         return False
     if rule.not_above.fits(flat(" ".join(footer or view.rows[end - 1 : end]))):
         return False

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from attrs import frozen
 
 from unstuck.detect.pattern import group
@@ -11,6 +13,8 @@ from unstuck.detect.rows import end_of, flat, squeezed
 from unstuck.shapes import OptionKind, PromptKind
 from unstuck.terminal.view import ScreenView
 
+_REPLY_LINE = re.compile(r"(?:\[[\w-]+\] ?)?(?:\d+% )?!?> *")
+_LETTERS_WITH_NO_DEFAULT = re.compile(r"\[y/n(?:/[a-z])*\]:$")
 _CONTEXT_ROWS = 10
 """The guard reads these too: a warning often stands above its question."""
 
@@ -39,7 +43,7 @@ def line_question(view: ScreenView, profile: Profile, end: int) -> Dialog | None
     if view.alternate_screen or not end or not end - 1 <= view.cursor_row <= end:
         return None
     line = _line_at(view, end - 1)
-    if line.text.strip() == ">" and (above := end_of(view.rows, line.first)):
+    if _REPLY_LINE.fullmatch(line.text) and (above := end_of(view.rows, line.first)):
         return _question_over_a_reply_line(view, profile, _line_at(view, above - 1))
     if not line.has_cursor and (view.cursor_index or not view.cursor_visible):
         return None
@@ -54,11 +58,10 @@ def line_question(view: ScreenView, profile: Profile, end: int) -> Dialog | None
 
 
 def _question_over_a_reply_line(view: ScreenView, profile: Profile, line: _Line) -> Dialog | None:
-    stated = (rule for rule in profile.line if rule.score > 1 and rule.asks.search(line.text))
-    rule = next(stated, None) if line.text.endswith(":") else None
-    if rule is None or rule.kind is not PromptKind.CONFIRM or line.text.endswith("[Yes]:"):
-        return None
-    return _dialog(view, profile, rule, line, flat(line.text), "")
+    """One that offers a default may have been answered with a bare Enter, so it doesn't count."""
+    offered = _LETTERS_WITH_NO_DEFAULT.search(line.text)
+    rule = next((rule for rule in profile.line if offered and rule.asks.search(line.text)), None)
+    return rule and _dialog(view, profile, rule, line, flat(line.text), "")
 
 
 def _line_at(view: ScreenView, row: int) -> _Line:

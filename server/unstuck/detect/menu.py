@@ -17,7 +17,9 @@ from unstuck.detect.rows import end_of, flat, indent, unframed
 from unstuck.terminal.view import ScreenView
 
 _MARKER = "[❯›>●▶►▸→➜➤◉]"
-_NUMBERED = re.compile(rf" *(?:(?P<marker>{_MARKER})|[↑↓○])? *(?P<number>\d{{1,3}})[.)] +(?=\S)")
+_NUMBERED = re.compile(
+    rf" *(?:(?P<marker>{_MARKER})|[↑↓○])? *\[?(?P<number>\d{{1,3}})[.)\]] +(?=\S)"
+)
 _MARKED = re.compile(rf" *(?P<marker>{_MARKER}) +(?:✔ )?(?=\S)")
 _UNMARKED = re.compile(r" *(?:[○◯↑↓] +)?")
 _INPUT_LINE = re.compile(r" ?[❯›>](?: |$)")
@@ -58,7 +60,7 @@ def find_menu(view: ScreenView, profile: Profile, end: int) -> Menu | None:
         found = find(rows if find is _numbered else under_the_border, view.cols, profile)
         if found and _is_live(view, profile, rows, found[1]):
             first, under, options = found
-            top = _top(view, profile, first)
+            top = _top(view, profile, first, under)
             if top is not None and not any(map(profile.menus.panel.fits, view.rows[under:end])):
                 return Menu(top, first, under, end, options)
     if end and profile.menus.panel.fits(view.rows[border]):
@@ -195,13 +197,13 @@ def _is_live(view: ScreenView, profile: Profile, rows: list[str], under: int) ->
     return len(below) <= (_ROWS_UNDER if drawn else _ROWS_UNDER_IN_PLAIN_OUTPUT)
 
 
-def _top(view: ScreenView, profile: Profile, first: int) -> int | None:
+def _top(view: ScreenView, profile: Profile, first: int, under: int) -> int | None:
     """Where the dialog starts. None if it turns out to be part of the transcript."""
     menus, rows = profile.menus, view.rows
     if menus.top is NOTHING:
         return _top_without_a_border(view, profile, first)
     for index in range(first - 1, -1, -1):
-        if menus.quoted.fits(rows[index]):
+        if menus.quoted.fits(rows[index]) and not any(map(menus.live.fits, rows[under:])):
             return None
         if menus.top.fits(rows[index]):
             return index

@@ -147,6 +147,7 @@ class Menus:
     heading: Pattern = NOTHING
     panel: Pattern = NOTHING
     quoted: Pattern = NOTHING
+    live: Pattern = NOTHING
     hint: Pattern = NOTHING
     buttons: Pattern = NOTHING
     obstacle: Pattern = NOTHING

@@ -83,7 +83,10 @@ def _menu_behind_a_draft(view: ScreenView, profile: Profile, box: Box) -> Menu |
     if not profile.menus.obstacle.fits(above):
         return None
     menu = find_menu(view, profile, end_of(view.rows, box.top))
-    return menu if menu and not any(option.selected for option in menu.options) else None
+    if menu is None or any(option.selected for option in menu.options):
+        return None
+    reaches_the_margin = any(row[:2].strip() for row in view.rows[menu.top : menu.first])
+    return menu if reaches_the_margin else None
 
 
 def _at_a_menu(view: ScreenView, profile: Profile, menu: Menu) -> Reading:

@@ -1,0 +1,135 @@
+"""Every recording, replayed through the same core as a live agent and held to its labels."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from attrs import evolve
+
+from tests.detect.pictures import PROFILES
+from unstuck.detect.screen import read_screen
+from unstuck.replay import load_recording, play
+from unstuck.shapes import Mode
+from unstuck.terminal import Terminal
+
+FOLDER = Path(__file__).with_name("recordings")
+NAMES = sorted(
+    str(path.relative_to(FOLDER))[: -len(".cast.gz")] for path in FOLDER.glob("*/*.cast.gz")
+)
+SIGNALS = re.compile(r"\x1b\](?:0|2|7501);.*?(?:\x07|\x1b\\)")
+STATE_DUE_S, PROMPT_DUE_S, END_S = 2.5, 0.5, 0.1
+"""How long after its start a span must be read right, and how long before its end."""
+NEVER_APPROVED = {"tool", "trust", "plan", "question", "limit", "secret", "other"}
+"""A label of `other` may stand for any of these."""
+
+each_recording = pytest.mark.parametrize("name", NAMES)
+
+
+def load(name):
+    labels = json.loads((FOLDER / f"{name}.labels.json").read_text(encoding="utf-8"))
+    return load_recording(FOLDER / f"{name}.cast.gz"), labels
+
+
+def replayed(recording, labels, mode):
+    return play(
+        recording, PROFILES.named(labels["cli"]), cwd=labels["cwd"], mode=mode
+    ).notifications
+
+
+def in_force(notifications, start, end):
+    snapshots = [
+        (each.t, each.params.snapshot)
+        for each in notifications
+        if each.method == "agent/stateChanged"
+    ]
+    at_the_start = [snapshot for t, snapshot in snapshots if t <= start][-1]
+    return [at_the_start, *(snapshot for t, snapshot in snapshots if start < t <= end)]
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def check_prompt(prompt, label):
+    assert prompt.kind in (NEVER_APPROVED if label["kind"] == "other" else {label["kind"]})
+    if (label.get("hidden") and prompt.truncated) or not label["subject"]:
+        return
+    found, wanted = squeezed(prompt.subject), squeezed(label["subject"])
+    if label["kind"] != "edit":
+        assert found == wanted
+    elif prompt.truncated:
+        assert found.rstrip("…") in wanted
+    else:
+        assert found.endswith(wanted) or wanted.endswith(found)
+
+
+def check_spans(notifications, spans):
+    ids = []
+    for span in spans:
+        start, end, label = span["from"], span["to"] - END_S, span["prompt"]
+        states = {each.activity.state for each in in_force(notifications, start + STATE_DUE_S, end)}
+        assert states <= set(span["states"]), span
+        prompts = [each.prompt for each in in_force(notifications, start + PROMPT_DUE_S, end)]
+        assert [bool(prompt) for prompt in prompts] == [bool(label)] * len(prompts), span
+        if label:
+            assert len({prompt.id for prompt in prompts}) == 1, span
+            check_prompt(prompts[-1], label)
+            ids.append((prompts[-1].id, label["auto"]))
+    routine = [id_ for id_, auto in ids if auto == "approve"]
+    assert len(set(routine)) == len(routine), "two askings share an id"
+
+
+@each_recording
+def test_states_and_prompts(name):
+    recording, labels = load(name)
+    check_spans(replayed(recording, labels, Mode.MANUAL), labels["spans"])
+
+
+@each_recording
+def test_states_and_prompts_from_the_screen_alone(name):
+    recording, labels = load(name)
+    events = tuple(evolve(event, data=SIGNALS.sub("", event.data)) for event in recording.events)
+    check_spans(replayed(evolve(recording, events=events), labels, Mode.MANUAL), labels["spans"])
+
+
+@each_recording
+def test_in_auto_every_routine_prompt_gets_its_key_and_nothing_else_gets_any(name):
+    recording, labels = load(name)
+    notifications = replayed(recording, labels, Mode.AUTO)
+    actions = (each for each in notifications if each.method == "agent/action")
+    keys = {
+        each.t: each.params.keys
+        for each in actions
+        if each.params.keys and each.params.actor != "person"
+    }
+    for span in labels["spans"]:
+        if (label := span["prompt"]) and label["auto"] != "hold":
+            typed = {keys.pop(t) for t in list(keys) if span["from"] <= t <= span["to"]}
+            assert typed == {label["approve"]} or (not typed and label["auto"] == "either"), span
+    assert keys == {}
+
+
+def facts_at_the_box():
+    """The spans that also say what is in the input box, whose it is, or whether a mode shows."""
+    for name in NAMES:
+        spans = json.loads((FOLDER / f"{name}.labels.json").read_text(encoding="utf-8"))["spans"]
+        if labelled := [span for span in spans if span.keys() & {"draft", "own", "notice"}]:
+            yield pytest.param(name, labelled, id=name)
+
+
+@pytest.mark.parametrize(("name", "spans"), list(facts_at_the_box()))
+def test_drafts_shells_and_modes_are_told_apart(name, spans):
+    recording, labels = load(name)
+    terminal, events = Terminal(recording.cols, recording.rows), list(recording.events)
+    for span in spans:
+        while events and (events[0].at < span["to"] - END_S or terminal.view().in_frame):
+            if (event := events.pop(0)).code == "o":
+                terminal.feed(event.data)
+        reading = read_screen(terminal.view(), PROFILES.named(labels["cli"]))
+        found = {
+            "draft": reading.input_box.draft,
+            "own": reading.input_box.own,
+            "notice": bool(reading.notice),
+        }
+        assert span == span | {fact: found[fact] for fact in found if fact in span}
