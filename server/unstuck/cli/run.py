@@ -11,7 +11,12 @@ from unstuck.cli.attached.follower import Follower
 from unstuck.cli.attached.piped import Piped
 from unstuck.cli.attached.recording import Recording
 from unstuck.cli.attached.seated import Seated
-from unstuck.cli.attached.stay import add_record, exit_code_after, recording_to
+from unstuck.cli.attached.stay import (
+    add_record,
+    exit_code_after,
+    recording_to,
+    say_it_keeps_running,
+)
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import MODES, add_until
 from unstuck.cli.client.connection import Connection, Json
@@ -66,7 +71,11 @@ def _follow(
 ) -> Follower:
     if not is_interactive():
         piped = Piped(connection, connection.call("agent/spawn", spawn), recording)
-        piped.follow()
+        try:
+            piped.follow()
+        except KeyboardInterrupt:
+            say_it_keeps_running(piped.agent)
+            raise
         return piped
     with Console() as console:
         cols, rows = room_for_agent(*terminal_size())

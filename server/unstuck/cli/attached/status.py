@@ -20,7 +20,9 @@ _HEALTH_STYLES = {
 def status_row(agent: Json, keys: RunKeys, note: str, width: int, now: float) -> Line:
     """In a narrow terminal the name goes first, then the hint. The news stays."""
     style = _HEALTH_STYLES.get(agent["health"]["status"], Style.BAR)
-    news = Line(f" {note} ", Style.BAR_YELLOW) if note else _news(agent, now)
+    news = _countdown(agent, now)
+    if note or not news:
+        news += Line(f" {note} ", Style.BAR_YELLOW) if note else _trouble(agent, now)
     row = news + Line(f" {agent['statusLine']} ", style)
     if row.width > width:
         return row.clipped(width)
@@ -40,13 +42,16 @@ def prefix_menu(keys: RunKeys) -> str:
     return " · ".join(f"{label(key)} {what}" for key, what in commands.items() if key != OFF)
 
 
-def _news(agent: Json, now: float) -> Line:
+def _countdown(agent: Json, now: float) -> Line:
+    if agent["approval"]["phase"] != "countdown":
+        return Line()
+    return Line(f" {wording.countdown(agent, now)} · any key cancels ", Style.BAR_GREEN)
+
+
+def _trouble(agent: Json, now: float) -> Line:
     prompt, recommendation = agent["prompt"], agent["recommendation"]
-    soon = wording.countdown(agent, now)
-    if agent["approval"]["phase"] == "countdown":
-        return Line(f" {soon} · any key cancels ", Style.BAR_GREEN)
     if prompt and prompt["hold"]:
-        held = " · ".join(filter(None, (soon, f"Held: {prompt['hold']}")))
+        held = " · ".join(filter(None, (wording.countdown(agent, now), f"Held: {prompt['hold']}")))
         return Line(f" {held} ", Style.BAR_RED if prompt["guarded"] else Style.BAR_YELLOW)
     if recommendation and not prompt:
         return Line(f" {wording.advice(recommendation, now)} ", Style.BAR_YELLOW)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from unstuck.cli.attached.follower import Follower
 from unstuck.cli.attached.recording import Recording
+from unstuck.cli.client.connection import Json
 from unstuck.cli.printing import warn
 
 
@@ -36,5 +37,9 @@ def exit_code_after(follower: Follower) -> int:
     agent = follower.agent
     if follower.ended:
         return 1 if agent["exitCode"] is None else int(agent["exitCode"])
-    warn(f"{agent['name']} keeps running. Come back with: unstuck attach {agent['agentId']}")
+    say_it_keeps_running(agent)
     return 0
+
+
+def say_it_keeps_running(agent: Json) -> None:
+    warn(f"{agent['name']} keeps running. Come back with: unstuck attach {agent['agentId']}")

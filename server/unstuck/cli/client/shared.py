@@ -51,7 +51,8 @@ def _current_folder() -> str | None:
     try:
         return str(Path.cwd())
     except FileNotFoundError:
-        return None
+        # A spawn then fails and names the folder, where it would else start in the server's.
+        return os.environ.get("PWD")
 
 
 def _compare_versions(server: Json) -> None:

@@ -1,0 +1,75 @@
+"""A remote machine, as `ssh HOST unstuck serve --shared`, through an sshd of the test's own."""
+
+import getpass
+import os
+import shutil
+import socket
+import subprocess
+import sysconfig
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from tests.cli.scenes import dialog
+from tests.support.client import Client
+
+pytestmark = pytest.mark.live
+
+
+@contextmanager
+def own_sshd(desk):
+    """Yields the ssh command that logs in to it."""
+    folder = desk.folder
+    for key in ("host", "user"):
+        subprocess.run(
+            ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True
+        )
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    path = f"{sysconfig.get_path('scripts')}:{os.defpath}"
+    (folder / "sshd_config").write_text(
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nUsePAM no\n"
+        f"AuthorizedKeysFile {folder}/user.pub\nStrictModes no\nPasswordAuthentication no\n"
+        f"SetEnv UNSTUCK_HOME={desk.home} PATH={path} HOME={folder}\n"
+    )
+    (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
+    sshd = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
+    assert sshd, "this test needs openssh-server"
+    daemon = [sshd, "-D", "-e", "-f", folder / "sshd_config"]
+    with subprocess.Popen([*sshd_wrapper(), *daemon], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            first_line = server.stderr.readline()
+            assert "listening" in first_line, first_line
+            yield [
+                *("ssh", "-F", "none", "-i", folder / "user", "-p", str(port)),
+                *("-o", f"UserKnownHostsFile={folder}/known_hosts", "-o", "BatchMode=yes"),
+                *("-o", "IdentityAgent=none", f"{getpass.getuser()}@127.0.0.1"),
+            ]
+        finally:
+            server.terminate()
+
+
+def sshd_wrapper():
+    """Only as root does sshd need /run/sshd and a user to drop to. It gets a /run of its own."""
+    if os.geteuid():
+        return []
+    script = 'mount -t tmpfs tmpfs /run && mkdir -m 755 /run/sshd && exec "$@"'
+    return ["unshare", "--mount", "sh", "-c", script, "sh"]
+
+
+def test_an_agent_on_a_remote_machine_outlives_the_login(own_desk, puppet):
+    front = puppet(rows=dialog("npm test"))
+    with own_sshd(own_desk) as ssh:
+        with Client(own_desk.home, "--shared", command=[*ssh, "unstuck"]) as first:
+            agent = front.spawn(first, cwd=str(own_desk.project))
+            prompt = agent.until_prompt()
+            assert "SSH_CONNECTION" in psutil.Process(agent.pid).environ()
+            first.process.kill()
+        with Client(own_desk.home, "--shared", command=[*ssh, "unstuck"]) as second:
+            (found,) = second.call("agent/list")["agents"]
+            assert (found["pid"], found["prompt"]["id"]) == (agent.pid, prompt["id"])
+            second.call("agent/approve", agentId=agent.id, promptId=prompt["id"])
+            front.until_keys(b"1")
+            # The server holds none of the session's pipes, or ssh would never return.
+            assert second.close() == 0
