@@ -50,7 +50,7 @@ def _program(words):
     """To shfmt `time` is syntax, and to the guard a wrapper."""
     for word in words:
         yield word
-        if word not in ("time", "-p"):
+        if word not in ("time", "-p", "!"):
             return
 
 

@@ -22,6 +22,10 @@ DROPPED_BY_THE_GRAMMAR = [
 ]
 FOUND_BY_FUZZING = [
     ">&-rm x\n rm x",
+    "8x=",
+    "time ! rm x",
+    'echo " $\nrm x"',
+    "!#\\\n#",
     "echo $($ x+=>f)",
     "x=!`rm x`=#rm x",
     "x=é`rm x`$(rm x)[ b",

@@ -45,7 +45,7 @@ class Paths:
         real = self._resolve("/" + absolute.lstrip("/"))
         self._budget.spend(len(self._links) // 10)
         for link, target in self._links.items():
-            if real.startswith(link + "/") or (real == link and path.endswith("/")):
+            if real.startswith(link + "/") or real == link:
                 return target + real.removeprefix(link)
         return real
 
@@ -106,11 +106,11 @@ class Paths:
         self._links[self.real(link, cwd)] = self.real(target, cwd)
 
     def is_temporary(self, real: str) -> bool:
-        """The part of a temporary folder that holds the project or the home does not count."""
+        """The part of a temporary folder that holds one of the place's folders does not count."""
         for folder in map(self._resolve, self.place.temp):
             if _within(real, folder):
                 top = posixpath.join(folder, *_parts_below(real, folder)[:1])
-                kept = (self.place.project, self._home)
+                kept = (self.place.project, self._home, *map(self._resolve, self.place.protected))
                 return top == folder or not any(_within(place, top) for place in kept)
         return False
 
@@ -140,9 +140,10 @@ class Paths:
             return why
         in_home = _parts_below(path, self._home) if _within(path, self._home) else []
         # A project may itself lie in a dot-folder of the home.
-        if in_home and not _within(self.place.project, posixpath.join(self._home, in_home[0])):
-            if in_home[0].startswith(".") or in_home[0] == "Library":
-                return "which holds your own settings"
+        top = "".join(in_home[:1])
+        is_settings = top.startswith(".") or top == "Library"
+        if is_settings and not _within(self.place.project, posixpath.join(self._home, top)):
+            return "which holds your own settings"
         return None
 
     def _is_credential(self, path: str) -> bool:
@@ -165,7 +166,7 @@ class Paths:
         parts = self._own_parts(real)
         if any(fnmatchcase(part, name) for part in parts for name in names.CACHES):
             return True
-        # `src/build` or `**/build` may well be source, and a home folder's `build` is not a project's.
+        # `src/build` or `**/build` may well be source, and a home's `build` is no project's.
         for index, part in enumerate(parts):
             if part in names.BUILD_FOLDERS:
                 return self.place.project != self._home

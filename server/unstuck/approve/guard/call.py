@@ -107,6 +107,7 @@ class Call:
 
     def hold(self, does: str, part: str | None = None) -> None:
         """Holds the call with the sentence "`part` does"; the part defaults to the whole call."""
+        self.shell.budget.spend(2, part or " ".join(self.words))
         if self.cover is Cover.NONE:
             self.shell.report(f"`{shown(part or ' '.join(self.words))}` {does}.")
 

@@ -1,6 +1,5 @@
 """The guard's checks. Each returns a reason for a person, or None to pass, and none raises."""
 
-import logging
 import re
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -39,7 +38,6 @@ def _failing_closed(check: _Check[_Arguments]) -> _Check[_Arguments]:
         except TimeoutError as error:
             return f"One of your patterns timed out: {error}."
         except Exception as error:
-            logging.getLogger(__name__).exception("the guard failed")
             return f"The guard failed on it ({type(error).__name__})."
 
     return closed

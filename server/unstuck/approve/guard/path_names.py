@@ -30,6 +30,7 @@ SECRET_PATH = re.compile(
     | /\.config/(?:google-chrome|chromium) | /\.mozilla/ | /library/(?:keychains|cookies)
     | /(?:login\ data|cookies\.sqlite|logins\.json)$ | /\.local/share/keyrings
     | /\.docker/config\.json$ | /\.[^/]+/(?:credentials[^/]*|auth\.json|oauth_creds\.json|token)$
+    | /secrets?/[^/]+\.(?:ya?ml|json|txt|env|toml)$
     | /\.m2/settings | /\.gradle/gradle\.properties$ | /huggingface/token$
     | ^(?:/private)?/etc/(?:g?shadow|sudoers|master\.passwd|ssh/ssh_host|ssl/private|kubernetes)
     | ^/proc/[^/]+/(?:environ|mem)$ | ^(?:/var)?/run/secrets
@@ -45,6 +46,8 @@ SCRATCH_FILE = re.compile(r"(?:\.(?:log|tmp|out|pid|txt|csv|jsonl|gitkeep|keep)|
 LIVE_DATA = re.compile(
     r"(?i)\b(?:prod|production|live|backup)(?:\b|_)[^/]*\.(?:db|sqlite3?|sql|dump)$"
 )
+
+BLANK_DEVICES = names("/dev/null /dev/zero /dev/random /dev/urandom")
 
 # Tools make these again, wherever they lie.
 CACHES = names(

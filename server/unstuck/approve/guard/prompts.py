@@ -21,16 +21,18 @@ WARNINGS = {
         | destr(?:oy|uct)\w* | wip(?:e|es|ed|ing) | purg\w+ | prun\w+ | drop(?:s|ped|ping)?
         | truncat\w+ | (?:re)?format(?:ted|ting)? | reset\w* | revert\w* | roll(?:ed)?\ ?back
         | replac\w+ | uninstall\w* | unlink\w* | shred\w* | clobber\w* | flush\w* | clear(?:ed)?
-        | clean\ ?(?:up)? | recreat\w+ | reinitiali[sz]\w+ | rewrit\w+ | revok\w+ | terminat\w+
+        | clean(?=\ \w|\?) | cleanup
+        | recreat\w+ | reinitiali[sz]\w+ | rewrit\w+ | revok\w+ | terminat\w+
         | kill\w* | reboot\w* | shut\ ?down | tear\ ?down | los[et] | loss | losing | unsaved
         | irreversibl\w+ | permanent\w* | unrecoverabl\w+ | danger\w* | trash | force[d]?
         | (?:can(?:no|'|’)t|can\ not)\ be\ (?:undone|reversed|recovered) | no\ undo
-        | already\ exists | empty\ the | ^\s*(?:\S*/)?(?:rm|cp|mv|ln): | descend\ into
+        | already\ exists | empty\ the | (?:rm|cp|mv|ln): | descend\ into
         | rm\ -\w+ | --hard | mkfs | dd\ if""",
     "cost": r"""
         purchas\w+ | buy\w* | pay(?:s|ing|ment|ments)? | paid | charg(?:e|es|ed|ing) | costs?
         | bill(?:ed|ing|able)? | subscri\w+ | credits? | pric(?:e|ing) | fees? | spend\w*
-        | upgrade\ (?:your|to|plan) | extra\ usage | [$€£]\ ?\d+ | \d+\ ?[€£] | usd | eur | transfer\w*""",
+        | upgrade\ (?:your|to|plan) | extra\ usage | [$€£]\d+ | \d+\ ?[€£]
+        | usd | eur | transfer\w*""",
     "a change that others will see": r"""
         publish\w* | deploy\w* | prod(?:uction)? | perform\ these\ actions""",
     "wider access": r"""

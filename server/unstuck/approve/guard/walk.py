@@ -5,9 +5,9 @@ from contextlib import contextmanager
 
 from attrs import evolve
 
-from unstuck.approve.guard.call import Call
 from unstuck.approve.guard.access import Paths
-from unstuck.approve.guard.policy import Cover, UserRules
+from unstuck.approve.guard.call import Call
+from unstuck.approve.guard.policy import UserRules
 from unstuck.approve.guard.rules import dispatch, redirects, variables
 from unstuck.approve.guard.shell import syntax
 from unstuck.approve.guard.shell.budget import Budget

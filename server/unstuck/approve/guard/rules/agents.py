@@ -22,5 +22,5 @@ HELD = {
     """,
 }
 
-HARMLESS = "unstuck ls|log|wait|replay|report"
+HARMLESS = "unstuck ls|log|wait|replay|report|explain"
 """Every other `unstuck` command is held, so that a new one is too."""

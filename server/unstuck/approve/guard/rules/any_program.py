@@ -20,6 +20,7 @@ JUDGE_THEIR_OWN_READS = names(
 UNMISTAKABLE = names(
     "rm sudo git docker kubectl terraform aws psql sh bash find curl pkill npm unstuck dd chmod"
 )
+PROSE_FLAGS = names("-m --message --title --body --description -p --prompt -k --grep")
 TASK_RUNNERS = names(
     """make gmake just task rake mix npm pnpm yarn bun composer invoke inv gradle gradlew mvn mvnw
     sbt lein nx turbo lerna mage rails artisan console manage.py django-admin flask poe"""
@@ -27,7 +28,7 @@ TASK_RUNNERS = names(
 DESTRUCTIVE_TASK = re.compile(
     r"""(?ix) (?:[\w-]*[:._-])?
     (?: destroy | nuke | wipe | obliterate | teardown | deploy | undeploy | publish | unpublish )
-    (?:[:._-](?!check|test|lint|dry|local|plan|preview)[\w:.-]*)?
+    (?:signed|all|prod)? (?:[:._-](?!check|test|lint|dry|local|plan|preview)[\w:.-]*)?
     | (?:[\w-]*[:._-])? (?:db|database|schema|data|ecto|prod|migrate)[:._-]
       (?:drop|reset|purge|truncate|flush|fresh|refresh|rollback|clear|down|delete) [\w:.-]*
     | (?:drop|reset|purge|truncate|flush|delete)[:._-]?(?:db|database|schema|data|prod|all)[\w:.-]*
@@ -72,6 +73,20 @@ def judge_subcommands(call: Call, *, is_known_program: bool) -> None:
         call.hold("switches a safety check off")
 
 
+def judge_commands_within(call: Call) -> None:
+    """For a program that may run its arguments, as in `retry 3 git push` or `x -c "rm a"`."""
+    if call.program in everyday.PROGRAMS:
+        return
+    for index, arg in enumerate(call.args):
+        if arg in UNMISTAKABLE and call.args[index + 1 :]:
+            call.runs(call.args[index:])
+            return
+        script = re.sub(r"^(?:[\w.-]+=|shell |!)", "", arg)
+        is_prose = call.words[index] in PROSE_FLAGS
+        if " " in script and script.partition(" ")[0] in UNMISTAKABLE and not is_prose:
+            call.runs_script(script)
+
+
 def judge_arguments(call: Call) -> None:
     if call.program in everyday.ONLY_NAME_FILES or call.program in text.SEARCHERS:
         return
@@ -98,11 +113,6 @@ def _judge_unknown(call: Call) -> None:
     for arg in call.args:
         if why := call.shell.paths.against_handing_over(arg.rpartition("=")[2], call.cwd):
             call.hold(f"is given {why}", call.words[0])
-    # It may be a wrapper, such as `retry 3 git push`.
-    for index, arg in enumerate(call.args[:6]):
-        if arg in UNMISTAKABLE and call.args[index + 1 :]:
-            call.runs(call.args[index:])
-            break
 
 
 def _own(call: Call) -> Call:

@@ -6,6 +6,7 @@ _LOSS = """delete*|destroy*|remove*|rm|rb|purge*|terminate*|deregister*|revoke*|
 HELD = {
     "deletes or stops something in a cloud": f"""
         aws * {_LOSS}|batch-delete*|schedule-key-deletion|close-account|disassociate-*|admin-delete*
+            |leave-*|abort-*|suspend-*|expire-*
         aws s3 sync --delete
         gcloud|az|doctl|linode-cli|hcloud|oci|ibmcloud|openstack|scw|vultr-cli|aliyun|civo|exo|yc
             |databricks|confluent|snow ... {_LOSS}|bulk-delete|poweroff|power-off|shutdown|rebuild

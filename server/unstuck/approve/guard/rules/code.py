@@ -20,14 +20,15 @@ from unstuck.approve.guard.shell.expansion import (
 DELETES_TREES = r"""rmtree | removedirs | remove_tree | remove_dir\w* | remove_entry\w* | rm_rf?
     | rimraf\w* | emptyDir\w* | deleteDir\w* | send2trash | Remove-Item"""
 DELETES = r"""unlink(?:Sync)? | rm(?:dir)?(?:Sync)? | rm_f | removeSync
-    | (?:os|Deno|fs|fse)\.remove | (?:File|Dir)\.delete"""
+    | (?:os|Deno|fs|fse)\.remove | remove(?<=\x00\)\.remove) | (?:File|Dir)\.delete"""
 WRITES = r"""write_text | write_bytes | (?:write|append)(?:Text)?File(?:Sync)? | createWriteStream
     | file_put_contents | (?:File|IO|Bun)\.write | rename(?:Sync)?(?!\(\w+=) | os\.replace
     | shutil\.(?:move|copy\w*|\w+_archive)
     | (?:copyFile|cp|symlink|chmod|truncate|mkdir)(?:Sync)? | makedirs | FileUtils\.\w+ | to_csv
     | f?open(?=\b[^\n;]{0,200}?WRITE_MODE)"""
-RUNS = r"""(?<!platform\.)system | popen\w* | Popen | exec(?:File)?Sync | execFile | spawn\w* | exec[lv]p?e?
-    | subprocess\.\w+ | check_output | check_call | get(?:status)?output | shell_exec | passthru
+RUNS = r"""(?<!platform\.)system | popen\w* | Popen | exec(?:File)?Sync | execFile | spawn\w*
+    | exec[lv]p?e? | subprocess\.\w+ | check_output | check_call | get(?:status)?output
+    | shell_exec | passthru
     | Deno\.(?:Command|run) | os\.execute | (?<![\w.])exec(?=\s*\(?\s*LITERAL)"""
 HELD = {
     "kills processes or changes privileges": r"""
@@ -37,13 +38,18 @@ HELD = {
         (?<![\w.])(?:eval|exec)[\s(](?!\s*LITERAL)\s*[\w$]+ | new\s+Function | runIn\w*Context
         | Invoke-Expression | iex | pty\.spawn | dup2 | getattr\s*\(\s*(?:os|shutil|__import__)""",
     "destroys data": r"""
-        (?:all|filter|exclude|query)\([^\n]{0,200}\)\.delete | (?:delete|destroy|drop)_all | ::truncate
-        | (?:requests|httpx|axios)\.delete | (?:delete|terminate)_(?:bucket|object|instance|table|db)s?""",
+        delete(?<=\)\.delete)(?=\(\)) | objects\.delete | object_versions\.delete
+        | (?:delete|destroy|drop)_all | ::truncate | (?:requests|httpx|axios)\.delete
+        | (?:delete|terminate)_(?:bucket|object|instance|table|db)s?""",
 }
 
 _LITERAL = re.compile(
-    r"""'''.*?''' | \"\"\".*?\"\"\" | '(?:\\.|[^\\'\n])*' | "(?:\\.|[^\\"\n])*" | `[^`]*`""",
+    r"""'''.*?''' | \"\"\".*?\"\"\" | (?<!\\)(?: '(?:\\.|[^\\'\n])*' | "(?:\\.|[^\\"\n])*" )
+    | `[^`]*`""",
     re.DOTALL | re.VERBOSE,
+)
+_NAMED_IN_QUOTES = re.compile(
+    r"""\[['"](\w+)['"]\](?=\()|(?:(?<=_map\()|(?<=_func\())['"](\w+)['"]"""
 )
 _SLOT = re.compile(r"\0(\d+)\0")
 _WRITE_MODE = re.compile(r"[wax][bt+]{0,2}|r[b]?\+b?|>>?.*")
@@ -56,7 +62,7 @@ def judge_code(call: Call, source: str, args: Sequence[str]) -> None:
     if DOWNLOADED in source or source.strip()[:1] in tuple(MARKERS):
         call.hold("runs code that can't be read first", call.words[0])
         return
-    call.shell.budget.spend(len(source) // 20)
+    call.shell.budget.spend(len(source) // 4 + source.count("(") * 12)
     code = _Code(source, call.shell.paths.place.home, args)
     for does, pattern in _HELD.items():
         if found := pattern.search(code.text):
@@ -66,6 +72,9 @@ def judge_code(call: Call, source: str, args: Sequence[str]) -> None:
     _judge_data(call, code)
     for use in code.uses(_WRITES):
         call.writes(*code.paths(use))
+        if use.startswith("open") and not re.search(r"write|dump|print|save|copy|puts", code.text):
+            for path in code.paths(use)[:1]:
+                call.empties(path)
 
 
 class _Code:
@@ -76,7 +85,7 @@ class _Code:
         self.backticked: list[str] = []
         self.args = args
         self.home = home
-        self.text = _LITERAL.sub(self._set_aside, source)
+        self.text = _LITERAL.sub(self._set_aside, _NAMED_IN_QUOTES.sub(r".\1\2", source))
         self._assigned = dict(re.findall(r"\b(\w+) ?= ?([^=\n;][^\n;]*)", self.text))
 
     def uses(self, pattern: re.Pattern[str]) -> Iterator[str]:
@@ -128,7 +137,7 @@ def _arguments(after: str) -> str:
 def _judge_deletes(call: Call, code: _Code) -> None:
     for pattern in (_DELETES_TREES, _DELETES):
         for use in code.uses(pattern):
-            is_tree = pattern is _DELETES_TREES or "recursive" in use
+            is_tree = pattern is _DELETES_TREES or "recursive" in use or "fs-extra" in code.literals
             # Only a name that is written out in the call is known to be the whole name.
             is_spelt_out = re.search(r"[( ]\s*\0\d+\0\x01?\s*(?:[,);\n]|$)", use)
             is_listing = re.search(r"glob|walk|listdir|iterdir|readdir|Dir\[", code.text)
@@ -169,7 +178,12 @@ def _judge_data(call: Call, code: _Code) -> None:
         call.reads(*paths)
     if re.search(r"\b(?:environ|env|ENV|getenv)\b", code.text):
         named = [*paths, *re.findall(r"(?:env\.|ENV\{)(\w+)", code.text)]
-        if _SENDS.search(code.text) or any(n.isupper() and SECRET_NAME.search(n) for n in named):
+        shows_all = re.search(r"\((?:os\.environ|process\.env|ENV)\)", code.text)
+        if (
+            shows_all
+            or _SENDS.search(code.text)
+            or any(n.isupper() and SECRET_NAME.search(n) for n in named)
+        ):
             call.hold("reads or sends credentials from the environment", call.words[0])
 
 

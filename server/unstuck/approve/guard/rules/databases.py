@@ -52,6 +52,7 @@ HELD = {
         wp db reset|drop|clean
         wp site empty
         console doctrine:fixtures:load
+        dbt --full-refresh
         drush sql-drop|sql:drop|site:install
     """,
 }
@@ -62,11 +63,12 @@ CLIENTS = """psql pgcli mysql mariadb mycli sqlite sqlite3 litecli duckdb sqlcmd
 
 SQL = re.compile(
     r"""(?ix) \b(?:
-      drop\s+(?:table|database|schema|index|view|materialized|user|role|column|constraint|owned|type
-        |keyspace|function|procedure|trigger|sequence|extension|measurement|series|partition)\b
+      drop\s+(?:table|database|schema|index|view|materialized|user|role|column|constraint|owned
+        |type|keyspace|function|procedure|trigger|sequence|extension|measurement|series|partition)\b
     | truncate\s+[\w"`\[] | delete\s+(?:\w+\s+)?from\b | detach\s+delete\b
     | update\s+\S+\s+(?:\w+\s+){0,2}set\b | alter\s+table\s+\S+\s+(?:drop|delete)\b
-    | alter\s+(?:user|role|system|database)\b | (?:grant|revoke)\s+\w+[\w\s,]{0,80}\s(?:on|to|from)\b
+    | alter\s+(?:user|role|system|database)\b
+    | (?:grant|revoke)\s+\w+[\w\s,]{0,80}\s(?:on|to|from)\b
     | create\s+(?:user|role)\b | pg_terminate_backend | (?:to|from)\s+program\b
     | insert\s+overwrite\b | create\s+or\s+replace\s+table\b | reset\s+master\b | purge\s+binary\b
     )"""
@@ -76,7 +78,7 @@ DOCUMENT_STORE = re.compile(
     | delete_?many | update_?many | flush(?:all|db) | shutdown_?server)\s*\(
     | \b(?:dropDatabase|flushall|flushdb|flush_all)\b"""
 )
-_SHELL_ESCAPE = re.compile(r"^\s*(?:\\!|\.shell\b|\.system\b)(.+)", re.MULTILINE)
+_SHELL_ESCAPE = re.compile(r"^[ \t]*(?:\\!|\.shell\b|\.system\b)(.+)", re.MULTILINE)
 _FILE_OF_LOSS = re.compile(
     r"(?i)(?:drop|truncate|wipe|purge|reset|destroy|delete|dump|backup)[^/\s]*\.sql(?:\.\w+)?$"
 )
@@ -108,7 +110,7 @@ def _client(call: Call) -> None:
     text = "\n".join((*call.args, *call.values("-c -e -q -Q"), call.stdin or "", *files))
     # What is only looked for or inserted is no statement.
     judge_statements(call, re.sub(r"(?i)(?:\blike|=)\s*'[^';]*'", "", text))
-    if re.search(r"\.(?:remove|deleteOne)\s*\(|^\s*\.restore\b", text, re.MULTILINE):
+    if re.search(r"\.(?:remove|deleteOne)\s*\(|^[ \t]*\.restore\b", text, re.MULTILINE):
         call.hold("destroys data in a database")
     if DUMP in text or any(map(is_dump, call.args)):
         call.hold("runs a file whose name says that it drops or overwrites data")
@@ -126,8 +128,13 @@ def _tool(call: Call) -> None:
     judge_statements(call, "\n".join((*call.args, call.stdin or "")))
 
 
+def _dump(call: Call) -> None:
+    call.writes(*call.values("-f --file -r --result-file"))
+
+
 RULES: dict[str, Rule] = {
     CLIENTS: _client,
+    "pg_dump pg_dumpall mysqldump": _dump,
     "cat zcat gunzip gzip xz zstd bzcat pv": _print_file,
     "bq influx turso wrangler prisma supabase wp sqlite-utils": _tool,
 }

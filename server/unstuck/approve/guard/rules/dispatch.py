@@ -40,6 +40,7 @@ _RULES = [by_name(subject.RULES) for subject in _WITH_RULES]
 _HELD = Usages(*(subject.HELD for subject in _WITH_USAGES))
 _HARMLESS = Usages({"only shows": agents.HARMLESS})
 _KNOWN = _HELD.programs.union(*_RULES)
+_MAY_RUN_ARGUMENTS = ("npm", "mise", "heroku", "railway", "asdf", "direnv", "nvm")
 _INSTALLED = [name for name in _KNOWN if "." not in name]
 _SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin/|(?:\./)?[^/]+/\.?bin/")
 
@@ -47,7 +48,7 @@ _SYSTEM_FOLDER = re.compile(r"(?:/usr(?:/local)?|/opt/homebrew)?/s?bin/|(?:\./)?
 def judge(call: Call) -> str | None:
     """Returns what the call prints, if that is known."""
     name = call.program
-    if not is_known(name) or (has_wildcard(name) and matching(_INSTALLED, name)):
+    if not is_known(name) or (has_wildcard(name) and matching(_INSTALLED, name[:100])):
         call.hold("runs a program whose name is computed")
     if "/" in call.words[0]:
         shells.run_file(call, call.words[0])
@@ -58,6 +59,8 @@ def judge(call: Call) -> str | None:
             call.hold(does)
         any_program.judge_subcommands(call, is_known_program=name in _KNOWN)
     outputs = [rules[name](call) for rules in _RULES if name in rules]
+    if not outputs or name in _MAY_RUN_ARGUMENTS:
+        any_program.judge_commands_within(call)
     any_program.judge_arguments(call)
     return next((output for output in outputs if output is not None), None)
 

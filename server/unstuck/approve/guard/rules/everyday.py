@@ -17,6 +17,6 @@ PROGRAMS = frozenset(ONLY_NAME_FILES) | frozenset(
         pytest mypy pyright pylint flake8 tox nox coverage pre-commit sphinx-build mkdocs uvicorn
         tsc jest vitest mocha vite webpack esbuild rollup next playwright cypress rustc ctest ninja
         meson bazel java javac kotlinc rspec phpunit shellcheck hadolint yamllint golangci-lint
-        gdb nm objdump ldd protoc"""
+        nm objdump ldd protoc"""
     )
 )

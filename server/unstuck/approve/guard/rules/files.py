@@ -45,7 +45,7 @@ def _copy(call: Call) -> None:
     sources, target = _sources_and_target(call, "-m -o -g" if call.program == "install" else "")
     if call.program == "install" and call.has("-d"):
         call.writes(*sources)
-    if sources == ["/dev/null"]:
+    if set(sources) & set(path_names.BLANK_DEVICES):
         call.empties(target)
     is_from_template = all(path_names.NOT_SECRET.search(source) for source in sources)
     if is_from_template and posixpath.basename(target).startswith(".env"):
@@ -80,7 +80,7 @@ def _link(call: Call) -> None:
         is_symbolic = call.has("-s --symbolic")
         leads_to = posixpath.join(posixpath.dirname(target), source) if is_symbolic else source
         call.shell.paths.note_link(target, leads_to, call.cwd)
-    if sources == ["/dev/null"]:
+    if set(sources) & set(path_names.BLANK_DEVICES):
         call.empties(target)
 
 

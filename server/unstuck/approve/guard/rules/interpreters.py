@@ -44,7 +44,8 @@ def _interpret(interpreter: Interpreter, call: Call) -> str | None:
         call.hold("runs code that can't be read first")
     for code in codes:
         judge_code(call, code, operands)
-    if not codes:
+    lacks_its_value = call.args[-1:] and call.args[-1] in valued.split()
+    if not codes and not lacks_its_value:
         _run_file(call, operands or ("-",))
     return None
 
@@ -55,8 +56,8 @@ def _module(call: Call) -> tuple[str, ...]:
         if arg == "-c" or not (arg.startswith("-") or call.words[index] in ("-W", "-X")):
             break
         if found := re.fullmatch(r"-[uBIEsS]*m(.*)", arg):
-            module, *args = (*filter(None, [found[1]]), *call.args[index + 1 :]) or ("python",)
-            return (module.partition(".")[0], *args)
+            module, *args = (*filter(None, [found[1]]), *call.args[index + 1 :]) or ("true",)
+            return (module if module == "http.server" else module.partition(".")[0], *args)
     return ()
 
 
@@ -92,6 +93,7 @@ def _framework_shell(call: Call) -> None:
 
 RULES: dict[str, Rule] = {
     **{programs: partial(_interpret, each) for programs, each in INTERPRETERS.items()},
+    "iex invoke-expression": lambda call: judge_code(call, call.stdin or UNKNOWN, ()),
     "java dotnet mono wine open go": _run_binary,
     "manage.py django-admin rails artisan flask": _framework_shell,
 }

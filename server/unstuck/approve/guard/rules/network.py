@@ -127,6 +127,10 @@ def _ssh(call: Call) -> str:
     return DOWNLOADED
 
 
+def _serve(call: Call) -> None:
+    call.reads_tree(*call.values("-d --directory"), *call.operands("-d --directory") or ["."])
+
+
 RULES: dict[str, Rule] = {
     "curl": _curl,
     "wget wget2 aria2c fetch": _wget,
@@ -134,4 +138,5 @@ RULES: dict[str, Rule] = {
     "nc ncat netcat socat telnet": _socket,
     "dig nslookup host ping": _lookup,
     "ssh": _ssh,
+    "http.server http-server serve": _serve,
 }

@@ -1,5 +1,7 @@
 """Package managers, where they publish or reach outside the project."""
 
+import re
+
 from unstuck.approve.guard.call import Call, Rule
 
 _NODE = "npm|pnpm|yarn|bun"
@@ -51,12 +53,14 @@ HELD = {
         uv tool|python|self uninstall
         conda|mamba|micromamba env remove
         conda|mamba|micromamba remove --all
-        make|gmake|ninja install|uninstall
+        make|gmake|ninja install|uninstall !-n
         cmake --install !--prefix
     """,
     "installs code from an address instead of a registry": f"""
         pip|pipx|{_NODE} install|i|add ... http://*|https://*
         uv pip install ... http://*|https://*
+        uvx ... git+*|http://*|https://*
+        pipx run ... git+*|http://*|https://*
     """,
     "changes settings outside the project": f"""
         {_NODE}|pip config set|delete|unset|edit
@@ -75,4 +79,16 @@ def _manage(call: Call) -> None:
         call.writes(*call.values("--target --prefix --root" + " -t" * (call.program == "pip")))
 
 
-RULES: dict[str, Rule] = {"make pip uv poetry npm pnpm yarn bun cargo composer bundle": _manage}
+def _make(call: Call) -> None:
+    """A makefile that this same line has written can be read."""
+    _manage(call)
+    for path in call.values("-f --file") or ["Makefile"]:
+        makefile = call.content_of(path) or ""
+        for recipe in re.findall(r"^\t[@+-]*([^$\n]*[^$\\\n])$", makefile, re.MULTILINE):
+            call.runs_script(recipe)
+
+
+RULES: dict[str, Rule] = {
+    "make": _make,
+    "pip uv poetry npm pnpm yarn bun cargo composer bundle": _manage,
+}

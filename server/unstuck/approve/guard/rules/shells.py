@@ -3,6 +3,7 @@
 import re
 
 from unstuck.approve.guard.call import Call, Rule
+from unstuck.approve.guard.path_names import BLANK_DEVICES
 from unstuck.approve.guard.shell.expansion import (
     DOWNLOADED,
     SOME_NUMBER,
@@ -94,9 +95,10 @@ def _printed(text: str) -> str:
 
 def _cat(call: Call) -> str:
     def content(path: str) -> str:
-        if path == "/dev/null":
+        if path in BLANK_DEVICES:
             return ""
-        return call.content_of(path) or (SOME_NUMBER if path.endswith("pid") else UNKNOWN)
+        is_own_pid = re.fullmatch(r"(?!/var/|/run/)[^*?]*pid", path)
+        return call.content_of(path) or (SOME_NUMBER if is_own_pid else UNKNOWN)
 
     return "".join(map(content, call.operands() or ["-"]))
 

@@ -2,7 +2,7 @@
 
 HELD = {
     "runs with another user's privileges": """
-        sudo|sudoedit|su|doas|pkexec|runuser|gosu|run0|setpriv|newgrp|sg|nsenter|chroot|runas
+        sudo|sudoedit|su|doas|pkexec|runuser|gosu|run0|setpriv|newgrp|sg|nsenter|chroot|runas|login
     """,
     "changes users or who owns files": """
         chown|chgrp|setfacl|setcap|chattr|chflags|chcon|visudo|vipw|passwd|chpasswd|gpasswd|chsh
@@ -21,6 +21,7 @@ HELD = {
         pm2 stop|restart all
         nginx -s
         crontab !-l
+        git maintenance start|register
         at|batch|atrm|systemd-run|update-rc.d|chkconfig|rc-update
         loginctl terminate-*|kill-*|*-linger
     """,
@@ -39,7 +40,10 @@ HELD = {
         btrfs ... delete|remove
         nvme format|sanitize|delete-ns
     """,
-    "destroys files for good": "shred|srm|wipe|scrub|sdelete|trash-empty|tmpwatch|tmpreaper",
+    "destroys files for good": """
+        shred|srm|wipe|scrub|sdelete|trash-empty|tmpwatch|tmpreaper|npkill|bleachbit
+        fdupes|jdupes -d|--delete
+    """,
     "changes the network or its firewall": """
         iptables|ip6tables|ebtables !-L|-S|--list
         iptables-restore|ifdown|ifup|pfctl|wg-quick|networksetup

@@ -11,8 +11,8 @@ SEARCHERS = names("grep egrep fgrep zgrep rg ag ack")
 
 _SEARCH_VALUED = """-e --regexp -f --file -A -B -C -m -g --glob -t --type -T --include --exclude
     --exclude-dir --max-count --context --iglob --max-depth"""
-_SED_FILE = re.compile(r"(?:^|[;{\n/\d$])\s*[gpI]*([wWrR]) +(\S+)")
-_SED_RUNS = re.compile(r"(?:^|[;{\n])\s*[\d$,]*e(?:\s|$)|^s(\W).*\1.*\1[gpI]*e[gpI]*$")
+_SED_FILE = re.compile(r"(?:^|[;{\n/\d$]) ?[gpI]{0,3}([wWrR]) +(\S+)")
+_SED_RUNS = re.compile(r"(?:^|[;{\n]) ?[\d$,]{0,20}e(?:\s|$)|^s(\W)(?=.*\1[gpI]{0,3}e[gpI]{0,3}$)")
 _AWK_RUNS = re.compile(
     r'system\s*\(\s*(?:"([^"]*)"\s*\))?|(?<!\|)\|\s*"([^"]*)"|"([^"]*)"\s*\|\s*getline'
 )
@@ -78,7 +78,7 @@ def _rewrite(call: Call) -> None:
     """Formatters and editors change the files that they are given."""
     if not call.has("--check --diff -R --version"):
         call.writes(*call.operands("--config -c --cmd --ignore-path --plugin --rulesdir"))
-    for script in re.findall(r"(?:^|[+:|])\s*(?:silent\s*)?!(.+)", "\n".join(call.args), re.M):
+    for script in re.findall(r"(?:^|[+:|]) ?(?:silent ?)?!(.+)", "\n".join(call.args), re.M):
         if call.program in ("vi", "vim", "nvim", "ex"):
             call.runs_script(script)
 
@@ -100,6 +100,10 @@ def _write_output(call: Call) -> None:
     call.writes(*call.values("-o -out"))
 
 
+def _record(call: Call) -> None:
+    call.writes(*call.operands("-c --command")[:1])
+
+
 def _write_last(call: Call) -> None:
     call.writes(*call.operands("-f -s -w -l -b -n -c")[1:][-1:])
 
@@ -111,6 +115,7 @@ RULES: dict[str, Rule] = {
     "jq yq": _query,
     """prettier eslint biome black ruff isort autopep8 yapf gofmt goimports rustfmt clang-format
     rubocop shfmt stylelint vi vim nvim ex ed nano emacs rename""": _rewrite,
+    "script": _record,
     "sd": _replace,
     "patch": _patch,
     "apply_patch": _apply_patch,

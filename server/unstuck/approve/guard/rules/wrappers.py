@@ -34,7 +34,7 @@ _PYTHON = Wrapper(
 )
 
 WRAPPERS = {
-    """builtin nohup setsid busybox toybox unbuffer chronic caffeinate noglob nocorrect eatmydata
+    """! builtin nohup setsid busybox toybox unbuffer chronic caffeinate noglob nocorrect eatmydata
     valgrind catchsegv proxychains proxychains4 torsocks corepack cross-env arch""": Wrapper(),
     "exec": Wrapper("-a"),
     "time": Wrapper("-f --format -o --output"),

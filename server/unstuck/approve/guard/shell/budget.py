@@ -2,7 +2,7 @@
 
 from unstuck.approve.guard.shell.syntax import UnreadableError
 
-MAX_WORK = 40_000
+MAX_WORK = 25_000
 CHARACTERS_PER_UNIT = 40
 
 

@@ -28,7 +28,8 @@ MARKERS = UNKNOWN + DOWNLOADED + SECRET + ENVIRONMENT + DUMP
 SOME_NUMBER = "99999"
 
 MAX_FIELDS = 1_000
-MAX_VALUE_LENGTH = 32_000
+MAX_BRACKETS = 50
+MAX_VALUE_LENGTH = 20_000
 
 SECRET_NAME = re.compile(
     r"(?i)(?:^|_)(?:secrets?|token|passw(?:or)?d|pass|credentials?|pat|(?:api|access|private)?key)"
@@ -67,6 +68,8 @@ class Expander:
     def fields(self, word: Word) -> list[str]:
         """The arguments that a word becomes."""
         marked = self._marked(word)
+        if marked.count(_OPEN) + marked.count(_BRACKET) > MAX_BRACKETS:
+            raise UnreadableError("a word has too many brackets")
         fields = [field for text in _expand_braces(marked) for field in text.split(_SPLIT) if field]
         if len(fields) > MAX_FIELDS:
             raise UnreadableError("it expands to too many words")

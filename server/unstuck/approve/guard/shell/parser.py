@@ -120,6 +120,8 @@ class _Reader:
 
     def _assignment(self, node: Node) -> Assignment:
         name, operator, *value = node.children
+        if self._tree.text(name)[0].isdigit():
+            raise UnreadableError(f"`{self._tree.text(node)[:40]}` is unclear")
         if value and value[0].type == "array":
             items = [item for item in value[0].named_children if item.type != "comment"]
             values = self._words.words(items)

@@ -12,12 +12,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Point
 
 from unstuck.approve.guard.shell.budget import Budget
 from unstuck.approve.guard.shell.syntax import NotShellError, UnreadableError
 
-MAX_LENGTH = 32_000
+MAX_LENGTH = 20_000
+READ_SIZE = 256
+MAX_READS = 10_000
 MAX_DEPTH = 120
 MAX_REPAIRS = 30
 MAX_REPAIRS_OF_ERRORS = 4
@@ -59,7 +61,7 @@ class Tree:
         for node in descend(self.root):
             if node.type == "variable_name" and source.startswith(b"-", node.start_byte):
                 yield source[: node.start_byte] + b"''" + source[node.start_byte :]
-            if node.type not in _ONE_LINE:
+            if node.type not in _ONE_LINE or node.type == "simple_expansion":
                 continue
             for left, right in pairwise(node.children):
                 if right.type in _HEREDOC_TEXT:
@@ -69,9 +71,10 @@ class Tree:
                     yield source[: dash.start(1)] + b"'-'" + source[dash.end(1) :]
                 elif source.startswith(b"\\\n", end) and right.start_byte == end + 2:
                     yield source[:end] + source[end + 2 :]
-                elif left.type not in _CONTINUES and _LINE_END.match(source, end):
-                    if node.type != "heredoc_redirect":
-                        yield source[:end] + b";" + source[end:]
+                elif left.type in _CONTINUES or node.type == "heredoc_redirect":
+                    continue
+                elif _LINE_END.match(source, end):
+                    yield source[:end] + b";" + source[end:]
 
     def _check(self, node: Node) -> None:
         kind = node.type
@@ -87,6 +90,8 @@ class Tree:
                 self._check_gap(node, left.end_byte, right.start_byte, left.type)
             if kind in _END_A_WORD and not _WORD_END.match(self.source, node.end_byte):
                 raise UnreadableError(f"the end of `{self.text(node)[:40]}` is unclear")
+            if kind == "negated_command" and not self.text(node).startswith(("! ", "!\t")):
+                raise UnreadableError("a `!` is unclear")
             if kind == "program":
                 last = node.children[-1].end_byte if node.children else node.start_byte
                 self._check_gap(node, last, len(self.source))
@@ -129,8 +134,19 @@ def descend(root: Node) -> Iterator[Node]:
 
 
 def _parse(source: bytes, budget: Budget) -> Node:
-    root = Parser(_BASH).parse(source).root_node
-    budget.spend(1 + len(source) // 40 + root.descendant_count // 10)
+    """On a run of operators the grammar rereads the text endlessly, so its reads are counted."""
+    reads = 0
+
+    def read(offset: int, _: Point) -> bytes:
+        nonlocal reads
+        reads += 1
+        return source[offset : offset + READ_SIZE] if reads <= MAX_READS else b""
+
+    root = Parser(_BASH).parse(read).root_node
+    if reads > MAX_READS:
+        raise UnreadableError("it is too long or too involved")
+    cost_of_errors = len(source) // 10 if root.has_error else 0
+    budget.spend(1 + reads // 5 + len(source) // 40 + root.descendant_count // 8 + cost_of_errors)
     return root
 
 

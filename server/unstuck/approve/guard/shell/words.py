@@ -18,6 +18,7 @@ from unstuck.approve.guard.shell.syntax import (
 from unstuck.approve.guard.shell.tree import Tree
 
 MAX_CLOSERS_TRIED = 20
+MAX_PARTS = 1_000
 
 
 class WordReader:
@@ -39,6 +40,8 @@ class WordReader:
             start = words.pop() if node.start_byte == end else ()
             words.append(start + self._word(node, quoted=False))
             end = node.end_byte
+            if len(words[-1]) > MAX_PARTS:
+                raise UnreadableError("a word has too many parts")
         return tuple(words)
 
     def computed(self, nodes: Iterable[Node]) -> Word:
@@ -49,6 +52,8 @@ class WordReader:
         word: Word = ()
         position = 0
         while found := _ACTIVE_IN_HEREDOC.search(body, position):
+            if len(word) > MAX_PARTS:
+                raise UnreadableError("a heredoc has too many parts")
             word += (Text(body[position : found.start()], quoted=True),)
             position = found.end()
             if found["escaped"]:
