@@ -9,7 +9,7 @@ SAFE = "\n".join(f"echo {number}" for number in range(70))
 
 
 def repainted(shown_whole, shown_after=SAFE):
-    rig = Rig().show(chrome.cut_command(SAFE))
+    rig = Rig().show(chrome.cut_command(SAFE), then=700)
     assert rig.pty.sizes == [(80, 1000)]
     assert rig.session.output(chrome.command(shown_whole)) == ""
     rig.wait(400)
@@ -49,6 +49,6 @@ def test_it_is_held_when_the_program_does_not_repaint():
 
 
 def test_a_clients_resize_meanwhile_is_kept():
-    rig = Rig().show(chrome.cut_command(SAFE))
+    rig = Rig().show(chrome.cut_command(SAFE), then=700)
     rig.session.resize(80, 30)
     assert rig.wait(10_000).pty.sizes == [(80, 1000), (80, 30)]

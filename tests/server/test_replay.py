@@ -14,7 +14,8 @@ HEADER = '{"version": 2, "width": 80, "height": 24}\n'
 V2 = HEADER + '[1, "o", "Déjà vu\\r\\n"]\n[1.5, "r", "90x30"]\n[2, "o", "Continue? [y/N] "]\n'
 V3 = (
     '{"version": 3, "term": {"cols": 80, "rows": 24}}\n# A comment\n'
-    '[1, "o", "Déjà vu\\r\\n"]\n[0.5, "r", "90x30"]\n[0.25, "m", ""]\n[0.25, "o", "Continue? [y/N] "]\n'
+    '[1, "o", "Déjà vu\\r\\n"]\n[0.5, "r", "90x30"]\n[0.25, "m", ""]\n'
+    '[0.25, "o", "Continue? [y/N] "]\n'
 )
 
 

@@ -39,9 +39,10 @@ class Approver:
         self._context, self._clock = context, context.clock
         self._watch, self._keyboard = watch, keyboard
         self._messenger, self._repainter = messenger, repainter
-        self._entered_at = 0.0
+        self.entered_at = 0.0
         self._earlier: Case | None = None
         self._enlarged: Case | None = None
+        self._enlarging: Task | None = None
         self._typing: Task | None = None
 
     @property
@@ -124,7 +125,7 @@ class Approver:
 
     def _while_detected(self, case: Case) -> None:
         manual = self._context.mode is Mode.MANUAL
-        being_read = self._repainter.is_tall and not manual
+        being_read = is_running(self._enlarging) and not manual
         if not being_read and (manual or self._lasting_hold(case)):
             self._move(Event.REFUSED)
         elif (block := self._passing_hold(case)) is None:
@@ -184,18 +185,18 @@ class Approver:
     def _passing_hold(self, case: Case) -> str | None:
         if case.touched and not self._clock.reached(self._watch.typed_at + STRAY_KEY_MS):
             return "A person has typed at it"
-        if self._repainter.is_tall:
+        if is_running(self._enlarging):
             return "Its hidden part is being read"
         return readiness.what_blocks(case.asking, self._watch, self._context)
 
     def _key_due(self, case: Case) -> float:
         settings = self._context.settings
         if not case.on_ladder:
-            due = self._entered_at + settings.countdown_ms
+            due = self.entered_at + settings.countdown_ms
         elif case.tries:
             due = case.keyed_at + ladder.gap_before(case.tries, settings)
         else:
-            due = min(self._watch.sight.changed_at, self._entered_at) + settings.ladder_step_ms
+            due = min(self._watch.sight.changed_at, self.entered_at) + settings.ladder_step_ms
         return max(due, readiness.takes_keys_from(case.asking, self._context))
 
     def _time_is_up(self, case: Case) -> bool:
@@ -203,7 +204,7 @@ class Approver:
         stay = longest_stay(self.phase, settings, on_ladder=case.on_ladder) or 0
         if self.phase is Phase.APPROVING and case.on_ladder:
             stay = min(stay, ladder.gap_before(case.tries, settings))
-        return self._clock.reached(self._entered_at + stay)
+        return self._clock.reached(self.entered_at + stay)
 
     def _stands_ready(self, case: Case) -> bool:
         """The last look, just before a key."""
@@ -235,7 +236,7 @@ class Approver:
         refusal = timeouts.refusal_for(case.asking, self.verdict, self._watch)
         if refusal is None or case.asking.dialog.obstacle:
             return
-        waiting_since = max(self._entered_at, self._watch.typed_at)
+        waiting_since = max(self.entered_at, self._watch.typed_at)
         self.due = waiting_since + self._context.settings.hold_timeout_ms
         if self._clock.reached(self.due) and self._stands_ready(case):
             case.timed_out = True
@@ -253,13 +254,13 @@ class Approver:
         asking = case.asking
         cut = asking.fullest.truncated and asking.dialog.kind is PromptKind.COMMAND
         tried = self._enlarged and self._enlarged.asking is asking
-        if cut and not tried and not asking.keyed and not self._repainter.is_tall:
+        if cut and not tried and not asking.keyed and not is_running(self._enlarging):
             self._enlarged = case
-            self._context.routines.start(self._repainter.show_whole(asking))
+            self._enlarging = self._context.routines.start(self._repainter.show_whole(asking))
 
     def _move(self, event: Event) -> None:
         self.phase = TRANSITIONS[self.phase, event]
-        self._entered_at, self.due = self._clock.now, None
+        self.entered_at, self.due = self._clock.now, None
         self._clock.wake(self._clock.now)
         if self.case and event is Event.REFUSED and self._context.mode is not Mode.MANUAL:
             reason = self.hold or readiness.UNSTEADY

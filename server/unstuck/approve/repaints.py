@@ -5,7 +5,7 @@ from __future__ import annotations
 from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.askings import Asking
+from unstuck.detect.askings import SETTLING_MS, Asking
 from unstuck.detect.watch import Watch
 
 NUDGE_MS = 150
@@ -44,9 +44,7 @@ class Repainter:
 
         The asking keeps what it then shows only if that agrees with the part seen before and after.
         """
-        watch, (cols, rows) = self._watch, self.size
-        if rows >= limits.ROWS or not self._context.host.pty.set_size(cols, limits.ROWS):
-            return
+        watch = self._watch
 
         def over() -> bool:
             return watch.asking is not asking or asking.keyed
@@ -54,6 +52,12 @@ class Repainter:
         def drawn(*, cut: bool) -> bool:
             return asking.absent_since is None and asking.dialog.truncated == cut
 
+        yield Wait(asking.since + SETTLING_MS - self._context.clock.now, over)
+        cols, rows = self.size
+        if over() or not asking.fullest.truncated or rows >= limits.ROWS:
+            return
+        if not self._context.host.pty.set_size(cols, limits.ROWS):
+            return
         self.is_tall = True
         try:
             watch.resize(cols, limits.ROWS)

@@ -2,8 +2,8 @@
 
 A prompt appears as soon as its score allows. It goes when it has been absent for a while, since
 dialogs flicker in a repaint, or at once if a key may have answered it. The same dialog gets a new
-id only after such a key and a sign that the key took: the dialog vanished, or its `progress`
-moved. That sign is all there is for queued identical prompts, which never leave the screen.
+id only after such a key and a sign that the key took: the dialog vanished, or the transcript or a
+counter moved. That is all there is for queued identical prompts, which never leave the screen.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from unstuck.shapes import PromptKind
 ABSENCE_MS = 400
 ABSENCE_AFTER_RESIZE_MS = 1000
 SETTLING_MS = 600
+OUTSTAYING_MS = 300
 QUIET_NEEDED_MS = {1: 5000, 2: 2500}
 """By score. A higher score needs no quiet."""
 
@@ -56,9 +57,15 @@ class Askings:
         self._clock = clock
         self._numbers = numbers
         self._resized_at = self._repaint_ends = -math.inf
+        self._transcript: tuple[str, ...] = ()
+        self._transcript_at_key: tuple[str, ...] | None = None
+        self._moved_at: float | None = None
         self._unanswered: deque[Asking] = deque(maxlen=3)
 
-    def update(self, dialog: Dialog | None, score: int, quiet_since: float) -> None:
+    def update(
+        self, dialog: Dialog | None, score: int, quiet_since: float, transcript: tuple[str, ...]
+    ) -> None:
+        self._transcript = transcript
         if asking := self.current:
             if dialog and self._continues(asking, dialog):
                 self._refresh(asking, dialog, score)
@@ -72,9 +79,10 @@ class Askings:
     def note_key(self) -> None:
         if self.current and not self.current.keyed:
             self.current.progress_at_key = self.current.dialog.progress
+            self._transcript_at_key, self._moved_at = self._transcript, None
 
     def note_resize(self) -> None:
-        self._resized_at = self._clock.now
+        self._resized_at, self._transcript_at_key = self._clock.now, None
         self.allow_absence(ABSENCE_AFTER_RESIZE_MS)
         if self.current:
             self.current.steady_since = self._clock.now
@@ -97,21 +105,29 @@ class Askings:
         self._unanswered.clear()
 
     def _continues(self, asking: Asking, dialog: Dialog) -> bool:
-        if asking.keyed and dialog.progress != asking.progress_at_key:
+        if asking.keyed and self._key_took(asking, dialog):
             return False
         if dialog.identity == asking.dialog.identity:
             return True
         if asking.keyed or dialog.kind is not asking.dialog.kind:
             return False
         # Gemini CLI draws a tall command a few times before it has measured it.
-        if asking.dialog.truncated and self._clock.now < asking.since + SETTLING_MS:
-            return True
         if self._resized_at < asking.since:
-            return False
+            return asking.dialog.truncated and self._clock.now < asking.since + SETTLING_MS
         # A picker has no subject, and another size may show another part of it.
         same_picker = dialog.kind is PromptKind.OTHER and self._clock.now < self._repaint_ends
         fullest = asking.fullest
         return same_picker or dialog.identity == fullest.identity or _is_cut_of(fullest, dialog)
+
+    def _key_took(self, asking: Asking, dialog: Dialog) -> bool:
+        if dialog.progress != asking.progress_at_key:
+            return True
+        if dialog.on_a_line or self._transcript_at_key in (None, self._transcript):
+            self._moved_at = None
+            return False
+        # The transcript may move a frame before an answered dialog leaves.
+        self._moved_at = self._moved_at or self._clock.now
+        return self._clock.reached(self._moved_at + OUTSTAYING_MS)
 
     def _refresh(self, asking: Asking, dialog: Dialog, score: int) -> None:
         if asking.absent_since is not None or dialog.identity != asking.dialog.identity:

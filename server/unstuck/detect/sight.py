@@ -71,7 +71,7 @@ class Sight:
             self._next_read = now + GATHER_MS
             self._clock.wake(self._next_read)
             return False
-        if view.rows != self.view.rows or view.scrolled != self.view.scrolled:
+        if "".join(view.rows) != "".join(self.view.rows) or view.scrolled != self.view.scrolled:
             self.changed_at = now
         self.lag_ms = now - self.unread_since
         self.view, self._live_end = view, _live_end(view)

@@ -146,7 +146,7 @@ class Watch:
             # With output unread, the PTY would be ahead of the screen that it is weighed against.
             self.dialog = self._live_dialog()
         score = scoring.score(self.dialog, self.waiting) if self.dialog else 0
-        self.askings.update(self.dialog, score, self.sight.changed_at)
+        self.askings.update(self.dialog, score, self.sight.changed_at, reading.content)
         last_reading, last_asking = self._observed
         if last_asking and last_asking is not self.asking and last_asking.keyed:
             self.activity.note_answer(now)
