@@ -281,7 +281,14 @@ def test_under_one_spinner_growing_text_is_generating_through_its_pauses():
 
 def test_at_a_box_that_may_hide_work_generating_lasts_only_while_text_comes():
     unsure = evolve(BOX, may_be_generating=True)
-    check([(0, unsure), *stream(unsure, 30, 200, 5000)], [(2200, "generating"), (9000, "waiting")])
+    check([(0, unsure), *stream(unsure, 30, 200, 5000)], [(2200, "generating"), (7600, "waiting")])
+
+
+def test_a_sign_of_a_tool_that_lingers_counts_while_it_is_fresh_or_has_its_timer():
+    row = evolve(TOOL, rule="row", lingers=True)
+    check([(0, row)], [(0, "tool_executing"), (5000, "thinking")])
+    check([(0, row), (2000, TOOL), (9000, row)], [(0, "tool_executing"), (11_000, "thinking")])
+    check([(0, row), (2000, saying(row, "$ next"))], [(0, "tool_executing"), (7000, "thinking")])
 
 
 NOTES = ["note_output", "note_typing", "note_resize", "note_tool_cpu", "note_answer", PROMPT]

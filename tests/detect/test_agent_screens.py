@@ -211,11 +211,11 @@ def test_a_command_with_a_hidden_part_is_truncated(cli, command):
 
 
 @each_cli
-def test_a_dialog_whose_top_has_scrolled_off_is_never_read_as_whole(cli):
+def test_a_dialog_whose_top_has_scrolled_off_never_passes_a_part_for_the_whole(cli):
     screen = shell_dialog(cli, "\n".join(f"echo {n}" for n in range(9)))
     for rows in range(8, screen.count("\n") + 1):
         dialog = look(cli, screen, rows=rows).dialog
-        assert dialog.truncated or dialog.kind == "other", rows
+        assert dialog.truncated or dialog.kind == "other" or "echo 0" in dialog.subject, rows
 
 
 @pytest.mark.parametrize(
@@ -283,8 +283,8 @@ def test_a_spinner_is_work_without_the_hint_in_the_footer(cli):
 
 
 def test_a_question_that_says_esc_to_interrupt_is_a_prompt():
-    screen = "  Question 1/1\n  Which one?\n\n  › 1. Red\n    2. Green\n\n  enter to submit answer | esc to interrupt"
-    dialog = look("codex", screen).dialog
+    form = "  Question 1/1\n  Which one?\n\n  › 1. Red\n    2. Green\n\n"
+    dialog = look("codex", form + "  enter to submit answer | esc to interrupt").dialog
     assert (dialog.kind, dialog.question, dialog.approve) == ("question", "Which one?", None)
 
 

@@ -20,6 +20,8 @@ from unstuck.shapes import WORKING, State
 _NEVER = float("-inf")
 _ECHO_MS = 250
 _REWRAP_MS = 1000
+_TEXT_PAUSE_MS = 600
+_FRESH_MS = 3000
 _THOUGHTS_KEPT = 50
 _LOW, _SOME, _FAIR = 0.2, 0.5, 0.7
 
@@ -107,6 +109,8 @@ class ActivityTracker:
         times = (
             self._settles_at(),
             self._times_out_at(self._doing),
+            self.last_content + _TEXT_PAUSE_MS if self._reading.may_be_generating else None,
+            self._fresh_until if self._reading.lingers else None,
             self._velocity.next_drop(self.settings.velocity_sample_count),
         )
         return min((time for time in times if time is not None and time > self._now), default=None)
@@ -123,7 +127,7 @@ class ActivityTracker:
         self.stalled_in: State | None = None
         self.last_progress = self.last_content = now
         self._now = self._last_output = self._stirred_at = self._asked_at = now
-        self._typed_at = self._resized_at = _NEVER
+        self._typed_at = self._resized_at = self._fresh_until = _NEVER
         self._reading = Reading()
         self._prompt = self._detected = self._text_grew = self._forgot = False
         self._screens, self._velocity = RecentScreens(), Velocity()
@@ -148,6 +152,13 @@ class ActivityTracker:
         # The message that starts a turn appears together with the spinner, and is not an answer.
         same_chrome = reading.rule == self._reading.rule
         self._text_grew = same_chrome and (self._text_grew or new > 0)
+        if new or (not same_chrome and self._reading.state is not State.TOOL_EXECUTING):
+            self._fresh_until = now + _FRESH_MS
+        elif not same_chrome:
+            self._fresh_until = now
+        self._count_reasoning(reading, now)
+
+    def _count_reasoning(self, reading: Reading, now: float) -> None:
         if reading.tokens is not None:
             if reading.tokens > (self._tokens or 0):
                 self.last_progress = now
@@ -185,9 +196,11 @@ class ActivityTracker:
             confidence = reading.confidence if reading.dialog else self.confidence
             return _Verdict(State.WAITING, reading.rule, confidence, at_once=True)
         # With no spinner to end it, generating lasts only while the text keeps coming.
-        lasts = reading.state in WORKING or self.velocity > settings.high_velocity_threshold
+        lasts = reading.state in WORKING or now < self.last_content + _TEXT_PAUSE_MS
         if reading.may_be_generating and self._text_grew and lasts:
             return _Verdict(State.GENERATING, reading.rule, reading.confidence)
+        if reading.lingers and now >= self._fresh_until:
+            return _Verdict(State.THINKING, reading.rule, _FAIR)
         # A line that only looks like a question may be one of many that stream past.
         if reading.state is not None and (reading.dialog is None or reading.dialog.text_score > 1):
             failed = reading.state is State.ERROR

@@ -88,6 +88,7 @@ class ActivityRule:
     tool: str | None = None
     retrying: bool = False
     may_be_generating: bool = False
+    lingers: bool = False
     overrules_dialogs: bool = False
 
 

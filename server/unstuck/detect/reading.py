@@ -71,6 +71,8 @@ class Reading:
     confidence: float = 0.2
     may_be_generating: bool = False
     """The chrome shows one sign for all work, so growing text decides."""
+    lingers: bool = False
+    """The sign of a tool stays after the tool has ended, so it only counts while it is fresh."""
     tool: str | None = None
     error: str | None = None
     retrying: bool = False

@@ -131,6 +131,7 @@ def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule])
                 name,
                 rule.confidence,
                 may_be_generating=rule.may_be_generating,
+                lingers=rule.lingers,
                 tool=_captured(matches, "tool") or rule.tool,
                 error=(_captured(matches, "error") or flat(matches[0][0])) if failed else None,
                 retrying=rule.retrying,

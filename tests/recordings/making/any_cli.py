@@ -40,7 +40,7 @@ def whole_turn(take):
     take.label("tool_executing", seconds=4)
     take.model_does("end")
     take.model_does("end")
-    take.asks(ASKS, "edit", DEEP, auto="either" if small else None)
+    take.asks(ASKS, "edit", DEEP, hidden=small or take.cli == "gemini", auto="either")
     take.works("request", "thinking")
     take.works("say", "generating")
     take.model_does("end")
@@ -79,7 +79,7 @@ def resized_prompts(take):
     take.rests()
 
 
-@each_cli((40, 12), (64, 20), (170, 45))
+@each_cli((42, 16), (64, 20), (170, 45))
 def decoys_then_prompts(take):
     """A quoted dialog and then a real one, a silent model after a tool, an edit, a long command."""
     take.start()
@@ -93,8 +93,10 @@ def decoys_then_prompts(take):
         Say(PARAGRAPH, 150),
     )
     take.model_does("end")
-    tiny = take.size[1] < 15
-    take.asks(ASKS, "command", slow, hidden=tiny, auto="either" if tiny else None)
+    tiny = take.size[1] < 24
+    take.asks(
+        "(?i)2.(Yes,|Allowfor)", "command", slow, hidden=tiny, auto="either" if tiny else None
+    )
     take.label("tool_executing", seconds=3)
     take.works("request", "thinking", seconds=4.5)
     take.model_does("end")
@@ -137,7 +139,7 @@ def typing_during_work(take):
 def errors(take):
     """A refused request, an answer that talks of errors, and overload, in a narrow terminal."""
     take.start()
-    take.send("Hello", Fail(404, "The model that this request names does not exist."))
+    take.send("Hello", Fail(400, "Your credit balance is too low to access the API."))
     take.model_does("fail")
     take.rests("error")
     decoy = "API Error: 429 is what a rate limit looks like.\n\nfatal: exception at line 1429"

@@ -77,7 +77,7 @@ def forms_and_pickers(take):
         take.asks("", "other", then=[ESC])
 
 
-@scene("codex", (80, 20))
+@scene("codex", (80, 40))
 def parallel_identical(take):
     """Six identical calls at once, which queue with no gap."""
     take.start()
