@@ -28,10 +28,12 @@ def fleet(size):
 
 @contextmanager
 def unstuck():
-    with tempfile.TemporaryDirectory() as folder:
-        with Client(Path(folder, "home"), validate=False, cwd=REPOSITORY) as client:
-            client.call("server/info")
-            yield client
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Client(Path(folder, "home"), validate=False, cwd=REPOSITORY) as client,
+    ):
+        client.call("server/info")
+        yield client
 
 
 class Tmux:

@@ -8,6 +8,7 @@ import pytest
 
 from tests.agentlab.model import Fail, Hang, Say, Shell, Think
 from tests.support.client import Client, until
+from unstuck.store.roster import Roster
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(600)]
 
@@ -106,6 +107,8 @@ def test_resume_brings_a_conversation_back_after_the_server_is_killed(lab, clien
     agent.call("send", text="Count the marmalade")
     agent.until_state("thinking")
     until(lambda: lab.model.requests)
+    roster = Roster(client.home)
+    until(lambda: roster.get(roster.keys()[0]).conversation)
     client.process.kill()
 
     with Client(client.home, env=lab.env) as successor:

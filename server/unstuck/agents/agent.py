@@ -25,6 +25,7 @@ from unstuck.recover.consultation import Advice, Question
 from unstuck.session.session import Session
 from unstuck.shapes import Action, Mode, PromptKind, Snapshot, State, Transition
 
+CONVERSATION_LOOKS = 20
 CLEAN_EXIT_S = 3
 """At a shutdown an agent may leave cleanly just before the server is told, and must stay listed."""
 
@@ -76,7 +77,7 @@ class Agent:
         stage = (mid_turn, snapshot.activity.state)
         if stage != self._stage:
             self._stage = stage
-            self._conversation.refresh(self.pty.pid)
+            self._learn_conversation(CONVERSATION_LOOKS if mid_turn else 0)
             self._session.context.identity.project = self.launch.worktree.describe()
         self.books.enrol(snapshot, self._conversation.id, mid_turn=mid_turn)
 
@@ -197,6 +198,17 @@ class Agent:
             self.repaint_clients()
         finally:
             self._restarting = False
+
+    def _learn_conversation(self, more_looks: int) -> None:
+        """A CLI may store its conversation some seconds into the first turn."""
+        self._conversation.refresh(self.pty.pid)
+        if more_looks and not self._conversation.id and self.launch.profile.has_own_box:
+            asyncio.get_running_loop().call_later(1, self._look_again, self._stage, more_looks - 1)
+
+    def _look_again(self, stage: object, more_looks: int) -> None:
+        if stage is self._stage and self.running and not self.ending:
+            self._learn_conversation(more_looks)
+            self.keep_books(self.snapshot())
 
     def _on_output(self, text: str) -> None:
         with self.driver as session:
