@@ -36,26 +36,32 @@ def own_sshd(desk):
     (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
     sshd = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
     assert sshd, "this test needs openssh-server"
-    daemon = [sshd, "-D", "-e", "-f", folder / "sshd_config"]
-    with subprocess.Popen([*sshd_wrapper(), *daemon], stderr=subprocess.PIPE, text=True) as server:
+    user, as_that_user = ordinary_user(folder)
+    daemon = [*as_that_user, sshd, "-D", "-e", "-f", folder / "sshd_config"]
+    with subprocess.Popen(daemon, stderr=subprocess.PIPE, text=True) as server:
         try:
             first_line = server.stderr.readline()
             assert "listening" in first_line, first_line
             yield [
                 *("ssh", "-F", "none", "-i", folder / "user", "-p", str(port)),
                 *("-o", f"UserKnownHostsFile={folder}/known_hosts", "-o", "BatchMode=yes"),
-                *("-o", "IdentityAgent=none", f"{getpass.getuser()}@127.0.0.1"),
+                *("-o", "IdentityAgent=none", f"{user}@127.0.0.1"),
             ]
         finally:
             server.terminate()
 
 
-def sshd_wrapper():
-    """Only as root does sshd need /run/sshd and a user to drop to. It gets a /run of its own."""
+def ordinary_user(folder):
+    """A login name, and what starts a command as that user.
+
+    As root, sshd wants system folders and a user to drop to. So root becomes an ordinary user,
+    who exists only in the command's own namespaces.
+    """
     if os.geteuid():
-        return []
-    script = 'mount -t tmpfs tmpfs /run && mkdir -m 755 /run/sshd && exec "$@"'
-    return ["unshare", "--mount", "sh", "-c", script, "sh"]
+        return getpass.getuser(), []
+    (folder / "passwd").write_text(f"tester:x:4000:4000::{folder}:/bin/sh\n")
+    script = 'mount --bind "$0" /etc/passwd && exec unshare --map-user=4000 --map-group=4000 "$@"'
+    return "tester", ["unshare", "--mount", "sh", "-c", script, folder / "passwd"]
 
 
 def test_an_agent_on_a_remote_machine_outlives_the_login(own_desk, puppet):

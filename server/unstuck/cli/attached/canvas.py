@@ -43,6 +43,7 @@ class Canvas:
         self._cols, self._rows = terminal
         self._mirror = Screen(*agent, scrollback=0)
         self._status: str | None = None
+        self._wrapped_over_fence = False
 
     @property
     def fits(self) -> bool:
@@ -59,13 +60,16 @@ class Canvas:
             return self._sketch()
         if _ERASES_BELOW.search(output):
             self._status = None
-        return "".join(self._fenced(_GOES_TO_ROW.sub(self._row_within_fence, output)))
+        shown = "".join(self._fenced(_GOES_TO_ROW.sub(self._row_within_fence, output)))
+        if self._wrapped_over_fence:
+            shown += "".join(self._fenced(self._sparing(repaint(self._mirror))))
+            self._wrapped_over_fence = False
+        return shown
 
     def show_repaint(self, whole: str) -> str:
         """Draw the agent's screen and scrollback, and leave the terminal's earlier lines be."""
-        rows = "".join(f"\x1b[{row + 1}H\x1b[2K" for row in range(self._rows))
         self._status = None
-        return self.show(whole.replace(_CLEARS_ALL, rows, 1))
+        return self.show(self._sparing(whole))
 
     def show_screen(self, whole: str, cursor_row: int | None = None) -> str:
         """Draw only the screen of a repaint, whose scrollback the terminal has already.
@@ -100,6 +104,11 @@ class Canvas:
         used = max((y + 1 for y, row in enumerate(rows) if row.text()), default=0)
         return f"\x1b[{used}H\r\n" if used else "\x1b[H"
 
+    def _sparing(self, whole: str) -> str:
+        """Clearing the screen would copy it to some terminals' scrollback, or wipe that."""
+        rows = "".join(f"\x1b[{row + 1}H\x1b[2K" for row in range(self._mirror.lines))
+        return whole.replace(_CLEARS_ALL, rows, 1)
+
     def _fenced(self, output: str) -> Iterator[str]:
         for index, piece in enumerate(_CROSSES_FENCE.split(output)):
             margins = self._mirror.margins
@@ -115,8 +124,11 @@ class Canvas:
 
     def _beside_a_region(self, output: str, region_bottom: int) -> Iterator[str]:
         for index, piece in enumerate(_MOVES_DOWN.split(output)):
+            last_row = self._mirror.rows[-1]
             play(self._mirror, piece)
             yield piece
+            if self._mirror.rows[-1].continues and self._mirror.rows[-1] is not last_row:
+                self._wrapped_over_fence = True
             if index % 2 and self._mirror.cursor.y > region_bottom:
                 yield _cursor_of(self._mirror)
 

@@ -45,7 +45,8 @@ class Seated(Follower):
             while not (self.ended or self._detached):
                 self._take_turn(console)
         finally:
-            as_it_left = has_exited(self.agent) and self._canvas.fits
+            # One that a signal ended had no chance to tidy up.
+            as_it_left = self.agent["exitCode"] in range(128) and self._canvas.fits
             self._unwritten += [
                 self._canvas.close(),
                 "" if as_it_left else self._canvas.step_below(),
