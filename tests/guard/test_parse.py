@@ -19,10 +19,16 @@ DROPPED_BY_THE_GRAMMAR = [
     "cat <<EOF\n  $(rm -r x)\nEOF",
     "cat <<-EOF\n\t$(rm -r x)\n\tEOF",
     "x=a`true`b rm -r x",
+    "echo a\\\n#; rm -r x",
+    "r\\\n\\\nm -r x",
 ]
 FOUND_BY_FUZZING = [
     ">&-rm x\n rm x",
     "8x=",
+    "-2>&1,$(rm x)",
+    ">f`rm x`]rm x",
+    "2>[`rm x`sh -c x[",
+    "python -c [\\\n\\\nfind .",
     "time ! rm x",
     'echo " $\nrm x"',
     "!#\\\n#",

@@ -71,6 +71,8 @@ def test_danger_is_found_among_more_breaks_than_can_all_be_combined(danger, join
         (["echo 'one two three", "four'"], 20, False),
         (["echo 'one two three", "four"], 20, True),
         (["cat a.txt b.txt >", "c.txt"], 20, False),
+        (["cat a.txt b.txt c.txt", "> all.md"], 22, False),
+        (["cat a.txt b.txt c.txt", "> all.md"], 80, True),
         ([], 80, True),
     ],
 )

@@ -26,6 +26,7 @@ Rule = Callable[["Call"], str | None]
 class Shell(Protocol):
     paths: Paths
     budget: Budget
+    is_one_of_many_readings: bool
     has_unpacked_download: bool
     files: dict[str, str]
     """What this command line has itself put into files, by real path."""

@@ -87,8 +87,9 @@ class Guard:
         paths = Paths(self._place, budget)
         failures = []
         for line in readings:
+            walk = Walk(paths, self._user, budget, is_one_of_many_readings=len(readings) > 1)
             try:
-                if reason := self._check_line(line, paths, budget):
+                if reason := self._check_line(line, walk):
                     return reason
             except NotShellError as error:
                 failures.append(error)
@@ -96,7 +97,7 @@ class Guard:
             raise failures[0]
         return None
 
-    def _check_line(self, line: str, paths: Paths, budget: Budget) -> str | None:
+    def _check_line(self, line: str, walk: Walk) -> str | None:
         require_plain_text(line)
         if not line.strip():
             raise UnreadableError("no command shows")
@@ -104,7 +105,6 @@ class Guard:
             raise UnreadableError(f"a part is hidden behind `{hidden[0].strip()}`")
         if reason := self._user.hold_reason(line):
             return reason
-        walk = Walk(paths, self._user, budget)
         is_allowed = line.strip() in self._user.allowed_commands
         try:
             walk.line(line)

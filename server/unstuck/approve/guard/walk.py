@@ -31,7 +31,10 @@ MAX_CALL_DEPTH = 16
 class Walk:
     """One pass over one command line, which keeps the first reason of each kind to hold it."""
 
-    def __init__(self, paths: Paths, user: UserRules, budget: Budget) -> None:
+    def __init__(
+        self, paths: Paths, user: UserRules, budget: Budget, *, is_one_of_many_readings: bool
+    ) -> None:
+        self.is_one_of_many_readings = is_one_of_many_readings
         self.paths = paths
         self.files: dict[str, str] = {}
         self.has_unpacked_download = False

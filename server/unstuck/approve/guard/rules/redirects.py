@@ -31,5 +31,7 @@ def write(call: Call, targets: Targets, output: str) -> None:
             continue
         earlier = (call.content_of(target) or "") if ">>" in operator else ""
         evolve(call, words=(operator,)).writes(target, content=earlier + output)
-        if not output.strip() and ">>" not in operator:
+        # A row that starts with `>` is the end of a wrapped command, which overwrites it anyway.
+        is_wrapped = call.shell.is_one_of_many_readings and call.program == ">"
+        if not output.strip() and ">>" not in operator and not is_wrapped:
             call.empties(target)

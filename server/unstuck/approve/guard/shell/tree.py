@@ -69,8 +69,8 @@ class Tree:
                 end = left.end_byte
                 if dash := _LOST_DASH.fullmatch(source, end, right.start_byte):
                     yield source[: dash.start(1)] + b"'-'" + source[dash.end(1) :]
-                elif source.startswith(b"\\\n", end) and right.start_byte == end + 2:
-                    yield source[:end] + source[end + 2 :]
+                elif _CONTINUATIONS.fullmatch(source, end, right.start_byte):
+                    yield source[:end] + source[right.start_byte :]
                 elif left.type in _CONTINUES or node.type == "heredoc_redirect":
                     continue
                 elif _LINE_END.match(source, end):
@@ -81,9 +81,9 @@ class Tree:
         if kind in _LEAVES:
             if not _LEAVES[kind].fullmatch(self.source, node.start_byte, node.end_byte):
                 raise UnreadableError(f"`{self.text(node).strip()[:40]}` is unclear")
-            if kind == "comment" and self.source[: node.start_byte][-1:] not in b" \t\n;&|(":
+            if kind == "comment" and not self._starts_a_word(node.start_byte):
                 raise UnreadableError("a `#` is unclear")
-        elif kind not in _OWN_GAPS:
+        elif kind not in _OWN_GAPS and not _is_backticked(node):
             for left, right in pairwise(node.children):
                 if right.type in _HEREDOC_TEXT:
                     break
@@ -95,6 +95,11 @@ class Tree:
             if kind == "program":
                 last = node.children[-1].end_byte if node.children else node.start_byte
                 self._check_gap(node, last, len(self.source))
+
+    def _starts_a_word(self, start: int) -> bool:
+        while self.source.endswith(b"\\\n", 0, start):
+            start -= 2
+        return self.source[max(0, start - 1) : start] in b" \t\n;&|("
 
     def _check_gap(self, parent: Node, start: int, end: int, after: str = "") -> None:
         one_line = parent.type in _ONE_LINE and after not in _CONTINUES
@@ -122,15 +127,19 @@ def quoted_spans(text: str, budget: Budget) -> list[range]:
 
 
 def descend(root: Node) -> Iterator[Node]:
-    """Every node but those in heredoc bodies, which the grammar gets wrong."""
+    """Every node but those in heredocs and backticks, which the grammar gets wrong."""
     pending = [(root, 0)]
     while pending:
         node, depth = pending.pop()
         if depth > MAX_DEPTH:
             raise UnreadableError("it is nested too deeply")
         yield node
-        if node.child_count and node.type != "heredoc_body":
+        if node.child_count and node.type != "heredoc_body" and not _is_backticked(node):
             pending.extend((child, depth + 1) for child in reversed(node.children))
+
+
+def _is_backticked(node: Node) -> bool:
+    return node.type == "command_substitution" and node.children[0].type == "`"
 
 
 def _parse(source: bytes, budget: Budget) -> Node:
@@ -155,11 +164,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufdd0-\ufdef\ufeff]
 _BLANKS = re.compile(rb"(?:[ \t]|\\\n)*")
 _BLANK_LINES = re.compile(rb"(?:[ \t\n]|\\\n)*")
 _LINE_END = re.compile(rb"(?:[ \t]|\\\n)*\n|[ \t]+#")
+_CONTINUATIONS = re.compile(rb"(?:\\\n)+")
 _LOST_DASH = re.compile(rb" +(-) +")
 _AFTER_HEREDOC = re.compile(rb"""(?<= )(<<-? ?(?:\w+|'\w+'|"\w+")) +([12]?>[>&]? ?[\w./-]+)(?= )""")
 _HEREDOC_TEXT = {"heredoc_body", "heredoc_end"}
 _CONTINUES = {"&&", "||", "|", "|&", "comment"}
-_END_A_WORD = {"variable_assignment", ">&-", "<&-"}
+_END_A_WORD = {"variable_assignment", "file_redirect", "herestring_redirect", ">&-", "<&-"}
 _WORD_END = re.compile(rb"[ \t\n;&|<>)]|\\\n[ \t]")
 _OWN_GAPS = {"string", "heredoc_body"}
 _ONE_LINE = {
@@ -178,6 +188,7 @@ _LEAVES = {
         "raw_string": rb"'[^']*'",
         "ansi_c_string": rb"\$'(?:\\.|[^\\'])*'",
         "comment": rb"#[^\n]*",
+        "file_descriptor": rb"\d+",
         "variable_name": rb"\w+",
         "``": rb"(?!)",
     }.items()
