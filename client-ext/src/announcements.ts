@@ -1,6 +1,6 @@
 /** What the notifications say. */
 
-import { type Agent, askingKey, targetOf } from "./roster";
+import { type Agent, askingKey, stepOf, targetOf } from "./roster";
 import { inline } from "./text";
 import type { Button, Severity } from "./toasts";
 import { ASKS, offersApproval, STEPS, subjectOf } from "./wording";
@@ -50,7 +50,7 @@ function failed(agent: Agent): Announcement {
   const what = `${inline(agent.name, 60)} has ${attention === "stalled" ? "stalled" : "failed"}`;
   const buttons = [button("Show", "show", agent)];
   const step = recommendation && STEPS[recommendation.action];
-  if (step) buttons.push(button(step, "recover", agent));
+  if (step) buttons.push([step, "unstuck.recover", stepOf(agent)]);
   return ["error", cause ? `${what}: ${inline(cause)}` : `${what}.`, ...buttons];
 }
 

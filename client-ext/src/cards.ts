@@ -3,7 +3,6 @@ import type { Agents } from "./agents";
 import { type Board, CARD_COMMANDS, type FromPage } from "./cardMessages";
 import type { Action } from "./protocol";
 import type { Server, Status } from "./server/server";
-import { counted } from "./wording";
 
 const ACTIONS_SHOWN = 6;
 const REDRAW_DELAY_MS = 50;
@@ -40,6 +39,7 @@ export class Cards implements vscode.WebviewViewProvider {
         void vscode.commands.executeCommand(`unstuck.${message.command}`, message.target);
       }
     });
+    view.onDidChangeVisibility(() => this.redrawSoon());
     view.onDidDispose(() => (this.view = undefined));
   }
 
@@ -59,15 +59,12 @@ export class Cards implements vscode.WebviewViewProvider {
   private redrawSoon(): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      if (this.view) this.redraw(this.view);
+      if (this.view?.visible) this.redraw(this.view);
     }, REDRAW_DELAY_MS);
   }
 
   private redraw(view: vscode.WebviewView): void {
     const { all } = this.agents;
-    const value = all.filter((agent) => agent.attention).length;
-    view.badge = { value, tooltip: `${counted(value, "agent")} to look at` };
-    if (!view.visible) return;
     const board: Board = {
       now: Date.now(),
       cards: all.map((agent) => ({ agent, actions: this.actions.get(agent.agentId) ?? [] })),

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { version } from "../package.json";
 import { Agents } from "./agents";
+import { showBadge } from "./badge";
 import { Cards } from "./cards";
 import { registerCommands } from "./commands/register";
 import { Documents } from "./documents";
@@ -25,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
     terminals,
     new StatusBar(server, agents),
     new Notices(server, agents, terminals),
+    showBadge(agents),
     vscode.window.registerWebviewViewProvider("unstuck.agents", cards),
     vscode.workspace.registerTextDocumentContentProvider(Documents.scheme, documents),
     vscode.commands.registerCommand("unstuck.showLog", () => log.show()),

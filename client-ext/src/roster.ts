@@ -1,6 +1,6 @@
 /** Agents as the views list them, and how a button names the one that it was drawn for. */
 
-import { attentionValues, type Snapshot } from "./protocol";
+import { attentionValues, type Snapshot, type Step } from "./protocol";
 
 /** A button that has just appeared or moved ignores clicks for this long. */
 export const ARMING_MS = 600;
@@ -16,10 +16,16 @@ export interface Target {
   agentId: string;
   promptId: string | null;
   optionId?: string;
+  step?: Step;
 }
 
 export function targetOf({ connection, agentId, prompt }: Agent): Target {
   return { connection, agentId, promptId: prompt?.id ?? null };
+}
+
+/** For the button that carries out the recommendation. */
+export function stepOf(agent: Agent): Target {
+  return { ...targetOf(agent), step: agent.recommendation?.action };
 }
 
 /** The same text for as long as the same asking stands. */

@@ -55,6 +55,7 @@ def test_from_an_old_python_to_an_approved_command(bench, machine, model):
     bench.reload()
     expect(bench.terminal).to_contain_text("Do you want to proceed?")
     expect(bench.item("status")).to_contain_text(f"[PID {pid}]")
+    expect(bench.badge).to_have_text("1")
     proof = machine.project / "proof"
     assert not proof.exists()
     bench.click_item("approve", "printenv PATH > proof")

@@ -121,9 +121,7 @@ def test_cards_are_ordered_by_attention_and_answer_their_own_prompt(bench, scene
     api.ask("npm test")
     web.ask("npm run build")
     expect(bench.view.locator("h2")).to_have_text(["api", "web", "calm"])
-    expect(bench.page.locator(".activitybar [aria-label^='Unstuck'] .badge-content")).to_have_text(
-        "2"
-    )
+    expect(bench.badge).to_have_text("2")
     expect(bench.item("status")).to_contain_text("+2")
     expect(bench.card("web").locator(".where")).to_have_text("shopmain")
     press(bench.card("web"), "Approve")
@@ -224,7 +222,7 @@ def test_a_stale_notification_does_nothing_and_says_so(bench, scene):
     agent.call("agent/deny")
     agent.ask("npm publish")
     press(stale, "Approve")
-    expect(bench.toast("no longer waiting, so nothing was sent")).to_be_visible()
+    expect(bench.toast("That prompt has gone, so nothing was sent")).to_be_visible()
     agent.expect(r"denied by '\x1b': npm test")
 
 
@@ -269,9 +267,12 @@ def test_a_failed_agent_is_restarted_from_its_card(bench, scene):
     pid = agent.snapshot()["pid"]
     agent.do("exit 3")
     expect(bench.item("status")).to_have_class(re.compile("error-kind"))
+    expect(bench.toast("api has failed")).to_be_visible()
     press(bench.card("api"), "Restart Now")
     expect(bench.card("api")).to_contain_text("Waiting")
     assert agent.snapshot()["pid"] != pid
+    press(bench.toast("api has failed"), "Restart Now")
+    expect(bench.toast("That recommendation has gone")).to_be_visible()
 
 
 def test_force_approve_from_the_palette_and_by_key(bench, scene):
@@ -286,6 +287,17 @@ def test_force_approve_from_the_palette_and_by_key(bench, scene):
     bench.keyboard.press("Control+Shift+A")
     agent.expect(r"allowed by '\r': npm test", "got a bare Enter")
     bystander.expect()
+
+
+def test_the_key_forces_nothing_in_another_terminal(bench, scene):
+    agent = start(bench, scene)
+    agent.ask("npm test")
+    bench.command("Terminal: Create New Terminal")
+    expect(bench.terminal).not_to_contain_text("npm test")
+    bench.keyboard.press("Control+Shift+A")
+    bench.click_item("deny", "Deny claude")
+    agent.expect(r"denied by '\x1b': npm test")
+    bench.command("Terminal: Kill All Terminals")
 
 
 def test_forcing_a_guarded_prompt_asks_first(bench, scene):

@@ -15,6 +15,7 @@ class Workbench:
         self.page, self.machine = page, machine
         self.terminal = page.locator(".terminal-wrapper.active .xterm-rows")
         self.keyboard = page.locator(".terminal-wrapper.active textarea")
+        self.badge = page.locator(".activitybar .badge[aria-label^='Unstuck'] .badge-content")
         self.toasts = page.locator(".notification-toast")
         self.picker = page.locator(".quick-input-widget")
         self.dialog = page.locator(".monaco-dialog-box")

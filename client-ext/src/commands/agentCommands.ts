@@ -17,8 +17,12 @@ export interface AgentCommand {
   run(context: Context, agent: Agent, target: Target): unknown;
 }
 
-/** The agent, or its prompt, changed while a person was deciding. */
-export class Stale extends Error {}
+/** What a person was deciding about has gone meanwhile. */
+export class Stale extends Error {
+  constructor(what: "agent" | "prompt" | "recommendation") {
+    super(`That ${what} has gone, so nothing was sent.`);
+  }
+}
 
 type Offer = AgentCommand["offers"];
 const ANY: Offer = [() => true, "There is no agent."];
@@ -56,7 +60,7 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
       ({ recommendation }) => !!recommendation && !!STEPS[recommendation.action],
       "Nothing is recommended for any agent.",
     ],
-    run: ({ server }, { agentId }) => server.request("agent/recover", { agentId }),
+    run: recover,
   },
   restart: end("Restart", "agent/restart", ANY),
   kill: end("Kill", "agent/kill", RUNNING),
@@ -104,10 +108,16 @@ async function forceApprove(context: Context, agent: Agent, target: Target): Pro
     const detail = `${subjectOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}`;
     if (!(await confirm(`Force ${name} to go on?`, detail, "Force Approve"))) return;
     // The server checks nothing for a forced key, so this is the only check.
-    if (askingKey(stillThere(context, target)) !== askingKey(agent)) throw new Stale();
+    if (askingKey(stillThere(context, target)) !== askingKey(agent)) throw new Stale("prompt");
   }
   await context.server.request("agent/approve", { agentId, force: true });
   vscode.window.setStatusBarMessage(`Sent Enter to ${inline(name, 24)}`, 4000);
+}
+
+async function recover({ server }: Context, agent: Agent, { step }: Target): Promise<void> {
+  // A button that says "Remind" must not restart.
+  if (step && step !== agent.recommendation?.action) throw new Stale("recommendation");
+  await server.request("agent/recover", { agentId: agent.agentId });
 }
 
 async function setMode(context: Context, agent: Agent, target: Target): Promise<void> {
@@ -130,8 +140,8 @@ async function explain({ server, documents }: Context, { agentId }: Agent): Prom
   await documents.show(`State of ${agentId}`, explanationText(explanation));
 }
 
-function stillThere({ agents }: Context, target: Target): Agent {
+export function stillThere({ agents }: Context, target: Target): Agent {
   const agent = agents.find(target);
-  if (!agent) throw new Stale();
+  if (!agent) throw new Stale("agent");
   return agent;
 }

@@ -7,7 +7,7 @@ import { type Agent, type Target, targetOf } from "../roster";
 import { inline } from "../text";
 import { toast } from "../toasts";
 import { ASKS, placeOf, STATES, subjectOf } from "../wording";
-import { type AgentCommand, Stale } from "./agentCommands";
+import { type AgentCommand, Stale, stillThere } from "./agentCommands";
 import type { Context } from "./context";
 
 /** A button gives its target, the key gives "activeTerminal", and the palette gives nothing. */
@@ -17,14 +17,13 @@ export async function runOnAgent(context: Context, command: AgentCommand, aim: A
   const target = typeof aim === "object" ? aim : await choose(context, command, aim);
   if (!target) return;
   try {
-    const agent = context.agents.find(target);
     // Without a prompt's id the server would answer whichever is pending.
-    if (!agent || (command.answersPrompt && target.promptId === null)) throw new Stale();
-    await command.run(context, agent, target);
+    if (command.answersPrompt && target.promptId === null) throw new Stale("prompt");
+    await command.run(context, stillThere(context, target), target);
   } catch (error) {
-    if (!(error instanceof Stale) && !hasCode(error, errorCodes.noSuchPrompt)) throw error;
-    const gone = context.agents.find(target) ? "prompt is no longer waiting" : "agent has gone";
-    toast("information", `That ${gone}, so nothing was sent.`);
+    const stale = hasCode(error, errorCodes.noSuchPrompt) ? new Stale("prompt") : error;
+    if (!(stale instanceof Stale)) throw error;
+    toast("information", stale.message);
   }
 }
 

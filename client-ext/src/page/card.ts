@@ -1,6 +1,6 @@
 import type { Intent } from "../cardMessages";
 import type { Action } from "../protocol";
-import { type Agent, targetOf } from "../roster";
+import { type Agent, stepOf, targetOf } from "../roster";
 import { duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
 import { button } from "./buttons";
 import { type Child, h } from "./dom";
@@ -81,7 +81,7 @@ function advice(agent: Agent, now: number): Child {
     h("p.reason", {}, reason),
     resetAt !== null && h("p.deadline.reset", {}, `The limit resets at ${clock(resetAt)}`),
     isComing && h("p.deadline", {}, `Next step in ${timeLeft(dueAt, now)}`),
-    step && act(agent, "secondary.armed", "recover", step, reason),
+    step && button("secondary.armed", { command: "recover", target: stepOf(agent) }, reason, step),
   );
 }
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../text";
@@ -7,12 +7,13 @@ import { run } from "./processes";
 
 /** Written last, so that an install that was cut short is never used. */
 const READY = "ready";
+const KEPT = 3;
 
 /**
  * The wheel that the extension carries, installed in an environment of its own.
  *
  * Each install gets a new folder, because another window may be installing too, and a shared
- * server may still be running from an older one.
+ * server may still be running from an older one. The latest few are kept.
  */
 export class PrivateCopy {
   constructor(
@@ -43,12 +44,20 @@ export class PrivateCopy {
       const pip = ["-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
       await run(join(folder, "bin", "python"), [...pip, this.wheel()], signal);
       await writeFile(join(folder, READY), "");
-      return programIn(folder);
     } catch (error) {
       await rm(folder, { recursive: true, force: true });
       const cause = signal.aborted ? "it was cancelled." : messageOf(error);
       throw new Error(`Unstuck could not set up its server: ${cause}`, { cause: error });
     }
+    await this.dropOldest();
+    return programIn(folder);
+  }
+
+  private async dropOldest(): Promise<void> {
+    const madeAt = (folder: string) => statSync(join(folder, READY)).mtimeMs;
+    const newestFirst = this.environments("").sort((a, b) => madeAt(b) - madeAt(a));
+    for (const folder of newestFirst.slice(KEPT))
+      await rm(folder, { recursive: true, force: true });
   }
 
   private environments(prefix: string): string[] {

@@ -65,6 +65,8 @@ export class Server {
 
   /** Connects afresh, if there is anything to connect to without a first download. */
   async reconnect(): Promise<void> {
+    // Leaving a server of this window's own would end its agents.
+    if (this.info?.shared === false) return;
     await this.enqueue(() => this.close());
     if (await this.installer.isSetUp()) await this.start();
   }

@@ -1,0 +1,37 @@
+"""A window with a server of its own, from the program that a setting names."""
+
+import os
+import signal
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editor.machine import UNSTUCK
+from tests.editor.workbench import press
+
+BROKEN = "test $1 = --version && exec echo unstuck 0.1.0; echo the disk is full >&2; exit 1"
+
+
+@pytest.fixture
+def bench(machine, open_editor):
+    machine.install_unstuck_and_puppet()
+    named = machine.install("named", f'echo $$ > {machine.root}/pid; exec "{UNSTUCK}" "$@"')
+    with open_editor(machine, {"unstuck.path": str(named), "unstuck.shared": False}) as bench:
+        yield bench
+
+
+def test_a_server_that_cannot_restart_says_why(bench, machine):
+    bench.show_cards()
+    bench.start()
+    expect(bench.terminal).to_contain_text("? for shortcuts")
+    expect(bench.view.locator("footer")).to_have_text("Agents end when this window closes.")
+
+    machine.install("named", BROKEN)
+    os.kill(int((machine.root / "pid").read_text()), signal.SIGKILL)
+    expect(bench.item("status")).to_have_text("Unstuck: no server")
+    expect(bench.terminal).to_have_count(0)
+    expect(bench.view.locator("main")).to_contain_text("did not start: the disk is full")
+
+    machine.install("named", f'exec "{UNSTUCK}" "$@"')
+    press(bench.view, "Try Again")
+    expect(bench.item("status")).to_have_text("Unstuck")
