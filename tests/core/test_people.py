@@ -127,7 +127,7 @@ def test_enter_waits_for_a_list_of_completions_to_settle():
     rig = Rig("manual").show(chrome.box())
     rig.ask("send", "/quit", then=1000)
     rig.show(chrome.box(draft="/quit", footer="clear"), then=800).show(
-        chrome.box("", draft="/quit")
+        chrome.box("● quit", draft="/quit")
     )
     assert rig.wait(900).keys == ["\x1b[200~/quit \x1b[201~"]
     assert rig.wait_for_key(200) == "\r"

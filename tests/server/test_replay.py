@@ -66,12 +66,13 @@ def test_a_recording_reads_the_same_however_it_was_saved(run, saved):
         ('{"version": 2, "width": "80", "height": 24}', "line 1: the terminal's width"),
         ('{"version": 2, "width": 80000, "height": 24}', "line 1: cols: 80000 is over the limit"),
         (HEADER + '[1, "o"\n[2, "o", ""]', "line 2: is not JSON"),
+        (HEADER + '[1, "o", ""],', "line 2: is not JSON"),
         (HEADER + '[1, "o"]', "line 2: an event must be"),
         (HEADER + '[1e99, "o", ""]', "line 2: the time must be"),
         (HEADER + '[1, "r", "big"]', "line 2: a resize must be"),
         (gzip.compress(V2.encode())[:-20], "input.cast: "),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_broken_recording_is_named_with_its_line_and_cause(run, saved, message):
     assert message in run("replay", saved)

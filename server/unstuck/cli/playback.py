@@ -7,6 +7,7 @@ from pathlib import Path
 
 from unstuck import paths
 from unstuck.agents.projects import find_worktree
+from unstuck.cli.printing import warn
 from unstuck.config import load_config
 from unstuck.replay import Player, Recording, play
 from unstuck.replay.guessing import guess_profile
@@ -24,6 +25,8 @@ def add_playback_arguments(parser: argparse.ArgumentParser, file_help: str) -> N
 
 
 def play_back(recording: Recording, args: argparse.Namespace, until: float | None = None) -> Player:
+    if recording.warning:
+        warn(recording.warning)
     profiles, cwd = load_profiles(paths.profiles_folder()), str(Path(args.cwd).absolute())
     profile = profiles.named(args.cli) if args.cli else guess_profile(recording, profiles)
     settings = load_config().settings_for(*find_worktree(cwd).folders)

@@ -50,6 +50,9 @@ class Sight:
             if not view.in_frame and _live_end(view) != self._live_end:
                 self._next_read = now + GATHER_MS
                 self.unread_since = now
+        else:
+            # Output that doesn't pause is a flood, and is read only once a sample.
+            self._next_read = min(now + GATHER_MS, self.unread_since + SAMPLE_MS)
         self._clock.wake(self._next_read)
         return consumed
 

@@ -22,6 +22,7 @@ from unstuck.userfiles import decode
 SCREEN_SECONDS = 8.0
 """How long a still screen is watched: enough for the lowest score to count."""
 
+_UNCLOSED = regex.compile(r'\s*\[(?!.*"\s*\][\s,]*$).*')
 _SIZE = regex.compile(r"\s*([0-9]{1,9})\s*[xX]\s*([0-9]{1,9})\s*")
 
 
@@ -43,6 +44,7 @@ class Recording:
     started: float = 0
     """In epoch seconds."""
     command: tuple[str, ...] = ()
+    warning: str | None = None
 
 
 def load_recording(path: Path, *, or_screen: bool = False) -> Recording:
@@ -77,7 +79,9 @@ def parse_recording(text: str, file: object) -> Recording:
             try:
                 item = json.loads(line)
             except ValueError:
-                if number == lines[-1][0] and line.lstrip().startswith("["):
+                if number == lines[-1][0] and _UNCLOSED.fullmatch(line):
+                    warning = f"{file}, line {number}: is cut off, and was left out"
+                    recording = evolve(recording, warning=warning)
                     break
                 raise ValueError("is not JSON") from None
             time, code, data = _event(item)
