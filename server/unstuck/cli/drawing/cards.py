@@ -16,6 +16,7 @@ _ATTENTION_STYLES = {
     "done": Style.GREEN,
 }
 _LABEL_WIDTH = 9
+_NARROWEST = 20
 _ANSWER_LINES = 3
 _LONGEST_DETAIL = 4000
 _MISSING = "… more lines: attach to read them"
@@ -37,7 +38,8 @@ def card(agent: Json, width: int, now: float, *, selected: bool, tallest: int) -
 
 def shows_whole_prompt(agent: Json, drawn: Sequence[Line]) -> bool:
     subject = agent["prompt"]["subject"] or agent["prompt"]["text"]
-    return len(subject) <= _LONGEST_DETAIL and _MISSING[:8] not in str(drawn[-2])
+    legible = drawn[0].width >= _NARROWEST and len(subject) <= _LONGEST_DETAIL
+    return legible and _MISSING[:8] not in str(drawn[-2])
 
 
 def framed(
