@@ -19,6 +19,8 @@ DROPPED_BY_THE_GRAMMAR = [
     "cat <<EOF\n  $(rm -r x)\nEOF",
     "cat <<-EOF\n\t$(rm -r x)\n\tEOF",
     "x=a`true`b rm -r x",
+    "x=\\\n rm -r x",
+    "cat <<E ||\nE\ntrue\nrm -r x\nE",
     "echo a\\\n#; rm -r x",
     "r\\\n\\\nm -r x",
 ]

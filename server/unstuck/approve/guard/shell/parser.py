@@ -176,6 +176,8 @@ class _Reader:
         start = _DELIMITER.fullmatch(self._tree.text(header[1]))
         line_end = self._tree.source.find(b"\n", end.end_byte)
         rest_of_header, *lines = self._tree.between(header[-1].end_byte, line_end).split("\n")
+        if re.search(r"(?<!\\)\n", self._tree.between(header[0].start_byte, header[-1].end_byte)):
+            raise UnreadableError("a heredoc is unclear")
         if header[0].type == "<<-":
             lines = [line.lstrip("\t") for line in lines]
         if not start or rest_of_header.strip(" \t") or start["name"] in lines[:-1]:

@@ -103,6 +103,8 @@ class Tree:
 
     def _check_gap(self, parent: Node, start: int, end: int, after: str = "") -> None:
         one_line = parent.type in _ONE_LINE and after not in _CONTINUES
+        if parent.type == "variable_assignment" and start != end:
+            raise UnreadableError("an assignment is unclear")
         if not (_BLANKS if one_line else _BLANK_LINES).fullmatch(self.source, start, end):
             raise UnreadableError("its spacing is unclear")
 
