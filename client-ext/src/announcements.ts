@@ -56,7 +56,8 @@ function failed(agent: Agent): Announcement {
 
 function finished(agent: Agent): Announcement {
   const what = `${inline(agent.name, 60)} has finished`;
-  const message = agent.answer ? `${what}: ${inline(agent.answer, 200)}` : `${what}.`;
+  const answer = agent.answer?.replace(/\s+/g, " ");
+  const message = answer ? `${what}: ${inline(answer, 200)}` : `${what}.`;
   return ["information", message, button("Show", "show", agent)];
 }
 

@@ -4,7 +4,7 @@ import type { Agents } from "./agents";
 import type { HealthStatus } from "./protocol";
 import { type Agent, ARMING_MS, askingKey, holdSteady, targetOf } from "./roster";
 import type { Server, Status } from "./server/server";
-import { inline, visible } from "./text";
+import { inline, shortName, visible } from "./text";
 import { ASKS, offersApproval, subjectOf, timeLeft } from "./wording";
 
 const COUNTDOWN_TICK_MS = 250;
@@ -86,7 +86,7 @@ function agentLook(agent: Agent, all: Agent[]): Look {
   const paused = agent.approval.paused ? "$(debug-pause) " : "";
   const others = all.length > 1 ? ` +${all.length - 1}` : "";
   return {
-    text: `${paused}$(${icon}) ${inline(agent.name, 24)} ${inline(agent.statusLine, 80)}${others}`,
+    text: `${paused}$(${icon}) ${shortName(agent.name)} ${inline(agent.statusLine, 80)}${others}`,
     tooltip: visible(all.map((each) => `${each.name} ${each.statusLine}`).join("\n")),
     command: command("show", agent),
     background,
@@ -120,7 +120,7 @@ function serverLook(status: Status): Look {
 function countdownLook(agent: Agent, now: number): Look {
   const left = timeLeft(agent.approval.deadline ?? now, now);
   return {
-    text: `$(watch) Approving ${inline(agent.name, 24)} in ${left} · Cancel`,
+    text: `$(watch) Approving ${shortName(agent.name)} in ${left} · Cancel`,
     tooltip: `Cancel the countdown, and leave the answer to you.\n\n${request(agent)}`,
     command: command("cancelCountdown", agent),
     background: WARNING,
@@ -129,7 +129,7 @@ function countdownLook(agent: Agent, now: number): Look {
 
 function approveLook(agent: Agent): Look {
   const { prompt } = agent;
-  const what = `${inline(agent.name, 24)}: ${prompt ? inline(subjectOf(prompt), 32) : ""}`;
+  const what = `${shortName(agent.name)}: ${prompt ? inline(subjectOf(prompt), 30) : ""}`;
   if (!prompt || !offersApproval(prompt)) {
     const tooltip = `Answer in the terminal.\n\n${request(agent)}`;
     return { text: `$(comment) Answer ${what}`, tooltip, command: command("show", agent) };
@@ -143,7 +143,7 @@ function approveLook(agent: Agent): Look {
 
 function denyLook(agent: Agent): Look {
   return {
-    text: `$(close) Deny ${inline(agent.name, 24)}`,
+    text: `$(close) Deny ${shortName(agent.name)}`,
     tooltip: `Deny.\n\n${request(agent)}`,
     command: command("deny", agent),
   };

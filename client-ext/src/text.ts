@@ -19,6 +19,14 @@ export function inline(text: string, maxLength = 400): string {
   return kept.join("").replace(/([$\]])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
 }
 
+/** For the status bar, which hides what doesn't fit. The end stays, since names often differ there. */
+export function shortName(name: string): string {
+  const chars = Array.from(name);
+  return inline(
+    chars.length > 16 ? [...chars.slice(0, 9), "…", ...chars.slice(-6)].join("") : name,
+  );
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { commandOf } from "../src/commands/commandLine";
 import { auditLogText } from "../src/reports";
-import { inline } from "../src/text";
+import { inline, shortName } from "../src/text";
 import { duration, timeLeft } from "../src/wording";
 
 for (const [text, shown] of [
@@ -19,6 +19,10 @@ for (const [text, shown] of [
 test("text is shortened between characters, and says so", () => {
   assert.equal(inline("😀😀😀😀", 4), "😀😀😀😀");
   assert.equal(inline("😀😀😀😀😀", 4), "😀😀😀…");
+});
+
+test("a long name keeps its end", () => {
+  assert.equal(shortName("checkout-frontend (a12)"), "checkout-… (a12)");
 });
 
 test("durations", () => {

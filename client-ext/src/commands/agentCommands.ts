@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { type Agent, askingKey, type Target } from "../roster";
 import { explanationText } from "../reports";
-import { inline, visible } from "../text";
+import { inline, shortName, visible } from "../text";
 import { offersApproval, placeOf, STEPS, subjectOf } from "../wording";
 import type { Context } from "./context";
 import { pickMode } from "./modes";
@@ -111,7 +111,7 @@ async function forceApprove(context: Context, agent: Agent, target: Target): Pro
     if (askingKey(stillThere(context, target)) !== askingKey(agent)) throw new Stale("prompt");
   }
   await context.server.request("agent/approve", { agentId, force: true });
-  vscode.window.setStatusBarMessage(`Sent Enter to ${inline(name, 24)}`, 4000);
+  vscode.window.setStatusBarMessage(`Sent Enter to ${shortName(name)}`, 4000);
 }
 
 async function recover({ server }: Context, agent: Agent, { step }: Target): Promise<void> {

@@ -18,7 +18,9 @@ export function promptPanel(agent: Agent, prompt: Prompt, now: number): HTMLElem
     h(
       "div.answers",
       {},
-      offersApproval(prompt) && answer("primary", "approve", "Approve"),
+      offersApproval(prompt)
+        ? answer("primary", "approve", "Approve")
+        : answer("primary", "show", "Answer"),
       answer("secondary", "deny", "Deny"),
       prompt.canAllowHere && answer("secondary", "allowHere", "Always Allow Here"),
     ),
