@@ -15,6 +15,8 @@ from unstuck.terminal.view import ScreenView
 
 _REPLY_LINE = re.compile(r"(?:\[[\w-]+\] ?)?(?:\d+% )?!?> *")
 _LETTERS_WITH_NO_DEFAULT = re.compile(r"\[y/n(?:/[a-z])*\]:$")
+_SEARCHED_LETTERS = 400
+"""A line may wrap over the whole screen, and what asks is at its end."""
 _CONTEXT_ROWS = 10
 """The guard reads these too: a warning often stands above its question."""
 
@@ -48,11 +50,11 @@ def line_question(view: ScreenView, profile: Profile, end: int) -> Dialog | None
     if not line.has_cursor and (view.cursor_index or not view.cursor_visible):
         return None
     for rule in profile.line:
-        if found := rule.asks.search(line.text):
+        if found := rule.asks.search(line.text[-_SEARCHED_LETTERS:]):
             typed = (group(found, "typed") or "").strip()
             if not line.has_cursor and (typed or rule.kind is not PromptKind.CONFIRM):
                 return None
-            question = line.text[: found.start("typed")] if typed else line.text
+            question = line.text.rstrip().removesuffix(typed)
             return _dialog(view, profile, rule, line, flat(question), typed)
     return None
 
@@ -60,8 +62,8 @@ def line_question(view: ScreenView, profile: Profile, end: int) -> Dialog | None
 def _question_over_a_reply_line(view: ScreenView, profile: Profile, line: _Line) -> Dialog | None:
     """One that offers a default may have been answered with a bare Enter, so it doesn't count."""
     offered = _LETTERS_WITH_NO_DEFAULT.search(line.text)
-    rule = next((rule for rule in profile.line if offered and rule.asks.search(line.text)), None)
-    return rule and _dialog(view, profile, rule, line, flat(line.text), "")
+    rule = next((rule for rule in profile.line if offered and rule.asks.search(offered[0])), None)
+    return _dialog(view, profile, rule, line, flat(line.text), "") if rule else None
 
 
 def _line_at(view: ScreenView, row: int) -> _Line:

@@ -175,8 +175,9 @@ def _buttons(rows: list[str], cols: int, profile: Profile) -> _Found | None:
 def _hint_alone(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     last = _last_filled(rows, _ROWS_OF_A_HINT)
     for index in last:
-        if profile.menus.hint.search(flat(" ".join(rows[index:]))):
-            return index, index, ()
+        words = flat(" ".join(rows[index:]))
+        if profile.menus.hint.search(words):
+            return None if profile.menus.busy.search(words) else (index, index, ())
     return None
 
 

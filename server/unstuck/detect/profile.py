@@ -149,6 +149,7 @@ class Menus:
     panel: Pattern = NOTHING
     quoted: Pattern = NOTHING
     live: Pattern = NOTHING
+    busy: Pattern = NOTHING
     hint: Pattern = NOTHING
     buttons: Pattern = NOTHING
     obstacle: Pattern = NOTHING

@@ -45,7 +45,7 @@ def main_pane(view: ScreenView, profile: Profile) -> ScreenView:
     scrollbar, rows = profile.transcript.scrollbar, view.rows
     if sidebar := profile.transcript.sidebar.search(rows[0]):
         return evolve(view, rows=tuple(_left_of(row, sidebar.end()) for row in rows))
-    if scrollbar is not NOTHING:
+    if view.alternate_screen and scrollbar is not NOTHING:
         return evolve(view, rows=tuple(map(scrollbar.without, rows)))
     return view
 

@@ -1,7 +1,19 @@
 """Scenes that all three CLIs play."""
 
-from tests.agentlab.model import Fail, Hang, Say, Shell, Think, Write
-from tests.recordings.making.take import ANSWER, ESC, LABS, PARAGRAPH, TALL, WRAPPING, scene
+import json
+
+from tests.agentlab.model import Fail, Hang, Say, Shell, Think, Tool, Write
+from tests.recordings.making.take import (
+    ANSWER,
+    DOWN,
+    ENTER,
+    ESC,
+    LABS,
+    PARAGRAPH,
+    TALL,
+    WRAPPING,
+    scene,
+)
 
 ASKS = r"1\.(Yes|Allowonce)"
 QUOTED = {
@@ -18,6 +30,39 @@ QUOTED = {
     "│   2. No (esc)     │\n╰───────────────────╯",
 }
 DEEP = "a-folder-with-a-long-name/and another one inside it/notes-on-the-rounding-of-totals.md"
+COMMIT = """git add cart.py && git commit -q --allow-empty -m "$(cat <<'END'
+Round the total
+
+\tIt's off by a cent.
+END
+)" || touch failed"""
+EDITS = {
+    "claude": lambda path: [
+        Tool("Read", {"file_path": path}),
+        Tool("Edit", {"file_path": path, "old_string": "= 1", "new_string": "= 2"}),
+    ],
+    "codex": lambda path: [
+        script(
+            "apply_patch",
+            f"*** Begin Patch\n*** Update File: {path}\n@@\n-RATE = 1\n+RATE = 2\n*** End Patch",
+        )
+    ],
+    "gemini": lambda path: [
+        Tool(
+            "replace",
+            {
+                "file_path": path,
+                "instruction": "Raise it",
+                "old_string": "= 1",
+                "new_string": "= 2",
+            },
+        )
+    ],
+}
+
+
+def script(call, argument):
+    return Tool("exec", {"input": f"text(await tools.{call}({json.dumps(argument)}));"})
 
 
 def each_cli(*sizes):
@@ -163,3 +208,56 @@ def exit_to_a_shell(take):
     take.rests(own=False)
     take.press("echo sure?")
     take.rests(own=False)
+
+
+@each_cli((56, 26), (160, 50))
+def working_day(take):
+    """An edit in a folder, a heredoc, a tool that prints, slow text, an interrupt, compaction."""
+    (take.project / "src").mkdir()
+    (take.project / "src/tax.py").write_text("RATE = 1\n")
+    take.start()
+    printing = 'for n in 1 2 3 4 5 6; do echo "Proceed? [y/N] $n"; sleep 1; done | tee log'
+    edit = EDITS[take.cli](str(take.project / "src/tax.py"))
+    take.send("Work", *edit, Shell(COMMIT), Shell(printing), [Think(4), Say(ANSWER, 25)])
+    take.asks(ASKS, "edit", "src/tax.py")
+    take.asks("END.*" + ASKS, "command", COMMIT, auto="either")
+    take.asks("teelog.*" + ASKS, "command", printing, auto="either")
+    take.label("tool_executing", seconds=4.5)
+    take.works("think", "thinking", seconds=3)
+    cols, rows = take.size
+    take.works(
+        "say", "generating", seconds=8, meanwhile=lambda: take.terminal.resize(cols - 8, rows - 3)
+    )
+    take.press(ESC)
+    take.rests()
+    take.send("Go on", Say(ANSWER, 2000))
+    take.model_does("end")
+    take.settle()
+    take.send("/compact", [Hang(6), Say("<state_snapshot>The cart was read.</state_snapshot>")])
+    take.works("request", "compacting", seconds=4.5)
+    take.rests()
+
+
+@each_cli((47, 18))
+def trust_and_retries(take):
+    """The trust dialog, a draft as a prompt comes, and server errors, in a small terminal."""
+    take.argv, take.env = take.lab.prepare(take.home, take.project, take.model.url, trusted=False)
+    take.start(ready=False)
+    take.see("(?i)Itrust|1.Trust", 90)
+    take.asks(
+        "", "trust", then={"claude": [DOWN, ENTER], "codex": [ENTER], "gemini": ["1"]}[take.cli]
+    )
+    take.wait_until_ready()
+    take.send("Go", [Think(4), Shell("touch one")], *[Fail(503)] * 30)
+    take.works("think", "thinking", seconds=3, meanwhile=lambda: take.press("and then"))
+    blocked = take.cli == "claude"
+    take.asks(
+        ASKS,
+        "command",
+        "touch one",
+        auto="hold" if blocked else None,
+        then=["\x15", "", "1"] if blocked else None,
+    )
+    take.model_does("fail")
+    take.see("(?i)retry|503|Reconnect|longer|stillon", 40)
+    take.label("error", seconds=5)

@@ -138,3 +138,24 @@ def inline_identical(take):
     """Identical prompts in the inline renderer."""
     take.env["CLAUDE_CODE_NO_FLICKER"] = "0"
     any_cli.queued_identical(take)
+
+
+@scene("claude", (47, 20), (90, 30))
+def plan_and_servers(take):
+    """A project's MCP server, a search outside the project, a tall plan, and the shell mode."""
+    take.configure(
+        "shop/.mcp.json",
+        mcpServers={"stock": {"command": "python3", "args": [str(take.home / "stock.py")]}},
+    )
+    take.start(ready=False)
+    take.see("MCP", 90)
+    take.asks("", "other", then=[ESC])
+    take.wait_until_ready()
+    take.send("Plan it", Tool("EnterPlanMode", {}), Tool("ExitPlanMode", {"plan": ANSWER * 3}))
+    take.asks(ASKS, "plan", then=[ESC])
+    take.rests()
+    take.press("!")
+    take.rests(draft="")
+    take.send("sleep 5")
+    take.label("tool_executing", seconds=4)
+    take.rests()

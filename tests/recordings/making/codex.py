@@ -4,7 +4,7 @@ import json
 
 from tests.agentlab.model import Fail, Hang, Say, Shell, Think, Tool
 from tests.recordings.making import any_cli
-from tests.recordings.making.any_cli import ASKS
+from tests.recordings.making.any_cli import ASKS, script
 from tests.recordings.making.take import ANSWER, ESC, QUESTIONS, SHIFT_TAB, scene
 
 PATCH = """*** Begin Patch
@@ -16,10 +16,6 @@ PATCH = """*** Begin Patch
 +Outside
 *** Delete File: README.md
 *** End Patch"""
-
-
-def script(call, argument):
-    return Tool("exec", {"input": f"text(await tools.{call}({json.dumps(argument)}));"})
 
 
 @scene("codex", (100, 32), (47, 24))

@@ -91,3 +91,24 @@ def alternate_screen_turn(take):
     take.configure(SETTINGS, ui={"useAlternateBuffer": True})
     del take.env["COLORTERM"]
     any_cli.whole_turn(take)
+
+
+@scene("gemini", (47, 20), (90, 30))
+def plan_and_free_text(take):
+    """A question that takes text, one that takes yes or no, entering plan mode, the shell mode."""
+    take.start()
+    asked = [
+        {"header": "Name", "question": "What shall the shop be called?", "type": kind}
+        for kind in ("text", "yesno")
+    ]
+    take.send(
+        "Ask",
+        *(Tool("ask_user", {"questions": [each]}) for each in asked),
+        Tool("enter_plan_mode", {"reason": "Big"}),
+    )
+    take.asks("becalled", "question", then=["Tea", ENTER])
+    take.asks("Yes", "question", then=["1"])
+    take.asks(ASKS, "tool", then=[ESC])
+    take.rests()
+    take.press("!")
+    take.rests(draft="")

@@ -98,10 +98,18 @@ class Take:
     def start(self, *arguments, ready=True):
         self.terminal = Recorder([*self.argv, *arguments], self.env, str(self.project), *self.size)
         if ready:
-            self.see(
-                {"claude": "──❯", "codex": "AskCodex.*·", "gemini": "Typeyourmessage"}[self.cli], 90
-            )
-            self.settle(1.5)
+            self.wait_until_ready()
+
+    def wait_until_ready(self):
+        self.see(
+            {
+                "claude": "──❯",
+                "codex": "AskCodex.*·",
+                "gemini": "^(?!.*restarting).*Typeyourmessage",
+            }[self.cli],
+            90,
+        )
+        self.settle(1.5)
 
     def see(self, pattern, timeout_s=25):
         """Wait for a pattern on the screen read without white space, so at any width."""
