@@ -19,7 +19,7 @@ class FakePty(NoPty):
     def __init__(self, rig, line, waits):
         self.rig, self.line, self.waits = rig, line, waits
         self.written, self.sizes = [], []
-        self.unread = self.stray_shell = False
+        self.unread = self.shell = False
         self.cpu_share = 0.0
 
     def write(self, keys):
@@ -38,8 +38,8 @@ class FakePty(NoPty):
     def has_unread_input(self):
         return self.unread
 
-    def at_stray_shell(self):
-        return self.stray_shell
+    def at_shell(self):
+        return self.shell
 
     def work_seconds(self):
         return self.cpu_share * self.rig.ms / 1000

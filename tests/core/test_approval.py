@@ -95,6 +95,52 @@ def test_a_cancel_lasts_until_the_mode_changes():
     assert rig.wait_for_key(3000) == "1"
 
 
+@pytest.mark.parametrize("key", ["\x0f", "x"])
+def test_a_cancel_survives_a_key_that_only_redraws(key):
+    rig = Rig().show(chrome.command(), then=500)
+    rig.session.cancel_countdown("p1")
+    rig.type(key).show(chrome.drawn(""), then=300).show(chrome.command(), then=HOUR)
+    assert (rig.keys, rig.now.prompt.id) == ([], "p1")
+
+
+def test_a_persons_refusal_that_is_slow_to_take_is_not_overruled():
+    assert Rig().show(chrome.command()).type(chrome.ESC).wait(50_000).keys == []
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda rig: setattr(rig.pty, "shell", True),
+        lambda rig: setattr(rig.pty, "unread", True),
+        lambda rig: rig.session.ending_on_request(),
+        lambda rig: rig.ask("restart"),
+    ],
+    ids=["a shell is left", "unread keys", "being killed", "being restarted"],
+)
+def test_no_key_goes_to_a_dialog_that_will_not_get_it(spoil):
+    rig = Rig("unattended").show(chrome.command(), then=500)
+    spoil(rig)
+    assert rig.wait(HOUR).keys == []
+
+
+@pytest.mark.parametrize("ending", ["", "\r"])
+def test_the_echo_of_a_typed_question_is_no_prompt(ending):
+    rig = Rig(cli="other").show("note ").type(f"is it ok?{ending}")
+    rig.show("is it ok?" + ending.replace("\r", "\n"), then=HOUR)
+    assert (rig.keys, rig.now.prompt) == ([], None)
+
+
+@pytest.mark.parametrize(("typed", "keys"), [("ab", []), ("ab\x7f\x7f", ["y\r"])])
+def test_a_line_that_was_typed_ahead_is_not_completed(typed, keys):
+    assert Rig(cli="other").type(typed).show("Continue? [y/N] ", then=4000).keys == keys
+
+
+def test_a_recalled_draft_is_not_submitted_by_the_ladder():
+    rig = Rig(cli="other")
+    rig.pty.line = RAW_MODE
+    assert rig.show("note ").type("\x1b[A").show("is it ok?", then=HOUR).keys == []
+
+
 def test_a_stray_key_holds_for_a_minute():
     rig = Rig().show(chrome.command(), then=500).type("\x1b[B")
     assert rig.wait(59_999).phase == "held"
@@ -150,13 +196,14 @@ def test_a_stated_choice_gets_its_yes_and_not_enter():
 
 
 @pytest.mark.parametrize(
-    ("reaction", "keys"), [("y", ["y", "\r"]), ("y\nWorking", ["y"]), ("", ["y"])]
+    ("reaction", "keys"),
+    [("y", ["y", "\r"]), ("y\nWorking", ["y"]), ("", ["y", "\r"]), ("\rContinue? [y/N] ", ["y"])],
 )
-def test_out_of_line_mode_enter_follows_only_an_echoed_reply(reaction, keys):
+def test_out_of_line_mode_enter_follows_only_a_reply_that_was_not_acted_on(reaction, keys):
     rig = Rig(cli="other")
     rig.pty.line = RAW_MODE
     rig.show("Continue? [y/N] ").wait_for_key()
-    assert rig.show(reaction, then=2000).keys == keys
+    assert (rig.show(reaction, then=0) if reaction else rig).wait(2000).keys == keys
 
 
 def test_nothing_is_typed_ahead_of_a_read():

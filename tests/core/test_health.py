@@ -84,8 +84,9 @@ def test_a_finished_turn_asks_for_a_look_until_it_gets_one(look):
 
 
 def test_a_turn_shorter_than_the_hysteresis_is_done_too():
-    rig = Rig().show(chrome.box()).type("\r").show(chrome.thinking(), then=300)
-    assert rig.show(chrome.box("● Hi"), then=3000).now.attention == "done"
+    rig = Rig().show(chrome.box("● Earlier")).type("\r").show(chrome.thinking(), then=300)
+    now = rig.show(chrome.box("● Earlier", "● Hi"), then=3000).now
+    assert (now.attention, now.answer) == ("done", "Hi")
 
 
 def test_a_turn_that_a_person_interrupted_is_not():

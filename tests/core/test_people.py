@@ -5,6 +5,7 @@ import pytest
 from tests.core import chrome
 from tests.core.rig import Rig
 from unstuck.core.host import Waiting
+from unstuck.shapes import Mode
 
 PASTED = "\x1b[200~Hello\x1b[201~"
 
@@ -13,6 +14,20 @@ def test_a_person_overrides_the_guard_and_is_never_retried():
     rig = Rig().show(chrome.command("rm -rf src"))
     assert rig.ask("approve", "p1", None, then=60_000).code is None
     assert (rig.keys, rig.phase) == (["1"], "held")
+
+
+def test_a_second_answer_is_not_queued_behind_an_unread_one():
+    rig = Rig("manual").show(chrome.command())
+    rig.ask("approve", "p1", None, then=5000)
+    rig.pty.unread = True
+    assert (rig.ask("approve", "p1", None).code, rig.keys) == (1005, ["1"])
+
+
+def test_a_change_of_mode_does_not_overrule_a_denial_that_has_not_taken_yet():
+    rig = Rig("manual").show(chrome.command())
+    rig.ask("deny", "p1", then=5000)
+    rig.session.set_mode(Mode.AUTO, None)
+    assert rig.wait(600_000).keys == [chrome.ESC]
 
 
 def test_a_key_waits_until_a_fresh_dialog_takes_keys():
@@ -160,6 +175,14 @@ def test_a_box_that_only_flashes_before_a_dialog_gets_no_message():
 def test_a_message_that_can_not_go_into_an_empty_box_is_refused(screen, text, code):
     rig = Rig("manual").show(chrome.box()).show(screen)
     assert (rig.ask("send", text, then=100_000).code, rig.keys) == (code, [])
+
+
+def test_a_message_is_not_typed_ahead_of_a_question():
+    rig = Rig("manual", "other")
+    rig.pty.waits = Waiting.ELSEWHERE
+    request = rig.ask("send", "yes", then=2000)
+    rig.show("Delete everything? [y/N] ")
+    assert (request.code, rig.keys) == (1005, [])
 
 
 def test_a_line_too_long_for_the_terminal_is_refused_and_not_cut():

@@ -202,6 +202,23 @@ def test_other_prompts_never_time_out(screen):
     assert Rig("unattended").show(screen, then=8 * HOUR).keys == []
 
 
+def test_an_agent_that_could_not_be_told_is_shown_to_a_person():
+    rig = Rig("unattended").show(chrome.command("rm -rf src"))
+    rig.wait_for_key()
+    now = rig.show(chrome.box(draft="mine"), then=MINUTE).now
+    assert (now.health.status, now.attention) == ("degraded", "stalled")
+    assert "draft" in now.recommendation.reason
+    assert rig.alerts[-1] == now.recommendation.reason
+    assert rig.type("\x15").now.attention is None
+
+
+def test_the_agent_is_not_told_of_a_denial_after_a_pause():
+    rig = Rig("unattended").show(chrome.command("rm -rf src"))
+    rig.wait_for_key()
+    rig.session.set_paused(paused=True)
+    assert rig.show(chrome.box(), then=HOUR).keys == [chrome.ESC]
+
+
 def test_leaving_unattended_stops_a_step():
     rig = Rig("unattended").show(chrome.thinking())
     rig.wait_for_key()

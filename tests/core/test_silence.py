@@ -26,8 +26,19 @@ def test_the_watchdog_sends_enter_at_a_proven_read():
         lambda rig: setattr(rig, "audit_fails", True),
         lambda rig: rig.type("ab").show("ab"),
         lambda rig: rig.show("This will delete all your data\n"),
+        lambda rig: rig.show("Project name:\n"),
     ],
-    ids=["unknown", "sleep", "polling", "raw", "unread", "no log", "half typed", "warning"],
+    ids=[
+        "unknown",
+        "sleep",
+        "polling",
+        "raw",
+        "unread",
+        "no log",
+        "half typed",
+        "warning",
+        "value",
+    ],
 )
 def test_without_proof_it_calls_a_person(spoil):
     rig = Rig("unattended", "other").show("Ready\n")
@@ -63,6 +74,13 @@ def test_enter_that_only_echoes_is_not_sent_for_ever():
 def test_a_repaint_that_shows_a_dialog_ends_the_healing():
     rig = Rig().show(chrome.drawn("garbled"), then=15_100).show(chrome.command())
     assert rig.wait_for_key(3000) == "1"
+
+
+def test_an_unknown_timer_that_runs_on_alone_is_stuck_in_the_end():
+    rig, reasons = Rig("unattended", "other"), []
+    for second in range(80):
+        reasons.append(rig.show(f"\rWaiting for the lock ({second}s)", then=1000).now.health.reason)
+    assert (set(reasons[:70]), reasons[-1], rig.keys) == ({None}, "Stuck?", [])
 
 
 def test_a_program_that_is_provably_busy_needs_none():

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support.client import Client, until
+from tests.support.client import Client, RpcError, until
 from tests.support.processes import is_running, python, shell
 from unstuck.terminal import Terminal
 
@@ -148,7 +148,7 @@ def test_kill_leaves_it_listed_until_it_is_removed(client):
     waiting = client.start("agent/wait", agentId=agent.id, until="prompt")
     killed = agent.call("kill")
     assert (killed["activity"]["state"], killed["recommendation"]) == ("exited", None)
-    with pytest.raises(Exception, match="1004"):
+    with pytest.raises(RpcError, match="1004"):
         client.result(waiting)
     assert [
         agent.error(verb, **params).code
@@ -169,10 +169,24 @@ def test_unattended_restarts_a_process_that_was_killed(client):
     assert [action["action"] for action in agent.actions] == ["restart"]
 
 
-def test_a_message_is_refused_by_a_shell_that_an_unknown_agent_left(client):
-    agent = client.spawn(*shell("echo Agent; exec bash --norc"))
+@pytest.mark.parametrize("left", ["bash --norc", "bash --rcfile /dev/null -i", "sh -o emacs"])
+def test_a_message_is_refused_by_a_shell_that_an_unknown_agent_left(client, left):
+    agent = client.spawn(*shell(f"echo Agent; exec {left}"))
     agent.until(lambda now: now["atInputBox"])
     assert agent.error("send", text="touch leaked").code == 1004
+
+
+def test_a_cancelled_message_is_not_typed(client, project):
+    agent = client.spawn(*shell("until [ -e go ]; do sleep 0.05; done; cat"))
+    sending = client.start("agent/send", agentId=agent.id, text="first")
+    agent.call("snapshot")
+    client.notify("$/cancelRequest", id=sending)
+    with pytest.raises(RpcError, match="-32800"):
+        client.result(sending)
+    (project / "go").touch()
+    agent.call("send", text="second")
+    agent.until_shown("second")
+    assert "first" not in agent.screen()
 
 
 def test_an_agent_that_is_a_shell_takes_messages(client, project):

@@ -18,6 +18,11 @@ HURRIED = {
     "stuckAfterMs": 1500,
     "idleThresholdMs": 2500,
 }
+RAW_LINE = """import sys, tty
+tty.setraw(0)
+print("Continue? [y/N] ", end="", flush=True)
+assert sys.stdin.buffer.read(2) == b"y\\r"
+"""
 live = pytest.mark.live
 
 
@@ -74,6 +79,7 @@ def test_it_gets_no_key(client, project, command, kind):
         (shell('read -p "⚠️ Allow? (y/n) " a'), ["y\r"]),
         (shell('read -e -p "Continue? [y/N] " a'), ["y", "\r"]),
         (shell('read -n 1 -p "Continue? [y/N] " a; echo; read -t 1 && exit 1; true'), ["y"]),
+        (python(RAW_LINE), ["y", "\r"]),
         (shell('read -p "Press Enter to go on..."'), ["\r"]),
         (python("while input('Shall I carry on? ') != 'y': pass"), ["\r", "y\r"]),
         (python("while input('Which one? ') != '1': pass"), ["\r", "y\r", "1\r"]),

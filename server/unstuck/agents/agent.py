@@ -151,6 +151,7 @@ class Agent:
             cwd=launch.cwd,
             project=launch.worktree.describe(),
             origin=request.origin,
+            is_shell=probes.is_interactive_shell(list(request.command)),
             resumed=self._resumed,
         )
         return Context(
@@ -175,7 +176,6 @@ class Agent:
             self._on_output,
             self._on_exit,
             cli=launch.profile.name if launch.profile.has_own_box else None,
-            is_shell=probes.is_interactive_shell(list(launch.request.command)),
         )
 
     async def _restart(self) -> None:

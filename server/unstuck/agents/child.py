@@ -38,14 +38,13 @@ class Child:
         on_exit: Callable[[int], None],
         *,
         cli: str | None,
-        is_shell: bool,
     ) -> None:
         self.pid: int = process.pid
         self.exit_code: int | None = None
         self._process = process
         self._descriptor: int = process.fd
         self._on_output, self._on_exit = on_output, on_exit
-        self._cli, self._is_shell = cli, is_shell
+        self._cli = cli
         self._terminal = self._terminal_name()
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self._batch_bytes = BATCH_BYTES[0]
@@ -115,9 +114,9 @@ class Child:
                     os.close(other_end)
         return False
 
-    def at_stray_shell(self) -> bool:
+    def at_shell(self) -> bool:
         group = self._foreground()
-        if group is None or self._is_shell:
+        if group is None:
             return False
         try:
             return probes.is_interactive_shell(psutil.Process(group).cmdline())

@@ -49,9 +49,18 @@ class Driver:
             else:
                 finished.set_result(None)
 
+        keyboard = self._session.parts.keyboard
+        writes = keyboard.writes
         with self as session:
             start(session, done)
-        await finished
+        try:
+            await finished
+        except asyncio.CancelledError:
+            # Once it has begun to type it goes on, since half a message is worse than a whole one.
+            if keyboard.writes == writes:
+                with self as session:
+                    session.context.routines.withdraw(done)
+            raise
 
     def stop(self) -> None:
         self._stopped = True

@@ -26,7 +26,11 @@ _SYSCALLS = {
 }.get(platform.machine())
 _WATCHED = regex.compile(r"(?m)^tfd:\s*(\d+)\s+events:\s*([0-9a-f]+)")
 _SHELL = regex.compile(r"-?(?:ba|da|z|k|mk|a|fi|c|tc|nu)?sh")
-_SHELL_FLAG = regex.compile(r"--[\w-]+|-[abd-zA-Z]+")
+_SHELL_OPTIONS = regex.compile(
+    r"(?:(?:--(?:rcfile|init-file|init-command)|[-+][abd-zA-Z]*[oO])\0[^\0]*\0"
+    r"|(?:--[^\0]*|[-+][abd-zA-Z]*)\0)*+"
+)
+"""With no script and no `-c`."""
 
 
 def waiting(root: int, group: int, terminal: str) -> Waiting:
@@ -67,8 +71,8 @@ def work_seconds(root: int, terminal: str, cli: str | None) -> float | None:
 
 def is_interactive_shell(command: list[str]) -> bool:
     program, *arguments = command or [""]
-    flags_only = all(_SHELL_FLAG.fullmatch(each) for each in arguments)
-    return flags_only and _SHELL.fullmatch(Path(program).name) is not None
+    options_only = _SHELL_OPTIONS.fullmatch("".join(f"{each}\0" for each in arguments if each))
+    return options_only is not None and _SHELL.fullmatch(Path(program).name) is not None
 
 
 def _read(path: str) -> str:

@@ -12,6 +12,7 @@ from unstuck.approve.phases import TRANSITIONS, Event, longest_stay
 from unstuck.approve.repaints import Repainter
 from unstuck.core.context import Context
 from unstuck.core.routines import Task, is_running
+from unstuck.detect.keystrokes import may_answer
 from unstuck.detect.reading import Keys
 from unstuck.detect.watch import Watch
 from unstuck.keys.keyboard import Deed, Keyboard
@@ -75,14 +76,17 @@ class Approver:
         self.follow_prompt()
         case = self.case
         assert case is not None
-        case.failure = None
+        case.failure = readiness.what_would_misdirect(case.asking, self._context)
         case.guarded |= bool(self.verdict and self.verdict.guarded)
 
         def done(error: Exception | None) -> None:
-            case.failure = str(error) if error else None
+            case.failure = str(error) if error else case.failure
 
-        typing = self._keyboard.answer(deed, keys, case.asking)
-        self._typing = self._context.routines.start(typing, done)
+        if self._typing:
+            self._typing.stop()
+        if case.failure is None:
+            typing = self._keyboard.answer(deed, keys, case.asking)
+            self._typing = self._context.routines.start(typing, done)
         if case.failure is None:
             self.note_answer(deed, "".join(keys))
         elif self.phase is not Phase.HELD:
@@ -100,12 +104,13 @@ class Approver:
         if case := self.case:
             case.typed = (case.typed + keys)[:LONGEST_LESSON]
             case.guarded |= bool(self.verdict and self.verdict.guarded)
-            if self.phase in (Phase.COUNTDOWN, Phase.APPROVING):
+            answers = may_answer(keys, case.asking.dialog)
+            if answers or self.phase in (Phase.COUNTDOWN, Phase.APPROVING):
                 case.touched = True
 
     def note_mode_change(self) -> None:
-        """Choosing a mode is a fresh instruction, so it lifts all but the guard's holds."""
-        if self.case and self.phase is Phase.HELD:
+        """Choosing a mode is a fresh instruction. It overrules neither the guard nor an answer."""
+        if self.case and self.phase is Phase.HELD and not self.case.answered_by_person:
             self.case.asking.cancelled = False
             self.case = Case(self.case.asking, guarded=self.case.guarded)
             self._move(Event.RELEASED)
@@ -202,7 +207,7 @@ class Approver:
     def _time_is_up(self, case: Case) -> bool:
         settings = self._context.settings
         stay = longest_stay(self.phase, settings, on_ladder=case.on_ladder) or 0
-        if self.phase is Phase.APPROVING and case.on_ladder:
+        if self.phase is Phase.APPROVING and case.on_ladder and not is_running(self._typing):
             stay = min(stay, ladder.gap_before(case.tries, settings))
         return self._clock.reached(self.entered_at + stay)
 
@@ -218,10 +223,6 @@ class Approver:
             if self._watch.asking is case.asking:
                 case.asking.steady_since = self._clock.now
                 self._move(otherwise)
-        elif self._context.host.pty.has_unread_input():
-            # A second key would wait behind the first, and answer whatever is asked next.
-            case.failure = "The program has not read the keys that it was sent"
-            self._move(Event.REFUSED)
         elif case.on_ladder:
             case.tries += 1
             deed = Deed(Actor.LADDER, "approve", f"It names no key; try {case.tries} of the ladder")
@@ -241,14 +242,14 @@ class Approver:
         if self._clock.reached(self.due) and self._stands_ready(case):
             case.timed_out = True
             if self.answer(refusal.deed, refusal.keys) is None:
-                telling = timeouts.tell_why(refusal, case.asking, self._watch, self._messenger)
+                telling = timeouts.tell_why(
+                    refusal, case.asking, self._watch, self._messenger, self._context
+                )
                 self._context.routines.start(telling, self._report_untold)
 
     def _report_untold(self, error: Exception | None) -> None:
         if error:
-            reason = f"The agent could not be told why it was refused: {error}"
-            self._keyboard.note(Deed(Actor.RECOVERY, "escalate", reason))
-            self._context.host.alert(reason)
+            self._watch.stranded = str(error)
 
     def _enlarge_if_cut(self, case: Case) -> None:
         asking = case.asking

@@ -11,6 +11,7 @@ from unstuck.approve import ladder
 from unstuck.detect.askings import Asking
 from unstuck.detect.reading import Dialog
 from unstuck.keys.keyboard import Deed
+from unstuck.shapes import Actor
 from unstuck.terminal.view import ScreenView
 
 TRIES = 3
@@ -44,6 +45,10 @@ class Case:
     @property
     def on_ladder(self) -> bool:
         return ladder.needs_ladder(self.asking.dialog)
+
+    @property
+    def answered_by_person(self) -> bool:
+        return self.deed.actor is Actor.PERSON if self.deed else self.asking.keyed
 
     @property
     def exhausted(self) -> str | None:

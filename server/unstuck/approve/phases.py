@@ -53,11 +53,8 @@ TRANSITIONS = {
 
 
 def longest_stay(phase: Phase, settings: Settings, *, on_ladder: bool) -> int | None:
-    ladder_step = settings.ladder_step_ms
     return {
         Phase.PROMPT_DETECTED: settings.prompt_detected_ms,
-        Phase.COUNTDOWN: ladder_step if on_ladder else settings.countdown_ms,
-        Phase.APPROVING: min(settings.approving_ms, ladder_step)
-        if on_ladder
-        else settings.approving_ms,
+        Phase.COUNTDOWN: settings.ladder_step_ms if on_ladder else settings.countdown_ms,
+        Phase.APPROVING: settings.approving_ms,
     }.get(phase)

@@ -17,8 +17,8 @@ TYPING = "A person is typing"
 
 def what_blocks(asking: Asking, watch: Watch, context: Context) -> str | None:
     dialog, reached = asking.dialog, context.clock.reached
-    if watch.broken:
-        return watch.broken
+    if watch.broken or watch.leaving:
+        return watch.broken or "The agent is being ended"
     if asking.absent_since is not None or not reached(asking.steady_since + STEADY_MS):
         return UNSTEADY
     if not reached(watch.typed_at + TYPING_PAUSE_MS):
@@ -28,12 +28,24 @@ def what_blocks(asking: Asking, watch: Watch, context: Context) -> str | None:
     if dialog.obstacle:
         return dialog.obstacle
     if dialog.on_a_line:
-        if watch.half_typed and watch.typed_at >= asking.since:
+        # A recalled or edited draft can look like a question, and the ladder would submit it.
+        drafted = ladder.needs_ladder(dialog) and watch.edited_line == watch.sight.cursor_line
+        if watch.half_typed or drafted:
             return "A reply is half typed"
         if watch.waiting is Waiting.ELSEWHERE:
             return "The program is not reading its terminal"
         if ladder.needs_ladder(dialog) and not watch.waiting.for_keys:
             return "It names no key, and there is no proof that the program is reading"
+    return None
+
+
+def what_would_misdirect(asking: Asking, context: Context) -> str | None:
+    """Why anybody's key would land elsewhere. It asks the system, so it is for the last moment."""
+    pty = context.host.pty
+    if pty.has_unread_input():
+        return "The program has not read its last keys, and another would answer what comes next"
+    if not asking.dialog.on_a_line and pty.at_shell():
+        return "The program has gone, and a shell has the keyboard"
     return None
 
 

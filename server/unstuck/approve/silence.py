@@ -37,11 +37,11 @@ class Silence:
         self._context, self._clock = context, context.clock
         self._watch, self._keyboard, self._repainter = watch, keyboard, repainter
         self._effort = Effort(context)
-        self._noticed = -math.inf
+        self._noticed = self._repainted_at = -math.inf
         self._healing: Task | None = None
         self._last_line = ""
         self._rounds = 0
-        self._barked = False
+        self._barked = self._animated = False
 
     @property
     def healing(self) -> str | None:
@@ -49,7 +49,7 @@ class Silence:
 
     def update(self) -> None:
         if is_running(self._healing):
-            self._noticed = self._watch.sight.changed_at
+            self._noticed = self._repainted_at = self._watch.sight.changed_at
         elif not self._watch.unrecognised:
             self.since = None
             self._effort.rest()
@@ -59,7 +59,10 @@ class Silence:
     def _follow_signs_of_life(self) -> float:
         """Returns when the silence began."""
         watch, settings, now = self._watch, self._context.settings, self._clock.now
-        stirred_at = max(watch.sight.changed_at, watch.typed_at)
+        # A spinner or a timer is a sign of life only for as long as thinking would be.
+        animated_until = watch.activity.last_content + settings.thinking_stall_ms
+        self._animated = watch.sight.changed_at > max(animated_until, self._repainted_at)
+        stirred_at = max(min(watch.sight.changed_at, animated_until), watch.typed_at)
         if self.since is None or stirred_at > self._noticed:
             last_line = "".join(self._last_rows(1))
             # A program that answers Enter with the same line again has not been helped.
@@ -105,7 +108,7 @@ class Silence:
         self._watch.activity.forget_screens()
         yield from self._repainter.nudge()
         yield Wait(REPAINT_MS, lambda: not self._watch.unrecognised)
-        self._noticed = self._watch.sight.changed_at
+        self._noticed = self._repainted_at = self._watch.sight.changed_at
         if self._context.mode is Mode.UNATTENDED:
             self._press_enter(Actor.SELF_HEAL)
 
@@ -123,15 +126,16 @@ class Silence:
     def _why_enter_is_unsafe(self) -> str | None:
         watch, context, pty = self._watch, self._context, self._context.host.pty
         changed_at = watch.sight.changed_at
-        if not watch.look() or watch.sight.changed_at > changed_at:
-            return "the screen has just changed"
-        if not watch.unrecognised or watch.dialog:
+        if not watch.look() or watch.sight.changed_at > changed_at or self._animated:
+            return "something on its screen is still moving"
+        asks_for_a_value = "".join(self._last_rows(1)).endswith(":")
+        if not watch.unrecognised or watch.dialog or watch.leaving or asks_for_a_value:
             return "it may be asking something"
         if pty.line_settings() != LineSettings(line_mode=True, echo=True):
             return "its terminal is not reading a line with echo on"
         if pty.waiting() is not Waiting.READING or pty.has_unread_input():
             return "there is no proof that it is reading its terminal"
-        if watch.half_typed or watch.typed_at > (self.since or 0):
+        if watch.half_typed:
             return "a person has begun to type"
         guard = Guard(context.place, policy_of(context.settings))
         return guard.check_confirm("\n".join(self._last_rows(WARNING_ROWS)))

@@ -5,13 +5,14 @@ from __future__ import annotations
 from attrs import frozen
 
 from unstuck.approve.gate import Hold
+from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.askings import Asking
 from unstuck.detect.reading import Keys
 from unstuck.detect.watch import Watch
 from unstuck.keys.keyboard import Deed
 from unstuck.keys.messenger import Messenger
-from unstuck.shapes import Actor, PromptKind
+from unstuck.shapes import Actor, Mode, PromptKind
 
 TURN_END_MS = 30_000
 SETTLE_MS = 500
@@ -47,13 +48,16 @@ def refusal_for(asking: Asking, hold: Hold | None, watch: Watch) -> Refusal | No
     return None
 
 
-def tell_why(refusal: Refusal, asking: Asking, watch: Watch, messenger: Messenger) -> Routine:
+def tell_why(
+    refusal: Refusal, asking: Asking, watch: Watch, messenger: Messenger, context: Context
+) -> Routine:
     """A refusal ends the turn, so the agent needs a message to go on."""
     typed_at, life = watch.typed_at, watch.life
 
     def overtaken() -> bool:
         another = watch.asking not in (None, asking)
-        return another or watch.exited or watch.typed_at > typed_at or watch.life != life
+        taken_over = watch.typed_at > typed_at or context.mode is not Mode.UNATTENDED
+        return another or taken_over or watch.exited or watch.leaving or watch.life != life
 
     def at_rest() -> bool:
         return messenger.draft is not None and not watch.working
@@ -63,6 +67,6 @@ def tell_why(refusal: Refusal, asking: Asking, watch: Watch, messenger: Messenge
     yield Wait(TURN_END_MS, lambda: overtaken() or at_rest())
     yield Wait(SETTLE_MS, overtaken)
     yield Wait(TURN_END_MS, lambda: overtaken() or at_rest())
-    if at_rest() and not overtaken():
+    if not watch.working and not overtaken():
         deed = Deed(Actor.RECOVERY, "remind", "Told the agent why, so that it can go on")
         yield from messenger.send(refusal.message, deed)

@@ -26,6 +26,8 @@ class Identity:
     cwd: str
     project: Project
     origin: str | None = None
+    is_shell: bool = False
+    """It was started as an interactive shell."""
     resumed: bool = False
     """This run of its program continues an earlier conversation."""
 

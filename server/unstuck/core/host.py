@@ -52,8 +52,8 @@ class Pty(Protocol):
 
     def has_unread_input(self) -> bool: ...
 
-    def at_stray_shell(self) -> bool:
-        """An interactive shell has the keyboard, though the agent was not started as one."""
+    def at_shell(self) -> bool:
+        """An interactive shell has the keyboard."""
 
     def work_seconds(self) -> float | None:
         """The CPU time of the agent's processes, without those of a known CLI itself."""

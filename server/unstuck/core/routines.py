@@ -27,7 +27,7 @@ class Task:
         self.running = True
         self._routine = routine
         self._clock = clock
-        self._done = done
+        self.done = done
         self._resume(None)
 
     def poll(self) -> None:
@@ -42,8 +42,8 @@ class Task:
             self.running = False
             self._routine.close()
             self._clock.wake(self._clock.now)
-            if self._done:
-                self._done(reason)
+            if self.done:
+                self.done(reason)
 
     def _resume(self, happened: bool | None) -> None:
         self._clock.wake(self._clock.now)
@@ -73,6 +73,12 @@ class Routines:
     def stop_all(self, reason: Exception) -> None:
         for task in list(self._tasks):
             task.stop(reason)
+
+    def withdraw(self, done: Done) -> None:
+        """Stop the routine that was started with this callback."""
+        for task in self._tasks:
+            if task.done is done:
+                task.stop()
 
     def poll(self) -> None:
         if self._tasks:

@@ -36,6 +36,8 @@ def assess_health(
         return Health(HealthStatus.SELF_HEALING, healing)
     if state is State.STALLED:
         return Health(HealthStatus.DEGRADED, "Agent stalled")
+    if watch.stranded and not watch.exited:
+        return Health(HealthStatus.DEGRADED, watch.stranded)
     if watch.asking and reached(watch.asking.since + settings.stuck_after_ms):
         return Health(HealthStatus.DEGRADED, "Needs you")
     if silent_since is not None and reached(silent_since + settings.stuck_after_ms):
@@ -53,7 +55,7 @@ def assess_attention(watch: Watch, *, held: bool, stuck: bool) -> Attention | No
         return Attention.PROMPT
     if state is State.ERROR or watch.failed:
         return Attention.ERROR
-    if state is State.STALLED or stuck:
+    if state is State.STALLED or stuck or (watch.stranded and not watch.exited):
         return Attention.STALLED
     return None if watch.turns.answer is None else Attention.DONE
 

@@ -1,8 +1,10 @@
-"""Tells a person's keys from what a terminal sends by itself."""
+"""Tells a person's keys from what a terminal sends by itself, and follows what is typed."""
 
 from __future__ import annotations
 
 import regex
+
+from unstuck.detect.reading import Dialog
 
 _NOT_A_PERSON = regex.compile(
     r"""
@@ -17,16 +19,52 @@ _NOT_A_PERSON = regex.compile(
 _NAVIGATION = regex.compile(
     r"\x1b[\[O][\d;]*[A-DFHZ]|\x1b\[[1-8](?:;\d+)?~|\x1b\[<6[4-7];\d+;\d+[Mm]|[\t\x7f\x08]"
 )
+_ANSWERS_A_MENU = regex.compile(r"[\r\n\x03\x04\d]|\x1b(?![\[O])|\x1b\[M|\A[yYnN]\Z")
+_SEQUENCE = regex.compile(r"\x1b(?:\[[\x20-\x3f]*[@-~]|O.)?")
+_LINE_END = regex.compile(r"[\r\n\x03\x04\x15]")
+_REMEMBERED = 200
+_TELLING_LENGTH = 4
+
+
+class Typing:
+    """The line that is being typed at a plain program, as far as the keys alone tell."""
+
+    def __init__(self) -> None:
+        self.line = ""
+        self._entered = ""
+
+    def add(self, keys: str) -> None:
+        for key in _SEQUENCE.sub("", keys)[-2 * _REMEMBERED :]:
+            if _LINE_END.match(key):
+                self._entered, self.line = self.line or self._entered, ""
+            elif key in "\x7f\x08":
+                self.line = self.line[:-1]
+            else:
+                self.line = (self.line + key)[-_REMEMBERED:]
+
+    def is_echoed_as(self, dialog: Dialog) -> bool:
+        """What somebody has typed may look like a question, but no program is asking it."""
+        typed = (self.line if dialog.at_cursor else self.line or self._entered).strip()
+        telling = len(typed) >= _TELLING_LENGTH or (dialog.text_score < 2 and typed.endswith("?"))
+        return telling and dialog.question.endswith(typed)
 
 
 def persons_keys(data: str) -> str:
     return _NOT_A_PERSON.sub("", data) if "\x1b" in data else data
 
 
-def may_answer(keys: str) -> bool:
-    """False for keys that only move about or rub out."""
-    return bool(_NAVIGATION.sub("", keys))
+def only_moves(keys: str) -> bool:
+    return not _NAVIGATION.sub("", keys)
+
+
+def may_answer(keys: str, dialog: Dialog) -> bool:
+    """A key that only redraws a dialog, such as Ctrl+O, must not make the redraw a new asking."""
+    keys = _NAVIGATION.sub("", keys)
+    if dialog.on_a_line:
+        return bool(keys)
+    own = (dialog.approve, dialog.deny, *(choice.keys for choice in dialog.choices))
+    return _ANSWERS_A_MENU.search(keys) is not None or any(each and keys in each for each in own)
 
 
 def ends_the_line(keys: str) -> bool:
-    return keys.endswith(("\r", "\n", "\x03", "\x04", "\x15"))
+    return _LINE_END.match(keys[-1:]) is not None

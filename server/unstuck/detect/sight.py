@@ -33,15 +33,26 @@ class Sight:
         self.unread_since: float | None = None
         """When the oldest output that has not been read arrived."""
         self.lag_ms = 0.0
+        self.characters = 0
+        """How much output there has been."""
         self._context = context
         self._clock = context.clock
         self._live_end = _live_end(self.view)
         self._read_at = -math.inf
         self._next_read = math.inf
 
+    @property
+    def cursor_line(self) -> int:
+        """Counted from the first line that was ever drawn, with a wrapped line as its first row."""
+        view, row = self.view, self.view.cursor_row
+        while row - 1 in view.wrapped:
+            row -= 1
+        return view.scrolled + row
+
     def feed(self, text: str) -> str:
         consumed = self.terminal.feed(text)
         now = self._clock.now
+        self.characters += len(text)
         if self.unread_since is None:
             self.unread_since = now
             self._next_read = max(now + GATHER_MS, self._read_at + SAMPLE_MS)

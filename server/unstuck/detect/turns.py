@@ -20,8 +20,11 @@ class Turns:
         self._expected = False
         self._interrupted = False
         self._resting_since: float | None = None
+        self._content: tuple[str, ...] = ()
+        self._content_before: tuple[str, ...] = ()
 
     def update(self, state: State, reading: Reading, *, asked: bool) -> None:
+        self._content = reading.content
         # A turn can be shorter than the hysteresis, so after a message the screen is believed.
         if state in WORKING or (self._expected and (asked or reading.state in WORKING)):
             self.open = True
@@ -46,6 +49,7 @@ class Turns:
         self.answer = None
         if "\r" in keys:
             self._expected, self._interrupted = True, False
+            self._content_before = self._content
         elif keys in ("\x1b", "\x03"):
             self._interrupted = self.open
 
@@ -58,7 +62,13 @@ class Turns:
 
     def _finish(self, reading: Reading) -> None:
         if not self._interrupted:
-            rows = [row for row in reading.content if row.strip()]
-            self.answer = "\n".join(rows[-ANSWER_ROWS:])
+            self.answer = "\n".join(_added(self._content_before, reading.content)[-ANSWER_ROWS:])
             self.finished += 1
         self.open = self._expected = self._interrupted = False
+
+
+def _added(before: tuple[str, ...], after: tuple[str, ...]) -> list[str]:
+    """The rows of `after` that follow whatever is left of `before` at its top."""
+    old, new = ([row for row in rows if row.strip()] for rows in (before, after))
+    kept = next(size for size in range(len(old), -1, -1) if old[len(old) - size :] == new[:size])
+    return new[kept:] or new

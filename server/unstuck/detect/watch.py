@@ -32,7 +32,13 @@ class Watch:
         self.waiting = Waiting.UNKNOWN
         """Kept up to date while a question stands on a line."""
         self.typed_at = -math.inf
-        self.half_typed = False
+        self.typed_ahead = False
+        """A person's unfinished line is waiting in the terminal, for whoever reads next."""
+        self.edited_line: int | None = None
+        """The line on which a person has pressed keys, with no Enter since."""
+        self.typing = keystrokes.Typing()
+        self.leaving = False
+        """It is being ended or restarted."""
         self.is_agent = context.profile.has_own_box
         """It takes messages in a box of its own, as opposed to being a plain program."""
         self.has_shown_box = False
@@ -42,6 +48,8 @@ class Watch:
         """Says that the CLI's own mode keeps prompts from the guard."""
         self.broken: str | None = None
         """Set once a bug in the core has shown itself. No prompt is answered until a restart."""
+        self.stranded: str | None = None
+        """Why it could not be told to go on. It would otherwise look merely idle."""
         self.life = 0
         """Counts restarts."""
         self._context = context
@@ -78,6 +86,11 @@ class Watch:
         known = self.working or reading.state is State.ERROR or reading.input_box or self.asking
         return not known and not self.exited
 
+    @property
+    def half_typed(self) -> bool:
+        at_this_prompt = self.asking is not None and self.typed_at >= self.asking.since
+        return bool(self.typing.line) and (self.typed_ahead or at_this_prompt)
+
     def feed(self, text: str) -> str:
         self.activity.note_output(self._clock.now)
         return self.sight.feed(text)
@@ -86,6 +99,8 @@ class Watch:
         if not self.exited:
             self._take_in(self.sight.read_if_due())
             self._follow_tool()
+            if self.working or self.asking:
+                self.stranded = None
             self.turns.update(self.activity.state, self.reading, asked=self.asking is not None)
 
     def look(self) -> bool:
@@ -96,15 +111,18 @@ class Watch:
         return self.sight.unread_since is None
 
     def note_person(self, keys: str) -> None:
-        self.typed_at = self._clock.now
-        self.half_typed = not keystrokes.ends_the_line(keys)
+        self.typed_at, self.stranded = self._clock.now, None
         self.note_keys(keys)
+        self.edited_line = None if keystrokes.ends_the_line(keys) else self.sight.cursor_line
+        line = self._context.host.pty.line_settings()
+        self.typed_ahead = bool(self.typing.line) and (line is None or line.line_mode)
 
     def note_keys(self, keys: str) -> None:
         """Anybody's keys, just before they are written."""
         self.activity.note_typing(self._clock.now)
         self.turns.note_keys(keys)
-        if self.asking and keystrokes.may_answer(keys):
+        self.typing.add(keys)
+        if self.asking and keystrokes.may_answer(keys, self.asking.dialog):
             self.askings.note_key()
             if self.asking.dialog.on_a_line and keystrokes.ends_the_line(keys):
                 self._entered = self.asking.dialog.identity
@@ -127,8 +145,12 @@ class Watch:
 
     def note_restart(self) -> None:
         self.sight = Sight(self._context, self.terminal.cols, self.terminal.rows)
-        self.exit_code = self.broken = self.dialog = self._read_dialog = self._entered = None
-        self.failed = self.half_typed = self.has_shown_box = False
+        self.stranded = self.exit_code = self.broken = self.dialog = self._read_dialog = (
+            self._entered
+        ) = None
+        self.failed = self.typed_ahead = self.has_shown_box = self.leaving = False
+        self.typing = keystrokes.Typing()
+        self.edited_line = None
         self.life += 1
         self.askings.forget()
         self.turns.note_restart()
@@ -161,6 +183,8 @@ class Watch:
     def _live_dialog(self) -> Dialog | None:
         dialog = scoring.hidden_read(self.reading, self.sight.view, self._context)
         dialog = dialog or self._read_dialog
+        if dialog and dialog.on_a_line and self.typing.is_echoed_as(dialog):
+            dialog = None
         if dialog is None or not dialog.on_a_line:
             self.waiting, self._entered = Waiting.UNKNOWN, None
             return dialog

@@ -5,15 +5,17 @@ from __future__ import annotations
 from attrs import frozen
 
 from unstuck.core.context import Context
+from unstuck.core.host import Waiting
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import keystrokes
 from unstuck.detect.askings import Asking
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.detect.watch import Watch
 from unstuck.errors import Code, FileError, UnstuckError
-from unstuck.shapes import Action, Actor
+from unstuck.shapes import Action, Actor, Mode
 
 KEY_GAP_MS = 150
+ECHO_MS = 400
 SELECTION_MS = 1500
 """How long a menu has to show that its selection has moved."""
 
@@ -29,6 +31,7 @@ class Deed:
 
 class Keyboard:
     def __init__(self, context: Context, watch: Watch) -> None:
+        self.writes = 0
         self._context = context
         self._watch = watch
 
@@ -66,6 +69,7 @@ class Keyboard:
     def write(self, keys: str) -> None:
         """For keys that are on record already, or that are a person's own typing."""
         self._context.host.pty.write(keys)
+        self.writes += 1
         self._watch.note_keys(keys)
 
     def answer(self, deed: Deed, keys: Keys, asking: Asking) -> Routine:
@@ -80,16 +84,20 @@ class Keyboard:
             self.press(deed, "".join(keys), asking)
             return
         # Out of line mode the reply alone may be enough, and its Enter would then answer whatever
-        # is asked next. So Enter follows only while the reply stands echoed before the cursor.
-        line_number = watch.sight.view.scrolled + watch.sight.view.cursor_row
-        typed = _cursor_line(watch)[1] + reply
+        # is asked next. So Enter follows only if the program has done nothing but echo.
+        number, question = before = _cursor_line(watch)
+        characters, typed_at = watch.sight.characters, watch.typed_at
         self.press(deed, reply, asking)
-        yield Wait(SELECTION_MS, lambda: _cursor_line(watch) != (line_number, typed[: -len(reply)]))
+        yield Wait(ECHO_MS, lambda: _cursor_line(watch) != before)
         yield Wait(KEY_GAP_MS)
-        if watch.look() and _cursor_line(watch) == (line_number, typed) and not watch.exited:
-            waiting = pty.waiting()
-            if waiting.for_keys or waiting is waiting.UNKNOWN:
-                self.press(Deed(deed.actor, "enter", "The reply needs Enter"), "\r", asking)
+        if not watch.look() or watch.exited or watch.typed_at > typed_at or pty.has_unread_input():
+            return
+        waiting = pty.waiting()
+        echoed = _cursor_line(watch) == (number, question + reply)
+        unmoved = watch.sight.characters == characters and waiting.for_keys
+        same_read = waiting is not Waiting.ELSEWHERE and pty.line_settings() == line
+        if same_read and (echoed or unmoved):
+            self.press(Deed(deed.actor, "enter", "The reply needs Enter"), "\r", asking)
 
     def _answer_dialog(self, deed: Deed, keys: Keys, asking: Asking) -> Routine:
         watch, started = self._watch, self._context.clock.now
@@ -98,12 +106,13 @@ class Keyboard:
         self.write(keys[0])
         for index in range(1, len(keys)):
             rest = keys[index:]
-            moved = not keystrokes.may_answer(keys[index - 1])
+            moved = keystrokes.only_moves(keys[index - 1])
             if moved:
                 yield Wait(SELECTION_MS, lambda: _keys_to(label, asking.dialog) == rest)  # noqa: B023
             yield Wait(KEY_GAP_MS)
             stands = watch.look() and watch.asking is asking and asking.absent_since is None
-            if not stands or watch.typed_at > started:
+            barred = deed.actor is not Actor.PERSON and self._context.mode is Mode.MANUAL
+            if not stands or barred or watch.typed_at > started:
                 return
             if moved and _keys_to(label, asking.dialog) != rest:
                 raise UnstuckError(Code.TIMED_OUT, "The selection did not move as expected")

@@ -10,6 +10,7 @@ import regex
 
 from unstuck import limits
 from unstuck.core.context import Context
+from unstuck.core.host import Waiting
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.watch import Watch
 from unstuck.errors import Code, UnstuckError
@@ -24,6 +25,7 @@ HISTORY_MS = 3500
 ECHO_MS = 10_000
 SUBMIT_MS = 3000
 COMPLETIONS_MS = 1000
+PROBE_MS = 25
 ENTERS = 3
 LINE_MODE_BYTES = 4095
 
@@ -62,17 +64,22 @@ class Messenger:
         finally:
             self.busy = False
 
-    def submit_draft(self) -> Routine:
+    def submit_draft(self, deed: Deed | None) -> Routine:
+        """The first Enter must be on record already."""
         watch, started = self._watch, self._context.clock.now
-        for _ in range(ENTERS):
+        for again in range(ENTERS):
             yield Wait(SUBMIT_MS, watch.look)
             self._require_free_keyboard()
             if not self.draft or watch.typed_at > started:
                 raise UnstuckError(
                     Code.DIALOG_IN_THE_WAY, "The input box changed under the message"
                 )
+            if deed and again:
+                self._keyboard.record(Deed(deed.actor, "enter", "The message still stands"), "\r")
             self._keyboard.write("\r")
-            if (yield Wait(SUBMIT_MS, lambda: not self.draft or watch.exited)):
+            # The box may be missing for a frame, which is no sign that the message has left it.
+            yield Wait(SUBMIT_MS, lambda: self.draft == "" or watch.asking or watch.exited)
+            if not self.draft or watch.exited:
                 watch.turns.note_message()
                 return
         raise UnstuckError(Code.TIMED_OUT, "The message stands in the box, but Enter won't send it")
@@ -100,7 +107,7 @@ class Messenger:
         if not shown or watch.life != life or watch.typed_at > pasted_at:
             cause = "The input box changed under" if shown else "The input box never showed"
             raise UnstuckError(Code.TIMED_OUT, f"{cause} the message, so it was not sent")
-        yield from self.submit_draft()
+        yield from self.submit_draft(deed)
 
     def _await_box(self) -> Routine:
         watch = self._watch
@@ -111,7 +118,7 @@ class Messenger:
 
         watch.look()
         if self._settled_life != watch.life:
-            yield Wait(START_UP_MS, lambda: decided() or self._context.host.pty.at_stray_shell())
+            yield Wait(START_UP_MS, lambda: decided() or self._at_stray_shell())
             yield Wait(BOX_FLASH_MS, lambda: watch.asking or watch.turns.open)
             if self._context.identity.resumed:
                 yield Wait(ECHO_MS, lambda: watch.asking or self._is_still_for(HISTORY_MS))
@@ -127,8 +134,12 @@ class Messenger:
 
     def _send_to_program(self, text: str) -> Routine:
         watch, pty = self._watch, self._context.host.pty
+        # Typed ahead, the text would answer whatever the program asks next.
+        reads = yield Wait(ECHO_MS, self._is_reading_or_asking)
         watch.look()
         self._require_free_keyboard()
+        if not reads:
+            raise UnstuckError(Code.TIMED_OUT, "The program is not reading; nothing was typed")
         if watch.reading.input_box and watch.reading.input_box.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft stands at the prompt")
         line = pty.line_settings()
@@ -147,18 +158,29 @@ class Messenger:
             self._require_free_keyboard()
         self._keyboard.write("\r")
 
+    def _is_reading_or_asking(self) -> bool:
+        clock = self._context.clock
+        clock.wake(clock.now + PROBE_MS)
+        at_its_prompt = self._watch.reading.input_box is not None
+        reads = at_its_prompt or self._context.host.pty.waiting() is not Waiting.ELSEWHERE
+        return reads or self._watch.exited or self._watch.asking is not None
+
     def _is_still_for(self, ms: int) -> bool:
         return self._context.clock.reached(self._watch.sight.changed_at + ms)
 
     def _require_free_keyboard(self) -> None:
         watch = self._watch
-        if watch.exited:
+        if watch.exited or watch.leaving:
             raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
         if watch.asking:
             kind = watch.asking.dialog.kind
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"A dialog ({kind}) is in the way")
-        if self._context.host.pty.at_stray_shell():
+        if self._at_stray_shell():
             raise _left_a_shell()
+
+    def _at_stray_shell(self) -> bool:
+        meant = self._context.identity.is_shell and not self._watch.is_agent
+        return not meant and self._context.host.pty.at_shell()
 
     def _as_paste(self, text: str) -> str:
         return f"\x1b[200~{text}\x1b[201~" if self._watch.sight.view.bracketed_paste else text

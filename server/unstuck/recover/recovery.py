@@ -138,7 +138,8 @@ class Recovery:
             reason += f", and {lack}"
         elif step is Step.ESCALATE and taken:
             reason += f", and {', '.join(self._history)} did not help"
-        plan = _Plan(problem, Advice(step, reason + self._setback), self._clock.now, None)
+        reason += f": {problem.message}" if trouble is Trouble.STRANDED else self._setback
+        plan = _Plan(problem, Advice(step, reason), self._clock.now, None)
         if trouble is Trouble.LIMIT:
             plan.reset_at = reset_time(problem.message or "", self._clock.epoch, context.zone)
         self._schedule(plan)
@@ -216,9 +217,7 @@ class Recovery:
             if done:
                 done(error)
             elif error and rules.diagnose(self._watch) is None:
-                # No trouble is left on screen to bring a next step, so say it now.
-                self._keyboard.note(Deed(Actor.RECOVERY, "escalate", str(error)))
-                self._context.host.alert(str(error))
+                self._watch.stranded = str(error)
 
         self._automatic = done is None
         self._task = self._context.routines.start(routine, finished)

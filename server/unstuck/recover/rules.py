@@ -25,6 +25,7 @@ class Trouble(Enum):
     STALLED_COMPACTING = "Compacting makes no progress"
     UNANSWERED = "Nobody has answered its prompt"
     FAILED = "The process failed, or was killed from outside"
+    STRANDED = "It could not be told to go on"
     DONE = "It has finished its turn"
 
 
@@ -81,6 +82,8 @@ def diagnose(watch: Watch) -> Problem | None:
         return Problem(trouble, message)
     if activity.state is State.STALLED and activity.stalled_in in _STALLS:
         return Problem(_STALLS[activity.stalled_in])
+    if watch.stranded:
+        return Problem(Trouble.STRANDED, watch.stranded)
     return None if watch.turns.answer is None else Problem(Trouble.DONE)
 
 

@@ -65,13 +65,14 @@ class Steps:
                 self._keyboard.record(
                     Deed(actor, "remind", f"{reason}; sent its message again"), "\r"
                 )
-                yield from self._messenger.submit_draft()
+                yield from self._messenger.submit_draft(deed)
                 return
         yield from self._messenger.send(self._context.settings.remind_message, deed)
 
     def restart(self, actor: Actor, reason: str, *, carry_on: bool) -> Routine:
         mid_turn, self._restart_outcomes = self._watch.turns.open, []
         self._keyboard.note(Deed(actor, "restart", reason))
+        self._watch.leaving = True
         self._context.host.restart()
         if not (yield Wait(RESTART_MS, lambda: self._restart_outcomes)):
             raise UnstuckError(Code.TIMED_OUT, "Its process would not end")

@@ -54,7 +54,7 @@ class NoPty:
     def has_unread_input(self) -> bool:
         return False
 
-    def at_stray_shell(self) -> bool:
+    def at_shell(self) -> bool:
         return False
 
     def work_seconds(self) -> float | None:

@@ -102,7 +102,7 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing:
         raise UnstuckError(Code.DIALOG_IN_THE_WAY, dialog.obstacle)
     action, keys = choose(dialog)
     if failure := parts.approver.answer(Deed(Actor.PERSON, action, "A person answered"), keys):
-        raise UnstuckError(Code.LIMIT_PASSED, failure)
+        raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was typed")
     yield Wait(REPLY_MS, gone)
 
 

@@ -93,7 +93,7 @@ class Session:
     def ending_on_request(self) -> None:
         """A person is ending it, so nothing may bring it back."""
         self.parts.recovery.abandon_step()
-        self._watch.failed = False
+        self._watch.failed, self._watch.leaving = False, True
         self.advance()
 
     def restarted(self, pid: int, *, resumed: bool) -> None:
