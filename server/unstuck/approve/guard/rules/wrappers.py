@@ -79,7 +79,7 @@ def _unwrap(wrapper: Wrapper, call: Call) -> str | None:
 
 
 def _run(call: Call, command: tuple[str, ...]) -> str | None:
-    while command and (assignment := re.match(r"(\w+)=(.*)", command[0], re.DOTALL)):
+    while command and (assignment := re.match(r"(\w+)\+?=(.*)", command[0], re.DOTALL)):
         variables.judge_assignment(call, *assignment.groups())
         command = command[1:]
     if command and re.match(r"https?://|github:", command[0]):
