@@ -85,6 +85,7 @@ export class Cards implements vscode.WebviewViewProvider {
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy"
       content="default-src 'none'; style-src ${own}; script-src ${own}">
+    <link rel="stylesheet" href="${url("media/page.css")}">
     <link rel="stylesheet" href="${url("media/cards.css")}">
     <script defer src="${url("dist/cards.js")}"></script>
   </head>

@@ -104,7 +104,7 @@ export interface Action {
   timestamp: number;
   /** Who or what acted. */
   actor: Actor;
-  /** An open list: `approve`, `deny`, `answer`, `force`, `hold`, `cancel`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`. */
+  /** An open list: `approve`, `deny`, `answer`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`. */
   action: string;
   /** What was typed. Empty when nothing was. */
   keys: string;

@@ -4,6 +4,8 @@ import re
 
 from tests.editor.machine import PATIENCE_S, until
 
+SLOW_COUNTDOWN = {"countdownMs": 600_000}
+
 
 class Scene:
     def __init__(self, client):
@@ -49,4 +51,4 @@ class Agent:
     def expect(self, *entries):
         """Waits for that many entries, which must be all that has reached the puppet."""
         until(lambda: len(self.transcript()) >= len(entries))
-        assert self.transcript() == list(entries)
+        assert self.transcript() == list(entries), self.transcript()

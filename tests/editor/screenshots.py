@@ -66,8 +66,8 @@ def machine():
 @pytest.mark.parametrize("theme", ["dark", "light"])
 def test_take_a_screenshot(machine, open_editor, theme):
     look = {**LOOK, "workbench.colorTheme": f"{theme.title()} Modern"}
-    size = {"width": 1360, "height": 850}
-    with open_editor(machine, look, viewport=size) as bench, machine.client() as client:
+    page = {"viewport": {"width": 1360, "height": 850}, "reduced_motion": "reduce"}
+    with open_editor(machine, look, **page) as bench, machine.client() as client:
         bench.show_cards()
         widen_side_bar(bench.page)
         for role in CAST:

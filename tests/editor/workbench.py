@@ -55,6 +55,12 @@ class Workbench:
         self.pick(preset)
         self.pick(mode)
 
+    def start_puppet(self, scene):
+        self.start()
+        expect(self.terminal).to_contain_text("? for shortcuts")
+        self.focus_terminal()
+        return scene.only_agent()
+
     def focus_terminal(self):
         self.page.locator(".terminal-wrapper.active .xterm").click()
 
