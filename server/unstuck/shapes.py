@@ -301,7 +301,7 @@ class Action:
     actor: Actor
     """Who or what acted."""
     action: str
-    """An open list: `approve`, `deny`, `answer`, `force`, `hold`, `cancel`, `dismiss`, `enter`,
+    """An open list: `approve`, `deny`, `answer`, `force`, `dismiss`, `enter`,
     `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`."""
     keys: str
     """What was typed. Empty when nothing was."""

@@ -4,7 +4,6 @@ STATES = ["thinking", "generating", "running Bash", "error", "compacting"]
 AUDIT = [
     r'person +approve +"1" +npm test',
     r'countdown +approve +"1" +git commit',
-    r"hold +- +rm -rf",
     r"person +deny +Esc +rm -rf",
     r"recovery +remind",
 ]

@@ -21,10 +21,10 @@ NIGHT = [
     (40, State.GENERATING, None),
     (50, State.IDLE, None),
 ]
+HELD = {30: "p2"}
 DEEDS = [
     (10, Actor.COUNTDOWN, "approve", "p1", "npm test"),
     (11, Actor.COUNTDOWN, "approve", "p1", "npm test"),
-    (30, Actor.COUNTDOWN, "hold", "p2", "rm -rf src"),
     (35, Actor.RECOVERY, "deny", "p2", "rm -rf src"),
     (40, Actor.RECOVERY, "remind", None, None),
     (45, Actor.PERSON, "approve", "p3", "make"),
@@ -33,7 +33,9 @@ DEEDS = [
 
 def night(run="r1", name="shop", start=0):
     moments = [
-        Moment(run, "a1", name, "/srv/shop", start + at * MINUTE, state, bool(why), why)
+        Moment(
+            run, "a1", name, "/srv/shop", start + at * MINUTE, state, bool(why), why, HELD.get(at)
+        )
         for at, state, why in NIGHT
     ]
     actions = [
@@ -85,7 +87,7 @@ def test_the_page_tells_the_night(unstuck):
         "approved 1 automatically and 1 by a person · held 1 · denied 1 · recovery steps 1"
         " · escalated 0"
     )
-    told = ["waiting", "waiting", "hold", "error", "deny", "remind"]
+    told = ["waiting", "held", "error", "deny", "remind"]
     assert [line.split()[1] for line in events[:-2]] == told
     assert [line.split(maxsplit=2)[2] for line in events[-2:]] == ["npm test", "make"]
 
@@ -98,7 +100,7 @@ def test_two_agents_with_one_id_are_kept_apart(unstuck):
 
 
 @pytest.mark.parametrize(
-    ("words", "count"), [([], 12), (["old"], 6), (["--since", "2h"], 6), (["-n", "2"], 2)]
+    ("words", "count"), [([], 10), (["old"], 5), (["--since", "2h"], 5), (["-n", "2"], 2)]
 )
 def test_log_shows_the_latest_actions_oldest_first(unstuck, words, count):
     _, output = unstuck("log", *words)

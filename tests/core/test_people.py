@@ -125,7 +125,7 @@ def test_a_prompt_whose_countdown_was_cancelled_is_learned_and_the_guard_still_h
     rig.session.cancel_countdown(None)
     rig.ask("approve", None, None)
     rig.show(chrome.thinking()).show(chrome.command("rm -rf src"), then=60_000)
-    assert (rig.deeds, rig.keys) == (["cancel", "hold", "approve", "learn", "hold"], ["1"])
+    assert (rig.deeds, rig.keys) == (["approve", "learn"], ["1"])
 
 
 def test_a_message_is_pasted_then_entered_then_confirmed():

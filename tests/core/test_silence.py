@@ -43,6 +43,7 @@ def test_the_watchdog_sends_enter_at_a_proven_read():
 def test_without_proof_it_calls_a_person(spoil):
     rig = Rig("unattended", "other").show("Ready\n")
     spoil(rig)
+    assert rig.wait(10_100).now.attention == "stalled"
     assert (rig.wait(HOUR).keys, len(rig.alerts), rig.now.attention) == ([], 1, "stalled")
 
 

@@ -63,7 +63,7 @@ def test_the_night_runs_to_its_last_step(lab, start):
     log = agent.call("history")["actions"]
     assert log == agent.actions
     assert all(action["reason"] and action["actor"] != "person" for action in log)
-    steps = [action["action"] for action in log if action["action"] not in ("hold", "answer")]
+    steps = [action["action"] for action in log if action["action"] != "answer"]
     limit = [] if lab.cli == "gemini" else ["remind"]
     assert steps == [
         *("approve", "deny", "remind", "approve"),

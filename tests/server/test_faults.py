@@ -77,7 +77,7 @@ def test_a_frozen_agent_gets_no_second_key(puppet):
     agent.until_prompt()
     os.kill(agent.pid, signal.SIGSTOP)
     agent.call("configure", mode="auto")
-    assert "not read" in agent.until_action("hold")["reason"]
+    agent.until(lambda now: "not read" in (now["prompt"]["hold"] or ""))
     assert agent.keys == ["1"]
 
 
@@ -168,7 +168,7 @@ def test_without_proc_no_blind_key_is_sent_and_the_rest_works(home):
         silent = client.spawn("cat", mode="unattended", config=timers)
         unsure = client.spawn(*shell('read -p "Shall I carry on? "'), mode="auto", config=timers)
         silent.until_action("escalate")
-        unsure.until_action("hold")
+        unsure.until_prompt(phase="held")
         approves_a_prompt(client)
         assert silent.keys == unsure.keys == []
 

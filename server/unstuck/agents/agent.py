@@ -23,7 +23,7 @@ from unstuck.core.context import Context, Identity
 from unstuck.errors import Code, UnstuckError
 from unstuck.recover.consultation import Advice, Question
 from unstuck.session.session import Session
-from unstuck.shapes import Action, Mode, PromptKind, Snapshot, State, Transition
+from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
 
 CONVERSATION_LOOKS = 20
 CLEAN_EXIT_S = 3
@@ -99,7 +99,7 @@ class Agent:
         self._services.audit.append(action)
 
     def announce(self, action: Action) -> None:
-        if action.action == "enter" and action.reason.startswith("Warning"):
+        if action.keys and action.actor in (Actor.WATCHDOG, Actor.SELF_HEAL):
             log.warning("%s: %s", self.name, action.reason)
         self._services.metrics.count_action(action)
         self._audience.acted(action)

@@ -29,7 +29,7 @@ class Books:
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
         self.config: Json = dict(launch.request.config or {})
         self._run, self._launch, self._services = run, launch, services
-        self._moment: tuple[State, bool] | None = None
+        self._moment: tuple[State, bool, str | None] | None = None
         self._enrolment: Enrolment | None = None
         self._complained = False
 
@@ -42,9 +42,10 @@ class Books:
     def note(self, snapshot: Snapshot) -> None:
         state = snapshot.activity.state
         blocked = snapshot.attention not in (None, Attention.DONE) and state is not State.EXITED
-        if (state, blocked) == self._moment:
+        held = snapshot.prompt.id if blocked and snapshot.prompt and snapshot.prompt.hold else None
+        if (state, blocked, held) == self._moment:
             return
-        self._moment = (state, blocked)
+        self._moment = (state, blocked, held)
         reason = attention_reason(snapshot) if blocked or state is State.EXITED else None
         moment = Moment(
             run=self._run,
@@ -55,6 +56,7 @@ class Books:
             state=state,
             blocked=blocked,
             reason=reason and reason[:500],
+            held=held,
         )
         self._try(lambda: self._services.timeline.append(moment))
 

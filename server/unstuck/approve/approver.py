@@ -263,9 +263,6 @@ class Approver:
         self.phase = TRANSITIONS[self.phase, event]
         self.entered_at, self.due = self._clock.now, None
         self._clock.wake(self._clock.now)
-        if self.case and event is Event.REFUSED and self._context.mode is not Mode.MANUAL:
-            reason = self.hold or readiness.UNSTEADY
-            self._keyboard.note(Deed(Actor.COUNTDOWN, "hold", reason), self.case.asking)
 
 
 def _outcome(case: Case) -> str:

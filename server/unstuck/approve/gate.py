@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from attrs import frozen
 
 from unstuck.approve import ladder
@@ -42,6 +44,8 @@ class Gate:
         self._context = context
         self._judged: tuple[Asking, Settings, Dialog] | None = None
         self._objection: str | None = None
+        self._guard_for = lru_cache(maxsize=2)(self._new_guard)
+        self._passes_if_allowed = lru_cache(maxsize=1)(self._try_allowed)
 
     def judge(self, asking: Asking) -> Hold | None:
         dialog = asking.fullest
@@ -59,7 +63,7 @@ class Gate:
         dialog = asking.fullest
         if dialog.kind is not PromptKind.COMMAND or dialog.truncated or not dialog.subject:
             return False
-        return self._guard(dialog.subject).check_command(dialog.subject) is None
+        return self._passes_if_allowed(self._context.settings, dialog.subject)
 
     def _accepts(self, kind: PromptKind) -> bool:
         trusted = kind is PromptKind.TRUST and self._context.settings.trust_folders
@@ -95,4 +99,11 @@ class Gate:
         return guard.check_rows(dialog.subject_rows, dialog.subject_width)
 
     def _guard(self, *allowed: str) -> Guard:
-        return Guard(self._context.place, policy_of(self._context.settings, frozenset(allowed)))
+        """Kept, since a guard remembers which of the user's patterns time out."""
+        return self._guard_for(self._context.settings, *allowed)
+
+    def _new_guard(self, settings: Settings, *allowed: str) -> Guard:
+        return Guard(self._context.place, policy_of(settings, frozenset(allowed)))
+
+    def _try_allowed(self, settings: Settings, command: str) -> bool:
+        return self._guard_for(settings, command).check_command(command) is None

@@ -32,6 +32,7 @@ class Silence:
     ) -> None:
         self.since: float | None = None
         """When it fell silent, while it is silent and unrecognised."""
+        self.called_a_person = False
         self.seen = False
         """A person knows of it."""
         self._context, self._clock = context, context.clock
@@ -46,6 +47,13 @@ class Silence:
     @property
     def healing(self) -> str | None:
         return "Silent, so its screen is being read afresh" if is_running(self._healing) else None
+
+    @property
+    def stuck_at(self) -> float | None:
+        """From when it counts as stuck."""
+        if self.since is None or self.called_a_person:
+            return self.since
+        return self.since + self._context.settings.stuck_after_ms
 
     def update(self) -> None:
         if is_running(self._healing):
@@ -85,7 +93,8 @@ class Silence:
         return self._effort.is_busy(gap) and self._context.host.pty.waiting() is Waiting.ELSEWHERE
 
     def _start_afresh(self) -> None:
-        self._rounds, self._barked, self.seen = 0, False, False
+        self._rounds = 0
+        self._barked = self.called_a_person = self.seen = False
 
     def _act(self, since: float) -> None:
         settings, reached = self._context.settings, self._clock.reached
@@ -93,6 +102,7 @@ class Silence:
         if unattended and not self._barked and reached(since + settings.watchdog_ms):
             self._barked = True
             if lack := self._press_enter(Actor.WATCHDOG):
+                self.called_a_person = True
                 reason = f"Silent and unrecognised, and Enter is not safe: {lack}"
                 self._keyboard.note(Deed(Actor.WATCHDOG, "escalate", reason))
                 self._context.host.alert(reason)
@@ -116,7 +126,7 @@ class Silence:
         """Returns why it was not pressed."""
         if lack := self._why_enter_is_unsafe():
             return lack
-        reason = "Warning: Enter as a last resort, at a silent read that no rule recognises"
+        reason = "Enter as a last resort, at a silent read that no rule recognises"
         try:
             self._keyboard.press(Deed(actor, "enter", reason), "\r")
         except UnstuckError as error:

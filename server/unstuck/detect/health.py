@@ -22,7 +22,7 @@ _LONGEST_REASON = 80
 
 
 def assess_health(
-    watch: Watch, context: Context, *, healing: str | None, silent_since: float | None
+    watch: Watch, context: Context, *, healing: str | None, stuck_at: float | None
 ) -> Health:
     activity, settings, reached = watch.activity, context.settings, context.clock.reached
     state = activity.state
@@ -40,7 +40,7 @@ def assess_health(
         return Health(HealthStatus.DEGRADED, watch.stranded)
     if watch.asking and reached(watch.asking.since + settings.stuck_after_ms):
         return Health(HealthStatus.DEGRADED, "Needs you")
-    if silent_since is not None and reached(silent_since + settings.stuck_after_ms):
+    if stuck_at is not None and reached(stuck_at):
         return STUCK
     if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):
         return Health(HealthStatus.DEGRADED, f"Idle > {spell(settings.idle_degraded_ms)}")

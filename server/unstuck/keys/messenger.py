@@ -85,8 +85,8 @@ class Messenger:
         raise UnstuckError(Code.TIMED_OUT, "The message stands in the box, but Enter won't send it")
 
     def _send_to_box(self, text: str, deed: Deed | None) -> Routine:
-        watch, life = self._watch, self._watch.life
         yield from self._await_box()
+        watch, life = self._watch, self._watch.life
         if self.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft is in the input box")
         if deed:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
+from itertools import islice
 
 from unstuck import paths
 from unstuck.agents.launch import Caller, require_plain
@@ -18,7 +19,8 @@ from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
 from unstuck.store.profiles import load_profiles
 
-HISTORY_ACTIONS = 1000
+DEFAULT_HISTORY = 1000
+HISTORY_BATCH = 100
 
 
 class ServerHandlers:
@@ -41,10 +43,14 @@ class ServerHandlers:
             "server/stop": lambda _: self._hub.stopping.set(),
         }
 
-    def history(self, params: m.HistoryParams) -> m.History:
+    async def history(self, params: m.HistoryParams) -> m.History:
         run = None if params.agent_id is None else self._hub.fleet.get(params.agent_id).run
-        limit = HISTORY_ACTIONS if params.limit is None else params.limit
-        return m.History(tuple(self._services.audit.read(limit, run)))
+        limit = DEFAULT_HISTORY if params.limit is None else params.limit
+        latest, actions = islice(self._services.audit.latest(run), limit), []
+        while batch := list(islice(latest, HISTORY_BATCH)):
+            actions += batch
+            await asyncio.sleep(0)
+        return m.History(tuple(reversed(actions)))
 
     async def resume(self, params: m.ResumeParams) -> m.Resumed:
         resuming = self._hub.fleet.resume(

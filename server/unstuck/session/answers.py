@@ -61,10 +61,7 @@ def allow_here(parts: Parts, prompt_id: str | None) -> Routine:
 
 
 def cancel(parts: Parts, prompt_id: str | None) -> None:
-    asking = pending(parts, prompt_id)
-    if not asking.cancelled:
-        asking.cancelled = True
-        parts.keyboard.note(Deed(Actor.PERSON, "cancel", "Left for a person"), asking)
+    pending(parts, prompt_id).cancelled = True
 
 
 def pending(parts: Parts, prompt_id: str | None) -> Asking:

@@ -84,8 +84,8 @@ class Describer:
     def _standing(self) -> _Standing:
         parts = self._parts
         healing = parts.recovery.healing or parts.silence.healing
-        since = parts.silence.since
-        health = assess_health(parts.watch, self._context, healing=healing, silent_since=since)
+        stuck_at = parts.silence.stuck_at
+        health = assess_health(parts.watch, self._context, healing=healing, stuck_at=stuck_at)
         # A round of self-healing doesn't take back the call for a person, nor raise it anew.
         stuck = health == STUCK or (parts.silence.healing is not None and self._was_stuck())
         held = parts.approver.phase is Phase.HELD and parts.watch.asking is not None

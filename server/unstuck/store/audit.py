@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from collections.abc import Iterator
 from pathlib import Path
 
 from unstuck.shapes import Action
@@ -13,7 +13,10 @@ class AuditLog(Journal[Action]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "audit.jsonl", Action)
 
-    def read(self, limit: int | None = None, run: str | None = None) -> list[Action]:
-        """The latest actions, oldest first. `run` keeps one agent's."""
-        actions = (each for each in self.newest_first(run or "") if run in (None, each.run))
-        return list(islice(actions, limit))[::-1]
+    def read(self) -> list[Action]:
+        """Oldest first."""
+        return list(self.newest_first())[::-1]
+
+    def latest(self, run: str | None) -> Iterator[Action]:
+        """Newest first. `run` keeps one agent's."""
+        return (each for each in self.newest_first(run or "") if run in (None, each.run))

@@ -46,14 +46,16 @@ class Journal(Generic[T]):
 
     def newest_first(self, containing: str = "") -> Iterator[T]:
         """`containing` skips other lines unparsed, which keeps a search quick."""
-        wanted = containing.encode()
+        wanted = containing.encode() or b"{"
         for path in self._generations():
             with naming_failures(path):
-                lines = path.read_bytes().split(b"\n") if path.is_file() else []
-            for line in reversed(lines):
-                if line and wanted in line:
-                    with contextlib.suppress(ValueError):
-                        yield load_record(line, self._shape)
+                data = path.read_bytes() if path.is_file() else b""
+            end = len(data)
+            while (found := data.rfind(wanted, 0, end)) >= 0:
+                end = data.rfind(b"\n", 0, found) + 1
+                line_end = data.find(b"\n", found)
+                with contextlib.suppress(ValueError):
+                    yield load_record(data[end : line_end if line_end >= 0 else None], self._shape)
 
     def _generations(self) -> list[Path]:
         older = (self.path.with_name(f"{self.path.name}.{n + 1}") for n in range(ROTATED_FILES))

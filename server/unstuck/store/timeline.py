@@ -23,6 +23,8 @@ class Moment:
     blocked: bool
     """It was at a prompt, in error or stalled."""
     reason: str | None
+    held: str | None = None
+    """The id of a prompt that automation would not approve."""
 
 
 class Timeline(Journal[Moment]):

@@ -10,7 +10,6 @@ from unstuck.cli.drawing.lines import Line, Style, heading, joined, table
 
 _STYLES = {
     "approve": Style.GREEN,
-    "hold": Style.YELLOW,
     "deny": Style.RED,
     "force": Style.RED,
     "escalate": Style.RED,

@@ -92,7 +92,7 @@ def _approved(account: Account, width: int) -> Iterator[Line]:
 
 
 def _is_notable(stretch: Stretch) -> bool:
-    if stretch.state in (State.ERROR, State.STALLED, State.EXITED):
+    if stretch.held or stretch.state in (State.ERROR, State.STALLED, State.EXITED):
         return True
     return stretch.blocked and stretch.end - stretch.start >= _NOTABLE_BLOCK_MS
 
@@ -102,7 +102,7 @@ def _stretch_row(stretch: Stretch) -> list[Line]:
     lasted = "" if stretch.start == stretch.end else wording.span(stretch.end - stretch.start)
     return [
         Line(wording.clock(stretch.start, _TIME), Style.DIM),
-        Line(word, Style.RED if stretch.blocked else style),
+        Line("held" if stretch.held else word, Style.RED if stretch.blocked else style),
         Line(lasted),
         Line(stretch.reason or ""),
     ]

@@ -22,6 +22,7 @@ class Stretch:
     state: State
     blocked: bool
     reason: str | None
+    held: str | None
 
     @property
     def use(self) -> str:
@@ -84,7 +85,9 @@ def _stretches(moments: Sequence[Moment], start: int, end: int) -> Iterator[Stre
     for moment, until in zip(moments, ends, strict=True):
         if until >= start:
             since = max(moment.timestamp, start)
-            yield Stretch(since, max(since, until), moment.state, moment.blocked, moment.reason)
+            yield Stretch(
+                since, max(since, until), moment.state, moment.blocked, moment.reason, moment.held
+            )
 
 
 def _merged(stretches: Iterable[Stretch]) -> tuple[Stretch, ...]:
@@ -117,7 +120,7 @@ def _account(
         resting_ms=spent["resting"],
         approved_automatically=_askings(a for a in approvals if a.actor is not Actor.PERSON),
         approved_by_a_person=_askings(a for a in approvals if a.actor is Actor.PERSON),
-        held=_askings(action for action in actions if action.action == "hold"),
+        held=len({stretch.held for stretch in timeline if stretch.held}),
         denied=_askings(action for action in actions if action.action in _REFUSALS),
         recovery_steps=sum(action.action in _RECOVERY_STEPS for action in actions),
         escalations=sum(action.action == "escalate" for action in actions),
