@@ -1,12 +1,10 @@
 """Starting agents, and their terminal tabs."""
 
 import json
-import re
 
 from playwright.sync_api import expect
 
 from tests.editor.machine import until
-from tests.editor.scene import SLOW_COUNTDOWN
 from tests.editor.workbench import press
 
 
@@ -40,7 +38,7 @@ def test_the_terminal_profile_starts_a_saved_preset(bench, scene):
     expect(bench.card("reviewer")).to_contain_text("Auto")
 
 
-def test_any_command_and_one_that_cannot_bench.start_puppet(scene):
+def test_any_command_and_one_that_cannot_start(bench, scene):
     for line in ("no-such-program", 'echo "in $(basename $PWD)"; exit 3'):
         bench.command("Unstuck: Start Agent")
         bench.pick("Any command…")
