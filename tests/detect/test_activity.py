@@ -90,6 +90,11 @@ def test_a_flicker_changes_nothing():
     check([(0, THINKING), (1000, BOX), (2999, THINKING)], [(0, "thinking")])
 
 
+def test_the_garbled_screen_of_a_resize_does_not_restart_the_wait():
+    resize = [(2000, "note_resize"), (2000, UNKNOWN), (2600, TOOL)]
+    check([(0, BOX), (1000, TOOL), *resize], [(3000, "tool_executing")])
+
+
 def test_the_hysteresis_is_a_setting():
     check([(0, BOX), (1000, TOOL)], [(1300, "tool_executing")], hysteresis_ms=300)
 

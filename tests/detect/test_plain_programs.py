@@ -258,3 +258,8 @@ def test_an_option_of_an_unknown_menu_is_reached_with_arrows():
     keys = [choice.keys for choice in read(menu).dialog.choices]
     assert keys == [("\x1b[A", "\r"), ("\r",), ("\x1b[B", "\r"), ("\x1b[B", "\x1b[B", "\r")]
     assert read("\x1b[?1h" + menu).dialog.choices[0].keys == ("\x1bOA", "\r")
+
+
+def test_arrows_are_not_counted_where_an_option_may_have_wrapped():
+    menu = "Use it?\n  Use this and all future servers in\n  this project\n❯ No"
+    assert {choice.keys for choice in read(menu, cols=36).dialog.choices} == {None}

@@ -1,5 +1,6 @@
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -107,3 +108,13 @@ def test_a_runaway_pattern_leaves_the_screen_unrecognised_and_says_why(tmp_path)
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "other"])
 def test_every_built_in_pattern_is_one_that_a_user_could_write(tmp_path, name):
     assert load(tmp_path, **{name: "version = 1"}).named(name).dialog
+
+
+def test_the_example_in_the_manual_works(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/profiles.md").read_text(encoding="utf-8")
+    profile = load(tmp_path, shopbot=re.search(r"(?s)```toml\n(.*?)```", manual)[1]).named(
+        "shopbot"
+    )
+    dialog = read_screen(view_of("Run this command?\n  | make\n\n  No\n> Yes"), profile).dialog
+    assert (dialog.subject, dialog.approve, dialog.deny) == ("make", ("\r",), ("\x1b[A", "\r"))
+    assert read_screen(view_of("Running grep..."), profile).tool == "grep"

@@ -108,6 +108,7 @@ class ActivityTracker:
             return None
         times = (
             self._settles_at(),
+            self._resized_at + _REWRAP_MS,
             self._times_out_at(self._doing),
             self.last_content + _TEXT_PAUSE_MS if self._reading.may_be_generating else None,
             self._fresh_until if self._reading.lingers else None,
@@ -151,7 +152,8 @@ class ActivityTracker:
             self.last_content = self.last_progress = now
         # The message that starts a turn appears together with the spinner, and is not an answer.
         same_chrome = reading.rule == self._reading.rule
-        self._text_grew = same_chrome and (self._text_grew or new > 0)
+        was_writing = self._reading.state is State.GENERATING
+        self._text_grew = was_writing or (same_chrome and (self._text_grew or new > 0))
         if new or (not same_chrome and self._reading.state is not State.TOOL_EXECUTING):
             self._fresh_until = now + _FRESH_MS
         elif not same_chrome:
@@ -176,6 +178,8 @@ class ActivityTracker:
         self.velocity = self._velocity.per_second(now, self.settings.velocity_sample_count)
         apparent = self._apparent(now)
         verdict = self._timed(apparent, now) if apparent.state is self._doing else apparent
+        if self._is_garbled(verdict, now):
+            return
         first = not self._detected and (verdict.confidence > _LOW or verdict.at_once)
         self._detected |= first
         if verdict.state is not self.state and not (first or verdict.at_once):
@@ -189,6 +193,11 @@ class ActivityTracker:
             self._doing = apparent.state
             self._doing_since = self._candidate[1] if self._candidate else now
         self._report(self._timed(apparent, now), now)
+
+    def _is_garbled(self, verdict: _Verdict, now: float) -> bool:
+        """A resized screen may read as anything until it is drawn again, so it ends no wait."""
+        ends_a_wait = self._candidate is not None and self._candidate[0] is not verdict.state
+        return ends_a_wait and not verdict.at_once and now < self._resized_at + _REWRAP_MS
 
     def _apparent(self, now: float) -> _Verdict:
         reading, settings = self._reading, self.settings

@@ -20,7 +20,7 @@ ESCAPE = "\x1b"
 _UNKNOWN = DialogRule("menu", PromptKind.OTHER, NOTHING)
 _SHORTCUT = re.compile(r"\(([a-z])\)$")
 _ESCAPE_LEAVES = re.compile(
-    r"(?i)\besc(?:ape)?\b[ :]*(?:to )?(?:cancel|close|dismiss|(?:go )?back)"
+    r"(?i)\besc(?:ape)?\b[ :]*(?:to )?(?:cancel|close|reject|dismiss|(?:go )?back)"
 )
 _WORD = re.compile(r"\w\w")
 _TIMER = re.compile(r"\b\d+(?:\.\d+)? ?(?:[hms]|sec(?:ond)?s?)\b|\b\d+:\d\d\b")

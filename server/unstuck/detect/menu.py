@@ -114,10 +114,14 @@ def _label(rows: list[str], column: int, cols: int) -> str:
     """With the rows that it wraps onto, but not a description beside it or under it."""
     label, described, _ = rows[0][column:].partition("  ")
     for row, following in pairwise(rows):
-        if described or len(row) + len(following.split()[0]) < cols - _WIDEST_FRAME:
+        if described or not _may_wrap(row, following, cols):
             break
         label += " " + following.strip()
     return label
+
+
+def _may_wrap(row: str, following: str, cols: int) -> bool:
+    return len(row) + len(following.split()[0]) >= cols - _WIDEST_FRAME
 
 
 def _marked(rows: list[str], cols: int, profile: Profile) -> _Found | None:
@@ -138,7 +142,11 @@ def _marked(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     while is_option(under):
         under += 1
     starts = [i for i in range(first, under) if i == selected or _text_column(rows[i]) == column]
-    options = tuple(Option(None, flat(rows[i][column:]), i == selected) for i in starts)
+    # If a row may be the rest of the option above it, there is no counting arrow keys.
+    countable = not any(_may_wrap(rows[i - 1], rows[i], cols) for i in starts[1:] if i != selected)
+    options = tuple(
+        Option(None, flat(rows[i][column:]), countable and i == selected) for i in starts
+    )
     answers = sum(
         any(words.fits(option.label) for words in (menus.allow_once, menus.reject))
         for option in options

@@ -261,3 +261,13 @@ def trust_and_retries(take):
     take.model_does("fail")
     take.see("(?i)retry|503|Reconnect|longer|stillon", 40)
     take.label("error", seconds=5)
+
+
+@each_cli((70, 20))
+def long_hang(take):
+    """A model that stays silent for over a minute."""
+    take.start()
+    take.send("Review it", Hang(200))
+    take.works("request", "thinking", seconds=57)
+    take.label("thinking", "stalled", seconds=4)
+    take.label("stalled", seconds=8)

@@ -1,5 +1,7 @@
 """Scenes of Claude Code's own."""
 
+import re
+
 from tests.agentlab.model import Hang, Say, Shell, Think, Tool, Write
 from tests.recordings.making import any_cli
 from tests.recordings.making.any_cli import ASKS
@@ -151,7 +153,10 @@ def plan_and_servers(take):
     take.see("MCP", 90)
     take.asks("", "other", then=[ESC])
     take.wait_until_ready()
-    take.send("Plan it", Tool("EnterPlanMode", {}), Tool("ExitPlanMode", {"plan": ANSWER * 3}))
+    take.send("Plan it", Tool("EnterPlanMode", {}))
+    take.see("Done")
+    file = re.search(r"/home/dev/.claude/plans/[\w-]+\.md", str(take.model.requests))[0]
+    take.send("Go on", Write(file, ANSWER * 3), Tool("ExitPlanMode", {}))
     take.asks(ASKS, "plan", then=[ESC])
     take.rests()
     take.press("!")
