@@ -241,6 +241,21 @@ def test_a_lone_hint_beside_work_is_not_a_dialog(cli, row):
     assert (reading.state, reading.dialog) == ("thinking", None)
 
 
+@pytest.mark.parametrize(
+    ("cli", "screen", "state"),
+    [
+        ("claude", f"✻ Musing… (3s · esc to interrupt)\n{framed('> ', 60)}", "thinking"),
+        ("claude", f"⏺ API Error: Connection error.\n\n✻ Worked for 3m\n{box('claude')}", "error"),
+        ("codex", f"{SPINNER['codex']}\n\n⚠ Slow\n\n› Summarize recent commits\n", "thinking"),
+        ("gemini", f"{SPINNER['gemini']}\n{'▀' * 60}\n > \n{'▄' * 60}\n ~/shop", "thinking"),
+        ("gemini", f"{SPINNER['gemini'][1:]}\n{framed('> ', 60)}\n~/shop", "thinking"),
+    ],
+)
+def test_the_chrome_of_older_versions(cli, screen, state):
+    reading = look(cli, screen)
+    assert (reading.state, reading.input_box) == (state, InputBox("", own=True))
+
+
 def test_the_token_count_and_the_thought_are_read():
     assert look("claude", f"{SPINNER['claude']}\n{box('claude')}").tokens == 1200
     assert look("gemini", f"{SPINNER['gemini']}\n{box('gemini')}").thought == "Weighing the Options"

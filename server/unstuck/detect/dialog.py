@@ -13,7 +13,7 @@ from unstuck.detect.profile import DialogRule, Menus, Pick, Profile
 from unstuck.detect.reading import Choice, Dialog, Keys
 from unstuck.detect.rows import flat, squeezed, unframed
 from unstuck.detect.subject import read_subject
-from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind
+from unstuck.shapes import OptionKind, PromptKind
 from unstuck.terminal.view import ScreenView
 
 ESCAPE = "\x1b"
@@ -37,7 +37,6 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
     obstacle = _obstacle(profile.menus, below, drawn)
     choices = _choices(view, profile.menus, rule, menu.options)
     question = group(said, "question") or _question(rows[menu.top : menu.first]) or words
-    approve = _keys_of(choices, rule.approve) or _only(choices, rule, OptionKind.ALLOW_ONCE)
     dialog = Dialog(
         kind=rule.kind,
         rule=profile.rule_name(rule.name),
@@ -52,7 +51,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         truncated=subject.truncated,
         tool=group(shape, "tool") or group(said, "tool") or rule.tool,
         choices=choices,
-        approve=approve,
+        approve=_approve(rule, choices),
         deny=_deny(rule, choices, below),
         progress=_progress(view, profile.menus.progress, menu.first),
     )
@@ -140,16 +139,16 @@ def _keys_of(choices: Sequence[Choice], label: Pattern) -> Keys | None:
     return next((choice.keys for choice in choices if label.fits(choice.label)), None)
 
 
-def _only(choices: Sequence[Choice], rule: DialogRule, kind: OptionKind) -> Keys | None:
-    """The keys of the one choice of a kind. What automation may approve, its rule must name."""
-    if kind is OptionKind.ALLOW_ONCE and rule.kind in (
-        *PERMISSIONS,
-        PromptKind.PLAN,
-        PromptKind.TRUST,
-    ):
-        return None
+def _only(choices: Sequence[Choice], kind: OptionKind) -> Keys | None:
     found = [choice.keys for choice in choices if choice.kind is kind]
     return found[0] if len(found) == 1 else None
+
+
+def _approve(rule: DialogRule, choices: Sequence[Choice]) -> Keys | None:
+    """Only a person answers an unknown menu, so only there may a usual label stand in."""
+    if rule.kind is PromptKind.OTHER and rule.approve is NOTHING:
+        return _only(choices, OptionKind.ALLOW_ONCE)
+    return _keys_of(choices, rule.approve)
 
 
 def _deny(rule: DialogRule, choices: Sequence[Choice], hint: str) -> Keys | None:
@@ -157,7 +156,7 @@ def _deny(rule: DialogRule, choices: Sequence[Choice], hint: str) -> Keys | None
         return keys
     if rule.deny_key:
         return (rule.deny_key,)
-    return (ESCAPE,) if _ESCAPE_LEAVES.search(hint) else _only(choices, rule, OptionKind.REJECT)
+    return (ESCAPE,) if _ESCAPE_LEAVES.search(hint) else _only(choices, OptionKind.REJECT)
 
 
 def _progress(view: ScreenView, marks: Pattern, end: int) -> str:

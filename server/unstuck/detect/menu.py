@@ -23,8 +23,8 @@ _NUMBERED = re.compile(
 _MARKED = re.compile(rf" *(?P<marker>{_MARKER}) +(?:✔ )?(?=\S)")
 _UNMARKED = re.compile(r" *(?:[○◯↑↓] +)?")
 _INPUT_LINE = re.compile(r" ?[❯›>](?: |$)")
-_ROWS_UNDER = 14
-"""Hints, and a custom status line."""
+_ROWS_UNDER = 20
+"""Hints, a task list and a custom status line."""
 _ROWS_UNDER_IN_PLAIN_OUTPUT = 3
 _ROWS_OF_AN_OPTION = 12
 _ROWS_OF_A_HINT = 3
@@ -202,7 +202,8 @@ def _is_live(view: ScreenView, profile: Profile, rows: list[str], under: int) ->
     cursor_below = view.cursor_visible and view.cursor_row >= under
     if cursor_below and profile.transcript.shell.fits(view.rows[view.cursor_row]):
         return False
-    drawn = profile.has_own_box or view.alternate_screen or not cursor_below
+    says_so = any(map(profile.menus.live.fits, below))
+    drawn = profile.has_own_box or view.alternate_screen or not cursor_below or says_so
     return len(below) <= (_ROWS_UNDER if drawn else _ROWS_UNDER_IN_PLAIN_OUTPUT)
 
 
