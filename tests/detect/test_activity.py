@@ -268,6 +268,13 @@ def test_five_screens_are_remembered(screens_between, is_new):
     assert (tracker.last_content == 9000) is is_new
 
 
+@pytest.mark.parametrize(("gone_ms", "is_new"), [(60_000, False), (60_001, True)])
+def test_text_that_comes_back_after_a_minute_is_new(gone_ms, is_new):
+    back = 100_000 + gone_ms
+    events = [(0, saying(UNKNOWN, "ok")), (100_000, UNKNOWN), (back, saying(UNKNOWN, "ok"))]
+    assert (play(events, back).last_content == back) is is_new
+
+
 def test_the_same_line_printed_for_ever_is_progress():
     full = saying(GENERATING, *["tick"] * 20)
     events = [(n * 1000, evolve(full, scrolled=n)) for n in range(60)]

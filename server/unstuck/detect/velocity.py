@@ -9,6 +9,8 @@ from attrs import frozen
 
 SAMPLE_MS = 200
 SCREENS_KEPT = 5
+_REMEMBERED_MS = 60_000
+"""Text that comes back this long after it went has been printed again, not repainted."""
 
 
 @frozen
@@ -26,14 +28,13 @@ class RecentScreens:
         self._screens: deque[_Screen] = deque(maxlen=SCREENS_KEPT)
         self._latest: Sequence[str] = ()
 
-    def __bool__(self) -> bool:
-        return bool(self._screens)
-
     def add(self, content: Sequence[str], now: float) -> int:
         """Remember a screen, and return how many of its characters are new."""
         if self._screens and content == self._latest:
             return 0
         self._latest = content
+        while len(self._screens) > 1 and now - self._screens[1].at > _REMEMBERED_MS:
+            self._screens.popleft()
         rows = Counter(filter(None, content))
         previous = self._screens[-1].rows if self._screens else Counter()
         gone = [row for row in previous if row not in rows][-SCREENS_KEPT:]
