@@ -93,6 +93,17 @@ def test_a_hung_turn_is_reminded_then_restarted_then_escalated():
     assert rig.wait(8 * HOUR).deeds == ["interrupt", "remind", "restart", "remind", "escalate"]
 
 
+def test_a_hang_under_the_row_of_a_tool_that_has_ended_is_interrupted():
+    rows = ("● Running a command", "  ⎿  $ make", "", "✢ Billowing… (10s)")
+    rig = Rig("unattended").show(chrome.box(*rows, footer="esc to interrupt"))
+    assert (rig.wait_for_key(), rig.restarts) == (chrome.ESC, 0)
+
+
+def test_a_turn_that_moves_again_at_the_last_moment_is_left_alone():
+    rig = Rig("unattended").show(chrome.thinking(), then=6 * MINUTE - 500)
+    assert rig.show(chrome.running_a_tool(), then=HOUR).keys == []
+
+
 def test_a_step_under_way_is_self_healing():
     rig = Rig("unattended", remind_after_ms=1000).show(chrome.thinking())
     rig.wait_for_key()

@@ -50,7 +50,7 @@ def test_the_night_runs_to_its_last_step(lab, start):
     agent.call("send", text="Work all night on the marmalade shop")
     agent.until_action("approve", 3, seconds=180)
     until(lambda: len(model.requests) == 7, "the turn that is killed")
-    agent.until_state("thinking")
+    assert agent.until_state("thinking")["pid"] == agent.pid, agent.actions
     os.kill(agent.pid, signal.SIGKILL)
     morning = agent.until(lambda now: "night is over" in (now["answer"] or ""), seconds=180)
 

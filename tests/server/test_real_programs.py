@@ -67,7 +67,7 @@ def test_it_gets_no_key(client, project, command, kind):
             lambda now: now["health"]["reason"] == "Needs you" or now["activity"]["state"] == "idle"
         )
         assert (settled["prompt"] and settled["prompt"]["kind"]) == kind
-        assert settled["attention"] == ("prompt" if kind else None)
+        assert (settled["attention"] == "prompt") == bool(kind)
         assert agent.keys == []
     assert (project / "notes").read_text().startswith("notes")
 

@@ -183,7 +183,7 @@ class Agent:
             if self.running:
                 self._conversation.refresh(self.pty.pid)
             await offspring.end_all([self.pty.pid] if self.running else [], [self.run])
-            self.pty.reap()
+            await self.pty.until_reaped()
             if self.ending or self.running:
                 raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
             self.pty = self._start(*self._session.parts.repainter.size)

@@ -27,6 +27,7 @@ BATCH_S = 0.005
 FULL_READ_BYTES = 1024
 LAST_OUTPUT_BYTES = 256 * 1024
 REPLY_BACKLOG_BYTES = 64 * 1024
+REAP_S = 5
 _TIOCGPTN = 0x80045430
 
 
@@ -49,6 +50,7 @@ class Child:
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self._batch_bytes = BATCH_BYTES[0]
         self._reading = True
+        self._reaped = asyncio.Event()
         self._outlet = Outlet(self._descriptor, drained=bool, broken=bool)
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self._descriptor, self.drain)
@@ -128,6 +130,11 @@ class Child:
             return None
         return probes.work_seconds(self.pid, self._terminal or "", self._cli)
 
+    async def until_reaped(self) -> None:
+        """A process looks dead a moment before its last thread has gone and it can be reaped."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._reaped.wait(), REAP_S)
+
     def reap(self) -> None:
         """If it has ended, take its last output and close its terminal, as a hang-up would."""
         with contextlib.suppress(PtyProcessError):
@@ -142,6 +149,7 @@ class Child:
         status, signal = self._process.exitstatus, self._process.signalstatus
         self.exit_code = 128 + signal if signal else status or 0
         self._process.close()
+        self._reaped.set()
         self._on_exit(self.exit_code)
 
     def _read(self, most: int) -> bytes:

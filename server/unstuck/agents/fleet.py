@@ -135,7 +135,7 @@ class Fleet:
             agent.begin_ending()
         leaders = {agent.pty.pid for agent in agents if agent.running}
         await offspring.end_all(leaders, {*other_runs, *(agent.run for agent in agents)})
-        self._reap()
+        await asyncio.gather(*(agent.pty.until_reaped() for agent in agents))
 
     def _drop(self, agent: Agent) -> None:
         del self._agents[agent.id]

@@ -28,7 +28,6 @@ async def end_all(leaders: Collection[int], markers: Collection[str]) -> None:
         for leader in leaders:
             with contextlib.suppress(OSError):
                 os.killpg(leader, signal.SIGKILL)
-        await asyncio.sleep(GRACE_S)
 
 
 async def _end_found(asked: set[psutil.Process], markers: Collection[str]) -> None:

@@ -181,6 +181,12 @@ class Recovery:
             return False
         if plan.reset_at and not clock.reached_epoch(plan.reset_at + RESET_MARGIN_MS):
             return False
+        if plan.problem.trouble is Trouble.HUNG and watch.activity.last_progress > plan.since:
+            # It has come back to life, and only the hysteresis still calls it stalled.
+            plan.since = watch.activity.last_progress
+            self._schedule(plan)
+            clock.wake(plan.due)
+            return False
         if not watch.exited and not clock.reached(watch.typed_at + PERSON_PRESENT_MS):
             return False
         if plan.problem.trouble is not Trouble.LIMIT:

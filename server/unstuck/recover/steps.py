@@ -47,6 +47,8 @@ class Steps:
             return None if safe else "its dialog offers no option that only waits"
         if not watch.is_agent:
             return "it has no input box for a message"
+        if watch.reading.state is State.TOOL_EXECUTING and not watch.reading.lingers:
+            return "a tool is running"
         return "a draft is in its input box" if self._messenger.draft else None
 
     def remind(self, actor: Actor, reason: str) -> Routine:
@@ -109,11 +111,7 @@ class Steps:
 
     def _interrupt(self, actor: Actor, reason: str) -> Routine:
         watch, key = self._watch, self._context.profile.interrupt
-        if (
-            key is None
-            or self._messenger.draft is None
-            or watch.reading.state is State.TOOL_EXECUTING
-        ):
+        if key is None or self._messenger.draft is None:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "Its turn can't be interrupted safely")
         typed_at = watch.typed_at
         self._keyboard.press(Deed(actor, "interrupt", reason), key)
