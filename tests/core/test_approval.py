@@ -47,6 +47,14 @@ def test_the_phases_of_a_routine_prompt():
     assert rig.outcomes == ["approved_automatically"]
 
 
+@pytest.mark.parametrize(
+    ("folder", "held"), [("~/shop", False), ("/srv/shop/src", False), ("/etc/\n nginx", True)]
+)
+def test_a_command_is_judged_in_the_folder_that_its_dialog_names(folder, held):
+    screen = chrome.command("touch notes").replace(" Do you", f" Runs in {folder}\n\n Do you")
+    assert bool(Rig().show(screen).now.prompt.hold) == held
+
+
 def test_a_hold_is_given_in_every_mode():
     assert "src" in Rig("manual").show(DANGEROUS).now.prompt.hold
     assert Rig("manual").show(chrome.command()).now.prompt.hold is None

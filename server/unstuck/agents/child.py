@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import codecs
 import contextlib
 import fcntl
 import os
 import struct
 import termios
-import time
 from collections.abc import Callable
 
 import psutil
@@ -17,15 +15,11 @@ from ptyprocess import PtyProcess, PtyProcessError
 
 from unstuck import limits
 from unstuck.agents import probes
+from unstuck.agents.inlet import Inlet
 from unstuck.core.host import LineSettings, Waiting
 from unstuck.errors import Code, UnstuckError
 from unstuck.outlet import Outlet
 
-BATCH_BYTES = (4096, 256 * 1024)
-BATCH_S = 0.005
-"""A batch of output is sized to take about this long, so that a flood delays no other agent."""
-FULL_READ_BYTES = 1024
-LAST_OUTPUT_BYTES = 256 * 1024
 REPLY_BACKLOG_BYTES = 64 * 1024
 REAP_S = 5
 _TIOCGPTN = 0x80045430
@@ -44,16 +38,13 @@ class Child:
         self.exit_code: int | None = None
         self._process = process
         self._descriptor: int = process.fd
-        self._on_output, self._on_exit = on_output, on_exit
+        self._on_exit = on_exit
         self._cli = cli
         self._terminal = self._terminal_name()
-        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
-        self._batch_bytes = BATCH_BYTES[0]
-        self._reading = True
         self._reaped = asyncio.Event()
         self._outlet = Outlet(self._descriptor, drained=bool, broken=bool)
-        self._loop = asyncio.get_running_loop()
-        self._loop.add_reader(self._descriptor, self.drain)
+        # With nobody at the other end, a backlog would spin the loop.
+        self._inlet = Inlet(self._descriptor, on_output, on_end=self._outlet.close)
 
     def write(self, keys: str) -> None:
         if self.exit_code is not None:
@@ -72,15 +63,7 @@ class Child:
             self._outlet.write(text.encode(errors="replace"))
 
     def drain(self) -> None:
-        data = self._read(self._batch_bytes)
-        if len(data) < FULL_READ_BYTES:
-            self._deliver(data)
-            return
-        started = time.thread_time()
-        self._deliver(data)
-        fitting = len(data) * BATCH_S / max(time.thread_time() - started, 1e-6)
-        least, most = BATCH_BYTES
-        self._batch_bytes = int(max(least, min(most, fitting, self._batch_bytes * 2)))
+        self._inlet.drain()
 
     def set_size(self, cols: int, rows: int) -> bool:
         if self.exit_code is None:
@@ -140,45 +123,12 @@ class Child:
         with contextlib.suppress(PtyProcessError):
             if self.exit_code is not None or self._process.isalive():
                 return
-        left = LAST_OUTPUT_BYTES
-        while left > 0 and (data := self._read(left)):
-            left -= len(data)
-            self._deliver(data)
-        self._stop_reading()
-        self._outlet.close()
+        self._inlet.close()
         status, signal = self._process.exitstatus, self._process.signalstatus
         self.exit_code = 128 + signal if signal else status or 0
         self._process.close()
         self._reaped.set()
         self._on_exit(self.exit_code)
-
-    def _read(self, most: int) -> bytes:
-        chunks: list[bytes] = []
-        while self._reading and most > 0:
-            try:
-                chunk = os.read(self._descriptor, 65536)
-            except BlockingIOError:
-                break
-            except OSError:
-                chunk = b""
-            if not chunk:
-                self._stop_reading()
-            chunks.append(chunk)
-            most -= len(chunk)
-            if len(chunks) == 1 and len(chunk) < FULL_READ_BYTES:
-                break
-        return b"".join(chunks)
-
-    def _deliver(self, data: bytes) -> None:
-        if data and (text := self._decode(data)):
-            self._on_output(text)
-
-    def _stop_reading(self) -> None:
-        if self._reading:
-            self._reading = False
-            self._loop.remove_reader(self._descriptor)
-            # With nobody at the other end, a backlog would spin the loop.
-            self._outlet.close()
 
     def _foreground(self) -> int | None:
         try:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 from functools import lru_cache
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from unstuck.approve import ladder
-from unstuck.approve.guard import Guard, Policy
+from unstuck.approve.guard import Guard, Place, Policy
 from unstuck.core.context import Context
 from unstuck.detect.askings import Asking
 from unstuck.detect.reading import Dialog
@@ -92,11 +93,20 @@ class Gate:
             return "What it would act on can't be read"
         if dialog.kind is PromptKind.EDIT:
             return next(filter(None, map(guard.check_edit, (subject, *dialog.more_paths))), None)
-        if self._context.host.memory.is_allowed(self._context.place.project, subject):
-            return self._guard(subject).check_command(subject)
-        if not dialog.subject_rows:
-            return guard.check_command(subject)
-        return guard.check_rows(dialog.subject_rows, dialog.subject_width)
+        return self._check_command(dialog, subject)
+
+    def _check_command(self, dialog: Dialog, command: str) -> str | None:
+        place, settings = self._context.place, self._context.settings
+        folder = _resolved(dialog.folder, place) if dialog.folder else place.cwd
+        if folder == place.cwd and self._context.host.memory.is_allowed(place.project, command):
+            return self._guard(command).check_command(command)
+        # The agent's own words may stand where a folder is named, so that only adds a check.
+        guards = [self._guard()]
+        if folder != place.cwd:
+            guards.append(Guard(evolve(place, cwd=folder), policy_of(settings)))
+        rows = dialog.subject_rows or tuple(command.split("\n"))
+        objections = (guard.check_rows(rows, dialog.subject_width) for guard in guards)
+        return next(filter(None, objections), None)
 
     def _guard(self, *allowed: str) -> Guard:
         """Kept, since a guard remembers which of the user's patterns time out."""
@@ -107,3 +117,11 @@ class Gate:
 
     def _try_allowed(self, settings: Settings, command: str) -> bool:
         return self._guard_for(settings, command).check_command(command) is None
+
+
+def _resolved(folder: str, place: Place) -> str:
+    if folder == "~" or folder.startswith("~/"):
+        # A recording may come from a machine with another home folder.
+        same = folder != "~" and place.cwd.endswith(folder[1:])
+        folder = place.cwd if same else place.home + folder[1:]
+    return place.resolve(posixpath.join(place.cwd, folder))

@@ -23,7 +23,7 @@ from unstuck.shapes import Actor, Mode
 ROUNDS = 3
 REPAINT_MS = 1000
 WARNING_ROWS = 5
-LONGEST_SAMPLE_GAP_MS = 30_000
+SHORTEST_PATIENCE_MS = 100
 
 
 class Silence:
@@ -41,7 +41,7 @@ class Silence:
         self._noticed = self._repainted_at = -math.inf
         self._healing: Task | None = None
         self._last_line = ""
-        self._rounds = 0
+        self._rounds = self._samples = 0
         self._barked = self._animated = False
 
     @property
@@ -60,7 +60,6 @@ class Silence:
             self._noticed = self._repainted_at = self._watch.sight.changed_at
         elif not self._watch.unrecognised:
             self.since = None
-            self._effort.rest()
         else:
             self._act(self._follow_signs_of_life())
 
@@ -77,20 +76,30 @@ class Silence:
             if self.since is None or last_line != self._last_line or watch.typed_at > self._noticed:
                 self._start_afresh()
             self.since = now if self.since is None else stirred_at
-            self._noticed, self._last_line = stirred_at, last_line
+            self._noticed, self._last_line, self._samples = stirred_at, last_line, 0
             self._effort.rest()
-        patience = min(settings.watchdog_ms, settings.self_heal_ms, settings.stuck_after_ms)
-        silent_for = now - self.since
-        gap = (
-            patience * 0.4 if silent_for < patience else min(silent_for / 2, LONGEST_SAMPLE_GAP_MS)
-        )
-        if self._clock.reached(self.since + patience * 0.4) and self._is_computing(gap):
+        if self._is_computing(self.since):
             self._start_afresh()
-            self.since = now - patience * 0.4
+            self.since, self._samples = now - self._patience / 2, 1
         return self.since
 
-    def _is_computing(self, gap: float) -> bool:
-        return self._effort.is_busy(gap) and self._context.host.pty.waiting() is Waiting.ELSEWHERE
+    @property
+    def _patience(self) -> int:
+        """How long a silence goes without consequence."""
+        settings = self._context.settings
+        patience = min(settings.self_heal_ms, settings.stuck_after_ms)
+        unattended = self._context.mode is Mode.UNATTENDED
+        return max(
+            SHORTEST_PATIENCE_MS, min(patience, settings.watchdog_ms) if unattended else patience
+        )
+
+    def _is_computing(self, since: float) -> bool:
+        """Sampled half way to the first consequence, at it, and then ever less often."""
+        if not self._clock.reached(since + self._patience * 2 ** (self._samples - 1)):
+            return False
+        self._samples += 1
+        self._clock.wake(since + self._patience * 2 ** (self._samples - 1))
+        return self._effort.sample() and self._context.host.pty.waiting() is Waiting.ELSEWHERE
 
     def _start_afresh(self) -> None:
         self._rounds = 0

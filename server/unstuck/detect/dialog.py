@@ -47,6 +47,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         subject=subject.text,
         subject_rows=subject.rows,
         subject_width=subject.width,
+        folder=_unwrapped(group(rule.folder.search(drawn), "folder")),
         more_paths=subject.more_paths,
         truncated=subject.truncated,
         tool=group(shape, "tool") or group(said, "tool") or rule.tool,
@@ -70,6 +71,10 @@ def _rule_for(
             if shape or rule.drawn is NOTHING:
                 return rule, said, shape
     return _UNKNOWN, None, None
+
+
+def _unwrapped(path: str | None) -> str | None:
+    return path and "".join(row.strip() for row in path.split("\n"))
 
 
 def _obstacle(menus: Menus, below: str, drawn: str) -> str | None:

@@ -18,14 +18,17 @@ class Effort:
 
     def is_busy(self, every_ms: float) -> bool:
         """True only at the moment of a sample that shows work since the one before."""
-        clock, last_at, last = self._context.clock, self._sampled_at, self._seconds
-        every_ms = max(every_ms, SHORTEST_INTERVAL_MS)
-        if last_at is not None and last is None:
+        clock, every_ms = self._context.clock, max(every_ms, SHORTEST_INTERVAL_MS)
+        if self._sampled_at is not None and (
+            self._seconds is None or not clock.reached(self._sampled_at + every_ms)
+        ):
             return False
-        if last_at is not None and not clock.reached(last_at + every_ms):
-            return False
-        self._sampled_at, self._seconds = clock.now, self._context.host.pty.work_seconds()
         clock.wake(clock.now + every_ms)
+        return self.sample()
+
+    def sample(self) -> bool:
+        clock, last_at, last = self._context.clock, self._sampled_at, self._seconds
+        self._sampled_at, self._seconds = clock.now, self._context.host.pty.work_seconds()
         if last_at is None or last is None or self._seconds is None:
             return False
         enough = max(1.5 * CLOCK_TICK_SECONDS, BUSY_SHARE * (clock.now - last_at) / 1000)

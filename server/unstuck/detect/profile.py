@@ -109,6 +109,7 @@ class DialogRule:
     gutter: Pattern = NOTHING
     margin: int = field(default=0, validator=between(0))
     hidden: Pattern = NOTHING
+    folder: Pattern = NOTHING
     tool: str | None = None
     approve: Pattern = NOTHING
     deny: Pattern = NOTHING

@@ -37,6 +37,8 @@ class Dialog:
     """A command's rows as drawn, without their gutter."""
     subject_width: int | None = None
     """The cells that each of those rows could fill. None when every break is a newline."""
+    folder: str | None = None
+    """Where a command would run, when the dialog says so."""
     more_paths: tuple[str, ...] = ()
     """The files that an edit changes besides its subject."""
     truncated: bool = False

@@ -88,9 +88,10 @@ class Sight:
         if "".join(view.rows) != "".join(self.view.rows) or view.scrolled != self.view.scrolled:
             self.changed_at = now
         self.lag_ms = now - self.unread_since
-        self.view, self._live_end = view, _live_end(view)
         self._read_at, self._next_read, self.unread_since = now, math.inf, None
-        self.reading = self._interpret(view)
+        if view is not self.view or self.fault:
+            self.view, self._live_end = view, _live_end(view)
+            self.reading = self._interpret(view)
         return True
 
     def _interpret(self, view: ScreenView) -> Reading:

@@ -1,0 +1,84 @@
+"""Reads a PTY's output: a little at once, and a flood in batches that delay no other agent."""
+
+from __future__ import annotations
+
+import asyncio
+import codecs
+import os
+import time
+from collections.abc import Callable
+
+BATCH_BYTES = (4096, 1024 * 1024)
+BATCH_S = 0.008
+"""A batch is sized to take about this long."""
+FULL_READ_BYTES = 1024
+FLOOD_BYTES = 16 * 1024
+GATHER_S = 0.02
+"""How long a flood is gathered for. The terminal skips what would scroll out of a big batch."""
+LAST_OUTPUT_BYTES = 256 * 1024
+
+
+class Inlet:
+    def __init__(
+        self, descriptor: int, on_text: Callable[[str], None], on_end: Callable[[], None]
+    ) -> None:
+        self._descriptor = descriptor
+        self._on_text, self._on_end = on_text, on_end
+        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        self._gathered = bytearray()
+        self._batch_bytes = BATCH_BYTES[0]
+        self._timer: asyncio.TimerHandle | None = None
+        self._open = True
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(descriptor, self._on_readable)
+
+    def drain(self) -> None:
+        self._read(self._batch_bytes)
+        self._deliver()
+
+    def close(self) -> None:
+        """A descendant may write on for ever, so only so much more is taken."""
+        self._read(len(self._gathered) + LAST_OUTPUT_BYTES)
+        self._deliver()
+        self._end()
+
+    def _on_readable(self) -> None:
+        # Most output is one short read, and asking for more would double the system calls.
+        self._read(1)
+        if len(self._gathered) >= FULL_READ_BYTES:
+            self._read(self._batch_bytes)
+        if not FLOOD_BYTES <= len(self._gathered) < self._batch_bytes:
+            self._deliver()
+        elif self._timer is None:
+            self._timer = self._loop.call_later(GATHER_S, self._deliver)
+
+    def _read(self, up_to: int) -> None:
+        while self._open and len(self._gathered) < up_to:
+            try:
+                chunk = os.read(self._descriptor, 65536)
+            except BlockingIOError:
+                break
+            except OSError:
+                chunk = b""
+            if not chunk:
+                self._end()
+            self._gathered += chunk
+
+    def _deliver(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+        data, self._gathered = self._gathered, bytearray()
+        started = time.thread_time() if len(data) >= FULL_READ_BYTES else None
+        if data and (text := self._decode(data)):
+            self._on_text(text)
+        if started is not None:
+            fitting = len(data) * BATCH_S / max(time.thread_time() - started, 1e-6)
+            least, most = BATCH_BYTES
+            self._batch_bytes = int(max(least, min(most, fitting, self._batch_bytes * 2)))
+
+    def _end(self) -> None:
+        if self._open:
+            self._open = False
+            self._loop.remove_reader(self._descriptor)
+            self._on_end()
