@@ -59,7 +59,7 @@ class ActivityTracker:
         if self.state is State.EXITED:
             return
         self._run_timers_before(now)
-        if reading is not self._reading:
+        if reading is not self._reading or self._forgot:
             self._measure(reading, now)
         if prompt != self._prompt:
             self._asked_at = now

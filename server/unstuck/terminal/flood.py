@@ -23,20 +23,21 @@ _RESET = "\x1b[0m"
 _TAB_WIDTH = 8
 
 
-def skip_unseen(screen: Grid, lines: list[str]) -> list[str]:
+def skip_unseen(screen: Grid, text: str) -> list[str]:
     """Pass over the lines that would scroll out of the history, and return those left to draw."""
-    unseen = len(lines) - 2 * screen.lines - screen.scrollback
-    if unseen <= 0 or not _scrolls_simply(screen) or not _has_default_tabs(screen):
-        return lines
-    skipped = "\r\n".join(lines[:unseen])
-    visible = _only_text(skipped, unseen)
-    if visible is None or _only_text("\r\n".join(lines[unseen:]), len(lines) - unseen) is None:
-        return lines
-    y = screen.cursor.y + _total_height(visible.split("\r\n"), screen.columns)
+    kept = 2 * screen.lines + screen.scrollback
+    skipped, *lines = text.rsplit("\r\n", kept)
+    if len(lines) < kept or not _scrolls_simply(screen) or not _has_default_tabs(screen):
+        return text.split("\r\n")
+    visible = _only_text(skipped)
+    if visible is None or _only_text(text[len(skipped) + 2 :]) is None:
+        return text.split("\r\n")
+    y = screen.cursor.y + _total_height(visible, screen.columns)
     screen.cursor.y = min(y, screen.lines - 1)
     screen.scrolled += y - screen.cursor.y
-    screen.change_pen(*pen_masks(skipped[max(skipped.rfind(_RESET), 0) :]))
-    return lines[unseen:]
+    if "\x1b" in skipped:
+        screen.change_pen(*pen_masks(skipped[max(skipped.rfind(_RESET), 0) :]))
+    return lines
 
 
 def can_append(screen: Grid) -> bool:
@@ -92,7 +93,7 @@ def _has_default_tabs(screen: Grid) -> bool:
     return stops == set(range(_TAB_WIDTH, screen.columns, _TAB_WIDTH))
 
 
-def _only_text(text: str, line_count: int) -> str | None:
+def _only_text(text: str) -> str | None:
     """The text without its styling, or None if it has any other control but tabs and line ends."""
     if "\x1b" in text:
         text = _MOVES_NOTHING.sub("", text)
@@ -100,10 +101,14 @@ def _only_text(text: str, line_count: int) -> str | None:
     if b"\r\r" in controls:  # A file with CR LF line ends gets a second CR from the PTY.
         text = (text + "\r\n").replace("\r\r\n", "\r\n")[:-2]
         controls = text.encode(errors="replace").translate(None, _TEXT_BYTES)
-    return text if controls == b"\r\n" * (line_count - 1) else None
+    return text if controls == b"\r\n" * text.count("\r\n") else None
 
 
-def _total_height(lines: list[str], columns: int) -> int:
+def _total_height(text: str, columns: int) -> int:
+    if text.isascii() and "\t" not in text:
+        too_long = re.findall(rf"\n([^\r]{{{columns + 1},}})", "\n" + text)
+        return text.count("\n") + 1 + sum((len(line) - 1) // columns for line in too_long)
+    lines = text.split("\r\n")
     unsure = [line for line in lines if len(line) > columns or not line.isascii() or "\t" in line]
     return len(lines) - len(unsure) + sum(_height(line, columns) for line in unsure)
 

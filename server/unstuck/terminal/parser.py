@@ -67,16 +67,17 @@ class Tables(pyte.Stream):
 
 def play(screen: Screen, text: str) -> None:
     """Run text that has only whole sequences on the screen."""
-    lines = text.split("\r\n")
+    lines = text.split("\r\n", _FLOOD_LINES)
     if len(lines) < _FLOOD_LINES:
         _play_lines(screen, lines)
         return
     _play_lines(screen, [lines[0], ""])
-    middle = iter(flood.skip_unseen(screen, lines[1:-1]))
+    end = text.rindex("\r\n")
+    middle = iter(flood.skip_unseen(screen, text[len(lines[0]) + 2 : end]))
     for line in middle:
         left = flood.append(screen, chain([line], middle)) if flood.can_append(screen) else [line]
         _play_lines(screen, [*left, ""])
-    _play_lines(screen, lines[-1:])
+    _play_lines(screen, [text[end + 2 :]])
 
 
 def _play_lines(screen: Screen, lines: list[str]) -> None:
