@@ -13,6 +13,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from protocol.client import Client
+from tests.support import puppet
 
 TOOLS = Path(os.environ.get("UNSTUCK_TOOLS", ".tools")).absolute()
 UNSTUCK = Path(sys.executable).with_name("unstuck")
@@ -69,7 +70,7 @@ class Machine:
 
     def install_unstuck_and_puppet(self):
         self.install("unstuck", f'exec "{UNSTUCK}" "$@"')
-        self.install("claude", f'exec "{sys.executable}" "{Path(__file__).with_name("puppet.py")}"')
+        self.install("claude", f'exec "{sys.executable}" "{puppet.__file__}"')
 
     def configure(self, toml):
         (self.root / "unstuck/config.toml").write_text(toml)

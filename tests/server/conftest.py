@@ -1,11 +1,11 @@
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.support import puppet as stand_in
 from tests.support.client import Client
 
-PUPPET = (sys.executable, Path(__file__).parents[1] / "editor/puppet.py")
+PUPPET = (sys.executable, stand_in.__file__)
 
 
 @pytest.fixture
