@@ -230,6 +230,12 @@ def test_the_agent_is_not_told_of_a_denial_after_a_pause():
     assert rig.show(chrome.box(), then=HOUR).keys == [chrome.ESC]
 
 
+def test_a_plain_programs_held_question_is_refused_and_it_gets_no_message():
+    rig = Rig("unattended", "other").show("rm: remove regular file 'notes'? ")
+    assert (rig.wait_for_key(), rig.ms) == ("n\r", 5 * MINUTE + 8)
+    assert rig.show("n\n$ ", then=HOUR).keys == ["n\r"]
+
+
 def test_leaving_unattended_stops_a_step():
     rig = Rig("unattended").show(chrome.thinking())
     rig.wait_for_key()

@@ -216,6 +216,7 @@ def test_the_analyzer_advises_or_the_rules_decide(client, reply, source, step):
     assert (advice["source"], advice["action"], agent.keys) == (source, step, [])
 
 
+@pytest.mark.live
 def test_a_linked_worktree_is_its_own_project_with_its_repositorys_patterns(
     home, project, tmp_path
 ):

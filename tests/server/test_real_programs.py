@@ -35,13 +35,13 @@ def git(project, *words):
     [
         (("rm", "-i", "notes"), "confirm"),
         (("cp", "-i", "other", "notes"), "confirm"),
-        (("git", "add", "-p"), "question"),
         (python("import getpass; getpass.getpass()"), "secret"),
         (("bash", "--norc"), None),
         ((sys.executable,), None),
         pytest.param(("ssh-keygen", "-t", "ed25519"), "question", marks=live),
         pytest.param(("ssh-keygen", "-t", "ed25519", "-f", "key"), "secret", marks=live),
         pytest.param(("ssh-keygen", "-t", "ed25519", "-f", "notes"), "confirm", marks=live),
+        pytest.param(("git", "add", "-p"), "question", marks=live),
         pytest.param(("npm", "init"), "question", marks=live),
         pytest.param(("less", "notes"), None, marks=live),
         pytest.param(("vi", "notes"), None, marks=live),
@@ -49,9 +49,10 @@ def git(project, *words):
     ids=lambda value: " ".join(value)[-24:] if isinstance(value, tuple) else "",
 )
 def test_it_gets_no_key(client, project, command, kind):
-    git(project, "init")
-    (project / "notes").write_text("Old\n")
-    git(project, "add", "notes")
+    if command[0] == "git":
+        git(project, "init")
+        (project / "notes").write_text("Old\n")
+        git(project, "add", "notes")
     for name in ("notes", "other"):
         (project / name).write_text(f"{name}: shall I carry on? [y/N]\n")
     env = {"HOME": str(project), "LC_ALL": "C.UTF-8", "TERM": "xterm-256color"}
