@@ -20,7 +20,7 @@ demo: $(VENV_READY)
 	$(VENV)/bin/unstuck demo
 
 test: $(VENV_READY)
-	$(PYTHON) -m pytest -q -n auto
+	$(PYTHON) -m pytest -q -n auto --maxprocesses 6
 
 test-live: $(VENV_READY) $(TOOLS_READY)
 	$(OFFLINE) $(PYTHON) -m pytest -q -m live --ignore tests/editor

@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import select
+import signal
 import subprocess
 import sys
 import termios
@@ -84,7 +85,10 @@ def _window(command, desk, cols, rows, **options):
     try:
         yield window
     finally:
-        window.process.close(force=True)
+        if window.process.isalive():
+            os.killpg(window.process.pid, signal.SIGKILL)
+            window.process.wait()
+        window.process.close()
 
 
 class Window:
@@ -102,7 +106,7 @@ class Window:
             desk.env,
             dimensions=(rows, cols),
         )
-        self.process.delayafterclose = self.process.delayafterterminate = 0.01
+        self.process.delayafterclose = 0
         self.settings_at_first = self.settings
 
     @property

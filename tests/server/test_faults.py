@@ -91,7 +91,7 @@ def test_a_killed_server_hangs_up_on_its_agents_and_leaves_its_files_whole(home,
 
 
 def make_full(client, home):
-    psutil.Process(client.process.pid).rlimit(resource.RLIMIT_FSIZE, (10, -1))
+    psutil.Process(client.process.pid).rlimit(resource.RLIMIT_FSIZE, (10, 10))
 
 
 def make_unwritable(client, home):
