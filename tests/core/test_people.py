@@ -148,6 +148,15 @@ def test_enter_waits_for_a_list_of_completions_to_settle():
     assert rig.wait_for_key(200) == "\r"
 
 
+@pytest.mark.parametrize(("reaction", "code"), [(chrome.thinking(), None), (None, 1007)])
+def test_a_message_that_the_box_never_shows_is_confirmed_only_by_a_reaction(reaction, code):
+    rig = Rig("manual").show(chrome.box())
+    request = rig.ask("send", "Hello", then=4000)
+    if reaction:
+        rig.show(reaction)
+    assert (rig.wait(20_000).keys, request.code) == ([PASTED, "\r"], code)
+
+
 def test_a_dialog_that_comes_between_paste_and_enter_gets_no_enter():
     rig = Rig("manual").show(chrome.thinking())
     request = rig.ask("send", "Hello", then=1000)

@@ -176,6 +176,26 @@ def test_a_message_is_refused_by_a_shell_that_an_unknown_agent_left(client, left
     assert agent.error("send", text="touch leaked").code == 1004
 
 
+@pytest.mark.parametrize("prompt", ["", "claude> "])
+def test_a_long_message_is_submitted_once_to_a_program_that_detects_pastes(client, prompt):
+    source = f"""
+import os, select, tty
+tty.setraw(0)
+print("Ready\\r\\n{prompt}", end="", flush=True)
+text = b""
+while (chunk := os.read(0, 500)) != b"\\r":
+    text += chunk
+    # It is slow to read, and whatever follows within a moment is more of the paste.
+    while select.select([0], [], [], 0.1)[0] and not select.select([], [], [], 0.02)[0]:
+        text += os.read(0, 500)
+print("\\r\\nGot", len(text))
+"""
+    agent = client.spawn(*python(source))
+    agent.until_shown("Ready")
+    agent.call("send", text="x" * 20_000)
+    agent.until_shown("Got 20000")
+
+
 def test_a_cancelled_message_is_not_typed(client, project):
     agent = client.spawn(*shell("until [ -e go ]; do sleep 0.05; done; cat"))
     sending = client.start("agent/send", agentId=agent.id, text="first")

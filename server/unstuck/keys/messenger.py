@@ -26,6 +26,8 @@ ECHO_MS = 10_000
 SUBMIT_MS = 3000
 COMPLETIONS_MS = 1000
 PROBE_MS = 25
+UNBRACKETED_PAUSE_MS = 400
+"""Without brackets, a CLI tells the end of a paste only by a pause."""
 ENTERS = 3
 LINE_MODE_BYTES = 4095
 
@@ -71,9 +73,7 @@ class Messenger:
             yield Wait(SUBMIT_MS, watch.look)
             self._require_free_keyboard()
             if not self.draft or watch.typed_at > started:
-                raise UnstuckError(
-                    Code.DIALOG_IN_THE_WAY, "The input box changed under the message"
-                )
+                raise _box_changed()
             if deed and again:
                 self._keyboard.record(Deed(deed.actor, "enter", "The message still stands"), "\r")
             self._keyboard.write("\r")
@@ -82,7 +82,7 @@ class Messenger:
             if not self.draft or watch.exited:
                 watch.turns.note_message()
                 return
-        raise UnstuckError(Code.TIMED_OUT, "The message stands in the box, but Enter won't send it")
+        raise _still_in_the_box()
 
     def _send_to_box(self, text: str, deed: Deed | None) -> Routine:
         yield from self._await_box()
@@ -94,20 +94,38 @@ class Messenger:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The agent is at work")
             self._keyboard.record(deed, f"{text}\r")
         line = self._context.host.pty.line_settings()
-        if line and line.line_mode:
+        if (line and line.line_mode) or not self._context.profile.has_own_box:
+            # No profile says how this box shows a draft.
             yield from self._send_to_program(text)
+            watch.turns.note_message()
             return
-        completes = _OPENS_COMPLETIONS.search(text)
-        self._keyboard.write(self._as_paste(f"{text} " if completes else text))
-        pasted_at = self._context.clock.now
-        shown = yield Wait(ECHO_MS, lambda: self.draft or watch.asking or watch.exited)
-        yield Wait(self._context.profile.submit_pause_ms)
+        completes, typed_at = _OPENS_COMPLETIONS.search(text), watch.typed_at
+        yield from self._paste(f"{text} " if completes else text)
+        yield Wait(SUBMIT_MS, lambda: self.draft or watch.asking or watch.exited)
+        yield Wait(self._pause_ms)
         if completes:
             yield Wait(ECHO_MS, lambda: self._is_still_for(COMPLETIONS_MS))
-        if not shown or watch.life != life or watch.typed_at > pasted_at:
-            cause = "The input box changed under" if shown else "The input box never showed"
-            raise UnstuckError(Code.TIMED_OUT, f"{cause} the message, so it was not sent")
-        yield from self.submit_draft(deed)
+        if watch.life != life or watch.typed_at > typed_at:
+            raise _box_changed()
+        yield from self.submit_draft(deed) if self.draft else self._submit_unseen()
+
+    def _submit_unseen(self) -> Routine:
+        """The box still looks empty, and there Enter does no harm. Only a reaction confirms it."""
+        watch = self._watch
+        watch.look()
+        self._require_free_keyboard()
+        if self.draft is None:
+            raise _box_changed()
+        self._keyboard.write("\r")
+        characters = watch.sight.characters
+        if not (yield Wait(ECHO_MS, lambda: watch.sight.characters > characters or watch.exited)):
+            raise UnstuckError(
+                Code.TIMED_OUT, "The agent shows no sign of having taken the message"
+            )
+        yield Wait(SUBMIT_MS, lambda: watch.working or watch.asking or watch.exited)
+        if self.draft:
+            raise _still_in_the_box()
+        watch.turns.note_message()
 
     def _await_box(self) -> Routine:
         watch = self._watch
@@ -150,8 +168,8 @@ class Messenger:
             )
             self._keyboard.write(f"{text}\r")
             return
-        self._keyboard.write(self._as_paste(text))
-        yield Wait(self._context.profile.submit_pause_ms)
+        yield from self._paste(text)
+        yield Wait(self._pause_ms)
         watch.look()
         # The echo of a message that ends in a question mark can look like a question.
         if watch.exited or (watch.asking and not watch.asking.dialog.on_a_line):
@@ -159,8 +177,7 @@ class Messenger:
         self._keyboard.write("\r")
 
     def _is_reading_or_asking(self) -> bool:
-        clock = self._context.clock
-        clock.wake(clock.now + PROBE_MS)
+        self._probe_again()
         at_its_prompt = self._watch.reading.input_box is not None
         reads = at_its_prompt or self._context.host.pty.waiting() is not Waiting.ELSEWHERE
         return reads or self._watch.exited or self._watch.asking is not None
@@ -182,8 +199,34 @@ class Messenger:
         meant = self._context.identity.is_shell and not self._watch.is_agent
         return not meant and self._context.host.pty.at_shell()
 
-    def _as_paste(self, text: str) -> str:
-        return f"\x1b[200~{text}\x1b[201~" if self._watch.sight.view.bracketed_paste else text
+    def _paste(self, text: str) -> Routine:
+        """Until the program has read all of it: a long text goes through the PTY in pieces."""
+        bracketed = self._watch.sight.view.bracketed_paste
+        self._keyboard.write(f"\x1b[200~{text}\x1b[201~" if bracketed else text)
+
+        def is_read() -> bool:
+            self._probe_again()
+            return not self._context.host.pty.has_unread_input()
+
+        if not (yield Wait(ECHO_MS, is_read)):
+            raise UnstuckError(Code.TIMED_OUT, "The program is not reading; Enter was not sent")
+
+    @property
+    def _pause_ms(self) -> int:
+        least = 0 if self._watch.sight.view.bracketed_paste else UNBRACKETED_PAUSE_MS
+        return max(least, self._context.profile.submit_pause_ms)
+
+    def _probe_again(self) -> None:
+        """No event tells when the state of a process changes."""
+        self._context.clock.wake(self._context.clock.now + PROBE_MS)
+
+
+def _box_changed() -> UnstuckError:
+    return UnstuckError(Code.DIALOG_IN_THE_WAY, "The input box changed; the message was not sent")
+
+
+def _still_in_the_box() -> UnstuckError:
+    return UnstuckError(Code.TIMED_OUT, "The message stands in the box, but Enter won't send it")
 
 
 def _left_a_shell() -> UnstuckError:
