@@ -171,6 +171,21 @@ def test_a_path_that_gemini_may_have_shortened_is_truncated(heading, subject, tr
     assert (dialog.kind, dialog.subject, dialog.truncated) == ("edit", subject, truncated)
 
 
+@pytest.mark.parametrize("first_row", ["", "  The end of an answer", "  价格 of tea"])
+def test_a_side_panel_is_no_part_of_a_dialog(first_row):
+    rows = [first_row, "", *shell_dialog("claude", cols=60).split("\n")]
+    panel = ["✕".rjust(39), *["+1 -0 cart.py"] * (len(rows) - 1)]
+    screen = "\n".join(f"{row}\x1b[61G│{beside}" for row, beside in zip(rows, panel, strict=True))
+    dialog = look("claude", screen, cols=100).dialog
+    assert (dialog.subject, dialog.truncated, dialog.subject_width) == ("npm test", False, 56)
+
+
+def test_an_answer_that_imitates_a_side_panel_hides_no_part_of_a_command():
+    command = f"echo {'a' * 34}│; rm -rf scratch"
+    screen = answer("claude", f"{'a' * 38}│{'✕':>30}") + shell_dialog("claude", command)
+    assert look("claude", screen).dialog.subject == command
+
+
 def test_every_file_of_a_codex_patch_is_named():
     files = "\n  Destination: /shop/a.py\n  Destination: /etc/\n  hosts"
     heading = f"Would you like to make the following edits?\n{files}"
@@ -254,6 +269,32 @@ def test_a_lone_hint_beside_work_is_not_a_dialog(cli, row):
 def test_the_chrome_of_older_versions(cli, screen, state):
     reading = look(cli, screen)
     assert (reading.state, reading.input_box) == (state, InputBox("", own=True))
+
+
+CLAUDE_WAITS, GEMINI_WAITS = "✻ Musing… (4s)", " ⠼ Thinking... (esc to cancel, 4s)"
+OUTPUT_WITHOUT_A_HEADING = framed("\n".join("12345678"), 40).partition("\n")[2]
+
+
+@pytest.mark.parametrize(
+    ("cli", "transcript", "status", "state"),
+    [
+        ("claude", "●", SPINNER["claude"], "generating"),
+        ("claude", "● Let me think.", SPINNER["claude"], "thinking"),
+        ("claude", "● Reading 1 file…\n  ⎿  cart.py", CLAUDE_WAITS, "thinking"),
+        ("claude", "● Reading 1 file · 3s…\n  ⎿  cart.py", CLAUDE_WAITS, "tool_executing"),
+        ("claude", "❯ Go", "✻ Waiting for API response · will retry in 3m 20s", "thinking"),
+        ("codex", "$ make\n• Ran it", SPINNER["codex"], "tool_executing"),
+        ("codex", "$ make\n• Ran it\n✓ • 5.86s", SPINNER["codex"], "thinking"),
+        ("codex", "$ make\n✗ (2) • 0ms", SPINNER["codex"], "thinking"),
+        ("codex", "$ codex\n\n› Go", SPINNER["codex"], "thinking"),
+        ("gemini", "▄▄▄▄\n > Go\n▀▀▀▀\n   1 import os", GEMINI_WAITS, "generating"),
+        ("gemini", "   8 pass\n   ... generating more ...", GEMINI_WAITS, "generating"),
+        ("gemini", OUTPUT_WITHOUT_A_HEADING, GEMINI_WAITS, "thinking"),
+        ("gemini", f"{OUTPUT_WITHOUT_A_HEADING}\n\n   1 import os", GEMINI_WAITS, "generating"),
+    ],
+)
+def test_the_last_entry_says_what_a_spinner_stands_for(cli, transcript, status, state):
+    assert look(cli, f"{transcript}\n\n{status}\n{box(cli)}").state == state
 
 
 def test_the_token_count_and_the_thought_are_read():

@@ -44,7 +44,7 @@ def main_pane(view: ScreenView, profile: Profile) -> ScreenView:
     """The screen without a scrollbar or a panel at its right."""
     scrollbar, rows = profile.transcript.scrollbar, view.rows
     if sidebar := profile.transcript.sidebar.search(rows[0]):
-        return evolve(view, rows=tuple(_left_of(row, sidebar.end()) for row in rows))
+        return _without_sidebar(view, wcswidth(sidebar[0]))
     if view.alternate_screen and scrollbar is not NOTHING:
         return evolve(view, rows=tuple(map(scrollbar.without, rows)))
     return view
@@ -70,6 +70,14 @@ def divide(view: ScreenView, profile: Profile, box: Box | None, end: int) -> Reg
 
 def content_of(rows: Sequence[str], profile: Profile) -> tuple[str, ...]:
     return tuple(map(profile.transcript.animation.without, rows))
+
+
+def _without_sidebar(view: ScreenView, column: int) -> ScreenView:
+    """It ends at a rule that crosses it, so text that imitates one can't cut a command short."""
+    rows, rule = view.rows, "─" * (column + 1)
+    end = next((index for index, row in enumerate(rows) if row.startswith(rule)), len(rows))
+    beside = (_left_of(row, column) for row in rows[:end])
+    return evolve(view, rows=(*beside, *rows[end:]), cols=view.cols if rows[end:] else column)
 
 
 @lru_cache(1024)
