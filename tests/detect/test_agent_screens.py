@@ -297,6 +297,24 @@ def test_the_last_entry_says_what_a_spinner_stands_for(cli, transcript, status, 
     assert look(cli, f"{transcript}\n\n{status}\n{box(cli)}").state == state
 
 
+QUEUE = box("claude", "Press up to edit queued messages", footer="")
+SURVEY = "● How is Claude doing this session? (optional)\n  1: Bad    2: Fine   3: Good"
+
+
+@pytest.mark.parametrize(
+    ("screen", "state"),
+    [
+        (f"{CLAUDE_WAITS}\n\n❯ And then\n\n{QUEUE}", "thinking"),
+        (f"{CLAUDE_WAITS}\n\n{SURVEY}\n\n{box('claude')}", "thinking"),
+        (f"● Done.\n\n{SURVEY}\n\n{box('claude')}", "waiting"),
+        (f"{FAILURE['claude']}\n\n{SURVEY}\n\n{box('claude')}", "error"),
+        (f"{FAILURE['claude']}\n\n     • /upgrade for more\n\n{box('claude')}", "error"),
+    ],
+)
+def test_what_claude_draws_under_a_spinner_or_an_error_does_not_hide_it(screen, state):
+    assert look("claude", screen).state == state
+
+
 def test_the_token_count_and_the_thought_are_read():
     assert look("claude", f"{SPINNER['claude']}\n{box('claude')}").tokens == 1200
     assert look("gemini", f"{SPINNER['gemini']}\n{box('gemini')}").thought == "Weighing the Options"

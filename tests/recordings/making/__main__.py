@@ -37,7 +37,7 @@ def record(folder, name):
 
 
 def main(folder, wanted=""):
-    for module in ("any_cli", "claude", "codex", "gemini"):
+    for module in ("answers", "any_cli", "claude", "codex", "gemini"):
         importlib.import_module(f"{__package__}.{module}")
     if os.getpid() == 1:
         record(folder, wanted)
