@@ -59,9 +59,9 @@ def ordinary_user(folder):
     """
     if os.geteuid():
         return getpass.getuser(), []
-    (folder / "passwd").write_text(f"tester:x:4000:4000::{folder}:/bin/sh\n")
+    (folder / "passwd").write_text(f"unstuck-login:x:4000:4000::{folder}:/bin/sh\n")
     script = 'mount --bind "$0" /etc/passwd && exec unshare --map-user=4000 --map-group=4000 "$@"'
-    return "tester", ["unshare", "--mount", "sh", "-c", script, folder / "passwd"]
+    return "unstuck-login", ["unshare", "--mount", "sh", "-c", script, folder / "passwd"]
 
 
 def test_an_agent_on_a_remote_machine_outlives_the_login(own_desk, puppet):

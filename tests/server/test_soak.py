@@ -49,20 +49,21 @@ def spawn_and_end(client, count):
 
 
 @pytest.mark.parametrize(
-    ("agents", "prompts", "spawns"), [(4, 8, 20), pytest.param(40, 250, 1000, marks=long)]
+    ("agents", "prompts", "spawns"), [(4, 14, 20), pytest.param(40, 250, 1000, marks=long)]
 )
 def test_soak(home, agents, prompts, spawns):
     with Client(home, cwd=REPOSITORY, validate=False) as client:
-        answer_prompts(client, agents, 7)
-        spawn_and_end(client, 10)
+        # The first half fills the bounded caches, so that what grows in the second is a leak.
+        answer_prompts(client, agents, prompts // 2)
+        spawn_and_end(client, spawns // 2)
         server = psutil.Process(client.process.pid)
         descriptors, memory = server.num_fds(), server.memory_info().rss
 
-        answer_prompts(client, agents, prompts)
-        spawn_and_end(client, spawns)
+        answer_prompts(client, agents, prompts // 2)
+        spawn_and_end(client, spawns // 2)
 
         grown = (server.memory_info().rss - memory) / 1e6
         print(f"memory grew by {grown:.1f} MB")
         assert (server.num_fds(), server.children(), client.log) == (descriptors, [], "")
-        assert grown < 8
+        assert grown < 4
         assert list((home / "agents").iterdir()) == []

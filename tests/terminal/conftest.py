@@ -1,8 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.terminal.invariants", "tests.terminal.xterm")
-
-from tests.terminal.xterm import running_xterm  # noqa: E402
+from tests.terminal.xterm import running_xterm
 
 
 @pytest.fixture(scope="module")
