@@ -281,6 +281,7 @@ OUTPUT_WITHOUT_A_HEADING = framed("\n".join("12345678"), 40).partition("\n")[2]
         ("claude", "●", SPINNER["claude"], "generating"),
         ("claude", "● Let me think.", SPINNER["claude"], "thinking"),
         ("claude", "● Reading 1 file…\n  ⎿  cart.py", CLAUDE_WAITS, "thinking"),
+        ("claude", "● Reading cart.py\n  ⎿  src/cart.py", CLAUDE_WAITS, "thinking"),
         ("claude", "● Reading 1 file · 3s…\n  ⎿  cart.py", CLAUDE_WAITS, "tool_executing"),
         ("claude", "❯ Go", "✻ Waiting for API response · will retry in 3m 20s", "thinking"),
         ("codex", "$ make\n• Ran it", SPINNER["codex"], "tool_executing"),
