@@ -94,6 +94,17 @@ def test_a_held_prompt_takes_a_second_ctrl_e(desk, puppet):
     front.until_keys(b"\t\t\r")
 
 
+@pytest.mark.parametrize("repeats", [2, 3, 40])
+def test_ctrl_e_held_down_is_one_press(desk, puppet, repeats):
+    front = puppet(rows=dialog("rm -rf src"))
+    window = seat(desk, front)
+    window.until_status("Held:")
+    window.type(CTRL_E)
+    window.until_status("Ctrl+E again")
+    window.type(CTRL_E * repeats + "\t")
+    front.until_keys(b"\t")
+
+
 def test_the_mode_key_starts_a_countdown_in_the_status_row(desk, puppet):
     front = puppet(rows=dialog("npm test"))
     window = seat(desk, front)

@@ -55,6 +55,16 @@ def test_a_command_that_does_not_fit_takes_a_second_press(desk, observer, puppet
     tall.until_keys(b"1")
 
 
+def test_a_key_held_down_kills_nothing(desk, observer, puppet):
+    front = puppet(rows=dialog("npm test"))
+    front.spawn(observer).until_prompt()
+    window = desk.window("top")
+    window.until_shown("x kill")
+    window.type("x" * 30 + "d")
+    front.until_keys(b"\x1b")
+    assert [agent["exitCode"] for agent in observer.call("agent/list")["agents"]] == [None]
+
+
 def test_the_recommendation_has_a_key(desk, observer, puppet):
     front = puppet(rows=FAILURE)
     front.spawn(observer)

@@ -24,6 +24,6 @@ def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         require_terminal("attach", "over ssh, pass -t")
         with recording_to(args.record) as recording, Console() as console:
-            seated = Seated(connection, agent, recording, bindings)
-            seated.follow(console, from_the_start=False)
+            seated = Seated(connection, console, agent, recording, bindings)
+            seated.follow(from_the_start=False)
     return exit_code_after(seated)

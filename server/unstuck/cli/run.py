@@ -82,6 +82,6 @@ def _follow(
         agent = connection.call(
             "agent/spawn", spawn | {"cols": cols, "rows": rows} | console.colours()
         )
-        seated = Seated(connection, agent, recording, bindings)
-        seated.follow(console, from_the_start=True)
+        seated = Seated(connection, console, agent, recording, bindings)
+        seated.follow(from_the_start=True)
     return seated

@@ -37,10 +37,10 @@ def _browse(console: Console, selected_id: str | None) -> Json | None:
 def _visit(console: Console, agent: Json, bindings: Bindings) -> None:
     write(PLAIN_MODES)
     with shared.join_or_start() as connection:
-        seated = Seated(connection, agent, None, bindings)
-        seated.follow(console, from_the_start=False)
+        seated = Seated(connection, console, agent, None, bindings)
+        seated.follow(from_the_start=False)
         if seated.ended:
             # Its last screen may say why.
             write(f"\r\nThe agent has {doing(seated.agent)}. A key goes back to the cards.\r\n")
-            while not any(key.pressed for key in console.wait(connection, None)):
+            while not [key for key in console.wait(connection, None) if key.pressed]:
                 pass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Iterable
 
 from unstuck.cli.attached.bindings import Bindings, Intent, label
 from unstuck.cli.attached.canvas import Canvas, room_for_agent
@@ -25,17 +26,22 @@ _FOREIGN_SIZE = "Sized for another window; a key takes it over"
 
 class Seated(Follower):
     def __init__(
-        self, connection: Connection, agent: Json, recording: Recording | None, bindings: Bindings
+        self,
+        connection: Connection,
+        console: Console,
+        agent: Json,
+        recording: Recording | None,
+        bindings: Bindings,
     ) -> None:
         super().__init__(connection, agent, recording)
-        self._bindings = bindings
+        self._console, self._bindings = console, bindings
         self._canvas = Canvas(terminal_size(), size_of(agent))
         self._note = Note()
-        self._second_press = SecondPress()
+        self._second_press = SecondPress(console)
         self._detached = False
         self._unwritten: list[str] = []
 
-    def follow(self, console: Console, *, from_the_start: bool) -> None:
+    def follow(self, *, from_the_start: bool) -> None:
         """Returns when the agent ends or the person detaches."""
         try:
             self._unwritten.append(self._canvas.open())
@@ -43,7 +49,7 @@ class Seated(Follower):
                 self._catch_up()
             self._connection.dispatch()
             while not (self.ended or self._detached):
-                self._take_turn(console)
+                self._take_turn()
         finally:
             # One that a signal ended had no chance to tidy up.
             as_it_left = self.agent["exitCode"] in range(128) and self._canvas.fits
@@ -62,7 +68,8 @@ class Seated(Follower):
     def complain(self, message: str) -> None:
         self._note.say(message)
 
-    def _take_turn(self, console: Console) -> None:
+    def _take_turn(self) -> None:
+        console = self._console
         self._draw()
         counting = self.agent["approval"]["deadline"] or self.agent["recommendation"]
         keys = console.wait(
@@ -117,7 +124,7 @@ class Seated(Follower):
         text, self._unwritten = "".join(self._unwritten), []
         write(text)
 
-    def _handle(self, keys: list[Key]) -> None:
+    def _handle(self, keys: Iterable[Key]) -> None:
         typed: list[str] = []
         for key in keys:
             intent = self._bindings.intent_of(key)
@@ -154,7 +161,7 @@ class Seated(Follower):
         prompt = self.agent["prompt"]
         if self.agent["atInputBox"] and not prompt:
             self.type(key.text)
-        elif prompt and prompt["guarded"] and not self._second_press.confirms(prompt["id"]):
+        elif prompt and prompt["guarded"] and not self._second_press.confirms(key, prompt["id"]):
             self._note.say(f"{label(key.name)} again forces it. Held: {prompt['hold']}")
         else:
             self._note.say("")

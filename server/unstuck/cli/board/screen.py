@@ -30,7 +30,7 @@ class TopScreen:
         self._board = Board(connection.call("agent/list")["agents"], paused=paused)
         self._page = Page()
         self._note = Note()
-        self._second_press = SecondPress()
+        self._second_press = SecondPress(console)
         self._offers: dict[str, Offer] = {}
         self._asking: object = None
         self._asking_since = 0.0
@@ -67,16 +67,16 @@ class TopScreen:
     def _press(self, key: Key) -> None:
         self._note.say("")
         if offer := self._offers.get(key.name):
-            self._take(offer)
+            self._take(key, offer)
             return
         self._second_press.forget()
         if key.name in _MOVES:
             self._board.move(_MOVES[key.name])
 
-    def _take(self, offer: Offer) -> None:
+    def _take(self, key: Key, offer: Offer) -> None:
         if offer.method in _GRANTING and time.monotonic() - self._asking_since < _READING_SECONDS:
             self._note.say("That prompt has only just come up. Read it, then press again.")
-        elif offer.caution and not self._second_press.confirms(offer):
+        elif offer.caution and not self._second_press.confirms(key, offer):
             self._note.say(f"Press {offer.key} again to {offer.label}. {offer.caution}")
         else:
             self._second_press.forget()

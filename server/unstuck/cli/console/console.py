@@ -9,6 +9,8 @@ import signal
 import termios
 import time
 import tty
+from collections import deque
+from collections.abc import Iterator
 from typing import Any, Self
 
 from unstuck.cli.client.connection import Connection
@@ -19,6 +21,8 @@ from unstuck.errors import Code, UnstuckError
 _STDIN, _STDOUT = 0, 1
 _ESCAPE_SECONDS = 0.02
 _REPLY_SECONDS = 0.3
+_REPEAT_SECONDS = 0.12
+"""Keyboards repeat a key that is held down every 30 to 90 ms."""
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 _MODES_OFF = (1, 5, 9, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 2004, 2026, 2031, 2048)
@@ -62,7 +66,7 @@ def write(text: str) -> None:
 class Console:
     def __init__(self) -> None:
         self._keys = KeyReader()
-        self._typed_ahead: list[Key] = []
+        self._typed_ahead: deque[Key] = deque()
         self._disturbed = False
         self._undo = contextlib.ExitStack()
 
@@ -86,11 +90,35 @@ class Console:
     def cursor_row(self) -> int | None:
         return queries.cursor_row_in(self._ask(queries.CURSOR))
 
-    def wait(self, connection: Connection, seconds: float | None) -> list[Key]:
+    def wait(self, connection: Connection, seconds: float | None) -> Iterator[Key]:
         """Wait for keys, a resize, the server or the time. Messages go to the listener."""
-        if self._typed_ahead:
-            keys, self._typed_ahead = self._typed_ahead, []
-            return keys
+        if not self._typed_ahead:
+            self._typed_ahead += self._next_keys(connection, seconds)
+        return self._take_keys()
+
+    def skip_repeats(self, key: Key) -> bool:
+        """Whether the key just taken is being held down. If so, wait until it is let go."""
+        held, ahead = False, self._typed_ahead
+        while ahead or select.select([_STDIN], [], [], _REPEAT_SECONDS)[0]:
+            if not ahead:
+                ahead += self._keys.feed(self._read())
+            elif ahead[0] == key:
+                held = True
+                ahead.popleft()
+            else:
+                break
+        return held
+
+    def take_disturbance(self) -> bool:
+        """Whether the screen must be drawn anew: it was resized, or a shell has had it."""
+        disturbed, self._disturbed = self._disturbed, False
+        return disturbed
+
+    def _take_keys(self) -> Iterator[Key]:
+        while self._typed_ahead:
+            yield self._typed_ahead.popleft()
+
+    def _next_keys(self, connection: Connection, seconds: float | None) -> list[Key]:
         sources = [_STDIN, self._woken, connection.fileno()]
         if self._keys.undecided:
             sources, seconds = [_STDIN], _ESCAPE_SECONDS
@@ -103,11 +131,6 @@ class Console:
         if _STDIN in ready:
             return self._keys.feed(self._read())
         return self._keys.after_pause()
-
-    def take_disturbance(self) -> bool:
-        """Whether the screen must be drawn anew: it was resized, or a shell has had it."""
-        disturbed, self._disturbed = self._disturbed, False
-        return disturbed
 
     def _ask(self, query: str) -> list[str]:
         """The replies that come in time. A terminal that still owes one is not asked again."""
