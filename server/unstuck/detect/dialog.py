@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from unstuck.detect.menu import Menu, Option
+from unstuck.detect.menu import Menu
+from unstuck.detect.options import Option
 from unstuck.detect.pattern import NOTHING, Match, Pattern, group
 from unstuck.detect.profile import DialogRule, Menus, Pick, Profile
 from unstuck.detect.reading import Choice, Dialog, Keys
