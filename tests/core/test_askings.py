@@ -120,3 +120,38 @@ def test_an_answered_question_is_not_asked_again_by_the_silence_after_it():
     rig = Rig("manual", "other").show("Shall I carry on? ").type("\r")
     rig.pty.waits = Waiting.ELSEWHERE
     assert rig.show("\n", then=8000).now.prompt is None
+
+
+def test_a_read_with_echo_off_and_no_output_at_all_is_a_secret():
+    rig = Rig("auto", "other")
+    rig.pty.line = LineSettings(line_mode=True, echo=False)
+    assert (rig.wait(60_000).now.prompt.kind, rig.keys) == ("secret", [])
+
+
+@pytest.mark.parametrize(
+    ("printed", "kind"),
+    [
+        ("Delete all backups? [Y/n] ", "confirm"),
+        ("Press Enter to wipe the disk", "confirm"),
+        ("Name: ", "question"),
+        ("total 0\n", None),
+    ],
+)
+def test_a_menu_that_its_program_prints_on_under_gets_no_second_key(printed, kind):
+    rig = Rig().show(chrome.command() + "\x1b[?25h\n")
+    assert rig.wait_for_key() == "1"
+    prompt = rig.show(printed, then=12_000).now.prompt
+    assert (prompt and prompt.kind, rig.keys) == (kind, ["1"])
+
+
+def test_the_echo_of_a_key_does_not_end_a_menu():
+    rig = Rig("manual", "other").show("Pick\n> 1. One\n  2. Two\n")
+    assert prompt_id(rig.type("2\r").show("2\n", then=3000)) == "p1"
+    assert prompt_id(rig.show("Thanks\n")) is None
+    assert prompt_id(rig.show("Pick\n> 1. One\n  2. Two\n")) == "p2"
+
+
+def test_a_status_line_that_grows_does_not_hide_a_queued_dialog():
+    rig = Rig().show(chrome.command() + "\nmain")
+    rig.wait_for_key()
+    assert prompt_id(rig.show(chrome.command(ran=1) + "\nmain modified", then=1000)) == "p2"

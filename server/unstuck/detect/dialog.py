@@ -24,6 +24,7 @@ _ESCAPE_LEAVES = re.compile(
     r"(?i)\besc(?:ape)?\b[ :]*(?:to )?(?:cancel|close|reject|dismiss|(?:go )?back)"
 )
 _WORD = re.compile(r"\w\w")
+_SPELT_WORD = re.compile(r"[^\W\d]{2,}")
 _TIMER = re.compile(r"\b\d+(?:\.\d+)? ?(?:[hms]|sec(?:ond)?s?)\b|\b\d+:\d\d\b")
 _LETTERS_THAT_FIT_ANY_WIDTH = 20
 
@@ -56,6 +57,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         approve=_approve(rule, choices),
         deny=_deny(rule, choices, below),
         progress=_progress(view, profile.menus.progress, menu.first),
+        words_under=" ".join(_SPELT_WORD.findall(below)),
     )
     if obstacle:
         blocked = tuple(evolve(choice, keys=None) for choice in choices)

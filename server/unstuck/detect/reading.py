@@ -55,6 +55,8 @@ class Dialog:
     """Why keys would not answer it now, such as a draft or a half-typed reply."""
     progress: str = ""
     """The counter and transcript around it. It changes when an identical asking follows."""
+    words_under: str = ""
+    """The words under a menu's options, without timers or the echo of a single key."""
 
 
 @frozen

@@ -29,15 +29,16 @@ _OBSTACLE_ROWS = 5
 _MULTIPLES = {"k": 1_000, "m": 1_000_000}
 
 
-def read_screen(view: ScreenView, profile: Profile) -> Reading:
+def read_screen(view: ScreenView, profile: Profile, answered: Dialog | None = None) -> Reading:
+    """`answered` is the last menu that got a key, as it was then."""
     try:
         pane = main_pane(view, profile)
-        return _read(pane, profile, end_of(pane.rows, len(pane.rows)))
+        return _read(pane, profile, end_of(pane.rows, len(pane.rows)), answered)
     except TimeoutError as error:
         return Reading(evidence=(Evidence(profile.rule_name("slow-pattern"), str(error)),))
 
 
-def _read(view: ScreenView, profile: Profile, end: int) -> Reading:
+def _read(view: ScreenView, profile: Profile, end: int, answered: Dialog | None) -> Reading:
     if box := framed_box(view, profile, end):
         menu = _menu_behind_a_draft(view, profile, box)
         return _at_a_menu(view, profile, menu) if menu else _at_a_box(view, profile, box, end)
@@ -46,11 +47,23 @@ def _read(view: ScreenView, profile: Profile, end: int) -> Reading:
     if reading := _activity(profile, regions, overruling):
         return reading
     menu = find_menu(view, profile, end)
+    if menu and answered and _is_left_behind(view, profile, menu, answered):
+        menu = None
     if menu and menu.options:
         return _at_a_menu(view, profile, menu)
     if box := bare_box(view, profile, end):
         return _at_a_box(view, profile, box, end)
     return _in_plain_output(view, profile, regions, menu, end)
+
+
+def _is_left_behind(view: ScreenView, profile: Profile, menu: Menu, answered: Dialog) -> bool:
+    """Some programs don't erase a menu, but print on under it. A key would go to what follows."""
+    # A CLI that repaints may instead have a status line there, under a queued dialog.
+    if view.cursor_row < menu.under or (profile.has_own_box and not view.cursor_visible):
+        return False
+    dialog = read_dialog(view, profile, menu)
+    before, now = answered.words_under, dialog.words_under
+    return dialog.identity == answered.identity and now != before and now.startswith(before)
 
 
 def _in_plain_output(

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 
 from unstuck.core.context import Context
-from unstuck.detect.reading import Reading
+from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.screen import read_screen
 from unstuck.terminal import Terminal
 from unstuck.terminal.view import ScreenView
@@ -26,6 +26,7 @@ class Sight:
         self.terminal = Terminal(cols, rows, colours=context.colours)
         self.view = self.terminal.view()
         self.reading = Reading()
+        self.answered_menu: Dialog | None = None
         self.fault: str | None = None
         """Set while reading the screen fails."""
         self.changed_at: float = context.clock.now
@@ -96,7 +97,7 @@ class Sight:
 
     def _interpret(self, view: ScreenView) -> Reading:
         try:
-            reading = read_screen(view, self._context.profile)
+            reading = read_screen(view, self._context.profile, self.answered_menu)
         except Exception as error:
             if self.fault is None:
                 self._context.host.fault(error)

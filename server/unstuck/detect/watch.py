@@ -57,7 +57,7 @@ class Watch:
         self._effort = Effort(context)
         self._read_dialog: Dialog | None = None
         self._entered: str | None = None
-        self._observed: tuple[Reading | None, Asking | None] = (None, None)
+        self._observed: Asking | None = None
 
     @property
     def terminal(self) -> Terminal:
@@ -124,7 +124,9 @@ class Watch:
         self.typing.add(keys)
         if self.asking and keystrokes.may_answer(keys, self.asking.dialog):
             self.askings.note_key()
-            if self.asking.dialog.on_a_line and keystrokes.ends_the_line(keys):
+            if not self.asking.dialog.on_a_line:
+                self.sight.answered_menu = self.asking.dialog
+            elif keystrokes.ends_the_line(keys):
                 self._entered = self.asking.dialog.identity
 
     def resize(self, cols: int, rows: int) -> None:
@@ -162,6 +164,7 @@ class Watch:
             self._read_dialog = scoring.with_learning(reading.dialog, self._context)
             if reading.input_box and reading.input_box.own:
                 self.is_agent = self.has_shown_box = True
+                self.sight.answered_menu = None
             # A dialog hides the footer that shows the mode.
             self.notice = reading.notice or (None if reading.input_box else self.notice)
         if self.sight.unread_since is None:
@@ -169,13 +172,13 @@ class Watch:
             self.dialog = self._live_dialog()
         score = scoring.score(self.dialog, self.waiting) if self.dialog else 0
         self.askings.update(self.dialog, score, self.sight.changed_at, reading.content)
-        last_reading, last_asking = self._observed
+        last_asking = self._observed
         if last_asking and last_asking is not self.asking and last_asking.keyed:
             self.activity.note_answer(now)
         if last_asking is not self.asking:
             self._clock.wake(now)
-        if fresh or (last_reading and last_asking is not self.asking):
-            self._observed = (reading, self.asking)
+        if fresh or last_asking is not self.asking:
+            self._observed = self.asking
             self.activity.observe(reading, now, prompt=self.asking is not None)
         self.activity.advance(now)
         self._clock.wake(self.activity.deadline())
