@@ -108,3 +108,18 @@ def test_a_message_never_reaches_the_shell_that_an_agent_left(lab, client):
 
     assert agent.error("send", text="touch leaked").code == 1004
     assert "leaked" not in agent.screen()
+
+
+def test_it_takes_a_message_after_ctrl_z(lab, start):
+    lab.model.reply(Say("Still here."))
+    agent = start()
+    agent.until(lambda now: now["atInputBox"])
+    agent.call("attach")
+    agent.call("input", data="\x1a")
+    if lab.cli == "gemini":
+        agent.until_shown("again to suspend")
+        agent.call("input", data="\x1a")
+    # Each switches bracketed paste off as it suspends, and on when it is continued.
+    until(lambda: "\x1b[?2004h" in agent.output.partition("\x1b[?2004l")[2], "its return")
+    agent.call("send", text="Hello")
+    agent.until_shown("Still here.")

@@ -6,6 +6,8 @@ import asyncio
 import contextlib
 import fcntl
 import os
+import re
+import signal
 import struct
 import termios
 from collections.abc import Callable
@@ -22,6 +24,9 @@ from unstuck.outlet import Outlet
 
 REPLY_BACKLOG_BYTES = 64 * 1024
 REAP_S = 5
+CONTINUE_AFTER_S = (0.3, 2)
+"""Twice, since a busy CLI may be slow to suspend."""
+_CTRL_Z = re.compile(r"\x1a+|\x1b\[(?:122;5(?::1)?u|27;5;122~)")
 _TIOCGPTN = 0x80045430
 
 
@@ -57,6 +62,9 @@ class Child:
         queued = self._outlet.backlog + len(data)
         limits.require_within("queued input in bytes", queued, limits.QUEUED_INPUT_BYTES)
         self._outlet.write(data)
+        if _CTRL_Z.fullmatch(keys):
+            for seconds in CONTINUE_AFTER_S:
+                asyncio.get_running_loop().call_later(seconds, self._undo_suspension)
 
     def reply(self, text: str) -> None:
         if self._outlet.backlog < REPLY_BACKLOG_BYTES:
@@ -124,11 +132,17 @@ class Child:
             if self.exit_code is not None or self._process.isalive():
                 return
         self._inlet.close()
-        status, signal = self._process.exitstatus, self._process.signalstatus
-        self.exit_code = 128 + signal if signal else status or 0
+        status, ended_by = self._process.exitstatus, self._process.signalstatus
+        self.exit_code = 128 + ended_by if ended_by else status or 0
         self._process.close()
         self._reaped.set()
         self._on_exit(self.exit_code)
+
+    def _undo_suspension(self) -> None:
+        """After Ctrl+Z a CLI waits for a shell's `fg`, and here there is no shell."""
+        if group := self._foreground():
+            with contextlib.suppress(OSError):
+                os.killpg(group, signal.SIGCONT)
 
     def _foreground(self) -> int | None:
         try:
