@@ -7,6 +7,7 @@ import pytest
 from tests.agents.snapshots import snapshot
 from unstuck.agents import alerts
 from unstuck.agents.alerts import raise_alert
+from unstuck.agents.books import attention_reason
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Prompt, PromptKind, Recommendation, State, Step
 
@@ -103,3 +104,11 @@ async def test_a_command_that_hangs_is_given_up(env, monkeypatch, caplog):
     monkeypatch.setattr(alerts, "TIMEOUT_MS", 100)
     await raise_alert(snapshot(), "Why", Settings(alert_command=("sleep", "600")), env)
     assert "the alert through sleep failed: no answer in 0.1 s" in caplog.text
+
+
+async def test_the_reason_for_a_password_prompt_is_not_masked(env, tmp_path):
+    hold = "It asks for a secret"
+    prompt = Prompt("p1", PromptKind.SECRET, None, False, "Password:", 3, (), hold, False, False)
+    asking = snapshot(State.WAITING, attention=Attention.PROMPT, prompt=prompt)
+    await raise_alert(asking, attention_reason(asking), Settings(alert_command=SAVE), env)
+    assert json.loads((tmp_path / "alert").read_text())["reason"] == f"Password ({hold})"

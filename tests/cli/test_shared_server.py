@@ -101,6 +101,26 @@ def test_stop_asks_only_on_a_terminal_and_resume_brings_agents_back(own_desk):
     assert own_desk.out("resume") == "Nothing to resume.\n"
 
 
+def test_after_a_crash_agents_are_named_and_come_back_paused(own_desk):
+    client = own_desk.client()
+    client.spawn("cat", name="worker", mode="auto")
+    pid = client.call("server/pause", paused=True)["pid"]
+    os.kill(pid, signal.SIGKILL)
+    until(lambda: has_gone(pid), "the server's end")
+    assert own_desk.out("ls") == "No agents. `unstuck resume` brings back worker.\n"
+    assert "brings back worker" in own_desk.run("wait", "worker").stderr
+    assert "Automation is paused" in own_desk.out("resume")
+    assert own_desk.out("mode", "worker") == "worker: auto (paused)\n"
+
+
+def test_resume_names_a_damaged_record(own_desk):
+    record = own_desk.home / "agents" / "torn.json"
+    record.parent.mkdir(parents=True)
+    record.write_text("{")
+    done = own_desk.run("resume")
+    assert (done.returncode, done.stderr) == (1, f"unstuck: {record}: can't be read\n")
+
+
 def test_stop_ends_a_server_that_does_not_answer(own_desk):
     pid = own_desk.client().call("server/info")["pid"]
     os.kill(pid, signal.SIGSTOP)

@@ -18,7 +18,8 @@ log = logging.getLogger(__name__)
 
 def attention_reason(snapshot: Snapshot) -> str | None:
     if prompt := snapshot.prompt:
-        asked = prompt.subject or prompt.text
+        # After `Password:`, masking would take the reason for the secret.
+        asked = prompt.subject or prompt.text.rstrip(": ")
         return f"{asked} ({prompt.hold})" if prompt.hold else asked
     return snapshot.answer if snapshot.attention is Attention.DONE else snapshot.health.reason
 
@@ -76,6 +77,7 @@ class Books:
             rows=self._launch.rows,
             conversation=conversation,
             mid_turn=mid_turn,
+            paused=snapshot.approval.paused,
             server=self._services.identity,
         )
         if enrolment != self._enrolment:

@@ -94,6 +94,8 @@ class Fleet:
                 roster.remove(run)
             except UnstuckError as error:
                 failures.append(f"{entry.name}: {error}")
+        if names is None:
+            failures += [f"{path}: can't be read" for path in roster.damaged()]
         return agents, failures + [f"{name}: no stored agent has this name" for name in unmatched]
 
     async def close(self, *, forget: bool) -> None:
@@ -124,6 +126,8 @@ class Fleet:
         # Not None, which would let a `--continue` in its command take up somebody else's.
         conversation = entry.conversation or ""
         launch = evolve(prepare(request, caller), conversation=conversation, until=until)
+        if entry.paused:
+            self.set_paused(paused=True)
         agent = self.start(launch)
         if entry.mid_turn:
             with agent.driver as session:

@@ -7,8 +7,11 @@ import argparse
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.connection import Json
+from unstuck.cli.client.lookup import resume_hint
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, heading, print_lines, table
+
+_HOW_TO_START = "Start one with `unstuck run -- claude`."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +23,10 @@ def run(args: argparse.Namespace) -> int:
     if connection := shared.join():
         with connection:
             listed = connection.call("agent/list")
-    if args.json or not listed["agents"]:
-        return show(args, listed, "No agents. Start one with `unstuck run -- claude`.")
+    if args.json:
+        return show(args, listed)
+    if not listed["agents"]:
+        return show(args, listed, f"No agents. {resume_hint() or _HOW_TO_START}")
     titles = heading("ID", "NAME", "STATE", "FOR", "MODE", "PROJECT", "NOTE")
     print_lines(clipped_to_terminal(table([titles, *map(_row, listed["agents"])])))
     return 0
@@ -29,8 +34,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _row(agent: Json) -> list[Line]:
     activity = agent["activity"]
-    guarded = agent["prompt"] and agent["prompt"]["guarded"]
-    note = f"held {wording.asked(agent['prompt'])}" if guarded else wording.concern(agent)
     return [
         Line(agent["agentId"], Style.DIM),
         Line(agent["name"]),
@@ -38,5 +41,14 @@ def _row(agent: Json) -> list[Line]:
         Line(wording.span(activity["duration"])),
         Line(wording.mode_of(agent)),
         Line(wording.place(agent)),
-        Line(note, Style.YELLOW if agent["attention"] not in (None, "done") else Style.DIM),
+        Line(_note(agent), Style.YELLOW if agent["attention"] not in (None, "done") else Style.DIM),
     ]
+
+
+def _note(agent: Json) -> str:
+    prompt = agent["prompt"]
+    if prompt and prompt["guarded"]:
+        return f"held {wording.asked(prompt)}"
+    if prompt and prompt["hold"] and agent["approval"]["mode"] != "manual":
+        return f"{wording.concern(agent)} ({prompt['hold']})"
+    return wording.concern(agent)

@@ -8,6 +8,8 @@ from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.connection import ServerGone
 
+PAUSED = "Automation is paused. `unstuck pause --off` lets it go on."
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--off", action="store_true", help="let automation go on")
@@ -20,5 +22,4 @@ def run(args: argparse.Namespace) -> int:
         raise ServerGone("no shared server is running")
     with connection:
         server = connection.call("server/pause", {"paused": not args.off})
-    paused = "Automation is paused. `unstuck pause --off` lets it go on."
-    return show(args, server, paused if server["paused"] else "Automation goes on.")
+    return show(args, server, PAUSED if server["paused"] else "Automation goes on.")

@@ -6,6 +6,7 @@ import argparse
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
+from unstuck.cli.pause import PAUSED
 from unstuck.cli.printing import warn
 
 
@@ -23,6 +24,8 @@ def run(args: argparse.Namespace) -> int:
         f"{agent['name']}: resumed as {agent['agentId']} in {agent['cwd']}"
         for agent in resumed["agents"]
     ]
+    if any(agent["approval"]["paused"] for agent in resumed["agents"]):
+        lines.append(PAUSED)
     if not lines and not resumed["failures"]:
         lines = ["Forgotten." if args.forget else "Nothing to resume."]
     show(args, resumed, *lines)

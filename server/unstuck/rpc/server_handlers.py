@@ -56,7 +56,10 @@ class ServerHandlers:
         resuming = self._hub.fleet.resume(
             self._client.caller, params.names, forget=bool(params.forget)
         )
+        was_paused = self._services.paused
         agents, failures = await asyncio.shield(resuming)
+        if self._services.paused != was_paused:
+            self._hub.clients.broadcast("server/changed", self._hub.info())
         return m.Resumed(tuple(agent.snapshot() for agent in agents), tuple(failures))
 
     def check(self, params: m.GuardCheckParams) -> m.Verdict:

@@ -35,12 +35,18 @@ class Enrolment:
     rows: int
     conversation: str | None
     mid_turn: bool
+    paused: bool
     server: str
 
 
 class Roster(Shelf[Enrolment]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "agents", Enrolment)
+
+    def left_behind(self) -> list[Enrolment]:
+        """For a look only: it takes no lock, so it keeps no server from resuming them."""
+        entries = filter(None, map(self.get, self.keys()))
+        return [entry for entry in entries if not _is_running(entry.server)]
 
     def orphans(self) -> Iterator[tuple[str, Enrolment]]:
         """Agents whose server has gone. Each is locked while it is out, so one server gets it."""

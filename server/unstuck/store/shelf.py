@@ -38,6 +38,10 @@ class Shelf(Generic[T]):
             log.warning("skipping %s: %s", self.path(key), error)
             return None
 
+    def damaged(self) -> list[Path]:
+        paths = {key: self.path(key) for key in self.keys()}
+        return [path for key, path in paths.items() if self.get(key) is None and path.exists()]
+
     def put(self, key: str, record: T) -> None:
         draft = self._folder / f".{key}.{os.getpid()}.tmp"
         with naming_failures(self.path(key)):

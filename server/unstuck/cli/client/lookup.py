@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from unstuck import paths
 from unstuck.cli.client import shared
 from unstuck.cli.client.connection import Connection, Json
 from unstuck.errors import Code, UnstuckError
@@ -14,7 +15,8 @@ from unstuck.errors import Code, UnstuckError
 def agent_named(name: str | None) -> Iterator[tuple[Connection, Json]]:
     connection = shared.join()
     if connection is None:
-        raise UnstuckError(Code.UNKNOWN_AGENT, f"{_missing(name)}: no shared server is running")
+        cause = f"{_missing(name)}: no shared server is running. {resume_hint()}"
+        raise UnstuckError(Code.UNKNOWN_AGENT, cause.rstrip())
     with connection:
         yield connection, find_agent(connection.call("agent/list")["agents"], name)
 
@@ -33,6 +35,17 @@ def find_agent(agents: Sequence[Json], name: str | None) -> Json:
         known = f"; there is {_listed(agents)}" if agents else ""
         raise UnstuckError(Code.UNKNOWN_AGENT, _missing(name) + known)
     return found[0]
+
+
+def resume_hint() -> str:
+    """Names the agents that a server left behind, if there are any."""
+    if not any(paths.state_folder().glob("agents/*.json")):
+        return ""
+    # Slow to import.
+    from unstuck.store.roster import Roster
+
+    names = ", ".join(entry.name for entry in Roster(paths.state_folder()).left_behind())
+    return names and f"`unstuck resume` brings back {names}."
 
 
 def has_exited(agent: Json) -> bool:
