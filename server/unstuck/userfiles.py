@@ -46,6 +46,7 @@ def parse_toml(text: str, file: object, build: Callable[[Json], T]) -> T:
         return build(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).rpartition(" (at ")
+        cause += "; text needs quotes" if cause == "Invalid value" else ""
         line = regex.match(r"line (\d+)", place)
         last_line = text.rstrip("\n").count("\n") + 1
         raise FileError(file, cause, int(line[1]) if line else last_line) from None

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.cli.scenes import BOX, dialog
+from tests.support.client import UNSTUCK
 from unstuck.cli.client.lookup import find_agent
 from unstuck.cli.main import COMMANDS, main
 from unstuck.errors import UnstuckError
@@ -84,6 +85,10 @@ def test_each_failure_has_its_exit_code_and_types_nothing(desk, observer, puppet
         ("approve nobody", 3, "no agent has the name or id 'nobody'; there is"),
         ("approve calm", 4, "calm is not asking anything"),
         ("approve asking --prompt p999", 4, "p999"),
+        ("approve asking --prompt=", 2, "the id is empty"),
+        ("deny asking --prompt=", 2, "the id is empty"),
+        ("approve asking --force --prompt p999", 2, "takes no --prompt"),
+        ("run -d --until 7am -- cat", 2, "the mode is manual"),
         ("wait gone --until prompt", 5, "gone has exited"),
         ("send asking hello", 6, "dialog"),
         ("wait calm --until prompt,error --timeout 10ms", 124, "Timed out"),
@@ -92,6 +97,16 @@ def test_each_failure_has_its_exit_code_and_types_nothing(desk, observer, puppet
         assert (done.returncode, done.stdout) == (code, ""), words
         assert cause in done.stderr
     assert calm.keys == asking.keys == b""
+
+
+def test_ls_says_why_automation_leaves_a_prompt(desk, observer):
+    observer.spawn("sh", "-c", "printf 'name: (shop) '; read x", mode="auto").until_prompt()
+    assert "(It asks for an answer that only a person has)" in desk.out("ls")
+
+
+def test_a_closed_stream_is_an_empty_one(desk, observer, puppet):
+    puppet().spawn(observer)
+    assert desk.out("ls", command=["sh", "-c", '"$@" <&- >&-', "sh", *UNSTUCK]) == ""
 
 
 def test_send_wait_and_kill_by_id(desk, observer):

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from tests.cli.scenes import BOX, dialog
+from tests.support.client import UNSTUCK
 
 PREFIX, CTRL_E = "\x1d", "\x05"
 BUSY_MODES = r"printf 'before\n\033[?1049h\033[?1003h\033[?2004h\033[?25l\033[31minside'; exec cat"
@@ -192,6 +193,7 @@ def test_unattended_waits_for_the_restart_until_ctrl_c(desk, observer):
 
 def test_a_recording_replays_and_holds_no_password(desk, tmp_path):
     cast = tmp_path / "session.cast"
+    cast.touch(0o644)
     script = "import getpass; input('Go on? [y/N] '); getpass.getpass()"
     window = desk.window("run", "--record", cast, "--", sys.executable, "-c", script)
     window.until_status("Ctrl+E force")
@@ -215,6 +217,36 @@ def test_without_a_terminal_it_is_a_pipe(desk, observer, stdin, echoed):
     assert output.rstrip().endswith(echoed)
     assert "\x1b" not in output
     assert observer.call("agent/list")["agents"] == []
+
+
+def test_a_pipe_waits_for_an_agent_that_reads_slowly(desk, observer):
+    slow = "import sys, time\nfor n, _ in enumerate(sys.stdin, 1): time.sleep(0.0003)\nprint(n)"
+    stdin = ("x" * 999 + "\n") * 4000
+    assert desk.out("run", "--", sys.executable, "-c", slow, stdin=stdin).split()[-1] == "4000"
+
+
+def test_a_password_does_not_show_when_only_the_output_is_piped(desk, observer):
+    script = "import getpass; print(len(getpass.getpass()), 'letters')"
+    inner = [*UNSTUCK, "run", "--", sys.executable, "-c", script]
+    window = desk.window("run", "--", "sh", "-c", '"$@" | cat', "sh", *inner)
+    window.until_shown("Password:")
+    window.type("hunter2\r")
+    window.until_shown("7 letters")
+    assert b"hunter2" not in window.bytes
+
+
+def test_an_agent_is_not_attached_inside_itself(desk, observer):
+    window = desk.window("run", "--name", "me", "--", *UNSTUCK, "attach", "me")
+    assert window.exit_code() == 2
+    assert b"this is me's own terminal" in window.bytes
+
+
+def test_an_agent_that_suspends_itself_at_ctrl_z_goes_on(desk, observer):
+    script = "stty raw -echo; echo ready; head -c 1 >/dev/null; kill -STOP 0; echo back"
+    window = desk.window("run", "--", "sh", "-c", script)
+    window.until_shown("ready")
+    window.type("\x1a")
+    window.until_shown("back")
 
 
 def test_a_missing_program_is_named_and_the_terminal_is_left_as_it_was(desk):

@@ -65,6 +65,19 @@ def test_a_key_held_down_kills_nothing(desk, observer, puppet):
     assert [agent["exitCode"] for agent in observer.call("agent/list")["agents"]] == [None]
 
 
+def test_keys_that_attach_and_detach_answer_nothing_when_held_down(desk, observer, puppet):
+    front = puppet(rows=dialog("rm -rf src"))
+    front.spawn(observer).until_prompt()
+    window = desk.window("top")
+    window.until_shown("d deny")
+    window.type("\r" * 9 + "z")
+    front.until_keys(b"z")
+    window.type("\x1d" + "d" * 9 + "q")
+    assert window.exit_code() == 0
+    assert observer.call("agent/list")["agents"][0]["approval"]["phase"] == "held"
+    assert front.keys == b"z"
+
+
 def test_the_recommendation_has_a_key(desk, observer, puppet):
     front = puppet(rows=FAILURE)
     front.spawn(observer)

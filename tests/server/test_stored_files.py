@@ -54,6 +54,7 @@ def test_a_config_reads_the_same_however_it_was_saved(config_from, saved):
         (CONFIG.replace("500", '"500"'), "line 2: countdownMs: expected a whole number"),
         (CONFIG.replace("500", "-1"), "line 2: countdownMs: must be at least 0"),
         (CONFIG.replace("^make", "(make"), r"line 3: hold\[0\]: not a valid regular"),
+        ("mode = auto", "line 1: Invalid value; text needs quotes"),
         (CONFIG[:-5], "line 6: "),
         (b"# caf\xe9\n", "line 1: is not UTF-8"),
         ("version = 2", "line 1: version: format 2 needs a newer"),

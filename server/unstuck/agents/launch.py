@@ -81,7 +81,7 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
         worktree=worktree,
         settings=overlay(config.settings_for(*worktree.folders), request.config),
         mode=request.mode or config.mode,
-        until=parse_until(request.until, zone),
+        until=parse_until(request.until, request.mode or config.mode, zone),
         zone=zone,
     )
 
@@ -93,7 +93,9 @@ def overlay(settings: Settings, changes: Json | None) -> Settings:
         raise UnstuckError(Code.INVALID_PARAMS, f"config.{error}") from None
 
 
-def parse_until(text: str | None, zone: tzinfo) -> int | None:
+def parse_until(text: str | None, mode: Mode, zone: tzinfo) -> int | None:
+    if text is not None and mode is Mode.MANUAL:
+        raise UnstuckError(Code.INVALID_PARAMS, "until: the mode is manual already")
     try:
         return None if text is None else next_time_of_day(text, epoch_now(), zone)
     except ValueError as error:

@@ -7,6 +7,7 @@ import argparse
 from unstuck.cli.client.arguments import add_agent, add_prompt, show
 from unstuck.cli.client.lookup import agent_named, id_of, pending_prompt
 from unstuck.cli.drawing.wording import asked
+from unstuck.errors import Code, UnstuckError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.force and args.prompt:
+        raise UnstuckError(Code.INVALID_PARAMS, "--force checks nothing, so it takes no --prompt")
     with agent_named(args.agent) as (connection, agent):
         if args.force:
             after = connection.call("agent/approve", id_of(agent) | {"force": True})

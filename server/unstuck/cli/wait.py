@@ -9,6 +9,7 @@ from unstuck.cli.client.lookup import agent_named, id_of
 from unstuck.cli.drawing.wording import summary
 
 _NOT_WORKING = ["prompt", "done", "error", "stalled", "idle", "exited"]
+_LATE_SECONDS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,5 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         params = {"until": args.until or _NOT_WORKING, "timeoutMs": args.timeout}
-        after = connection.call("agent/wait", id_of(agent) | params, None)
+        patience = None if args.timeout is None else args.timeout / 1000 + _LATE_SECONDS
+        after = connection.call("agent/wait", id_of(agent) | params, patience)
     return show(args, after, summary(after))

@@ -137,7 +137,8 @@ class Recovery:
             step = Step.NONE if trouble in rules.HARMLESS else Step.ESCALATE
             reason += f", and {lack}"
         elif step is Step.ESCALATE and taken:
-            reason += f", and {', '.join(self._history)} did not help"
+            tried = (f"{count} × {each}" for each, count in Counter(self._history).items())
+            reason += f", and {' and '.join(tried)} did not help"
         reason += f": {problem.message}" if trouble is Trouble.STRANDED else self._setback
         plan = _Plan(problem, Advice(step, reason), self._clock.now, None)
         if trouble is Trouble.LIMIT:

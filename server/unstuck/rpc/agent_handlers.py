@@ -12,7 +12,7 @@ from unstuck.rpc import messages as m
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
-from unstuck.shapes import Attention, Explanation, Mode, Phase, Snapshot, State
+from unstuck.shapes import Attention, Explanation, Phase, Snapshot, State
 
 
 class AgentHandlers:
@@ -138,12 +138,8 @@ class AgentHandlers:
         with agent.driver as session:
             context = session.context
             settings = overlay(context.settings, params.config)
-            until, mode = (
-                parse_until(params.until, context.zone),
-                params.mode or context.chosen_mode,
-            )
-            if until and mode is Mode.MANUAL:
-                raise UnstuckError(Code.INVALID_PARAMS, "until: the mode is manual already")
+            mode = params.mode or context.chosen_mode
+            until = parse_until(params.until, mode, context.zone)
             agent.books.add_config(params.config or {})
             session.set_settings(settings)
             if params.mode or until:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 
 from unstuck.cli.attached.recording import Recording
 from unstuck.cli.client.connection import Connection, Json
-from unstuck.cli.client.lookup import has_exited, id_of
+from unstuck.cli.client.lookup import has_exited
 from unstuck.errors import Code
 
 
@@ -33,13 +33,6 @@ class Follower(ABC):
 
     @abstractmethod
     def complain(self, message: str) -> None: ...
-
-    def type(self, keys: str) -> None:
-        if not keys:
-            return
-        self._connection.request("agent/input", id_of(self.agent) | {"data": keys})
-        if self._recording:
-            self._recording.keys(keys, self.agent)
 
     def _hear(self, message: Json) -> None:
         if "error" in message and message["error"]["code"] != Code.AGENT_EXITED:

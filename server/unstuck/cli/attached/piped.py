@@ -3,39 +3,77 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import os
 import select
+import termios
+import tty
+from collections.abc import Iterator
 
 from unstuck.cli.attached.follower import Follower
+from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import write
 from unstuck.cli.printing import warn
+from unstuck.errors import Code, UnstuckError
 
 _STDIN = 0
 _END_OF_FILE = "\x04"
+_FULL_QUEUE_SECONDS = 0.05
 
 
 class Piped(Follower):
     def follow(self) -> None:
-        decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-        sources, last_typed = [self._connection.fileno(), _STDIN], ""
         self._connection.dispatch()
-        while not self.ended:
-            ready, _, _ = select.select(sources, [], [])
-            if self._connection.fileno() in ready:
-                self._connection.receive()
-                self._connection.dispatch()
-            elif data := os.read(_STDIN, 1 << 14):
-                last_typed = decoder.decode(data)
-                self.type(last_typed)
-            else:
-                sources.remove(_STDIN)
-                self.type(_end_of_input(last_typed))
+        with _keys_unechoed():
+            for keys in self._input():
+                while not self.ended and not self._offer(keys):
+                    self._connection.receive_within(_FULL_QUEUE_SECONDS)
+                    self._connection.dispatch()
 
     def show(self, data: str, *, reset: bool) -> None:
         write(data)
 
     def complain(self, message: str) -> None:
         warn(message)
+
+    def _input(self) -> Iterator[str]:
+        """What comes on stdin until the agent has ended. Its output is shown meanwhile."""
+        decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+        sources, last_typed = [self._connection.fileno(), _STDIN], ""
+        while not self.ended:
+            ready, _, _ = select.select(sources, [], [])
+            if self._connection.fileno() in ready:
+                self._connection.receive()
+            elif data := os.read(_STDIN, 1 << 14):
+                last_typed = decoder.decode(data)
+                yield last_typed
+            else:
+                sources.remove(_STDIN)
+                yield _end_of_input(last_typed)
+            self._connection.dispatch()
+
+    def _offer(self, keys: str) -> bool:
+        """False while the agent has too much unread."""
+        try:
+            self._connection.call("agent/input", id_of(self.agent) | {"data": keys})
+        except UnstuckError as error:
+            if error.code not in (Code.LIMIT_PASSED, Code.AGENT_EXITED, Code.UNKNOWN_AGENT):
+                raise
+            return error.code is not Code.LIMIT_PASSED
+        if self._recording and keys:
+            self._recording.keys(keys, self.agent)
+        return True
+
+
+@contextlib.contextmanager
+def _keys_unechoed() -> Iterator[None]:
+    """With a person at stdin, only the agent's terminal may echo, or a password would show."""
+    with contextlib.ExitStack() as undo:
+        with contextlib.suppress(OSError):
+            if os.tcgetpgrp(_STDIN) == os.getpgrp():
+                undo.callback(termios.tcsetattr, _STDIN, termios.TCSANOW, termios.tcgetattr(_STDIN))
+                tty.setcbreak(_STDIN, termios.TCSANOW)
+        yield
 
 
 def _end_of_input(last_typed: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shlex
+import stat
 import time
 from pathlib import Path
 
@@ -21,9 +22,12 @@ class Recording:
         self._started: float | None = None
         self.failure: str | None = None
         """Why it stopped. A full disk ends the recording, and not the person's work."""
-        if os.fstat(self._file).st_size:
+        status = os.fstat(self._file)
+        if status.st_size:
             os.close(self._file)
             raise FileError(path, "exists; remove it or name another file")
+        if stat.S_ISREG(status.st_mode):
+            os.fchmod(self._file, 0o600)
 
     def begin(self, agent: Json) -> None:
         self._started = time.monotonic()

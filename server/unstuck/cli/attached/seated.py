@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterable
 
 from unstuck.cli.attached.bindings import Bindings, Intent, label
@@ -18,7 +19,7 @@ from unstuck.cli.console.keys import Key
 from unstuck.cli.console.note import Note
 from unstuck.cli.console.second_press import SecondPress
 from unstuck.cli.drawing.wording import now_ms
-from unstuck.errors import UnstuckError
+from unstuck.errors import Code, UnstuckError
 
 _TICK_SECONDS = 0.1
 _FOREIGN_SIZE = "Sized for another window; a key takes it over"
@@ -33,6 +34,8 @@ class Seated(Follower):
         recording: Recording | None,
         bindings: Bindings,
     ) -> None:
+        if agent["pid"] == os.getsid(0):
+            raise UnstuckError(Code.INVALID_PARAMS, f"this is {agent['name']}'s own terminal")
         super().__init__(connection, agent, recording)
         self._console, self._bindings = console, bindings
         self._canvas = Canvas(terminal_size(), size_of(agent))
@@ -137,14 +140,23 @@ class Seated(Follower):
             elif intent is Intent.TYPE:
                 typed.append(key.text)
             elif intent is not Intent.NOTHING:
-                self.type("".join(typed))
+                self._type("".join(typed))
                 typed.clear()
                 self._obey(intent, key)
             if self._detached:
                 return
-        self.type("".join(typed))
+        self._type("".join(typed))
+
+    def _type(self, keys: str) -> None:
+        if not keys:
+            return
+        self._connection.request("agent/input", id_of(self.agent) | {"data": keys})
+        if self._recording:
+            self._recording.keys(keys, self.agent)
 
     def _obey(self, intent: Intent, key: Key) -> None:
+        if intent is not Intent.QUICK_FORCE:
+            self._console.spend(key)
         match intent:
             case Intent.QUICK_FORCE:
                 self._quick_force(key)
@@ -160,7 +172,7 @@ class Seated(Follower):
         self._refresh()
         prompt = self.agent["prompt"]
         if self.agent["atInputBox"] and not prompt:
-            self.type(key.text)
+            self._type(key.text)
         elif prompt and prompt["guarded"] and not self._second_press.confirms(key, prompt["id"]):
             self._note.say(f"{label(key.name)} again forces it. Held: {prompt['hold']}")
         else:

@@ -53,6 +53,7 @@ class TopScreen:
                 if key.name in _QUIT:
                     return None
                 if key.name == "enter" and shown:
+                    self._console.spend(key)
                     return shown
                 self._press(key)
                 self._draw(by_hand=key.name in _MOVES)

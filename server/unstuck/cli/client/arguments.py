@@ -25,7 +25,16 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def add_prompt(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--prompt", metavar="ID", help="only if this prompt is still the one up")
+    parser.add_argument(
+        "--prompt", metavar="ID", type=_prompt_id, help="only if this prompt is still the one up"
+    )
+
+
+def _prompt_id(text: str) -> str:
+    """A script's variable is empty when the command that should have set it failed."""
+    if not text:
+        raise argparse.ArgumentTypeError("the id is empty")
+    return text
 
 
 def add_until(parser: argparse.ArgumentParser) -> None:

@@ -23,6 +23,7 @@ _ESCAPE_SECONDS = 0.02
 _REPLY_SECONDS = 0.3
 _REPEAT_SECONDS = 0.12
 """Keyboards repeat a key that is held down every 30 to 90 ms."""
+_FIRST_REPEAT_SECONDS = 0.7
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 _MODES_OFF = (1, 5, 9, 1000, 1002, 1003, 1004, 1005, 1006, 1015, 1016, 2004, 2026, 2031, 2048)
@@ -67,6 +68,8 @@ class Console:
     def __init__(self) -> None:
         self._keys = KeyReader()
         self._typed_ahead: deque[Key] = deque()
+        self._spent: Key | None = None
+        self._spent_until = 0.0
         self._disturbed = False
         self._undo = contextlib.ExitStack()
 
@@ -109,6 +112,10 @@ class Console:
                 break
         return held
 
+    def spend(self, key: Key) -> None:
+        """The key has done its job. If it stays down, its repeats are dropped."""
+        self._spent, self._spent_until = key, time.monotonic() + _FIRST_REPEAT_SECONDS
+
     def take_disturbance(self) -> bool:
         """Whether the screen must be drawn anew: it was resized, or a shell has had it."""
         disturbed, self._disturbed = self._disturbed, False
@@ -116,7 +123,13 @@ class Console:
 
     def _take_keys(self) -> Iterator[Key]:
         while self._typed_ahead:
-            yield self._typed_ahead.popleft()
+            key, now = self._typed_ahead.popleft(), time.monotonic()
+            if key == self._spent and now < self._spent_until:
+                self._spent_until = max(self._spent_until, now + _REPEAT_SECONDS)
+                continue
+            if key.pressed:
+                self._spent = None
+            yield key
 
     def _next_keys(self, connection: Connection, seconds: float | None) -> list[Key]:
         sources = [_STDIN, self._woken, connection.fileno()]
