@@ -178,6 +178,7 @@ def test_a_box_that_only_flashes_before_a_dialog_gets_no_message():
         (chrome.box(draft="mine"), "Hello", 1005),
         (chrome.box() + "\r\n\x1b[?25huser@host:~$ ", "Hello", 1004),
         (chrome.box(), "Hello\x1b[201~\r", -32602),
+        (chrome.box(), "Hello \ud83d", -32602),
         (chrome.drawn("Loading"), "Hello", 1007),
     ],
 )
@@ -197,3 +198,16 @@ def test_a_message_is_not_typed_ahead_of_a_question():
 def test_a_line_too_long_for_the_terminal_is_refused_and_not_cut():
     rig = Rig("manual", "other").show("ready\n")
     assert (rig.ask("send", "x" * 5000).code, rig.keys) == (1006, [])
+
+
+@pytest.mark.parametrize(
+    ("reply", "keys", "code"),
+    [("> ", ["one\r", "\r", "two\r"], None), ("Delete everything? [Y/n] ", ["one\r"], 1005)],
+)
+def test_each_line_of_a_message_waits_for_a_read_that_asks_nothing(reply, keys, code):
+    rig = Rig("manual", "other").show("> ")
+    request = rig.ask("send", "one\n\ntwo", then=0)
+    rig.pty.waits = Waiting.ELSEWHERE
+    assert rig.show("one\n", then=3000).keys == ["one\r"]
+    rig.pty.waits = Waiting.READING
+    assert (rig.show(reply, then=1000).keys, request.code) == (keys, code)

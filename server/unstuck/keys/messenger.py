@@ -26,12 +26,14 @@ ECHO_MS = 10_000
 SUBMIT_MS = 3000
 COMPLETIONS_MS = 1000
 PROBE_MS = 25
+LINE_GAP_MS = 5
 UNBRACKETED_PAUSE_MS = 400
 """Without brackets, a CLI tells the end of a paste only by a pause."""
 ENTERS = 3
 LINE_MODE_BYTES = 4095
 
 _CONTROL = regex.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_HALF_CHARACTER = regex.compile(r"[\ud800-\udfff]")
 _OPENS_COMPLETIONS = regex.compile(r"\A/\S*\Z|(?<!\S)[@$]\S*\Z")
 """Enter would pick from their list, which lags: in Gemini CLI a quick `/quit` runs `/clear`."""
 
@@ -161,12 +163,16 @@ class Messenger:
         if watch.reading.input_box and watch.reading.input_box.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft stands at the prompt")
         line = pty.line_settings()
-        if line and line.line_mode:
-            longest = max(len(part.encode()) for part in text.split("\n"))
+        lines, line_mode = text.split("\n"), bool(line and line.line_mode)
+        if line_mode:
+            longest = max(len(part.encode()) for part in lines)
             limits.require_within(
                 "bytes in a line that the terminal edits", longest, LINE_MODE_BYTES
             )
-            self._keyboard.write(f"{text}\r")
+        if line_mode or (
+            len(lines) > 1 and not (watch.is_agent or watch.sight.view.bracketed_paste)
+        ):
+            yield from self._send_lines(lines)
             return
         yield from self._paste(text)
         yield Wait(self._pause_ms)
@@ -175,6 +181,26 @@ class Messenger:
         if watch.exited or (watch.asking and not watch.asking.dialog.on_a_line):
             self._require_free_keyboard()
         self._keyboard.write("\r")
+
+    def _send_lines(self, lines: list[str]) -> Routine:
+        """Each only once the program reads again, since it may ask something in between."""
+        watch, pty = self._watch, self._context.host.pty
+
+        def wants_more() -> bool:
+            self._probe_again()
+            return not pty.has_unread_input() and pty.waiting() is not Waiting.ELSEWHERE
+
+        self._keyboard.write(f"{lines[0]}\r")
+        for sent, line in enumerate(lines[1:], 1):
+            yield Wait(LINE_GAP_MS)
+            reads = yield Wait(ECHO_MS, lambda: watch.exited or (wants_more() and watch.look()))
+            so_far = f"{sent} of {len(lines)} lines were sent"
+            if watch.dialog and not watch.exited:
+                raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It has asked something; {so_far}")
+            self._require_free_keyboard()
+            if not reads:
+                raise UnstuckError(Code.TIMED_OUT, f"The program is not reading; {so_far}")
+            self._keyboard.write(f"{line}\r")
 
     def _is_reading_or_asking(self) -> bool:
         self._probe_again()
@@ -238,6 +264,8 @@ def _pasteable(text: str) -> str:
     if found := _CONTROL.search(text):
         cause = f"text: holds the control character {found[0]!r}; agent/input sends raw keys"
         raise UnstuckError(Code.INVALID_PARAMS, cause)
+    if _HALF_CHARACTER.search(text):
+        raise UnstuckError(Code.INVALID_PARAMS, "text: holds half a character (a lone surrogate)")
     if not text.strip():
         raise UnstuckError(Code.INVALID_PARAMS, "text: must not be blank")
     return text
