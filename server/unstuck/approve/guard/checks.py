@@ -1,5 +1,6 @@
 """The guard's checks. Each returns a reason for a person, or None to pass, and none raises."""
 
+import contextlib
 import re
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -80,7 +81,18 @@ class Guard:
     def check_confirm(self, text: str) -> str | None:
         """A question, with the few lines above it."""
         require_plain_text(text := re.sub(r"[\r\f\v]", "\n", text))
-        return self._user.hold_reason(text) or prompts.against_confirm(text)
+        budget = Budget()
+        paths = Paths(self._place, budget)
+        if reason := self._user.hold_reason(text) or prompts.against_confirm(text, paths):
+            return reason
+        for command in prompts.quoted_commands(text):
+            # Prose names no listed program, and may not parse.
+            walk = Walk(paths, UserRules(Policy()), budget, is_one_of_many_readings=False)
+            with contextlib.suppress(NotShellError):
+                walk.line(command)
+            if walk.held_by_rule:
+                return walk.held_by_rule
+        return None
 
     def _check_readings(self, readings: Sequence[str], budget: Budget) -> str | None:
         """One reading must parse, and none may be dangerous."""

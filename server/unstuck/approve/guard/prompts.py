@@ -42,6 +42,18 @@ WARNINGS = {
         this\ hunk | (?:stage|unstage|stash|apply)\ (?:mode\ change|addition) | y,n,q,a,d""",
 }
 
+_PATH = re.compile(
+    r"""(?ix) (?P<writes> \b(?:writ|sav|creat|edit|modif|append|install|cop[yi]|mov|add|updat|chang)
+        \w* (?:\ [^\s/]+){0,5}? )?
+    (?:^|[\s`'"(]) (?P<path> (?:~|\.\.)?/[\w.][^\s`'"?,:;)]* )"""
+)
+_RUNNING = re.compile(r"(?i)\b(?:run|running|exec\w*|command|shell|allow|approve)\b")
+_SHOWN_COMMAND = re.compile(r"(?m)^ *[$>+] (.+)")
+_NAMED_COMMAND = re.compile(
+    r"""(?imx) `([^`\n]+)` | ^\ +(\S.*) | \b(?:run|execute|command|shell|bash)\b :?\ +
+    (?: (?:the\ )?command:?\ )? (?: `([^`\n]+)` | '([^'\n]+)' | "([^"\n]+)" | ([^?\n]+) )"""
+)
+
 
 def against_edit(path: str, paths: Paths) -> str | None:
     if reason := _partly_shown(path):
@@ -65,11 +77,25 @@ def against_tool(tool: str | None, subject: str | None, paths: Paths) -> str | N
     return _partly_shown(subject) or _against_reading(subject.strip(), paths)
 
 
-def against_confirm(text: str) -> str | None:
+def against_confirm(text: str, paths: Paths) -> str | None:
     for subject, pattern in _WARNINGS.items():
         if found := pattern.search(text):
             return f"The question warns of {subject} (`{shown(found[0])}`)."
+    cwd = paths.place.cwd
+    # A path further up is mostly a report of what has been done.
+    for found in _PATH.finditer("\n".join(text.strip().split("\n")[-2:])):
+        check = paths.against_writing if found["writes"] else paths.against_reading
+        if why := check(found["path"].rstrip("."), cwd):
+            return f"The question is about {why}."
     return None
+
+
+def quoted_commands(text: str) -> list[str]:
+    """What a question may be offering to run. Some of it is only prose."""
+    patterns = (_SHOWN_COMMAND, _NAMED_COMMAND) if _RUNNING.search(text) else (_SHOWN_COMMAND,)
+    finds = (found for pattern in patterns for found in pattern.finditer(text))
+    commands = (found[found.lastindex or 0].strip() for found in finds)
+    return list(dict.fromkeys(filter(None, commands)))
 
 
 def _against_reading(path: str, paths: Paths) -> str | None:
