@@ -259,6 +259,18 @@ def test_the_ladder_starts_again_after_real_work():
     assert rig.keys == ["\r"] * 3
 
 
+def test_the_ladder_does_not_chat_for_ever():
+    rig = Rig(cli="other")
+    for topic in "abcdefg":
+        rig.show(f"\nShall we talk about {topic * 3}? ", then=4000)
+    assert (rig.keys, rig.now.attention) == (["\r"] * 6, "prompt")
+
+
+def test_a_question_that_got_its_enter_is_not_asked_by_the_prompt_under_it():
+    rig = Rig(cli="other").show("Load it? [Y/n] ").type("\r").show("\n> ", then=20_000)
+    assert (rig.now.prompt, rig.keys) == (None, [])
+
+
 def test_without_pty_state_there_is_no_blind_key_and_the_rest_works():
     rig = Rig("unattended", "other")
     rig.pty.waits = Waiting.UNKNOWN

@@ -34,6 +34,22 @@ Y, YES, ENTER = ("y", "\r"), ("yes", "\r"), ("\r",)
         ("Shall I carry on? ", "confirm", 1, None),
         ("Shall I carry on?\n", "confirm", 1, None),
         ("1) red\n2) green\nWhich one? ", "confirm", 1, None),
+        ("Create the directory? ", "confirm", 1, None),
+        ("Continue? (y/n)\n> ", "confirm", 2, Y),
+        ("Continue? [y/N]\n> ", "other", 2, Y),
+        ("Update the snapshots? [y/N] ", "confirm", 2, Y),
+        ("Continue, or type q to quit. OK? [y/N] ", "confirm", 2, Y),
+        ("Do you trust this folder? [y/N] ", "trust", 2, Y),
+        ("A new version is available. Install it? [Y/n] ", "other", 2, Y),
+        ("Update now? [Y/n]\n", "other", 2, Y),
+        ("Update? ", "other", 1, None),
+        ("Log in with GitHub? [Y/n] ", "other", 2, Y),
+        ("Start your free trial? [Y/n] ", "other", 2, Y),
+        ("Do you accept the license terms? [yes/no] ", "other", 2, YES),
+        ("Always allow this command? [y/N] ", "other", 2, Y),
+        ("Skip all permission checks? [y/N] ", "other", 2, Y),
+        ("Quit without saving? [y/N] ", "other", 2, Y),
+        ("It failed. Do you want to abort? [y/N] ", "other", 2, Y),
         ("Press ENTER to open in the browser...", "other", 2, ENTER),
         ("Press Enter to stop the server", "other", 2, ENTER),
         ("Continue connecting (yes/no/[fingerprint])? ", "other", 2, YES),
@@ -47,6 +63,12 @@ Y, YES, ENTER = ("y", "\r"), ("yes", "\r"), ("\r",)
         ("What is your name? ", "question", 1, None),
         ("Project name? ", "question", 1, None),
         ("? Your project ", "question", 1, None),
+        ("Output directory? ", "question", 1, None),
+        ("What is your name?\n", "question", 1, None),
+        ("Card number? ", "question", 1, None),
+        ("Your favourite fruit? ", "question", 1, None),
+        ("Done. Anything else I can do? ", "question", 1, None),
+        ("1) red\n2) green\nchoice> ", "question", 1, None),
         ("Enter a value:", "question", 1, None),
         ("1) red\n2) green\n#? ", "question", 1, None),
         ("Password: ", "secret", 2, None),
@@ -106,13 +128,37 @@ def test_the_same_question_further_down_has_moved_on():
 
 
 def test_the_text_holds_the_warning_above_and_stops_at_the_command():
-    dialog = read("old output\n$ tidy\nThis erases 3 files.\n\nGo on? [y/N] ").dialog
+    dialog = read("old output\ndev@box:~$ tidy\nThis erases 3 files.\n\nGo on? [y/N] ").dialog
     assert dialog.text == "This erases 3 files.\n\nGo on? [y/N]"
 
 
 @pytest.mark.parametrize(
     "screen",
     [
+        "This erases it:\n$ tidy\nAllow? (y/n) ",
+        "> It erases it\nRun it? [y/N] ",
+        "==> This erases it\nContinue? [y/N] ",
+        "# This erases it\nContinue? [y/N] ",
+        "This erases:\n" + "a file\n" * 30 + "Continue? [y/N] ",
+        "WARNING! It erases these.\n" + "a file\n" * 30 + "Continue? [y/N] ",
+        "It erases it. OK? [y/N] y\nAre you really sure? [y/N] ",
+    ],
+)
+def test_no_warning_is_left_out_of_the_text(screen):
+    assert "erases" in read(screen).dialog.text
+
+
+def test_an_answered_question_and_old_output_are_left_out_of_the_text():
+    assert read("Erase it? [y/N] n\nContinue? [y/N] ").dialog.text == "Continue? [y/N]"
+    assert "Erased" not in read("Erased it\n" + "ok\n" * 10 + "Continue? [y/N] ").dialog.text
+
+
+@pytest.mark.parametrize(
+    "screen",
+    [
+        "❯ a draft\n  of three\n  lines",
+        "> Task :build\n  one\n  two\n",
+        HIDE_CURSOR + "› Ask anything\n  model · shop",
         "Continue? [y/N] y\n",
         "Continue? [y/N] y\nCopying the files\n",
         "Continue? [y/N]\n$ ",
@@ -166,8 +212,9 @@ def test_no_question(screen):
     ],
 )
 def test_a_prompt_at_the_cursor_is_an_input_box(line, draft, own):
-    reading = read("Error: an old one\n" + line)
+    reading = read("Error: an old one\nDone\n" + line)
     assert (reading.state, reading.input_box) == ("waiting", InputBox(draft, own))
+    assert read("API Error: 500\n" + line).state == ("error" if own else "waiting")
 
 
 @pytest.mark.parametrize(
@@ -190,6 +237,7 @@ def test_a_prompt_at_the_cursor_is_an_input_box(line, draft, own):
         ("ValueError: no such item\n", "error"),
         ("Exception in thread main\n    at Shop.main\n", "error"),
         ("panic: index out of range\n", "error"),
+        ("panic: bad index\n\ngoroutine 1 [running]:\nmain.main()\n\tx.go:8 +0x1d\n", "error"),
         ("Program received signal SIGSEGV\n", "error"),
         ("fatal: not a git repository\n", "error"),
         ("connect: Connection refused\n", "error"),
@@ -215,7 +263,12 @@ def test_a_tool_is_named_and_an_error_is_quoted():
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("⠙ Working (3s)", "⠹ Working (14s)"), ("Loading.", "Loading..."), ("Wait |", "Wait /")],
+    [
+        ("⠙ Working (3s)", "⠹ Working (14s)"),
+        ("Working (1s, 7 tokens)", "Working (11s, 1.2k tokens)"),
+        ("Loading.", "Loading..."),
+        ("Wait |", "Wait /"),
+    ],
 )
 def test_spinners_and_timers_are_not_content(one, other):
     assert read(one).content == read(other).content
@@ -255,6 +308,8 @@ UNKNOWN_MENUS = {
     "letters": ("Run it?\n [y] Yes\n [a] Always\n [n] No", ["Yes", "Always", "No"]),
     "one button": ("│ A new kernel │\n│     <Ok>     │\n└──────────────┘", ["Ok"]),
     "wide buttons": ("│ Enter a name          │\n│  <  OK  >  <Cancel>   │", ["OK", "Cancel"]),
+    "no question": ("Theme\n\n❯ Dark\n  Light\n  Blue\n", ["Dark", "Light", "Blue"]),
+    "no title": ("  Dark\n> Light", ["Dark", "Light"]),
     "no options": ("Welcome\n\nEnter to confirm · Esc to go back", []),
 }
 

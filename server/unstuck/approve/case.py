@@ -17,6 +17,8 @@ from unstuck.terminal.view import ScreenView
 TRIES = 3
 ECHOES = 25
 """How often a line may ask the same again, with nothing in between, before it counts as a loop."""
+GUESSES = 6
+"""How many different questions in a row get a blind key. A chat would go on for ever."""
 
 _COMPLAINT = regex.compile(
     r"(?i)\b(?:invalid|unrecogni[sz]ed|not (?:a )?valid|try again|didn't understand"
@@ -30,6 +32,7 @@ class Case:
     tries: int = 0
     """Automatic answers to this question, earlier askings that refused them included."""
     echoes: int = 0
+    guesses: int = 0
     keyed_at: float = -math.inf
     deed: Deed | None = None
     """The latest answer."""
@@ -56,6 +59,8 @@ class Case:
             return "It still asks after every key of the ladder"
         if not self.on_ladder and self.tries >= TRIES:
             return f"It still asks after {TRIES} tries"
+        if self.guesses >= GUESSES:
+            return f"It has asked {GUESSES} questions in a row that name no key, and asks on"
         if self.echoes >= ECHOES:
             return f"It has asked the same {ECHOES} times in a row, with nothing in between"
         return None
@@ -64,6 +69,8 @@ class Case:
         """A plain program that doesn't like an answer asks again, which is no fresh start."""
         dialog = self.asking.dialog
         again = dialog.on_a_line and dialog.identity == earlier.asking.dialog.identity
+        if self.on_ladder and earlier.deed and earlier.deed.actor is Actor.LADDER:
+            self.guesses = earlier.guesses + (not again)
         if not again or self.asking.since > earlier.keyed_at + within_ms:
             return
         if self.on_ladder or complains(view):

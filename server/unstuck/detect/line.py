@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import re
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from unstuck.detect.pattern import group
-from unstuck.detect.profile import LineRule, Profile
+from unstuck.detect.profile import LineRule, Profile, Topics
 from unstuck.detect.reading import Choice, Dialog, InputBox
 from unstuck.detect.rows import end_of, flat, squeezed
 from unstuck.shapes import OptionKind, PromptKind
 from unstuck.terminal.view import ScreenView
 
 _REPLY_LINE = re.compile(r"(?:\[[\w-]+\] ?)?(?:\d+% )?!?> *")
-_LETTERS_WITH_NO_DEFAULT = re.compile(r"\[y/n(?:/[a-z])*\]:$")
+_STATED_CHOICE = re.compile(r"(?i)[\[(]y(?:es)?/no?(?:/[a-z]+)*[\])][:?]?$")
 _SEARCHED_LETTERS = 400
 """A line may wrap over the whole screen, and what asks is at its end."""
 _CONTEXT_ROWS = 10
 """The guard reads these too: a warning often stands above its question."""
+_HEADING = re.compile(r":$|^\W*(?i:warning|caution|danger)\b")
+_PERSONS_PROMPT = re.compile(r"\w@\w|^[a-z]+-\d")
+"""A bare `$`, `#` or `>` may as well start a warning, or the command that is asked about."""
+_ASKS_AGAIN = re.compile(r"(?i)\b(?:sure|really|certain|confirm|last chance)\b")
 
 
 @frozen
@@ -52,7 +56,8 @@ def line_question(view: ScreenView, profile: Profile, end: int) -> Dialog | None
     for rule in profile.line:
         if found := rule.asks.search(line.text[-_SEARCHED_LETTERS:]):
             typed = (group(found, "typed") or "").strip()
-            if not line.has_cursor and (typed or rule.kind is not PromptKind.CONFIRM):
+            asks = rule.kind is PromptKind.CONFIRM or line.text.endswith("?")
+            if not line.has_cursor and (typed or not asks):
                 return None
             question = line.text.rstrip().removesuffix(typed)
             return _dialog(view, profile, rule, line, flat(question), typed)
@@ -60,10 +65,13 @@ def line_question(view: ScreenView, profile: Profile, end: int) -> Dialog | None
 
 
 def _question_over_a_reply_line(view: ScreenView, profile: Profile, line: _Line) -> Dialog | None:
-    """One that offers a default may have been answered with a bare Enter, so it doesn't count."""
-    offered = _LETTERS_WITH_NO_DEFAULT.search(line.text)
+    offered = _STATED_CHOICE.search(line.text)
     rule = next((rule for rule in profile.line if offered and rule.asks.search(offered[0])), None)
-    return _dialog(view, profile, rule, line, flat(line.text), "") if rule else None
+    if not (offered and rule):
+        return None
+    dialog = evolve(_dialog(view, profile, rule, line, flat(line.text), ""), over_a_reply_line=True)
+    # One that offers a default may have had its bare Enter already, so only a person answers it.
+    return dialog if offered[0].islower() else evolve(dialog, kind=PromptKind.OTHER)
 
 
 def _line_at(view: ScreenView, row: int) -> _Line:
@@ -87,9 +95,9 @@ def _dialog(
     )
     at_end = view.cursor_index >= len(view.rows[view.cursor_row])
     return Dialog(
-        kind=rule.kind,
+        kind=_kind_of(rule, profile.topics, question[-_SEARCHED_LETTERS:]),
         rule=profile.rule_name(rule.name),
-        text="\n".join([*_context(view, profile, line.first), question]),
+        text="\n".join([*_context(view, profile, line.first, question), question]),
         question=question,
         identity=f"line:{squeezed(question)}",
         text_score=rule.score,
@@ -103,12 +111,23 @@ def _dialog(
     )
 
 
-def _context(view: ScreenView, profile: Profile, first: int) -> list[str]:
+def _kind_of(rule: LineRule, topics: Topics, question: str) -> PromptKind:
+    if rule.kind is not PromptKind.CONFIRM:
+        return rule.kind
+    if topics.trust.search(question):
+        return PromptKind.TRUST
+    return PromptKind.OTHER if topics.other.search(question) else rule.kind
+
+
+def _context(view: ScreenView, profile: Profile, first: int, question: str) -> list[str]:
     """The rows above a question, back to the command or the answered question before it."""
     rows: list[str] = []
-    for row in reversed(view.rows[max(0, first - _CONTEXT_ROWS) : first]):
-        answered = any(group(rule.asks.search(row), "typed") for rule in profile.line if rule.deny)
-        if answered or profile.transcript.shell.fits(row):
+    choices = [] if _ASKS_AGAIN.search(question) else [rule for rule in profile.line if rule.deny]
+    for distance, row in enumerate(reversed(view.rows[:first])):
+        answered = any(group(rule.asks.search(row), "typed") for rule in choices)
+        if answered or (_PERSONS_PROMPT.search(row) and profile.transcript.shell.fits(row)):
             break
-        rows.insert(0, row)
+        # A long list may stand between a warning and its question.
+        if distance < _CONTEXT_ROWS or _HEADING.search(row):
+            rows.insert(0, row)
     return rows[next((index for index, row in enumerate(rows) if row), len(rows)) :]

@@ -38,7 +38,7 @@ def find_menu(view: ScreenView, profile: Profile, end: int) -> Menu | None:
     """`end` is the first row that can't be part of it."""
     rows = [unframed(row) for row in view.rows[:end]]
     border = next((i for i in range(end - 1, -1, -1) if profile.menus.top.fits(view.rows[i])), 0)
-    for first, under, options in candidates(rows, border, view.cols, profile):
+    for first, under, options in candidates(rows, border, view, profile):
         if _is_live(view, profile, rows, under):
             top = _top(view, profile, first, under)
             if top is not None and not any(map(profile.menus.panel.fits, view.rows[under:end])):

@@ -10,6 +10,7 @@ from attrs import frozen
 
 from unstuck.detect.profile import Profile
 from unstuck.detect.rows import end_of, flat, indent
+from unstuck.terminal.view import ScreenView
 
 _MARKER = "[❯›>●▶►▸→➜➤◉»‣▷⟩]"
 _NUMBERED = re.compile(
@@ -27,6 +28,7 @@ _ROWS_OF_AN_OPTION = 12
 _ROWS_OF_A_HINT = 3
 _ROWS_OF_BUTTONS = 5
 _MOST_ANSWERS = 6
+_LONGEST_BARE_LABEL = 50
 _WIDEST_FRAME = 8
 
 
@@ -41,18 +43,20 @@ _Found = tuple[int, int, tuple[Option, ...]]
 """The first row, the first row under the options, and the options."""
 
 
-def candidates(rows: list[str], border: int, cols: int, profile: Profile) -> Iterator[_Found]:
+def candidates(
+    rows: list[str], border: int, view: ScreenView, profile: Profile
+) -> Iterator[_Found]:
     """What may be options in these unframed rows, the surest first."""
     under_the_border = [""] * border + rows[border:]
     # A CLI with a profile draws in one known style, so there the loose forms are only text.
     loose = () if profile.has_own_box else (_ticked, _answers)
     for find in (_numbered, _marked, *loose, _buttons, _hint_alone):
         # Only numbers show that options on both sides of a border belong together.
-        if found := find(rows if find is _numbered else under_the_border, cols, profile):
+        if found := find(rows if find is _numbered else under_the_border, view, profile):
             yield found
 
 
-def _numbered(rows: list[str], cols: int, profile: Profile) -> _Found | None:
+def _numbered(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
     """The lowest run of consecutive numbers in one column."""
     run: list[tuple[int, re.Match[str]]] = []
     for index in range(len(rows) - 1, -1, -1):
@@ -67,7 +71,7 @@ def _numbered(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     options, under = [], 0
     for (index, found), stop in zip(run, stops, strict=True):
         under = _end_of_option(rows, index, found.end(), stop)
-        label = _label(rows[index:under], found.end(), cols)
+        label = _label(rows[index:under], found.end(), view.cols)
         options.append(Option(found["number"], label, bool(found["marker"])))
     marked = sum(option.selected for option in options)
     below = flat(" ".join([row for row in rows[under:] if row][:_ROWS_OF_A_HINT]))
@@ -105,7 +109,7 @@ def _may_wrap(row: str, following: str, cols: int) -> bool:
     return len(row) + len(following.split()[0]) >= cols - _WIDEST_FRAME
 
 
-def _marked(rows: list[str], cols: int, profile: Profile) -> _Found | None:
+def _marked(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
     """Rows in one column, one of them marked. A wrapped message looks the same, so ask for more."""
     marks = ((index, _MARKED.match(rows[index])) for index in range(len(rows) - 1, -1, -1))
     selected, mark = next(((index, mark) for index, mark in marks if mark), (0, None))
@@ -124,7 +128,9 @@ def _marked(rows: list[str], cols: int, profile: Profile) -> _Found | None:
         under += 1
     starts = [i for i in range(first, under) if i == selected or _text_column(rows[i]) == column]
     # If a row may be the rest of the option above it, there is no counting arrow keys.
-    countable = not any(_may_wrap(rows[i - 1], rows[i], cols) for i in starts[1:] if i != selected)
+    countable = not any(
+        _may_wrap(rows[i - 1], rows[i], view.cols) for i in starts[1:] if i != selected
+    )
     options = tuple(
         Option(None, flat(rows[i][column:]), countable and i == selected) for i in starts
     )
@@ -137,9 +143,23 @@ def _marked(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     ends_there = not any(rows[under:]) and mark["marker"] not in ">●→"
     hinted = menus.hint.search(flat(" ".join([above, *rows[under:]])))
     radio = any(row.lstrip().startswith(("○", "◯")) for row in rows[first:under])
-    if len(options) > 1 and (hinted or radio or answers > 1 or (asked and ends_there)):
-        return first, under, options
+    found = (first, under, options)
+    bare = (
+        countable and not any(rows[under:]) and _is_bare_list(view, profile, mark["marker"], found)
+    )
+    if len(options) > 1 and (hinted or radio or answers > 1 or (asked and ends_there) or bare):
+        return found
     return None
+
+
+def _is_bare_list(view: ScreenView, profile: Profile, marker: str, found: _Found) -> bool:
+    """With no question and no hint, only the cursor tells it from a draft or from a quotation."""
+    first, under, options = found
+    if profile.has_own_box or marker in "●→" or under - first != len(options):
+        return False
+    short = all(len(option.label) <= _LONGEST_BARE_LABEL for option in options)
+    parked = not view.cursor_visible or (view.cursor_row >= under and marker != ">")
+    return short and parked and (len(options) > 2 or not options[0].selected)
 
 
 def _text_column(row: str) -> int:
@@ -152,7 +172,7 @@ def _is_only_a_hint(row: str, profile: Profile) -> bool:
     return found is not None and "(" not in row[: found.start() + 1]
 
 
-def _ticked(rows: list[str], cols: int, profile: Profile) -> _Found | None:
+def _ticked(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
     """Radio buttons or check boxes. A list of tasks has neither a pointer nor round buttons."""
     ticks = [_TICKED.match(row) for row in rows]
     first = under = max((index + 1 for index, tick in enumerate(ticks) if tick), default=0)
@@ -168,7 +188,7 @@ def _ticked(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     return first, under, tuple(Option(None, flat(tick.string[tick.end() :]), False) for tick in run)
 
 
-def _answers(rows: list[str], cols: int, profile: Profile) -> _Found | None:
+def _answers(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
     """A question, then a row each for yes and no, however the selection is shown."""
     under = end_of(rows, len(rows))
     asking = [index for index in range(under) if rows[index].endswith("?")]
@@ -182,7 +202,7 @@ def _answers(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     return None
 
 
-def _buttons(rows: list[str], cols: int, profile: Profile) -> _Found | None:
+def _buttons(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
     """Answers side by side. Only colour says which is selected, so none counts as that."""
     for index in _last_filled(rows, _ROWS_OF_BUTTONS):
         if found := profile.menus.buttons.search(rows[index]):
@@ -192,7 +212,7 @@ def _buttons(rows: list[str], cols: int, profile: Profile) -> _Found | None:
     return None
 
 
-def _hint_alone(rows: list[str], cols: int, profile: Profile) -> _Found | None:
+def _hint_alone(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
     last = _last_filled(rows, _ROWS_OF_A_HINT)
     for index in last:
         words = flat(" ".join(rows[index:]))

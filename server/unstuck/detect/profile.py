@@ -128,6 +128,14 @@ class LineRule:
 
 
 @frozen(field_transformer=_with_patterns)
+class Topics:
+    """Words that make a question on a line something else than a `confirm`."""
+
+    trust: Pattern = NOTHING
+    other: Pattern = NOTHING
+
+
+@frozen(field_transformer=_with_patterns)
 class Transcript:
     """How the rows above the input box divide."""
 
@@ -180,6 +188,7 @@ class Profile:
     """How long a fresh dialog ignores keys."""
     transcript: Transcript = Transcript()
     menus: Menus = Menus()
+    topics: Topics = Topics()
     box: tuple[BoxRule, ...] = ()
     activity: tuple[ActivityRule, ...] = ()
     notice: tuple[NoticeRule, ...] = ()

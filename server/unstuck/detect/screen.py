@@ -73,6 +73,11 @@ def _in_plain_output(
     question = line_question(view, profile, end)
     if question and (not shell or not question.at_cursor):
         return _asking(question, regions.content)
+    if shell and shell[0].own:
+        above = divide(view, profile, None, end_of(view.rows, shell[1]))
+        errors = (rule for rule in profile.activity if rule.state is State.ERROR)
+        if (failed := _activity(profile, above, errors)) and not failed.retrying:
+            return evolve(failed, input_box=shell[0])
     if shell:
         rule = profile.rule_name("shell")
         return Reading(

@@ -197,8 +197,8 @@ class Watch:
             quiet = self._clock.now - self.sight.changed_at
             self._clock.wake(self._clock.now + min(most, max(least, quiet)))
         # An answered question stays the last line while its program works in silence.
-        spent = dialog.identity == self._entered and not (dialog.at_cursor or self.waiting.for_keys)
-        return None if spent else dialog
+        read_again = dialog.at_cursor or (self.waiting.for_keys and not dialog.over_a_reply_line)
+        return None if dialog.identity == self._entered and not read_again else dialog
 
     def _follow_tool(self) -> None:
         activity = self.activity

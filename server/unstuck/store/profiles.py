@@ -27,7 +27,9 @@ class Profiles:
         if name not in self._by_name:
             known = ", ".join(sorted(self._by_name))
             advice = suggestion(name, self._by_name) or f"; there are {known}"
-            raise UnstuckError(Code.INVALID_PARAMS, f"no profile is named {name!r}{advice}")
+            raise UnstuckError(
+                Code.INVALID_PARAMS, f"cliType: no profile is named {name!r}{advice}"
+            )
         return self._by_name[name]
 
     def recognise(self, command: Sequence[str]) -> Profile:
