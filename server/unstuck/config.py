@@ -10,6 +10,7 @@ from attrs import evolve, field, fields, frozen
 from unstuck import paths
 from unstuck.checks import between, not_empty
 from unstuck.convert import Json, ShapeError, from_file
+from unstuck.run_keys import RunKeys
 from unstuck.settings import Settings, valid_patterns
 from unstuck.shapes import Mode
 from unstuck.userfiles import parse_toml, read_text
@@ -30,17 +31,6 @@ class SavedPreset:
 
 
 @frozen
-class RunKeys:
-    """The keys of `unstuck run`. The last three follow the prefix."""
-
-    quick_force: str = "ctrl+e"
-    prefix: str = "ctrl+]"
-    force: str = "f"
-    mode: str = "m"
-    detach: str = "d"
-
-
-@frozen
 class Config(Settings):
     """The default settings of every agent, and those of the server and its clients."""
 
@@ -50,7 +40,7 @@ class Config(Settings):
     server_idle_ms: int = field(default=600_000, validator=between(0))
     projects: dict[str, ProjectRules] = field(factory=dict)
     presets: dict[str, SavedPreset] = field(factory=dict)
-    keys: RunKeys = RunKeys()
+    keys: RunKeys = field(factory=RunKeys)
 
     def settings_for(self, *project_folders: str) -> Settings:
         """A linked worktree passes its main checkout too, and gets the patterns of both."""

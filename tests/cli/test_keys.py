@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from unstuck.cli.attached.bindings import Bindings
 from unstuck.cli.console.keys import KeyReader
-from unstuck.config import RunKeys
+from unstuck.config import load_config
 from unstuck.errors import UnstuckError
+from unstuck.run_keys import RunKeys
 
 PREFIX = "\x1d"
 
@@ -109,13 +110,16 @@ def test_keys_can_be_changed_and_switched_off():
 
 
 @pytest.mark.parametrize(
-    ("keys", "cause"),
+    ("setting", "cause"),
     [
-        ({"prefix": "x"}, "keys.prefix: expected a key such as"),
-        ({"quick_force": "ctrl+m"}, "keys.quickForce: expected"),
-        ({"detach": "f"}, "keys.detach: f is already the key of force"),
+        ('prefix = "x"', "keys.prefix: expected a key such as"),
+        ('quickForce = "ctrl+m"', "keys.quickForce: expected"),
+        ('detach = "f"', "keys.detach: f is already the key of force"),
+        ("mode = 1", "keys.mode: expected a string"),
     ],
 )
-def test_a_bad_key_is_named(keys, cause):
-    with pytest.raises(UnstuckError, match=cause):
-        Bindings(RunKeys(**keys))
+def test_a_bad_key_is_named_with_its_line(setting, cause, tmp_path, monkeypatch):
+    monkeypatch.setenv("UNSTUCK_HOME", str(tmp_path))
+    (tmp_path / "config.toml").write_text(f'mode = "auto"\n[keys]\n{setting}\n')
+    with pytest.raises(UnstuckError, match=rf"config\.toml\D+3\b.*{cause}"):
+        load_config()

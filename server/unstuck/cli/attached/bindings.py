@@ -2,21 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from enum import Enum, auto
 
-from attrs import asdict
-
-from unstuck import paths
 from unstuck.cli.console.keys import Key
-from unstuck.config import RunKeys
-from unstuck.convert import camel
-from unstuck.errors import FileError
-
-OFF = "none"
-# Ctrl+I, Ctrl+M and Ctrl+[ are Tab, Enter and Esc to most terminals.
-_CHORD = re.compile(r"ctrl\+(?:[a-hj-ln-z\]\\^_]|space)|alt\+[a-z0-9]|f(?:[1-9]|1[0-2])|none")
-_ALONE = ("quick_force", "prefix")
+from unstuck.run_keys import RunKeys
 
 
 class Intent(Enum):
@@ -30,8 +19,7 @@ class Intent(Enum):
 
 class Bindings:
     def __init__(self, keys: RunKeys) -> None:
-        self.keys = RunKeys(**{role: _checked(role, key) for role, key in asdict(keys).items()})
-        _require_distinct(self.keys)
+        self.keys = keys
         self.after_prefix = False
         self._kept: str | None = None
         self._commands = {
@@ -63,21 +51,3 @@ class Bindings:
 
 def label(key_name: str) -> str:
     return key_name if len(key_name) == 1 else key_name.title()
-
-
-def _checked(role: str, key: str) -> str:
-    if len(key) == 1 and "!" <= key <= "~" and role not in _ALONE:
-        return key
-    if _CHORD.fullmatch(key.lower()):
-        return key.lower()
-    letter = "" if role in _ALONE else "one character, "
-    cause = f"expected {letter}a key such as ctrl+e, alt+a or f5, or {OFF}; got {key!r}"
-    raise FileError(paths.config_file(), f"keys.{camel(role)}: {cause}")
-
-
-def _require_distinct(keys: RunKeys) -> None:
-    roles: dict[str, str] = {}
-    for role, key in asdict(keys).items():
-        if key != OFF and roles.setdefault(key, role) != role:
-            cause = f"keys.{camel(role)}: {key} is already the key of {camel(roles[key])}"
-            raise FileError(paths.config_file(), cause)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from unstuck.cli.attached.bindings import OFF, label
+from unstuck.cli.attached.bindings import label
 from unstuck.cli.client.connection import Json
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style
-from unstuck.config import RunKeys
+from unstuck.run_keys import OFF, RunKeys
 
 _HEALTH_STYLES = {
     "degraded": Style.BAR_YELLOW,
