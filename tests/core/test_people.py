@@ -211,3 +211,20 @@ def test_each_line_of_a_message_waits_for_a_read_that_asks_nothing(reply, keys, 
     assert rig.show("one\n", then=3000).keys == ["one\r"]
     rig.pty.waits = Waiting.READING
     assert (rig.show(reply, then=1000).keys, request.code) == (keys, code)
+
+
+@pytest.mark.parametrize("answer", ["approve", "deny"])
+def test_an_answer_is_not_left_in_the_terminal_for_the_next_question(answer):
+    rig = Rig("manual", "other").show("Continue? [y/N] ", then=3000)
+    rig.pty.waits = Waiting.ELSEWHERE
+    request = rig.ask(answer, *[None] * (2 if answer == "approve" else 1), then=10_000)
+    assert (request.code, rig.keys) == (1007, [])
+
+
+def test_an_answer_waits_for_a_program_that_is_slow_to_read():
+    rig = Rig("manual", "other").show("Continue? [y/N] ", then=3000)
+    rig.pty.waits = Waiting.ELSEWHERE
+    request = rig.ask("approve", None, None, then=1000)
+    assert rig.keys == []
+    rig.pty.waits = Waiting.READING
+    assert ("".join(rig.show("", then=2500).keys), request.code) == ("y\r", None)

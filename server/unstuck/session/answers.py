@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unstuck.approve import ladder, readiness
+from unstuck.core.host import Waiting
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.askings import Asking
 from unstuck.detect.reading import Dialog, Keys
@@ -15,7 +16,7 @@ from unstuck.shapes import Actor, OptionKind, Phase
 
 OWN_KEY_MS = 500
 """How long a key typed in the terminal has to take effect before an answer is added to it."""
-REDRAW_MS = 8000
+READY_MS = 8000
 REPLY_MS = 1000
 
 _Choosing = Callable[[Dialog], tuple[str, Keys]]
@@ -84,14 +85,18 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing:
     def drawn() -> bool:
         return watch.look() and asking.absent_since is None and not parts.repainter.is_tall
 
+    def ready() -> bool:
+        return drawn() and not _would_type_ahead(parts)
+
     own_key = watch.typed_at + OWN_KEY_MS if asking.keyed else 0
     start = max(own_key, readiness.takes_keys_from(asking, context))
     # The countdown must not overtake a person's denial while this waits for the screen.
     asking.people_answering += 1
     try:
         yield Wait(start - context.clock.now, gone)
-        if not (yield Wait(REDRAW_MS, lambda: drawn() or gone())):
-            raise UnstuckError(Code.TIMED_OUT, "The prompt is being redrawn; nothing was typed")
+        if not (yield Wait(READY_MS, lambda: ready() or gone())):
+            cause = "The program is not reading" if drawn() else "The prompt is being redrawn"
+            raise UnstuckError(Code.TIMED_OUT, f"{cause}; nothing was typed")
     finally:
         asking.people_answering -= 1
     dialog = pending(parts, asking.id).dialog
@@ -101,6 +106,15 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing:
     if failure := parts.approver.answer(Deed(Actor.PERSON, action, "A person answered"), keys):
         raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was typed")
     yield Wait(REPLY_MS, gone)
+
+
+def _would_type_ahead(parts: Parts) -> bool:
+    """The question may be over, and the answer would wait in the terminal for the next one."""
+    if parts.watch.waiting is not Waiting.ELSEWHERE:
+        return False
+    # A program in raw mode may look for keys between sleeps, and never be seen to read.
+    line = parts.context.host.pty.line_settings()
+    return line is not None and line.line_mode
 
 
 def _option(dialog: Dialog, option_id: str) -> tuple[str, Keys]:
