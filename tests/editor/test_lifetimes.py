@@ -71,7 +71,7 @@ def test_a_killed_server_is_replaced_and_its_agents_come_back(bench, machine):
     expect_nothing_stale(bench)
     press(toast, "Bring Back Agents")
     expect(bench.terminal).to_contain_text("? for shortcuts")
-    expect(bench.card("claude")).to_contain_text("Waiting")
+    expect(bench.card("claude").locator(".state")).to_have_text("Waiting")
 
 
 def test_an_old_button_never_answers_the_same_ids_in_a_new_server(bench, machine):

@@ -57,7 +57,7 @@ def test_a_failed_agent_is_restarted_from_its_card(bench, scene):
     expect(bench.item("status")).to_have_class(re.compile("error-kind"))
     expect(bench.toast("api has failed")).to_be_visible()
     press(bench.card("api"), "Restart Now")
-    expect(bench.card("api")).to_contain_text("Waiting")
+    expect(bench.card("api").locator(".state")).to_have_text("Waiting")
     assert agent.snapshot()["pid"] != pid
     press(bench.toast("api has failed"), "Restart Now")
     expect(bench.toast("That recommendation has gone")).to_be_visible()
