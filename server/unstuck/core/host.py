@@ -59,6 +59,12 @@ class Pty(Protocol):
         """The CPU time of the agent's processes, without those of a known CLI itself."""
 
 
+def in_line_mode(pty: Pty) -> bool:
+    """False also when the terminal's settings can't be read."""
+    line = pty.line_settings()
+    return line is not None and line.line_mode
+
+
 class Memory(Protocol):
     """What people have taught Unstuck. Saving raises FileError when it fails."""
 

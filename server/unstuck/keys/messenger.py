@@ -10,7 +10,7 @@ import regex
 
 from unstuck import limits
 from unstuck.core.context import Context
-from unstuck.core.host import Waiting
+from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.watch import Watch
 from unstuck.errors import Code, UnstuckError
@@ -95,8 +95,7 @@ class Messenger:
             if deed.actor is not Actor.PERSON and watch.working:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The agent is at work")
             self._keyboard.record(deed, f"{text}\r")
-        line = self._context.host.pty.line_settings()
-        if (line and line.line_mode) or not self._context.profile.has_own_box:
+        if in_line_mode(self._context.host.pty) or not self._context.profile.has_own_box:
             # No profile says how this box shows a draft.
             yield from self._send_to_program(text)
             watch.turns.note_message()
@@ -162,8 +161,7 @@ class Messenger:
             raise UnstuckError(Code.TIMED_OUT, "The program is not reading; nothing was typed")
         if watch.reading.input_box and watch.reading.input_box.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft stands at the prompt")
-        line = pty.line_settings()
-        lines, line_mode = text.split("\n"), bool(line and line.line_mode)
+        lines, line_mode = text.split("\n"), in_line_mode(pty)
         if line_mode:
             longest = max(len(part.encode()) for part in lines)
             limits.require_within(

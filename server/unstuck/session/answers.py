@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unstuck.approve import ladder, readiness
-from unstuck.core.host import Waiting
+from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.askings import Asking
 from unstuck.detect.reading import Dialog, Keys
@@ -110,11 +110,8 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing:
 
 def _would_type_ahead(parts: Parts) -> bool:
     """The question may be over, and the answer would wait in the terminal for the next one."""
-    if parts.watch.waiting is not Waiting.ELSEWHERE:
-        return False
     # A program in raw mode may look for keys between sleeps, and never be seen to read.
-    line = parts.context.host.pty.line_settings()
-    return line is not None and line.line_mode
+    return parts.watch.waiting is Waiting.ELSEWHERE and in_line_mode(parts.context.host.pty)
 
 
 def _option(dialog: Dialog, option_id: str) -> tuple[str, Keys]:
