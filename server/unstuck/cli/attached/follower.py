@@ -34,6 +34,10 @@ class Follower(ABC):
     @abstractmethod
     def complain(self, message: str) -> None: ...
 
+    def _record_keys(self, keys: str) -> None:
+        if self._recording and keys:
+            self._recording.keys(keys, self.agent)
+
     def _hear(self, message: Json) -> None:
         if "error" in message and message["error"]["code"] != Code.AGENT_EXITED:
             self.complain(message["error"]["message"])
@@ -47,8 +51,8 @@ class Follower(ABC):
                     self._recording.output(params["data"])
             case "agent/stateChanged":
                 self._update(params["snapshot"])
-            case "agent/action" if self._recording and params["keys"]:
-                self._recording.keys(params["keys"], self.agent)
+            case "agent/action":
+                self._record_keys(params["keys"])
             case "agent/removed":
                 self._removed = True
 

@@ -60,8 +60,7 @@ class Piped(Follower):
             if error.code not in (Code.LIMIT_PASSED, Code.AGENT_EXITED, Code.UNKNOWN_AGENT):
                 raise
             return error.code is not Code.LIMIT_PASSED
-        if self._recording and keys:
-            self._recording.keys(keys, self.agent)
+        self._record_keys(keys)
         return True
 
 

@@ -151,8 +151,7 @@ class Seated(Follower):
         if not keys:
             return
         self._connection.request("agent/input", id_of(self.agent) | {"data": keys})
-        if self._recording:
-            self._recording.keys(keys, self.agent)
+        self._record_keys(keys)
 
     def _obey(self, intent: Intent, key: Key) -> None:
         if intent is not Intent.QUICK_FORCE:
