@@ -69,7 +69,7 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
     cwd = caller.folder(request.cwd)
     env = _environment(caller.env, request.env or {}, cwd)
     config, profiles = load_config(), load_profiles(paths.profiles_folder())
-    named = request.cli_type
+    named, mode = request.cli_type, request.mode or config.mode
     worktree, zone = find_worktree(cwd), local_zone(env)
     return Launch(
         request=request,
@@ -80,8 +80,8 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
         profile=profiles.recognise(request.command) if named is None else profiles.named(named),
         worktree=worktree,
         settings=overlay(config.settings_for(*worktree.folders), request.config),
-        mode=request.mode or config.mode,
-        until=parse_until(request.until, request.mode or config.mode, zone),
+        mode=mode,
+        until=parse_until(request.until, mode, zone),
         zone=zone,
     )
 

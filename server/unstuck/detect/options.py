@@ -140,13 +140,12 @@ def _marked(rows: list[str], view: ScreenView, profile: Profile) -> _Found | Non
     )
     above = next((row for row in reversed(rows[:first]) if row), "").strip()
     asked = first > 0 and (above.startswith(("? ", "◆ ")) or above.endswith(("?", ":")))
-    ends_there = not any(rows[under:]) and mark["marker"] not in ">●→"
+    is_last = not any(rows[under:])
+    ends_there = is_last and mark["marker"] not in ">●→"
     hinted = menus.hint.search(flat(" ".join([above, *rows[under:]])))
     radio = any(row.lstrip().startswith(("○", "◯")) for row in rows[first:under])
     found = (first, under, options)
-    bare = (
-        countable and not any(rows[under:]) and _is_bare_list(view, profile, mark["marker"], found)
-    )
+    bare = countable and is_last and _is_bare_list(view, profile, mark["marker"], found)
     if len(options) > 1 and (hinted or radio or answers > 1 or (asked and ends_there) or bare):
         return found
     return None

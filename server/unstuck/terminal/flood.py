@@ -27,7 +27,9 @@ def skip_unseen(screen: Grid, text: str) -> list[str]:
     """Pass over the lines that would scroll out of the history, and return those left to draw."""
     kept = 2 * screen.lines + screen.scrollback
     skipped, *lines = text.rsplit("\r\n", kept)
-    if len(lines) < kept or not _scrolls_simply(screen) or not _has_default_tabs(screen):
+    if len(lines) < kept:
+        return [skipped, *lines]
+    if not _scrolls_simply(screen) or not _has_default_tabs(screen):
         return text.split("\r\n")
     visible = _only_text(skipped)
     if visible is None or _only_text(text[len(skipped) + 2 :]) is None:
