@@ -90,7 +90,7 @@ def test_events():
     )
 
 
-def test_the_library_is_not_loaded_before_a_scrape():
+def test_the_library_is_not_loaded_before_it_is_needed():
     code = "import sys, unstuck.agents.metrics as m; m.Metrics(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "unstuck.agents.metrics" in loaded

@@ -1,17 +1,13 @@
-"""Prometheus metrics. Every label comes from a closed set, never from an id or a name.
-
-The tallies are plain numbers until a scrape, so a server that nobody scrapes never loads
-prometheus-client, and a scrape counts the stretches that are still running.
-"""
+"""Prometheus metrics. Every label comes from a closed set, never from an id or a name."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
 import time
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
+from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -21,10 +17,13 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.shapes import Action, Actor, Attention, PromptKind, Snapshot, State
 
 if TYPE_CHECKING:
-    from prometheus_client import Metric
+    from prometheus_client import Counter
+
+_Series = dict[tuple[str, ...], "Counter"]
 
 _CLIS = ("claude", "codex", "gemini", "other")
 _STATES = tuple(State)
+_KINDS = tuple(PromptKind)
 _BLOCKING = (Attention.PROMPT, Attention.ERROR, Attention.STALLED)
 _PROMPT_OUTCOMES = (
     "approved_automatically",
@@ -35,6 +34,7 @@ _PROMPT_OUTCOMES = (
 )
 _ANALYZER_OUTCOMES = ("ok", "failed", "over_budget")
 _RECOVERY_STEPS = ("interrupt", "remind", "restart", "escalate", "dismiss", "repaint", "enter")
+_RECOVERY_ACTORS = ("automation", "person")
 _DETECTION_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
 _REQUEST_TIMEOUT_S = 10
 
@@ -42,129 +42,122 @@ log = logging.getLogger(__name__)
 
 
 @frozen
-class _Stretch:
+class _Period:
+    """The time since an agent's last change, which is not in the counters yet."""
+
     cli: str
     state: State
     attention: Attention | None
     since_ms: float
 
 
-class _Tally:
-    """A counter. Each series starts at 0, so that `increase()` sees its first event."""
+class _Instruments:
+    def __init__(self) -> None:
+        import prometheus_client as prometheus
+        from prometheus_client import values
 
-    def __init__(self, name: str, about: str, **labels: Collection[str]) -> None:
-        self.name, self.about, self.labels = f"unstuck_{name}", about, labels
-        self.values: dict[tuple[str, ...], float] = dict.fromkeys(product(*labels.values()), 0.0)
+        # The user's own projects may set PROMETHEUS_MULTIPROC_DIR, which is not meant for us.
+        values.ValueClass = values.MutexValue
+        prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
+        self.registry = registry = prometheus.CollectorRegistry()
 
-    def add(self, *labels: str, amount: float = 1) -> None:
-        if labels in self.values:
-            self.values[labels] += amount
-        else:
-            # Counting must never break what it counts.
-            log.error("%s has no series %s", self.name, labels)
+        def counter(name: str, about: str, **labels: Collection[str]) -> _Series:
+            """Each series starts at 0, so that `increase()` sees its first event."""
+            family = prometheus.Counter(f"unstuck_{name}", about, labels, registry=registry)
+            return {series: family.labels(*series) for series in product(*labels.values())}
+
+        self.agents = prometheus.Gauge(
+            "unstuck_agents", "Agents now.", ("cli", "state"), registry=registry
+        )
+        self.in_state = counter("state_seconds", "Time in each state.", cli=_CLIS, state=_STATES)
+        self.blocked = counter(
+            "blocked_seconds", "Time spent needing a person.", cli=_CLIS, reason=_BLOCKING
+        )
+        self.transitions = counter("transitions", "Changes of state.", cli=_CLIS, to=_STATES)
+        self.prompts = counter(
+            "prompts", "Prompts, by how they ended.", kind=_KINDS, outcome=_PROMPT_OUTCOMES
+        )
+        self.steps = counter(
+            "recovery_steps", "Recovery steps taken.", step=_RECOVERY_STEPS, by=_RECOVERY_ACTORS
+        )
+        self.analyzer_calls = counter(
+            "analyzer_calls", "Questions for the language model.", outcome=_ANALYZER_OUTCOMES
+        )
+        self.detection = prometheus.Histogram(
+            "unstuck_detection_latency_seconds",
+            "Time from a prompt's output to its detection.",
+            buckets=_DETECTION_BUCKETS_S,
+            registry=registry,
+        )
 
 
 class Metrics:
     def __init__(self, clock_ms: Callable[[], float] = lambda: time.monotonic() * 1000) -> None:
         self._clock_ms = clock_ms
-        self._stretches: dict[str, _Stretch] = {}
-        self._in_state = _Tally("state_seconds", "Time in each state.", cli=_CLIS, state=_STATES)
-        self._blocked = _Tally(
-            "blocked_seconds", "Time spent needing a person.", cli=_CLIS, reason=_BLOCKING
-        )
-        self._transitions = _Tally("transitions", "Changes of state.", cli=_CLIS, to=_STATES)
-        self._prompts = _Tally(
-            "prompts",
-            "Prompts, by how they ended.",
-            kind=list(PromptKind),
-            outcome=_PROMPT_OUTCOMES,
-        )
-        self._steps = _Tally(
-            "recovery_steps",
-            "Recovery steps taken.",
-            step=_RECOVERY_STEPS,
-            by=("automation", "person"),
-        )
-        self._analyzer_calls = _Tally(
-            "analyzer_calls", "Questions for the language model.", outcome=_ANALYZER_OUTCOMES
-        )
-        self._detections = dict.fromkeys((*_DETECTION_BUCKETS_S, float("inf")), 0)
-        self._detection_seconds = 0.0
+        self._periods: dict[str, _Period] = {}
+
+    @cached_property
+    def _instruments(self) -> _Instruments:
+        """Made at first use, so that loading the library does not delay the server's start."""
+        return _Instruments()
 
     def observe(self, snapshot: Snapshot, now_ms: float) -> None:
         cli = snapshot.cli_type if snapshot.cli_type in _CLIS else "other"
         state = snapshot.activity.state
-        before = self._stretches.get(snapshot.agent_id)
+        before = self._periods.get(snapshot.agent_id)
         if before and before.state is not state:
-            self._transitions.add(cli, state)
+            _add(self._instruments.transitions, cli, state)
         self.forget(snapshot.agent_id, now_ms)
-        self._stretches[snapshot.agent_id] = _Stretch(cli, state, snapshot.attention, now_ms)
+        self._periods[snapshot.agent_id] = _Period(cli, state, snapshot.attention, now_ms)
 
     def forget(self, agent_id: str, now_ms: float) -> None:
-        if agent_id in self._stretches:
-            self._settle(agent_id, now_ms)
-            del self._stretches[agent_id]
+        if agent_id in self._periods:
+            self._count_period(agent_id, now_ms)
+            del self._periods[agent_id]
 
     def count_action(self, action: Action) -> None:
         """Counts recovery steps, and ignores answers to prompts."""
         if action.action in _RECOVERY_STEPS:
-            self._steps.add(
-                action.action, "person" if action.actor is Actor.PERSON else "automation"
-            )
+            by = "person" if action.actor is Actor.PERSON else "automation"
+            _add(self._instruments.steps, action.action, by)
 
     def count_prompt(self, kind: PromptKind, outcome: str) -> None:
-        self._prompts.add(kind, outcome)
+        _add(self._instruments.prompts, kind, outcome)
 
     def count_analyzer_call(self, outcome: str) -> None:
-        self._analyzer_calls.add(outcome)
+        _add(self._instruments.analyzer_calls, outcome)
 
     def observe_detection(self, seconds: float) -> None:
-        self._detection_seconds += seconds
-        for bound in self._detections:
-            self._detections[bound] += seconds <= bound
+        self._instruments.detection.observe(seconds)
 
     def text(self) -> str:
-        from prometheus_client import CollectorRegistry, generate_latest
-
-        registry = CollectorRegistry()
-        registry.register(self)
-        return generate_latest(registry).decode()
-
-    def collect(self) -> Iterator[Metric]:
-        """What a registry asks of a collector."""
-        from prometheus_client import core
+        from prometheus_client import generate_latest
 
         now_ms = self._clock_ms()
-        present: dict[tuple[str, State], int] = defaultdict(int)
-        for agent_id, stretch in self._stretches.items():
-            self._settle(agent_id, now_ms)
-            present[stretch.cli, stretch.state] += 1
-        agents = core.GaugeMetricFamily("unstuck_agents", "Agents now.", labels=("cli", "state"))
-        for series in product(_CLIS, State):
-            agents.add_metric(series, present[series])
-        yield agents
-        times = (self._in_state, self._blocked)
-        for tally in (*times, self._transitions, self._prompts, self._steps, self._analyzer_calls):
-            counter = core.CounterMetricFamily(tally.name, tally.about, labels=list(tally.labels))
-            for labels, value in tally.values.items():
-                counter.add_metric(labels, value)
-            yield counter
-        yield core.HistogramMetricFamily(
-            "unstuck_detection_latency_seconds",
-            "Time from a prompt's output to its detection.",
-            buckets=[(str(le).replace("inf", "+Inf"), n) for le, n in self._detections.items()],
-            sum_value=self._detection_seconds,
-        )
+        for agent_id in self._periods:
+            self._count_period(agent_id, now_ms)
+        present = [(period.cli, period.state) for period in self._periods.values()]
+        for series in product(_CLIS, _STATES):
+            self._instruments.agents.labels(*series).set(present.count(series))
+        return generate_latest(self._instruments.registry).decode()
 
-    def _settle(self, agent_id: str, now_ms: float) -> None:
-        """Add the running stretch to the totals, and start it again from now."""
-        stretch = self._stretches[agent_id]
-        now_ms = max(now_ms, stretch.since_ms)
-        seconds = (now_ms - stretch.since_ms) / 1000
-        self._in_state.add(stretch.cli, stretch.state, amount=seconds)
-        if stretch.attention in _BLOCKING:
-            self._blocked.add(stretch.cli, stretch.attention, amount=seconds)
-        self._stretches[agent_id] = evolve(stretch, since_ms=now_ms)
+    def _count_period(self, agent_id: str, now_ms: float) -> None:
+        """Add the running period to the counters, and start it again from now."""
+        period = self._periods[agent_id]
+        now_ms = max(now_ms, period.since_ms)
+        seconds = (now_ms - period.since_ms) / 1000
+        _add(self._instruments.in_state, period.cli, period.state, amount=seconds)
+        if period.attention in _BLOCKING:
+            _add(self._instruments.blocked, period.cli, period.attention, amount=seconds)
+        self._periods[agent_id] = evolve(period, since_ms=now_ms)
+
+
+def _add(counter: _Series, *labels: str, amount: float = 1) -> None:
+    if labels in counter:
+        counter[labels].inc(amount)
+    else:
+        # Counting must never break what it counts.
+        log.error("a counter has no series %s", labels)
 
 
 async def serve_metrics(metrics: Metrics, port: int) -> asyncio.Server:
