@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import re
 import struct
 from collections.abc import Mapping
@@ -13,7 +12,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 MACHINE_ZONE_FILE = Path("/etc/localtime")
 
-_POSIX_RULE = re.compile(r"(?:[A-Za-z]{3,}|<[\w+-]{3,}>)[+-]?\d[\w<>+:,./-]*", re.ASCII)
+_POSIX_RULE = re.compile(
+    r"(?:[A-Za-z]{3,}|<[\w+-]{3,}>)[+-]?(?:[01]?\d|2[0-3])(?!\d)[\w<>+:,./-]*", re.ASCII
+)
 
 
 def local_zone(env: Mapping[str, str]) -> tzinfo:
@@ -41,9 +42,9 @@ def _in_file(path: Path) -> tzinfo | None:
 
 
 def _from_rule(rule: str) -> tzinfo | None:
-    """A zone file may end in a POSIX rule, so an empty one gets `zoneinfo` to read the rule."""
-    one_unused_offset = struct.pack(">6l", 0, 0, 0, 0, 1, 1) + bytes(7)
-    section = b"TZif2" + bytes(15) + one_unused_offset
+    from dateutil import tz  # few set such a rule, so only they wait for the import
+
     with suppress(ValueError):
-        return ZoneInfo.from_file(io.BytesIO(section * 2 + f"\n{rule}\n".encode()))
+        # dateutil knows no names in angle brackets, and only the offsets matter here.
+        return tz.tzstr(re.sub(r"<.*?>", "ZONE", rule), posix_offset=True)
     return None
