@@ -121,23 +121,6 @@ def test_every_method_of_the_schema_is_served(client):
         assert client.error(method, noSuchField=1).code == -32602
 
 
-def test_a_request_can_be_cancelled(client):
-    waiting = client.start("agent/wait", agentId="a1", until="prompt")
-    client.notify("$/cancelRequest", id=waiting)
-    with pytest.raises(RpcError, match="-32800"):
-        client.result(waiting)
-
-
-def test_after_shutdown_requests_are_refused_and_exit_ends_the_agents(home):
-    with Client(home) as client:
-        agent = client.spawn("cat")
-        client.call("shutdown")
-        assert client.error("agent/list").code == -32600
-        client.notify("exit")
-        assert client.process.wait() == 0
-        assert not is_running(agent.pid)
-
-
 @pytest.mark.parametrize("requests", [b"", LIST, LIST.lower().replace(b"\r", b"")])
 def test_stdio_may_be_files(home, tmp_path, requests):
     (tmp_path / "in").write_bytes(requests)

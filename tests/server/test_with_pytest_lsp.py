@@ -1,4 +1,4 @@
-"""An independent client drives the real server through the LSP lifecycle and the main job."""
+"""An independent client drives the real server through the lifecycle and a card's methods."""
 
 import asyncio
 import os
@@ -10,7 +10,9 @@ from pygls.client import JsonRPCClient
 from pygls.exceptions import JsonRpcException
 from pytest_lsp import ClientServerConfig, LanguageClient
 
+from tests.server.conftest import PUPPET
 from tests.support.client import UNSTUCK
+from tests.support.processes import is_running
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +39,37 @@ async def editor(connection: LanguageClient):
     yield
 
 
+class Card:
+    """One stand-in for Claude Code, as a card sees it and acts on it."""
+
+    def __init__(self, rpc, agent_id):
+        self.rpc, self.id = rpc, agent_id
+
+    def call(self, method, **params):
+        return self.rpc.protocol.send_request_async(method, {"agentId": self.id, **params})
+
+    async def until(self, condition):
+        while not condition(snapshot := (await self.rpc.events.get())["snapshot"]):
+            pass
+        return snapshot
+
+    async def asks(self, command):
+        await self.call("agent/send", text=f"run {command}")
+        return (await self.until(lambda now: now["prompt"]))["prompt"]
+
+    async def screen(self):
+        return (await self.call("agent/snapshot", screen=True))["screen"]
+
+
+@pytest.fixture
+async def card(rpc, project):
+    params = {"command": PUPPET, "cliType": "claude", "cwd": str(project), "mode": "auto"}
+    params["config"] = {"countdownMs": 60_000}
+    card = Card(rpc, (await rpc.protocol.send_request_async("agent/spawn", params))["agentId"])
+    await card.until(lambda now: now["atInputBox"])
+    return card
+
+
 async def test_the_lifecycle(editor):
     result = await editor.initialize_session(types.InitializeParams(types.ClientCapabilities()))
     assert result.server_info.name == "unstuck"
@@ -58,3 +91,58 @@ async def test_a_prompt_is_seen_and_approved_with_no_initialize(rpc, project):
     with pytest.raises(JsonRpcException) as refusal:
         await call("agent/approve", {"agentId": agent["agentId"]})
     assert refusal.value.code == 1004
+
+
+async def test_after_shutdown_requests_are_refused_and_exit_ends_the_agents(rpc):
+    call = rpc.protocol.send_request_async
+    agent = await call("agent/spawn", {"command": ["cat"]})
+    await call("shutdown", None)
+    with pytest.raises(JsonRpcException) as refusal:
+        await call("agent/list", {})
+    assert refusal.value.code == -32600
+    rpc.protocol.notify("exit")
+    assert await rpc._server.wait() == 0
+    assert not is_running(agent["pid"])
+
+
+async def test_a_request_can_be_cancelled(rpc, card):
+    params = {"agentId": card.id, "until": ["prompt"]}
+    waiting = rpc.protocol.send_request_async("agent/wait", params, msg_id="mine")
+    rpc.protocol.notify("$/cancelRequest", {"id": "mine"})
+    with pytest.raises(JsonRpcException) as refusal:
+        await waiting
+    assert refusal.value.code == -32800
+
+
+@pytest.mark.parametrize(
+    ("method", "record"),
+    [("agent/approve", "● allowed by '1': ls"), ("agent/deny", "● denied by '\\x1b': ls")],
+)
+async def test_a_card_answers_the_prompt_that_it_shows(card, method, record):
+    prompt = await card.asks("ls")
+    await card.call(method, promptId=prompt["id"])
+    assert [row for row in await card.screen() if row.endswith(": ls")] == [record]
+
+
+async def test_a_card_cancels_a_countdown(card):
+    await card.call("agent/send", text="run ls")
+    counting = await card.until(lambda now: now["approval"]["phase"] == "countdown")
+    cancelled = await card.call("agent/cancelCountdown", promptId=counting["prompt"]["id"])
+    assert cancelled["approval"]["phase"] != "countdown"
+    assert (cancelled["prompt"]["id"], cancelled["attention"]) == (
+        counting["prompt"]["id"],
+        "prompt",
+    )
+
+
+async def test_a_card_allows_a_held_command_for_good(rpc, card):
+    prompt = await card.asks("rm -rf data")
+    await card.call("guard/allow", promptId=prompt["id"])
+    assert "● allowed by '1': rm -rf data" in await card.screen()
+    assert len((await rpc.protocol.send_request_async("learned/list", {}))["entries"]) == 1
+
+
+async def test_a_card_restarts_its_agent(card):
+    before = await card.call("agent/snapshot")
+    after = await card.call("agent/restart")
+    assert (is_running(before["pid"]), is_running(after["pid"])) == (False, True)
