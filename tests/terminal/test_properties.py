@@ -11,6 +11,11 @@ from tests.terminal.pieces import ALL, LOG, SHARED_WITH_XTERM, choose
 from tests.terminal.xterm import check_against_xterm
 
 MOMENTS = 60
+# The resize that wraps lines below the cursor. docs/terminal.md describes the difference.
+ONE_ROW_OFF = {
+    "gemini/working-day-160x50.cast.gz": (152, 47),
+    "gemini/working-day-56x26.cast.gz": (48, 23),
+}
 each_recording = pytest.mark.parametrize(
     "path", RECORDINGS, ids=lambda path: f"{path.parent.name}/{path.name}"
 )
@@ -49,7 +54,9 @@ def test_recorded_output(path):
 @each_recording
 def test_xterm_agrees_on_a_recording(xterm, path):
     cols, rows, steps = read_steps(path)
-    check_against_xterm(xterm, cols, rows, list(joined(steps, len(steps) // MOMENTS + 1)))
+    moments = list(joined(steps, len(steps) // MOMENTS + 1))
+    known = ONE_ROW_OFF.get(f"{path.parent.name}/{path.name}")
+    check_against_xterm(xterm, cols, rows, moments, one_row_off_at=known)
 
 
 @pytest.mark.live

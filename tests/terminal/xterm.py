@@ -31,8 +31,11 @@ def running_xterm():
         yield play
 
 
-def check_against_xterm(play, cols, rows, steps):
-    """After each step the views agree, and so does a second xterm that gets only repaints."""
+def check_against_xterm(play, cols, rows, steps, one_row_off_at=None):
+    """After each step the views agree, and so does a second xterm that gets only repaints.
+
+    `one_row_off_at` is the size of the one resize after which the two are known to differ.
+    """
     terminal = Terminal(cols, rows)
     views, repaints = [], []
     for step in steps:
@@ -50,9 +53,10 @@ def check_against_xterm(play, cols, rows, steps):
     ]
     left_out = {"replies": ""}
     moments = zip(steps, views, play(cols, rows, steps), repainted, strict=True)
-    for number, (step, view, direct, painted) in enumerate(moments, 1):
+    for step, view, direct, painted in moments:
         ours, theirs = _summary_of_view(view), _summary_of_picture(direct)
-        if ours != theirs and not isinstance(step, str) and number < len(steps):
+        if step == one_row_off_at:
+            assert ours["cursor"][0] + 1 == theirs["cursor"][0]
             # A resize wrapped the lines around the cursor differently. The program's next
             # drawing must mend the screen, but the scrollback stays a row off.
             left_out["history"] = None
