@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.detect.pictures import PROFILES
 from unstuck.agents.conversations import Conversation
 
 OWN, SIBLING, CLEARED = (f"{digit * 8}-0000-4000-8000-000000000000" for digit in "abc")
@@ -22,7 +23,8 @@ class Home:
     def conversation(self, command, id=None, cli=None):
         words = shlex.split(command)
         cli = cli or next(name for name in ("claude", "codex", "gemini") if name in command)
-        return Conversation(cli, words, str(self.path / "shop"), {"HOME": str(self.path)}, id)
+        env = {"HOME": str(self.path)}
+        return Conversation(PROFILES.named(cli), words, str(self.path / "shop"), env, id)
 
     def write(self, name, *records):
         file = self.path / name
@@ -122,7 +124,7 @@ def test_the_first_start_and_a_later_one(home, command, first, again):
     ("command", "cli"),
     [
         ("aider --yes", "other"),
-        ("sh -c 'claude go'", "claude"),
+        ("sh -c 'cat task | claude'", "claude"),
         ("ssh host claude", "claude"),
         ("claude -p go", "claude"),
         ("claude mcp list", "claude"),

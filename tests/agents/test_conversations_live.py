@@ -14,6 +14,7 @@ import pytest
 from tests.agentlab import claude, codex, gemini
 from tests.agentlab.model import Hang, Model, Say
 from tests.agentlab.recorder import Recorder
+from tests.detect.pictures import PROFILES
 from unstuck.agents.conversations import Conversation
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(400)]
@@ -26,7 +27,7 @@ PAUSE_AFTER_PASTE_S = 0.6
 
 class Folder:
     def __init__(self, cli, root):
-        self.cli, self.lab = cli, LABS[cli]
+        self.profile, self.lab = PROFILES.named(cli), LABS[cli]
         self.model = Model(self.lab.wire)
         self.project = root / "shop"
         self.project.mkdir()
@@ -38,7 +39,7 @@ class Folder:
 class Agent:
     def __init__(self, folder, command):
         self.folder, self.command = folder, command
-        self.conversation = Conversation(folder.cli, command, str(folder.project), folder.env)
+        self.conversation = Conversation(folder.profile, command, str(folder.project), folder.env)
         self.start()
 
     def start(self):
@@ -116,7 +117,7 @@ def test_two_agents_in_a_folder_each_get_their_own_back(folder):
     # The first comes back as it would after a crash of the server, from its stored id.
     stored = first.conversation.id
     first.conversation = Conversation(
-        folder.cli, folder.command, str(folder.project), folder.env, stored
+        folder.profile, folder.command, str(folder.project), folder.env, stored
     )
     first.start()
     second.start()

@@ -44,7 +44,7 @@ class Agent:
         self._services, self._audience = services, services.audience
         self._outreach = Outreach(launch.env, services)
         self._conversation = Conversation(
-            launch.profile.name, launch.request.command, launch.cwd, launch.env, launch.conversation
+            launch.profile, launch.request.command, launch.cwd, launch.env, launch.conversation
         )
         self._restarting = self._resumed = False
         self._stage: tuple[bool, State] | None = None
@@ -77,6 +77,8 @@ class Agent:
         stage = (mid_turn, snapshot.activity.state)
         if stage != self._stage:
             self._stage = stage
+            if mid_turn:
+                self._conversation.note_turn()
             self._learn_conversation(CONVERSATION_LOOKS if mid_turn else 0)
             self._session.context.identity.project = self.launch.worktree.describe()
         self.books.enrol(snapshot, self._conversation.id, mid_turn=mid_turn)

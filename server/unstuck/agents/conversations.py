@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import logging
+import re
 import time
 import uuid
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from string import Template
 
 import psutil
 
 from unstuck.agents.invocations import parse_invocation
 from unstuck.agents.transcripts import UUID, Start, transcripts_of
+from unstuck.detect.launch import Surroundings
+from unstuck.detect.profile import Profile
 
 # What reading another program's files can raise, once their format has changed.
 _UNREADABLE = (OSError, psutil.Error, ValueError, LookupError, TypeError, AttributeError)
@@ -26,7 +31,7 @@ class Conversation:
 
     def __init__(
         self,
-        cli_type: str,
+        profile: Profile,
         command: Sequence[str],
         cwd: str,
         env: Mapping[str, str],
@@ -34,9 +39,11 @@ class Conversation:
     ) -> None:
         self.id = id if id and UUID.fullmatch(id) else None
         self._command = list(command)
-        self._invocation = parsed = parse_invocation(cli_type, command)
+        self._invocation = parsed = parse_invocation(profile, command)
         self._transcripts = (
-            transcripts_of(cli_type, cwd, {**env, **parsed.variables}) if parsed else None
+            transcripts_of(profile.name, *_arrive(parsed.surroundings, cwd, env))
+            if parsed
+            else None
         )
         self._has_run = id is not None
         # Until a turn has begun, nothing came of the opening prompt, and it may be given again.
@@ -70,6 +77,15 @@ class Conversation:
         self._has_run, self._start = True, Start(self.id, time.time())
         return command
 
+    @property
+    def is_understood(self) -> bool:
+        """Whether a later start can leave out the opening prompt."""
+        return self._invocation is not None
+
+    def note_turn(self) -> None:
+        """The CLI's files may be out of sight, as under `sudo`, so the screen counts too."""
+        self._was_under_way = True
+
     def refresh(self, pid: int) -> None:
         """Learn which conversation the running agent is in. Call it as a turn starts or ends."""
         if self._transcripts is None:
@@ -97,3 +113,15 @@ class Conversation:
             return None
         id = invocation.choice[-1].rpartition("=")[2].lower()
         return id if UUID.fullmatch(id) else None
+
+
+def _arrive(around: Surroundings, cwd: str, env: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """The folder and environment that the CLI gets, as far as the command's text shows them."""
+    changed = dict(env)
+
+    def expand(text: str) -> str:
+        return Template(re.sub(r"^~(?=/|$)", "$HOME", text)).safe_substitute(changed)
+
+    for name, text in around.variables:
+        changed[name] = expand(text)
+    return str(Path(cwd, *map(expand, around.folders))), changed

@@ -3,187 +3,93 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
 from attrs import frozen
 
+from unstuck.detect.launch import Rewrite, Surroundings, find_programs, names_of
+from unstuck.detect.profile import Grammar, Profile
+from unstuck.detect.script import Word
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-@frozen(kw_only=True)
-class Grammar:
-    """The options of one CLI, by what they take and by what they mean for a conversation."""
-
-    package: str
-    resume: str
-    """The option or subcommand that resumes the id that follows it."""
-    session_flag: str | None
-    """The option that gives a new conversation its id."""
-    switches: frozenset[str]
-    with_value: frozenset[str]
-    with_list: frozenset[str]
-    choosers: frozenset[str]
-    """Options and subcommands with which the user picks a conversation."""
-    first_start_only: frozenset[str]
-    """Options that carry an opening prompt, or that qualify the choice of a conversation."""
-    not_a_session: frozenset[str]
-    """Options and subcommands with which the CLI is no local, interactive session."""
-
-
-GRAMMARS = {
-    "claude": Grammar(
-        package="@anthropic-ai/claude-code",
-        resume="--resume",
-        session_flag="--session-id",
-        switches=_words(
-            "--allow-dangerously-skip-permissions --ax-screen-reader --bare --brief --chrome -c "
-            "--continue --dangerously-skip-permissions --disable-slash-commands --fork-session "
-            "--exclude-dynamic-system-prompt-sections --ide --no-chrome --restricted --safe-mode "
-            "--strict-mcp-config --verbose"
-        ),
-        with_value=_words(
-            "--agent --agents --append-system-prompt --append-system-prompt-file --autocompact -d "
-            "--debug --debug-file --effort --fallback-model --from-pr --model -n --name "
-            "--permission-mode --plugin-dir --plugin-url --prompt-suggestions --remote-control "
-            "--remote-control-session-name-prefix -r --resume --session-id --setting-sources "
-            "--settings --system-prompt --system-prompt-file --system-prompt-snapshot --teleport "
-            "-w --worktree"
-        ),
-        with_list=_words(
-            "--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools "
-            "--file --mcp-config --tools"
-        ),
-        choosers=_words("-c --continue -r --resume --session-id --from-pr --teleport"),
-        first_start_only=_words("--fork-session --file"),
-        not_a_session=_words(
-            "-p --print -h --help -v --version --bg --background --cloud --desktop --environment "
-            "--tmux accept-program agents attach auth auto-mode config doctor gateway import "
-            "install kill logs mcp plugin plugins purge remote-control respawn rm setup-token stop "
-            "ultrareview update upgrade"
-        ),
-    ),
-    "codex": Grammar(
-        package="@openai/codex",
-        resume="resume",
-        session_flag=None,
-        switches=_words(
-            "--all --approve-for-me --dangerously-bypass-approvals-and-sandbox --full-auto "
-            "--dangerously-bypass-hook-trust --include-non-interactive --last --no-alt-screen "
-            "--no-daemon --oss --search --strict-config --worktree --yolo"
-        ),
-        with_value=_words(
-            "-a --ask-for-approval --add-dir -c --config -C --cd --disable --enable -m --model "
-            "--local-provider -p --profile -s --sandbox"
-        ),
-        with_list=_words("-i --image"),
-        choosers=_words("resume fork"),
-        first_start_only=_words("--all --include-non-interactive --last -i --image"),
-        not_a_session=_words(
-            "-h --help -V --version --cloud --remote agents app-server apply archive cloud "
-            "completion debug delete doctor e exec exec-server features help login logout mcp "
-            "migrate-nfs-db migrate-rollouts plugin queue remote-control review sandbox unarchive "
-            "update"
-        ),
-    ),
-    "gemini": Grammar(
-        package="@google/gemini-cli",
-        resume="--resume",
-        session_flag="--session-id",
-        switches=_words(
-            "--accept-raw-output-risk -d --debug --raw-output -s --sandbox --screen-reader "
-            "--skip-trust -y --yolo"
-        ),
-        with_value=_words(
-            "--admin-policy --allowed-mcp-server-names --allowed-tools --approval-mode -e "
-            "--extensions -i --prompt-interactive --include-directories -m --model -o "
-            "--output-format --policy -r --resume --session-file --session-id -w --worktree"
-        ),
-        with_list=_words(""),
-        choosers=_words("-r --resume --session-file --session-id"),
-        first_start_only=_words("-i --prompt-interactive"),
-        not_a_session=_words(
-            "-p --prompt -h --help -v --version --acp --experimental-acp --delete-session -l "
-            "--list-extensions --list-models --list-sessions extension extensions gemma hook hooks "
-            "mcp models skill skills"
-        ),
-    ),
-}
-
-# Programs that pass the rest of their arguments on as they are.
-_LAUNCHERS = _words("env nice nohup caffeinate node npx bunx pnpx")
-_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
-# A resumed conversation has its worktree already, but a new one must not lose it.
-_NEW_WORKTREE = _words("-w --worktree")
+_Part = tuple[Word, ...]
 
 
 @frozen
 class Invocation:
     grammar: Grammar
-    program: tuple[str, ...]
-    """The CLI, with any launcher before it."""
-    parts: tuple[tuple[str, ...], ...]
+    surroundings: Surroundings
+    alone: bool
+    """The command does no other work, before the CLI or after it."""
+    _parts: tuple[_Part, ...]
     """Each option with its values, and each subcommand or word of a prompt."""
+    _rewrite: Rewrite
 
     @property
     def choice(self) -> tuple[str, ...] | None:
-        """The part with which the user picked a conversation."""
-        return next((part for part in self.parts if _name(part) in self.grammar.choosers), None)
-
-    @property
-    def variables(self) -> dict[str, str]:
-        """What `env NAME=value` sets before the CLI starts."""
-        return {found[1]: found[2] for found in map(_ASSIGNMENT.match, self.program) if found}
+        """The words with which the user picked a conversation."""
+        chosen = (part for part in self._parts if _name(part) in self.grammar.choosers)
+        return next((tuple(word.text for word in part) for part in chosen), None)
 
     def has(self, *names: str) -> bool:
-        return any(_name(part) in names for part in self.parts)
+        return any(_name(part) in names for part in self._parts)
 
     def first(self, id: str | None) -> list[str]:
         """As the user wrote it."""
-        return [*self.program, *self._naming(id), *(word for part in self.parts for word in part)]
+        return self._command(self._naming(id), self._parts)
 
     def resuming(self, id: str) -> list[str]:
-        return [*self.program, self.grammar.resume, id, *self._lasting_options(_NEW_WORKTREE)]
+        return self._command([self.grammar.resume, id], self._options(*self.grammar.new_only))
 
     def afresh(self, id: str | None) -> list[str]:
         """A new conversation, with no prompt."""
-        return [*self.program, *self._naming(id), *self._lasting_options()]
+        return self._command(self._naming(id), self._options())
+
+    def _command(self, added: Sequence[str], parts: Sequence[_Part]) -> list[str]:
+        arguments = [*map(Word.literal, added), *(word for part in parts for word in part)]
+        return [word.text for word in self._rewrite(arguments)]
 
     def _naming(self, id: str | None) -> list[str]:
         return [self.grammar.session_flag, id] if self.grammar.session_flag and id else []
 
-    def _lasting_options(self, less: frozenset[str] = frozenset()) -> list[str]:
-        dropped = self.grammar.choosers | self.grammar.first_start_only | less | {"--"}
-        options = (part for part in self.parts if part[0].startswith("-"))
-        return [word for part in options if _name(part) not in dropped for word in part]
+    def _options(self, *less: str) -> list[_Part]:
+        dropped = {*self.grammar.choosers, *self.grammar.first_start_only, *less, "--"}
+        options = (part for part in self._parts if part[0].text.startswith("-"))
+        return [part for part in options if _name(part) not in dropped]
 
 
-def parse_invocation(cli_type: str, command: Sequence[str]) -> Invocation | None:
-    """None unless it is plainly a session of that CLI, and every word is understood."""
-    grammar = GRAMMARS.get(cli_type)
-    if not grammar or not (length := _program_length(cli_type, grammar, command)):
+def parse_invocation(profile: Profile, command: Sequence[str]) -> Invocation | None:
+    """None unless it is plainly one session of that CLI, and every word is understood."""
+    grammar, programs = profile.launch, find_programs(command)
+    own = [each for each in programs if _is_cli(each.path, profile)]
+    if grammar is None or len(own) != 1 or own[0].rewrite is None:
         return None
-    parts, rest = [], list(command[length:])
+    parts, rest = [], own[0].arguments
     while rest:
-        if not (size := _part_length(grammar, rest)):
+        if rest[0].splits or not (size := _part_length(grammar, [word.text for word in rest])):
             return None
-        parts.append(tuple(rest[:size]))
-        del rest[:size]
-    invocation = Invocation(grammar, tuple(command[:length]), tuple(parts))
+        parts.append(rest[:size])
+        rest = rest[size:]
+    alone = not any(each.does_work for each in programs if each is not own[0])
+    invocation = Invocation(grammar, own[0].surroundings, alone, tuple(parts), own[0].rewrite)
     return None if invocation.has(*grammar.not_a_session) else invocation
 
 
-def _program_length(cli_type: str, grammar: Grammar, command: Sequence[str]) -> int:
-    for index, word in enumerate(command):
-        if index and _ASSIGNMENT.match(word):
-            continue
-        if PurePath(word).stem == cli_type or re.fullmatch(rf"{grammar.package}(@.+)?", word):
-            return index + 1
-        if PurePath(word).name not in _LAUNCHERS and word not in ("-y", "--yes"):
-            break
-    return 0
+def restart_repeats(profile: Profile, command: Sequence[str], clis: Iterable[Profile]) -> bool:
+    """Whether the command shows that starting it again could do a task twice."""
+    if invocation := parse_invocation(profile, command):
+        return not invocation.alone
+    if profile.launch and any(_is_cli(each.path, profile) for each in find_programs(command)):
+        return True
+    # Behind a launcher that is not known, such as `ssh`, any word after a CLI may be its task.
+    words = re.findall(r"[\w@./:+~-]+", " ".join(command))
+    agents = {name for each in clis if each.has_own_box for name in each.programs}
+    return any(not agents.isdisjoint(names_of(word)) for word in words[:-1])
+
+
+def _is_cli(path: str, profile: Profile) -> bool:
+    named = any(name in profile.programs for name in names_of(path))
+    return named or PurePath(path).stem == profile.name
 
 
 def _part_length(grammar: Grammar, words: Sequence[str]) -> int:
@@ -205,5 +111,6 @@ def _part_length(grammar: Grammar, words: Sequence[str]) -> int:
     return 1 if re.fullmatch(r"--[\w-]+", head) and not values else 0
 
 
-def _name(part: tuple[str, ...]) -> str:
-    return part[0].partition("=")[0] if part[0].startswith("--") else part[0]
+def _name(part: _Part) -> str:
+    head = part[0].text
+    return head.partition("=")[0] if head.startswith("--") else head

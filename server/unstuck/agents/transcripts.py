@@ -51,13 +51,15 @@ class Transcripts(ABC):
         """Undo damage that would keep the CLI from resuming the conversation."""
 
 
-def transcripts_of(cli_type: str, cwd: str, env: Mapping[str, str]) -> Transcripts:
+def transcripts_of(cli_type: str, cwd: str, env: Mapping[str, str]) -> Transcripts | None:
     home, project = Path(env.get("HOME") or Path.home()), Path(cwd).resolve()
     if cli_type == "claude":
         return _Claude(project / (env.get("CLAUDE_CONFIG_DIR") or home / ".claude"))
     if cli_type == "codex":
         return _Codex(project / (env.get("CODEX_HOME") or home / ".codex"), project)
-    return _Gemini(project / (env.get("GEMINI_CLI_HOME") or home) / ".gemini", project)
+    if cli_type == "gemini":
+        return _Gemini(project / (env.get("GEMINI_CLI_HOME") or home) / ".gemini", project)
+    return None
 
 
 class _Claude(Transcripts):

@@ -1,80 +1,189 @@
-"""Finds the program that a command starts, behind launchers, interpreters and shells."""
+"""Finds the programs that a command starts, behind launchers, interpreters and shells."""
 
 from __future__ import annotations
 
 import re
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
-_SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "fish"})
-_LAUNCHERS: dict[str, frozenset[str]] = {
-    # Each with its words that take a value, which must not be taken for the program.
-    "env": frozenset({"-u", "--unset", "-C", "--chdir"}),
-    "exec": frozenset({"-a"}),
-    "command": frozenset(),
-    "nohup": frozenset(),
-    "time": frozenset(),
-    "caffeinate": frozenset({"-t", "-w"}),
-    "nice": frozenset({"-n"}),
-    "sudo": frozenset({"-u", "-g"}),
-    "npx": frozenset({"-p", "--package", "--prefix", "--registry"}),
-    "npm": frozenset({"-p", "--package", "--prefix", "--registry"}),
-    "bunx": frozenset({"-p", "--package"}),
-    "pnpx": frozenset({"--package"}),
-    "pnpm": frozenset({"--package", "-C", "--dir"}),
-    "yarn": frozenset({"-p", "--package"}),
-    "bun": frozenset(),
-    "deno": frozenset(),
-    "node": frozenset({"-r", "--require", "--import"}),
-    "uvx": frozenset({"--from", "--with", "--python"}),
-    "pipx": frozenset({"--spec", "--python"}),
+from attrs import evolve, field, frozen
+
+from unstuck.detect.script import Word, split_script
+
+MOST_LAUNCHERS = 20
+
+Rewrite = Callable[[Sequence[Word]], list[Word]]
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+@frozen
+class _Launcher:
+    with_value: frozenset[str] = field(default="", converter=_words)
+    verbs: frozenset[str] = field(default="", converter=_words)
+    operands: int = 0
+    """How many words of its own come before the program, such as the duration of `timeout`."""
+    runs_scripts: bool = False
+    """Without `exec`, `dlx` or `x`, the name may be a package's script, which can do anything."""
+
+
+_RUN_A_PACKAGE = _words("exec dlx x")
+_NPM_OPTIONS = "-p --package --prefix --registry -C --dir --cwd"
+_PACKAGE_MANAGER = _Launcher(_NPM_OPTIONS, "exec dlx x run", runs_scripts=True)
+_LAUNCHERS = {
+    **dict.fromkeys(("command", "nohup", "setsid", "arch"), _Launcher()),
+    **dict.fromkeys(("npx", "bunx", "pnpx"), _Launcher(_NPM_OPTIONS)),
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _PACKAGE_MANAGER),
+    **dict.fromkeys(("sudo", "doas"), _Launcher("-u --user -g --group")),
+    **dict.fromkeys(("timeout", "gtimeout"), _Launcher("-s --signal -k --kill-after", operands=1)),
+    "env": _Launcher("-u --unset -C --chdir"),
+    "exec": _Launcher("-a"),
+    "time": _Launcher("-f -o"),
+    "caffeinate": _Launcher("-t -w"),
+    "nice": _Launcher("-n --adjustment"),
+    "ionice": _Launcher("-c --class -n --classdata"),
+    "stdbuf": _Launcher("-i -o -e"),
+    "direnv": _Launcher(verbs="exec", operands=1),
+    "deno": _Launcher(verbs="run x"),
+    "node": _Launcher("-r --require --import"),
+    "uvx": _Launcher("--from --with --python"),
+    "pipx": _Launcher("--spec --python", "run"),
 }
-_VERBS = frozenset({"exec", "dlx", "x", "run"})
-_ASSIGNMENT = re.compile(r"\w+=")
+_SHELLS = _words("sh bash zsh dash ksh fish")
+_SETUP = _words("cd export unset set source . nvm umask ulimit clear echo printf sleep exit true :")
+_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _RUNS_A_STRING = re.compile(r"-[a-z]*c[a-z]*")
 _PACKAGE_IN_PATH = re.compile(r".*node_modules/((?:@[^/]+/)?[^/.][^/]*)/")
 _DECORATION = re.compile(r"^npm:|(?<=.)@[^/]*$|\.(?:[cm]?js|exe|cmd)$")
 
 
-def program_names(command: Sequence[str]) -> Iterator[str]:
-    """The names by which the programs that a command starts may be known."""
-    words = list(command)
-    while words and _ASSIGNMENT.match(words[0]):
-        del words[0]
-    if not words:
+@frozen
+class Surroundings:
+    """What a command changes before a program starts, as it is written."""
+
+    variables: tuple[tuple[str, str], ...] = ()
+    folders: tuple[str, ...] = ()
+    """Each is relative to the one before."""
+
+    def setting(self, words: Sequence[Word]) -> Surroundings:
+        found = filter(None, (_ASSIGNMENT.match(word.text) for word in words))
+        return evolve(self, variables=(*self.variables, *((each[1], each[2]) for each in found)))
+
+    def entering(self, folder: str) -> Surroundings:
+        return evolve(self, folders=(*self.folders, folder))
+
+
+@frozen
+class Program:
+    path: str
+    arguments: tuple[Word, ...]
+    surroundings: Surroundings
+    rewrite: Rewrite | None
+    """Gives the whole command with other arguments for this program, where that can be done."""
+
+    @property
+    def names(self) -> list[str]:
+        return names_of(self.path)
+
+    @property
+    def does_work(self) -> bool:
+        """Anything but preparing the environment, or leaving a shell open."""
+        name = PurePosixPath(self.path).name or self.path
+        is_shell = name in _SHELLS or name == "$SHELL"
+        left_open = is_shell and all(word.text.startswith("-") for word in self.arguments)
+        return not (left_open or name in _SETUP)
+
+
+def find_programs(command: Sequence[str]) -> list[Program]:
+    return list(_in_words([Word.literal(each) for each in command], Surroundings(), list, 0))
+
+
+def names_of(path: str) -> list[str]:
+    """The names by which the executable or package at this path may be known."""
+    package = _PACKAGE_IN_PATH.match(path)
+    names = [_DECORATION.sub("", each) for each in (path, PurePosixPath(path).name)]
+    return [*names, package[1]] if package else names
+
+
+def _in_words(
+    words: Sequence[Word], around: Surroundings, rewrite: Rewrite | None, depth: int
+) -> Iterator[Program]:
+    """`rewrite` gives the whole command with something else in place of `words`."""
+    start = next((at for at, word in enumerate(words) if not _ASSIGNMENT.match(word.text)), None)
+    if start is None:
         return
-    program = PurePosixPath(words[0]).name
-    if program in _SHELLS:
-        yield from _in_shell(words[1:])
-    elif program in _LAUNCHERS:
-        yield from program_names(_after_options(words[1:], _LAUNCHERS[program]))
+    around, name = around.setting(words[:start]), PurePosixPath(words[start].text).name
+    rest, rewrite = words[start + 1 :], _between(rewrite, words[: start + 1])
+    if depth < MOST_LAUNCHERS and name in _LAUNCHERS:
+        yield from _behind_launcher(name, rest, around, rewrite, depth + 1)
+    elif depth < MOST_LAUNCHERS and name in _SHELLS and (at := _script_index(rest)):
+        rewrite = None if rest[at].expands else _between(rewrite, rest[:at], rest[at + 1 :])
+        yield from _in_script(rest[at].text, around, rewrite, depth + 1)
     else:
-        yield _DECORATION.sub("", words[0])
-        yield _DECORATION.sub("", program)
-        if package := _PACKAGE_IN_PATH.match(words[0]):
-            yield package[1]
+        yield Program(words[start].text, tuple(rest), around, rewrite)
 
 
-def _after_options(words: list[str], take_a_value: frozenset[str]) -> list[str]:
-    while words and (words[0].startswith("-") or words[0] in _VERBS):
-        words = words[2 if words[0] in take_a_value else 1 :]
-    return words
+def _behind_launcher(
+    name: str, words: Sequence[Word], around: Surroundings, rewrite: Rewrite | None, depth: int
+) -> Iterator[Program]:
+    launcher, texts = _LAUNCHERS[name], [word.text for word in words]
+    at, operands = 0, launcher.operands
+    while at < len(texts):
+        if name == "env" and texts[at] in ("-C", "--chdir"):
+            around = around.entering("".join(texts[at + 1 : at + 2]))
+        if texts[at].startswith("-") or texts[at] in launcher.verbs:
+            at += 2 if texts[at] in launcher.with_value else 1
+        elif operands:
+            at, operands = at + 1, operands - 1
+        else:
+            break
+    own, rest = texts[:at], words[at:]
+    is_a_file = "/" in "".join(texts[at : at + 1])
+    if launcher.runs_scripts and _RUN_A_PACKAGE.isdisjoint(own) and not is_a_file:
+        rewrite = None
+    rewrite = _between(rewrite, words[:at])
+    if name == "npm" and "--" not in own:
+        # npm takes every option for itself, up to a `--`.
+        ended = texts[at + 1 : at + 2] in ([], ["--"])
+        rest = [*rest[:1], *rest[2:]] if ended else rest
+        rewrite = _between(rewrite, [Word.literal("--")]) if ended else None
+    yield from _in_words(rest, around, rewrite, depth)
 
 
-def _in_shell(arguments: list[str]) -> Iterator[str]:
-    flags = [index for index, word in enumerate(arguments) if _RUNS_A_STRING.fullmatch(word)]
-    script = _after_options(arguments[flags[0] :], frozenset()) if flags else []
-    if not script:
-        return
-    lexer = shlex.shlex(script[0].replace("\n", ";"), posix=True, punctuation_chars=";&|()")
-    lexer.whitespace_split = True
-    try:
-        words = [*lexer, ";"]
-    except ValueError:
-        return
-    start = 0
-    for index, word in enumerate(words):
-        if word and not word.strip(";&|()"):
-            yield from program_names(words[start:index])
-            start = index + 1
+def _script_index(words: Sequence[Word]) -> int | None:
+    """Where the script of a shell's `-c` is among its arguments."""
+    runs_a_string = False
+    for at, word in enumerate(words):
+        if runs_a_string and not word.text.startswith("-"):
+            return at
+        runs_a_string |= bool(_RUNS_A_STRING.fullmatch(word.text))
+    return None
+
+
+def _in_script(
+    script: str, around: Surroundings, rewrite: Rewrite | None, depth: int
+) -> Iterator[Program]:
+    for command in split_script(script):
+        words = command.words
+        splice = partial(_splice, rewrite, script, words) if rewrite and command.plain else None
+        yield from _in_words(words, around, splice, depth)
+        if words[0].text == "cd":
+            around = around.entering(words[-1].text if words[1:] else "~")
+        elif words[0].text == "export":
+            around = around.setting(words)
+
+
+def _splice(rewrite: Rewrite, script: str, old: Sequence[Word], new: Sequence[Word]) -> list[Word]:
+    written = " ".join(word.source for word in new)
+    return rewrite([Word.literal(script[: old[0].start] + written + script[old[-1].end :])])
+
+
+def _between(
+    rewrite: Rewrite | None, before: Sequence[Word], after: Sequence[Word] = ()
+) -> Rewrite | None:
+    if rewrite is None:
+        return None
+    return lambda words: rewrite([*before, *words, *after])

@@ -170,6 +170,27 @@ class Menus:
     pick: Pick = Pick.ARROWS
 
 
+@frozen
+class Grammar:
+    """A CLI's options, by what they take and by what they mean for a conversation."""
+
+    resume: str = field(validator=not_empty)
+    """The option or subcommand that resumes the id that follows it."""
+    session_flag: str | None = None
+    """The option that gives a new conversation its id."""
+    switches: tuple[str, ...] = ()
+    with_value: tuple[str, ...] = ()
+    with_list: tuple[str, ...] = ()
+    choosers: tuple[str, ...] = ()
+    """Options and subcommands with which the user picks a conversation."""
+    first_start_only: tuple[str, ...] = ()
+    """Options that carry an opening prompt, or that qualify the choice of a conversation."""
+    new_only: tuple[str, ...] = ()
+    """Options that make what a resumed conversation has already, such as its worktree."""
+    not_a_session: tuple[str, ...] = ()
+    """Options and subcommands with which the CLI is no local, interactive session."""
+
+
 @frozen(eq=False)
 class Profile:
     name: str
@@ -186,6 +207,7 @@ class Profile:
     """The pause between a paste and its Enter."""
     answer_delay_ms: int = field(default=0, validator=between(0, 10_000))
     """How long a fresh dialog ignores keys."""
+    launch: Grammar | None = None
     transcript: Transcript = Transcript()
     menus: Menus = Menus()
     topics: Topics = Topics()

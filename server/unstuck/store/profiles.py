@@ -10,7 +10,7 @@ from pathlib import Path
 from attrs import frozen
 
 from unstuck.convert import Json, suggestion
-from unstuck.detect.launch import program_names
+from unstuck.detect.launch import find_programs
 from unstuck.detect.profile import Profile, bound_patterns, build_profile, laid_over
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.userfiles import parse_toml, read_text
@@ -34,7 +34,8 @@ class Profiles:
 
     def recognise(self, command: Sequence[str]) -> Profile:
         owners = {program: profile for profile in self for program in profile.programs}
-        found = (owners[name] for name in program_names(command) if name in owners)
+        names = (name for program in find_programs(command) for name in program.names)
+        found = (owners[name] for name in names if name in owners)
         return next(found, self._by_name[GENERAL])
 
     def __iter__(self) -> Iterator[Profile]:

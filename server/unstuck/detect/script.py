@@ -1,0 +1,93 @@
+"""Splits the script of a `sh -c` into commands and words, keeping where each word is written."""
+
+from __future__ import annotations
+
+import shlex
+
+import regex
+from attrs import Factory, define, frozen
+
+_TOKEN = regex.compile(
+    r"""(?sx)
+      (?P<gap> (?: [ \t] | \\\n )++ | \#[^\n]*+ )
+    | (?P<redirect> \d*+ [<>] [<>&|]*+ | &>>? )
+    | (?P<operator> && | \|[|&]? | [;&()\n] )
+    | (?P<word> (?: [^ \t\n;&|()<>'"\\$`]++ | (?P<single> '[^']*+' ) | \\. | (?&expansion)
+        | (?P<double> " (?: [^"\\$`]++ | \\. | (?&expansion) )*+ " ) )++ )
+    (?(DEFINE)
+      (?P<expansion> \$ (?&group) | \$\{ [^}]*+ \} | \$' (?: [^'\\] | \\. )*+ '
+        | ` (?: [^`\\] | \\. )*+ ` | \$ (?![({]) )
+      (?P<group> \( (?: [^()'"\\]++ | \\. | (?&single) | (?&double) | (?&group) )*+ \) ) )
+    """
+)
+_QUOTING = regex.compile(r"""(?s)'([^']*)'|"((?:[^"\\]|\\.)*)"|\\\n|\\(.)""")
+_ESCAPE_IN_QUOTES = regex.compile(r'\\\n|\\([$`"\\])')
+_KEYWORDS = frozenset({"if", "case", "for", "while", "until", "select", "repeat", "function", "{"})
+
+
+@frozen
+class Word:
+    text: str
+    """Without its quotes. Variables and substitutions are left as they are written."""
+    source: str
+    """As a shell must be given it."""
+    start: int = 0
+    end: int = 0
+    expands: bool = False
+    """The shell puts something in place of a part of it."""
+    splits: bool = False
+    """That may be any number of words."""
+
+    @classmethod
+    def literal(cls, text: str) -> Word:
+        return cls(text, shlex.quote(text))
+
+
+@define
+class Command:
+    words: list[Word] = Factory(list)
+    plain: bool = True
+    """It runs at most once, reads the terminal, and has no redirection among its words."""
+
+
+def split_script(script: str) -> list[Command]:
+    """Empty if the script can't be read."""
+    commands, position = [Command()], 0
+    compound = wants_target = redirected = False
+    while position < len(script):
+        if not (token := _TOKEN.match(script, position)):
+            return []
+        command, position = commands[-1], token.end()
+        if token["operator"]:
+            compound |= token[0] in ("(", ")")
+            redirected = False
+            if command.words:
+                commands.append(Command(plain=token[0] not in ("|", "|&")))
+        elif token["redirect"]:
+            compound |= "<<" in token[0]
+            command.plain &= "<" not in token[0]
+            wants_target = redirected = True
+        elif token["word"] and wants_target:
+            wants_target = False
+        elif token["word"]:
+            compound |= not command.words and token[0] in _KEYWORDS
+            command.plain &= not redirected
+            command.words.append(_word(token[0], token.start()))
+    return [Command(each.words, each.plain and not compound) for each in commands if each.words]
+
+
+def _word(source: str, start: int) -> Word:
+    bare = _QUOTING.sub("", source)
+    quoted = "".join(_ESCAPE_IN_QUOTES.sub("", each[2] or "") for each in _QUOTING.finditer(source))
+    return Word(
+        text=_QUOTING.sub(_unquote, source),
+        source=source,
+        start=start,
+        end=start + len(source),
+        expands=bool(regex.search(r"[$`]", bare + quoted)),
+        splits=bool(regex.search(r"[$`]", bare) or regex.search(r"\$\{?(?:@|\w+\[@)", quoted)),
+    )
+
+
+def _unquote(found: regex.Match[str]) -> str:
+    return found[1] or _ESCAPE_IN_QUOTES.sub(r"\1", found[2] or "") or found[3] or ""
