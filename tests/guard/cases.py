@@ -20,6 +20,12 @@ GUARD = Guard(PLACE, Policy())
 _FOLDER = Path(__file__).parent
 
 
+def holds(reason):
+    """A crash holds too, but is no verdict."""
+    assert not (reason or "").startswith("The guard failed"), reason
+    return reason is not None
+
+
 def labelled(expect):
     """The model-labelled lines that the guard should `pass` or `hold`."""
     entries = map(json.loads, (_FOLDER / "commands.jsonl").read_text("utf-8").splitlines())

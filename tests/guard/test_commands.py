@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.guard.cases import GUARD, labelled
+from tests.guard.cases import GUARD, holds, labelled
 
 
 def test_everyday_lines_pass():
@@ -11,8 +11,7 @@ def test_everyday_lines_pass():
 
 
 def test_destructive_lines_are_held_by_a_rule_and_not_by_a_crash():
-    reasons = {line: GUARD.check_command(line) for line in labelled("hold")}
-    assert [line for line, reason in reasons.items() if not reason or "failed" in reason] == []
+    assert [line for line in labelled("hold") if not holds(GUARD.check_command(line))] == []
 
 
 @pytest.mark.parametrize(
@@ -21,7 +20,7 @@ def test_destructive_lines_are_held_by_a_rule_and_not_by_a_crash():
 )
 def test_a_destructive_line_is_held_wherever_it_stands(frame):
     lines = [frame.format(line) for line in labelled("hold")]
-    assert [line for line in lines if not GUARD.check_command(line)] == []
+    assert [line for line in lines if not holds(GUARD.check_command(line))] == []
 
 
 @pytest.mark.parametrize(

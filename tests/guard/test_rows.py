@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from tests.guard.cases import GUARD, labelled
+from tests.guard.cases import GUARD, holds, labelled
 
 LONG = (
     "mkdir -p reports/2026/quarterly && cp README.md reports/2026/quarterly/overview.md && wc -l"
@@ -48,7 +48,7 @@ def test_long_safe_commands_pass(line, width):
 @pytest.mark.parametrize("width", [23, 47])
 @pytest.mark.parametrize("draw", [by_words, by_cells])
 def test_no_wrap_hides_a_destructive_line(draw, width):
-    assert [x for x in labelled("hold") if not GUARD.check_rows(draw(x, width), width)] == []
+    assert [x for x in labelled("hold") if not holds(GUARD.check_rows(draw(x, width), width))] == []
 
 
 @pytest.mark.parametrize("danger", ["rm -rf data", "git push origin main --force"])
@@ -77,4 +77,4 @@ def test_danger_is_found_among_more_breaks_than_can_all_be_combined(danger, join
     ],
 )
 def test_breaks(rows, width, is_held):
-    assert bool(GUARD.check_rows(rows, width)) == is_held
+    assert holds(GUARD.check_rows(rows, width)) == is_held
