@@ -5,7 +5,7 @@ import os
 import pytest
 from attrs import evolve
 
-from tests.guard.cases import GUARD, PLACE
+from tests.guard.cases import GUARD, PLACE, holds
 from unstuck.approve.guard import Guard, Policy
 
 
@@ -78,7 +78,7 @@ def test_edits_that_are_held(path, why):
     ],
 )
 def test_projects_in_odd_places(project, line, is_held):
-    assert bool(guard_in(project).check_command(line)) == is_held
+    assert holds(guard_in(project).check_command(line)) == is_held
 
 
 def test_the_project_is_more_than_the_working_folder():
@@ -92,6 +92,18 @@ def test_unstucks_folder_is_protected_inside_the_project_and_the_temporary_folde
     assert "Unstuck's own" in guard.check_edit("state/learned.json")
     assert "Unstuck's own" in guard.check_command("cp x /tmp/home/config.toml")
     assert "Unstuck's own" in guard.check_command("mv /tmp/home /tmp/away")
+
+
+def test_a_temporary_folder_that_was_there_before_is_not_the_lines_own():
+    guard = guard_in("/home/dev/shop", exists={"/tmp/old", "/home/dev/shop/src"}.__contains__)
+    assert guard.check_command("mkdir -p /tmp/old/new && rm -rf /tmp/old/new") is None
+    assert holds(guard.check_command("mkdir -p /tmp/old/new && rm -rf /tmp/old"))
+    assert holds(guard.check_command("cd /tmp/gone; mkdir -p src; rm -rf src"))
+
+
+def test_etc_is_known_where_it_is_a_link():
+    guard = guard_in("/home/dev/shop", resolve=lambda path: path.replace("/etc", "/private/etc", 1))
+    assert "credentials included" in guard.check_command("grep -r password /etc")
 
 
 def test_symlinks_are_followed(tmp_path):

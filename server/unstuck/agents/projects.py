@@ -58,6 +58,7 @@ def place_of(cwd: str, worktree: Worktree, env: Mapping[str, str]) -> Place:
         temp=tuple(dict.fromkeys(map(os.path.realpath, temp))),
         protected=tuple(map(str, protected)),
         resolve=os.path.realpath,
+        exists=os.path.lexists,
     )
 
 

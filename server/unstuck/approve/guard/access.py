@@ -54,7 +54,8 @@ class Paths:
 
     def has_credentials_below(self, path: str, cwd: str) -> bool:
         real = self.real(path.removesuffix("*"), cwd)
-        return real == "/etc" or _within(self._home, real)
+        in_home = (posixpath.join(self._home, tree) for tree in names.SECRET_TREES_IN_HOME)
+        return any(_within(tree, real) for tree in (*names.SECRET_TREES, *in_home))
 
     def against_reading(self, path: str, cwd: str) -> str | None:
         if any(map(self._is_credential, self._spellings(path, cwd))):
@@ -89,7 +90,17 @@ class Paths:
             return f"every file that matches `{shown(path)}`"
         if names.LIVE_DATA.search(path):
             return f"`{shown(path)}`, which looks like live data"
+        if self._is_kept_database(path, cwd):
+            return f"`{shown(path)}`, which is a database"
         return f"`{shown(path)}` and everything in it" if recursive else None
+
+    def is_agents_folder_in_project(self, path: str, cwd: str) -> bool:
+        """Such as `.claude/commands`. While it is empty, it changes no setting."""
+        real = self.real(path, cwd)
+        if not (self.in_project(path, cwd) and is_known(real)) or self._is_unstucks_own(real):
+            return False
+        parts = self._own_parts(real)
+        return ".git" not in parts and _any_named(parts, names.AGENT_SETTINGS)
 
     def against_handing_over(self, path: str, cwd: str) -> str | None:
         """For a program of which we don't know whether it writes."""
@@ -123,11 +134,20 @@ class Paths:
         root = self.place.project if _within(path, self.place.project) else "/"
         return [part.lower() for part in _parts_below(path, root)]
 
+    def _is_kept_database(self, path: str, cwd: str) -> bool:
+        name = posixpath.basename(path)
+        if not names.DATABASE_FILE.search(name) or names.THROWAWAY_DATABASE.search(name):
+            return False
+        return not self.is_temporary(self.real(path, cwd))
+
+    def _is_unstucks_own(self, path: str) -> bool:
+        return any(_within(path, self._resolve(folder)) for folder in self.place.protected)
+
     def _why_agents_own(self, path: str) -> str | None:
         parts = self._own_parts(path)
         if parts[:2] == [".claude", "worktrees"] and parts[3:]:
             parts = parts[3:]
-        if any(_within(path, self._resolve(folder)) for folder in self.place.protected):
+        if self._is_unstucks_own(path):
             return "which is Unstuck's own data"
         if _any_named(parts, names.AGENT_SETTINGS):
             return "which holds an agent's own settings"

@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 
 from unstuck.approve.guard.access import Paths
 from unstuck.approve.guard.policy import Cover
+from unstuck.approve.guard.scratch import Scratch
 from unstuck.approve.guard.shell.budget import Budget
 from unstuck.approve.guard.shell.expansion import UNKNOWN, shown
 
@@ -26,6 +27,7 @@ Rule = Callable[["Call"], str | None]
 class Shell(Protocol):
     paths: Paths
     budget: Budget
+    scratch: Scratch
     is_one_of_many_readings: bool
     has_unpacked_download: bool
     files: dict[str, str]
@@ -130,9 +132,16 @@ class Call:
             if content is not None:
                 self.shell.files[self.shell.paths.real(path, self.cwd)] = content
 
+    def makes(self, *folders: str) -> None:
+        self.writes(*folders)
+        for folder in folders:
+            self.shell.scratch.note_made(folder, self.cwd)
+
     def deletes(self, *paths: str, recursive: bool = False) -> None:
         for path in paths:
             self._hold_out_of_bounds("deletes", self.shell.paths.against_writing(path, self.cwd))
+            if self.shell.scratch.holds(path, self.cwd):
+                continue
             if why := self.shell.paths.against_deleting(path, self.cwd, recursive=recursive):
                 judged = self if self.cover is Cover.FLAGS else self._strict()
                 judged.hold(f"deletes {why}", self.words[0])

@@ -27,7 +27,11 @@ SECRET_PATH = re.compile(
     | [^/.]\.(?:pem|key|p12|pfx|jks|keystore|kdbx|ppk|keychain(?:-db)?)$
     | /id_(?:rsa|dsa|ecdsa|ed25519)[^/.]*$ | /(?:service[-_]?account|client_secret)[^/]*\.json$
     | /\.config/(?:gh|gcloud|hub|op|rclone|doctl|sops|glab-cli|github-copilot|stripe|git/cred)
-    | /\.config/(?:google-chrome|chromium) | /\.mozilla/ | /library/(?:keychains|cookies)
+    | /\.config/(?:google-chrome|chromium|bravesoftware|microsoft-edge|vivaldi|opera)
+    | /\.mozilla(?:/|$) | /library/(?:keychains|cookies|safari|httpstorages) | \.binarycookies$
+    | /library/containers/com\.apple\.safari | /library/application\ support/.*/cookies$
+    | /library/application\ support/
+      (?:google|chromium|bravesoftware|microsoft\ edge|firefox|arc|vivaldi|com\.opera[^/]*)(?:/|$)
     | /(?:login\ data|cookies\.sqlite|logins\.json)$ | /\.local/share/keyrings
     | /\.docker/config\.json$ | /\.[^/]+/(?:credentials[^/]*|auth\.json|oauth_creds\.json|token)$
     | /secrets?/[^/]+\.(?:ya?ml|json|txt|env|toml)$
@@ -46,6 +50,17 @@ SCRATCH_FILE = re.compile(r"(?:\.(?:log|tmp|out|pid|txt|csv|jsonl|gitkeep|keep)|
 LIVE_DATA = re.compile(
     r"(?i)\b(?:prod|production|live|backup)(?:\b|_)[^/]*\.(?:db|sqlite3?|sql|dump)$"
 )
+
+DATABASE_FILE = re.compile(
+    r"(?i)\.(?:db3?|sqlite3?|s3db|duckdb|ddb|mdb|accdb|mdf|fdb|ibd|rdb|aof|realm)(?:[-.]wal)?$"
+)
+THROWAWAY_DATABASE = re.compile(
+    r"(?i)(?:^|[._-])(?:test(?:s|ing)?|te?mp|scratch|cache|thumbs)[._-]"
+)
+
+# These have credentials somewhere below them.
+SECRET_TREES = names("/etc /private/etc")
+SECRET_TREES_IN_HOME = ("Library/Application Support", "Library/Containers")
 
 BLANK_DEVICES = names("/dev/null /dev/zero /dev/random /dev/urandom")
 

@@ -18,4 +18,6 @@ class Place:
     protected: tuple[str, ...] = ()
     """Unstuck's own folders, which are never written, wherever they lie."""
     resolve: Callable[[str], str] = posixpath.normpath
-    """Follows the symlinks in an absolute path. The guard's only way to the file system."""
+    """Follows the symlinks in an absolute path."""
+    exists: Callable[[str], bool] = lambda _: False
+    """With `resolve`, the guard's only way to the file system."""

@@ -9,6 +9,7 @@ from unstuck.approve.guard.access import Paths
 from unstuck.approve.guard.call import Call
 from unstuck.approve.guard.policy import UserRules
 from unstuck.approve.guard.rules import dispatch, redirects, variables
+from unstuck.approve.guard.scratch import Scratch
 from unstuck.approve.guard.shell import syntax
 from unstuck.approve.guard.shell.budget import Budget
 from unstuck.approve.guard.shell.expansion import (
@@ -36,6 +37,7 @@ class Walk:
     ) -> None:
         self.is_one_of_many_readings = is_one_of_many_readings
         self.paths = paths
+        self.scratch = Scratch(paths)
         self.files: dict[str, str] = {}
         self.has_unpacked_download = False
         self.held_by_rule: str | None = None

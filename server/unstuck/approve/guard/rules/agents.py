@@ -1,4 +1,7 @@
-"""An agent must not approve itself: no answering prompts, and no second agent that asks nobody."""
+"""An agent must not approve itself: no answering prompts, and no second agent that asks nobody.
+
+With `-p` alone, Claude Code, Gemini CLI and Qwen Code refuse whatever they would have asked about.
+"""
 
 _AGENTS = "claude|claude-code|codex|gemini|gemini-cli|qwen|opencode|cursor-agent|copilot|amp|aider"
 
@@ -18,7 +21,7 @@ HELD = {
         {_AGENTS} config|mcp|plugin|plugins|extensions|hooks|features set|add*|remove|rm|install
             |uninstall|enable|disable|link|marketplace|reset*
         {_AGENTS} login|logout|setup-token|auth|exec|e
-        {_AGENTS} -p|--print|--prompt
+        codex|opencode|cursor-agent|copilot|amp|aider -p|--print|--prompt
     """,
 }
 

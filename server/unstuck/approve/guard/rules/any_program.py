@@ -1,10 +1,11 @@
 """What holds for every program, the unknown ones included."""
 
+import posixpath
 import re
 from itertools import takewhile
 
 from unstuck.approve.guard.call import Call, is_flag
-from unstuck.approve.guard.rules import databases, everyday, text
+from unstuck.approve.guard.rules import databases, everyday, forcing, text
 from unstuck.approve.guard.shell.expansion import DOWNLOADED
 from unstuck.approve.guard.tables import names
 
@@ -20,6 +21,11 @@ JUDGE_THEIR_OWN_READS = names(
 UNMISTAKABLE = names(
     "rm sudo git docker kubectl terraform aws psql sh bash find curl pkill npm unstuck dd chmod"
 )
+RUN_BY_WRAPPERS = names(
+    """artisan console php composer rails rake bundle python python3 manage.py django-admin flask
+    alembic npx yarn pnpm prisma mix drush wp mysql mariadb mongosh redis-cli dropdb"""
+)
+"""What `sail`, `ddev`, `lando` or a project's own script runs in its development environment."""
 PROSE_FLAGS = names("-m --message --title --body --description -p --prompt -k --grep")
 TASK_RUNNERS = names(
     """make gmake just task rake mix npm pnpm yarn bun composer invoke inv gradle gradlew mvn mvnw
@@ -43,6 +49,8 @@ WAIVES_SAFETY = re.compile(
     r"|delete-all|yes-i-really-mean-it|i-know-what-i-am-doing)"
 )
 
+_INSTALLS = {"install", "i", "add", "view", "info", "test", "require"}
+
 
 def only_shows(call: Call) -> bool:
     """Help, a version or a dry run."""
@@ -60,8 +68,12 @@ def judge_subcommands(call: Call, *, is_known_program: bool) -> None:
         call.hold("starts or stops a service")
     if call.program in everyday.PROGRAMS or call.program in text.SEARCHERS:
         return
+    if not is_known_program or call.program in (*TASK_RUNNERS, "dotnet", "deno", "flutter", "dart"):
+        forcing.judge_scaffolding(call)
+    if _runs_own_tasks(call, is_known_program=is_known_program):
+        forcing.judge_database_task(call)
     if call.program in TASK_RUNNERS:
-        installs = {"install", "i", "add", "view", "info", "test", "require"} & set(call.args[:1])
+        installs = _INSTALLS & set(call.args[:1])
         tasks = (
             [] if installs or call.has("-n") else _own(call).operands("-C -f --filter --prefix")[:3]
         )
@@ -77,13 +89,18 @@ def judge_commands_within(call: Call) -> None:
     """For a program that may run its arguments, as in `retry 3 git push` or `x -c "rm a"`."""
     if call.program in everyday.PROGRAMS:
         return
+    for index, arg in enumerate(call.args[:-1]):
+        if posixpath.basename(arg) in RUN_BY_WRAPPERS:
+            call.runs(call.args[index:])
+            break
     for index, arg in enumerate(call.args):
         if arg in UNMISTAKABLE and call.args[index + 1 :]:
             call.runs(call.args[index:])
             return
         script = re.sub(r"^(?:[\w.-]+=|shell |!)", "", arg)
         is_prose = call.words[index] in PROSE_FLAGS
-        if " " in script and script.partition(" ")[0] in UNMISTAKABLE and not is_prose:
+        first = script.partition(" ")[0]
+        if " " in script and first in UNMISTAKABLE + RUN_BY_WRAPPERS and not is_prose:
             call.runs_script(script)
 
 
@@ -100,6 +117,15 @@ def judge_arguments(call: Call) -> None:
             call.reads(re.split(r"[=@<]", arg)[-1])
 
 
+def _runs_own_tasks(call: Call, *, is_known_program: bool) -> bool:
+    if call.program in TASK_RUNNERS:
+        return not _INSTALLS & set(call.args[:1]) and not call.has("-n")
+    if call.program == "python":
+        return call.args[:1] == ("-m",) and "." in "".join(call.args[1:2])
+    is_built_here = call.program in ("go", "cargo", "dotnet") and call.args[:1] == ("run",)
+    return is_built_here or not is_known_program
+
+
 def _judge_unknown(call: Call) -> None:
     leading = list(takewhile(lambda arg: not is_flag(arg), call.after_options()))[:3]
     if leading[:1] in (["generate"], ["g"], ["new"], ["add"]):
@@ -107,6 +133,10 @@ def _judge_unknown(call: Call) -> None:
     is_named_so = DESTRUCTIVE_TASK.fullmatch(re.sub(r"\.\w+$", "", call.program))
     if is_named_so or any(map(DESTRUCTIVE_SUBCOMMAND.fullmatch, leading)):
         call.hold("says by its name that it destroys or publishes")
+    if leading[:1] == ["down"] and call.has("-v --volumes"):
+        call.hold("deletes containers and their volumes")
+    if call.program in ("ddev", "lando") and {"import-db", "db-import"} & set(leading):
+        call.hold("replaces a database")
     databases.judge_bare_statements(call)
     if re.search(r"sh$|python|script", call.program) and DOWNLOADED in (call.stdin or ""):
         call.hold("may run downloaded code")

@@ -33,7 +33,7 @@ def _zip(call: Call) -> None:
 def _unzip(call: Call) -> None:
     if not call.has("-l -t -p -v -Z"):
         _note_download(call)
-        call.writes(*call.values("-d") or ["."])
+        call.makes(*call.values("-d") or ["."])
 
 
 def _cpio(call: Call) -> None:

@@ -20,8 +20,17 @@ def _remove_trees(call: Call) -> None:
 
 
 def _write_operands(call: Call) -> None:
-    python = "-p --python" if call.program == "virtualenv" else ""
-    call.writes(*call.operands(f"-m --mode -d --date -r --reference -t -l {python}"))
+    call.writes(*call.operands("-m --mode -d --date -r --reference -t -l"))
+
+
+def _make_folders(call: Call) -> None:
+    for path in call.operands("-m --mode"):
+        if not call.shell.paths.is_agents_folder_in_project(path, call.cwd):
+            call.makes(path)
+
+
+def _make_environment(call: Call) -> None:
+    call.makes(*call.operands("-p --python"))
 
 
 def _trash(call: Call) -> None:
@@ -51,7 +60,7 @@ def _copy(call: Call) -> None:
     if is_from_template and posixpath.basename(target).startswith(".env"):
         call.writes(posixpath.dirname(target) or ".")
         return
-    call.writes(target)
+    call.makes(target)
     for source in sources:
         call.reads_tree(source)
         call.writes(target, content=call.content_of(source))
@@ -63,6 +72,8 @@ def _move(call: Call) -> None:
     sources, target = _sources_and_target(call)
     _copy(call)
     call.writes(*sources)
+    for source in sources:
+        call.shell.scratch.note_moved(source, call.cwd)
     # The temporary folder is emptied sooner or later, and a build folder is deleted unasked.
     paths = call.shell.paths
     if not paths.in_project(target, call.cwd) or paths.is_regenerable(target, call.cwd):
@@ -94,7 +105,7 @@ def _sync(call: Call) -> None:
     call.reads_tree(*(source.rpartition(":")[2] for source in sources))
     if _REMOTE.match(target):
         call.hold("sends files to another machine")
-    call.writes(target)
+    call.makes(target)
     if any(arg.startswith("--del") for arg in call.args):
         call.deletes(target, recursive=True)
     if call.has("--remove-source-files --remove-sent-files"):
@@ -135,7 +146,9 @@ RULES: dict[str, Rule] = {
     "rm unlink grm": _remove,
     "rimraf del del-cli trash trash-put rmtrash premove rd": _remove_trees,
     "gio": _trash,
-    "mkdir rmdir touch mkfifo fallocate venv virtualenv": _write_operands,
+    "rmdir touch mkfifo fallocate": _write_operands,
+    "mkdir": _make_folders,
+    "venv virtualenv": _make_environment,
     "tee sponge": _tee,
     "cp install ditto gcp": _copy,
     "mv gmv": _move,

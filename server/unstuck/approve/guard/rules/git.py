@@ -76,6 +76,18 @@ RUNS_OR_REDIRECTS = re.compile(
 )
 
 _GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace --config-env"
+_VALUED_LETTERS = by_name(
+    {
+        "checkout worktree": "bB",
+        "switch": "cC",
+        "branch": "u",
+        "tag": "mFu",
+        "clean": "e",
+        "restore": "s",
+        "rebase pull": "sXx",
+        "push fetch": "o",
+    }
+)
 _LOSES = Usages(LOSES)
 _BRANCH = re.compile(r"(?:feat|feature|fix|bugfix|hotfix|release|chore|dependabot|renovate)/.")
 _LOOKS_LIKE_PATH = re.compile(
@@ -90,6 +102,7 @@ def _git(call: Call) -> None:
     words = call.after_options(_GLOBAL_VALUED)
     if not words or words[-1] == "--help":
         return
+    words = _with_values_apart(words)
     call = call.inside(*options.values("-C --work-tree")).with_words((call.words[0], *words))
     if not is_known(words[0]):
         call.hold("runs a subcommand whose name is computed")
@@ -99,6 +112,16 @@ def _git(call: Call) -> None:
         call.writes(".")
     if rule := _SUBCOMMANDS.get(words[0]):
         rule(call)
+
+
+def _with_values_apart(words: tuple[str, ...]) -> tuple[str, ...]:
+    """`-bfeature` is `-b feature`, and gives no `-f`."""
+    letters = _VALUED_LETTERS.get(words[0])
+    if letters is None:
+        return words
+    attached = re.compile(rf"(-[a-zA-Z]*?[{letters}])(.+)", re.DOTALL)
+    split = (found.groups() if (found := attached.fullmatch(word)) else (word,) for word in words)
+    return tuple(part for parts in split for part in parts)
 
 
 def _judge_setting(call: Call, name: str, value: str) -> None:
@@ -158,7 +181,7 @@ def _remove(call: Call) -> None:
 def _create(call: Call) -> None:
     call.shell.has_unpacked_download |= call.args[0] == "clone"
     operands = call.operands("-b --branch --depth -o --origin -c --filter --reference")
-    call.writes(*operands[2 if call.args[0] == "clone" else 1 :] or ["."])
+    call.makes(*operands[2 if call.args[0] == "clone" else 1 :] or ["."])
 
 
 def _worktree(call: Call) -> None:

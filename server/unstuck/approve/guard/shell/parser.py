@@ -145,6 +145,10 @@ class _Reader:
                 statement = self._with_heredoc(statement, parts)
             elif node.type in ("file_redirect", "herestring_redirect"):
                 operator = parts[0].type.replace("<<<", "<<")
+                if ">" in operator and parts[1:] and self._tree.text(parts[1]).startswith("!"):
+                    raise UnreadableError(
+                        f"`{operator}!` writes to another file in zsh than in bash"
+                    )
                 words = self._words.words(parts[1:])
                 # The grammar takes the arguments after a redirect for further targets.
                 targets = 0 if operator.endswith("-") else 1
