@@ -13,13 +13,14 @@ import regex
 from unstuck import limits
 from unstuck.convert import Json, ShapeError
 from unstuck.errors import FileError
+from unstuck.regular_files import open_regular_or_null
 
 T = TypeVar("T")
 
 
 def read_text(path: Path) -> str:
     try:
-        with path.open("rb") as file:
+        with open(path, "rb", opener=open_regular_or_null) as file:
             data = file.read(limits.USER_FILE_BYTES + 1)
     except OSError as error:
         raise FileError(path, error.strerror or str(error)) from None

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import sys
@@ -6,7 +7,7 @@ import pytest
 
 from tests.agents.snapshots import snapshot
 from unstuck.agents import alerts
-from unstuck.agents.alerts import raise_alert
+from unstuck.agents.alerts import Alerts
 from unstuck.agents.books import attention_reason
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Prompt, PromptKind, Recommendation, State, Step
@@ -39,7 +40,7 @@ async def test_the_command_gets_versioned_json_without_secrets(env, tmp_path):
         command=("claude", "--token", "abc123"),
         recommendation=Recommendation(Step.ESCALATE, "api_key=abc123", "rules", None, 5),
     )
-    await raise_alert(held, f"Held: {subject}", Settings(alert_command=SAVE), env)
+    await Alerts().send(held, f"Held: {subject}", Settings(alert_command=SAVE), env)
     text = (tmp_path / "alert").read_text()
     assert "abc123" not in text
     alert = json.loads(text)
@@ -80,7 +81,7 @@ async def test_the_command_gets_versioned_json_without_secrets(env, tmp_path):
 async def test_an_agents_text_stays_text(env, tmp_path, monkeypatch, platform, program, body):
     monkeypatch.setattr(sys, "platform", platform)
     reason = '-u\n<b>" & $(id)\x1b\0 \\074'
-    await raise_alert(snapshot(name="--x\a"), reason, Settings(desktop_alerts=True), env)
+    await Alerts().send(snapshot(name="--x\a"), reason, Settings(desktop_alerts=True), env)
     *options, marker, title, text = (tmp_path / f"{program}.arguments").read_text().splitlines()
     assert (marker, title, text) == ("--", "Unstuck: --x needs you", body)
     assert "$(id)" not in "".join(options)
@@ -95,14 +96,16 @@ async def test_an_agents_text_stays_text(env, tmp_path, monkeypatch, platform, p
     ],
 )
 async def test_a_failure_is_logged_and_stops_no_other_alert(env, tmp_path, caplog, command, cause):
-    await raise_alert(snapshot(), "Why", Settings(desktop_alerts=True, alert_command=command), env)
+    await Alerts().send(
+        snapshot(), "Why", Settings(desktop_alerts=True, alert_command=command), env
+    )
     assert cause in caplog.text
     assert len(list(tmp_path.glob("*.arguments"))) == 1
 
 
 async def test_a_command_that_hangs_is_given_up(env, monkeypatch, caplog):
     monkeypatch.setattr(alerts, "TIMEOUT_MS", 100)
-    await raise_alert(snapshot(), "Why", Settings(alert_command=("sleep", "600")), env)
+    await Alerts().send(snapshot(), "Why", Settings(alert_command=("sleep", "600")), env)
     assert "the alert through sleep failed: no answer in 0.1 s" in caplog.text
 
 
@@ -110,5 +113,13 @@ async def test_the_reason_for_a_password_prompt_is_not_masked(env, tmp_path):
     hold = "It asks for a secret"
     prompt = Prompt("p1", PromptKind.SECRET, None, False, "Password:", 3, (), hold, False, False)
     asking = snapshot(State.WAITING, attention=Attention.PROMPT, prompt=prompt)
-    await raise_alert(asking, attention_reason(asking), Settings(alert_command=SAVE), env)
+    await Alerts().send(asking, attention_reason(asking), Settings(alert_command=SAVE), env)
     assert json.loads((tmp_path / "alert").read_text())["reason"] == f"Password ({hold})"
+
+
+async def test_of_an_agents_waiting_alerts_only_the_latest_is_sent(env, tmp_path, monkeypatch):
+    monkeypatch.setattr(alerts, "RUNNING_AT_ONCE", 1)
+    sender, settings = Alerts(), Settings(alert_command=("sh", "-c", 'cat >> "$OUT"'))
+    await asyncio.gather(*(sender.send(snapshot(), reason, settings, env) for reason in "abcd"))
+    lines = (tmp_path / "alert").read_text().splitlines()
+    assert [json.loads(line)["reason"] for line in lines] == ["a", "d"]

@@ -18,6 +18,7 @@ from unstuck.shapes import Attention, Snapshot
 
 FORMAT_VERSION = 1
 TIMEOUT_MS = 30_000
+RUNNING_AT_ONCE = 8
 
 _HEADLINES = {
     Attention.PROMPT: "needs an answer",
@@ -34,19 +35,42 @@ _APPLESCRIPT = (
 log = logging.getLogger(__name__)
 
 
-async def raise_alert(
-    snapshot: Snapshot, reason: str, settings: Settings, env: Mapping[str, str]
-) -> None:
-    """Raise the alerts that are switched on. One that fails is logged and stops no other."""
-    if not (settings.desktop_alerts or settings.alert_command):
-        return
-    alert = _alert(snapshot, reason)
-    deliveries = []
-    if settings.desktop_alerts:
-        deliveries.append(_deliver(_desktop_command(alert["title"], alert["reason"]), "", env))
-    if settings.alert_command:
-        deliveries.append(_deliver(settings.alert_command, json.dumps(alert) + "\n", env))
-    await asyncio.gather(*deliveries)
+class Alerts:
+    """A server's alerts. Each kind has its own queue, so a hung command delays no desktop alert."""
+
+    def __init__(self) -> None:
+        self._desktop, self._command = _Queue(), _Queue()
+
+    async def send(
+        self, snapshot: Snapshot, reason: str, settings: Settings, env: Mapping[str, str]
+    ) -> None:
+        """Raise the alerts that are switched on. One that fails is logged and stops no other."""
+        agent_id, alert = snapshot.agent_id, _alert(snapshot, reason)
+        deliveries = []
+        if settings.desktop_alerts:
+            command = _desktop_command(alert["title"], alert["reason"])
+            deliveries.append(self._desktop.deliver(agent_id, command, "", env))
+        if settings.alert_command:
+            line = json.dumps(alert) + "\n"
+            deliveries.append(self._command.deliver(agent_id, settings.alert_command, line, env))
+        await asyncio.gather(*deliveries)
+
+
+class _Queue:
+    """Runs a few programs at once. Of one agent's alerts that wait, only the latest is kept."""
+
+    def __init__(self) -> None:
+        self._slots = asyncio.Semaphore(RUNNING_AT_ONCE)
+        self._waiting: dict[str, tuple[Sequence[str], str, Mapping[str, str]]] = {}
+
+    async def deliver(
+        self, agent_id: str, command: Sequence[str], text: str, env: Mapping[str, str]
+    ) -> None:
+        is_queued = agent_id in self._waiting
+        self._waiting[agent_id] = (command, text, env)
+        if not is_queued:
+            async with self._slots:
+                await _deliver(*self._waiting.pop(agent_id))
 
 
 def _alert(snapshot: Snapshot, reason: str) -> Json:

@@ -8,7 +8,6 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 
-from unstuck.agents.alerts import raise_alert
 from unstuck.agents.analyzer import AnalyzerError, consult
 from unstuck.agents.books import attention_reason
 from unstuck.agents.services import Services
@@ -45,7 +44,8 @@ class Outreach:
 
     def alert(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
         if (settings.desktop_alerts or settings.alert_command) and not self._services.closing:
-            self._services.in_background(raise_alert(snapshot, reason, settings, self._env))
+            sending = self._services.alerts.send(snapshot, reason, settings, self._env)
+            self._services.in_background(sending)
 
     def consult(
         self, question: Question, settings: Settings, answered: Callable[[Advice | None], None]

@@ -8,6 +8,7 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, Protocol
 
+from unstuck.agents.alerts import Alerts
 from unstuck.agents.metrics import Metrics
 from unstuck.session.parts import Commons
 from unstuck.shapes import Action, Snapshot, Transition
@@ -41,6 +42,7 @@ class Services:
         self.learned = LearnedStore(state_folder)
         self.roster = Roster(state_folder)
         self.metrics = Metrics()
+        self.alerts = Alerts()
         self.commons = Commons()
         self.identity = server_identity()
         self.paused = False

@@ -3,18 +3,11 @@
 from __future__ import annotations
 
 import json
-import re
 import sys
 
-# C0 and C1 controls, line separators, whatever reorders or hides text, and lone surrogates.
-_UNSAFE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ud800-\udfff]"
-)
+from unstuck.escaping import printable
 
-
-def printable(text: str) -> str:
-    """One line, with each unsafe character spelt out: dropping one could disguise a command."""
-    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+__all__ = ["print_json", "printable", "warn"]
 
 
 def print_json(value: object) -> None:

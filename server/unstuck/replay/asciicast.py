@@ -23,6 +23,8 @@ SCREEN_SECONDS = 8.0
 """How long a still screen is watched: enough for the lowest score to count."""
 
 _UNCLOSED = regex.compile(r'\s*\[(?!.*"\s*\][\s,]*$).*')
+# Version 1 is one JSON object, most often on many lines, with its events under "stdout".
+_VERSION_1 = regex.compile(r'(?s)\s*\{(?=.{0,10000}?"stdout"\s*:\s*\[).*?"version"\s*:\s*1\b')
 _SIZE = regex.compile(r"\s*([0-9]{1,9})\s*[xX]\s*([0-9]{1,9})\s*")
 
 
@@ -58,6 +60,9 @@ def load_recording(path: Path, *, or_screen: bool = False) -> Recording:
     if len(data) > limits.RECORDING_BYTES:
         raise FileError(path, f"is over the limit of {limits.RECORDING_BYTES} bytes")
     text = decode(data, path, may_be_cut=True)
+    if _VERSION_1.match(text):
+        advice = "convert it to version 2 or 3 with `asciinema convert`"
+        raise FileError(path, f"is asciicast version 1, which is not read; {advice}")
     is_cast = ".cast" in path.suffixes or regex.match(r'\s*\{.*"version"', text)
     return _screen(text, path) if or_screen and not is_cast else parse_recording(text, path)
 

@@ -7,6 +7,8 @@ import logging
 import os
 import select
 
+from unstuck.escaping import EscapingFormatter
+
 _STDERR = 2
 
 
@@ -21,10 +23,8 @@ class _UnblockingHandler(logging.Handler):
 
 
 def start_logging() -> None:
-    logging.basicConfig(
-        level=logging.WARNING,
-        format="%(asctime)s unstuck %(levelname)s: %(message)s",
-        handlers=[_UnblockingHandler()],
-    )
+    handler = _UnblockingHandler()
+    handler.setFormatter(EscapingFormatter("%(asctime)s unstuck %(levelname)s: %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
     # It logs a traceback for every error reply, and message bodies.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from unstuck.convert import from_wire, to_wire
 from unstuck.errors import FileError
+from unstuck.regular_files import open_regular
 
 T = TypeVar("T")
 
@@ -36,11 +37,11 @@ def load_record(data: bytes, shape: type[T]) -> T:
 def open_private(path: Path, flags: int) -> int:
     """Create the file, and its folder, for this user alone."""
     try:
-        return os.open(path, flags | os.O_CREAT, 0o600)
+        return open_regular(path, flags | os.O_CREAT)
     except FileNotFoundError:
         path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(mode=0o700, exist_ok=True)
-        return os.open(path, flags | os.O_CREAT, 0o600)
+        return open_regular(path, flags | os.O_CREAT)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import os
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from unstuck.regular_files import open_regular
 from unstuck.store.records import dump_record, load_record, naming_failures, open_private
 
 T = TypeVar("T")
@@ -31,7 +32,8 @@ class Shelf(Generic[T]):
     def get(self, key: str) -> T | None:
         """A damaged record is reported and left where it is."""
         try:
-            return load_record(self.path(key).read_bytes(), self._shape)
+            with open(self.path(key), "rb", opener=open_regular) as file:
+                return load_record(file.read(), self._shape)
         except FileNotFoundError:
             return None
         except (OSError, ValueError) as error:

@@ -13,6 +13,8 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from unstuck import paths, shared_socket
+from unstuck.escaping import EscapingFormatter
+from unstuck.regular_files import open_regular_or_null
 
 LISTENER_FLAG = "--listener"
 LOG_BYTES = 1024 * 1024
@@ -72,10 +74,9 @@ def kill(connection: socket.socket) -> bool:
 
 
 def start_log() -> None:
-    logging.basicConfig(
-        handlers=[_BoundedLog(log_path(), maxBytes=LOG_BYTES, backupCount=1)],
-        format="%(asctime)s %(levelname)s %(name)s: %(message)s",
-    )
+    handler = _BoundedLog(log_path(), maxBytes=LOG_BYTES, backupCount=1)
+    handler.setFormatter(EscapingFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.basicConfig(handlers=[handler])
 
 
 def log_path() -> Path:
@@ -97,5 +98,5 @@ class _BoundedLog(RotatingFileHandler):
 
 
 def _open_log() -> TextIOWrapper:
-    descriptor = os.open(log_path(), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    descriptor = open_regular_or_null(log_path(), os.O_RDWR | os.O_APPEND | os.O_CREAT)
     return os.fdopen(descriptor, "a", encoding="utf-8", errors="backslashreplace")

@@ -1,0 +1,24 @@
+"""Opens regular files only. A FIFO would block the server, or swallow what is written to it."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+from pathlib import Path
+
+
+def open_regular(path: str | Path, flags: int) -> int:
+    """Also an `opener` for `open`. A file that it creates is for this user alone."""
+    descriptor = os.open(path, flags | os.O_NONBLOCK | os.O_NOCTTY, 0o600)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(errno.EINVAL, "is not a regular file", str(path))
+    return descriptor
+
+
+def open_regular_or_null(path: str | Path, flags: int) -> int:
+    """For a file that people switch off with a link to /dev/null."""
+    if os.path.realpath(path) == os.devnull:
+        return os.open(os.devnull, flags)
+    return open_regular(path, flags)

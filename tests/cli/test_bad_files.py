@@ -1,0 +1,83 @@
+"""What is not a regular file, is too old, or hangs, gets a message and holds nothing else up."""
+
+import json
+import os
+
+import psutil
+import pytest
+
+from tests.support.client import until
+from tests.support.processes import shell
+
+ASKS = shell('read -p "Continue? [y/N] " reply; echo "got $reply"; cat')
+
+
+def make_fifo(path):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    os.mkfifo(path)
+    return path
+
+
+@pytest.mark.parametrize("name", ["config.toml", "profiles/mine.toml"])
+def test_a_fifo_in_place_of_a_users_file_is_named(own_desk, name):
+    fifo = make_fifo(own_desk.home / name)
+    error = own_desk.client().error("agent/spawn", command=["cat"])
+    assert error.message == f"{fifo}: is not a regular file"
+
+
+def test_a_config_that_is_linked_to_dev_null_is_empty(own_desk):
+    own_desk.home.mkdir()
+    (own_desk.home / "config.toml").symlink_to(os.devnull)
+    assert own_desk.client().spawn("cat").first["approval"]["mode"] == "manual"
+
+
+def test_fifos_in_place_of_stored_files_hang_nothing_and_let_no_key_through(own_desk):
+    record = make_fifo(own_desk.home / "agents/0.json")
+    for name in ("learned/0.json", "audit.jsonl", "timeline.jsonl"):
+        make_fifo(own_desk.home / name)
+    client = own_desk.client()
+    agent = client.spawn(*ASKS, mode="auto", config={"countdownMs": 0})
+    assert "audit.jsonl: is not a regular file" in agent.until_prompt(phase="held")["hold"]
+    assert agent.keys == []
+    assert client.call("learned/list")["entries"] == []
+    assert own_desk.run("resume").stderr == f"unstuck: {record}: can't be read\n"
+
+
+def test_a_fifo_in_place_of_the_servers_log_is_named(own_desk):
+    fifo = make_fifo(own_desk.home / "server.log")
+    assert own_desk.run("resume").stderr == f"unstuck: {fifo}: is not a regular file\n"
+
+
+def test_a_name_reaches_the_servers_log_as_text(own_desk):
+    timers = {"watchdogMs": 100, "ladderStepMs": 50}
+    name = "a\x1b]0;title\x07\nforged"
+    own_desk.client().spawn("cat", name=name, mode="unattended", config=timers)
+    log = own_desk.home / "server.log"
+    until(lambda: "forged" in log.read_text(), "a line about the watchdog's key")
+    assert r"a\x1b]0;title\x07\nforged: " in log.read_text()
+    assert "\x1b" not in log.read_text()
+
+
+def test_hung_alert_commands_do_not_pile_up(own_desk):
+    release, told = own_desk.folder / "release", own_desk.folder / "told"
+    script = f"until [ -e {release} ]; do sleep 0.2; done; cat >> {told}"
+    own_desk.configure(f"alertCommand = {json.dumps(['sh', '-c', script])}\n")
+    client = own_desk.client()
+    server = psutil.Process(client.call("server/info")["pid"])
+    agents = [client.spawn("false") for _ in range(12)]
+    for agent in agents:
+        agent.until_state("exited")
+    client.call("server/info")
+    assert len(server.children()) == 8
+    release.touch()
+    until(lambda: told.exists() and told.read_text().count("\n") == 12, "every agent's alert")
+
+
+@pytest.mark.parametrize("command", ["replay", "explain"])
+@pytest.mark.parametrize("layout", [{}, {"indent": 2}, {"indent": 2, "sort_keys": True}])
+def test_an_asciicast_of_version_1_is_told_so(tmp_path, own_desk, command, layout):
+    cast = {"version": 1, "width": 80, "height": 24, "duration": 1, "stdout": [[0.5, "hello"]]}
+    (tmp_path / "old.json").write_text(json.dumps(cast, **layout))
+    done = own_desk.run(command, tmp_path / "old.json")
+    assert done.returncode != 0
+    assert "old.json: is asciicast version 1, which is not read" in done.stderr
