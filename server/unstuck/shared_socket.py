@@ -8,6 +8,7 @@ import socket
 import stat
 import struct
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,7 @@ from unstuck.errors import FileError
 _SOCKET_NAME = "server.sock"
 _LONGEST_ADDRESS = 100  # `sun_path` holds 104 bytes on macOS and 108 on Linux.
 _CONNECT_SECONDS = 10
+_RETRY_SECONDS = 0.05
 
 
 def socket_path() -> Path:
@@ -46,22 +48,35 @@ def connect() -> socket.socket | None:
     return connection
 
 
+def find_server() -> socket.socket | None:
+    """As `connect`, but waits for a server that is making its socket again, or is ending."""
+    deadline = time.monotonic() + _CONNECT_SECONDS
+    while not (connection := connect()) and _server_lives() and time.monotonic() < deadline:
+        time.sleep(_RETRY_SECONDS)
+    return connection
+
+
 def connect_or_start(start: Callable[[socket.socket], None]) -> socket.socket:
     """`start` gets a listening socket to serve. Of several callers at once, only one starts."""
-    with _sole_starter():
+    with _sole_starter(fcntl.LOCK_EX):
         if connection := connect():
             return connection
-        socket_path().unlink(missing_ok=True)
-        with socket.socket(socket.AF_UNIX) as listener:
-            _at_socket_address(listener.bind)
-            socket_path().chmod(0o600)
-            listener.listen(socket.SOMAXCONN)
+        with _listen() as listener:
             # Clients queue from here on, so nobody has to poll for the server to be ready.
             connection = connect()
             start(listener)
     if connection is None:
         raise FileError(socket_path(), "was removed while the server started")
     return connection
+
+
+def listen_again() -> socket.socket:
+    """A new socket for a running server. It never waits, and never takes another server's."""
+    with _sole_starter(fcntl.LOCK_EX | fcntl.LOCK_NB):
+        if connection := connect():
+            connection.close()
+            raise FileError(socket_path(), "belongs to another server")
+        return _listen()
 
 
 def peer_is_this_user(connection: socket.socket) -> bool:
@@ -88,14 +103,40 @@ def _peer(connection: socket.socket) -> tuple[int, int]:
     return pid, user
 
 
+def _listen() -> socket.socket:
+    socket_path().unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    try:
+        _at_socket_address(listener.bind)
+        socket_path().chmod(0o600)
+        listener.listen(socket.SOMAXCONN)
+    except OSError:
+        listener.close()
+        raise
+    return listener
+
+
+def _server_lives() -> bool:
+    """The shared server locks the state folder for as long as its process lives."""
+    try:
+        folder = os.open(paths.state_folder(), os.O_DIRECTORY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        finally:
+            os.close(folder)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
 @contextmanager
-def _sole_starter() -> Iterator[None]:
+def _sole_starter(lock_flags: int) -> Iterator[None]:
     folder = paths.socket_folder()
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     _require_private(folder)
     with os.fdopen(os.open(folder / "start.lock", os.O_RDWR | os.O_CREAT, 0o600)) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        fcntl.flock(lock, lock_flags)
         yield
 
 

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    stream = shared_socket.connect()
+    stream = shared_socket.find_server()
     if stream is None:
         return show(args, {"stopped": False}, "No shared server is running.")
     with Connection(stream) as connection, contextlib.suppress(ServerGone):

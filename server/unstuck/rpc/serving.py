@@ -20,6 +20,7 @@ from unstuck.rpc.connection import Connection
 from unstuck.rpc.hub import Hub
 from unstuck.rpc.server_handlers import ServerHandlers
 from unstuck.rpc.server_log import start_logging
+from unstuck.rpc.socket_keeper import CHECK_S, SocketKeeper
 from unstuck.shared_socket import peer_is_this_user
 
 FLUSH_S = 2.0
@@ -66,17 +67,17 @@ async def _serve_stdio(writing: int) -> int:
 
 async def _serve_socket(listener: socket.socket) -> None:
     visits: set[asyncio.Task[None]] = set()
-    closed = asyncio.Event()
+    closed, keeper = asyncio.Event(), SocketKeeper(listener)
     async with _running(shared=True) as (hub, config):
         chores = [
-            asyncio.create_task(_accept(hub, listener, visits, closed)),
+            asyncio.create_task(_stay_reachable(hub, keeper, visits, closed)),
             asyncio.create_task(_stop_when_idle(hub, visits, config.server_idle_ms / 1000)),
         ]
         await hub.stopping.wait()
         for chore in chores:
             chore.cancel()
         await asyncio.wait(chores)
-        listener.close()
+        keeper.listener.close()
         await hub.fleet.close(forget=False)
         closed.set()
         await asyncio.gather(*visits)
@@ -118,6 +119,32 @@ def _connect(
     hub.clients.all.append(client)
     connection.serve(AgentHandlers(hub, client).table() | ServerHandlers(hub, client).table())
     return connection, client
+
+
+async def _stay_reachable(
+    hub: Hub, keeper: SocketKeeper, visits: set[asyncio.Task[None]], closed: asyncio.Event
+) -> None:
+    while True:
+        with keeper.listener as listener:
+            accepting = asyncio.create_task(_accept(hub, listener, visits, closed))
+            try:
+                while keeper.listener is listener:
+                    await asyncio.sleep(CHECK_S)
+                    _check_socket(hub, keeper)
+            finally:
+                accepting.cancel()
+                await asyncio.wait([accepting])
+
+
+def _check_socket(hub: Hub, keeper: SocketKeeper) -> None:
+    """A server that nobody can tell to stop must not go on approving."""
+    try:
+        keeper.check()
+    except (OSError, UnstuckError) as error:
+        if not hub.services.paused:
+            log.warning("no client can reach this server, so automation is paused: %s", error)
+            hub.fleet.set_paused(paused=True)
+            hub.clients.broadcast("server/changed", hub.info())
 
 
 async def _accept(

@@ -11,6 +11,7 @@ from typing import Any
 import psutil
 from attrs import frozen
 
+from unstuck.regular_files import open_regular
 from unstuck.shapes import Mode
 from unstuck.store.shelf import Shelf
 
@@ -52,12 +53,12 @@ class Roster(Shelf[Enrolment]):
         """Agents whose server has gone. Each is locked while it is out, so one server gets it."""
         for key in self.keys():
             try:
-                with self.path(key).open("rb") as file:
+                with open(self.path(key), "rb", opener=open_regular) as file:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     entry = self.get(key)
                     if entry and not _is_running(entry.server):
                         yield key, entry
-            except (FileNotFoundError, BlockingIOError):
+            except OSError:
                 continue
 
 

@@ -19,7 +19,7 @@ _HOW_TO_UPGRADE = "When its agents can spare a moment: `unstuck stop`, then `uns
 
 def join() -> Connection | None:
     """None when no server runs."""
-    stream = shared_socket.connect()
+    stream = shared_socket.find_server()
     try:
         return _greeted(Connection(stream)) if stream else None
     except ServerGone:

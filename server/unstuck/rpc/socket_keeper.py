@@ -1,0 +1,52 @@
+"""Keeps the shared server reachable when its socket, or the folder around it, is deleted."""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import socket
+from pathlib import Path
+
+from unstuck import paths, shared_socket
+
+CHECK_S = 0.5
+
+
+class SocketKeeper:
+    """It also locks the state folder until the process ends, so that a client which finds no
+    socket can tell that a server is still there, and wait."""
+
+    def __init__(self, listener: socket.socket) -> None:
+        self.listener = listener
+        self._socket_file = _identity(shared_socket.socket_path())
+        self._folder: int | None = None
+        self._lock_state_folder()
+
+    def check(self) -> None:
+        """Replaces `listener` if clients can't reach it. The caller closes the old one.
+
+        Raises OSError or FileError if there can be no new one.
+        """
+        self._lock_state_folder()
+        found = _identity(shared_socket.socket_path())
+        if found is None or found != self._socket_file:
+            self.listener = shared_socket.listen_again()
+            self._socket_file = _identity(shared_socket.socket_path())
+
+    def _lock_state_folder(self) -> None:
+        """The folder may have been made anew. A lock that is taken is tried at the next check."""
+        with contextlib.suppress(OSError):
+            if self._folder is None or _identity(self._folder) != _identity(paths.state_folder()):
+                old, self._folder = self._folder, os.open(paths.state_folder(), os.O_DIRECTORY)
+                if old is not None:
+                    os.close(old)
+            fcntl.flock(self._folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _identity(file: Path | int) -> tuple[int, int] | None:
+    try:
+        status = os.stat(file)  # noqa: PTH116 - it may be a descriptor
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
