@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import secrets
+import shlex
 import time
 from collections.abc import Callable
 
@@ -22,6 +22,7 @@ from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
 from unstuck.errors import Code, UnstuckError
 from unstuck.recover.consultation import Advice, Question
+from unstuck.recover.masking import MASK
 from unstuck.session.session import Session
 from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
 
@@ -35,12 +36,15 @@ log = logging.getLogger(__name__)
 class Agent:
     def __init__(self, agent_id: str, name: str, launch: Launch, services: Services) -> None:
         self.id, self.name, self.launch = agent_id, name, launch
-        self.run = secrets.token_hex(6)
+        self.run = launch.run
         self.memory = services.learned
         self.books = Books(self.run, launch, services)
         self.watchers: set[Callable[[Snapshot], None]] = set()
         self.ending = False
         """A person or the server is ending it."""
+        self.retired = False
+        """It is leaving the server, and nothing may start it again."""
+        self._ending_tasks: set[asyncio.Future[None]] = set()
         self._services, self._audience = services, services.audience
         self._outreach = Outreach(launch.env, services)
         self._conversation = Conversation(
@@ -72,6 +76,7 @@ class Agent:
     def keep_books(self, snapshot: Snapshot) -> None:
         self.books.note(snapshot)
         if self.ending or not self.running:
+            self.books.amend(snapshot)
             return
         mid_turn = self._session.parts.watch.turns.open
         stage = (mid_turn, snapshot.activity.state)
@@ -83,7 +88,10 @@ class Agent:
             self._session.context.identity.project = self.launch.worktree.describe()
         self.books.enrol(snapshot, self._conversation.id, mid_turn=mid_turn)
 
-    def begin_ending(self) -> None:
+    def begin_ending(self, ending: asyncio.Future[None]) -> None:
+        """A restart waits for `ending`, which would else take the new process too."""
+        self._ending_tasks.add(ending)
+        ending.add_done_callback(self._ending_tasks.discard)
         if self.running:
             self.keep_books(self.snapshot())
         self.ending = True
@@ -91,6 +99,8 @@ class Agent:
             session.ending_on_request()
 
     def dispose(self) -> None:
+        self.retired = True
+        self.books.flush()
         with self.driver as session:
             session.context.routines.stop_all(UnstuckError(Code.AGENT_EXITED, "The agent has gone"))
         self.driver.stop()
@@ -134,6 +144,9 @@ class Agent:
         return self._outreach.consult(question, self._session.context.settings, answered)
 
     def restart(self) -> None:
+        if self.retired:
+            cause = f"{self.name} is being removed, or the server is stopping"
+            raise UnstuckError(Code.COULD_NOT_START, cause)
         self.ending = False
         if not self._restarting:
             self._restarting = True
@@ -173,8 +186,13 @@ class Agent:
     def _start(self, cols: int, rows: int) -> Child:
         launch, env = self.launch, self.launch.env | {offspring.MARKER: self.run}
         self._resumed = self._conversation.resumes
+        command = self._conversation.launch()
+        if launch.conversation is not None and any(MASK in word for word in command):
+            cause = f"Its command held a secret, which was not stored: {shlex.join(command)}"
+            advice = "Start it yourself, and drop it with `unstuck resume --forget`"
+            raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
         return Child(
-            spawn(self._conversation.launch(), launch.cwd, env, cols, rows),
+            spawn(command, launch.cwd, env, cols, rows),
             self._on_output,
             self._on_exit,
             cli=launch.profile.name if launch.profile.has_own_box else None,
@@ -182,11 +200,13 @@ class Agent:
 
     async def _restart(self) -> None:
         try:
+            if self._ending_tasks:
+                await asyncio.wait(self._ending_tasks)
             if self.running:
                 self._conversation.refresh(self.pty.pid)
             await offspring.end_all([self.pty.pid] if self.running else [], [self.run])
             await self.pty.until_reaped()
-            if self.ending or self.running:
+            if self.ending or self.retired or self.running:
                 raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
             self.pty = self._start(*self._session.parts.repainter.size)
         except UnstuckError as error:

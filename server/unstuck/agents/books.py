@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 from collections.abc import Callable
+
+from attrs import evolve
 
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
 from unstuck.convert import Json
 from unstuck.errors import FileError
+from unstuck.recover.masking import mask_secrets
 from unstuck.shapes import Attention, Snapshot, State
-from unstuck.store.roster import Enrolment, without_secrets
+from unstuck.store.roster import Enrolment
+from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
 from unstuck.store.timeline import Moment
+
+RETRY_S = 1
+REASON_CHARACTERS = 500
 
 log = logging.getLogger(__name__)
 
@@ -28,10 +36,14 @@ class Books:
     """A file that can't be written is logged once, and stops no agent."""
 
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
-        self.config: Json = dict(launch.request.config or {})
+        self.config = config_without_secrets(launch.request.config or {})
+        self._command = masked_command(launch.request.command)
+        self._env = env_without_secrets(launch.request.env or {})
         self._run, self._launch, self._services = run, launch, services
         self._moment: tuple[State, bool, str | None] | None = None
         self._enrolment: Enrolment | None = None
+        self._stored: Enrolment | None = None
+        self._retry: asyncio.TimerHandle | None = None
         self._complained = False
 
     def add_config(self, changes: Json) -> None:
@@ -39,6 +51,7 @@ class Books:
         for name, value in changes.items():
             patterns = name in ("allow", "hold")
             self.config[name] = [*self.config.get(name, ()), *value] if patterns else value
+        self.config = config_without_secrets(self.config)
 
     def note(self, snapshot: Snapshot) -> None:
         state = snapshot.activity.state
@@ -56,18 +69,17 @@ class Books:
             timestamp=epoch_now(),
             state=state,
             blocked=blocked,
-            reason=reason and reason[:500],
+            reason=reason and _stored_reason(reason),
             held=held,
         )
         self._try(lambda: self._services.timeline.append(moment))
 
     def enrol(self, snapshot: Snapshot, conversation: str | None, *, mid_turn: bool) -> None:
-        request = self._launch.request
         enrolment = Enrolment(
             name=snapshot.name,
-            command=request.command,
+            command=self._command,
             cwd=snapshot.cwd,
-            env=without_secrets(request.env or {}),
+            env=self._env,
             cli_type=snapshot.cli_type,
             mode=snapshot.approval.mode,
             until=snapshot.approval.until,
@@ -80,18 +92,56 @@ class Books:
             paused=snapshot.approval.paused,
             server=self._services.identity,
         )
-        if enrolment != self._enrolment:
-            self._enrolment = enrolment
-            self._try(lambda: self._services.roster.put(self._run, enrolment))
+        self._change_to(enrolment)
+
+    def amend(self, snapshot: Snapshot) -> None:
+        """After its program has ended, only what a person sets is kept up to date."""
+        if self._enrolment:
+            now = snapshot.approval
+            changed = evolve(self._enrolment, mode=now.mode, until=now.until, paused=now.paused)
+            self._change_to(evolve(changed, config=dict(self.config)))
 
     def strike_off(self) -> None:
         self._enrolment = None
-        self._try(lambda: self._services.roster.remove(self._run))
+        self._save()
 
-    def _try(self, write: Callable[[], None]) -> None:
+    def flush(self) -> None:
+        """Try again at once what could not be written."""
+        if self._retry:
+            self._save()
+
+    def _change_to(self, enrolment: Enrolment) -> None:
+        if enrolment != self._enrolment:
+            self._enrolment = enrolment
+            self._save()
+
+    def _save(self) -> None:
+        roster, run, wanted = self._services.roster, self._run, self._enrolment
+        if self._retry:
+            self._retry.cancel()
+        if self._try(lambda: roster.put(run, wanted) if wanted else roster.remove(run)):
+            self._stored, self._retry = wanted, None
+            return
+        if _controls(wanted) != _controls(self._stored):
+            roster.mark_outdated(run)
+        self._retry = asyncio.get_running_loop().call_later(RETRY_S, self._save)
+
+    def _try(self, write: Callable[[], None]) -> bool:
         try:
             write()
         except FileError as error:
             if not self._complained:
                 log.warning("%s", error)
             self._complained = True
+            return False
+        return True
+
+
+def _controls(entry: Enrolment | None) -> object:
+    """What decides how far automation may go."""
+    return entry and (entry.mode, entry.until, entry.paused, entry.config)
+
+
+def _stored_reason(reason: str) -> str:
+    """Masked before it is cut, since half a secret may not look like one."""
+    return mask_secrets(reason[: 4 * REASON_CHARACTERS])[:REASON_CHARACTERS]

@@ -62,10 +62,10 @@ class Fleet:
         return agent
 
     async def kill(self, agent: Agent) -> None:
-        await self._end([agent])
-        agent.books.strike_off()
+        await self._end([agent], forget=True)
 
     async def remove(self, agent: Agent) -> None:
+        agent.retired = True
         await self.kill(agent)
         if agent.id in self._agents:
             self._drop(agent)
@@ -101,11 +101,11 @@ class Fleet:
     async def close(self, *, forget: bool) -> None:
         """End every agent. Unless told to forget them, they can be resumed."""
         self.services.closing = True
-        await self._end(list(self), self._dropped_runs)
+        for agent in self:
+            agent.retired = True
+        await self._end(list(self), self._dropped_runs, forget=forget)
         await self.services.cancel_background()
         for agent in self:
-            if forget:
-                agent.books.strike_off()
             agent.dispose()
 
     def _bring_back(self, entry: Enrolment, caller: Caller) -> Agent:
@@ -126,17 +126,32 @@ class Fleet:
         # Not None, which would let a `--continue` in its command take up somebody else's.
         conversation = entry.conversation or ""
         launch = evolve(prepare(request, caller), conversation=conversation, until=until)
+        # Its old record is about to go, so it starts only once a new one is safe on disk.
+        self.services.roster.put(launch.run, evolve(entry, server=self.services.identity))
         if entry.paused:
             self.set_paused(paused=True)
-        agent = self.start(launch)
+        try:
+            agent = self.start(launch)
+        except UnstuckError:
+            self.services.roster.remove(launch.run)
+            raise
         if entry.mid_turn:
             with agent.driver as session:
                 session.carry_on()
         return agent
 
-    async def _end(self, agents: Collection[Agent], other_runs: Collection[str] = ()) -> None:
+    async def _end(
+        self, agents: Collection[Agent], other_runs: Collection[str] = (), *, forget: bool
+    ) -> None:
+        ending = asyncio.create_task(self._end_processes(agents, other_runs))
         for agent in agents:
-            agent.begin_ending()
+            agent.begin_ending(ending)
+            if forget:
+                # First, since ending takes time, and a crash meanwhile must not bring it back.
+                agent.books.strike_off()
+        await ending
+
+    async def _end_processes(self, agents: Collection[Agent], other_runs: Collection[str]) -> None:
         leaders = {agent.pty.pid for agent in agents if agent.running}
         await offspring.end_all(leaders, {*other_runs, *(agent.run for agent in agents)})
         await asyncio.gather(*(agent.pty.until_reaped() for agent in agents))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import secrets
 import time
 from collections.abc import Mapping
 from datetime import tzinfo
@@ -57,6 +58,7 @@ class Launch:
     until: int | None
     zone: tzinfo
     conversation: str | None = None
+    run: str = field(factory=lambda: secrets.token_hex(6))
 
 
 def prepare(request: SpawnParams, caller: Caller) -> Launch:

@@ -35,8 +35,9 @@ class SocketKeeper:
             self._socket_file = _identity(shared_socket.socket_path())
 
     def _lock_state_folder(self) -> None:
-        """The folder may have been made anew. A lock that is taken is tried at the next check."""
+        """The folder may have been deleted. A lock that is taken is tried at the next check."""
         with contextlib.suppress(OSError):
+            paths.state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
             if self._folder is None or _identity(self._folder) != _identity(paths.state_folder()):
                 old, self._folder = self._folder, os.open(paths.state_folder(), os.O_DIRECTORY)
                 if old is not None:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import fcntl
-import re
-from collections.abc import Iterator, Mapping
+import os
+import stat
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import psutil
-from attrs import frozen
+from attrs import evolve, frozen
 
 from unstuck.regular_files import open_regular
 from unstuck.shapes import Mode
 from unstuck.store.shelf import Shelf
-
-_SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential|auth")
 
 
 @frozen
@@ -24,9 +24,10 @@ class Enrolment:
 
     name: str
     command: tuple[str, ...]
+    """With its secrets masked."""
     cwd: str
     env: dict[str, str | None]
-    """What its spawn request laid over the environment, less anything named like a secret."""
+    """What its spawn request laid over the environment, less anything that looks like a secret."""
     cli_type: str
     mode: Mode
     until: int | None
@@ -49,6 +50,11 @@ class Roster(Shelf[Enrolment]):
         entries = filter(None, map(self.get, self.keys()))
         return [entry for entry in entries if not _is_running(entry.server)]
 
+    def mark_outdated(self, key: str) -> None:
+        """The mark is the read-only mode, which takes no space and goes with the next `put`."""
+        with contextlib.suppress(OSError):
+            self.path(key).chmod(stat.S_IRUSR)
+
     def orphans(self) -> Iterator[tuple[str, Enrolment]]:
         """Agents whose server has gone. Each is locked while it is out, so one server gets it."""
         for key in self.keys():
@@ -57,6 +63,9 @@ class Roster(Shelf[Enrolment]):
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     entry = self.get(key)
                     if entry and not _is_running(entry.server):
+                        if not os.fstat(file.fileno()).st_mode & stat.S_IWUSR:
+                            # It is outdated: a person's last change may have been to hold it back.
+                            entry = evolve(entry, mode=Mode.MANUAL, until=None, paused=True)
                         yield key, entry
             except OSError:
                 continue
@@ -66,10 +75,6 @@ def server_identity(pid: int | None = None) -> str:
     """A pid alone may belong to another process after a reboot."""
     process = psutil.Process(pid)
     return f"{process.pid}@{process.create_time():.0f}"
-
-
-def without_secrets(env: Mapping[str, str | None]) -> dict[str, str | None]:
-    return {name: text for name, text in env.items() if not (text and _SECRET_NAME.search(name))}
 
 
 def _is_running(server: str) -> bool:

@@ -1,0 +1,163 @@
+"""What a person last said about an agent outlasts its exit, a stop, a crash and a full disk."""
+
+import json
+import os
+import resource
+import signal
+
+import psutil
+import pytest
+
+from tests.support.client import until
+from tests.support.processes import is_running, shell
+from unstuck.store.secrets import masked_command
+
+STUBBORN = shell("trap 'touch asked' HUP TERM; echo ready; while :; do sleep 0.1; done")
+
+
+def set_disk_full(client, full):
+    most = 10 if full else resource.RLIM_INFINITY
+    server = psutil.Process(client.call("server/info")["pid"])
+    server.rlimit(resource.RLIMIT_FSIZE, (most, resource.RLIM_INFINITY))
+
+
+def crash(pid):
+    os.kill(pid, signal.SIGKILL)
+    until(lambda: not is_running(pid), "the server's end")
+
+
+def stored(desk):
+    return [json.loads(path.read_text()) for path in desk.home.glob("agents/*.json")]
+
+
+def resumed_controls(desk):
+    [agent] = desk.json("resume")["agents"]
+    return agent["approval"]["mode"], agent["approval"]["paused"]
+
+
+def test_an_exited_agents_mode_and_pause_are_kept(own_desk):
+    agent = own_desk.client().spawn("cat", mode="unattended", config={"maxRestarts": 0})
+    os.kill(agent.pid, signal.SIGKILL)
+    agent.until_state("exited")
+    own_desk.out("mode", "cat", "manual")
+    own_desk.out("pause")
+    own_desk.out("stop")
+    assert resumed_controls(own_desk) == ("manual", True)
+
+
+def test_a_change_is_stored_once_the_disk_has_room_again(own_desk):
+    client = own_desk.client()
+    agent = client.spawn("cat", mode="unattended")
+    set_disk_full(client, True)
+    agent.call("configure", mode="auto")
+    set_disk_full(client, False)
+    until(lambda: stored(own_desk)[0]["mode"] == "auto", "the record", seconds=20)
+    crash(client.call("server/info")["pid"])
+    assert resumed_controls(own_desk) == ("auto", False)
+
+
+def test_after_a_change_that_was_never_stored_an_agent_comes_back_held(own_desk):
+    client = own_desk.client()
+    client.spawn("cat", mode="unattended")
+    set_disk_full(client, True)
+    own_desk.out("pause")
+    own_desk.out("stop")
+    assert resumed_controls(own_desk) == ("manual", True)
+
+
+def test_resume_on_a_full_disk_says_so_and_keeps_the_agent(own_desk):
+    own_desk.client().spawn("cat", name="worker", mode="auto")
+    own_desk.out("stop")
+    client = own_desk.client()
+    set_disk_full(client, True)
+    done = own_desk.run("resume")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "worker: " in done.stderr
+    set_disk_full(client, False)
+    assert resumed_controls(own_desk) == ("auto", False)
+    assert len(stored(own_desk)) == 1
+
+
+def test_an_agent_that_is_killed_just_before_a_crash_stays_away(own_desk):
+    client = own_desk.client()
+    agent, server = client.spawn(*STUBBORN), client.call("server/info")["pid"]
+    agent.until_shown("ready")
+    client.start("agent/kill", agentId=agent.id)
+    until((own_desk.project / "asked").exists)
+    crash(server)
+    if is_running(agent.pid):
+        os.kill(agent.pid, signal.SIGKILL)
+    assert own_desk.out("resume") == "Nothing to resume.\n"
+
+
+def test_a_restart_during_a_removal_is_refused(own_desk):
+    client, second = own_desk.client(), own_desk.client()
+    agent = client.spawn(*STUBBORN)
+    agent.until_shown("ready")
+    server = psutil.Process(second.call("server/info")["pid"])
+    removal = client.start("agent/remove", agentId=agent.id)
+    until((own_desk.project / "asked").exists)
+    assert "being removed" in second.error("agent/restart", agentId=agent.id).message
+    client.result(removal)
+    assert (server.children(), stored(own_desk)) == ([], [])
+
+
+def test_a_restart_during_a_kill_follows_it(own_desk):
+    client = own_desk.client()
+    agent = client.spawn(*STUBBORN)
+    agent.until_shown("ready")
+    killing = client.start("agent/kill", agentId=agent.id)
+    until((own_desk.project / "asked").exists)
+    pid = agent.call("restart")["pid"]
+    client.result(killing)
+    assert is_running(pid)
+    assert not is_running(agent.pid)
+    assert len(stored(own_desk)) == 1
+
+
+def test_no_secret_is_stored_and_resume_says_what_that_costs(own_desk):
+    url = "postgres://ada:hunter2@db/shop"
+    env = {"DATABASE_URL": url, "GH_PAT": "hunter2", "SHOP_PATH": "/srv/shop"}
+    config = {"analyzerUrl": "http://ada:hunter2@localhost:1/v1", "countdownMs": 5}
+    asks = shell('read -p "Connect to $DATABASE_URL? [y/N] "')
+    client = own_desk.client()
+    client.spawn(*asks, "--password", "hunter2", name="db", env=env, config=config).until_prompt()
+    own_desk.out("stop")
+    [record] = stored(own_desk)
+    assert (record["env"], record["config"]) == ({"SHOP_PATH": "/srv/shop"}, {"countdownMs": 5})
+    timeline = (own_desk.home / "timeline.jsonl").read_text()
+    assert "ada:[masked]@db" in timeline
+    assert "hunter2" not in json.dumps(record) + timeline
+    assert "db: Its command held a secret, which was not stored" in own_desk.run("resume").stderr
+    assert stored(own_desk) == [record]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "aider --api-key hunter2",
+        "aider --openai-api-key=hunter2",
+        "env GH_PAT=hunter2 claude",
+        "env GH_TOKEN=hunter2 claude",
+        "psql postgres://ada:hunter2@db/shop",
+        "mysql -u ada -phunter2",
+        "curl -u ada:hunter2 localhost",
+    ],
+)
+def test_a_secret_argument_is_masked(command):
+    masked = masked_command(command.split())
+    assert "hunter2" not in " ".join(masked)
+    assert len(masked) == len(command.split())
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "claude --session-id 0b1f8c1e-5f0a-4c57-9d0e-3f6a2b7c8d9e --model opus",
+        'codex -c model_providers.own.env_key="OWN_API_KEY"',
+        "tool --ssh-key ~/.ssh/id_ed25519 --token $TOKEN",
+        "env PATH=/usr/bin:/bin claude --add-dir /tmp/aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE",
+    ],
+)
+def test_other_arguments_are_stored_as_they_are(command):
+    assert list(masked_command(command.split())) == command.split()
