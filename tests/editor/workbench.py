@@ -102,6 +102,15 @@ class Workbench:
         return True
 
 
-def press(container, label):
+def button(container, label):
     exactly = re.compile(f"^{re.escape(label)}$")
-    container.locator("button, .monaco-button").filter(has_text=exactly).click()
+    return container.locator("button, .monaco-button").filter(has_text=exactly)
+
+
+def press(container, label):
+    button(container, label).click()
+
+
+def press_slowly(toast, label):
+    """A notification ignores a hasty click, and nothing on the page shows for how long."""
+    button(toast, label).click(delay=1000)

@@ -1,7 +1,8 @@
 /** The commands that reach one agent. */
 
 import * as vscode from "vscode";
-import { type Agent, askingKey, type Target } from "../roster";
+import type { Snapshot } from "../protocol";
+import type { Agent, Target } from "../roster";
 import { explanationText } from "../reports";
 import { inline, shortName, visible } from "../text";
 import { offersApproval, placeOf, STEPS, subjectOf } from "../wording";
@@ -17,10 +18,17 @@ export interface AgentCommand {
   run(context: Context, agent: Agent, target: Target): unknown;
 }
 
-/** What a person was deciding about has gone meanwhile. */
+const CHANGES = {
+  agent: "That agent has gone",
+  prompt: "That prompt has gone",
+  newPrompt: "A prompt has come up meanwhile",
+  recommendation: "That recommendation has gone",
+};
+
+/** What a person was deciding about has changed meanwhile. */
 export class Stale extends Error {
-  constructor(what: "agent" | "prompt" | "recommendation") {
-    super(`That ${what} has gone, so nothing was sent.`);
+  constructor(what: keyof typeof CHANGES) {
+    super(`${CHANGES[what]}, so nothing was sent.`);
   }
 }
 
@@ -37,10 +45,12 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
       server.request("agent/approve", { agentId, promptId, optionId }),
   },
   deny: answer("Deny", "agent/deny", [({ prompt }) => !!prompt, "No agent is at a prompt."]),
-  allowHere: answer("Always Allow Here", "guard/allow", [
-    ({ prompt }) => prompt?.canAllowHere ?? false,
-    "No held command can be allowed.",
-  ]),
+  allowHere: {
+    title: "Always Allow Here",
+    offers: [({ prompt }) => prompt?.canAllowHere ?? false, "No held command can be allowed."],
+    answersPrompt: true,
+    run: allowHere,
+  },
   cancelCountdown: answer("Cancel Countdown", "agent/cancelCountdown", [
     ({ approval }) => approval.phase === "countdown",
     "No countdown is running.",
@@ -77,7 +87,7 @@ export async function confirm(question: string, detail: string, yes: string): Pr
 
 function answer(
   title: string,
-  method: "agent/deny" | "agent/cancelCountdown" | "guard/allow",
+  method: "agent/deny" | "agent/cancelCountdown",
   offers: Offer,
 ): AgentCommand {
   return {
@@ -102,14 +112,29 @@ function end(
   return { title, offers, run };
 }
 
+async function allowHere(context: Context, agent: Agent, target: Target): Promise<void> {
+  const prompt = promptSeen(agent, target);
+  if (!prompt) throw new Stale("prompt");
+  const question = `Always allow this command in ${agent.project.repository}?`;
+  const detail =
+    `${subjectOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}\n\n` +
+    `${agent.name} runs it now. The guard then passes it for every agent in this project, ` +
+    "until you remove it with Manage Learned Prompts.";
+  if (!(await confirm(question, detail, "Always Allow Here"))) return;
+  const { agentId } = stillThere(context, target);
+  await context.server.request("guard/allow", { agentId, promptId: prompt.id });
+}
+
 async function forceApprove(context: Context, agent: Agent, target: Target): Promise<void> {
-  const { agentId, name, prompt } = agent;
+  const { agentId, name } = agent;
+  const prompt = promptSeen(agent, target);
   if (prompt?.guarded) {
     const detail = `${subjectOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}`;
     if (!(await confirm(`Force ${name} to go on?`, detail, "Force Approve"))) return;
-    // The server checks nothing for a forced key, so this is the only check.
-    if (askingKey(stillThere(context, target)) !== askingKey(agent)) throw new Stale("prompt");
   }
+  // The server checks nothing for a forced key, so this is the last check.
+  stillThere(context, target);
+  promptSeen(await context.server.request("agent/snapshot", { agentId }), target);
   await context.server.request("agent/approve", { agentId, force: true });
   vscode.window.setStatusBarMessage(`Sent Enter to ${shortName(name)}`, 4000);
 }
@@ -138,6 +163,12 @@ async function send(context: Context, agent: Agent, target: Target): Promise<voi
 async function explain({ server, documents }: Context, { agentId }: Agent): Promise<void> {
   const explanation = await server.request("agent/explain", { agentId });
   await documents.show(`State of ${agentId}`, explanationText(explanation));
+}
+
+/** The agent's prompt, or its lack of one, provided that this is what the person saw. */
+function promptSeen({ prompt }: Snapshot, { promptId }: Target): Snapshot["prompt"] {
+  if ((prompt?.id ?? null) !== promptId) throw new Stale(promptId ? "prompt" : "newPrompt");
+  return prompt;
 }
 
 export function stillThere({ agents }: Context, target: Target): Agent {

@@ -1,5 +1,6 @@
 """The palette and the key."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.editor.machine import until
@@ -45,6 +46,44 @@ def test_forcing_a_guarded_prompt_asks_first(bench, scene):
     bench.command("Unstuck: Force Approve")
     press(bench.dialog, "Force Approve")
     agent.expect(r"denied by '\x1b': git reset --hard", r"allowed by '\r': git clean -fdx")
+
+
+@pytest.mark.parametrize("listed", ["npm test", None])
+def test_force_approve_reaches_only_what_its_row_shows(bench, scene, listed):
+    api, _ = scene.spawn("api"), scene.spawn("web")
+    if listed:
+        api.ask(listed)
+        expect(bench.card("api")).to_contain_text(listed)
+    expect(bench.card("web")).to_be_visible()
+    bench.command("Unstuck: Force Approve")
+    expect(bench.picker).to_contain_text(f"wants to run: {listed}" if listed else "api")
+    if listed:
+        api.call("agent/deny")
+    before = until(api.transcript) if listed else []
+    api.ask("npm run build")
+    expect(bench.item("approve")).to_contain_text("npm run build")
+    bench.pick("api")
+    until(lambda: api.transcript() != before or bench.toast("nothing was sent").is_visible())
+    api.expect(*before)
+
+
+def test_always_allow_here_asks_first_and_only_about_the_prompt_that_was_seen(bench, scene):
+    agent = scene.spawn("api")
+    agent.ask("rm -rf data")
+    press(bench.card("api"), "Always Allow Here")
+    until(lambda: agent.transcript() or bench.dialog.is_visible())
+    agent.expect()
+    expect(bench.dialog).to_contain_text("rm -rf data")
+    expect(bench.dialog).to_contain_text("in shop?")
+    press(bench.dialog, "Cancel")
+    press(bench.card("api"), "Always Allow Here")
+    expect(bench.dialog).to_be_visible()
+    agent.call("agent/deny")
+    agent.ask("rm -rf src")
+    press(bench.dialog, "Always Allow Here")
+    expect(bench.toast("That prompt has gone")).to_be_visible()
+    agent.expect(r"denied by '\x1b': rm -rf data")
+    assert scene.call("learned/list")["entries"] == []
 
 
 def test_the_palette_asks_which_agent(bench, scene):

@@ -2,11 +2,12 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.editor.machine import until
 from tests.editor.scene import SLOW_COUNTDOWN
-from tests.editor.workbench import press
+from tests.editor.workbench import button, press, press_slowly
 
 
 def test_a_held_command_raises_a_notification(bench, scene):
@@ -14,12 +15,34 @@ def test_a_held_command_raises_a_notification(bench, scene):
     agent.ask("rm -rf data")
     toast = bench.toast("api wants to run: “rm -rf data”")
     expect(toast).to_contain_text(f"Held: {agent.snapshot()['prompt']['hold']}")
-    press(toast, "Always Allow Here")
+    press_slowly(toast, "Always Allow Here")
+    press(bench.dialog, "Always Allow Here")
     agent.expect("allowed by '1': rm -rf data")
     bench.command("Unstuck: Manage Learned Prompts")
     bench.pick("rm -rf data")
     press(bench.picker, "OK")
     until(lambda: not scene.call("learned/list")["entries"])
+
+
+@pytest.mark.parametrize("label", ["Approve", "Deny"])
+def test_a_double_click_does_not_reach_the_notification_that_slides_under_it(bench, scene, label):
+    api, web = scene.spawn("api"), scene.spawn("web")
+    api.ask("rm -rf cache")
+    bench.toast("rm -rf cache").hover()
+    web.ask("rm -rf data")
+    expect(bench.toast("rm -rf data")).to_be_visible()
+    first, second = (button(bench.toast(text), label) for text in ("rm -rf cache", "rm -rf data"))
+    second.hover()
+    slid = second.element_handle()
+    first.click(delay=1000)
+    bench.page.mouse.down(click_count=2)
+    bench.page.mouse.up(click_count=2)
+    until(lambda: not slid.is_visible())
+    until(api.transcript)
+    until(lambda: web.transcript() or second.is_visible())
+    web.expect()
+    press_slowly(bench.toast("rm -rf data"), "Deny")
+    web.expect(r"denied by '\x1b': rm -rf data")
 
 
 def test_a_stale_notification_does_nothing_and_says_so(bench, scene):
@@ -29,7 +52,7 @@ def test_a_stale_notification_does_nothing_and_says_so(bench, scene):
     stale.hover()
     agent.call("agent/deny")
     agent.ask("npm publish")
-    press(stale, "Approve")
+    press_slowly(stale, "Approve")
     expect(bench.toast("That prompt has gone, so nothing was sent")).to_be_visible()
     agent.expect(r"denied by '\x1b': npm test")
 
