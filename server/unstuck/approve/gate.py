@@ -50,7 +50,7 @@ class Gate:
 
     def judge(self, asking: Asking) -> Hold | None:
         dialog = asking.fullest
-        if dialog.kind in PERMISSIONS:
+        if dialog.kind in PERMISSIONS or dialog.note:
             if objection := self._ask_guard(asking, dialog):
                 return Hold(objection, guarded=True)
         elif not self._accepts(dialog.kind):
@@ -64,6 +64,8 @@ class Gate:
         dialog = asking.fullest
         if dialog.kind is not PromptKind.COMMAND or dialog.truncated or not dialog.subject:
             return False
+        if dialog.note:
+            return False
         return self._passes_if_allowed(self._context.settings, dialog.subject)
 
     def _accepts(self, kind: PromptKind) -> bool:
@@ -75,7 +77,7 @@ class Gate:
         if self._judged and self._judged[0] is asking and self._judged[1] is settings:
             earlier = self._judged[2]
             # A redraw that shows less of the danger doesn't lift a hold.
-            if earlier == dialog or (self._objection and not earlier.truncated):
+            if earlier == dialog or earlier.note or (self._objection and not earlier.truncated):
                 return self._objection
         self._objection = self._check(dialog)
         self._judged = (asking, settings, dialog)
@@ -83,10 +85,12 @@ class Gate:
 
     def _check(self, dialog: Dialog) -> str | None:
         guard, subject = self._guard(), dialog.subject
+        if dialog.note:
+            return dialog.note
         if dialog.truncated:
             return "Part of it is not on screen, so it can't be judged"
         if dialog.kind is PromptKind.CONFIRM:
-            return guard.check_confirm(dialog.text)
+            return _check_confirm(guard, dialog)
         if dialog.kind is PromptKind.TOOL:
             return guard.check_tool(dialog.tool, subject)
         if not subject:
@@ -117,6 +121,11 @@ class Gate:
 
     def _try_allowed(self, settings: Settings, command: str) -> bool:
         return self._guard_for(settings, command).check_command(command) is None
+
+
+def _check_confirm(guard: Guard, dialog: Dialog) -> str | None:
+    text = "\n".join((*dialog.printed, dialog.question)) if dialog.printed else dialog.text
+    return guard.check_confirm(text, dialog.printed if dialog.offers_commands else ())
 
 
 def _resolved(folder: str, place: Place) -> str:

@@ -37,6 +37,13 @@ def bare_box(view: ScreenView, profile: Profile, end: int) -> Box | None:
     return _lowest(view, profile, end, [rule for rule in profile.box if rule.top is NOTHING])
 
 
+def has_keyboard(view: ScreenView, profile: Profile, box: Box) -> bool:
+    """A CLI that draws its own cursor parks the real one in the box, or under all that it drew."""
+    if not profile.has_own_box:
+        return True
+    return view.cursor_row >= box.top and (view.cursor_visible or not profile.shows_cursor)
+
+
 def _lowest(view: ScreenView, profile: Profile, end: int, rules: list[BoxRule]) -> Box | None:
     rows = view.rows
     for first in range(end - 1, -1, -1) if rules else ():
@@ -61,6 +68,8 @@ def _box_at(view: ScreenView, rule: BoxRule, first: int, end: int) -> Box | None
         return None
     start = prompt.end()
     text = "\n".join(unframed(row)[start:] for row in rows[first:stop]).strip()
+    if rule.scrolled:
+        return Box(rule.name, top, under, f"…{text}", "")
     if text and _is_placeholder(view, rule, first, start, stop, text):
         return Box(rule.name, top, under, "", text)
     return Box(rule.name, top, under, text, "")

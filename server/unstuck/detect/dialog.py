@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from attrs import evolve
 
@@ -12,7 +13,7 @@ from unstuck.detect.options import Option
 from unstuck.detect.pattern import NOTHING, Match, Pattern, group
 from unstuck.detect.profile import DialogRule, Menus, Pick, Profile
 from unstuck.detect.reading import Choice, Dialog, Keys
-from unstuck.detect.rows import flat, squeezed, unframed
+from unstuck.detect.rows import flat, indent, squeezed, unframed
 from unstuck.detect.subject import read_subject
 from unstuck.shapes import OptionKind, PromptKind
 from unstuck.terminal.view import ScreenView
@@ -27,6 +28,7 @@ _WORD = re.compile(r"\w\w")
 _SPELT_WORD = re.compile(r"[^\W\d]{2,}")
 _TIMER = re.compile(r"\b\d+(?:\.\d+)? ?(?:[hms]|sec(?:ond)?s?)\b|\b\d+:\d\d\b")
 _LETTERS_THAT_FIT_ANY_WIDTH = 20
+_ROWS_OF_A_NOTE = 10
 
 
 def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
@@ -36,7 +38,8 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
     below = flat(" ".join(rows[menu.under :]))
     rule, said, shape = _rule_for(profile, words, drawn)
     subject = read_subject(view, rule, drawn, group(said, "subject"))
-    obstacle = _obstacle(profile.menus, below, drawn)
+    typing = rule.kind is PromptKind.QUESTION and _cursor_is_in_a_field(view, profile, menu)
+    obstacle = _obstacle(profile.menus, below, drawn, typing=typing)
     choices = _choices(view, profile.menus, rule, menu.options)
     question = group(said, "question") or _question(rows[menu.top : menu.first]) or words
     dialog = Dialog(
@@ -52,6 +55,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         folder=_unwrapped(group(rule.folder.search(drawn), "folder")),
         more_paths=subject.more_paths,
         truncated=subject.truncated,
+        note=_note(profile.menus.note, rows[menu.top : menu.first]),
         tool=group(shape, "tool") or group(said, "tool") or rule.tool,
         choices=choices,
         approve=_approve(rule, choices),
@@ -80,10 +84,27 @@ def _unwrapped(path: str | None) -> str | None:
     return path and "".join(row.strip() for row in path.split("\n"))
 
 
-def _obstacle(menus: Menus, below: str, drawn: str) -> str | None:
+def _note(starts_one: Pattern, rows: Sequence[str]) -> str | None:
+    """From the row where it starts to the end of that paragraph."""
+    for index in range(len(rows)) if starts_one is not NOTHING else ():
+        text = flat(" ".join(takewhile(bool, rows[index : index + _ROWS_OF_A_NOTE])))
+        if found := starts_one.search(text):
+            return group(found, "note") or text
+    return None
+
+
+def _cursor_is_in_a_field(view: ScreenView, profile: Profile, menu: Menu) -> bool:
+    """While the list has the keyboard, the cursor rests on the marker or under the dialog."""
+    if not profile.has_own_box or (profile.shows_cursor and not view.cursor_visible):
+        return False
+    among_options = menu.first <= view.cursor_row < menu.end - 1
+    return among_options and view.cursor_index > indent(unframed(view.rows[view.cursor_row]))
+
+
+def _obstacle(menus: Menus, below: str, drawn: str, *, typing: bool) -> str | None:
     if menus.obstacle.search(below):
         return "a draft in the input box has the keyboard"
-    if menus.editing.search(drawn):
+    if typing or menus.editing.search(drawn):
         return "a text field in the dialog has the keyboard"
     return None
 

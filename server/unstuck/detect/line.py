@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import dropwhile
 
 from attrs import evolve, frozen
 
@@ -18,7 +19,7 @@ _STATED_CHOICE = re.compile(r"(?i)[\[(]y(?:es)?/no?(?:/[a-z]+)*[\])][:?]?$")
 _SEARCHED_LETTERS = 400
 """A line may wrap over the whole screen, and what asks is at its end."""
 _CONTEXT_ROWS = 10
-"""The guard reads these too: a warning often stands above its question."""
+"""How many lines above a question are shown with it."""
 _HEADING = re.compile(r":$|^\W*(?i:warning|caution|danger)\b")
 _PERSONS_PROMPT = re.compile(r"\w@\w|^[a-z]+-\d")
 """A bare `$`, `#` or `>` may as well start a warning, or the command that is asked about."""
@@ -94,13 +95,20 @@ def _dialog(
         ("n", "No", OptionKind.REJECT, rule.deny),
     )
     at_end = view.cursor_index >= len(view.rows[view.cursor_row])
+    printed, whole = _printed_for(view, profile, line.first, question)
+    offers_commands = rule.kind is PromptKind.CONFIRM and bool(
+        profile.topics.commands.search(question[-_SEARCHED_LETTERS:])
+    )
     return Dialog(
         kind=_kind_of(rule, profile.topics, question[-_SEARCHED_LETTERS:]),
         rule=profile.rule_name(rule.name),
-        text="\n".join([*_context(view, profile, line.first, question), question]),
+        text="\n".join([*_nearest(printed), question]),
         question=question,
         identity=f"line:{squeezed(question)}",
         text_score=rule.score,
+        truncated=offers_commands and not whole,
+        printed=printed,
+        offers_commands=offers_commands,
         choices=tuple(Choice(*answer) for answer in answers if answer[3]),
         approve=rule.approve or None,
         deny=rule.deny or None,
@@ -119,15 +127,24 @@ def _kind_of(rule: LineRule, topics: Topics, question: str) -> PromptKind:
     return PromptKind.OTHER if topics.other.search(question) else rule.kind
 
 
-def _context(view: ScreenView, profile: Profile, first: int, question: str) -> list[str]:
-    """The rows above a question, back to the command or the answered question before it."""
-    rows: list[str] = []
+def _printed_for(
+    view: ScreenView, profile: Profile, end: int, question: str
+) -> tuple[tuple[str, ...], bool]:
+    """The lines since the last command or answered question, and whether all are on screen."""
+    lines: list[str] = []
     choices = [] if _ASKS_AGAIN.search(question) else [rule for rule in profile.line if rule.deny]
-    for distance, row in enumerate(reversed(view.rows[:first])):
-        answered = any(group(rule.asks.search(row), "typed") for rule in choices)
-        if answered or (_PERSONS_PROMPT.search(row) and profile.transcript.shell.fits(row)):
-            break
-        # A long list may stand between a warning and its question.
-        if distance < _CONTEXT_ROWS or _HEADING.search(row):
-            rows.insert(0, row)
-    return rows[next((index for index, row in enumerate(rows) if row), len(rows)) :]
+    while end:
+        line = _line_at(view, end - 1)
+        text, end = line.text, line.first
+        tail = text[-_SEARCHED_LETTERS:]
+        answered = any(group(rule.asks.search(tail), "typed") for rule in choices)
+        if answered or (_PERSONS_PROMPT.search(text) and profile.transcript.shell.fits(text)):
+            return tuple(reversed(lines)), True
+        lines.append(text)
+    return tuple(reversed(lines)), not view.scrolled
+
+
+def _nearest(printed: tuple[str, ...]) -> list[str]:
+    # A long list may stand between a warning and its question.
+    headings = filter(_HEADING.search, printed[:-_CONTEXT_ROWS])
+    return list(dropwhile(lambda line: not line, [*headings, *printed[-_CONTEXT_ROWS:]]))

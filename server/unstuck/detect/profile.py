@@ -76,6 +76,7 @@ class BoxRule:
     bottom: Pattern = NOTHING
     placeholder: Pattern = NOTHING
     not_above: Pattern = NOTHING
+    scrolled: bool = False
 
 
 @frozen
@@ -129,10 +130,11 @@ class LineRule:
 
 @frozen(field_transformer=_with_patterns)
 class Topics:
-    """Words that make a question on a line something else than a `confirm`."""
+    """Words that say what a question on a line is about."""
 
     trust: Pattern = NOTHING
     other: Pattern = NOTHING
+    commands: Pattern = NOTHING
 
 
 @frozen(field_transformer=_with_patterns)
@@ -163,6 +165,7 @@ class Menus:
     buttons: Pattern = NOTHING
     obstacle: Pattern = NOTHING
     editing: Pattern = NOTHING
+    note: Pattern = NOTHING
     progress: Pattern = NOTHING
     allow_once: Pattern = NOTHING
     allow_always: Pattern = NOTHING
@@ -201,6 +204,8 @@ class Profile:
     preset: tuple[str, ...] = ()
     """The command that starts the CLI so that it asks."""
     has_own_box: bool = False
+    shows_cursor: bool = False
+    """The cursor is visible whenever the box, or another text field, has the keyboard."""
     interrupt: str | None = field(default=None, validator=not_empty)
     """The key that interrupts a turn."""
     submit_pause_ms: int = field(default=0, validator=between(0, 10_000))

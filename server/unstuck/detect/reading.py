@@ -42,6 +42,12 @@ class Dialog:
     more_paths: tuple[str, ...] = ()
     """The files that an edit changes besides its subject."""
     truncated: bool = False
+    note: str | None = None
+    """The CLI's own words for why a person should decide this one."""
+    printed: tuple[str, ...] = ()
+    """All the lines that were printed for a question on a line. `text` has only the nearest."""
+    offers_commands: bool = False
+    """It asks whether to run what was printed."""
     tool: str | None = None
     choices: tuple[Choice, ...] = ()
     approve: Keys | None = None
@@ -86,6 +92,8 @@ class Reading:
     dialog: Dialog | None = None
     input_box: InputBox | None = None
     """Present during work too, for a CLI that keeps it on screen. None under a dialog."""
+    box_lacks_keyboard: bool = False
+    """The cursor shows that keys would go somewhere else."""
     content: tuple[str, ...] = ()
     """The transcript's rows: no chrome, spinners, timers or drafts."""
     scrolled: int = 0

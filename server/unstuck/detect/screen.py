@@ -1,8 +1,9 @@
 """Reads one picture of the screen with a profile.
 
 The live end of the screen decides. A framed input box there means that everything above it is
-transcript, so no text that an agent prints can pass for a dialog. Without one, the live end may be
-a dialog, a box without a frame, a question on a line or a shell prompt, in that order.
+transcript, so no text that an agent prints can pass for a dialog, unless the cursor shows that an
+overlay has the keyboard. Without one, the live end may be a dialog, a box without a frame, a
+question on a line or a shell prompt, in that order.
 """
 
 from __future__ import annotations
@@ -11,10 +12,11 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from unstuck.detect.box import Box, bare_box, framed_box
+from unstuck.detect.box import Box, bare_box, framed_box, has_keyboard
 from unstuck.detect.dialog import read_dialog
 from unstuck.detect.line import line_question, shell_prompt
 from unstuck.detect.menu import Menu, find_menu
+from unstuck.detect.overlay import find_overlay
 from unstuck.detect.pattern import Match, group
 from unstuck.detect.profile import ActivityRule, Profile
 from unstuck.detect.reading import Dialog, InputBox, Reading
@@ -40,6 +42,8 @@ def read_screen(view: ScreenView, profile: Profile, answered: Dialog | None = No
 
 def _read(view: ScreenView, profile: Profile, end: int, answered: Dialog | None) -> Reading:
     if box := framed_box(view, profile, end):
+        if overlay := find_overlay(view, profile, box.end):
+            return _asking(overlay, ())
         menu = _menu_behind_a_draft(view, profile, box)
         return _at_a_menu(view, profile, menu) if menu else _at_a_box(view, profile, box, end)
     regions = divide(view, profile, None, end)
@@ -51,6 +55,8 @@ def _read(view: ScreenView, profile: Profile, end: int, answered: Dialog | None)
         menu = None
     if menu and menu.options:
         return _at_a_menu(view, profile, menu)
+    if overlay := find_overlay(view, profile, end):
+        return _asking(overlay, ())
     if box := bare_box(view, profile, end):
         return _at_a_box(view, profile, box, end)
     return _in_plain_output(view, profile, regions, menu, end)
@@ -134,6 +140,7 @@ def _at_a_box(view: ScreenView, profile: Profile, box: Box, end: int) -> Reading
     return evolve(
         reading,
         input_box=InputBox(box.draft, own=True),
+        box_lacks_keyboard=not has_keyboard(view, profile, box),
         notice=next(notices, None),
         evidence=(*reading.evidence, Evidence(name, "a draft" if box.draft else "empty")),
     )

@@ -1,7 +1,7 @@
 """Submits a message, and makes sure that it was taken, once.
 
 The CLIs take a quick Enter as part of a paste, and any text as an answer to a dialog. So the text
-is pasted into an empty box, and Enter follows only while it is seen standing there.
+is pasted into an empty box that has the keyboard, and Enter follows only while it still has.
 """
 
 from __future__ import annotations
@@ -72,8 +72,7 @@ class Messenger:
         """The first Enter must be on record already."""
         watch, started = self._watch, self._context.clock.now
         for again in range(ENTERS):
-            yield Wait(SUBMIT_MS, watch.look)
-            self._require_free_keyboard()
+            yield from self._await_keyboard()
             if not self.draft or watch.typed_at > started:
                 raise _box_changed()
             if deed and again:
@@ -113,8 +112,7 @@ class Messenger:
     def _submit_unseen(self) -> Routine:
         """The box still looks empty, and there Enter does no harm. Only a reaction confirms it."""
         watch = self._watch
-        watch.look()
-        self._require_free_keyboard()
+        yield from self._await_keyboard()
         if self.draft is None:
             raise _box_changed()
         self._keyboard.write("\r")
@@ -144,12 +142,20 @@ class Messenger:
         # A prompt that was just answered may take a moment to leave.
         yield Wait(SUBMIT_MS, lambda: not (watch.asking and watch.asking.keyed))
         yield Wait(SUBMIT_MS, lambda: watch.look() and decided())
-        self._require_free_keyboard()
+        yield from self._await_keyboard()
         if self.draft is None:
             if watch.reading.input_box:
                 raise _left_a_shell()
             raise UnstuckError(Code.TIMED_OUT, "The agent's input box is not on screen")
         self._settled_life = watch.life
+
+    def _await_keyboard(self) -> Routine:
+        """A box may show while something that no rule knows takes the keys."""
+        watch = self._watch
+        yield Wait(SUBMIT_MS, lambda: watch.look() and not watch.reading.box_lacks_keyboard)
+        self._require_free_keyboard()
+        if watch.reading.box_lacks_keyboard:
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The input box does not have the keyboard")
 
     def _send_to_program(self, text: str) -> Routine:
         watch, pty = self._watch, self._context.host.pty

@@ -78,14 +78,14 @@ class Guard:
         return self._user.hold_reason(text) or prompts.against_tool(tool, subject, paths)
 
     @_failing_closed
-    def check_confirm(self, text: str) -> str | None:
-        """A question, with the few lines above it."""
+    def check_confirm(self, text: str, offered: Sequence[str] = ()) -> str | None:
+        """A question, with what was printed for it. Each line in `offered` may be a command."""
         require_plain_text(text := re.sub(r"[\r\f\v]", "\n", text))
         budget = Budget()
         paths = Paths(self._place, budget)
         if reason := self._user.hold_reason(text) or prompts.against_confirm(text, paths):
             return reason
-        for command in prompts.quoted_commands(text):
+        for command in dict.fromkeys((*prompts.quoted_commands(text), *filter(None, offered))):
             # Prose names no listed program, and may not parse.
             walk = Walk(paths, UserRules(Policy()), budget, is_one_of_many_readings=False)
             with contextlib.suppress(NotShellError):
