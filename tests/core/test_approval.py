@@ -223,7 +223,7 @@ def test_nothing_is_typed_ahead_of_a_read():
 
 
 @pytest.mark.parametrize(
-    ("between", "most"), [("Invalid input.\n", 3), ("", 25), ("Copied.\n", 40)]
+    ("between", "most"), [("Invalid input.\n", 3), ("", 25), ("Copied.\n", 25)]
 )
 def test_a_line_that_is_asked_again_is_not_approved_for_ever(between, most):
     rig = Rig(cli="other").show("Continue? [y/N] ")

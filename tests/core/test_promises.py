@@ -1,10 +1,14 @@
 """The two promises, over random screens, keys, requests and jumps of the clock."""
 
+import contextlib
+import math
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.core import chrome
 from tests.core.rig import FakePty, Rig
+from tests.core.stage import HIDE, Stage
 from unstuck.approve.phases import longest_stay
 from unstuck.core.host import Waiting
 from unstuck.errors import UnstuckError
@@ -151,3 +155,84 @@ def test_no_wrong_key_and_no_silent_stall(cli, mode, steps):
     world = World(cli, mode)
     for verb, value in steps:
         world.step(verb, value)
+
+
+def lines(top, count):
+    return "\n".join([top, *(f"echo {number}" for number in range(count))])
+
+
+DANGER = lines("rm -rf src", 40)
+COMMANDS = ["npm test", lines("ls", 14), lines("ls", 15), lines("ls", 40), lines("pwd", 40), DANGER]
+MOVES = st.lists(
+    st.tuples(
+        st.one_of(
+            st.tuples(st.just("ask"), st.sampled_from(COMMANDS)),
+            st.tuples(st.just("press"), st.sampled_from(["\x1b[B", HIDE, chrome.ESC])),
+            st.tuples(st.just("hide"), st.sampled_from([100, 1500])),
+            st.tuples(st.just("resize"), st.sampled_from([13, 24, 60])),
+            st.tuples(st.just("object"), st.sampled_from(["cancel", "deny"])),
+            st.tuples(st.just("stop reading"), st.sampled_from([1000, 9000])),
+        ),
+        st.sampled_from([30, 500, 1500, 2500, 9000]),
+    ),
+    min_size=2,
+    max_size=8,
+)
+
+
+class Theatre(Stage):
+    """A program that reacts, and a person who objects. Each approval is checked as it is typed."""
+
+    def __init__(self, can_probe):
+        super().__init__(can_probe=can_probe)
+        self.barred_until = {}
+
+    def move(self, verb, value):
+        before = self.now
+        if verb == "ask":
+            self.asks(value)
+        elif verb == "press":
+            self.press(value)
+        elif verb == "hide":
+            self.press(HIDE)
+            self.wait(value).press(HIDE)
+        elif verb == "resize":
+            self.resize(value)
+        elif verb == "stop reading":
+            self.reads_from = self.ms + value
+        elif before.prompt:
+            self.bar(math.inf)
+            with contextlib.suppress(UnstuckError):
+                if value == "cancel":
+                    self.session.cancel_countdown(before.prompt.id)
+                else:
+                    self.session.deny(before.prompt.id, bool)
+
+    def press(self, key):
+        if self.phase is Phase.COUNTDOWN:
+            self.bar(self.ms + 60_000)
+        self.type(key)
+
+    def bar(self, until):
+        if not (prompt := self.now.prompt).truncated:
+            self.barred_until[prompt.subject] = max(until, self.barred_until.get(prompt.subject, 0))
+
+    def check_key(self, key):
+        if key == "1":
+            assert self.command != DANGER
+            assert self.actions[-1].subject == self.command, "it is logged with another text"
+            assert self.ms >= self.barred_until.get(self.command, 0), "a person had objected"
+            assert "1" not in self.queued, "the last key has not been read"
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.booleans(), st.sampled_from(COMMANDS), st.sampled_from([500, 2500]), MOVES)
+def test_both_hold_when_a_person_and_the_program_race_the_countdown(can_probe, first, lead, moves):
+    theatre = Theatre(can_probe).asks(first).wait(lead)
+    for move, pause in moves:
+        theatre.move(*move)
+        theatre.wait(pause)
+    now = theatre.wait(150_000).now
+    if theatre.command and not theatre.hidden:
+        assert now.attention == "prompt"
+        assert now.health.status != "healthy"

@@ -4,6 +4,7 @@ import pytest
 
 from tests.core import chrome
 from tests.core.rig import Rig
+from tests.core.stage import Stage
 
 SAFE = "\n".join(f"echo {number}" for number in range(70))
 
@@ -24,7 +25,53 @@ def test_a_safe_one_is_approved_once_and_never_retried():
         False,
     )
     assert (rig.pty.sizes[-1], rig.client_repaints) == ((80, 24), 1)
-    assert rig.wait(60_000).keys == ["1"]
+    assert rig.wait(2000).pty.sizes[-1] == (80, 1000)
+    assert rig.show(chrome.command(SAFE), then=4000).keys == ["1"]
+    rig.show(chrome.cut_command(SAFE), then=700).show(chrome.command(SAFE), then=400)
+    assert rig.show(chrome.cut_command(SAFE), then=60_000).pty.sizes[-1] == (80, 24)
+    assert (rig.keys, rig.now.prompt.hold) == (["1"], "The key was sent, and it still asks")
+
+
+@pytest.mark.parametrize("rows", [13, 24])
+@pytest.mark.parametrize("lines", range(1, 30))
+def test_a_command_of_any_height_gets_one_id_and_one_key(lines, rows):
+    command = "\n".join(f"echo {number}" for number in range(lines))
+    stage = Stage().resize(rows).wait(2000).asks(command).wait(10_000)
+    assert stage.answers == [(command, True)]
+    assert [(each.prompt_id, each.subject) for each in stage.actions] == [("p1", command)]
+    assert stage.rows == rows
+
+
+def test_a_hidden_part_that_turns_dangerous_in_the_countdown_is_held():
+    stage = Stage().asks(f"echo top\n{SAFE}").wait(2500)
+    assert stage.phase == "countdown"
+    stage.asks(f"rm -rf src\n{SAFE}").wait(60_000)
+    assert (stage.keys, stage.now.prompt.subject) == ([], f"rm -rf src\n{SAFE}")
+    assert (stage.now.prompt.id, stage.now.prompt.guarded, stage.rows) == ("p2", True, 24)
+
+
+def test_a_hidden_part_that_changes_is_logged_as_it_was_approved():
+    stage = Stage().asks(f"echo old\n{SAFE}").wait(2500).asks(f"echo new\n{SAFE}").wait(10_000)
+    assert [each.subject for each in stage.actions] == [f"echo new\n{SAFE}"]
+
+
+@pytest.mark.parametrize(("top", "code", "keys"), [("top", None, ["1"]), ("other", 1002, [])])
+def test_a_persons_approval_reaches_only_the_text_that_they_were_shown(top, code, keys):
+    stage = Stage("manual").asks(f"echo top\n{SAFE}").wait(2500).asks(f"echo {top}\n{SAFE}")
+    assert (stage.ask("approve", "p1", None, then=5000).code, stage.keys) == (code, keys)
+
+
+def test_it_is_held_when_it_is_not_drawn_whole_a_second_time():
+    rig = repainted(SAFE).wait(60_000)
+    assert (rig.keys, rig.now.attention, rig.now.prompt.truncated) == ([], "prompt", True)
+
+
+def test_a_cancel_while_it_is_read_again_wins():
+    stage = Stage().asks(SAFE).wait(2500)
+    while stage.rows == 24:
+        stage.wait(50)
+    stage.session.cancel_countdown("p1")
+    assert (stage.wait(60_000).keys, stage.rows, stage.now.prompt.id) == ([], 24, "p1")
 
 
 def test_a_danger_in_its_hidden_part_is_held():

@@ -95,7 +95,7 @@ class Child:
             return Waiting.UNKNOWN
         return probes.waiting(self.pid, group, self._terminal)
 
-    def has_unread_input(self) -> bool:
+    def has_unread_input(self) -> bool | None:
         if self._outlet.backlog:
             return True
         if self._terminal and self.exit_code is None:
@@ -105,7 +105,7 @@ class Child:
                     return _ask(other_end, termios.FIONREAD) > 0
                 finally:
                     os.close(other_end)
-        return False
+        return None
 
     def at_shell(self) -> bool:
         group = self._foreground()

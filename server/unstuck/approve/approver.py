@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unstuck.approve import ladder, readiness, timeouts
-from unstuck.approve.case import Case
+from unstuck.approve import ladder, readiness, replies, timeouts
+from unstuck.approve.case import STILL_ASKS, Case
 from unstuck.approve.gate import Gate, Hold
 from unstuck.approve.learning import learn_from
 from unstuck.approve.phases import TRANSITIONS, Event, longest_stay
 from unstuck.approve.repaints import Repainter
+from unstuck.approve.repeats import Repeats
 from unstuck.core.context import Context
 from unstuck.core.routines import Task, is_running
+from unstuck.detect.askings import Objection
 from unstuck.detect.keystrokes import may_answer
 from unstuck.detect.reading import Keys
 from unstuck.detect.watch import Watch
@@ -21,6 +23,11 @@ from unstuck.shapes import PERMISSIONS, Actor, Mode, Phase, PromptKind
 
 STRAY_KEY_MS = 60_000
 LONGEST_LESSON = 16
+
+_LASTING_OBJECTIONS: dict[Objection | None, str] = {
+    Objection.REFUSED: "A person has refused it",
+    Objection.CANCELLED: "A person cancelled the countdown",
+}
 
 
 class Approver:
@@ -44,7 +51,9 @@ class Approver:
         self._earlier: Case | None = None
         self._enlarged: Case | None = None
         self._enlarging: Task | None = None
+        self._rereading: Task | None = None
         self._typing: Task | None = None
+        self._repeats = Repeats(self._clock)
 
     @property
     def verdict(self) -> Hold | None:
@@ -62,6 +71,7 @@ class Approver:
     def update(self) -> None:
         self.follow_prompt()
         if self.case:
+            self._forget_stray_key(self.case)
             self._enlarge_if_cut(self.case)
             self._RULES[self.phase](self, self.case)
 
@@ -98,27 +108,57 @@ class Approver:
             self.case.deed, self.case.keyed_at = deed, self._clock.now
             allows = deed.actor is Actor.PERSON and deed.action in ("approve", "force")
             self.case.typed = keys if allows else ""
+            if deed.actor is Actor.PERSON:
+                self._note_reply(self.case, refused=deed.action == "deny")
             self._move(Event.KEY_SENT)
 
     def note_person(self, keys: str) -> None:
+        self._repeats.clear()
         if case := self.case:
+            dialog, shown = case.asking.dialog, case.asking.absent_since is None
             case.typed = (case.typed + keys)[:LONGEST_LESSON]
             case.guarded |= bool(self.verdict and self.verdict.guarded)
-            answers = may_answer(keys, case.asking.dialog)
-            if answers or self.phase in (Phase.COUNTDOWN, Phase.APPROVING):
-                case.touched = True
+            if may_answer(keys, dialog) or self.phase in (Phase.COUNTDOWN, Phase.APPROVING):
+                self._watch.askings.note_objection(case.asking, Objection.TOUCHED)
+            refused = replies.refuses(keys, case.typed, dialog)
+            if refused or (shown and replies.completes_an_answer(keys, dialog)):
+                self._note_reply(case, refused=refused)
+        elif "\r" in keys:
+            self.note_message()
+
+    def note_message(self) -> None:
+        """What is asked after a person's next message or command is asked anew."""
+        if self._watch.reading.input_box and not self._watch.asking:
+            self._watch.askings.withdraw_objections()
+            self._repeats.clear()
 
     def note_mode_change(self) -> None:
         """Choosing a mode is a fresh instruction. It overrules neither the guard nor an answer."""
-        if self.case and self.phase is Phase.HELD and not self.case.answered_by_person:
-            self.case.asking.cancelled = False
+        if self.case and self.case.answered_by_person:
+            return
+        self._watch.askings.withdraw_objections()
+        self._repeats.clear()
+        if self.case and self.phase is Phase.HELD:
             self.case = Case(self.case.asking, guarded=self.case.guarded)
             self._move(Event.RELEASED)
+
+    def _note_reply(self, case: Case, *, refused: bool) -> None:
+        case.settled = not refused
+        self._repeats.clear()
+        if refused:
+            self._watch.askings.note_objection(case.asking, Objection.REFUSED)
+
+    def _forget_stray_key(self, case: Case) -> None:
+        if _touched(case) and self._clock.reached(self._watch.typed_at + STRAY_KEY_MS):
+            self._watch.askings.withdraw_objections(to=case.asking)
 
     def _open(self, case: Case) -> None:
         if self._earlier:
             case.follow(self._earlier, self._watch.sight.view, self._context.settings.approving_ms)
-        self.case, case.failure = case, case.exhausted
+        case.failure = (
+            case.failure or case.exhausted or self._repeats.why_to_stop(case.asking.dialog)
+        )
+        self.case = case
         self._move(Event.APPEARED)
         self._context.host.prompt_began(self._watch.sight.lag_ms)
 
@@ -127,16 +167,20 @@ class Approver:
         self._move(Event.GONE)
         self._context.host.prompt_ended(case.asking.dialog.kind, _outcome(case))
         learn_from(case, self._watch, self._keyboard, self._context)
+        if case.settled:
+            self._watch.askings.withdraw_objections(to=case.asking)
 
     def _while_detected(self, case: Case) -> None:
         manual = self._context.mode is Mode.MANUAL
         being_read = is_running(self._enlarging) and not manual
-        if not being_read and (manual or self._lasting_hold(case)):
+        touched = _touched(case) and not case.asking.keyed
+        if not being_read and (manual or touched or self._lasting_hold(case)):
             self._move(Event.REFUSED)
         elif (block := self._passing_hold(case)) is None:
             self._move(Event.ALLOWED)
         elif self._time_is_up(case):
-            case.touched |= block == readiness.TYPING
+            if block == readiness.TYPING:
+                self._watch.askings.note_objection(case.asking, Objection.TOUCHED)
             self._move(Event.REFUSED)
 
     def _while_counting_down(self, case: Case) -> None:
@@ -144,17 +188,24 @@ class Approver:
             self._move(Event.REFUSED)
             return
         self.due = self._key_due(case)
-        if self._clock.reached(self.due):
-            self._press_if_safe(case, otherwise=Event.UNSTEADY)
+        if not self._clock.reached(self.due) or is_running(self._rereading):
+            return
+
+        def press() -> None:
+            if self.case is case and self.phase is Phase.COUNTDOWN:
+                self._press_if_safe(case, otherwise=Event.UNSTEADY)
+
+        if case.asking.dialog.truncated and self._stands_ready(case):
+            rereading = self._repainter.answer_whole(case.asking, press)
+            self._rereading = self._context.routines.start(rereading)
+        else:
+            press()
 
     def _while_approving(self, case: Case) -> None:
-        automatic = case.deed and case.deed.actor in (Actor.COUNTDOWN, Actor.LADDER)
         if case.failure:
             self._move(Event.REFUSED)
         elif self._time_is_up(case):
-            # Behind a hidden part there may by now be another command that looks the same.
-            may_retry = automatic and not case.asking.dialog.truncated
-            case.failure = case.exhausted if may_retry else "The key was sent, and it still asks"
+            case.failure = case.exhausted if self._may_retry(case) else STILL_ASKS
             if self._refuses(case) or is_running(self._typing):
                 self._move(Event.REFUSED)
             elif case.on_ladder:
@@ -167,7 +218,6 @@ class Approver:
         if self._context.mode is Mode.MANUAL:
             return
         if not self._lasting_hold(case) and not self._passing_hold(case):
-            case.touched = False
             self._move(Event.RELEASED)
         elif self._context.mode is Mode.UNATTENDED and not case.timed_out:
             self._refuse_when_due(case)
@@ -180,15 +230,23 @@ class Approver:
     }
 
     def _refuses(self, case: Case) -> bool:
-        return self._context.mode is Mode.MANUAL or case.touched or bool(self._lasting_hold(case))
+        manual = self._context.mode is Mode.MANUAL
+        return manual or _touched(case) or bool(self._lasting_hold(case))
+
+    def _may_retry(self, case: Case) -> bool:
+        """Only on proof that the last key was read. Else both would arrive, one unseen."""
+        automatic = case.deed is not None and case.deed.actor in (Actor.COUNTDOWN, Actor.LADDER)
+        # Behind a hidden part there may by now be another command that looks the same.
+        seen_whole = case.asking.whole is None and not case.asking.dialog.truncated
+        return automatic and seen_whole and self._context.host.pty.has_unread_input() is False
 
     def _lasting_hold(self, case: Case) -> str | None:
         if verdict := self.gate.judge(case.asking):
             return verdict.reason
-        return "A person cancelled the countdown" if case.asking.cancelled else case.failure
+        return _LASTING_OBJECTIONS.get(case.asking.objection) or case.failure
 
     def _passing_hold(self, case: Case) -> str | None:
-        if case.touched and not self._clock.reached(self._watch.typed_at + STRAY_KEY_MS):
+        if _touched(case):
             return "A person has typed at it"
         if is_running(self._enlarging):
             return "Its hidden part is being read"
@@ -218,17 +276,18 @@ class Approver:
 
     def _press_if_safe(self, case: Case, otherwise: Event) -> None:
         dialog = case.asking.dialog
-        if not self._stands_ready(case) or self._refuses(case):
+        if not self._stands_ready(case) or self._refuses(case) or case.asking.dialog.truncated:
             self._clock.wake(self._clock.now)
             if self._watch.asking is case.asking:
                 case.asking.steady_since = self._clock.now
                 self._move(otherwise)
-        elif case.on_ladder:
-            case.tries += 1
+            return
+        case.tries += 1
+        self._repeats.count(dialog)
+        if case.on_ladder:
             deed = Deed(Actor.LADDER, "approve", f"It names no key; try {case.tries} of the ladder")
             self.answer(deed, ladder.RUNGS[case.tries - 1])
         else:
-            case.tries += 1
             first = "guard passed" if dialog.kind in PERMISSIONS else "`unattended` accepts it"
             reason = first if case.tries == 1 else f"The key had no effect; try {case.tries}"
             self.answer(Deed(Actor.COUNTDOWN, "approve", reason), case.asking.dialog.approve or ())
@@ -255,7 +314,8 @@ class Approver:
         asking = case.asking
         cut = asking.fullest.truncated and asking.dialog.kind is PromptKind.COMMAND
         tried = self._enlarged and self._enlarged.asking is asking
-        if cut and not tried and not asking.keyed and not is_running(self._enlarging):
+        busy = is_running(self._enlarging) or self._repainter.is_tall
+        if cut and not tried and not asking.keyed and not busy:
             self._enlarged = case
             self._enlarging = self._context.routines.start(self._repainter.show_whole(asking))
 
@@ -263,6 +323,10 @@ class Approver:
         self.phase = TRANSITIONS[self.phase, event]
         self.entered_at, self.due = self._clock.now, None
         self._clock.wake(self._clock.now)
+
+
+def _touched(case: Case) -> bool:
+    return case.asking.objection is Objection.TOUCHED
 
 
 def _outcome(case: Case) -> str:

@@ -15,10 +15,10 @@ from unstuck.shapes import Actor
 from unstuck.terminal.view import ScreenView
 
 TRIES = 3
-ECHOES = 25
-"""How often a line may ask the same again, with nothing in between, before it counts as a loop."""
 GUESSES = 6
 """How many different questions in a row get a blind key. A chat would go on for ever."""
+REDRAW_MS = 3000
+STILL_ASKS = "The key was sent, and it still asks"
 
 _COMPLAINT = regex.compile(
     r"(?i)\b(?:invalid|unrecogni[sz]ed|not (?:a )?valid|try again|didn't understand"
@@ -31,15 +31,14 @@ class Case:
     asking: Asking
     tries: int = 0
     """Automatic answers to this question, earlier askings that refused them included."""
-    echoes: int = 0
     guesses: int = 0
     keyed_at: float = -math.inf
     deed: Deed | None = None
     """The latest answer."""
     failure: str | None = None
     """Why automation has given up."""
-    touched: bool = False
-    """A person's key came in automation's way."""
+    settled: bool = False
+    """A person's latest answer is not a refusal, so their objections end when it takes."""
     typed: str = ""
     """What a person has answered or typed, for learning."""
     guarded: bool = False
@@ -61,12 +60,14 @@ class Case:
             return f"It still asks after {TRIES} tries"
         if self.guesses >= GUESSES:
             return f"It has asked {GUESSES} questions in a row that name no key, and asks on"
-        if self.echoes >= ECHOES:
-            return f"It has asked the same {ECHOES} times in a row, with nothing in between"
         return None
 
     def follow(self, earlier: Case, view: ScreenView, within_ms: int) -> None:
         """A plain program that doesn't like an answer asks again, which is no fresh start."""
+        redrawn = self.asking.since <= earlier.asking.resized_after_key_at + REDRAW_MS
+        if redrawn and self.asking.asks_the_same(earlier.asking):
+            # A resize can make an asking look new, which is no sign that its key was read.
+            self.failure = STILL_ASKS
         dialog = self.asking.dialog
         again = dialog.on_a_line and dialog.identity == earlier.asking.dialog.identity
         if self.on_ladder and earlier.deed and earlier.deed.actor is Actor.LADDER:
@@ -75,8 +76,6 @@ class Case:
             return
         if self.on_ladder or complains(view):
             self.tries, self.keyed_at = earlier.tries, earlier.keyed_at
-        elif only_repeats(view, dialog):
-            self.echoes = earlier.echoes + 1
 
 
 def complains(view: ScreenView) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
@@ -49,12 +51,55 @@ class Repainter:
         def over() -> bool:
             return watch.asking is not asking or asking.keyed
 
-        def drawn(*, cut: bool) -> bool:
-            return asking.absent_since is None and asking.dialog.truncated == cut
+        def reading() -> Routine:
+            if (yield Wait(REPAINT_MS, lambda: over() or _is_drawn(asking, cut=False))):
+                yield Wait(SETTLE_MS, over)
 
         yield Wait(asking.since + SETTLING_MS - self._context.clock.now, over)
-        cols, rows = self.size
-        if over() or not asking.fullest.truncated or rows >= limits.ROWS:
+        if not over() and asking.fullest.truncated:
+            yield from self._while_tall(asking, reading())
+
+    def answer_whole(self, asking: Asking, answer: Callable[[], None]) -> Routine:
+        """Have a tall command drawn in full again, and call `answer` while all of it shows.
+
+        Its hidden part may have changed since it was read. If so it becomes another asking, and
+        if it is not drawn, the earlier reading is dropped. `answer` is not called in either case.
+        """
+        watch, characters = self._watch, self._watch.sight.characters
+        confirmed = False
+
+        def over() -> bool:
+            return watch.asking is not asking or asking.keyed
+
+        def redrawn() -> bool:
+            fresh = watch.sight.characters > characters and watch.sight.unread_since is None
+            return fresh and watch.dialog is not None and not watch.dialog.truncated
+
+        def answering() -> Routine:
+            nonlocal confirmed
+            if not (yield Wait(REPAINT_MS, lambda: over() or redrawn())):
+                return
+            yield Wait(SETTLE_MS, over)
+            watch.askings.allow_absence(0)
+            yield Wait(REPAINT_MS, lambda: watch.look() or over())
+            confirmed = not over() and _is_drawn(asking, cut=False)
+            if confirmed:
+                answer()
+            if confirmed and asking.keyed:
+                # Cut again before its key has taken, it would look like another asking.
+                yield Wait(self._context.settings.approving_ms, lambda: watch.asking is not asking)
+
+        yield from self._while_tall(asking, answering())
+        if not confirmed and not asking.keyed:
+            asking.whole = None
+
+    def _while_tall(self, asking: Asking, routine: Routine) -> Routine:
+        watch, (cols, rows) = self._watch, self.size
+
+        def over() -> bool:
+            return watch.asking is not asking or asking.keyed
+
+        if self.is_tall or rows >= limits.ROWS:
             return
         if not self._context.host.pty.set_size(cols, limits.ROWS):
             return
@@ -62,12 +107,12 @@ class Repainter:
         try:
             watch.resize(cols, limits.ROWS)
             watch.askings.allow_absence(REPAINT_MS)
-            if (yield Wait(REPAINT_MS, lambda: over() or drawn(cut=False))):
-                yield Wait(SETTLE_MS, over)
+            yield from routine
             self._apply(*self.size)
-            watch.askings.allow_absence(REPAINT_MS)
-            yield Wait(SETTLE_MS, over)
-            yield Wait(REPAINT_MS, lambda: over() or drawn(cut=True))
+            if not over():
+                watch.askings.allow_absence(REPAINT_MS)
+                yield Wait(SETTLE_MS, over)
+                yield Wait(REPAINT_MS, lambda: over() or _is_drawn(asking, cut=True))
         finally:
             self.is_tall = False
             self._apply(*self.size)
@@ -78,3 +123,7 @@ class Repainter:
         if (cols, rows) != (terminal.cols, terminal.rows):
             self._watch.resize(cols, rows)
             self._context.host.pty.set_size(cols, rows)
+
+
+def _is_drawn(asking: Asking, *, cut: bool) -> bool:
+    return asking.absent_since is None and asking.dialog.truncated == cut

@@ -37,6 +37,12 @@ class Clock:
             self.now = now
         self.epoch = epoch
 
+    def stop_short(self, epoch: int) -> None:
+        """Move to just before the next deadline, for news that was sent before it."""
+        if self._wake_at is not None:
+            self.now = max(self.now, self._wake_at - 1)
+        self.epoch = epoch
+
     def reached(self, moment: float) -> bool:
         if moment <= self.now:
             return True

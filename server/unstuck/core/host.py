@@ -50,7 +50,8 @@ class Pty(Protocol):
 
     def waiting(self) -> Waiting: ...
 
-    def has_unread_input(self) -> bool: ...
+    def has_unread_input(self) -> bool | None:
+        """None where the system doesn't tell."""
 
     def at_shell(self) -> bool:
         """An interactive shell has the keyboard."""

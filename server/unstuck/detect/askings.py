@@ -4,6 +4,8 @@ A prompt appears as soon as its score allows. It goes when it has been absent fo
 dialogs flicker in a repaint, or at once if a key may have answered it. The same dialog gets a new
 id only after such a key and a sign that the key took: the dialog vanished, or the transcript or a
 counter moved. That is all there is for queued identical prompts, which never leave the screen.
+
+A person's objection belongs to what was asked, so a new id for the same thing inherits it.
 """
 
 from __future__ import annotations
@@ -11,6 +13,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Iterator
+from enum import IntEnum, auto
 
 from attrs import define
 
@@ -24,6 +27,17 @@ SETTLING_MS = 600
 OUTSTAYING_MS = 300
 QUIET_NEEDED_MS = {1: 5000, 2: 2500}
 """By score. A higher score needs no quiet."""
+OBJECTIONS_KEPT = 100
+
+
+class Objection(IntEnum):
+    """What a person has done that bars approval, the weakest first."""
+
+    TOUCHED = auto()
+    """They pressed a key in automation's way."""
+    REFUSED = auto()
+    CANCELLED = auto()
+    """They want no automatic key at all, or their refusal could not be typed."""
 
 
 @define(eq=False)
@@ -34,13 +48,20 @@ class Asking:
     score: int
     since: float
     steady_since: float
+    blocked_since: float
+    """Earlier than `since` when it took the place of an asking that nobody answered."""
     absent_since: float | None = None
     progress_at_key: str | None = None
     """Set once a key may have answered it."""
     whole: Dialog | None = None
     """As a taller screen drew it, when it doesn't fit on this one."""
-    cancelled: bool = False
+    resized_after_key_at: float = -math.inf
+    objection: Objection | None = None
     people_answering: int = 0
+
+    @property
+    def cancelled(self) -> bool:
+        return self.objection is Objection.CANCELLED
 
     @property
     def keyed(self) -> bool:
@@ -50,17 +71,23 @@ class Asking:
     def fullest(self) -> Dialog:
         return self.whole if self.whole and self.dialog.truncated else self.dialog
 
+    def asks_the_same(self, other: Asking) -> bool:
+        """As far as can be told, at whatever size each was drawn."""
+        one, two = self.fullest, other.fullest
+        return one.identity == two.identity or (one.kind is two.kind and _is_cut_of(one, two))
+
 
 class Askings:
     def __init__(self, clock: Clock, numbers: Iterator[int]) -> None:
         self.current: Asking | None = None
         self._clock = clock
         self._numbers = numbers
-        self._resized_at = self._repaint_ends = -math.inf
+        self._resized_at = self._repaint_ends = self._ended_at = -math.inf
         self._transcript: tuple[str, ...] = ()
         self._transcript_at_key: tuple[str, ...] | None = None
         self._moved_at: float | None = None
         self._unanswered: deque[Asking] = deque(maxlen=3)
+        self._objected: deque[Asking] = deque(maxlen=OBJECTIONS_KEPT)
 
     def update(
         self, dialog: Dialog | None, score: int, quiet_since: float, transcript: tuple[str, ...]
@@ -86,13 +113,37 @@ class Askings:
         self.allow_absence(ABSENCE_AFTER_RESIZE_MS)
         if self.current:
             self.current.steady_since = self._clock.now
+            if self.current.keyed:
+                self.current.resized_after_key_at = self._clock.now
+
+    def find_recent(self, prompt_id: str | None) -> Asking | None:
+        """The latest with that id, or of all, even if it has been hidden or replaced since."""
+        recent = (self.current, *reversed(self._unanswered))
+        return next((each for each in recent if each and prompt_id in (None, each.id)), None)
+
+    def note_objection(self, asking: Asking, objection: Objection) -> None:
+        for each in (asking, self.current):
+            stronger_stands = each and each.objection and objection is Objection.TOUCHED
+            if each and each.asks_the_same(asking) and not stronger_stands:
+                each.objection = objection
+        if asking not in self._objected:
+            self._objected.append(asking)
+        self._clock.wake(self._clock.now)
+
+    def withdraw_objections(self, to: Asking | None = None) -> None:
+        """Those to what one asking asks, or else all."""
+        for each in (*self._objected, *self._unanswered, self.current):
+            if each and each.objection and (to is None or each.asks_the_same(to)):
+                each.objection = None
+        standing = (each for each in self._objected if each.objection)
+        self._objected = deque(standing, maxlen=OBJECTIONS_KEPT)
 
     def allow_absence(self, ms: int) -> None:
         self._repaint_ends = self._clock.now + ms
 
     def end(self) -> None:
         if asking := self.current:
-            self.current = None
+            self.current, self._ended_at = None, self._clock.now
             if asking.keyed:
                 self._unanswered.clear()
             else:
@@ -150,9 +201,16 @@ class Askings:
             # What it hid may have changed while it was away.
             asking.dialog, asking.whole = dialog, None
             self._refresh(asking, dialog, score)
-        self.current = asking or Asking(
-            f"p{next(self._numbers)}", dialog, score, since, self._clock.now
-        )
+        else:
+            number, now = next(self._numbers), self._clock.now
+            asking = Asking(f"p{number}", dialog, score, since, now, self._blocked_since(since))
+        same = (old for old in (asking, *self._objected) if old.asks_the_same(asking))
+        asking.objection = max((old.objection for old in same if old.objection), default=None)
+        self.current = asking
+
+    def _blocked_since(self, since: float) -> float:
+        straight_after = self._unanswered and since <= self._ended_at + ABSENCE_AFTER_RESIZE_MS
+        return min(since, self._unanswered[-1].blocked_since) if straight_after else since
 
     def _is_back(self, old: Asking, dialog: Dialog) -> bool:
         rewrapped = self._resized_at >= (old.absent_since or 0) - ABSENCE_AFTER_RESIZE_MS
@@ -161,9 +219,11 @@ class Askings:
 
 
 def _is_cut_of(one: Dialog, other: Dialog) -> bool:
-    """Whether two sizes of screen show more and less of the same subject."""
-    part, whole = sorted((one, other), key=lambda dialog: len(_squeezed(dialog)))
-    return part.truncated and bool(_squeezed(whole)) and _squeezed(part) in _squeezed(whole)
+    """Whether two sizes of screen show the same subject. The cut may spare all of its text."""
+    return any(
+        part.truncated and bool(_squeezed(whole)) and _squeezed(part) in _squeezed(whole)
+        for part, whole in ((one, other), (other, one))
+    )
 
 
 def _squeezed(dialog: Dialog) -> str:

@@ -8,6 +8,7 @@ from unstuck.shapes import PERMISSIONS, Attention, Health, HealthStatus, Mode, S
 
 HEALTHY = Health(HealthStatus.HEALTHY, None)
 STUCK = Health(HealthStatus.DEGRADED, "Stuck?")
+NEEDS_YOU = Health(HealthStatus.DEGRADED, "Needs you")
 
 _DOING = {
     State.WAITING: "Ready",
@@ -38,8 +39,8 @@ def assess_health(
         return Health(HealthStatus.DEGRADED, "Agent stalled")
     if watch.stranded and not watch.exited:
         return Health(HealthStatus.DEGRADED, watch.stranded)
-    if watch.asking and reached(watch.asking.since + settings.stuck_after_ms):
-        return Health(HealthStatus.DEGRADED, "Needs you")
+    if watch.asking and reached(watch.asking.blocked_since + settings.stuck_after_ms):
+        return NEEDS_YOU
     if stuck_at is not None and reached(stuck_at):
         return STUCK
     if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from unstuck.approve import ladder, readiness
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.askings import Asking
+from unstuck.detect.askings import Asking, Objection
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed
@@ -31,6 +31,10 @@ def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routi
         cause = f"optionId: this prompt ({dialog.kind}) has no option that allows once"
         raise UnstuckError(Code.INVALID_PARAMS, cause + _on_offer(dialog))
 
+    asking = parts.watch.askings.find_recent(prompt_id)
+    kinds = {each.id: each.kind for each in asking.dialog.choices} if asking else {}
+    if option_id is not None and kinds.get(option_id) is OptionKind.REJECT:
+        _object(parts, prompt_id)
     return _answer(parts, prompt_id, choose, refusing=False)
 
 
@@ -41,6 +45,7 @@ def deny(parts: Parts, prompt_id: str | None) -> Routine:
         cause = f"No key is known that refuses this prompt ({dialog.kind})"
         raise UnstuckError(Code.DIALOG_IN_THE_WAY, cause + _on_offer(dialog))
 
+    _object(parts, prompt_id)
     return _answer(parts, prompt_id, choose, refusing=True)
 
 
@@ -62,7 +67,8 @@ def allow_here(parts: Parts, prompt_id: str | None) -> Routine:
 
 
 def cancel(parts: Parts, prompt_id: str | None) -> None:
-    pending(parts, prompt_id).cancelled = True
+    _object(parts, prompt_id)
+    pending(parts, prompt_id)
 
 
 def pending(parts: Parts, prompt_id: str | None) -> Asking:
@@ -75,9 +81,15 @@ def pending(parts: Parts, prompt_id: str | None) -> Asking:
     return asking
 
 
+def _object(parts: Parts, prompt_id: str | None) -> None:
+    """Comes before anything that can fail, so that a no which can't be typed still counts."""
+    if asking := parts.watch.askings.find_recent(prompt_id):
+        parts.watch.askings.note_objection(asking, Objection.CANCELLED)
+
+
 def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing: bool) -> Routine:
     watch, context = parts.watch, parts.context
-    asking = pending(parts, prompt_id)
+    asking, pressed = pending(parts, prompt_id), False
 
     def gone() -> bool:
         return watch.asking is not asking
@@ -88,23 +100,36 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing:
     def ready() -> bool:
         return drawn() and not _would_type_ahead(parts)
 
+    def press() -> None:
+        nonlocal pressed
+        dialog = pending(parts, asking.id).dialog
+        if dialog.obstacle and (dialog.on_a_line or not refusing):
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, dialog.obstacle)
+        action, keys = choose(dialog)
+        if failure := parts.approver.answer(Deed(Actor.PERSON, action, "A person answered"), keys):
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was typed")
+        pressed = True
+
     own_key = watch.typed_at + OWN_KEY_MS if asking.keyed else 0
     start = max(own_key, readiness.takes_keys_from(asking, context))
-    # The countdown must not overtake a person's denial while this waits for the screen.
+    # The countdown must not overtake a person's answer while this waits for the screen.
     asking.people_answering += 1
     try:
         yield Wait(start - context.clock.now, gone)
         if not (yield Wait(READY_MS, lambda: ready() or gone())):
             cause = "The program is not reading" if drawn() else "The prompt is being redrawn"
             raise UnstuckError(Code.TIMED_OUT, f"{cause}; nothing was typed")
+        # The person was shown a hidden part, which may have changed since.
+        if asking.fullest is not asking.dialog and not (refusing or asking.keyed or gone()):
+            yield from parts.repainter.answer_whole(asking, press)
+        else:
+            press()
     finally:
         asking.people_answering -= 1
-    dialog = pending(parts, asking.id).dialog
-    if dialog.obstacle and (dialog.on_a_line or not refusing):
-        raise UnstuckError(Code.DIALOG_IN_THE_WAY, dialog.obstacle)
-    action, keys = choose(dialog)
-    if failure := parts.approver.answer(Deed(Actor.PERSON, action, "A person answered"), keys):
-        raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was typed")
+    if not pressed:
+        pending(parts, asking.id)
+        cause = "Its hidden part could not be read again; nothing was typed"
+        raise UnstuckError(Code.TIMED_OUT, cause)
     yield Wait(REPLY_MS, gone)
 
 

@@ -7,7 +7,7 @@ from collections import deque
 
 from attrs import evolve, frozen
 
-from unstuck.detect.health import STUCK, assess_attention, assess_health, status_line
+from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
 from unstuck.session.parts import Parts
 from unstuck.shapes import (
     Activity,
@@ -88,7 +88,12 @@ class Describer:
         health = assess_health(parts.watch, self._context, healing=healing, stuck_at=stuck_at)
         # A round of self-healing doesn't take back the call for a person, nor raise it anew.
         stuck = health == STUCK or (parts.silence.healing is not None and self._was_stuck())
-        held = parts.approver.phase is Phase.HELD and parts.watch.asking is not None
+        asking = parts.watch.asking
+        # A prompt whose id keeps changing never stays long enough to be held.
+        restless = (
+            asking is not None and asking.blocked_since < asking.since and health == NEEDS_YOU
+        )
+        held = restless or (parts.approver.phase is Phase.HELD and asking is not None)
         attention = assess_attention(parts.watch, held=held, stuck=stuck and not parts.silence.seen)
         return _Standing(health, attention, self._prompt(), self._approval())
 

@@ -122,6 +122,7 @@ class Session:
     def send(self, text: str, done: Done) -> None:
         self._require_running()
         self.parts.recovery.note_person()
+        self.parts.approver.note_message()
         self._request(self.parts.messenger.send(text), done)
 
     def force(self) -> None:
