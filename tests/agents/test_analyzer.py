@@ -81,6 +81,21 @@ async def test_a_server_that_refuses_the_options_is_asked_without_them(endpoint)
     assert set(endpoint.requests[1].body) == {"model", "messages"}
 
 
+async def test_a_reasoning_model_is_asked_once_and_keeps_the_schema(endpoint):
+    def reasoning(exchange):
+        refuses = {"temperature", "max_tokens"} & set(exchange.body)
+        (sends({"error": "Unsupported parameter"}, 400) if refuses else says(REPLY))(exchange)
+
+    assert await ask(endpoint, reasoning, reasoning) == ADVICE
+    assert ["response_format" in request.body for request in endpoint.requests] == [True]
+
+
+@pytest.mark.parametrize("message", [{"content": REPLY[:20]}, {"content": None}, {}])
+async def test_a_reply_that_was_cut_off_is_called_that(endpoint, message):
+    with pytest.raises(AnalyzerError, match="cut off at the model's token limit"):
+        await ask(endpoint, sends({"choices": [{"message": message, "finish_reason": "length"}]}))
+
+
 async def test_a_local_server_is_not_reached_through_the_proxy(endpoint):
     await ask(endpoint, says(REPLY), env={**ENV, "http_proxy": endpoint.url})
     assert endpoint.requests[0].path.startswith("/v1")

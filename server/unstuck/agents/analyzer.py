@@ -21,8 +21,6 @@ from unstuck.recover.consultation import (
 from unstuck.settings import Settings
 
 _CHAT_CALL = (sys.executable, "-I", "-S", str(Path(__file__).with_name("chat_call.py")))
-# Room for a model that reasons before it answers.
-_REPLY_TOKENS = 1024
 
 
 class AnalyzerError(Exception):
@@ -52,11 +50,8 @@ def _errand(
         "url": _endpoint(settings.analyzer_url),
         "key": _key(settings.analyzer_key_env, env),
         "body": {"model": settings.analyzer_model, "messages": messages},
-        "options": {
-            "temperature": 0,
-            "max_tokens": _REPLY_TOKENS,
-            "response_format": {"type": "json_schema", "json_schema": schema},
-        },
+        # No temperature and no token limit: reasoning models refuse both.
+        "options": {"response_format": {"type": "json_schema", "json_schema": schema}},
     }
     return _CHAT_CALL, json.dumps(call)
 

@@ -64,9 +64,12 @@ def _post(url: str, key: str | None, body: dict[str, Any]) -> bytes:
 
 def _content(response: bytes) -> str:
     try:
-        content = json.loads(response)["choices"][0]["message"]["content"]
-    except (ValueError, LookupError, TypeError, RecursionError):
+        choice = json.loads(response)["choices"][0]
+        content = choice["message"].get("content")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise ValueError("the response is not a chat completion") from None
+    if choice.get("finish_reason") == "length":
+        raise ValueError("the reply was cut off at the model's token limit (finish_reason: length)")
     if not isinstance(content, str):
         raise ValueError("the response has no text")
     return content
