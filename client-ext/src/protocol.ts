@@ -188,9 +188,9 @@ export interface ApproveParams {
 export type Attention = (typeof attentionValues)[number];
 export const attentionValues = ["prompt", "error", "stalled", "done"] as const;
 
-/** A state, or `prompt` for any pending prompt, or `done` for the end of a turn. */
+/** A state, any `prompt`, a prompt that is `held` for a person, or a turn that is `done`. */
 export type Awaited = (typeof awaitedValues)[number];
-export const awaitedValues = ["waiting", "thinking", "generating", "tool_executing", "compacting", "error", "stalled", "idle", "exited", "prompt", "done"] as const;
+export const awaitedValues = ["waiting", "thinking", "generating", "tool_executing", "compacting", "error", "stalled", "idle", "exited", "prompt", "done", "held"] as const;
 
 /** What to change. */
 export interface ConfigureParams {

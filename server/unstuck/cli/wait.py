@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="WHAT",
         action="extend",
         type=lambda text: text.split(","),
-        help="states, `prompt` or `done`, separated by commas"
+        help="states, `prompt`, `held` or `done`, separated by commas"
         f" (default: {', '.join(_NOT_WORKING)})",
     )
     parser.add_argument(

@@ -179,6 +179,8 @@ def _is_awaited(snapshot: Snapshot, params: m.WaitParams) -> bool:
     facts = {snapshot.activity.state.value}
     if snapshot.prompt and snapshot.approval.phase is not Phase.APPROVING:
         facts.add(m.Awaited.PROMPT)
+    if snapshot.prompt and snapshot.approval.phase is Phase.HELD:
+        facts.add(m.Awaited.HELD)
     if snapshot.attention is Attention.DONE:
         facts.add(m.Awaited.DONE)
     return not facts.isdisjoint(params.until)

@@ -14,7 +14,7 @@ PROTOCOL_VERSION = 1
 
 
 class Awaited(StrEnum):
-    """A state, or `prompt` for any pending prompt, or `done` for the end of a turn."""
+    """A state, any `prompt`, a prompt that is `held` for a person, or a turn that is `done`."""
 
     WAITING = auto()
     THINKING = auto()
@@ -27,6 +27,7 @@ class Awaited(StrEnum):
     EXITED = auto()
     PROMPT = auto()
     DONE = auto()
+    HELD = auto()
 
 
 @frozen
