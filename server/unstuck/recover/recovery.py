@@ -18,6 +18,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed, Keyboard
 from unstuck.recover import rules
 from unstuck.recover.consultation import Advice, Question, open_steps
+from unstuck.recover.masking import mask_secrets
 from unstuck.recover.resets import reset_time
 from unstuck.recover.rules import Problem, Trouble
 from unstuck.recover.stagger import Stagger
@@ -27,6 +28,9 @@ from unstuck.shapes import Actor, Mode, Recommendation, State, Step
 HOUR_MS = 3_600_000
 PERSON_PRESENT_MS = 10_000
 RESET_MARGIN_MS = 2000
+OLD_ERROR_MS = 5000
+"""How long the error that a reminder answers may stay on screen after it."""
+LONGEST_LOGGED_ERROR = 300
 
 
 @define(eq=False)
@@ -55,6 +59,8 @@ class Recovery:
         self._restarts: deque[float] = deque(maxlen=1000)
         self._turns_finished = 0
         self._setback = ""
+        self._reminded_at: float | None = None
+        """Set from a reminder until the screen shows anything but an error."""
 
     @property
     def healing(self) -> str | None:
@@ -75,7 +81,7 @@ class Recovery:
             return
         self._notice_progress()
         problem = rules.diagnose(self._watch)
-        if problem is None:
+        if problem is None or self._shows_the_old_error():
             self._plan = None
         elif self._plan is None or self._plan.problem.trouble is not problem.trouble:
             self._plan = self._make_plan(problem)
@@ -120,8 +126,15 @@ class Recovery:
         if self._plan and self._plan.due is not None:
             self._schedule(self._plan)
 
+    def _shows_the_old_error(self) -> bool:
+        """Gemini CLI empties its box a moment before it draws the message under the error."""
+        since = self._reminded_at
+        return since is not None and not self._clock.reached(since + OLD_ERROR_MS)
+
     def _notice_progress(self) -> None:
         watch = self._watch
+        if watch.reading.state is not State.ERROR or watch.working or watch.exited:
+            self._reminded_at = None
         finished = watch.turns.finished > self._turns_finished
         self._turns_finished = watch.turns.finished
         if self._history and (finished or watch.activity.state is State.TOOL_EXECUTING):
@@ -198,7 +211,7 @@ class Recovery:
         )
 
     def _take(self, plan: _Plan, actor: Actor, done: Done | None = None) -> None:
-        step, reason = plan.advice.step, plan.advice.reason
+        step, reason = plan.advice.step, _with_error(plan)
         self._clock.wake(self._clock.now)
         plan.due = None
         if step is Step.ESCALATE:
@@ -219,6 +232,8 @@ class Recovery:
 
     def _run(self, routine: Routine, done: Done | None) -> None:
         def finished(error: Exception | None) -> None:
+            reminded = not error and self._plan and self._plan.advice.step is Step.REMIND
+            self._reminded_at = self._clock.now if reminded else None
             self._plan = None
             self._setback = f" (the last step failed: {error})" if error else ""
             if done:
@@ -242,3 +257,11 @@ class Recovery:
             suggested=plan.advice,
             screen=watch.sight.view.rows,
         )
+
+
+def _with_error(plan: _Plan) -> str:
+    """By the time that the log is read, the error has left the screen."""
+    reason, message = plan.advice.reason, plan.problem.message
+    if not message or message in reason:
+        return reason
+    return f"{reason}: {' '.join(mask_secrets(message).split())[:LONGEST_LOGGED_ERROR]}"
