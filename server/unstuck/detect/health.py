@@ -39,6 +39,8 @@ def assess_health(
         return Health(HealthStatus.DEGRADED, "Agent stalled")
     if watch.stranded and not watch.exited:
         return Health(HealthStatus.DEGRADED, watch.stranded)
+    if watch.cut_off:
+        return Health(HealthStatus.DEGRADED, watch.cut_off)
     if watch.asking and reached(watch.asking.blocked_since + settings.stuck_after_ms):
         return NEEDS_YOU
     if stuck_at is not None and reached(stuck_at):
@@ -57,6 +59,8 @@ def assess_attention(watch: Watch, *, held: bool, stuck: bool) -> Attention | No
     if state is State.ERROR or watch.failed:
         return Attention.ERROR
     if state is State.STALLED or stuck or (watch.stranded and not watch.exited):
+        return Attention.STALLED
+    if watch.cut_off and not watch.turns.cut_off_seen:
         return Attention.STALLED
     return None if watch.turns.answer is None else Attention.DONE
 
@@ -85,4 +89,6 @@ def _doing(watch: Watch) -> str:
         return "Waiting for approval" if permission else "Waiting for an answer"
     if watch.activity.state is State.TOOL_EXECUTING and watch.activity.tool:
         return f"Running {watch.activity.tool}"
+    if watch.background and watch.activity.state in (State.WAITING, State.IDLE):
+        return f"{_DOING[watch.activity.state]}, {watch.background}"
     return _DOING[watch.activity.state]

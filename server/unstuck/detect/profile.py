@@ -146,6 +146,7 @@ class Transcript:
     animation: Pattern = NOTHING
     tokens: Pattern = NOTHING
     thought: Pattern = NOTHING
+    background: Pattern = NOTHING
     shell: Pattern = NOTHING
     scrollbar: Pattern = NOTHING
     sidebar: Pattern = NOTHING

@@ -101,6 +101,7 @@ class Reading:
     tokens: int | None = None
     thought: str | None = None
     """The heading of the model's reasoning. A new one is progress."""
+    background_shells: int = 0
     notice: str | None = None
     """Says that the CLI's own mode keeps prompts from the guard."""
     evidence: tuple[Evidence, ...] = ()

@@ -142,6 +142,7 @@ def _at_a_box(view: ScreenView, profile: Profile, box: Box, end: int) -> Reading
         input_box=InputBox(box.draft, own=True),
         box_lacks_keyboard=not has_keyboard(view, profile, box),
         notice=next(notices, None),
+        background_shells=_background_shells(profile, regions),
         evidence=(*reading.evidence, Evidence(name, "a draft" if box.draft else "empty")),
     )
 
@@ -166,6 +167,12 @@ def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule])
                 evidence=tuple(Evidence(name, found[0].strip()[-200:]) for found in matches),
             )
     return None
+
+
+def _background_shells(profile: Profile, regions: Regions) -> int:
+    chrome = f"{regions.text['footer']}\n{regions.text['status']}"
+    count = group(profile.transcript.background.search(chrome), "count") or ""
+    return int(count) if count.isdecimal() else 0
 
 
 def _captured(matches: list[Match], name: str) -> str | None:

@@ -87,6 +87,16 @@ class Watch:
         return not known and not self.exited
 
     @property
+    def cut_off(self) -> str | None:
+        """Why its last turn did not finish, while it rests."""
+        return None if self.exited or self.working or self.asking else self.turns.cut_off
+
+    @property
+    def background(self) -> str | None:
+        count = 0 if self.exited else self.reading.background_shells
+        return f"{count} background shell{'s' * (count > 1)} still running" if count else None
+
+    @property
     def half_typed(self) -> bool:
         at_this_prompt = self.asking is not None and self.typed_at >= self.asking.since
         return bool(self.typing.line) and (self.typed_ahead or at_this_prompt)
@@ -120,7 +130,7 @@ class Watch:
     def note_keys(self, keys: str) -> None:
         """Anybody's keys, just before they are written."""
         self.activity.note_typing(self._clock.now)
-        self.turns.note_keys(keys)
+        self.turns.note_keys(keys, self.asking.dialog if self.asking else None)
         self.typing.add(keys)
         if self.asking and keystrokes.may_answer(keys, self.asking.dialog):
             self.askings.note_key()

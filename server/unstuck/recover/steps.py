@@ -8,6 +8,7 @@ from unstuck.approve import readiness
 from unstuck.approve.approver import Approver
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
+from unstuck.detect import turns
 from unstuck.detect.askings import Asking
 from unstuck.detect.reading import Choice
 from unstuck.detect.watch import Watch
@@ -72,7 +73,7 @@ class Steps:
         yield from self._messenger.send(self._context.settings.remind_message, deed)
 
     def restart(self, actor: Actor, reason: str, *, carry_on: bool) -> Routine:
-        mid_turn, self._restart_outcomes = self._watch.turns.open, []
+        mid_turn, self._restart_outcomes = self._watch.turns.unfinished, []
         self._keyboard.note(Deed(actor, "restart", reason))
         self._watch.leaving = True
         self._context.host.restart()
@@ -80,6 +81,8 @@ class Steps:
             raise UnstuckError(Code.TIMED_OUT, "Its process would not end")
         if error := self._restart_outcomes[0]:
             raise error
+        if mid_turn and self._watch.is_agent:
+            self._watch.turns.note_cut_off(turns.BY_RESTART)
         if carry_on and mid_turn:
             yield from self.carry_on(actor)
 

@@ -79,6 +79,7 @@ class Describer:
             (activity.state, activity.tool, activity.error),
             (identity.pid, identity.project, parts.repainter.size, self._at_input_box()),
             parts.recovery.recommendation,
+            (parts.watch.turns.answer, parts.watch.background),
         )
 
     def _standing(self) -> _Standing:
@@ -135,6 +136,12 @@ class Describer:
             paused=context.paused,
         )
 
+    def _answer(self) -> str | None:
+        """Lists show only its last line, so that is where background work is named."""
+        watch = self._parts.watch
+        answer = watch.turns.answer
+        return f"{answer} ({watch.background})" if watch.background else answer
+
     def _at_input_box(self) -> bool:
         watch = self._parts.watch
         return watch.reading.input_box is not None and not watch.asking and not watch.exited
@@ -158,7 +165,7 @@ class Describer:
             approval=standing.approval,
             status_line=status_line(parts.watch, context, standing.health),
             transitions=tuple(self._transitions)[-kept:] if kept else (),
-            answer=parts.watch.turns.answer if standing.attention is Attention.DONE else None,
+            answer=self._answer() if standing.attention is Attention.DONE else None,
             recommendation=parts.recovery.recommendation,
             at_input_box=self._at_input_box(),
             project=identity.project,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from unstuck.core.context import Context
 from unstuck.core.routines import Done, Routine
-from unstuck.detect import keystrokes
+from unstuck.detect import keystrokes, turns
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed
 from unstuck.recover.consultation import Advice, Question
@@ -147,10 +147,12 @@ class Session:
         self.advance()
 
     def carry_on(self) -> None:
-        """It has been resumed, after a crash in the middle of a turn."""
+        """It has been resumed, after a stop or a crash in the middle of a turn."""
+        if self._watch.is_agent:
+            self._watch.turns.note_cut_off(turns.BY_SERVER)
         if self.context.mode is Mode.UNATTENDED:
             self.parts.recovery.carry_on()
-            self.advance()
+        self.advance()
 
     def mark_seen(self) -> None:
         self._watch.turns.note_seen()

@@ -1,0 +1,103 @@
+"""A turn that is cut off, leaves a shell behind, or follows a reminder."""
+
+import pytest
+
+from tests.core import chrome
+from tests.core.rig import Rig
+
+MINUTE = 60_000
+INTERRUPTED = chrome.box("● Bash(make)", "  ⎿  Interrupted · What should Claude do instead?")
+STARTED = ("❯ Do it", "", "● Started it.", "")
+FAILED = chrome.failed("API Error: 400 Something odd, with key sk-ant-api03-AbCdEf0123456789xyz")
+
+
+def at_work(mode="manual", **settings):
+    return Rig(mode, **settings).show(chrome.thinking(), then=3000)
+
+
+def standing(rig):
+    return rig.now.attention, rig.now.health.status, rig.now.health.reason
+
+
+@pytest.mark.parametrize("mode", ["manual", "unattended"])
+@pytest.mark.parametrize("key", [None, chrome.ESC, "3"])
+def test_a_denied_turn_needs_attention_and_is_not_told_to_go_on(mode, key):
+    rig = at_work(mode, keep_going=1).show(chrome.command("rm -rf src"), then=1000)
+    if key:
+        rig.type(key)
+    else:
+        rig.ask("deny", None)
+    keys = rig.keys
+    rig.show(INTERRUPTED, then=MINUTE)
+    assert standing(rig) == ("stalled", "degraded", "Its turn was cut off by a denial")
+    assert rig.keys == keys
+
+    rig.session.mark_seen()
+    assert standing(rig) == (None, "degraded", "Its turn was cut off by a denial")
+    rig.type("go on\r").show(chrome.thinking(), then=3000).show(chrome.box("● Ok"), then=3000)
+    assert rig.now.health.reason != "Its turn was cut off by a denial"
+
+
+def test_a_turn_that_goes_on_after_a_denial_is_done():
+    rig = at_work().show(chrome.command(), then=1000).type("3")
+    rig.show(chrome.thinking(), then=5000).show(chrome.box("● Left it alone."), then=3000)
+    assert standing(rig) == ("done", "healthy", None)
+
+
+def test_leaving_a_picker_cuts_nothing_off():
+    rig = Rig("manual").show(chrome.box()).type("/model\r")
+    rig.show(chrome.menu("Select model", "Large", "Small"), then=1000).type(chrome.ESC)
+    assert standing(rig.show(chrome.box(), then=MINUTE)) == (None, "healthy", None)
+
+
+@pytest.mark.parametrize("mode", ["manual", "auto"])
+def test_a_turn_that_the_servers_end_cut_off_needs_attention(mode):
+    rig = Rig(mode)
+    rig.session.carry_on()
+    rig.show(chrome.box("❯ Do it"), then=MINUTE)
+    assert standing(rig) == ("stalled", "degraded", "Its turn was cut off when the server stopped")
+    assert rig.keys == []
+
+
+def test_a_turn_that_a_crash_cut_off_needs_attention_after_a_restart():
+    rig = at_work()
+    rig.session.exited(137)
+    rig.ask("restart")
+    rig.session.restarted(2, resumed=True)
+    rig.show(chrome.box("❯ Do it"), then=MINUTE)
+    assert standing(rig) == ("stalled", "degraded", "Its turn was cut off by a restart")
+
+
+def test_a_turn_that_leaves_a_shell_is_done_and_stays_so_when_the_shell_ends():
+    left = chrome.box(*STARTED, "✻ Mused for 3s · 1 shell still running", footer="1 shell")
+    rig = at_work().show(left, then=MINUTE)
+    assert rig.now.attention == "done"
+    assert rig.now.answer.endswith("Started it. (1 background shell still running)")
+    assert "1 background shell still running" in rig.now.status_line
+
+    ended = (*STARTED, '● Background command "Wait" completed (exit code 0)', "")
+    rig.show(chrome.box(*ended, "✻ Musing… (0s)", footer="esc to interrupt"), then=500)
+    assert rig.now.attention == "done"
+    rig.show(chrome.box(*ended, "● It has ended.", "", "✻ Mused for 0s"), then=MINUTE)
+    assert (rig.now.attention, rig.now.answer.splitlines()[-1]) == ("done", "It has ended.")
+
+
+def remind_and_keep_the_error_on_screen(ms):
+    rig = Rig("unattended").show(FAILED)
+    rig.wait_for_key()
+    rig.show(chrome.failed("API Error: 400 Something odd", draft="the message"))
+    assert rig.wait_for_key(1000) == "\r"
+    return rig.show(FAILED, then=ms)
+
+
+def test_an_error_that_lingers_after_a_reminder_is_not_held_against_it():
+    rig = remind_and_keep_the_error_on_screen(1000)
+    rig.show(chrome.thinking(), then=3000).show(chrome.box("● Fixed"), then=MINUTE)
+    assert (rig.deeds, rig.alerts) == (["remind"], [])
+
+
+def test_an_error_that_stays_is_escalated_and_logged_with_its_text():
+    rig = remind_and_keep_the_error_on_screen(10_000)
+    assert rig.deeds == ["remind", "escalate"]
+    for action in rig.actions:
+        assert action.reason.endswith(": API Error: 400 Something odd, with key [masked]")

@@ -1,0 +1,70 @@
+"""Turns that are cut off, leave a shell behind, or follow a reminder."""
+
+import pytest
+
+from tests.agentlab.model import Fail, Hang, Say, Shell, Think, Tool
+from tests.support.client import Client, until
+from unstuck.store.roster import Roster
+
+pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
+
+UNTIL_TOLD = "while [ ! -e go ]; do sleep 0.2; done"
+IN_BACKGROUND = {
+    "claude": Tool("Bash", {"command": UNTIL_TOLD, "run_in_background": True}),
+    "gemini": Tool("run_shell_command", {"command": UNTIL_TOLD, "is_background": True}),
+}
+
+
+def test_a_denied_turn_needs_attention(lab, start):
+    lab.model.reply(Shell("touch proof"))
+    agent = start()
+    agent.call("send", text="Make the proof")
+    agent.call("deny", promptId=agent.until_prompt()["id"])
+    cut = agent.until(lambda now: now["attention"] == "stalled")
+    assert cut["health"]["reason"] == "Its turn was cut off by a denial"
+
+
+@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+def test_a_turn_cut_off_with_its_server_needs_attention(lab, client, start):
+    lab.model.reply(Think(300))
+    agent = start(mode="auto")
+    agent.call("send", text="Count the marmalade")
+    agent.until_state("thinking")
+    roster = Roster(client.home)
+    until(lambda: roster.get(roster.keys()[0]).conversation)
+    client.process.terminate()
+    client.process.wait()
+
+    with Client(client.home, env=lab.env) as successor:
+        [back] = successor.call("agent/resume")["agents"]
+        idle = successor.call("agent/wait", agentId=back["agentId"], until="idle", timeoutMs=90_000)
+        assert idle["attention"] == "stalled"
+        assert idle["health"]["reason"] == "Its turn was cut off when the server stopped"
+
+
+@pytest.mark.parametrize("lab", IN_BACKGROUND, indirect=True)
+def test_a_turn_that_leaves_a_shell_stays_done(lab, start):
+    lab.model.reply(IN_BACKGROUND[lab.cli])
+    lab.model.reply(Say("Started it."))
+    agent = start()
+    agent.call("send", text="Start it")
+    agent.call("approve", promptId=agent.until_prompt()["id"])
+    done = agent.until(lambda now: now["attention"] == "done")
+    assert done["answer"].endswith("Started it. (1 background shell still running)")
+
+    (lab.project / "go").touch()
+    later = agent.until(
+        lambda now: now["activity"]["state"] == "idle" and "shell" not in now["statusLine"]
+    )
+    assert later["attention"] == "done"
+
+
+@pytest.mark.parametrize("lab", ["gemini"], indirect=True)
+def test_a_reminder_that_works_is_not_escalated(lab, start):
+    lab.model.reply(Fail(400, "Something odd happened"))
+    lab.model.reply(Hang(2), Say("Back at work."))
+    agent = start(mode="unattended", config={"recoveryBackoffMs": 1500})
+    agent.call("send", text="Start it")
+    agent.until(lambda now: "Back at work." in (now["answer"] or ""))
+    [reminder] = agent.actions
+    assert "Something odd happened" in reminder["reason"]
