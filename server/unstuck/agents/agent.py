@@ -54,7 +54,7 @@ class Agent:
         self._stage: tuple[bool, State] | None = None
         self.pty = self._start(launch.cols, launch.rows)
         self._session = Session(self._new_context(), launch.cols, launch.rows, services.commons)
-        self.driver = Driver(self._session)
+        self.driver = Driver(self._session, services.intake)
 
     @property
     def running(self) -> bool:

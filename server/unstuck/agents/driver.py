@@ -6,8 +6,13 @@ import asyncio
 import time
 from collections.abc import Callable
 
+from unstuck.agents.intake import Intake
+from unstuck.core.clock import PAUSE_MS
 from unstuck.core.routines import Done
 from unstuck.session.session import Session
+
+DELAY_MS = 100
+"""A timer that runs this late shows that clients have been kept waiting too."""
 
 
 def clock_readings() -> tuple[int, int]:
@@ -16,25 +21,30 @@ def clock_readings() -> tuple[int, int]:
 
 
 class Driver:
-    """`with driver as session:` sets the session's clock, and afterwards its timer."""
+    """`with driver as session:` sets the session's clock, and afterwards its timer.
 
-    def __init__(self, session: Session) -> None:
+    The clock does not pass a deadline while clients have sent something that is not yet handled.
+    """
+
+    def __init__(self, session: Session, intake: Intake) -> None:
+        self._intake = intake
         self._session, self._clock = session, session.clock
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
         self._armed_for: int | None = None
         self._depth = 0
         self._stopped = False
+        self._held_back = False
 
     def __enter__(self) -> Session:
         if not self._depth:
-            self._clock.set(*clock_readings())
+            self._set_clock()
         self._depth += 1
         return self._session
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1
-        if not self._depth and self._clock.deadline != self._armed_for:
+        if not self._depth and not self._held_back and self._clock.deadline != self._armed_for:
             self._arm(None if self._stopped else self._clock.deadline)
 
     async def request(self, start: Callable[[Session, Done], None]) -> None:
@@ -66,6 +76,33 @@ class Driver:
         self._stopped = True
         self._arm(None)
 
+    def _set_clock(self) -> None:
+        (steady, epoch), deadline = clock_readings(), self._clock.deadline
+        late = -1 if deadline is None else steady - deadline
+        # After a longer pause the clock doesn't count the time, and so passes no deadline.
+        passes = late >= 0 and (self._held_back or late <= PAUSE_MS)
+        if passes and not self._held_back and self._intake.is_behind:
+            self._held_back = True
+            self._intake.when_caught_up(self._go_on, delayed=late > DELAY_MS)
+        if passes and self._held_back:
+            self._clock.stop_short(epoch)
+        else:
+            self._clock.set(steady, epoch)
+
+    def _go_on(self) -> None:
+        self._held_back = False
+        if self._stopped:
+            return
+        (steady, epoch), deadline = clock_readings(), self._clock.deadline
+        # However long the wait was, it must not count as a pause that puts the deadline off.
+        self._clock.set(steady if deadline is None else min(steady, deadline), epoch)
+        self._clock.set(steady, epoch)
+        self._depth += 1
+        try:
+            self._session.advance()
+        finally:
+            self.__exit__()
+
     def _arm(self, deadline: int | None) -> None:
         if self._timer:
             self._timer.cancel()
@@ -76,4 +113,5 @@ class Driver:
     def _wake(self) -> None:
         self._armed_for = self._timer = None
         with self as session:
-            session.advance()
+            if not self._held_back:
+                session.advance()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from unstuck.agents.alerts import Alerts
+from unstuck.agents.intake import Intake
 from unstuck.agents.metrics import Metrics
 from unstuck.session.parts import Commons
 from unstuck.shapes import Action, Snapshot, Transition
@@ -43,6 +44,7 @@ class Services:
         self.roster = Roster(state_folder)
         self.metrics = Metrics()
         self.alerts = Alerts()
+        self.intake = Intake()
         self.commons = Commons()
         self.identity = server_identity()
         self.paused = False

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import fcntl
 import os
+import struct
+import termios
 from collections.abc import Callable, Mapping
 
+from unstuck.agents.intake import after_tasks_begin
 from unstuck.errors import UnstuckError
 from unstuck.outlet import Outlet
 from unstuck.rpc.decoding import RefusedCallError, RequestId, decode_call
@@ -36,6 +40,20 @@ class Connection:
         self._loop = asyncio.get_running_loop()
         self._listening = self._over = False
         self._flushed = asyncio.Event()
+        self._received = 0
+        self.handled = 0
+        """How many bytes have been read, and their requests begun."""
+
+    @property
+    def sent(self) -> int:
+        """How many bytes the client has sent, without those that will not be read for now."""
+        unread = 0
+        if self._listening:
+            with contextlib.suppress(OSError):
+                [unread] = struct.unpack(
+                    "i", fcntl.ioctl(self._reading, termios.FIONREAD, bytes(4))
+                )
+        return self._received + unread
 
     def serve(self, handlers: Mapping[str, Handler]) -> None:
         self._dispatcher = Dispatcher(handlers, self.outlet, self._end)
@@ -85,9 +103,13 @@ class Connection:
             data = b""
         if not data:
             self._end(0)
-        for frame in self._frames.feed(data):
-            if not self._over:
-                self._handle(frame)
+        received = self._received = self._received + len(data)
+        try:
+            for frame in self._frames.feed(data):
+                if not self._over:
+                    self._handle(frame)
+        finally:
+            after_tasks_begin(lambda: setattr(self, "handled", received))
         if self.outlet.backlog > REPLY_BACKLOG_BYTES:
             self._stop_listening()
 

@@ -15,6 +15,7 @@ from unstuck.agents.metrics import serve_metrics
 from unstuck.config import Config, load_config
 from unstuck.errors import UnstuckError
 from unstuck.rpc.agent_handlers import AgentHandlers
+from unstuck.rpc.backlog import Backlog
 from unstuck.rpc.clients import Client
 from unstuck.rpc.connection import Connection
 from unstuck.rpc.hub import Hub
@@ -117,6 +118,7 @@ def _connect(
     )
     client: Client = Client(connection.outlet)
     hub.clients.all.append(client)
+    hub.services.intake.sources.add(connection)
     connection.serve(AgentHandlers(hub, client).table() | ServerHandlers(hub, client).table())
     return connection, client
 
@@ -126,12 +128,15 @@ async def _stay_reachable(
 ) -> None:
     while True:
         with keeper.listener as listener:
-            accepting = asyncio.create_task(_accept(hub, listener, visits, closed))
+            backlog = Backlog(listener)
+            hub.services.intake.sources.add(backlog)
+            accepting = asyncio.create_task(_accept(hub, backlog, visits, closed))
             try:
                 while keeper.listener is listener:
                     await asyncio.sleep(CHECK_S)
                     _check_socket(hub, keeper)
             finally:
+                hub.services.intake.sources.remove(backlog)
                 accepting.cancel()
                 await asyncio.wait([accepting])
 
@@ -148,12 +153,11 @@ def _check_socket(hub: Hub, keeper: SocketKeeper) -> None:
 
 
 async def _accept(
-    hub: Hub, listener: socket.socket, visits: set[asyncio.Task[None]], closed: asyncio.Event
+    hub: Hub, backlog: Backlog, visits: set[asyncio.Task[None]], closed: asyncio.Event
 ) -> None:
-    listener.setblocking(False)
     while True:
         try:
-            peer, _ = await asyncio.get_running_loop().sock_accept(listener)
+            peer = await backlog.accept()
         except OSError as error:
             log.warning("a client has to wait: %s", error)
             await asyncio.sleep(ACCEPT_RETRY_S)
@@ -175,6 +179,7 @@ async def _visit(hub: Hub, peer: socket.socket, closed: asyncio.Event) -> None:
         for ending in endings:
             ending.cancel()
         hub.clients.leave(client)
+        hub.services.intake.sources.remove(connection)
         await connection.close(FLUSH_S)
 
 

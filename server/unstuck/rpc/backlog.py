@@ -1,0 +1,52 @@
+"""The clients that have connected to the shared socket and are not being served yet."""
+
+from __future__ import annotations
+
+import asyncio
+import select
+import socket
+
+from unstuck.agents.intake import after_tasks_begin
+
+
+class Backlog:
+    """A source for the intake, counted in connections."""
+
+    def __init__(self, listener: socket.socket) -> None:
+        listener.setblocking(False)
+        self.handled = self._accepted = 0
+        self._listener = listener
+        self._failing = False
+        self._poll = select.poll()
+        self._poll.register(listener, select.POLLIN)
+
+    @property
+    def sent(self) -> int:
+        return self._accepted + (not self._failing and bool(self._poll.poll(0)))
+
+    async def accept(self) -> socket.socket:
+        """Unlike `sock_accept`, it leaves no turn of the loop in which a client is not counted."""
+        while True:
+            self._failing = False
+            try:
+                peer, _ = self._listener.accept()
+            except BlockingIOError:
+                await self._until_readable()
+            except OSError:
+                self._failing = True
+                raise
+            else:
+                self._accepted += 1
+                after_tasks_begin(self._note_served)
+                return peer
+
+    async def _until_readable(self) -> None:
+        loop, readable = asyncio.get_running_loop(), asyncio.Event()
+        loop.add_reader(self._listener, readable.set)
+        try:
+            await readable.wait()
+        finally:
+            loop.remove_reader(self._listener)
+
+    def _note_served(self) -> None:
+        self.handled += 1
