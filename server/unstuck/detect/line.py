@@ -23,6 +23,7 @@ _CONTEXT_ROWS = 10
 _HEADING = re.compile(r":$|^\W*(?i:warning|caution|danger)\b")
 _PERSONS_PROMPT = re.compile(r"\w@\w|^[a-z]+-\d")
 """A bare `$`, `#` or `>` may as well start a warning, or the command that is asked about."""
+_REPLY = re.compile(r"(?i)(?:yes|no|\w)\b")
 _ASKS_AGAIN = re.compile(r"(?i)\b(?:sure|really|certain|confirm|last chance)\b")
 
 
@@ -137,7 +138,8 @@ def _printed_for(
         line = _line_at(view, end - 1)
         text, end = line.text, line.first
         tail = text[-_SEARCHED_LETTERS:]
-        answered = any(group(rule.asks.search(tail), "typed") for rule in choices)
+        replies = (group(rule.asks.search(tail), "typed") or "" for rule in choices)
+        answered = any(map(_REPLY.match, replies))
         if answered or (_PERSONS_PROMPT.search(text) and profile.transcript.shell.fits(text)):
             return tuple(reversed(lines)), True
         lines.append(text)
