@@ -19,6 +19,7 @@ from typing import Any
 
 import attrs
 
+from protocol.python_types import python_types
 from unstuck.checks import not_empty
 from unstuck.convert import Json, camel, to_wire
 from unstuck.errors import Code
@@ -44,6 +45,7 @@ def generated_files() -> dict[Path, str]:
         ROOT / "protocol/schema.json": json.dumps(schema, indent=2, ensure_ascii=False) + "\n",
         ROOT / "protocol/shapes.md": shapes_page(schema),
         ROOT / "client-ext/src/protocol.ts": typescript(schema),
+        ROOT / "server/unstuck/cli/client/wire.py": python_types(schema, GENERATED),
         settings_page: with_settings_table(settings_page.read_text("utf-8"), schema),
     }
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from unstuck.cli.client.arguments import add_agent, add_prompt, show
-from unstuck.cli.client.lookup import agent_named, id_of, pending_prompt
+from unstuck.cli.client.lookup import agent_named, pending_prompt
 from unstuck.cli.drawing.wording import asked
 from unstuck.errors import Code, UnstuckError
 
@@ -26,10 +26,18 @@ def run(args: argparse.Namespace) -> int:
         raise UnstuckError(Code.INVALID_PARAMS, "--force checks nothing, so it takes no --prompt")
     with agent_named(args.agent) as (connection, agent):
         if args.force:
-            after = connection.call("agent/approve", id_of(agent) | {"force": True})
+            after = connection.call("agent/approve", {"agentId": agent["agentId"], "force": True})
             return show(args, after, f"{agent['name']}: sent Enter")
         prompt = pending_prompt(agent)
-        params = id_of(agent) | {"promptId": args.prompt or prompt["id"], "optionId": args.option}
-        after = connection.call("guard/allow" if args.allow_here else "agent/approve", params)
+        prompt_id = args.prompt or prompt["id"]
+        if args.allow_here:
+            after = connection.call(
+                "guard/allow", {"agentId": agent["agentId"], "promptId": prompt_id}
+            )
+        else:
+            after = connection.call(
+                "agent/approve",
+                {"agentId": agent["agentId"], "promptId": prompt_id, "optionId": args.option},
+            )
     verb = "approved" if args.option is None else f"picked option {args.option} for"
     return show(args, after, f"{agent['name']}: {verb} {asked(prompt)}")

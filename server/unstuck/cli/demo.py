@@ -12,14 +12,18 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from unstuck.cli.client.connection import Connection, Json
+from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.daemon import serve_command
 from unstuck.cli.console.console import Console, is_interactive
 from unstuck.cli.drawing.actions import action_table
 from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, print_lines
 from unstuck.cli.tour import stand_in, story
 from unstuck.cli.tour.stage import WIDTH, LiveStage, PlainStage
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Snapshot, SpawnParams
 
 _AGENT_ROWS = 12
 _LAST_LOOK_SECONDS = 2.5
@@ -68,9 +72,9 @@ def _own_server(home: Path) -> Iterator[Connection]:
             ours.shutdown(socket.SHUT_RDWR)
 
 
-def _spawn(connection: Connection, project: Path) -> Json:
+def _spawn(connection: Connection, project: Path) -> Snapshot:
     project.mkdir()
-    params = {
+    params: SpawnParams = {
         "command": [sys.executable, "-I", stand_in.__file__],
         "cwd": str(project),
         "name": "Checkout",
@@ -79,11 +83,10 @@ def _spawn(connection: Connection, project: Path) -> Json:
         "rows": _AGENT_ROWS,
         "config": story.SETTINGS,
     }
-    agent: Json = connection.call("agent/spawn", params)
-    return agent
+    return connection.call("agent/spawn", params)
 
 
-def _play(connection: Connection, agent: Json) -> None:
+def _play(connection: Connection, agent: Snapshot) -> None:
     if is_interactive():
         with Console() as console:
             stage = LiveStage(connection, agent, console)

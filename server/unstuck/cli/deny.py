@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, add_prompt, show
-from unstuck.cli.client.lookup import agent_named, id_of, pending_prompt
+from unstuck.cli.client.lookup import agent_named, pending_prompt
 from unstuck.cli.drawing.wording import asked
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import PromptParams
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         prompt = pending_prompt(agent)
-        params = id_of(agent) | {"promptId": args.prompt or prompt["id"]}
+        params: PromptParams = {
+            "agentId": agent["agentId"],
+            "promptId": args.prompt or prompt["id"],
+        }
         after = connection.call("agent/deny", params)
     return show(args, after, f"{agent['name']}: denied {asked(prompt)}")

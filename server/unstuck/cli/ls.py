@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
-from unstuck.cli.client.connection import Json
 from unstuck.cli.client.lookup import resume_hint
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, heading, print_lines, table
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import AgentList, Snapshot
 
 _HOW_TO_START = "Start one with `unstuck run -- claude`."
 
@@ -19,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    listed: Json = {"agents": []}
+    listed: AgentList = {"agents": []}
     if connection := shared.join():
         with connection:
             listed = connection.call("agent/list")
@@ -32,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _row(agent: Json) -> list[Line]:
+def _row(agent: Snapshot) -> list[Line]:
     activity = agent["activity"]
     return [
         Line(agent["agentId"], Style.DIM),
@@ -45,7 +48,7 @@ def _row(agent: Json) -> list[Line]:
     ]
 
 
-def _note(agent: Json) -> str:
+def _note(agent: Snapshot) -> str:
     prompt = agent["prompt"]
     if prompt and prompt["guarded"]:
         return f"held {wording.asked(prompt)}"

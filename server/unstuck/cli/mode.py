@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import MODES, add_agent, add_until, show
-from unstuck.cli.client.lookup import agent_named, id_of
+from unstuck.cli.client.lookup import agent_named
 from unstuck.cli.drawing.wording import mode_of
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import ConfigureParams
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         if args.mode or args.until:
-            change = {"mode": args.mode, "until": args.until}
-            agent = connection.call("agent/configure", id_of(agent) | change)
+            change: ConfigureParams = {
+                "agentId": agent["agentId"],
+                "mode": args.mode,
+                "until": args.until,
+            }
+            agent = connection.call("agent/configure", change)
     return show(args, agent, f"{agent['name']}: {mode_of(agent)}")

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.pause import PAUSED
 from unstuck.cli.printing import warn
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import ResumeParams
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with shared.join_or_start() as connection:
-        params = {"names": args.names or None, "forget": args.forget}
+        params: ResumeParams = {"names": args.names or None, "forget": args.forget}
         resumed = connection.call("agent/resume", params, None)
     lines = [
         f"{agent['name']}: resumed as {agent['agentId']} in {agent['cwd']}"

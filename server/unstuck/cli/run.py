@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.bindings import Bindings
 from unstuck.cli.attached.canvas import room_for_agent
@@ -19,11 +20,14 @@ from unstuck.cli.attached.stay import (
 )
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import MODES, add_until
-from unstuck.cli.client.connection import Connection, Json
+from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import Console, is_interactive, terminal_size
 from unstuck.config import load_config
 from unstuck.errors import Code, UnstuckError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import SpawnParams
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         if args.detach:
             print(connection.call("agent/spawn", spawn)["agentId"])
             return 0
-        follower = _follow(connection, spawn | {"attach": True}, recording, bindings)
+        follower = _follow(connection, {**spawn, "attach": True}, recording, bindings)
         # A failure stays listed, so that it can be looked into and restarted.
         if follower.agent["exitCode"] == 0:
             with contextlib.suppress(UnstuckError):
@@ -53,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         return exit_code_after(follower)
 
 
-def _spawn_params(args: argparse.Namespace) -> Json:
+def _spawn_params(args: argparse.Namespace) -> SpawnParams:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         raise UnstuckError(Code.INVALID_PARAMS, "name a command, as in `unstuck run -- claude`")
@@ -67,7 +71,7 @@ def _spawn_params(args: argparse.Namespace) -> Json:
 
 
 def _follow(
-    connection: Connection, spawn: Json, recording: Recording | None, bindings: Bindings
+    connection: Connection, spawn: SpawnParams, recording: Recording | None, bindings: Bindings
 ) -> Follower:
     if not is_interactive():
         piped = Piped(connection, connection.call("agent/spawn", spawn), recording)
@@ -79,8 +83,16 @@ def _follow(
         return piped
     with Console() as console:
         cols, rows = room_for_agent(*terminal_size())
+        colours = console.colours()
         agent = connection.call(
-            "agent/spawn", spawn | {"cols": cols, "rows": rows} | console.colours()
+            "agent/spawn",
+            {
+                **spawn,
+                "cols": cols,
+                "rows": rows,
+                "foreground": colours.get("foreground"),
+                "background": colours.get("background"),
+            },
         )
         seated = Seated(connection, console, agent, recording, bindings)
         seated.follow(from_the_start=True)

@@ -7,7 +7,7 @@ import sys
 
 from unstuck import limits
 from unstuck.cli.client.arguments import add_agent, show
-from unstuck.cli.client.lookup import agent_named, id_of
+from unstuck.cli.client.lookup import agent_named
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     text = _read_stdin() if args.text == ["-"] else " ".join(args.text)
     with agent_named(args.agent) as (connection, agent):
-        return show(args, connection.call("agent/send", id_of(agent) | {"text": text}, None))
+        after = connection.call("agent/send", {"agentId": agent["agentId"], "text": text}, None)
+    return show(args, after)
 
 
 def _read_stdin() -> str:

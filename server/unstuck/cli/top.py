@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.bindings import Bindings
 from unstuck.cli.attached.seated import Seated
 from unstuck.cli.board.screen import TopScreen
 from unstuck.cli.client import shared
-from unstuck.cli.client.connection import Json
 from unstuck.cli.console.console import PLAIN_MODES, Console, require_terminal, write
 from unstuck.cli.drawing.wording import doing
 from unstuck.config import load_config
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Snapshot
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +32,12 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _browse(console: Console, selected_id: str | None) -> Json | None:
+def _browse(console: Console, selected_id: str | None) -> Snapshot | None:
     with shared.join_or_start() as connection:
         return TopScreen(connection, console).browse(selected_id)
 
 
-def _visit(console: Console, agent: Json, bindings: Bindings) -> None:
+def _visit(console: Console, agent: Snapshot, bindings: Bindings) -> None:
     write(PLAIN_MODES)
     with shared.join_or_start() as connection:
         seated = Seated(connection, console, agent, None, bindings)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import argparse
+from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, duration_ms, show
-from unstuck.cli.client.lookup import agent_named, id_of
+from unstuck.cli.client.lookup import agent_named
 from unstuck.cli.drawing.wording import summary
 
-_NOT_WORKING = ["prompt", "done", "error", "stalled", "idle", "exited"]
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Awaited, WaitParams
+
+_NOT_WORKING: list[Awaited] = ["prompt", "done", "error", "stalled", "idle", "exited"]
 _LATE_SECONDS = 10
 
 
@@ -29,7 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
-        params = {"until": args.until or _NOT_WORKING, "timeoutMs": args.timeout}
+        params: WaitParams = {
+            "agentId": agent["agentId"],
+            "until": args.until or _NOT_WORKING,
+            "timeoutMs": args.timeout,
+        }
         patience = None if args.timeout is None else args.timeout / 1000 + _LATE_SECONDS
-        after = connection.call("agent/wait", id_of(agent) | params, patience)
+        after = connection.call("agent/wait", params, patience)
     return show(args, after, summary(after))

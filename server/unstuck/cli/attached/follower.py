@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.recording import Recording
-from unstuck.cli.client.connection import Connection, Json
+from unstuck.cli.client.connection import Connection, Reply
 from unstuck.cli.client.lookup import has_exited
 from unstuck.errors import Code
 
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Notification, Snapshot
+
 
 class Follower(ABC):
-    def __init__(self, connection: Connection, agent: Json, recording: Recording | None) -> None:
+    def __init__(
+        self, connection: Connection, agent: Snapshot, recording: Recording | None
+    ) -> None:
         self.agent = agent
         self._connection = connection
         self._recording = recording
@@ -38,29 +44,30 @@ class Follower(ABC):
         if self._recording and keys:
             self._recording.keys(keys, self.agent)
 
-    def _hear(self, message: Json) -> None:
-        if "error" in message and message["error"]["code"] != Code.AGENT_EXITED:
+    def _hear(self, message: Notification | Reply) -> None:
+        if "method" in message:
+            if message["params"].get("agentId") == self.agent["agentId"]:
+                self._follow(message)
+        elif "error" in message and message["error"]["code"] != Code.AGENT_EXITED:
             self.complain(message["error"]["message"])
-        params = message.get("params") or {}
-        if params.get("agentId") != self.agent["agentId"]:
-            return
-        match message["method"]:
-            case "agent/output":
-                self.show(params["data"], reset=params["reset"])
-                if self._recording:
-                    self._recording.output(params["data"])
-            case "agent/stateChanged":
-                self._update(params["snapshot"])
-            case "agent/action":
-                self._record_keys(params["keys"])
-            case "agent/removed":
-                self._removed = True
 
-    def _update(self, agent: Json) -> None:
+    def _follow(self, message: Notification) -> None:
+        if message["method"] == "agent/output":
+            self.show(message["params"]["data"], reset=message["params"]["reset"])
+            if self._recording:
+                self._recording.output(message["params"]["data"])
+        elif message["method"] == "agent/stateChanged":
+            self._update(message["params"]["snapshot"])
+        elif message["method"] == "agent/action":
+            self._record_keys(message["params"]["keys"])
+        elif message["method"] == "agent/removed":
+            self._removed = True
+
+    def _update(self, agent: Snapshot) -> None:
         if self._recording and size_of(agent) != size_of(self.agent):
             self._recording.resize(*size_of(agent))
         self.agent = agent
 
 
-def size_of(agent: Json) -> tuple[int, int]:
+def size_of(agent: Snapshot) -> tuple[int, int]:
     return agent["cols"], agent["rows"]

@@ -11,7 +11,6 @@ import tty
 from collections.abc import Iterator
 
 from unstuck.cli.attached.follower import Follower
-from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import write
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
@@ -55,7 +54,7 @@ class Piped(Follower):
     def _offer(self, keys: str) -> bool:
         """False while the agent has too much unread."""
         try:
-            self._connection.call("agent/input", id_of(self.agent) | {"data": keys})
+            self._connection.call("agent/input", {"agentId": self.agent["agentId"], "data": keys})
         except UnstuckError as error:
             if error.code not in (Code.LIMIT_PASSED, Code.AGENT_EXITED, Code.UNKNOWN_AGENT):
                 raise

@@ -8,9 +8,12 @@ import shlex
 import stat
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from unstuck.cli.client.connection import Json
 from unstuck.errors import FileError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Snapshot
 
 
 class Recording:
@@ -29,7 +32,7 @@ class Recording:
         if stat.S_ISREG(status.st_mode):
             os.fchmod(self._file, 0o600)
 
-    def begin(self, agent: Json) -> None:
+    def begin(self, agent: Snapshot) -> None:
         self._started = time.monotonic()
         self._write(
             {
@@ -46,7 +49,7 @@ class Recording:
     def output(self, data: str) -> None:
         self._event("o", data)
 
-    def keys(self, data: str, agent: Json) -> None:
+    def keys(self, data: str, agent: Snapshot) -> None:
         secret = agent["prompt"] and agent["prompt"]["kind"] == "secret"
         self._event("i", "\r" * data.count("\r") if secret else data)
 

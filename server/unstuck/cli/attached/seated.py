@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.bindings import Bindings, Intent, label
 from unstuck.cli.attached.canvas import Canvas, room_for_agent
@@ -12,7 +13,7 @@ from unstuck.cli.attached.follower import Follower, size_of
 from unstuck.cli.attached.recording import Recording
 from unstuck.cli.attached.status import prefix_menu, status_row
 from unstuck.cli.client.arguments import next_mode
-from unstuck.cli.client.connection import Connection, Json, ServerGone
+from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.cli.client.lookup import has_exited, id_of
 from unstuck.cli.console.console import Console, terminal_size, write
 from unstuck.cli.console.keys import Key
@@ -20,6 +21,9 @@ from unstuck.cli.console.note import Note
 from unstuck.cli.console.second_press import SecondPress
 from unstuck.cli.drawing.wording import now_ms
 from unstuck.errors import Code, UnstuckError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Snapshot
 
 _TICK_SECONDS = 0.1
 _FOREIGN_SIZE = "Sized for another window; a key takes it over"
@@ -30,7 +34,7 @@ class Seated(Follower):
         self,
         connection: Connection,
         console: Console,
-        agent: Json,
+        agent: Snapshot,
         recording: Recording | None,
         bindings: Bindings,
     ) -> None:
@@ -90,7 +94,8 @@ class Seated(Follower):
         whole = self._attach()
         self._canvas = Canvas(size, size_of(self.agent))
         self._unwritten.append(self._canvas.show_repaint(whole))
-        self._ask("agent/markSeen", {})
+        with self._showing_failure():
+            self._connection.call("agent/markSeen", id_of(self.agent))
         if self._recording:
             self._recording.output(whole)
 
@@ -103,15 +108,18 @@ class Seated(Follower):
     def _resize(self) -> tuple[int, int]:
         size = terminal_size()
         cols, rows = room_for_agent(*size)
-        self._ask("agent/resize", {"cols": cols, "rows": rows})
+        with self._showing_failure():
+            self._connection.call(
+                "agent/resize", {"agentId": self.agent["agentId"], "cols": cols, "rows": rows}
+            )
         return size
 
     def _attach(self) -> str:
         self._refresh()
-        return str(self._connection.call("agent/attach", id_of(self.agent))["data"])
+        return self._connection.call("agent/attach", id_of(self.agent))["data"]
 
     def _refresh(self) -> None:
-        self._update(self._connection.call("agent/snapshot", id_of(self.agent)))
+        self._update(self._connection.call("agent/snapshot", {"agentId": self.agent["agentId"]}))
 
     def _draw(self) -> None:
         if self._bindings.after_prefix:
@@ -136,7 +144,8 @@ class Seated(Follower):
                 self._note.say("")
             if key.name == "ctrl+c" and has_exited(self.agent):
                 # The person won't wait for the restart.
-                self._ask("agent/remove", {})
+                with self._showing_failure():
+                    self._connection.call("agent/remove", id_of(self.agent))
             elif intent is Intent.TYPE:
                 typed.append(key.text)
             elif intent is not Intent.NOTHING:
@@ -150,7 +159,7 @@ class Seated(Follower):
     def _type(self, keys: str) -> None:
         if not keys:
             return
-        self._connection.request("agent/input", id_of(self.agent) | {"data": keys})
+        self._connection.request("agent/input", {"agentId": self.agent["agentId"], "data": keys})
         self._record_keys(keys)
 
     def _obey(self, intent: Intent, key: Key) -> None:
@@ -160,9 +169,13 @@ class Seated(Follower):
             case Intent.QUICK_FORCE:
                 self._quick_force(key)
             case Intent.FORCE:
-                self._ask("agent/approve", {"force": True})
+                self._force()
             case Intent.MODE:
-                self._ask("agent/configure", {"mode": next_mode(self.agent["approval"]["mode"])})
+                mode = next_mode(self.agent["approval"]["mode"])
+                with self._showing_failure():
+                    self._connection.call(
+                        "agent/configure", {"agentId": self.agent["agentId"], "mode": mode}
+                    )
             case Intent.DETACH:
                 self._detached = True
 
@@ -176,11 +189,18 @@ class Seated(Follower):
             self._note.say(f"{label(key.name)} again forces it. Held: {prompt['hold']}")
         else:
             self._note.say("")
-            self._ask("agent/approve", {"force": True})
+            self._force()
 
-    def _ask(self, method: str, params: Json) -> None:
+    def _force(self) -> None:
+        with self._showing_failure():
+            self._connection.call(
+                "agent/approve", {"agentId": self.agent["agentId"], "force": True}
+            )
+
+    @contextlib.contextmanager
+    def _showing_failure(self) -> Iterator[None]:
         try:
-            self._connection.call(method, id_of(self.agent) | params)
+            yield
         except ServerGone:
             raise
         except UnstuckError as error:

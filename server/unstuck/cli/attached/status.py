@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.bindings import label
-from unstuck.cli.client.connection import Json
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style
 from unstuck.run_keys import OFF, RunKeys
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Snapshot
 
 _HEALTH_STYLES = {
     "degraded": Style.BAR_YELLOW,
@@ -17,7 +20,7 @@ _HEALTH_STYLES = {
 }
 
 
-def status_row(agent: Json, keys: RunKeys, note: str, width: int, now: float) -> Line:
+def status_row(agent: Snapshot, keys: RunKeys, note: str, width: int, now: float) -> Line:
     """In a narrow terminal the name goes first, then the hint. The news stays."""
     style = _HEALTH_STYLES.get(agent["health"]["status"], Style.BAR)
     news = _countdown(agent, now)
@@ -42,13 +45,13 @@ def prefix_menu(keys: RunKeys) -> str:
     return " · ".join(f"{label(key)} {what}" for key, what in commands.items() if key != OFF)
 
 
-def _countdown(agent: Json, now: float) -> Line:
+def _countdown(agent: Snapshot, now: float) -> Line:
     if agent["approval"]["phase"] != "countdown":
         return Line()
     return Line(f" {wording.countdown(agent, now)} · any key cancels ", Style.BAR_GREEN)
 
 
-def _trouble(agent: Json, now: float) -> Line:
+def _trouble(agent: Snapshot, now: float) -> Line:
     prompt, recommendation = agent["prompt"], agent["recommendation"]
     if prompt and prompt["hold"]:
         held = " · ".join(filter(None, (wording.countdown(agent, now), f"Held: {prompt['hold']}")))
@@ -58,7 +61,7 @@ def _trouble(agent: Json, now: float) -> Line:
     return Line()
 
 
-def _warnings(agent: Json) -> Iterator[str]:
+def _warnings(agent: Snapshot) -> Iterator[str]:
     # The status line already tells these two apart.
     if (mode := wording.mode_of(agent)) not in ("manual", "auto"):
         yield mode
@@ -66,7 +69,7 @@ def _warnings(agent: Json) -> Iterator[str]:
         yield "guard not in effect"
 
 
-def _hint(agent: Json, keys: RunKeys) -> str:
+def _hint(agent: Snapshot, keys: RunKeys) -> str:
     if agent["prompt"] and keys.quick_force != OFF:
         return f" {label(keys.quick_force)} force "
     return "" if keys.prefix == OFF else f" {label(keys.prefix)} menu "

@@ -6,11 +6,14 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.follower import Follower
 from unstuck.cli.attached.recording import Recording
-from unstuck.cli.client.connection import Json
 from unstuck.cli.printing import warn
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Snapshot
 
 
 def add_record(parser: argparse._ActionsContainer) -> None:
@@ -36,10 +39,10 @@ def recording_to(path: Path | None) -> Iterator[Recording | None]:
 def exit_code_after(follower: Follower) -> int:
     agent = follower.agent
     if follower.ended:
-        return 1 if agent["exitCode"] is None else int(agent["exitCode"])
+        return 1 if agent["exitCode"] is None else agent["exitCode"]
     say_it_keeps_running(agent)
     return 0
 
 
-def say_it_keeps_running(agent: Json) -> None:
+def say_it_keeps_running(agent: Snapshot) -> None:
     warn(f"{agent['name']} keeps running. Come back with: unstuck attach {agent['agentId']}")

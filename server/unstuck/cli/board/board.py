@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from unstuck.cli.client.connection import Json
 from unstuck.cli.drawing.cards import card
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Notification, Snapshot
 
 _URGENCY = ("prompt", "error", "stalled", "done")
 _WIDEST_CARD = 120
@@ -14,32 +17,30 @@ _NO_AGENTS = "  No agents yet. Start one in another terminal with `unstuck run -
 
 
 class Board:
-    def __init__(self, agents: Sequence[Json], *, paused: bool) -> None:
+    def __init__(self, agents: Sequence[Snapshot], *, paused: bool) -> None:
         self.paused = paused
         self._agents = {agent["agentId"]: agent for agent in agents}
         self._selected_id: str | None = None
         self._first_shown = 0
 
     @property
-    def agents(self) -> list[Json]:
+    def agents(self) -> list[Snapshot]:
         return sorted(self._agents.values(), key=_rank)
 
     @property
-    def selected(self) -> Json | None:
+    def selected(self) -> Snapshot | None:
         """The selection stays with its agent when the order changes."""
         if self._selected_id not in self._agents:
             self._selected_id = next((agent["agentId"] for agent in self.agents), None)
-        return self._agents.get(self._selected_id)
+        return self._agents[self._selected_id] if self._selected_id else None
 
-    def hear(self, message: Json) -> None:
-        params = message.get("params") or {}
-        match message.get("method"):
-            case "agent/stateChanged":
-                self._agents[params["agentId"]] = params["snapshot"]
-            case "agent/removed":
-                self._agents.pop(params["agentId"], None)
-            case "server/changed":
-                self.paused = params["paused"]
+    def hear(self, message: Notification) -> None:
+        if message["method"] == "agent/stateChanged":
+            self._agents[message["params"]["agentId"]] = message["params"]["snapshot"]
+        elif message["method"] == "agent/removed":
+            self._agents.pop(message["params"]["agentId"], None)
+        elif message["method"] == "server/changed":
+            self.paused = message["params"]["paused"]
 
     def select(self, agent_id: str | None) -> None:
         self._selected_id = agent_id
@@ -68,7 +69,7 @@ class Board:
         if selected is None:
             return [Line(), Line(_NO_AGENTS, Style.DIM)], []
 
-        def drawn(agent: Json) -> list[Line]:
+        def drawn(agent: Snapshot) -> list[Line]:
             chosen = agent is selected
             return card(agent, min(width, _WIDEST_CARD), now, selected=chosen, tallest=height)
 
@@ -88,7 +89,7 @@ class Board:
         return lines[:height], selected_card
 
 
-def _rank(agent: Json) -> tuple[int, bool]:
+def _rank(agent: Snapshot) -> tuple[int, bool]:
     attention = agent["attention"]
     urgency = _URGENCY.index(attention) if attention in _URGENCY else len(_URGENCY)
     return urgency, agent["exitCode"] is not None

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from unstuck.cli.client.arguments import next_mode
-from unstuck.cli.client.connection import Json
 from unstuck.cli.client.lookup import has_exited, id_of
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Prompt, PromptParams, Snapshot
 
 
 class Offer(NamedTuple):
     key: str
     label: str
     method: str
-    params: Json
+    params: Mapping[str, object]
     caution: str | None = None
     """Why it takes a second press."""
 
 
-def offers_for(agent: Json, *, prompt_is_whole: bool) -> Iterator[Offer]:
+def offers_for(agent: Snapshot, *, prompt_is_whole: bool) -> Iterator[Offer]:
     own = id_of(agent)
     if agent["prompt"]:
-        yield from _answers(agent, prompt_is_whole)
+        yield from _answers(agent, agent["prompt"], prompt_is_whole)
     recommendation = agent["recommendation"]
     if recommendation and recommendation["action"] != "none":
         yield Offer("r", f"{recommendation['action']} now", "agent/recover", own)
@@ -34,13 +36,12 @@ def offers_for(agent: Json, *, prompt_is_whole: bool) -> Iterator[Offer]:
         yield Offer("x", "remove", "agent/remove", own)
     else:
         mode = next_mode(agent["approval"]["mode"])
-        yield Offer("m", "mode", "agent/configure", own | {"mode": mode})
+        yield Offer("m", "mode", "agent/configure", {**own, "mode": mode})
         yield Offer("x", "kill", "agent/kill", own, f"It ends {agent['name']}")
 
 
-def _answers(agent: Json, prompt_is_whole: bool) -> Iterator[Offer]:
-    prompt = agent["prompt"]
-    asking = id_of(agent) | {"promptId": prompt["id"]}
+def _answers(agent: Snapshot, prompt: Prompt, prompt_is_whole: bool) -> Iterator[Offer]:
+    asking: PromptParams = {"agentId": agent["agentId"], "promptId": prompt["id"]}
     caution = f"Held: {prompt['hold']}" if prompt["hold"] else None
     if not (caution or prompt_is_whole):
         caution = "Part of it is not shown"

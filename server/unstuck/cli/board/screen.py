@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from unstuck.cli.board.board import Board
 from unstuck.cli.board.offers import Offer, offers_for
-from unstuck.cli.client.connection import Connection, Json
+from unstuck.cli.client.connection import Connection, Reply
 from unstuck.cli.console.console import Console
 from unstuck.cli.console.keys import Key
 from unstuck.cli.console.note import Note
@@ -16,6 +17,9 @@ from unstuck.cli.console.second_press import SecondPress
 from unstuck.cli.drawing.cards import shows_whole_prompt
 from unstuck.cli.drawing.lines import Line, Style, key_hints
 from unstuck.cli.drawing.wording import now_ms
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Notification, Snapshot
 
 _MOVES = {"up": -1, "k": -1, "down": 1, "j": 1, "tab": 1}
 _QUIT = ("q", "ctrl+c")
@@ -36,7 +40,7 @@ class TopScreen:
         self._asking_since = 0.0
         connection.listener = self._hear
 
-    def browse(self, selected_id: str | None) -> Json | None:
+    def browse(self, selected_id: str | None) -> Snapshot | None:
         """Returns the agent to attach to, or None when the person quits."""
         self._board.select(selected_id)
         self._connection.dispatch()
@@ -60,10 +64,11 @@ class TopScreen:
                 shown = self._board.selected
             self._draw(by_hand=False)
 
-    def _hear(self, message: Json) -> None:
-        if "error" in message:
+    def _hear(self, message: Notification | Reply) -> None:
+        if "method" in message:
+            self._board.hear(message)
+        elif "error" in message:
             self._note.say(message["error"]["message"])
-        self._board.hear(message)
 
     def _press(self, key: Key) -> None:
         self._note.say("")
@@ -99,7 +104,8 @@ class TopScreen:
 
     def _offered(self, selected_card: list[Line]) -> Iterable[Offer]:
         if agent := self._board.selected:
-            whole = bool(agent["prompt"]) and shows_whole_prompt(agent, selected_card)
+            prompt = agent["prompt"]
+            whole = prompt is not None and shows_whole_prompt(prompt, selected_card)
             yield from offers_for(agent, prompt_is_whole=whole)
         paused = self._board.paused
         yield Offer("p", "go on" if paused else "pause all", "server/pause", {"paused": not paused})

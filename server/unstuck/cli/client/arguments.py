@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import argparse
 import re
+from typing import TYPE_CHECKING
 
 from unstuck.cli.printing import print_json, printable
 
-MODES = ("manual", "auto", "unattended")
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Mode
+
+MODES: tuple[Mode, ...] = ("manual", "auto", "unattended")
 _UNIT_MS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 
 
-def next_mode(mode: str) -> str:
+def next_mode(mode: Mode) -> Mode:
     return MODES[(MODES.index(mode) + 1) % len(MODES)]
 
 

@@ -7,10 +7,14 @@ import os
 import socket
 import sys
 import threading
+from typing import TYPE_CHECKING
 
 from unstuck import shared_socket
-from unstuck.cli.client.connection import Connection, Json, ServerGone
+from unstuck.cli.client.connection import Connection, Reply, ServerGone
 from unstuck.rpc.framing import encode
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Notification
 
 
 def bridge(connection: Connection) -> None:
@@ -28,7 +32,7 @@ def bridge(connection: Connection) -> None:
     probe.close()
 
 
-def _write_to_stdout(message: Json) -> None:
+def _write_to_stdout(message: Notification | Reply) -> None:
     sys.stdout.buffer.write(encode(message))
 
 

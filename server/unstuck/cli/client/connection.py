@@ -8,13 +8,26 @@ import socket
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
-from typing import Any, Self
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NotRequired, Self, TypedDict, final
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.rpc.framing import FrameReader, encode
 
-Json = dict[str, Any]
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Call, Notification
+
+
+class Failure(TypedDict):
+    code: int
+    message: str
+
+
+@final
+class Reply(TypedDict):
+    id: int | None
+    result: NotRequired[Any]
+    error: NotRequired[Failure]
 
 
 class ServerGone(UnstuckError):
@@ -33,9 +46,10 @@ class NoAnswer(UnstuckError):
 class Connection:
     def __init__(self, stream: socket.socket) -> None:
         self.socket = stream
-        self.listener: Callable[[Json], None] = lambda _: None
+        self.call: Call = self._call
+        self.listener: Callable[[Notification | Reply], None] = lambda _: None
         """Gets the notifications, and the replies to `request`, in order. It must not `call`."""
-        self._inbox: deque[Json] = deque()
+        self._inbox: deque[Notification | Reply] = deque()
         self._frames = FrameReader(limit=sys.maxsize // 2)
         self._last_id = 0
 
@@ -48,7 +62,9 @@ class Connection:
     def fileno(self) -> int:
         return self.socket.fileno()
 
-    def call(self, method: str, params: Json | None = None, seconds: float | None = 60) -> Any:
+    def _call(
+        self, method: str, params: Mapping[str, object] | None = None, seconds: float | None = 60
+    ) -> Any:
         """The result. The listener gets what came before the reply, and not yet what follows."""
         request_id = self.request(method, params)
         deadline = time.monotonic() + (seconds or 0)
@@ -64,7 +80,7 @@ class Connection:
             elif not self.receive_within(deadline - time.monotonic()):
                 raise NoAnswer(method, seconds)
 
-    def request(self, method: str, params: Json | None = None) -> int:
+    def request(self, method: str, params: Mapping[str, object] | None = None) -> int:
         """Ask without waiting for the reply."""
         self._last_id += 1
         given = {name: value for name, value in (params or {}).items() if value is not None}
@@ -100,7 +116,7 @@ class Connection:
         return bool(readable)
 
 
-def result_of(reply: Json) -> Any:
+def result_of(reply: Reply) -> Any:
     if error := reply.get("error"):
         known = error["code"] in list(Code)
         raise UnstuckError(Code(error["code"]) if known else Code.INTERNAL_ERROR, error["message"])

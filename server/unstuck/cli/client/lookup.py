@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from unstuck import paths
 from unstuck.cli.client import shared
-from unstuck.cli.client.connection import Connection, Json
+from unstuck.cli.client.connection import Connection
 from unstuck.errors import Code, UnstuckError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import AgentParams, Prompt, Snapshot
 
 
 @contextmanager
-def agent_named(name: str | None) -> Iterator[tuple[Connection, Json]]:
+def agent_named(name: str | None) -> Iterator[tuple[Connection, Snapshot]]:
     connection = shared.join()
     if connection is None:
         cause = f"{_missing(name)}: no shared server is running. {resume_hint()}"
@@ -21,7 +25,7 @@ def agent_named(name: str | None) -> Iterator[tuple[Connection, Json]]:
         yield connection, find_agent(connection.call("agent/list")["agents"], name)
 
 
-def find_agent(agents: Sequence[Json], name: str | None) -> Json:
+def find_agent(agents: Sequence[Snapshot], name: str | None) -> Snapshot:
     """An id, else a running agent's name, else an exited one's. No name means the only agent."""
     named = [agent for agent in agents if name in (None, agent["name"])]
     found = (
@@ -48,26 +52,25 @@ def resume_hint() -> str:
     return names and f"`unstuck resume` brings back {names}."
 
 
-def has_exited(agent: Json) -> bool:
-    return bool(agent["activity"]["state"] == "exited")
+def has_exited(agent: Snapshot) -> bool:
+    return agent["activity"]["state"] == "exited"
 
 
-def id_of(agent: Json) -> Json:
+def id_of(agent: Snapshot) -> AgentParams:
     return {"agentId": agent["agentId"]}
 
 
-def pending_prompt(agent: Json) -> Json:
+def pending_prompt(agent: Snapshot) -> Prompt:
     if has_exited(agent):
         raise UnstuckError(Code.AGENT_EXITED, f"{agent['name']} has exited")
     if agent["prompt"] is None:
         raise UnstuckError(Code.NO_SUCH_PROMPT, f"{agent['name']} is not asking anything")
-    prompt: Json = agent["prompt"]
-    return prompt
+    return agent["prompt"]
 
 
 def _missing(name: str | None) -> str:
     return "no agent" if name is None else f"no agent has the name or id '{name}'"
 
 
-def _listed(agents: Sequence[Json]) -> str:
+def _listed(agents: Sequence[Snapshot]) -> str:
     return ", ".join(f"{agent['agentId']} ({agent['name']})" for agent in agents)

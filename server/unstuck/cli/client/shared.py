@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from unstuck import __version__, shared_socket
-from unstuck.cli.client.connection import Connection, Json, ServerGone
+from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import HelloParams, ServerInfo
 
 # Importing the messages for this one number would double the start of a command.
 PROTOCOL_VERSION = 1
@@ -38,7 +42,7 @@ def join_or_start() -> Connection:
 
 
 def _greeted(connection: Connection) -> Connection:
-    hello = {"version": __version__, "cwd": _current_folder(), "env": dict(os.environ)}
+    hello: HelloParams = {"version": __version__, "cwd": _current_folder(), "env": dict(os.environ)}
     try:
         _compare_versions(connection.call("server/hello", hello, _HELLO_SECONDS))
     except UnstuckError:
@@ -55,7 +59,7 @@ def _current_folder() -> str | None:
         return os.environ.get("PWD")
 
 
-def _compare_versions(server: Json) -> None:
+def _compare_versions(server: ServerInfo) -> None:
     """The old server is left running either way: it holds somebody's work."""
     both = f"the shared server is Unstuck {server['version']} and this is {__version__}"
     if server["protocolVersion"] != PROTOCOL_VERSION:

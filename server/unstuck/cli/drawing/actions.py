@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from unstuck.cli.client.connection import Json
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style, heading, joined, table
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Action
 
 _STYLES = {
     "approve": Style.GREEN,
@@ -18,7 +22,7 @@ _KEY_NAMES = {"\r": "Enter", "\x1b": "Esc", "\x1b[A": "Up", "\x1b[B": "Down"}
 _LONGEST_KEYS = 12
 
 
-def action_table(actions: list[Json], time_layout: str = "%Y-%m-%d %H:%M:%S") -> list[Line]:
+def action_table(actions: Sequence[Action], time_layout: str = "%Y-%m-%d %H:%M:%S") -> list[Line]:
     rows = [
         [
             Line(wording.clock(action["timestamp"], time_layout), Style.DIM),
@@ -33,11 +37,11 @@ def action_table(actions: list[Json], time_layout: str = "%Y-%m-%d %H:%M:%S") ->
     return table([heading("TIME", "AGENT", "BY", "ACTION", "KEYS", "WHAT AND WHY"), *rows])
 
 
-def verb(action: Json) -> Line:
+def verb(action: Action) -> Line:
     return Line(action["action"], _STYLES.get(action["action"], Style.CYAN))
 
 
-def grounds(action: Json) -> Line:
+def grounds(action: Action) -> Line:
     why = f"({action['reason']})" if action["subject"] else action["reason"]
     return joined(" ", [Line(action["subject"] or ""), Line(why, Style.DIM)])
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from unstuck.cli.client.connection import Json
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
 
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Attention, Prompt, Snapshot
+
 _HEALTH_STYLES = {"degraded": Style.YELLOW, "self_healing": Style.CYAN, "unhealthy": Style.RED}
-_ATTENTION_STYLES = {
+_ATTENTION_STYLES: dict[Attention | None, Style] = {
     "prompt": Style.YELLOW,
     "error": Style.RED,
     "stalled": Style.RED,
@@ -24,7 +27,7 @@ _MISSING = "… more lines: attach to read them"
 _Detail = tuple[str, list[Line]]
 
 
-def card(agent: Json, width: int, now: float, *, selected: bool, tallest: int) -> list[Line]:
+def card(agent: Snapshot, width: int, now: float, *, selected: bool, tallest: int) -> list[Line]:
     """A selected card has a heavy frame, and wraps what the others cut short."""
     body = list(_body(agent, width - 4, now, wrap=selected))
     if len(body) > tallest - 2:
@@ -36,8 +39,8 @@ def card(agent: Json, width: int, now: float, *, selected: bool, tallest: int) -
     return framed(title, body, width, colour, "┏━┓┃┗┛" if selected else "╭─╮│╰╯")
 
 
-def shows_whole_prompt(agent: Json, drawn: Sequence[Line]) -> bool:
-    subject = agent["prompt"]["subject"] or agent["prompt"]["text"]
+def shows_whole_prompt(prompt: Prompt, drawn: Sequence[Line]) -> bool:
+    subject = prompt["subject"] or prompt["text"]
     legible = drawn[0].width >= _NARROWEST and len(subject) <= _LONGEST_DETAIL
     return legible and _MISSING[:8] not in str(drawn[-2])
 
@@ -54,7 +57,7 @@ def framed(
     ]
 
 
-def _body(agent: Json, width: int, now: float, *, wrap: bool) -> Iterator[Line]:
+def _body(agent: Snapshot, width: int, now: float, *, wrap: bool) -> Iterator[Line]:
     yield spread(_activity(agent, now), Line(" " + wording.mode_of(agent), Style.BOLD), width)
     yield Line(agent["statusLine"], _HEALTH_STYLES.get(agent["health"]["status"], Style.DIM))
     for label, lines in _details(agent, now):
@@ -66,7 +69,7 @@ def _body(agent: Json, width: int, now: float, *, wrap: bool) -> Iterator[Line]:
             yield Line("" if index else label, Style.DIM).fitted(_LABEL_WIDTH) + line
 
 
-def _activity(agent: Json, now: float) -> Line:
+def _activity(agent: Snapshot, now: float) -> Line:
     activity = agent["activity"]
     indicator, _, style = wording.look_of(activity["state"])
     tokens = round(activity["tokenVelocity"])
@@ -75,9 +78,9 @@ def _activity(agent: Json, now: float) -> Line:
     return Line(f"{indicator} {wording.doing(agent)}", style) + Line(lasted, Style.DIM)
 
 
-def _details(agent: Json, now: float) -> Iterator[_Detail]:
+def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
     if agent["prompt"]:
-        yield from _prompt_details(agent, now)
+        yield from _prompt_details(agent, agent["prompt"], now)
     if agent["activity"]["error"]:
         yield "error", _lines(agent["activity"]["error"], Style.RED)
     if agent["recommendation"]:
@@ -88,8 +91,7 @@ def _details(agent: Json, now: float) -> Iterator[_Detail]:
         yield "notice", _lines(agent["approval"]["notice"], Style.YELLOW)
 
 
-def _prompt_details(agent: Json, now: float) -> Iterator[_Detail]:
-    prompt = agent["prompt"]
+def _prompt_details(agent: Snapshot, prompt: Prompt, now: float) -> Iterator[_Detail]:
     if prompt["subject"]:
         yield prompt["kind"], _lines(wording.subject_of(prompt), Style.BOLD)
     else:

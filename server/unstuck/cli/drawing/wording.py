@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from unstuck.cli.client.connection import Json
 from unstuck.cli.drawing.lines import Style
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Prompt, Recommendation, Snapshot
 
 # State: (indicator, word, style).
 STATES = {
@@ -26,7 +29,7 @@ def look_of(state: str) -> tuple[str, str, Style]:
     return STATES.get(state, ("⚪", state, Style.PLAIN))
 
 
-def doing(agent: Json) -> str:
+def doing(agent: Snapshot) -> str:
     activity = agent["activity"]
     if activity["state"] == "exited":
         return f"exited with {agent['exitCode']}"
@@ -35,11 +38,11 @@ def doing(agent: Json) -> str:
     return look_of(activity["state"])[1]
 
 
-def summary(agent: Json) -> str:
+def summary(agent: Snapshot) -> str:
     return ": ".join(filter(None, (agent["name"], doing(agent), concern(agent))))
 
 
-def concern(agent: Json) -> str:
+def concern(agent: Snapshot) -> str:
     """What a person would want to know first, or nothing."""
     if agent["prompt"]:
         return f"asks {asked(agent['prompt'])}"
@@ -49,25 +52,25 @@ def concern(agent: Json) -> str:
     return agent["activity"]["error"] or agent["health"]["reason"] or ""
 
 
-def asked(prompt: Json) -> str:
+def asked(prompt: Prompt) -> str:
     return f"[{prompt['kind']}] {subject_of(prompt)}"
 
 
-def subject_of(prompt: Json) -> str:
+def subject_of(prompt: Prompt) -> str:
     """The command or the path, else the line that asks."""
     if prompt["subject"]:
-        return str(prompt["subject"]) + (" (partly hidden)" if prompt["truncated"] else "")
-    lines: list[str] = [line.strip() for line in prompt["text"].splitlines() if line.strip()]
+        return prompt["subject"] + (" (partly hidden)" if prompt["truncated"] else "")
+    lines = [line.strip() for line in prompt["text"].splitlines() if line.strip()]
     return next((line for line in lines if "?" in line), lines[0] if lines else "")
 
 
-def mode_of(agent: Json) -> str:
+def mode_of(agent: Snapshot) -> str:
     approval = agent["approval"]
     until = f" until {clock(approval['until'], '%H:%M')}" if approval["until"] else ""
     return f"{approval['mode']}{until}{' (paused)' if approval['paused'] else ''}"
 
 
-def countdown(agent: Json, now: float) -> str:
+def countdown(agent: Snapshot, now: float) -> str:
     """What automation is about to do with the prompt, or nothing."""
     approval = agent["approval"]
     left = max(0, (approval["deadline"] or 0) - now)
@@ -78,7 +81,7 @@ def countdown(agent: Json, now: float) -> str:
     return ""
 
 
-def advice(recommendation: Json, now: float) -> str:
+def advice(recommendation: Recommendation, now: float) -> str:
     due, reset = recommendation["dueAt"], recommendation["resetAt"]
     step = "wait" if recommendation["action"] == "none" else recommendation["action"]
     when = f" in {span(due - now)}" if due and due > now else ""
@@ -86,9 +89,9 @@ def advice(recommendation: Json, now: float) -> str:
     return f"{step}{when}: {recommendation['reason']}{resets}"
 
 
-def place(agent: Json) -> str:
+def place(agent: Snapshot) -> str:
     project = agent["project"]
-    return str(project["repository"]) + (f" ({project['branch']})" if project["branch"] else "")
+    return project["repository"] + (f" ({project['branch']})" if project["branch"] else "")
 
 
 def short_path(path: str) -> str:

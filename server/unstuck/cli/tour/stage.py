@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
-from unstuck.cli.client.connection import Connection, Json, result_of
+from unstuck.cli.client.connection import Connection, Reply, result_of
 from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import Console
 from unstuck.cli.console.page import Page
@@ -14,6 +15,9 @@ from unstuck.cli.drawing import actions, wording
 from unstuck.cli.drawing.cards import card, framed
 from unstuck.cli.drawing.lines import Line, Style, print_lines
 from unstuck.errors import Code, UnstuckError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Action, Notification, Snapshot
 
 WIDTH = 80
 _PATIENCE_SECONDS = 60
@@ -23,11 +27,11 @@ _CARD_ROWS = 7
 
 
 class Stage(ABC):
-    def __init__(self, connection: Connection, agent: Json) -> None:
+    def __init__(self, connection: Connection, agent: Snapshot) -> None:
         self.agent = agent
-        self.actions: list[Json] = []
+        self.actions: list[Action] = []
         self._connection = connection
-        self._results: dict[int, Json] = {}
+        self._results: dict[int | None, Reply] = {}
         connection.listener = self._hear
 
     @abstractmethod
@@ -37,8 +41,8 @@ class Stage(ABC):
     def invite(self, key: str, deed: str, text: str) -> None:
         """Return when the person has pressed the key, or the demo stands in for them."""
 
-    def ask(self, method: str, params: Json) -> None:
-        request = self._connection.request(method, id_of(self.agent) | params)
+    def ask(self, method: str, params: Mapping[str, object]) -> None:
+        request = self._connection.request(method, {**id_of(self.agent), **params})
         self.await_that(lambda _: request in self._results)
         result_of(self._results.pop(request))
 
@@ -49,7 +53,7 @@ class Stage(ABC):
             )
         )
 
-    def await_that(self, holds: Callable[[Json], object]) -> None:
+    def await_that(self, holds: Callable[[Snapshot], object]) -> None:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         self._connection.dispatch()
         while not holds(self.agent):
@@ -61,18 +65,21 @@ class Stage(ABC):
     @abstractmethod
     def _let_time_pass(self) -> None: ...
 
-    def _hear(self, message: Json) -> None:
-        match message.get("method"):
-            case None:
-                self._results[message["id"]] = message
-            case "agent/stateChanged":
-                self.agent = message["params"]["snapshot"]
-            case "agent/action":
-                self.actions.append(message["params"])
+    def _hear(self, message: Notification | Reply) -> None:
+        if "method" in message:
+            self._follow(message)
+        elif "id" in message:
+            self._results[message["id"]] = message
+
+    def _follow(self, message: Notification) -> None:
+        if message["method"] == "agent/stateChanged":
+            self.agent = message["params"]["snapshot"]
+        elif message["method"] == "agent/action":
+            self.actions.append(message["params"])
 
 
 class PlainStage(Stage):
-    def __init__(self, connection: Connection, agent: Json) -> None:
+    def __init__(self, connection: Connection, agent: Snapshot) -> None:
         super().__init__(connection, agent)
         self._started = wording.now_ms()
         self._state = ""
@@ -88,13 +95,13 @@ class PlainStage(Stage):
         self._connection.receive_within(1)
         self._connection.dispatch()
 
-    def _hear(self, message: Json) -> None:
-        super()._hear(message)
-        if message.get("method") == "agent/action":
+    def _follow(self, message: Notification) -> None:
+        super()._follow(message)
+        if message["method"] == "agent/action":
             action = message["params"]
             by = f" by {action['actor']}" if action["keys"] else ""
             self._log(actions.verb(action) + f"{by}: " + actions.grounds(action))
-        elif message.get("method") == "agent/stateChanged":
+        elif message["method"] == "agent/stateChanged":
             self._show_change()
 
     def _show_change(self) -> None:
@@ -115,7 +122,7 @@ class PlainStage(Stage):
 
 
 class LiveStage(Stage):
-    def __init__(self, connection: Connection, agent: Json, console: Console) -> None:
+    def __init__(self, connection: Connection, agent: Snapshot, console: Console) -> None:
         super().__init__(connection, agent)
         self._console, self._page = console, Page()
         self._title, self._text, self._call = "", "", Line()
@@ -151,8 +158,10 @@ class LiveStage(Stage):
     def _draw(self) -> None:
         page = self._page
         width = min(page.cols, WIDTH)
-        seen = self._connection.call("agent/snapshot", id_of(self.agent) | {"screen": True})
-        rows = seen["screen"][-max(page.rows - _CARD_ROWS - 5, 1) :]
+        seen = self._connection.call(
+            "agent/snapshot", {"agentId": self.agent["agentId"], "screen": True}
+        )
+        rows = (seen["screen"] or [])[-max(page.rows - _CARD_ROWS - 5, 1) :]
         terminal = [Line(row.replace("\xa0", " ")) for row in rows]
         page.draw(
             [
@@ -165,7 +174,7 @@ class LiveStage(Stage):
         )
 
 
-def _highlight_of(agent: Json) -> object:
+def _highlight_of(agent: Snapshot) -> object:
     """What makes a card worth printing, or None."""
     if agent["prompt"]:
         return agent["prompt"]["id"] if agent["approval"]["phase"] != "prompt_detected" else None

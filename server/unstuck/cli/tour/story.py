@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from unstuck.cli.client.connection import Json
+from typing import TYPE_CHECKING
+
+from unstuck.cli.client.lookup import pending_prompt
 from unstuck.cli.tour.stage import Stage
 
-SETTINGS = {"hysteresisMs": 300, "countdownMs": 3000, "recoveryBackoffMs": 3000}
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import PromptParams, Settings
+
+SETTINGS: Settings = {"hysteresisMs": 300, "countdownMs": 3000, "recoveryBackoffMs": 3000}
 """Only the waits differ from the defaults, so that the story fits in half a minute."""
 
 
@@ -51,6 +56,6 @@ def _recover(stage: Stage) -> None:
     stage.await_that(lambda agent: agent["attention"] == "done")
 
 
-def _await_prompt(stage: Stage, subject: str) -> Json:
+def _await_prompt(stage: Stage, subject: str) -> PromptParams:
     stage.await_that(lambda agent: agent["prompt"] and agent["prompt"]["subject"] == subject)
-    return {"promptId": stage.agent["prompt"]["id"]}
+    return {"agentId": stage.agent["agentId"], "promptId": pending_prompt(stage.agent)["id"]}
