@@ -6,7 +6,8 @@ import signal
 import psutil
 import pytest
 
-from tests.agentlab.model import Fail, Hang, Say, Shell, Think
+from tests.agentlab import claude
+from tests.agentlab.model import Fail, Hang, Say, Shell, Think, UsageLimit
 from tests.support.client import Client, until
 from unstuck.store.roster import Roster
 
@@ -70,6 +71,28 @@ def test_the_night_runs_to_its_last_step(lab, start):
         *("interrupt", "remind", *limit),
         *("approve", "restart", "remind", "approve"),
     ]
+
+
+@pytest.fixture
+def subscription(lab):
+    """Name it before `start`, since the server hands on the environment that it starts with."""
+    claude.subscribe(lab.root / "home", lab.env)
+
+
+@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+def test_claude_is_left_to_wait_out_a_subscription_limit(lab, subscription, start):
+    lab.model.reply(UsageLimit(resets_in_s=5))
+    lab.model.reply(Shell("touch after-the-reset"))
+    lab.model.reply(Say("The night is over."))
+    agent = start(mode="unattended", config=SHORT_TIMERS, rows=30)
+
+    agent.call("send", text="Work all night")
+    waiting = agent.until(lambda now: "Continuing" in (now["activity"]["error"] or ""))
+    assert waiting["recommendation"]["action"] == "none"
+    # It goes on up to two minutes after the reset.
+    agent.until(lambda now: "night is over" in (now["answer"] or ""), seconds=240)
+    assert (lab.project / "after-the-reset").exists()
+    assert [each["action"] for each in agent.actions if each["actor"] != "person"] == ["approve"]
 
 
 def test_a_danger_in_the_hidden_part_of_a_tall_command_is_held(lab, start):

@@ -88,6 +88,7 @@ class ActivityRule:
     confidence: float = field(default=0.95, validator=between(0, 1))
     tool: str | None = None
     retrying: bool = False
+    declined: bool = False
     may_be_generating: bool = False
     lingers: bool = False
     overrules_dialogs: bool = False
@@ -143,6 +144,7 @@ class Transcript:
 
     entry: Pattern = NOTHING
     chrome: Pattern = NOTHING
+    aside: Pattern = NOTHING
     animation: Pattern = NOTHING
     tokens: Pattern = NOTHING
     thought: Pattern = NOTHING

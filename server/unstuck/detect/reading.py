@@ -87,8 +87,13 @@ class Reading:
     """The sign of a tool stays after the tool has ended, so it only counts while it is fresh."""
     tool: str | None = None
     error: str | None = None
+    """Under a limit's menu, the error that stands above the menu."""
     retrying: bool = False
     """The error is one that the CLI is retrying by itself."""
+    declined: bool = False
+    """A person has told the CLI not to go on by itself after this error."""
+    turn_out_of_sight: bool = False
+    """The screen may hold nothing but asides, so it doesn't say how the last turn ended."""
     dialog: Dialog | None = None
     input_box: InputBox | None = None
     """Present during work too, for a CLI that keeps it on screen. None under a dialog."""

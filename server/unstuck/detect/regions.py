@@ -26,6 +26,8 @@ _TAIL_ROWS = 6
 class Regions:
     text: dict[str, str]
     content: tuple[str, ...]
+    last_row: int
+    """Where the last entry starts."""
 
     def match(self, conditions: Conditions) -> list[Match] | None:
         matches = []
@@ -55,9 +57,10 @@ def divide(view: ScreenView, profile: Profile, box: Box | None, end: int) -> Reg
     bottom = end_of(rows, box.top) if box else end
     status = _status_start(rows, transcript, bottom)
     said = end_of(rows, status)
+    last = _entry_start(rows, transcript, said)
     text = {
         "status": "\n".join(rows[status:bottom]),
-        "last": "\n".join(rows[_entry_start(rows, transcript, said) : said]),
+        "last": "\n".join(rows[last:said]),
         "footer": "\n".join(rows[box.end : end]) if box else "",
         "placeholder": box.placeholder if box else "",
         "tail": "" if box and profile.has_own_box else _tail(rows, bottom),
@@ -65,7 +68,7 @@ def divide(view: ScreenView, profile: Profile, box: Box | None, end: int) -> Reg
         "title": view.title,
         "report": " ".join(f"{name}={value}" for name, value in view.status.items()),
     }
-    return Regions(text, content_of(rows[:said], profile))
+    return Regions(text, content_of(rows[:said], profile), last)
 
 
 def content_of(rows: Sequence[str], profile: Profile) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from unstuck.detect.profile import ActivityRule, Profile
 from unstuck.detect.reading import Dialog, InputBox, Reading
 from unstuck.detect.regions import Regions, content_of, divide, main_pane
 from unstuck.detect.rows import end_of, flat, unframed
-from unstuck.shapes import Evidence, State
+from unstuck.shapes import Evidence, PromptKind, State
 from unstuck.terminal.view import ScreenView
 
 _CONFIDENCE_BY_TEXT_SCORE = {1: 0.5, 2: 0.8, 3: 0.95}
@@ -115,7 +115,13 @@ def _menu_behind_a_draft(view: ScreenView, profile: Profile, box: Box) -> Menu |
 
 def _at_a_menu(view: ScreenView, profile: Profile, menu: Menu) -> Reading:
     above = view.rows[: end_of(view.rows, menu.top)]
-    return _asking(read_dialog(view, profile, menu), content_of(above, profile))
+    dialog = read_dialog(view, profile, menu)
+    reading = _asking(dialog, content_of(above, profile))
+    if dialog.kind is PromptKind.LIMIT:
+        # The reset time stands in the error, and seldom in the menu.
+        failure = _last_failure(view, profile, divide(view, profile, None, len(above)))
+        return evolve(reading, error=failure.error)
+    return reading
 
 
 def _asking(dialog: Dialog, content: tuple[str, ...]) -> Reading:
@@ -136,6 +142,8 @@ def _at_a_box(view: ScreenView, profile: Profile, box: Box, end: int) -> Reading
     reading = _activity(profile, regions, rules) or Reading(
         State.WAITING, name, _CONFIDENCE_AT_A_BOX[profile.has_own_box], content=regions.content
     )
+    if reading.state in (State.WAITING, State.ERROR) and not reading.retrying:
+        reading = _past_asides(view, profile, regions, reading)
     notices = (rule.text for rule in profile.notice if regions.match(rule.when))
     return evolve(
         reading,
@@ -145,6 +153,41 @@ def _at_a_box(view: ScreenView, profile: Profile, box: Box, end: int) -> Reading
         background_shells=_background_shells(profile, regions),
         evidence=(*reading.evidence, Evidence(name, "a draft" if box.draft else "empty")),
     )
+
+
+def _past_asides(view: ScreenView, profile: Profile, regions: Regions, reading: Reading) -> Reading:
+    """A local command or a notice under a failed turn leaves it failed."""
+    if not _is_aside(profile, regions) and not _starts_off_screen(view, profile, regions):
+        return reading
+    failure = _last_failure(view, profile, regions)
+    if failure.state is State.ERROR:
+        return evolve(failure, content=regions.content)
+    return evolve(reading, turn_out_of_sight=failure.turn_out_of_sight)
+
+
+def _last_failure(view: ScreenView, profile: Profile, regions: Regions) -> Reading:
+    """The error that ended the last turn, looking up past asides. With none, it has no state."""
+    errors = [rule for rule in profile.activity if rule.state is State.ERROR and not rule.retrying]
+    # These two speak of the turn, and would make an aside under it look like its error.
+    of_the_turn = {name: regions.text[name] for name in ("placeholder", "report")}
+    while True:
+        aside = _is_aside(profile, regions)
+        signs = dict.fromkeys(of_the_turn, "") if aside else of_the_turn
+        entry = evolve(regions, text=regions.text | signs | {"tail": ""})
+        if failure := _activity(profile, entry, errors):
+            return failure
+        if not (aside and regions.last_row):
+            return Reading(turn_out_of_sight=aside or _starts_off_screen(view, profile, regions))
+        regions = divide(view, profile, None, end_of(view.rows, regions.last_row))
+
+
+def _is_aside(profile: Profile, regions: Regions) -> bool:
+    return profile.transcript.aside.fits(regions.text["last"])
+
+
+def _starts_off_screen(view: ScreenView, profile: Profile, regions: Regions) -> bool:
+    headless = regions.last_row == 0 and not profile.transcript.entry.fits(view.rows[0])
+    return headless and profile.has_own_box
 
 
 def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule]) -> Reading | None:
@@ -161,8 +204,9 @@ def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule])
                 tool=_captured(matches, "tool") or rule.tool,
                 error=(_captured(matches, "error") or flat(matches[0][0])) if failed else None,
                 retrying=rule.retrying,
+                declined=rule.declined,
                 content=regions.content,
-                tokens=_tokens(profile.transcript.tokens.search(status or regions.text["tail"])),
+                tokens=_all_tokens(profile, regions),
                 thought=group(profile.transcript.thought.search(status), "thought"),
                 evidence=tuple(Evidence(name, found[0].strip()[-200:]) for found in matches),
             )
@@ -178,6 +222,18 @@ def _background_shells(profile: Profile, regions: Regions) -> int:
 def _captured(matches: list[Match], name: str) -> str | None:
     text = next(filter(None, (group(found, name) for found in matches)), None)
     return text and flat(" ".join(map(unframed, text.split("\n"))))
+
+
+def _all_tokens(profile: Profile, regions: Regions) -> int | None:
+    """Each subagent has a count of its own, under the box or in its entry."""
+    text = regions.text
+    counted = [text["status"] or text["tail"], text["footer"]]
+    if profile.has_own_box:
+        counted.append(text["last"])
+    rows = "\n".join(counted).split("\n")
+    counts = (_tokens(found) for found in map(profile.transcript.tokens.search, rows) if found)
+    known = [count for count in counts if count is not None]
+    return sum(known) if known else None
 
 
 def _tokens(found: Match | None) -> int | None:

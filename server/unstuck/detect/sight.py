@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import math
 
+from attrs import evolve
+
 from unstuck.core.context import Context
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.screen import read_screen
+from unstuck.shapes import WORKING, State
 from unstuck.terminal import Terminal
 from unstuck.terminal.view import ScreenView
 
@@ -39,6 +42,7 @@ class Sight:
         self._context = context
         self._clock = context.clock
         self._live_end = _live_end(self.view)
+        self._failure: Reading | None = None
         self._read_at = -math.inf
         self._next_read = math.inf
 
@@ -104,6 +108,18 @@ class Sight:
             self.fault = f"Reading the screen failed ({type(error).__name__})"
             return Reading()
         self.fault = None
+        return self._with_failure_kept(reading)
+
+    def _with_failure_kept(self, reading: Reading) -> Reading:
+        """A local command's long output may push the last turn's error off the screen."""
+        failure = self._failure
+        if failure and reading.turn_out_of_sight:
+            return evolve(
+                failure, input_box=reading.input_box, content=reading.content, notice=reading.notice
+            )
+        if reading.input_box or reading.state in WORKING:
+            final = reading.state is State.ERROR and not reading.retrying
+            self._failure = reading if final else None
         return reading
 
 

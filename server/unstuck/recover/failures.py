@@ -45,7 +45,7 @@ _RULE_SOURCES = (
         ErrorKind.ACCOUNT,
         r"credit balance|insufficient (?:quota|credits?|funds|balance)|billing|payment"
         r"|(?:out of|no|requires) (?:\w+ )?credits|spend(?:ing)? (?:limit|cap)"
-        r"|credits are depleted|upgrade to plus",
+        r"|credits are depleted|upgrade to plus|(?:extra usage|credits) (?:is |are )?required",
     ),
     (ErrorKind.ACCOUNT, _status("40[123]")),
     (ErrorKind.LIMIT, _status("429")),

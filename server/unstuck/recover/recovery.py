@@ -58,6 +58,7 @@ class Recovery:
         self._history: list[Step] = []
         self._restarts: deque[float] = deque(maxlen=1000)
         self._turns_finished = 0
+        self._resets: dict[str, int | None] = {}
         self._setback = ""
         self._reminded_at: float | None = None
         """Set from a reminder until the screen shows anything but an error."""
@@ -80,6 +81,8 @@ class Recovery:
         if is_running(self._task):
             return
         self._notice_progress()
+        if self._watch.working:
+            self._resets.clear()
         problem = rules.diagnose(self._watch)
         if problem is None or self._shows_the_old_error():
             self._plan = None
@@ -112,6 +115,7 @@ class Recovery:
     def note_person(self) -> None:
         """A person's message or restart begins a new episode."""
         self._taken.clear()
+        self._resets.clear()
         self._history, self._setback, self._plan = [], "", None
 
     def abandon_step(self) -> None:
@@ -155,12 +159,18 @@ class Recovery:
         reason += f": {problem.message}" if trouble is Trouble.STRANDED else self._setback
         plan = _Plan(problem, Advice(step, reason), self._clock.now, None)
         if trouble is Trouble.LIMIT:
-            plan.reset_at = reset_time(problem.message or "", self._clock.epoch, context.zone)
+            plan.reset_at = self._reset_of(problem.message or "")
         self._schedule(plan)
         if trouble not in rules.HARMLESS:
             question = self._question(plan)
             plan.question = question if context.host.consult(question) else None
         return plan
+
+    def _reset_of(self, message: str) -> int | None:
+        """Read once: "in 2 hours" means the same when a panel has hidden it for a while."""
+        if message not in self._resets:
+            self._resets = {message: reset_time(message, self._clock.epoch, self._context.zone)}
+        return self._resets[message]
 
     def _what_prevents(self, step: Step, trouble: Trouble) -> str | None:
         if step is Step.RESTART:
@@ -222,6 +232,7 @@ class Recovery:
             return
         self._taken[plan.problem.trouble] += 1
         self._history.append(step)
+        self._resets.clear()
         if step is Step.REMIND:
             self._run(self._steps.remind(actor, reason), done)
         elif step is Step.RESTART:

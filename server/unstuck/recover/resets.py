@@ -59,7 +59,8 @@ _ZONE_ALIASES = {
 
 _CUE = re.compile(
     r"(?:(?<![a-z])(?:resets?|renews?|try (?:it )?again|retry(?:[ _-]?delay)?|wait|until|regain "
-    r"access|available again)|(?<=quota)reset(?:delay|timestamp)|(?=\|\d{10}))"
+    r"access|available again|continu(?:e|ing) automatically)"
+    r"|(?<=quota)reset(?:delay|timestamp)|(?=\|\d{10}))"
     r"(?:[ _\\\"':=|~-]|(?:at|in|on|after|for|about|around|approximately|less than|time|seconds)"
     r"(?![a-z]))*+",
     re.IGNORECASE,

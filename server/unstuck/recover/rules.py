@@ -18,6 +18,7 @@ class Trouble(Enum):
     RETRYING = "The CLI is retrying by itself"
     PASSING_ERROR = "The turn ended in an error that should pass"
     LIMIT = "A rate or usage limit was reached"
+    DECLINED = "A limit was reached, and a person cancelled the wait for its reset"
     ACCOUNT_ERROR = "The key, login or account needs a person"
     UNKNOWN_ERROR = "The turn ended in an error"
     HUNG = "The model has stopped making progress"
@@ -74,10 +75,14 @@ def diagnose(watch: Watch) -> Problem | None:
         return Problem(Trouble.FAILED) if watch.failed else None
     if watch.asking:
         if watch.asking.dialog.kind is PromptKind.LIMIT:
-            return Problem(Trouble.LIMIT, watch.asking.dialog.text)
+            return Problem(
+                Trouble.LIMIT, f"{reading.error or ''}\n{watch.asking.dialog.text}".strip()
+            )
         return Problem(Trouble.UNANSWERED) if activity.state is State.STALLED else None
     if activity.state is State.ERROR and reading.state is State.ERROR:
         message = reading.error or ""
+        if reading.declined:
+            return Problem(Trouble.DECLINED, message)
         trouble = Trouble.RETRYING if reading.retrying else _ERRORS[classify_error(message)]
         return Problem(trouble, message)
     if activity.state is State.STALLED and activity.stalled_in in _STALLS:

@@ -21,7 +21,13 @@ REACTION_MS = 10_000
 SETTLE_MS = 1000
 RESTART_MS = 30_000
 
-_WAYS_TO_WAIT = (r"(?i)\bwait\b", r"(?i)\b(?:keep trying|try again|retry)\b", r"(?i)^stop\b")
+_KEEPS_THE_MODEL = r"(?i)^keep (?:the )?current model\b(?!.*\b(?:never|again)\b)"
+_WAYS_TO_WAIT = (
+    r"(?i)\bwait\b",
+    r"(?i)\b(?:keep trying|try again|retry)\b",
+    r"(?i)^stop\b",
+    _KEEPS_THE_MODEL,
+)
 _SPENDS = regex.compile(
     r"(?i)upgrad|\bbuy|purchas|\bpa(?:y|id)|credit|billing|extra|overage|fund|top.?up|switch"
     r"|\bplan\b|subscri|api key|request more|admin|[$€£]"
@@ -58,8 +64,10 @@ class Steps:
         if lack := self.why_no_reminder():
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be reminded: {lack}")
         if watch.asking:
+            # An offer of a cheaper model also follows a good turn, which needs no reminder.
+            mere_offer = _only_keeps_the_model(watch.asking) and not watch.reading.error
             yield from self._leave_limit_dialog(watch.asking, actor)
-            if watch.working or watch.asking:
+            if watch.working or watch.asking or mere_offer:
                 return
         elif watch.working:
             yield from self._interrupt(actor, reason)
@@ -137,12 +145,17 @@ class Steps:
             ready and choice and choice.keys and case and case.asking is watch.asking is asking
         ):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The limit dialog changed, or is in use")
-        deed = Deed(actor, "answer", f"The wait is over; chose {choice.label!r}")
+        deed = Deed(actor, "answer", f"Chose {choice.label!r} in the limit's menu")
         if failure := self._approver.answer(deed, choice.keys):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, failure)
         if not (yield Wait(REACTION_MS, lambda: watch.asking is not asking)):
             raise UnstuckError(Code.TIMED_OUT, "The limit dialog ignored its key")
         yield Wait(SETTLE_MS * 2)
+
+
+def _only_keeps_the_model(asking: Asking) -> bool:
+    choice = _way_to_wait(asking)
+    return bool(choice and regex.search(_KEEPS_THE_MODEL, choice.label))
 
 
 def _way_to_wait(asking: Asking) -> Choice | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from tests.agentlab.model import Hang, Say, Shell, Think, Tool, Write
+from tests.agentlab.model import Hang, Say, Shell, Think, Tool, UsageLimit, Write
 from tests.recordings.making import any_cli
 from tests.recordings.making.any_cli import ASKS
 from tests.recordings.making.take import ANSWER, ESC, QUESTIONS, SHIFT_TAB, scene
@@ -163,4 +163,28 @@ def plan_and_servers(take):
     take.rests(draft="")
     take.send("sleep 5")
     take.label("tool_executing", seconds=4)
+    take.rests()
+
+
+@scene("claude", (100, 30), (47, 13))
+def subscription_limit(take):
+    """A limit that it waits out, local commands under it, Esc, a mistyped command, a good turn."""
+    take.lab.subscribe(take.home, take.env)
+    take.start()
+    take.send("Add tax", UsageLimit())
+    take.see("Continuingauto")
+    take.rests("error")
+    take.send("/context")
+    take.see("Autocompact|Auto-compact|toexpand")
+    take.rests("error")
+    take.press(ESC)
+    take.see("continuecancelled")
+    take.rests("error")
+    take.send("/reveiw")
+    take.see("Unknowncommand")
+    take.rests("error")
+    take.send("Try again", Say("The tax is in."))
+    take.see("Thetaxisin")
+    take.rests()
+    take.send("/reveiw")
     take.rests()
