@@ -72,6 +72,14 @@ class ActivityTracker:
     def note_typing(self, now: float) -> None:
         self._typed_at = self._stirred_at = now
 
+    def note_message(self, now: float) -> None:
+        """A message has been taken, so the state that it ended is not kept for the hysteresis."""
+        if self.state in (State.IDLE, State.ERROR):
+            self._stirred_at = now
+            apparent = self._apparent(now)
+            self._doing, self._doing_since = apparent.state, now
+            self._report(apparent, now)
+
     def note_resize(self, now: float) -> None:
         self._resized_at = now
 

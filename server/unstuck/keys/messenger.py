@@ -15,7 +15,7 @@ from unstuck.core.routines import Routine, Wait
 from unstuck.detect.watch import Watch
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed, Keyboard
-from unstuck.shapes import Actor
+from unstuck.shapes import Actor, State
 
 START_UP_MS = 60_000
 BOX_FLASH_MS = 600
@@ -65,6 +65,8 @@ class Messenger:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It has no input box for a message")
             else:
                 yield from self._send_to_program(text)
+            if deed is None:
+                yield from self._leave_rest()
         finally:
             self.busy = False
 
@@ -84,6 +86,13 @@ class Messenger:
                 watch.turns.note_message()
                 return
         raise _still_in_the_box()
+
+    def _leave_rest(self) -> Routine:
+        """Whoever waits for the agent next must not find it idle or in error from before."""
+        watch, clock = self._watch, self._context.clock
+        yield Wait(SUBMIT_MS, lambda: watch.reading.state is not State.ERROR or watch.exited)
+        watch.activity.note_message(clock.now)
+        clock.wake(clock.now)
 
     def _send_to_box(self, text: str, deed: Deed | None) -> Routine:
         yield from self._await_box()
