@@ -28,7 +28,7 @@ def replay(name, mode):
         ("hook-wants-a-person", "auto", {"waiting"}, "prompt"),
         ("busy-with-a-task", "manual", {"thinking"}, None),
         ("continues-by-itself", "unattended", {"error"}, "error"),
-        ("mistyped-command", "unattended", {"waiting", "idle"}, "done"),
+        ("mistyped-command", "unattended", {"waiting", "idle"}, None),
         ("one-subagent-at-work", "manual", {"tool_executing"}, None),
         ("compaction-needs-extra-usage", "unattended", {"error"}, "error"),
     ],

@@ -43,6 +43,8 @@ def test_a_limit_outlasts_local_commands_and_notices(under):
 
 def test_a_limit_outlasts_output_that_pushes_it_off_the_screen():
     rig = Rig("unattended").show(chrome.box(*LIMIT), then=1000)
+    rig.show(chrome.box("❯ Add tax", "  /context  Show context usage", draft="/context"), then=500)
+    rig.show(chrome.box(*LIMIT, "❯ /context", "", "✽ Musing…", footer="esc to interrupt"), then=900)
     assert_waits_for_the_reset(rig.show(chrome.box("     13 skills", "", *USAGE)))
 
 

@@ -92,6 +92,8 @@ class Reading:
     """The error is one that the CLI is retrying by itself."""
     declined: bool = False
     """A person has told the CLI not to go on by itself after this error."""
+    at_aside: bool = False
+    """The last entry is a local command or a notice, so a spinner need not mean a turn."""
     turn_out_of_sight: bool = False
     """The screen may hold nothing but asides, so it doesn't say how the last turn ended."""
     dialog: Dialog | None = None

@@ -150,6 +150,7 @@ def _at_a_box(view: ScreenView, profile: Profile, box: Box, end: int) -> Reading
         input_box=InputBox(box.draft, own=True),
         box_lacks_keyboard=not has_keyboard(view, profile, box),
         notice=next(notices, None),
+        at_aside=_is_aside(profile, regions),
         background_shells=_background_shells(profile, regions),
         evidence=(*reading.evidence, Evidence(name, "a draft" if box.draft else "empty")),
     )

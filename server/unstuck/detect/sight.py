@@ -117,7 +117,10 @@ class Sight:
             return evolve(
                 failure, input_box=reading.input_box, content=reading.content, notice=reading.notice
             )
-        if reading.input_box or reading.state in WORKING:
+        if reading.state in WORKING:
+            self._failure = failure if reading.at_aside else None
+        # A draft may open a list of commands over the transcript.
+        elif reading.input_box and not reading.input_box.draft:
             final = reading.state is State.ERROR and not reading.retrying
             self._failure = reading if final else None
         return reading

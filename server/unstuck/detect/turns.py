@@ -43,7 +43,8 @@ class Turns:
     def update(self, state: State, reading: Reading, *, asked: bool) -> None:
         self._content = reading.content
         # A turn can be shorter than the hysteresis, so after a message the screen is believed.
-        if state in WORKING or (self._expected and (asked or reading.state in WORKING)):
+        begun = asked or (reading.state in WORKING and not reading.at_aside)
+        if state in WORKING or (self._expected and begun):
             self.open = True
         # A CLI takes up work by itself when a background shell ends, often only for a moment.
         self.open |= asked and self.answer is not None
