@@ -76,6 +76,8 @@ def supervise(client: Client, command: list[str]) -> int:
         # `agent/approve` speaks for a person and overrides the guard, so look at `hold` first.
         if prompt["hold"]:
             print(f"Held: {prompt['hold']!r}")
+        elif not prompt.get("canApprove", True):
+            print(f"Needs an answer: {prompt['text']!r}")
         else:
             print(f"Approving: {prompt['subject'] or prompt['text']!r}")
             client.call("agent/approve", agentId=agent_id, promptId=prompt["id"])

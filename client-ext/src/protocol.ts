@@ -393,6 +393,8 @@ export interface Prompt {
   guarded: boolean;
   /** `guard/allow` can pass this command from now on. */
   canAllowHere: boolean;
+  /** `agent/approve` needs no `optionId`, so offer Approve. Take it as true if an older server leaves it out. */
+  canApprove: boolean;
 }
 
 /** What a prompt asks for. */

@@ -56,12 +56,9 @@ export function subjectOf(prompt: Prompt): string {
   return prompt.subject ?? prompt.text.trim();
 }
 
-/** Whether "Approve" means anything here. A question, say, is answered by one of its options. */
-export function offersApproval(prompt: Prompt): boolean {
-  return (
-    ["command", "edit", "tool", "confirm"].includes(prompt.kind) ||
-    prompt.options.some((option) => option.kind === "allow_once")
-  );
+/** An older server does not say, and refuses what it can't approve. */
+export function offersApproval({ canApprove = true }: Partial<Prompt>): boolean {
+  return canApprove;
 }
 
 export function placeOf({ project }: Snapshot): string {

@@ -58,6 +58,7 @@ export function asking(agentId: string, changes: Partial<Prompt> = {}): Agent {
     hold: null,
     guarded: false,
     canAllowHere: false,
+    canApprove: true,
     ...changes,
   };
   return agent(agentId, { attention: "prompt", prompt });

@@ -24,8 +24,19 @@ test("a held command", () => {
 
 test("a question can't be approved", () => {
   check(
-    [asking("api", { kind: "question", subject: "Which port?" })],
+    [asking("api", { kind: "question", subject: "Which port?", canApprove: false })],
     ["api has a question: “Which port?”", "Show", "Deny"],
+  );
+});
+
+test("the server says what can be approved, whatever the kind", () => {
+  check([asking("api", { canApprove: false })], ["api wants to run: “npm test”", "Show", "Deny"]);
+});
+
+test("an older server, which does not say, is offered Approve", () => {
+  check(
+    [asking("api", { canApprove: undefined })],
+    ["api wants to run: “npm test”", "Show", "Approve", "Deny"],
   );
 });
 

@@ -178,6 +178,9 @@ class Prompt:
     """The guard holds it, so forcing it deserves a second thought."""
     can_allow_here: bool
     """`guard/allow` can pass this command from now on."""
+    can_approve: bool
+    """`agent/approve` needs no `optionId`, so offer Approve. Take it as true if an older server
+    leaves it out."""
 
 
 @frozen

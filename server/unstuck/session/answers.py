@@ -22,12 +22,17 @@ REPLY_MS = 1000
 _Choosing = Callable[[Dialog], tuple[str, Keys]]
 
 
+def approval_keys(dialog: Dialog) -> Keys | None:
+    """What a person's Approve types. None where they must pick an option, or type an answer."""
+    return ladder.ENTER if ladder.needs_ladder(dialog) else dialog.approve
+
+
 def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routine:
     def choose(dialog: Dialog) -> tuple[str, Keys]:
         if option_id is not None:
             return _option(dialog, option_id)
-        if dialog.approve or ladder.needs_ladder(dialog):
-            return "approve", dialog.approve or ladder.ENTER
+        if keys := approval_keys(dialog):
+            return "approve", keys
         cause = f"optionId: this prompt ({dialog.kind}) has no option that allows once"
         raise UnstuckError(Code.INVALID_PARAMS, cause + _on_offer(dialog))
 

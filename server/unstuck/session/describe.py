@@ -8,6 +8,7 @@ from collections import deque
 from attrs import evolve, frozen
 
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
+from unstuck.session.answers import approval_keys
 from unstuck.session.parts import Parts
 from unstuck.shapes import (
     Activity,
@@ -119,6 +120,7 @@ class Describer:
             hold=approver.hold,
             guarded=guarded,
             can_allow_here=guarded and approver.gate.can_allow_here(asking),
+            can_approve=bool(approval_keys(asking.dialog)),
         )
 
     def _approval(self) -> Approval:

@@ -45,7 +45,9 @@ def _answers(agent: Snapshot, prompt: Prompt, prompt_is_whole: bool) -> Iterator
     caution = f"Held: {prompt['hold']}" if prompt["hold"] else None
     if not (caution or prompt_is_whole):
         caution = "Part of it is not shown"
-    yield Offer("a", "approve", "agent/approve", asking, caution)
+    # An older server does not say, and refuses what it can't approve.
+    if prompt.get("canApprove", True):
+        yield Offer("a", "approve", "agent/approve", asking, caution)
     yield Offer("d", "deny", "agent/deny", asking)
     if agent["approval"]["phase"] == "countdown":
         yield Offer("c", "cancel", "agent/cancelCountdown", asking)

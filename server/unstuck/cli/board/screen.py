@@ -92,7 +92,7 @@ class TopScreen:
         board, page = self._board, self._page
         cards, selected_card = board.cards(page.cols, page.rows - 3, now_ms())
         self._offers = {offer.key: offer for offer in self._offered(selected_card)}
-        asking = self._offers["a"].params if "a" in self._offers else None
+        asking = self._offers["d"].params if "d" in self._offers else None
         if asking != self._asking:
             self._asking, self._asking_since = asking, 0.0 if by_hand else time.monotonic()
         hints = {offer.key: offer.label for offer in self._offers.values()}

@@ -254,6 +254,7 @@ class Prompt(TypedDict):
     hold: str | None
     guarded: bool
     canAllowHere: bool
+    canApprove: bool
 
 
 class PromptOption(TypedDict):
