@@ -46,7 +46,7 @@ function asked(agent: Agent): Announcement {
 function failed(agent: Agent): Announcement {
   const { activity, attention, health, recommendation } = agent;
   const cause =
-    activity.error ?? (attention === "stalled" ? recommendation?.reason : health.reason);
+    activity.error ?? (attention === "stalled" ? recommendation?.reason : null) ?? health.reason;
   const what = `${inline(agent.name, 60)} has ${attention === "stalled" ? "stalled" : "failed"}`;
   const buttons = [button("Show", "show", agent)];
   const step = recommendation && STEPS[recommendation.action];
