@@ -451,7 +451,7 @@ export interface ResizeParams {
 
 /** Which stored agents to bring back. */
 export interface ResumeParams {
-  /** Only those with these names. Absent means all. */
+  /** Only those with these names. Absent means all, less those whose command may repeat work. */
   names?: string[] | null;
   /** Drop them from the stored list instead. */
   forget?: boolean | null;
@@ -463,6 +463,8 @@ export interface Resumed {
   agents: Snapshot[];
   /** Why each of the others is not. They stay in the stored list. */
   failures: string[];
+  /** What differs for those that are back, such as their environment. */
+  warnings: string[];
 }
 
 /** A message for an agent. */
@@ -615,6 +617,8 @@ export interface Snapshot {
   cols: number;
   /** The terminal's height. */
   rows: number;
+  /** A restart runs a command that may hold a task, so automation leaves that to a person. */
+  restartRepeats: boolean;
   /** The visible rows, when `agent/snapshot` is asked for them. */
   screen: string[] | null;
 }

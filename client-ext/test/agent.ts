@@ -37,6 +37,7 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     answer: null,
     recommendation: null,
     atInputBox: false,
+    restartRepeats: false,
     project: { root: "/srv/shop", repository: "shop", branch: "main" },
     origin: null,
     cols: 80,

@@ -289,6 +289,8 @@ class Snapshot:
     """The terminal's width."""
     rows: int
     """The terminal's height."""
+    restart_repeats: bool = False
+    """A restart runs a command that may hold a task, so automation leaves that to a person."""
     screen: tuple[str, ...] | None = None
     """The visible rows, when `agent/snapshot` is asked for them."""
 

@@ -118,6 +118,16 @@ def test_send_wait_and_kill_by_id(desk, observer):
     assert observer.call("agent/list")["agents"] == []
 
 
+def test_a_restart_that_may_repeat_work_is_told_and_asked_about(desk, observer):
+    agent = observer.spawn("sh", "-c", "cat; ./claude -p task")
+    window = desk.window("restart", agent.id)
+    window.until_shown("Restart it? [y/N]")
+    window.type("\r")
+    assert (window.exit_code(), agent.actions) == (1, [])
+    done = desk.run("restart", agent.id)
+    assert (done.returncode, "may repeat work" in done.stderr) == (0, True)
+
+
 def test_mode_until_a_time_and_pause(desk, observer, puppet):
     puppet().spawn(observer)
     assert desk.out("mode", "front", "auto", "--until", "7am") == "front: auto until 07:00\n"

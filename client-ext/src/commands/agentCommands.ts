@@ -104,8 +104,15 @@ function end(
   offers: Offer,
 ): AgentCommand {
   const run = async (context: Context, agent: Agent, target: Target) => {
-    const detail = `It runs in ${placeOf(agent)}, as PID ${agent.pid}. Its turn will be cut short.`;
-    if (agent.exitCode !== null || (await confirm(`${title} ${agent.name}?`, detail, title))) {
+    const cautions = [
+      agent.exitCode === null &&
+        `It runs in ${placeOf(agent)}, as PID ${agent.pid}. Its turn will be cut short.`,
+      method === "agent/restart" &&
+        agent.restartRepeats &&
+        "A restart runs its command again, which may repeat work.",
+    ];
+    const detail = cautions.filter(Boolean).join(" ");
+    if (!detail || (await confirm(`${title} ${agent.name}?`, detail, title))) {
       await context.server.request(method, { agentId: stillThere(context, target).agentId });
     }
   };

@@ -3,8 +3,7 @@ const PLAIN_WORDS = /^[\w./@+-]+(\s+[\w./@+:,=-]+)*$/;
 /**
  * A typed line as a program and its arguments.
  *
- * Plain words start the program itself, which lets the server resume its conversation. Anything
- * else is left to a shell.
+ * Plain words start the program itself. Anything else is left to a shell.
  */
 export function commandOf(line: string): string[] {
   const trimmed = line.trim();

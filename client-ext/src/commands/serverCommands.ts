@@ -1,7 +1,7 @@
 /** The commands that reach no single agent. */
 
 import * as vscode from "vscode";
-import type { LearnedEntry } from "../protocol";
+import type { LearnedEntry, Resumed } from "../protocol";
 import { auditLogText } from "../reports";
 import { isBlocked } from "../roster";
 import { inline } from "../text";
@@ -78,8 +78,12 @@ function learnedItem({ id, kind, text, keys, scope }: LearnedEntry) {
 }
 
 async function resumeAgents({ server, terminals }: Context): Promise<void> {
-  const { agents, failures } = await server.request("agent/resume", {});
+  const resumed = await server.request("agent/resume", {});
+  const { agents, failures } = resumed;
+  // An older server gives no warnings.
+  const { warnings = [] }: Partial<Resumed> = resumed;
   terminals.restore();
+  if (warnings.length > 0) toast("warning", inline(warnings.join(" "), 800));
   if (failures.length > 0) toast("error", inline(failures.join(" "), 800));
   else if (agents.length === 0) toast("information", "There is no agent to bring back.");
 }

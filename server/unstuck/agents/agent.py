@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import math
 import shlex
 import time
 from collections.abc import Callable
+
+from attrs import evolve
 
 from unstuck.agents import offspring, probes
 from unstuck.agents.books import Books
@@ -27,6 +30,8 @@ from unstuck.session.session import Session
 from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
 
 CONVERSATION_LOOKS = 20
+SIGNALLED = 128
+"""An exit code above this says that a signal ended the process."""
 CLEAN_EXIT_S = 3
 """At a shutdown an agent may leave cleanly just before the server is told, and must stay listed."""
 
@@ -83,9 +88,10 @@ class Agent:
         if stage != self._stage:
             self._stage = stage
             if mid_turn:
-                self._conversation.note_turn()
+                self._note_turn()
             self._learn_conversation(CONVERSATION_LOOKS if mid_turn else 0)
             self._session.context.identity.project = self.launch.worktree.describe()
+        snapshot = evolve(snapshot, restart_repeats=self._session.context.identity.restart_repeats)
         self.books.enrol(snapshot, self._conversation.id, mid_turn=mid_turn)
 
     def begin_ending(self, ending: asyncio.Future[None]) -> None:
@@ -168,6 +174,7 @@ class Agent:
             origin=request.origin,
             is_shell=probes.is_interactive_shell(list(request.command)),
             resumed=self._resumed,
+            restart_repeats=launch.restart_repeats,
         )
         return Context(
             identity=identity,
@@ -221,6 +228,14 @@ class Agent:
         finally:
             self._restarting = False
 
+    def _note_turn(self) -> None:
+        """A turn that begins with nothing typed was given by the command, such as a wrapper."""
+        self._conversation.note_turn()
+        parts = self._session.parts
+        untouched = not parts.keyboard.writes and parts.watch.typed_at == -math.inf
+        if untouched and parts.watch.is_agent and not self._conversation.is_understood:
+            self._session.context.identity.restart_repeats = True
+
     def _learn_conversation(self, more_looks: int) -> None:
         """A CLI may store its conversation some seconds into the first turn."""
         self._conversation.refresh(self.pty.pid)
@@ -243,8 +258,18 @@ class Agent:
             return
         with self.driver as session:
             session.exited(code, on_request=self.ending)
-            if not self.ending and not session.parts.watch.failed:
+            if not self.ending and code <= SIGNALLED and self._is_one_shot:
+                self.books.strike_off()
+            elif not self.ending and not session.parts.watch.failed:
                 asyncio.get_running_loop().call_later(CLEAN_EXIT_S, self._leave_roster, self.pty)
+
+    @property
+    def _is_one_shot(self) -> bool:
+        """Once it has ended there is no session to go back to, only the command to run again."""
+        identity, watch = self._session.context.identity, self._session.parts.watch
+        if self._conversation.is_understood or identity.is_shell:
+            return False
+        return not (watch.has_shown_box or (watch.is_agent and not identity.restart_repeats))
 
     def _leave_roster(self, child: Child) -> None:
         if self.pty is child and not self._services.closing:

@@ -14,6 +14,7 @@ from unstuck.convert import Json
 from unstuck.errors import FileError
 from unstuck.recover.masking import mask_secrets
 from unstuck.shapes import Attention, Snapshot, State
+from unstuck.store.environments import fingerprints
 from unstuck.store.roster import Enrolment
 from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
 from unstuck.store.timeline import Moment
@@ -44,6 +45,7 @@ class Books:
         self._enrolment: Enrolment | None = None
         self._stored: Enrolment | None = None
         self._retry: asyncio.TimerHandle | None = None
+        self._fingerprints = fingerprints(launch.env)
         self._complained = False
 
     def add_config(self, changes: Json) -> None:
@@ -91,6 +93,8 @@ class Books:
             mid_turn=mid_turn,
             paused=snapshot.approval.paused,
             server=self._services.identity,
+            restart_repeats=snapshot.restart_repeats,
+            fingerprints=self._fingerprints,
         )
         self._change_to(enrolment)
 

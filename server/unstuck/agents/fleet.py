@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import shlex
 import signal
 from collections.abc import Collection, Iterator
 from itertools import count
@@ -18,6 +19,7 @@ from unstuck.agents.services import Services
 from unstuck.errors import Code, UnstuckError
 from unstuck.rpc.messages import SpawnParams
 from unstuck.shapes import Attention, Mode, Snapshot
+from unstuck.store.environments import differences
 from unstuck.store.roster import Enrolment
 
 _URGENCY: dict[Attention | None, int] = {each: rank for rank, each in enumerate((*Attention, None))}
@@ -78,9 +80,9 @@ class Fleet:
 
     async def resume(
         self, caller: Caller, names: Collection[str] | None, *, forget: bool
-    ) -> tuple[list[Agent], list[str]]:
-        """The agents that are back, and why the others are not."""
-        roster, agents, failures = self.services.roster, [], []
+    ) -> tuple[list[Agent], list[str], list[str]]:
+        """The agents that are back, why the others are not, and what differs for the former."""
+        roster, agents, failures, warnings = self.services.roster, [], [], []
         unmatched = set(names or ())
         for run, entry in roster.orphans():
             if names is not None and entry.name not in names:
@@ -90,13 +92,16 @@ class Fleet:
                 # What outlived its server would otherwise work beside its successor.
                 await offspring.end_all([], [run])
                 if not forget:
-                    agents.append(self._bring_back(entry, caller))
+                    agents.append(self._bring_back(entry, caller, named=names is not None))
+                    if lost := differences(entry.fingerprints or {}, agents[-1].launch.env):
+                        warnings.append(f"{entry.name}: its environment is not as it was ({lost})")
                 roster.remove(run)
             except UnstuckError as error:
                 failures.append(f"{entry.name}: {error}")
         if names is None:
             failures += [f"{path}: can't be read" for path in roster.damaged()]
-        return agents, failures + [f"{name}: no stored agent has this name" for name in unmatched]
+        failures += [f"{name}: no stored agent has this name" for name in unmatched]
+        return agents, failures, warnings
 
     async def close(self, *, forget: bool) -> None:
         """End every agent. Unless told to forget them, they can be resumed."""
@@ -108,7 +113,7 @@ class Fleet:
         for agent in self:
             agent.dispose()
 
-    def _bring_back(self, entry: Enrolment, caller: Caller) -> Agent:
+    def _bring_back(self, entry: Enrolment, caller: Caller, *, named: bool) -> Agent:
         expired = entry.until is not None and entry.until <= epoch_now()
         request = SpawnParams(
             command=entry.command,
@@ -126,6 +131,10 @@ class Fleet:
         # Not None, which would let a `--continue` in its command take up somebody else's.
         conversation = entry.conversation or ""
         launch = evolve(prepare(request, caller), conversation=conversation, until=until)
+        if (entry.restart_repeats or launch.restart_repeats) and not named:
+            cause = "not resumed, since its command would run again, which may repeat work"
+            advice = f"`unstuck resume {shlex.quote(entry.name)}` runs it, and `--forget` drops it"
+            raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
         # Its old record is about to go, so it starts only once a new one is safe on disk.
         self.services.roster.put(launch.run, evolve(entry, server=self.services.identity))
         if entry.paused:

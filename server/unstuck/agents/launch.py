@@ -12,6 +12,7 @@ from pathlib import Path
 from attrs import field, frozen
 
 from unstuck import limits, paths
+from unstuck.agents.invocations import restart_repeats
 from unstuck.agents.projects import Worktree, find_worktree
 from unstuck.agents.zones import local_zone
 from unstuck.config import load_config
@@ -57,6 +58,7 @@ class Launch:
     mode: Mode
     until: int | None
     zone: tzinfo
+    restart_repeats: bool
     conversation: str | None = None
     run: str = field(factory=lambda: secrets.token_hex(6))
 
@@ -73,18 +75,20 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
     config, profiles = load_config(), load_profiles(paths.profiles_folder())
     named, mode = request.cli_type, request.mode or config.mode
     worktree, zone = find_worktree(cwd), local_zone(env)
+    profile = profiles.recognise(request.command) if named is None else profiles.named(named)
     return Launch(
         request=request,
         cwd=cwd,
         env=env,
         cols=cols,
         rows=rows,
-        profile=profiles.recognise(request.command) if named is None else profiles.named(named),
+        profile=profile,
         worktree=worktree,
         settings=overlay(config.settings_for(*worktree.folders), request.config),
         mode=mode,
         until=parse_until(request.until, mode, zone),
         zone=zone,
+        restart_repeats=restart_repeats(profile, request.command, profiles),
     )
 
 

@@ -17,3 +17,11 @@ def print_json(value: object) -> None:
 
 def warn(message: str) -> None:
     print(f"unstuck: {printable(message)}", file=sys.stderr)
+
+
+def agreed(question: str) -> bool:
+    """Only a person at a terminal is asked. A script goes on."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -6,6 +6,9 @@ import argparse
 
 from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.client.lookup import agent_named, id_of
+from unstuck.cli.printing import agreed, warn
+
+REPEATS = "A restart runs its command again, which may repeat work"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,5 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
+        if agent.get("restartRepeats"):
+            warn(f"{agent['name']}: {REPEATS}")
+            if not agreed("Restart it?"):
+                return 1
         after = connection.call("agent/restart", id_of(agent))
     return show(args, after, f"{after['name']}: restarted as PID {after['pid']}")

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import sys
 
 from unstuck import shared_socket
 from unstuck.cli.client import daemon
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.client.lookup import has_exited
-from unstuck.cli.printing import printable
+from unstuck.cli.printing import agreed
 
 _ANSWER_SECONDS = 5
 _LEAVING_SECONDS = 30
@@ -44,10 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _agreed(args: argparse.Namespace, question: str) -> bool:
-    if args.yes or not (sys.stdin.isatty() and sys.stderr.isatty()):
-        return True
-    print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return args.yes or agreed(question)
 
 
 def _await_end(connection: Connection) -> None:

@@ -30,6 +30,8 @@ class Identity:
     """It was started as an interactive shell."""
     resumed: bool = False
     """This run of its program continues an earlier conversation."""
+    restart_repeats: bool = False
+    """Starting its command again could do a task twice."""
 
 
 @define

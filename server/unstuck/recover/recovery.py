@@ -174,6 +174,8 @@ class Recovery:
 
     def _what_prevents(self, step: Step, trouble: Trouble) -> str | None:
         if step is Step.RESTART:
+            if self._context.identity.restart_repeats:
+                return "a restart would run its command again, which may repeat work"
             recent = sum(at > self._clock.now - HOUR_MS for at in self._restarts)
             if recent >= self._context.settings.max_restarts:
                 return f"it has been restarted {recent} times within an hour"

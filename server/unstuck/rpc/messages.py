@@ -166,7 +166,7 @@ class ResumeParams:
     """Which stored agents to bring back."""
 
     names: tuple[str, ...] | None = None
-    """Only those with these names. Absent means all."""
+    """Only those with these names. Absent means all, less those whose command may repeat work."""
     forget: bool | None = None
     """Drop them from the stored list instead."""
 
@@ -241,6 +241,8 @@ class Resumed:
     """The agents that are back."""
     failures: tuple[str, ...]
     """Why each of the others is not. They stay in the stored list."""
+    warnings: tuple[str, ...] = ()
+    """What differs for those that are back, such as their environment."""
 
 
 @frozen

@@ -57,10 +57,11 @@ class ServerHandlers:
             self._client.caller, params.names, forget=bool(params.forget)
         )
         was_paused = self._services.paused
-        agents, failures = await asyncio.shield(resuming)
+        agents, failures, warnings = await asyncio.shield(resuming)
         if self._services.paused != was_paused:
             self._hub.clients.broadcast("server/changed", self._hub.info())
-        return m.Resumed(tuple(agent.snapshot() for agent in agents), tuple(failures))
+        snapshots = tuple(agent.snapshot() for agent in agents)
+        return m.Resumed(snapshots, tuple(failures), tuple(warnings))
 
     def check(self, params: m.GuardCheckParams) -> m.Verdict:
         caller = self._client.caller

@@ -174,6 +174,7 @@ class Describer:
             origin=identity.origin,
             cols=cols,
             rows=rows,
+            restart_repeats=identity.restart_repeats,
         )
 
     def _activity(self) -> Activity:

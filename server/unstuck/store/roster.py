@@ -39,6 +39,9 @@ class Enrolment:
     mid_turn: bool
     paused: bool
     server: str
+    restart_repeats: bool = False
+    fingerprints: dict[str, str] | None = None
+    """Of its whole environment."""
 
 
 class Roster(Shelf[Enrolment]):

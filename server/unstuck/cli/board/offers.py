@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unstuck.cli.client.arguments import next_mode
 from unstuck.cli.client.lookup import has_exited, id_of
+from unstuck.cli.restart import REPEATS
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Prompt, PromptParams, Snapshot
@@ -29,7 +30,8 @@ def offers_for(agent: Snapshot, *, prompt_is_whole: bool) -> Iterator[Offer]:
     if recommendation and recommendation["action"] != "none":
         yield Offer("r", f"{recommendation['action']} now", "agent/recover", own)
     elif has_exited(agent):
-        yield Offer("r", "restart", "agent/restart", own)
+        caution = REPEATS if agent.get("restartRepeats") else None
+        yield Offer("r", "restart", "agent/restart", own, caution)
     if agent["attention"] == "done":
         yield Offer("s", "seen", "agent/markSeen", own)
     if has_exited(agent):

@@ -294,6 +294,7 @@ class ResumeParams(TypedDict):
 class Resumed(TypedDict):
     agents: Sequence[Snapshot]
     failures: Sequence[str]
+    warnings: Sequence[str]
 
 
 class SendParams(TypedDict):
@@ -374,6 +375,7 @@ class Snapshot(TypedDict):
     origin: str | None
     cols: int
     rows: int
+    restartRepeats: bool
     screen: Sequence[str] | None
 
 
