@@ -90,9 +90,10 @@ def remind_and_keep_the_error_on_screen(ms):
     return rig.show(FAILED, then=ms)
 
 
-def test_an_error_that_lingers_after_a_reminder_is_not_held_against_it():
+def test_an_error_that_shows_briefly_after_a_reminder_is_not_held_against_it():
     rig = remind_and_keep_the_error_on_screen(1000)
-    rig.show(chrome.thinking(), then=3000).show(chrome.box("● Fixed"), then=MINUTE)
+    rig.show(chrome.thinking(), then=8000).show(FAILED, then=100)
+    rig.show(chrome.box("● Fixed"), then=MINUTE)
     assert (rig.deeds, rig.alerts) == (["remind"], [])
 
 

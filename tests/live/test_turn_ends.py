@@ -46,9 +46,8 @@ def test_a_turn_cut_off_with_its_server_needs_attention(lab, client, start):
 def test_a_turn_that_leaves_a_shell_stays_done(lab, start):
     lab.model.reply(IN_BACKGROUND[lab.cli])
     lab.model.reply(Say("Started it."))
-    agent = start()
+    agent = start(mode="auto", config={"countdownMs": 300})
     agent.call("send", text="Start it")
-    agent.call("approve", promptId=agent.until_prompt()["id"])
     done = agent.until(lambda now: now["attention"] == "done")
     assert done["answer"].endswith("Started it. (1 background shell still running)")
 

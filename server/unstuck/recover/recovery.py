@@ -28,8 +28,6 @@ from unstuck.shapes import Actor, Mode, Recommendation, State, Step
 HOUR_MS = 3_600_000
 PERSON_PRESENT_MS = 10_000
 RESET_MARGIN_MS = 2000
-OLD_ERROR_MS = 5000
-"""How long the error that a reminder answers may stay on screen after it."""
 LONGEST_LOGGED_ERROR = 300
 
 
@@ -60,8 +58,6 @@ class Recovery:
         self._turns_finished = 0
         self._resets: dict[str, int | None] = {}
         self._setback = ""
-        self._reminded_at: float | None = None
-        """Set from a reminder until the screen shows anything but an error."""
 
     @property
     def healing(self) -> str | None:
@@ -84,7 +80,7 @@ class Recovery:
         if self._watch.working:
             self._resets.clear()
         problem = rules.diagnose(self._watch)
-        if problem is None or self._shows_the_old_error():
+        if problem is None:
             self._plan = None
         elif self._plan is None or self._plan.problem.trouble is not problem.trouble:
             self._plan = self._make_plan(problem)
@@ -130,15 +126,8 @@ class Recovery:
         if self._plan and self._plan.due is not None:
             self._schedule(self._plan)
 
-    def _shows_the_old_error(self) -> bool:
-        """Gemini CLI empties its box a moment before it draws the message under the error."""
-        since = self._reminded_at
-        return since is not None and not self._clock.reached(since + OLD_ERROR_MS)
-
     def _notice_progress(self) -> None:
         watch = self._watch
-        if watch.reading.state is not State.ERROR or watch.working or watch.exited:
-            self._reminded_at = None
         finished = watch.turns.finished > self._turns_finished
         self._turns_finished = watch.turns.finished
         if self._history and (finished or watch.activity.state is State.TOOL_EXECUTING):
@@ -245,8 +234,6 @@ class Recovery:
 
     def _run(self, routine: Routine, done: Done | None) -> None:
         def finished(error: Exception | None) -> None:
-            reminded = not error and self._plan and self._plan.advice.step is Step.REMIND
-            self._reminded_at = self._clock.now if reminded else None
             self._plan = None
             self._setback = f" (the last step failed: {error})" if error else ""
             if done:

@@ -12,6 +12,9 @@ from unstuck.settings import Settings
 from unstuck.shapes import PromptKind, State, Step
 
 LONGEST_BACKOFF_MS = 3_600_000
+OLD_ERROR_MS = 5000
+"""How long an error must stand to prove that a reminder failed. Gemini CLI shows the old one for
+a moment after it has taken a message, and again whenever it redraws its history."""
 
 
 class Trouble(Enum):
@@ -112,6 +115,8 @@ def wait_before(step: Step, trouble: Trouble, taken: int, settings: Settings) ->
     growth: int = (4 if trouble is Trouble.LIMIT else 2) ** min(taken, 20)
     if trouble is Trouble.HUNG:
         return settings.remind_after_ms + min(base * (growth - 1), LONGEST_BACKOFF_MS)
+    if step is Step.ESCALATE and taken and trouble in _ERRORS.values():
+        return OLD_ERROR_MS
     if step is Step.ESCALATE or trouble is Trouble.DONE:
         return 0
     return min(base * growth, LONGEST_BACKOFF_MS)
