@@ -81,7 +81,7 @@ async function resumeAgents({ server, terminals }: Context): Promise<void> {
   const resumed = await server.request("agent/resume", {});
   const { agents, failures } = resumed;
   // An older server gives no warnings.
-  const { warnings = [] }: Partial<Resumed> = resumed;
+  const warnings = (resumed as Partial<Resumed>).warnings ?? [];
   terminals.restore();
   if (warnings.length > 0) toast("warning", inline(warnings.join(" "), 800));
   if (failures.length > 0) toast("error", inline(failures.join(" "), 800));
