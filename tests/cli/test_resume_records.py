@@ -132,6 +132,16 @@ def test_no_secret_is_stored_and_resume_says_what_that_costs(own_desk):
     assert stored(own_desk) == [record]
 
 
+def test_resume_names_a_setting_that_held_a_secret(own_desk):
+    config = {"alertCommand": ["true", "--token", "hunter2"]}
+    own_desk.client().spawn("cat", config=config)
+    own_desk.out("stop")
+    assert "hunter2" not in json.dumps(stored(own_desk))
+    done = own_desk.run("resume", "cat")
+    assert done.returncode == 0
+    assert "cat: its alertCommand held a secret, and was not stored" in done.stderr
+
+
 @pytest.mark.parametrize(
     "command",
     [

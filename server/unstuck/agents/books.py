@@ -37,7 +37,9 @@ class Books:
     """A file that can't be written is logged once, and stops no agent."""
 
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
-        self.config = config_without_secrets(launch.request.config or {})
+        self.config: Json = {}
+        self._withheld: tuple[str, ...] = ()
+        self.add_config(launch.request.config or {})
         self._command = masked_command(launch.request.command)
         self._env = env_without_secrets(launch.request.env or {})
         self._run, self._launch, self._services = run, launch, services
@@ -53,7 +55,9 @@ class Books:
         for name, value in changes.items():
             patterns = name in ("allow", "hold")
             self.config[name] = [*self.config.get(name, ()), *value] if patterns else value
-        self.config = config_without_secrets(self.config)
+        kept = config_without_secrets(self.config)
+        self._withheld = tuple(sorted({*self._withheld, *self.config} - kept.keys()))
+        self.config = kept
 
     def note(self, snapshot: Snapshot) -> None:
         state = snapshot.activity.state
@@ -95,6 +99,7 @@ class Books:
             server=self._services.identity,
             restart_repeats=snapshot.restart_repeats,
             fingerprints=self._fingerprints,
+            withheld=self._withheld,
         )
         self._change_to(enrolment)
 
@@ -103,7 +108,7 @@ class Books:
         if self._enrolment:
             now = snapshot.approval
             changed = evolve(self._enrolment, mode=now.mode, until=now.until, paused=now.paused)
-            self._change_to(evolve(changed, config=dict(self.config)))
+            self._change_to(evolve(changed, config=dict(self.config), withheld=self._withheld))
 
     def strike_off(self) -> None:
         self._enrolment = None

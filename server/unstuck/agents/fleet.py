@@ -95,6 +95,10 @@ class Fleet:
                     agents.append(self._bring_back(entry, caller, named=names is not None))
                     if lost := differences(entry.fingerprints or {}, agents[-1].launch.env):
                         warnings.append(f"{entry.name}: its environment is not as it was ({lost})")
+                    warnings += [
+                        f"{entry.name}: its {setting} held a secret, and was not stored"
+                        for setting in entry.withheld
+                    ]
                 roster.remove(run)
             except UnstuckError as error:
                 failures.append(f"{entry.name}: {error}")

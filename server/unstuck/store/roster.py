@@ -42,6 +42,8 @@ class Enrolment:
     restart_repeats: bool = False
     fingerprints: dict[str, str] | None = None
     """Of its whole environment."""
+    withheld: tuple[str, ...] = ()
+    """The settings that are missing from `config` because they held a secret."""
 
 
 class Roster(Shelf[Enrolment]):
