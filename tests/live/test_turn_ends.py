@@ -35,6 +35,11 @@ def test_a_turn_cut_off_with_its_server_needs_attention(lab, client, start):
     client.process.terminate()
     client.process.wait()
 
+    with Client(client.home, env=lab.env) as between:
+        between.call("agent/resume")
+        between.process.terminate()
+        between.process.wait()
+
     with Client(client.home, env=lab.env) as successor:
         [back] = successor.call("agent/resume")["agents"]
         idle = successor.call("agent/wait", agentId=back["agentId"], until="idle", timeoutMs=90_000)

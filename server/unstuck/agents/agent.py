@@ -83,7 +83,7 @@ class Agent:
         if self.ending or not self.running:
             self.books.amend(snapshot)
             return
-        mid_turn = self._session.parts.watch.turns.open
+        mid_turn = self._session.parts.watch.turns.unfinished
         stage = (mid_turn, snapshot.activity.state)
         if stage != self._stage:
             self._stage = stage
