@@ -45,6 +45,13 @@ def test_a_cancel_that_names_a_hidden_prompt_counts():
     assert stage.type(HIDE).wait(HOUR).keys == []
 
 
+def test_a_denial_counts_for_the_dialog_that_a_transcript_view_covers():
+    footer = " dialog waiting · Showing detailed transcript · ctrl+o to toggle · ↑/↓ to scroll"
+    rig = Rig().show(chrome.command()).show(chrome.drawn(chrome.RULE, footer), then=2000)
+    assert (rig.now.prompt.kind, rig.ask("deny", "p2").code) == ("other", 1005)
+    assert rig.show(chrome.command(), then=HOUR).keys == []
+
+
 @pytest.mark.parametrize("key", [chrome.ESC, "3"])
 def test_what_was_refused_is_not_approved_until_the_persons_next_message(key):
     stage = Stage().asks("git push").wait(500).type(key).wait(500).asks("git push").wait(HOUR)

@@ -162,7 +162,7 @@ def lines(top, count):
 
 
 DANGER = lines("rm -rf src", 40)
-COMMANDS = ["npm test", lines("ls", 14), lines("ls", 15), lines("ls", 40), lines("pwd", 40), DANGER]
+COMMANDS = ["npm test", lines("ls", 5), lines("ls", 16), lines("ls", 40), lines("pwd", 40), DANGER]
 MOVES = st.lists(
     st.tuples(
         st.one_of(

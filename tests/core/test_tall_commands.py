@@ -68,8 +68,7 @@ def test_it_is_held_when_it_is_not_drawn_whole_a_second_time():
 
 def test_a_cancel_while_it_is_read_again_wins():
     stage = Stage().asks(SAFE).wait(2500)
-    while stage.rows == 24:
-        stage.wait(50)
+    assert any(stage.wait(50).rows == 1000 for _ in range(40))
     stage.session.cancel_countdown("p1")
     assert (stage.wait(60_000).keys, stage.rows, stage.now.prompt.id) == ([], 24, "p1")
 

@@ -121,6 +121,13 @@ class Askings:
         recent = (self.current, *reversed(self._unanswered))
         return next((each for each in recent if each and prompt_id in (None, each.id)), None)
 
+    def covered_by(self, asking: Asking) -> Asking | None:
+        """The unanswered asking whose place an unknown view took, as a transcript view does."""
+        if asking.dialog.kind is not PromptKind.OTHER:
+            return None
+        waiting = (old for old in reversed(self._unanswered) if old is not asking)
+        return next((old for old in waiting if old.blocked_since == asking.blocked_since), None)
+
     def note_objection(self, asking: Asking, objection: Objection) -> None:
         for each in (asking, self.current):
             stronger_stands = each and each.objection and objection is Objection.TOUCHED

@@ -88,8 +88,10 @@ def pending(parts: Parts, prompt_id: str | None) -> Asking:
 
 def _object(parts: Parts, prompt_id: str | None) -> None:
     """Comes before anything that can fail, so that a no which can't be typed still counts."""
-    if asking := parts.watch.askings.find_recent(prompt_id):
-        parts.watch.askings.note_objection(asking, Objection.CANCELLED)
+    askings = parts.watch.askings
+    if asking := askings.find_recent(prompt_id):
+        for each in filter(None, (asking, askings.covered_by(asking))):
+            askings.note_objection(each, Objection.CANCELLED)
 
 
 def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing: bool) -> Routine:
