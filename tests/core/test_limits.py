@@ -11,10 +11,10 @@ WILL_CONTINUE = "∷ Usage limit reached · set to continue automatically at 2am
 USAGE = ("❯ /usage", "  ⎿  Settings dialog dismissed", "")
 TYPO = "∷ Unknown command: /rate-limit"
 FINISHED = ("❯ Explain", "", "● It adds up prices.", "", "✻ Brewed for 2s · done 3:22 PM", "")
-CODEX_LIMIT = ("› Add tax", "", "■ You’ve hit your usage limit. Try again at 2:00 AM (UTC).", "")
+CODEX_LIMIT = ("› Add tax", "", "■ You’ve hit your usage limit. Try again at", "2:00 AM (UTC).", "")
 CODEX_ANSWER = ("› Add tax", "", "• Done.", "")
 CHEAPER_MODEL = (
-    *("", "  Approaching rate limits", "  Switch to gpt-small for lower credit usage?", ""),
+    *("  Approaching rate limits", "  Switch to gpt-small for lower credit usage?", ""),
     "› 1. Switch to gpt-small                   A smaller model",
     "  2. Keep current model",
     "  3. Keep current model (never show again)  Stop offering this",
@@ -96,8 +96,9 @@ def test_a_limit_menu_takes_its_reset_from_the_error_above_it():
     assert_waits_for_the_reset(rig, "1")
 
 
-def test_codex_keeps_its_model_and_goes_on_at_the_reset():
-    rig = Rig("unattended", cli="codex").show(chrome.drawn(*CODEX_LIMIT, *CHEAPER_MODEL))
+@pytest.mark.parametrize("between", [(), ("",), (chrome.RULE,), ("⚠ Heads up, 5% is left.", "")])
+def test_codex_keeps_its_model_and_goes_on_at_the_reset(between):
+    rig = Rig("unattended", cli="codex").show(chrome.drawn(*CODEX_LIMIT, *between, *CHEAPER_MODEL))
     assert rig.now.prompt.kind == "limit"
     assert_waits_for_the_reset(rig, "2")
     assert rig.show(chrome.drawn(*CODEX_LIMIT, *CODEX_BOX)).wait_for_key(5000) == REMINDER
@@ -107,6 +108,13 @@ def test_codex_keeps_its_model_after_a_good_turn_and_gets_no_reminder():
     rig = Rig("unattended", cli="codex").show(chrome.drawn(*CODEX_ANSWER, *CHEAPER_MODEL))
     assert rig.wait_for_key() == "2"
     assert rig.show(chrome.drawn(*CODEX_ANSWER, *CODEX_BOX), then=HOUR).keys == ["2"]
+
+
+def test_a_limit_that_the_menu_hid_is_still_waited_out():
+    rig = Rig("unattended", cli="codex").show(chrome.drawn(*CHEAPER_MODEL))
+    assert rig.wait_for_key() == "2"
+    assert rig.show(chrome.drawn(*CODEX_LIMIT, *CODEX_BOX)).wait_for_key() == REMINDER
+    assert 2 * HOUR < rig.ms < 2 * HOUR + 5000
 
 
 def test_a_codex_limit_outlasts_a_mistyped_command():
