@@ -85,6 +85,12 @@ def test_a_tip_or_a_routine_warning_is_no_reason_to_hold(name, subject):
     assert rig.wait_for_key() == "1"
 
 
+def test_an_older_claudes_command_without_its_heading_is_known_to_be_cut():
+    output = re.sub("─+|Bash command", "", capture("claude-2.1.276-tip")[1])
+    prompt = Rig("manual").show(re.sub(r"\x1b\[[1-9];1H[^\x1b]*", "", output), then=200).now.prompt
+    assert (prompt.kind, prompt.truncated) == ("command", True)
+
+
 def test_an_older_claudes_tall_command_is_known_to_be_cut():
     prompt = showing("claude-2.1.276-tall").now.prompt
     assert (prompt.kind, prompt.truncated) == ("command", True)
