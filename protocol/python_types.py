@@ -18,8 +18,19 @@ Import this only under `TYPE_CHECKING`, so that it adds nothing to the start of 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal, NotRequired, Protocol, TypedDict, final, overload
+from typing import Any, Literal, NotRequired, Protocol, TypedDict, final, overload
 '''
+_REPLY = """\
+class Failure(TypedDict):
+    code: int
+    message: str
+
+
+@final
+class Reply(TypedDict):
+    id: int | None
+    result: NotRequired[Any]
+    error: NotRequired[Failure]"""
 _OVERLOAD = """\
     @overload
     def __call__(
@@ -43,6 +54,7 @@ def python_types(schema: Json, notice: str) -> str:
     blocks = [
         _HEAD.format(notice=notice) + "\n" + "\n".join(enums),
         *records,
+        _REPLY,
         *_notifications(schema["x-notifications"]),
         "class Call(Protocol):\n" + "".join(_overloads(schema)).rstrip(),
     ]

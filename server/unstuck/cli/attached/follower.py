@@ -6,12 +6,12 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.recording import Recording
-from unstuck.cli.client.connection import Connection, Reply
+from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.lookup import has_exited
 from unstuck.errors import Code
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Notification, Snapshot
+    from unstuck.cli.client.wire import Notification, Reply, Snapshot
 
 
 class Follower(ABC):

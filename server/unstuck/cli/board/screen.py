@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.board.board import Board
 from unstuck.cli.board.offers import Offer, offers_for
-from unstuck.cli.client.connection import Connection, Reply
+from unstuck.cli.client.connection import Connection
 from unstuck.cli.console.console import Console
 from unstuck.cli.console.keys import Key
 from unstuck.cli.console.note import Note
@@ -19,7 +19,7 @@ from unstuck.cli.drawing.lines import Line, Style, key_hints
 from unstuck.cli.drawing.wording import now_ms
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Notification, Snapshot
+    from unstuck.cli.client.wire import Notification, Reply, Snapshot
 
 _MOVES = {"up": -1, "k": -1, "down": 1, "j": 1, "tab": 1}
 _QUIT = ("q", "ctrl+c")

@@ -10,11 +10,11 @@ import threading
 from typing import TYPE_CHECKING
 
 from unstuck import shared_socket
-from unstuck.cli.client.connection import Connection, Reply, ServerGone
+from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.rpc.framing import encode
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Notification
+    from unstuck.cli.client.wire import Notification, Reply
 
 
 def bridge(connection: Connection) -> None:

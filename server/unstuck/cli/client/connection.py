@@ -9,25 +9,13 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NotRequired, Self, TypedDict, final
+from typing import TYPE_CHECKING, Any, Self
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.rpc.framing import FrameReader, encode
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Call, Notification
-
-
-class Failure(TypedDict):
-    code: int
-    message: str
-
-
-@final
-class Reply(TypedDict):
-    id: int | None
-    result: NotRequired[Any]
-    error: NotRequired[Failure]
+    from unstuck.cli.client.wire import Call, Notification, Reply
 
 
 class ServerGone(UnstuckError):

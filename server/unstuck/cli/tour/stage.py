@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from unstuck.cli.client.connection import Connection, Reply, result_of
+from unstuck.cli.client.connection import Connection, result_of
 from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import Console
 from unstuck.cli.console.page import Page
@@ -17,7 +17,7 @@ from unstuck.cli.drawing.lines import Line, Style, print_lines
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Action, Notification, Snapshot
+    from unstuck.cli.client.wire import Action, Notification, Reply, Snapshot
 
 WIDTH = 80
 _PATIENCE_SECONDS = 60
