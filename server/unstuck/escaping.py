@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 
 # C0 and C1 controls, line separators, whatever reorders or hides text, and lone surrogates.
@@ -14,13 +13,3 @@ _UNSAFE = re.compile(
 def printable(text: str) -> str:
     """One line, with each unsafe character spelt out: dropping one could disguise a command."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
-
-
-class EscapingFormatter(logging.Formatter):
-    """A message is one line. A traceback's lines are indented, so none can pass for a message."""
-
-    def formatMessage(self, record: logging.LogRecord) -> str:
-        return printable(super().formatMessage(record))
-
-    def format(self, record: logging.LogRecord) -> str:
-        return "\n  ".join(map(printable, super().format(record).split("\n")))

@@ -7,7 +7,7 @@ import logging
 import os
 import select
 
-from unstuck.escaping import EscapingFormatter
+from unstuck.log_format import EscapingFormatter
 
 _STDERR = 2
 

@@ -13,7 +13,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from unstuck import paths, shared_socket
-from unstuck.escaping import EscapingFormatter
+from unstuck.log_format import EscapingFormatter
 from unstuck.regular_files import open_regular_or_null
 
 LISTENER_FLAG = "--listener"
