@@ -238,7 +238,8 @@ class Approver:
         automatic = case.deed is not None and case.deed.actor in (Actor.COUNTDOWN, Actor.LADDER)
         # Behind a hidden part there may by now be another command that looks the same.
         seen_whole = case.asking.whole is None and not case.asking.dialog.truncated
-        return automatic and seen_whole and self._context.host.pty.has_unread_input() is False
+        # A key that is known to be unread is refused with its own reason, in `answer`.
+        return automatic and seen_whole and self._context.host.pty.has_unread_input() is not None
 
     def _lasting_hold(self, case: Case) -> str | None:
         if verdict := self.gate.judge(case.asking):
