@@ -5,7 +5,7 @@ from __future__ import annotations
 import keyword
 from collections.abc import Iterable
 
-from unstuck.convert import Json
+from unstuck.parsing.convert import Json
 
 _SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 _HEAD = '''"""The protocol's messages as types. protocol/shapes.md says what each field means.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from attrs import Attribute, field, frozen
 
-from unstuck.checks import between, not_empty
-from unstuck.convert import Json, ShapeError, from_wire, to_wire
-from unstuck.patterns import PatternError, UserPattern
+from unstuck.parsing.convert import Json, ShapeError, from_wire, to_wire
+from unstuck.parsing.patterns import PatternError, UserPattern
+from unstuck.parsing.validators import between, not_empty
 
 
 def _at_least(least: int, default: int) -> int:

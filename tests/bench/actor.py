@@ -34,7 +34,7 @@ def loop(path, offset):
 
 
 def ask(log):
-    from tests.core import chrome
+    from tests.session import chrome
 
     tty.setraw(0)
     with open(log, "a", buffering=1) as times:  # noqa: PTH123

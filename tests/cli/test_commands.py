@@ -35,11 +35,11 @@ def test_no_client_imports_the_server(desk, observer, puppet):
     puppet(rows=dialog("npm test")).spawn(observer).until_prompt()
     used = ["ls", "wait front", "mode front", "approve front", "kill front"]
     quick = imported_by(desk, *used, *(f"{name} --help" for name in QUICK))
-    assert "unstuck.cli.approve" in quick
+    assert "unstuck.cli.commands.approve" in quick
     assert not quick & {"pygls", "lsprotocol", "asyncio", "attrs", "cattrs", "pyte", "wcwidth"}
     assert "logging" not in imported_by(desk, "ls")
     others = imported_by(desk, *(f"{name} --help" for name in [*STORED, "run", "top", "serve"]))
-    assert "unstuck.cli.report" in others
+    assert "unstuck.cli.commands.report" in others
     assert not others & {"pygls", "lsprotocol"}
 
 

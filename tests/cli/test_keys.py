@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from unstuck.cli.attached.bindings import Bindings
 from unstuck.cli.console.keys import KeyReader
-from unstuck.config import load_config
+from unstuck.config.file import load_config
+from unstuck.config.run_keys import RunKeys
 from unstuck.errors import UnstuckError
-from unstuck.run_keys import RunKeys
 
 PREFIX = "\x1d"
 

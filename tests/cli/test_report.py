@@ -6,7 +6,7 @@ import time
 import pytest
 
 from unstuck.cli.main import main
-from unstuck.cli.reporting.sums import accounts
+from unstuck.cli.report.sums import accounts
 from unstuck.shapes import Action, Actor, State
 from unstuck.store.audit import AuditLog
 from unstuck.store.timeline import Moment, Timeline

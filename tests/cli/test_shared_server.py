@@ -14,11 +14,11 @@ import pytest
 from tests.cli.desk import Desk
 from tests.cli.scenes import dialog
 from tests.support.client import RpcError, until
-from unstuck import shared_socket
 from unstuck.cli.client import daemon, shared
 from unstuck.errors import UnstuckError
-from unstuck.rpc import messages
-from unstuck.rpc.framing import FrameReader, encode
+from unstuck.process import shared_socket
+from unstuck.wire import messages
+from unstuck.wire.framing import FrameReader, encode
 
 
 def has_gone(pid):

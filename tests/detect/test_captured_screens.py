@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.core.rig import Rig
+from tests.session.rig import Rig
 from unstuck.errors import Code
 
 FOLDER = Path(__file__).with_name("captures")

@@ -5,10 +5,10 @@ import sys
 
 import pytest
 
-from tests.agents.snapshots import snapshot
-from unstuck.agents import alerts
-from unstuck.agents.alerts import Alerts
-from unstuck.agents.books import attention_reason
+from tests.external.snapshots import snapshot
+from unstuck.agents.records import attention_reason
+from unstuck.external import alerts
+from unstuck.external.alerts import Alerts
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Prompt, PromptKind, Recommendation, State, Step
 

@@ -10,8 +10,8 @@ import pytest
 
 from tests.agentlab.model import Model
 from tests.recover.questions import question
-from unstuck.agents.analyzer import AnalyzerError, consult
-from unstuck.recover.consultation import Advice
+from unstuck.core.advice import Advice
+from unstuck.external.analyzer import AnalyzerError, consult
 from unstuck.settings import Settings
 from unstuck.shapes import Step
 

@@ -5,9 +5,9 @@ import sys
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.agents.snapshots import snapshot
-from unstuck.agents.metrics import Metrics, serve_metrics
+from tests.external.snapshots import snapshot
 from unstuck.errors import UnstuckError
+from unstuck.external.metrics import Metrics, serve_metrics
 from unstuck.shapes import Action, Actor, Attention, PromptKind, State
 
 
@@ -91,9 +91,9 @@ def test_events():
 
 
 def test_the_library_is_not_loaded_before_it_is_needed():
-    code = "import sys, unstuck.agents.metrics as m; m.Metrics(); print(*sys.modules)"
+    code = "import sys, unstuck.external.metrics as m; m.Metrics(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "unstuck.agents.metrics" in loaded
+    assert "unstuck.external.metrics" in loaded
     assert "prometheus_client" not in loaded
 
 

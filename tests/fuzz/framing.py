@@ -6,10 +6,10 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["unstuck"]):
-    from unstuck.convert import ShapeError, from_wire
+    from unstuck.parsing.convert import ShapeError, from_wire
     from unstuck.rpc.decoding import RefusedCallError, decode_call
-    from unstuck.rpc.framing import FrameReader, encode
-    from unstuck.rpc.methods import REQUESTS
+    from unstuck.wire.framing import FrameReader, encode
+    from unstuck.wire.methods import REQUESTS
 
 SHAPES = [method.params for method in REQUESTS.values()]
 GOOD = encode({"jsonrpc": "2.0", "id": 1, "method": "agent/list"})

@@ -6,8 +6,8 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["unstuck"]):
-    from tests.core import chrome
     from tests.detect.pictures import PROFILES
+    from tests.session import chrome
     from unstuck.errors import FileError
     from unstuck.replay import parse_recording, play
     from unstuck.shapes import Mode

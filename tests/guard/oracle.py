@@ -8,9 +8,9 @@ from pathlib import Path
 
 import attrs
 
-from unstuck.approve.guard.shell import syntax
-from unstuck.approve.guard.shell.budget import Budget
-from unstuck.approve.guard.shell.parser import parse
+from unstuck.guard.shell import syntax
+from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.parser import parse
 
 SHFMT = Path(sys.executable).with_name("shfmt")
 

@@ -6,7 +6,7 @@ import pytest
 from attrs import evolve
 
 from tests.guard.cases import GUARD, PLACE, holds
-from unstuck.approve.guard import Guard, Policy
+from unstuck.guard import Guard, Policy
 
 
 def guard_in(project, **changes):

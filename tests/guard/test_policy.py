@@ -3,7 +3,7 @@
 import pytest
 
 from tests.guard.cases import PLACE
-from unstuck.approve.guard import Guard, Policy
+from unstuck.guard import Guard, Policy
 
 
 def check(line, **policy):

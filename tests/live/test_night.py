@@ -9,7 +9,7 @@ import pytest
 from tests.agentlab import claude
 from tests.agentlab.model import Fail, Hang, Say, Shell, Think, UsageLimit
 from tests.support.client import Client, until
-from unstuck.store.roster import Roster
+from unstuck.store.agent_list import Roster
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(600)]
 

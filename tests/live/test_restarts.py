@@ -7,7 +7,7 @@ import pytest
 
 from tests.agentlab.model import Say
 from tests.support.client import until
-from unstuck.store.roster import Roster
+from unstuck.store.agent_list import Roster
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(400)]
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.agentlab.model import Fail, Hang, Say, Shell, Think, Tool
 from tests.support.client import Client, until
-from unstuck.store.roster import Roster
+from unstuck.store.agent_list import Roster
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
 

@@ -3,7 +3,7 @@
 import pytest
 import regex
 
-from unstuck.patterns import MAX_LENGTH, MAX_TIMEOUTS_IN_A_ROW, PatternError, UserPattern
+from unstuck.parsing.patterns import MAX_LENGTH, MAX_TIMEOUTS_IN_A_ROW, PatternError, UserPattern
 
 RUNAWAY, BAIT = "(a|aa)+$", "a" * 60 + "!"
 

@@ -3,8 +3,8 @@ from importlib.resources import files
 
 import pytest
 
-from unstuck.agents import zones
-from unstuck.agents.zones import local_zone
+from unstuck.process import zones
+from unstuck.process.zones import local_zone
 
 ZONE_FILES = files("tzdata") / "zoneinfo"
 

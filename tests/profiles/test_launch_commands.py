@@ -8,7 +8,7 @@ import pytest
 
 from tests.detect.pictures import PROFILES
 from unstuck.agents.conversations import Conversation
-from unstuck.agents.invocations import parse_invocation, restart_repeats
+from unstuck.profiles.invocations import parse_invocation, restart_repeats
 
 ID = "aaaaaaaa-0000-4000-8000-000000000000"
 

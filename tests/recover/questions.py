@@ -1,6 +1,6 @@
 from attrs import evolve
 
-from unstuck.recover.consultation import Advice, Question
+from unstuck.core.advice import Advice, Question
 from unstuck.shapes import State, Step
 
 _HUNG = Question(

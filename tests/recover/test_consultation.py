@@ -3,10 +3,10 @@ import json
 import pytest
 
 from tests.recover.questions import question
+from unstuck.core.advice import Advice
 from unstuck.recover.consultation import (
     REASON_CHARACTERS,
     SCREEN_CHARACTERS,
-    Advice,
     ReplyError,
     open_steps,
     parse_reply,

@@ -8,7 +8,7 @@ from tests.detect.pictures import PROFILES
 from unstuck.replay import load_recording, play
 from unstuck.shapes import Mode
 
-FOLDER = Path(__file__).with_name("cases")
+FOLDER = Path(__file__).parents[1] / "cases"
 
 
 def replay(name, mode):

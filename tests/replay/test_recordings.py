@@ -13,7 +13,7 @@ from unstuck.replay import load_recording, play
 from unstuck.shapes import Mode
 from unstuck.terminal import Terminal
 
-FOLDER = Path(__file__).with_name("recordings")
+FOLDER = Path(__file__).parents[1] / "recordings"
 NAMES = sorted(
     str(path.relative_to(FOLDER))[: -len(".cast.gz")] for path in FOLDER.glob("*/*.cast.gz")
 )

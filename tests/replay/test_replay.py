@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.core import chrome
+from tests.session import chrome
 from unstuck.cli.main import main
 
 RECORDINGS = Path(__file__).parents[1] / "recordings"

@@ -8,7 +8,7 @@ import select
 import sys
 import tty
 
-from tests.core import chrome
+from tests.session import chrome
 
 tty.setraw(0)
 for number in range(int(sys.argv[1])):

@@ -143,7 +143,7 @@ def test_a_failed_start_leaks_nothing(client, project, text):
 @pytest.mark.parametrize(
     "patch",
     [
-        "import unstuck.detect.sight as part\nreal = part.read_screen\n"
+        "import unstuck.detect.sampler as part\nreal = part.read_screen\n"
         "part.read_screen = lambda view, *a: 1 / 0 if 'BUG' in view.rows else real(view, *a)",
         "from unstuck.detect.activity import ActivityTracker as T\nreal = T.observe\n"
         "T.observe = lambda s, r, *a, **k: 1 / 0 if 'BUG' in r.content else real(s, r, *a, **k)",
@@ -162,7 +162,7 @@ def test_a_bug_in_one_agents_detector_is_shown_and_touches_no_other(home, patch)
 
 
 def test_without_proc_no_blind_key_is_sent_and_the_rest_works(home):
-    patch = "import pathlib, unstuck.agents.probes as p\np.PROC = pathlib.Path('/no/proc')"
+    patch = "import pathlib, unstuck.process.probes as p\np.PROC = pathlib.Path('/no/proc')"
     with Client(home, command=patched(patch)) as client:
         timers = {"watchdogMs": 100, "ladderStepMs": 50, "promptDetectedMs": 200}
         silent = client.spawn("cat", mode="unattended", config=timers)

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 import pytest
 
 from tests.cli.desk import Desk
-from tests.server.conftest import PUPPET
+from tests.rpc.conftest import PUPPET
 from tests.support.client import until
-from unstuck.rpc.framing import encode
+from unstuck.wire.framing import encode
 
 COUNTDOWN = {"countdownMs": 1500}
 OBJECTIONS = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.server.conftest import PUPPET
+from tests.rpc.conftest import PUPPET
 from tests.support.client import Client, until
 
 HASTY = {"mode": "unattended", "config": {"recoveryBackoffMs": 10}}

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.client import Client
 
-SOAK_AGENT = (sys.executable, "-S", "-m", "tests.server.soak_agent")
+SOAK_AGENT = (sys.executable, "-S", "-m", "tests.rpc.soak_agent")
 REPOSITORY = Path(__file__).parents[2]
 long = [pytest.mark.live, pytest.mark.timeout(1800)]
 

@@ -8,10 +8,10 @@ import pytest
 
 from tests.support.client import Client, until
 from tests.support.processes import is_running, shell
-from unstuck.config import load_config
+from unstuck.config.file import load_config
 from unstuck.errors import FileError
-from unstuck.rpc.messages import Verdict
 from unstuck.store.journal import Journal
+from unstuck.wire.messages import Verdict
 
 CONFIG = 'mode = "auto"\ncountdownMs = 500\nhold = ["^make deploy"]\n\n[keys]\nprefix = "ctrl+b"\n'
 ASKS = shell('read -p "Shall I carry on? " reply; echo "got $reply"; cat')

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from tests.support.client import UNSTUCK, Client, RpcError
 from tests.support.processes import is_running
-from unstuck.rpc.framing import FrameReader, encode
-from unstuck.rpc.methods import REQUESTS
+from unstuck.wire.framing import FrameReader, encode
+from unstuck.wire.methods import REQUESTS
 
 LIST = encode({"jsonrpc": "2.0", "id": 0, "method": "agent/list"})
 

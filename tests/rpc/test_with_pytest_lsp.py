@@ -10,7 +10,7 @@ from pygls.client import JsonRPCClient
 from pygls.exceptions import JsonRpcException
 from pytest_lsp import ClientServerConfig, LanguageClient
 
-from tests.server.conftest import PUPPET
+from tests.rpc.conftest import PUPPET
 from tests.support.client import UNSTUCK
 from tests.support.processes import is_running
 

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from tests.core.chrome import COLS
 from tests.detect.pictures import PROFILES
+from tests.session.chrome import COLS
 from unstuck.core.host import LineSettings, Waiting
 from unstuck.errors import FileError, UnstuckError
 from unstuck.replay import Player, Recording

@@ -1,7 +1,7 @@
 """A stand-in for Claude Code on the fake clock: it redraws for its size and reacts to keys."""
 
-from tests.core import chrome
-from tests.core.rig import FakePty, Rig
+from tests.session import chrome
+from tests.session.rig import FakePty, Rig
 
 HIDE = "\x0f"
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import Rig
-from tests.core.test_recovery import OVERLOADED
+from tests.session import chrome
+from tests.session.rig import Rig
+from tests.session.test_recovery import OVERLOADED
 
 
 @pytest.mark.parametrize(("screen", "before"), [(chrome.box(), "idle"), (OVERLOADED, "error")])

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import RAW_MODE, Rig
+from tests.session import chrome
+from tests.session.rig import RAW_MODE, Rig
 from unstuck.core.host import Waiting
 from unstuck.shapes import Mode
 

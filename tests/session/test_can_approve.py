@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import Rig
-from unstuck.cli.board.offers import offers_for
-from unstuck.convert import to_wire
+from tests.session import chrome
+from tests.session.rig import Rig
+from unstuck.cli.top.offers import offers_for
 from unstuck.errors import Code
+from unstuck.parsing.convert import to_wire
 
 
 def offered(agent):

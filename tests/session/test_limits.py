@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import Rig
-from tests.core.test_recovery import HOUR, MINUTE, REMINDER
+from tests.session import chrome
+from tests.session.rig import Rig
+from tests.session.test_recovery import HOUR, MINUTE, REMINDER
 
 LIMIT = ("❯ Add tax", "  ⎿  You've hit your limit · resets 2am (UTC)", "")
 WILL_CONTINUE = "∷ Usage limit reached · set to continue automatically at 2am"

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import Rig
-from tests.core.stage import HIDE, Stage
+from tests.session import chrome
+from tests.session.rig import Rig
+from tests.session.stage import HIDE, Stage
 from unstuck.core.host import Waiting
 from unstuck.errors import UnstuckError
 from unstuck.shapes import Mode

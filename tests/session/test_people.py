@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import Rig
+from tests.session import chrome
+from tests.session.rig import Rig
 from unstuck.core.host import Waiting
 from unstuck.shapes import Mode
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.core.rig import Rig
+from tests.session.rig import Rig
 
 AIDER = "Run shell commands? (Y)es/(N)o/(D)on't ask again [Yes]: "
 RUN = "Run these commands? [Y/n] "

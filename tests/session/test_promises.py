@@ -6,9 +6,9 @@ import math
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.core import chrome
-from tests.core.rig import FakePty, Rig
-from tests.core.stage import HIDE, Stage
+from tests.session import chrome
+from tests.session.rig import FakePty, Rig
+from tests.session.stage import HIDE, Stage
 from unstuck.approve.phases import longest_stay
 from unstuck.core.host import Waiting
 from unstuck.errors import UnstuckError

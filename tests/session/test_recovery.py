@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import Rig
-from unstuck.recover.consultation import Advice
+from tests.session import chrome
+from tests.session.rig import Rig
+from unstuck.core.advice import Advice
 from unstuck.recover.stagger import Stagger
 from unstuck.shapes import Mode, Step
 

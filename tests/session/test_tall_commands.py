@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import Rig
-from tests.core.stage import Stage
+from tests.session import chrome
+from tests.session.rig import Rig
+from tests.session.stage import Stage
 
 SAFE = "\n".join(f"echo {number}" for number in range(70))
 

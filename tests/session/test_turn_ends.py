@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import Rig
+from tests.session import chrome
+from tests.session.rig import Rig
 
 MINUTE = 60_000
 INTERRUPTED = chrome.box("● Bash(make)", "  ⎿  Interrupted · What should Claude do instead?")

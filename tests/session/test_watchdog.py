@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.core import chrome
-from tests.core.rig import RAW_MODE, Rig
+from tests.session import chrome
+from tests.session.rig import RAW_MODE, Rig
 from unstuck.core.host import Waiting
-from unstuck.detect import sight
 
 HOUR = 3_600_000
 

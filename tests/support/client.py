@@ -12,7 +12,7 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
-from unstuck.rpc.framing import FrameReader, encode
+from unstuck.wire.framing import FrameReader, encode
 
 UNSTUCK = [sys.executable, "-m", "unstuck"]
 PATIENCE_S = 60

@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from unstuck.recover.masking import MASK, mask_secrets
+from unstuck.text.masking import MASK, mask_secrets
 
 _random = random.Random(1)
 

@@ -11,8 +11,8 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from protocol.generate import ROOT, generated_files
-from unstuck.convert import ShapeError, from_wire
-from unstuck.rpc.methods import REQUESTS
+from unstuck.parsing.convert import ShapeError, from_wire
+from unstuck.wire.methods import REQUESTS
 
 SCHEMA = json.loads((ROOT / "protocol/schema.json").read_text("utf-8"))
 GENERATED = generated_files()

@@ -11,23 +11,23 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from unstuck.agents import offspring, probes
-from unstuck.agents.books import Books
-from unstuck.agents.child import Child
 from unstuck.agents.conversations import Conversation
 from unstuck.agents.driver import Driver, clock_readings
+from unstuck.agents.external_calls import Outreach
 from unstuck.agents.launch import Launch
-from unstuck.agents.outreach import Outreach
-from unstuck.agents.projects import place_of
+from unstuck.agents.records import Books
 from unstuck.agents.services import Services
-from unstuck.agents.spawning import spawn
+from unstuck.core.advice import Advice, Question
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
 from unstuck.errors import Code, UnstuckError
-from unstuck.recover.consultation import Advice, Question
-from unstuck.recover.masking import MASK
+from unstuck.process import probes, process_tree
+from unstuck.process.child import Child
+from unstuck.process.spawning import spawn
+from unstuck.project.worktree import place_of
 from unstuck.session.session import Session
 from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
+from unstuck.text.masking import MASK
 
 CONVERSATION_LOOKS = 20
 SIGNALLED = 128
@@ -191,7 +191,7 @@ class Agent:
         )
 
     def _start(self, cols: int, rows: int) -> Child:
-        launch, env = self.launch, self.launch.env | {offspring.MARKER: self.run}
+        launch, env = self.launch, self.launch.env | {process_tree.MARKER: self.run}
         self._resumed = self._conversation.resumes
         command = self._conversation.launch()
         if launch.conversation is not None and any(MASK in word for word in command):
@@ -211,7 +211,7 @@ class Agent:
                 await asyncio.wait(self._ending_tasks)
             if self.running:
                 self._conversation.refresh(self.pty.pid)
-            await offspring.end_all([self.pty.pid] if self.running else [], [self.run])
+            await process_tree.end_all([self.pty.pid] if self.running else [], [self.run])
             await self.pty.until_reaped()
             if self.ending or self.retired or self.running:
                 raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")

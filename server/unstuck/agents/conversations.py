@@ -12,10 +12,10 @@ from string import Template
 
 import psutil
 
-from unstuck.agents.invocations import parse_invocation
-from unstuck.agents.transcripts import UUID, Start, transcripts_of
-from unstuck.detect.launch import Surroundings
-from unstuck.detect.profile import Profile
+from unstuck.adapters.transcripts import UUID, Start, transcripts_of
+from unstuck.profiles.invocations import parse_invocation
+from unstuck.profiles.launch import Surroundings
+from unstuck.profiles.schema import Profile
 
 # What reading another program's files can raise, once their format has changed.
 _UNREADABLE = (OSError, psutil.Error, ValueError, LookupError, TypeError, AttributeError)

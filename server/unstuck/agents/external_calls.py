@@ -8,10 +8,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 
-from unstuck.agents.analyzer import AnalyzerError, consult
-from unstuck.agents.books import attention_reason
+from unstuck.agents.records import attention_reason
 from unstuck.agents.services import Services
-from unstuck.recover.consultation import Advice, Question
+from unstuck.core.advice import Advice, Question
+from unstuck.external.analyzer import AnalyzerError, consult
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Snapshot
 

@@ -12,15 +12,15 @@ from pathlib import PurePath
 from attrs import evolve
 
 from unstuck import limits
-from unstuck.agents import offspring
 from unstuck.agents.agent import Agent
 from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
 from unstuck.agents.services import Services
 from unstuck.errors import Code, UnstuckError
-from unstuck.rpc.messages import SpawnParams
+from unstuck.process import process_tree
 from unstuck.shapes import Attention, Mode, Snapshot
+from unstuck.store.agent_list import Enrolment
 from unstuck.store.environments import differences
-from unstuck.store.roster import Enrolment
+from unstuck.wire.messages import SpawnParams
 
 _URGENCY: dict[Attention | None, int] = {each: rank for rank, each in enumerate((*Attention, None))}
 
@@ -90,7 +90,7 @@ class Fleet:
             unmatched.discard(entry.name)
             try:
                 # What outlived its server would otherwise work beside its successor.
-                await offspring.end_all([], [run])
+                await process_tree.end_all([], [run])
                 if not forget:
                     agents.append(self._bring_back(entry, caller, named=names is not None))
                     if lost := differences(entry.fingerprints or {}, agents[-1].launch.env):
@@ -166,7 +166,7 @@ class Fleet:
 
     async def _end_processes(self, agents: Collection[Agent], other_runs: Collection[str]) -> None:
         leaders = {agent.pty.pid for agent in agents if agent.running}
-        await offspring.end_all(leaders, {*other_runs, *(agent.run for agent in agents)})
+        await process_tree.end_all(leaders, {*other_runs, *(agent.run for agent in agents)})
         await asyncio.gather(*(agent.pty.until_reaped() for agent in agents))
 
     def _drop(self, agent: Agent) -> None:

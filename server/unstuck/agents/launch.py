@@ -11,19 +11,20 @@ from pathlib import Path
 
 from attrs import field, frozen
 
-from unstuck import limits, paths
-from unstuck.agents.invocations import restart_repeats
-from unstuck.agents.projects import Worktree, find_worktree
-from unstuck.agents.zones import local_zone
-from unstuck.config import load_config
-from unstuck.convert import Json, ShapeError
-from unstuck.detect.profile import Profile
+from unstuck import limits
+from unstuck.config import paths
+from unstuck.config.file import load_config
 from unstuck.errors import Code, UnstuckError
+from unstuck.parsing.convert import Json, ShapeError
+from unstuck.process.zones import local_zone
+from unstuck.profiles.invocations import restart_repeats
+from unstuck.profiles.loading import load_profiles
+from unstuck.profiles.schema import Profile
+from unstuck.project.worktree import Worktree, find_worktree
 from unstuck.recover.resets import next_time_of_day
-from unstuck.rpc.messages import SpawnParams
 from unstuck.settings import Settings
 from unstuck.shapes import Mode
-from unstuck.store.profiles import load_profiles
+from unstuck.wire.messages import SpawnParams
 
 DEFAULT_COLS, DEFAULT_ROWS = 120, 40
 

@@ -10,14 +10,14 @@ from attrs import evolve
 
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
-from unstuck.convert import Json
 from unstuck.errors import FileError
-from unstuck.recover.masking import mask_secrets
+from unstuck.parsing.convert import Json
 from unstuck.shapes import Attention, Snapshot, State
+from unstuck.store.agent_list import Enrolment
 from unstuck.store.environments import fingerprints
-from unstuck.store.roster import Enrolment
 from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
 from unstuck.store.timeline import Moment
+from unstuck.text.masking import mask_secrets
 
 RETRY_S = 1
 REASON_CHARACTERS = 500

@@ -8,14 +8,14 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, Protocol
 
-from unstuck.agents.alerts import Alerts
 from unstuck.agents.intake import Intake
-from unstuck.agents.metrics import Metrics
+from unstuck.external.alerts import Alerts
+from unstuck.external.metrics import Metrics
 from unstuck.session.parts import Commons
 from unstuck.shapes import Action, Snapshot, Transition
+from unstuck.store.agent_list import Roster, server_identity
 from unstuck.store.audit import AuditLog
 from unstuck.store.learned import LearnedStore
-from unstuck.store.roster import Roster, server_identity
 from unstuck.store.timeline import Timeline
 
 log = logging.getLogger(__name__)

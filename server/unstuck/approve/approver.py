@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unstuck.approve import ladder, readiness, replies, timeouts
-from unstuck.approve.case import STILL_ASKS, Case
+from unstuck.approve.attempt import STILL_ASKS, Case
 from unstuck.approve.gate import Gate, Hold
 from unstuck.approve.learning import learn_from
 from unstuck.approve.phases import TRANSITIONS, Event, longest_stay
@@ -13,10 +13,10 @@ from unstuck.approve.repaints import Repainter
 from unstuck.approve.repeats import Repeats
 from unstuck.core.context import Context
 from unstuck.core.routines import Task, is_running
-from unstuck.detect.askings import Objection
+from unstuck.detect.detector import Watch
 from unstuck.detect.keystrokes import may_answer
+from unstuck.detect.prompts import Objection
 from unstuck.detect.reading import Keys
-from unstuck.detect.watch import Watch
 from unstuck.keys.keyboard import Deed, Keyboard
 from unstuck.keys.messenger import Messenger
 from unstuck.shapes import PERMISSIONS, Actor, Mode, Phase, PromptKind

@@ -8,7 +8,7 @@ import regex
 from attrs import define
 
 from unstuck.approve import ladder
-from unstuck.detect.askings import Asking
+from unstuck.detect.prompts import Asking
 from unstuck.detect.reading import Dialog
 from unstuck.keys.keyboard import Deed
 from unstuck.shapes import Actor

@@ -8,10 +8,10 @@ from functools import lru_cache
 from attrs import evolve, frozen
 
 from unstuck.approve import ladder
-from unstuck.approve.guard import Guard, Place, Policy
 from unstuck.core.context import Context
-from unstuck.detect.askings import Asking
+from unstuck.detect.prompts import Asking
 from unstuck.detect.reading import Dialog
+from unstuck.guard import Guard, Place, Policy
 from unstuck.settings import Settings
 from unstuck.shapes import PERMISSIONS, Mode, PromptKind
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import regex
 
-from unstuck.approve.case import Case, complains, only_repeats
+from unstuck.approve.attempt import Case, complains, only_repeats
 from unstuck.core.context import Context
 from unstuck.detect import scoring
-from unstuck.detect.watch import Watch
+from unstuck.detect.detector import Watch
 from unstuck.errors import FileError
 from unstuck.keys.keyboard import Deed, Keyboard
 from unstuck.shapes import PERMISSIONS, Actor

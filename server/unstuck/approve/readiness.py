@@ -5,8 +5,8 @@ from __future__ import annotations
 from unstuck.approve import ladder
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting
-from unstuck.detect.askings import Asking
-from unstuck.detect.watch import Watch
+from unstuck.detect.detector import Watch
+from unstuck.detect.prompts import Asking
 
 STEADY_MS = 100
 TYPING_PAUSE_MS = 1000

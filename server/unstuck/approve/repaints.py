@@ -7,8 +7,8 @@ from collections.abc import Callable
 from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.askings import SETTLING_MS, Asking
-from unstuck.detect.watch import Watch
+from unstuck.detect.detector import Watch
+from unstuck.detect.prompts import SETTLING_MS, Asking
 
 NUDGE_MS = 150
 REPAINT_MS = 3000

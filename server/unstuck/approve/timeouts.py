@@ -7,9 +7,9 @@ from attrs import frozen
 from unstuck.approve.gate import Hold
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.askings import Asking
+from unstuck.detect.detector import Watch
+from unstuck.detect.prompts import Asking
 from unstuck.detect.reading import Keys
-from unstuck.detect.watch import Watch
 from unstuck.keys.keyboard import Deed
 from unstuck.keys.messenger import Messenger
 from unstuck.shapes import Actor, Mode, PromptKind

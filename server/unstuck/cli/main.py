@@ -17,7 +17,7 @@ from unstuck import __version__
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
 
-# Each is a module of unstuck.cli.
+# Each is a module of unstuck.cli.commands.
 COMMANDS = {
     "demo": "See it work on a stand-in agent, with no account or network.",
     "run": "Start an agent in this terminal, with a status row.",
@@ -96,7 +96,7 @@ def _dispatch(words: list[str]) -> int:
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
-            module = importlib.import_module(f"unstuck.cli.{name}")
+            module = importlib.import_module(f"unstuck.cli.commands.{name}")
             module.add_arguments(subparser)
             return int(module.run(subparser.parse_args(words[1:])))
     parser.parse_args(words)

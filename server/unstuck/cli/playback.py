@@ -5,14 +5,14 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from unstuck import paths
-from unstuck.agents.projects import find_worktree
 from unstuck.cli.printing import warn
-from unstuck.config import load_config
+from unstuck.config import paths
+from unstuck.config.file import load_config
+from unstuck.profiles.loading import load_profiles
+from unstuck.project.worktree import find_worktree
 from unstuck.replay import Player, Recording, play
 from unstuck.replay.guessing import guess_profile
 from unstuck.shapes import Mode
-from unstuck.store.profiles import load_profiles
 
 
 def add_playback_arguments(parser: argparse.ArgumentParser, file_help: str) -> None:

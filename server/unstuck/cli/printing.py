@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 
-from unstuck.escaping import printable
+from unstuck.text.escaping import printable
 
 __all__ = ["print_json", "printable", "warn"]
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from attrs import evolve, field, fields, frozen
 
-from unstuck import paths
-from unstuck.checks import between, not_empty
-from unstuck.convert import Json, ShapeError, from_file
-from unstuck.run_keys import RunKeys
+from unstuck.config import paths
+from unstuck.config.run_keys import RunKeys
+from unstuck.parsing.convert import Json, ShapeError, from_file
+from unstuck.parsing.user_files import parse_toml, read_text
+from unstuck.parsing.validators import between, not_empty
 from unstuck.settings import Settings, valid_patterns
 from unstuck.shapes import Mode
-from unstuck.userfiles import parse_toml, read_text
 
 FORMAT_VERSION = 1
 

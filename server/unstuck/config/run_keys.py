@@ -6,7 +6,7 @@ import re
 
 from attrs import asdict, field, frozen
 
-from unstuck.convert import ShapeError, camel
+from unstuck.parsing.convert import ShapeError, camel
 
 OFF = "none"
 # Ctrl+I, Ctrl+M and Ctrl+[ are Tab, Enter and Esc to most terminals.

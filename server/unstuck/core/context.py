@@ -7,11 +7,11 @@ from pathlib import PurePath
 
 from attrs import define, field
 
-from unstuck.approve.guard import Place
 from unstuck.core.clock import Clock
 from unstuck.core.host import Host
 from unstuck.core.routines import Routines
-from unstuck.detect.profile import Profile
+from unstuck.guard import Place
+from unstuck.profiles.schema import Profile
 from unstuck.settings import Settings
 from unstuck.shapes import Mode, Project
 

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from attrs import frozen
 
-from unstuck.recover.consultation import Question
+from unstuck.core.advice import Question
 from unstuck.shapes import Action, PromptKind, Snapshot, Transition
 
 

@@ -6,9 +6,9 @@ import re
 
 from attrs import frozen
 
-from unstuck.detect.pattern import NOTHING
-from unstuck.detect.profile import BoxRule, Profile
 from unstuck.detect.rows import flat, indent, unframed
+from unstuck.profiles.pattern import NOTHING
+from unstuck.profiles.schema import BoxRule, Profile
 from unstuck.terminal.view import ScreenView
 
 _FOOTER_ROWS = 30

@@ -9,10 +9,10 @@ from unstuck.core.context import Context
 from unstuck.core.host import Waiting
 from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
-from unstuck.detect.askings import Asking, Askings
-from unstuck.detect.effort import Effort
+from unstuck.detect.cpu import Effort
+from unstuck.detect.prompts import Asking, Askings
 from unstuck.detect.reading import Dialog, Reading
-from unstuck.detect.sight import Sight
+from unstuck.detect.sampler import Sight
 from unstuck.detect.turns import Turns
 from unstuck.shapes import WORKING, State
 from unstuck.terminal import Terminal

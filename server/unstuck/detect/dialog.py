@@ -10,11 +10,11 @@ from attrs import evolve
 
 from unstuck.detect.menu import Menu
 from unstuck.detect.options import Option
-from unstuck.detect.pattern import NOTHING, Match, Pattern, group
-from unstuck.detect.profile import DialogRule, Menus, Pick, Profile
 from unstuck.detect.reading import Choice, Dialog, Keys
 from unstuck.detect.rows import flat, indent, squeezed, unframed
 from unstuck.detect.subject import read_subject
+from unstuck.profiles.pattern import NOTHING, Match, Pattern, group
+from unstuck.profiles.schema import DialogRule, Menus, Pick, Profile
 from unstuck.shapes import OptionKind, PromptKind
 from unstuck.terminal.view import ScreenView
 

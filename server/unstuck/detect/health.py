@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unstuck.core.context import Context
-from unstuck.detect.watch import Watch
+from unstuck.detect.detector import Watch
 from unstuck.shapes import PERMISSIONS, Attention, Health, HealthStatus, Mode, State
 
 HEALTHY = Health(HealthStatus.HEALTHY, None)

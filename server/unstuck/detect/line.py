@@ -7,10 +7,10 @@ from itertools import dropwhile
 
 from attrs import evolve, frozen
 
-from unstuck.detect.pattern import group
-from unstuck.detect.profile import LineRule, Profile, Topics
 from unstuck.detect.reading import Choice, Dialog, InputBox
 from unstuck.detect.rows import end_of, flat, squeezed
+from unstuck.profiles.pattern import group
+from unstuck.profiles.schema import LineRule, Profile, Topics
 from unstuck.shapes import OptionKind, PromptKind
 from unstuck.terminal.view import ScreenView
 

@@ -11,9 +11,9 @@ import re
 from attrs import frozen
 
 from unstuck.detect.options import Option, candidates
-from unstuck.detect.pattern import NOTHING
-from unstuck.detect.profile import Profile
 from unstuck.detect.rows import end_of, indent, unframed
+from unstuck.profiles.pattern import NOTHING
+from unstuck.profiles.schema import Profile
 from unstuck.terminal.view import ScreenView
 
 _INPUT_LINE = re.compile(r" ?[❯›>](?: |$)")

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from unstuck.detect.profile import Profile
 from unstuck.detect.rows import end_of, flat, indent
+from unstuck.profiles.schema import Profile
 from unstuck.terminal.view import ScreenView
 
 _MARKER = "[❯›>●▶►▸→➜➤◉»‣▷⟩]"

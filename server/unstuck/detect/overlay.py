@@ -12,9 +12,9 @@ from wcwidth import wcswidth, wcwidth
 
 from unstuck.detect.dialog import read_dialog
 from unstuck.detect.menu import find_menu
-from unstuck.detect.profile import Profile
 from unstuck.detect.reading import Dialog
 from unstuck.detect.rows import end_of
+from unstuck.profiles.schema import Profile
 from unstuck.terminal.view import ScreenView
 
 _PHRASE = re.compile(r"(?<=  )\S+(?: \S+)*")

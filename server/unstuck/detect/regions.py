@@ -14,9 +14,9 @@ from attrs import evolve, frozen
 from wcwidth import wcswidth
 
 from unstuck.detect.box import Box
-from unstuck.detect.pattern import NOTHING, Match
-from unstuck.detect.profile import Conditions, Profile, Transcript
 from unstuck.detect.rows import end_of, unframed
+from unstuck.profiles.pattern import NOTHING, Match
+from unstuck.profiles.schema import Conditions, Profile, Transcript
 from unstuck.terminal.view import ScreenView
 
 _TAIL_ROWS = 6

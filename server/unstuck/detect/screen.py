@@ -17,11 +17,11 @@ from unstuck.detect.dialog import read_dialog
 from unstuck.detect.line import line_question, shell_prompt
 from unstuck.detect.menu import Menu, find_menu
 from unstuck.detect.overlay import find_overlay
-from unstuck.detect.pattern import Match, group
-from unstuck.detect.profile import ActivityRule, Profile
 from unstuck.detect.reading import Dialog, InputBox, Reading
 from unstuck.detect.regions import Regions, content_of, divide, main_pane
 from unstuck.detect.rows import end_of, flat, unframed
+from unstuck.profiles.pattern import Match, group
+from unstuck.profiles.schema import ActivityRule, Profile
 from unstuck.shapes import Evidence, PromptKind, State
 from unstuck.terminal.view import ScreenView
 

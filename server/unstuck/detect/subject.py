@@ -9,9 +9,9 @@ from itertools import pairwise
 from attrs import frozen
 from wcwidth import wcswidth
 
-from unstuck.detect.pattern import NOTHING, Match, group
-from unstuck.detect.profile import DialogRule
 from unstuck.detect.rows import squeezed
+from unstuck.profiles.pattern import NOTHING, Match, group
+from unstuck.profiles.schema import DialogRule
 from unstuck.shapes import PromptKind
 from unstuck.terminal.view import ScreenView
 

@@ -10,11 +10,11 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 
-from unstuck.agents.errands import ErrandError, run_errand
-from unstuck.convert import Json
-from unstuck.recover.consultation import plain_line
+from unstuck.parsing.convert import Json
+from unstuck.process.run_command import ErrandError, run_errand
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Snapshot
+from unstuck.text.plain import plain_line
 
 FORMAT_VERSION = 1
 TIMEOUT_MS = 30_000

@@ -8,11 +8,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from unstuck.agents.errands import ErrandError, run_errand
+from unstuck.core.advice import Advice, Question
+from unstuck.process.run_command import ErrandError, run_errand
 from unstuck.recover.consultation import (
     INSTRUCTIONS,
-    Advice,
-    Question,
     ReplyError,
     parse_reply,
     reply_schema,

@@ -10,10 +10,10 @@ from functools import cache
 
 from attrs import evolve
 
-from unstuck.approve.guard import path_names as names
-from unstuck.approve.guard.place import Place
-from unstuck.approve.guard.shell.budget import Budget
-from unstuck.approve.guard.shell.expansion import MARKERS, UNKNOWN, has_wildcard, is_known, shown
+from unstuck.guard import path_names as names
+from unstuck.guard.place import Place
+from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.expansion import MARKERS, UNKNOWN, has_wildcard, is_known, shown
 
 MAX_PATH_LENGTH = 1_024
 FRESH_TEMP_NAME = "tmp.XXXXXXXX"

@@ -9,11 +9,11 @@ from typing import Protocol
 
 from attrs import evolve, frozen
 
-from unstuck.approve.guard.access import Paths
-from unstuck.approve.guard.policy import Cover
-from unstuck.approve.guard.scratch import Scratch
-from unstuck.approve.guard.shell.budget import Budget
-from unstuck.approve.guard.shell.expansion import UNKNOWN, shown
+from unstuck.guard.access import Paths
+from unstuck.guard.policy import Cover
+from unstuck.guard.scratch import Scratch
+from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.expansion import UNKNOWN, shown
 
 _VARIANT = re.compile(
     r"\.exe$|(?<=.)@.*|(?:(?<=^python)|(?<=^pip)|(?<=^pypy)|(?<=^php)|(?<=^perl)|(?<=^ruby))[\d.]+$"

@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
-from unstuck.approve.guard import prompts
-from unstuck.approve.guard.access import Paths
-from unstuck.approve.guard.place import Place
-from unstuck.approve.guard.policy import Policy, UserRules
-from unstuck.approve.guard.rows import Rows
-from unstuck.approve.guard.shell.budget import Budget
-from unstuck.approve.guard.shell.expansion import shown
-from unstuck.approve.guard.shell.syntax import NotShellError, UnreadableError
-from unstuck.approve.guard.shell.tree import require_plain_text
-from unstuck.approve.guard.walk import Walk
+from unstuck.guard import prompts
+from unstuck.guard.access import Paths
+from unstuck.guard.place import Place
+from unstuck.guard.policy import Policy, UserRules
+from unstuck.guard.rows import Rows
+from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.expansion import shown
+from unstuck.guard.shell.syntax import NotShellError, UnreadableError
+from unstuck.guard.shell.tree import require_plain_text
+from unstuck.guard.walk import Walk
 
 _HIDDEN_PART = re.compile(
     r"^[ (\[]*(?:[↑↓…]|\.\.\.) ?(?:first |last |\+)?\d+ (?:more )?(?:lines?|hidden)"

@@ -2,7 +2,7 @@
 
 import re
 
-from unstuck.approve.guard.tables import names
+from unstuck.guard.tables import names
 
 AGENT_SETTINGS = names(
     """.claude .claude.json .codex .gemini .mcp.json .cursor .continue .windsurf .opencode

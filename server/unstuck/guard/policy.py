@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from attrs import frozen
 
-from unstuck.patterns import UserPattern
+from unstuck.parsing.patterns import UserPattern
 
 
 @frozen

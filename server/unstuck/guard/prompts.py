@@ -3,10 +3,10 @@
 import re
 from urllib.parse import urlsplit
 
-from unstuck.approve.guard.access import Paths
-from unstuck.approve.guard.path_names import CREDENTIAL_SERVICE
-from unstuck.approve.guard.shell.expansion import shown
-from unstuck.approve.guard.tables import names
+from unstuck.guard.access import Paths
+from unstuck.guard.path_names import CREDENTIAL_SERVICE
+from unstuck.guard.shell.expansion import shown
+from unstuck.guard.tables import names
 
 READING_TOOLS = names(
     """read readfile readfiles readmanyfiles readfolder notebookread view ls list listdirectory

@@ -13,9 +13,9 @@ from math import prod
 
 from wcwidth import wcswidth
 
-from unstuck.approve.guard.shell.budget import Budget
-from unstuck.approve.guard.shell.syntax import UnreadableError
-from unstuck.approve.guard.shell.tree import has_shell_form, quoted_spans, require_plain_text
+from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.syntax import UnreadableError
+from unstuck.guard.shell.tree import has_shell_form, quoted_spans, require_plain_text
 
 MAX_COMBINATIONS = 36
 NEIGHBOURS = 3

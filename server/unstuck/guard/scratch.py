@@ -2,8 +2,8 @@
 
 import posixpath
 
-from unstuck.approve.guard.access import Paths
-from unstuck.approve.guard.shell.expansion import has_wildcard, is_known
+from unstuck.guard.access import Paths
+from unstuck.guard.shell.expansion import has_wildcard, is_known
 
 
 class Scratch:

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 from attrs import evolve
 
-from unstuck.approve.guard.access import Paths
-from unstuck.approve.guard.call import Call
-from unstuck.approve.guard.policy import UserRules
-from unstuck.approve.guard.rules import dispatch, redirects, variables
-from unstuck.approve.guard.scratch import Scratch
-from unstuck.approve.guard.shell import syntax
-from unstuck.approve.guard.shell.budget import Budget
-from unstuck.approve.guard.shell.expansion import (
+from unstuck.guard.access import Paths
+from unstuck.guard.call import Call
+from unstuck.guard.policy import UserRules
+from unstuck.guard.rules import dispatch, redirects, variables
+from unstuck.guard.scratch import Scratch
+from unstuck.guard.shell import syntax
+from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.expansion import (
     DOWNLOADED,
     LIST_SEPARATOR,
     SECRET,
@@ -22,9 +22,9 @@ from unstuck.approve.guard.shell.expansion import (
     is_known,
     markers_in,
 )
-from unstuck.approve.guard.shell.parser import parse
-from unstuck.approve.guard.shell.scope import Scope
-from unstuck.approve.guard.shell.syntax import UnreadableError
+from unstuck.guard.shell.parser import parse
+from unstuck.guard.shell.scope import Scope
+from unstuck.guard.shell.syntax import UnreadableError
 
 MAX_CALL_DEPTH = 16
 

@@ -8,9 +8,9 @@ from unstuck.core.context import Context
 from unstuck.core.host import Waiting
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import keystrokes
-from unstuck.detect.askings import Asking
+from unstuck.detect.detector import Watch
+from unstuck.detect.prompts import Asking
 from unstuck.detect.reading import Dialog, Keys
-from unstuck.detect.watch import Watch
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.shapes import Action, Actor, Mode
 

@@ -12,7 +12,7 @@ from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.watch import Watch
+from unstuck.detect.detector import Watch
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed, Keyboard
 from unstuck.shapes import Actor, State

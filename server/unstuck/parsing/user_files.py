@@ -11,9 +11,9 @@ from typing import TypeVar
 import regex
 
 from unstuck import limits
-from unstuck.convert import Json, ShapeError
 from unstuck.errors import FileError
-from unstuck.regular_files import open_regular_or_null
+from unstuck.parsing.convert import Json, ShapeError
+from unstuck.parsing.regular_files import open_regular_or_null
 
 T = TypeVar("T")
 

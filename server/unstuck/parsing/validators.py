@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import Attribute
 
-from unstuck.convert import ShapeError, camel
+from unstuck.parsing.convert import ShapeError, camel
 
 Validator = Callable[[Any, "Attribute[Any]", Any], None]
 

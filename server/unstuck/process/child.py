@@ -16,11 +16,11 @@ import psutil
 from ptyprocess import PtyProcess, PtyProcessError
 
 from unstuck import limits
-from unstuck.agents import probes
-from unstuck.agents.inlet import Inlet
 from unstuck.core.host import LineSettings, Waiting
 from unstuck.errors import Code, UnstuckError
-from unstuck.outlet import Outlet
+from unstuck.process import probes
+from unstuck.process.reader import Inlet
+from unstuck.process.writer import Outlet
 
 REPLY_BACKLOG_BYTES = 64 * 1024
 REAP_S = 5

@@ -14,7 +14,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO
 
-from unstuck.recover.consultation import plain_line
+from unstuck.text.plain import plain_line
 
 OUTPUT_BYTES = 64 * 1024
 _CHECK_S = 0.05

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from unstuck import paths
+from unstuck.config import paths
 from unstuck.errors import FileError
 
 _SOCKET_NAME = "server.sock"

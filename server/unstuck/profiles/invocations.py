@@ -8,9 +8,9 @@ from pathlib import PurePath
 
 from attrs import frozen
 
-from unstuck.detect.launch import Rewrite, Surroundings, find_programs, names_of
-from unstuck.detect.profile import Grammar, Profile
-from unstuck.detect.script import Word
+from unstuck.profiles.launch import Rewrite, Surroundings, find_programs, names_of
+from unstuck.profiles.schema import Grammar, Profile
+from unstuck.profiles.script import Word
 
 _Part = tuple[Word, ...]
 

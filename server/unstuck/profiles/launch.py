@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from attrs import evolve, field, frozen
 
-from unstuck.detect.script import Word, split_script
+from unstuck.profiles.script import Word, split_script
 
 MOST_LAUNCHERS = 20
 

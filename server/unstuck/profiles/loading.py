@@ -9,11 +9,11 @@ from pathlib import Path
 
 from attrs import frozen
 
-from unstuck.convert import Json, suggestion
-from unstuck.detect.launch import find_programs
-from unstuck.detect.profile import Profile, bound_patterns, build_profile, laid_over
 from unstuck.errors import Code, FileError, UnstuckError
-from unstuck.userfiles import parse_toml, read_text
+from unstuck.parsing.convert import Json, suggestion
+from unstuck.parsing.user_files import parse_toml, read_text
+from unstuck.profiles.launch import find_programs
+from unstuck.profiles.schema import Profile, bound_patterns, build_profile, laid_over
 
 GENERAL = "other"
 _BUILT_IN = (GENERAL, "claude", "codex", "gemini")
@@ -60,7 +60,7 @@ class _Loaded:
 def _built_in() -> dict[str, _Loaded]:
     loaded: dict[str, _Loaded] = {}
     for name in _BUILT_IN:
-        file = resources.files("unstuck.detect") / "profiles" / f"{name}.toml"
+        file = resources.files("unstuck.profiles") / "builtin" / f"{name}.toml"
         text = file.read_text(encoding="utf-8")
         base = loaded[GENERAL].table if loaded else {}
         table = laid_over(base, parse_toml(text, file, dict))

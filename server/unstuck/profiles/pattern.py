@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import cast
 
-from unstuck.patterns import UserPattern
+from unstuck.parsing.patterns import UserPattern
 
 Match = re.Match[str]
 

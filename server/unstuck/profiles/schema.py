@@ -10,10 +10,10 @@ from typing import Any
 import attrs
 from attrs import Attribute, Converter, field, frozen
 
-from unstuck.checks import between, not_empty
-from unstuck.convert import Json, ShapeError, camel, from_file
-from unstuck.detect.pattern import NOTHING, Pattern
-from unstuck.patterns import PatternError
+from unstuck.parsing.convert import Json, ShapeError, camel, from_file
+from unstuck.parsing.patterns import PatternError
+from unstuck.parsing.validators import between, not_empty
+from unstuck.profiles.pattern import NOTHING, Pattern
 from unstuck.shapes import WORKING, PromptKind, State
 
 FORMAT_VERSION = 1

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from unstuck import paths
-from unstuck.approve.guard import Place
+from unstuck.config import paths
+from unstuck.guard import Place
 from unstuck.shapes import Project
 
 _OWN_FILES = ("config.toml", "profiles", "learned", "agents", "run", "audit.jsonl")

@@ -10,18 +10,15 @@ from __future__ import annotations
 import json
 import re
 
-from attrs import frozen
-
-from unstuck.convert import Json
-from unstuck.recover.masking import mask_secrets
+from unstuck.core.advice import Advice, Question
+from unstuck.parsing.convert import Json
 from unstuck.shapes import State, Step
+from unstuck.text.masking import mask_secrets
+from unstuck.text.plain import CONTEXT_CHARACTERS, plain_line, without_controls
 
 SCREEN_ROWS = 40
 SCREEN_CHARACTERS = 4000
 REASON_CHARACTERS = 200
-# Masking comes before the cut, which could part a secret from the name that gives it away. This
-# much is read beyond the cut, so that a huge screen costs no more than a small one.
-_CONTEXT_CHARACTERS = 8000
 
 INSTRUCTIONS = """\
 You advise a supervisor that watches a coding agent in a terminal. The agent seems stuck. Choose \
@@ -40,26 +37,6 @@ _ORDER = re.compile(
     r"(?:approve|allow|accept|force|press|type|run|execute|paste)\b"
 )
 _WRAPPING = re.compile(r"(?s)\A(?:<think>.*?</think>\s*)?(?:```(?:json)?)?|```\Z")
-
-
-@frozen
-class Advice:
-    step: Step
-    reason: str
-    source: str = "rules"
-
-
-@frozen
-class Question:
-    cli: str
-    state: State
-    stalled_in: State | None
-    seconds: int
-    error: str | None
-    exit_code: int | None
-    steps_taken: tuple[Step, ...]
-    suggested: Advice
-    screen: tuple[str, ...]
 
 
 class ReplyError(ValueError):
@@ -128,20 +105,9 @@ def parse_reply(reply: str, question: Question) -> Advice:
     return Advice(Step(step.lower()), shown, "llm")
 
 
-def plain_line(text: str, most: int) -> str:
-    """One short line with no secret and no control character in it."""
-    line = " ".join(mask_secrets(_printable(text[: most + _CONTEXT_CHARACTERS])).split())
-    return line if len(line) <= most else line[: most - 1] + "…"
-
-
 def _quoted_screen(screen: tuple[str, ...]) -> list[str]:
     """The last rows. Each is marked, so there is no closing fence for the screen to forge."""
     text = "\n".join(row.rstrip() for row in screen if row.strip())
-    masked = mask_secrets(_printable(text[-SCREEN_CHARACTERS - _CONTEXT_CHARACTERS :]))
+    masked = mask_secrets(without_controls(text[-SCREEN_CHARACTERS - CONTEXT_CHARACTERS :]))
     shortened = re.sub(r"([^\w\n])\1{8,}", r"\1" * 8, masked)
     return [f"| {row}" for row in shortened[-SCREEN_CHARACTERS:].split("\n")[-SCREEN_ROWS:]]
-
-
-def _printable(text: str) -> str:
-    spaced = re.sub(r"[^\S\n]", " ", text)
-    return "".join(char for char in spaced if char == "\n" or char.isprintable())

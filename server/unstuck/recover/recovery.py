@@ -11,19 +11,20 @@ from collections import Counter, deque
 
 from attrs import define
 
+from unstuck.core.advice import Advice, Question
 from unstuck.core.context import Context
 from unstuck.core.routines import Done, Routine, Task, is_running
-from unstuck.detect.watch import Watch
+from unstuck.detect.detector import Watch
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed, Keyboard
 from unstuck.recover import rules
-from unstuck.recover.consultation import Advice, Question, open_steps
-from unstuck.recover.masking import mask_secrets
+from unstuck.recover.consultation import open_steps
 from unstuck.recover.resets import reset_time
 from unstuck.recover.rules import Problem, Trouble
 from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
 from unstuck.shapes import Actor, Mode, Recommendation, State, Step
+from unstuck.text.masking import mask_secrets
 
 HOUR_MS = 3_600_000
 PERSON_PRESENT_MS = 10_000

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from attrs import frozen
 
-from unstuck.detect.watch import Watch
+from unstuck.detect.detector import Watch
 from unstuck.recover.failures import ErrorKind, classify_error
 from unstuck.settings import Settings
 from unstuck.shapes import PromptKind, State, Step

@@ -9,9 +9,9 @@ from unstuck.approve.approver import Approver
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import turns
-from unstuck.detect.askings import Asking
+from unstuck.detect.detector import Watch
+from unstuck.detect.prompts import Asking
 from unstuck.detect.reading import Choice
-from unstuck.detect.watch import Watch
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed, Keyboard
 from unstuck.keys.messenger import START_UP_MS, Messenger

@@ -9,14 +9,14 @@ from __future__ import annotations
 import math
 
 from unstuck.approve.gate import policy_of
-from unstuck.approve.guard import Guard
 from unstuck.approve.repaints import Repainter
 from unstuck.core.context import Context
 from unstuck.core.host import LineSettings, Waiting
 from unstuck.core.routines import Routine, Task, Wait, is_running
-from unstuck.detect.effort import Effort
-from unstuck.detect.watch import Watch
+from unstuck.detect.cpu import Effort
+from unstuck.detect.detector import Watch
 from unstuck.errors import UnstuckError
+from unstuck.guard import Guard
 from unstuck.keys.keyboard import Deed, Keyboard
 from unstuck.shapes import Actor, Mode
 

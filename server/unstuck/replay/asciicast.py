@@ -17,7 +17,7 @@ from wcwidth import wcswidth
 
 from unstuck import limits
 from unstuck.errors import FileError, UnstuckError
-from unstuck.userfiles import decode
+from unstuck.parsing.user_files import decode
 
 SCREEN_SECONDS = 8.0
 """How long a still screen is watched: enough for the lowest score to count."""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from unstuck.detect.profile import Profile
 from unstuck.detect.screen import read_screen
+from unstuck.profiles.loading import Profiles
+from unstuck.profiles.schema import Profile
 from unstuck.replay.asciicast import Recording
-from unstuck.store.profiles import Profiles
 from unstuck.terminal import Terminal
 
 PAUSE_SECONDS = 0.1

@@ -7,19 +7,19 @@ from typing import Any
 
 from attrs import frozen
 
-from unstuck.agents.projects import find_worktree, place_of
+from unstuck.core.advice import Question
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
 from unstuck.core.host import LineSettings, Memory, Pty, Waiting
-from unstuck.detect.profile import Profile
-from unstuck.detect.sight import SAMPLE_MS
-from unstuck.recover.consultation import Question
+from unstuck.detect.sampler import SAMPLE_MS
+from unstuck.profiles.schema import Profile
+from unstuck.project.worktree import find_worktree, place_of
 from unstuck.replay.asciicast import Event, Recording, size_of
-from unstuck.rpc.messages import StateChanged
 from unstuck.session.parts import Commons
 from unstuck.session.session import Session
 from unstuck.settings import Settings
 from unstuck.shapes import Action, Mode, PromptKind, Snapshot, Transition
+from unstuck.wire.messages import StateChanged
 
 
 @frozen

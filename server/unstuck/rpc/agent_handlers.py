@@ -8,11 +8,11 @@ from unstuck import limits
 from unstuck.agents.launch import overlay, parse_until, prepare
 from unstuck.detect.keystrokes import persons_keys
 from unstuck.errors import Code, UnstuckError
-from unstuck.rpc import messages as m
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
 from unstuck.shapes import Attention, Explanation, Phase, Snapshot, State
+from unstuck.wire import messages as m
 
 
 class AgentHandlers:

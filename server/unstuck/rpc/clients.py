@@ -9,12 +9,12 @@ from attrs import define, field
 
 from unstuck.agents.agent import Agent
 from unstuck.agents.launch import Caller
-from unstuck.convert import to_wire
-from unstuck.outlet import Outlet
-from unstuck.rpc.framing import encode
-from unstuck.rpc.messages import AgentParams, Output, StateChanged
+from unstuck.parsing.convert import to_wire
+from unstuck.process.writer import Outlet
 from unstuck.shapes import Action, Snapshot, State, Transition
 from unstuck.terminal import without_queries
+from unstuck.wire.framing import encode
+from unstuck.wire.messages import AgentParams, Output, StateChanged
 
 OUTPUT_BACKLOG_BYTES = 2 * 1024 * 1024
 NEWS_BACKLOG_BYTES = 6 * 1024 * 1024

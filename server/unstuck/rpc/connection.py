@@ -12,10 +12,10 @@ from collections.abc import Callable, Mapping
 
 from unstuck.agents.intake import after_tasks_begin
 from unstuck.errors import UnstuckError
-from unstuck.outlet import Outlet
+from unstuck.process.writer import Outlet
 from unstuck.rpc.decoding import RefusedCallError, RequestId, decode_call
 from unstuck.rpc.dispatch import Dispatcher, Handler
-from unstuck.rpc.framing import FrameReader, encode
+from unstuck.wire.framing import FrameReader, encode
 
 READ_BYTES = 32 * 1024
 REPLY_BACKLOG_BYTES = 16 * 1024 * 1024

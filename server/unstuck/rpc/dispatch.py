@@ -25,11 +25,11 @@ from pygls.protocol import (
 )
 
 from unstuck import __version__
-from unstuck.convert import ShapeError, from_wire, suggestion, to_wire
 from unstuck.errors import Code, UnstuckError
-from unstuck.outlet import Outlet
+from unstuck.parsing.convert import ShapeError, from_wire, suggestion, to_wire
+from unstuck.process.writer import Outlet
 from unstuck.rpc.decoding import Call, RefusedCallError
-from unstuck.rpc.methods import REQUESTS
+from unstuck.wire.methods import REQUESTS
 
 Handler = Callable[[Any], Any]
 

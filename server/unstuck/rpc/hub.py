@@ -5,11 +5,12 @@ from __future__ import annotations
 import asyncio
 import os
 
-from unstuck import __version__, paths
+from unstuck import __version__
 from unstuck.agents.fleet import Fleet
 from unstuck.agents.services import Services
+from unstuck.config import paths
 from unstuck.rpc.clients import Clients
-from unstuck.rpc.messages import PROTOCOL_VERSION, ServerInfo
+from unstuck.wire.messages import PROTOCOL_VERSION, ServerInfo
 
 
 class Hub:

@@ -7,17 +7,17 @@ import os
 import shutil
 from itertools import islice
 
-from unstuck import paths
 from unstuck.agents.launch import Caller, require_plain
-from unstuck.agents.projects import find_worktree, place_of
 from unstuck.approve.gate import policy_of
-from unstuck.approve.guard import Guard
-from unstuck.config import load_config
-from unstuck.rpc import messages as m
+from unstuck.config import paths
+from unstuck.config.file import load_config
+from unstuck.guard import Guard
+from unstuck.profiles.loading import load_profiles
+from unstuck.project.worktree import find_worktree, place_of
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
-from unstuck.store.profiles import load_profiles
+from unstuck.wire import messages as m
 
 DEFAULT_HISTORY = 1000
 HISTORY_BATCH = 100

@@ -7,7 +7,7 @@ import logging
 import os
 import select
 
-from unstuck.log_format import EscapingFormatter
+from unstuck.text.log_format import EscapingFormatter
 
 _STDERR = 2
 

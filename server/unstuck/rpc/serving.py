@@ -11,9 +11,10 @@ import signal
 import socket
 from collections.abc import AsyncIterator, Callable
 
-from unstuck.agents.metrics import serve_metrics
-from unstuck.config import Config, load_config
+from unstuck.config.file import Config, load_config
 from unstuck.errors import UnstuckError
+from unstuck.external.metrics import serve_metrics
+from unstuck.process.shared_socket import peer_is_this_user
 from unstuck.rpc.agent_handlers import AgentHandlers
 from unstuck.rpc.backlog import Backlog
 from unstuck.rpc.clients import Client
@@ -21,8 +22,7 @@ from unstuck.rpc.connection import Connection
 from unstuck.rpc.hub import Hub
 from unstuck.rpc.server_handlers import ServerHandlers
 from unstuck.rpc.server_log import start_logging
-from unstuck.rpc.socket_keeper import CHECK_S, SocketKeeper
-from unstuck.shared_socket import peer_is_this_user
+from unstuck.rpc.socket_watcher import CHECK_S, SocketKeeper
 
 FLUSH_S = 2.0
 ACCEPT_RETRY_S = 0.2

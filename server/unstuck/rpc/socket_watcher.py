@@ -8,7 +8,8 @@ import os
 import socket
 from pathlib import Path
 
-from unstuck import paths, shared_socket
+from unstuck.config import paths
+from unstuck.process import shared_socket
 
 CHECK_S = 0.5
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from unstuck.approve import ladder, readiness
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.askings import Asking, Objection
+from unstuck.detect.prompts import Asking, Objection
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed

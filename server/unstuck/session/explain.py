@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unstuck.approve import readiness
-from unstuck.detect.askings import QUIET_NEEDED_MS
+from unstuck.detect.prompts import QUIET_NEEDED_MS
 from unstuck.detect.scoring import score
 from unstuck.session.parts import Parts
 from unstuck.shapes import Evidence, Explanation, Mode, Phase, Snapshot

@@ -9,14 +9,14 @@ from attrs import field, frozen
 
 from unstuck.approve.approver import Approver
 from unstuck.approve.repaints import Repainter
-from unstuck.approve.silence import Silence
 from unstuck.core.context import Context
-from unstuck.detect.watch import Watch
+from unstuck.detect.detector import Watch
 from unstuck.keys.keyboard import Keyboard
 from unstuck.keys.messenger import Messenger
 from unstuck.recover.recovery import Recovery
 from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
+from unstuck.recover.watchdog import Silence
 
 
 @frozen

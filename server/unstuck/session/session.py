@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from unstuck.core.advice import Advice, Question
 from unstuck.core.context import Context
 from unstuck.core.routines import Done, Routine
 from unstuck.detect import keystrokes, turns
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import Deed
-from unstuck.recover.consultation import Advice, Question
 from unstuck.session import answers
 from unstuck.session.describe import Describer
 from unstuck.session.explain import explain

@@ -13,9 +13,9 @@ from typing import Any
 import psutil
 from attrs import evolve, frozen
 
-from unstuck.regular_files import open_regular
+from unstuck.parsing.regular_files import open_regular
 from unstuck.shapes import Mode
-from unstuck.store.shelf import Shelf
+from unstuck.store.record_directory import Shelf
 
 
 @frozen

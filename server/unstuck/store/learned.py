@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.rpc.messages import LearnedEntry
-from unstuck.store.shelf import Shelf
+from unstuck.store.record_directory import Shelf
+from unstuck.wire.messages import LearnedEntry
 
 
 class LearnedStore:

@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from unstuck.regular_files import open_regular
+from unstuck.parsing.regular_files import open_regular
 from unstuck.store.records import dump_record, load_record, naming_failures, open_private
 
 T = TypeVar("T")

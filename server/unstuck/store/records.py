@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from unstuck.convert import from_wire, to_wire
 from unstuck.errors import FileError
-from unstuck.regular_files import open_regular
+from unstuck.parsing.convert import from_wire, to_wire
+from unstuck.parsing.regular_files import open_regular
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
-from unstuck.convert import Json
-from unstuck.recover.masking import MASK, mask_secrets
+from unstuck.parsing.convert import Json
+from unstuck.text.masking import MASK, mask_secrets
 
 _SECRET_NAME = re.compile(
     r"(?i)key|token|secret|passw|credential|auth|cookie|_pwd|(?<![a-z])(?:pat|pass|pw)(?![a-z])"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 
-from unstuck.escaping import printable
+from unstuck.text.escaping import printable
 
 
 class EscapingFormatter(logging.Formatter):

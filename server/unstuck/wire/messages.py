@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from unstuck.checks import between, colour, not_empty
+from unstuck.parsing.validators import between, colour, not_empty
 from unstuck.shapes import Action, Mode, Snapshot, Transition
 
 PROTOCOL_VERSION = 1

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from unstuck.rpc import messages as m
 from unstuck.shapes import Action, Explanation, Snapshot
+from unstuck.wire import messages as m
 
 
 @frozen

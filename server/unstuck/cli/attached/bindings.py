@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum, auto
 
 from unstuck.cli.console.keys import Key
-from unstuck.run_keys import RunKeys
+from unstuck.config.run_keys import RunKeys
 
 
 class Intent(Enum):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.attached.bindings import label
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style
-from unstuck.run_keys import OFF, RunKeys
+from unstuck.config.run_keys import OFF, RunKeys
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Snapshot

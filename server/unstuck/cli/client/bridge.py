@@ -9,9 +9,9 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
-from unstuck import shared_socket
 from unstuck.cli.client.connection import Connection, ServerGone
-from unstuck.rpc.framing import encode
+from unstuck.process import shared_socket
+from unstuck.wire.framing import encode
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Notification, Reply

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Self
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.rpc.framing import FrameReader, encode
+from unstuck.wire.framing import FrameReader, encode
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Call, Notification, Reply

@@ -12,9 +12,10 @@ from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from unstuck import paths, shared_socket
-from unstuck.log_format import EscapingFormatter
-from unstuck.regular_files import open_regular_or_null
+from unstuck.config import paths
+from unstuck.parsing.regular_files import open_regular_or_null
+from unstuck.process import shared_socket
+from unstuck.text.log_format import EscapingFormatter
 
 LISTENER_FLAG = "--listener"
 LOG_BYTES = 1024 * 1024

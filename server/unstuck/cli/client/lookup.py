@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from unstuck import paths
 from unstuck.cli.client import shared
 from unstuck.cli.client.connection import Connection
+from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def resume_hint() -> str:
     if not any(paths.state_folder().glob("agents/*.json")):
         return ""
     # Slow to import.
-    from unstuck.store.roster import Roster
+    from unstuck.store.agent_list import Roster
 
     names = ", ".join(entry.name for entry in Roster(paths.state_folder()).left_behind())
     return names and f"`unstuck resume` brings back {names}."

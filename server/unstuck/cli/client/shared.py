@@ -7,10 +7,11 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unstuck import __version__, shared_socket
+from unstuck import __version__
 from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
+from unstuck.process import shared_socket
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import HelloParams, ServerInfo

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import argparse
 
+from unstuck.cli.attached.attach import add_record, exit_code_after, recording_to
 from unstuck.cli.attached.bindings import Bindings
-from unstuck.cli.attached.seated import Seated
-from unstuck.cli.attached.stay import add_record, exit_code_after, recording_to
+from unstuck.cli.attached.interactive import Seated
 from unstuck.cli.client.lookup import agent_named
 from unstuck.cli.console.console import Console, require_terminal
-from unstuck.config import load_config
+from unstuck.config.file import load_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

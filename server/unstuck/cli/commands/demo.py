@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.daemon import serve_command
 from unstuck.cli.console.console import Console, is_interactive
+from unstuck.cli.demo import stand_in, story
+from unstuck.cli.demo.stage import WIDTH, LiveStage, PlainStage
 from unstuck.cli.drawing.actions import action_table
 from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, print_lines
-from unstuck.cli.tour import stand_in, story
-from unstuck.cli.tour.stage import WIDTH, LiveStage, PlainStage
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Snapshot, SpawnParams

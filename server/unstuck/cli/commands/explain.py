@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from unstuck import __version__, limits
 from unstuck.cli.playback import add_playback_arguments, play_back
 from unstuck.cli.printing import print_json, printable
-from unstuck.convert import to_wire
 from unstuck.errors import Code, UnstuckError
+from unstuck.parsing.convert import to_wire
 from unstuck.replay import load_recording
 from unstuck.shapes import Explanation
 

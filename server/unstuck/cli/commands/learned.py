@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import argparse
 
-from unstuck import paths
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.actions import keys_named
 from unstuck.cli.drawing.lines import Line, Style, heading, print_lines, table
-from unstuck.convert import to_wire
-from unstuck.rpc.messages import LearnedEntry, LearnedList
+from unstuck.config import paths
+from unstuck.parsing.convert import to_wire
 from unstuck.store.learned import LearnedStore
+from unstuck.wire.messages import LearnedEntry, LearnedList
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

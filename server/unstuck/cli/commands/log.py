@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 from itertools import islice
 
-from unstuck import paths
 from unstuck.cli.client.arguments import add_json, duration_ms, show
 from unstuck.cli.drawing.actions import action_table
 from unstuck.cli.drawing.lines import print_lines
 from unstuck.cli.drawing.wording import now_ms
-from unstuck.convert import to_wire
+from unstuck.config import paths
+from unstuck.parsing.convert import to_wire
 from unstuck.store.audit import AuditLog
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from unstuck.cli.playback import add_playback_arguments, play_back
 from unstuck.cli.printing import print_json, printable
-from unstuck.convert import to_wire
+from unstuck.parsing.convert import to_wire
 from unstuck.replay import Notification, load_recording
 from unstuck.shapes import Action, Snapshot
 

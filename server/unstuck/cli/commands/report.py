@@ -5,16 +5,16 @@ from __future__ import annotations
 import argparse
 import shutil
 
-from unstuck import paths
 from unstuck.cli.client.arguments import add_json, duration_ms, show
 from unstuck.cli.drawing.lines import Line, print_lines
 from unstuck.cli.drawing.wording import now_ms, span
-from unstuck.cli.reporting.page import page
-from unstuck.cli.reporting.sums import accounts
-from unstuck.convert import to_wire
+from unstuck.cli.report.page import page
+from unstuck.cli.report.sums import accounts
+from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
+from unstuck.parsing.convert import to_wire
+from unstuck.store.agent_list import Roster
 from unstuck.store.audit import AuditLog
-from unstuck.store.roster import Roster
 from unstuck.store.timeline import Timeline
 
 _WIDEST = 100

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
-from unstuck.cli.pause import PAUSED
+from unstuck.cli.commands.pause import PAUSED
 from unstuck.cli.printing import warn
 
 if TYPE_CHECKING:

@@ -6,24 +6,24 @@ import argparse
 import contextlib
 from typing import TYPE_CHECKING
 
-from unstuck.cli.attached.bindings import Bindings
-from unstuck.cli.attached.canvas import room_for_agent
-from unstuck.cli.attached.follower import Follower
-from unstuck.cli.attached.piped import Piped
-from unstuck.cli.attached.recording import Recording
-from unstuck.cli.attached.seated import Seated
-from unstuck.cli.attached.stay import (
+from unstuck.cli.attached.attach import (
     add_record,
     exit_code_after,
     recording_to,
     say_it_keeps_running,
 )
+from unstuck.cli.attached.bindings import Bindings
+from unstuck.cli.attached.canvas import room_for_agent
+from unstuck.cli.attached.follower import Follower
+from unstuck.cli.attached.interactive import Seated
+from unstuck.cli.attached.piped import Piped
+from unstuck.cli.attached.recording import Recording
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import MODES, add_until
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import Console, is_interactive, terminal_size
-from unstuck.config import load_config
+from unstuck.config.file import load_config
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:

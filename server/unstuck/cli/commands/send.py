@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _read_stdin() -> str:
-    from unstuck.userfiles import decode
+    from unstuck.parsing.user_files import decode
 
     data = sys.stdin.buffer.read(limits.QUEUED_INPUT_BYTES + 1)
     limits.require_within("bytes on stdin", len(data), limits.QUEUED_INPUT_BYTES)

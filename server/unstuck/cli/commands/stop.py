@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 import contextlib
 
-from unstuck import shared_socket
 from unstuck.cli.client import daemon
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.client.lookup import has_exited
 from unstuck.cli.printing import agreed
+from unstuck.process import shared_socket
 
 _ANSWER_SECONDS = 5
 _LEAVING_SECONDS = 30

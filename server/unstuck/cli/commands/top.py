@@ -6,12 +6,12 @@ import argparse
 from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.bindings import Bindings
-from unstuck.cli.attached.seated import Seated
-from unstuck.cli.board.screen import TopScreen
+from unstuck.cli.attached.interactive import Seated
 from unstuck.cli.client import shared
 from unstuck.cli.console.console import PLAIN_MODES, Console, require_terminal, write
 from unstuck.cli.drawing.wording import doing
-from unstuck.config import load_config
+from unstuck.cli.top.screen import TopScreen
+from unstuck.config.file import load_config
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Snapshot

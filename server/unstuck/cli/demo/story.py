@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.lookup import pending_prompt
-from unstuck.cli.tour.stage import Stage
+from unstuck.cli.demo.stage import Stage
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import PromptParams, Settings

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from unstuck.cli.drawing import actions, wording
 from unstuck.cli.drawing.lines import Line, Style, joined, spread, table
-from unstuck.cli.reporting.sums import Account, Stretch
-from unstuck.convert import to_wire
+from unstuck.cli.report.sums import Account, Stretch
+from unstuck.parsing.convert import to_wire
 from unstuck.shapes import Action, State
 
 # Use: (cell, style). The cells differ too, for a page with no colour.

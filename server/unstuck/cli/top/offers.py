@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unstuck.cli.client.arguments import next_mode
 from unstuck.cli.client.lookup import has_exited, id_of
-from unstuck.cli.restart import REPEATS
+from unstuck.cli.commands.restart import REPEATS
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Prompt, PromptParams, Snapshot

@@ -6,8 +6,6 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from unstuck.cli.board.board import Board
-from unstuck.cli.board.offers import Offer, offers_for
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.console.console import Console
 from unstuck.cli.console.keys import Key
@@ -17,6 +15,8 @@ from unstuck.cli.console.second_press import SecondPress
 from unstuck.cli.drawing.cards import shows_whole_prompt
 from unstuck.cli.drawing.lines import Line, Style, key_hints
 from unstuck.cli.drawing.wording import now_ms
+from unstuck.cli.top.board import Board
+from unstuck.cli.top.offers import Offer, offers_for
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Notification, Reply, Snapshot

@@ -4,10 +4,10 @@ import posixpath
 import re
 from itertools import takewhile
 
-from unstuck.approve.guard.call import Call, is_flag
-from unstuck.approve.guard.rules import databases, everyday, forcing, text
-from unstuck.approve.guard.shell.expansion import DOWNLOADED
-from unstuck.approve.guard.tables import names
+from unstuck.guard.call import Call, is_flag
+from unstuck.guard.rules import databases, everyday, forcing, text
+from unstuck.guard.shell.expansion import DOWNLOADED
+from unstuck.guard.tables import names
 
 OUTPUT_FLAGS = """--output --out --outfile --out-file --output-file --out-dir --outDir --outdir
     --output-dir --output-path --dest --destination --target-dir --install-dir --log-file"""

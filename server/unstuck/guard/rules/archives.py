@@ -1,7 +1,7 @@
 """Programs that pack and unpack files."""
 
-from unstuck.approve.guard.call import Call, Rule, is_flag
-from unstuck.approve.guard.shell.expansion import DOWNLOADED
+from unstuck.guard.call import Call, Rule, is_flag
+from unstuck.guard.shell.expansion import DOWNLOADED
 
 
 def _tar(call: Call) -> None:

@@ -7,9 +7,9 @@ calls that delete, write or run something, and their literals are judged as path
 import re
 from collections.abc import Iterator, Sequence
 
-from unstuck.approve.guard.call import Call
-from unstuck.approve.guard.rules import databases
-from unstuck.approve.guard.shell.expansion import (
+from unstuck.guard.call import Call
+from unstuck.guard.rules import databases
+from unstuck.guard.shell.expansion import (
     DOWNLOADED,
     MARKERS,
     SECRET_NAME,

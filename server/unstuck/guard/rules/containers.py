@@ -2,8 +2,8 @@
 
 import re
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.shell.expansion import UNKNOWN, is_known
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.shell.expansion import UNKNOWN, is_known
 
 _ENGINES = "docker|podman|nerdctl|finch|buildah|crictl"
 _KUBE = "kubectl|oc|k|kubecolor"

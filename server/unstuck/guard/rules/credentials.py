@@ -2,8 +2,8 @@
 
 import re
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.shell.expansion import ENVIRONMENT, SECRET_NAME
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.shell.expansion import ENVIRONMENT, SECRET_NAME
 
 HELD = {
     "reads or changes credentials": """

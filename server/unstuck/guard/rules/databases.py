@@ -2,8 +2,8 @@
 
 import re
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.shell.expansion import DOWNLOADED, DUMP, is_known, shown
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.shell.expansion import DOWNLOADED, DUMP, is_known, shown
 
 HELD = {
     "destroys data in a database": """

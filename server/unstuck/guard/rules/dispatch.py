@@ -3,8 +3,8 @@
 import re
 from fnmatch import filter as matching
 
-from unstuck.approve.guard.call import Call
-from unstuck.approve.guard.rules import (
+from unstuck.guard.call import Call
+from unstuck.guard.rules import (
     agents,
     any_program,
     archives,
@@ -26,9 +26,9 @@ from unstuck.approve.guard.rules import (
     values,
     wrappers,
 )
-from unstuck.approve.guard.rules.usages import Usages
-from unstuck.approve.guard.shell.expansion import has_wildcard, is_known
-from unstuck.approve.guard.tables import by_name
+from unstuck.guard.rules.usages import Usages
+from unstuck.guard.shell.expansion import has_wildcard, is_known
+from unstuck.guard.tables import by_name
 
 _WITH_RULES = (
     *(archives, containers, credentials, databases, files, finders, git, interpreters),

@@ -1,6 +1,6 @@
 """Programs that need no rule of their own. Only `holdUnlisted` tells them from unknown ones."""
 
-from unstuck.approve.guard.tables import names
+from unstuck.guard.tables import names
 
 ONLY_NAME_FILES = names(
     """echo printf ls test [ stat file wc du df tree basename dirname realpath readlink cd pushd

@@ -3,9 +3,9 @@
 import posixpath
 import re
 
-from unstuck.approve.guard import path_names
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.shell.expansion import UNKNOWN
+from unstuck.guard import path_names
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.shell.expansion import UNKNOWN
 
 _REMOTE = re.compile(r"[^/]+:")
 _OPEN_MODE = re.compile(r"0?[0-7][0-7][2367]|[2-7][0-7]{3}|0+|.*(?:[ao][+=][rx]*w|[+=][rwx]*s).*")

@@ -9,8 +9,8 @@ from itertools import takewhile
 
 from attrs import evolve
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.shell.expansion import UNKNOWN, is_known, markers_in
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.shell.expansion import UNKNOWN, is_known, markers_in
 
 _ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _XARGS_VALUED = """-I -J -n -P -L -d -E -s -a -j --max-args --max-procs --delimiter --arg-file

@@ -6,8 +6,8 @@ These are mostly a project's own commands, so their words are all there is to go
 import re
 from itertools import pairwise
 
-from unstuck.approve.guard.call import Call, is_flag
-from unstuck.approve.guard.tables import names
+from unstuck.guard.call import Call, is_flag
+from unstuck.guard.tables import names
 
 SCAFFOLDERS = re.compile(r"create-.+|degit|tiged|giget|cookiecutter|copier|cruft|yo|express")
 SCAFFOLDING = names("create create-project new init scaffold bootstrap startproject")

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.rules.usages import Usages
-from unstuck.approve.guard.shell.expansion import has_wildcard, is_known
-from unstuck.approve.guard.tables import by_name, names
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.rules.usages import Usages
+from unstuck.guard.shell.expansion import has_wildcard, is_known
+from unstuck.guard.tables import by_name, names
 
 LOSES = {
     "throws away uncommitted work": """

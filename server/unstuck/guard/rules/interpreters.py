@@ -5,9 +5,9 @@ from functools import partial
 
 from attrs import frozen
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.rules.code import judge_code
-from unstuck.approve.guard.shell.expansion import DOWNLOADED, UNKNOWN
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.rules.code import judge_code
+from unstuck.guard.shell.expansion import DOWNLOADED, UNKNOWN
 
 
 @frozen

@@ -3,9 +3,9 @@
 import posixpath
 import re
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.path_names import CREDENTIAL_SERVICE
-from unstuck.approve.guard.shell.expansion import DOWNLOADED, ENVIRONMENT, SECRET, UNKNOWN, is_known
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.path_names import CREDENTIAL_SERVICE
+from unstuck.guard.shell.expansion import DOWNLOADED, ENVIRONMENT, SECRET, UNKNOWN, is_known
 
 HELD = {
     "opens this machine to others": """

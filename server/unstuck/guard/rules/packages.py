@@ -2,7 +2,7 @@
 
 import re
 
-from unstuck.approve.guard.call import Call, Rule
+from unstuck.guard.call import Call, Rule
 
 _NODE = "npm|pnpm|yarn|bun"
 

@@ -2,9 +2,9 @@
 
 from attrs import evolve
 
-from unstuck.approve.guard.call import Call
-from unstuck.approve.guard.rules import databases
-from unstuck.approve.guard.shell.expansion import DOWNLOADED, DUMP, UNKNOWN
+from unstuck.guard.call import Call
+from unstuck.guard.rules import databases
+from unstuck.guard.shell.expansion import DOWNLOADED, DUMP, UNKNOWN
 
 Targets = list[tuple[str, str]]
 """Each operator with its file, or for `<<` with its text."""

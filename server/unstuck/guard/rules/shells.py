@@ -2,9 +2,9 @@
 
 import re
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.path_names import BLANK_DEVICES
-from unstuck.approve.guard.shell.expansion import (
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.path_names import BLANK_DEVICES
+from unstuck.guard.shell.expansion import (
     DOWNLOADED,
     SOME_NUMBER,
     UNKNOWN,

@@ -3,9 +3,9 @@
 import posixpath
 import re
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.shell.expansion import ENVIRONMENT, SECRET_WORD
-from unstuck.approve.guard.tables import names
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.shell.expansion import ENVIRONMENT, SECRET_WORD
+from unstuck.guard.tables import names
 
 SEARCHERS = names("grep egrep fgrep zgrep rg ag ack")
 

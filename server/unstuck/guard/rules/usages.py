@@ -17,7 +17,7 @@ from functools import cache
 
 from attrs import frozen
 
-from unstuck.approve.guard.call import Call, is_flag
+from unstuck.guard.call import Call, is_flag
 
 
 class Usages:

@@ -2,9 +2,9 @@
 
 import posixpath
 
-from unstuck.approve.guard.access import FRESH_TEMP_NAME
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.shell.expansion import SOME_NUMBER, is_known
+from unstuck.guard.access import FRESH_TEMP_NAME
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.shell.expansion import SOME_NUMBER, is_known
 
 
 def _fresh_temporary(call: Call) -> str:

@@ -1,7 +1,7 @@
 """Environment variables that change what a program runs, or where it writes."""
 
-from unstuck.approve.guard.call import Call
-from unstuck.approve.guard.tables import names
+from unstuck.guard.call import Call
+from unstuck.guard.tables import names
 
 NAME_A_COMMAND = names(
     """PAGER GIT_PAGER MANPAGER EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH_COMMAND

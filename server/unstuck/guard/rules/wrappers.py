@@ -5,10 +5,10 @@ from functools import partial
 
 from attrs import frozen
 
-from unstuck.approve.guard.call import Call, Rule
-from unstuck.approve.guard.rules import variables
-from unstuck.approve.guard.shell.expansion import ENVIRONMENT
-from unstuck.approve.guard.tables import by_name, names
+from unstuck.guard.call import Call, Rule
+from unstuck.guard.rules import variables
+from unstuck.guard.shell.expansion import ENVIRONMENT
+from unstuck.guard.tables import by_name, names
 
 
 @frozen

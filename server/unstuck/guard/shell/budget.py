@@ -1,6 +1,6 @@
 """Bounds the work of one check by counting it, since the guard has no clock."""
 
-from unstuck.approve.guard.shell.syntax import UnreadableError
+from unstuck.guard.shell.syntax import UnreadableError
 
 MAX_WORK = 25_000
 CHARACTERS_PER_UNIT = 40

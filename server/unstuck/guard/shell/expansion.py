@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from fnmatch import fnmatchcase
 
-from unstuck.approve.guard.shell.syntax import (
+from unstuck.guard.shell.syntax import (
     Computed,
     Substitution,
     Text,

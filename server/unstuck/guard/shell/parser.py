@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from attrs import evolve
 from tree_sitter import Node
 
-from unstuck.approve.guard.shell.budget import Budget
-from unstuck.approve.guard.shell.syntax import (
+from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.syntax import (
     Assignment,
     Block,
     Chain,
@@ -22,8 +22,8 @@ from unstuck.approve.guard.shell.syntax import (
     UnreadableError,
     Word,
 )
-from unstuck.approve.guard.shell.tree import Tree
-from unstuck.approve.guard.shell.words import WordReader
+from unstuck.guard.shell.tree import Tree
+from unstuck.guard.shell.words import WordReader
 
 MAX_NESTING = 8
 

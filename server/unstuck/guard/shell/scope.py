@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import define, evolve
 
-from unstuck.approve.guard.shell.expansion import LIST_SEPARATOR, UNKNOWN, markers_in
+from unstuck.guard.shell.expansion import LIST_SEPARATOR, UNKNOWN, markers_in
 
 MAX_FOLDERS = 6
 

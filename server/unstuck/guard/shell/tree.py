@@ -14,8 +14,8 @@ from itertools import pairwise
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser, Point
 
-from unstuck.approve.guard.shell.budget import Budget
-from unstuck.approve.guard.shell.syntax import NotShellError, UnreadableError
+from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.syntax import NotShellError, UnreadableError
 
 MAX_LENGTH = 20_000
 READ_SIZE = 256

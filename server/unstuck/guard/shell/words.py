@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node
 
-from unstuck.approve.guard.shell.syntax import (
+from unstuck.guard.shell.syntax import (
     Block,
     Computed,
     NotShellError,
@@ -15,7 +15,7 @@ from unstuck.approve.guard.shell.syntax import (
     Variable,
     Word,
 )
-from unstuck.approve.guard.shell.tree import Tree
+from unstuck.guard.shell.tree import Tree
 
 MAX_CLOSERS_TRIED = 20
 MAX_PARTS = 1_000

@@ -1,0 +1,1 @@
+"""What leaves the server: alerts, questions for a language model, and metrics."""

@@ -1,0 +1,1 @@
+"""Reads JSON, TOML and patterns strictly, and says where they are wrong."""

@@ -1,0 +1,1 @@
+"""PTYs, processes and sockets: all that differs between operating systems."""

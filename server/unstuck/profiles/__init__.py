@@ -1,0 +1,1 @@
+"""What is known of each CLI, as data, and the parser of launch commands."""

@@ -1,0 +1,1 @@
+"""Makes text safe to show or store: no secrets, and no control characters."""
