@@ -9,7 +9,7 @@ import pytest
 from tests.agentlab import claude
 from tests.agentlab.model import Fail, Hang, Say, Shell, Think, UsageLimit
 from tests.support.client import Client, until
-from unstuck.store.agent_list import Roster
+from unstuck.store.agent_list import AgentListStore
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(600)]
 
@@ -130,7 +130,7 @@ def test_resume_brings_a_conversation_back_after_the_server_is_killed(lab, clien
     agent.call("send", text="Count the marmalade")
     agent.until_state("thinking")
     until(lambda: lab.model.requests)
-    roster = Roster(client.home)
+    roster = AgentListStore(client.home)
     until(lambda: roster.get(roster.keys()[0]).conversation)
     client.process.kill()
 

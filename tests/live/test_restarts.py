@@ -7,7 +7,7 @@ import pytest
 
 from tests.agentlab.model import Say
 from tests.support.client import until
-from unstuck.store.agent_list import Roster
+from unstuck.store.agent_list import AgentListStore
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(400)]
 
@@ -23,7 +23,7 @@ def test_the_opening_prompt_is_given_once(lab, client, way):
     command = WAYS[way]([*lab.command, "remember the quince"])
     agent = client.spawn(*command, cwd=str(lab.project))
     agent.until_shown("Noted.")
-    roster = Roster(client.home)
+    roster = AgentListStore(client.home)
     until(lambda: all(roster.get(key).conversation for key in roster.keys()))  # noqa: SIM118
 
     lab.model.reply(Say("Back again."))

@@ -4,7 +4,7 @@ import pytest
 
 from tests.agentlab.model import Fail, Hang, Say, Shell, Think, Tool
 from tests.support.client import Client, until
-from unstuck.store.agent_list import Roster
+from unstuck.store.agent_list import AgentListStore
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
 
@@ -30,7 +30,7 @@ def test_a_turn_cut_off_with_its_server_needs_attention(lab, client, start):
     agent = start(mode="auto")
     agent.call("send", text="Count the marmalade")
     agent.until_state("thinking")
-    roster = Roster(client.home)
+    roster = AgentListStore(client.home)
     until(lambda: roster.get(roster.keys()[0]).conversation)
     client.process.terminate()
     client.process.wait()

@@ -136,7 +136,7 @@ class World(Rig):
         approver = self.session.parts.approver
         if approver.phase not in (Phase.IDLE, Phase.HELD):
             limit = longest_stay(
-                approver.phase, context.settings, on_ladder=approver.case.on_ladder
+                approver.phase, context.settings, on_ladder=approver.attempt.on_ladder
             )
             assert clock.now - approver.entered_at <= limit
         untouched = self.pressed_at < self.shown_at and not self.keys_since(self.shown_at)

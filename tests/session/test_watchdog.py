@@ -99,7 +99,7 @@ def test_sleep_and_then_a_dangerous_question_gets_no_key_ahead():
 
 
 def test_the_watchdog_runs_when_the_detector_has_failed(monkeypatch):
-    monkeypatch.setattr(sight, "read_screen", lambda *_: 1 / 0)
+    monkeypatch.setattr(sampler, "read_screen", lambda *_: 1 / 0)
     rig, faults = Rig("unattended", "other"), []
     rig.fault = faults.append
     rig.show("Ready\n").show("Steady\n")

@@ -13,9 +13,9 @@ from attrs import evolve
 
 from unstuck.agents.conversations import Conversation
 from unstuck.agents.driver import Driver, clock_readings
-from unstuck.agents.external_calls import Outreach
+from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.launch import Launch
-from unstuck.agents.records import Books
+from unstuck.agents.records import AgentRecords
 from unstuck.agents.services import Services
 from unstuck.core.advice import Advice, Question
 from unstuck.core.clock import Clock
@@ -43,22 +43,22 @@ class Agent:
         self.id, self.name, self.launch = agent_id, name, launch
         self.run = launch.run
         self.memory = services.learned
-        self.books = Books(self.run, launch, services)
+        self.records = AgentRecords(self.run, launch, services)
         self.watchers: set[Callable[[Snapshot], None]] = set()
         self.ending = False
         """A person or the server is ending it."""
         self.retired = False
         """It is leaving the server, and nothing may start it again."""
         self._ending_tasks: set[asyncio.Future[None]] = set()
-        self._services, self._audience = services, services.audience
-        self._outreach = Outreach(launch.env, services)
+        self._services, self._listener = services, services.listener
+        self._external = ExternalCalls(launch.env, services)
         self._conversation = Conversation(
             launch.profile, launch.request.command, launch.cwd, launch.env, launch.conversation
         )
         self._restarting = self._resumed = False
         self._stage: tuple[bool, State] | None = None
         self.pty = self._start(launch.cols, launch.rows)
-        self._session = Session(self._new_context(), launch.cols, launch.rows, services.commons)
+        self._session = Session(self._new_context(), launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.intake)
 
     @property
@@ -76,14 +76,14 @@ class Agent:
             return session.snapshot(screen=screen)
 
     def screen_text(self) -> str:
-        return self._session.parts.watch.terminal.repaint()
+        return self._session.parts.detector.terminal.repaint()
 
-    def keep_books(self, snapshot: Snapshot) -> None:
-        self.books.note(snapshot)
+    def update_records(self, snapshot: Snapshot) -> None:
+        self.records.note(snapshot)
         if self.ending or not self.running:
-            self.books.amend(snapshot)
+            self.records.amend(snapshot)
             return
-        mid_turn = self._session.parts.watch.turns.unfinished
+        mid_turn = self._session.parts.detector.turns.unfinished
         stage = (mid_turn, snapshot.activity.state)
         if stage != self._stage:
             self._stage = stage
@@ -92,21 +92,21 @@ class Agent:
             self._learn_conversation(CONVERSATION_LOOKS if mid_turn else 0)
             self._session.context.identity.project = self.launch.worktree.describe()
         snapshot = evolve(snapshot, restart_repeats=self._session.context.identity.restart_repeats)
-        self.books.enrol(snapshot, self._conversation.id, mid_turn=mid_turn)
+        self.records.update_entry(snapshot, self._conversation.id, mid_turn=mid_turn)
 
     def begin_ending(self, ending: asyncio.Future[None]) -> None:
         """A restart waits for `ending`, which would else take the new process too."""
         self._ending_tasks.add(ending)
         ending.add_done_callback(self._ending_tasks.discard)
         if self.running:
-            self.keep_books(self.snapshot())
+            self.update_records(self.snapshot())
         self.ending = True
         with self.driver as session:
             session.ending_on_request()
 
     def dispose(self) -> None:
         self.retired = True
-        self.books.flush()
+        self.records.flush()
         with self.driver as session:
             session.context.routines.stop_all(UnstuckError(Code.AGENT_EXITED, "The agent has gone"))
         self.driver.stop()
@@ -120,18 +120,18 @@ class Agent:
         if action.keys and action.actor in (Actor.WATCHDOG, Actor.SELF_HEAL):
             log.warning("%s: %s", self.name, action.reason)
         self._services.metrics.count_action(action)
-        self._audience.acted(action)
+        self._listener.acted(action)
 
     def publish(self, snapshot: Snapshot, transition: Transition | None) -> None:
-        self._audience.state_changed(snapshot, transition)
+        self._listener.state_changed(snapshot, transition)
         for watcher in list(self.watchers):
             watcher(snapshot)
         self._services.metrics.observe(snapshot, time.monotonic() * 1000)
-        self._outreach.notice(snapshot, self._session.context.settings)
-        self.keep_books(snapshot)
+        self._external.notice(snapshot, self._session.context.settings)
+        self.update_records(snapshot)
 
     def repaint_clients(self) -> None:
-        self._audience.repaint(self.id)
+        self._listener.repaint(self.id)
 
     def prompt_began(self, lag_ms: float) -> None:
         self._services.metrics.observe_detection(lag_ms / 1000)
@@ -140,14 +140,14 @@ class Agent:
         self._services.metrics.count_prompt(kind, outcome)
 
     def alert(self, reason: str) -> None:
-        self._outreach.alert(self.snapshot(), reason, self._session.context.settings)
+        self._external.alert(self.snapshot(), reason, self._session.context.settings)
 
     def consult(self, question: Question) -> bool:
         def answered(advice: Advice | None) -> None:
             with self.driver as session:
                 session.advised(question, advice)
 
-        return self._outreach.consult(question, self._session.context.settings, answered)
+        return self._external.consult(question, self._session.context.settings, answered)
 
     def restart(self) -> None:
         if self.retired:
@@ -232,8 +232,8 @@ class Agent:
         """A turn that begins with nothing typed was given by the command, such as a wrapper."""
         self._conversation.note_turn()
         parts = self._session.parts
-        untouched = not parts.keyboard.writes and parts.watch.typed_at == -math.inf
-        if untouched and parts.watch.is_agent and not self._conversation.is_understood:
+        untouched = not parts.keyboard.writes and parts.detector.typed_at == -math.inf
+        if untouched and parts.detector.is_agent and not self._conversation.is_understood:
             self._session.context.identity.restart_repeats = True
 
     def _learn_conversation(self, more_looks: int) -> None:
@@ -245,13 +245,13 @@ class Agent:
     def _look_again(self, stage: object, more_looks: int) -> None:
         if stage is self._stage and self.running and not self.ending:
             self._learn_conversation(more_looks)
-            self.keep_books(self.snapshot())
+            self.update_records(self.snapshot())
 
     def _on_output(self, text: str) -> None:
         with self.driver as session:
             shown = session.output(text)
         if shown:
-            self._audience.wrote(self.id, shown)
+            self._listener.wrote(self.id, shown)
 
     def _on_exit(self, code: int) -> None:
         if self._restarting and not self.ending:
@@ -259,18 +259,20 @@ class Agent:
         with self.driver as session:
             session.exited(code, on_request=self.ending)
             if not self.ending and code <= SIGNALLED and self._is_one_shot:
-                self.books.strike_off()
-            elif not self.ending and not session.parts.watch.failed:
-                asyncio.get_running_loop().call_later(CLEAN_EXIT_S, self._leave_roster, self.pty)
+                self.records.delete()
+            elif not self.ending and not session.parts.detector.failed:
+                asyncio.get_running_loop().call_later(
+                    CLEAN_EXIT_S, self._leave_agent_list, self.pty
+                )
 
     @property
     def _is_one_shot(self) -> bool:
         """Once it has ended there is no session to go back to, only the command to run again."""
-        identity, watch = self._session.context.identity, self._session.parts.watch
+        identity, detector = self._session.context.identity, self._session.parts.detector
         if self._conversation.is_understood or identity.is_shell:
             return False
-        return not (watch.has_shown_box or (watch.is_agent and not identity.restart_repeats))
+        return not (detector.has_shown_box or (detector.is_agent and not identity.restart_repeats))
 
-    def _leave_roster(self, child: Child) -> None:
+    def _leave_agent_list(self, child: Child) -> None:
         if self.pty is child and not self._services.closing:
-            self.books.strike_off()
+            self.records.delete()

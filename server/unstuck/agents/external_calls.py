@@ -21,7 +21,7 @@ HOUR_S = 3600
 log = logging.getLogger(__name__)
 
 
-class Outreach:
+class ExternalCalls:
     def __init__(self, env: Mapping[str, str], services: Services) -> None:
         self._env, self._services = env, services
         self._calling: tuple[Attention | None, str | None] = (None, None)

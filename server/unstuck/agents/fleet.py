@@ -18,7 +18,7 @@ from unstuck.agents.services import Services
 from unstuck.errors import Code, UnstuckError
 from unstuck.process import process_tree
 from unstuck.shapes import Attention, Mode, Snapshot
-from unstuck.store.agent_list import Enrolment
+from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import differences
 from unstuck.wire.messages import SpawnParams
 
@@ -82,9 +82,9 @@ class Fleet:
         self, caller: Caller, names: Collection[str] | None, *, forget: bool
     ) -> tuple[list[Agent], list[str], list[str]]:
         """The agents that are back, why the others are not, and what differs for the former."""
-        roster, agents, failures, warnings = self.services.roster, [], [], []
+        agent_list, agents, failures, warnings = self.services.agent_list, [], [], []
         unmatched = set(names or ())
-        for run, entry in roster.orphans():
+        for run, entry in agent_list.orphans():
             if names is not None and entry.name not in names:
                 continue
             unmatched.discard(entry.name)
@@ -99,11 +99,11 @@ class Fleet:
                         f"{entry.name}: its {setting} held a secret, and was not stored"
                         for setting in entry.withheld
                     ]
-                roster.remove(run)
+                agent_list.remove(run)
             except UnstuckError as error:
                 failures.append(f"{entry.name}: {error}")
         if names is None:
-            failures += [f"{path}: can't be read" for path in roster.damaged()]
+            failures += [f"{path}: can't be read" for path in agent_list.damaged()]
         failures += [f"{name}: no stored agent has this name" for name in unmatched]
         return agents, failures, warnings
 
@@ -117,7 +117,7 @@ class Fleet:
         for agent in self:
             agent.dispose()
 
-    def _bring_back(self, entry: Enrolment, caller: Caller, *, named: bool) -> Agent:
+    def _bring_back(self, entry: StoredAgent, caller: Caller, *, named: bool) -> Agent:
         expired = entry.until is not None and entry.until <= epoch_now()
         request = SpawnParams(
             command=entry.command,
@@ -140,13 +140,13 @@ class Fleet:
             advice = f"`unstuck resume {shlex.quote(entry.name)}` runs it, and `--forget` drops it"
             raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
         # Its old record is about to go, so it starts only once a new one is safe on disk.
-        self.services.roster.put(launch.run, evolve(entry, server=self.services.identity))
+        self.services.agent_list.put(launch.run, evolve(entry, server=self.services.identity))
         if entry.paused:
             self.set_paused(paused=True)
         try:
             agent = self.start(launch)
         except UnstuckError:
-            self.services.roster.remove(launch.run)
+            self.services.agent_list.remove(launch.run)
             raise
         if entry.mid_turn:
             with agent.driver as session:
@@ -161,7 +161,7 @@ class Fleet:
             agent.begin_ending(ending)
             if forget:
                 # First, since ending takes time, and a crash meanwhile must not bring it back.
-                agent.books.strike_off()
+                agent.records.delete()
         await ending
 
     async def _end_processes(self, agents: Collection[Agent], other_runs: Collection[str]) -> None:
@@ -171,10 +171,10 @@ class Fleet:
 
     def _drop(self, agent: Agent) -> None:
         del self._agents[agent.id]
-        agent.books.strike_off()
+        agent.records.delete()
         agent.dispose()
         self.services.metrics.forget(agent.id, asyncio.get_running_loop().time() * 1000)
-        self.services.audience.removed(agent.id)
+        self.services.listener.removed(agent.id)
 
     def _reap(self) -> None:
         for agent in self:

@@ -13,7 +13,7 @@ from unstuck.agents.services import Services
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
 from unstuck.shapes import Attention, Snapshot, State
-from unstuck.store.agent_list import Enrolment
+from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
 from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
 from unstuck.store.timeline import Moment
@@ -33,7 +33,7 @@ def attention_reason(snapshot: Snapshot) -> str | None:
     return snapshot.answer if snapshot.attention is Attention.DONE else snapshot.health.reason
 
 
-class Books:
+class AgentRecords:
     """A file that can't be written is logged once, and stops no agent."""
 
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
@@ -44,8 +44,8 @@ class Books:
         self._env = env_without_secrets(launch.request.env or {})
         self._run, self._launch, self._services = run, launch, services
         self._moment: tuple[State, bool, str | None] | None = None
-        self._enrolment: Enrolment | None = None
-        self._stored: Enrolment | None = None
+        self._entry: StoredAgent | None = None
+        self._stored: StoredAgent | None = None
         self._retry: asyncio.TimerHandle | None = None
         self._fingerprints = fingerprints(launch.env)
         self._complained = False
@@ -80,8 +80,8 @@ class Books:
         )
         self._try(lambda: self._services.timeline.append(moment))
 
-    def enrol(self, snapshot: Snapshot, conversation: str | None, *, mid_turn: bool) -> None:
-        enrolment = Enrolment(
+    def update_entry(self, snapshot: Snapshot, conversation: str | None, *, mid_turn: bool) -> None:
+        entry = StoredAgent(
             name=snapshot.name,
             command=self._command,
             cwd=snapshot.cwd,
@@ -101,17 +101,17 @@ class Books:
             fingerprints=self._fingerprints,
             withheld=self._withheld,
         )
-        self._change_to(enrolment)
+        self._change_to(entry)
 
     def amend(self, snapshot: Snapshot) -> None:
         """After its program has ended, only what a person sets is kept up to date."""
-        if self._enrolment:
+        if self._entry:
             now = snapshot.approval
-            changed = evolve(self._enrolment, mode=now.mode, until=now.until, paused=now.paused)
+            changed = evolve(self._entry, mode=now.mode, until=now.until, paused=now.paused)
             self._change_to(evolve(changed, config=dict(self.config), withheld=self._withheld))
 
-    def strike_off(self) -> None:
-        self._enrolment = None
+    def delete(self) -> None:
+        self._entry = None
         self._save()
 
     def flush(self) -> None:
@@ -119,20 +119,20 @@ class Books:
         if self._retry:
             self._save()
 
-    def _change_to(self, enrolment: Enrolment) -> None:
-        if enrolment != self._enrolment:
-            self._enrolment = enrolment
+    def _change_to(self, entry: StoredAgent) -> None:
+        if entry != self._entry:
+            self._entry = entry
             self._save()
 
     def _save(self) -> None:
-        roster, run, wanted = self._services.roster, self._run, self._enrolment
+        agent_list, run, wanted = self._services.agent_list, self._run, self._entry
         if self._retry:
             self._retry.cancel()
-        if self._try(lambda: roster.put(run, wanted) if wanted else roster.remove(run)):
+        if self._try(lambda: agent_list.put(run, wanted) if wanted else agent_list.remove(run)):
             self._stored, self._retry = wanted, None
             return
         if _controls(wanted) != _controls(self._stored):
-            roster.mark_outdated(run)
+            agent_list.mark_outdated(run)
         self._retry = asyncio.get_running_loop().call_later(RETRY_S, self._save)
 
     def _try(self, write: Callable[[], None]) -> bool:
@@ -146,7 +146,7 @@ class Books:
         return True
 
 
-def _controls(entry: Enrolment | None) -> object:
+def _controls(entry: StoredAgent | None) -> object:
     """What decides how far automation may go."""
     return entry and (entry.mode, entry.until, entry.paused, entry.config)
 

@@ -11,9 +11,9 @@ from typing import Any, Protocol
 from unstuck.agents.intake import Intake
 from unstuck.external.alerts import Alerts
 from unstuck.external.metrics import Metrics
-from unstuck.session.parts import Commons
+from unstuck.session.parts import SharedState
 from unstuck.shapes import Action, Snapshot, Transition
-from unstuck.store.agent_list import Roster, server_identity
+from unstuck.store.agent_list import AgentListStore, server_identity
 from unstuck.store.audit import AuditLog
 from unstuck.store.learned import LearnedStore
 from unstuck.store.timeline import Timeline
@@ -21,7 +21,7 @@ from unstuck.store.timeline import Timeline
 log = logging.getLogger(__name__)
 
 
-class Audience(Protocol):
+class Listener(Protocol):
     """Whoever is listening to the server."""
 
     def state_changed(self, snapshot: Snapshot, transition: Transition | None) -> None: ...
@@ -36,16 +36,16 @@ class Audience(Protocol):
 
 
 class Services:
-    def __init__(self, state_folder: Path, audience: Audience) -> None:
-        self.audience = audience
+    def __init__(self, state_folder: Path, listener: Listener) -> None:
+        self.listener = listener
         self.audit = AuditLog(state_folder)
         self.timeline = Timeline(state_folder)
         self.learned = LearnedStore(state_folder)
-        self.roster = Roster(state_folder)
+        self.agent_list = AgentListStore(state_folder)
         self.metrics = Metrics()
         self.alerts = Alerts()
         self.intake = Intake()
-        self.commons = Commons()
+        self.shared = SharedState()
         self.identity = server_identity()
         self.paused = False
         self.closing = False

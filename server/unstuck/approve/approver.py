@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unstuck.approve import ladder, readiness, replies, timeouts
-from unstuck.approve.attempt import STILL_ASKS, Case
+from unstuck.approve.attempt import STILL_ASKS, ApprovalAttempt
 from unstuck.approve.gate import Gate, Hold
 from unstuck.approve.learning import learn_from
 from unstuck.approve.phases import TRANSITIONS, Event, longest_stay
@@ -13,11 +13,11 @@ from unstuck.approve.repaints import Repainter
 from unstuck.approve.repeats import Repeats
 from unstuck.core.context import Context
 from unstuck.core.routines import Task, is_running
-from unstuck.detect.detector import Watch
+from unstuck.detect.detector import Detector
 from unstuck.detect.keystrokes import may_answer
 from unstuck.detect.prompts import Objection
 from unstuck.detect.reading import Keys
-from unstuck.keys.keyboard import Deed, Keyboard
+from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.messenger import Messenger
 from unstuck.shapes import PERMISSIONS, Actor, Mode, Phase, PromptKind
 
@@ -34,22 +34,22 @@ class Approver:
     def __init__(
         self,
         context: Context,
-        watch: Watch,
+        detector: Detector,
         keyboard: Keyboard,
         messenger: Messenger,
         repainter: Repainter,
     ) -> None:
         self.phase = Phase.IDLE
-        self.case: Case | None = None
+        self.attempt: ApprovalAttempt | None = None
         self.gate = Gate(context)
         self.due: float | None = None
         """When automation will next type, if it means to."""
         self._context, self._clock = context, context.clock
-        self._watch, self._keyboard = watch, keyboard
+        self._detector, self._keyboard = detector, keyboard
         self._messenger, self._repainter = messenger, repainter
         self.entered_at = 0.0
-        self._earlier: Case | None = None
-        self._enlarged: Case | None = None
+        self._earlier: ApprovalAttempt | None = None
+        self._enlarged: ApprovalAttempt | None = None
         self._enlarging: Task | None = None
         self._rereading: Task | None = None
         self._typing: Task | None = None
@@ -57,268 +57,282 @@ class Approver:
 
     @property
     def verdict(self) -> Hold | None:
-        return self.gate.judge(self.case.asking) if self.case else None
+        return self.gate.judge(self.attempt.prompt) if self.attempt else None
 
     @property
     def hold(self) -> str | None:
         """Why automation will not approve the prompt."""
-        if self.case is None:
+        if self.attempt is None:
             return None
         waits = self.phase is Phase.HELD and self._context.mode is not Mode.MANUAL
-        passing = self._passing_hold(self.case) if waits else self.case.asking.dialog.obstacle
-        return self._lasting_hold(self.case) or passing
+        passing = self._passing_hold(self.attempt) if waits else self.attempt.prompt.dialog.obstacle
+        return self._lasting_hold(self.attempt) or passing
 
     def update(self) -> None:
         self.follow_prompt()
-        if self.case:
-            self._forget_stray_key(self.case)
-            self._enlarge_if_cut(self.case)
-            self._RULES[self.phase](self, self.case)
+        if self.attempt:
+            self._forget_stray_key(self.attempt)
+            self._enlarge_if_cut(self.attempt)
+            self._RULES[self.phase](self, self.attempt)
 
     def follow_prompt(self) -> None:
-        if self.case and self.case.asking is not self._watch.asking:
-            self._close(self.case)
-        if self.case is None and self._watch.asking:
-            self._open(Case(self._watch.asking))
+        if self.attempt and self.attempt.prompt is not self._detector.prompt:
+            self._close(self.attempt)
+        if self.attempt is None and self._detector.prompt:
+            self._open(ApprovalAttempt(self._detector.prompt))
 
-    def answer(self, deed: Deed, keys: Keys) -> str | None:
+    def answer(self, request: ActionRequest, keys: Keys) -> str | None:
         """Type an answer to the current prompt. Returns why it could not be, if it could not."""
         self.follow_prompt()
-        case = self.case
-        assert case is not None
-        case.failure = readiness.what_would_misdirect(case.asking, self._context)
-        case.guarded |= bool(self.verdict and self.verdict.guarded)
+        attempt = self.attempt
+        assert attempt is not None
+        attempt.failure = readiness.what_would_misdirect(attempt.prompt, self._context)
+        attempt.guarded |= bool(self.verdict and self.verdict.guarded)
 
         def done(error: Exception | None) -> None:
-            case.failure = str(error) if error else case.failure
+            attempt.failure = str(error) if error else attempt.failure
 
         if self._typing:
             self._typing.stop()
-        if case.failure is None:
-            typing = self._keyboard.answer(deed, keys, case.asking)
+        if attempt.failure is None:
+            typing = self._keyboard.answer(request, keys, attempt.prompt)
             self._typing = self._context.routines.start(typing, done)
-        if case.failure is None:
-            self.note_answer(deed, "".join(keys))
+        if attempt.failure is None:
+            self.note_answer(request, "".join(keys))
         elif self.phase is not Phase.HELD:
             self._move(Event.REFUSED)
-        return case.failure
+        return attempt.failure
 
-    def note_answer(self, deed: Deed, keys: str) -> None:
-        if self.case:
-            self.case.deed, self.case.keyed_at = deed, self._clock.now
-            allows = deed.actor is Actor.PERSON and deed.action in ("approve", "force")
-            self.case.typed = keys if allows else ""
-            if deed.actor is Actor.PERSON:
-                self._note_reply(self.case, refused=deed.action == "deny")
+    def note_answer(self, request: ActionRequest, keys: str) -> None:
+        if self.attempt:
+            self.attempt.request, self.attempt.keyed_at = request, self._clock.now
+            allows = request.actor is Actor.PERSON and request.action in ("approve", "force")
+            self.attempt.typed = keys if allows else ""
+            if request.actor is Actor.PERSON:
+                self._note_reply(self.attempt, refused=request.action == "deny")
             self._move(Event.KEY_SENT)
 
     def note_person(self, keys: str) -> None:
         self._repeats.clear()
-        if case := self.case:
-            dialog, shown = case.asking.dialog, case.asking.absent_since is None
-            case.typed = (case.typed + keys)[:LONGEST_LESSON]
-            case.guarded |= bool(self.verdict and self.verdict.guarded)
+        if attempt := self.attempt:
+            dialog, shown = attempt.prompt.dialog, attempt.prompt.absent_since is None
+            attempt.typed = (attempt.typed + keys)[:LONGEST_LESSON]
+            attempt.guarded |= bool(self.verdict and self.verdict.guarded)
             if may_answer(keys, dialog) or self.phase in (Phase.COUNTDOWN, Phase.APPROVING):
-                self._watch.askings.note_objection(case.asking, Objection.TOUCHED)
-            refused = replies.refuses(keys, case.typed, dialog)
+                self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
+            refused = replies.refuses(keys, attempt.typed, dialog)
             if refused or (shown and replies.completes_an_answer(keys, dialog)):
-                self._note_reply(case, refused=refused)
+                self._note_reply(attempt, refused=refused)
         elif "\r" in keys:
             self.note_message()
 
     def note_message(self) -> None:
         """What is asked after a person's next message or command is asked anew."""
-        if self._watch.reading.input_box and not self._watch.asking:
-            self._watch.askings.withdraw_objections()
+        if self._detector.reading.input_box and not self._detector.prompt:
+            self._detector.prompts.withdraw_objections()
             self._repeats.clear()
 
     def note_mode_change(self) -> None:
         """Choosing a mode is a fresh instruction. It overrules neither the guard nor an answer."""
-        if self.case and self.case.answered_by_person:
+        if self.attempt and self.attempt.answered_by_person:
             return
-        self._watch.askings.withdraw_objections()
+        self._detector.prompts.withdraw_objections()
         self._repeats.clear()
-        if self.case and self.phase is Phase.HELD:
-            self.case = Case(self.case.asking, guarded=self.case.guarded)
+        if self.attempt and self.phase is Phase.HELD:
+            self.attempt = ApprovalAttempt(self.attempt.prompt, guarded=self.attempt.guarded)
             self._move(Event.RELEASED)
 
-    def _note_reply(self, case: Case, *, refused: bool) -> None:
-        case.settled = not refused
+    def _note_reply(self, attempt: ApprovalAttempt, *, refused: bool) -> None:
+        attempt.settled = not refused
         self._repeats.clear()
         if refused:
-            self._watch.askings.note_objection(case.asking, Objection.REFUSED)
+            self._detector.prompts.note_objection(attempt.prompt, Objection.REFUSED)
 
-    def _forget_stray_key(self, case: Case) -> None:
-        if _touched(case) and self._clock.reached(self._watch.typed_at + STRAY_KEY_MS):
-            self._watch.askings.withdraw_objections(to=case.asking)
+    def _forget_stray_key(self, attempt: ApprovalAttempt) -> None:
+        if _touched(attempt) and self._clock.reached(self._detector.typed_at + STRAY_KEY_MS):
+            self._detector.prompts.withdraw_objections(to=attempt.prompt)
 
-    def _open(self, case: Case) -> None:
+    def _open(self, attempt: ApprovalAttempt) -> None:
         if self._earlier:
-            case.follow(self._earlier, self._watch.sight.view, self._context.settings.approving_ms)
-        case.failure = (
-            case.failure or case.exhausted or self._repeats.why_to_stop(case.asking.dialog)
+            attempt.follow(
+                self._earlier, self._detector.sampler.view, self._context.settings.approving_ms
+            )
+        attempt.failure = (
+            attempt.failure or attempt.exhausted or self._repeats.why_to_stop(attempt.prompt.dialog)
         )
-        self.case = case
+        self.attempt = attempt
         self._move(Event.APPEARED)
-        self._context.host.prompt_began(self._watch.sight.lag_ms)
+        self._context.host.prompt_began(self._detector.sampler.lag_ms)
 
-    def _close(self, case: Case) -> None:
-        self.case, self._earlier = None, case
+    def _close(self, attempt: ApprovalAttempt) -> None:
+        self.attempt, self._earlier = None, attempt
         self._move(Event.GONE)
-        self._context.host.prompt_ended(case.asking.dialog.kind, _outcome(case))
-        learn_from(case, self._watch, self._keyboard, self._context)
-        if case.settled:
-            self._watch.askings.withdraw_objections(to=case.asking)
+        self._context.host.prompt_ended(attempt.prompt.dialog.kind, _outcome(attempt))
+        learn_from(attempt, self._detector, self._keyboard, self._context)
+        if attempt.settled:
+            self._detector.prompts.withdraw_objections(to=attempt.prompt)
 
-    def _while_detected(self, case: Case) -> None:
+    def _while_detected(self, attempt: ApprovalAttempt) -> None:
         manual = self._context.mode is Mode.MANUAL
         being_read = is_running(self._enlarging) and not manual
-        touched = _touched(case) and not case.asking.keyed
-        if not being_read and (manual or touched or self._lasting_hold(case)):
+        touched = _touched(attempt) and not attempt.prompt.keyed
+        if not being_read and (manual or touched or self._lasting_hold(attempt)):
             self._move(Event.REFUSED)
-        elif (block := self._passing_hold(case)) is None:
+        elif (block := self._passing_hold(attempt)) is None:
             self._move(Event.ALLOWED)
-        elif self._time_is_up(case):
+        elif self._time_is_up(attempt):
             if block == readiness.TYPING:
-                self._watch.askings.note_objection(case.asking, Objection.TOUCHED)
+                self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
             self._move(Event.REFUSED)
 
-    def _while_counting_down(self, case: Case) -> None:
-        if self._refuses(case):
+    def _while_counting_down(self, attempt: ApprovalAttempt) -> None:
+        if self._refuses(attempt):
             self._move(Event.REFUSED)
             return
-        self.due = self._key_due(case)
+        self.due = self._key_due(attempt)
         if not self._clock.reached(self.due) or is_running(self._rereading):
             return
 
         def press() -> None:
-            if self.case is case and self.phase is Phase.COUNTDOWN:
-                self._press_if_safe(case, otherwise=Event.UNSTEADY)
+            if self.attempt is attempt and self.phase is Phase.COUNTDOWN:
+                self._press_if_safe(attempt, otherwise=Event.UNSTEADY)
 
-        if case.asking.dialog.truncated and self._stands_ready(case):
-            rereading = self._repainter.answer_whole(case.asking, press)
+        if attempt.prompt.dialog.truncated and self._stands_ready(attempt):
+            rereading = self._repainter.answer_whole(attempt.prompt, press)
             self._rereading = self._context.routines.start(rereading)
         else:
             press()
 
-    def _while_approving(self, case: Case) -> None:
-        if case.failure:
+    def _while_approving(self, attempt: ApprovalAttempt) -> None:
+        if attempt.failure:
             self._move(Event.REFUSED)
-        elif self._time_is_up(case):
-            case.failure = case.exhausted if self._may_retry(case) else STILL_ASKS
-            if self._refuses(case) or is_running(self._typing):
+        elif self._time_is_up(attempt):
+            attempt.failure = attempt.exhausted if self._may_retry(attempt) else STILL_ASKS
+            if self._refuses(attempt) or is_running(self._typing):
                 self._move(Event.REFUSED)
-            elif case.on_ladder:
+            elif attempt.on_ladder:
                 self._move(Event.NEXT_RUNG)
             else:
-                self._press_if_safe(case, otherwise=Event.REFUSED)
+                self._press_if_safe(attempt, otherwise=Event.REFUSED)
 
-    def _while_held(self, case: Case) -> None:
+    def _while_held(self, attempt: ApprovalAttempt) -> None:
         self.due = None
         if self._context.mode is Mode.MANUAL:
             return
-        if not self._lasting_hold(case) and not self._passing_hold(case):
+        if not self._lasting_hold(attempt) and not self._passing_hold(attempt):
             self._move(Event.RELEASED)
-        elif self._context.mode is Mode.UNATTENDED and not case.timed_out:
-            self._refuse_when_due(case)
+        elif self._context.mode is Mode.UNATTENDED and not attempt.timed_out:
+            self._refuse_when_due(attempt)
 
-    _RULES: dict[Phase, Callable[[Approver, Case], None]] = {  # noqa: RUF012
+    _RULES: dict[Phase, Callable[[Approver, ApprovalAttempt], None]] = {  # noqa: RUF012
         Phase.PROMPT_DETECTED: _while_detected,
         Phase.COUNTDOWN: _while_counting_down,
         Phase.APPROVING: _while_approving,
         Phase.HELD: _while_held,
     }
 
-    def _refuses(self, case: Case) -> bool:
+    def _refuses(self, attempt: ApprovalAttempt) -> bool:
         manual = self._context.mode is Mode.MANUAL
-        return manual or _touched(case) or bool(self._lasting_hold(case))
+        return manual or _touched(attempt) or bool(self._lasting_hold(attempt))
 
-    def _may_retry(self, case: Case) -> bool:
+    def _may_retry(self, attempt: ApprovalAttempt) -> bool:
         """Only on proof that the last key was read. Else both would arrive, one unseen."""
-        automatic = case.deed is not None and case.deed.actor in (Actor.COUNTDOWN, Actor.LADDER)
+        automatic = attempt.request is not None and attempt.request.actor in (
+            Actor.COUNTDOWN,
+            Actor.LADDER,
+        )
         # Behind a hidden part there may by now be another command that looks the same.
-        seen_whole = case.asking.whole is None and not case.asking.dialog.truncated
+        seen_whole = attempt.prompt.whole is None and not attempt.prompt.dialog.truncated
         # A key that is known to be unread is refused with its own reason, in `answer`.
         return automatic and seen_whole and self._context.host.pty.has_unread_input() is not None
 
-    def _lasting_hold(self, case: Case) -> str | None:
-        if verdict := self.gate.judge(case.asking):
+    def _lasting_hold(self, attempt: ApprovalAttempt) -> str | None:
+        if verdict := self.gate.judge(attempt.prompt):
             return verdict.reason
-        return _LASTING_OBJECTIONS.get(case.asking.objection) or case.failure
+        return _LASTING_OBJECTIONS.get(attempt.prompt.objection) or attempt.failure
 
-    def _passing_hold(self, case: Case) -> str | None:
-        if _touched(case):
+    def _passing_hold(self, attempt: ApprovalAttempt) -> str | None:
+        if _touched(attempt):
             return "A person has typed at it"
         if is_running(self._enlarging):
             return "Its hidden part is being read"
-        return readiness.what_blocks(case.asking, self._watch, self._context)
+        return readiness.what_blocks(attempt.prompt, self._detector, self._context)
 
-    def _key_due(self, case: Case) -> float:
+    def _key_due(self, attempt: ApprovalAttempt) -> float:
         settings = self._context.settings
-        if not case.on_ladder:
+        if not attempt.on_ladder:
             due = self.entered_at + settings.countdown_ms
-        elif case.tries:
-            due = case.keyed_at + ladder.gap_before(case.tries, settings)
+        elif attempt.tries:
+            due = attempt.keyed_at + ladder.gap_before(attempt.tries, settings)
         else:
-            due = min(self._watch.sight.changed_at, self.entered_at) + settings.ladder_step_ms
-        return max(due, readiness.takes_keys_from(case.asking, self._context))
+            due = min(self._detector.sampler.changed_at, self.entered_at) + settings.ladder_step_ms
+        return max(due, readiness.takes_keys_from(attempt.prompt, self._context))
 
-    def _time_is_up(self, case: Case) -> bool:
+    def _time_is_up(self, attempt: ApprovalAttempt) -> bool:
         settings = self._context.settings
-        stay = longest_stay(self.phase, settings, on_ladder=case.on_ladder) or 0
-        if self.phase is Phase.APPROVING and case.on_ladder and not is_running(self._typing):
-            stay = min(stay, ladder.gap_before(case.tries, settings))
+        stay = longest_stay(self.phase, settings, on_ladder=attempt.on_ladder) or 0
+        if self.phase is Phase.APPROVING and attempt.on_ladder and not is_running(self._typing):
+            stay = min(stay, ladder.gap_before(attempt.tries, settings))
         return self._clock.reached(self.entered_at + stay)
 
-    def _stands_ready(self, case: Case) -> bool:
+    def _stands_ready(self, attempt: ApprovalAttempt) -> bool:
         """The last look, just before a key."""
-        whole = self._watch.look()
-        return whole and self._watch.asking is case.asking and not self._passing_hold(case)
+        whole = self._detector.look()
+        return whole and self._detector.prompt is attempt.prompt and not self._passing_hold(attempt)
 
-    def _press_if_safe(self, case: Case, otherwise: Event) -> None:
-        dialog = case.asking.dialog
-        if not self._stands_ready(case) or self._refuses(case) or case.asking.dialog.truncated:
+    def _press_if_safe(self, attempt: ApprovalAttempt, otherwise: Event) -> None:
+        dialog = attempt.prompt.dialog
+        if (
+            not self._stands_ready(attempt)
+            or self._refuses(attempt)
+            or attempt.prompt.dialog.truncated
+        ):
             self._clock.wake(self._clock.now)
-            if self._watch.asking is case.asking:
-                case.asking.steady_since = self._clock.now
+            if self._detector.prompt is attempt.prompt:
+                attempt.prompt.steady_since = self._clock.now
                 self._move(otherwise)
             return
-        case.tries += 1
+        attempt.tries += 1
         self._repeats.count(dialog)
-        if case.on_ladder:
-            deed = Deed(Actor.LADDER, "approve", f"It names no key; try {case.tries} of the ladder")
-            self.answer(deed, ladder.RUNGS[case.tries - 1])
+        if attempt.on_ladder:
+            request = ActionRequest(
+                Actor.LADDER, "approve", f"It names no key; try {attempt.tries} of the ladder"
+            )
+            self.answer(request, ladder.RUNGS[attempt.tries - 1])
         else:
             first = "guard passed" if dialog.kind in PERMISSIONS else "`unattended` accepts it"
-            reason = first if case.tries == 1 else f"The key had no effect; try {case.tries}"
-            self.answer(Deed(Actor.COUNTDOWN, "approve", reason), case.asking.dialog.approve or ())
+            reason = first if attempt.tries == 1 else f"The key had no effect; try {attempt.tries}"
+            self.answer(
+                ActionRequest(Actor.COUNTDOWN, "approve", reason),
+                attempt.prompt.dialog.approve or (),
+            )
 
-    def _refuse_when_due(self, case: Case) -> None:
-        refusal = timeouts.refusal_for(case.asking, self.verdict, self._watch)
-        if refusal is None or case.asking.dialog.obstacle:
+    def _refuse_when_due(self, attempt: ApprovalAttempt) -> None:
+        refusal = timeouts.refusal_for(attempt.prompt, self.verdict, self._detector)
+        if refusal is None or attempt.prompt.dialog.obstacle:
             return
-        waiting_since = max(self.entered_at, self._watch.typed_at)
+        waiting_since = max(self.entered_at, self._detector.typed_at)
         self.due = waiting_since + self._context.settings.hold_timeout_ms
-        if self._clock.reached(self.due) and self._stands_ready(case):
-            case.timed_out = True
-            if self.answer(refusal.deed, refusal.keys) is None:
+        if self._clock.reached(self.due) and self._stands_ready(attempt):
+            attempt.timed_out = True
+            if self.answer(refusal.request, refusal.keys) is None:
                 telling = timeouts.tell_why(
-                    refusal, case.asking, self._watch, self._messenger, self._context
+                    refusal, attempt.prompt, self._detector, self._messenger, self._context
                 )
                 self._context.routines.start(telling, self._report_untold)
 
     def _report_untold(self, error: Exception | None) -> None:
         if error:
-            self._watch.stranded = str(error)
+            self._detector.stranded = str(error)
 
-    def _enlarge_if_cut(self, case: Case) -> None:
-        asking = case.asking
-        cut = asking.fullest.truncated and asking.dialog.kind is PromptKind.COMMAND
-        tried = self._enlarged and self._enlarged.asking is asking
+    def _enlarge_if_cut(self, attempt: ApprovalAttempt) -> None:
+        prompt = attempt.prompt
+        cut = prompt.fullest.truncated and prompt.dialog.kind is PromptKind.COMMAND
+        tried = self._enlarged and self._enlarged.prompt is prompt
         busy = is_running(self._enlarging) or self._repainter.is_tall
-        if cut and not tried and not asking.keyed and not busy:
-            self._enlarged = case
-            self._enlarging = self._context.routines.start(self._repainter.show_whole(asking))
+        if cut and not tried and not prompt.keyed and not busy:
+            self._enlarged = attempt
+            self._enlarging = self._context.routines.start(self._repainter.show_whole(prompt))
 
     def _move(self, event: Event) -> None:
         self.phase = TRANSITIONS[self.phase, event]
@@ -326,13 +340,15 @@ class Approver:
         self._clock.wake(self._clock.now)
 
 
-def _touched(case: Case) -> bool:
-    return case.asking.objection is Objection.TOUCHED
+def _touched(attempt: ApprovalAttempt) -> bool:
+    return attempt.prompt.objection is Objection.TOUCHED
 
 
-def _outcome(case: Case) -> str:
-    if case.deed is None:
-        return "answered_in_terminal" if case.asking.keyed else "gone"
-    if case.deed.action in ("deny", "dismiss"):
+def _outcome(attempt: ApprovalAttempt) -> str:
+    if attempt.request is None:
+        return "answered_in_terminal" if attempt.prompt.keyed else "gone"
+    if attempt.request.action in ("deny", "dismiss"):
         return "denied"
-    return "approved_by_person" if case.deed.actor is Actor.PERSON else "approved_automatically"
+    return (
+        "approved_by_person" if attempt.request.actor is Actor.PERSON else "approved_automatically"
+    )

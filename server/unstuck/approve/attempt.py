@@ -8,9 +8,9 @@ import regex
 from attrs import define
 
 from unstuck.approve import ladder
-from unstuck.detect.prompts import Asking
+from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
-from unstuck.keys.keyboard import Deed
+from unstuck.keys.keyboard import ActionRequest
 from unstuck.shapes import Actor
 from unstuck.terminal.view import ScreenView
 
@@ -27,13 +27,13 @@ _COMPLAINT = regex.compile(
 
 
 @define
-class Case:
-    asking: Asking
+class ApprovalAttempt:
+    prompt: PendingPrompt
     tries: int = 0
     """Automatic answers to this question, earlier askings that refused them included."""
     guesses: int = 0
     keyed_at: float = -math.inf
-    deed: Deed | None = None
+    request: ActionRequest | None = None
     """The latest answer."""
     failure: str | None = None
     """Why automation has given up."""
@@ -46,11 +46,11 @@ class Case:
 
     @property
     def on_ladder(self) -> bool:
-        return ladder.needs_ladder(self.asking.dialog)
+        return ladder.needs_ladder(self.prompt.dialog)
 
     @property
     def answered_by_person(self) -> bool:
-        return self.deed.actor is Actor.PERSON if self.deed else self.asking.keyed
+        return self.request.actor is Actor.PERSON if self.request else self.prompt.keyed
 
     @property
     def exhausted(self) -> str | None:
@@ -62,17 +62,17 @@ class Case:
             return f"It has asked {GUESSES} questions in a row that name no key, and asks on"
         return None
 
-    def follow(self, earlier: Case, view: ScreenView, within_ms: int) -> None:
+    def follow(self, earlier: ApprovalAttempt, view: ScreenView, within_ms: int) -> None:
         """A plain program that doesn't like an answer asks again, which is no fresh start."""
-        redrawn = self.asking.since <= earlier.asking.resized_after_key_at + REDRAW_MS
-        if redrawn and self.asking.asks_the_same(earlier.asking):
+        redrawn = self.prompt.since <= earlier.prompt.resized_after_key_at + REDRAW_MS
+        if redrawn and self.prompt.asks_the_same(earlier.prompt):
             # A resize can make an asking look new, which is no sign that its key was read.
             self.failure = STILL_ASKS
-        dialog = self.asking.dialog
-        again = dialog.on_a_line and dialog.identity == earlier.asking.dialog.identity
-        if self.on_ladder and earlier.deed and earlier.deed.actor is Actor.LADDER:
+        dialog = self.prompt.dialog
+        again = dialog.on_a_line and dialog.identity == earlier.prompt.dialog.identity
+        if self.on_ladder and earlier.request and earlier.request.actor is Actor.LADDER:
             self.guesses = earlier.guesses + (not again)
-        if not again or self.asking.since > earlier.keyed_at + within_ms:
+        if not again or self.prompt.since > earlier.keyed_at + within_ms:
             return
         if self.on_ladder or complains(view):
             self.tries, self.keyed_at = earlier.tries, earlier.keyed_at

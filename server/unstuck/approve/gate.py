@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from unstuck.approve import ladder
 from unstuck.core.context import Context
-from unstuck.detect.prompts import Asking
+from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
 from unstuck.guard import Guard, Place, Policy
 from unstuck.settings import Settings
@@ -43,25 +43,25 @@ def policy_of(settings: Settings, allowed_commands: frozenset[str] = frozenset()
 class Gate:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._judged: tuple[Asking, Settings, Dialog] | None = None
+        self._judged: tuple[PendingPrompt, Settings, Dialog] | None = None
         self._objection: str | None = None
         self._guard_for = lru_cache(maxsize=2)(self._new_guard)
         self._passes_if_allowed = lru_cache(maxsize=1)(self._try_allowed)
 
-    def judge(self, asking: Asking) -> Hold | None:
-        dialog = asking.fullest
+    def judge(self, prompt: PendingPrompt) -> Hold | None:
+        dialog = prompt.fullest
         if dialog.kind in PERMISSIONS or dialog.note:
-            if objection := self._ask_guard(asking, dialog):
+            if objection := self._ask_guard(prompt, dialog):
                 return Hold(objection, guarded=True)
         elif not self._accepts(dialog.kind):
             return Hold(_FOR_A_PERSON[dialog.kind])
-        if asking.dialog.approve is None and not ladder.needs_ladder(dialog):
-            return Hold(asking.dialog.obstacle or "No key is known that allows it just once")
+        if prompt.dialog.approve is None and not ladder.needs_ladder(dialog):
+            return Hold(prompt.dialog.obstacle or "No key is known that allows it just once")
         return None
 
-    def can_allow_here(self, asking: Asking) -> bool:
+    def can_allow_here(self, prompt: PendingPrompt) -> bool:
         """Whether a person's lasting permission would pass it. Their `hold` patterns still win."""
-        dialog = asking.fullest
+        dialog = prompt.fullest
         if dialog.kind is not PromptKind.COMMAND or dialog.truncated or not dialog.subject:
             return False
         if dialog.note:
@@ -72,15 +72,15 @@ class Gate:
         trusted = kind is PromptKind.TRUST and self._context.settings.trust_folders
         return self._context.mode is Mode.UNATTENDED and (kind is PromptKind.PLAN or trusted)
 
-    def _ask_guard(self, asking: Asking, dialog: Dialog) -> str | None:
+    def _ask_guard(self, prompt: PendingPrompt, dialog: Dialog) -> str | None:
         settings = self._context.settings
-        if self._judged and self._judged[0] is asking and self._judged[1] is settings:
+        if self._judged and self._judged[0] is prompt and self._judged[1] is settings:
             earlier = self._judged[2]
             # A redraw that shows less of the danger doesn't lift a hold.
             if earlier == dialog or earlier.note or (self._objection and not earlier.truncated):
                 return self._objection
         self._objection = self._check(dialog)
-        self._judged = (asking, settings, dialog)
+        self._judged = (prompt, settings, dialog)
         return self._objection
 
     def _check(self, dialog: Dialog) -> str | None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from unstuck.approve import ladder
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting
-from unstuck.detect.detector import Watch
-from unstuck.detect.prompts import Asking
+from unstuck.detect.detector import Detector
+from unstuck.detect.prompts import PendingPrompt
 
 STEADY_MS = 100
 TYPING_PAUSE_MS = 1000
@@ -15,40 +15,42 @@ UNSTEADY = "The screen is not steady"
 TYPING = "A person is typing"
 
 
-def what_blocks(asking: Asking, watch: Watch, context: Context) -> str | None:
-    dialog, reached = asking.dialog, context.clock.reached
-    if watch.broken or watch.leaving:
-        return watch.broken or "The agent is being ended"
-    if asking.absent_since is not None or not reached(asking.steady_since + STEADY_MS):
+def what_blocks(prompt: PendingPrompt, detector: Detector, context: Context) -> str | None:
+    dialog, reached = prompt.dialog, context.clock.reached
+    if detector.broken or detector.leaving:
+        return detector.broken or "The agent is being ended"
+    if prompt.absent_since is not None or not reached(prompt.steady_since + STEADY_MS):
         return UNSTEADY
-    if not reached(watch.typed_at + TYPING_PAUSE_MS):
+    if not reached(detector.typed_at + TYPING_PAUSE_MS):
         return TYPING
-    if asking.people_answering:
+    if prompt.people_answering:
         return "A person is answering"
     if dialog.obstacle:
         return dialog.obstacle
     if dialog.on_a_line:
         # A recalled or edited draft can look like a question, and the ladder would submit it.
-        drafted = ladder.needs_ladder(dialog) and watch.edited_line == watch.sight.cursor_line
-        if watch.half_typed or drafted:
+        drafted = (
+            ladder.needs_ladder(dialog) and detector.edited_line == detector.sampler.cursor_line
+        )
+        if detector.half_typed or drafted:
             return "A reply is half typed"
-        if watch.waiting is Waiting.ELSEWHERE:
+        if detector.waiting is Waiting.ELSEWHERE:
             return "The program is not reading its terminal"
-        if ladder.needs_ladder(dialog) and not watch.waiting.for_keys:
+        if ladder.needs_ladder(dialog) and not detector.waiting.for_keys:
             return "It names no key, and there is no proof that the program is reading"
     return None
 
 
-def what_would_misdirect(asking: Asking, context: Context) -> str | None:
+def what_would_misdirect(prompt: PendingPrompt, context: Context) -> str | None:
     """Why anybody's key would land elsewhere. It asks the system, so it is for the last moment."""
     pty = context.host.pty
     if pty.has_unread_input():
         return "The program has not read its last keys, and another would answer what comes next"
-    if not asking.dialog.on_a_line and pty.at_shell():
+    if not prompt.dialog.on_a_line and pty.at_shell():
         return "The program has gone, and a shell has the keyboard"
     return None
 
 
-def takes_keys_from(asking: Asking, context: Context) -> float:
+def takes_keys_from(prompt: PendingPrompt, context: Context) -> float:
     """Some CLIs ignore keys at a fresh dialog."""
-    return asking.since + context.profile.answer_delay_ms
+    return prompt.since + context.profile.answer_delay_ms

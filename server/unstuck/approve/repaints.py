@@ -7,8 +7,8 @@ from collections.abc import Callable
 from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.detector import Watch
-from unstuck.detect.prompts import SETTLING_MS, Asking
+from unstuck.detect.detector import Detector
+from unstuck.detect.prompts import SETTLING_MS, PendingPrompt
 
 NUDGE_MS = 150
 REPAINT_MS = 3000
@@ -17,13 +17,13 @@ SETTLE_MS = 250
 
 
 class Repainter:
-    def __init__(self, context: Context, watch: Watch) -> None:
-        self.size = (watch.terminal.cols, watch.terminal.rows)
+    def __init__(self, context: Context, detector: Detector) -> None:
+        self.size = (detector.terminal.cols, detector.terminal.rows)
         """The size that clients have asked for."""
         self.is_tall = False
         """While it is, output doesn't fit a client's terminal and is kept from it."""
         self._context = context
-        self._watch = watch
+        self._detector = detector
 
     def resize(self, cols: int, rows: int) -> None:
         self.size = (cols, rows)
@@ -37,67 +37,71 @@ class Repainter:
         try:
             yield Wait(NUDGE_MS)
         finally:
-            terminal = self._watch.terminal
+            terminal = self._detector.terminal
             self._context.host.pty.set_size(terminal.cols, terminal.rows)
-            self._watch.expect_repaint()
+            self._detector.expect_repaint()
 
-    def show_whole(self, asking: Asking) -> Routine:
+    def show_whole(self, prompt: PendingPrompt) -> Routine:
         """Let a command that is taller than the screen be drawn once in full.
 
         The asking keeps what it then shows only if that agrees with the part seen before and after.
         """
-        watch = self._watch
+        detector = self._detector
 
         def over() -> bool:
-            return watch.asking is not asking or asking.keyed
+            return detector.prompt is not prompt or prompt.keyed
 
         def reading() -> Routine:
-            if (yield Wait(REPAINT_MS, lambda: over() or _is_drawn(asking, cut=False))):
+            if (yield Wait(REPAINT_MS, lambda: over() or _is_drawn(prompt, cut=False))):
                 yield Wait(SETTLE_MS, over)
 
-        yield Wait(asking.since + SETTLING_MS - self._context.clock.now, over)
-        if not over() and asking.fullest.truncated:
-            yield from self._while_tall(asking, reading())
+        yield Wait(prompt.since + SETTLING_MS - self._context.clock.now, over)
+        if not over() and prompt.fullest.truncated:
+            yield from self._while_tall(prompt, reading())
 
-    def answer_whole(self, asking: Asking, answer: Callable[[], None]) -> Routine:
+    def answer_whole(self, prompt: PendingPrompt, answer: Callable[[], None]) -> Routine:
         """Have a tall command drawn in full again, and call `answer` while all of it shows.
 
         Its hidden part may have changed since it was read. If so it becomes another asking, and
         if it is not drawn, the earlier reading is dropped. `answer` is not called in either case.
         """
-        watch, characters = self._watch, self._watch.sight.characters
+        detector, characters = self._detector, self._detector.sampler.characters
         confirmed = False
 
         def over() -> bool:
-            return watch.asking is not asking or asking.keyed
+            return detector.prompt is not prompt or prompt.keyed
 
         def redrawn() -> bool:
-            fresh = watch.sight.characters > characters and watch.sight.unread_since is None
-            return fresh and watch.dialog is not None and not watch.dialog.truncated
+            fresh = (
+                detector.sampler.characters > characters and detector.sampler.unread_since is None
+            )
+            return fresh and detector.dialog is not None and not detector.dialog.truncated
 
         def answering() -> Routine:
             nonlocal confirmed
             if not (yield Wait(REPAINT_MS, lambda: over() or redrawn())):
                 return
             yield Wait(SETTLE_MS, over)
-            watch.askings.allow_absence(0)
-            yield Wait(REPAINT_MS, lambda: watch.look() or over())
-            confirmed = not over() and _is_drawn(asking, cut=False)
+            detector.prompts.allow_absence(0)
+            yield Wait(REPAINT_MS, lambda: detector.look() or over())
+            confirmed = not over() and _is_drawn(prompt, cut=False)
             if confirmed:
                 answer()
-            if confirmed and asking.keyed:
+            if confirmed and prompt.keyed:
                 # Cut again before its key has taken, it would look like another asking.
-                yield Wait(self._context.settings.approving_ms, lambda: watch.asking is not asking)
+                yield Wait(
+                    self._context.settings.approving_ms, lambda: detector.prompt is not prompt
+                )
 
-        yield from self._while_tall(asking, answering())
-        if not confirmed and not asking.keyed:
-            asking.whole = None
+        yield from self._while_tall(prompt, answering())
+        if not confirmed and not prompt.keyed:
+            prompt.whole = None
 
-    def _while_tall(self, asking: Asking, routine: Routine) -> Routine:
-        watch, (cols, rows) = self._watch, self.size
+    def _while_tall(self, prompt: PendingPrompt, routine: Routine) -> Routine:
+        detector, (cols, rows) = self._detector, self.size
 
         def over() -> bool:
-            return watch.asking is not asking or asking.keyed
+            return detector.prompt is not prompt or prompt.keyed
 
         if self.is_tall or rows >= limits.ROWS:
             return
@@ -105,25 +109,25 @@ class Repainter:
             return
         self.is_tall = True
         try:
-            watch.resize(cols, limits.ROWS)
-            watch.askings.allow_absence(REPAINT_MS)
+            detector.resize(cols, limits.ROWS)
+            detector.prompts.allow_absence(REPAINT_MS)
             yield from routine
             self._apply(*self.size)
             if not over():
-                watch.askings.allow_absence(REPAINT_MS)
+                detector.prompts.allow_absence(REPAINT_MS)
                 yield Wait(SETTLE_MS, over)
-                yield Wait(REPAINT_MS, lambda: over() or _is_drawn(asking, cut=True))
+                yield Wait(REPAINT_MS, lambda: over() or _is_drawn(prompt, cut=True))
         finally:
             self.is_tall = False
             self._apply(*self.size)
             self._context.host.repaint_clients()
 
     def _apply(self, cols: int, rows: int) -> None:
-        terminal = self._watch.terminal
+        terminal = self._detector.terminal
         if (cols, rows) != (terminal.cols, terminal.rows):
-            self._watch.resize(cols, rows)
+            self._detector.resize(cols, rows)
             self._context.host.pty.set_size(cols, rows)
 
 
-def _is_drawn(asking: Asking, *, cut: bool) -> bool:
-    return asking.absent_since is None and asking.dialog.truncated == cut
+def _is_drawn(prompt: PendingPrompt, *, cut: bool) -> bool:
+    return prompt.absent_since is None and prompt.dialog.truncated == cut

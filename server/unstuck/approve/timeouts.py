@@ -7,10 +7,10 @@ from attrs import frozen
 from unstuck.approve.gate import Hold
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.detector import Watch
-from unstuck.detect.prompts import Asking
+from unstuck.detect.detector import Detector
+from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Keys
-from unstuck.keys.keyboard import Deed
+from unstuck.keys.keyboard import ActionRequest
 from unstuck.keys.messenger import Messenger
 from unstuck.shapes import Actor, Mode, PromptKind
 
@@ -29,44 +29,52 @@ _DECIDE = (
 
 @frozen
 class Refusal:
-    deed: Deed
+    request: ActionRequest
     keys: Keys
     message: str
 
 
-def refusal_for(asking: Asking, hold: Hold | None, watch: Watch) -> Refusal | None:
-    dialog = asking.dialog
-    if hold is None or dialog.deny is None or asking.cancelled:
+def refusal_for(prompt: PendingPrompt, hold: Hold | None, detector: Detector) -> Refusal | None:
+    dialog = prompt.dialog
+    if hold is None or dialog.deny is None or prompt.cancelled:
         return None
     if hold.guarded:
-        deed = Deed(Actor.RECOVERY, "deny", f"Nobody approved it in time: {hold.reason}")
+        request = ActionRequest(
+            Actor.RECOVERY, "deny", f"Nobody approved it in time: {hold.reason}"
+        )
         reason = "".join(filter(str.isprintable, hold.reason)).rstrip(".")
-        return Refusal(deed, dialog.deny, _DENIED.format(reason=reason))
-    if dialog.kind is PromptKind.QUESTION and watch.is_agent and not dialog.on_a_line:
-        deed = Deed(Actor.RECOVERY, "dismiss", "Nobody answered it in time")
-        return Refusal(deed, dialog.deny, _DECIDE)
+        return Refusal(request, dialog.deny, _DENIED.format(reason=reason))
+    if dialog.kind is PromptKind.QUESTION and detector.is_agent and not dialog.on_a_line:
+        request = ActionRequest(Actor.RECOVERY, "dismiss", "Nobody answered it in time")
+        return Refusal(request, dialog.deny, _DECIDE)
     return None
 
 
 def tell_why(
-    refusal: Refusal, asking: Asking, watch: Watch, messenger: Messenger, context: Context
+    refusal: Refusal,
+    prompt: PendingPrompt,
+    detector: Detector,
+    messenger: Messenger,
+    context: Context,
 ) -> Routine:
     """A refusal ends the turn, so the agent needs a message to go on."""
-    typed_at, life = watch.typed_at, watch.life
+    typed_at, life = detector.typed_at, detector.life
 
     def overtaken() -> bool:
-        another = watch.asking not in (None, asking)
-        taken_over = watch.typed_at > typed_at or context.mode is not Mode.UNATTENDED
-        return another or taken_over or watch.exited or watch.leaving or watch.life != life
+        another = detector.prompt not in (None, prompt)
+        taken_over = detector.typed_at > typed_at or context.mode is not Mode.UNATTENDED
+        return another or taken_over or detector.exited or detector.leaving or detector.life != life
 
     def at_rest() -> bool:
-        return messenger.draft is not None and not watch.working
+        return messenger.draft is not None and not detector.working
 
-    if not watch.is_agent:
+    if not detector.is_agent:
         return
     yield Wait(TURN_END_MS, lambda: overtaken() or at_rest())
     yield Wait(SETTLE_MS, overtaken)
     yield Wait(TURN_END_MS, lambda: overtaken() or at_rest())
-    if not watch.working and not overtaken():
-        deed = Deed(Actor.RECOVERY, "remind", "Told the agent why, so that it can go on")
-        yield from messenger.send(refusal.message, deed)
+    if not detector.working and not overtaken():
+        request = ActionRequest(
+            Actor.RECOVERY, "remind", "Told the agent why, so that it can go on"
+        )
+        yield from messenger.send(refusal.message, request)

@@ -10,7 +10,7 @@ CLOCK_TICK_SECONDS = 0.01
 SHORTEST_INTERVAL_MS = 50
 
 
-class Effort:
+class CpuMonitor:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._sampled_at: float | None = None

@@ -112,8 +112,8 @@ def _obstacle(menus: Menus, below: str, drawn: str, *, typing: bool) -> str | No
 def _question(above: Sequence[str]) -> str:
     """The lowest paragraph that asks, or else the dialog's heading."""
     paragraphs = [flat(text) for text in "\n".join(above).split("\n\n")]
-    asking = (text[: text.rindex("?") + 1] for text in reversed(paragraphs) if "?" in text[1:])
-    return next(asking, None) or next((flat(row) for row in above if _WORD.search(row)), "")
+    prompt = (text[: text.rindex("?") + 1] for text in reversed(paragraphs) if "?" in text[1:])
+    return next(prompt, None) or next((flat(row) for row in above if _WORD.search(row)), "")
 
 
 def _identity(kind: PromptKind, question: str, subject: str) -> str:

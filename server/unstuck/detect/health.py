@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unstuck.core.context import Context
-from unstuck.detect.detector import Watch
+from unstuck.detect.detector import Detector
 from unstuck.shapes import PERMISSIONS, Attention, Health, HealthStatus, Mode, State
 
 HEALTHY = Health(HealthStatus.HEALTHY, None)
@@ -23,12 +23,12 @@ _LONGEST_REASON = 80
 
 
 def assess_health(
-    watch: Watch, context: Context, *, healing: str | None, stuck_at: float | None
+    detector: Detector, context: Context, *, healing: str | None, stuck_at: float | None
 ) -> Health:
-    activity, settings, reached = watch.activity, context.settings, context.clock.reached
+    activity, settings, reached = detector.activity, context.settings, context.clock.reached
     state = activity.state
-    if watch.failed:
-        return Health(HealthStatus.UNHEALTHY, f"Exited with code {watch.exit_code}")
+    if detector.failed:
+        return Health(HealthStatus.UNHEALTHY, f"Exited with code {detector.exit_code}")
     if state is State.ERROR:
         return Health(HealthStatus.UNHEALTHY, activity.error or "Error")
     if state is State.STALLED and reached(activity.since + settings.stalled_unhealthy_ms):
@@ -37,39 +37,39 @@ def assess_health(
         return Health(HealthStatus.SELF_HEALING, healing)
     if state is State.STALLED:
         return Health(HealthStatus.DEGRADED, "Agent stalled")
-    if watch.stranded and not watch.exited:
-        return Health(HealthStatus.DEGRADED, watch.stranded)
-    if watch.cut_off:
-        return Health(HealthStatus.DEGRADED, watch.cut_off)
-    if watch.asking and reached(watch.asking.blocked_since + settings.stuck_after_ms):
+    if detector.stranded and not detector.exited:
+        return Health(HealthStatus.DEGRADED, detector.stranded)
+    if detector.cut_off:
+        return Health(HealthStatus.DEGRADED, detector.cut_off)
+    if detector.prompt and reached(detector.prompt.blocked_since + settings.stuck_after_ms):
         return NEEDS_YOU
     if stuck_at is not None and reached(stuck_at):
         return STUCK
     if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):
         return Health(HealthStatus.DEGRADED, f"Idle > {spell(settings.idle_degraded_ms)}")
-    if fault := watch.sight.fault or watch.broken:
+    if fault := detector.sampler.fault or detector.broken:
         return Health(HealthStatus.DEGRADED, fault)
     return HEALTHY
 
 
-def assess_attention(watch: Watch, *, held: bool, stuck: bool) -> Attention | None:
-    state = watch.activity.state
+def assess_attention(detector: Detector, *, held: bool, stuck: bool) -> Attention | None:
+    state = detector.activity.state
     if held:
         return Attention.PROMPT
-    if state is State.ERROR or watch.failed:
+    if state is State.ERROR or detector.failed:
         return Attention.ERROR
-    if state is State.STALLED or stuck or (watch.stranded and not watch.exited):
+    if state is State.STALLED or stuck or (detector.stranded and not detector.exited):
         return Attention.STALLED
-    if watch.cut_off and not watch.turns.cut_off_seen:
+    if detector.cut_off and not detector.turns.cut_off_seen:
         return Attention.STALLED
-    return None if watch.turns.answer is None else Attention.DONE
+    return None if detector.turns.answer is None else Attention.DONE
 
 
-def status_line(watch: Watch, context: Context, health: Health) -> str:
+def status_line(detector: Detector, context: Context, health: Health) -> str:
     if health.status is HealthStatus.SELF_HEALING:
         summary = "Self-healing..."
     else:
-        reason = " ".join((health.reason or _doing(watch)).split())
+        reason = " ".join((health.reason or _doing(detector)).split())
         if len(reason) > _LONGEST_REASON:
             reason = reason[: _LONGEST_REASON - 1] + "…"
         summary = f"{health.status.title()} - {reason}"
@@ -83,12 +83,12 @@ def spell(ms: float) -> str:
     return f"{ms / 1000:g} s"
 
 
-def _doing(watch: Watch) -> str:
-    if watch.asking:
-        permission = watch.asking.dialog.kind in PERMISSIONS
+def _doing(detector: Detector) -> str:
+    if detector.prompt:
+        permission = detector.prompt.dialog.kind in PERMISSIONS
         return "Waiting for approval" if permission else "Waiting for an answer"
-    if watch.activity.state is State.TOOL_EXECUTING and watch.activity.tool:
-        return f"Running {watch.activity.tool}"
-    if watch.background and watch.activity.state in (State.WAITING, State.IDLE):
-        return f"{_DOING[watch.activity.state]}, {watch.background}"
-    return _DOING[watch.activity.state]
+    if detector.activity.state is State.TOOL_EXECUTING and detector.activity.tool:
+        return f"Running {detector.activity.tool}"
+    if detector.background and detector.activity.state in (State.WAITING, State.IDLE):
+        return f"{_DOING[detector.activity.state]}, {detector.background}"
+    return _DOING[detector.activity.state]

@@ -190,8 +190,8 @@ def _ticked(rows: list[str], view: ScreenView, profile: Profile) -> _Found | Non
 def _answers(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
     """A question, then a row each for yes and no, however the selection is shown."""
     under = end_of(rows, len(rows))
-    asking = [index for index in range(under) if rows[index].endswith("?")]
-    filled = [index for index in range(asking[-1] + 1, under) if rows[index]] if asking else []
+    prompt = [index for index in range(under) if rows[index].endswith("?")]
+    filled = [index for index in range(prompt[-1] + 1, under) if rows[index]] if prompt else []
     if len(filled) > _MOST_ANSWERS or not all(map(indent, rows[under - 1 : under])):
         return None
     labels = [flat(_LEAD.sub("", rows[index], count=1)) for index in filled]

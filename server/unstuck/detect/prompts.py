@@ -41,7 +41,7 @@ class Objection(IntEnum):
 
 
 @define(eq=False)
-class Asking:
+class PendingPrompt:
     id: str
     dialog: Dialog
     """As it was last drawn."""
@@ -71,32 +71,32 @@ class Asking:
     def fullest(self) -> Dialog:
         return self.whole if self.whole and self.dialog.truncated else self.dialog
 
-    def asks_the_same(self, other: Asking) -> bool:
+    def asks_the_same(self, other: PendingPrompt) -> bool:
         """As far as can be told, at whatever size each was drawn."""
         one, two = self.fullest, other.fullest
         return one.identity == two.identity or (one.kind is two.kind and _is_cut_of(one, two))
 
 
-class Askings:
+class PromptTracker:
     def __init__(self, clock: Clock, numbers: Iterator[int]) -> None:
-        self.current: Asking | None = None
+        self.current: PendingPrompt | None = None
         self._clock = clock
         self._numbers = numbers
         self._resized_at = self._repaint_ends = self._ended_at = -math.inf
         self._transcript: tuple[str, ...] = ()
         self._transcript_at_key: tuple[str, ...] | None = None
         self._moved_at: float | None = None
-        self._unanswered: deque[Asking] = deque(maxlen=3)
-        self._objected: deque[Asking] = deque(maxlen=OBJECTIONS_KEPT)
+        self._unanswered: deque[PendingPrompt] = deque(maxlen=3)
+        self._objected: deque[PendingPrompt] = deque(maxlen=OBJECTIONS_KEPT)
 
     def update(
         self, dialog: Dialog | None, score: int, quiet_since: float, transcript: tuple[str, ...]
     ) -> None:
         self._transcript = transcript
-        if asking := self.current:
-            if dialog and self._continues(asking, dialog):
-                self._refresh(asking, dialog, score)
-            elif not self._may_return(asking, dialog):
+        if prompt := self.current:
+            if dialog and self._continues(prompt, dialog):
+                self._refresh(prompt, dialog, score)
+            elif not self._may_return(prompt, dialog):
                 self.end()
         if dialog and not self.current:
             needed = QUIET_NEEDED_MS.get(score, 0)
@@ -116,28 +116,28 @@ class Askings:
             if self.current.keyed:
                 self.current.resized_after_key_at = self._clock.now
 
-    def find_recent(self, prompt_id: str | None) -> Asking | None:
+    def find_recent(self, prompt_id: str | None) -> PendingPrompt | None:
         """The latest with that id, or of all, even if it has been hidden or replaced since."""
         recent = (self.current, *reversed(self._unanswered))
         return next((each for each in recent if each and prompt_id in (None, each.id)), None)
 
-    def covered_by(self, asking: Asking) -> Asking | None:
+    def covered_by(self, prompt: PendingPrompt) -> PendingPrompt | None:
         """The unanswered asking whose place an unknown view took, as a transcript view does."""
-        if asking.dialog.kind is not PromptKind.OTHER:
+        if prompt.dialog.kind is not PromptKind.OTHER:
             return None
-        waiting = (old for old in reversed(self._unanswered) if old is not asking)
-        return next((old for old in waiting if old.blocked_since == asking.blocked_since), None)
+        waiting = (old for old in reversed(self._unanswered) if old is not prompt)
+        return next((old for old in waiting if old.blocked_since == prompt.blocked_since), None)
 
-    def note_objection(self, asking: Asking, objection: Objection) -> None:
-        for each in (asking, self.current):
+    def note_objection(self, prompt: PendingPrompt, objection: Objection) -> None:
+        for each in (prompt, self.current):
             stronger_stands = each and each.objection and objection is Objection.TOUCHED
-            if each and each.asks_the_same(asking) and not stronger_stands:
+            if each and each.asks_the_same(prompt) and not stronger_stands:
                 each.objection = objection
-        if asking not in self._objected:
-            self._objected.append(asking)
+        if prompt not in self._objected:
+            self._objected.append(prompt)
         self._clock.wake(self._clock.now)
 
-    def withdraw_objections(self, to: Asking | None = None) -> None:
+    def withdraw_objections(self, to: PendingPrompt | None = None) -> None:
         """Those to what one asking asks, or else all."""
         for each in (*self._objected, *self._unanswered, self.current):
             if each and each.objection and (to is None or each.asks_the_same(to)):
@@ -149,36 +149,36 @@ class Askings:
         self._repaint_ends = self._clock.now + ms
 
     def end(self) -> None:
-        if asking := self.current:
+        if prompt := self.current:
             self.current, self._ended_at = None, self._clock.now
-            if asking.keyed:
+            if prompt.keyed:
                 self._unanswered.clear()
             else:
-                asking.absent_since = asking.absent_since or self._clock.now
-                self._unanswered.append(asking)
+                prompt.absent_since = prompt.absent_since or self._clock.now
+                self._unanswered.append(prompt)
 
     def forget(self) -> None:
         """The process has gone, so nothing that it asked can come back."""
         self.end()
         self._unanswered.clear()
 
-    def _continues(self, asking: Asking, dialog: Dialog) -> bool:
-        if asking.keyed and self._key_took(asking, dialog):
+    def _continues(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
+        if prompt.keyed and self._key_took(prompt, dialog):
             return False
-        if dialog.identity == asking.dialog.identity:
+        if dialog.identity == prompt.dialog.identity:
             return True
-        if asking.keyed or dialog.kind is not asking.dialog.kind:
+        if prompt.keyed or dialog.kind is not prompt.dialog.kind:
             return False
         # Gemini CLI draws a tall command a few times before it has measured it.
-        if self._resized_at < asking.since:
-            return asking.dialog.truncated and self._clock.now < asking.since + SETTLING_MS
+        if self._resized_at < prompt.since:
+            return prompt.dialog.truncated and self._clock.now < prompt.since + SETTLING_MS
         # A picker has no subject, and another size may show another part of it.
         same_picker = dialog.kind is PromptKind.OTHER and self._clock.now < self._repaint_ends
-        fullest = asking.fullest
+        fullest = prompt.fullest
         return same_picker or dialog.identity == fullest.identity or _is_cut_of(fullest, dialog)
 
-    def _key_took(self, asking: Asking, dialog: Dialog) -> bool:
-        if dialog.progress != asking.progress_at_key:
+    def _key_took(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
+        if dialog.progress != prompt.progress_at_key:
             return True
         if dialog.on_a_line or self._transcript_at_key in (None, self._transcript):
             self._moved_at = None
@@ -187,39 +187,41 @@ class Askings:
         self._moved_at = self._moved_at or self._clock.now
         return self._clock.reached(self._moved_at + OUTSTAYING_MS)
 
-    def _refresh(self, asking: Asking, dialog: Dialog, score: int) -> None:
-        if asking.absent_since is not None or dialog.identity != asking.dialog.identity:
-            asking.steady_since = self._clock.now
-        if dialog.truncated and not asking.dialog.truncated:
-            asking.whole = asking.dialog
-        asking.dialog, asking.score, asking.absent_since = dialog, score, None
+    def _refresh(self, prompt: PendingPrompt, dialog: Dialog, score: int) -> None:
+        if prompt.absent_since is not None or dialog.identity != prompt.dialog.identity:
+            prompt.steady_since = self._clock.now
+        if dialog.truncated and not prompt.dialog.truncated:
+            prompt.whole = prompt.dialog
+        prompt.dialog, prompt.score, prompt.absent_since = dialog, score, None
 
-    def _may_return(self, asking: Asking, other: Dialog | None) -> bool:
-        if asking.keyed or (other and self._clock.now >= self._repaint_ends):
+    def _may_return(self, prompt: PendingPrompt, other: Dialog | None) -> bool:
+        if prompt.keyed or (other and self._clock.now >= self._repaint_ends):
             return False
-        if asking.absent_since is None:
-            asking.absent_since = self._clock.now
-        return not self._clock.reached(max(asking.absent_since + ABSENCE_MS, self._repaint_ends))
+        if prompt.absent_since is None:
+            prompt.absent_since = self._clock.now
+        return not self._clock.reached(max(prompt.absent_since + ABSENCE_MS, self._repaint_ends))
 
     def _begin(self, dialog: Dialog, score: int, since: float) -> None:
-        asking = next((old for old in self._unanswered if self._is_back(old, dialog)), None)
-        if asking:
-            self._unanswered.remove(asking)
+        prompt = next((old for old in self._unanswered if self._is_back(old, dialog)), None)
+        if prompt:
+            self._unanswered.remove(prompt)
             # What it hid may have changed while it was away.
-            asking.dialog, asking.whole = dialog, None
-            self._refresh(asking, dialog, score)
+            prompt.dialog, prompt.whole = dialog, None
+            self._refresh(prompt, dialog, score)
         else:
             number, now = next(self._numbers), self._clock.now
-            asking = Asking(f"p{number}", dialog, score, since, now, self._blocked_since(since))
-        same = (old for old in (asking, *self._objected) if old.asks_the_same(asking))
-        asking.objection = max((old.objection for old in same if old.objection), default=None)
-        self.current = asking
+            prompt = PendingPrompt(
+                f"p{number}", dialog, score, since, now, self._blocked_since(since)
+            )
+        same = (old for old in (prompt, *self._objected) if old.asks_the_same(prompt))
+        prompt.objection = max((old.objection for old in same if old.objection), default=None)
+        self.current = prompt
 
     def _blocked_since(self, since: float) -> float:
         straight_after = self._unanswered and since <= self._ended_at + ABSENCE_AFTER_RESIZE_MS
         return min(since, self._unanswered[-1].blocked_since) if straight_after else since
 
-    def _is_back(self, old: Asking, dialog: Dialog) -> bool:
+    def _is_back(self, old: PendingPrompt, dialog: Dialog) -> bool:
         rewrapped = self._resized_at >= (old.absent_since or 0) - ABSENCE_AFTER_RESIZE_MS
         unmoved = rewrapped or old.dialog.progress == dialog.progress
         return unmoved and old.dialog.identity == dialog.identity

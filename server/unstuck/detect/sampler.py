@@ -24,7 +24,7 @@ OPEN_FRAME_MS = 250
 LIVE_END_ROWS = 3
 
 
-class Sight:
+class ScreenSampler:
     def __init__(self, context: Context, cols: int, rows: int) -> None:
         self.terminal = Terminal(cols, rows, colours=context.colours)
         self.view = self.terminal.view()

@@ -43,7 +43,7 @@ def read_screen(view: ScreenView, profile: Profile, answered: Dialog | None = No
 def _read(view: ScreenView, profile: Profile, end: int, answered: Dialog | None) -> Reading:
     if box := framed_box(view, profile, end):
         if overlay := find_overlay(view, profile, box.end):
-            return _asking(overlay, ())
+            return _prompt(overlay, ())
         menu = _menu_behind_a_draft(view, profile, box)
         return _at_a_menu(view, profile, menu) if menu else _at_a_box(view, profile, box, end)
     regions = divide(view, profile, None, end)
@@ -56,7 +56,7 @@ def _read(view: ScreenView, profile: Profile, end: int, answered: Dialog | None)
     if menu and menu.options:
         return _at_a_menu(view, profile, menu)
     if overlay := find_overlay(view, profile, end):
-        return _asking(overlay, ())
+        return _prompt(overlay, ())
     if box := bare_box(view, profile, end):
         return _at_a_box(view, profile, box, end)
     return _in_plain_output(view, profile, regions, menu, end)
@@ -78,7 +78,7 @@ def _in_plain_output(
     shell = shell_prompt(view, profile, end)
     question = line_question(view, profile, end)
     if question and (not shell or not question.at_cursor):
-        return _asking(question, regions.content)
+        return _prompt(question, regions.content)
     if shell and shell[0].own:
         above = divide(view, profile, None, end_of(view.rows, shell[1]))
         errors = (rule for rule in profile.activity if rule.state is State.ERROR)
@@ -116,7 +116,7 @@ def _menu_behind_a_draft(view: ScreenView, profile: Profile, box: Box) -> Menu |
 def _at_a_menu(view: ScreenView, profile: Profile, menu: Menu) -> Reading:
     above = view.rows[: end_of(view.rows, menu.top)]
     dialog = read_dialog(view, profile, menu)
-    reading = _asking(dialog, content_of(above, profile))
+    reading = _prompt(dialog, content_of(above, profile))
     if dialog.kind is PromptKind.LIMIT:
         # The reset time stands in the error, and seldom in the menu.
         failure = _last_failure(view, profile, divide(view, profile, None, len(above)))
@@ -124,7 +124,7 @@ def _at_a_menu(view: ScreenView, profile: Profile, menu: Menu) -> Reading:
     return reading
 
 
-def _asking(dialog: Dialog, content: tuple[str, ...]) -> Reading:
+def _prompt(dialog: Dialog, content: tuple[str, ...]) -> Reading:
     return Reading(
         State.WAITING,
         dialog.rule,

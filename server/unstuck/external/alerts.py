@@ -11,7 +11,7 @@ import time
 from collections.abc import Mapping, Sequence
 
 from unstuck.parsing.convert import Json
-from unstuck.process.run_command import ErrandError, run_errand
+from unstuck.process.run_command import CommandError, run_command
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Snapshot
 from unstuck.text.plain import plain_line
@@ -118,6 +118,6 @@ def _desktop_command(title: str, body: str) -> list[str]:
 
 async def _deliver(command: Sequence[str], text: str, env: Mapping[str, str]) -> None:
     try:
-        await run_errand(command, text, env, TIMEOUT_MS)
-    except ErrandError as error:
+        await run_command(command, text, env, TIMEOUT_MS)
+    except CommandError as error:
         log.warning("the alert through %s failed: %s", command[0], error)

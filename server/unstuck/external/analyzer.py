@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from unstuck.core.advice import Advice, Question
-from unstuck.process.run_command import ErrandError, run_errand
+from unstuck.process.run_command import CommandError, run_command
 from unstuck.recover.consultation import (
     INSTRUCTIONS,
     ReplyError,
@@ -29,9 +29,9 @@ class AnalyzerError(Exception):
 async def consult(question: Question, settings: Settings, env: Mapping[str, str]) -> Advice:
     command, text = _errand(question, settings, env)
     try:
-        reply = await run_errand(command, text, env, settings.analyzer_timeout_ms)
+        reply = await run_command(command, text, env, settings.analyzer_timeout_ms)
         return parse_reply(reply, question)
-    except (ErrandError, ReplyError) as error:
+    except (CommandError, ReplyError) as error:
         raise AnalyzerError(str(error)) from None
 
 

@@ -12,9 +12,9 @@ from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.detector import Watch
+from unstuck.detect.detector import Detector
 from unstuck.errors import Code, UnstuckError
-from unstuck.keys.keyboard import Deed, Keyboard
+from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, State
 
 START_UP_MS = 60_000
@@ -39,142 +39,146 @@ _OPENS_COMPLETIONS = regex.compile(r"\A/\S*\Z|(?<!\S)[@$]\S*\Z")
 
 
 class Messenger:
-    def __init__(self, context: Context, watch: Watch, keyboard: Keyboard) -> None:
+    def __init__(self, context: Context, detector: Detector, keyboard: Keyboard) -> None:
         self.busy = False
         self._context = context
-        self._watch = watch
+        self._detector = detector
         self._keyboard = keyboard
         self._settled_life: int | None = None
 
     @property
     def draft(self) -> str | None:
         """What stands in the CLI's own box, or None when that doesn't have the keyboard."""
-        box = self._watch.reading.input_box
-        return box.draft if box and box.own and not self._watch.asking else None
+        box = self._detector.reading.input_box
+        return box.draft if box and box.own and not self._detector.prompt else None
 
-    def send(self, text: str, deed: Deed | None = None) -> Routine:
+    def send(self, text: str, request: ActionRequest | None = None) -> Routine:
         """Without a deed it is a person's message, which is typing and is not put on record."""
         text = _pasteable(text)
         if not (yield Wait(START_UP_MS, lambda: not self.busy)):
             raise UnstuckError(Code.TIMED_OUT, "An earlier message is still being sent")
         self.busy = True
         try:
-            if self._watch.is_agent:
-                yield from self._send_to_box(text, deed)
-            elif deed:
+            if self._detector.is_agent:
+                yield from self._send_to_box(text, request)
+            elif request:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It has no input box for a message")
             else:
                 yield from self._send_to_program(text)
-            if deed is None:
+            if request is None:
                 yield from self._leave_rest()
         finally:
             self.busy = False
 
-    def submit_draft(self, deed: Deed | None) -> Routine:
+    def submit_draft(self, request: ActionRequest | None) -> Routine:
         """The first Enter must be on record already."""
-        watch, started = self._watch, self._context.clock.now
+        detector, started = self._detector, self._context.clock.now
         for again in range(ENTERS):
             yield from self._await_keyboard()
-            if not self.draft or watch.typed_at > started:
+            if not self.draft or detector.typed_at > started:
                 raise _box_changed()
-            if deed and again:
-                self._keyboard.record(Deed(deed.actor, "enter", "The message still stands"), "\r")
+            if request and again:
+                self._keyboard.record(
+                    ActionRequest(request.actor, "enter", "The message still stands"), "\r"
+                )
             self._keyboard.write("\r")
             # The box may be missing for a frame, which is no sign that the message has left it.
-            yield Wait(SUBMIT_MS, lambda: self.draft == "" or watch.asking or watch.exited)
-            if not self.draft or watch.exited:
-                watch.turns.note_message()
+            yield Wait(SUBMIT_MS, lambda: self.draft == "" or detector.prompt or detector.exited)
+            if not self.draft or detector.exited:
+                detector.turns.note_message()
                 return
         raise _still_in_the_box()
 
     def _leave_rest(self) -> Routine:
         """Whoever waits for the agent next must not find it idle or in error from before."""
-        watch, clock = self._watch, self._context.clock
-        yield Wait(SUBMIT_MS, lambda: watch.reading.state is not State.ERROR or watch.exited)
-        watch.activity.note_message(clock.now)
+        detector, clock = self._detector, self._context.clock
+        yield Wait(SUBMIT_MS, lambda: detector.reading.state is not State.ERROR or detector.exited)
+        detector.activity.note_message(clock.now)
         clock.wake(clock.now)
 
-    def _send_to_box(self, text: str, deed: Deed | None) -> Routine:
+    def _send_to_box(self, text: str, request: ActionRequest | None) -> Routine:
         yield from self._await_box()
-        watch, life = self._watch, self._watch.life
+        detector, life = self._detector, self._detector.life
         if self.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft is in the input box")
-        if deed:
-            if deed.actor is not Actor.PERSON and watch.working:
+        if request:
+            if request.actor is not Actor.PERSON and detector.working:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The agent is at work")
-            self._keyboard.record(deed, f"{text}\r")
+            self._keyboard.record(request, f"{text}\r")
         if in_line_mode(self._context.host.pty) or not self._context.profile.has_own_box:
             # No profile says how this box shows a draft.
             yield from self._send_to_program(text)
-            watch.turns.note_message()
+            detector.turns.note_message()
             return
-        completes, typed_at = _OPENS_COMPLETIONS.search(text), watch.typed_at
+        completes, typed_at = _OPENS_COMPLETIONS.search(text), detector.typed_at
         yield from self._paste(f"{text} " if completes else text)
-        yield Wait(SUBMIT_MS, lambda: self.draft or watch.asking or watch.exited)
+        yield Wait(SUBMIT_MS, lambda: self.draft or detector.prompt or detector.exited)
         yield Wait(self._pause_ms)
         if completes:
             yield Wait(ECHO_MS, lambda: self._is_still_for(COMPLETIONS_MS))
-        if watch.life != life or watch.typed_at > typed_at:
+        if detector.life != life or detector.typed_at > typed_at:
             raise _box_changed()
-        yield from self.submit_draft(deed) if self.draft else self._submit_unseen()
+        yield from self.submit_draft(request) if self.draft else self._submit_unseen()
 
     def _submit_unseen(self) -> Routine:
         """The box still looks empty, and there Enter does no harm. Only a reaction confirms it."""
-        watch = self._watch
+        detector = self._detector
         yield from self._await_keyboard()
         if self.draft is None:
             raise _box_changed()
         self._keyboard.write("\r")
-        characters = watch.sight.characters
-        if not (yield Wait(ECHO_MS, lambda: watch.sight.characters > characters or watch.exited)):
+        characters = detector.sampler.characters
+        if not (
+            yield Wait(ECHO_MS, lambda: detector.sampler.characters > characters or detector.exited)
+        ):
             raise UnstuckError(
                 Code.TIMED_OUT, "The agent shows no sign of having taken the message"
             )
-        yield Wait(SUBMIT_MS, lambda: watch.working or watch.asking or watch.exited)
+        yield Wait(SUBMIT_MS, lambda: detector.working or detector.prompt or detector.exited)
         if self.draft:
             raise _still_in_the_box()
-        watch.turns.note_message()
+        detector.turns.note_message()
 
     def _await_box(self) -> Routine:
-        watch = self._watch
+        detector = self._detector
 
         def decided() -> bool:
-            left = watch.has_shown_box and watch.reading.input_box is not None
-            return bool(self.draft is not None or left or watch.asking or watch.exited)
+            left = detector.has_shown_box and detector.reading.input_box is not None
+            return bool(self.draft is not None or left or detector.prompt or detector.exited)
 
-        watch.look()
-        if self._settled_life != watch.life:
+        detector.look()
+        if self._settled_life != detector.life:
             yield Wait(START_UP_MS, lambda: decided() or self._at_stray_shell())
-            yield Wait(BOX_FLASH_MS, lambda: watch.asking or watch.turns.open)
+            yield Wait(BOX_FLASH_MS, lambda: detector.prompt or detector.turns.open)
             if self._context.identity.resumed:
-                yield Wait(ECHO_MS, lambda: watch.asking or self._is_still_for(HISTORY_MS))
+                yield Wait(ECHO_MS, lambda: detector.prompt or self._is_still_for(HISTORY_MS))
         # A prompt that was just answered may take a moment to leave.
-        yield Wait(SUBMIT_MS, lambda: not (watch.asking and watch.asking.keyed))
-        yield Wait(SUBMIT_MS, lambda: watch.look() and decided())
+        yield Wait(SUBMIT_MS, lambda: not (detector.prompt and detector.prompt.keyed))
+        yield Wait(SUBMIT_MS, lambda: detector.look() and decided())
         yield from self._await_keyboard()
         if self.draft is None:
-            if watch.reading.input_box:
+            if detector.reading.input_box:
                 raise _left_a_shell()
             raise UnstuckError(Code.TIMED_OUT, "The agent's input box is not on screen")
-        self._settled_life = watch.life
+        self._settled_life = detector.life
 
     def _await_keyboard(self) -> Routine:
         """A box may show while something that no rule knows takes the keys."""
-        watch = self._watch
-        yield Wait(SUBMIT_MS, lambda: watch.look() and not watch.reading.box_lacks_keyboard)
+        detector = self._detector
+        yield Wait(SUBMIT_MS, lambda: detector.look() and not detector.reading.box_lacks_keyboard)
         self._require_free_keyboard()
-        if watch.reading.box_lacks_keyboard:
+        if detector.reading.box_lacks_keyboard:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The input box does not have the keyboard")
 
     def _send_to_program(self, text: str) -> Routine:
-        watch, pty = self._watch, self._context.host.pty
+        detector, pty = self._detector, self._context.host.pty
         # Typed ahead, the text would answer whatever the program asks next.
         reads = yield Wait(ECHO_MS, self._is_reading_or_asking)
-        watch.look()
+        detector.look()
         self._require_free_keyboard()
         if not reads:
             raise UnstuckError(Code.TIMED_OUT, "The program is not reading; nothing was typed")
-        if watch.reading.input_box and watch.reading.input_box.draft:
+        if detector.reading.input_box and detector.reading.input_box.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft stands at the prompt")
         lines, line_mode = text.split("\n"), in_line_mode(pty)
         if line_mode:
@@ -183,21 +187,21 @@ class Messenger:
                 "bytes in a line that the terminal edits", longest, LINE_MODE_BYTES
             )
         if line_mode or (
-            len(lines) > 1 and not (watch.is_agent or watch.sight.view.bracketed_paste)
+            len(lines) > 1 and not (detector.is_agent or detector.sampler.view.bracketed_paste)
         ):
             yield from self._send_lines(lines)
             return
         yield from self._paste(text)
         yield Wait(self._pause_ms)
-        watch.look()
+        detector.look()
         # The echo of a message that ends in a question mark can look like a question.
-        if watch.exited or (watch.asking and not watch.asking.dialog.on_a_line):
+        if detector.exited or (detector.prompt and not detector.prompt.dialog.on_a_line):
             self._require_free_keyboard()
         self._keyboard.write("\r")
 
     def _send_lines(self, lines: list[str]) -> Routine:
         """Each only once the program reads again, since it may ask something in between."""
-        watch, pty = self._watch, self._context.host.pty
+        detector, pty = self._detector, self._context.host.pty
 
         def wants_more() -> bool:
             self._probe_again()
@@ -206,9 +210,11 @@ class Messenger:
         self._keyboard.write(f"{lines[0]}\r")
         for sent, line in enumerate(lines[1:], 1):
             yield Wait(LINE_GAP_MS)
-            reads = yield Wait(ECHO_MS, lambda: watch.exited or (wants_more() and watch.look()))
+            reads = yield Wait(
+                ECHO_MS, lambda: detector.exited or (wants_more() and detector.look())
+            )
             so_far = f"{sent} of {len(lines)} lines were sent"
-            if watch.dialog and not watch.exited:
+            if detector.dialog and not detector.exited:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It has asked something; {so_far}")
             self._require_free_keyboard()
             if not reads:
@@ -217,30 +223,30 @@ class Messenger:
 
     def _is_reading_or_asking(self) -> bool:
         self._probe_again()
-        at_its_prompt = self._watch.reading.input_box is not None
+        at_its_prompt = self._detector.reading.input_box is not None
         reads = at_its_prompt or self._context.host.pty.waiting() is not Waiting.ELSEWHERE
-        return reads or self._watch.exited or self._watch.asking is not None
+        return reads or self._detector.exited or self._detector.prompt is not None
 
     def _is_still_for(self, ms: int) -> bool:
-        return self._context.clock.reached(self._watch.sight.changed_at + ms)
+        return self._context.clock.reached(self._detector.sampler.changed_at + ms)
 
     def _require_free_keyboard(self) -> None:
-        watch = self._watch
-        if watch.exited or watch.leaving:
+        detector = self._detector
+        if detector.exited or detector.leaving:
             raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
-        if watch.asking:
-            kind = watch.asking.dialog.kind
+        if detector.prompt:
+            kind = detector.prompt.dialog.kind
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"A dialog ({kind}) is in the way")
         if self._at_stray_shell():
             raise _left_a_shell()
 
     def _at_stray_shell(self) -> bool:
-        meant = self._context.identity.is_shell and not self._watch.is_agent
+        meant = self._context.identity.is_shell and not self._detector.is_agent
         return not meant and self._context.host.pty.at_shell()
 
     def _paste(self, text: str) -> Routine:
         """Until the program has read all of it: a long text goes through the PTY in pieces."""
-        bracketed = self._watch.sight.view.bracketed_paste
+        bracketed = self._detector.sampler.view.bracketed_paste
         self._keyboard.write(f"\x1b[200~{text}\x1b[201~" if bracketed else text)
 
         def is_read() -> bool:
@@ -252,7 +258,7 @@ class Messenger:
 
     @property
     def _pause_ms(self) -> int:
-        least = 0 if self._watch.sight.view.bracketed_paste else UNBRACKETED_PAUSE_MS
+        least = 0 if self._detector.sampler.view.bracketed_paste else UNBRACKETED_PAUSE_MS
         return max(least, self._context.profile.submit_pause_ms)
 
     def _probe_again(self) -> None:

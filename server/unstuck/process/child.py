@@ -19,8 +19,8 @@ from unstuck import limits
 from unstuck.core.host import LineSettings, Waiting
 from unstuck.errors import Code, UnstuckError
 from unstuck.process import probes
-from unstuck.process.reader import Inlet
-from unstuck.process.writer import Outlet
+from unstuck.process.reader import PtyReader
+from unstuck.process.writer import NonBlockingWriter
 
 REPLY_BACKLOG_BYTES = 64 * 1024
 REAP_S = 5
@@ -47,9 +47,9 @@ class Child:
         self._cli = cli
         self._terminal = self._terminal_name()
         self._reaped = asyncio.Event()
-        self._outlet = Outlet(self._descriptor, drained=bool, broken=bool)
+        self._writer = NonBlockingWriter(self._descriptor, drained=bool, broken=bool)
         # With nobody at the other end, a backlog would spin the loop.
-        self._inlet = Inlet(self._descriptor, on_output, on_end=self._outlet.close)
+        self._reader = PtyReader(self._descriptor, on_output, on_end=self._writer.close)
 
     def write(self, keys: str) -> None:
         if self.exit_code is not None:
@@ -59,19 +59,19 @@ class Child:
             data = keys.encode(errors="surrogateescape")
         except UnicodeError:
             data = keys.encode(errors="replace")
-        queued = self._outlet.backlog + len(data)
+        queued = self._writer.backlog + len(data)
         limits.require_within("queued input in bytes", queued, limits.QUEUED_INPUT_BYTES)
-        self._outlet.write(data)
+        self._writer.write(data)
         if _CTRL_Z.fullmatch(keys):
             for seconds in CONTINUE_AFTER_S:
                 asyncio.get_running_loop().call_later(seconds, self._undo_suspension)
 
     def reply(self, text: str) -> None:
-        if self._outlet.backlog < REPLY_BACKLOG_BYTES:
-            self._outlet.write(text.encode(errors="replace"))
+        if self._writer.backlog < REPLY_BACKLOG_BYTES:
+            self._writer.write(text.encode(errors="replace"))
 
     def drain(self) -> None:
-        self._inlet.drain()
+        self._reader.drain()
 
     def set_size(self, cols: int, rows: int) -> bool:
         if self.exit_code is None:
@@ -96,7 +96,7 @@ class Child:
         return probes.waiting(self.pid, group, self._terminal)
 
     def has_unread_input(self) -> bool | None:
-        if self._outlet.backlog:
+        if self._writer.backlog:
             return True
         if self._terminal and self.exit_code is None:
             with contextlib.suppress(OSError):
@@ -131,7 +131,7 @@ class Child:
         with contextlib.suppress(PtyProcessError):
             if self.exit_code is not None or self._process.isalive():
                 return
-        self._inlet.close()
+        self._reader.close()
         status, ended_by = self._process.exitstatus, self._process.signalstatus
         self.exit_code = 128 + ended_by if ended_by else status or 0
         self._process.close()

@@ -18,7 +18,7 @@ GATHER_S = 0.02
 LAST_OUTPUT_BYTES = 256 * 1024
 
 
-class Inlet:
+class PtyReader:
     def __init__(
         self, descriptor: int, on_text: Callable[[str], None], on_end: Callable[[], None]
     ) -> None:

@@ -20,11 +20,11 @@ OUTPUT_BYTES = 64 * 1024
 _CHECK_S = 0.05
 
 
-class ErrandError(Exception):
+class CommandError(Exception):
     """The program could not start, failed, wrote too much or took too long."""
 
 
-async def run_errand(
+async def run_command(
     command: Sequence[str], text: str, env: Mapping[str, str], timeout_ms: int
 ) -> str:
     """Its output. It runs in an empty folder, so no project's files can steer it, and in its own
@@ -50,7 +50,7 @@ async def run_errand(
             await _see_through(process, stdout, stderr, timeout_ms)
             return _written(stdout)
     except (OSError, ValueError) as error:
-        raise ErrandError(f"could not start: {error}") from None
+        raise CommandError(f"could not start: {error}") from None
 
 
 async def _see_through(
@@ -61,7 +61,7 @@ async def _see_through(
             while process.poll() is None and _size(stdout) + _size(stderr) <= 16 * OUTPUT_BYTES:
                 await asyncio.sleep(_CHECK_S)
     except TimeoutError:
-        raise ErrandError(f"no answer in {timeout_ms / 1000:g} s") from None
+        raise CommandError(f"no answer in {timeout_ms / 1000:g} s") from None
     finally:
         status = process.returncode
         if status != 0:
@@ -69,10 +69,10 @@ async def _see_through(
                 os.killpg(process.pid, signal.SIGKILL)
             _reap(process)
     if status is None or _size(stdout) > OUTPUT_BYTES:
-        raise ErrandError(f"wrote more than {OUTPUT_BYTES} bytes")
+        raise CommandError(f"wrote more than {OUTPUT_BYTES} bytes")
     if status != 0:
         last_line = (_written(stderr).strip() or _written(stdout).strip()).rpartition("\n")[2]
-        raise ErrandError(plain_line(last_line, 300) or f"exited with status {status}")
+        raise CommandError(plain_line(last_line, 300) or f"exited with status {status}")
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 
 
-class Outlet:
+class NonBlockingWriter:
     """`drained` is called when a backlog has cleared, and `broken` when nobody can read on."""
 
     def __init__(

@@ -14,9 +14,9 @@ from attrs import define
 from unstuck.core.advice import Advice, Question
 from unstuck.core.context import Context
 from unstuck.core.routines import Done, Routine, Task, is_running
-from unstuck.detect.detector import Watch
+from unstuck.detect.detector import Detector
 from unstuck.errors import Code, UnstuckError
-from unstuck.keys.keyboard import Deed, Keyboard
+from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.recover import rules
 from unstuck.recover.consultation import open_steps
 from unstuck.recover.resets import reset_time
@@ -46,10 +46,20 @@ class _Plan:
 
 class Recovery:
     def __init__(
-        self, context: Context, watch: Watch, keyboard: Keyboard, steps: Steps, stagger: Stagger
+        self,
+        context: Context,
+        detector: Detector,
+        keyboard: Keyboard,
+        steps: Steps,
+        stagger: Stagger,
     ) -> None:
         self._context, self._clock = context, context.clock
-        self._watch, self._keyboard, self._steps, self._stagger = watch, keyboard, steps, stagger
+        self._detector, self._keyboard, self._steps, self._stagger = (
+            detector,
+            keyboard,
+            steps,
+            stagger,
+        )
         self._plan: _Plan | None = None
         self._task: Task | None = None
         self._automatic = False
@@ -78,9 +88,9 @@ class Recovery:
         if is_running(self._task):
             return
         self._notice_progress()
-        if self._watch.working:
+        if self._detector.working:
             self._resets.clear()
-        problem = rules.diagnose(self._watch)
+        problem = rules.diagnose(self._detector)
         if problem is None:
             self._plan = None
         elif self._plan is None or self._plan.problem.trouble is not problem.trouble:
@@ -128,10 +138,10 @@ class Recovery:
             self._schedule(self._plan)
 
     def _notice_progress(self) -> None:
-        watch = self._watch
-        finished = watch.turns.finished > self._turns_finished
-        self._turns_finished = watch.turns.finished
-        if self._history and (finished or watch.activity.state is State.TOOL_EXECUTING):
+        detector = self._detector
+        finished = detector.turns.finished > self._turns_finished
+        self._turns_finished = detector.turns.finished
+        if self._history and (finished or detector.activity.state is State.TOOL_EXECUTING):
             kept = self._taken[Trouble.DONE]
             self._taken = Counter({Trouble.DONE: kept})
             self._history, self._setback = [], ""
@@ -188,22 +198,22 @@ class Recovery:
             plan.due_at = max(self._clock.to_epoch(plan.due), plan.reset_at + RESET_MARGIN_MS)
 
     def _is_due(self, plan: _Plan) -> bool:
-        clock, watch = self._clock, self._watch
+        clock, detector = self._clock, self._detector
         if plan.due is None or plan.question or not clock.reached(plan.due):
             return False
         if plan.advice.step is Step.ESCALATE:
             return True
-        if watch.asking and watch.asking.cancelled:
+        if detector.prompt and detector.prompt.cancelled:
             return False
         if plan.reset_at and not clock.reached_epoch(plan.reset_at + RESET_MARGIN_MS):
             return False
-        if plan.problem.trouble is Trouble.HUNG and watch.activity.last_progress > plan.since:
+        if plan.problem.trouble is Trouble.HUNG and detector.activity.last_progress > plan.since:
             # It has come back to life, and only the hysteresis still calls it stalled.
-            plan.since = watch.activity.last_progress
+            plan.since = detector.activity.last_progress
             self._schedule(plan)
             clock.wake(plan.due)
             return False
-        if not watch.exited and not clock.reached(watch.typed_at + PERSON_PRESENT_MS):
+        if not detector.exited and not clock.reached(detector.typed_at + PERSON_PRESENT_MS):
             return False
         if plan.problem.trouble is not Trouble.LIMIT:
             return True
@@ -217,7 +227,7 @@ class Recovery:
         self._clock.wake(self._clock.now)
         plan.due = None
         if step is Step.ESCALATE:
-            self._keyboard.note(Deed(actor, "escalate", reason), self._watch.asking)
+            self._keyboard.note(ActionRequest(actor, "escalate", reason), self._detector.prompt)
             self._context.host.alert(reason)
             if done:
                 done(None)
@@ -239,24 +249,24 @@ class Recovery:
             self._setback = f" (the last step failed: {error})" if error else ""
             if done:
                 done(error)
-            elif error and rules.diagnose(self._watch) is None:
-                self._watch.stranded = str(error)
+            elif error and rules.diagnose(self._detector) is None:
+                self._detector.stranded = str(error)
 
         self._automatic = done is None
         self._task = self._context.routines.start(routine, finished)
 
     def _question(self, plan: _Plan) -> Question:
-        watch, activity = self._watch, self._watch.activity
+        detector, activity = self._detector, self._detector.activity
         return Question(
             cli=self._context.profile.name,
             state=activity.state,
             stalled_in=activity.stalled_in,
             seconds=int((self._clock.now - activity.last_progress) / 1000),
             error=plan.problem.message,
-            exit_code=watch.exit_code,
+            exit_code=detector.exit_code,
             steps_taken=tuple(self._history),
             suggested=plan.advice,
-            screen=watch.sight.view.rows,
+            screen=detector.sampler.view.rows,
         )
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from attrs import frozen
 
-from unstuck.detect.detector import Watch
+from unstuck.detect.detector import Detector
 from unstuck.recover.failures import ErrorKind, classify_error
 from unstuck.settings import Settings
 from unstuck.shapes import PromptKind, State, Step
@@ -72,14 +72,14 @@ class Problem:
     message: str | None = None
 
 
-def diagnose(watch: Watch) -> Problem | None:
-    activity, reading = watch.activity, watch.reading
-    if watch.exited:
-        return Problem(Trouble.FAILED) if watch.failed else None
-    if watch.asking:
-        if watch.asking.dialog.kind is PromptKind.LIMIT:
+def diagnose(detector: Detector) -> Problem | None:
+    activity, reading = detector.activity, detector.reading
+    if detector.exited:
+        return Problem(Trouble.FAILED) if detector.failed else None
+    if detector.prompt:
+        if detector.prompt.dialog.kind is PromptKind.LIMIT:
             return Problem(
-                Trouble.LIMIT, f"{reading.error or ''}\n{watch.asking.dialog.text}".strip()
+                Trouble.LIMIT, f"{reading.error or ''}\n{detector.prompt.dialog.text}".strip()
             )
         return Problem(Trouble.UNANSWERED) if activity.state is State.STALLED else None
     if activity.state is State.ERROR and reading.state is State.ERROR:
@@ -90,9 +90,9 @@ def diagnose(watch: Watch) -> Problem | None:
         return Problem(trouble, message)
     if activity.state is State.STALLED and activity.stalled_in in _STALLS:
         return Problem(_STALLS[activity.stalled_in])
-    if watch.stranded:
-        return Problem(Trouble.STRANDED, watch.stranded)
-    return None if watch.turns.answer is None else Problem(Trouble.DONE)
+    if detector.stranded:
+        return Problem(Trouble.STRANDED, detector.stranded)
+    return None if detector.turns.answer is None else Problem(Trouble.DONE)
 
 
 def next_step(trouble: Trouble, taken: int, settings: Settings) -> Step:

@@ -9,11 +9,11 @@ from unstuck.approve.approver import Approver
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import turns
-from unstuck.detect.detector import Watch
-from unstuck.detect.prompts import Asking
+from unstuck.detect.detector import Detector
+from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Choice
 from unstuck.errors import Code, UnstuckError
-from unstuck.keys.keyboard import Deed, Keyboard
+from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.messenger import START_UP_MS, Messenger
 from unstuck.shapes import Actor, PromptKind, State
 
@@ -38,127 +38,133 @@ class Steps:
     def __init__(
         self,
         context: Context,
-        watch: Watch,
+        detector: Detector,
         keyboard: Keyboard,
         messenger: Messenger,
         approver: Approver,
     ) -> None:
-        self._context, self._watch, self._keyboard = context, watch, keyboard
+        self._context, self._detector, self._keyboard = context, detector, keyboard
         self._messenger, self._approver = messenger, approver
         self._restart_outcomes: list[UnstuckError | None] = []
 
     def why_no_reminder(self) -> str | None:
-        watch = self._watch
-        if watch.asking:
-            safe = watch.asking.dialog.kind is PromptKind.LIMIT and _way_to_wait(watch.asking)
+        detector = self._detector
+        if detector.prompt:
+            safe = detector.prompt.dialog.kind is PromptKind.LIMIT and _way_to_wait(detector.prompt)
             return None if safe else "its dialog offers no option that only waits"
-        if not watch.is_agent:
+        if not detector.is_agent:
             return "it has no input box for a message"
-        if watch.reading.state is State.TOOL_EXECUTING and not watch.reading.lingers:
+        if detector.reading.state is State.TOOL_EXECUTING and not detector.reading.lingers:
             return "a tool is running"
         return "a draft is in its input box" if self._messenger.draft else None
 
     def remind(self, actor: Actor, reason: str) -> Routine:
-        watch, deed = self._watch, Deed(actor, "remind", reason)
-        watch.look()
+        detector, request = self._detector, ActionRequest(actor, "remind", reason)
+        detector.look()
         if lack := self.why_no_reminder():
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be reminded: {lack}")
-        if watch.asking:
+        if detector.prompt:
             # An offer of a cheaper model also follows a good turn, which needs no reminder.
-            mere_offer = _only_keeps_the_model(watch.asking) and not watch.reading.error
-            yield from self._leave_limit_dialog(watch.asking, actor)
-            if watch.working or watch.asking or mere_offer:
+            mere_offer = _only_keeps_the_model(detector.prompt) and not detector.reading.error
+            yield from self._leave_limit_dialog(detector.prompt, actor)
+            if detector.working or detector.prompt or mere_offer:
                 return
-        elif watch.working:
+        elif detector.working:
             yield from self._interrupt(actor, reason)
             if self._messenger.draft:
                 # The box was empty before our Esc, so this is the message that was cut short.
                 self._keyboard.record(
-                    Deed(actor, "remind", f"{reason}; sent its message again"), "\r"
+                    ActionRequest(actor, "remind", f"{reason}; sent its message again"), "\r"
                 )
-                yield from self._messenger.submit_draft(deed)
+                yield from self._messenger.submit_draft(request)
                 return
-        yield from self._messenger.send(self._context.settings.remind_message, deed)
+        yield from self._messenger.send(self._context.settings.remind_message, request)
 
     def restart(self, actor: Actor, reason: str, *, carry_on: bool) -> Routine:
-        mid_turn, self._restart_outcomes = self._watch.turns.unfinished, []
-        self._keyboard.note(Deed(actor, "restart", reason))
-        self._watch.leaving = True
+        mid_turn, self._restart_outcomes = self._detector.turns.unfinished, []
+        self._keyboard.note(ActionRequest(actor, "restart", reason))
+        self._detector.leaving = True
         self._context.host.restart()
         if not (yield Wait(RESTART_MS, lambda: self._restart_outcomes)):
             raise UnstuckError(Code.TIMED_OUT, "Its process would not end")
         if error := self._restart_outcomes[0]:
             raise error
-        if mid_turn and self._watch.is_agent:
-            self._watch.turns.note_cut_off(turns.BY_RESTART)
+        if mid_turn and self._detector.is_agent:
+            self._detector.turns.note_cut_off(turns.BY_RESTART)
         if carry_on and mid_turn:
             yield from self.carry_on(actor)
 
     def carry_on(self, actor: Actor) -> Routine:
         """A resumed conversation only waits, so it has to be told to go on."""
-        watch, typed_at = self._watch, self._watch.typed_at
-        if not watch.is_agent:
+        detector, typed_at = self._detector, self._detector.typed_at
+        if not detector.is_agent:
             return
         if not self._context.identity.resumed:
             cause = "It was started again in the middle of a turn, but without its conversation"
             raise UnstuckError(Code.COULD_NOT_START, cause)
-        watch.turns.open = False
+        detector.turns.open = False
 
         def at_rest() -> bool:
-            return watch.exited or (self._messenger.draft is not None and not watch.working)
+            return detector.exited or (self._messenger.draft is not None and not detector.working)
 
         try:
             yield Wait(START_UP_MS, at_rest)
             yield Wait(SETTLE_MS)
             yield Wait(START_UP_MS, at_rest)
-            if watch.typed_at == typed_at:
-                deed = Deed(actor, "remind", "It was restarted in the middle of a turn")
-                yield from self._messenger.send(self._context.settings.remind_message, deed)
+            if detector.typed_at == typed_at:
+                request = ActionRequest(actor, "remind", "It was restarted in the middle of a turn")
+                yield from self._messenger.send(self._context.settings.remind_message, request)
         finally:
-            watch.turns.open = True
+            detector.turns.open = True
 
     def note_restarted(self, error: UnstuckError | None) -> None:
         self._restart_outcomes.append(error)
 
     def _interrupt(self, actor: Actor, reason: str) -> Routine:
-        watch, key = self._watch, self._context.profile.interrupt
+        detector, key = self._detector, self._context.profile.interrupt
         if key is None or self._messenger.draft is None:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "Its turn can't be interrupted safely")
-        typed_at = watch.typed_at
-        self._keyboard.press(Deed(actor, "interrupt", reason), key)
-        if not (yield Wait(REACTION_MS, lambda: not watch.working or watch.exited)):
+        typed_at = detector.typed_at
+        self._keyboard.press(ActionRequest(actor, "interrupt", reason), key)
+        if not (yield Wait(REACTION_MS, lambda: not detector.working or detector.exited)):
             raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
         yield Wait(SETTLE_MS)
-        if watch.typed_at > typed_at:
+        if detector.typed_at > typed_at:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A person has taken over")
 
-    def _leave_limit_dialog(self, asking: Asking, actor: Actor) -> Routine:
-        watch, context = self._watch, self._context
+    def _leave_limit_dialog(self, prompt: PendingPrompt, actor: Actor) -> Routine:
+        detector, context = self._detector, self._context
 
         def decided() -> bool:
-            gone = watch.asking is not asking
-            return gone or (watch.look() and not readiness.what_blocks(asking, watch, context))
+            gone = detector.prompt is not prompt
+            return gone or (
+                detector.look() and not readiness.what_blocks(prompt, detector, context)
+            )
 
         ready = yield Wait(REACTION_MS, decided)
-        case, choice = self._approver.case, _way_to_wait(asking)
+        attempt, choice = self._approver.attempt, _way_to_wait(prompt)
         if not (
-            ready and choice and choice.keys and case and case.asking is watch.asking is asking
+            ready
+            and choice
+            and choice.keys
+            and attempt
+            and attempt.prompt is detector.prompt is prompt
         ):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The limit dialog changed, or is in use")
-        deed = Deed(actor, "answer", f"Chose {choice.label!r} in the limit's menu")
-        if failure := self._approver.answer(deed, choice.keys):
+        request = ActionRequest(actor, "answer", f"Chose {choice.label!r} in the limit's menu")
+        if failure := self._approver.answer(request, choice.keys):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, failure)
-        if not (yield Wait(REACTION_MS, lambda: watch.asking is not asking)):
+        if not (yield Wait(REACTION_MS, lambda: detector.prompt is not prompt)):
             raise UnstuckError(Code.TIMED_OUT, "The limit dialog ignored its key")
         yield Wait(SETTLE_MS * 2)
 
 
-def _only_keeps_the_model(asking: Asking) -> bool:
-    choice = _way_to_wait(asking)
+def _only_keeps_the_model(prompt: PendingPrompt) -> bool:
+    choice = _way_to_wait(prompt)
     return bool(choice and regex.search(_KEEPS_THE_MODEL, choice.label))
 
 
-def _way_to_wait(asking: Asking) -> Choice | None:
-    free = [each for each in asking.dialog.choices if each.keys and not _SPENDS.search(each.label)]
+def _way_to_wait(prompt: PendingPrompt) -> Choice | None:
+    free = [each for each in prompt.dialog.choices if each.keys and not _SPENDS.search(each.label)]
     wanted = (each for way in _WAYS_TO_WAIT for each in free if regex.search(way, each.label))
     return next(wanted, None)

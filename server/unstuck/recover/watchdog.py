@@ -13,11 +13,11 @@ from unstuck.approve.repaints import Repainter
 from unstuck.core.context import Context
 from unstuck.core.host import LineSettings, Waiting
 from unstuck.core.routines import Routine, Task, Wait, is_running
-from unstuck.detect.cpu import Effort
-from unstuck.detect.detector import Watch
+from unstuck.detect.cpu import CpuMonitor
+from unstuck.detect.detector import Detector
 from unstuck.errors import UnstuckError
 from unstuck.guard import Guard
-from unstuck.keys.keyboard import Deed, Keyboard
+from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, Mode
 
 ROUNDS = 3
@@ -26,9 +26,9 @@ WARNING_ROWS = 5
 SHORTEST_PATIENCE_MS = 100
 
 
-class Silence:
+class Watchdog:
     def __init__(
-        self, context: Context, watch: Watch, keyboard: Keyboard, repainter: Repainter
+        self, context: Context, detector: Detector, keyboard: Keyboard, repainter: Repainter
     ) -> None:
         self.since: float | None = None
         """When it fell silent, while it is silent and unrecognised."""
@@ -36,13 +36,13 @@ class Silence:
         self.seen = False
         """A person knows of it."""
         self._context, self._clock = context, context.clock
-        self._watch, self._keyboard, self._repainter = watch, keyboard, repainter
-        self._effort = Effort(context)
+        self._detector, self._keyboard, self._repainter = detector, keyboard, repainter
+        self._cpu = CpuMonitor(context)
         self._noticed = self._repainted_at = -math.inf
         self._healing: Task | None = None
         self._last_line = ""
         self._rounds = self._samples = 0
-        self._barked = self._animated = False
+        self._fired = self._animated = False
 
     @property
     def healing(self) -> str | None:
@@ -57,27 +57,31 @@ class Silence:
 
     def update(self) -> None:
         if is_running(self._healing):
-            self._noticed = self._repainted_at = self._watch.sight.changed_at
-        elif not self._watch.unrecognised:
+            self._noticed = self._repainted_at = self._detector.sampler.changed_at
+        elif not self._detector.unrecognised:
             self.since = None
         else:
             self._act(self._follow_signs_of_life())
 
     def _follow_signs_of_life(self) -> float:
         """Returns when the silence began."""
-        watch, settings, now = self._watch, self._context.settings, self._clock.now
+        detector, settings, now = self._detector, self._context.settings, self._clock.now
         # A spinner or a timer is a sign of life only for as long as thinking would be.
-        animated_until = watch.activity.last_content + settings.thinking_stall_ms
-        self._animated = watch.sight.changed_at > max(animated_until, self._repainted_at)
-        stirred_at = max(min(watch.sight.changed_at, animated_until), watch.typed_at)
+        animated_until = detector.activity.last_content + settings.thinking_stall_ms
+        self._animated = detector.sampler.changed_at > max(animated_until, self._repainted_at)
+        stirred_at = max(min(detector.sampler.changed_at, animated_until), detector.typed_at)
         if self.since is None or stirred_at > self._noticed:
             last_line = "".join(self._last_rows(1))
             # A program that answers Enter with the same line again has not been helped.
-            if self.since is None or last_line != self._last_line or watch.typed_at > self._noticed:
+            if (
+                self.since is None
+                or last_line != self._last_line
+                or detector.typed_at > self._noticed
+            ):
                 self._start_afresh()
             self.since = now if self.since is None else stirred_at
             self._noticed, self._last_line, self._samples = stirred_at, last_line, 0
-            self._effort.rest()
+            self._cpu.rest()
         if self._is_computing(self.since):
             self._start_afresh()
             self.since, self._samples = now - self._patience / 2, 1
@@ -99,21 +103,21 @@ class Silence:
             return False
         self._samples += 1
         self._clock.wake(since + self._patience * 2 ** (self._samples - 1))
-        return self._effort.sample() and self._context.host.pty.waiting() is Waiting.ELSEWHERE
+        return self._cpu.sample() and self._context.host.pty.waiting() is Waiting.ELSEWHERE
 
     def _start_afresh(self) -> None:
         self._rounds = 0
-        self._barked = self.called_a_person = self.seen = False
+        self._fired = self.called_a_person = self.seen = False
 
     def _act(self, since: float) -> None:
         settings, reached = self._context.settings, self._clock.reached
         unattended = self._context.mode is Mode.UNATTENDED
-        if unattended and not self._barked and reached(since + settings.watchdog_ms):
-            self._barked = True
+        if unattended and not self._fired and reached(since + settings.watchdog_ms):
+            self._fired = True
             if lack := self._press_enter(Actor.WATCHDOG):
                 self.called_a_person = True
                 reason = f"Silent and unrecognised, and Enter is not safe: {lack}"
-                self._keyboard.note(Deed(Actor.WATCHDOG, "escalate", reason))
+                self._keyboard.note(ActionRequest(Actor.WATCHDOG, "escalate", reason))
                 self._context.host.alert(reason)
         elif self._rounds < ROUNDS:
             backoff = 2 ** (self._rounds + 1) - 1
@@ -123,11 +127,11 @@ class Silence:
 
     def _heal(self) -> Routine:
         reason = f"Silent and unrecognised; round {self._rounds} of {ROUNDS}"
-        self._keyboard.note(Deed(Actor.SELF_HEAL, "repaint", reason))
-        self._watch.activity.forget_screens()
+        self._keyboard.note(ActionRequest(Actor.SELF_HEAL, "repaint", reason))
+        self._detector.activity.forget_screens()
         yield from self._repainter.nudge()
-        yield Wait(REPAINT_MS, lambda: not self._watch.unrecognised)
-        self._noticed = self._repainted_at = self._watch.sight.changed_at
+        yield Wait(REPAINT_MS, lambda: not self._detector.unrecognised)
+        self._noticed = self._repainted_at = self._detector.sampler.changed_at
         if self._context.mode is Mode.UNATTENDED:
             self._press_enter(Actor.SELF_HEAL)
 
@@ -137,27 +141,27 @@ class Silence:
             return lack
         reason = "Enter as a last resort, at a silent read that no rule recognises"
         try:
-            self._keyboard.press(Deed(actor, "enter", reason), "\r")
+            self._keyboard.press(ActionRequest(actor, "enter", reason), "\r")
         except UnstuckError as error:
             return str(error)
         return None
 
     def _why_enter_is_unsafe(self) -> str | None:
-        watch, context, pty = self._watch, self._context, self._context.host.pty
-        changed_at = watch.sight.changed_at
-        if not watch.look() or watch.sight.changed_at > changed_at or self._animated:
+        detector, context, pty = self._detector, self._context, self._context.host.pty
+        changed_at = detector.sampler.changed_at
+        if not detector.look() or detector.sampler.changed_at > changed_at or self._animated:
             return "something on its screen is still moving"
         asks_for_a_value = "".join(self._last_rows(1)).endswith(":")
-        if not watch.unrecognised or watch.dialog or watch.leaving or asks_for_a_value:
+        if not detector.unrecognised or detector.dialog or detector.leaving or asks_for_a_value:
             return "it may be asking something"
         if pty.line_settings() != LineSettings(line_mode=True, echo=True):
             return "its terminal is not reading a line with echo on"
         if pty.waiting() is not Waiting.READING or pty.has_unread_input():
             return "there is no proof that it is reading its terminal"
-        if watch.half_typed:
+        if detector.half_typed:
             return "a person has begun to type"
         guard = Guard(context.place, policy_of(context.settings))
         return guard.check_confirm("\n".join(self._last_rows(WARNING_ROWS)))
 
     def _last_rows(self, count: int) -> list[str]:
-        return [row for row in self._watch.sight.view.rows if row][-count:]
+        return [row for row in self._detector.sampler.view.rows if row][-count:]

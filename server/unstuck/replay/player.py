@@ -15,7 +15,7 @@ from unstuck.detect.sampler import SAMPLE_MS
 from unstuck.profiles.schema import Profile
 from unstuck.project.worktree import find_worktree, place_of
 from unstuck.replay.asciicast import Event, Recording, size_of
-from unstuck.session.parts import Commons
+from unstuck.session.parts import SharedState
 from unstuck.session.session import Session
 from unstuck.settings import Settings
 from unstuck.shapes import Action, Mode, PromptKind, Snapshot, Transition
@@ -106,7 +106,7 @@ class Player:
             host=self,
             chosen_mode=mode,
         )
-        self.session = Session(context, recording.cols, recording.rows, Commons())
+        self.session = Session(context, recording.cols, recording.rows, SharedState())
         self.session.advance()
 
     def run_until(self, ms: int) -> None:
@@ -119,7 +119,7 @@ class Player:
     def apply(self, event: Event) -> None:
         self.run_until(round(event.at * 1000))
         session = self.session
-        if session.parts.watch.exited:
+        if session.parts.detector.exited:
             return
         if event.code == "o":
             session.output(event.data)

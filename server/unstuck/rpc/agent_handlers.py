@@ -140,11 +140,11 @@ class AgentHandlers:
             settings = overlay(context.settings, params.config)
             mode = params.mode or context.chosen_mode
             until = parse_until(params.until, mode, context.zone)
-            agent.books.add_config(params.config or {})
+            agent.records.add_config(params.config or {})
             session.set_settings(settings)
             if params.mode or until:
                 session.set_mode(mode, until)
-            agent.keep_books(session.snapshot())
+            agent.update_records(session.snapshot())
             return session.snapshot()
 
     def explain(self, params: m.AgentParams) -> Explanation:

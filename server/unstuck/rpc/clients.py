@@ -10,7 +10,7 @@ from attrs import define, field
 from unstuck.agents.agent import Agent
 from unstuck.agents.launch import Caller
 from unstuck.parsing.convert import to_wire
-from unstuck.process.writer import Outlet
+from unstuck.process.writer import NonBlockingWriter
 from unstuck.shapes import Action, Snapshot, State, Transition
 from unstuck.terminal import without_queries
 from unstuck.wire.framing import encode
@@ -24,7 +24,7 @@ SIZE_CLAIM_S = 60
 
 @define(eq=False)
 class Client:
-    outlet: Outlet
+    writer: NonBlockingWriter
     caller: Caller = field(factory=Caller)
     attached: set[str] = field(factory=set)
     sizes: dict[str, tuple[int, int]] = field(factory=dict)
@@ -63,17 +63,17 @@ class Clients:
         for client in self.all:
             if agent_id not in client.attached or agent_id in client.missed_output:
                 continue
-            if client.outlet.backlog > OUTPUT_BACKLOG_BYTES:
+            if client.writer.backlog > OUTPUT_BACKLOG_BYTES:
                 client.missed_output.add(agent_id)
                 continue
             if frame is None:
                 data = without_queries(text)
                 frame = _frame("agent/output", Output(agent_id, data, reset=False)) if data else b""
-            client.outlet.write(frame)
+            client.writer.write(frame)
 
     def repaint(self, agent_id: str) -> None:
         for client in self.all:
-            if agent_id in client.attached and client.outlet.backlog > OUTPUT_BACKLOG_BYTES:
+            if agent_id in client.attached and client.writer.backlog > OUTPUT_BACKLOG_BYTES:
                 client.missed_output.add(agent_id)
             elif agent_id in client.attached:
                 self._repaint(client, agent_id)
@@ -81,8 +81,8 @@ class Clients:
     def broadcast(self, method: str, params: object, agent_id: str | None = None) -> None:
         frame = _frame(method, params) if self.all else b""
         for client in self.all:
-            if agent_id is None or client.outlet.backlog <= NEWS_BACKLOG_BYTES:
-                client.outlet.write(frame)
+            if agent_id is None or client.writer.backlog <= NEWS_BACKLOG_BYTES:
+                client.writer.write(frame)
             else:
                 client.missed_news.add(agent_id)
 
@@ -93,9 +93,9 @@ class Clients:
             agent_id = client.missed_news.pop()
             if agent := self._find(agent_id):
                 news = StateChanged(agent_id, agent.snapshot(), None)
-                client.outlet.write(_frame("agent/stateChanged", news))
+                client.writer.write(_frame("agent/stateChanged", news))
             else:
-                client.outlet.write(_frame("agent/removed", AgentParams(agent_id)))
+                client.writer.write(_frame("agent/removed", AgentParams(agent_id)))
 
     def detach(self, client: Client, agent_id: str) -> None:
         client.attached.discard(agent_id)
@@ -127,7 +127,7 @@ class Clients:
         client.missed_output.discard(agent_id)
         if agent := self._find(agent_id):
             whole = Output(agent_id, agent.screen_text(), reset=True)
-            client.outlet.write(_frame("agent/output", whole))
+            client.writer.write(_frame("agent/output", whole))
 
 
 def _resize(agent: Agent, client: Client) -> None:

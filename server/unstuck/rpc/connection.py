@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 
 from unstuck.agents.intake import after_tasks_begin
 from unstuck.errors import UnstuckError
-from unstuck.process.writer import Outlet
+from unstuck.process.writer import NonBlockingWriter
 from unstuck.rpc.decoding import RefusedCallError, RequestId, decode_call
 from unstuck.rpc.dispatch import Dispatcher, Handler
 from unstuck.wire.framing import FrameReader, encode
@@ -33,7 +33,7 @@ class Connection:
     ) -> None:
         """`ended` gets the exit status that LSP prescribes."""
         os.set_blocking(reading, False)
-        self.outlet = Outlet(writing, self._drained, lambda: self._end(0))
+        self.writer = NonBlockingWriter(writing, self._drained, lambda: self._end(0))
         self._reading = reading
         self._caught_up, self._ended = caught_up, ended
         self._frames = FrameReader()
@@ -56,7 +56,7 @@ class Connection:
         return self._received + unread
 
     def serve(self, handlers: Mapping[str, Handler]) -> None:
-        self._dispatcher = Dispatcher(handlers, self.outlet, self._end)
+        self._dispatcher = Dispatcher(handlers, self.writer, self._end)
         self._listen()
 
     async def close(self, seconds: float) -> None:
@@ -68,11 +68,11 @@ class Connection:
             for request in requests:
                 request.cancel()
             await asyncio.wait(requests)
-        if self.outlet.backlog:
+        if self.writer.backlog:
             self._flushed.clear()
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._flushed.wait(), seconds)
-        self.outlet.close()
+        self.writer.close()
 
     def _listen(self) -> None:
         if self._listening or self._over:
@@ -110,7 +110,7 @@ class Connection:
                     self._handle(frame)
         finally:
             after_tasks_begin(lambda: setattr(self, "handled", received))
-        if self.outlet.backlog > REPLY_BACKLOG_BYTES:
+        if self.writer.backlog > REPLY_BACKLOG_BYTES:
             self._stop_listening()
 
     def _handle(self, frame: bytes | UnstuckError) -> None:
@@ -125,7 +125,7 @@ class Connection:
 
     def _refuse(self, request_id: RequestId | None, error: UnstuckError) -> None:
         fault = {"code": error.code, "message": str(error)}
-        self.outlet.write(encode({"jsonrpc": "2.0", "id": request_id, "error": fault}))
+        self.writer.write(encode({"jsonrpc": "2.0", "id": request_id, "error": fault}))
 
     def _drained(self) -> None:
         self._flushed.set()

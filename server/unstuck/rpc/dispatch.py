@@ -27,7 +27,7 @@ from pygls.protocol import (
 from unstuck import __version__
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import ShapeError, from_wire, suggestion, to_wire
-from unstuck.process.writer import Outlet
+from unstuck.process.writer import NonBlockingWriter
 from unstuck.rpc.decoding import Call, RefusedCallError
 from unstuck.wire.methods import REQUESTS
 
@@ -61,7 +61,10 @@ class Dispatcher(LanguageServer):
     protocol: _Protocol
 
     def __init__(
-        self, handlers: Mapping[str, Handler], outlet: Outlet, on_exit: Callable[[int], None]
+        self,
+        handlers: Mapping[str, Handler],
+        writer: NonBlockingWriter,
+        on_exit: Callable[[int], None],
     ) -> None:
         super().__init__(
             "unstuck",
@@ -71,7 +74,7 @@ class Dispatcher(LanguageServer):
             converter_factory=_lsp_converter,
         )
         self.protocol.on_exit = on_exit
-        self.protocol.set_writer(outlet)
+        self.protocol.set_writer(writer)
         for method, handler in handlers.items():
             self.feature(method)(_typed(method, handler))
 

@@ -116,7 +116,7 @@ def _connect(
     connection = Connection(
         reading, writing, caught_up=lambda: hub.clients.catch_up(client), ended=ended
     )
-    client: Client = Client(connection.outlet)
+    client: Client = Client(connection.writer)
     hub.clients.all.append(client)
     hub.services.intake.sources.add(connection)
     connection.serve(AgentHandlers(hub, client).table() | ServerHandlers(hub, client).table())

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from unstuck.approve import ladder, readiness
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.prompts import Asking, Objection
+from unstuck.detect.prompts import Objection, PendingPrompt
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.errors import Code, UnstuckError
-from unstuck.keys.keyboard import Deed
+from unstuck.keys.keyboard import ActionRequest
 from unstuck.session.parts import Parts
 from unstuck.shapes import Actor, OptionKind, Phase
 
@@ -36,8 +36,8 @@ def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routi
         cause = f"optionId: this prompt ({dialog.kind}) has no option that allows once"
         raise UnstuckError(Code.INVALID_PARAMS, cause + _on_offer(dialog))
 
-    asking = parts.watch.askings.find_recent(prompt_id)
-    kinds = {each.id: each.kind for each in asking.dialog.choices} if asking else {}
+    prompt = parts.detector.prompts.find_recent(prompt_id)
+    kinds = {each.id: each.kind for each in prompt.dialog.choices} if prompt else {}
     if option_id is not None and kinds.get(option_id) is OptionKind.REJECT:
         _object(parts, prompt_id)
     return _answer(parts, prompt_id, choose, refusing=False)
@@ -55,20 +55,22 @@ def deny(parts: Parts, prompt_id: str | None) -> Routine:
 
 
 def force(parts: Parts) -> None:
-    deed = Deed(Actor.PERSON, "force", "A person forced Enter")
-    parts.keyboard.press(deed, "\r", parts.watch.asking)
-    parts.approver.note_answer(deed, "\r")
+    request = ActionRequest(Actor.PERSON, "force", "A person forced Enter")
+    parts.keyboard.press(request, "\r", parts.detector.prompt)
+    parts.approver.note_answer(request, "\r")
 
 
 def allow_here(parts: Parts, prompt_id: str | None) -> Routine:
-    asking = pending(parts, prompt_id)
-    if not parts.approver.gate.can_allow_here(asking):
+    prompt = pending(parts, prompt_id)
+    if not parts.approver.gate.can_allow_here(prompt):
         cause = "Only a command that is read whole, and fits no `hold` pattern, can be allowed"
         raise UnstuckError(Code.INVALID_PARAMS, f"promptId: {cause}")
     project = parts.context.place.project
-    parts.context.host.memory.allow(project, asking.fullest.subject or "")
-    parts.keyboard.note(Deed(Actor.PERSON, "allow", f"Allowed in {project} from now on"), asking)
-    yield from approve(parts, asking.id, None)
+    parts.context.host.memory.allow(project, prompt.fullest.subject or "")
+    parts.keyboard.note(
+        ActionRequest(Actor.PERSON, "allow", f"Allowed in {project} from now on"), prompt
+    )
+    yield from approve(parts, prompt.id, None)
 
 
 def cancel(parts: Parts, prompt_id: str | None) -> None:
@@ -76,65 +78,67 @@ def cancel(parts: Parts, prompt_id: str | None) -> None:
     pending(parts, prompt_id)
 
 
-def pending(parts: Parts, prompt_id: str | None) -> Asking:
-    asking, case = parts.watch.asking, parts.approver.case
-    if asking is None or prompt_id not in (None, asking.id):
+def pending(parts: Parts, prompt_id: str | None) -> PendingPrompt:
+    prompt, attempt = parts.detector.prompt, parts.approver.attempt
+    if prompt is None or prompt_id not in (None, prompt.id):
         cause = f"Prompt {prompt_id} is not pending" if prompt_id else "No prompt is pending"
         raise UnstuckError(Code.NO_SUCH_PROMPT, f"{cause}; nothing was typed")
-    if case and case.asking is asking and parts.approver.phase is Phase.APPROVING:
-        raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {asking.id} has been answered already")
-    return asking
+    if attempt and attempt.prompt is prompt and parts.approver.phase is Phase.APPROVING:
+        raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {prompt.id} has been answered already")
+    return prompt
 
 
 def _object(parts: Parts, prompt_id: str | None) -> None:
     """Comes before anything that can fail, so that a no which can't be typed still counts."""
-    askings = parts.watch.askings
-    if asking := askings.find_recent(prompt_id):
-        for each in filter(None, (asking, askings.covered_by(asking))):
-            askings.note_objection(each, Objection.CANCELLED)
+    prompts = parts.detector.prompts
+    if prompt := prompts.find_recent(prompt_id):
+        for each in filter(None, (prompt, prompts.covered_by(prompt))):
+            prompts.note_objection(each, Objection.CANCELLED)
 
 
 def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing: bool) -> Routine:
-    watch, context = parts.watch, parts.context
-    asking, pressed = pending(parts, prompt_id), False
+    detector, context = parts.detector, parts.context
+    prompt, pressed = pending(parts, prompt_id), False
 
     def gone() -> bool:
-        return watch.asking is not asking
+        return detector.prompt is not prompt
 
     def drawn() -> bool:
-        return watch.look() and asking.absent_since is None and not parts.repainter.is_tall
+        return detector.look() and prompt.absent_since is None and not parts.repainter.is_tall
 
     def ready() -> bool:
         return drawn() and not _would_type_ahead(parts)
 
     def press() -> None:
         nonlocal pressed
-        dialog = pending(parts, asking.id).dialog
+        dialog = pending(parts, prompt.id).dialog
         if dialog.obstacle and (dialog.on_a_line or not refusing):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, dialog.obstacle)
         action, keys = choose(dialog)
-        if failure := parts.approver.answer(Deed(Actor.PERSON, action, "A person answered"), keys):
+        if failure := parts.approver.answer(
+            ActionRequest(Actor.PERSON, action, "A person answered"), keys
+        ):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was typed")
         pressed = True
 
-    own_key = watch.typed_at + OWN_KEY_MS if asking.keyed else 0
-    start = max(own_key, readiness.takes_keys_from(asking, context))
+    own_key = detector.typed_at + OWN_KEY_MS if prompt.keyed else 0
+    start = max(own_key, readiness.takes_keys_from(prompt, context))
     # The countdown must not overtake a person's answer while this waits for the screen.
-    asking.people_answering += 1
+    prompt.people_answering += 1
     try:
         yield Wait(start - context.clock.now, gone)
         if not (yield Wait(READY_MS, lambda: ready() or gone())):
             cause = "The program is not reading" if drawn() else "The prompt is being redrawn"
             raise UnstuckError(Code.TIMED_OUT, f"{cause}; nothing was typed")
         # The person was shown a hidden part, which may have changed since.
-        if asking.fullest is not asking.dialog and not (refusing or asking.keyed or gone()):
-            yield from parts.repainter.answer_whole(asking, press)
+        if prompt.fullest is not prompt.dialog and not (refusing or prompt.keyed or gone()):
+            yield from parts.repainter.answer_whole(prompt, press)
         else:
             press()
     finally:
-        asking.people_answering -= 1
+        prompt.people_answering -= 1
     if not pressed:
-        pending(parts, asking.id)
+        pending(parts, prompt.id)
         cause = "Its hidden part could not be read again; nothing was typed"
         raise UnstuckError(Code.TIMED_OUT, cause)
     yield Wait(REPLY_MS, gone)
@@ -143,7 +147,7 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing:
 def _would_type_ahead(parts: Parts) -> bool:
     """The question may be over, and the answer would wait in the terminal for the next one."""
     # A program in raw mode may look for keys between sleeps, and never be seen to read.
-    return parts.watch.waiting is Waiting.ELSEWHERE and in_line_mode(parts.context.host.pty)
+    return parts.detector.waiting is Waiting.ELSEWHERE and in_line_mode(parts.context.host.pty)
 
 
 def _option(dialog: Dialog, option_id: str) -> tuple[str, Keys]:

@@ -46,7 +46,7 @@ class Describer:
         self._deadline: tuple[float | None, int | None] = (None, None)
 
     def publish(self) -> None:
-        changes = self._parts.watch.activity.take_transitions()
+        changes = self._parts.detector.activity.take_transitions()
         transitions = [
             Transition(each.from_, each.to, self._clock.to_epoch(each.at), each.trigger)
             for each in changes
@@ -55,7 +55,7 @@ class Describer:
             self._transitions.extend(transitions)
             self._since = transitions[-1].timestamp
         standing = self._standing()
-        news, velocity = self._newsworthy(standing), self._parts.watch.activity.velocity
+        news, velocity = self._newsworthy(standing), self._parts.detector.activity.velocity
         sped = velocity != self._velocity
         if transitions or news != self._news or (sped and self._velocity_is_news()):
             self._news, self._velocity, self._published_at = news, velocity, self._clock.now
@@ -65,7 +65,7 @@ class Describer:
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         snapshot = self._snapshot(self._standing())
-        rows = self._parts.watch.terminal.view().rows
+        rows = self._parts.detector.terminal.view().rows
         return evolve(snapshot, screen=rows) if screen else snapshot
 
     def _velocity_is_news(self) -> bool:
@@ -73,30 +73,32 @@ class Describer:
 
     def _newsworthy(self, standing: _Standing) -> tuple[object, ...]:
         parts, prompt = self._parts, standing.prompt
-        activity, identity = parts.watch.activity, self._context.identity
+        activity, identity = parts.detector.activity, self._context.identity
         return (
             # A dialog's text may hold a timer or a blinking mark.
             evolve(standing, prompt=evolve(prompt, text="")) if prompt else standing,
             (activity.state, activity.tool, activity.error),
             (identity.pid, identity.project, parts.repainter.size, self._at_input_box()),
             parts.recovery.recommendation,
-            (parts.watch.turns.answer, parts.watch.background),
+            (parts.detector.turns.answer, parts.detector.background),
         )
 
     def _standing(self) -> _Standing:
         parts = self._parts
-        healing = parts.recovery.healing or parts.silence.healing
-        stuck_at = parts.silence.stuck_at
-        health = assess_health(parts.watch, self._context, healing=healing, stuck_at=stuck_at)
+        healing = parts.recovery.healing or parts.watchdog.healing
+        stuck_at = parts.watchdog.stuck_at
+        health = assess_health(parts.detector, self._context, healing=healing, stuck_at=stuck_at)
         # A round of self-healing doesn't take back the call for a person, nor raise it anew.
-        stuck = health == STUCK or (parts.silence.healing is not None and self._was_stuck())
-        asking = parts.watch.asking
+        stuck = health == STUCK or (parts.watchdog.healing is not None and self._was_stuck())
+        prompt = parts.detector.prompt
         # A prompt whose id keeps changing never stays long enough to be held.
         restless = (
-            asking is not None and asking.blocked_since < asking.since and health == NEEDS_YOU
+            prompt is not None and prompt.blocked_since < prompt.since and health == NEEDS_YOU
         )
-        held = restless or (parts.approver.phase is Phase.HELD and asking is not None)
-        attention = assess_attention(parts.watch, held=held, stuck=stuck and not parts.silence.seen)
+        held = restless or (parts.approver.phase is Phase.HELD and prompt is not None)
+        attention = assess_attention(
+            parts.detector, held=held, stuck=stuck and not parts.watchdog.seen
+        )
         return _Standing(health, attention, self._prompt(), self._approval())
 
     def _was_stuck(self) -> bool:
@@ -104,23 +106,23 @@ class Describer:
         return isinstance(last, _Standing) and last.attention is Attention.STALLED
 
     def _prompt(self) -> Prompt | None:
-        approver, asking = self._parts.approver, self._parts.watch.asking
-        if asking is None:
+        approver, prompt = self._parts.approver, self._parts.detector.prompt
+        if prompt is None:
             return None
-        dialog, verdict = asking.fullest, approver.gate.judge(asking)
+        dialog, verdict = prompt.fullest, approver.gate.judge(prompt)
         guarded = bool(verdict and verdict.guarded)
         return Prompt(
-            id=asking.id,
+            id=prompt.id,
             kind=dialog.kind,
             subject=dialog.subject,
             truncated=dialog.truncated,
             text=dialog.text,
-            score=asking.score,
+            score=prompt.score,
             options=tuple(PromptOption(each.id, each.label, each.kind) for each in dialog.choices),
             hold=approver.hold,
             guarded=guarded,
-            can_allow_here=guarded and approver.gate.can_allow_here(asking),
-            can_approve=bool(approval_keys(asking.dialog)),
+            can_allow_here=guarded and approver.gate.can_allow_here(prompt),
+            can_approve=bool(approval_keys(prompt.dialog)),
         )
 
     def _approval(self) -> Approval:
@@ -133,20 +135,22 @@ class Describer:
             mode=context.chosen_mode,
             phase=approver.phase,
             deadline=self._deadline[1],
-            notice=self._parts.watch.notice,
+            notice=self._parts.detector.notice,
             until=context.until,
             paused=context.paused,
         )
 
     def _answer(self) -> str | None:
         """Lists show only its last line, so that is where background work is named."""
-        watch = self._parts.watch
-        answer = watch.turns.answer
-        return f"{answer} ({watch.background})" if watch.background else answer
+        detector = self._parts.detector
+        answer = detector.turns.answer
+        return f"{answer} ({detector.background})" if detector.background else answer
 
     def _at_input_box(self) -> bool:
-        watch = self._parts.watch
-        return watch.reading.input_box is not None and not watch.asking and not watch.exited
+        detector = self._parts.detector
+        return (
+            detector.reading.input_box is not None and not detector.prompt and not detector.exited
+        )
 
     def _snapshot(self, standing: _Standing) -> Snapshot:
         parts, context, identity = self._parts, self._context, self._context.identity
@@ -159,13 +163,13 @@ class Describer:
             cli_type=context.profile.name,
             command=identity.command,
             cwd=identity.cwd,
-            exit_code=parts.watch.exit_code,
+            exit_code=parts.detector.exit_code,
             activity=self._activity(),
             health=standing.health,
             attention=standing.attention,
             prompt=standing.prompt,
             approval=standing.approval,
-            status_line=status_line(parts.watch, context, standing.health),
+            status_line=status_line(parts.detector, context, standing.health),
             transitions=tuple(self._transitions)[-kept:] if kept else (),
             answer=self._answer() if standing.attention is Attention.DONE else None,
             recommendation=parts.recovery.recommendation,
@@ -178,7 +182,7 @@ class Describer:
         )
 
     def _activity(self) -> Activity:
-        activity = self._parts.watch.activity
+        activity = self._parts.detector.activity
         return Activity(
             state=activity.state,
             since=self._since,

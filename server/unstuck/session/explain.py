@@ -10,7 +10,7 @@ from unstuck.shapes import Evidence, Explanation, Mode, Phase, Snapshot
 
 
 def explain(parts: Parts, snapshot: Snapshot) -> Explanation:
-    reading, dialog = parts.watch.reading, parts.watch.dialog
+    reading, dialog = parts.detector.reading, parts.detector.dialog
     rules = list(reading.evidence)
     if dialog and dialog.rule not in {each.rule for each in rules}:
         rules.append(Evidence(dialog.rule, dialog.question))
@@ -18,7 +18,7 @@ def explain(parts: Parts, snapshot: Snapshot) -> Explanation:
 
 
 def _signals(parts: Parts) -> dict[str, str]:
-    view, pty = parts.watch.sight.view, parts.context.host.pty
+    view, pty = parts.detector.sampler.view, parts.context.host.pty
     line = pty.line_settings()
     terminal = "unknown"
     if line:
@@ -36,34 +36,35 @@ def _signals(parts: Parts) -> dict[str, str]:
 
 
 def _decision(parts: Parts) -> str:
-    case, context = parts.approver.case, parts.context
-    if case is None:
+    attempt, context = parts.approver.attempt, parts.context
+    if attempt is None:
         return f"No key: {_without_a_prompt(parts)}."
     phase = parts.approver.phase
-    if phase is Phase.APPROVING and case.deed:
-        return f"A key was sent by {case.deed.actor} ({case.deed.reason}); checking that it took."
+    if phase is Phase.APPROVING and attempt.request:
+        request = attempt.request
+        return f"A key was sent by {request.actor} ({request.reason}); checking that it took."
     if hold := parts.approver.hold:
         return f"No key: {hold}."
     if context.mode is Mode.MANUAL:
         why = "automation is paused" if context.paused else "the mode is manual"
         return f"No key: {why}. The guard passes it."
-    if block := readiness.what_blocks(case.asking, parts.watch, context):
+    if block := readiness.what_blocks(attempt.prompt, parts.detector, context):
         return f"No key yet: {block}."
     return "The guard passes it; its key is sent when the countdown ends."
 
 
 def _without_a_prompt(parts: Parts) -> str:
-    watch = parts.watch
-    if watch.exited:
+    detector = parts.detector
+    if detector.exited:
         return "the process has exited"
-    if watch.sight.fault:
-        return watch.sight.fault
-    if watch.dialog:
-        points = score(watch.dialog, watch.waiting)
+    if detector.sampler.fault:
+        return detector.sampler.fault
+    if detector.dialog:
+        points = score(detector.dialog, detector.waiting)
         quiet = QUIET_NEEDED_MS.get(points, 0) / 1000
         return f"the last line may ask, but a score of {points} needs {quiet:g} s of quiet"
-    if watch.working:
+    if detector.working:
         return "work is under way, and nothing is asked"
-    if watch.reading.input_box:
+    if detector.reading.input_box:
         return "it is at an input box, and nothing is asked"
     return "nothing is seen to be asked"

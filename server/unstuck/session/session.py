@@ -9,11 +9,11 @@ from unstuck.core.context import Context
 from unstuck.core.routines import Done, Routine
 from unstuck.detect import keystrokes, turns
 from unstuck.errors import Code, UnstuckError
-from unstuck.keys.keyboard import Deed
+from unstuck.keys.keyboard import ActionRequest
 from unstuck.session import answers
 from unstuck.session.describe import Describer
 from unstuck.session.explain import explain
-from unstuck.session.parts import Commons, Parts
+from unstuck.session.parts import Parts, SharedState
 from unstuck.settings import Settings
 from unstuck.shapes import Actor, Explanation, Mode, Snapshot
 
@@ -24,11 +24,11 @@ QUIT_KEY_MS = 3000
 
 
 class Session:
-    def __init__(self, context: Context, cols: int, rows: int, commons: Commons) -> None:
+    def __init__(self, context: Context, cols: int, rows: int, shared: SharedState) -> None:
         self.context = context
         self.clock = context.clock
-        self.parts = Parts(context, cols, rows, commons)
-        self._watch = self.parts.watch
+        self.parts = Parts(context, cols, rows, shared)
+        self._detector = self.parts.detector
         self._describer = Describer(self.parts)
         self._faults: set[str] = set()
 
@@ -37,10 +37,10 @@ class Session:
         parts, clock = self.parts, self.clock
         updates = (
             self._expire_mode,
-            parts.watch.update,
+            parts.detector.update,
             parts.approver.update,
             self.context.routines.poll,
-            parts.silence.update,
+            parts.watchdog.update,
             parts.recovery.update,
         )
         for _ in range(PASSES):
@@ -58,24 +58,24 @@ class Session:
     def output(self, text: str) -> str:
         """Returns what attached clients should get of it. Needs no `advance`."""
         try:
-            consumed = self._watch.feed(text)
+            consumed = self._detector.feed(text)
         except Exception as error:
             self._note_fault("output", error)
             return ""
-        if replies := self._watch.terminal.take_replies():
+        if replies := self._detector.terminal.take_replies():
             self.context.host.pty.reply(replies)
         return "" if self.parts.repainter.is_tall else consumed
 
     def typed(self, data: str) -> None:
         self._require_running()
         keys = keystrokes.persons_keys(data)
-        if keys and self._watch.sight.unread_since is not None:
+        if keys and self._detector.sampler.unread_since is not None:
             # The key answers what the person sees, which may not have been read yet.
             self._catch_up()
         self.context.host.pty.write(data)
         if keys:
             self.parts.approver.note_person(keys)
-            self._watch.note_person(keys)
+            self._detector.note_person(keys)
             if "\r" in keys:
                 self.parts.recovery.note_person()
             self.advance()
@@ -86,19 +86,19 @@ class Session:
             self.advance()
 
     def exited(self, code: int, *, on_request: bool = False) -> None:
-        quit_by_key = code == 130 and self.clock.now < self._watch.typed_at + QUIT_KEY_MS
-        self._watch.note_exit(code, failed=code != 0 and not (on_request or quit_by_key))
+        quit_by_key = code == 130 and self.clock.now < self._detector.typed_at + QUIT_KEY_MS
+        self._detector.note_exit(code, failed=code != 0 and not (on_request or quit_by_key))
         self.advance()
 
     def ending_on_request(self) -> None:
         """A person is ending it, so nothing may bring it back."""
         self.parts.recovery.abandon_step()
-        self._watch.failed, self._watch.leaving = False, True
+        self._detector.failed, self._detector.leaving = False, True
         self.advance()
 
     def restarted(self, pid: int, *, resumed: bool) -> None:
         self.context.identity.pid, self.context.identity.resumed = pid, resumed
-        self._watch.note_restart()
+        self._detector.note_restart()
         self.parts.steps.note_restarted(None)
         self.advance()
 
@@ -148,15 +148,15 @@ class Session:
 
     def carry_on(self) -> None:
         """It has been resumed, after a stop or a crash in the middle of a turn."""
-        if self._watch.is_agent:
-            self._watch.turns.note_cut_off(turns.BY_SERVER)
+        if self._detector.is_agent:
+            self._detector.turns.note_cut_off(turns.BY_SERVER)
         if self.context.mode is Mode.UNATTENDED:
             self.parts.recovery.carry_on()
         self.advance()
 
     def mark_seen(self) -> None:
-        self._watch.turns.note_seen()
-        self.parts.silence.seen = self.snapshot().attention is not None
+        self._detector.turns.note_seen()
+        self.parts.watchdog.seen = self.snapshot().attention is not None
         self.advance()
 
     def set_mode(self, mode: Mode, until: int | None) -> None:
@@ -173,7 +173,7 @@ class Session:
         self.advance()
 
     def set_settings(self, settings: Settings) -> None:
-        self.context.settings = self._watch.activity.settings = settings
+        self.context.settings = self._detector.activity.settings = settings
         self.parts.recovery.replan()
         self.advance()
 
@@ -190,7 +190,7 @@ class Session:
         self.advance()
 
     def _catch_up(self) -> None:
-        self._watch.look()
+        self._detector.look()
         self._contain(self.parts.approver.follow_prompt)
 
     def _stop_automation_if_barred(self) -> None:
@@ -203,13 +203,13 @@ class Session:
             reason = f"The time set for `{context.chosen_mode}` is up, so the mode is `manual`"
             context.chosen_mode, context.until = Mode.MANUAL, None
             self._stop_automation_if_barred()
-            self.parts.keyboard.note(Deed(Actor.RECOVERY, "mode", reason))
+            self.parts.keyboard.note(ActionRequest(Actor.RECOVERY, "mode", reason))
 
     def _require_running(self) -> None:
-        if self._watch.exited:
+        if self._detector.exited:
             name = self.context.identity.name
             raise UnstuckError(
-                Code.AGENT_EXITED, f"{name} has exited, with code {self._watch.exit_code}"
+                Code.AGENT_EXITED, f"{name} has exited, with code {self._detector.exit_code}"
             )
 
     def _contain(self, update: Callable[[], None]) -> None:
@@ -220,7 +220,7 @@ class Session:
             self._note_fault(update.__qualname__, error)
 
     def _note_fault(self, place: str, error: Exception) -> None:
-        self._watch.broken = f"An internal fault ({type(error).__name__}); see the server's log"
+        self._detector.broken = f"An internal fault ({type(error).__name__}); see the server's log"
         self.clock.wake(self.clock.now + AFTER_A_FAULT_MS)
         if place not in self._faults:
             self._faults.add(place)

@@ -15,11 +15,11 @@ from attrs import evolve, frozen
 
 from unstuck.parsing.regular_files import open_regular
 from unstuck.shapes import Mode
-from unstuck.store.record_directory import Shelf
+from unstuck.store.record_directory import RecordDirectory
 
 
 @frozen
-class Enrolment:
+class StoredAgent:
     """What it takes to start an agent again."""
 
     name: str
@@ -46,11 +46,11 @@ class Enrolment:
     """The settings that are missing from `config` because they held a secret."""
 
 
-class Roster(Shelf[Enrolment]):
+class AgentListStore(RecordDirectory[StoredAgent]):
     def __init__(self, state_folder: Path) -> None:
-        super().__init__(state_folder / "agents", Enrolment)
+        super().__init__(state_folder / "agents", StoredAgent)
 
-    def left_behind(self) -> list[Enrolment]:
+    def left_behind(self) -> list[StoredAgent]:
         """For a look only: it takes no lock, so it keeps no server from resuming them."""
         entries = filter(None, map(self.get, self.keys()))
         return [entry for entry in entries if not _is_running(entry.server)]
@@ -60,7 +60,7 @@ class Roster(Shelf[Enrolment]):
         with contextlib.suppress(OSError):
             self.path(key).chmod(stat.S_IRUSR)
 
-    def orphans(self) -> Iterator[tuple[str, Enrolment]]:
+    def orphans(self) -> Iterator[tuple[str, StoredAgent]]:
         """Agents whose server has gone. Each is locked while it is out, so one server gets it."""
         for key in self.keys():
             try:

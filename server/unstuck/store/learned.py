@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.store.record_directory import Shelf
+from unstuck.store.record_directory import RecordDirectory
 from unstuck.wire.messages import LearnedEntry
 
 
@@ -15,17 +15,17 @@ class LearnedStore:
     """An entry's id comes from its content, so a look-up opens one file and is never stale."""
 
     def __init__(self, state_folder: Path) -> None:
-        self._shelf = Shelf(state_folder / "learned", LearnedEntry)
+        self._directory = RecordDirectory(state_folder / "learned", LearnedEntry)
 
     def entries(self) -> list[LearnedEntry]:
         """Oldest first."""
-        found = (self._shelf.get(key) for key in self._shelf.keys())  # noqa: SIM118
+        found = (self._directory.get(key) for key in self._directory.keys())  # noqa: SIM118
         return sorted(filter(None, found), key=lambda entry: entry.timestamp)
 
     def forget(self, entry_id: str) -> None:
-        if entry_id not in self._shelf.keys():  # noqa: SIM118
+        if entry_id not in self._directory.keys():  # noqa: SIM118
             raise UnstuckError(Code.INVALID_PARAMS, f"id: nothing learned has the id {entry_id!r}")
-        self._shelf.remove(entry_id)
+        self._directory.remove(entry_id)
 
     def keys_for(self, program: str, question: str) -> str | None:
         entry = self._find("prompt", program, question)
@@ -41,14 +41,14 @@ class LearnedStore:
         self._add("command", project, command, None)
 
     def _find(self, kind: str, scope: str, text: str) -> LearnedEntry | None:
-        entry = self._shelf.get(_id_of(kind, scope, text))
+        entry = self._directory.get(_id_of(kind, scope, text))
         exact = entry and (entry.kind, entry.scope, entry.text) == (kind, scope, text)
         return entry if exact else None
 
     def _add(self, kind: str, scope: str, text: str, keys: str | None) -> None:
         entry_id = _id_of(kind, scope, text)
         now = int(time.time() * 1000)
-        self._shelf.put(entry_id, LearnedEntry(entry_id, kind, text, keys, scope, now))
+        self._directory.put(entry_id, LearnedEntry(entry_id, kind, text, keys, scope, now))
 
 
 def _id_of(*parts: str) -> str:

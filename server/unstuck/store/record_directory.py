@@ -16,7 +16,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
-class Shelf(Generic[T]):
+class RecordDirectory(Generic[T]):
     def __init__(self, folder: Path, shape: type[T]) -> None:
         self._folder = folder
         self._shape = shape

@@ -29,7 +29,7 @@ _TICK_SECONDS = 0.1
 _FOREIGN_SIZE = "Sized for another window; a key takes it over"
 
 
-class Seated(Follower):
+class InteractiveClient(Follower):
     def __init__(
         self,
         connection: Connection,

@@ -46,9 +46,9 @@ def resume_hint() -> str:
     if not any(paths.state_folder().glob("agents/*.json")):
         return ""
     # Slow to import.
-    from unstuck.store.agent_list import Roster
+    from unstuck.store.agent_list import AgentListStore
 
-    names = ", ".join(entry.name for entry in Roster(paths.state_folder()).left_behind())
+    names = ", ".join(entry.name for entry in AgentListStore(paths.state_folder()).left_behind())
     return names and f"`unstuck resume` brings back {names}."
 
 

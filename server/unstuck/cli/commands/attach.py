@@ -6,7 +6,7 @@ import argparse
 
 from unstuck.cli.attached.attach import add_record, exit_code_after, recording_to
 from unstuck.cli.attached.bindings import Bindings
-from unstuck.cli.attached.interactive import Seated
+from unstuck.cli.attached.interactive import InteractiveClient
 from unstuck.cli.client.lookup import agent_named
 from unstuck.cli.console.console import Console, require_terminal
 from unstuck.config.file import load_config
@@ -24,6 +24,6 @@ def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         require_terminal("attach", "over ssh, pass -t")
         with recording_to(args.record) as recording, Console() as console:
-            seated = Seated(connection, console, agent, recording, bindings)
-            seated.follow(from_the_start=False)
-    return exit_code_after(seated)
+            interactive = InteractiveClient(connection, console, agent, recording, bindings)
+            interactive.follow(from_the_start=False)
+    return exit_code_after(interactive)

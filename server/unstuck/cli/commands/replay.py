@@ -31,13 +31,13 @@ def _story(notifications: Iterable[Notification]) -> Iterator[str]:
     last_state = None
     for each in notifications:
         if isinstance(each.params, Action):
-            yield f"{each.t:8.2f}s  {_deed(each.params)}"
+            yield f"{each.t:8.2f}s  {_request(each.params)}"
         elif (state := _state(each.params.snapshot)) != last_state:
             last_state = state
             yield f"{each.t:8.2f}s  {state}"
 
 
-def _deed(action: Action) -> str:
+def _request(action: Action) -> str:
     keys = f" with {action.keys!r}" if action.keys else ""
     return f"-> {action.actor}: {action.action}{keys} ({action.reason})"
 

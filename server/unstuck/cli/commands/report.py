@@ -13,7 +13,7 @@ from unstuck.cli.report.sums import accounts
 from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import to_wire
-from unstuck.store.agent_list import Roster
+from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.timeline import Timeline
 
@@ -31,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     folder, now = paths.state_folder(), int(now_ms())
-    roster = Roster(folder)
-    running = set(roster.keys()) - {key for key, _ in roster.orphans()}
+    agent_list = AgentListStore(folder)
+    running = set(agent_list.keys()) - {key for key, _ in agent_list.orphans()}
     moments, actions = Timeline(folder).read(), AuditLog(folder).read()
     found = [
         account

@@ -15,7 +15,7 @@ from unstuck.cli.attached.attach import (
 from unstuck.cli.attached.bindings import Bindings
 from unstuck.cli.attached.canvas import room_for_agent
 from unstuck.cli.attached.follower import Follower
-from unstuck.cli.attached.interactive import Seated
+from unstuck.cli.attached.interactive import InteractiveClient
 from unstuck.cli.attached.piped import Piped
 from unstuck.cli.attached.recording import Recording
 from unstuck.cli.client import shared
@@ -94,6 +94,6 @@ def _follow(
                 "background": colours.get("background"),
             },
         )
-        seated = Seated(connection, console, agent, recording, bindings)
-        seated.follow(from_the_start=True)
-    return seated
+        interactive = InteractiveClient(connection, console, agent, recording, bindings)
+        interactive.follow(from_the_start=True)
+    return interactive

@@ -6,7 +6,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.bindings import Bindings
-from unstuck.cli.attached.interactive import Seated
+from unstuck.cli.attached.interactive import InteractiveClient
 from unstuck.cli.client import shared
 from unstuck.cli.console.console import PLAIN_MODES, Console, require_terminal, write
 from unstuck.cli.drawing.wording import doing
@@ -40,10 +40,12 @@ def _browse(console: Console, selected_id: str | None) -> Snapshot | None:
 def _visit(console: Console, agent: Snapshot, bindings: Bindings) -> None:
     write(PLAIN_MODES)
     with shared.join_or_start() as connection:
-        seated = Seated(connection, console, agent, None, bindings)
-        seated.follow(from_the_start=False)
-        if seated.ended:
+        interactive = InteractiveClient(connection, console, agent, None, bindings)
+        interactive.follow(from_the_start=False)
+        if interactive.ended:
             # Its last screen may say why.
-            write(f"\r\nThe agent has {doing(seated.agent)}. A key goes back to the cards.\r\n")
+            write(
+                f"\r\nThe agent has {doing(interactive.agent)}. A key goes back to the cards.\r\n"
+            )
             while not [key for key in console.wait(connection, None) if key.pressed]:
                 pass

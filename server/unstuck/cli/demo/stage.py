@@ -38,7 +38,7 @@ class Stage(ABC):
     def narrate(self, title: str, text: str) -> None: ...
 
     @abstractmethod
-    def invite(self, key: str, deed: str, text: str) -> None:
+    def invite(self, key: str, request: str, text: str) -> None:
         """Return when the person has pressed the key, or the demo stands in for them."""
 
     def ask(self, method: str, params: Mapping[str, object]) -> None:
@@ -88,8 +88,8 @@ class PlainStage(Stage):
     def narrate(self, title: str, text: str) -> None:
         print_lines([Line(), Line(f"{title}. ", Style.BOLD) + text])
 
-    def invite(self, key: str, deed: str, text: str) -> None:
-        self._log(Line(f"{text} The demo will {deed}."))
+    def invite(self, key: str, request: str, text: str) -> None:
+        self._log(Line(f"{text} The demo will {request}."))
 
     def _let_time_pass(self) -> None:
         self._connection.receive_within(1)
@@ -131,11 +131,11 @@ class LiveStage(Stage):
     def narrate(self, title: str, text: str) -> None:
         self._title, self._text = title, text
 
-    def invite(self, key: str, deed: str, text: str) -> None:
+    def invite(self, key: str, request: str, text: str) -> None:
         self._text, deadline = text, time.monotonic() + _INVITATION_SECONDS
         self._pressed.clear()
         while key not in self._pressed and (left := deadline - time.monotonic()) > 0:
-            self._call = Line(f" Press {key} to {deed} ", Style.BAR_YELLOW) + Line(
+            self._call = Line(f" Press {key} to {request} ", Style.BAR_YELLOW) + Line(
                 f"  or the demo will, in {int(left) + 1}s  ", Style.DIM
             )
             self._let_time_pass()

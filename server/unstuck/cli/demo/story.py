@@ -23,9 +23,9 @@ def _ask_a_person(stage: Stage) -> None:
     stage.narrate("1/4 manual", "Unstuck reads the agent's screen, and says what it is doing.")
     stage.await_that(lambda agent: agent["atInputBox"])
     stage.ask("agent/send", {"text": "Fix the failing checkout test."})
-    asking = _await_prompt(stage, "npm test")
+    prompt = _await_prompt(stage, "npm test")
     stage.invite("a", "approve it", "The agent asks, and in manual mode only you answer.")
-    stage.ask("agent/approve", asking)
+    stage.ask("agent/approve", prompt)
 
 
 def _count_down(stage: Stage) -> None:
@@ -40,9 +40,9 @@ def _count_down(stage: Stage) -> None:
 def _hold(stage: Stage) -> None:
     stage.await_that(lambda agent: agent["activity"]["state"] != "waiting")
     stage.narrate("3/4 the guard", "A destructive command gets no countdown, in any mode.")
-    asking = _await_prompt(stage, "rm -rf ~/backups")
+    prompt = _await_prompt(stage, "rm -rf ~/backups")
     stage.invite("d", "deny it", "The guard holds it for you, and says why.")
-    stage.ask("agent/deny", asking)
+    stage.ask("agent/deny", prompt)
     stage.await_that(lambda agent: agent["atInputBox"] and not agent["prompt"])
 
 

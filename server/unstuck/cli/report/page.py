@@ -85,8 +85,8 @@ def _counts(account: Account) -> Line:
 
 
 def _approved(account: Account, width: int) -> Iterator[Line]:
-    askings = {each.prompt_id: each.subject for each in account.actions if each.action == "approve"}
-    for subject, times in Counter(filter(None, askings.values())).most_common():
+    prompts = {each.prompt_id: each.subject for each in account.actions if each.action == "approve"}
+    for subject, times in Counter(filter(None, prompts.values())).most_common():
         label = Line(f"  approved {times:>3}×  ", Style.GREEN)
         yield (label + subject).clipped(width)
 

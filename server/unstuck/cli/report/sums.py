@@ -118,10 +118,10 @@ def _account(
         working_ms=spent["working"],
         blocked_ms=spent["blocked"],
         resting_ms=spent["resting"],
-        approved_automatically=_askings(a for a in approvals if a.actor is not Actor.PERSON),
-        approved_by_a_person=_askings(a for a in approvals if a.actor is Actor.PERSON),
+        approved_automatically=_prompts(a for a in approvals if a.actor is not Actor.PERSON),
+        approved_by_a_person=_prompts(a for a in approvals if a.actor is Actor.PERSON),
         held=len({stretch.held for stretch in timeline if stretch.held}),
-        denied=_askings(action for action in actions if action.action in _REFUSALS),
+        denied=_prompts(action for action in actions if action.action in _REFUSALS),
         recovery_steps=sum(action.action in _RECOVERY_STEPS for action in actions),
         escalations=sum(action.action == "escalate" for action in actions),
         timeline=timeline,
@@ -129,6 +129,6 @@ def _account(
     )
 
 
-def _askings(actions: Iterable[Action]) -> int:
+def _prompts(actions: Iterable[Action]) -> int:
     """Retries and rungs of the ladder answer one asking."""
     return len({action.prompt_id or action.timestamp for action in actions})

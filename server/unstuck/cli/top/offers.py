@@ -43,15 +43,15 @@ def offers_for(agent: Snapshot, *, prompt_is_whole: bool) -> Iterator[Offer]:
 
 
 def _answers(agent: Snapshot, prompt: Prompt, prompt_is_whole: bool) -> Iterator[Offer]:
-    asking: PromptParams = {"agentId": agent["agentId"], "promptId": prompt["id"]}
+    pending: PromptParams = {"agentId": agent["agentId"], "promptId": prompt["id"]}
     caution = f"Held: {prompt['hold']}" if prompt["hold"] else None
     if not (caution or prompt_is_whole):
         caution = "Part of it is not shown"
     # An older server does not say, and refuses what it can't approve.
     if prompt.get("canApprove", True):
-        yield Offer("a", "approve", "agent/approve", asking, caution)
-    yield Offer("d", "deny", "agent/deny", asking)
+        yield Offer("a", "approve", "agent/approve", pending, caution)
+    yield Offer("d", "deny", "agent/deny", pending)
     if agent["approval"]["phase"] == "countdown":
-        yield Offer("c", "cancel", "agent/cancelCountdown", asking)
+        yield Offer("c", "cancel", "agent/cancelCountdown", pending)
     if prompt["canAllowHere"]:
-        yield Offer("A", "allow here", "guard/allow", asking, "It passes in this project from now")
+        yield Offer("A", "allow here", "guard/allow", pending, "It passes in this project from now")

@@ -36,7 +36,7 @@ class TopScreen:
         self._note = Note()
         self._second_press = SecondPress(console)
         self._offers: dict[str, Offer] = {}
-        self._asking: object = None
+        self._prompt: object = None
         self._asking_since = 0.0
         connection.listener = self._hear
 
@@ -92,9 +92,9 @@ class TopScreen:
         board, page = self._board, self._page
         cards, selected_card = board.cards(page.cols, page.rows - 3, now_ms())
         self._offers = {offer.key: offer for offer in self._offered(selected_card)}
-        asking = self._offers["d"].params if "d" in self._offers else None
-        if asking != self._asking:
-            self._asking, self._asking_since = asking, 0.0 if by_hand else time.monotonic()
+        prompt = self._offers["d"].params if "d" in self._offers else None
+        if prompt != self._prompt:
+            self._prompt, self._asking_since = prompt, 0.0 if by_hand else time.monotonic()
         hints = {offer.key: offer.label for offer in self._offers.values()}
         hints |= {"Enter": "attach", "↑↓": "select"} if board.selected else {}
         rows = key_hints(hints | {"q": "quit"}, page.cols)[:2]
