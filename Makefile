@@ -29,6 +29,7 @@ check: $(VENV_READY)
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
+	$(VENV)/bin/lint-imports
 
 bench: $(VENV_READY)
 	$(PYTHON) -m tests.bench.run

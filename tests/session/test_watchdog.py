@@ -5,6 +5,7 @@ import pytest
 from tests.session import chrome
 from tests.session.rig import RAW_MODE, Rig
 from unstuck.core.host import Waiting
+from unstuck.detect import sampler
 
 HOUR = 3_600_000
 
