@@ -1,0 +1,34 @@
+"""A program written against the names in docs/compatibility.md keeps working."""
+
+from pathlib import Path
+
+from unstuck.approve.guard import Guard, Place, Policy
+from unstuck.replay import Notification, Player, Recording, load_recording, parse_recording, play
+from unstuck.settings import Settings
+from unstuck.shapes import Mode
+from unstuck.store.profiles import load_profiles
+from unstuck.terminal import Terminal, without_queries
+
+CAST = Path(__file__).with_name("recordings") / "claude/working-day-160x50.cast.gz"
+
+
+def test_the_guard():
+    guard = Guard(Place("/p", "/p", "/home/me", ("/tmp",)), Policy(hold=("^make deploy",)))
+    assert guard.check_command("make test") is None
+    assert guard.check_command("make deploy")
+    assert guard.check_edit("/p/.claude/settings.json")
+
+
+def test_the_terminal():
+    terminal = Terminal(10, 2)
+    terminal.feed(without_queries("a\x1b[6nb"))
+    assert (terminal.view().rows[0], terminal.take_replies()) == ("ab", "")
+
+
+def test_replay(tmp_path):
+    recording, profile = load_recording(CAST), load_profiles(tmp_path).named("claude")
+    player = play(recording, profile, cwd="/p", mode=Mode.AUTO, settings=Settings(), until=5)
+    first = player.notifications[0]
+    assert (type(recording), type(player), type(first)) == (Recording, Player, Notification)
+    assert first.params.snapshot.approval.mode == "auto"
+    assert callable(parse_recording)
