@@ -1,20 +1,18 @@
-"""One live agent: a session, the process that it watches, and the session's host."""
+"""One live agent: connects a session to its process, and is that session's `Host`."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
 import math
-import shlex
 import time
 from collections.abc import Callable
 
 from attrs import evolve
 
-from unstuck.agents.conversations import Conversation
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
-from unstuck.agents.launch import Launch
+from unstuck.agents.launcher import Launcher
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.services import Services
 from unstuck.core.advice import Advice, Question
@@ -23,23 +21,25 @@ from unstuck.core.context import Context, Identity
 from unstuck.errors import Code, UnstuckError
 from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
-from unstuck.process.spawning import spawn
 from unstuck.project.worktree import place_of
 from unstuck.session.session import Session
 from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
-from unstuck.text.masking import MASK
 
-CONVERSATION_LOOKS = 20
+CONVERSATION_RETRIES = 20
 SIGNALLED = 128
 """An exit code above this says that a signal ended the process."""
 CLEAN_EXIT_S = 3
-"""At a shutdown an agent may leave cleanly just before the server is told, and must stay listed."""
+"""How long a clean exit stays resumable: at a shutdown, agents may exit just before the server."""
 
 log = logging.getLogger(__name__)
 
 
 class Agent:
-    def __init__(self, agent_id: str, name: str, launch: Launch, services: Services) -> None:
+    def __init__(
+        self, agent_id: str, name: str, pty: Child, launcher: Launcher, services: Services
+    ) -> None:
+        """`pty` is running already. A restart asks `launcher` for the next one."""
+        launch = launcher.launch
         self.id, self.name, self.launch = agent_id, name, launch
         self.run = launch.run
         self.memory = services.learned
@@ -48,16 +48,15 @@ class Agent:
         self.ending = False
         """A person or the server is ending it."""
         self.retired = False
-        """It is leaving the server, and nothing may start it again."""
+        """It is being removed from the server, and must not be restarted."""
         self._ending_tasks: set[asyncio.Future[None]] = set()
         self._services, self._listener = services, services.listener
         self._external = ExternalCalls(launch.env, services)
-        self._conversation = Conversation(
-            launch.profile, launch.request.command, launch.cwd, launch.env, launch.conversation
-        )
-        self._restarting = self._resumed = False
+        self._launcher, self._conversation = launcher, launcher.conversation
+        self._restarting = False
         self._stage: tuple[bool, State] | None = None
-        self.pty = self._start(launch.cols, launch.rows)
+        self.pty = pty
+        pty.listen(self._on_output, self._on_exit)
         self._session = Session(self._new_context(), launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.intake)
 
@@ -89,13 +88,13 @@ class Agent:
             self._stage = stage
             if mid_turn:
                 self._note_turn()
-            self._learn_conversation(CONVERSATION_LOOKS if mid_turn else 0)
+            self._learn_conversation(CONVERSATION_RETRIES if mid_turn else 0)
             self._session.context.identity.project = self.launch.worktree.describe()
         snapshot = evolve(snapshot, restart_repeats=self._session.context.identity.restart_repeats)
         self.records.update_entry(snapshot, self._conversation.id, mid_turn=mid_turn)
 
     def begin_ending(self, ending: asyncio.Future[None]) -> None:
-        """A restart waits for `ending`, which would else take the new process too."""
+        """A restart waits for `ending`, which would otherwise kill the new process too."""
         self._ending_tasks.add(ending)
         ending.add_done_callback(self._ending_tasks.discard)
         if self.running:
@@ -111,7 +110,7 @@ class Agent:
             session.context.routines.stop_all(UnstuckError(Code.AGENT_EXITED, "The agent has gone"))
         self.driver.stop()
 
-    # The rest is what `Host` asks for.
+    # The methods of `Host`.
 
     def record(self, action: Action) -> None:
         self._services.audit.append(action)
@@ -173,7 +172,7 @@ class Agent:
             project=launch.worktree.describe(),
             origin=request.origin,
             is_shell=probes.is_interactive_shell(list(request.command)),
-            resumed=self._resumed,
+            resumed=self._launcher.resumed,
             restart_repeats=launch.restart_repeats,
         )
         return Context(
@@ -190,21 +189,6 @@ class Agent:
             paused=self._services.paused,
         )
 
-    def _start(self, cols: int, rows: int) -> Child:
-        launch, env = self.launch, self.launch.env | {process_tree.MARKER: self.run}
-        self._resumed = self._conversation.resumes
-        command = self._conversation.launch()
-        if launch.conversation is not None and any(MASK in word for word in command):
-            cause = f"Its command held a secret, which was not stored: {shlex.join(command)}"
-            advice = "Start it yourself, and drop it with `unstuck resume --forget`"
-            raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
-        return Child(
-            spawn(command, launch.cwd, env, cols, rows),
-            self._on_output,
-            self._on_exit,
-            cli=launch.profile.name if launch.profile.has_own_box else None,
-        )
-
     async def _restart(self) -> None:
         try:
             if self._ending_tasks:
@@ -215,7 +199,8 @@ class Agent:
             await self.pty.until_reaped()
             if self.ending or self.retired or self.running:
                 raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
-            self.pty = self._start(*self._session.parts.repainter.size)
+            self.pty = self._launcher.start(*self._session.parts.repainter.size)
+            self.pty.listen(self._on_output, self._on_exit)
         except UnstuckError as error:
             with self.driver as session:
                 session.restart_failed(error)
@@ -223,28 +208,28 @@ class Agent:
                     session.exited(self.pty.exit_code, on_request=self.ending)
         else:
             with self.driver as session:
-                session.restarted(self.pty.pid, resumed=self._resumed)
+                session.restarted(self.pty.pid, resumed=self._launcher.resumed)
             self.repaint_clients()
         finally:
             self._restarting = False
 
     def _note_turn(self) -> None:
-        """A turn that begins with nothing typed was given by the command, such as a wrapper."""
+        """If nothing was typed, the command itself began the turn, and a restart repeats it."""
         self._conversation.note_turn()
         parts = self._session.parts
         untouched = not parts.keyboard.writes and parts.detector.typed_at == -math.inf
         if untouched and parts.detector.is_agent and not self._conversation.is_understood:
             self._session.context.identity.restart_repeats = True
 
-    def _learn_conversation(self, more_looks: int) -> None:
+    def _learn_conversation(self, retries: int) -> None:
         """A CLI may store its conversation some seconds into the first turn."""
         self._conversation.refresh(self.pty.pid)
-        if more_looks and not self._conversation.id and self.launch.profile.has_own_box:
-            asyncio.get_running_loop().call_later(1, self._look_again, self._stage, more_looks - 1)
+        if retries and not self._conversation.id and self.launch.profile.has_own_box:
+            asyncio.get_running_loop().call_later(1, self._retry_learning, self._stage, retries - 1)
 
-    def _look_again(self, stage: object, more_looks: int) -> None:
+    def _retry_learning(self, stage: object, retries: int) -> None:
         if stage is self._stage and self.running and not self.ending:
-            self._learn_conversation(more_looks)
+            self._learn_conversation(retries)
             self.update_records(self.snapshot())
 
     def _on_output(self, text: str) -> None:
@@ -267,7 +252,7 @@ class Agent:
 
     @property
     def _is_one_shot(self) -> bool:
-        """Once it has ended there is no session to go back to, only the command to run again."""
+        """Whether it has no conversation to resume, so that its command could only run again."""
         identity, detector = self._session.context.identity, self._session.parts.detector
         if self._conversation.is_understood or identity.is_shell:
             return False

@@ -14,6 +14,7 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.agents.agent import Agent
 from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
+from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
 from unstuck.errors import Code, UnstuckError
 from unstuck.process import process_tree
@@ -54,7 +55,9 @@ class Fleet:
             "running agents", sum(each.running for each in self) + 1, limits.AGENTS
         )
         name = launch.request.name or self._free_name(launch)
-        agent = Agent(f"a{next(self._numbers)}", name, launch, self.services)
+        agent_id, launcher = f"a{next(self._numbers)}", Launcher(launch)
+        pty = launcher.start(launch.cols, launch.rows)
+        agent = Agent(agent_id, name, pty, launcher, self.services)
         self._agents[agent.id] = agent
         with agent.driver as session:
             session.advance()
@@ -81,7 +84,7 @@ class Fleet:
     async def resume(
         self, caller: Caller, names: Collection[str] | None, *, forget: bool
     ) -> tuple[list[Agent], list[str], list[str]]:
-        """The agents that are back, why the others are not, and what differs for the former."""
+        """Returns the resumed agents, why the others failed, and warnings about the resumed."""
         agent_list, agents, failures, warnings = self.services.agent_list, [], [], []
         unmatched = set(names or ())
         for run, entry in agent_list.orphans():
@@ -89,10 +92,10 @@ class Fleet:
                 continue
             unmatched.discard(entry.name)
             try:
-                # What outlived its server would otherwise work beside its successor.
+                # Processes that outlived the old server must not run beside the new agent.
                 await process_tree.end_all([], [run])
                 if not forget:
-                    agents.append(self._bring_back(entry, caller, named=names is not None))
+                    agents.append(self._resume_one(entry, caller, named=names is not None))
                     if lost := differences(entry.fingerprints or {}, agents[-1].launch.env):
                         warnings.append(f"{entry.name}: its environment is not as it was ({lost})")
                     warnings += [
@@ -117,7 +120,7 @@ class Fleet:
         for agent in self:
             agent.dispose()
 
-    def _bring_back(self, entry: StoredAgent, caller: Caller, *, named: bool) -> Agent:
+    def _resume_one(self, entry: StoredAgent, caller: Caller, *, named: bool) -> Agent:
         expired = entry.until is not None and entry.until <= epoch_now()
         request = SpawnParams(
             command=entry.command,
@@ -132,7 +135,7 @@ class Fleet:
             origin=entry.origin,
         )
         until = None if expired else entry.until
-        # Not None, which would let a `--continue` in its command take up somebody else's.
+        # Not None, which would let a `--continue` in its command resume another agent's.
         conversation = entry.conversation or ""
         launch = evolve(prepare(request, caller), conversation=conversation, until=until)
         if (entry.restart_repeats or launch.restart_repeats) and not named:

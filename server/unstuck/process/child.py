@@ -31,24 +31,20 @@ _TIOCGPTN = 0x80045430
 
 
 class Child:
-    def __init__(
-        self,
-        process: PtyProcess,
-        on_output: Callable[[str], None],
-        on_exit: Callable[[int], None],
-        *,
-        cli: str | None,
-    ) -> None:
+    def __init__(self, process: PtyProcess, *, cli: str | None) -> None:
         self.pid: int = process.pid
         self.exit_code: int | None = None
         self._process = process
         self._descriptor: int = process.fd
-        self._on_exit = on_exit
         self._cli = cli
         self._terminal = self._terminal_name()
         self._reaped = asyncio.Event()
         self._writer = NonBlockingWriter(self._descriptor, drained=bool, broken=bool)
-        # With nobody at the other end, a backlog would spin the loop.
+
+    def listen(self, on_output: Callable[[str], None], on_exit: Callable[[int], None]) -> None:
+        """Start reading. It must be called once, before `drain` or `reap`."""
+        self._on_exit = on_exit
+        # Once the PTY has closed, retrying queued writes would spin the loop.
         self._reader = PtyReader(self._descriptor, on_output, on_end=self._writer.close)
 
     def write(self, keys: str) -> None:
@@ -102,7 +98,7 @@ class Child:
             with contextlib.suppress(OSError):
                 other_end = os.open(self._terminal, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
                 try:
-                    return _ask(other_end, termios.FIONREAD) > 0
+                    return _ioctl_int(other_end, termios.FIONREAD) > 0
                 finally:
                     os.close(other_end)
         return None
@@ -152,11 +148,11 @@ class Child:
 
     def _terminal_name(self) -> str | None:
         try:
-            return f"/dev/pts/{_ask(self._descriptor, _TIOCGPTN)}" if psutil.LINUX else None
+            return f"/dev/pts/{_ioctl_int(self._descriptor, _TIOCGPTN)}" if psutil.LINUX else None
         except OSError:
             return None
 
 
-def _ask(descriptor: int, request: int) -> int:
+def _ioctl_int(descriptor: int, request: int) -> int:
     answer: int = struct.unpack("i", fcntl.ioctl(descriptor, request, bytes(4)))[0]
     return answer

@@ -1,0 +1,32 @@
+"""Starts an agent's process: the first one, and one for each restart."""
+
+import shlex
+
+from unstuck.agents.conversations import Conversation
+from unstuck.agents.launch import Launch
+from unstuck.errors import Code, UnstuckError
+from unstuck.process import process_tree
+from unstuck.process.child import Child
+from unstuck.process.spawning import spawn
+from unstuck.text.masking import MASK
+
+
+class Launcher:
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self.conversation = Conversation(
+            launch.profile, launch.request.command, launch.cwd, launch.env, launch.conversation
+        )
+        self.resumed = False
+        """Whether the latest process continues an earlier conversation."""
+
+    def start(self, cols: int, rows: int) -> Child:
+        launch, env = self.launch, self.launch.env | {process_tree.MARKER: self.launch.run}
+        self.resumed = self.conversation.resumes
+        command = self.conversation.launch()
+        if launch.conversation is not None and any(MASK in word for word in command):
+            cause = f"Its command held a secret, which was not stored: {shlex.join(command)}"
+            advice = "Start it yourself, and drop it with `unstuck resume --forget`"
+            raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
+        cli = launch.profile.name if launch.profile.has_own_box else None
+        return Child(spawn(command, launch.cwd, env, cols, rows), cli=cli)
