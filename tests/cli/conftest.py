@@ -1,37 +1,37 @@
 import pytest
+from tests.cli.sandbox import Sandbox
 
-from tests.cli.desk import Desk
 from tests.cli.scenes import BOX, Puppet
 
 
 @pytest.fixture(scope="session")
-def shared_desk(tmp_path_factory):
+def shared_sandbox(tmp_path_factory):
     """One shared server for the tests that leave it running, since each start costs a second."""
-    with Desk(tmp_path_factory.mktemp("desk")) as desk:
-        desk.configure("hysteresisMs = 0\n")
-        desk.observer = desk.client()
-        yield desk
+    with Sandbox(tmp_path_factory.mktemp("sandbox")) as sandbox:
+        sandbox.configure("hysteresisMs = 0\n")
+        sandbox.observer = sandbox.client()
+        yield sandbox
 
 
 @pytest.fixture
-def desk(shared_desk):
-    with shared_desk.tidied():
-        yield shared_desk
-    observer = shared_desk.observer
+def sandbox(shared_sandbox):
+    with shared_sandbox.cleanup_scope():
+        yield shared_sandbox
+    observer = shared_sandbox.observer
     observer.call("server/pause", paused=False)
     for agent in observer.call("agent/list")["agents"]:
         observer.call("agent/remove", agentId=agent["agentId"])
 
 
 @pytest.fixture
-def observer(desk):
-    return desk.observer
+def observer(sandbox):
+    return sandbox.observer
 
 
 @pytest.fixture
-def own_desk(tmp_path):
-    with Desk(tmp_path) as desk:
-        yield desk
+def own_sandbox(tmp_path):
+    with Sandbox(tmp_path) as sandbox:
+        yield sandbox
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A person's desk: a home of its own, the `unstuck` command, and terminals to run it in."""
+"""An isolated user: a home folder, the `unstuck` command, and terminals to run it in."""
 
 import codecs
 import json
@@ -19,7 +19,7 @@ from unstuck.terminal import Terminal
 PUPPET = [sys.executable, "-IS", str(Path(__file__).with_name("puppet.py"))]
 
 
-class Desk:
+class Sandbox:
     def __init__(self, folder, env=None, home="home"):
         self.folder, self.home, self.project = folder, folder / home, folder / "shop"
         self.project.mkdir(exist_ok=True)
@@ -37,7 +37,7 @@ class Desk:
             self.run("stop")
 
     @contextmanager
-    def tidied(self):
+    def cleanup_scope(self):
         """Close the windows and clients that are opened meanwhile."""
         outer, self._open = self._open, ExitStack()
         try:
@@ -80,8 +80,8 @@ class Desk:
 
 
 @contextmanager
-def _window(command, desk, cols, rows, **options):
-    window = Window(command, desk, cols, rows, **options)
+def _window(command, sandbox, cols, rows, **options):
+    window = Window(command, sandbox, cols, rows, **options)
     try:
         yield window
     finally:
@@ -94,7 +94,7 @@ def _window(command, desk, cols, rows, **options):
 class Window:
     """A terminal with one command in it."""
 
-    def __init__(self, command, desk, cols, rows, **options):
+    def __init__(self, command, sandbox, cols, rows, **options):
         self.terminal = Terminal(cols, rows, **options)
         self.bytes = b""
         self._undecoded = b""
@@ -102,8 +102,8 @@ class Window:
         script = '"$@"; echo "exit=$?"; exec sleep 600'
         self.process = PtyProcess.spawn(
             ["sh", "-c", script, "sh", *command],
-            str(desk.project),
-            desk.env,
+            str(sandbox.project),
+            sandbox.env,
             dimensions=(rows, cols),
         )
         self.process.delayafterclose = 0

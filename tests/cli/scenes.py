@@ -1,6 +1,7 @@
 """Screens for the puppet to show, in the style of Claude Code."""
 
-from tests.cli.desk import PUPPET
+from tests.cli.sandbox import PUPPET
+
 from tests.support.client import until
 
 RULE = "─" * 60

@@ -9,21 +9,21 @@ AUDIT = [
 ]
 
 
-def test_it_ends_by_itself_and_leaves_nothing_behind(own_desk, tmp_path):
+def test_it_ends_by_itself_and_leaves_nothing_behind(own_sandbox, tmp_path):
     scratch = tmp_path / "scratch"
     scratch.mkdir()
-    output = own_desk.out("demo", env={"TMPDIR": str(scratch)})
+    output = own_sandbox.out("demo", env={"TMPDIR": str(scratch)})
     story, _, audit = output.partition("audit log")
     assert [state for state in STATES if state not in story] == []
     assert "Approving in" in story
     assert re.search("(?s)" + ".*".join(AUDIT), audit)
     assert "\x1b" not in output
-    assert not own_desk.home.exists()
+    assert not own_sandbox.home.exists()
     assert list(scratch.iterdir()) == []
 
 
-def test_on_a_terminal_the_person_approves(own_desk):
-    window = own_desk.window("demo")
+def test_on_a_terminal_the_person_approves(own_sandbox):
+    window = own_sandbox.window("demo")
     window.until_status("Press a to approve it")
     assert "command  npm test" in window.text
     window.type("a")

@@ -8,9 +8,9 @@ from operator import ne
 from pathlib import Path
 
 import pytest
+from tests.cli.sandbox import Sandbox
 
 from tests.agentlab.model import Say, Shell
-from tests.cli.desk import Desk
 from tests.support.client import UNSTUCK, until
 from tests.support.live import LABS, real_cli
 from unstuck.terminal import Terminal
@@ -115,12 +115,12 @@ def test_it_looks_and_types_as_it_does_bare(cli):
     with (
         real_cli(cli) as bare_lab,
         real_cli(cli) as lab,
-        Desk(lab.root, lab.env, home="unstuck") as desk,
+        Sandbox(lab.root, lab.env, home="unstuck") as sandbox,
         own_tmux() as tmux,
     ):
         bare, under = Pane(tmux, bare_lab, "bare", 0), Pane(tmux, lab, "under", 1)
         bare.start(bare_lab.env, bare_lab.command)
-        under.start(desk.env, ["sh"])
+        under.start(sandbox.env, ["sh"])
         under.press(f"clear; {' '.join([*UNSTUCK, 'run', '--', *lab.command])}", "Enter")
 
         def in_both(act, shown):
@@ -139,7 +139,7 @@ def test_it_looks_and_types_as_it_does_bare(cli):
             pane.lab.model.reply(Shell("touch proof"))
             pane.lab.model.reply(Say("The file is made."))
         in_both(lambda pane: pane.press("Enter"), r"1\. (Yes|Allow once)")
-        pid = desk.json("ls")["agents"][0]["pid"]
+        pid = sandbox.json("ls")["agents"][0]["pid"]
 
         under.press("C-]", "d")
         under.until_shown("keeps running")

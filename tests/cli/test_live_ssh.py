@@ -18,9 +18,9 @@ pytestmark = pytest.mark.live
 
 
 @contextmanager
-def own_sshd(desk):
+def own_sshd(sandbox):
     """Yields the ssh command that logs in to it."""
-    folder = desk.folder
+    folder = sandbox.folder
     for key in ("host", "user"):
         subprocess.run(
             ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True
@@ -31,7 +31,7 @@ def own_sshd(desk):
     (folder / "sshd_config").write_text(
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nUsePAM no\n"
         f"AuthorizedKeysFile {folder}/user.pub\nStrictModes no\nPasswordAuthentication no\n"
-        f"SetEnv UNSTUCK_HOME={desk.home} PATH={path} HOME={folder}\n"
+        f"SetEnv UNSTUCK_HOME={sandbox.home} PATH={path} HOME={folder}\n"
     )
     (folder / "known_hosts").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
     sshd = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -64,15 +64,15 @@ def ordinary_user(folder):
     return "unstuck-login", ["unshare", "--mount", "sh", "-c", script, folder / "passwd"]
 
 
-def test_an_agent_on_a_remote_machine_outlives_the_login(own_desk, puppet):
+def test_an_agent_on_a_remote_machine_outlives_the_login(own_sandbox, puppet):
     front = puppet(rows=dialog("npm test"))
-    with own_sshd(own_desk) as ssh:
-        with Client(own_desk.home, "--shared", command=[*ssh, "unstuck"]) as first:
-            agent = front.spawn(first, cwd=str(own_desk.project))
+    with own_sshd(own_sandbox) as ssh:
+        with Client(own_sandbox.home, "--shared", command=[*ssh, "unstuck"]) as first:
+            agent = front.spawn(first, cwd=str(own_sandbox.project))
             prompt = agent.until_prompt()
             assert "SSH_CONNECTION" in psutil.Process(agent.pid).environ()
             first.process.kill()
-        with Client(own_desk.home, "--shared", command=[*ssh, "unstuck"]) as second:
+        with Client(own_sandbox.home, "--shared", command=[*ssh, "unstuck"]) as second:
             (found,) = second.call("agent/list")["agents"]
             assert (found["pid"], found["prompt"]["id"]) == (agent.pid, prompt["id"])
             second.call("agent/approve", agentId=agent.id, promptId=prompt["id"])

@@ -1,4 +1,4 @@
-"""The shared server stays reachable, or holds, when its socket is taken from it."""
+"""The shared server stays reachable, or holds prompts, when its socket file is lost."""
 
 import os
 import shutil
@@ -11,8 +11,8 @@ from tests.support.processes import is_running
 
 
 @pytest.fixture
-def client(own_desk):
-    client = own_desk.client()
+def client(own_sandbox):
+    client = own_sandbox.client()
     client.pid = client.call("server/info")["pid"]
     yield client
     # `unstuck stop` may not reach it.
@@ -20,49 +20,51 @@ def client(own_desk):
         os.kill(client.pid, signal.SIGTERM)
 
 
-def test_pause_and_stop_reach_it_at_once_after_its_socket_is_deleted(own_desk, client):
+def test_pause_and_stop_reach_it_at_once_after_its_socket_is_deleted(own_sandbox, client):
     agent = client.spawn("cat", mode="auto")
-    shutil.rmtree(own_desk.home)
-    until((own_desk.home / "run/server.sock").exists, "a new socket")
+    shutil.rmtree(own_sandbox.home)
+    until((own_sandbox.home / "run/server.sock").exists, "a new socket")
     # From here the commands must do the waiting.
-    shutil.rmtree(own_desk.home / "run")
-    assert own_desk.json("pause")["pid"] == client.pid
-    (own_desk.home / "run/server.sock").unlink()
-    assert own_desk.json("stop") == {"stopped": True}
+    shutil.rmtree(own_sandbox.home / "run")
+    assert own_sandbox.json("pause")["pid"] == client.pid
+    (own_sandbox.home / "run/server.sock").unlink()
+    assert own_sandbox.json("stop") == {"stopped": True}
     assert not is_running(agent.pid)
 
 
-def test_it_pauses_while_it_can_have_no_socket(own_desk, client):
+def test_it_pauses_while_it_can_have_no_socket(own_sandbox, client):
     agent = client.spawn("cat", mode="auto")
     os.kill(client.pid, signal.SIGSTOP)
-    shutil.rmtree(own_desk.home / "run")
-    (own_desk.home / "run").touch()
+    shutil.rmtree(own_sandbox.home / "run")
+    (own_sandbox.home / "run").touch()
     os.kill(client.pid, signal.SIGCONT)
     agent.until(lambda now: now["approval"]["paused"], "the pause")
-    assert "no client can reach this server" in (own_desk.home / "server.log").read_text()
-    (own_desk.home / "run").unlink()
-    assert own_desk.json("pause", "--off")["pid"] == client.pid
+    assert "no client can reach this server" in (own_sandbox.home / "server.log").read_text()
+    (own_sandbox.home / "run").unlink()
+    assert own_sandbox.json("pause", "--off")["pid"] == client.pid
 
 
-def test_it_pauses_and_leaves_the_socket_to_a_server_that_took_it(own_desk, client):
+def test_it_pauses_and_leaves_the_socket_to_a_server_that_took_it(own_sandbox, client):
     agent = client.spawn("cat", mode="auto")
     os.kill(client.pid, signal.SIGSTOP)
-    shutil.rmtree(own_desk.home)
-    second = own_desk.client().call("server/info")["pid"]
+    shutil.rmtree(own_sandbox.home)
+    second = own_sandbox.client().call("server/info")["pid"]
     os.kill(client.pid, signal.SIGCONT)
     agent.until(lambda now: now["approval"]["paused"], "the pause")
-    assert own_desk.json("pause")["pid"] == second
+    assert own_sandbox.json("pause")["pid"] == second
     os.kill(second, signal.SIGTERM)
     until(lambda: not is_running(second), "the second server's end")
-    until(lambda: own_desk.json("ls")["agents"], "the first server's return")
+    until(lambda: own_sandbox.json("ls")["agents"], "the first server's return")
 
 
-def test_resume_right_after_stop_finds_the_agents_though_a_client_does_not_read(own_desk, client):
+def test_resume_right_after_stop_finds_the_agents_though_a_client_does_not_read(
+    own_sandbox, client
+):
     agent = client.spawn("cat", name="worker", cols=1000, rows=1000)
     agent.call("input", data=("x" * 999 + "\r") * 100)
     until(lambda: agent.screen().count("x") > 100_000, "a full screen")
     client.reading.clear()
     for _ in range(20):
         client.start("agent/snapshot", agentId=agent.id, screen=True)
-    own_desk.out("stop")
-    assert own_desk.out("resume").startswith("worker: resumed")
+    own_sandbox.out("stop")
+    assert own_sandbox.out("resume").startswith("worker: resumed")

@@ -1,12 +1,12 @@
-"""`report` and `log`, on stored files that tell a known night."""
+"""`report` and `log`, on stored files with known contents."""
 
 import json
 import time
 
 import pytest
+from unstuck.cli.report.totals import agent_reports
 
 from unstuck.cli.main import main
-from unstuck.cli.report.sums import accounts
 from unstuck.shapes import Action, Actor, State
 from unstuck.store.audit import AuditLog
 from unstuck.store.timeline import Moment, Timeline
@@ -56,7 +56,7 @@ def night(run="r1", name="shop", start=0):
     ],
 )
 def test_time_working_blocked_and_resting(running, since, minutes):
-    found = accounts(*night(), running, since * MINUTE, 60 * MINUTE)
+    found = agent_reports(*night(), running, since * MINUTE, 60 * MINUTE)
     spent = [(a.working_ms / MINUTE, a.blocked_ms / MINUTE, a.resting_ms / MINUTE) for a in found]
     assert spent == ([minutes] if minutes else [])
 

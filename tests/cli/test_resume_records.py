@@ -1,4 +1,4 @@
-"""What a person last said about an agent outlasts its exit, a stop, a crash and a full disk."""
+"""A person's last choices for an agent survive its exit, a stop, a crash and a full disk."""
 
 import json
 import os
@@ -26,118 +26,118 @@ def crash(pid):
     until(lambda: not is_running(pid), "the server's end")
 
 
-def stored(desk):
-    return [json.loads(path.read_text()) for path in desk.home.glob("agents/*.json")]
+def stored(sandbox):
+    return [json.loads(path.read_text()) for path in sandbox.home.glob("agents/*.json")]
 
 
-def resumed_controls(desk):
-    [agent] = desk.json("resume")["agents"]
+def resumed_controls(sandbox):
+    [agent] = sandbox.json("resume")["agents"]
     return agent["approval"]["mode"], agent["approval"]["paused"]
 
 
-def test_an_exited_agents_mode_and_pause_are_kept(own_desk):
-    agent = own_desk.client().spawn("cat", mode="unattended", config={"maxRestarts": 0})
+def test_an_exited_agents_mode_and_pause_are_kept(own_sandbox):
+    agent = own_sandbox.client().spawn("cat", mode="unattended", config={"maxRestarts": 0})
     os.kill(agent.pid, signal.SIGKILL)
     agent.until_state("exited")
-    own_desk.out("mode", "cat", "manual")
-    own_desk.out("pause")
-    own_desk.out("stop")
-    assert resumed_controls(own_desk) == ("manual", True)
+    own_sandbox.out("mode", "cat", "manual")
+    own_sandbox.out("pause")
+    own_sandbox.out("stop")
+    assert resumed_controls(own_sandbox) == ("manual", True)
 
 
-def test_a_change_is_stored_once_the_disk_has_room_again(own_desk):
-    client = own_desk.client()
+def test_a_change_is_stored_once_the_disk_has_room_again(own_sandbox):
+    client = own_sandbox.client()
     agent = client.spawn("cat", mode="unattended")
     set_disk_full(client, True)
     agent.call("configure", mode="auto")
     set_disk_full(client, False)
-    until(lambda: stored(own_desk)[0]["mode"] == "auto", "the record", seconds=20)
+    until(lambda: stored(own_sandbox)[0]["mode"] == "auto", "the record", seconds=20)
     crash(client.call("server/info")["pid"])
-    assert resumed_controls(own_desk) == ("auto", False)
+    assert resumed_controls(own_sandbox) == ("auto", False)
 
 
-def test_after_a_change_that_was_never_stored_an_agent_comes_back_held(own_desk):
-    client = own_desk.client()
+def test_after_a_change_that_was_never_stored_an_agent_comes_back_held(own_sandbox):
+    client = own_sandbox.client()
     client.spawn("cat", mode="unattended")
     set_disk_full(client, True)
-    own_desk.out("pause")
-    own_desk.out("stop")
-    assert resumed_controls(own_desk) == ("manual", True)
+    own_sandbox.out("pause")
+    own_sandbox.out("stop")
+    assert resumed_controls(own_sandbox) == ("manual", True)
 
 
-def test_resume_on_a_full_disk_says_so_and_keeps_the_agent(own_desk):
-    own_desk.client().spawn("cat", name="worker", mode="auto")
-    own_desk.out("stop")
-    client = own_desk.client()
+def test_resume_on_a_full_disk_says_so_and_keeps_the_agent(own_sandbox):
+    own_sandbox.client().spawn("cat", name="worker", mode="auto")
+    own_sandbox.out("stop")
+    client = own_sandbox.client()
     set_disk_full(client, True)
-    done = own_desk.run("resume")
+    done = own_sandbox.run("resume")
     assert (done.returncode, done.stdout) == (1, "")
     assert "worker: " in done.stderr
     set_disk_full(client, False)
-    assert resumed_controls(own_desk) == ("auto", False)
-    assert len(stored(own_desk)) == 1
+    assert resumed_controls(own_sandbox) == ("auto", False)
+    assert len(stored(own_sandbox)) == 1
 
 
-def test_an_agent_that_is_killed_just_before_a_crash_stays_away(own_desk):
-    client = own_desk.client()
+def test_an_agent_that_is_killed_just_before_a_crash_stays_away(own_sandbox):
+    client = own_sandbox.client()
     agent, server = client.spawn(*STUBBORN), client.call("server/info")["pid"]
     agent.until_shown("ready")
     client.start("agent/kill", agentId=agent.id)
-    until((own_desk.project / "asked").exists)
+    until((own_sandbox.project / "asked").exists)
     crash(server)
     if is_running(agent.pid):
         os.kill(agent.pid, signal.SIGKILL)
-    assert own_desk.out("resume") == "Nothing to resume.\n"
+    assert own_sandbox.out("resume") == "Nothing to resume.\n"
 
 
-def test_a_restart_during_a_removal_is_refused(own_desk):
-    client, second = own_desk.client(), own_desk.client()
+def test_a_restart_during_a_removal_is_refused(own_sandbox):
+    client, second = own_sandbox.client(), own_sandbox.client()
     agent = client.spawn(*STUBBORN)
     agent.until_shown("ready")
     server = psutil.Process(second.call("server/info")["pid"])
     removal = client.start("agent/remove", agentId=agent.id)
-    until((own_desk.project / "asked").exists)
+    until((own_sandbox.project / "asked").exists)
     assert "being removed" in second.error("agent/restart", agentId=agent.id).message
     client.result(removal)
-    assert (server.children(), stored(own_desk)) == ([], [])
+    assert (server.children(), stored(own_sandbox)) == ([], [])
 
 
-def test_a_restart_during_a_kill_follows_it(own_desk):
-    client = own_desk.client()
+def test_a_restart_during_a_kill_follows_it(own_sandbox):
+    client = own_sandbox.client()
     agent = client.spawn(*STUBBORN)
     agent.until_shown("ready")
     killing = client.start("agent/kill", agentId=agent.id)
-    until((own_desk.project / "asked").exists)
+    until((own_sandbox.project / "asked").exists)
     pid = agent.call("restart")["pid"]
     client.result(killing)
     assert is_running(pid)
     assert not is_running(agent.pid)
-    assert len(stored(own_desk)) == 1
+    assert len(stored(own_sandbox)) == 1
 
 
-def test_no_secret_is_stored_and_resume_says_what_that_costs(own_desk):
+def test_no_secret_is_stored_and_resume_says_what_that_costs(own_sandbox):
     url = "postgres://ada:hunter2@db/shop"
     env = {"DATABASE_URL": url, "GH_PAT": "hunter2", "SHOP_PATH": "/srv/shop"}
     config = {"analyzerUrl": "http://ada:hunter2@localhost:1/v1", "countdownMs": 5}
     asks = shell('read -p "Connect to $DATABASE_URL? [y/N] "')
-    client = own_desk.client()
+    client = own_sandbox.client()
     client.spawn(*asks, "--password", "hunter2", name="db", env=env, config=config).until_prompt()
-    own_desk.out("stop")
-    [record] = stored(own_desk)
+    own_sandbox.out("stop")
+    [record] = stored(own_sandbox)
     assert (record["env"], record["config"]) == ({"SHOP_PATH": "/srv/shop"}, {"countdownMs": 5})
-    timeline = (own_desk.home / "timeline.jsonl").read_text()
+    timeline = (own_sandbox.home / "timeline.jsonl").read_text()
     assert "ada:[masked]@db" in timeline
     assert "hunter2" not in json.dumps(record) + timeline
-    assert "db: Its command held a secret, which was not stored" in own_desk.run("resume").stderr
-    assert stored(own_desk) == [record]
+    assert "db: Its command held a secret, which was not stored" in own_sandbox.run("resume").stderr
+    assert stored(own_sandbox) == [record]
 
 
-def test_resume_names_a_setting_that_held_a_secret(own_desk):
+def test_resume_names_a_setting_that_held_a_secret(own_sandbox):
     config = {"alertCommand": ["true", "--token", "hunter2"]}
-    own_desk.client().spawn("cat", config=config)
-    own_desk.out("stop")
-    assert "hunter2" not in json.dumps(stored(own_desk))
-    done = own_desk.run("resume", "cat")
+    own_sandbox.client().spawn("cat", config=config)
+    own_sandbox.out("stop")
+    assert "hunter2" not in json.dumps(stored(own_sandbox))
+    done = own_sandbox.run("resume", "cat")
     assert done.returncode == 0
     assert "cat: its alertCommand held a secret, and was not stored" in done.stderr
 

@@ -10,8 +10,8 @@ import threading
 
 import psutil
 import pytest
+from tests.cli.sandbox import Sandbox
 
-from tests.cli.desk import Desk
 from tests.cli.scenes import dialog
 from tests.support.client import RpcError, until
 from unstuck.cli.client import daemon, shared
@@ -28,13 +28,13 @@ def has_gone(pid):
 
 
 def test_clients_that_start_at_once_get_one_private_server(tmp_path):
-    with Desk(tmp_path, home="too-long-for-a-socket-address/" * 5) as desk:
-        (desk.home / "run").mkdir(mode=0o755, parents=True)
-        (desk.home / "run/server.sock").write_text("left behind")
-        clients = [desk.client() for _ in range(4)]
+    with Sandbox(tmp_path, home="too-long-for-a-socket-address/" * 5) as sandbox:
+        (sandbox.home / "run").mkdir(mode=0o755, parents=True)
+        (sandbox.home / "run/server.sock").write_text("left behind")
+        clients = [sandbox.client() for _ in range(4)]
         (pid,) = {client.call("server/info")["pid"] for client in clients}
-        assert (desk.home / "run").stat().st_mode & 0o777 == 0o700
-        assert (desk.home / "server.log").stat().st_mode & 0o777 == 0o600
+        assert (sandbox.home / "run").stat().st_mode & 0o777 == 0o700
+        assert (sandbox.home / "server.log").stat().st_mode & 0o777 == 0o600
         # Nothing that ends a client's session, group or tree can reach it.
         server = psutil.Process(pid)
         assert os.getsid(pid) != os.getsid(0)
@@ -44,8 +44,10 @@ def test_clients_that_start_at_once_get_one_private_server(tmp_path):
         assert clients[0].call("server/info")["shared"] is True
 
 
-def test_an_agent_gets_its_clients_folder_and_environment_and_outlives_it(desk, observer, tmp_path):
-    client = desk.client(env=desk.env | {"FLAVOUR": "plum"}, cwd=tmp_path)
+def test_an_agent_gets_its_clients_folder_and_environment_and_outlives_it(
+    sandbox, observer, tmp_path
+):
+    client = sandbox.client(env=sandbox.env | {"FLAVOUR": "plum"}, cwd=tmp_path)
     agent = client.spawn("sh", "-c", 'echo "$FLAVOUR"; exec cat', cols=300)
     agent.until_shown("plum")
     assert client.strays == []
@@ -54,8 +56,8 @@ def test_an_agent_gets_its_clients_folder_and_environment_and_outlives_it(desk, 
     assert (after["pid"], after["exitCode"], after["cwd"]) == (agent.pid, None, str(tmp_path))
 
 
-def test_lsp_exit_ends_only_its_own_bridge(desk, observer):
-    client = desk.client()
+def test_lsp_exit_ends_only_its_own_bridge(sandbox, observer):
+    client = sandbox.client()
     client.call("initialize", processId=None, capabilities={})
     client.call("shutdown")
     client.notify("exit")
@@ -63,16 +65,16 @@ def test_lsp_exit_ends_only_its_own_bridge(desk, observer):
     assert observer.call("server/info")["shared"]
 
 
-def test_a_request_piped_in_is_answered(desk):
+def test_a_request_piped_in_is_answered(sandbox):
     request = encode({"jsonrpc": "2.0", "id": 1, "method": "agent/list"}).decode()
-    reply = desk.out("serve", "--shared", stdin=request)
+    reply = sandbox.out("serve", "--shared", stdin=request)
     assert reply.count("Content-Length") == 1
     assert '"result":{"agents":[]}' in reply
 
 
-def test_of_two_clients_that_answer_one_prompt_one_wins(desk, observer, puppet):
+def test_of_two_clients_that_answer_one_prompt_one_wins(sandbox, observer, puppet):
     front = puppet(rows=dialog("npm test"))
-    agent, rival = front.spawn(observer), desk.client()
+    agent, rival = front.spawn(observer), sandbox.client()
     asking = {"agentId": agent.id, "promptId": agent.until_prompt()["id"]}
     rival.call("server/info")
     codes = []
@@ -85,60 +87,60 @@ def test_of_two_clients_that_answer_one_prompt_one_wins(desk, observer, puppet):
     front.until_keys(b"1")
 
 
-def test_stop_asks_only_on_a_terminal_and_resume_brings_agents_back(own_desk):
-    client = own_desk.client()
+def test_stop_asks_only_on_a_terminal_and_resume_brings_agents_back(own_sandbox):
+    client = own_sandbox.client()
     agent = client.spawn("cat", name="worker")
-    window = own_desk.window("stop")
+    window = own_sandbox.window("stop")
     window.until_shown("This ends worker. Stop? [y/N]")
     window.type("\r")
     assert window.exit_code() == 1
     assert not has_gone(agent.pid)
-    assert own_desk.json("stop") == {"stopped": True}
+    assert own_sandbox.json("stop") == {"stopped": True}
     assert has_gone(agent.pid)
     assert client.process.wait(60) == 1
     assert "the server has ended" in client.log
-    assert own_desk.out("resume") == f"worker: resumed as a1 in {own_desk.project}\n"
-    assert own_desk.out("resume") == "Nothing to resume.\n"
+    assert own_sandbox.out("resume") == f"worker: resumed as a1 in {own_sandbox.project}\n"
+    assert own_sandbox.out("resume") == "Nothing to resume.\n"
 
 
-def test_after_a_crash_agents_are_named_and_come_back_paused(own_desk):
-    client = own_desk.client()
+def test_after_a_crash_agents_are_named_and_come_back_paused(own_sandbox):
+    client = own_sandbox.client()
     client.spawn("cat", name="worker", mode="auto")
     pid = client.call("server/pause", paused=True)["pid"]
     os.kill(pid, signal.SIGKILL)
     until(lambda: has_gone(pid), "the server's end")
-    assert own_desk.out("ls") == "No agents. `unstuck resume` brings back worker.\n"
-    assert "brings back worker" in own_desk.run("wait", "worker").stderr
-    assert "Automation is paused" in own_desk.out("resume")
-    assert own_desk.out("mode", "worker") == "worker: auto (paused)\n"
+    assert own_sandbox.out("ls") == "No agents. `unstuck resume` brings back worker.\n"
+    assert "brings back worker" in own_sandbox.run("wait", "worker").stderr
+    assert "Automation is paused" in own_sandbox.out("resume")
+    assert own_sandbox.out("mode", "worker") == "worker: auto (paused)\n"
 
 
-def test_resume_names_a_damaged_record(own_desk):
-    record = own_desk.home / "agents" / "torn.json"
+def test_resume_names_a_damaged_record(own_sandbox):
+    record = own_sandbox.home / "agents" / "torn.json"
     record.parent.mkdir(parents=True)
     record.write_text("{")
-    done = own_desk.run("resume")
+    done = own_sandbox.run("resume")
     assert (done.returncode, done.stderr) == (1, f"unstuck: {record}: can't be read\n")
 
 
-def test_stop_ends_a_server_that_does_not_answer(own_desk):
-    pid = own_desk.client().call("server/info")["pid"]
+def test_stop_ends_a_server_that_does_not_answer(own_sandbox):
+    pid = own_sandbox.client().call("server/info")["pid"]
     os.kill(pid, signal.SIGSTOP)
-    own_desk.out("stop", "--yes")
+    own_sandbox.out("stop", "--yes")
     until(lambda: has_gone(pid), "the server's end")
 
 
-def test_it_leaves_when_nobody_needs_it(own_desk):
-    own_desk.configure("serverIdleMs = 200\n")
-    client = own_desk.client()
+def test_it_leaves_when_nobody_needs_it(own_sandbox):
+    own_sandbox.configure("serverIdleMs = 200\n")
+    client = own_sandbox.client()
     pid = client.call("server/info")["pid"]
     client.close()
     until(lambda: has_gone(pid), "the server's end")
 
 
-def test_a_server_that_cannot_start_is_explained(own_desk, tmp_path):
+def test_a_server_that_cannot_start_is_explained(own_sandbox, tmp_path):
     (tmp_path / "pygls.py").write_text("raise ImportError('a broken installation')")
-    done = own_desk.run("serve", "--shared", env={"PYTHONPATH": str(tmp_path)})
+    done = own_sandbox.run("serve", "--shared", env={"PYTHONPATH": str(tmp_path)})
     assert done.returncode == 1
     assert "did not start: ImportError: a broken installation" in done.stderr
 

@@ -10,7 +10,7 @@ def selected(window):
 
 
 def select(window, name):
-    """Coming to a card by hand counts as having read it."""
+    """Selecting a card by key skips the delay that protects a new prompt."""
     window.until_shown(name)
     for _ in range(1 + (selected(window) == name)):
         before = selected(window)
@@ -19,11 +19,11 @@ def select(window, name):
     assert selected(window) == name
 
 
-def test_keys_answer_the_selected_card_and_attach_to_it(desk, observer, puppet):
+def test_keys_answer_the_selected_card_and_attach_to_it(sandbox, observer, puppet):
     front, back = puppet("front", dialog("npm test")), puppet("back", dialog("rm -rf src"))
     for each in (front, back):
         each.spawn(observer).until_prompt()
-    window = desk.window("top")
+    window = sandbox.window("top")
     window.until_shown("2 agents · 2 need you")
     select(window, "back")
     window.type("a")
@@ -43,11 +43,11 @@ def test_keys_answer_the_selected_card_and_attach_to_it(desk, observer, puppet):
     assert window.settings == window.settings_at_first
 
 
-def test_a_command_that_does_not_fit_takes_a_second_press(desk, observer, puppet):
+def test_a_command_that_does_not_fit_takes_a_second_press(sandbox, observer, puppet):
     tall = puppet("tall", dialog("\n".join(f"echo {number}" for number in range(20))))
     tall.spawn(observer).until_prompt()
     puppet("other").spawn(observer)
-    window = desk.window("top", rows=14)
+    window = sandbox.window("top", rows=14)
     window.until_shown("more lines")
     window.type(DOWN * 2 + "a")
     window.until_shown("Part of it is not shown")
@@ -55,20 +55,20 @@ def test_a_command_that_does_not_fit_takes_a_second_press(desk, observer, puppet
     tall.until_keys(b"1")
 
 
-def test_a_key_held_down_kills_nothing(desk, observer, puppet):
+def test_a_key_held_down_kills_nothing(sandbox, observer, puppet):
     front = puppet(rows=dialog("npm test"))
     front.spawn(observer).until_prompt()
-    window = desk.window("top")
+    window = sandbox.window("top")
     window.until_shown("x kill")
     window.type("x" * 30 + "d")
     front.until_keys(b"\x1b")
     assert [agent["exitCode"] for agent in observer.call("agent/list")["agents"]] == [None]
 
 
-def test_keys_that_attach_and_detach_answer_nothing_when_held_down(desk, observer, puppet):
+def test_keys_that_attach_and_detach_answer_nothing_when_held_down(sandbox, observer, puppet):
     front = puppet(rows=dialog("rm -rf src"))
     front.spawn(observer).until_prompt()
-    window = desk.window("top")
+    window = sandbox.window("top")
     window.until_shown("d deny")
     window.type("\r" * 9 + "z")
     front.until_keys(b"z")
@@ -78,18 +78,18 @@ def test_keys_that_attach_and_detach_answer_nothing_when_held_down(desk, observe
     assert front.keys == b"z"
 
 
-def test_the_recommendation_has_a_key(desk, observer, puppet):
+def test_the_recommendation_has_a_key(sandbox, observer, puppet):
     front = puppet(rows=FAILURE)
     front.spawn(observer)
-    window = desk.window("top")
+    window = sandbox.window("top")
     window.until_shown("r remind now")
     assert "529 Overloaded" in window.text
     window.type("r")
     front.until_keys(b"Please continue where you left off.")
 
 
-def test_cards_come_and_go_and_a_name_is_only_text(desk, observer):
-    window = desk.window("top")
+def test_cards_come_and_go_and_a_name_is_only_text(sandbox, observer):
+    window = sandbox.window("top")
     window.until_shown("No agents yet")
     observer.spawn("cat", name="\x1b]0;owned\x07")
     window.until_shown(r"\x1b]0;owned\x07")
@@ -104,7 +104,7 @@ def test_cards_come_and_go_and_a_name_is_only_text(desk, observer):
     window.until_shown("No agents yet")
 
 
-def test_without_a_terminal_it_points_to_ls(desk):
-    done = desk.run("top")
+def test_without_a_terminal_it_points_to_ls(sandbox):
+    done = sandbox.run("top")
     assert done.returncode == 2
     assert "unstuck ls" in done.stderr

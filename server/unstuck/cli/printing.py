@@ -11,7 +11,7 @@ __all__ = ["print_json", "printable", "warn"]
 
 
 def print_json(value: object) -> None:
-    """One line of printable ASCII."""
+    """Print the value as one line of printable ASCII."""
     print(json.dumps(value).replace("\x7f", r"\u007f"))
 
 
@@ -19,8 +19,8 @@ def warn(message: str) -> None:
     print(f"unstuck: {printable(message)}", file=sys.stderr)
 
 
-def agreed(question: str) -> bool:
-    """Only a person at a terminal is asked. A script goes on."""
+def confirm(question: str) -> bool:
+    """Ask a yes/no question. Without a terminal, as in a script, the answer is yes."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return True
     print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)

@@ -20,7 +20,7 @@ from unstuck.errors import FileError, UnstuckError
 from unstuck.parsing.user_files import decode
 
 SCREEN_SECONDS = 8.0
-"""How long a still screen is watched: enough for the lowest score to count."""
+"""How long a text file's screen is replayed: enough for the lowest-scoring prompt to count."""
 
 _UNCLOSED = regex.compile(r'\s*\[(?!.*"\s*\][\s,]*$).*')
 # Version 1 is one JSON object, most often on many lines, with its events under "stdout".

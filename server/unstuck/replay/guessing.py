@@ -1,4 +1,4 @@
-"""Works out which CLI a recording shows, when nobody has said."""
+"""Works out which CLI a recording shows, when `--cli` is not given."""
 
 from __future__ import annotations
 

@@ -61,7 +61,7 @@ class NoPty:
         return None
 
 
-class PassingMemory:
+class TemporaryMemory:
     """Lasts for one replay, which must neither depend on what is stored nor change it."""
 
     def __init__(self) -> None:
@@ -93,7 +93,7 @@ class Player:
     ) -> None:
         self.notifications: list[Notification] = []
         self.pty: Pty = NoPty()
-        self.memory: Memory = PassingMemory()
+        self.memory: Memory = TemporaryMemory()
         self.ms = 0
         self._epoch = int(recording.started * 1000)
         worktree, command = find_worktree(cwd), recording.command or (profile.name,)
@@ -140,8 +140,8 @@ class Player:
         self.notifications.append(Notification(self.ms / 1000, "agent/action", action))
 
     def publish(self, snapshot: Snapshot, transition: Transition | None) -> None:
-        news = StateChanged(snapshot.agent_id, snapshot, transition)
-        self.notifications.append(Notification(self.ms / 1000, "agent/stateChanged", news))
+        params = StateChanged(snapshot.agent_id, snapshot, transition)
+        self.notifications.append(Notification(self.ms / 1000, "agent/stateChanged", params))
 
     def fault(self, error: Exception) -> None:
         raise error

@@ -1,1 +1,1 @@
-"""An agent in the terminal that the person sits at, for `run`, `attach` and `top`."""
+"""Shows an agent in the user's terminal, for `run`, `attach` and `top`."""

@@ -1,4 +1,4 @@
-"""What `run` and `attach` share: the stay in this terminal, and how it ends."""
+"""What `run` and `attach` share: the `--record` option and the exit code."""
 
 from __future__ import annotations
 
@@ -40,9 +40,9 @@ def exit_code_after(follower: Follower) -> int:
     agent = follower.agent
     if follower.ended:
         return 1 if agent["exitCode"] is None else agent["exitCode"]
-    say_it_keeps_running(agent)
+    warn_still_running(agent)
     return 0
 
 
-def say_it_keeps_running(agent: Snapshot) -> None:
+def warn_still_running(agent: Snapshot) -> None:
     warn(f"{agent['name']} keeps running. Come back with: unstuck attach {agent['agentId']}")

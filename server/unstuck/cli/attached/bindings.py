@@ -21,7 +21,7 @@ class Bindings:
     def __init__(self, keys: RunKeys) -> None:
         self.keys = keys
         self.after_prefix = False
-        self._kept: str | None = None
+        self._intercepted: str | None = None
         self._commands = {
             self.keys.prefix: Intent.TYPE,
             self.keys.quick_force: Intent.TYPE,
@@ -33,15 +33,15 @@ class Bindings:
     def intent_of(self, key: Key) -> Intent:
         if not key.pressed:
             # The agent never saw that key go down, so it does not see it repeat or come up.
-            return Intent.NOTHING if key.name == self._kept else Intent.TYPE
+            return Intent.NOTHING if key.name == self._intercepted else Intent.TYPE
         intent = self._on_press(key)
-        self._kept = None if intent is Intent.TYPE else key.name
+        self._intercepted = None if intent is Intent.TYPE else key.name
         return intent
 
     def _on_press(self, key: Key) -> Intent:
         if self.after_prefix:
             self.after_prefix = False
-            # A slip is dropped, since a stray letter can answer a prompt. A paste is no slip.
+            # Drop an unbound key, since a stray letter can answer a prompt. Let a paste through.
             return self._commands.get(key.name, Intent.NOTHING if key.name else Intent.TYPE)
         if key.name == self.keys.prefix:
             self.after_prefix = True

@@ -1,9 +1,9 @@
 """Shows an agent's output in a terminal whose last row is kept for a status line.
 
 Output passes through as it is, so links, images and the terminal's own scrollback work. A scroll
-region fences the last row off. A mirror of the agent's screen says where the cursor belongs,
-so it can be put back after the few sequences that could cross the fence, and after the status
-line is drawn. The terminal's saved cursor is no help there: it is the agent's.
+region protects the last row. A mirror of the agent's screen says where the cursor belongs,
+so it can be put back after the few sequences that could leave the region, and after the status
+line is drawn. The terminal's saved cursor can't be used for that: the agent uses it.
 """
 
 from __future__ import annotations
@@ -22,8 +22,8 @@ from unstuck.terminal.screen import Screen
 _SMALLEST_WITH_STATUS = 3
 
 _RESETS_MARGINS = r"\x1b(?:c|#8|\[(?:[\d;]*r|!p|\?(?:\d*;)*(?:47|104[79])(?:;\d*)*[hl]))"
-_CROSSES_FENCE = re.compile(rf"({_RESETS_MARGINS}|\x1b\[\d*e)")
-# Below an agent's own region, nothing but the real last row stops these.
+_ESCAPES_REGION = re.compile(rf"({_RESETS_MARGINS}|\x1b\[\d*e)")
+# Below a scroll region that the agent set, these could move the cursor into the status row.
 _MOVES_DOWN = re.compile(r"([\n\v\f]|\x1b[DE]|\x1b\[\d*[BE])")
 _GOES_TO_ROW = re.compile(r"(?<=\x1b\[)\d+(?=(?:;[\d;]*)?[Hfd])")
 _ERASES_BELOW = re.compile(r"\x1b\[\??0*2?J")
@@ -43,7 +43,7 @@ class Canvas:
         self._cols, self._rows = terminal
         self._mirror = Screen(*agent, scrollback=0)
         self._status: str | None = None
-        self._wrapped_over_fence = False
+        self._wrapped_into_status = False
 
     @property
     def fits(self) -> bool:
@@ -52,24 +52,24 @@ class Canvas:
 
     def open(self) -> str:
         """Scroll what the terminal shows into its scrollback, since an agent starts at the top."""
-        return "\r" + "\n" * (self._rows - 1) + "\x1b[H\x1b[K" + self._fence()
+        return "\r" + "\n" * (self._rows - 1) + "\x1b[H\x1b[K" + self._set_scroll_region()
 
     def show(self, output: str) -> str:
         if not self.fits:
             play(self._mirror, output)
-            return self._sketch()
+            return self._plain_preview()
         if _ERASES_BELOW.search(output):
             self._status = None
-        shown = "".join(self._fenced(_GOES_TO_ROW.sub(self._row_within_fence, output)))
-        if self._wrapped_over_fence:
-            shown += "".join(self._fenced(self._sparing(repaint(self._mirror))))
-            self._wrapped_over_fence = False
+        shown = "".join(self._confined(_GOES_TO_ROW.sub(self._clamp_row, output)))
+        if self._wrapped_into_status:
+            shown += "".join(self._confined(self._without_full_clear(repaint(self._mirror))))
+            self._wrapped_into_status = False
         return shown
 
     def show_repaint(self, whole: str) -> str:
-        """Draw the agent's screen and scrollback, and leave the terminal's earlier lines be."""
+        """Draw the agent's screen and scrollback, and keep the terminal's earlier lines."""
         self._status = None
-        return self.show(self._sparing(whole))
+        return self.show(self._without_full_clear(whole))
 
     def show_screen(self, whole: str, cursor_row: int | None = None) -> str:
         """Draw only the screen of a repaint, whose scrollback the terminal has already.
@@ -88,7 +88,7 @@ class Canvas:
         if styled == self._status or self._rows < _SMALLEST_WITH_STATUS:
             return ""
         self._status = styled
-        return f"{_PLAIN_PEN}\x1b[{self._rows}H\x1b[2K{styled}{self._resume()}"
+        return f"{_PLAIN_PEN}\x1b[{self._rows}H\x1b[2K{styled}{self._restore_cursor()}"
 
     def close(self) -> str:
         """The cursor stays where the agent left it."""
@@ -104,44 +104,44 @@ class Canvas:
         used = max((y + 1 for y, row in enumerate(rows) if row.text()), default=0)
         return f"\x1b[{used}H\r\n" if used else "\x1b[H"
 
-    def _sparing(self, whole: str) -> str:
-        """Clearing the screen would copy it to some terminals' scrollback, or wipe that."""
+    def _without_full_clear(self, whole: str) -> str:
+        """Erase row by row: a full clear adds to some terminals' scrollback, or wipes it."""
         rows = "".join(f"\x1b[{row + 1}H\x1b[2K" for row in range(self._mirror.lines))
         return whole.replace(_CLEARS_ALL, rows, 1)
 
-    def _fenced(self, output: str) -> Iterator[str]:
-        for index, piece in enumerate(_CROSSES_FENCE.split(output)):
+    def _confined(self, output: str) -> Iterator[str]:
+        for index, piece in enumerate(_ESCAPES_REGION.split(output)):
             margins = self._mirror.margins
             if index % 2:
                 play(self._mirror, piece)
                 self._status = None
-                yield piece + self._fence()
+                yield piece + self._set_scroll_region()
             elif margins and margins.bottom < self._mirror.lines - 1:
-                yield from self._beside_a_region(piece, margins.bottom)
+                yield from self._with_agent_region(piece, margins.bottom)
             else:
                 play(self._mirror, piece)
                 yield piece
 
-    def _beside_a_region(self, output: str, region_bottom: int) -> Iterator[str]:
+    def _with_agent_region(self, output: str, region_bottom: int) -> Iterator[str]:
         for index, piece in enumerate(_MOVES_DOWN.split(output)):
             last_row = self._mirror.rows[-1]
             play(self._mirror, piece)
             yield piece
             if self._mirror.rows[-1].continues and self._mirror.rows[-1] is not last_row:
-                self._wrapped_over_fence = True
+                self._wrapped_into_status = True
             if index % 2 and self._mirror.cursor.y > region_bottom:
                 yield _cursor_of(self._mirror)
 
-    def _row_within_fence(self, row: re.Match[str]) -> str:
+    def _clamp_row(self, row: re.Match[str]) -> str:
         return str(min(int(row[0]), self._mirror.lines))
 
-    def _fence(self) -> str:
+    def _set_scroll_region(self) -> str:
         if not self.fits:
             return ""
         top, bottom = self._mirror.region()
         return f"\x1b[{top + 1};{bottom + 1}r{_cursor_of(self._mirror)}"
 
-    def _resume(self) -> str:
+    def _restore_cursor(self) -> str:
         mirror = self._mirror
         if not self.fits:
             return ""
@@ -152,8 +152,8 @@ class Canvas:
             + ("" if mirror.cursor.hidden else "\x1b[?25h")
         )
 
-    def _sketch(self) -> str:
-        """As much of the screen's live end as there is room for, without its colours."""
+    def _plain_preview(self) -> str:
+        """As many of the screen's last rows as fit, without colours."""
         cols, room = room_for_agent(*self.terminal_size)
         texts = "\n".join(row.text() for row in self._mirror.rows).rstrip().split("\n")[-room:]
         return _PLAIN_PEN + "".join(

@@ -22,7 +22,7 @@ class Follower(ABC):
         self._connection = connection
         self._recording = recording
         self._removed = False
-        connection.listener = self._hear
+        connection.listener = self._on_message
         if recording:
             recording.begin(agent)
 
@@ -38,18 +38,18 @@ class Follower(ABC):
     def show(self, data: str, *, reset: bool) -> None: ...
 
     @abstractmethod
-    def complain(self, message: str) -> None: ...
+    def show_error(self, message: str) -> None: ...
 
     def _record_keys(self, keys: str) -> None:
         if self._recording and keys:
             self._recording.keys(keys, self.agent)
 
-    def _hear(self, message: Notification | Reply) -> None:
+    def _on_message(self, message: Notification | Reply) -> None:
         if "method" in message:
             if message["params"].get("agentId") == self.agent["agentId"]:
                 self._follow(message)
         elif "error" in message and message["error"]["code"] != Code.AGENT_EXITED:
-            self.complain(message["error"]["message"])
+            self.show_error(message["error"]["message"])
 
     def _follow(self, message: Notification) -> None:
         if message["method"] == "agent/output":

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from unstuck.cli.client.wire import Snapshot
 
 _TICK_SECONDS = 0.1
-_FOREIGN_SIZE = "Sized for another window; a key takes it over"
+_SIZED_ELSEWHERE = "Sized for another window; a key takes it over"
 
 
 class InteractiveClient(Follower):
@@ -56,13 +56,13 @@ class InteractiveClient(Follower):
                 self._catch_up()
             self._connection.dispatch()
             while not (self.ended or self._detached):
-                self._take_turn()
+                self._step()
         finally:
-            # One that a signal ended had no chance to tidy up.
-            as_it_left = self.agent["exitCode"] in range(128) and self._canvas.fits
+            # An agent killed by a signal had no chance to move the cursor below its output.
+            clean_exit = self.agent["exitCode"] in range(128) and self._canvas.fits
             self._unwritten += [
                 self._canvas.close(),
-                "" if as_it_left else self._canvas.step_below(),
+                "" if clean_exit else self._canvas.step_below(),
             ]
             with contextlib.suppress(OSError):
                 self._flush()
@@ -72,17 +72,17 @@ class InteractiveClient(Follower):
             self._canvas = Canvas(self._canvas.terminal_size, size_of(self.agent))
         self._unwritten.append(self._canvas.show_screen(data) if reset else self._canvas.show(data))
 
-    def complain(self, message: str) -> None:
+    def show_error(self, message: str) -> None:
         self._note.say(message)
 
-    def _take_turn(self) -> None:
+    def _step(self) -> None:
         console = self._console
         self._draw()
         counting = self.agent["approval"]["deadline"] or self.agent["recommendation"]
         keys = console.wait(
             self._connection, _TICK_SECONDS if counting or str(self._note) else None
         )
-        if console.take_disturbance():
+        if console.take_redraw_request():
             self._redraw(self._resize(), console.cursor_row())
         self._handle(keys)
         if size_of(self.agent) != self._canvas.agent_size:
@@ -100,7 +100,7 @@ class InteractiveClient(Follower):
             self._recording.output(whole)
 
     def _redraw(self, size: tuple[int, int], cursor_row: int | None = None) -> None:
-        """A terminal wraps its lines again in its own way, so after a resize nothing is known."""
+        """Draw the whole screen again, since each terminal rewraps differently on a resize."""
         whole = self._attach()
         self._canvas = Canvas(size, size_of(self.agent))
         self._unwritten = [self._canvas.show_screen(whole, cursor_row)]
@@ -125,7 +125,7 @@ class InteractiveClient(Follower):
         if self._bindings.after_prefix:
             note = prefix_menu(self._bindings.keys)
         else:
-            note = str(self._note) or ("" if self._canvas.fits else _FOREIGN_SIZE)
+            note = str(self._note) or ("" if self._canvas.fits else _SIZED_ELSEWHERE)
         width = self._canvas.terminal_size[0]
         row = status_row(self.agent, self._bindings.keys, note, width, now_ms())
         self._unwritten.append(self._canvas.status(row))
@@ -151,7 +151,7 @@ class InteractiveClient(Follower):
             elif intent is not Intent.NOTHING:
                 self._type("".join(typed))
                 typed.clear()
-                self._obey(intent, key)
+                self._run_intent(intent, key)
             if self._detached:
                 return
         self._type("".join(typed))
@@ -162,9 +162,9 @@ class InteractiveClient(Follower):
         self._connection.request("agent/input", {"agentId": self.agent["agentId"], "data": keys})
         self._record_keys(keys)
 
-    def _obey(self, intent: Intent, key: Key) -> None:
+    def _run_intent(self, intent: Intent, key: Key) -> None:
         if intent is not Intent.QUICK_FORCE:
-            self._console.spend(key)
+            self._console.consume(key)
         match intent:
             case Intent.QUICK_FORCE:
                 self._quick_force(key)
@@ -180,7 +180,7 @@ class InteractiveClient(Follower):
                 self._detached = True
 
     def _quick_force(self, key: Key) -> None:
-        # Force checks nothing, so decide on how the agent is now and not on the last news of it.
+        # Force checks nothing, so decide on a fresh snapshot, not on the last notification.
         self._refresh()
         prompt = self.agent["prompt"]
         if self.agent["atInputBox"] and not prompt:
@@ -204,4 +204,4 @@ class InteractiveClient(Follower):
         except ServerGone:
             raise
         except UnstuckError as error:
-            self.complain(str(error))
+            self.show_error(str(error))

@@ -25,14 +25,14 @@ class Piped(Follower):
         self._connection.dispatch()
         with _keys_unechoed():
             for keys in self._input():
-                while not self.ended and not self._offer(keys):
+                while not self.ended and not self._try_send(keys):
                     self._connection.receive_within(_FULL_QUEUE_SECONDS)
                     self._connection.dispatch()
 
     def show(self, data: str, *, reset: bool) -> None:
         write(data)
 
-    def complain(self, message: str) -> None:
+    def show_error(self, message: str) -> None:
         warn(message)
 
     def _input(self) -> Iterator[str]:
@@ -51,8 +51,8 @@ class Piped(Follower):
                 yield _end_of_input(last_typed)
             self._connection.dispatch()
 
-    def _offer(self, keys: str) -> bool:
-        """False while the agent has too much unread."""
+    def _try_send(self, keys: str) -> bool:
+        """False if the agent's input queue is full."""
         try:
             self._connection.call("agent/input", {"agentId": self.agent["agentId"], "data": keys})
         except UnstuckError as error:
@@ -65,7 +65,7 @@ class Piped(Follower):
 
 @contextlib.contextmanager
 def _keys_unechoed() -> Iterator[None]:
-    """With a person at stdin, only the agent's terminal may echo, or a password would show."""
+    """If stdin is a terminal, turn its echo off, or a typed password would show."""
     with contextlib.ExitStack() as undo:
         with contextlib.suppress(OSError):
             if os.tcgetpgrp(_STDIN) == os.getpgrp():
@@ -78,5 +78,5 @@ def _end_of_input(last_typed: str) -> str:
     """An empty stdin types nothing, since Ctrl+D would make an agent CLI quit at its start."""
     if not last_typed:
         return ""
-    # On a half-typed line the first one only hands that line over.
+    # After an unfinished line, the first Ctrl+D only flushes that line.
     return _END_OF_FILE * (1 if last_typed.endswith(("\n", "\r")) else 2)

@@ -24,7 +24,7 @@ class Recording:
         self._file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         self._started: float | None = None
         self.failure: str | None = None
-        """Why it stopped. A full disk ends the recording, and not the person's work."""
+        """Why recording stopped, such as a full disk. The client carries on."""
         status = os.fstat(self._file)
         if status.st_size:
             os.close(self._file)
@@ -57,7 +57,7 @@ class Recording:
         self._event("r", f"{cols}x{rows}")
 
     def close(self) -> None:
-        # The quiet time at the end is part of what happened.
+        # An empty last event records how long the agent was quiet at the end.
         self.output("")
         os.close(self._file)
 

@@ -21,12 +21,12 @@ _HEALTH_STYLES = {
 
 
 def status_row(agent: Snapshot, keys: RunKeys, note: str, width: int, now: float) -> Line:
-    """In a narrow terminal the name goes first, then the hint. The news stays."""
+    """A narrow terminal drops the name first, then the hint, but never the alert."""
     style = _HEALTH_STYLES.get(agent["health"]["status"], Style.BAR)
-    news = _countdown(agent, now)
-    if note or not news:
-        news += Line(f" {note} ", Style.BAR_YELLOW) if note else _trouble(agent, now)
-    row = news + Line(f" {agent['statusLine']} ", style)
+    alert = _countdown(agent, now)
+    if note or not alert:
+        alert += Line(f" {note} ", Style.BAR_YELLOW) if note else _hold_or_advice(agent, now)
+    row = alert + Line(f" {agent['statusLine']} ", style)
     if row.width > width:
         return row.clipped(width)
     for warning in (f"· {each} " for each in _warnings(agent)):
@@ -51,7 +51,7 @@ def _countdown(agent: Snapshot, now: float) -> Line:
     return Line(f" {wording.countdown(agent, now)} · any key cancels ", Style.BAR_GREEN)
 
 
-def _trouble(agent: Snapshot, now: float) -> Line:
+def _hold_or_advice(agent: Snapshot, now: float) -> Line:
     prompt, recommendation = agent["prompt"], agent["recommendation"]
     if prompt and prompt["hold"]:
         held = " · ".join(filter(None, (wording.countdown(agent, now), f"Held: {prompt['hold']}")))

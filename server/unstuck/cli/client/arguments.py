@@ -35,7 +35,7 @@ def add_prompt(parser: argparse.ArgumentParser) -> None:
 
 
 def _prompt_id(text: str) -> str:
-    """A script's variable is empty when the command that should have set it failed."""
+    """Refuse an empty id, which a script passes when the command that should give it failed."""
     if not text:
         raise argparse.ArgumentTypeError("the id is empty")
     return text

@@ -53,7 +53,7 @@ class Connection:
     def _call(
         self, method: str, params: Mapping[str, object] | None = None, seconds: float | None = 60
     ) -> Any:
-        """The result. The listener gets what came before the reply, and not yet what follows."""
+        """Send a request and return its result. Messages before the reply go to the listener."""
         request_id = self.request(method, params)
         deadline = time.monotonic() + (seconds or 0)
         while True:

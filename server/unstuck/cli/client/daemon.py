@@ -1,4 +1,4 @@
-"""The shared server's process: cut loose from whoever starts it, with a log of its own."""
+"""The shared server's process: detached from whoever starts it, with a log of its own."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ LOG_BYTES = 1024 * 1024
 
 def start(listener: socket.socket) -> None:
     environment = dict(os.environ)
-    # If an agent starts the server, its mark would get the server ended along with it.
+    # If an agent starts the server, this variable would get the server killed along with it.
     environment.pop("UNSTUCK_AGENT", None)
     if environment.get("UNSTUCK_HOME"):
         environment["UNSTUCK_HOME"] = str(paths.state_folder())
@@ -47,12 +47,12 @@ def serve_command() -> list[str]:
 
 
 def serve(listener_descriptor: int) -> int:
-    # An editor that closes ends its children's whole trees, so leave the tree.
+    # Fork to leave the parent's process tree, which an editor kills when it closes.
     if os.fork():
         os._exit(0)
     listener = socket.socket(fileno=listener_descriptor)
     listener.set_inheritable(False)
-    # Clients are told the pid of whoever listened last.
+    # Listen again: the kernel gives clients the pid of the last process that called listen().
     listener.listen(socket.SOMAXCONN)
     start_log()
     from unstuck.rpc.serving import serve_socket
@@ -84,7 +84,7 @@ def log_path() -> Path:
     return paths.state_folder() / "server.log"
 
 
-def last_words() -> str:
+def last_log_line() -> str:
     lines = log_path().read_text(errors="replace").strip().splitlines()
     return f"{lines[-1].removeprefix('unstuck: ') if lines else 'no reason given'} ({log_path()})"
 

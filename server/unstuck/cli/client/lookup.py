@@ -1,4 +1,4 @@
-"""Finds the agent that a person means. A name is never guessed at: the next step may be a key."""
+"""Finds the agent by its exact name or id. A guess could send a key to the wrong agent."""
 
 from __future__ import annotations
 

@@ -16,7 +16,7 @@ from unstuck.process import shared_socket
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import HelloParams, ServerInfo
 
-# Importing the messages for this one number would double the start of a command.
+# Importing the messages for this one number would double the startup time of a command.
 PROTOCOL_VERSION = 1
 _HELLO_SECONDS = 30
 _HOW_TO_UPGRADE = "When its agents can spare a moment: `unstuck stop`, then `unstuck resume`."
@@ -26,7 +26,7 @@ def join() -> Connection | None:
     """None when no server runs."""
     stream = shared_socket.find_server()
     try:
-        return _greeted(Connection(stream)) if stream else None
+        return _handshake(Connection(stream)) if stream else None
     except ServerGone:
         return None
 
@@ -37,12 +37,12 @@ def join_or_start() -> Connection:
     from unstuck.cli.client import daemon
 
     try:
-        return _greeted(Connection(shared_socket.connect_or_start(daemon.start)))
+        return _handshake(Connection(shared_socket.connect_or_start(daemon.start)))
     except ServerGone:
-        raise ServerGone(f"the shared server did not start: {daemon.last_words()}") from None
+        raise ServerGone(f"the shared server did not start: {daemon.last_log_line()}") from None
 
 
-def _greeted(connection: Connection) -> Connection:
+def _handshake(connection: Connection) -> Connection:
     hello: HelloParams = {"version": __version__, "cwd": _current_folder(), "env": dict(os.environ)}
     try:
         _compare_versions(connection.call("server/hello", hello, _HELLO_SECONDS))
@@ -56,12 +56,12 @@ def _current_folder() -> str | None:
     try:
         return str(Path.cwd())
     except FileNotFoundError:
-        # A spawn then fails and names the folder, where it would else start in the server's.
+        # With the deleted folder a spawn fails clearly, instead of starting in the server's.
         return os.environ.get("PWD")
 
 
 def _compare_versions(server: ServerInfo) -> None:
-    """The old server is left running either way: it holds somebody's work."""
+    """Refuse another protocol version, and warn of an older server. Neither is stopped."""
     both = f"the shared server is Unstuck {server['version']} and this is {__version__}"
     if server["protocolVersion"] != PROTOCOL_VERSION:
         raise UnstuckError(Code.INVALID_REQUEST, f"{both}; they can't talk. {_HOW_TO_UPGRADE}")

@@ -1,4 +1,4 @@
-"""`unstuck demo`: the main job on a stand-in agent, through a real server of its own."""
+"""`unstuck demo`: a scripted run of a stand-in agent, on a real server of its own."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from unstuck.cli.client.wire import Snapshot, SpawnParams
 
 _AGENT_ROWS = 12
-_LAST_LOOK_SECONDS = 2.5
+_FINAL_PAUSE_SECONDS = 2.5
 _NEXT_STEPS = (
     "Next, with a real agent:",
     "  unstuck run --mode auto -- claude --permission-mode manual",
@@ -91,7 +91,7 @@ def _play(connection: Connection, agent: Snapshot) -> None:
         with Console() as console:
             stage = LiveStage(connection, agent, console)
             story.tell(stage)
-            stage.linger(_LAST_LOOK_SECONDS)
+            stage.linger(_FINAL_PAUSE_SECONDS)
     else:
         print("A stand-in agent is running under a real Unstuck server.")
         story.tell(PlainStage(connection, agent))

@@ -40,7 +40,7 @@ def _row(agent: Snapshot) -> list[Line]:
     return [
         Line(agent["agentId"], Style.DIM),
         Line(agent["name"]),
-        Line(wording.doing(agent), wording.look_of(activity["state"])[2]),
+        Line(wording.doing(agent), wording.state_style(activity["state"])[2]),
         Line(wording.span(activity["duration"])),
         Line(wording.mode_of(agent)),
         Line(wording.place(agent)),

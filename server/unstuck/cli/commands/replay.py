@@ -22,22 +22,22 @@ def run(args: argparse.Namespace) -> int:
         for each in notifications:
             print_json({"t": each.t, "method": each.method, "params": to_wire(each.params)})
     else:
-        for line in _story(notifications):
+        for line in _describe(notifications):
             print(printable(line))
     return 0
 
 
-def _story(notifications: Iterable[Notification]) -> Iterator[str]:
+def _describe(notifications: Iterable[Notification]) -> Iterator[str]:
     last_state = None
     for each in notifications:
         if isinstance(each.params, Action):
-            yield f"{each.t:8.2f}s  {_request(each.params)}"
+            yield f"{each.t:8.2f}s  {_action(each.params)}"
         elif (state := _state(each.params.snapshot)) != last_state:
             last_state = state
             yield f"{each.t:8.2f}s  {state}"
 
 
-def _request(action: Action) -> str:
+def _action(action: Action) -> str:
     keys = f" with {action.keys!r}" if action.keys else ""
     return f"-> {action.actor}: {action.action}{keys} ({action.reason})"
 

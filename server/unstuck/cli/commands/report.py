@@ -9,7 +9,7 @@ from unstuck.cli.client.arguments import add_json, duration_ms, show
 from unstuck.cli.drawing.lines import Line, print_lines
 from unstuck.cli.drawing.wording import now_ms, span
 from unstuck.cli.report.page import page
-from unstuck.cli.report.sums import accounts
+from unstuck.cli.report.totals import agent_reports
 from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import to_wire
@@ -35,17 +35,17 @@ def run(args: argparse.Namespace) -> int:
     running = set(agent_list.keys()) - {key for key, _ in agent_list.orphans()}
     moments, actions = Timeline(folder).read(), AuditLog(folder).read()
     found = [
-        account
-        for account in accounts(moments, actions, running, now - args.since, now)
-        if args.agent in (None, account.name, account.agent_id)
+        report
+        for report in agent_reports(moments, actions, running, now - args.since, now)
+        if args.agent in (None, report.name, report.agent_id)
     ]
     if args.agent and not found:
         cause = f"no agent had the name or id '{args.agent}' in the last {span(args.since)}"
         raise UnstuckError(Code.UNKNOWN_AGENT, cause)
     if args.json or not found:
-        result = {"agents": [to_wire(account) for account in found]}
+        result = {"agents": [to_wire(report) for report in found]}
         return show(args, result, f"No agent ran in the last {span(args.since)}.")
     width = min(shutil.get_terminal_size().columns, _WIDEST)
-    pages = ([Line(), *page(account, width, everything=args.all)] for account in found)
+    pages = ([Line(), *page(report, width, everything=args.all)] for report in found)
     print_lines([line for lines in pages for line in lines][1:])
     return 0

@@ -6,7 +6,7 @@ import argparse
 
 from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.client.lookup import agent_named, id_of
-from unstuck.cli.printing import agreed, warn
+from unstuck.cli.printing import confirm, warn
 
 REPEATS = "A restart runs its command again, which may repeat work"
 
@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         if agent.get("restartRepeats"):
             warn(f"{agent['name']}: {REPEATS}")
-            if not agreed("Restart it?"):
+            if not confirm("Restart it?"):
                 return 1
         after = connection.call("agent/restart", id_of(agent))
     return show(args, after, f"{after['name']}: restarted as PID {after['pid']}")

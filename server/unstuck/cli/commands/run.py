@@ -10,7 +10,7 @@ from unstuck.cli.attached.attach import (
     add_record,
     exit_code_after,
     recording_to,
-    say_it_keeps_running,
+    warn_still_running,
 )
 from unstuck.cli.attached.bindings import Bindings
 from unstuck.cli.attached.canvas import room_for_agent
@@ -78,7 +78,7 @@ def _follow(
         try:
             piped.follow()
         except KeyboardInterrupt:
-            say_it_keeps_running(piped.agent)
+            warn_still_running(piped.agent)
             raise
         return piped
     with Console() as console:

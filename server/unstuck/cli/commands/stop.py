@@ -9,11 +9,11 @@ from unstuck.cli.client import daemon
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.client.lookup import has_exited
-from unstuck.cli.printing import agreed
+from unstuck.cli.printing import confirm
 from unstuck.process import shared_socket
 
 _ANSWER_SECONDS = 5
-_LEAVING_SECONDS = 30
+_SHUTDOWN_SECONDS = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +29,12 @@ def run(args: argparse.Namespace) -> int:
         try:
             agents = connection.call("agent/list", seconds=_ANSWER_SECONDS)["agents"]
             names = ", ".join(agent["name"] for agent in agents if not has_exited(agent))
-            if names and not _agreed(args, f"This ends {names}. Stop?"):
+            if names and not _confirm(args, f"This ends {names}. Stop?"):
                 return 1
-            connection.call("server/stop", seconds=_LEAVING_SECONDS)
+            connection.call("server/stop", seconds=_SHUTDOWN_SECONDS)
             _await_end(connection)
         except NoAnswer:
-            if not _agreed(args, "The server does not answer. Kill it and its agents?"):
+            if not _confirm(args, "The server does not answer. Kill it and its agents?"):
                 return 1
             if not daemon.kill(stream):
                 raise
@@ -42,12 +42,12 @@ def run(args: argparse.Namespace) -> int:
     return show(args, {"stopped": True}, "Stopped. `unstuck resume` brings its agents back.")
 
 
-def _agreed(args: argparse.Namespace, question: str) -> bool:
-    return args.yes or agreed(question)
+def _confirm(args: argparse.Namespace, question: str) -> bool:
+    return args.yes or confirm(question)
 
 
 def _await_end(connection: Connection) -> None:
-    """Raises ServerGone when the server has gone, and NoAnswer if it stays."""
-    while connection.receive_within(_LEAVING_SECONDS):
+    """Raises ServerGone once the server exits, or NoAnswer if it does not exit in time."""
+    while connection.receive_within(_SHUTDOWN_SECONDS):
         connection.dispatch()
-    raise NoAnswer("server/stop", _LEAVING_SECONDS)
+    raise NoAnswer("server/stop", _SHUTDOWN_SECONDS)

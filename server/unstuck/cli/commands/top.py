@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     with Console() as console:
         while agent := _browse(console, selected_id):
             selected_id = agent["agentId"]
-            _visit(console, agent, bindings)
+            _attach(console, agent, bindings)
     return 0
 
 
@@ -37,7 +37,7 @@ def _browse(console: Console, selected_id: str | None) -> Snapshot | None:
         return TopScreen(connection, console).browse(selected_id)
 
 
-def _visit(console: Console, agent: Snapshot, bindings: Bindings) -> None:
+def _attach(console: Console, agent: Snapshot, bindings: Bindings) -> None:
     write(PLAIN_MODES)
     with shared.join_or_start() as connection:
         interactive = InteractiveClient(connection, console, agent, None, bindings)

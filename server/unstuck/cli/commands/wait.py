@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from unstuck.cli.client.wire import Awaited, WaitParams
 
 _NOT_WORKING: list[Awaited] = ["prompt", "done", "error", "stalled", "idle", "exited"]
-_LATE_SECONDS = 10
+_GRACE_SECONDS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +38,6 @@ def run(args: argparse.Namespace) -> int:
             "until": args.until or _NOT_WORKING,
             "timeoutMs": args.timeout,
         }
-        patience = None if args.timeout is None else args.timeout / 1000 + _LATE_SECONDS
-        after = connection.call("agent/wait", params, patience)
+        reply_seconds = None if args.timeout is None else args.timeout / 1000 + _GRACE_SECONDS
+        after = connection.call("agent/wait", params, reply_seconds)
     return show(args, after, summary(after))

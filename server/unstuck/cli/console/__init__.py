@@ -1,1 +1,1 @@
-"""The terminal that the person sits at: its modes, its keys and a full-screen page."""
+"""The user's terminal: its modes, its keys and a full-screen page."""

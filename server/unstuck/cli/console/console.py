@@ -1,4 +1,4 @@
-"""Takes the person's terminal over, and gives it back as it was however this process ends."""
+"""Puts the user's terminal in raw mode, and restores it however this process ends."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def require_terminal(command: str, hint: str) -> None:
 
 
 def terminal_size() -> tuple[int, int]:
-    """Columns and rows. A terminal that nobody has sized says 0."""
+    """Columns and rows. A terminal whose size was never set reports 0, and gets 80x24."""
     size = os.get_terminal_size(_STDOUT)
     return size.columns or 80, size.lines or 24
 
@@ -68,9 +68,9 @@ class Console:
     def __init__(self) -> None:
         self._keys = KeyReader()
         self._typed_ahead: deque[Key] = deque()
-        self._spent: Key | None = None
-        self._spent_until = 0.0
-        self._disturbed = False
+        self._consumed: Key | None = None
+        self._consumed_until = 0.0
+        self._needs_redraw = False
         self._undo = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -80,7 +80,7 @@ class Console:
             undo.callback(self._restore)
             tty.setraw(_STDIN, termios.TCSADRAIN)
             write(_SAVE_TITLE)
-            self._leave_a_guardian(undo)
+            self._fork_restorer(undo)
             self._undo = undo.pop_all()
         return self
 
@@ -112,28 +112,28 @@ class Console:
                 break
         return held
 
-    def spend(self, key: Key) -> None:
-        """The key has done its job. If it stays down, its repeats are dropped."""
-        self._spent, self._spent_until = key, time.monotonic() + _FIRST_REPEAT_SECONDS
+    def consume(self, key: Key) -> None:
+        """Mark the key as handled, so that its auto-repeats are dropped while it is held down."""
+        self._consumed, self._consumed_until = key, time.monotonic() + _FIRST_REPEAT_SECONDS
 
-    def take_disturbance(self) -> bool:
-        """Whether the screen must be drawn anew: it was resized, or a shell has had it."""
-        disturbed, self._disturbed = self._disturbed, False
+    def take_redraw_request(self) -> bool:
+        """Whether the screen must be redrawn, after a resize or a suspend. Clears the flag."""
+        disturbed, self._needs_redraw = self._needs_redraw, False
         return disturbed
 
     def _take_keys(self) -> Iterator[Key]:
         while self._typed_ahead:
             key, now = self._typed_ahead.popleft(), time.monotonic()
-            if key == self._spent and now < self._spent_until:
-                self._spent_until = max(self._spent_until, now + _REPEAT_SECONDS)
+            if key == self._consumed and now < self._consumed_until:
+                self._consumed_until = max(self._consumed_until, now + _REPEAT_SECONDS)
                 continue
             if key.pressed:
-                self._spent = None
+                self._consumed = None
             yield key
 
     def _next_keys(self, connection: Connection, seconds: float | None) -> list[Key]:
         sources = [_STDIN, self._woken, connection.fileno()]
-        if self._keys.undecided:
+        if self._keys.is_ambiguous:
             sources, seconds = [_STDIN], _ESCAPE_SECONDS
         ready, _, _ = select.select(sources, [], [], None if seconds is None else max(seconds, 0))
         if self._woken in ready:
@@ -146,7 +146,7 @@ class Console:
         return self._keys.after_pause()
 
     def _ask(self, query: str) -> list[str]:
-        """The replies that come in time. A terminal that still owes one is not asked again."""
+        """Send a query and return its replies. Sends nothing while an earlier one is unanswered."""
         keys, deadline = self._keys, time.monotonic() + _REPLY_SECONDS
         if keys.open_queries:
             return []
@@ -179,7 +179,7 @@ class Console:
         if number == signal.SIGCONT:
             with contextlib.suppress(termios.error):
                 tty.setraw(_STDIN, termios.TCSANOW)
-        self._disturbed = True
+        self._needs_redraw = True
 
     def _restore(self) -> None:
         # The terminal may be gone.
@@ -187,20 +187,20 @@ class Console:
             write(PLAIN_MODES + _RESTORE_TITLE)
             termios.tcsetattr(_STDIN, termios.TCSADRAIN, self._cooked)
 
-    def _leave_a_guardian(self, undo: contextlib.ExitStack) -> None:
-        """No handler runs on SIGKILL, so a child waits for this process to vanish unannounced."""
+    def _fork_restorer(self, undo: contextlib.ExitStack) -> None:
+        """Fork a child that restores the terminal if SIGKILL ends this process."""
         raw = termios.tcgetattr(_STDIN)
-        watched, lifeline = os.pipe()
-        if guardian := os.fork():
-            os.close(watched)
-            undo.callback(os.close, lifeline)
-            undo.callback(os.waitpid, guardian, 0)
-            undo.callback(os.kill, guardian, signal.SIGKILL)
+        read_end, write_end = os.pipe()
+        if restorer := os.fork():
+            os.close(read_end)
+            undo.callback(os.close, write_end)
+            undo.callback(os.waitpid, restorer, 0)
+            undo.callback(os.kill, restorer, signal.SIGKILL)
             return
         try:
             os.setsid()
-            os.close(lifeline)
-            os.read(watched, 1)
+            os.close(write_end)
+            os.read(read_end, 1)
             write(PLAIN_MODES + _RESTORE_TITLE + "\x1b[J")
             # A shell may have put in settings of its own by now.
             if termios.tcgetattr(_STDIN) == raw:

@@ -46,25 +46,25 @@ class Key(NamedTuple):
 class KeyReader:
     def __init__(self) -> None:
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-        self._held = ""
+        self._buffer = ""
         self._in_paste = False
         self.replies: list[str] = []
         """The terminal's answers to our own queries. They are not keys, however late they come."""
         self.open_queries = 0
 
     @property
-    def undecided(self) -> bool:
+    def is_ambiguous(self) -> bool:
         """What came last is the Esc key, or the start of a sequence. Only a pause can tell."""
-        return bool(self._held) and not self._in_paste
+        return bool(self._buffer) and not self._in_paste
 
     def feed(self, data: bytes) -> list[Key]:
-        text, self._held = self._held + self._decoder.decode(data), ""
+        text, self._buffer = self._buffer + self._decoder.decode(data), ""
         return list(self._split(text))
 
     def after_pause(self) -> list[Key]:
-        if not self.undecided:
+        if not self.is_ambiguous:
             return []
-        text, self._held = self._held, ""
+        text, self._buffer = self._buffer, ""
         return [_key(text)]
 
     def _split(self, text: str) -> Iterator[Key]:
@@ -73,15 +73,15 @@ class KeyReader:
             if self._in_paste:
                 end = self._end_of_pasted(text, at)
                 yield Key(text[at:end])
-                at = end + len(self._held)
+                at = end + len(self._buffer)
             elif _UNFINISHED.match(text, at):
-                self._held = text[at:]
+                self._buffer = text[at:]
                 return
             else:
                 found = _KEY.match(text, at)
                 assert found
                 self._in_paste = found[0] == _PASTE_START
-                # Shift+F3 looks like a reply, so it is taken for one only while one is due.
+                # Shift+F3 looks like a reply, so look for replies only while a query is open.
                 if self.open_queries and queries.REPLY.fullmatch(found[0]):
                     self.replies.append(found[0])
                     self.open_queries -= bool(queries.LAST_REPLY.match(found[0]))
@@ -96,8 +96,8 @@ class KeyReader:
             return end + len(_PASTE_END)
         last_escape = text.rfind("\x1b", at)
         if last_escape >= 0 and _PASTE_END.startswith(text[last_escape:]):
-            self._held = text[last_escape:]
-        return len(text) - len(self._held)
+            self._buffer = text[last_escape:]
+        return len(text) - len(self._buffer)
 
 
 def _key(text: str) -> Key:
@@ -108,7 +108,7 @@ def _key(text: str) -> Key:
         plain, pressed = event[1] + event[3], event[2] == "1"
     if encoded := _KITTY.fullmatch(plain) or _XTERM.fullmatch(plain):
         code, base = int(encoded["code"]), encoded.groupdict().get("base")
-        # On a Cyrillic layout, say, Ctrl+E is known by where it sits on a Latin one.
+        # On a Cyrillic layout, say, Ctrl+E is named by the same physical key on a Latin one.
         name = _modified(int(base) if base and code > 127 else code, encoded["modifiers"])
         return Key(text, name, pressed and code not in _KITTY_MODIFIER_KEYS)
     unmodified = re.sub(r"(?<=\[)1;1(?=[A-Z])|;1(?=~)", "", plain)

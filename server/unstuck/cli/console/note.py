@@ -1,10 +1,10 @@
-"""A line for the person that goes away by itself."""
+"""A short message that disappears after a few seconds."""
 
 from __future__ import annotations
 
 import time
 
-from unstuck.cli.console.second_press import PATIENCE_SECONDS
+from unstuck.cli.console.second_press import CONFIRM_SECONDS
 
 
 class Note:
@@ -13,7 +13,7 @@ class Note:
         self._deadline = 0.0
 
     def say(self, text: str) -> None:
-        self._text, self._deadline = text, time.monotonic() + PATIENCE_SECONDS
+        self._text, self._deadline = text, time.monotonic() + CONFIRM_SECONDS
 
     def __str__(self) -> str:
         return self._text if time.monotonic() < self._deadline else ""

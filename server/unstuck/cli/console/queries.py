@@ -1,4 +1,4 @@
-"""What we ask the person's terminal, and how its replies read."""
+"""Queries to the user's terminal, and parsers for its replies."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterable
 COLOURS = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\"
 CURSOR = "\x1b[6n"
 LAST = "\x1b[c"
-"""Every terminal answers this, which shows that no other answer is still to come."""
+"""Sent after each query. Every terminal answers it, so its reply marks the end of the replies."""
 
 REPLY = re.compile(r"\x1b\]1[01];[^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[(?:\?[\d;]*c|(\d+);\d+R)")
 LAST_REPLY = re.compile(r"\x1b\[\?[\d;]*c")

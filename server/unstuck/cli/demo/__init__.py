@@ -1,1 +1,1 @@
-"""The work of `unstuck demo`: a stand-in agent, the story, and two ways to show it."""
+"""The parts of `unstuck demo`: a stand-in agent, the story, and two ways to show it."""

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from unstuck.cli.client.wire import Action, Notification, Reply, Snapshot
 
 WIDTH = 80
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 _INVITATION_SECONDS = 8
 _FRAME_SECONDS = 0.1
 _CARD_ROWS = 7
@@ -32,40 +32,40 @@ class Stage(ABC):
         self.actions: list[Action] = []
         self._connection = connection
         self._results: dict[int | None, Reply] = {}
-        connection.listener = self._hear
+        connection.listener = self._on_message
 
     @abstractmethod
     def narrate(self, title: str, text: str) -> None: ...
 
     @abstractmethod
     def invite(self, key: str, request: str, text: str) -> None:
-        """Return when the person has pressed the key, or the demo stands in for them."""
+        """Return when the person has pressed the key, or the demo goes on without them."""
 
     def ask(self, method: str, params: Mapping[str, object]) -> None:
         request = self._connection.request(method, {**id_of(self.agent), **params})
-        self.await_that(lambda _: request in self._results)
+        self.wait_until(lambda _: request in self._results)
         result_of(self._results.pop(request))
 
     def await_action(self, action: str, actor: str) -> None:
-        self.await_that(
+        self.wait_until(
             lambda _: any(
                 (each["action"], each["actor"]) == (action, actor) for each in self.actions
             )
         )
 
-    def await_that(self, holds: Callable[[Snapshot], object]) -> None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+    def wait_until(self, holds: Callable[[Snapshot], object]) -> None:
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         self._connection.dispatch()
         while not holds(self.agent):
             if time.monotonic() > deadline or self.agent["exitCode"] is not None:
                 cause = f"the demo can't go on: {wording.summary(self.agent)}"
                 raise UnstuckError(Code.TIMED_OUT, cause)
-            self._let_time_pass()
+            self._tick()
 
     @abstractmethod
-    def _let_time_pass(self) -> None: ...
+    def _tick(self) -> None: ...
 
-    def _hear(self, message: Notification | Reply) -> None:
+    def _on_message(self, message: Notification | Reply) -> None:
         if "method" in message:
             self._follow(message)
         elif "id" in message:
@@ -91,7 +91,7 @@ class PlainStage(Stage):
     def invite(self, key: str, request: str, text: str) -> None:
         self._log(Line(f"{text} The demo will {request}."))
 
-    def _let_time_pass(self) -> None:
+    def _tick(self) -> None:
         self._connection.receive_within(1)
         self._connection.dispatch()
 
@@ -100,13 +100,13 @@ class PlainStage(Stage):
         if message["method"] == "agent/action":
             action = message["params"]
             by = f" by {action['actor']}" if action["keys"] else ""
-            self._log(actions.verb(action) + f"{by}: " + actions.grounds(action))
+            self._log(actions.verb(action) + f"{by}: " + actions.subject_and_reason(action))
         elif message["method"] == "agent/stateChanged":
             self._show_change()
 
     def _show_change(self) -> None:
         agent = self.agent
-        indicator, _, style = wording.look_of(agent["activity"]["state"])
+        indicator, _, style = wording.state_style(agent["activity"]["state"])
         if (state := f"{indicator} {wording.doing(agent)}") != self._state:
             self._state = state
             self._log(Line(state, style))
@@ -125,7 +125,7 @@ class LiveStage(Stage):
     def __init__(self, connection: Connection, agent: Snapshot, console: Console) -> None:
         super().__init__(connection, agent)
         self._console, self._page = console, Page()
-        self._title, self._text, self._call = "", "", Line()
+        self._title, self._text, self._invitation = "", "", Line()
         self._pressed: set[str] = set()
 
     def narrate(self, title: str, text: str) -> None:
@@ -135,24 +135,24 @@ class LiveStage(Stage):
         self._text, deadline = text, time.monotonic() + _INVITATION_SECONDS
         self._pressed.clear()
         while key not in self._pressed and (left := deadline - time.monotonic()) > 0:
-            self._call = Line(f" Press {key} to {request} ", Style.BAR_YELLOW) + Line(
+            self._invitation = Line(f" Press {key} to {request} ", Style.BAR_YELLOW) + Line(
                 f"  or the demo will, in {int(left) + 1}s  ", Style.DIM
             )
-            self._let_time_pass()
-        self._call = Line()
+            self._tick()
+        self._invitation = Line()
 
     def linger(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
-        self.await_that(lambda _: time.monotonic() > deadline)
+        self.wait_until(lambda _: time.monotonic() > deadline)
 
-    def _let_time_pass(self) -> None:
+    def _tick(self) -> None:
         self._draw()
         self._connection.dispatch()
         keys = self._console.wait(self._connection, _FRAME_SECONDS)
         self._pressed.update(key.name for key in keys)
         if self._pressed & {"q", "ctrl+c"}:
             raise SystemExit(0)
-        if self._console.take_disturbance():
+        if self._console.take_redraw_request():
             self._page = Page()
 
     def _draw(self) -> None:
@@ -170,12 +170,12 @@ class LiveStage(Stage):
                 *framed(Line("the agent's terminal", Style.DIM), terminal, width, Style.DIM),
                 *card(seen, width, wording.now_ms(), selected=True, tallest=_CARD_ROWS),
             ],
-            [Line(" ") + self._call + Line("q", Style.BOLD) + Line(" quits", Style.DIM)],
+            [Line(" ") + self._invitation + Line("q", Style.BOLD) + Line(" quits", Style.DIM)],
         )
 
 
 def _highlight_of(agent: Snapshot) -> object:
-    """What makes a card worth printing, or None."""
+    """A value that changes whenever the card should be printed again, or None."""
     if agent["prompt"]:
         return agent["prompt"]["id"] if agent["approval"]["phase"] != "prompt_detected" else None
     if agent["recommendation"]:

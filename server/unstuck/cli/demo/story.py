@@ -21,7 +21,7 @@ def tell(stage: Stage) -> None:
 
 def _ask_a_person(stage: Stage) -> None:
     stage.narrate("1/4 manual", "Unstuck reads the agent's screen, and says what it is doing.")
-    stage.await_that(lambda agent: agent["atInputBox"])
+    stage.wait_until(lambda agent: agent["atInputBox"])
     stage.ask("agent/send", {"text": "Fix the failing checkout test."})
     prompt = _await_prompt(stage, "npm test")
     stage.invite("a", "approve it", "The agent asks, and in manual mode only you answer.")
@@ -30,7 +30,7 @@ def _ask_a_person(stage: Stage) -> None:
 
 def _count_down(stage: Stage) -> None:
     stage.narrate("2/4 auto", "Now in auto mode: a routine command gets a countdown, then one key.")
-    stage.await_that(
+    stage.wait_until(
         lambda agent: agent["prompt"] is None or agent["prompt"]["subject"] != "npm test"
     )
     stage.ask("agent/configure", {"mode": "auto"})
@@ -38,12 +38,12 @@ def _count_down(stage: Stage) -> None:
 
 
 def _hold(stage: Stage) -> None:
-    stage.await_that(lambda agent: agent["activity"]["state"] != "waiting")
+    stage.wait_until(lambda agent: agent["activity"]["state"] != "waiting")
     stage.narrate("3/4 the guard", "A destructive command gets no countdown, in any mode.")
     prompt = _await_prompt(stage, "rm -rf ~/backups")
     stage.invite("d", "deny it", "The guard holds it for you, and says why.")
     stage.ask("agent/deny", prompt)
-    stage.await_that(lambda agent: agent["atInputBox"] and not agent["prompt"])
+    stage.wait_until(lambda agent: agent["atInputBox"] and not agent["prompt"])
 
 
 def _recover(stage: Stage) -> None:
@@ -53,9 +53,9 @@ def _recover(stage: Stage) -> None:
     stage.ask("agent/configure", {"mode": "unattended"})
     stage.ask("agent/send", {"text": "Add it to the changelog."})
     stage.await_action("remind", "recovery")
-    stage.await_that(lambda agent: agent["attention"] == "done")
+    stage.wait_until(lambda agent: agent["attention"] == "done")
 
 
 def _await_prompt(stage: Stage, subject: str) -> PromptParams:
-    stage.await_that(lambda agent: agent["prompt"] and agent["prompt"]["subject"] == subject)
+    stage.wait_until(lambda agent: agent["prompt"] and agent["prompt"]["subject"] == subject)
     return {"agentId": stage.agent["agentId"], "promptId": pending_prompt(stage.agent)["id"]}

@@ -30,7 +30,7 @@ def action_table(actions: Sequence[Action], time_layout: str = "%Y-%m-%d %H:%M:%
             Line(action["actor"]),
             verb(action),
             Line(keys_named(action["keys"])).clipped(_LONGEST_KEYS),
-            grounds(action),
+            subject_and_reason(action),
         ]
         for action in actions
     ]
@@ -41,7 +41,7 @@ def verb(action: Action) -> Line:
     return Line(action["action"], _STYLES.get(action["action"], Style.CYAN))
 
 
-def grounds(action: Action) -> Line:
+def subject_and_reason(action: Action) -> Line:
     why = f"({action['reason']})" if action["subject"] else action["reason"]
     return joined(" ", [Line(action["subject"] or ""), Line(why, Style.DIM)])
 

@@ -71,7 +71,7 @@ def _body(agent: Snapshot, width: int, now: float, *, wrap: bool) -> Iterator[Li
 
 def _activity(agent: Snapshot, now: float) -> Line:
     activity = agent["activity"]
-    indicator, _, style = wording.look_of(activity["state"])
+    indicator, _, style = wording.state_style(activity["state"])
     tokens = round(activity["tokenVelocity"])
     speed = f" · {tokens:,} tokens/min" if tokens and activity["state"] == "generating" else ""
     lasted = f"  {wording.span(now - activity['since'])}{speed}"

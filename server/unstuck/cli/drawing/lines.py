@@ -149,7 +149,7 @@ def print_lines(lines: Iterable[Line]) -> None:
 def width_of(text: str) -> int:
     if text.isascii():
         return len(text)
-    # Imported late, since it would add half again to the start of a command.
+    # Imported late, since it would add 50% to a command's startup time.
     from wcwidth import wcwidth
 
     return sum(max(0, wcwidth(character)) for character in text)

@@ -25,7 +25,7 @@ STATES = {
 }
 
 
-def look_of(state: str) -> tuple[str, str, Style]:
+def state_style(state: str) -> tuple[str, str, Style]:
     return STATES.get(state, ("⚪", state, Style.PLAIN))
 
 
@@ -35,7 +35,7 @@ def doing(agent: Snapshot) -> str:
         return f"exited with {agent['exitCode']}"
     if activity["state"] == "tool_executing" and activity["tool"]:
         return f"running {activity['tool']}"
-    return look_of(activity["state"])[1]
+    return state_style(activity["state"])[1]
 
 
 def summary(agent: Snapshot) -> str:
@@ -57,7 +57,7 @@ def asked(prompt: Prompt) -> str:
 
 
 def subject_of(prompt: Prompt) -> str:
-    """The command or the path, else the line that asks."""
+    """The command or the path, else the line with the question."""
     if prompt["subject"]:
         return prompt["subject"] + (" (partly hidden)" if prompt["truncated"] else "")
     lines = [line.strip() for line in prompt["text"].splitlines() if line.strip()]

@@ -1,1 +1,1 @@
-"""The work of `unstuck report`: the sums, and their page."""
+"""The parts of `unstuck report`: totals for each agent, and their layout."""

@@ -1,4 +1,4 @@
-"""Adds the stored timeline and the audit log up into one account for each agent."""
+"""Adds the stored timeline and the audit log up into one report for each agent."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _RECOVERY_STEPS = ("remind", "restart", "interrupt", "repaint", "enter")
 
 
 @frozen
-class Stretch:
+class Interval:
     start: int
     end: int
     state: State
@@ -25,14 +25,14 @@ class Stretch:
     held: str | None
 
     @property
-    def use(self) -> str:
+    def category(self) -> str:
         if self.blocked:
             return "blocked"
         return "working" if self.state in WORKING else "resting"
 
 
 @frozen
-class Account:
+class AgentReport:
     run: str
     agent_id: str
     name: str
@@ -49,18 +49,18 @@ class Account:
     denied: int
     recovery_steps: int
     escalations: int
-    timeline: tuple[Stretch, ...]
+    timeline: tuple[Interval, ...]
     actions: tuple[Action, ...]
 
 
-def accounts(
+def agent_reports(
     moments: Iterable[Moment],
     actions: Iterable[Action],
     running: Collection[str],
     start: int,
     now: int,
-) -> list[Account]:
-    """Agents that lived between `start` and `now`. `running` has the runs that still do."""
+) -> list[AgentReport]:
+    """One report for each agent that ran since `start`. `running` holds the live run ids."""
     moments_of: dict[str, list[Moment]] = defaultdict(list)
     actions_of: dict[str, list[Action]] = defaultdict(list)
     for moment in moments:
@@ -71,43 +71,43 @@ def accounts(
     found = []
     for run, own in moments_of.items():
         alive = run in running and own[-1].state is not State.EXITED
-        # Of an agent whose server was killed, nothing is known after its last record.
+        # If the server was killed, nothing is known after the agent's last record.
         last_record = max([own[-1].timestamp, *(each.timestamp for each in actions_of[run])])
         end = now if alive else last_record
         if end >= start:
-            timeline = _merged(_stretches(own, start, end))
-            found.append(_account(own[-1], timeline, actions_of[run], alive))
+            timeline = _merged(_intervals(own, start, end))
+            found.append(_report(own[-1], timeline, actions_of[run], alive))
     return found
 
 
-def _stretches(moments: Sequence[Moment], start: int, end: int) -> Iterator[Stretch]:
+def _intervals(moments: Sequence[Moment], start: int, end: int) -> Iterator[Interval]:
     ends = [*(moment.timestamp for moment in moments[1:]), end]
     for moment, until in zip(moments, ends, strict=True):
         if until >= start:
             since = max(moment.timestamp, start)
-            yield Stretch(
+            yield Interval(
                 since, max(since, until), moment.state, moment.blocked, moment.reason, moment.held
             )
 
 
-def _merged(stretches: Iterable[Stretch]) -> tuple[Stretch, ...]:
-    merged: list[Stretch] = []
-    for stretch in stretches:
-        if merged and evolve(merged[-1], start=stretch.start, end=stretch.end) == stretch:
-            merged[-1] = evolve(merged[-1], end=stretch.end)
+def _merged(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
+    merged: list[Interval] = []
+    for interval in intervals:
+        if merged and evolve(merged[-1], start=interval.start, end=interval.end) == interval:
+            merged[-1] = evolve(merged[-1], end=interval.end)
         else:
-            merged.append(stretch)
+            merged.append(interval)
     return tuple(merged)
 
 
-def _account(
-    last: Moment, timeline: tuple[Stretch, ...], actions: Sequence[Action], running: bool
-) -> Account:
+def _report(
+    last: Moment, timeline: tuple[Interval, ...], actions: Sequence[Action], running: bool
+) -> AgentReport:
     spent: Counter[str] = Counter()
-    for stretch in timeline:
-        spent[stretch.use] += stretch.end - stretch.start
+    for interval in timeline:
+        spent[interval.category] += interval.end - interval.start
     approvals = [action for action in actions if action.action in _APPROVALS]
-    return Account(
+    return AgentReport(
         run=last.run,
         agent_id=last.agent_id,
         name=last.name,
@@ -120,7 +120,7 @@ def _account(
         resting_ms=spent["resting"],
         approved_automatically=_prompts(a for a in approvals if a.actor is not Actor.PERSON),
         approved_by_a_person=_prompts(a for a in approvals if a.actor is Actor.PERSON),
-        held=len({stretch.held for stretch in timeline if stretch.held}),
+        held=len({interval.held for interval in timeline if interval.held}),
         denied=_prompts(action for action in actions if action.action in _REFUSALS),
         recovery_steps=sum(action.action in _RECOVERY_STEPS for action in actions),
         escalations=sum(action.action == "escalate" for action in actions),
@@ -130,5 +130,5 @@ def _account(
 
 
 def _prompts(actions: Iterable[Action]) -> int:
-    """Retries and rungs of the ladder answer one asking."""
+    """Count prompts, not actions: retries and fallback keys belong to the same prompt."""
     return len({action.prompt_id or action.timestamp for action in actions})

@@ -1,1 +1,1 @@
-"""The work of `unstuck top`: the live cards and their keys."""
+"""The parts of `unstuck top`: the live cards and their keys."""

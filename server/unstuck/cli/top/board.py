@@ -16,7 +16,7 @@ _WIDEST_CARD = 120
 _NO_AGENTS = "  No agents yet. Start one in another terminal with `unstuck run -- claude`."
 
 
-class Board:
+class AgentCards:
     def __init__(self, agents: Sequence[Snapshot], *, paused: bool) -> None:
         self.paused = paused
         self._agents = {agent["agentId"]: agent for agent in agents}
@@ -34,7 +34,7 @@ class Board:
             self._selected_id = next((agent["agentId"] for agent in self.agents), None)
         return self._agents[self._selected_id] if self._selected_id else None
 
-    def hear(self, message: Notification) -> None:
+    def update(self, message: Notification) -> None:
         if message["method"] == "agent/stateChanged":
             self._agents[message["params"]["agentId"]] = message["params"]["snapshot"]
         elif message["method"] == "agent/removed":
@@ -52,10 +52,15 @@ class Board:
 
     def header(self, width: int) -> Line:
         count = len(self._agents)
-        needy = sum(agent["attention"] in _URGENCY[:-1] for agent in self._agents.values())
+        need_attention = sum(agent["attention"] in _URGENCY[:-1] for agent in self._agents.values())
         parts = [
             Line(f"{count} agent{'' if count == 1 else 's'}"),
-            Line(f"{needy} need{'s' if needy == 1 else ''} you" if needy else "", Style.YELLOW),
+            Line(
+                f"{need_attention} need{'s' if need_attention == 1 else ''} you"
+                if need_attention
+                else "",
+                Style.YELLOW,
+            ),
             Line("automation is paused" if self.paused else "", Style.RED),
         ]
         title = Line(" Unstuck  ", Style.BOLD) + joined(Line(" · ", Style.DIM), parts)
@@ -63,7 +68,7 @@ class Board:
         place = f"{self.agents.index(selected) + 1}/{count} " if selected else ""
         return spread(title, Line(place, Style.DIM), min(width, _WIDEST_CARD))
 
-    def cards(self, width: int, height: int, now: float) -> tuple[list[Line], list[Line]]:
+    def lines(self, width: int, height: int, now: float) -> tuple[list[Line], list[Line]]:
         """The lines to show, scrolled so that the selected card is whole, and that card."""
         selected, agents = self.selected, self.agents
         if selected is None:

@@ -19,7 +19,7 @@ class Offer(NamedTuple):
     method: str
     params: Mapping[str, object]
     caution: str | None = None
-    """Why it takes a second press."""
+    """If set, the key must be pressed twice, and this says why."""
 
 
 def offers_for(agent: Snapshot, *, prompt_is_whole: bool) -> Iterator[Offer]:

@@ -15,7 +15,7 @@ from unstuck.cli.console.second_press import SecondPress
 from unstuck.cli.drawing.cards import shows_whole_prompt
 from unstuck.cli.drawing.lines import Line, Style, key_hints
 from unstuck.cli.drawing.wording import now_ms
-from unstuck.cli.top.board import Board
+from unstuck.cli.top.agent_cards import AgentCards
 from unstuck.cli.top.offers import Offer, offers_for
 
 if TYPE_CHECKING:
@@ -31,56 +31,59 @@ class TopScreen:
     def __init__(self, connection: Connection, console: Console) -> None:
         self._connection, self._console = connection, console
         paused = connection.call("server/info")["paused"]
-        self._board = Board(connection.call("agent/list")["agents"], paused=paused)
+        self._cards = AgentCards(connection.call("agent/list")["agents"], paused=paused)
         self._page = Page()
         self._note = Note()
         self._second_press = SecondPress(console)
         self._offers: dict[str, Offer] = {}
-        self._prompt: object = None
-        self._asking_since = 0.0
-        connection.listener = self._hear
+        self._shown_prompt: object = None
+        self._prompt_shown_at = 0.0
+        connection.listener = self._on_message
 
     def browse(self, selected_id: str | None) -> Snapshot | None:
         """Returns the agent to attach to, or None when the person quits."""
-        self._board.select(selected_id)
+        self._cards.select(selected_id)
         self._connection.dispatch()
         self._draw(by_hand=False)
         while True:
-            shown = self._board.selected
+            shown = self._cards.selected
             counting = any(
-                agent["approval"]["phase"] == "countdown" for agent in self._board.agents
+                agent["approval"]["phase"] == "countdown" for agent in self._cards.agents
             )
             keys = self._console.wait(self._connection, 0.1 if counting else 0.5)
-            if self._console.take_disturbance():
+            if self._console.take_redraw_request():
                 self._page = Page()
             for key in (key for key in keys if key.pressed):
                 if key.name in _QUIT:
                     return None
                 if key.name == "enter" and shown:
-                    self._console.spend(key)
+                    self._console.consume(key)
                     return shown
                 self._press(key)
                 self._draw(by_hand=key.name in _MOVES)
-                shown = self._board.selected
+                shown = self._cards.selected
             self._draw(by_hand=False)
 
-    def _hear(self, message: Notification | Reply) -> None:
+    def _on_message(self, message: Notification | Reply) -> None:
         if "method" in message:
-            self._board.hear(message)
+            self._cards.update(message)
         elif "error" in message:
             self._note.say(message["error"]["message"])
 
     def _press(self, key: Key) -> None:
         self._note.say("")
         if offer := self._offers.get(key.name):
-            self._take(key, offer)
+            self._accept_offer(key, offer)
             return
         self._second_press.forget()
         if key.name in _MOVES:
-            self._board.move(_MOVES[key.name])
+            self._cards.move(_MOVES[key.name])
 
-    def _take(self, key: Key, offer: Offer) -> None:
-        if offer.method in _GRANTING and time.monotonic() - self._asking_since < _READING_SECONDS:
+    def _accept_offer(self, key: Key, offer: Offer) -> None:
+        if (
+            offer.method in _GRANTING
+            and time.monotonic() - self._prompt_shown_at < _READING_SECONDS
+        ):
             self._note.say("That prompt has only just come up. Read it, then press again.")
         elif offer.caution and not self._second_press.confirms(key, offer):
             self._note.say(f"Press {offer.key} again to {offer.label}. {offer.caution}")
@@ -89,23 +92,23 @@ class TopScreen:
             self._connection.request(offer.method, offer.params)
 
     def _draw(self, *, by_hand: bool) -> None:
-        board, page = self._board, self._page
-        cards, selected_card = board.cards(page.cols, page.rows - 3, now_ms())
+        agent_cards, page = self._cards, self._page
+        cards, selected_card = agent_cards.lines(page.cols, page.rows - 3, now_ms())
         self._offers = {offer.key: offer for offer in self._offered(selected_card)}
         prompt = self._offers["d"].params if "d" in self._offers else None
-        if prompt != self._prompt:
-            self._prompt, self._asking_since = prompt, 0.0 if by_hand else time.monotonic()
+        if prompt != self._shown_prompt:
+            self._shown_prompt, self._prompt_shown_at = prompt, 0.0 if by_hand else time.monotonic()
         hints = {offer.key: offer.label for offer in self._offers.values()}
-        hints |= {"Enter": "attach", "↑↓": "select"} if board.selected else {}
+        hints |= {"Enter": "attach", "↑↓": "select"} if agent_cards.selected else {}
         rows = key_hints(hints | {"q": "quit"}, page.cols)[:2]
         if note := str(self._note):
             rows = [Line(f" {note}", Style.YELLOW), rows[0]]
-        page.draw([board.header(page.cols), *cards], rows)
+        page.draw([agent_cards.header(page.cols), *cards], rows)
 
     def _offered(self, selected_card: list[Line]) -> Iterable[Offer]:
-        if agent := self._board.selected:
+        if agent := self._cards.selected:
             prompt = agent["prompt"]
             whole = prompt is not None and shows_whole_prompt(prompt, selected_card)
             yield from offers_for(agent, prompt_is_whole=whole)
-        paused = self._board.paused
+        paused = self._cards.paused
         yield Offer("p", "go on" if paused else "pause all", "server/pause", {"paused": not paused})
