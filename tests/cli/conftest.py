@@ -1,6 +1,6 @@
 import pytest
-from tests.cli.sandbox import Sandbox
 
+from tests.cli.sandbox import Sandbox
 from tests.cli.scenes import BOX, Puppet
 
 

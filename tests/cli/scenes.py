@@ -1,7 +1,6 @@
 """Screens for the puppet to show, in the style of Claude Code."""
 
 from tests.cli.sandbox import PUPPET
-
 from tests.support.client import until
 
 RULE = "─" * 60

@@ -8,9 +8,9 @@ from operator import ne
 from pathlib import Path
 
 import pytest
-from tests.cli.sandbox import Sandbox
 
 from tests.agentlab.model import Say, Shell
+from tests.cli.sandbox import Sandbox
 from tests.support.client import UNSTUCK, until
 from tests.support.live import LABS, real_cli
 from unstuck.terminal import Terminal

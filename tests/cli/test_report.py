@@ -4,9 +4,9 @@ import json
 import time
 
 import pytest
-from unstuck.cli.report.totals import agent_reports
 
 from unstuck.cli.main import main
+from unstuck.cli.report.totals import agent_reports
 from unstuck.shapes import Action, Actor, State
 from unstuck.store.audit import AuditLog
 from unstuck.store.timeline import Moment, Timeline

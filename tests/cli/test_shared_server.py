@@ -10,8 +10,8 @@ import threading
 
 import psutil
 import pytest
-from tests.cli.sandbox import Sandbox
 
+from tests.cli.sandbox import Sandbox
 from tests.cli.scenes import dialog
 from tests.support.client import RpcError, until
 from unstuck.cli.client import daemon, shared
