@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.cli.desk import Desk
+from tests.cli.sandbox import Sandbox
 from tests.rpc.conftest import PUPPET
 from tests.support.client import until
 from unstuck.wire.framing import encode
@@ -69,13 +69,13 @@ def test_an_objection_that_waited_in_the_pipe_wins(client, queued):
 
 
 def test_a_denial_from_a_client_that_has_not_been_accepted_yet_wins(tmp_path):
-    with Desk(tmp_path) as desk, socket.socket(socket.AF_UNIX) as newcomer:
-        client = desk.client()
+    with Sandbox(tmp_path) as sandbox, socket.socket(socket.AF_UNIX) as newcomer:
+        client = sandbox.client()
         pid = client.call("server/info")["pid"]
         [agent], deadline = counting_down(client, 1)
         denial = {"method": "agent/deny", "params": {"agentId": agent.id}}
         with stopped_past(deadline, pid):
-            newcomer.connect(str(next(desk.home.rglob("*.sock"))))
+            newcomer.connect(str(next(sandbox.home.rglob("*.sock"))))
             newcomer.sendall(encode({"jsonrpc": "2.0", "id": 1, **denial}))
         agent.until(lambda now: now["prompt"] is None)
         assert agent.keys == ["\x1b"]
