@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import math
 import time
 from collections.abc import Callable
 
@@ -23,7 +22,7 @@ from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
 from unstuck.project.worktree import place_of
 from unstuck.session.session import Session
-from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
+from unstuck.shapes import Action, Actor, PromptKind, Snapshot, State, Transition
 
 CONVERSATION_RETRIES = 20
 SIGNALLED = 128
@@ -66,30 +65,28 @@ class Agent:
 
     @property
     def awaits_restart(self) -> bool:
-        advice = self._session.parts.recovery.recommendation
-        due = advice is not None and advice.due_at is not None
-        return self._restarting or (due and self._session.context.mode is Mode.UNATTENDED)
+        return self._restarting or self._session.recovery_is_scheduled
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         with self.driver as session:
             return session.snapshot(screen=screen)
 
     def screen_text(self) -> str:
-        return self._session.parts.detector.terminal.repaint()
+        return self._session.screen_text()
 
     def update_records(self, snapshot: Snapshot) -> None:
         self.records.note(snapshot)
         if self.ending or not self.running:
             self.records.amend(snapshot)
             return
-        mid_turn = self._session.parts.detector.turns.unfinished
+        mid_turn = self._session.mid_turn
         stage = (mid_turn, snapshot.activity.state)
         if stage != self._stage:
             self._stage = stage
             if mid_turn:
                 self._note_turn()
             self._learn_conversation(CONVERSATION_RETRIES if mid_turn else 0)
-            self._session.context.identity.project = self.launch.worktree.describe()
+            self._session.set_project(self.launch.worktree.describe())
         snapshot = evolve(snapshot, restart_repeats=self._session.context.identity.restart_repeats)
         self.records.update_entry(snapshot, self._conversation.id, mid_turn=mid_turn)
 
@@ -107,7 +104,7 @@ class Agent:
         self.retired = True
         self.records.flush()
         with self.driver as session:
-            session.context.routines.stop_all(UnstuckError(Code.AGENT_EXITED, "The agent has gone"))
+            session.close()
         self.driver.stop()
 
     # The methods of `Host`.
@@ -199,7 +196,7 @@ class Agent:
             await self.pty.until_reaped()
             if self.ending or self.retired or self.running:
                 raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
-            self.pty = self._launcher.start(*self._session.parts.repainter.size)
+            self.pty = self._launcher.start(*self._session.size)
             self.pty.listen(self._on_output, self._on_exit)
         except UnstuckError as error:
             with self.driver as session:
@@ -216,10 +213,8 @@ class Agent:
     def _note_turn(self) -> None:
         """If nothing was typed, the command itself began the turn, and a restart repeats it."""
         self._conversation.note_turn()
-        parts = self._session.parts
-        untouched = not parts.keyboard.writes and parts.detector.typed_at == -math.inf
-        if untouched and parts.detector.is_agent and not self._conversation.is_understood:
-            self._session.context.identity.restart_repeats = True
+        if not self._conversation.is_understood:
+            self._session.note_turn_of_unknown_command()
 
     def _learn_conversation(self, retries: int) -> None:
         """A CLI may store its conversation some seconds into the first turn."""
@@ -245,7 +240,7 @@ class Agent:
             session.exited(code, on_request=self.ending)
             if not self.ending and code <= SIGNALLED and self._is_one_shot:
                 self.records.delete()
-            elif not self.ending and not session.parts.detector.failed:
+            elif not self.ending and not session.has_failed:
                 asyncio.get_running_loop().call_later(
                     CLEAN_EXIT_S, self._leave_agent_list, self.pty
                 )
@@ -253,10 +248,9 @@ class Agent:
     @property
     def _is_one_shot(self) -> bool:
         """Whether it has no conversation to resume, so that its command could only run again."""
-        identity, detector = self._session.context.identity, self._session.parts.detector
-        if self._conversation.is_understood or identity.is_shell:
+        if self._conversation.is_understood or self._session.context.identity.is_shell:
             return False
-        return not (detector.has_shown_box or (detector.is_agent and not identity.restart_repeats))
+        return not self._session.is_interactive_agent
 
     def _leave_agent_list(self, child: Child) -> None:
         if self.pty is child and not self._services.closing:

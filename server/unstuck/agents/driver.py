@@ -59,17 +59,16 @@ class Driver:
             else:
                 finished.set_result(None)
 
-        keyboard = self._session.parts.keyboard
-        writes = keyboard.writes
+        writes = self._session.key_writes
         with self as session:
             start(session, done)
         try:
             await finished
         except asyncio.CancelledError:
             # Once it has begun to type it goes on, since half a message is worse than a whole one.
-            if keyboard.writes == writes:
+            if self._session.key_writes == writes:
                 with self as session:
-                    session.context.routines.withdraw(done)
+                    session.withdraw(done)
             raise
 
     def stop(self) -> None:

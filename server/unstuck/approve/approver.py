@@ -289,7 +289,7 @@ class Approver:
         ):
             self._clock.wake(self._clock.now)
             if self._detector.prompt is attempt.prompt:
-                attempt.prompt.steady_since = self._clock.now
+                self._detector.prompts.note_unsteady(attempt.prompt)
                 self._move(otherwise)
             return
         attempt.tries += 1
@@ -323,7 +323,7 @@ class Approver:
 
     def _report_untold(self, error: Exception | None) -> None:
         if error:
-            self._detector.stranded = str(error)
+            self._detector.note_could_not_continue(error)
 
     def _enlarge_if_cut(self, attempt: ApprovalAttempt) -> None:
         prompt = attempt.prompt

@@ -48,7 +48,7 @@ def _allowed_once(attempt: ApprovalAttempt) -> bool:
 
 
 def _asks_again(attempt: ApprovalAttempt, detector: Detector) -> bool:
-    dialog, view = detector.dialog, detector.sampler.view
+    dialog, view = detector.run.dialog, detector.sampler.view
     if not (dialog and dialog.on_a_line) or attempt.prompt.dialog.approve:
         return False
     return complains(view) or only_repeats(view, attempt.prompt.dialog)

@@ -17,8 +17,8 @@ TYPING = "A person is typing"
 
 def what_blocks(prompt: PendingPrompt, detector: Detector, context: Context) -> str | None:
     dialog, reached = prompt.dialog, context.clock.reached
-    if detector.broken or detector.leaving:
-        return detector.broken or "The agent is being ended"
+    if detector.run.internal_fault or detector.run.ending:
+        return detector.run.internal_fault or "The agent is being ended"
     if prompt.absent_since is not None or not reached(prompt.steady_since + STEADY_MS):
         return UNSTEADY
     if not reached(detector.typed_at + TYPING_PAUSE_MS):
@@ -30,7 +30,7 @@ def what_blocks(prompt: PendingPrompt, detector: Detector, context: Context) -> 
     if dialog.on_a_line:
         # A recalled or edited draft can look like a question, and the ladder would submit it.
         drafted = (
-            ladder.needs_ladder(dialog) and detector.edited_line == detector.sampler.cursor_line
+            ladder.needs_ladder(dialog) and detector.run.edited_line == detector.sampler.cursor_line
         )
         if detector.half_typed or drafted:
             return "A reply is half typed"

@@ -75,7 +75,7 @@ class Repainter:
             fresh = (
                 detector.sampler.characters > characters and detector.sampler.unread_since is None
             )
-            return fresh and detector.dialog is not None and not detector.dialog.truncated
+            return fresh and detector.run.dialog is not None and not detector.run.dialog.truncated
 
         def answering() -> Routine:
             nonlocal confirmed
@@ -95,7 +95,7 @@ class Repainter:
 
         yield from self._while_tall(prompt, answering())
         if not confirmed and not prompt.keyed:
-            prompt.whole = None
+            detector.prompts.forget_whole(prompt)
 
     def _while_tall(self, prompt: PendingPrompt, routine: Routine) -> Routine:
         detector, (cols, rows) = self._detector, self.size

@@ -58,12 +58,12 @@ def tell_why(
     context: Context,
 ) -> Routine:
     """A refusal ends the turn, so the agent needs a message to go on."""
-    typed_at, life = detector.typed_at, detector.life
+    typed_at, run = detector.typed_at, detector.run
 
     def overtaken() -> bool:
         another = detector.prompt not in (None, prompt)
         taken_over = detector.typed_at > typed_at or context.mode is not Mode.UNATTENDED
-        return another or taken_over or detector.exited or detector.leaving or detector.life != life
+        return another or taken_over or detector.exited or run.ending or detector.run is not run
 
     def at_rest() -> bool:
         return messenger.draft is not None and not detector.working

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
+from attrs import define, field
+
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting
 from unstuck.detect import keystrokes, scoring
@@ -21,43 +23,56 @@ PROBE_MS = (50, 2000)
 """The least and the most time between looks at a program that asks but isn't reading yet."""
 
 
+@define(eq=False)
+class RunState:
+    """What holds for one run of the program only. A restart replaces it."""
+
+    sampler: ScreenSampler
+    dialog: Dialog | None = None
+    """What seems to be asked, even if its score is still too low."""
+    screen_dialog: Dialog | None = None
+    """The same by the screen alone, before the PTY and the typed keys are considered."""
+    answered_line: str | None = None
+    """The identity of the question on a line that last got an Enter."""
+    typing: keystrokes.Typing = field(factory=keystrokes.Typing)
+    typed_ahead: bool = False
+    """A person's unfinished line is waiting in the terminal, for whoever reads next."""
+    edited_line: int | None = None
+    """The line on which a person has pressed keys, with no Enter since."""
+    has_shown_box: bool = False
+    ending: bool = False
+    """The program is being ended or restarted."""
+    exit_code: int | None = None
+    failed: bool = False
+    internal_fault: str | None = None
+    """Set after a bug in the core. No prompt is answered automatically until a restart."""
+    continue_error: str | None = None
+    """Why the agent could not be told to go on. Without this it would just look idle."""
+
+
 class Detector:
+    """Other packages may read its state and its trackers', but change it only through methods."""
+
     def __init__(self, context: Context, cols: int, rows: int, numbers: Iterator[int]) -> None:
-        self.sampler = ScreenSampler(context, cols, rows)
+        self.run = RunState(ScreenSampler(context, cols, rows))
         self.prompts = PromptTracker(context.clock, numbers)
         self.activity = ActivityTracker(context.settings, context.clock.now)
         self.turns = Turns(context)
-        self.dialog: Dialog | None = None
-        """What seems to be asked, even if its score is still too low."""
         self.waiting = Waiting.UNKNOWN
-        """Kept up to date while a question stands on a line."""
+        """Kept up to date only while a question is asked on a line."""
         self.typed_at = -math.inf
-        self.typed_ahead = False
-        """A person's unfinished line is waiting in the terminal, for whoever reads next."""
-        self.edited_line: int | None = None
-        """The line on which a person has pressed keys, with no Enter since."""
-        self.typing = keystrokes.Typing()
-        self.leaving = False
-        """It is being ended or restarted."""
         self.is_agent = context.profile.has_own_box
         """It takes messages in a box of its own, as opposed to being a plain program."""
-        self.has_shown_box = False
-        self.exit_code: int | None = None
-        self.failed = False
         self.notice: str | None = None
-        """Says that the CLI's own mode keeps prompts from the guard."""
-        self.broken: str | None = None
-        """Set once a bug in the core has shown itself. No prompt is answered until a restart."""
-        self.stranded: str | None = None
-        """Why it could not be told to go on. It would otherwise look merely idle."""
-        self.life = 0
-        """Counts restarts."""
+        """A warning that the CLI's own mode skips prompts, so that the guard never sees them."""
         self._context = context
         self._clock = context.clock
         self._cpu = CpuMonitor(context)
-        self._read_dialog: Dialog | None = None
-        self._entered: str | None = None
         self._observed: PendingPrompt | None = None
+
+    @property
+    def sampler(self) -> ScreenSampler:
+        return self.run.sampler
 
     @property
     def terminal(self) -> Terminal:
@@ -73,7 +88,7 @@ class Detector:
 
     @property
     def exited(self) -> bool:
-        return self.exit_code is not None
+        return self.run.exit_code is not None
 
     @property
     def working(self) -> bool:
@@ -99,7 +114,7 @@ class Detector:
     @property
     def half_typed(self) -> bool:
         at_this_prompt = self.prompt is not None and self.typed_at >= self.prompt.since
-        return bool(self.typing.line) and (self.typed_ahead or at_this_prompt)
+        return bool(self.run.typing.line) and (self.run.typed_ahead or at_this_prompt)
 
     def feed(self, text: str) -> str:
         self.activity.note_output(self._clock.now)
@@ -107,37 +122,37 @@ class Detector:
 
     def update(self) -> None:
         if not self.exited:
-            self._take_in(self.sampler.read_if_due())
-            self._follow_tool()
+            self._apply_reading(self.sampler.read_if_due())
+            self._check_tool_cpu()
             if self.working or self.prompt:
-                self.stranded = None
+                self.run.continue_error = None
             self.turns.update(self.activity.state, self.reading, asked=self.prompt is not None)
 
     def look(self) -> bool:
         """Read the screen this instant, as is done before any key. False if it is half drawn."""
         if not self.exited:
             self._context.host.pty.drain()
-            self._take_in(self.sampler.read())
+            self._apply_reading(self.sampler.read())
         return self.sampler.unread_since is None
 
     def note_person(self, keys: str) -> None:
-        self.typed_at, self.stranded = self._clock.now, None
+        self.typed_at, self.run.continue_error = self._clock.now, None
         self.note_keys(keys)
-        self.edited_line = None if keystrokes.ends_the_line(keys) else self.sampler.cursor_line
+        self.run.edited_line = None if keystrokes.ends_the_line(keys) else self.sampler.cursor_line
         line = self._context.host.pty.line_settings()
-        self.typed_ahead = bool(self.typing.line) and (line is None or line.line_mode)
+        self.run.typed_ahead = bool(self.run.typing.line) and (line is None or line.line_mode)
 
     def note_keys(self, keys: str) -> None:
         """Anybody's keys, just before they are written."""
         self.activity.note_typing(self._clock.now)
         self.turns.note_keys(keys, self.prompt.dialog if self.prompt else None)
-        self.typing.add(keys)
+        self.run.typing.add(keys)
         if self.prompt and keystrokes.may_answer(keys, self.prompt.dialog):
             self.prompts.note_key()
             if not self.prompt.dialog.on_a_line:
                 self.sampler.answered_menu = self.prompt.dialog
             elif keystrokes.ends_the_line(keys):
-                self._entered = self.prompt.dialog.identity
+                self.run.answered_line = self.prompt.dialog.identity
 
     def resize(self, cols: int, rows: int) -> None:
         self.terminal.resize(cols, rows)
@@ -150,38 +165,48 @@ class Detector:
 
     def note_exit(self, code: int, *, failed: bool) -> None:
         self.sampler.read()
-        self.exit_code, self.failed = code, failed
+        self.run.exit_code, self.run.failed = code, failed
         self.prompts.forget()
         self.turns.note_seen()
         self.activity.note_exit(self._clock.now)
 
+    def note_ending(self) -> None:
+        self.run.ending = True
+
+    def note_ended_by_person(self) -> None:
+        """Even an earlier crash stops counting as a failure, so that nothing restarts it."""
+        self.run.ending, self.run.failed = True, False
+
+    def note_fault(self, error: Exception) -> None:
+        name = type(error).__name__
+        self.run.internal_fault = f"An internal fault ({name}); see the server's log"
+
+    def note_could_not_continue(self, error: Exception) -> None:
+        self.run.continue_error = str(error)
+
+    def note_settings_changed(self) -> None:
+        self.activity.settings = self._context.settings
+
     def note_restart(self) -> None:
-        self.sampler = ScreenSampler(self._context, self.terminal.cols, self.terminal.rows)
-        self.stranded = self.exit_code = self.broken = self.dialog = self._read_dialog = (
-            self._entered
-        ) = None
-        self.failed = self.typed_ahead = self.has_shown_box = self.leaving = False
-        self.typing = keystrokes.Typing()
-        self.edited_line = None
-        self.life += 1
+        self.run = RunState(ScreenSampler(self._context, self.terminal.cols, self.terminal.rows))
         self.prompts.forget()
         self.turns.note_restart()
         self.activity.note_restart(self._clock.now)
 
-    def _take_in(self, fresh: bool) -> None:
+    def _apply_reading(self, fresh: bool) -> None:
         reading, now = self.reading, self._clock.now
         if fresh:
-            self._read_dialog = scoring.with_learning(reading.dialog, self._context)
+            self.run.screen_dialog = scoring.with_learning(reading.dialog, self._context)
             if reading.input_box and reading.input_box.own:
-                self.is_agent = self.has_shown_box = True
+                self.is_agent = self.run.has_shown_box = True
                 self.sampler.answered_menu = None
             # A dialog hides the footer that shows the mode.
             self.notice = reading.notice or (None if reading.input_box else self.notice)
         if self.sampler.unread_since is None:
             # With output unread, the PTY would be ahead of the screen that it is weighed against.
-            self.dialog = self._live_dialog()
-        score = scoring.score(self.dialog, self.waiting) if self.dialog else 0
-        self.prompts.update(self.dialog, score, self.sampler.changed_at, reading.content)
+            self.run.dialog = self._live_dialog()
+        score = scoring.score(self.run.dialog, self.waiting) if self.run.dialog else 0
+        self.prompts.update(self.run.dialog, score, self.sampler.changed_at, reading.content)
         last_prompt = self._observed
         if last_prompt and last_prompt is not self.prompt and last_prompt.keyed:
             self.activity.note_answer(now)
@@ -195,11 +220,11 @@ class Detector:
 
     def _live_dialog(self) -> Dialog | None:
         dialog = scoring.hidden_read(self.reading, self.sampler.view, self._context)
-        dialog = dialog or self._read_dialog
-        if dialog and dialog.on_a_line and self.typing.is_echoed_as(dialog):
+        dialog = dialog or self.run.screen_dialog
+        if dialog and dialog.on_a_line and self.run.typing.is_echoed_as(dialog):
             dialog = None
         if dialog is None or not dialog.on_a_line:
-            self.waiting, self._entered = Waiting.UNKNOWN, None
+            self.waiting, self.run.answered_line = Waiting.UNKNOWN, None
             return dialog
         self.waiting = self._context.host.pty.waiting()
         if self.waiting is Waiting.ELSEWHERE:
@@ -208,9 +233,9 @@ class Detector:
             self._clock.wake(self._clock.now + min(most, max(least, quiet)))
         # An answered question stays the last line while its program works in silence.
         read_again = dialog.at_cursor or (self.waiting.for_keys and not dialog.over_a_reply_line)
-        return None if dialog.identity == self._entered and not read_again else dialog
+        return None if dialog.identity == self.run.answered_line and not read_again else dialog
 
-    def _follow_tool(self) -> None:
+    def _check_tool_cpu(self) -> None:
         activity = self.activity
         if State.TOOL_EXECUTING not in (activity.state, activity.stalled_in):
             self._cpu.rest()

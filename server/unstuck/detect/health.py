@@ -27,8 +27,8 @@ def assess_health(
 ) -> Health:
     activity, settings, reached = detector.activity, context.settings, context.clock.reached
     state = activity.state
-    if detector.failed:
-        return Health(HealthStatus.UNHEALTHY, f"Exited with code {detector.exit_code}")
+    if detector.run.failed:
+        return Health(HealthStatus.UNHEALTHY, f"Exited with code {detector.run.exit_code}")
     if state is State.ERROR:
         return Health(HealthStatus.UNHEALTHY, activity.error or "Error")
     if state is State.STALLED and reached(activity.since + settings.stalled_unhealthy_ms):
@@ -37,8 +37,8 @@ def assess_health(
         return Health(HealthStatus.SELF_HEALING, healing)
     if state is State.STALLED:
         return Health(HealthStatus.DEGRADED, "Agent stalled")
-    if detector.stranded and not detector.exited:
-        return Health(HealthStatus.DEGRADED, detector.stranded)
+    if detector.run.continue_error and not detector.exited:
+        return Health(HealthStatus.DEGRADED, detector.run.continue_error)
     if detector.cut_off:
         return Health(HealthStatus.DEGRADED, detector.cut_off)
     if detector.prompt and reached(detector.prompt.blocked_since + settings.stuck_after_ms):
@@ -47,7 +47,7 @@ def assess_health(
         return STUCK
     if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):
         return Health(HealthStatus.DEGRADED, f"Idle > {spell(settings.idle_degraded_ms)}")
-    if fault := detector.sampler.fault or detector.broken:
+    if fault := detector.sampler.fault or detector.run.internal_fault:
         return Health(HealthStatus.DEGRADED, fault)
     return HEALTHY
 
@@ -56,9 +56,9 @@ def assess_attention(detector: Detector, *, held: bool, stuck: bool) -> Attentio
     state = detector.activity.state
     if held:
         return Attention.PROMPT
-    if state is State.ERROR or detector.failed:
+    if state is State.ERROR or detector.run.failed:
         return Attention.ERROR
-    if state is State.STALLED or stuck or (detector.stranded and not detector.exited):
+    if state is State.STALLED or stuck or (detector.run.continue_error and not detector.exited):
         return Attention.STALLED
     if detector.cut_off and not detector.turns.cut_off_seen:
         return Attention.STALLED

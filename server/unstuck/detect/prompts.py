@@ -13,6 +13,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum, auto
 
 from attrs import define
@@ -144,6 +145,20 @@ class PromptTracker:
                 each.objection = None
         standing = (each for each in self._objected if each.objection)
         self._objected = deque(standing, maxlen=OBJECTIONS_KEPT)
+
+    def note_unsteady(self, prompt: PendingPrompt) -> None:
+        prompt.steady_since = self._clock.now
+
+    def forget_whole(self, prompt: PendingPrompt) -> None:
+        prompt.whole = None
+
+    @contextmanager
+    def person_answering(self, prompt: PendingPrompt) -> Iterator[None]:
+        prompt.people_answering += 1
+        try:
+            yield
+        finally:
+            prompt.people_answering -= 1
 
     def allow_absence(self, ms: int) -> None:
         self._repaint_ends = self._clock.now + ms

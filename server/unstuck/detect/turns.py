@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from unstuck.core.context import Context
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.shapes import PERMISSIONS, WORKING, OptionKind, PromptKind, State
@@ -82,6 +85,15 @@ class Turns:
                 self.cut_off, self._denied = None, False
         elif keys in _INTERRUPTS:
             self._interrupted = self.open
+
+    @contextmanager
+    def resuming(self) -> Iterator[None]:
+        """While a resumed CLI starts up, its empty input box must not count as a turn's end."""
+        self.open = False
+        try:
+            yield
+        finally:
+            self.open = True
 
     def note_seen(self) -> None:
         self.answer, self.cut_off_seen = None, True

@@ -12,7 +12,7 @@ from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.detector import Detector
+from unstuck.detect.detector import Detector, RunState
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, State
@@ -44,7 +44,7 @@ class Messenger:
         self._context = context
         self._detector = detector
         self._keyboard = keyboard
-        self._settled_life: int | None = None
+        self._settled_run: RunState | None = None
 
     @property
     def draft(self) -> str | None:
@@ -98,7 +98,7 @@ class Messenger:
 
     def _send_to_box(self, text: str, request: ActionRequest | None) -> Routine:
         yield from self._await_box()
-        detector, life = self._detector, self._detector.life
+        detector, run = self._detector, self._detector.run
         if self.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft is in the input box")
         if request:
@@ -116,7 +116,7 @@ class Messenger:
         yield Wait(self._pause_ms)
         if completes:
             yield Wait(ECHO_MS, lambda: self._is_still_for(COMPLETIONS_MS))
-        if detector.life != life or detector.typed_at > typed_at:
+        if detector.run is not run or detector.typed_at > typed_at:
             raise _box_changed()
         yield from self.submit_draft(request) if self.draft else self._submit_unseen()
 
@@ -143,11 +143,11 @@ class Messenger:
         detector = self._detector
 
         def decided() -> bool:
-            left = detector.has_shown_box and detector.reading.input_box is not None
+            left = detector.run.has_shown_box and detector.reading.input_box is not None
             return bool(self.draft is not None or left or detector.prompt or detector.exited)
 
         detector.look()
-        if self._settled_life != detector.life:
+        if self._settled_run is not detector.run:
             yield Wait(START_UP_MS, lambda: decided() or self._at_stray_shell())
             yield Wait(BOX_FLASH_MS, lambda: detector.prompt or detector.turns.open)
             if self._context.identity.resumed:
@@ -160,7 +160,7 @@ class Messenger:
             if detector.reading.input_box:
                 raise _left_a_shell()
             raise UnstuckError(Code.TIMED_OUT, "The agent's input box is not on screen")
-        self._settled_life = detector.life
+        self._settled_run = detector.run
 
     def _await_keyboard(self) -> Routine:
         """A box may show while something that no rule knows takes the keys."""
@@ -214,7 +214,7 @@ class Messenger:
                 ECHO_MS, lambda: detector.exited or (wants_more() and detector.look())
             )
             so_far = f"{sent} of {len(lines)} lines were sent"
-            if detector.dialog and not detector.exited:
+            if detector.run.dialog and not detector.exited:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It has asked something; {so_far}")
             self._require_free_keyboard()
             if not reads:
@@ -232,7 +232,7 @@ class Messenger:
 
     def _require_free_keyboard(self) -> None:
         detector = self._detector
-        if detector.exited or detector.leaving:
+        if detector.exited or detector.run.ending:
             raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
         if detector.prompt:
             kind = detector.prompt.dialog.kind

@@ -250,7 +250,7 @@ class Recovery:
             if done:
                 done(error)
             elif error and rules.diagnose(self._detector) is None:
-                self._detector.stranded = str(error)
+                self._detector.note_could_not_continue(error)
 
         self._automatic = done is None
         self._task = self._context.routines.start(routine, finished)
@@ -263,7 +263,7 @@ class Recovery:
             stalled_in=activity.stalled_in,
             seconds=int((self._clock.now - activity.last_progress) / 1000),
             error=plan.problem.message,
-            exit_code=detector.exit_code,
+            exit_code=detector.run.exit_code,
             steps_taken=tuple(self._history),
             suggested=plan.advice,
             screen=detector.sampler.view.rows,

@@ -75,7 +75,7 @@ class Problem:
 def diagnose(detector: Detector) -> Problem | None:
     activity, reading = detector.activity, detector.reading
     if detector.exited:
-        return Problem(Trouble.FAILED) if detector.failed else None
+        return Problem(Trouble.FAILED) if detector.run.failed else None
     if detector.prompt:
         if detector.prompt.dialog.kind is PromptKind.LIMIT:
             return Problem(
@@ -90,8 +90,8 @@ def diagnose(detector: Detector) -> Problem | None:
         return Problem(trouble, message)
     if activity.state is State.STALLED and activity.stalled_in in _STALLS:
         return Problem(_STALLS[activity.stalled_in])
-    if detector.stranded:
-        return Problem(Trouble.STRANDED, detector.stranded)
+    if detector.run.continue_error:
+        return Problem(Trouble.STRANDED, detector.run.continue_error)
     return None if detector.turns.answer is None else Problem(Trouble.DONE)
 
 

@@ -83,7 +83,7 @@ class Steps:
     def restart(self, actor: Actor, reason: str, *, carry_on: bool) -> Routine:
         mid_turn, self._restart_outcomes = self._detector.turns.unfinished, []
         self._keyboard.note(ActionRequest(actor, "restart", reason))
-        self._detector.leaving = True
+        self._detector.note_ending()
         self._context.host.restart()
         if not (yield Wait(RESTART_MS, lambda: self._restart_outcomes)):
             raise UnstuckError(Code.TIMED_OUT, "Its process would not end")
@@ -102,20 +102,17 @@ class Steps:
         if not self._context.identity.resumed:
             cause = "It was started again in the middle of a turn, but without its conversation"
             raise UnstuckError(Code.COULD_NOT_START, cause)
-        detector.turns.open = False
 
         def at_rest() -> bool:
             return detector.exited or (self._messenger.draft is not None and not detector.working)
 
-        try:
+        with detector.turns.resuming():
             yield Wait(START_UP_MS, at_rest)
             yield Wait(SETTLE_MS)
             yield Wait(START_UP_MS, at_rest)
             if detector.typed_at == typed_at:
                 request = ActionRequest(actor, "remind", "It was restarted in the middle of a turn")
                 yield from self._messenger.send(self._context.settings.remind_message, request)
-        finally:
-            detector.turns.open = True
 
     def note_restarted(self, error: UnstuckError | None) -> None:
         self._restart_outcomes.append(error)

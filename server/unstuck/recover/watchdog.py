@@ -152,7 +152,12 @@ class Watchdog:
         if not detector.look() or detector.sampler.changed_at > changed_at or self._animated:
             return "something on its screen is still moving"
         asks_for_a_value = "".join(self._last_rows(1)).endswith(":")
-        if not detector.unrecognised or detector.dialog or detector.leaving or asks_for_a_value:
+        if (
+            not detector.unrecognised
+            or detector.run.dialog
+            or detector.run.ending
+            or asks_for_a_value
+        ):
             return "it may be asking something"
         if pty.line_settings() != LineSettings(line_mode=True, echo=True):
             return "its terminal is not reading a line with echo on"

@@ -124,8 +124,7 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing:
     own_key = detector.typed_at + OWN_KEY_MS if prompt.keyed else 0
     start = max(own_key, readiness.takes_keys_from(prompt, context))
     # The countdown must not overtake a person's answer while this waits for the screen.
-    prompt.people_answering += 1
-    try:
+    with detector.prompts.person_answering(prompt):
         yield Wait(start - context.clock.now, gone)
         if not (yield Wait(READY_MS, lambda: ready() or gone())):
             cause = "The program is not reading" if drawn() else "The prompt is being redrawn"
@@ -135,8 +134,6 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing:
             yield from parts.repainter.answer_whole(prompt, press)
         else:
             press()
-    finally:
-        prompt.people_answering -= 1
     if not pressed:
         pending(parts, prompt.id)
         cause = "Its hidden part could not be read again; nothing was typed"

@@ -163,7 +163,7 @@ class Describer:
             cli_type=context.profile.name,
             command=identity.command,
             cwd=identity.cwd,
-            exit_code=parts.detector.exit_code,
+            exit_code=parts.detector.run.exit_code,
             activity=self._activity(),
             health=standing.health,
             attention=standing.attention,

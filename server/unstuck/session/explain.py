@@ -10,7 +10,7 @@ from unstuck.shapes import Evidence, Explanation, Mode, Phase, Snapshot
 
 
 def explain(parts: Parts, snapshot: Snapshot) -> Explanation:
-    reading, dialog = parts.detector.reading, parts.detector.dialog
+    reading, dialog = parts.detector.reading, parts.detector.run.dialog
     rules = list(reading.evidence)
     if dialog and dialog.rule not in {each.rule for each in rules}:
         rules.append(Evidence(dialog.rule, dialog.question))
@@ -59,8 +59,8 @@ def _without_a_prompt(parts: Parts) -> str:
         return "the process has exited"
     if detector.sampler.fault:
         return detector.sampler.fault
-    if detector.dialog:
-        points = score(detector.dialog, detector.waiting)
+    if detector.run.dialog:
+        points = score(detector.run.dialog, detector.waiting)
         quiet = QUIET_NEEDED_MS.get(points, 0) / 1000
         return f"the last line may ask, but a score of {points} needs {quiet:g} s of quiet"
     if detector.working:

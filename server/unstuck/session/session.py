@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from unstuck.core.advice import Advice, Question
@@ -15,7 +16,7 @@ from unstuck.session.describe import Describer
 from unstuck.session.explain import explain
 from unstuck.session.parts import Parts, SharedState
 from unstuck.settings import Settings
-from unstuck.shapes import Actor, Explanation, Mode, Snapshot
+from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot
 
 PASSES = 20
 """Far more than a chain of consequences takes. It keeps a bug from freezing the server."""
@@ -24,6 +25,8 @@ QUIT_KEY_MS = 3000
 
 
 class Session:
+    """Other packages use only its methods and properties, and may read `context`."""
+
     def __init__(self, context: Context, cols: int, rows: int, shared: SharedState) -> None:
         self.context = context
         self.clock = context.clock
@@ -31,6 +34,39 @@ class Session:
         self._detector = self.parts.detector
         self._describer = Describer(self.parts)
         self._faults: set[str] = set()
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.parts.repainter.size
+
+    @property
+    def has_exited(self) -> bool:
+        return self._detector.exited
+
+    @property
+    def has_failed(self) -> bool:
+        return self._detector.run.failed
+
+    @property
+    def mid_turn(self) -> bool:
+        return self._detector.turns.unfinished
+
+    @property
+    def key_writes(self) -> int:
+        """How often Unstuck has typed into the program."""
+        return self.parts.keyboard.writes
+
+    @property
+    def recovery_is_scheduled(self) -> bool:
+        advice = self.parts.recovery.recommendation
+        due = advice is not None and advice.due_at is not None
+        return due and self.context.mode is Mode.UNATTENDED
+
+    @property
+    def is_interactive_agent(self) -> bool:
+        """False for a plain program, and for a CLI that only ran the task in its command."""
+        detector, repeats = self._detector, self.context.identity.restart_repeats
+        return detector.run.has_shown_box or (detector.is_agent and not repeats)
 
     def advance(self) -> None:
         """Bring every part up to the clock's time, and publish what has changed."""
@@ -81,7 +117,7 @@ class Session:
             self.advance()
 
     def resize(self, cols: int, rows: int) -> None:
-        if (cols, rows) != self.parts.repainter.size:
+        if (cols, rows) != self.size:
             self.parts.repainter.resize(cols, rows)
             self.advance()
 
@@ -93,7 +129,7 @@ class Session:
     def ending_on_request(self) -> None:
         """A person is ending it, so nothing may bring it back."""
         self.parts.recovery.abandon_step()
-        self._detector.failed, self._detector.leaving = False, True
+        self._detector.note_ended_by_person()
         self.advance()
 
     def restarted(self, pid: int, *, resumed: bool) -> None:
@@ -173,9 +209,29 @@ class Session:
         self.advance()
 
     def set_settings(self, settings: Settings) -> None:
-        self.context.settings = self._detector.activity.settings = settings
+        self.context.settings = settings
+        self._detector.note_settings_changed()
         self.parts.recovery.replan()
         self.advance()
+
+    def set_project(self, project: Project) -> None:
+        self.context.identity.project = project
+
+    def note_turn_of_unknown_command(self) -> None:
+        """If nothing has been typed, the command itself gave the task, and a restart repeats it."""
+        if self._detector.is_agent and not self.key_writes and self._detector.typed_at == -math.inf:
+            self.context.identity.restart_repeats = True
+
+    def withdraw(self, done: Done) -> None:
+        """Stop the request that was started with this callback."""
+        self.context.routines.withdraw(done)
+
+    def close(self) -> None:
+        self.context.routines.stop_all(UnstuckError(Code.AGENT_EXITED, "The agent has gone"))
+
+    def screen_text(self) -> str:
+        """The output that would draw the whole screen."""
+        return self._detector.terminal.repaint()
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         return self._describer.snapshot(screen=screen)
@@ -207,10 +263,8 @@ class Session:
 
     def _require_running(self) -> None:
         if self._detector.exited:
-            name = self.context.identity.name
-            raise UnstuckError(
-                Code.AGENT_EXITED, f"{name} has exited, with code {self._detector.exit_code}"
-            )
+            name, code = self.context.identity.name, self._detector.run.exit_code
+            raise UnstuckError(Code.AGENT_EXITED, f"{name} has exited, with code {code}")
 
     def _contain(self, update: Callable[[], None]) -> None:
         """A bug in one part leaves the others running, the watchdog above all."""
@@ -220,7 +274,7 @@ class Session:
             self._note_fault(update.__qualname__, error)
 
     def _note_fault(self, place: str, error: Exception) -> None:
-        self._detector.broken = f"An internal fault ({type(error).__name__}); see the server's log"
+        self._detector.note_fault(error)
         self.clock.wake(self.clock.now + AFTER_A_FAULT_MS)
         if place not in self._faults:
             self._faults.add(place)
