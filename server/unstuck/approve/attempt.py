@@ -1,4 +1,4 @@
-"""What has been done about one asking."""
+"""The record of what has been done to answer one prompt."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from unstuck.terminal.view import ScreenView
 
 TRIES = 3
 GUESSES = 6
-"""How many different questions in a row get a blind key. A chat would go on for ever."""
+"""How many different questions in a row get a guessed key. A chat program would never stop."""
 REDRAW_MS = 3000
 STILL_ASKS = "The key was sent, and it still asks"
 
@@ -30,7 +30,7 @@ _COMPLAINT = regex.compile(
 class ApprovalAttempt:
     prompt: PendingPrompt
     tries: int = 0
-    """Automatic answers to this question, earlier askings that refused them included."""
+    """Automatic answers to this question, including those to earlier prompts that rejected them."""
     guesses: int = 0
     keyed_at: float = -math.inf
     request: ActionRequest | None = None
@@ -38,7 +38,7 @@ class ApprovalAttempt:
     failure: str | None = None
     """Why automation has given up."""
     settled: bool = False
-    """A person's latest answer is not a refusal, so their objections end when it takes."""
+    """A person's latest answer is not a refusal, so their objections end once the prompt closes."""
     typed: str = ""
     """What a person has answered or typed, for learning."""
     guarded: bool = False
@@ -63,10 +63,10 @@ class ApprovalAttempt:
         return None
 
     def follow(self, earlier: ApprovalAttempt, view: ScreenView, within_ms: int) -> None:
-        """A plain program that doesn't like an answer asks again, which is no fresh start."""
+        """Carry the counts over when a plain program rejects an answer and asks again."""
         redrawn = self.prompt.since <= earlier.prompt.resized_after_key_at + REDRAW_MS
         if redrawn and self.prompt.asks_the_same(earlier.prompt):
-            # A resize can make an asking look new, which is no sign that its key was read.
+            # A resize can make a prompt look new, which does not prove that its key was read.
             self.failure = STILL_ASKS
         dialog = self.prompt.dialog
         again = dialog.on_a_line and dialog.identity == earlier.prompt.dialog.identity

@@ -1,4 +1,4 @@
-"""Decides whether automation may approve what is asked, by its kind and by the guard."""
+"""Decides whether automation may approve a prompt, by its kind and by the guard."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ class Gate:
         return None
 
     def can_allow_here(self, prompt: PendingPrompt) -> bool:
-        """Whether a person's lasting permission would pass it. Their `hold` patterns still win."""
+        """Whether "allow here" would let the command pass. The user's `hold` patterns still win."""
         dialog = prompt.fullest
         if dialog.kind is not PromptKind.COMMAND or dialog.truncated or not dialog.subject:
             return False
@@ -104,7 +104,7 @@ class Gate:
         folder = _resolved(dialog.folder, place) if dialog.folder else place.cwd
         if folder == place.cwd and self._context.host.memory.is_allowed(place.project, command):
             return self._guard(command).check_command(command)
-        # The agent's own words may stand where a folder is named, so that only adds a check.
+        # The agent can forge the folder that a dialog names, so it adds a check and replaces none.
         guards = [self._guard()]
         if folder != place.cwd:
             guards.append(Guard(evolve(place, cwd=folder), policy_of(settings)))
@@ -113,7 +113,7 @@ class Gate:
         return next(filter(None, objections), None)
 
     def _guard(self, *allowed: str) -> Guard:
-        """Kept, since a guard remembers which of the user's patterns time out."""
+        """Cached, since a guard remembers which of the user's patterns time out."""
         return self._guard_for(self._context.settings, *allowed)
 
     def _new_guard(self, settings: Settings, *allowed: str) -> Guard:

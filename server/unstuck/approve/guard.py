@@ -1,4 +1,4 @@
-"""The released home of the guard's names."""
+"""Re-exports the guard's public names at their released import path."""
 
 from unstuck.guard import Guard, Place, Policy
 

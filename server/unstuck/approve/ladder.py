@@ -8,7 +8,7 @@ from unstuck.shapes import PromptKind
 
 ENTER: Keys = ("\r",)
 RUNGS: tuple[Keys, ...] = (ENTER, ("y", "\r"), ("1", "\r"), ENTER, ENTER, ENTER)
-"""The last rung is three Enters. They stand apart so that each gets every check."""
+"""The last three Enters are separate steps, so that every check runs before each."""
 FIRST_QUICK_ENTER = 4
 QUICK_ENTER_MS = 300
 

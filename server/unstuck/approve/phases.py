@@ -22,13 +22,13 @@ class Event(Enum):
     ALLOWED = auto()
     """The mode and the guard allow it, the screen is steady, and nobody is typing."""
     REFUSED = auto()
-    """The mode, the guard or a person doesn't, or time is up."""
+    """The mode, the guard or a person forbids it, or the phase has timed out."""
     UNSTEADY = auto()
-    """It was being redrawn when its key fell due."""
+    """The prompt was being redrawn when its key was due."""
     KEY_SENT = auto()
     NEXT_RUNG = auto()
     RELEASED = auto()
-    """Whatever held it has lapsed."""
+    """The reason for the hold no longer applies."""
     GONE = auto()
 
 

@@ -1,4 +1,4 @@
-"""Bounds the keys that a question gets when it keeps coming back, whatever comes in between."""
+"""Limits the automatic answers to a question that keeps coming back, even between others."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from unstuck.detect.reading import Dialog
 MOST_ON_A_LINE = 25
 MOST_IN_A_DIALOG = 100
 """Higher, since an agent may well edit one file many times in a turn."""
-FORGOTTEN_MS = 60_000
-"""A question that stays away this long has had real work done since its answer."""
+RESET_MS = 60_000
+"""A question's count is reset after this long, since real work was done in between."""
 
 
 class Repeats:
@@ -31,6 +31,6 @@ class Repeats:
         )
 
     def _so_far(self, dialog: Dialog) -> int:
-        oldest = self._clock.now - FORGOTTEN_MS
+        oldest = self._clock.now - RESET_MS
         self._answers = {key: each for key, each in self._answers.items() if each[1] >= oldest}
         return self._answers.get(dialog.identity, (0, 0))[0]

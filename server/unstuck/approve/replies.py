@@ -7,14 +7,14 @@ import regex
 from unstuck.detect.reading import Dialog
 from unstuck.shapes import OptionKind
 
-_LEAVES = regex.compile(r"\x1b+|\x03|\x1b\[(?:27|99;5)u")
+_CANCEL_KEYS = regex.compile(r"\x1b+|\x03|\x1b\[(?:27|99;5)u")
 """Esc or Ctrl+C, also in the Kitty encoding."""
 _NO = regex.compile(r"(?i)\s*no?\s*")
 
 
 def refuses(keys: str, typed: str, dialog: Dialog) -> bool:
     """`typed` is all that was typed at the prompt, with these keys at its end."""
-    if _LEAVES.fullmatch(keys) or (dialog.on_a_line and _NO.fullmatch(typed)):
+    if _CANCEL_KEYS.fullmatch(keys) or (dialog.on_a_line and _NO.fullmatch(typed)):
         return True
     rejections = (each.keys for each in dialog.choices if each.kind is OptionKind.REJECT)
     return (keys.removesuffix("\r"),) in (dialog.deny, *rejections)

@@ -1,4 +1,4 @@
-"""One run of one program, as a rule sees it, and the means for a rule to say what it does."""
+"""One program call as a rule sees it, with methods for the rule to report its effects."""
 
 from __future__ import annotations
 

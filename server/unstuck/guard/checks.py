@@ -95,7 +95,7 @@ class Guard:
         return None
 
     def _check_readings(self, readings: Sequence[str], budget: Budget) -> str | None:
-        """One reading must parse, and none may be dangerous."""
+        """Of the command lines that the rows could be, one must parse and none may be dangerous."""
         paths = Paths(self._place, budget)
         failures = []
         for line in readings:

@@ -30,7 +30,7 @@ class Cover(IntEnum):
 
 
 class UserRules:
-    """A policy with its patterns compiled. Matching raises `TimeoutError` if one runs away."""
+    """A policy with its patterns compiled. Matching raises `TimeoutError` if one takes too long."""
 
     def __init__(self, policy: Policy) -> None:
         self.hold_unlisted = policy.hold_unlisted

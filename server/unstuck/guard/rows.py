@@ -4,6 +4,7 @@ A CLI draws a wrap like a newline. A break is surely a newline where the next wo
 fitted. Elsewhere it may also be a space, or nothing at all if the row is full or ends where a word
 may be split. With few such breaks every combination is a reading. With more, every combination of
 any three breaks in a row is in some reading, and so is a newline before a longer wrapped command.
+A reading is one such command line. A joint is what a break stands for: newline, space or nothing.
 """
 
 import re
@@ -103,7 +104,7 @@ def _joints(row: str, following: str, width: int | None) -> _Joints:
 
 
 def _repeated(turn: _Joints, choices: list[_Joints]) -> _Joints:
-    """The turn of joints over and over, as far as each break allows."""
+    """Repeat the pattern `turn` across all breaks, wherever a break allows that joint."""
     pairs = zip(cycle(turn), choices, strict=False)
     return tuple(joint if joint in allowed else allowed[0] for joint, allowed in pairs)
 

@@ -12,7 +12,7 @@ class Scratch:
         self._made: set[str] = set()
 
     def note_made(self, path: str, cwd: str) -> None:
-        """Its parents count too, up to the first that is there already."""
+        """Record a new folder, and its parents up to the first that exists already."""
         paths, real = self._paths, self._paths.real(path, cwd)
         if not is_known(real) or has_wildcard(real):
             return
@@ -21,7 +21,7 @@ class Scratch:
             real = posixpath.dirname(real)
 
     def note_moved(self, source: str, cwd: str) -> None:
-        """What is moved in from elsewhere may be the only copy."""
+        """Record a move. A file moved in from elsewhere may be the only copy, so it must stay."""
         if not self.holds(source, cwd):
             self._made.clear()
 

@@ -1,4 +1,4 @@
-"""The one place where an answer is typed. It is on record before its first key is."""
+"""The one place where an answer is typed. It is written to the audit log before its first key."""
 
 from __future__ import annotations
 
@@ -36,13 +36,13 @@ class Keyboard:
         self._detector = detector
 
     def note(self, request: ActionRequest, prompt: PendingPrompt | None = None) -> None:
-        """Put on record something that types nothing."""
+        """Log an action that sends no keys."""
         self.record(request, "", prompt)
 
     def record(
         self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None
     ) -> None:
-        """Without a record automation types nothing. A person's answer still goes through."""
+        """Log an action. If that fails, automation's keys are refused, but a person's are not."""
         identity, host = self._context.identity, self._context.host
         dialog = prompt.fullest if prompt else None
         action = Action(
@@ -69,7 +69,7 @@ class Keyboard:
         self.write(keys)
 
     def write(self, keys: str) -> None:
-        """For keys that are on record already, or that are a person's own typing."""
+        """Write without logging: for keys that are logged already, or a person's own typing."""
         self._context.host.pty.write(keys)
         self.writes += 1
         self._detector.note_keys(keys)
@@ -119,9 +119,11 @@ class Keyboard:
             if moved:
                 yield Wait(SELECTION_MS, lambda: _keys_to(label, prompt.dialog) == rest)  # noqa: B023
             yield Wait(KEY_GAP_MS)
-            stands = detector.look() and detector.prompt is prompt and prompt.absent_since is None
-            barred = request.actor is not Actor.PERSON and self._context.mode is Mode.MANUAL
-            if not stands or barred or detector.typed_at > started:
+            still_shown = (
+                detector.look() and detector.prompt is prompt and prompt.absent_since is None
+            )
+            forbidden = request.actor is not Actor.PERSON and self._context.mode is Mode.MANUAL
+            if not still_shown or forbidden or detector.typed_at > started:
                 return
             if moved and _keys_to(label, prompt.dialog) != rest:
                 raise UnstuckError(Code.TIMED_OUT, "The selection did not move as expected")
@@ -129,7 +131,7 @@ class Keyboard:
 
 
 def _keys_to(label: str | None, dialog: Dialog) -> Keys | None:
-    """What picks that option from where the selection is now."""
+    """The keys that pick the option with this label, from the current selection."""
     return next((choice.keys for choice in dialog.choices if choice.label == label), None)
 
 

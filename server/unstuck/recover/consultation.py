@@ -1,8 +1,8 @@
-"""What a language model is asked about a stuck agent, and how little of its reply is believed.
+"""What a language model is asked about a stuck agent, and how its reply is validated.
 
 The screen is written by the agent and by whatever the agent read, so it may try to steer the model.
 The prompt says so, but safety does not rest on that. The only thing that a reply can decide is one
-of the steps that are open in that situation. Its reason is shown to a person, and never typed.
+of the steps that are allowed in that situation. Its reason is shown to a person, and never typed.
 """
 
 from __future__ import annotations

@@ -12,7 +12,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-# Clocks differ and messages are read late. A try too early costs little; a day's wait, the night.
+# A time this recently past means now, not tomorrow: clocks differ, and an early try is cheap.
 JUST_PAST_MS = 30 * 60_000
 _DAY_MS = 86_400_000
 _FARTHEST_MS = 400 * _DAY_MS
@@ -93,7 +93,7 @@ _OFFSET = re.compile(r"(?: ?\(?(?:UTC|GMT)| ?(?=.\d\d:?\d\d))([+−-])(\d\d?)(?:
 
 
 def reset_time(message: str, now_ms: int, zone: tzinfo) -> int | None:
-    """The first reset time in the message, never before now. `zone` serves if it names none."""
+    """The first reset time in the message, never before now. `zone` is the default time zone."""
     text = " ".join(message.split())
     for cue in _CUE.finditer(text):
         rest = text[cue.end() : cue.end() + 200]

@@ -62,7 +62,7 @@ class Terminal:
         return self._view
 
     def repaint(self) -> str:
-        """Output that brings a terminal of this size, in any state, to this one's."""
+        """Output that makes any terminal of the same size match this one."""
         return repaint(self._screen)
 
     def _state(self) -> tuple[object, ...]:

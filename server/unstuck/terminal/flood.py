@@ -1,4 +1,4 @@
-"""Shortcuts through a flood of log lines. Each leaves the screen just as drawing them would.
+"""Fast paths for a flood of log lines. Each leaves the screen just as drawing them would.
 
 Both start with the cursor in the first column, and each line that they take ends in CR LF.
 """
@@ -73,7 +73,7 @@ def append(screen: Grid, lines: Iterable[str]) -> list[str]:
 
 
 def _log_row(screen: Grid, line: str) -> Row | None:
-    """Lay out a line and move the pen on, unless the line needs more than that."""
+    """Lay out a line and update the current style. None if it needs the full parser."""
     if len(line) > REMEMBERED_LENGTH or not _STYLED_TEXT.fullmatch(line):
         return None
     _, row, pen = lay_out_again(line, screen.pen, "")

@@ -62,7 +62,7 @@ lay_out_again = lru_cache(maxsize=1024)(lay_out)
 
 
 def pen_masks(text: str) -> tuple[int, int]:
-    """What the SGR sequences in `text` do together, as `masks` says it of one."""
+    """What the SGR sequences in `text` do together, as a pair of masks like those of `masks`."""
     keep, add = STYLE, 0
     # Of equal sequences only the last one counts.
     latest_first = dict.fromkeys(reversed(SGR.findall(text)))

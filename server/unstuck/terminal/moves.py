@@ -1,7 +1,7 @@
 """The cursor moves that pyte lacks, gets wrong or makes slowly.
 
 As in pyte, a cursor one past the last column means that the next character wraps. Unlike pyte's,
-these moves end that wait, and don't jump to a margin from the far side of it.
+these moves cancel the pending wrap, and don't jump to a margin from the far side of it.
 """
 
 from __future__ import annotations

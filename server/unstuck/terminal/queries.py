@@ -1,4 +1,4 @@
-"""Questions that programs put to their terminal: our answers, and keeping them from any other."""
+"""Answers a program's terminal queries, and strips them so attached terminals don't answer too."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from unstuck.terminal.style import sgr_parameters
 
 _CSI, _DCS, _OSC, _ST = "\x1b[", "\x1bP", "\x1b]", "\x1b\\"
 
-# Whatever some terminal answers. The text is framed, so every sequence in it is whole.
+# Any query that some terminal answers. The text is framed, so every sequence in it is whole.
 _QUERY = re.compile(
     r"""\x1b(?!\[[\d;:]*+[A-Pm])(?:                    # not a move or a style, for speed
         \[(?:

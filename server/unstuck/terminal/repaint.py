@@ -81,7 +81,7 @@ def _rows(rows: list[Row], columns: int) -> Iterator[str]:
 
 
 def _wrap_from(above: Row, columns: int) -> str:
-    """Get to the next row by wrapping, so that the terminal knows the two for one line."""
+    """Get to the next row by wrapping, so that the terminal treats the two as one line."""
     if len(above.cells) == columns:
         return " \r\x1b[X"
     # Write the last column only to wrap from it, then erase it again.
@@ -118,7 +118,7 @@ def _pen_and_charsets(state: SavedCursor) -> str:
 
 
 def _modes(screen: Screen) -> Iterator[str]:
-    # Resetting one mouse mode resets its rivals, so resets go first.
+    # Resetting one mouse mode resets the others, so resets go first.
     for mode in sorted(PRIVATE_MODES, key=screen.is_set):
         if mode != ORIGIN and (screen.is_set(mode) or mode not in _PREFERENCES):
             yield f"\x1b[?{mode}{'h' if screen.is_set(mode) else 'l'}"

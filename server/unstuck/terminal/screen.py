@@ -135,7 +135,7 @@ class Screen(Grid):
                 if mode in (1048, 1049):
                     self.restore_cursor()
 
-    # These two come with every frame, so they don't go the long way round.
+    # These two come with every frame, so they have a fast path.
 
     def set_in_frame(self, in_frame: bool) -> None:
         (self.mode.add if in_frame else self.mode.discard)(IN_FRAME << 5)

@@ -1,4 +1,4 @@
-"""What holds for every program, the unknown ones included."""
+"""Rules that apply to every program, including unknown ones."""
 
 import posixpath
 import re
@@ -63,7 +63,7 @@ def only_shows(call: Call) -> bool:
 
 
 def judge_subcommands(call: Call, *, is_known_program: bool) -> None:
-    """A name is all there is to go by for a project's own tasks and for unknown programs."""
+    """Judge a project's own tasks and unknown programs by their subcommands' names."""
     if "/init.d/" in call.words[0] and call.args != ("status",):
         call.hold("starts or stops a service")
     if call.program in everyday.PROGRAMS or call.program in text.SEARCHERS:

@@ -123,7 +123,7 @@ class _Code:
 
 
 def _arguments(after: str) -> str:
-    """Nothing, if the function is only named and so may be called under another name."""
+    """The call's arguments. Empty if the function is only named, as when it is aliased."""
     if not re.match(r"\(| [\0$@\w]", after):
         return ""
     depth = 0

@@ -108,7 +108,7 @@ def _print_file(call: Call) -> str | None:
 def _client(call: Call) -> None:
     files = [call.content_of(path) or "" for path in call.values("-f --file -i")]
     text = "\n".join((*call.args, *call.values("-c -e -q -Q"), call.stdin or "", *files))
-    # What is only looked for or inserted is no statement.
+    # A string that is only searched for or inserted is not a statement.
     judge_statements(call, re.sub(r"(?i)(?:\blike|=)\s*'[^';]*'", "", text))
     if re.search(r"\.(?:remove|deleteOne)\s*\(|^[ \t]*\.restore\b", text, re.MULTILINE):
         call.hold("destroys data in a database")

@@ -145,7 +145,7 @@ def _config(call: Call) -> None:
 
 
 def _checkout(call: Call) -> None:
-    """Only its spelling tells a path from a branch."""
+    """An operand may be a path or a branch, and only its spelling tells which."""
     operands = call.operands("-b -B --orphan")[1:]
     is_path = any(
         (_LOOKS_LIKE_PATH.search(operand) and not _BRANCH.match(operand)) or has_wildcard(operand)

@@ -6,7 +6,7 @@ from unstuck.guard.call import Call, Rule
 
 
 def _kill(call: Call) -> None:
-    """Passes a process that is named by its number or its job, and only such a one."""
+    """Passes only if the target is a process id or a job."""
     args = call.args
     if args[:1] in (("-l",), ("-L",), ("-0",)):
         return

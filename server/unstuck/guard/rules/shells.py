@@ -15,7 +15,7 @@ SHELLS = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash yash"
 
 
 def run_file(call: Call, path: str) -> None:
-    """A script on disk is the project's own business, unless this same line put it there."""
+    """A script on disk is not judged, unless this same command line wrote it."""
     content = call.content_of(path)
     if content is None or not (content.strip(UNKNOWN) or path.startswith(("-", "/dev/"))):
         return

@@ -94,7 +94,7 @@ class _Reader:
         return Block((evolve(first, is_optional=True), *map(self._statement, clauses)))
 
     def _test(self, node: Node, children: list[Node]) -> Command:
-        """Only the substitutions in a test or a sum can do anything."""
+        """Only the substitutions in a test or in arithmetic can do anything."""
         source = self._tree.text(node)
         if node.type == "test_command" and children[0].type == "[":
             self._words.require_plain_test(node)
@@ -159,7 +159,7 @@ class _Reader:
         return statement
 
     def _with_heredoc(self, statement: Statement, parts: list[Node]) -> Statement:
-        """The grammar hangs the rest of the heredoc's line under the heredoc."""
+        """The grammar makes the rest of the heredoc's line a child of the heredoc."""
         header = [part for part in parts if part.type not in ("heredoc_body", "heredoc_end")]
         redirect = Redirect("<<", self._heredoc_text(header, parts[-1]))
         statement = _attach(statement, (redirect,), (), "")

@@ -19,7 +19,7 @@ class Scope:
     variables: dict[str, str]
     previous: tuple[str, ...] = (UNKNOWN,)
     moved_to: tuple[str, ...] = ()
-    """Where the command at hand goes, from each of `cwds`."""
+    """Where the current command changes folder to, from each of `cwds`."""
 
     def copy(self) -> Scope:
         return evolve(self, variables=dict(self.variables))
