@@ -112,8 +112,8 @@ async def test_a_command_that_hangs_is_given_up(env, monkeypatch, caplog):
 async def test_the_reason_for_a_password_prompt_is_not_masked(env, tmp_path):
     hold = "It asks for a secret"
     prompt = Prompt("p1", PromptKind.SECRET, None, False, "Password:", 3, (), hold, False, False)
-    asking = snapshot(State.WAITING, attention=Attention.PROMPT, prompt=prompt)
-    await Alerts().send(asking, attention_reason(asking), Settings(alert_command=SAVE), env)
+    prompting = snapshot(State.WAITING, attention=Attention.PROMPT, prompt=prompt)
+    await Alerts().send(prompting, attention_reason(prompting), Settings(alert_command=SAVE), env)
     assert json.loads((tmp_path / "alert").read_text())["reason"] == f"Password ({hold})"
 
 

@@ -51,11 +51,11 @@ def test_approve_deny_and_force(puppet):
 
 def test_the_list_is_ordered_by_attention(client, puppet):
     calm, failed = client.spawn("cat"), client.spawn("false")
-    asking = puppet("npm test")
+    prompting = puppet("npm test")
     failed.until_state("exited")
-    asking.until_prompt()
+    prompting.until_prompt()
     listed = client.call("agent/list")["agents"]
-    assert [each["agentId"] for each in listed] == [asking.id, failed.id, calm.id]
+    assert [each["agentId"] for each in listed] == [prompting.id, failed.id, calm.id]
 
 
 def test_the_mode_can_change_under_a_prompt_and_explain_says_why(puppet):

@@ -35,7 +35,7 @@ def patched(patch):
 
 
 @pytest.mark.parametrize("ending", ["kill", "restart", "eof", "SIGTERM", "SIGINT", "SIGHUP"])
-def test_nothing_is_left_of_a_family_that_ignores_signals(client, project, ending):
+def test_nothing_is_left_of_a_process_tree_that_ignores_signals(client, project, ending):
     agent = client.spawn(*STUBBORN_FAMILY)
     agent.until_shown("ready")
     family = [int(pid) for pid in (project / "pids").read_text().split()]

@@ -53,7 +53,7 @@ def test_a_command_that_may_repeat_work_is_restarted_only_by_a_person(client, st
     until(lambda: len(starts()) == 2)
 
 
-def test_so_is_a_wrapper_that_holds_the_task(client):
+def test_a_wrapper_that_holds_the_task_is_restarted_only_by_a_person(client):
     source = (
         "from puppet import Puppet; import time\n"
         "puppet = Puppet(); puppet.obey('think', ''); puppet.draw(); time.sleep(600)"

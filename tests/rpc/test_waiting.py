@@ -12,7 +12,7 @@ def test_after_a_message_an_idle_agent_is_waited_for(puppet):
     assert agent.error("wait", until=NOT_WORKING, timeoutMs=300).code == 1007
 
 
-def test_so_is_a_plain_program(client):
+def test_after_a_message_a_plain_program_is_waited_for(client):
     agent = client.spawn("cat", config={"idleThresholdMs": 1500})
     agent.until_state("idle")
     assert agent.call("send", text="hello")["activity"]["state"] != "idle"

@@ -24,16 +24,16 @@ log = logging.getLogger(__name__)
 class ExternalCalls:
     def __init__(self, env: Mapping[str, str], services: Services) -> None:
         self._env, self._services = env, services
-        self._calling: tuple[Attention | None, str | None] = (None, None)
+        self._last_need: tuple[Attention | None, str | None] = (None, None)
         self._error_alerted_at = -math.inf
         self._consulted_at: deque[float] = deque()
 
     def notice(self, snapshot: Snapshot, settings: Settings) -> None:
         """Alert when an agent comes to need attention."""
         attention, prompt = snapshot.attention, snapshot.prompt
-        calling = (attention, prompt.id if prompt and attention else None)
-        is_news, self._calling = calling != self._calling, calling
-        if not is_news or attention is None:
+        need = (attention, prompt.id if prompt and attention else None)
+        changed, self._last_need = need != self._last_need, need
+        if not changed or attention is None:
             return
         if attention is Attention.ERROR and snapshot.exit_code is None:
             # A CLI that retries goes in and out of error.

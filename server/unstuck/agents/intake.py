@@ -11,13 +11,13 @@ from collections.abc import Callable
 from typing import Protocol
 
 ROUNDS = 3
-"""Each takes in what came during the last. Clients that never pause can't hold agents for ever."""
+"""How often to catch up. Without a limit, a client that never pauses would stall every agent."""
 FOLLOW_UP_S = 0.25
-"""After a delay, a command gets this long to follow its look-up with what it came to do."""
+"""After a delay, a command such as `deny` gets this long between its look-up and its request."""
 
 
 class Source(Protocol):
-    """Two running totals, in any unit."""
+    """How much clients have sent, and how much of it is handled, in any one unit."""
 
     @property
     def sent(self) -> int: ...
@@ -42,15 +42,15 @@ class Intake:
             self._catching_up = asyncio.create_task(self._catch_up(FOLLOW_UP_S if delayed else 0))
 
     async def _catch_up(self, follow_up_s: float) -> None:
-        await self._take_in()
+        await self._handle_pending()
         await asyncio.sleep(follow_up_s)
         for _ in range(ROUNDS):
-            await self._take_in()
+            await self._handle_pending()
         waiting, self._waiting, self._catching_up = self._waiting, [], None
         for callback in waiting:
             callback()
 
-    async def _take_in(self) -> None:
+    async def _handle_pending(self) -> None:
         for source, mark in [(each, each.sent) for each in self.sources]:
             while source in self.sources and source.handled < min(mark, source.sent):
                 await asyncio.sleep(0)

@@ -1,4 +1,4 @@
-"""Keeps one agent's entries in the timeline and the roster up to date."""
+"""Keeps one agent's entries in the timeline and the agent list up to date."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class AgentRecords:
         self._stored: StoredAgent | None = None
         self._retry: asyncio.TimerHandle | None = None
         self._fingerprints = fingerprints(launch.env)
-        self._complained = False
+        self._failure_logged = False
 
     def add_config(self, changes: Json) -> None:
         """As in `Settings.overlaid`, patterns add up."""
@@ -139,9 +139,9 @@ class AgentRecords:
         try:
             write()
         except FileError as error:
-            if not self._complained:
+            if not self._failure_logged:
                 log.warning("%s", error)
-            self._complained = True
+            self._failure_logged = True
             return False
         return True
 

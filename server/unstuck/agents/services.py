@@ -11,9 +11,10 @@ from typing import Any, Protocol
 from unstuck.agents.intake import Intake
 from unstuck.external.alerts import Alerts
 from unstuck.external.metrics import Metrics
+from unstuck.process.identity import own_identity
 from unstuck.session.parts import SharedState
 from unstuck.shapes import Action, Snapshot, Transition
-from unstuck.store.agent_list import AgentListStore, server_identity
+from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.learned import LearnedStore
 from unstuck.store.timeline import Timeline
@@ -22,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class Listener(Protocol):
-    """Whoever is listening to the server."""
+    """Receives the agents' events, to pass them on to clients."""
 
     def state_changed(self, snapshot: Snapshot, transition: Transition | None) -> None: ...
 
@@ -46,7 +47,7 @@ class Services:
         self.alerts = Alerts()
         self.intake = Intake()
         self.shared = SharedState()
-        self.identity = server_identity()
+        self.identity = own_identity()
         self.paused = False
         self.closing = False
         self._tasks: set[asyncio.Task[None]] = set()

@@ -20,7 +20,7 @@ def _folded(key: str) -> str:
 
 @frozen
 class RunKeys:
-    """The last three follow the prefix."""
+    """The last three keys are pressed after the prefix key."""
 
     quick_force: str = field(default="ctrl+e", converter=_folded)
     prefix: str = field(default="ctrl+]", converter=_folded)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-import html
 import json
 import logging
-import sys
 import time
 from collections.abc import Mapping, Sequence
 
 from unstuck.parsing.convert import Json
+from unstuck.process.desktop import notification_command
 from unstuck.process.run_command import CommandError, run_command
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Snapshot
@@ -27,10 +26,6 @@ _HEADLINES = {
     Attention.DONE: "is done",
     None: "needs you",
 }
-# The text arrives as arguments, so it is never read as AppleScript.
-_APPLESCRIPT = (
-    "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
-)
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +43,7 @@ class Alerts:
         agent_id, alert = snapshot.agent_id, _alert(snapshot, reason)
         deliveries = []
         if settings.desktop_alerts:
-            command = _desktop_command(alert["title"], alert["reason"])
+            command = notification_command(alert["title"], alert["reason"])
             deliveries.append(self._desktop.deliver(agent_id, command, "", env))
         if settings.alert_command:
             line = json.dumps(alert) + "\n"
@@ -106,14 +101,6 @@ def _alert(snapshot: Snapshot, reason: str) -> Json:
 
 def _shown(text: str | None, most: int = 500) -> str | None:
     return text and plain_line(text, most)
-
-
-def _desktop_command(title: str, body: str) -> list[str]:
-    if sys.platform == "darwin":
-        return ["osascript", "-e", _APPLESCRIPT, "--", title, body]
-    # notify-send expands backslash escapes in the body, and the daemon reads it as markup.
-    literal_body = html.escape(body, quote=False).replace("\\", "\\\\")
-    return ["notify-send", "--app-name=Unstuck", "--", title, literal_body]
 
 
 async def _deliver(command: Sequence[str], text: str, env: Mapping[str, str]) -> None:

@@ -27,7 +27,7 @@ class AnalyzerError(Exception):
 
 
 async def consult(question: Question, settings: Settings, env: Mapping[str, str]) -> Advice:
-    command, text = _errand(question, settings, env)
+    command, text = _command_and_input(question, settings, env)
     try:
         reply = await run_command(command, text, env, settings.analyzer_timeout_ms)
         return parse_reply(reply, question)
@@ -35,7 +35,7 @@ async def consult(question: Question, settings: Settings, env: Mapping[str, str]
         raise AnalyzerError(str(error)) from None
 
 
-def _errand(
+def _command_and_input(
     question: Question, settings: Settings, env: Mapping[str, str]
 ) -> tuple[Sequence[str], str]:
     situation = situation_text(question)

@@ -12,7 +12,7 @@ import regex
 from unstuck.core.host import Waiting
 
 PROC = Path("/proc")
-MOST_PROCESSES = 200
+MAX_PROCESSES = 200
 
 _READ, _SELECT, _POLL, _EPOLL = "read", "select", "poll", "epoll"
 _SYSCALLS = {
@@ -30,13 +30,13 @@ _SHELL_OPTIONS = regex.compile(
     r"(?:(?:--(?:rcfile|init-file|init-command)|[-+][abd-zA-Z]*[oO])\0[^\0]*\0"
     r"|(?:--[^\0]*|[-+][abd-zA-Z]*)\0)*+"
 )
-"""With no script and no `-c`."""
+"""The arguments of an interactive shell: options only, with no script and no `-c`."""
 
 
 def waiting(root: int, group: int, terminal: str) -> Waiting:
     """What the processes in the foreground `group` wait for. The strongest finding wins."""
     try:
-        members = [pid for pid in family(root) if _group_of(pid) == group]
+        members = [pid for pid in with_descendants(root) if _group_of(pid) == group]
         found = {_waits_for(task, terminal) for pid in members for task in _tasks(pid)}
     except OSError:
         return Waiting.UNKNOWN
@@ -44,11 +44,11 @@ def waiting(root: int, group: int, terminal: str) -> Waiting:
     return next((each for each in ranking if each in found), Waiting.UNKNOWN)
 
 
-def family(root: int) -> list[int]:
+def with_descendants(root: int) -> list[int]:
     """A process and its descendants. Raises OSError where the system doesn't list children."""
     pids = [root, *_children(root)]
     for pid in pids:
-        if pid != root and len(pids) < MOST_PROCESSES:
+        if pid != root and len(pids) < MAX_PROCESSES:
             with contextlib.suppress(OSError):
                 pids.extend(_children(pid))
     return pids
@@ -57,7 +57,7 @@ def family(root: int) -> list[int]:
 def work_seconds(root: int, terminal: str, cli: str | None) -> float | None:
     """CPU time, children included, but not a CLI's own: its spinner runs on when a tool hangs."""
     try:
-        pids = family(root)
+        pids = with_descendants(root)
     except OSError:
         return None
     ticks = 0
@@ -116,7 +116,7 @@ def _waits_for(task: str, terminal: str) -> Waiting:
 
 
 def _descriptors(task: str, call: str, arguments: list[int]) -> list[int]:
-    """Those from which a blocked call waits to read."""
+    """The descriptors from which a blocked call waits to read."""
     first, second = arguments[:2]
     if call == _READ:
         return [first]

@@ -20,7 +20,7 @@ CHECK_S = 0.01
 
 
 async def end_all(leaders: Collection[int], markers: Collection[str]) -> None:
-    """Ask first, then kill. `leaders` must not have been reaped, or their ids could be others'."""
+    """SIGTERM, then SIGKILL. `leaders` must not have been reaped, or their pids may be reused."""
     try:
         await _end_found(_find(leaders, markers), markers)
     except OSError:
@@ -30,16 +30,16 @@ async def end_all(leaders: Collection[int], markers: Collection[str]) -> None:
                 os.killpg(leader, signal.SIGKILL)
 
 
-async def _end_found(asked: set[psutil.Process], markers: Collection[str]) -> None:
+async def _end_found(targets: set[psutil.Process], markers: Collection[str]) -> None:
     # A stopped process acts on nothing but SIGKILL until it is continued.
-    _signal(asked, signal.SIGHUP, signal.SIGTERM, signal.SIGCONT)
-    await _until_gone(asked, GRACE_S)
+    _signal(targets, signal.SIGHUP, signal.SIGTERM, signal.SIGCONT)
+    await _until_gone(targets, GRACE_S)
     # Until nothing is left, since a process may start others while it is being ended.
     for _ in range(3):
-        living = {process for process in asked if _is_alive(process)}
-        asked = living | _find([process.pid for process in living], markers) if asked else set()
-        _signal(asked, signal.SIGKILL)
-        await _until_gone(asked, KILL_S)
+        living = {process for process in targets if _is_alive(process)}
+        targets = living | _find([process.pid for process in living], markers) if targets else set()
+        _signal(targets, signal.SIGKILL)
+        await _until_gone(targets, KILL_S)
 
 
 def _find(leaders: Collection[int], markers: Collection[str]) -> set[psutil.Process]:

@@ -47,13 +47,13 @@ async def run_command(
                 env={**env, "PWD": folder},
                 start_new_session=True,
             )
-            await _see_through(process, stdout, stderr, timeout_ms)
+            await _wait_for_success(process, stdout, stderr, timeout_ms)
             return _written(stdout)
     except (OSError, ValueError) as error:
         raise CommandError(f"could not start: {error}") from None
 
 
-async def _see_through(
+async def _wait_for_success(
     process: subprocess.Popen[bytes], stdout: IO[bytes], stderr: IO[bytes], timeout_ms: int
 ) -> None:
     try:

@@ -51,14 +51,14 @@ def connect() -> socket.socket | None:
 def find_server() -> socket.socket | None:
     """As `connect`, but waits for a server that is making its socket again, or is ending."""
     deadline = time.monotonic() + _CONNECT_SECONDS
-    while not (connection := connect()) and _server_lives() and time.monotonic() < deadline:
+    while not (connection := connect()) and _server_is_running() and time.monotonic() < deadline:
         time.sleep(_RETRY_SECONDS)
     return connection
 
 
 def connect_or_start(start: Callable[[socket.socket], None]) -> socket.socket:
     """`start` gets a listening socket to serve. Of several callers at once, only one starts."""
-    with _sole_starter(fcntl.LOCK_EX):
+    with _start_lock(fcntl.LOCK_EX):
         if connection := connect():
             return connection
         with _listen() as listener:
@@ -72,7 +72,7 @@ def connect_or_start(start: Callable[[socket.socket], None]) -> socket.socket:
 
 def listen_again() -> socket.socket:
     """A new socket for a running server. It never waits, and never takes another server's."""
-    with _sole_starter(fcntl.LOCK_EX | fcntl.LOCK_NB):
+    with _start_lock(fcntl.LOCK_EX | fcntl.LOCK_NB):
         if connection := connect():
             connection.close()
             raise FileError(socket_path(), "belongs to another server")
@@ -116,7 +116,7 @@ def _listen() -> socket.socket:
     return listener
 
 
-def _server_lives() -> bool:
+def _server_is_running() -> bool:
     """The shared server locks the state folder for as long as its process lives."""
     try:
         folder = os.open(paths.state_folder(), os.O_DIRECTORY)
@@ -130,7 +130,7 @@ def _server_lives() -> bool:
 
 
 @contextmanager
-def _sole_starter(lock_flags: int) -> Iterator[None]:
+def _start_lock(lock_flags: int) -> Iterator[None]:
     folder = paths.socket_folder()
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)

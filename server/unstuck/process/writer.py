@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 
 class NonBlockingWriter:
-    """`drained` is called when a backlog has cleared, and `broken` when nobody can read on."""
+    """`drained` is called when a backlog has cleared, and `broken` when the reader has gone."""
 
     def __init__(
         self, descriptor: int, drained: Callable[[], object], broken: Callable[[], object]

@@ -1,1 +1,1 @@
-"""The protocol: framing, dispatch, and the two ways of serving it."""
+"""The JSON-RPC server: connections, dispatch and handlers, on stdio or a socket."""

@@ -10,7 +10,7 @@ from unstuck.agents.intake import after_tasks_begin
 
 
 class Backlog:
-    """A source for the intake, counted in connections."""
+    """A `Source` for `Intake`, counted in connections."""
 
     def __init__(self, listener: socket.socket) -> None:
         listener.setblocking(False)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping
 
 from unstuck.agents.intake import after_tasks_begin
 from unstuck.errors import UnstuckError
+from unstuck.parsing.convert import to_wire
 from unstuck.process.writer import NonBlockingWriter
 from unstuck.rpc.decoding import RefusedCallError, RequestId, decode_call
 from unstuck.rpc.dispatch import Dispatcher, Handler
@@ -38,7 +39,7 @@ class Connection:
         self._caught_up, self._ended = caught_up, ended
         self._frames = FrameReader()
         self._loop = asyncio.get_running_loop()
-        self._listening = self._over = False
+        self._listening = self._closed = False
         self._flushed = asyncio.Event()
         self._received = 0
         self.handled = 0
@@ -59,9 +60,12 @@ class Connection:
         self._dispatcher = Dispatcher(handlers, self.writer, self._end)
         self._listen()
 
+    def notify(self, method: str, params: object) -> None:
+        self._dispatcher.protocol.notify(method, to_wire(params))
+
     async def close(self, seconds: float) -> None:
         """Open requests get that long to finish, and are then answered as cancelled."""
-        self._over = True
+        self._closed = True
         self._stop_listening()
         if requests := self._dispatcher.protocol.open_requests:
             await asyncio.wait(requests, timeout=seconds)
@@ -75,7 +79,7 @@ class Connection:
         self.writer.close()
 
     def _listen(self) -> None:
-        if self._listening or self._over:
+        if self._listening or self._closed:
             return
         self._listening = True
         try:
@@ -106,7 +110,7 @@ class Connection:
         received = self._received = self._received + len(data)
         try:
             for frame in self._frames.feed(data):
-                if not self._over:
+                if not self._closed:
                     self._handle(frame)
         finally:
             after_tasks_begin(lambda: setattr(self, "handled", received))
@@ -124,6 +128,7 @@ class Connection:
             self._refuse(error.request_id, error)
 
     def _refuse(self, request_id: RequestId | None, error: UnstuckError) -> None:
+        """Not through pygls, which leaves out the null id that JSON-RPC requires."""
         fault = {"code": error.code, "message": str(error)}
         self.writer.write(encode({"jsonrpc": "2.0", "id": request_id, "error": fault}))
 
@@ -133,8 +138,8 @@ class Connection:
         self._caught_up()
 
     def _end(self, status: int) -> None:
-        if not self._over:
-            self._over = True
+        if not self._closed:
+            self._closed = True
             self._stop_listening()
             # Later, so that requests which came just before have begun.
             self._loop.call_soon(self._ended, status)

@@ -48,7 +48,7 @@ class _Protocol(LanguageServerProtocol):
 
     @lsp_method(types.EXIT)
     def lsp_exit(self, *_: object) -> None:  # type: ignore[override]
-        """The stock one ends the process, which may serve other clients and has agents to end."""
+        """pygls's own ends the process, which may serve other clients and has agents to end."""
         self.on_exit(0 if self._shutdown else 1)
 
     @property
@@ -97,7 +97,7 @@ class Dispatcher(LanguageServer):
             raise RefusedCallError(Code.METHOD_NOT_FOUND, cause, call.id)
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        """The caller has the error already. The stock one would also pop up a message."""
+        """The caller has the error already. pygls's own would also pop up a message."""
 
     def _dispatch_lifecycle(self, call: Call) -> None:
         message: dict[str, Any] = {"jsonrpc": "2.0", "method": call.method}
@@ -127,11 +127,11 @@ def _typed(method: str, handler: Handler) -> Handler:
         with _errors_for_the_wire(method):
             return to_wire(handler(_structure(method, params, shape)))
 
-    async def handle_slowly(params: Any) -> Any:
+    async def handle_async(params: Any) -> Any:
         with _errors_for_the_wire(method):
             return to_wire(await handler(_structure(method, params, shape)))
 
-    return handle_slowly if inspect.iscoroutinefunction(handler) else handle
+    return handle_async if inspect.iscoroutinefunction(handler) else handle
 
 
 def _structure(method: str, params: Any, shape: type) -> Any:

@@ -12,7 +12,7 @@ from unstuck.text.log_format import EscapingFormatter
 _STDERR = 2
 
 
-class _UnblockingHandler(logging.Handler):
+class _NonBlockingHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         data = f"{self.format(record)}\n".encode(errors="replace")
         with contextlib.suppress(OSError):
@@ -23,8 +23,8 @@ class _UnblockingHandler(logging.Handler):
 
 
 def start_logging() -> None:
-    handler = _UnblockingHandler()
+    handler = _NonBlockingHandler()
     handler.setFormatter(EscapingFormatter("%(asctime)s unstuck %(levelname)s: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
-    # It logs a traceback for every error reply, and message bodies.
+    # pygls logs a traceback for every error reply, and message bodies.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)

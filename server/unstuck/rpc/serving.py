@@ -1,4 +1,4 @@
-"""The server's life: on stdio for one client, or on a socket for many."""
+"""Runs the server: on stdio for one client, or on a socket for many."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from unstuck.rpc.connection import Connection
 from unstuck.rpc.hub import Hub
 from unstuck.rpc.server_handlers import ServerHandlers
 from unstuck.rpc.server_log import start_logging
-from unstuck.rpc.socket_watcher import CHECK_S, SocketKeeper
+from unstuck.rpc.socket_watcher import CHECK_S, SocketWatcher
 
 FLUSH_S = 2.0
 ACCEPT_RETRY_S = 0.2
@@ -67,21 +67,21 @@ async def _serve_stdio(writing: int) -> int:
 
 
 async def _serve_socket(listener: socket.socket) -> None:
-    visits: set[asyncio.Task[None]] = set()
-    closed, keeper = asyncio.Event(), SocketKeeper(listener)
+    client_tasks: set[asyncio.Task[None]] = set()
+    closed, watcher = asyncio.Event(), SocketWatcher(listener)
     async with _running(shared=True) as (hub, config):
-        chores = [
-            asyncio.create_task(_stay_reachable(hub, keeper, visits, closed)),
-            asyncio.create_task(_stop_when_idle(hub, visits, config.server_idle_ms / 1000)),
+        background = [
+            asyncio.create_task(_stay_reachable(hub, watcher, client_tasks, closed)),
+            asyncio.create_task(_stop_when_idle(hub, client_tasks, config.server_idle_ms / 1000)),
         ]
         await hub.stopping.wait()
-        for chore in chores:
-            chore.cancel()
-        await asyncio.wait(chores)
-        keeper.listener.close()
+        for task in background:
+            task.cancel()
+        await asyncio.wait(background)
+        watcher.listener.close()
         await hub.fleet.close(forget=False)
         closed.set()
-        await asyncio.gather(*visits)
+        await asyncio.gather(*client_tasks)
 
 
 @contextlib.asynccontextmanager
@@ -116,7 +116,7 @@ def _connect(
     connection = Connection(
         reading, writing, caught_up=lambda: hub.clients.catch_up(client), ended=ended
     )
-    client: Client = Client(connection.writer)
+    client: Client = Client(connection.writer, connection.notify)
     hub.clients.all.append(client)
     hub.services.intake.sources.add(connection)
     connection.serve(AgentHandlers(hub, client).table() | ServerHandlers(hub, client).table())
@@ -124,27 +124,27 @@ def _connect(
 
 
 async def _stay_reachable(
-    hub: Hub, keeper: SocketKeeper, visits: set[asyncio.Task[None]], closed: asyncio.Event
+    hub: Hub, watcher: SocketWatcher, client_tasks: set[asyncio.Task[None]], closed: asyncio.Event
 ) -> None:
     while True:
-        with keeper.listener as listener:
+        with watcher.listener as listener:
             backlog = Backlog(listener)
             hub.services.intake.sources.add(backlog)
-            accepting = asyncio.create_task(_accept(hub, backlog, visits, closed))
+            accepting = asyncio.create_task(_accept(hub, backlog, client_tasks, closed))
             try:
-                while keeper.listener is listener:
+                while watcher.listener is listener:
                     await asyncio.sleep(CHECK_S)
-                    _check_socket(hub, keeper)
+                    _check_socket(hub, watcher)
             finally:
                 hub.services.intake.sources.remove(backlog)
                 accepting.cancel()
                 await asyncio.wait([accepting])
 
 
-def _check_socket(hub: Hub, keeper: SocketKeeper) -> None:
+def _check_socket(hub: Hub, watcher: SocketWatcher) -> None:
     """A server that nobody can tell to stop must not go on approving."""
     try:
-        keeper.check()
+        watcher.check()
     except (OSError, UnstuckError) as error:
         if not hub.services.paused:
             log.warning("no client can reach this server, so automation is paused: %s", error)
@@ -153,7 +153,7 @@ def _check_socket(hub: Hub, keeper: SocketKeeper) -> None:
 
 
 async def _accept(
-    hub: Hub, backlog: Backlog, visits: set[asyncio.Task[None]], closed: asyncio.Event
+    hub: Hub, backlog: Backlog, client_tasks: set[asyncio.Task[None]], closed: asyncio.Event
 ) -> None:
     while True:
         try:
@@ -163,14 +163,14 @@ async def _accept(
             await asyncio.sleep(ACCEPT_RETRY_S)
             continue
         if peer_is_this_user(peer):
-            visit = asyncio.create_task(_visit(hub, peer, closed))
-            visits.add(visit)
-            visit.add_done_callback(visits.discard)
+            task = asyncio.create_task(_serve_client(hub, peer, closed))
+            client_tasks.add(task)
+            task.add_done_callback(client_tasks.discard)
         else:
             peer.close()
 
 
-async def _visit(hub: Hub, peer: socket.socket, closed: asyncio.Event) -> None:
+async def _serve_client(hub: Hub, peer: socket.socket, closed: asyncio.Event) -> None:
     left = asyncio.Event()
     with peer:
         connection, client = _connect(hub, peer.fileno(), peer.fileno(), lambda _: left.set())
@@ -183,10 +183,10 @@ async def _visit(hub: Hub, peer: socket.socket, closed: asyncio.Event) -> None:
         await connection.close(FLUSH_S)
 
 
-async def _stop_when_idle(hub: Hub, visits: set[asyncio.Task[None]], seconds: float) -> None:
+async def _stop_when_idle(hub: Hub, client_tasks: set[asyncio.Task[None]], seconds: float) -> None:
     idle_checks = 0
     while idle_checks <= IDLE_CHECKS:
         await asyncio.sleep(max(seconds / IDLE_CHECKS, 0.02))
-        needed = visits or any(agent.running or agent.awaits_restart for agent in hub.fleet)
+        needed = client_tasks or any(agent.running or agent.awaits_restart for agent in hub.fleet)
         idle_checks = 0 if needed else idle_checks + 1
     hub.stopping.set()

@@ -14,7 +14,7 @@ from unstuck.process import shared_socket
 CHECK_S = 0.5
 
 
-class SocketKeeper:
+class SocketWatcher:
     """It also locks the state folder until the process ends, so that a client which finds no
     socket can tell that a server is still there, and wait."""
 

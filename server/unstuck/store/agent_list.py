@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import psutil
 from attrs import evolve, frozen
 
 from unstuck.parsing.regular_files import open_regular
+from unstuck.process.identity import is_running
 from unstuck.shapes import Mode
 from unstuck.store.record_directory import RecordDirectory
 
@@ -41,7 +41,7 @@ class StoredAgent:
     server: str
     restart_repeats: bool = False
     fingerprints: dict[str, str] | None = None
-    """Of its whole environment."""
+    """A short hash of each variable in its environment."""
     withheld: tuple[str, ...] = ()
     """The settings that are missing from `config` because they held a secret."""
 
@@ -51,42 +51,26 @@ class AgentListStore(RecordDirectory[StoredAgent]):
         super().__init__(state_folder / "agents", StoredAgent)
 
     def left_behind(self) -> list[StoredAgent]:
-        """For a look only: it takes no lock, so it keeps no server from resuming them."""
+        """Agents whose server has gone. Unlike `orphans` it takes no lock, so blocks no resume."""
         entries = filter(None, map(self.get, self.keys()))
-        return [entry for entry in entries if not _is_running(entry.server)]
+        return [entry for entry in entries if not is_running(entry.server)]
 
     def mark_outdated(self, key: str) -> None:
-        """The mark is the read-only mode, which takes no space and goes with the next `put`."""
+        """Make the file read-only, which works on a full disk. The next `put` undoes it."""
         with contextlib.suppress(OSError):
             self.path(key).chmod(stat.S_IRUSR)
 
     def orphans(self) -> Iterator[tuple[str, StoredAgent]]:
-        """Agents whose server has gone. Each is locked while it is out, so one server gets it."""
+        """Agents whose server has gone. Each is locked while yielded, so one server gets it."""
         for key in self.keys():
             try:
                 with open(self.path(key), "rb", opener=open_regular) as file:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     entry = self.get(key)
-                    if entry and not _is_running(entry.server):
+                    if entry and not is_running(entry.server):
                         if not os.fstat(file.fileno()).st_mode & stat.S_IWUSR:
-                            # It is outdated: a person's last change may have been to hold it back.
+                            # Outdated: the change that was lost may have turned automation off.
                             entry = evolve(entry, mode=Mode.MANUAL, until=None, paused=True)
                         yield key, entry
             except OSError:
                 continue
-
-
-def server_identity(pid: int | None = None) -> str:
-    """A pid alone may belong to another process after a reboot."""
-    process = psutil.Process(pid)
-    return f"{process.pid}@{process.create_time():.0f}"
-
-
-def _is_running(server: str) -> bool:
-    pid, _, started = server.partition("@")
-    try:
-        process = psutil.Process(int(pid))
-        # The start time is worked out from the clock, which drifts.
-        return abs(process.create_time() - int(started)) < 30 and process.status() != "zombie"
-    except (psutil.Error, ValueError):
-        return False

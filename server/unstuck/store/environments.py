@@ -16,7 +16,7 @@ _OF_THE_SESSION = re.compile(
 
 
 def fingerprints(env: Mapping[str, str]) -> dict[str, str]:
-    """Sixteen bits for each variable: enough to notice a change, too few to tell its value."""
+    """A 16-bit hash of each variable: enough to notice a change, too few to tell its value."""
     return {
         name: hashlib.blake2b(os.fsencode(text), digest_size=2).hexdigest()
         for name, text in env.items()

@@ -1,4 +1,4 @@
-"""A folder with one record in each file. Servers share it without locks, as each write is whole."""
+"""A folder with one record in each file. Servers share it without locks, as writes are atomic."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from unstuck.store.journal import Journal
 
 @frozen
 class Moment:
-    """How an agent was from `timestamp` until its next moment."""
+    """An agent's state from `timestamp` until its next `Moment`."""
 
     run: str
     agent_id: str

@@ -1,7 +1,7 @@
 """Takes secrets out of text before it leaves for an analyzer or an alert.
 
 The text is mostly rows of a screen, so a row break, with its padding and gutter, may fall anywhere
-in a secret. Where it is unclear whether the next row carries one on, too much is masked.
+in a secret. Where it is unclear whether the next row continues one, too much is masked.
 """
 
 from __future__ import annotations

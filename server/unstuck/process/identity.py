@@ -1,0 +1,21 @@
+"""Tells a process from a later one with the same pid."""
+
+import psutil
+
+CLOCK_DRIFT_S = 30
+"""A start time is worked out from the clock, which drifts."""
+
+
+def own_identity() -> str:
+    process = psutil.Process()
+    return f"{process.pid}@{process.create_time():.0f}"
+
+
+def is_running(identity: str) -> bool:
+    pid, _, started = identity.partition("@")
+    try:
+        process = psutil.Process(int(pid))
+        same = abs(process.create_time() - int(started)) < CLOCK_DRIFT_S
+        return same and process.status() != psutil.STATUS_ZOMBIE
+    except (psutil.Error, ValueError):
+        return False
