@@ -34,7 +34,7 @@ class Driver:
         self._armed_for: int | None = None
         self._depth = 0
         self._stopped = False
-        self._held_back = False
+        self._awaits_intake = False
 
     def __enter__(self) -> Session:
         if not self._depth:
@@ -44,7 +44,7 @@ class Driver:
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1
-        if not self._depth and not self._held_back and self._clock.deadline != self._armed_for:
+        if not self._depth and not self._awaits_intake and self._clock.deadline != self._armed_for:
             self._arm(None if self._stopped else self._clock.deadline)
 
     async def request(self, start: Callable[[Session, Done], None]) -> None:
@@ -79,17 +79,17 @@ class Driver:
         (steady, epoch), deadline = clock_readings(), self._clock.deadline
         late = -1 if deadline is None else steady - deadline
         # After a longer pause the clock doesn't count the time, and so passes no deadline.
-        passes = late >= 0 and (self._held_back or late <= PAUSE_MS)
-        if passes and not self._held_back and self._intake.is_behind:
-            self._held_back = True
-            self._intake.when_caught_up(self._go_on, delayed=late > DELAY_MS)
-        if passes and self._held_back:
+        passes = late >= 0 and (self._awaits_intake or late <= PAUSE_MS)
+        if passes and not self._awaits_intake and self._intake.is_behind:
+            self._awaits_intake = True
+            self._intake.when_caught_up(self._on_caught_up, delayed=late > DELAY_MS)
+        if passes and self._awaits_intake:
             self._clock.stop_short(epoch)
         else:
             self._clock.set(steady, epoch)
 
-    def _go_on(self) -> None:
-        self._held_back = False
+    def _on_caught_up(self) -> None:
+        self._awaits_intake = False
         if self._stopped:
             return
         (steady, epoch), deadline = clock_readings(), self._clock.deadline
@@ -112,5 +112,5 @@ class Driver:
     def _wake(self) -> None:
         self._armed_for = self._timer = None
         with self as session:
-            if not self._held_back:
+            if not self._awaits_intake:
                 session.advance()

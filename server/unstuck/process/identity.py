@@ -19,3 +19,14 @@ def is_running(identity: str) -> bool:
         return same and process.status() != psutil.STATUS_ZOMBIE
     except (psutil.Error, ValueError):
         return False
+
+
+def kill_if_started_with(pid: int, argument: str) -> bool:
+    try:
+        process = psutil.Process(pid)
+        if argument not in process.cmdline():
+            return False
+        process.kill()
+    except psutil.Error:
+        return False
+    return True

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -62,16 +61,10 @@ def serve(listener_descriptor: int) -> int:
 
 def kill(connection: socket.socket) -> bool:
     """End the server behind `connection`, unless that process is something else by now."""
-    import psutil
+    # psutil is slow to import.
+    from unstuck.process.identity import kill_if_started_with
 
-    try:
-        process = psutil.Process(shared_socket.peer_pid(connection))
-        if LISTENER_FLAG not in process.cmdline():
-            return False
-        process.send_signal(signal.SIGKILL)
-    except psutil.Error:
-        return False
-    return True
+    return kill_if_started_with(shared_socket.peer_pid(connection), LISTENER_FLAG)
 
 
 def start_log() -> None:
