@@ -411,7 +411,7 @@ export interface PromptOption {
   kind: OptionKind;
 }
 
-/** Names one asking. */
+/** Names one prompt of one agent. */
 export interface PromptParams {
   /** The agent. */
   agentId: string;

@@ -87,7 +87,7 @@ class SnapshotParams(AgentParams):
 
 @frozen
 class PromptParams(AgentParams):
-    """Names one asking."""
+    """Names one prompt of one agent."""
 
     prompt_id: str | None = None
     """The prompt that the person saw. Absent means whichever is pending."""
