@@ -1,4 +1,4 @@
-"""Takes each asking through the phases: one answer for each, checked afterwards."""
+"""Moves each prompt through the phases: answers it once, then checks that the answer worked."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from unstuck.keys.messenger import Messenger
 from unstuck.shapes import PERMISSIONS, Actor, Mode, Phase, PromptKind
 
 STRAY_KEY_MS = 60_000
-LONGEST_LESSON = 16
+MAX_LEARNED_KEYS = 16
 
 _LASTING_OBJECTIONS: dict[Objection | None, str] = {
     Objection.REFUSED: "A person has refused it",
@@ -43,7 +43,7 @@ class Approver:
         self.attempt: ApprovalAttempt | None = None
         self.gate = Gate(context)
         self.due: float | None = None
-        """When automation will next type, if it means to."""
+        """When automation will send its next key, or None if none is planned."""
         self._context, self._clock = context, context.clock
         self._detector, self._keyboard = detector, keyboard
         self._messenger, self._repainter = messenger, repainter
@@ -65,14 +65,16 @@ class Approver:
         if self.attempt is None:
             return None
         waits = self.phase is Phase.HELD and self._context.mode is not Mode.MANUAL
-        passing = self._passing_hold(self.attempt) if waits else self.attempt.prompt.dialog.obstacle
-        return self._lasting_hold(self.attempt) or passing
+        temporary = (
+            self._temporary_hold(self.attempt) if waits else self.attempt.prompt.dialog.obstacle
+        )
+        return self._lasting_hold(self.attempt) or temporary
 
     def update(self) -> None:
         self.follow_prompt()
         if self.attempt:
             self._forget_stray_key(self.attempt)
-            self._enlarge_if_cut(self.attempt)
+            self._enlarge_if_truncated(self.attempt)
             self._RULES[self.phase](self, self.attempt)
 
     def follow_prompt(self) -> None:
@@ -82,7 +84,7 @@ class Approver:
             self._open(ApprovalAttempt(self._detector.prompt))
 
     def answer(self, request: ActionRequest, keys: Keys) -> str | None:
-        """Type an answer to the current prompt. Returns why it could not be, if it could not."""
+        """Type an answer to the current prompt. Returns the reason on failure, else None."""
         self.follow_prompt()
         attempt = self.attempt
         assert attempt is not None
@@ -116,7 +118,7 @@ class Approver:
         self._repeats.clear()
         if attempt := self.attempt:
             dialog, shown = attempt.prompt.dialog, attempt.prompt.absent_since is None
-            attempt.typed = (attempt.typed + keys)[:LONGEST_LESSON]
+            attempt.typed = (attempt.typed + keys)[:MAX_LEARNED_KEYS]
             attempt.guarded |= bool(self.verdict and self.verdict.guarded)
             if may_answer(keys, dialog) or self.phase in (Phase.COUNTDOWN, Phase.APPROVING):
                 self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
@@ -127,13 +129,13 @@ class Approver:
             self.note_message()
 
     def note_message(self) -> None:
-        """What is asked after a person's next message or command is asked anew."""
+        """A person's message or command clears their objections to earlier prompts."""
         if self._detector.reading.input_box and not self._detector.prompt:
             self._detector.prompts.withdraw_objections()
             self._repeats.clear()
 
     def note_mode_change(self) -> None:
-        """Choosing a mode is a fresh instruction. It overrules neither the guard nor an answer."""
+        """A mode change clears objections, but overrules neither the guard nor an answer."""
         if self.attempt and self.attempt.answered_by_person:
             return
         self._detector.prompts.withdraw_objections()
@@ -178,15 +180,15 @@ class Approver:
         touched = _touched(attempt) and not attempt.prompt.keyed
         if not being_read and (manual or touched or self._lasting_hold(attempt)):
             self._move(Event.REFUSED)
-        elif (block := self._passing_hold(attempt)) is None:
+        elif (block := self._temporary_hold(attempt)) is None:
             self._move(Event.ALLOWED)
-        elif self._time_is_up(attempt):
+        elif self._phase_timed_out(attempt):
             if block == readiness.TYPING:
                 self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
             self._move(Event.REFUSED)
 
     def _while_counting_down(self, attempt: ApprovalAttempt) -> None:
-        if self._refuses(attempt):
+        if self._must_hold(attempt):
             self._move(Event.REFUSED)
             return
         self.due = self._key_due(attempt)
@@ -197,7 +199,7 @@ class Approver:
             if self.attempt is attempt and self.phase is Phase.COUNTDOWN:
                 self._press_if_safe(attempt, otherwise=Event.UNSTEADY)
 
-        if attempt.prompt.dialog.truncated and self._stands_ready(attempt):
+        if attempt.prompt.dialog.truncated and self._final_check(attempt):
             rereading = self._repainter.answer_whole(attempt.prompt, press)
             self._rereading = self._context.routines.start(rereading)
         else:
@@ -206,9 +208,9 @@ class Approver:
     def _while_approving(self, attempt: ApprovalAttempt) -> None:
         if attempt.failure:
             self._move(Event.REFUSED)
-        elif self._time_is_up(attempt):
+        elif self._phase_timed_out(attempt):
             attempt.failure = attempt.exhausted if self._may_retry(attempt) else STILL_ASKS
-            if self._refuses(attempt) or is_running(self._typing):
+            if self._must_hold(attempt) or is_running(self._typing):
                 self._move(Event.REFUSED)
             elif attempt.on_ladder:
                 self._move(Event.NEXT_RUNG)
@@ -219,7 +221,7 @@ class Approver:
         self.due = None
         if self._context.mode is Mode.MANUAL:
             return
-        if not self._lasting_hold(attempt) and not self._passing_hold(attempt):
+        if not self._lasting_hold(attempt) and not self._temporary_hold(attempt):
             self._move(Event.RELEASED)
         elif self._context.mode is Mode.UNATTENDED and not attempt.timed_out:
             self._refuse_when_due(attempt)
@@ -231,17 +233,17 @@ class Approver:
         Phase.HELD: _while_held,
     }
 
-    def _refuses(self, attempt: ApprovalAttempt) -> bool:
+    def _must_hold(self, attempt: ApprovalAttempt) -> bool:
         manual = self._context.mode is Mode.MANUAL
         return manual or _touched(attempt) or bool(self._lasting_hold(attempt))
 
     def _may_retry(self, attempt: ApprovalAttempt) -> bool:
-        """Only on proof that the last key was read. Else both would arrive, one unseen."""
+        """Retry only if the last key was provably read. Else the second would hit the next prompt."""
         automatic = attempt.request is not None and attempt.request.actor in (
             Actor.COUNTDOWN,
             Actor.LADDER,
         )
-        # Behind a hidden part there may by now be another command that looks the same.
+        # A truncated prompt may by now be another command whose visible part is the same.
         seen_whole = attempt.prompt.whole is None and not attempt.prompt.dialog.truncated
         # A key that is known to be unread is refused with its own reason, in `answer`.
         return automatic and seen_whole and self._context.host.pty.has_unread_input() is not None
@@ -251,7 +253,7 @@ class Approver:
             return verdict.reason
         return _LASTING_OBJECTIONS.get(attempt.prompt.objection) or attempt.failure
 
-    def _passing_hold(self, attempt: ApprovalAttempt) -> str | None:
+    def _temporary_hold(self, attempt: ApprovalAttempt) -> str | None:
         if _touched(attempt):
             return "A person has typed at it"
         if is_running(self._enlarging):
@@ -268,23 +270,25 @@ class Approver:
             due = min(self._detector.sampler.changed_at, self.entered_at) + settings.ladder_step_ms
         return max(due, readiness.takes_keys_from(attempt.prompt, self._context))
 
-    def _time_is_up(self, attempt: ApprovalAttempt) -> bool:
+    def _phase_timed_out(self, attempt: ApprovalAttempt) -> bool:
         settings = self._context.settings
-        stay = longest_stay(self.phase, settings, on_ladder=attempt.on_ladder) or 0
+        limit = longest_stay(self.phase, settings, on_ladder=attempt.on_ladder) or 0
         if self.phase is Phase.APPROVING and attempt.on_ladder and not is_running(self._typing):
-            stay = min(stay, ladder.gap_before(attempt.tries, settings))
-        return self._clock.reached(self.entered_at + stay)
+            limit = min(limit, ladder.gap_before(attempt.tries, settings))
+        return self._clock.reached(self.entered_at + limit)
 
-    def _stands_ready(self, attempt: ApprovalAttempt) -> bool:
-        """The last look, just before a key."""
+    def _final_check(self, attempt: ApprovalAttempt) -> bool:
+        """Read the screen once more, just before a key. True if the prompt can still take it."""
         whole = self._detector.look()
-        return whole and self._detector.prompt is attempt.prompt and not self._passing_hold(attempt)
+        return (
+            whole and self._detector.prompt is attempt.prompt and not self._temporary_hold(attempt)
+        )
 
     def _press_if_safe(self, attempt: ApprovalAttempt, otherwise: Event) -> None:
         dialog = attempt.prompt.dialog
         if (
-            not self._stands_ready(attempt)
-            or self._refuses(attempt)
+            not self._final_check(attempt)
+            or self._must_hold(attempt)
             or attempt.prompt.dialog.truncated
         ):
             self._clock.wake(self._clock.now)
@@ -313,19 +317,19 @@ class Approver:
             return
         waiting_since = max(self.entered_at, self._detector.typed_at)
         self.due = waiting_since + self._context.settings.hold_timeout_ms
-        if self._clock.reached(self.due) and self._stands_ready(attempt):
+        if self._clock.reached(self.due) and self._final_check(attempt):
             attempt.timed_out = True
             if self.answer(refusal.request, refusal.keys) is None:
                 telling = timeouts.tell_why(
                     refusal, attempt.prompt, self._detector, self._messenger, self._context
                 )
-                self._context.routines.start(telling, self._report_untold)
+                self._context.routines.start(telling, self._on_follow_up_done)
 
-    def _report_untold(self, error: Exception | None) -> None:
+    def _on_follow_up_done(self, error: Exception | None) -> None:
         if error:
             self._detector.note_could_not_continue(error)
 
-    def _enlarge_if_cut(self, attempt: ApprovalAttempt) -> None:
+    def _enlarge_if_truncated(self, attempt: ApprovalAttempt) -> None:
         prompt = attempt.prompt
         cut = prompt.fullest.truncated and prompt.dialog.kind is PromptKind.COMMAND
         tried = self._enlarged and self._enlarged.prompt is prompt

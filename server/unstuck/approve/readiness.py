@@ -42,7 +42,7 @@ def what_blocks(prompt: PendingPrompt, detector: Detector, context: Context) -> 
 
 
 def what_would_misdirect(prompt: PendingPrompt, context: Context) -> str | None:
-    """Why anybody's key would land elsewhere. It asks the system, so it is for the last moment."""
+    """Why any key would miss the prompt, or None. It probes the process: call it just before."""
     pty = context.host.pty
     if pty.has_unread_input():
         return "The program has not read its last keys, and another would answer what comes next"
@@ -52,5 +52,5 @@ def what_would_misdirect(prompt: PendingPrompt, context: Context) -> str | None:
 
 
 def takes_keys_from(prompt: PendingPrompt, context: Context) -> float:
-    """Some CLIs ignore keys at a fresh dialog."""
+    """When the prompt starts to accept keys. Some CLIs ignore them just after a dialog opens."""
     return prompt.since + context.profile.answer_delay_ms

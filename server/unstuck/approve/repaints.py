@@ -1,4 +1,4 @@
-"""Owns the terminal's size, and borrows it to make a program draw again."""
+"""Owns the terminal's size, and changes it briefly to make a program redraw."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Repainter:
         self.size = (detector.terminal.cols, detector.terminal.rows)
         """The size that clients have asked for."""
         self.is_tall = False
-        """While it is, output doesn't fit a client's terminal and is kept from it."""
+        """The PTY is enlarged for now. Its output would not fit clients, so they don't get it."""
         self._context = context
         self._detector = detector
 
@@ -31,7 +31,7 @@ class Repainter:
             self._apply(cols, rows)
 
     def nudge(self) -> Routine:
-        """Smaller, so that whatever is drawn for the wrong size still fits."""
+        """Shrink the PTY for a moment to force a redraw. What is drawn meanwhile still fits."""
         cols, rows = self.size
         self._context.host.pty.set_size(max(1, cols - 1), max(1, rows - 1))
         try:
@@ -44,7 +44,7 @@ class Repainter:
     def show_whole(self, prompt: PendingPrompt) -> Routine:
         """Let a command that is taller than the screen be drawn once in full.
 
-        The asking keeps what it then shows only if that agrees with the part seen before and after.
+        The prompt keeps the full text only if it agrees with the part seen before and after.
         """
         detector = self._detector
 
@@ -62,7 +62,7 @@ class Repainter:
     def answer_whole(self, prompt: PendingPrompt, answer: Callable[[], None]) -> Routine:
         """Have a tall command drawn in full again, and call `answer` while all of it shows.
 
-        Its hidden part may have changed since it was read. If so it becomes another asking, and
+        Its hidden part may have changed since it was read. If so it becomes another prompt, and
         if it is not drawn, the earlier reading is dropped. `answer` is not called in either case.
         """
         detector, characters = self._detector, self._detector.sampler.characters
@@ -88,7 +88,7 @@ class Repainter:
             if confirmed:
                 answer()
             if confirmed and prompt.keyed:
-                # Cut again before its key has taken, it would look like another asking.
+                # Truncated again before the key is handled, it would look like a new prompt.
                 yield Wait(
                     self._context.settings.approving_ms, lambda: detector.prompt is not prompt
                 )

@@ -60,7 +60,7 @@ def tell_why(
     """A refusal ends the turn, so the agent needs a message to go on."""
     typed_at, run = detector.typed_at, detector.run
 
-    def overtaken() -> bool:
+    def superseded() -> bool:
         another = detector.prompt not in (None, prompt)
         taken_over = detector.typed_at > typed_at or context.mode is not Mode.UNATTENDED
         return another or taken_over or detector.exited or run.ending or detector.run is not run
@@ -70,10 +70,10 @@ def tell_why(
 
     if not detector.is_agent:
         return
-    yield Wait(TURN_END_MS, lambda: overtaken() or at_rest())
-    yield Wait(SETTLE_MS, overtaken)
-    yield Wait(TURN_END_MS, lambda: overtaken() or at_rest())
-    if not detector.working and not overtaken():
+    yield Wait(TURN_END_MS, lambda: superseded() or at_rest())
+    yield Wait(SETTLE_MS, superseded)
+    yield Wait(TURN_END_MS, lambda: superseded() or at_rest())
+    if not detector.working and not superseded():
         request = ActionRequest(
             Actor.RECOVERY, "remind", "Told the agent why, so that it can go on"
         )

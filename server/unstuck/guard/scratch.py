@@ -21,7 +21,7 @@ class Scratch:
             real = posixpath.dirname(real)
 
     def note_moved(self, source: str, cwd: str) -> None:
-        """Record a move. A file moved in from elsewhere may be the only copy, so it must stay."""
+        """A file moved in from elsewhere may be the only copy, so forget all scratch folders."""
         if not self.holds(source, cwd):
             self._made.clear()
 

@@ -1,7 +1,7 @@
-"""Submits a message, and makes sure that it was taken, once.
+"""Submits a message, and makes sure that it was received exactly once.
 
 The CLIs take a quick Enter as part of a paste, and any text as an answer to a dialog. So the text
-is pasted into an empty box that has the keyboard, and Enter follows only while it still has.
+is pasted into an empty box that has the focus, and Enter follows only if it still has it.
 """
 
 from __future__ import annotations
@@ -28,14 +28,14 @@ COMPLETIONS_MS = 1000
 PROBE_MS = 25
 LINE_GAP_MS = 5
 UNBRACKETED_PAUSE_MS = 400
-"""Without brackets, a CLI tells the end of a paste only by a pause."""
+"""Without bracketed paste, a CLI detects the end of a paste only by a pause."""
 ENTERS = 3
 LINE_MODE_BYTES = 4095
 
 _CONTROL = regex.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _HALF_CHARACTER = regex.compile(r"[\ud800-\udfff]")
 _OPENS_COMPLETIONS = regex.compile(r"\A/\S*\Z|(?<!\S)[@$]\S*\Z")
-"""Enter would pick from their list, which lags: in Gemini CLI a quick `/quit` runs `/clear`."""
+"""Enter would pick from a lagging completion list: in Gemini CLI a quick `/quit` runs `/clear`."""
 
 
 class Messenger:
@@ -48,12 +48,12 @@ class Messenger:
 
     @property
     def draft(self) -> str | None:
-        """What stands in the CLI's own box, or None when that doesn't have the keyboard."""
+        """The text in the CLI's own input box, or None when the box does not have the focus."""
         box = self._detector.reading.input_box
         return box.draft if box and box.own and not self._detector.prompt else None
 
     def send(self, text: str, request: ActionRequest | None = None) -> Routine:
-        """Without a deed it is a person's message, which is typing and is not put on record."""
+        """Without a request it is a person's message, which counts as typing and is not logged."""
         text = _pasteable(text)
         if not (yield Wait(START_UP_MS, lambda: not self.busy)):
             raise UnstuckError(Code.TIMED_OUT, "An earlier message is still being sent")
@@ -66,12 +66,12 @@ class Messenger:
             else:
                 yield from self._send_to_program(text)
             if request is None:
-                yield from self._leave_rest()
+                yield from self._mark_working()
         finally:
             self.busy = False
 
     def submit_draft(self, request: ActionRequest | None) -> Routine:
-        """The first Enter must be on record already."""
+        """The first Enter must be in the audit log already."""
         detector, started = self._detector, self._context.clock.now
         for again in range(ENTERS):
             yield from self._await_keyboard()
@@ -89,8 +89,8 @@ class Messenger:
                 return
         raise _still_in_the_box()
 
-    def _leave_rest(self) -> Routine:
-        """Whoever waits for the agent next must not find it idle or in error from before."""
+    def _mark_working(self) -> Routine:
+        """Leave the old idle or error state, so that the next `agent/wait` does not match it."""
         detector, clock = self._detector, self._context.clock
         yield Wait(SUBMIT_MS, lambda: detector.reading.state is not State.ERROR or detector.exited)
         detector.activity.note_message(clock.now)
@@ -115,13 +115,13 @@ class Messenger:
         yield Wait(SUBMIT_MS, lambda: self.draft or detector.prompt or detector.exited)
         yield Wait(self._pause_ms)
         if completes:
-            yield Wait(ECHO_MS, lambda: self._is_still_for(COMPLETIONS_MS))
+            yield Wait(ECHO_MS, lambda: self._unchanged_for(COMPLETIONS_MS))
         if detector.run is not run or detector.typed_at > typed_at:
             raise _box_changed()
         yield from self.submit_draft(request) if self.draft else self._submit_unseen()
 
     def _submit_unseen(self) -> Routine:
-        """The box still looks empty, and there Enter does no harm. Only a reaction confirms it."""
+        """Submit though the box looks empty, where Enter is harmless. Output confirms it."""
         detector = self._detector
         yield from self._await_keyboard()
         if self.draft is None:
@@ -151,7 +151,7 @@ class Messenger:
             yield Wait(START_UP_MS, lambda: decided() or self._at_stray_shell())
             yield Wait(BOX_FLASH_MS, lambda: detector.prompt or detector.turns.open)
             if self._context.identity.resumed:
-                yield Wait(ECHO_MS, lambda: detector.prompt or self._is_still_for(HISTORY_MS))
+                yield Wait(ECHO_MS, lambda: detector.prompt or self._unchanged_for(HISTORY_MS))
         # A prompt that was just answered may take a moment to leave.
         yield Wait(SUBMIT_MS, lambda: not (detector.prompt and detector.prompt.keyed))
         yield Wait(SUBMIT_MS, lambda: detector.look() and decided())
@@ -163,7 +163,7 @@ class Messenger:
         self._settled_run = detector.run
 
     def _await_keyboard(self) -> Routine:
-        """A box may show while something that no rule knows takes the keys."""
+        """Wait until the box has the focus. It may be visible while an unknown panel has it."""
         detector = self._detector
         yield Wait(SUBMIT_MS, lambda: detector.look() and not detector.reading.box_lacks_keyboard)
         self._require_free_keyboard()
@@ -200,7 +200,7 @@ class Messenger:
         self._keyboard.write("\r")
 
     def _send_lines(self, lines: list[str]) -> Routine:
-        """Each only once the program reads again, since it may ask something in between."""
+        """Send each line only once the program reads again, since it may prompt in between."""
         detector, pty = self._detector, self._context.host.pty
 
         def wants_more() -> bool:
@@ -227,7 +227,7 @@ class Messenger:
         reads = at_its_prompt or self._context.host.pty.waiting() is not Waiting.ELSEWHERE
         return reads or self._detector.exited or self._detector.prompt is not None
 
-    def _is_still_for(self, ms: int) -> bool:
+    def _unchanged_for(self, ms: int) -> bool:
         return self._context.clock.reached(self._detector.sampler.changed_at + ms)
 
     def _require_free_keyboard(self) -> None:
@@ -245,7 +245,7 @@ class Messenger:
         return not meant and self._context.host.pty.at_shell()
 
     def _paste(self, text: str) -> Routine:
-        """Until the program has read all of it: a long text goes through the PTY in pieces."""
+        """Paste, and wait until all of it is read: a long text goes through the PTY in pieces."""
         bracketed = self._detector.sampler.view.bracketed_paste
         self._keyboard.write(f"\x1b[200~{text}\x1b[201~" if bracketed else text)
 
@@ -262,7 +262,7 @@ class Messenger:
         return max(least, self._context.profile.submit_pause_ms)
 
     def _probe_again(self) -> None:
-        """No event tells when the state of a process changes."""
+        """Schedule another poll, since no event reports a change in a process's state."""
         self._context.clock.wake(self._context.clock.now + PROBE_MS)
 
 

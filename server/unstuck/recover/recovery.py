@@ -1,4 +1,4 @@
-"""Follows an episode of trouble: recommends the next step, and in `unattended` takes it.
+"""Handles an episode of errors or stalls: recommends the next step, and in `unattended` takes it.
 
 An episode lasts until there is real progress or a person steps in. Steps are counted within it, so
 that a reminder which only brings the same error back leads on to the next step, and at last to a
@@ -68,7 +68,7 @@ class Recovery:
         self._restarts: deque[float] = deque(maxlen=1000)
         self._turns_finished = 0
         self._resets: dict[str, int | None] = {}
-        self._setback = ""
+        self._last_failure = ""
 
     @property
     def healing(self) -> str | None:
@@ -105,7 +105,7 @@ class Recovery:
         plan.question = None
         if advice is None or advice.step not in open_steps(question):
             return
-        if not self._what_prevents(advice.step, plan.problem.trouble):
+        if not self._obstacle_to(advice.step, plan.problem.trouble):
             plan.advice = advice
             self._schedule(plan)
 
@@ -123,7 +123,7 @@ class Recovery:
         """A person's message or restart begins a new episode."""
         self._taken.clear()
         self._resets.clear()
-        self._history, self._setback, self._plan = [], "", None
+        self._history, self._last_failure, self._plan = [], "", None
 
     def abandon_step(self) -> None:
         if self._task:
@@ -144,19 +144,19 @@ class Recovery:
         if self._history and (finished or detector.activity.state is State.TOOL_EXECUTING):
             kept = self._taken[Trouble.DONE]
             self._taken = Counter({Trouble.DONE: kept})
-            self._history, self._setback = [], ""
+            self._history, self._last_failure = [], ""
 
     def _make_plan(self, problem: Problem) -> _Plan:
         trouble, taken, context = problem.trouble, self._taken[problem.trouble], self._context
         step = rules.next_step(trouble, taken, context.settings)
         reason = trouble.value
-        if lack := self._what_prevents(step, trouble):
+        if obstacle := self._obstacle_to(step, trouble):
             step = Step.NONE if trouble in rules.HARMLESS else Step.ESCALATE
-            reason += f", and {lack}"
+            reason += f", and {obstacle}"
         elif step is Step.ESCALATE and taken:
             tried = (f"{count} × {each}" for each, count in Counter(self._history).items())
             reason += f", and {' and '.join(tried)} did not help"
-        reason += f": {problem.message}" if trouble is Trouble.STRANDED else self._setback
+        reason += f": {problem.message}" if trouble is Trouble.STRANDED else self._last_failure
         plan = _Plan(problem, Advice(step, reason), self._clock.now, None)
         if trouble is Trouble.LIMIT:
             plan.reset_at = self._reset_of(problem.message or "")
@@ -167,12 +167,12 @@ class Recovery:
         return plan
 
     def _reset_of(self, message: str) -> int | None:
-        """Read once: "in 2 hours" means the same when a panel has hidden it for a while."""
+        """Parse each message once, so "in 2 hours" does not move when it is shown again."""
         if message not in self._resets:
             self._resets = {message: reset_time(message, self._clock.epoch, self._context.zone)}
         return self._resets[message]
 
-    def _what_prevents(self, step: Step, trouble: Trouble) -> str | None:
+    def _obstacle_to(self, step: Step, trouble: Trouble) -> str | None:
         if step is Step.RESTART:
             if self._context.identity.restart_repeats:
                 return "a restart would run its command again, which may repeat work"
@@ -180,7 +180,7 @@ class Recovery:
             if recent >= self._context.settings.max_restarts:
                 return f"it has been restarted {recent} times within an hour"
         if step is Step.REMIND or (step is Step.RESTART and trouble is not Trouble.FAILED):
-            # What bars a message, such as a draft, would be lost in a restart.
+            # Whatever blocks a message, such as a draft, would be lost in a restart.
             return self._steps.why_no_reminder()
         return None
 
@@ -193,7 +193,7 @@ class Recovery:
         plan.due = plan.since + rules.wait_before(step, trouble, taken, self._context.settings)
         plan.due_at = self._clock.to_epoch(plan.due)
         if plan.reset_at and step is not Step.ESCALATE:
-            # A reset that has passed without helping is no reason to hurry.
+            # If the reset time has passed and a step has failed since, keep the usual backoff.
             plan.due = plan.due if taken and plan.reset_at <= self._clock.epoch else plan.since
             plan.due_at = max(self._clock.to_epoch(plan.due), plan.reset_at + RESET_MARGIN_MS)
 
@@ -208,7 +208,7 @@ class Recovery:
         if plan.reset_at and not clock.reached_epoch(plan.reset_at + RESET_MARGIN_MS):
             return False
         if plan.problem.trouble is Trouble.HUNG and detector.activity.last_progress > plan.since:
-            # It has come back to life, and only the hysteresis still calls it stalled.
+            # It is making progress again, and is `stalled` only because of the hysteresis.
             plan.since = detector.activity.last_progress
             self._schedule(plan)
             clock.wake(plan.due)
@@ -246,7 +246,7 @@ class Recovery:
     def _run(self, routine: Routine, done: Done | None) -> None:
         def finished(error: Exception | None) -> None:
             self._plan = None
-            self._setback = f" (the last step failed: {error})" if error else ""
+            self._last_failure = f" (the last step failed: {error})" if error else ""
             if done:
                 done(error)
             elif error and rules.diagnose(self._detector) is None:
@@ -271,7 +271,7 @@ class Recovery:
 
 
 def _with_error(plan: _Plan) -> str:
-    """By the time that the log is read, the error has left the screen."""
+    """The reason plus the error's text, which will have left the screen when the log is read."""
     reason, message = plan.advice.reason, plan.problem.message
     if not message or message in reason:
         return reason

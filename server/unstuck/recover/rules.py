@@ -13,7 +13,7 @@ from unstuck.shapes import PromptKind, State, Step
 
 LONGEST_BACKOFF_MS = 3_600_000
 OLD_ERROR_MS = 5000
-"""How long an error must stand to prove that a reminder failed. Gemini CLI shows the old one for
+"""How long an error must last to prove that a reminder failed. Gemini CLI shows the old one for
 a moment after it has taken a message, and again whenever it redraws its history."""
 
 

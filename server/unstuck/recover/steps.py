@@ -61,8 +61,8 @@ class Steps:
     def remind(self, actor: Actor, reason: str) -> Routine:
         detector, request = self._detector, ActionRequest(actor, "remind", reason)
         detector.look()
-        if lack := self.why_no_reminder():
-            raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be reminded: {lack}")
+        if obstacle := self.why_no_reminder():
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be reminded: {obstacle}")
         if detector.prompt:
             # An offer of a cheaper model also follows a good turn, which needs no reminder.
             mere_offer = _only_keeps_the_model(detector.prompt) and not detector.reading.error

@@ -1,6 +1,6 @@
 """The watchdog and self-healing, for a program that is silent and that no rule recognises.
 
-Their timers rest on nothing but the screen's text standing still, so they run even when reading
+Their timers depend only on the screen's text not changing, so they run even when reading
 that text has failed.
 """
 
@@ -23,7 +23,7 @@ from unstuck.shapes import Actor, Mode
 ROUNDS = 3
 REPAINT_MS = 1000
 WARNING_ROWS = 5
-SHORTEST_PATIENCE_MS = 100
+MIN_TIMEOUT_MS = 100
 
 
 class Watchdog:
@@ -31,10 +31,10 @@ class Watchdog:
         self, context: Context, detector: Detector, keyboard: Keyboard, repainter: Repainter
     ) -> None:
         self.since: float | None = None
-        """When it fell silent, while it is silent and unrecognised."""
+        """When the output stopped. None unless the program is silent and unrecognised."""
         self.called_a_person = False
         self.seen = False
-        """A person knows of it."""
+        """A person has seen the alert."""
         self._context, self._clock = context, context.clock
         self._detector, self._keyboard, self._repainter = detector, keyboard, repainter
         self._cpu = CpuMonitor(context)
@@ -61,16 +61,16 @@ class Watchdog:
         elif not self._detector.unrecognised:
             self.since = None
         else:
-            self._act(self._follow_signs_of_life())
+            self._act(self._track_activity())
 
-    def _follow_signs_of_life(self) -> float:
+    def _track_activity(self) -> float:
         """Returns when the silence began."""
         detector, settings, now = self._detector, self._context.settings, self._clock.now
         # A spinner or a timer is a sign of life only for as long as thinking would be.
         animated_until = detector.activity.last_content + settings.thinking_stall_ms
         self._animated = detector.sampler.changed_at > max(animated_until, self._repainted_at)
-        stirred_at = max(min(detector.sampler.changed_at, animated_until), detector.typed_at)
-        if self.since is None or stirred_at > self._noticed:
+        active_at = max(min(detector.sampler.changed_at, animated_until), detector.typed_at)
+        if self.since is None or active_at > self._noticed:
             last_line = "".join(self._last_rows(1))
             # A program that answers Enter with the same line again has not been helped.
             if (
@@ -78,34 +78,32 @@ class Watchdog:
                 or last_line != self._last_line
                 or detector.typed_at > self._noticed
             ):
-                self._start_afresh()
-            self.since = now if self.since is None else stirred_at
-            self._noticed, self._last_line, self._samples = stirred_at, last_line, 0
+                self._reset()
+            self.since = now if self.since is None else active_at
+            self._noticed, self._last_line, self._samples = active_at, last_line, 0
             self._cpu.rest()
         if self._is_computing(self.since):
-            self._start_afresh()
-            self.since, self._samples = now - self._patience / 2, 1
+            self._reset()
+            self.since, self._samples = now - self._timeout_ms / 2, 1
         return self.since
 
     @property
-    def _patience(self) -> int:
-        """How long a silence goes without consequence."""
+    def _timeout_ms(self) -> int:
+        """How long the program may be silent before the first timer fires."""
         settings = self._context.settings
-        patience = min(settings.self_heal_ms, settings.stuck_after_ms)
+        timeout = min(settings.self_heal_ms, settings.stuck_after_ms)
         unattended = self._context.mode is Mode.UNATTENDED
-        return max(
-            SHORTEST_PATIENCE_MS, min(patience, settings.watchdog_ms) if unattended else patience
-        )
+        return max(MIN_TIMEOUT_MS, min(timeout, settings.watchdog_ms) if unattended else timeout)
 
     def _is_computing(self, since: float) -> bool:
-        """Sampled half way to the first consequence, at it, and then ever less often."""
-        if not self._clock.reached(since + self._patience * 2 ** (self._samples - 1)):
+        """Sample the CPU at half the timeout, at the timeout, and then at doubling intervals."""
+        if not self._clock.reached(since + self._timeout_ms * 2 ** (self._samples - 1)):
             return False
         self._samples += 1
-        self._clock.wake(since + self._patience * 2 ** (self._samples - 1))
+        self._clock.wake(since + self._timeout_ms * 2 ** (self._samples - 1))
         return self._cpu.sample() and self._context.host.pty.waiting() is Waiting.ELSEWHERE
 
-    def _start_afresh(self) -> None:
+    def _reset(self) -> None:
         self._rounds = 0
         self._fired = self.called_a_person = self.seen = False
 
@@ -114,9 +112,9 @@ class Watchdog:
         unattended = self._context.mode is Mode.UNATTENDED
         if unattended and not self._fired and reached(since + settings.watchdog_ms):
             self._fired = True
-            if lack := self._press_enter(Actor.WATCHDOG):
+            if obstacle := self._press_enter(Actor.WATCHDOG):
                 self.called_a_person = True
-                reason = f"Silent and unrecognised, and Enter is not safe: {lack}"
+                reason = f"Silent and unrecognised, and Enter is not safe: {obstacle}"
                 self._keyboard.note(ActionRequest(Actor.WATCHDOG, "escalate", reason))
                 self._context.host.alert(reason)
         elif self._rounds < ROUNDS:
@@ -137,8 +135,8 @@ class Watchdog:
 
     def _press_enter(self, actor: Actor) -> str | None:
         """Returns why it was not pressed."""
-        if lack := self._why_enter_is_unsafe():
-            return lack
+        if obstacle := self._why_enter_is_unsafe():
+            return obstacle
         reason = "Enter as a last resort, at a silent read that no rule recognises"
         try:
             self._keyboard.press(ActionRequest(actor, "enter", reason), "\r")
