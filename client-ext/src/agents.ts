@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Snapshot } from "./protocol";
-import { type Agent, arrange, type Target } from "./roster";
+import { type Agent, arrange, type Target } from "./agentList";
 import type { Server } from "./server/server";
 
 /** The server's agents, as it last described them. Empty while there is no server. */
@@ -42,7 +42,7 @@ export class Agents {
     return this.all.find((agent) => agent.agentId === agentId);
   }
 
-  /** Nothing, if the agent or the server that the button was drawn for has gone. */
+  /** Undefined if the agent or the server that the button was drawn for has gone. */
   find(target: Target): Agent | undefined {
     const agent = this.get(target.agentId);
     return agent?.connection === target.connection ? agent : undefined;

@@ -1,6 +1,6 @@
 /** What the notifications say. */
 
-import { type Agent, askingKey, stepOf, targetOf } from "./roster";
+import { type Agent, promptKey, stepOf, targetOf } from "./agentList";
 import { inline } from "./text";
 import type { Button, Severity } from "./toasts";
 import { ASKS, offersApproval, STEPS, subjectOf } from "./wording";
@@ -9,9 +9,9 @@ export type Announcement = [severity: Severity, message: string, ...buttons: But
 
 const NAMES_LISTED = 5;
 
-/** Names what a person should be told of, so that they are told once. */
-export function newsKey(agent: Agent): string | undefined {
-  if (agent.attention === "prompt") return askingKey(agent);
+/** Identifies what needs attention, so that it is announced only once. */
+export function announcementKey(agent: Agent): string | undefined {
+  if (agent.attention === "prompt") return promptKey(agent);
   return agent.attention ? `${agent.connection} ${agent.agentId} ${agent.attention}` : undefined;
 }
 

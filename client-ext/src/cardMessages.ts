@@ -1,7 +1,7 @@
 /** What passes between the extension and the page that draws the cards. */
 
 import type { Action } from "./protocol";
-import type { Agent, Target } from "./roster";
+import type { Agent, Target } from "./agentList";
 
 export const CARD_COMMANDS = [
   "allowHere",
@@ -28,11 +28,11 @@ export interface Intent {
 
 export type FromPage = Intent | "ready";
 
-export interface Board {
+export interface PageState {
   /** The server's clock. In a remote window the page runs on another machine. */
   now: number;
   cards: { agent: Agent; actions: Action[] }[];
-  trouble: { text: string; canRetry: boolean } | null;
+  serverNotice: { text: string; canRetry: boolean } | null;
   paused: boolean;
   shared: boolean;
 }

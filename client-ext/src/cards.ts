@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Agents } from "./agents";
-import { type Board, CARD_COMMANDS, type FromPage } from "./cardMessages";
+import { type PageState, CARD_COMMANDS, type FromPage } from "./cardMessages";
 import type { Action } from "./protocol";
 import type { Server, Status } from "./server/server";
 
@@ -46,7 +46,7 @@ export class Cards implements vscode.WebviewViewProvider {
   private loadActions(agentId: string): void {
     this.server.request("agent/history", { agentId, limit: ACTIONS_SHOWN }).then(
       ({ actions }) => this.keepActions(agentId, actions),
-      // The card does without; Show Audit Log says what is wrong.
+      // The card then shows no history; Show Audit Log says what is wrong.
       () => undefined,
     );
   }
@@ -65,14 +65,14 @@ export class Cards implements vscode.WebviewViewProvider {
 
   private redraw(view: vscode.WebviewView): void {
     const { all } = this.agents;
-    const board: Board = {
+    const state: PageState = {
       now: Date.now(),
       cards: all.map((agent) => ({ agent, actions: this.actions.get(agent.agentId) ?? [] })),
-      trouble: troubleOf(this.server.status),
+      serverNotice: serverNoticeOf(this.server.status),
       paused: this.server.info?.paused ?? false,
       shared: this.server.info?.shared ?? false,
     };
-    void view.webview.postMessage(board);
+    void view.webview.postMessage(state);
   }
 
   private page(webview: vscode.Webview): string {
@@ -94,7 +94,7 @@ export class Cards implements vscode.WebviewViewProvider {
   }
 }
 
-function troubleOf(status: Status): Board["trouble"] {
+function serverNoticeOf(status: Status): PageState["serverNotice"] {
   switch (status.kind) {
     case "starting":
       return { text: "Starting the server…", canRetry: false };

@@ -1,22 +1,22 @@
 import * as vscode from "vscode";
 import type { Agents } from "./agents";
-import { announce, newsKey } from "./announcements";
+import { announce, announcementKey } from "./announcements";
 import type { Action } from "./protocol";
-import type { Agent } from "./roster";
+import type { Agent } from "./agentList";
 import type { Server } from "./server/server";
 import { settings } from "./settings";
 import type { Terminals } from "./terminal/terminals";
 import { inline } from "./text";
 import { type Button, toast } from "./toasts";
 
-// News is gathered for a moment, and for longer just after a notification, so a burst raises few.
+// Changes are batched briefly, and for longer after a notification, so a burst raises only a few.
 const GATHER_MS = 500;
 const PAUSE_AFTER_MS = 3000;
 const SHOW_LOG: Button = ["Show Log", "unstuck.showLog"];
 
 /** Raises the notifications. */
 export class Notices implements vscode.Disposable {
-  private told = new Set<string | undefined>();
+  private announced = new Set<string | undefined>();
   private quietUntil = 0;
   private timer: NodeJS.Timeout | undefined;
 
@@ -26,8 +26,10 @@ export class Notices implements vscode.Disposable {
     private readonly terminals: Terminals,
   ) {
     agents.onDidList(() => {
-      // Of what happened before this window came, only the prompts are still waiting for it.
-      this.told = new Set(agents.all.filter((each) => each.attention !== "prompt").map(newsKey));
+      // Of what happened before this window connected, announce only the pending prompts.
+      this.announced = new Set(
+        agents.all.filter((each) => each.attention !== "prompt").map(announcementKey),
+      );
     });
     agents.onDidChange(() => this.gather());
     server.on("agent/action", (action) => this.onAction(action));
@@ -46,29 +48,31 @@ export class Notices implements vscode.Disposable {
   }
 
   private gather(): void {
-    // A prompt stays told for as long as it stands, even if automation takes it up in between.
-    const standing = this.agents.all.flatMap((agent) => [
-      newsKey(agent),
-      newsKey({ ...agent, attention: "prompt" }),
+    // A pending prompt is announced once, even if automation handles it for a while in between.
+    const current = this.agents.all.flatMap((agent) => [
+      announcementKey(agent),
+      announcementKey({ ...agent, attention: "prompt" }),
     ]);
-    this.told = new Set(standing.filter((key) => this.told.has(key)));
-    if (this.untold().length === 0) return;
+    this.announced = new Set(current.filter((key) => this.announced.has(key)));
+    if (this.unannounced().length === 0) return;
     const wait = Math.max(GATHER_MS, this.quietUntil - Date.now());
-    this.timer ??= setTimeout(() => this.tell(), wait);
+    this.timer ??= setTimeout(() => this.flush(), wait);
   }
 
-  private tell(): void {
+  private flush(): void {
     this.timer = undefined;
-    const news = this.untold();
-    for (const agent of news) this.told.add(newsKey(agent));
-    for (const announcement of announce(news.filter((agent) => this.isWanted(agent)))) {
+    const pending = this.unannounced();
+    for (const agent of pending) this.announced.add(announcementKey(agent));
+    for (const announcement of announce(pending.filter((agent) => this.isWanted(agent)))) {
       toast(...announcement);
       this.quietUntil = Date.now() + PAUSE_AFTER_MS;
     }
   }
 
-  private untold(): Agent[] {
-    return this.agents.all.filter((agent) => agent.attention && !this.told.has(newsKey(agent)));
+  private unannounced(): Agent[] {
+    return this.agents.all.filter(
+      (agent) => agent.attention && !this.announced.has(announcementKey(agent)),
+    );
   }
 
   private isWanted(agent: Agent): boolean {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Agents } from "./agents";
 import type { HealthStatus } from "./protocol";
-import { type Agent, ARMING_MS, askingKey, holdSteady, targetOf } from "./roster";
+import { type Agent, ARMING_MS, promptKey, keepSelection, targetOf } from "./agentList";
 import type { Server, Status } from "./server/server";
 import { inline, shortName, visible } from "./text";
 import { ASKS, offersApproval, subjectOf, timeLeft } from "./wording";
@@ -36,7 +36,7 @@ export class StatusBar implements vscode.Disposable {
   private readonly countdown = createItem("countdown", "Unstuck Countdown", 3);
   private readonly approve = createItem("approve", "Unstuck Approve", 2);
   private readonly deny = createItem("deny", "Unstuck Deny", 1);
-  private asking: Agent | undefined;
+  private prompting: Agent | undefined;
   private counting: Agent | undefined;
   private armedAt = 0;
   private timer: NodeJS.Timeout | undefined;
@@ -58,20 +58,20 @@ export class StatusBar implements vscode.Disposable {
     const now = Date.now();
     const all = this.agents.all;
     const prompted = all.filter((agent) => agent.prompt);
-    const asking = holdSteady(this.asking, prompted);
-    if (asking && (!this.asking || askingKey(asking) !== askingKey(this.asking))) {
+    const prompting = keepSelection(this.prompting, prompted);
+    if (prompting && (!this.prompting || promptKey(prompting) !== promptKey(this.prompting))) {
       this.armedAt = now + ARMING_MS;
     }
-    this.asking = asking;
+    this.prompting = prompting;
     const inCountdown = prompted.filter((agent) => agent.approval.phase === "countdown");
-    this.counting = holdSteady(this.counting, inCountdown);
+    this.counting = keepSelection(this.counting, inCountdown);
 
-    const featured = asking?.attention === all[0]?.attention ? asking : all[0];
+    const featured = prompting?.attention === all[0]?.attention ? prompting : all[0];
     const isArmed = now >= this.armedAt;
     draw(this.line, featured ? agentLook(featured, all) : serverLook(this.server.status));
     draw(this.countdown, this.counting && countdownLook(this.counting, now));
-    draw(this.approve, asking && approveLook(asking), isArmed);
-    draw(this.deny, asking && denyLook(asking), isArmed);
+    draw(this.approve, prompting && approveLook(prompting), isArmed);
+    draw(this.deny, prompting && denyLook(prompting), isArmed);
 
     clearTimeout(this.timer);
     if (this.counting || !isArmed) {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { ARMING_MS } from "./roster";
+import { ARMING_MS } from "./agentList";
 
 export type Severity = "information" | "warning" | "error";
 

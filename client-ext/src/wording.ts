@@ -1,4 +1,4 @@
-/** The protocol's values in a person's words. */
+/** Display text for the protocol's values. */
 
 import type { HealthStatus, Mode, Prompt, PromptKind, Snapshot, State, Step } from "./protocol";
 

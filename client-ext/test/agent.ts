@@ -1,5 +1,5 @@
 import type { Prompt } from "../src/protocol";
-import type { Agent } from "../src/roster";
+import type { Agent } from "../src/agentList";
 
 export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
   return {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { announce, newsKey } from "../src/announcements";
-import type { Agent } from "../src/roster";
+import { announce, announcementKey } from "../src/announcements";
+import type { Agent } from "../src/agentList";
 import { agent, asking } from "./agent";
 
 function check(agents: Agent[], ...expected: string[][]): void {
@@ -67,5 +67,8 @@ test("every button names its prompt and its server", () => {
 });
 
 test("the same ids from another server are news", () => {
-  assert.notEqual(newsKey(asking("a1")), newsKey({ ...asking("a1"), connection: 2 }));
+  assert.notEqual(
+    announcementKey(asking("a1")),
+    announcementKey({ ...asking("a1"), connection: 2 }),
+  );
 });

@@ -1,8 +1,8 @@
-/** The commands that reach one agent. */
+/** The commands that act on one agent. */
 
 import * as vscode from "vscode";
 import type { Snapshot } from "../protocol";
-import type { Agent, Target } from "../roster";
+import type { Agent, Target } from "../agentList";
 import { explanationText } from "../reports";
 import { inline, shortName, visible } from "../text";
 import { offersApproval, placeOf, STEPS, subjectOf } from "../wording";
@@ -13,7 +13,7 @@ export interface AgentCommand {
   title: string;
   /** The agents that the palette offers, and what it says when there is none. */
   offers: [fits: (agent: Agent) => boolean, otherwise: string];
-  /** The button was drawn for one asking, and does nothing once that has gone. */
+  /** The button was drawn for one prompt, and does nothing once that has gone. */
   answersPrompt?: true;
   run(context: Context, agent: Agent, target: Target): unknown;
 }
@@ -113,7 +113,7 @@ function end(
     ];
     const detail = cautions.filter(Boolean).join(" ");
     if (!detail || (await confirm(`${title} ${agent.name}?`, detail, title))) {
-      await context.server.request(method, { agentId: stillThere(context, target).agentId });
+      await context.server.request(method, { agentId: requireAgent(context, target).agentId });
     }
   };
   return { title, offers, run };
@@ -128,7 +128,7 @@ async function allowHere(context: Context, agent: Agent, target: Target): Promis
     `${agent.name} runs it now. The guard then passes it for every agent in this project, ` +
     "until you remove it with Manage Learned Prompts.";
   if (!(await confirm(question, detail, "Always Allow Here"))) return;
-  const { agentId } = stillThere(context, target);
+  const { agentId } = requireAgent(context, target);
   await context.server.request("guard/allow", { agentId, promptId: prompt.id });
 }
 
@@ -140,7 +140,7 @@ async function forceApprove(context: Context, agent: Agent, target: Target): Pro
     if (!(await confirm(`Force ${name} to go on?`, detail, "Force Approve"))) return;
   }
   // The server checks nothing for a forced key, so this is the last check.
-  stillThere(context, target);
+  requireAgent(context, target);
   promptSeen(await context.server.request("agent/snapshot", { agentId }), target);
   await context.server.request("agent/approve", { agentId, force: true });
   vscode.window.setStatusBarMessage(`Sent Enter to ${shortName(name)}`, 4000);
@@ -155,7 +155,7 @@ async function recover({ server }: Context, agent: Agent, { step }: Target): Pro
 async function setMode(context: Context, agent: Agent, target: Target): Promise<void> {
   const picked = await pickMode(`Set Mode: ${inline(agent.name, 60)}`, agent.approval.mode);
   if (!picked) return;
-  const { agentId } = stillThere(context, target);
+  const { agentId } = requireAgent(context, target);
   await context.server.request("agent/configure", { agentId, ...picked });
 }
 
@@ -163,7 +163,7 @@ async function send(context: Context, agent: Agent, target: Target): Promise<voi
   const title = `Send Message: ${inline(agent.name, 60)}`;
   const text = await vscode.window.showInputBox({ title, ignoreFocusOut: true });
   if (!text) return;
-  const { agentId } = stillThere(context, target);
+  const { agentId } = requireAgent(context, target);
   await context.server.request("agent/send", { agentId, text });
 }
 
@@ -178,7 +178,7 @@ function promptSeen({ prompt }: Snapshot, { promptId }: Target): Snapshot["promp
   return prompt;
 }
 
-export function stillThere({ agents }: Context, target: Target): Agent {
+export function requireAgent({ agents }: Context, target: Target): Agent {
   const agent = agents.find(target);
   if (!agent) throw new Stale("agent");
   return agent;

@@ -4,13 +4,13 @@ import { AGENT_COMMANDS } from "./agentCommands";
 import type { Context } from "./context";
 import { SERVER_COMMANDS } from "./serverCommands";
 import { chooseAgent } from "./start";
-import { type Aim, runOnAgent } from "./targeting";
+import { type CommandArgument, runOnAgent } from "./targeting";
 
 export function registerCommands(context: Context): vscode.Disposable {
   const { server } = context;
   return vscode.Disposable.from(
     ...Object.entries(AGENT_COMMANDS).map(([name, command]) =>
-      register(name, (aim) => runOnAgent(context, command, aim ?? undefined)),
+      register(name, (argument) => runOnAgent(context, command, argument ?? undefined)),
     ),
     ...Object.entries(SERVER_COMMANDS).map(([name, run]) => register(name, () => run(context))),
     vscode.window.registerTerminalProfileProvider("unstuck.agent", {
@@ -26,12 +26,18 @@ export function registerCommands(context: Context): vscode.Disposable {
 }
 
 /** VS Code would report a failure too, but with any link in its message live. */
-function register(name: string, run: (aim: Aim | null) => unknown): vscode.Disposable {
-  return vscode.commands.registerCommand(`unstuck.${name}`, async (aim: Aim | null) => {
-    try {
-      await run(aim);
-    } catch (error) {
-      showFailure(error);
-    }
-  });
+function register(
+  name: string,
+  run: (argument: CommandArgument | null) => unknown,
+): vscode.Disposable {
+  return vscode.commands.registerCommand(
+    `unstuck.${name}`,
+    async (argument: CommandArgument | null) => {
+      try {
+        await run(argument);
+      } catch (error) {
+        showFailure(error);
+      }
+    },
+  );
 }

@@ -1,9 +1,9 @@
-/** The commands that reach no single agent. */
+/** The commands that act on the server as a whole. */
 
 import * as vscode from "vscode";
 import type { LearnedEntry, Resumed } from "../protocol";
 import { auditLogText } from "../reports";
-import { isBlocked } from "../roster";
+import { isBlocked } from "../agentList";
 import { inline } from "../text";
 import { toast } from "../toasts";
 import { counted } from "../wording";

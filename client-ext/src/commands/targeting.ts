@@ -1,25 +1,29 @@
-/** Which agent a command reaches. */
+/** Decides which agent a command acts on. */
 
 import * as vscode from "vscode";
 import { hasCode } from "../failures";
 import { errorCodes } from "../protocol";
-import { type Agent, type Target, targetOf } from "../roster";
+import { type Agent, type Target, targetOf } from "../agentList";
 import { inline } from "../text";
 import { toast } from "../toasts";
 import { ASKS, placeOf, STATES, subjectOf } from "../wording";
-import { type AgentCommand, Stale, stillThere } from "./agentCommands";
+import { type AgentCommand, Stale, requireAgent } from "./agentCommands";
 import type { Context } from "./context";
 
 /** A button gives its target, the key gives "activeTerminal", and the palette gives nothing. */
-export type Aim = Target | "activeTerminal" | undefined;
+export type CommandArgument = Target | "activeTerminal" | undefined;
 
-export async function runOnAgent(context: Context, command: AgentCommand, aim: Aim) {
-  const target = typeof aim === "object" ? aim : await choose(context, command, aim);
+export async function runOnAgent(
+  context: Context,
+  command: AgentCommand,
+  argument: CommandArgument,
+) {
+  const target = typeof argument === "object" ? argument : await choose(context, command, argument);
   if (!target) return;
   try {
     // Without a prompt's id the server would answer whichever is pending.
     if (command.answersPrompt && target.promptId === null) throw new Stale("prompt");
-    await command.run(context, stillThere(context, target), target);
+    await command.run(context, requireAgent(context, target), target);
   } catch (error) {
     const stale = hasCode(error, errorCodes.noSuchPrompt) ? new Stale("prompt") : error;
     if (!(stale instanceof Stale)) throw error;
@@ -27,8 +31,12 @@ export async function runOnAgent(context: Context, command: AgentCommand, aim: A
   }
 }
 
-async function choose(context: Context, command: AgentCommand, aim: Exclude<Aim, Target>) {
-  const agent = aim ? context.terminals.activeAgent : await pickAgent(context, command);
+async function choose(
+  context: Context,
+  command: AgentCommand,
+  argument: Exclude<CommandArgument, Target>,
+) {
+  const agent = argument ? context.terminals.activeAgent : await pickAgent(context, command);
   return agent && targetOf(agent);
 }
 

@@ -1,5 +1,5 @@
 import type { Intent } from "../cardMessages";
-import { ARMING_MS } from "../roster";
+import { ARMING_MS } from "../agentList";
 import { type Child, h } from "./dom";
 
 const places = new WeakMap<Element, { place: string; since: number }>();
@@ -16,7 +16,7 @@ export function intentOf(clicked: EventTarget | null): Intent | undefined {
   return JSON.parse(pressed.dataset.intent) as Intent;
 }
 
-/** Cards change places as attention does, and a click must not land on what slid under it. */
+/** Disables buttons that have just moved, so that a click can't hit the wrong card. */
 export function armSettledButtons(root: Element): void {
   const now = performance.now();
   for (const each of Array.from(root.querySelectorAll("button.armed"))) {

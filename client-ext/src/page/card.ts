@@ -1,6 +1,6 @@
 import type { Intent } from "../cardMessages";
 import type { Action } from "../protocol";
-import { type Agent, stepOf, targetOf } from "../roster";
+import { type Agent, stepOf, targetOf } from "../agentList";
 import { duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
 import { button } from "./buttons";
 import { type Child, h } from "./dom";

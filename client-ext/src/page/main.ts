@@ -1,6 +1,6 @@
-/** The page inside the side view: draws the board that the extension posts, and posts clicks back. */
+/** The page inside the side view: draws the state that the extension posts, and posts clicks back. */
 
-import type { Board, FromPage } from "../cardMessages";
+import type { PageState, FromPage } from "../cardMessages";
 import { armSettledButtons, button, intentOf } from "./buttons";
 import { card } from "./card";
 import { type Child, h, patchChildren } from "./dom";
@@ -12,11 +12,11 @@ const ARROWS: Partial<Record<string, number>> = { ArrowDown: 1, ArrowUp: -1 };
 
 const extension = acquireVsCodeApi();
 const root = document.querySelector("main") ?? document.body;
-let board: Board | undefined;
+let state: PageState | undefined;
 let clockOffset = 0;
 
-addEventListener("message", ({ data }: MessageEvent<Board>) => {
-  board = data;
+addEventListener("message", ({ data }: MessageEvent<PageState>) => {
+  state = data;
   clockOffset = data.now - Date.now();
   render();
 });
@@ -26,27 +26,32 @@ setInterval(render, TICK_MS);
 extension.postMessage("ready");
 
 function render(): void {
-  if (!board) return;
+  if (!state) return;
   const focused = document.activeElement;
-  patchChildren(root, h("main", {}, ...content(board, Date.now() + clockOffset)));
+  patchChildren(root, h("main", {}, ...content(state, Date.now() + clockOffset)));
   // A card loses the focus when it moves.
   if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus();
   armSettledButtons(root);
 }
 
-function content({ cards, trouble, paused, shared }: Board, now: number): Child[] {
-  if (trouble) {
+function content({ cards, serverNotice, paused, shared }: PageState, now: number): Child[] {
+  if (serverNotice) {
     const retry = button("primary", { command: "connect" }, "Start the server", "Try Again");
     return [
-      h("div.welcome", { role: "status" }, h("p", {}, trouble.text), trouble.canRetry && retry),
+      h(
+        "div.welcome",
+        { role: "status" },
+        h("p", {}, serverNotice.text),
+        serverNotice.canRetry && retry,
+      ),
     ];
   }
   const resume = button("link", { command: "unpause" }, "Resume all automation", "Resume");
-  const fate = shared ? "keep running after this window closes" : "end when this window closes";
+  const lifetime = shared ? "keep running after this window closes" : "end when this window closes";
   return [
     paused && h("p.banner", { role: "status" }, "All automation is paused. ", resume),
     ...cards.map(({ agent, actions }) => card(agent, actions, now)),
-    cards.length > 0 ? h("footer", {}, `Agents ${fate}.`) : welcome(),
+    cards.length > 0 ? h("footer", {}, `Agents ${lifetime}.`) : welcome(),
   ];
 }
 

@@ -1,6 +1,6 @@
 import type { Intent } from "../cardMessages";
 import type { Prompt } from "../protocol";
-import { type Agent, askingKey, targetOf } from "../roster";
+import { type Agent, promptKey, targetOf } from "../agentList";
 import { ASKS, offersApproval, subjectOf, timeLeft } from "../wording";
 import { button } from "./buttons";
 import { type Child, h } from "./dom";
@@ -10,7 +10,7 @@ export function promptPanel(agent: Agent, prompt: Prompt, now: number): HTMLElem
     button(`${look}.armed`, { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label);
   return h(
     "section.prompt",
-    { "data-key": askingKey(agent) },
+    { "data-key": promptKey(agent) },
     h("p.asks", {}, ASKS[prompt.kind]),
     h("pre", { tabindex: "0" }, subjectOf(prompt)),
     prompt.truncated && h("p.hold.cut", {}, "Part of it could not be read."),

@@ -10,7 +10,7 @@ import { launchOptions } from "./processes";
 const PING_INTERVAL_MS = 2000;
 const STDERR_KEPT = 2000;
 
-export class Silence extends Error {
+export class NoAnswer extends Error {
   constructor() {
     super("it stopped answering");
   }
@@ -40,11 +40,11 @@ export class Connection {
   }
 
   async start(): Promise<void> {
-    // When the pipe breaks, the process's last words say more than the client's error does.
+    // When the pipe breaks, the process's stderr says more than the client's error does.
     const explained = this.client.start().catch(async (error: unknown) => {
       throw await Promise.race([this.ended, sleep(1000, error)]);
     });
-    await this.inTime(explained);
+    await this.withTimeout(explained);
   }
 
   request<M extends keyof Requests>(method: M, params: Requests[M]["params"]) {
@@ -57,11 +57,11 @@ export class Connection {
 
   /** Resolves with the cause when the server ends or stops answering. */
   untilLost(): Promise<Error> {
-    return Promise.race([this.ended, this.untilSilent()]);
+    return Promise.race([this.ended, this.untilUnresponsive()]);
   }
 
-  /** Counts seconds as they are lived, so a suspended machine is not taken for a hung server. */
-  async inTime<T>(reply: Promise<T>): Promise<T> {
+  /** Counts one-second sleeps, not clock time, so a suspend is not taken for a hung server. */
+  async withTimeout<T>(reply: Promise<T>): Promise<T> {
     const settled = reply.then(
       () => true,
       () => true,
@@ -69,7 +69,7 @@ export class Connection {
     for (let second = 0; second < settings().serverTimeoutSeconds; second++) {
       if (await Promise.race([settled, sleep(1000, false)])) return reply;
     }
-    throw new Silence();
+    throw new NoAnswer();
   }
 
   /** A shared server only loses a client. A private one ends, with its agents. */
@@ -81,10 +81,12 @@ export class Connection {
     this.child.kill("SIGKILL");
   }
 
-  private async untilSilent(): Promise<Error> {
+  private async untilUnresponsive(): Promise<Error> {
     while (this.client.isRunning()) {
-      const reply = await this.inTime(this.request("server/info", {})).catch((e: unknown) => e);
-      if (reply instanceof Silence) return reply;
+      const reply = await this.withTimeout(this.request("server/info", {})).catch(
+        (e: unknown) => e,
+      );
+      if (reply instanceof NoAnswer) return reply;
       await sleep(PING_INTERVAL_MS);
     }
     return new Error("it closed the connection");

@@ -10,7 +10,7 @@ import {
 } from "../protocol";
 import { settings } from "../settings";
 import { messageOf } from "../text";
-import { Connection, Silence } from "./connection";
+import { Connection, NoAnswer } from "./connection";
 import type { Installer } from "./installer";
 import { launchOptions, run } from "./processes";
 
@@ -94,7 +94,7 @@ export class Server {
     return this.connection.request(method, params);
   }
 
-  /** The handler serves every connection from now on. */
+  /** The handler also applies to every later connection. */
   on<M extends keyof Notifications>(method: M, handler: (params: Notifications[M]) => void) {
     this.notifications.on(method, handler);
   }
@@ -109,11 +109,11 @@ export class Server {
       }
       await connection.start();
       const hello = { version: this.version, ...launchOptions() };
-      const info = await connection.inTime(connection.request("server/hello", hello));
+      const info = await connection.withTimeout(connection.request("server/hello", hello));
       if (info.protocolVersion !== protocolVersion) {
         throw new Error(`its release, ${info.version}, does not fit this extension`);
       }
-      const { agents } = await connection.inTime(connection.request("agent/list", {}));
+      const { agents } = await connection.withTimeout(connection.request("agent/list", {}));
       this.connection = connection;
       this.connections += 1;
       this.setStatus({ kind: "running", info });
@@ -149,7 +149,7 @@ export class Server {
         await this.connect(program);
       } catch (error) {
         if (attempt === RECONNECT_TRIES) throw error;
-        const isHung = error instanceof Error && error.cause instanceof Silence;
+        const isHung = error instanceof Error && error.cause instanceof NoAnswer;
         await (isHung ? this.stopShared(program) : sleep(1000));
       }
     }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { errorCodes, type SpawnParams } from "../protocol";
-import type { Agent } from "../roster";
+import type { Agent } from "../agentList";
 import type { Server } from "../server/server";
 import { hasCode, showFailure } from "../failures";
 import { inline } from "../text";

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Agents } from "../agents";
 import type { SpawnParams } from "../protocol";
-import { type Agent, targetOf } from "../roster";
+import { type Agent, targetOf } from "../agentList";
 import type { Server } from "../server/server";
 import { inline } from "../text";
 import { toast } from "../toasts";
@@ -118,7 +118,7 @@ export class Terminals implements vscode.Disposable {
     );
   }
 
-  /** Another window may have been first, and then there is nothing left to do. */
+  /** Ignores failure, since another window may have sent the same request first. */
   private tell(method: "agent/markSeen" | "agent/remove", { agentId }: Agent): void {
     this.server.request(method, { agentId }).catch(() => undefined);
   }

@@ -28,8 +28,8 @@ export function stepOf(agent: Agent): Target {
   return { ...targetOf(agent), step: agent.recommendation?.action };
 }
 
-/** The same text for as long as the same asking stands. */
-export function askingKey(agent: Agent): string {
+/** A key that stays the same while the same prompt is pending. */
+export function promptKey(agent: Agent): string {
   return JSON.stringify(targetOf(agent));
 }
 
@@ -37,18 +37,18 @@ export function askingKey(agent: Agent): string {
 export function arrange(agents: readonly Agent[]): Agent[] {
   const rank = ({ attention }: Agent) =>
     attention ? attentionValues.indexOf(attention) : attentionValues.length;
-  const hasNamesake = (agent: Agent) =>
+  const sharesName = (agent: Agent) =>
     agents.some((other) => other !== agent && other.name === agent.name);
   return agents
     .map((agent) =>
-      hasNamesake(agent) ? { ...agent, name: `${agent.name} (${agent.agentId})` } : agent,
+      sharesName(agent) ? { ...agent, name: `${agent.name} (${agent.agentId})` } : agent,
     )
     .sort((a, b) => rank(a) - rank(b));
 }
 
-/** Stays with the asking that is shown while it stands, however the order changes. */
-export function holdSteady(shown: Agent | undefined, candidates: Agent[]): Agent | undefined {
-  return candidates.find((each) => shown && askingKey(each) === askingKey(shown)) ?? candidates[0];
+/** Keeps the shown prompt selected while it is pending, however the order changes. */
+export function keepSelection(shown: Agent | undefined, candidates: Agent[]): Agent | undefined {
+  return candidates.find((each) => shown && promptKey(each) === promptKey(shown)) ?? candidates[0];
 }
 
 export function isBlocked({ attention }: Snapshot): boolean {

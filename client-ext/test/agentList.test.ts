@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { arrange, holdSteady } from "../src/roster";
+import { arrange, keepSelection } from "../src/agentList";
 import { agent, asking } from "./agent";
 
 test("agents are listed by attention, and otherwise as they were spawned", () => {
@@ -16,9 +16,12 @@ test("namesakes are told apart", () => {
 });
 
 test("the buttons stay with their prompt when another comes first", () => {
-  assert.equal(holdSteady(asking("a2"), [asking("a1"), asking("a2")])?.agentId, "a2");
+  assert.equal(keepSelection(asking("a2"), [asking("a1"), asking("a2")])?.agentId, "a2");
 });
 
 test("an agent's next prompt takes its turn behind the others", () => {
-  assert.equal(holdSteady(asking("a2"), [asking("a1"), asking("a2", { id: "p2" })])?.agentId, "a1");
+  assert.equal(
+    keepSelection(asking("a2"), [asking("a1"), asking("a2", { id: "p2" })])?.agentId,
+    "a1",
+  );
 });
