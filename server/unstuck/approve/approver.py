@@ -238,7 +238,7 @@ class Approver:
         return manual or _touched(attempt) or bool(self._lasting_hold(attempt))
 
     def _may_retry(self, attempt: ApprovalAttempt) -> bool:
-        """Retry only if the last key was provably read. Else the second would hit the next prompt."""
+        """Retry only if the last key was provably read, or a second could hit the next prompt."""
         automatic = attempt.request is not None and attempt.request.actor in (
             Actor.COUNTDOWN,
             Actor.LADDER,
