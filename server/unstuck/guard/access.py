@@ -11,6 +11,7 @@ from functools import cache
 from attrs import evolve
 
 from unstuck.guard import path_names as names
+from unstuck.guard.clis import KNOWN_CLIS
 from unstuck.guard.place import Place
 from unstuck.guard.shell.budget import Budget
 from unstuck.guard.shell.expansion import MARKERS, UNKNOWN, has_wildcard, is_known, shown
@@ -28,6 +29,8 @@ class Paths:
         self._resolve = cache(place.resolve)
         self.place = evolve(place, project=self._resolve(place.project))
         self._home = self._resolve(place.home)
+        self._clis = clis = (*KNOWN_CLIS, *place.clis)
+        self._agent_settings = tuple(name.lower() for cli in clis for name in cli.settings)
 
     def absolute(self, path: str, cwd: str) -> str:
         """Not yet normalised, since `link/..` depends on where the link leads."""
@@ -95,12 +98,12 @@ class Paths:
         return f"`{shown(path)}` and everything in it" if recursive else None
 
     def is_agents_folder_in_project(self, path: str, cwd: str) -> bool:
-        """Such as `.claude/commands`. While it is empty, it changes no setting."""
+        """A folder among an agent's settings. While it is empty, it changes no setting."""
         real = self.real(path, cwd)
         if not (self.in_project(path, cwd) and is_known(real)) or self._is_unstucks_own(real):
             return False
         parts = self._own_parts(real)
-        return ".git" not in parts and _any_named(parts, names.AGENT_SETTINGS)
+        return ".git" not in parts and _any_named(parts, self._agent_settings)
 
     def against_handing_over(self, path: str, cwd: str) -> str | None:
         """For a program of which we don't know whether it writes."""
@@ -145,11 +148,13 @@ class Paths:
 
     def _why_agents_own(self, path: str) -> str | None:
         parts = self._own_parts(path)
-        if parts[:2] == [".claude", "worktrees"] and parts[3:]:
-            parts = parts[3:]
+        for folder in (cli.worktrees.lower().split("/") for cli in self._clis if cli.worktrees):
+            if parts[: len(folder)] == folder and (in_worktree := parts[len(folder) + 1 :]):
+                parts = in_worktree
+                break
         if self._is_unstucks_own(path):
             return "which is Unstuck's own data"
-        if _any_named(parts, names.AGENT_SETTINGS):
+        if _any_named(parts, self._agent_settings):
             return "which holds an agent's own settings"
         return None
 
@@ -175,7 +180,8 @@ class Paths:
         if _any_named(parts, names.SECRET_FOLDERS) or _any_named(parts[-1:], names.SECRET_FILES):
             return True
         is_in_home = posixpath.dirname(path) in (self._home, self.place.home, UNKNOWN)
-        return is_in_home and _any_named(parts[-1:], names.SECRET_FILES_IN_HOME)
+        of_clis = (name.lower() for cli in self._clis for name in cli.secrets_in_home)
+        return is_in_home and _any_named(parts[-1:], (*names.SECRET_FILES_IN_HOME, *of_clis))
 
     def is_regenerable(self, path: str, cwd: str) -> bool:
         real = self.real(path, cwd)

@@ -4,11 +4,6 @@ import re
 
 from unstuck.guard.tables import names
 
-AGENT_SETTINGS = names(
-    """.claude .claude.json .codex .gemini .mcp.json .cursor .continue .windsurf .opencode
-    opencode.json .aider.conf.yml .qwen .copilot .unstuck unstuck.toml"""
-)
-
 SECRET_FOLDERS = names(".ssh .aws .azure .gnupg .kube .password-store .oci .secrets")
 SECRET_FILES = names(
     """.env .envrc .netrc _netrc .pgpass .my.cnf .mylogin.cnf .pypirc .git-credentials .htpasswd
@@ -18,7 +13,7 @@ SECRET_FILES = names(
     .dev.vars terraform.tfvars"""
 )
 SECRET_FILES_IN_HOME = names(
-    """.npmrc .yarnrc.yml .claude.json .terraformrc .bash_history .zsh_history .psql_history
+    """.npmrc .yarnrc.yml .terraformrc .bash_history .zsh_history .psql_history
     .mysql_history .python_history .docker .config .databrickscfg"""
 )
 SECRET_PATH = re.compile(

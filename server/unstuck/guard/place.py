@@ -5,6 +5,8 @@ from collections.abc import Callable
 
 from attrs import frozen
 
+from unstuck.profiles.schema import GuardNames
+
 
 @frozen
 class Place:
@@ -21,3 +23,5 @@ class Place:
     """Follows the symlinks in an absolute path."""
     exists: Callable[[str], bool] = lambda _: False
     """With `resolve`, the guard's only way to the file system."""
+    clis: tuple[GuardNames, ...] = ()
+    """The names from the user's profiles. Those of the built-in profiles always apply."""

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from attrs import frozen
 
-from unstuck.profiles.launch import Rewrite, Surroundings, find_programs, names_of
+from unstuck.profiles.launch import Rewrite, Setup, find_programs, names_of
 from unstuck.profiles.schema import Grammar, Profile
 from unstuck.profiles.script import Word
 
@@ -18,7 +18,7 @@ _Part = tuple[Word, ...]
 @frozen
 class Invocation:
     grammar: Grammar
-    surroundings: Surroundings
+    setup: Setup
     alone: bool
     """The command does no other work, before the CLI or after it."""
     _parts: tuple[_Part, ...]
@@ -35,31 +35,31 @@ class Invocation:
         return any(_name(part) in names for part in self._parts)
 
     def first(self, id: str | None) -> list[str]:
-        """As the user wrote it."""
-        return self._command(self._naming(id), self._parts)
+        """The command as the user wrote it, plus the id for the new conversation."""
+        return self._command(self._id_option(id), self._parts)
 
     def resuming(self, id: str) -> list[str]:
         return self._command([self.grammar.resume, id], self._options(*self.grammar.new_only))
 
-    def afresh(self, id: str | None) -> list[str]:
+    def fresh(self, id: str | None) -> list[str]:
         """A new conversation, with no prompt."""
-        return self._command(self._naming(id), self._options())
+        return self._command(self._id_option(id), self._options())
 
     def _command(self, added: Sequence[str], parts: Sequence[_Part]) -> list[str]:
         arguments = [*map(Word.literal, added), *(word for part in parts for word in part)]
         return [word.text for word in self._rewrite(arguments)]
 
-    def _naming(self, id: str | None) -> list[str]:
+    def _id_option(self, id: str | None) -> list[str]:
         return [self.grammar.session_flag, id] if self.grammar.session_flag and id else []
 
-    def _options(self, *less: str) -> list[_Part]:
-        dropped = {*self.grammar.choosers, *self.grammar.first_start_only, *less, "--"}
+    def _options(self, *also_dropped: str) -> list[_Part]:
+        dropped = {*self.grammar.choosers, *self.grammar.first_start_only, *also_dropped, "--"}
         options = (part for part in self._parts if part[0].text.startswith("-"))
         return [part for part in options if _name(part) not in dropped]
 
 
 def parse_invocation(profile: Profile, command: Sequence[str]) -> Invocation | None:
-    """None unless it is plainly one session of that CLI, and every word is understood."""
+    """None unless the command starts exactly one session of the CLI and every word is known."""
     grammar, programs = profile.launch, find_programs(command)
     own = [each for each in programs if _is_cli(each.path, profile)]
     if grammar is None or len(own) != 1 or own[0].rewrite is None:
@@ -71,7 +71,7 @@ def parse_invocation(profile: Profile, command: Sequence[str]) -> Invocation | N
         parts.append(rest[:size])
         rest = rest[size:]
     alone = not any(each.does_work for each in programs if each is not own[0])
-    invocation = Invocation(grammar, own[0].surroundings, alone, tuple(parts), own[0].rewrite)
+    invocation = Invocation(grammar, own[0].setup, alone, tuple(parts), own[0].rewrite)
     return None if invocation.has(*grammar.not_a_session) else invocation
 
 
@@ -106,8 +106,8 @@ def _part_length(grammar: Grammar, words: Sequence[str]) -> int:
         return 2 if rest[:1] in (["true"], ["false"]) else 1
     if not head.startswith("-") or re.match(r"--[\w-]+=", head):
         return 1
-    # A newer option may take the next word or leave it as the prompt, and a bundle such as -cp
-    # may hide a choice. A guess could lose a permission setting or send the prompt twice.
+    # An unknown option may or may not take the next word, and a bundle such as -cp may
+    # pick a conversation. A guess could lose a permission setting or send the prompt twice.
     return 1 if re.fullmatch(r"--[\w-]+", head) and not values else 0
 
 

@@ -57,22 +57,22 @@ _SETUP = _words("cd export unset set source . nvm umask ulimit clear echo printf
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _RUNS_A_STRING = re.compile(r"-[a-z]*c[a-z]*")
 _PACKAGE_IN_PATH = re.compile(r".*node_modules/((?:@[^/]+/)?[^/.][^/]*)/")
-_DECORATION = re.compile(r"^npm:|(?<=.)@[^/]*$|\.(?:[cm]?js|exe|cmd)$")
+_PREFIX_OR_SUFFIX = re.compile(r"^npm:|(?<=.)@[^/]*$|\.(?:[cm]?js|exe|cmd)$")
 
 
 @frozen
-class Surroundings:
-    """What a command changes before a program starts, as it is written."""
+class Setup:
+    """The variables that a command sets and the folders that it enters first, unexpanded."""
 
     variables: tuple[tuple[str, str], ...] = ()
     folders: tuple[str, ...] = ()
     """Each is relative to the one before."""
 
-    def setting(self, words: Sequence[Word]) -> Surroundings:
+    def with_variables(self, words: Sequence[Word]) -> Setup:
         found = filter(None, (_ASSIGNMENT.match(word.text) for word in words))
         return evolve(self, variables=(*self.variables, *((each[1], each[2]) for each in found)))
 
-    def entering(self, folder: str) -> Surroundings:
+    def with_folder(self, folder: str) -> Setup:
         return evolve(self, folders=(*self.folders, folder))
 
 
@@ -80,9 +80,9 @@ class Surroundings:
 class Program:
     path: str
     arguments: tuple[Word, ...]
-    surroundings: Surroundings
+    setup: Setup
     rewrite: Rewrite | None
-    """Gives the whole command with other arguments for this program, where that can be done."""
+    """Rebuilds the whole command with new arguments for this program. None if that is unsafe."""
 
     @property
     def names(self) -> list[str]:
@@ -90,7 +90,7 @@ class Program:
 
     @property
     def does_work(self) -> bool:
-        """Anything but preparing the environment, or leaving a shell open."""
+        """False if it only prepares the environment or leaves a shell open."""
         name = PurePosixPath(self.path).name or self.path
         is_shell = name in _SHELLS or name == "$SHELL"
         left_open = is_shell and all(word.text.startswith("-") for word in self.arguments)
@@ -98,42 +98,42 @@ class Program:
 
 
 def find_programs(command: Sequence[str]) -> list[Program]:
-    return list(_in_words([Word.literal(each) for each in command], Surroundings(), list, 0))
+    return list(_in_words([Word.literal(each) for each in command], Setup(), list, 0))
 
 
 def names_of(path: str) -> list[str]:
     """The names by which the executable or package at this path may be known."""
     package = _PACKAGE_IN_PATH.match(path)
-    names = [_DECORATION.sub("", each) for each in (path, PurePosixPath(path).name)]
+    names = [_PREFIX_OR_SUFFIX.sub("", each) for each in (path, PurePosixPath(path).name)]
     return [*names, package[1]] if package else names
 
 
 def _in_words(
-    words: Sequence[Word], around: Surroundings, rewrite: Rewrite | None, depth: int
+    words: Sequence[Word], setup: Setup, rewrite: Rewrite | None, depth: int
 ) -> Iterator[Program]:
-    """`rewrite` gives the whole command with something else in place of `words`."""
+    """`rewrite` rebuilds the whole command with a replacement for `words`."""
     start = next((at for at, word in enumerate(words) if not _ASSIGNMENT.match(word.text)), None)
     if start is None:
         return
-    around, name = around.setting(words[:start]), PurePosixPath(words[start].text).name
+    setup, name = setup.with_variables(words[:start]), PurePosixPath(words[start].text).name
     rest, rewrite = words[start + 1 :], _between(rewrite, words[: start + 1])
     if depth < MOST_LAUNCHERS and name in _LAUNCHERS:
-        yield from _behind_launcher(name, rest, around, rewrite, depth + 1)
+        yield from _behind_launcher(name, rest, setup, rewrite, depth + 1)
     elif depth < MOST_LAUNCHERS and name in _SHELLS and (at := _script_index(rest)):
         rewrite = None if rest[at].expands else _between(rewrite, rest[:at], rest[at + 1 :])
-        yield from _in_script(rest[at].text, around, rewrite, depth + 1)
+        yield from _in_script(rest[at].text, setup, rewrite, depth + 1)
     else:
-        yield Program(words[start].text, tuple(rest), around, rewrite)
+        yield Program(words[start].text, tuple(rest), setup, rewrite)
 
 
 def _behind_launcher(
-    name: str, words: Sequence[Word], around: Surroundings, rewrite: Rewrite | None, depth: int
+    name: str, words: Sequence[Word], setup: Setup, rewrite: Rewrite | None, depth: int
 ) -> Iterator[Program]:
     launcher, texts = _LAUNCHERS[name], [word.text for word in words]
     at, operands = 0, launcher.operands
     while at < len(texts):
         if name == "env" and texts[at] in ("-C", "--chdir"):
-            around = around.entering("".join(texts[at + 1 : at + 2]))
+            setup = setup.with_folder("".join(texts[at + 1 : at + 2]))
         if texts[at].startswith("-") or texts[at] in launcher.verbs:
             at += 2 if texts[at] in launcher.with_value else 1
         elif operands:
@@ -150,7 +150,7 @@ def _behind_launcher(
         ended = texts[at + 1 : at + 2] in ([], ["--"])
         rest = [*rest[:1], *rest[2:]] if ended else rest
         rewrite = _between(rewrite, [Word.literal("--")]) if ended else None
-    yield from _in_words(rest, around, rewrite, depth)
+    yield from _in_words(rest, setup, rewrite, depth)
 
 
 def _script_index(words: Sequence[Word]) -> int | None:
@@ -163,17 +163,15 @@ def _script_index(words: Sequence[Word]) -> int | None:
     return None
 
 
-def _in_script(
-    script: str, around: Surroundings, rewrite: Rewrite | None, depth: int
-) -> Iterator[Program]:
+def _in_script(script: str, setup: Setup, rewrite: Rewrite | None, depth: int) -> Iterator[Program]:
     for command in split_script(script):
         words = command.words
         splice = partial(_splice, rewrite, script, words) if rewrite and command.plain else None
-        yield from _in_words(words, around, splice, depth)
+        yield from _in_words(words, setup, splice, depth)
         if words[0].text == "cd":
-            around = around.entering(words[-1].text if words[1:] else "~")
+            setup = setup.with_folder(words[-1].text if words[1:] else "~")
         elif words[0].text == "export":
-            around = around.setting(words)
+            setup = setup.with_variables(words)
 
 
 def _splice(rewrite: Rewrite, script: str, old: Sequence[Word], new: Sequence[Word]) -> list[Word]:

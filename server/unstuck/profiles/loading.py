@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
-from importlib import resources
 from pathlib import Path
 
 from attrs import frozen
@@ -13,10 +11,8 @@ from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.parsing.convert import Json, suggestion
 from unstuck.parsing.user_files import parse_toml, read_text
 from unstuck.profiles.launch import find_programs
-from unstuck.profiles.schema import Profile, bound_patterns, build_profile, laid_over
-
-GENERAL = "other"
-_BUILT_IN = (GENERAL, "claude", "codex", "gemini")
+from unstuck.profiles.schema import Profile, build_profile, inherit, limit_patterns
+from unstuck.profiles.shipped import GENERAL, NAMES, built_in
 
 
 @frozen
@@ -44,9 +40,9 @@ class Profiles:
 
 def load_profiles(folder: Path) -> Profiles:
     """A user's NAME.toml builds on the built-in profile of that name, or else on `other`."""
-    loaded = dict(_built_in())
+    loaded = {name: _Loaded(*built_in(name)) for name in (GENERAL, *NAMES)}
     for path in _files_in(folder):
-        loaded[path.stem] = _load_users(path, loaded)
+        loaded[path.stem] = _load_user_profile(path, loaded)
     return Profiles({name: each.profile for name, each in loaded.items()})
 
 
@@ -56,20 +52,8 @@ class _Loaded:
     profile: Profile
 
 
-@cache
-def _built_in() -> dict[str, _Loaded]:
-    loaded: dict[str, _Loaded] = {}
-    for name in _BUILT_IN:
-        file = resources.files("unstuck.profiles") / "builtin" / f"{name}.toml"
-        text = file.read_text(encoding="utf-8")
-        base = loaded[GENERAL].table if loaded else {}
-        table = laid_over(base, parse_toml(text, file, dict))
-        loaded[name] = _Loaded(table, build_profile(name, table))
-    return loaded
-
-
 def _files_in(folder: Path) -> list[Path]:
-    """The general profile first, since new ones build on it. Editors' hidden files are left."""
+    """The general profile first, since new ones build on it. Editors' hidden files are skipped."""
     try:
         files = [path for path in folder.iterdir() if path.suffix == ".toml"]
     except FileNotFoundError:
@@ -80,16 +64,16 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(visible, key=lambda path: (path.stem != GENERAL, path.stem))
 
 
-def _load_users(path: Path, loaded: dict[str, _Loaded]) -> _Loaded:
+def _load_user_profile(path: Path, loaded: dict[str, _Loaded]) -> _Loaded:
     name = path.stem
-    same = loaded.get(name)
-    base = same.table if same else loaded[GENERAL].table | {"title": name}
-    programs = list(same.profile.programs) if same else [name]
+    existing = loaded.get(name)
+    base = existing.table if existing else loaded[GENERAL].table | {"title": name}
+    programs = list(existing.profile.programs) if existing else [name]
 
     def build(own: Json) -> _Loaded:
-        table = laid_over(base, {"programs": programs} | own)
+        table = inherit(base, {"programs": programs} | own)
         profile = build_profile(name, table)
-        bound_patterns(profile)
+        limit_patterns(profile)
         return _Loaded(table, profile)
 
     return parse_toml(read_text(path), path, build)

@@ -18,11 +18,11 @@ class Pattern:
     def __init__(self, source: str) -> None:
         self.source = source
         self.search: Callable[[str], Match | None] = self._compile_and_search
-        # Most rows of a screen were on the screen before it.
+        # Cached, since most rows stay the same from one screen to the next.
         self.fits: Callable[[str], bool] = lru_cache(1024)(lambda row: bool(self.search(row)))
         self.without: Callable[[str], str] = lru_cache(1024)(self._without)
 
-    def bound(self) -> None:
+    def limit(self) -> None:
         """Give it the size and time limits of a user's pattern. Raises PatternError."""
         bounded = UserPattern(self.source, re.MULTILINE)
         self.search = cast("Callable[[str], Match | None]", bounded.search)
@@ -41,5 +41,5 @@ NOTHING = Pattern(r"\A(?!)")
 
 
 def group(found: Match | None, name: str) -> str | None:
-    """A named group that the pattern may not have."""
+    """The text of a named group, or None if there is no match or no such group."""
     return found.groupdict().get(name) if found else None

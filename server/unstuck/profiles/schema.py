@@ -1,7 +1,8 @@
-"""A profile: what one CLI's screens look like, as data. docs/profiles.md describes the format."""
+"""A profile: one CLI's screens and command line, as data. docs/profiles.md describes the format."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum, auto
 from functools import cached_property
@@ -12,7 +13,7 @@ from attrs import Attribute, Converter, field, frozen
 
 from unstuck.parsing.convert import Json, ShapeError, camel, from_file
 from unstuck.parsing.patterns import PatternError
-from unstuck.parsing.validators import between, not_empty
+from unstuck.parsing.validators import Validator, between, not_empty
 from unstuck.profiles.pattern import NOTHING, Pattern
 from unstuck.shapes import WORKING, PromptKind, State
 
@@ -36,9 +37,24 @@ def _with_patterns(_: type, fields: list[Attribute[Any]]) -> list[Attribute[Any]
     ]
 
 
-def _shown_on_screen(_: object, __: object, state: State) -> None:
+def _is_screen_state(_: object, __: object, state: State) -> None:
     if state not in (*WORKING, State.WAITING, State.ERROR):
         raise ShapeError(("state",), f"{state} comes from a timer or the process, not the screen")
+
+
+def _each_matches(pattern: str, expected: str) -> Validator:
+    def check(_: object, attribute: Attribute[Any], value: str | tuple[str, ...] | None) -> None:
+        for text in (value,) if isinstance(value, str) else value or ():
+            if not re.fullmatch(pattern, text):
+                raise ShapeError((camel(attribute.name),), f"expected {expected}, got {text!r}")
+
+    return check
+
+
+_A_NAME = _each_matches(r"[\w.][\w.+-]*", "a name with no folder")
+_A_FLAG = _each_matches(r"--?\w[\w.-]*", "a flag such as --yes")
+_A_FOLDER = _each_matches(r"[^/]+(?:/[^/]+)*", "a relative folder")
+_A_FILE_PATTERN = _each_matches(r"(?!/).*\{id\}.*", "a path with {id}, relative or under ~/")
 
 
 class Pick(StrEnum):
@@ -83,7 +99,7 @@ class BoxRule:
 class ActivityRule:
     name: str
     when: Conditions
-    state: State = field(validator=_shown_on_screen)
+    state: State = field(validator=_is_screen_state)
     unless: Conditions = Conditions()
     confidence: float = field(default=0.95, validator=between(0, 1))
     tool: str | None = None
@@ -131,7 +147,7 @@ class LineRule:
 
 @frozen(field_transformer=_with_patterns)
 class Topics:
-    """Words that say what a question on a line is about."""
+    """Patterns that tell what a one-line question is about."""
 
     trust: Pattern = NOTHING
     other: Pattern = NOTHING
@@ -140,7 +156,7 @@ class Topics:
 
 @frozen(field_transformer=_with_patterns)
 class Transcript:
-    """How the rows above the input box divide."""
+    """How to split the rows above the input box into entries, and what to ignore in them."""
 
     entry: Pattern = NOTHING
     chrome: Pattern = NOTHING
@@ -178,23 +194,38 @@ class Menus:
 
 @frozen
 class Grammar:
-    """A CLI's options, by what they take and by what they mean for a conversation."""
+    """A CLI's command line: which options take values, and which affect the conversation."""
 
     resume: str = field(validator=not_empty)
     """The option or subcommand that resumes the id that follows it."""
     session_flag: str | None = None
     """The option that gives a new conversation its id."""
+    conversation_file: str | None = field(default=None, validator=_A_FILE_PATTERN)
+    """A glob for the file that shows that conversation `{id}` can be resumed."""
     switches: tuple[str, ...] = ()
     with_value: tuple[str, ...] = ()
     with_list: tuple[str, ...] = ()
     choosers: tuple[str, ...] = ()
     """Options and subcommands with which the user picks a conversation."""
+    forks: tuple[str, ...] = ()
+    """Options and subcommands that copy the chosen conversation instead of continuing it."""
     first_start_only: tuple[str, ...] = ()
-    """Options that carry an opening prompt, or that qualify the choice of a conversation."""
+    """Options that carry an opening prompt, or that only help to pick a conversation."""
     new_only: tuple[str, ...] = ()
-    """Options that make what a resumed conversation has already, such as its worktree."""
+    """Options that create something which a resumed conversation has, such as its worktree."""
     not_a_session: tuple[str, ...] = ()
-    """Options and subcommands with which the CLI is no local, interactive session."""
+    """Options and subcommands with which the CLI starts no local, interactive session."""
+
+
+@frozen
+class GuardNames:
+    """The names by which the guard keeps an agent from loosening this CLI's permissions."""
+
+    programs: tuple[str, ...] = field(default=(), validator=_A_NAME)
+    held_flags: tuple[str, ...] = field(default=(), validator=_A_FLAG)
+    settings: tuple[str, ...] = field(default=(), validator=_A_NAME)
+    secrets_in_home: tuple[str, ...] = field(default=(), validator=_A_NAME)
+    worktrees: str | None = field(default=None, validator=_A_FOLDER)
 
 
 @frozen(eq=False)
@@ -205,7 +236,9 @@ class Profile:
     programs: tuple[str, ...] = ()
     """The names of its executable and its package."""
     preset: tuple[str, ...] = ()
-    """The command that starts the CLI so that it asks."""
+    """The command that starts the CLI so that it asks for permission."""
+    adapter: str | None = None
+    """The module in `adapters/` with the code that this CLI needs."""
     has_own_box: bool = False
     shows_cursor: bool = False
     """The cursor is visible whenever the box, or another text field, has the keyboard."""
@@ -215,6 +248,11 @@ class Profile:
     """The pause between a paste and its Enter."""
     answer_delay_ms: int = field(default=0, validator=between(0, 10_000))
     """How long a fresh dialog ignores keys."""
+    start_pause_ms: int = field(default=0, validator=between(0, 10_000))
+    """How long the input box may show before a start-up dialog replaces it."""
+    resume_pause_ms: int = field(default=0, validator=between(0, 10_000))
+    """How long the screen must be still after a resume before a message is sent."""
+    guard: GuardNames = GuardNames()
     launch: Grammar | None = None
     transcript: Transcript = Transcript()
     menus: Menus = Menus()
@@ -229,14 +267,14 @@ class Profile:
         return f"{self.name}.{name}"
 
 
-def laid_over(base: Json, table: Json) -> Json:
-    """A file's table on top of the one that it builds on. Its own rules come first."""
+def inherit(base: Json, table: Json) -> Json:
+    """Merge a profile's table into that of its base. Its own rules are tried first."""
     if table.get("version") != FORMAT_VERSION:
         cause = f"must be {FORMAT_VERSION}, the only format that this Unstuck reads"
         raise ShapeError(("version",), cause)
     merged = {key: value for key, value in base.items() if key not in _NOT_INHERITED}
     if table.get("hasOwnBox") and not base.get("hasOwnBox"):
-        # A text field in one of its dialogs would pass for a box of the general kind.
+        # The general box rules would take a text field in this CLI's dialogs for its input box.
         merged.pop("box", None)
     for key, own in table.items():
         inherited = merged.get(key)
@@ -254,11 +292,11 @@ def build_profile(name: str, table: Json) -> Profile:
     return from_file({**table, "name": name}, Profile)
 
 
-def bound_patterns(profile: Profile) -> None:
+def limit_patterns(profile: Profile) -> None:
     """Check the patterns of a user's profile, and limit their time. Raises ShapeError."""
     for path, pattern in _patterns(profile, ()):
         try:
-            pattern.bound()
+            pattern.limit()
         except PatternError as error:
             raise ShapeError(path, str(error)) from None
 

@@ -30,13 +30,13 @@ class Word:
     text: str
     """Without its quotes. Variables and substitutions are left as they are written."""
     source: str
-    """As a shell must be given it."""
+    """With its quotes, as it is written for a shell."""
     start: int = 0
     end: int = 0
     expands: bool = False
-    """The shell puts something in place of a part of it."""
+    """It holds a variable or a substitution."""
     splits: bool = False
-    """That may be any number of words."""
+    """The expansion is unquoted or an array, so it may become any number of words."""
 
     @classmethod
     def literal(cls, text: str) -> Word:

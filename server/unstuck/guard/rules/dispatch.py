@@ -55,7 +55,7 @@ def judge(call: Call) -> str | None:
         if call.shell.has_unpacked_download and not is_listed(call):
             call.hold("may run code that this line has just downloaded")
     if not any_program.only_shows(call) and not _HARMLESS.find(call):
-        if does := _HELD.find(call):
+        if does := _HELD.find(call) or agents.held_usages(call.shell.paths.place.clis).find(call):
             call.hold(does)
         any_program.judge_subcommands(call, is_known_program=name in _KNOWN)
     outputs = [rules[name](call) for rules in _RULES if name in rules]

@@ -1,0 +1,82 @@
+"""Codex."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from unstuck.adapters.base import (
+    CLOCK_SLACK_S,
+    UUID,
+    Adapter,
+    ConversationStore,
+    Start,
+    read_records,
+)
+from unstuck.process.running import Process, newer_runs_in, with_descendants
+
+
+class _Conversations(ConversationStore):
+    """The process keeps its conversations' files open, unless Codex's shared daemon runs them."""
+
+    _looked_at = 0.0
+
+    @property
+    def _folder(self) -> Path:
+        return self.project / (self.env.get("CODEX_HOME") or self.home / ".codex")
+
+    def is_stored(self, id: str) -> bool:
+        return self._file(id) is not None
+
+    def current(self, root: Process, start: Start, last: str | None) -> str | None:
+        # A Codex process further down may be the daemon, which serves other agents too.
+        terminal = next(filter(_is_codex, with_descendants(root)), root)
+        files = [Path(file.path) for file in terminal.open_files()]
+        rollouts = [file for file in files if file.match("rollout-*.jsonl")]
+        # Take the newest: the file from before a /clear stays open. Skip subagents' files.
+        for file in sorted(rollouts, key=lambda file: file.stat().st_mtime, reverse=True):
+            if (metadata := self._metadata(file)).get("thread_source", "user") == "user":
+                return str(metadata["id"])
+        if any(file.parent.name == "thread-writer-locks" for file in files):
+            return last
+        return self._current_in_daemon(terminal, start, last)
+
+    def _current_in_daemon(self, terminal: Process, start: Start, last: str | None) -> str | None:
+        """The daemon doesn't record a conversation's terminal, so rule out all the others."""
+        looked_at, self._looked_at = self._looked_at, time.time()
+        begun = {
+            marker.name
+            for marker in self._folder.glob("tui-thread-reference-capabilities/*")
+            if UUID.fullmatch(marker.name)
+            and _uuid7_time(marker.name) >= start.at
+            and not self._is_of_other_project(marker.name)
+        }
+        if last is None:
+            is_sole = len(begun) == 1 and start.id is None and self.is_stored(*begun)
+            is_ours = is_sole and not newer_runs_in(str(self.project), terminal, _is_codex)
+            return begun.pop() if is_ours else None
+        # If our file is still written to, a newer conversation is another agent's. If not, the
+        # newer one may be ours after a /clear.
+        file = self._file(last)
+        is_active = file and file.stat().st_mtime > looked_at - CLOCK_SLACK_S
+        return last if is_active or looked_at < start.at or begun <= {last} else None
+
+    def _is_of_other_project(self, id: str) -> bool:
+        file = self._file(id)
+        return file is not None and self._metadata(file).get("cwd") not in (None, str(self.project))
+
+    def _file(self, id: str) -> Path | None:
+        return next(self._folder.glob(f"sessions/*/*/*/rollout-*-{id}.jsonl"), None)
+
+    def _metadata(self, file: Path) -> dict[str, Any]:
+        return dict(next(read_records(file), {}).get("payload", {}))
+
+
+def _is_codex(process: Process) -> bool:
+    return any(Path(program).name.startswith("codex") for program in process.cmdline()[:1])
+
+
+def _uuid7_time(id: str) -> float:
+    return int(id[:13].replace("-", ""), 16) / 1000
+
+
+ADAPTER = Adapter(conversations=_Conversations)

@@ -1,0 +1,32 @@
+"""Questions about running processes, for telling one CLI's process from another's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import psutil
+
+Process = psutil.Process
+ProcessError = psutil.Error
+
+
+def with_descendants(root: Process) -> Iterator[Process]:
+    """Parents come first, so a CLI comes before any CLI that it runs as a tool."""
+    yield root
+    yield from root.children(recursive=True)
+
+
+def newer_runs_in(folder: str, process: Process, matches: Callable[[Process], bool]) -> bool:
+    """Whether a matching process, no older than `process`, runs there on another terminal."""
+    for other in psutil.process_iter():
+        with suppress(ProcessError):
+            if (
+                other.create_time() >= process.create_time()
+                and other != process
+                and matches(other)
+                and other.terminal() not in (None, process.terminal())
+                and other.cwd() == folder
+            ):
+                return True
+    return False
