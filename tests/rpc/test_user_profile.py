@@ -87,3 +87,12 @@ def test_a_mistake_in_it_is_named_and_nothing_starts(client, profile, line, caus
     profile.write_text(f"version = 1\n{line}\n")
     assert cause in client.error("agent/spawn", command=["cat"], cliType="shopbot").message
     assert client.call("agent/list")["agents"] == []
+
+
+@pytest.mark.parametrize("command", ["shopbot --reckless", "shopbot login", "touch .shopbot/rules"])
+def test_the_guard_protects_its_names(client, request, command):
+    assert client.call("guard/check", command=command)["hold"] is None
+    agent = request.getfixturevalue("shopbot")(command)
+    reason = client.call("guard/check", command=command)["hold"]
+    assert "agent's" in reason
+    assert agent.until_prompt(phase="held")["hold"] == reason

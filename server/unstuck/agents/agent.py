@@ -175,7 +175,7 @@ class Agent:
         return Context(
             identity=identity,
             profile=launch.profile,
-            place=place_of(launch.cwd, launch.worktree, launch.env),
+            place=place_of(launch.cwd, launch.worktree, launch.env, launch.guarded_clis),
             settings=launch.settings,
             clock=Clock(*clock_readings()),
             host=self,

@@ -19,7 +19,7 @@ from unstuck.parsing.convert import Json, ShapeError
 from unstuck.process.zones import local_zone
 from unstuck.profiles.invocations import restart_repeats
 from unstuck.profiles.loading import load_profiles
-from unstuck.profiles.schema import Profile
+from unstuck.profiles.schema import GuardNames, Profile
 from unstuck.project.worktree import Worktree, find_worktree
 from unstuck.recover.resets import next_time_of_day
 from unstuck.settings import Settings
@@ -60,6 +60,7 @@ class Launch:
     until: int | None
     zone: tzinfo
     restart_repeats: bool
+    guarded_clis: tuple[GuardNames, ...] = ()
     conversation: str | None = None
     run: str = field(factory=lambda: secrets.token_hex(6))
 
@@ -90,6 +91,7 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
         until=parse_until(request.until, mode, zone),
         zone=zone,
         restart_repeats=restart_repeats(profile, request.command, profiles),
+        guarded_clis=profiles.guard_names,
     )
 
 

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from attrs import evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
+from unstuck.profiles import shipped
 from unstuck.shapes import Action, Actor, Attention, PromptKind, Snapshot, State
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 _Series = dict[tuple[str, ...], "Counter"]
 
-_CLIS = ("claude", "codex", "gemini", "other")
+_CLIS = shipped.NAMES
 _STATES = tuple(State)
 _KINDS = tuple(PromptKind)
 _BLOCKING = (Attention.PROMPT, Attention.ERROR, Attention.STALLED)
@@ -102,7 +103,7 @@ class Metrics:
         return _Instruments()
 
     def observe(self, snapshot: Snapshot, now_ms: float) -> None:
-        cli = snapshot.cli_type if snapshot.cli_type in _CLIS else "other"
+        cli = snapshot.cli_type if snapshot.cli_type in _CLIS else shipped.GENERAL
         state = snapshot.activity.state
         before = self._periods.get(snapshot.agent_id)
         if before and before.state is not state:

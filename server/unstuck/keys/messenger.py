@@ -18,10 +18,6 @@ from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, State
 
 START_UP_MS = 60_000
-BOX_FLASH_MS = 600
-"""Gemini CLI shows its box for a moment before a start-up dialog."""
-HISTORY_MS = 3500
-"""After a resume it shows its box before it has loaded the conversation, and loses messages."""
 ECHO_MS = 10_000
 SUBMIT_MS = 3000
 COMPLETIONS_MS = 1000
@@ -149,9 +145,12 @@ class Messenger:
         detector.look()
         if self._settled_run is not detector.run:
             yield Wait(START_UP_MS, lambda: decided() or self._at_stray_shell())
-            yield Wait(BOX_FLASH_MS, lambda: detector.prompt or detector.turns.open)
+            profile = self._context.profile
+            yield Wait(profile.start_pause_ms, lambda: detector.prompt or detector.turns.open)
             if self._context.identity.resumed:
-                yield Wait(ECHO_MS, lambda: detector.prompt or self._unchanged_for(HISTORY_MS))
+                yield Wait(
+                    ECHO_MS, lambda: detector.prompt or self._unchanged_for(profile.resume_pause_ms)
+                )
         # A prompt that was just answered may take a moment to leave.
         yield Wait(SUBMIT_MS, lambda: not (detector.prompt and detector.prompt.keyed))
         yield Wait(SUBMIT_MS, lambda: detector.look() and decided())

@@ -11,7 +11,7 @@ from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.parsing.convert import Json, suggestion
 from unstuck.parsing.user_files import parse_toml, read_text
 from unstuck.profiles.launch import find_programs
-from unstuck.profiles.schema import Profile, build_profile, inherit, limit_patterns
+from unstuck.profiles.schema import GuardNames, Profile, build_profile, inherit, limit_patterns
 from unstuck.profiles.shipped import GENERAL, NAMES, built_in
 
 
@@ -33,6 +33,12 @@ class Profiles:
         names = (name for program in find_programs(command) for name in program.names)
         found = (owners[name] for name in names if name in owners)
         return next(found, self._by_name[GENERAL])
+
+    @property
+    def guard_names(self) -> tuple[GuardNames, ...]:
+        """Those that the user's profiles add to the built-in ones."""
+        shipped = {built_in(name)[1].guard for name in NAMES}
+        return tuple(profile.guard for profile in self if profile.guard not in shipped)
 
     def __iter__(self) -> Iterator[Profile]:
         return iter(self._by_name.values())

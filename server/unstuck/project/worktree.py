@@ -10,6 +10,7 @@ from attrs import frozen
 
 from unstuck.config import paths
 from unstuck.guard import Place
+from unstuck.profiles.schema import GuardNames
 from unstuck.shapes import Project
 
 _OWN_FILES = ("config.toml", "profiles", "learned", "agents", "run", "audit.jsonl")
@@ -44,7 +45,9 @@ def find_worktree(cwd: str) -> Worktree:
     return Worktree(start)
 
 
-def place_of(cwd: str, worktree: Worktree, env: Mapping[str, str]) -> Place:
+def place_of(
+    cwd: str, worktree: Worktree, env: Mapping[str, str], clis: tuple[GuardNames, ...] = ()
+) -> Place:
     temp = ("/tmp", "/var/tmp", env.get("TMPDIR") or "/tmp")
     protected: list[Path] = []
     for own in {paths.config_folder(), paths.state_folder()}:
@@ -59,6 +62,7 @@ def place_of(cwd: str, worktree: Worktree, env: Mapping[str, str]) -> Place:
         protected=tuple(map(str, protected)),
         resolve=os.path.realpath,
         exists=os.path.lexists,
+        clis=clis,
     )
 
 

@@ -67,7 +67,8 @@ class ServerHandlers:
         caller = self._client.caller
         cwd = caller.folder(params.cwd)
         worktree = find_worktree(cwd)
-        place = place_of(cwd, worktree, caller.env)
+        clis = load_profiles(paths.profiles_folder()).guard_names
+        place = place_of(cwd, worktree, caller.env, clis)
         allowed = self._services.learned.is_allowed(place.project, params.command)
         settings = load_config().settings_for(*worktree.folders)
         policy = policy_of(settings, frozenset([params.command] if allowed else []))

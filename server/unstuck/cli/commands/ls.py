@@ -14,7 +14,7 @@ from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, heading,
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import AgentList, Snapshot
 
-_HOW_TO_START = "Start one with `unstuck run -- claude`."
+_HOW_TO_START = f"Start one with {wording.EXAMPLE_RUN}."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

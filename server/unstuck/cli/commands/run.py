@@ -23,6 +23,7 @@ from unstuck.cli.client.arguments import MODES, add_until
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import Console, is_interactive, terminal_size
+from unstuck.cli.drawing import wording
 from unstuck.config.file import load_config
 from unstuck.errors import Code, UnstuckError
 
@@ -60,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
 def _spawn_params(args: argparse.Namespace) -> SpawnParams:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
-        raise UnstuckError(Code.INVALID_PARAMS, "name a command, as in `unstuck run -- claude`")
+        raise UnstuckError(Code.INVALID_PARAMS, f"name a command, as in {wording.EXAMPLE_RUN}")
     return {
         "command": command,
         "name": args.name,

@@ -11,6 +11,8 @@ from unstuck.cli.drawing.lines import Style
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Prompt, Recommendation, Snapshot
 
+EXAMPLE_RUN = "`unstuck run -- claude`"
+
 # State: (indicator, word, style).
 STATES = {
     "waiting": ("🔵", "waiting", Style.BLUE),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.cards import card
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 _URGENCY = ("prompt", "error", "stalled", "done")
 _WIDEST_CARD = 120
-_NO_AGENTS = "  No agents yet. Start one in another terminal with `unstuck run -- claude`."
+_NO_AGENTS = f"  No agents yet. Start one in another terminal with {wording.EXAMPLE_RUN}."
 
 
 class AgentCards:
