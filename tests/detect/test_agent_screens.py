@@ -193,7 +193,7 @@ def test_every_file_of_a_codex_patch_is_named():
     assert (dialog.subject, dialog.more_paths) == ("/shop/a.py", ("/etc/hosts",))
 
 
-def test_a_draft_that_blocks_a_dialog_is_an_obstacle_and_leaves_it_the_same_asking():
+def test_a_draft_that_blocks_a_dialog_is_an_obstacle_and_leaves_it_the_same_prompt():
     free = shell_dialog("claude")
     blocked = free.replace("❯", " ").replace(
         "tab to amend · esc to cancel", " Send or clear your message to answer"

@@ -128,7 +128,7 @@ class Rig(Player):
         return [each.params for each in self.notifications if isinstance(each.params, Action)]
 
     @property
-    def deeds(self):
+    def action_names(self):
         return [action.action for action in self.actions]
 
     def record(self, action):

@@ -86,7 +86,7 @@ def test_a_cli_that_waits_out_a_limit_is_left_to_it(when, under):
 def test_a_wait_that_a_person_cancelled_stays_cancelled():
     cancelled = "∷ Automatic continue cancelled · /rate-limit-options to wait again"
     rig = Rig("unattended").show(chrome.box(*LIMIT, WILL_CONTINUE, "", cancelled), then=3 * HOUR)
-    assert (rig.keys, rig.deeds, rig.now.attention) == ([], ["escalate"], "error")
+    assert (rig.keys, rig.action_names, rig.now.attention) == ([], ["escalate"], "error")
 
 
 def test_a_limit_menu_takes_its_reset_from_the_error_above_it():

@@ -74,7 +74,7 @@ def test_a_menu_needs_an_option(option, code, keys):
 def test_force_sends_enter_with_no_prompt():
     rig = Rig("manual").show(chrome.box(draft="a draft"))
     rig.session.force()
-    assert (rig.pty.written, rig.deeds) == ([(20, "\r")], ["force"])
+    assert (rig.pty.written, rig.action_names) == ([(20, "\r")], ["force"])
 
 
 def test_a_command_can_be_allowed_for_the_project_from_now_on():
@@ -109,7 +109,7 @@ def test_what_is_learned_from_typing(question, typed, after, learned):
         rig.type(key).show(key, then=100)
     rig.type("\r").show(f"\n{after}", then=1000)
     assert list(rig.memory.prompts.values()) == ([learned] if learned else [])
-    assert rig.deeds == (["learn"] if learned else [])
+    assert rig.action_names == (["learn"] if learned else [])
 
 
 def test_a_learned_prompt_has_full_score_and_its_key():
@@ -125,7 +125,7 @@ def test_a_prompt_whose_countdown_was_cancelled_is_learned_and_the_guard_still_h
     rig.session.cancel_countdown(None)
     rig.ask("approve", None, None)
     rig.show(chrome.thinking()).show(chrome.command("rm -rf src"), then=60_000)
-    assert (rig.deeds, rig.keys) == (["approve", "learn"], ["1"])
+    assert (rig.action_names, rig.keys) == (["approve", "learn"], ["1"])
 
 
 def test_a_message_is_pasted_then_entered_then_confirmed():

@@ -69,7 +69,7 @@ def test_the_same_dialog_is_new_only_after_a_key_that_took(key, screens, same):
     assert prompt_id(rig) == ("p1" if same else "p2")
 
 
-def test_a_transcript_that_moves_just_before_the_dialog_leaves_starts_no_asking():
+def test_a_transcript_that_moves_just_before_the_dialog_leaves_starts_no_prompt():
     rig = Rig("manual").show(chrome.command()).type("1").show(chrome.command(ran=1), then=250)
     rig.show(chrome.thinking())
     assert (prompt_id(rig), len(rig.outcomes)) == (None, 1)

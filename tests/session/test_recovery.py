@@ -64,7 +64,7 @@ def test_an_error_gets_reminders_with_backoff_and_then_a_person():
         failed_at = rig.ms
         waits.append(round((take_message(rig, then=OVERLOADED)[1] - failed_at) / 5000) * 5)
     assert waits == [15, 30, 60]
-    assert rig.wait(8 * HOUR).deeds == ["remind"] * 3 + ["escalate"]
+    assert rig.wait(8 * HOUR).action_names == ["remind"] * 3 + ["escalate"]
     assert len(rig.alerts) == 1
 
 
@@ -73,7 +73,7 @@ def test_a_good_turn_ends_the_episode():
     for _ in range(3):
         take_message(rig.show(OVERLOADED), then=chrome.box("● Fixed"))
         rig.wait(MINUTE)
-    assert rig.deeds == ["remind"] * 3
+    assert rig.action_names == ["remind"] * 3
 
 
 def test_a_reminder_that_falls_due_under_a_prompt_is_not_sent():
@@ -90,7 +90,13 @@ def test_a_hung_turn_is_reminded_then_restarted_then_escalated():
         rig.wait(1000)
     rig.session.restarted(7, resumed=True)
     assert take_message(rig.show(chrome.box("❯ Do it")))[0] == REMINDER
-    assert rig.wait(8 * HOUR).deeds == ["interrupt", "remind", "restart", "remind", "escalate"]
+    assert rig.wait(8 * HOUR).action_names == [
+        "interrupt",
+        "remind",
+        "restart",
+        "remind",
+        "escalate",
+    ]
 
 
 def test_a_hang_under_the_row_of_a_tool_that_has_ended_is_interrupted():
@@ -118,7 +124,7 @@ def test_a_message_that_esc_puts_back_is_sent_again():
 
 def test_a_hung_turn_with_a_draft_is_left_to_a_person():
     rig = Rig("unattended").show(chrome.thinking(draft="mine"), then=8 * HOUR)
-    assert (rig.keys, rig.deeds) == ([], ["escalate"])
+    assert (rig.keys, rig.action_names) == ([], ["escalate"])
 
 
 def test_a_frozen_process_is_restarted():
@@ -128,14 +134,17 @@ def test_a_frozen_process_is_restarted():
 
 def test_a_plain_program_is_never_reminded_or_restarted_for_a_stall():
     rig = Rig("unattended", "other").show("Compiling...", then=8 * HOUR)
-    assert (rig.keys, rig.deeds) == ([], ["escalate"])
+    assert (rig.keys, rig.action_names) == ([], ["escalate"])
 
 
 def test_a_turn_whose_conversation_is_lost_in_a_restart_goes_to_a_person():
     rig = Rig("unattended").show(chrome.thinking())
     rig.session.exited(137)
     rig.wait(16_000).session.restarted(7, resumed=False)
-    assert (rig.show(chrome.box(), then=HOUR).deeds, rig.keys) == (["restart", "escalate"], [])
+    assert (rig.show(chrome.box(), then=HOUR).action_names, rig.keys) == (
+        ["restart", "escalate"],
+        [],
+    )
 
 
 def test_a_crash_loop_ends_in_a_person():
@@ -146,7 +155,7 @@ def test_a_crash_loop_ends_in_a_person():
             rig.wait(1000)
         rig.session.restarted(7, resumed=False)
     rig.session.exited(137)
-    assert rig.wait(8 * HOUR).deeds == ["restart"] * 3 + ["escalate"]
+    assert rig.wait(8 * HOUR).action_names == ["restart"] * 3 + ["escalate"]
 
 
 def test_a_persons_ctrl_c_or_kill_is_no_crash():
@@ -163,7 +172,7 @@ def test_keep_going_reminds_that_many_times():
     )
     for _ in range(2):
         take_message(rig, then=chrome.box("● More"))
-    assert (rig.wait(HOUR).deeds, rig.now.attention) == (["remind"] * 2, "done")
+    assert (rig.wait(HOUR).action_names, rig.now.attention) == (["remind"] * 2, "done")
 
 
 def test_a_limit_is_waited_out_until_its_reset():
@@ -276,4 +285,4 @@ def test_an_llm_that_always_says_none_still_ends_in_a_person():
     for _ in range(10):
         rig.session.advised(rig.questions[-1], Advice(Step.NONE, "Wait", "llm"))
         rig.wait(HOUR)
-    assert (rig.deeds, len(rig.questions)) == (["escalate"], 3)
+    assert (rig.action_names, len(rig.questions)) == (["escalate"], 3)

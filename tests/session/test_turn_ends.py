@@ -94,11 +94,11 @@ def test_an_error_that_shows_briefly_after_a_reminder_is_not_held_against_it():
     rig = remind_and_keep_the_error_on_screen(1000)
     rig.show(chrome.thinking(), then=8000).show(FAILED, then=100)
     rig.show(chrome.box("● Fixed"), then=MINUTE)
-    assert (rig.deeds, rig.alerts) == (["remind"], [])
+    assert (rig.action_names, rig.alerts) == (["remind"], [])
 
 
 def test_an_error_that_stays_is_escalated_and_logged_with_its_text():
     rig = remind_and_keep_the_error_on_screen(10_000)
-    assert rig.deeds == ["remind", "escalate"]
+    assert rig.action_names == ["remind", "escalate"]
     for action in rig.actions:
         assert action.reason.endswith(": API Error: 400 Something odd, with key [masked]")

@@ -1,1 +1,1 @@
-"""What every part of one agent's core shares: its time, its settings, its way out."""
+"""What every part of one agent's core shares: its clock, its settings, and its host."""

@@ -1,7 +1,7 @@
 """One agent's time, in milliseconds. It moves only when it is set.
 
-The core has no timer objects. Code asks `reached(moment)`, and a "no" books a wake-up for that
-moment, so the next deadline is a by-product of deciding and can't be forgotten.
+The core has no timer objects. Code calls `reached(moment)`, which schedules a wake-up if that
+moment is still to come. So no code can test a deadline and forget to set a timer for it.
 """
 
 from __future__ import annotations
@@ -38,7 +38,7 @@ class Clock:
         self.epoch = epoch
 
     def stop_short(self, epoch: int) -> None:
-        """Move to just before the next deadline, for news that was sent before it."""
+        """Move to just before the next deadline, to handle input that was sent before it."""
         if self._wake_at is not None:
             self.now = max(self.now, self._wake_at - 1)
         self.epoch = epoch

@@ -1,4 +1,4 @@
-"""Who an agent is, how it is configured, and what its parts run on."""
+"""An agent's identity and settings, and the clock and host that its parts share."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ class Context:
 
     @property
     def program(self) -> str:
-        """What a learned prompt is tied to."""
+        """The name under which learned prompts are stored."""
         if self.profile.name != "other":
             return self.profile.name
         return PurePath(self.identity.command[0]).name

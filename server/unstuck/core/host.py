@@ -1,4 +1,4 @@
-"""The core's only way out. A live agent fills it with a PTY; a replay and a test, with nothing."""
+"""What the core needs from outside. A live agent implements it, and so do replays and tests."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Waiting(StrEnum):
     POLLING = auto()
     """One has the terminal among the things that it waits for, as a TUI or readline does."""
     ELSEWHERE = auto()
-    """Provably none is waiting for the terminal."""
+    """It is certain that none is waiting for the terminal."""
     UNKNOWN = auto()
 
     @property

@@ -35,7 +35,7 @@ class Change:
 
 
 @frozen
-class _Verdict:
+class _Estimate:
     state: State
     trigger: str
     confidence: float
@@ -70,12 +70,12 @@ class ActivityTracker:
         self._last_output = now
 
     def note_typing(self, now: float) -> None:
-        self._typed_at = self._stirred_at = now
+        self._typed_at = self._active_at = now
 
     def note_message(self, now: float) -> None:
-        """A message has been taken, so the state that it ended is not kept for the hysteresis."""
+        """The agent has accepted a message, so leave `idle` or `error` without hysteresis."""
         if self.state in (State.IDLE, State.ERROR):
-            self._stirred_at = now
+            self._active_at = now
             apparent = self._apparent(now)
             self._doing, self._doing_since = apparent.state, now
             self._report(apparent, now)
@@ -89,19 +89,19 @@ class ActivityTracker:
             self.advance(now)
 
     def note_answer(self, now: float) -> None:
-        self._asked_at = self._stirred_at = self.last_progress = now
+        self._asked_at = self._active_at = self.last_progress = now
         self.advance(now)
 
     def note_exit(self, now: float) -> None:
-        self._report(_Verdict(State.EXITED, "exit", 1.0), now)
+        self._report(_Estimate(State.EXITED, "exit", 1.0), now)
         self.velocity = 0.0
 
     def note_restart(self, now: float) -> None:
-        self._report(_Verdict(State.WAITING, "restart", _LOW), now)
+        self._report(_Estimate(State.WAITING, "restart", _LOW), now)
         self._start(now)
 
     def forget_screens(self) -> None:
-        """The next screen is taken as it is found, with nothing in it new."""
+        """Count nothing on the next screen as new text."""
         self._screens = RecentScreens()
         self._velocity = Velocity()
         self._forgot = True
@@ -135,7 +135,7 @@ class ActivityTracker:
         self.velocity = 0.0
         self.stalled_in: State | None = None
         self.last_progress = self.last_content = now
-        self._now = self._last_output = self._stirred_at = self._asked_at = now
+        self._now = self._last_output = self._active_at = self._asked_at = now
         self._typed_at = self._resized_at = self._fresh_until = _NEVER
         self._reading = Reading()
         self._prompt = self._detected = self._text_grew = self._forgot = False
@@ -185,16 +185,16 @@ class ActivityTracker:
         self._now = now
         self.velocity = self._velocity.per_second(now, self.settings.velocity_sample_count)
         apparent = self._apparent(now)
-        verdict = self._timed(apparent, now) if apparent.state is self._doing else apparent
-        if self._is_garbled(verdict, now):
+        estimate = self._timed(apparent, now) if apparent.state is self._doing else apparent
+        if self._is_garbled(estimate, now):
             return
-        first = not self._detected and (verdict.confidence > _LOW or verdict.at_once)
+        first = not self._detected and (estimate.confidence > _LOW or estimate.at_once)
         self._detected |= first
-        if verdict.state is not self.state and not (first or verdict.at_once):
+        if estimate.state is not self.state and not (first or estimate.at_once):
             # Hopping between working states is steady work, so it does not restart the wait.
-            hops = self._candidate and {self._candidate[0], verdict.state} <= WORKING
-            if self._candidate is None or not (hops or self._candidate[0] is verdict.state):
-                self._candidate = (verdict.state, now)
+            hops = self._candidate and {self._candidate[0], estimate.state} <= WORKING
+            if self._candidate is None or not (hops or self._candidate[0] is estimate.state):
+                self._candidate = (estimate.state, now)
             if now < self._candidate[1] + self.settings.hysteresis_ms:
                 return
         if apparent.state is not self._doing:
@@ -202,51 +202,51 @@ class ActivityTracker:
             self._doing_since = self._candidate[1] if self._candidate else now
         self._report(self._timed(apparent, now), now)
 
-    def _is_garbled(self, verdict: _Verdict, now: float) -> bool:
-        """A resized screen may read as anything until it is drawn again, so it ends no wait."""
-        ends_a_wait = self._candidate is not None and self._candidate[0] is not verdict.state
-        return ends_a_wait and not verdict.at_once and now < self._resized_at + _REWRAP_MS
+    def _is_garbled(self, estimate: _Estimate, now: float) -> bool:
+        """A resized screen may read as anything until redrawn, so it can't reset the hysteresis."""
+        resets_wait = self._candidate is not None and self._candidate[0] is not estimate.state
+        return resets_wait and not estimate.at_once and now < self._resized_at + _REWRAP_MS
 
-    def _apparent(self, now: float) -> _Verdict:
+    def _apparent(self, now: float) -> _Estimate:
         reading, settings = self._reading, self.settings
         if self._prompt:
             confidence = reading.confidence if reading.dialog else self.confidence
-            return _Verdict(State.WAITING, reading.rule, confidence, at_once=True)
+            return _Estimate(State.WAITING, reading.rule, confidence, at_once=True)
         # With no spinner to end it, generating lasts only while the text keeps coming.
         lasts = reading.state in WORKING or now < self.last_content + _TEXT_PAUSE_MS
         if reading.may_be_generating and self._text_grew and lasts:
-            return _Verdict(State.GENERATING, reading.rule, reading.confidence)
+            return _Estimate(State.GENERATING, reading.rule, reading.confidence)
         if reading.lingers and now >= self._fresh_until:
-            return _Verdict(State.THINKING, reading.rule, _FAIR)
+            return _Estimate(State.THINKING, reading.rule, _FAIR)
         # A line that only looks like a question may be one of many that stream past.
         if reading.state is not None and (reading.dialog is None or reading.dialog.text_score > 1):
             failed = reading.state is State.ERROR
-            return _Verdict(reading.state, reading.rule, reading.confidence, at_once=failed)
+            return _Estimate(reading.state, reading.rule, reading.confidence, at_once=failed)
         if self.velocity > settings.high_velocity_threshold:
-            return _Verdict(State.GENERATING, "velocity", _FAIR)
+            return _Estimate(State.GENERATING, "velocity", _FAIR)
         if self.velocity and self.velocity >= settings.medium_velocity_threshold:
-            return _Verdict(State.GENERATING, "velocity", _SOME)
+            return _Estimate(State.GENERATING, "velocity", _SOME)
         if self.velocity and self.velocity >= settings.idle_velocity_threshold:
-            return _Verdict(State.THINKING, "velocity", _SOME)
-        return _Verdict(State.WAITING, reading.rule, _LOW)
+            return _Estimate(State.THINKING, "velocity", _SOME)
+        return _Estimate(State.WAITING, reading.rule, _LOW)
 
-    def _timed(self, verdict: _Verdict, now: float) -> _Verdict:
-        due = self._times_out_at(verdict.state)
+    def _timed(self, estimate: _Estimate, now: float) -> _Estimate:
+        due = self._times_out_at(estimate.state)
         if due is None or now < due:
-            return verdict
-        if verdict.state is State.WAITING and not self._prompt:
-            return _Verdict(State.IDLE, "idle-timer", verdict.confidence, at_once=True)
-        return _Verdict(State.STALLED, "stall-timer", verdict.confidence, True, verdict.state)
+            return estimate
+        if estimate.state is State.WAITING and not self._prompt:
+            return _Estimate(State.IDLE, "idle-timer", estimate.confidence, at_once=True)
+        return _Estimate(State.STALLED, "stall-timer", estimate.confidence, True, estimate.state)
 
     def _times_out_at(self, state: State) -> float | None:
         settings = self.settings
         if self._prompt:
             return self._asked_at + settings.default_stall_ms
         if state is State.WAITING:
-            stirred = max(self._doing_since, self._stirred_at, self._asked_at, self.last_content)
+            active = max(self._doing_since, self._active_at, self._asked_at, self.last_content)
             # A repaint, or a clock in a status line, does not wake an idle agent.
             recognised = self._reading.state is not None or self.state is State.IDLE
-            quiet_since = stirred if recognised else max(stirred, self._last_output)
+            quiet_since = active if recognised else max(active, self._last_output)
             return quiet_since + settings.idle_threshold_ms
         limit = {
             State.THINKING: settings.thinking_stall_ms,
@@ -259,12 +259,12 @@ class ActivityTracker:
     def _settles_at(self) -> float | None:
         return self._candidate[1] + self.settings.hysteresis_ms if self._candidate else None
 
-    def _report(self, verdict: _Verdict, now: float) -> None:
-        if verdict.state is not self.state:
-            self._changes.append(Change(self.state, verdict.state, now, verdict.trigger))
-            self.state, self.since = verdict.state, now
+    def _report(self, estimate: _Estimate, now: float) -> None:
+        if estimate.state is not self.state:
+            self._changes.append(Change(self.state, estimate.state, now, estimate.trigger))
+            self.state, self.since = estimate.state, now
         self._candidate = None
-        self.confidence, self.stalled_in = verdict.confidence, verdict.stalled_in
-        running = State.TOOL_EXECUTING in (verdict.state, verdict.stalled_in)
+        self.confidence, self.stalled_in = estimate.confidence, estimate.stalled_in
+        running = State.TOOL_EXECUTING in (estimate.state, estimate.stalled_in)
         self.tool = self._reading.tool if running else None
-        self.error = self._reading.error if verdict.state is State.ERROR else None
+        self.error = self._reading.error if estimate.state is State.ERROR else None

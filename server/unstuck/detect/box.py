@@ -28,12 +28,12 @@ class Box:
 
 
 def framed_box(view: ScreenView, profile: Profile, end: int) -> Box | None:
-    """A box with borders. Whatever stands above one is transcript, however it looks."""
+    """A box with borders. Whatever is above one is transcript, however it looks."""
     return _lowest(view, profile, end, [rule for rule in profile.box if rule.top is not NOTHING])
 
 
 def bare_box(view: ScreenView, profile: Profile, end: int) -> Box | None:
-    """A box that is only a marked row, as a sent message or a selected option is too."""
+    """A box with no borders. A sent message or a selected option may look the same."""
     return _lowest(view, profile, end, [rule for rule in profile.box if rule.top is NOTHING])
 
 
@@ -78,7 +78,7 @@ def _box_at(view: ScreenView, rule: BoxRule, first: int, end: int) -> Box | None
 def _is_placeholder(
     view: ScreenView, rule: BoxRule, first: int, start: int, stop: int, text: str
 ) -> bool:
-    """Nothing has moved the cursor on, and the text is dim or one that the profile knows."""
+    """The cursor is still at the start, and the text is dim or one that the profile knows."""
     in_the_box = first <= view.cursor_row < stop
     at_last_character = (
         view.cursor_row == stop - 1 and view.cursor_visible and not any(view.rows[stop:])

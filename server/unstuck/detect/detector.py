@@ -1,4 +1,4 @@
-"""All that is known of one agent: its screen, its state, what it asks, and who has typed."""
+"""Owns one agent's detection state: its screen, activity, prompts and turns, and who has typed."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from unstuck.shapes import WORKING, State
 from unstuck.terminal import Terminal
 
 PROBE_MS = (50, 2000)
-"""The least and the most time between looks at a program that asks but isn't reading yet."""
+"""The least and the most time between checks of a program that asks but isn't reading yet."""
 
 
 @define(eq=False)
@@ -103,7 +103,7 @@ class Detector:
 
     @property
     def cut_off(self) -> str | None:
-        """Why its last turn did not finish, while it rests."""
+        """Why the last turn did not finish. None while the agent works or asks."""
         return None if self.exited or self.working or self.prompt else self.turns.cut_off
 
     @property
@@ -143,7 +143,7 @@ class Detector:
         self.run.typed_ahead = bool(self.run.typing.line) and (line is None or line.line_mode)
 
     def note_keys(self, keys: str) -> None:
-        """Anybody's keys, just before they are written."""
+        """Call just before keys are written, whether a person's or automation's."""
         self.activity.note_typing(self._clock.now)
         self.turns.note_keys(keys, self.prompt.dialog if self.prompt else None)
         self.run.typing.add(keys)
@@ -203,7 +203,7 @@ class Detector:
             # A dialog hides the footer that shows the mode.
             self.notice = reading.notice or (None if reading.input_box else self.notice)
         if self.sampler.unread_since is None:
-            # With output unread, the PTY would be ahead of the screen that it is weighed against.
+            # With output unread, the PTY's state would be newer than the screen's.
             self.run.dialog = self._live_dialog()
         score = scoring.score(self.run.dialog, self.waiting) if self.run.dialog else 0
         self.prompts.update(self.run.dialog, score, self.sampler.changed_at, reading.content)
@@ -219,7 +219,7 @@ class Detector:
         self._clock.wake(self.activity.deadline())
 
     def _live_dialog(self) -> Dialog | None:
-        dialog = scoring.hidden_read(self.reading, self.sampler.view, self._context)
+        dialog = scoring.secret_prompt(self.reading, self.sampler.view, self._context)
         dialog = dialog or self.run.screen_dialog
         if dialog and dialog.on_a_line and self.run.typing.is_echoed_as(dialog):
             dialog = None

@@ -174,7 +174,7 @@ def _only(choices: Sequence[Choice], kind: OptionKind) -> Keys | None:
 
 
 def _approve(rule: DialogRule, choices: Sequence[Choice]) -> Keys | None:
-    """Only a person answers an unknown menu, so only there may a usual label stand in."""
+    """Only a person answers an unknown menu, so only there may the key be guessed by label."""
     if rule.kind is PromptKind.OTHER and rule.approve is NOTHING:
         return _only(choices, OptionKind.ALLOW_ONCE)
     return _keys_of(choices, rule.approve)

@@ -10,7 +10,7 @@ HEALTHY = Health(HealthStatus.HEALTHY, None)
 STUCK = Health(HealthStatus.DEGRADED, "Stuck?")
 NEEDS_YOU = Health(HealthStatus.DEGRADED, "Needs you")
 
-_DOING = {
+_STATE_LABELS = {
     State.WAITING: "Ready",
     State.THINKING: "Thinking",
     State.GENERATING: "Generating",
@@ -32,7 +32,9 @@ def assess_health(
     if state is State.ERROR:
         return Health(HealthStatus.UNHEALTHY, activity.error or "Error")
     if state is State.STALLED and reached(activity.since + settings.stalled_unhealthy_ms):
-        return Health(HealthStatus.UNHEALTHY, f"Stalled > {spell(settings.stalled_unhealthy_ms)}")
+        return Health(
+            HealthStatus.UNHEALTHY, f"Stalled > {format_duration(settings.stalled_unhealthy_ms)}"
+        )
     if healing:
         return Health(HealthStatus.SELF_HEALING, healing)
     if state is State.STALLED:
@@ -46,7 +48,7 @@ def assess_health(
     if stuck_at is not None and reached(stuck_at):
         return STUCK
     if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):
-        return Health(HealthStatus.DEGRADED, f"Idle > {spell(settings.idle_degraded_ms)}")
+        return Health(HealthStatus.DEGRADED, f"Idle > {format_duration(settings.idle_degraded_ms)}")
     if fault := detector.sampler.fault or detector.run.internal_fault:
         return Health(HealthStatus.DEGRADED, fault)
     return HEALTHY
@@ -69,7 +71,7 @@ def status_line(detector: Detector, context: Context, health: Health) -> str:
     if health.status is HealthStatus.SELF_HEALING:
         summary = "Self-healing..."
     else:
-        reason = " ".join((health.reason or _doing(detector)).split())
+        reason = " ".join((health.reason or _activity_label(detector)).split())
         if len(reason) > _LONGEST_REASON:
             reason = reason[: _LONGEST_REASON - 1] + "…"
         summary = f"{health.status.title()} - {reason}"
@@ -77,18 +79,18 @@ def status_line(detector: Detector, context: Context, health: Health) -> str:
     return f"[PID {context.identity.pid}] {summary} (auto-approve {switch})"
 
 
-def spell(ms: float) -> str:
+def format_duration(ms: float) -> str:
     if ms >= 60_000 and ms % 60_000 == 0:
         return f"{ms / 60_000:.0f} min"
     return f"{ms / 1000:g} s"
 
 
-def _doing(detector: Detector) -> str:
+def _activity_label(detector: Detector) -> str:
     if detector.prompt:
         permission = detector.prompt.dialog.kind in PERMISSIONS
         return "Waiting for approval" if permission else "Waiting for an answer"
     if detector.activity.state is State.TOOL_EXECUTING and detector.activity.tool:
         return f"Running {detector.activity.tool}"
     if detector.background and detector.activity.state in (State.WAITING, State.IDLE):
-        return f"{_DOING[detector.activity.state]}, {detector.background}"
-    return _DOING[detector.activity.state]
+        return f"{_STATE_LABELS[detector.activity.state]}, {detector.background}"
+    return _STATE_LABELS[detector.activity.state]

@@ -22,8 +22,8 @@ _NAVIGATION = regex.compile(
 _ANSWERS_A_MENU = regex.compile(r"[\r\n\x03\x04\d]|\x1b(?![\[O])|\x1b\[M|\A[yYnN]\Z")
 _SEQUENCE = regex.compile(r"\x1b(?:\[[\x20-\x3f]*[@-~]|O.)?")
 _LINE_END = regex.compile(r"[\r\n\x03\x04\x15]")
-_REMEMBERED = 200
-_TELLING_LENGTH = 4
+_LONGEST_LINE = 200
+_DISTINCTIVE_LENGTH = 4
 
 
 class Typing:
@@ -34,19 +34,21 @@ class Typing:
         self._entered = ""
 
     def add(self, keys: str) -> None:
-        for key in _SEQUENCE.sub("", keys)[-2 * _REMEMBERED :]:
+        for key in _SEQUENCE.sub("", keys)[-2 * _LONGEST_LINE :]:
             if _LINE_END.match(key):
                 self._entered, self.line = self.line or self._entered, ""
             elif key in "\x7f\x08":
                 self.line = self.line[:-1]
             else:
-                self.line = (self.line + key)[-_REMEMBERED:]
+                self.line = (self.line + key)[-_LONGEST_LINE:]
 
     def is_echoed_as(self, dialog: Dialog) -> bool:
         """What somebody has typed may look like a question, but no program is asking it."""
         typed = (self.line if dialog.at_cursor else self.line or self._entered).strip()
-        telling = len(typed) >= _TELLING_LENGTH or (dialog.text_score < 2 and typed.endswith("?"))
-        return telling and dialog.question.endswith(typed)
+        distinctive = len(typed) >= _DISTINCTIVE_LENGTH or (
+            dialog.text_score < 2 and typed.endswith("?")
+        )
+        return distinctive and dialog.question.endswith(typed)
 
 
 def persons_keys(data: str) -> str:
@@ -58,7 +60,7 @@ def only_moves(keys: str) -> bool:
 
 
 def may_answer(keys: str, dialog: Dialog) -> bool:
-    """A key that only redraws a dialog, such as Ctrl+O, must not make the redraw a new asking."""
+    """A key that only redraws a dialog, such as Ctrl+O, must not make the redraw a new prompt."""
     keys = _NAVIGATION.sub("", keys)
     if dialog.on_a_line:
         return bool(keys)

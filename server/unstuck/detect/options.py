@@ -110,7 +110,7 @@ def _may_wrap(row: str, following: str, cols: int) -> bool:
 
 
 def _marked(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
-    """Rows in one column, one of them marked. A wrapped message looks the same, so ask for more."""
+    """Rows in one column, one of them marked. A wrapped message is too, so it takes more signs."""
     marks = ((index, _MARKED.match(rows[index])) for index in range(len(rows) - 1, -1, -1))
     selected, mark = next(((index, mark) for index, mark in marks if mark), (0, None))
     if mark is None:
@@ -127,7 +127,7 @@ def _marked(rows: list[str], view: ScreenView, profile: Profile) -> _Found | Non
     while is_option(under):
         under += 1
     starts = [i for i in range(first, under) if i == selected or _text_column(rows[i]) == column]
-    # If a row may be the rest of the option above it, there is no counting arrow keys.
+    # If a row may be the rest of the option above it, the arrow keys cannot be counted.
     countable = not any(
         _may_wrap(rows[i - 1], rows[i], view.cols) for i in starts[1:] if i != selected
     )
@@ -202,7 +202,7 @@ def _answers(rows: list[str], view: ScreenView, profile: Profile) -> _Found | No
 
 
 def _buttons(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
-    """Answers side by side. Only colour says which is selected, so none counts as that."""
+    """Answers side by side. Only colour says which is selected, so none is marked selected."""
     for index in _last_filled(rows, _ROWS_OF_BUTTONS):
         if found := profile.menus.buttons.search(rows[index]):
             spaced = (label.lstrip("●○❯›> ") for label in re.split(r" {2,}| / ", found[0].strip()))

@@ -1,9 +1,9 @@
-"""One id for each asking.
+"""Tracks prompts over time, and gives each its own id.
 
-A prompt appears as soon as its score allows. It goes when it has been absent for a while, since
+A prompt begins as soon as its score allows. It ends when it has been absent for a while, since
 dialogs flicker in a repaint, or at once if a key may have answered it. The same dialog gets a new
-id only after such a key and a sign that the key took: the dialog vanished, or the transcript or a
-counter moved. That is all there is for queued identical prompts, which never leave the screen.
+id only after such a key has had an effect: the dialog vanished, or the transcript or a counter
+moved. Only the last two tell queued identical prompts apart, as these never leave the screen.
 
 A person's objection belongs to what was asked, so a new id for the same thing inherits it.
 """
@@ -20,12 +20,14 @@ from attrs import define
 
 from unstuck.core.clock import Clock
 from unstuck.detect.reading import Dialog
+from unstuck.detect.rows import squeezed
 from unstuck.shapes import PromptKind
 
 ABSENCE_MS = 400
 ABSENCE_AFTER_RESIZE_MS = 1000
 SETTLING_MS = 600
-OUTSTAYING_MS = 300
+LINGER_MS = 300
+"""How long an answered dialog may stay on screen after the transcript has moved."""
 QUIET_NEEDED_MS = {1: 5000, 2: 2500}
 """By score. A higher score needs no quiet."""
 OBJECTIONS_KEPT = 100
@@ -35,7 +37,7 @@ class Objection(IntEnum):
     """What a person has done that bars approval, the weakest first."""
 
     TOUCHED = auto()
-    """They pressed a key in automation's way."""
+    """They pressed a key while automation was about to answer."""
     REFUSED = auto()
     CANCELLED = auto()
     """They want no automatic key at all, or their refusal could not be typed."""
@@ -50,10 +52,10 @@ class PendingPrompt:
     since: float
     steady_since: float
     blocked_since: float
-    """Earlier than `since` when it took the place of an asking that nobody answered."""
+    """Earlier than `since` when it took the place of a prompt that nobody answered."""
     absent_since: float | None = None
     progress_at_key: str | None = None
-    """Set once a key may have answered it."""
+    """The dialog's `progress` when a key may first have answered it."""
     whole: Dialog | None = None
     """As a taller screen drew it, when it doesn't fit on this one."""
     resized_after_key_at: float = -math.inf
@@ -66,10 +68,12 @@ class PendingPrompt:
 
     @property
     def keyed(self) -> bool:
+        """A key has been typed that may have answered it."""
         return self.progress_at_key is not None
 
     @property
     def fullest(self) -> Dialog:
+        """The most complete drawing of it that has been seen."""
         return self.whole if self.whole and self.dialog.truncated else self.dialog
 
     def asks_the_same(self, other: PendingPrompt) -> bool:
@@ -118,12 +122,12 @@ class PromptTracker:
                 self.current.resized_after_key_at = self._clock.now
 
     def find_recent(self, prompt_id: str | None) -> PendingPrompt | None:
-        """The latest with that id, or of all, even if it has been hidden or replaced since."""
+        """The prompt with that id, or the latest for None, even if it was hidden or replaced."""
         recent = (self.current, *reversed(self._unanswered))
         return next((each for each in recent if each and prompt_id in (None, each.id)), None)
 
     def covered_by(self, prompt: PendingPrompt) -> PendingPrompt | None:
-        """The unanswered asking whose place an unknown view took, as a transcript view does."""
+        """The unanswered prompt that an unknown view, such as a transcript view, has hidden."""
         if prompt.dialog.kind is not PromptKind.OTHER:
             return None
         waiting = (old for old in reversed(self._unanswered) if old is not prompt)
@@ -131,20 +135,20 @@ class PromptTracker:
 
     def note_objection(self, prompt: PendingPrompt, objection: Objection) -> None:
         for each in (prompt, self.current):
-            stronger_stands = each and each.objection and objection is Objection.TOUCHED
-            if each and each.asks_the_same(prompt) and not stronger_stands:
+            keeps_stronger = each and each.objection and objection is Objection.TOUCHED
+            if each and each.asks_the_same(prompt) and not keeps_stronger:
                 each.objection = objection
         if prompt not in self._objected:
             self._objected.append(prompt)
         self._clock.wake(self._clock.now)
 
     def withdraw_objections(self, to: PendingPrompt | None = None) -> None:
-        """Those to what one asking asks, or else all."""
+        """Withdraw those to prompts that ask the same as `to`, or all if it is None."""
         for each in (*self._objected, *self._unanswered, self.current):
             if each and each.objection and (to is None or each.asks_the_same(to)):
                 each.objection = None
-        standing = (each for each in self._objected if each.objection)
-        self._objected = deque(standing, maxlen=OBJECTIONS_KEPT)
+        remaining = (each for each in self._objected if each.objection)
+        self._objected = deque(remaining, maxlen=OBJECTIONS_KEPT)
 
     def note_unsteady(self, prompt: PendingPrompt) -> None:
         prompt.steady_since = self._clock.now
@@ -178,7 +182,7 @@ class PromptTracker:
         self._unanswered.clear()
 
     def _continues(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
-        if prompt.keyed and self._key_took(prompt, dialog):
+        if prompt.keyed and self._key_had_effect(prompt, dialog):
             return False
         if dialog.identity == prompt.dialog.identity:
             return True
@@ -192,7 +196,7 @@ class PromptTracker:
         fullest = prompt.fullest
         return same_picker or dialog.identity == fullest.identity or _is_cut_of(fullest, dialog)
 
-    def _key_took(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
+    def _key_had_effect(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
         if dialog.progress != prompt.progress_at_key:
             return True
         if dialog.on_a_line or self._transcript_at_key in (None, self._transcript):
@@ -200,7 +204,7 @@ class PromptTracker:
             return False
         # The transcript may move a frame before an answered dialog leaves.
         self._moved_at = self._moved_at or self._clock.now
-        return self._clock.reached(self._moved_at + OUTSTAYING_MS)
+        return self._clock.reached(self._moved_at + LINGER_MS)
 
     def _refresh(self, prompt: PendingPrompt, dialog: Dialog, score: int) -> None:
         if prompt.absent_since is not None or dialog.identity != prompt.dialog.identity:
@@ -220,7 +224,7 @@ class PromptTracker:
         prompt = next((old for old in self._unanswered if self._is_back(old, dialog)), None)
         if prompt:
             self._unanswered.remove(prompt)
-            # What it hid may have changed while it was away.
+            # Its cut-off part may have changed while it was away.
             prompt.dialog, prompt.whole = dialog, None
             self._refresh(prompt, dialog, score)
         else:
@@ -243,12 +247,9 @@ class PromptTracker:
 
 
 def _is_cut_of(one: Dialog, other: Dialog) -> bool:
-    """Whether two sizes of screen show the same subject. The cut may spare all of its text."""
+    """Whether one shows the subject of the other, cut by a smaller screen or still whole."""
+    first, second = squeezed(one.subject or ""), squeezed(other.subject or "")
     return any(
-        part.truncated and bool(_squeezed(whole)) and _squeezed(part) in _squeezed(whole)
-        for part, whole in ((one, other), (other, one))
+        cut and bool(whole) and part in whole
+        for cut, part, whole in ((one.truncated, first, second), (other.truncated, second, first))
     )
-
-
-def _squeezed(dialog: Dialog) -> str:
-    return "".join((dialog.subject or "").split())

@@ -21,7 +21,7 @@ class Choice:
 
 @frozen
 class Dialog:
-    """Something at the live end of the screen that asks."""
+    """A question as it is drawn at the live end of the screen."""
 
     kind: PromptKind
     rule: str
@@ -29,7 +29,7 @@ class Dialog:
     question: str
     """The line that asks, unwrapped."""
     identity: str
-    """Equal for the same asking at any width and wherever the selection or a timer stands."""
+    """Equal for the same question, whatever the width, the selection or a timer shows."""
     text_score: int
     """3 for a dialog or menu, 2 for a stated choice, 1 for a last line that only asks."""
     subject: str | None = None
@@ -62,7 +62,7 @@ class Dialog:
     obstacle: str | None = None
     """Why keys would not answer it now, such as a draft or a half-typed reply."""
     progress: str = ""
-    """The counter and transcript around it. It changes when an identical asking follows."""
+    """The counter and transcript around it. It changes when an identical prompt follows."""
     words_under: str = ""
     """The words under a menu's options, without timers or the echo of a single key."""
 
@@ -82,7 +82,7 @@ class Reading:
     rule: str = "unrecognised"
     confidence: float = 0.2
     may_be_generating: bool = False
-    """The chrome shows one sign for all work, so growing text decides."""
+    """The chrome looks the same for thinking and generating, so growing text decides."""
     lingers: bool = False
     """The sign of a tool stays after the tool has ended, so it only counts while it is fresh."""
     tool: str | None = None
@@ -93,8 +93,8 @@ class Reading:
     declined: bool = False
     """A person has told the CLI not to go on by itself after this error."""
     at_aside: bool = False
-    """The last entry is a local command or a notice, so a spinner need not mean a turn."""
-    turn_out_of_sight: bool = False
+    """The last entry is an aside (a local command or a notice), so a spinner may not be a turn."""
+    turn_end_off_screen: bool = False
     """The screen may hold nothing but asides, so it doesn't say how the last turn ended."""
     dialog: Dialog | None = None
     input_box: InputBox | None = None
@@ -110,5 +110,5 @@ class Reading:
     """The heading of the model's reasoning. A new one is progress."""
     background_shells: int = 0
     notice: str | None = None
-    """Says that the CLI's own mode keeps prompts from the guard."""
+    """A warning that the CLI's own mode skips prompts, so that the guard never sees them."""
     evidence: tuple[Evidence, ...] = ()

@@ -1,6 +1,6 @@
 """Keeps a reading of the terminal fresh, and reads no more often than that needs.
 
-Whatever asks does so at the live end of the screen. A change there is read within a few
+Prompts appear at the live end of the screen. A change there is read within a few
 milliseconds. Any other, such as a spinner or a growing answer, waits for the next sample.
 """
 
@@ -12,6 +12,7 @@ from attrs import evolve
 
 from unstuck.core.context import Context
 from unstuck.detect.reading import Dialog, Reading
+from unstuck.detect.rows import end_of
 from unstuck.detect.screen import read_screen
 from unstuck.shapes import WORKING, State
 from unstuck.terminal import Terminal
@@ -67,7 +68,7 @@ class ScreenSampler:
                 self._next_read = now + GATHER_MS
                 self.unread_since = now
         else:
-            # Output that doesn't pause is a flood, and is read only once a sample.
+            # Output that doesn't pause is a flood, and is read only once in SAMPLE_MS.
             self._next_read = min(now + GATHER_MS, self.unread_since + SAMPLE_MS)
         self._clock.wake(self._next_read)
         return consumed
@@ -113,7 +114,7 @@ class ScreenSampler:
     def _with_failure_kept(self, reading: Reading) -> Reading:
         """A local command's long output may push the last turn's error off the screen."""
         failure = self._failure
-        if failure and reading.turn_out_of_sight:
+        if failure and reading.turn_end_off_screen:
             return evolve(
                 failure, input_box=reading.input_box, content=reading.content, notice=reading.notice
             )
@@ -127,8 +128,5 @@ class ScreenSampler:
 
 
 def _live_end(view: ScreenView) -> tuple[object, ...]:
-    rows = view.rows
-    end = len(rows)
-    while end and not rows[end - 1]:
-        end -= 1
-    return rows[max(0, end - LIVE_END_ROWS) : end], view.status
+    end = end_of(view.rows, len(view.rows))
+    return view.rows[max(0, end - LIVE_END_ROWS) : end], view.status

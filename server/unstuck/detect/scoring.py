@@ -1,4 +1,4 @@
-"""Weighs what the screen asks against what the PTY says and what people have taught."""
+"""Scores a dialog by its text, the PTY's state, and the answers learned from people."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ FULL_SCORE = 3
 
 
 def with_learning(dialog: Dialog | None, context: Context) -> Dialog | None:
-    """Learning raises the score and supplies a missing key. It changes nothing that is judged."""
+    """Learning raises the score and supplies a missing key. The guard is not affected."""
     if dialog is None or dialog.kind not in PERMISSIONS:
         return dialog
     if dialog.text_score >= FULL_SCORE and dialog.approve:
@@ -36,7 +36,7 @@ def split_keys(typed: str) -> Keys:
     return tuple(part for part in (reply, typed[len(reply) :]) if part)
 
 
-def hidden_read(reading: Reading, view: ScreenView, context: Context) -> Dialog | None:
+def secret_prompt(reading: Reading, view: ScreenView, context: Context) -> Dialog | None:
     """A line that is read with echo off is a secret, whatever the words before it say."""
     dialog, pty = reading.dialog, context.host.pty
     if (dialog and not dialog.on_a_line) or (reading.input_box and reading.input_box.own):

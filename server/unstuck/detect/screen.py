@@ -51,7 +51,7 @@ def _read(view: ScreenView, profile: Profile, end: int, answered: Dialog | None)
     if reading := _activity(profile, regions, overruling):
         return reading
     menu = find_menu(view, profile, end)
-    if menu and answered and _is_left_behind(view, profile, menu, answered):
+    if menu and answered and _is_stale_menu(view, profile, menu, answered):
         menu = None
     if menu and menu.options:
         return _at_a_menu(view, profile, menu)
@@ -62,7 +62,7 @@ def _read(view: ScreenView, profile: Profile, end: int, answered: Dialog | None)
     return _in_plain_output(view, profile, regions, menu, end)
 
 
-def _is_left_behind(view: ScreenView, profile: Profile, menu: Menu, answered: Dialog) -> bool:
+def _is_stale_menu(view: ScreenView, profile: Profile, menu: Menu, answered: Dialog) -> bool:
     """Some programs don't erase a menu, but print on under it. A key would go to what follows."""
     # A CLI that repaints may instead have a status line there, under a queued dialog.
     if view.cursor_row < menu.under or (profile.has_own_box and not view.cursor_visible):
@@ -118,7 +118,7 @@ def _at_a_menu(view: ScreenView, profile: Profile, menu: Menu) -> Reading:
     dialog = read_dialog(view, profile, menu)
     reading = _prompt(dialog, content_of(above, profile))
     if dialog.kind is PromptKind.LIMIT:
-        # The reset time stands in the error, and seldom in the menu.
+        # The reset time is in the error, and seldom in the menu.
         failure = _last_failure(view, profile, divide(view, profile, None, len(above)))
         return evolve(reading, error=failure.error)
     return reading
@@ -143,7 +143,7 @@ def _at_a_box(view: ScreenView, profile: Profile, box: Box, end: int) -> Reading
         State.WAITING, name, _CONFIDENCE_AT_A_BOX[profile.has_own_box], content=regions.content
     )
     if reading.state in (State.WAITING, State.ERROR) and not reading.retrying:
-        reading = _past_asides(view, profile, regions, reading)
+        reading = _with_failure_above_asides(view, profile, regions, reading)
     notices = (rule.text for rule in profile.notice if regions.match(rule.when))
     return evolve(
         reading,
@@ -156,20 +156,22 @@ def _at_a_box(view: ScreenView, profile: Profile, box: Box, end: int) -> Reading
     )
 
 
-def _past_asides(view: ScreenView, profile: Profile, regions: Regions, reading: Reading) -> Reading:
+def _with_failure_above_asides(
+    view: ScreenView, profile: Profile, regions: Regions, reading: Reading
+) -> Reading:
     """A local command or a notice under a failed turn leaves it failed."""
     if not _is_aside(profile, regions) and not _starts_off_screen(view, profile, regions):
         return reading
     failure = _last_failure(view, profile, regions)
     if failure.state is State.ERROR:
         return evolve(failure, content=regions.content)
-    return evolve(reading, turn_out_of_sight=failure.turn_out_of_sight)
+    return evolve(reading, turn_end_off_screen=failure.turn_end_off_screen)
 
 
 def _last_failure(view: ScreenView, profile: Profile, regions: Regions) -> Reading:
     """The error that ended the last turn, looking up past asides. With none, it has no state."""
     errors = [rule for rule in profile.activity if rule.state is State.ERROR and not rule.retrying]
-    # These two speak of the turn, and would make an aside under it look like its error.
+    # These two regions describe the turn, so they must not be matched together with an aside.
     of_the_turn = {name: regions.text[name] for name in ("placeholder", "report")}
     while True:
         aside = _is_aside(profile, regions)
@@ -178,7 +180,7 @@ def _last_failure(view: ScreenView, profile: Profile, regions: Regions) -> Readi
         if failure := _activity(profile, entry, errors):
             return failure
         if not (aside and regions.last_row):
-            return Reading(turn_out_of_sight=aside or _starts_off_screen(view, profile, regions))
+            return Reading(turn_end_off_screen=aside or _starts_off_screen(view, profile, regions))
         regions = divide(view, profile, None, end_of(view.rows, regions.last_row))
 
 
@@ -187,8 +189,8 @@ def _is_aside(profile: Profile, regions: Regions) -> bool:
 
 
 def _starts_off_screen(view: ScreenView, profile: Profile, regions: Regions) -> bool:
-    headless = regions.last_row == 0 and not profile.transcript.entry.fits(view.rows[0])
-    return headless and profile.has_own_box
+    no_first_row = regions.last_row == 0 and not profile.transcript.entry.fits(view.rows[0])
+    return no_first_row and profile.has_own_box
 
 
 def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule]) -> Reading | None:

@@ -31,7 +31,7 @@ class Subject:
 
 
 def read_subject(view: ScreenView, rule: DialogRule, drawn: str, mentioned: str | None) -> Subject:
-    """`mentioned` is what the question calls it, which is only ever a part."""
+    """`mentioned` is the subject as the question names it, which may be only a part."""
     found = rule.subject.search(drawn)
     block = group(found, "subject")
     if not block:

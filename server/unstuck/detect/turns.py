@@ -26,12 +26,12 @@ class Turns:
         self.answer: str | None = None
         """The end of the last answer, until somebody looks."""
         self.cut_off: str | None = None
-        """Why the last turn did not finish, until the next begins. It would look merely idle."""
+        """Why the last turn did not finish, until the next begins. It would just look idle."""
         self.cut_off_seen = False
         self._context = context
         self._denied = False
-        self._stirred = False
-        """It has been at work since `answer` was taken, too briefly to count as a turn."""
+        self._worked_since_answer = False
+        """Even if too briefly to count as a turn."""
         self._expected = False
         self._interrupted = False
         self._resting_since: float | None = None
@@ -45,19 +45,19 @@ class Turns:
 
     def update(self, state: State, reading: Reading, *, asked: bool) -> None:
         self._content = reading.content
-        # A turn can be shorter than the hysteresis, so after a message the screen is believed.
+        # A turn can be shorter than the hysteresis, so after a message one reading is enough.
         begun = asked or (reading.state in WORKING and not reading.at_aside)
         if state in WORKING or (self._expected and begun):
             self.open = True
         # A CLI takes up work by itself when a background shell ends, often only for a moment.
         self.open |= asked and self.answer is not None
         if reading.state in WORKING or asked:
-            self._stirred = True
+            self._worked_since_answer = True
             self.answer = None if self.open else self.answer
         if state in WORKING and reading.state in WORKING:
             self.cut_off, self._denied = None, False
         at_rest = reading.input_box and reading.state is State.WAITING and not asked
-        if at_rest and self._stirred and self.answer is not None:
+        if at_rest and self._worked_since_answer and self.answer is not None:
             self._take_answer(reading)
         if not (self.open and at_rest):
             self._resting_since = None
@@ -70,7 +70,7 @@ class Turns:
             self._finish(reading)
 
     def note_message(self) -> None:
-        """A message has been taken."""
+        """The agent has accepted a message."""
         self.open, self._interrupted, self._resting_since = True, False, None
         self.cut_off, self._denied = None, False
 
@@ -115,7 +115,7 @@ class Turns:
 
     def _take_answer(self, reading: Reading) -> None:
         self.answer = "\n".join(_added(self._content_before, reading.content)[-ANSWER_ROWS:])
-        self._stirred = False
+        self._worked_since_answer = False
 
 
 def _refuses(keys: str, dialog: Dialog) -> bool:

@@ -119,7 +119,7 @@ class Player:
     def apply(self, event: Event) -> None:
         self.run_until(round(event.at * 1000))
         session = self.session
-        if session.parts.detector.exited:
+        if session.has_exited:
             return
         if event.code == "o":
             session.output(event.data)

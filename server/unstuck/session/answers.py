@@ -19,7 +19,7 @@ OWN_KEY_MS = 500
 READY_MS = 8000
 REPLY_MS = 1000
 
-_Choosing = Callable[[Dialog], tuple[str, Keys]]
+_Chooser = Callable[[Dialog], tuple[str, Keys]]
 
 
 def approval_keys(dialog: Dialog) -> Keys | None:
@@ -34,12 +34,12 @@ def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routi
         if keys := approval_keys(dialog):
             return "approve", keys
         cause = f"optionId: this prompt ({dialog.kind}) has no option that allows once"
-        raise UnstuckError(Code.INVALID_PARAMS, cause + _on_offer(dialog))
+        raise UnstuckError(Code.INVALID_PARAMS, cause + _options_hint(dialog))
 
     prompt = parts.detector.prompts.find_recent(prompt_id)
     kinds = {each.id: each.kind for each in prompt.dialog.choices} if prompt else {}
     if option_id is not None and kinds.get(option_id) is OptionKind.REJECT:
-        _object(parts, prompt_id)
+        _record_objection(parts, prompt_id)
     return _answer(parts, prompt_id, choose, refusing=False)
 
 
@@ -48,9 +48,9 @@ def deny(parts: Parts, prompt_id: str | None) -> Routine:
         if dialog.deny or ladder.needs_ladder(dialog):
             return "deny", dialog.deny or ("n", "\r")
         cause = f"No key is known that refuses this prompt ({dialog.kind})"
-        raise UnstuckError(Code.DIALOG_IN_THE_WAY, cause + _on_offer(dialog))
+        raise UnstuckError(Code.DIALOG_IN_THE_WAY, cause + _options_hint(dialog))
 
-    _object(parts, prompt_id)
+    _record_objection(parts, prompt_id)
     return _answer(parts, prompt_id, choose, refusing=True)
 
 
@@ -74,7 +74,7 @@ def allow_here(parts: Parts, prompt_id: str | None) -> Routine:
 
 
 def cancel(parts: Parts, prompt_id: str | None) -> None:
-    _object(parts, prompt_id)
+    _record_objection(parts, prompt_id)
     pending(parts, prompt_id)
 
 
@@ -88,15 +88,15 @@ def pending(parts: Parts, prompt_id: str | None) -> PendingPrompt:
     return prompt
 
 
-def _object(parts: Parts, prompt_id: str | None) -> None:
-    """Comes before anything that can fail, so that a no which can't be typed still counts."""
+def _record_objection(parts: Parts, prompt_id: str | None) -> None:
+    """Call it before anything that can fail, so that a refusal counts even if it is not typed."""
     prompts = parts.detector.prompts
     if prompt := prompts.find_recent(prompt_id):
         for each in filter(None, (prompt, prompts.covered_by(prompt))):
             prompts.note_objection(each, Objection.CANCELLED)
 
 
-def _answer(parts: Parts, prompt_id: str | None, choose: _Choosing, *, refusing: bool) -> Routine:
+def _answer(parts: Parts, prompt_id: str | None, choose: _Chooser, *, refusing: bool) -> Routine:
     detector, context = parts.detector, parts.context
     prompt, pressed = pending(parts, prompt_id), False
 
@@ -152,12 +152,12 @@ def _option(dialog: Dialog, option_id: str) -> tuple[str, Keys]:
     if choice is None or choice.keys is None:
         fault = "no key is known for" if choice else "the prompt has no"
         raise UnstuckError(
-            Code.INVALID_PARAMS, f"optionId: {fault} option {option_id!r}{_on_offer(dialog)}"
+            Code.INVALID_PARAMS, f"optionId: {fault} option {option_id!r}{_options_hint(dialog)}"
         )
     actions = {OptionKind.ALLOW_ONCE: "approve", OptionKind.REJECT: "deny"}
     return actions.get(choice.kind, "answer"), choice.keys
 
 
-def _on_offer(dialog: Dialog) -> str:
+def _options_hint(dialog: Dialog) -> str:
     ids = ", ".join(choice.id for choice in dialog.choices if choice.keys)
     return f"; its options are {ids}" if ids else "; answer it in the terminal"

@@ -1,4 +1,4 @@
-"""Turns the state of an agent's parts into a Snapshot, and says when that is news."""
+"""Turns the state of an agent's parts into a Snapshot, and publishes it when it changes."""
 
 from __future__ import annotations
 
@@ -22,12 +22,13 @@ from unstuck.shapes import (
     Transition,
 )
 
-VELOCITY_NEWS_MS = 1000
-CHARACTERS_A_TOKEN = 4
+VELOCITY_INTERVAL_MS = 1000
+"""A change of velocity alone is published no more often than this."""
+CHARACTERS_PER_TOKEN = 4
 
 
 @frozen
-class _Standing:
+class _Status:
     health: Health
     attention: Attention | None
     prompt: Prompt | None
@@ -40,7 +41,7 @@ class Describer:
         self._context, self._clock = parts.context, parts.context.clock
         self._transitions: deque[Transition] = deque(maxlen=1000)
         self._since = self._clock.epoch
-        self._news: tuple[object, ...] | None = None
+        self._published: tuple[object, ...] | None = None
         self._velocity = 0.0
         self._published_at = -math.inf
         self._deadline: tuple[float | None, int | None] = (None, None)
@@ -54,56 +55,56 @@ class Describer:
         if transitions:
             self._transitions.extend(transitions)
             self._since = transitions[-1].timestamp
-        standing = self._standing()
-        news, velocity = self._newsworthy(standing), self._parts.detector.activity.velocity
-        sped = velocity != self._velocity
-        if transitions or news != self._news or (sped and self._velocity_is_news()):
-            self._news, self._velocity, self._published_at = news, velocity, self._clock.now
-            snapshot = self._snapshot(standing)
+        status = self._status()
+        fields, velocity = self._compared_fields(status), self._parts.detector.activity.velocity
+        new_speed = velocity != self._velocity
+        if transitions or fields != self._published or (new_speed and self._velocity_is_due()):
+            self._published, self._velocity, self._published_at = fields, velocity, self._clock.now
+            snapshot = self._snapshot(status)
             for transition in transitions or (None,):
                 self._context.host.publish(snapshot, transition)
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
-        snapshot = self._snapshot(self._standing())
+        snapshot = self._snapshot(self._status())
         rows = self._parts.detector.terminal.view().rows
         return evolve(snapshot, screen=rows) if screen else snapshot
 
-    def _velocity_is_news(self) -> bool:
-        return self._clock.reached(self._published_at + VELOCITY_NEWS_MS)
+    def _velocity_is_due(self) -> bool:
+        return self._clock.reached(self._published_at + VELOCITY_INTERVAL_MS)
 
-    def _newsworthy(self, standing: _Standing) -> tuple[object, ...]:
-        parts, prompt = self._parts, standing.prompt
+    def _compared_fields(self, status: _Status) -> tuple[object, ...]:
+        parts, prompt = self._parts, status.prompt
         activity, identity = parts.detector.activity, self._context.identity
         return (
             # A dialog's text may hold a timer or a blinking mark.
-            evolve(standing, prompt=evolve(prompt, text="")) if prompt else standing,
+            evolve(status, prompt=evolve(prompt, text="")) if prompt else status,
             (activity.state, activity.tool, activity.error),
             (identity.pid, identity.project, parts.repainter.size, self._at_input_box()),
             parts.recovery.recommendation,
             (parts.detector.turns.answer, parts.detector.background),
         )
 
-    def _standing(self) -> _Standing:
+    def _status(self) -> _Status:
         parts = self._parts
         healing = parts.recovery.healing or parts.watchdog.healing
         stuck_at = parts.watchdog.stuck_at
         health = assess_health(parts.detector, self._context, healing=healing, stuck_at=stuck_at)
-        # A round of self-healing doesn't take back the call for a person, nor raise it anew.
+        # Attention stays as it was during a round of self-healing.
         stuck = health == STUCK or (parts.watchdog.healing is not None and self._was_stuck())
         prompt = parts.detector.prompt
         # A prompt whose id keeps changing never stays long enough to be held.
-        restless = (
+        unstable = (
             prompt is not None and prompt.blocked_since < prompt.since and health == NEEDS_YOU
         )
-        held = restless or (parts.approver.phase is Phase.HELD and prompt is not None)
+        held = unstable or (parts.approver.phase is Phase.HELD and prompt is not None)
         attention = assess_attention(
             parts.detector, held=held, stuck=stuck and not parts.watchdog.seen
         )
-        return _Standing(health, attention, self._prompt(), self._approval())
+        return _Status(health, attention, self._prompt(), self._approval())
 
     def _was_stuck(self) -> bool:
-        last = self._news[0] if self._news else None
-        return isinstance(last, _Standing) and last.attention is Attention.STALLED
+        last = self._published[0] if self._published else None
+        return isinstance(last, _Status) and last.attention is Attention.STALLED
 
     def _prompt(self) -> Prompt | None:
         approver, prompt = self._parts.approver, self._parts.detector.prompt
@@ -152,7 +153,7 @@ class Describer:
             detector.reading.input_box is not None and not detector.prompt and not detector.exited
         )
 
-    def _snapshot(self, standing: _Standing) -> Snapshot:
+    def _snapshot(self, status: _Status) -> Snapshot:
         parts, context, identity = self._parts, self._context, self._context.identity
         kept = context.settings.transition_history_count
         cols, rows = parts.repainter.size
@@ -165,13 +166,13 @@ class Describer:
             cwd=identity.cwd,
             exit_code=parts.detector.run.exit_code,
             activity=self._activity(),
-            health=standing.health,
-            attention=standing.attention,
-            prompt=standing.prompt,
-            approval=standing.approval,
-            status_line=status_line(parts.detector, context, standing.health),
+            health=status.health,
+            attention=status.attention,
+            prompt=status.prompt,
+            approval=status.approval,
+            status_line=status_line(parts.detector, context, status.health),
             transitions=tuple(self._transitions)[-kept:] if kept else (),
-            answer=self._answer() if standing.attention is Attention.DONE else None,
+            answer=self._answer() if status.attention is Attention.DONE else None,
             recommendation=parts.recovery.recommendation,
             at_input_box=self._at_input_box(),
             project=identity.project,
@@ -191,5 +192,5 @@ class Describer:
             tool=activity.tool,
             error=activity.error,
             velocity=round(activity.velocity, 2),
-            token_velocity=round(activity.velocity / CHARACTERS_A_TOKEN * 60, 2),
+            token_velocity=round(activity.velocity / CHARACTERS_PER_TOKEN * 60, 2),
         )

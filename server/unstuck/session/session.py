@@ -19,7 +19,7 @@ from unstuck.settings import Settings
 from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot
 
 PASSES = 20
-"""Far more than a chain of consequences takes. It keeps a bug from freezing the server."""
+"""The most rounds of updates in one `advance`, so that a bug cannot freeze the server."""
 AFTER_A_FAULT_MS = 1000
 QUIT_KEY_MS = 3000
 
@@ -82,17 +82,17 @@ class Session:
         for _ in range(PASSES):
             clock.forget_wake_ups()
             for update in updates:
-                self._contain(update)
+                self._isolate(update)
             if not clock.is_due:
                 break
         else:
             clock.forget_wake_ups()
             clock.wake(clock.now + AFTER_A_FAULT_MS)
             self.context.host.fault(RuntimeError("the core did not come to rest"))
-        self._contain(self._describer.publish)
+        self._isolate(self._describer.publish)
 
     def output(self, text: str) -> str:
-        """Returns what attached clients should get of it. Needs no `advance`."""
+        """Take the program's output, and return what clients should get. Needs no `advance`."""
         try:
             consumed = self._detector.feed(text)
         except Exception as error:
@@ -107,7 +107,7 @@ class Session:
         keys = keystrokes.persons_keys(data)
         if keys and self._detector.sampler.unread_since is not None:
             # The key answers what the person sees, which may not have been read yet.
-            self._catch_up()
+            self._read_screen_now()
         self.context.host.pty.write(data)
         if keys:
             self.parts.approver.note_person(keys)
@@ -127,7 +127,7 @@ class Session:
         self.advance()
 
     def ending_on_request(self) -> None:
-        """A person is ending it, so nothing may bring it back."""
+        """A person is ending the agent, so nothing may bring it back."""
         self.parts.recovery.abandon_step()
         self._detector.note_ended_by_person()
         self.advance()
@@ -183,7 +183,7 @@ class Session:
         self.advance()
 
     def carry_on(self) -> None:
-        """It has been resumed, after a stop or a crash in the middle of a turn."""
+        """The agent has been resumed after a stop or a crash in the middle of a turn."""
         if self._detector.is_agent:
             self._detector.turns.note_cut_off(turns.BY_SERVER)
         if self.context.mode is Mode.UNATTENDED:
@@ -200,12 +200,12 @@ class Session:
         self.context.chosen_mode, self.context.until = mode, until
         if changed:
             self.parts.approver.note_mode_change()
-            self._stop_automation_if_barred()
+            self._stop_recovery_unless_unattended()
         self.advance()
 
     def set_paused(self, *, paused: bool) -> None:
         self.context.paused = paused
-        self._stop_automation_if_barred()
+        self._stop_recovery_unless_unattended()
         self.advance()
 
     def set_settings(self, settings: Settings) -> None:
@@ -237,7 +237,7 @@ class Session:
         return self._describer.snapshot(screen=screen)
 
     def explain(self) -> Explanation:
-        self._catch_up()
+        self._read_screen_now()
         return explain(self.parts, self.snapshot(screen=True))
 
     def _request(self, routine: Routine, done: Done) -> None:
@@ -245,11 +245,11 @@ class Session:
         self.context.routines.start(routine, done)
         self.advance()
 
-    def _catch_up(self) -> None:
+    def _read_screen_now(self) -> None:
         self._detector.look()
-        self._contain(self.parts.approver.follow_prompt)
+        self._isolate(self.parts.approver.follow_prompt)
 
-    def _stop_automation_if_barred(self) -> None:
+    def _stop_recovery_unless_unattended(self) -> None:
         if self.context.mode is not Mode.UNATTENDED:
             self.parts.recovery.abandon_automatic_step()
 
@@ -258,7 +258,7 @@ class Session:
         if context.until is not None and self.clock.reached_epoch(context.until):
             reason = f"The time set for `{context.chosen_mode}` is up, so the mode is `manual`"
             context.chosen_mode, context.until = Mode.MANUAL, None
-            self._stop_automation_if_barred()
+            self._stop_recovery_unless_unattended()
             self.parts.keyboard.note(ActionRequest(Actor.RECOVERY, "mode", reason))
 
     def _require_running(self) -> None:
@@ -266,7 +266,7 @@ class Session:
             name, code = self.context.identity.name, self._detector.run.exit_code
             raise UnstuckError(Code.AGENT_EXITED, f"{name} has exited, with code {code}")
 
-    def _contain(self, update: Callable[[], None]) -> None:
+    def _isolate(self, update: Callable[[], None]) -> None:
         """A bug in one part leaves the others running, the watchdog above all."""
         try:
             update()
