@@ -29,7 +29,7 @@ SAVE = ("sh", "-c", 'cat > "$OUT"')
 async def test_the_command_gets_versioned_json_without_secrets(env, tmp_path):
     subject = "TOKEN=abc123 rm -rf ~"
     prompt = Prompt(
-        "p1", PromptKind.COMMAND, subject, False, subject, 3, (), "deletes", True, False
+        "p1", PromptKind.COMMAND, subject, False, subject, 3, (), "deletes", True, False, True
     )
     held = snapshot(
         State.ERROR,
@@ -111,7 +111,9 @@ async def test_a_command_that_hangs_is_given_up(env, monkeypatch, caplog):
 
 async def test_the_reason_for_a_password_prompt_is_not_masked(env, tmp_path):
     hold = "It asks for a secret"
-    prompt = Prompt("p1", PromptKind.SECRET, None, False, "Password:", 3, (), hold, False, False)
+    prompt = Prompt(
+        "p1", PromptKind.SECRET, None, False, "Password:", 3, (), hold, False, False, False
+    )
     prompting = snapshot(State.WAITING, attention=Attention.PROMPT, prompt=prompt)
     await Alerts().send(prompting, attention_reason(prompting), Settings(alert_command=SAVE), env)
     assert json.loads((tmp_path / "alert").read_text())["reason"] == f"Password ({hold})"

@@ -9,17 +9,6 @@ PUPPET = (sys.executable, stand_in.__file__)
 
 
 @pytest.fixture
-def home(tmp_path):
-    return tmp_path / "home"
-
-
-@pytest.fixture
-def project(tmp_path):
-    (tmp_path / "shop").mkdir()
-    return tmp_path / "shop"
-
-
-@pytest.fixture
 def client(home, project):
     with Client(home, cwd=project) as client:
         yield client
