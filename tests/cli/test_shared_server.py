@@ -75,10 +75,10 @@ def test_a_request_piped_in_is_answered(sandbox):
 def test_of_two_clients_that_answer_one_prompt_one_wins(sandbox, observer, puppet):
     front = puppet(rows=dialog("npm test"))
     agent, rival = front.spawn(observer), sandbox.client()
-    asking = {"agentId": agent.id, "promptId": agent.until_prompt()["id"]}
+    prompt = {"agentId": agent.id, "promptId": agent.until_prompt()["id"]}
     rival.call("server/info")
     codes = []
-    for client, request in [(c, c.start("agent/approve", **asking)) for c in (observer, rival)]:
+    for client, request in [(c, c.start("agent/approve", **prompt)) for c in (observer, rival)]:
         try:
             client.result(request)
         except RpcError as error:

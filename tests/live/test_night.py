@@ -130,8 +130,8 @@ def test_resume_brings_a_conversation_back_after_the_server_is_killed(lab, clien
     agent.call("send", text="Count the marmalade")
     agent.until_state("thinking")
     until(lambda: lab.model.requests)
-    roster = AgentListStore(client.home)
-    until(lambda: roster.get(roster.keys()[0]).conversation)
+    agent_list = AgentListStore(client.home)
+    until(lambda: agent_list.get(agent_list.keys()[0]).conversation)
     client.process.kill()
 
     with Client(client.home, env=lab.env) as successor:

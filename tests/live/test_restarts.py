@@ -23,8 +23,8 @@ def test_the_opening_prompt_is_given_once(lab, client, way):
     command = WAYS[way]([*lab.command, "remember the quince"])
     agent = client.spawn(*command, cwd=str(lab.project))
     agent.until_shown("Noted.")
-    roster = AgentListStore(client.home)
-    until(lambda: all(roster.get(key).conversation for key in roster.keys()))  # noqa: SIM118
+    agent_list = AgentListStore(client.home)
+    until(lambda: all(agent_list.get(key).conversation for key in agent_list.keys()))  # noqa: SIM118
 
     lab.model.reply(Say("Back again."))
     agent.call("restart")

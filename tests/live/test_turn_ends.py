@@ -30,8 +30,8 @@ def test_a_turn_cut_off_with_its_server_needs_attention(lab, client, start):
     agent = start(mode="auto")
     agent.call("send", text="Count the marmalade")
     agent.until_state("thinking")
-    roster = AgentListStore(client.home)
-    until(lambda: roster.get(roster.keys()[0]).conversation)
+    agent_list = AgentListStore(client.home)
+    until(lambda: agent_list.get(agent_list.keys()[0]).conversation)
     client.process.terminate()
     client.process.wait()
 

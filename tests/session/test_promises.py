@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.session import chrome
 from tests.session.rig import FakePty, Rig
 from tests.session.stage import HIDE, Stage
-from unstuck.approve.phases import longest_stay
+from unstuck.approve.phases import phase_timeout_ms
 from unstuck.core.host import Waiting
 from unstuck.errors import UnstuckError
 from unstuck.shapes import Mode, Phase
@@ -135,7 +135,7 @@ class World(Rig):
         now, clock, context = self.now, self.session.clock, self.session.context
         approver = self.session.parts.approver
         if approver.phase not in (Phase.IDLE, Phase.HELD):
-            limit = longest_stay(
+            limit = phase_timeout_ms(
                 approver.phase, context.settings, on_ladder=approver.attempt.on_ladder
             )
             assert clock.now - approver.entered_at <= limit

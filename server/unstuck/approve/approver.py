@@ -8,7 +8,7 @@ from unstuck.approve import ladder, readiness, replies, timeouts
 from unstuck.approve.attempt import STILL_ASKS, ApprovalAttempt
 from unstuck.approve.gate import Gate, Hold
 from unstuck.approve.learning import learn_from
-from unstuck.approve.phases import TRANSITIONS, Event, longest_stay
+from unstuck.approve.phases import TRANSITIONS, Event, phase_timeout_ms
 from unstuck.approve.repaints import Repainter
 from unstuck.approve.repeats import Repeats
 from unstuck.core.context import Context
@@ -272,7 +272,7 @@ class Approver:
 
     def _phase_timed_out(self, attempt: ApprovalAttempt) -> bool:
         settings = self._context.settings
-        limit = longest_stay(self.phase, settings, on_ladder=attempt.on_ladder) or 0
+        limit = phase_timeout_ms(self.phase, settings, on_ladder=attempt.on_ladder) or 0
         if self.phase is Phase.APPROVING and attempt.on_ladder and not is_running(self._typing):
             limit = min(limit, ladder.gap_before(attempt.tries, settings))
         return self._clock.reached(self.entered_at + limit)

@@ -52,7 +52,7 @@ TRANSITIONS = {
 }
 
 
-def longest_stay(phase: Phase, settings: Settings, *, on_ladder: bool) -> int | None:
+def phase_timeout_ms(phase: Phase, settings: Settings, *, on_ladder: bool) -> int | None:
     return {
         Phase.PROMPT_DETECTED: settings.prompt_detected_ms,
         Phase.COUNTDOWN: settings.ladder_step_ms if on_ladder else settings.countdown_ms,

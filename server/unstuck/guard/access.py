@@ -21,7 +21,7 @@ FRESH_TEMP_NAME = "tmp.XXXXXXXX"
 
 
 class Paths:
-    """Remembers what it resolves, so it serves one check and is then thrown away."""
+    """Path checks for one command line. It caches resolved paths, so don't reuse it."""
 
     def __init__(self, place: Place, budget: Budget) -> None:
         self._budget = budget
@@ -83,7 +83,7 @@ class Paths:
         return self.against_reading(path, cwd)
 
     def against_deleting(self, path: str, cwd: str, *, recursive: bool) -> str | None:
-        """What speaks against it, given that the path may be written."""
+        """Why the path must not be deleted, or None. Assumes that it may be written."""
         # A `cd` may fail, so `cd build; rm -rf *` also has to be safe where the line starts.
         if self.is_regenerable(path, cwd) and self.is_regenerable(path, self.place.cwd):
             return None
@@ -106,7 +106,7 @@ class Paths:
         return ".git" not in parts and _any_named(parts, self._agent_settings)
 
     def against_handing_over(self, path: str, cwd: str) -> str | None:
-        """For a program of which we don't know whether it writes."""
+        """Why the path must not be passed to a program that might write to it, or None."""
         reasons = (self._why_agents_own(spelling) for spelling in self._spellings(path, cwd))
         return next((f"`{shown(path)}`, {why}" for why in reasons if why), None)
 
@@ -120,7 +120,7 @@ class Paths:
         self._links[self.real(link, cwd)] = self.real(target, cwd)
 
     def is_temporary(self, real: str) -> bool:
-        """The part of a temporary folder that holds one of the place's folders does not count."""
+        """Whether the path is temporary. A part that holds one of `Place`'s folders is not."""
         for folder in map(self._resolve, self.place.temp):
             if _within(real, folder):
                 top = posixpath.join(folder, *_parts_below(real, folder)[:1])
@@ -192,7 +192,7 @@ class Paths:
         parts = self._own_parts(real)
         if any(fnmatchcase(part, name) for part in parts for name in names.CACHES):
             return True
-        # `src/build` or `**/build` may well be source, and a home's `build` is no project's.
+        # `src/build` or `**/build` may well be source, and `~/build` is not a project's output.
         for index, part in enumerate(parts):
             if part in names.BUILD_FOLDERS:
                 return self.place.project != self._home

@@ -59,7 +59,7 @@ SECRET_TREES_IN_HOME = ("Library/Application Support", "Library/Containers")
 
 BLANK_DEVICES = names("/dev/null /dev/zero /dev/random /dev/urandom")
 
-# Tools make these again, wherever they lie.
+# Tools regenerate these, wherever they are.
 CACHES = names(
     """node_modules __pycache__ *.pyc *.pyo *.egg-info .eggs .pytest_cache .mypy_cache .ruff_cache
     .hypothesis .tox .nox .venv .coverage .coverage.* htmlcov .nyc_output .next .nuxt .svelte-kit
@@ -75,5 +75,5 @@ BUILD_FOLDERS = names(
 )
 SOURCE_FOLDERS = names("src lib app source scripts data test tests")
 
-# A cloud machine's own service, which hands out its credentials.
+# A cloud machine's metadata service, which hands out its credentials.
 CREDENTIAL_SERVICE = re.compile(r"169\.254\.1(?:69|70)\.|metadata\.google\.internal|fd00:ec2::")

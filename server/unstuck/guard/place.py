@@ -22,6 +22,6 @@ class Place:
     resolve: Callable[[str], str] = posixpath.normpath
     """Follows the symlinks in an absolute path."""
     exists: Callable[[str], bool] = lambda _: False
-    """With `resolve`, the guard's only way to the file system."""
+    """This and `resolve` are the guard's only access to the file system."""
     clis: tuple[GuardNames, ...] = ()
     """The names from the user's profiles. Those of the built-in profiles always apply."""

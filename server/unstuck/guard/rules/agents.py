@@ -1,4 +1,4 @@
-"""An agent must not approve itself: no answering prompts, and no second agent that asks nobody."""
+"""An agent must not approve itself: no answering prompts, and no second agent with prompts off."""
 
 from functools import lru_cache
 

@@ -1,4 +1,4 @@
-"""Shows a call to every rule that is about its program."""
+"""Passes a call to every rule for its program."""
 
 import re
 from fnmatch import filter as matching
@@ -66,6 +66,6 @@ def judge(call: Call) -> str | None:
 
 
 def is_listed(call: Call) -> bool:
-    """`./git` is not git."""
+    """Whether the call is to a known program. `./git` does not count as git."""
     is_by_name = "/" not in call.words[0] or _SYSTEM_FOLDER.match(call.words[0])
     return bool(is_by_name) and (call.program in _KNOWN or call.program in everyday.PROGRAMS)
