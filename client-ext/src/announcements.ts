@@ -10,7 +10,7 @@ export type Announcement = [severity: Severity, message: string, ...buttons: But
 const NAMES_LISTED = 5;
 
 /** Identifies what needs attention, so that it is announced only once. */
-export function announcementKey(agent: Agent): string | undefined {
+export function noticeKey(agent: Agent): string | undefined {
   if (agent.attention === "prompt") return promptKey(agent);
   return agent.attention ? `${agent.connection} ${agent.agentId} ${agent.attention}` : undefined;
 }

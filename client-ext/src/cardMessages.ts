@@ -32,7 +32,7 @@ export interface PageState {
   /** The server's clock. In a remote window the page runs on another machine. */
   now: number;
   cards: { agent: Agent; actions: Action[] }[];
-  serverNotice: { text: string; canRetry: boolean } | null;
+  outage: { text: string; canRetry: boolean } | null;
   paused: boolean;
   shared: boolean;
 }

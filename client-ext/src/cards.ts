@@ -68,7 +68,7 @@ export class Cards implements vscode.WebviewViewProvider {
     const state: PageState = {
       now: Date.now(),
       cards: all.map((agent) => ({ agent, actions: this.actions.get(agent.agentId) ?? [] })),
-      serverNotice: serverNoticeOf(this.server.status),
+      outage: outageOf(this.server.status),
       paused: this.server.info?.paused ?? false,
       shared: this.server.info?.shared ?? false,
     };
@@ -94,7 +94,7 @@ export class Cards implements vscode.WebviewViewProvider {
   }
 }
 
-function serverNoticeOf(status: Status): PageState["serverNotice"] {
+function outageOf(status: Status): PageState["outage"] {
   switch (status.kind) {
     case "starting":
       return { text: "Starting the server…", canRetry: false };

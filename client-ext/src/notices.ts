@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Agents } from "./agents";
-import { announce, announcementKey } from "./announcements";
+import { announce, noticeKey } from "./announcements";
 import type { Action } from "./protocol";
 import type { Agent } from "./agentList";
 import type { Server } from "./server/server";
@@ -28,7 +28,7 @@ export class Notices implements vscode.Disposable {
     agents.onDidList(() => {
       // Of what happened before this window connected, announce only the pending prompts.
       this.announced = new Set(
-        agents.all.filter((each) => each.attention !== "prompt").map(announcementKey),
+        agents.all.filter((each) => each.attention !== "prompt").map(noticeKey),
       );
     });
     agents.onDidChange(() => this.gather());
@@ -50,8 +50,8 @@ export class Notices implements vscode.Disposable {
   private gather(): void {
     // A pending prompt is announced once, even if automation handles it for a while in between.
     const current = this.agents.all.flatMap((agent) => [
-      announcementKey(agent),
-      announcementKey({ ...agent, attention: "prompt" }),
+      noticeKey(agent),
+      noticeKey({ ...agent, attention: "prompt" }),
     ]);
     this.announced = new Set(current.filter((key) => this.announced.has(key)));
     if (this.unannounced().length === 0) return;
@@ -62,7 +62,7 @@ export class Notices implements vscode.Disposable {
   private flush(): void {
     this.timer = undefined;
     const pending = this.unannounced();
-    for (const agent of pending) this.announced.add(announcementKey(agent));
+    for (const agent of pending) this.announced.add(noticeKey(agent));
     for (const announcement of announce(pending.filter((agent) => this.isWanted(agent)))) {
       toast(...announcement);
       this.quietUntil = Date.now() + PAUSE_AFTER_MS;
@@ -71,7 +71,7 @@ export class Notices implements vscode.Disposable {
 
   private unannounced(): Agent[] {
     return this.agents.all.filter(
-      (agent) => agent.attention && !this.announced.has(announcementKey(agent)),
+      (agent) => agent.attention && !this.announced.has(noticeKey(agent)),
     );
   }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { announce, announcementKey } from "../src/announcements";
+import { announce, noticeKey } from "../src/announcements";
 import type { Agent } from "../src/agentList";
 import { agent, asking } from "./agent";
 
@@ -67,8 +67,5 @@ test("every button names its prompt and its server", () => {
 });
 
 test("the same ids from another server are news", () => {
-  assert.notEqual(
-    announcementKey(asking("a1")),
-    announcementKey({ ...asking("a1"), connection: 2 }),
-  );
+  assert.notEqual(noticeKey(asking("a1")), noticeKey({ ...asking("a1"), connection: 2 }));
 });

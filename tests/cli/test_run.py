@@ -14,7 +14,7 @@ PREFIX, CTRL_E = "\x1d", "\x05"
 BUSY_MODES = r"printf 'before\n\033[?1049h\033[?1003h\033[?2004h\033[?25l\033[31minside'; exec cat"
 
 
-def seat(sandbox, puppet, *options):
+def open_run(sandbox, puppet, *options):
     window = sandbox.window("run", *options, *puppet.run_words)
     window.until_status("[PID")
     window.until_shown("────")
@@ -58,7 +58,7 @@ def test_a_resize_loses_no_line_of_scrollback(sandbox, observer):
 
 def test_every_key_reaches_the_agent(sandbox, puppet):
     front = puppet()
-    window = seat(sandbox, front)
+    window = open_run(sandbox, front)
     keys = bytes(set(range(1, 27)) - {5}) + "é中\x1b[A\x1bx\x1b[13;2u".encode() + b"\x1b[M \xff\xfe"
     paste = b"\x1b[200~\x05\x1dd" + b"x" * 2000 + b"\x1b[201~"
     window.type(keys + paste + b"\x1b")
@@ -73,7 +73,7 @@ def test_the_agent_learns_the_terminals_colours(sandbox):
 
 def test_ctrl_e_is_end_of_line_in_the_box_and_force_at_a_prompt(sandbox, observer, puppet):
     front = puppet()
-    window = seat(sandbox, front)
+    window = open_run(sandbox, front)
     window.until(lambda: only_agent(observer)["atInputBox"], "the box")
     window.type(f"a{CTRL_E}b{PREFIX}f")
     front.until_keys(b"a\x05b\r")
@@ -85,7 +85,7 @@ def test_ctrl_e_is_end_of_line_in_the_box_and_force_at_a_prompt(sandbox, observe
 
 def test_a_held_prompt_takes_a_second_ctrl_e(sandbox, puppet):
     front = puppet(rows=dialog("rm -rf src"))
-    window = seat(sandbox, front)
+    window = open_run(sandbox, front)
     window.until_status("Held:")
     window.type(CTRL_E)
     window.until_status("Ctrl+E again")
@@ -98,7 +98,7 @@ def test_a_held_prompt_takes_a_second_ctrl_e(sandbox, puppet):
 @pytest.mark.parametrize("repeats", [2, 3, 40])
 def test_ctrl_e_held_down_is_one_press(sandbox, puppet, repeats):
     front = puppet(rows=dialog("rm -rf src"))
-    window = seat(sandbox, front)
+    window = open_run(sandbox, front)
     window.until_status("Held:")
     window.type(CTRL_E)
     window.until_status("Ctrl+E again")
@@ -108,7 +108,7 @@ def test_ctrl_e_held_down_is_one_press(sandbox, puppet, repeats):
 
 def test_the_mode_key_starts_a_countdown_in_the_status_row(sandbox, puppet):
     front = puppet(rows=dialog("npm test"))
-    window = seat(sandbox, front)
+    window = open_run(sandbox, front)
     window.until_status("auto-approve OFF")
     window.type(PREFIX)
     window.until_status("m next mode")
@@ -154,7 +154,7 @@ def test_a_signal_restores_the_terminal_and_spares_the_agent(sandbox, observer, 
 def test_auto_goes_on_approving_after_its_only_client_is_killed(own_sandbox, puppet):
     own_sandbox.configure("countdownMs = 100\n")
     front = puppet()
-    window = seat(own_sandbox, front, "--mode", "auto")
+    window = open_run(own_sandbox, front, "--mode", "auto")
     psutil.Process(window.process.pid).children()[0].kill()
     assert window.exit_code() == 128 + signal.SIGKILL
     front.show(dialog("npm test"))
@@ -163,7 +163,7 @@ def test_auto_goes_on_approving_after_its_only_client_is_killed(own_sandbox, pup
 
 def test_the_size_follows_the_window_that_typed_last(sandbox, observer, puppet):
     front = puppet()
-    large = seat(sandbox, front)
+    large = open_run(sandbox, front)
     large.type("a")
     front.until_keys(b"a")
     small = sandbox.window("attach", "front", cols=70, rows=12)
@@ -257,7 +257,7 @@ def test_a_missing_program_is_named_and_the_terminal_is_left_as_it_was(sandbox):
 
 
 def test_it_says_so_when_the_server_dies(own_sandbox, puppet):
-    window = seat(own_sandbox, puppet(rows=BOX))
+    window = open_run(own_sandbox, puppet(rows=BOX))
     server = psutil.Process(own_sandbox.client().call("server/info")["pid"])
     server.kill()
     assert window.exit_code() == 1

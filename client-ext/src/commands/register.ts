@@ -4,13 +4,13 @@ import { AGENT_COMMANDS } from "./agentCommands";
 import type { Context } from "./context";
 import { SERVER_COMMANDS } from "./serverCommands";
 import { chooseAgent } from "./start";
-import { type CommandArgument, runOnAgent } from "./targeting";
+import { type Trigger, runOnAgent } from "./targeting";
 
 export function registerCommands(context: Context): vscode.Disposable {
   const { server } = context;
   return vscode.Disposable.from(
     ...Object.entries(AGENT_COMMANDS).map(([name, command]) =>
-      register(name, (argument) => runOnAgent(context, command, argument ?? undefined)),
+      register(name, (trigger) => runOnAgent(context, command, trigger ?? undefined)),
     ),
     ...Object.entries(SERVER_COMMANDS).map(([name, run]) => register(name, () => run(context))),
     vscode.window.registerTerminalProfileProvider("unstuck.agent", {
@@ -26,18 +26,12 @@ export function registerCommands(context: Context): vscode.Disposable {
 }
 
 /** VS Code would report a failure too, but with any link in its message live. */
-function register(
-  name: string,
-  run: (argument: CommandArgument | null) => unknown,
-): vscode.Disposable {
-  return vscode.commands.registerCommand(
-    `unstuck.${name}`,
-    async (argument: CommandArgument | null) => {
-      try {
-        await run(argument);
-      } catch (error) {
-        showFailure(error);
-      }
-    },
-  );
+function register(name: string, run: (trigger: Trigger | null) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(`unstuck.${name}`, async (trigger: Trigger | null) => {
+    try {
+      await run(trigger);
+    } catch (error) {
+      showFailure(error);
+    }
+  });
 }

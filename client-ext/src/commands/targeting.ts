@@ -11,14 +11,10 @@ import { type AgentCommand, Stale, requireAgent } from "./agentCommands";
 import type { Context } from "./context";
 
 /** A button gives its target, the key gives "activeTerminal", and the palette gives nothing. */
-export type CommandArgument = Target | "activeTerminal" | undefined;
+export type Trigger = Target | "activeTerminal" | undefined;
 
-export async function runOnAgent(
-  context: Context,
-  command: AgentCommand,
-  argument: CommandArgument,
-) {
-  const target = typeof argument === "object" ? argument : await choose(context, command, argument);
+export async function runOnAgent(context: Context, command: AgentCommand, trigger: Trigger) {
+  const target = typeof trigger === "object" ? trigger : await choose(context, command, trigger);
   if (!target) return;
   try {
     // Without a prompt's id the server would answer whichever is pending.
@@ -31,12 +27,8 @@ export async function runOnAgent(
   }
 }
 
-async function choose(
-  context: Context,
-  command: AgentCommand,
-  argument: Exclude<CommandArgument, Target>,
-) {
-  const agent = argument ? context.terminals.activeAgent : await pickAgent(context, command);
+async function choose(context: Context, command: AgentCommand, trigger: Exclude<Trigger, Target>) {
+  const agent = trigger ? context.terminals.activeAgent : await pickAgent(context, command);
   return agent && targetOf(agent);
 }
 

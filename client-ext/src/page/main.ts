@@ -34,16 +34,11 @@ function render(): void {
   armSettledButtons(root);
 }
 
-function content({ cards, serverNotice, paused, shared }: PageState, now: number): Child[] {
-  if (serverNotice) {
+function content({ cards, outage, paused, shared }: PageState, now: number): Child[] {
+  if (outage) {
     const retry = button("primary", { command: "connect" }, "Start the server", "Try Again");
     return [
-      h(
-        "div.welcome",
-        { role: "status" },
-        h("p", {}, serverNotice.text),
-        serverNotice.canRetry && retry,
-      ),
+      h("div.welcome", { role: "status" }, h("p", {}, outage.text), outage.canRetry && retry),
     ];
   }
   const resume = button("link", { command: "unpause" }, "Resume all automation", "Resume");
