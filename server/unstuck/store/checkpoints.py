@@ -1,0 +1,127 @@
+"""Which checkpoints each agent has, and what its turns changed. Reading them needs no git."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import StrEnum, auto
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from unstuck.errors import FileError
+from unstuck.store.record_directory import RecordDirectory
+
+
+class SpanKind(StrEnum):
+    TURN = auto()
+    UNDO = auto()
+    REDO = auto()
+
+
+@frozen
+class Span:
+    """What happened to the files between two checkpoints."""
+
+    id: int
+    kind: SpanKind
+    turn: int
+    """Its number, or for an undo the first turn that it takes back."""
+    started_at: int
+    before: str | None
+    """Null if no checkpoint could be made."""
+    after: str | None = None
+    """For an undo it is worked out before the first file is touched."""
+    ended_at: int | None = None
+    """Null for an open turn, and for an undo that was cut short."""
+    held: str | None = None
+    """The checkpoint before the turn's last held call."""
+    reverts: tuple[int, ...] = ()
+    """The spans that it takes back whole."""
+    files: int = 0
+    added: int = 0
+    removed: int = 0
+    commits: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+@frozen
+class Ledger:
+    """One agent's spans, through all its restarts and resumes."""
+
+    name: str
+    root: str
+    runs: tuple[str, ...]
+    """Oldest first. The first is the record's key."""
+    server: str
+    spans: tuple[Span, ...] = ()
+    ready: str | None = None
+    """The checkpoint that the next turn would start from."""
+
+    @property
+    def turns(self) -> list[Span]:
+        return [span for span in self.spans if span.kind is SpanKind.TURN]
+
+    @property
+    def in_effect(self) -> list[Span]:
+        """The spans that have not been taken back."""
+        reverted: set[int] = set()
+        for span in reversed(self.spans):
+            if span.id not in reverted and span.ended_at is not None:
+                reverted.update(span.reverts)
+        return [span for span in self.spans if span.id not in reverted]
+
+    @property
+    def next_id(self) -> int:
+        return self.spans[-1].id + 1 if self.spans else 1
+
+    def with_span(self, span: Span) -> Ledger:
+        spans = {each.id: each for each in (*self.spans, span)}
+        return evolve(self, spans=tuple(spans.values()))
+
+
+@frozen
+class TurnChanges:
+    files: int
+    added: int
+    removed: int
+    commits: tuple[str, ...]
+    undone: bool
+    notices: tuple[str, ...]
+
+
+def turn_changes(ledger: Ledger) -> dict[int, TurnChanges]:
+    """By number, for each finished turn that has both its checkpoints."""
+    in_effect = {span.id for span in ledger.in_effect}
+    return {
+        span.turn: TurnChanges(
+            span.files,
+            span.added,
+            span.removed,
+            span.commits,
+            span.id not in in_effect,
+            span.notices,
+        )
+        for span in ledger.turns
+        if span.before and span.after
+    }
+
+
+class CheckpointStore(RecordDirectory[Ledger]):
+    def __init__(self, state_folder: Path) -> None:
+        self.folder = state_folder / "checkpoints"
+        super().__init__(self.folder, Ledger)
+
+    def ledgers(self) -> Iterator[Ledger]:
+        with suppress(FileError):
+            yield from filter(None, map(self.get, self.keys()))
+
+    def of_run(self, run: str) -> Ledger | None:
+        return self.get(run) or next((each for each in self.ledgers() if run in each.runs), None)
+
+    def turns(self, run: str) -> dict[int, TurnChanges]:
+        ledger = self.of_run(run)
+        return turn_changes(ledger) if ledger else {}
+
+    def save(self, ledger: Ledger) -> None:
+        self.put(ledger.runs[0], ledger)
