@@ -118,6 +118,8 @@ export interface Action {
   name: string;
   /** Tells this agent from one with the same id in another server. */
   run: string;
+  /** Every file that the prompt would change or read, as far as is known. */
+  paths: string[];
 }
 
 /** What an agent is doing, and how sure that is. */
@@ -170,6 +172,8 @@ export interface Approval {
   until: number | null;
   /** All automation is paused, whatever the mode. */
   paused: boolean;
+  /** What the guard sees, by the hooks that have been heard. */
+  coverage: Coverage;
 }
 
 /** Which prompt to answer, and how. */
@@ -192,6 +196,10 @@ export const attentionValues = ["prompt", "error", "stalled", "done"] as const;
 export type Awaited = (typeof awaitedValues)[number];
 export const awaitedValues = ["waiting", "thinking", "generating", "tool_executing", "compacting", "error", "stalled", "idle", "exited", "prompt", "done", "held"] as const;
 
+/** What an edit does to a file. A move is a `delete` and an `add`. */
+export type ChangeKind = (typeof changeKindValues)[number];
+export const changeKindValues = ["add", "update", "delete"] as const;
+
 /** What to change. */
 export interface ConfigureParams {
   /** The agent. */
@@ -203,6 +211,10 @@ export interface ConfigureParams {
   /** The settings to change. */
   config?: Settings | null;
 }
+
+/** What the guard sees: every tool call, or only those that the CLI asks about. */
+export type Coverage = (typeof coverageValues)[number];
+export const coverageValues = ["calls", "prompts"] as const;
 
 /** A rule that matched. */
 export interface Evidence {
@@ -222,6 +234,18 @@ export interface Explanation {
   signals: Record<string, string>;
   /** Why a key was or was not sent. */
   decision: string;
+}
+
+/** What an edit would do to one file. */
+export interface FileChange {
+  /** The absolute path. */
+  path: string;
+  /** What happens to the file. */
+  kind: ChangeKind;
+  /** A unified diff. */
+  diff: string;
+  /** The diff is cut short. */
+  truncated: boolean;
 }
 
 /** Which learned entry to forget. */
@@ -395,6 +419,14 @@ export interface Prompt {
   canAllowHere: boolean;
   /** `agent/approve` needs no `optionId`, so offer Approve. Take it as true if an older server leaves it out. */
   canApprove: boolean;
+  /** The folder in which it would run, when a hook has told. */
+  cwd: string | null;
+  /** The tool's real name, when a hook has told. An MCP tool's is `mcp__SERVER__TOOL`. */
+  tool: string | null;
+  /** The tool's arguments as JSON text, when a hook has told. Long ones are cut. */
+  arguments: string | null;
+  /** Every file that an edit would change, when a hook has told. */
+  changes: FileChange[];
 }
 
 /** What a prompt asks for. */
@@ -541,6 +573,14 @@ export interface Settings {
   allow?: string[];
   /** Patterns of commands to hold, which win over `allow`. A request adds to them. */
   hold?: string[];
+  /** Patterns of tools to pass, matched against the whole name. A request adds to them. */
+  allowTools?: string[];
+  /** Folders outside the project that an agent may read. A request adds to them. */
+  readable?: string[];
+  /** Start Claude Code, Codex and Gemini CLI with hooks, which tell exactly what is asked. */
+  hooks?: boolean;
+  /** Also guard calls that the CLI would not ask about. Unset, it is on once an agent has been in `auto` or `unattended`. */
+  guardCalls?: boolean | null;
   /** Time stalled in `thinking` or `generating` before the agent is reminded. */
   remindAfterMs?: number;
   /** What a reminder says. */

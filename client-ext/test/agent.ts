@@ -31,6 +31,7 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
       notice: null,
       until: null,
       paused: false,
+      coverage: "prompts",
     },
     statusLine: "",
     transitions: [],
@@ -60,6 +61,10 @@ export function asking(agentId: string, changes: Partial<Prompt> = {}): Agent {
     guarded: false,
     canAllowHere: false,
     canApprove: true,
+    cwd: null,
+    tool: null,
+    arguments: null,
+    changes: [],
     ...changes,
   };
   return agent(agentId, { attention: "prompt", prompt });

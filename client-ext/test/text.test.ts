@@ -49,6 +49,7 @@ test("an agent can't add a line to the audit log", () => {
     action: "deny",
     keys: "\r",
     promptId: "p1",
+    paths: [],
     run: "",
   };
   const log = auditLogText([

@@ -16,6 +16,16 @@ QUEUED_INPUT_BYTES = 2 * 1024 * 1024
 USER_FILE_BYTES = 1024 * 1024
 RECORDING_BYTES = 1024 * 1024 * 1024
 RECORDING_SECONDS = 30 * 24 * 3600
+HOOK_EVENT_BYTES = 16 * 1024 * 1024
+"""The guard holds a call whose event is larger."""
+DIFF_CHARACTERS = 32 * 1024
+ALL_DIFFS_CHARACTERS = 256 * 1024
+ARGUMENTS_CHARACTERS = 32 * 1024
+TURN_TEXT_CHARACTERS = 256 * 1024
+"""Diffs, arguments, and a turn's message and answer are cut at their limits, not refused."""
+TURNS = 100
+OPEN_CALLS = 64
+"""Past these two the oldest is dropped."""
 
 
 def require_within(what: str, amount: int, limit: int) -> None:

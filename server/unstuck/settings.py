@@ -81,6 +81,15 @@ class Settings:
     """Patterns of commands to pass. A request adds to those of the config file."""
     hold: tuple[str, ...] = field(default=(), validator=valid_patterns)
     """Patterns of commands to hold, which win over `allow`. A request adds to them."""
+    allow_tools: tuple[str, ...] = field(default=(), validator=valid_patterns)
+    """Patterns of tools to pass, matched against the whole name. A request adds to them."""
+    readable: tuple[str, ...] = ()
+    """Folders outside the project that an agent may read. A request adds to them."""
+    hooks: bool = True
+    """Start Claude Code, Codex and Gemini CLI with hooks, which tell exactly what is asked."""
+    guard_calls: bool | None = None
+    """Also guard calls that the CLI would not ask about. Unset, it is on once an agent has been
+    in `auto` or `unattended`."""
 
     remind_after_ms: int = _at_least(0, 300_000)
     """Time stalled in `thinking` or `generating` before the agent is reminded."""
@@ -118,6 +127,7 @@ class Settings:
         """Lay a request's `config` over these. Patterns add up, so that no `hold` is lost."""
         given = to_wire(from_wire(changes, Settings))
         merged = to_wire(self) | {name: given[name] for name in changes}
-        for name, own in (("allow", self.allow), ("hold", self.hold)):
-            merged[name] = list(dict.fromkeys([*own, *given[name]]))
+        own = to_wire(self)
+        for name in ("allow", "hold", "allowTools", "readable"):
+            merged[name] = list(dict.fromkeys([*own[name], *given[name]]))
         return from_wire(merged, Settings)

@@ -110,6 +110,30 @@ class Step(StrEnum):
     NONE = auto()
 
 
+class ChangeKind(StrEnum):
+    """What an edit does to a file. A move is a `delete` and an `add`."""
+
+    ADD = auto()
+    UPDATE = auto()
+    DELETE = auto()
+
+
+class Coverage(StrEnum):
+    """What the guard sees: every tool call, or only those that the CLI asks about."""
+
+    CALLS = auto()
+    PROMPTS = auto()
+
+
+class Outcome(StrEnum):
+    """How a turn has ended."""
+
+    RUNNING = auto()
+    DONE = auto()
+    INTERRUPTED = auto()
+    ERROR = auto()
+
+
 @frozen
 class Activity:
     """What an agent is doing, and how sure that is."""
@@ -155,6 +179,20 @@ class PromptOption:
 
 
 @frozen
+class FileChange:
+    """What an edit would do to one file."""
+
+    path: str
+    """The absolute path."""
+    kind: ChangeKind
+    """What happens to the file."""
+    diff: str
+    """A unified diff."""
+    truncated: bool = False
+    """The diff is cut short."""
+
+
+@frozen
 class Prompt:
     """Something that an agent asks."""
 
@@ -181,6 +219,14 @@ class Prompt:
     can_approve: bool
     """`agent/approve` needs no `optionId`, so offer Approve. Take it as true if an older server
     leaves it out."""
+    cwd: str | None = None
+    """The folder in which it would run, when a hook has told."""
+    tool: str | None = None
+    """The tool's real name, when a hook has told. An MCP tool's is `mcp__SERVER__TOOL`."""
+    arguments: str | None = None
+    """The tool's arguments as JSON text, when a hook has told. Long ones are cut."""
+    changes: tuple[FileChange, ...] = ()
+    """Every file that an edit would change, when a hook has told."""
 
 
 @frozen
@@ -199,6 +245,26 @@ class Approval:
     """When the mode falls back to `manual`."""
     paused: bool
     """All automation is paused, whatever the mode."""
+    coverage: Coverage = Coverage.PROMPTS
+    """What the guard sees, by the hooks that have been heard."""
+
+
+@frozen
+class Turn:
+    """One message to an agent, and its reply."""
+
+    number: int
+    """Counts from 1, and goes on through a restart."""
+    message: str | None
+    """What started it, if that is known."""
+    answer: str | None
+    """The whole reply from a hook, or else as much of it as the screen showed."""
+    started_at: int
+    """When it began."""
+    ended_at: int | None
+    """When it ended."""
+    outcome: Outcome
+    """How it ended."""
 
 
 @frozen
@@ -320,6 +386,8 @@ class Action:
     """The agent's name."""
     run: str
     """Tells this agent from one with the same id in another server."""
+    paths: tuple[str, ...] = ()
+    """Every file that the prompt would change or read, as far as is known."""
 
 
 @frozen

@@ -135,6 +135,12 @@ class Agent:
     def prompt_ended(self, kind: PromptKind, outcome: str) -> None:
         self._services.metrics.count_prompt(kind, outcome)
 
+    def guard_calls_changed(self, *, on: bool) -> None:
+        pass
+
+    def conversation_heard(self, conversation: str) -> None:
+        pass
+
     def alert(self, reason: str) -> None:
         self._external.alert(self.snapshot(), reason, self._session.context.settings)
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterator
 from functools import lru_cache
 
 from attrs import evolve, frozen
 
 from unstuck.approve import ladder
 from unstuck.core.context import Context
+from unstuck.core.hooks import CallKind, ToolCall
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
 from unstuck.guard import Guard, Place, Policy
 from unstuck.settings import Settings
 from unstuck.shapes import PERMISSIONS, Mode, PromptKind
 
+_NO_SUBJECT = "What it would act on can't be read"
 _FOR_A_PERSON = {
     PromptKind.PLAN: "Only `unattended` accepts a plan",
     PromptKind.TRUST: "Only `unattended` with `trustFolders` on trusts a folder",
@@ -45,7 +48,7 @@ class Gate:
         self._context = context
         self._judged: tuple[PendingPrompt, Settings, Dialog] | None = None
         self._objection: str | None = None
-        self._guard_for = lru_cache(maxsize=2)(self._new_guard)
+        self._guard_at = lru_cache(maxsize=4)(self._new_guard)
         self._passes_if_allowed = lru_cache(maxsize=1)(self._try_allowed)
 
     def judge(self, prompt: PendingPrompt) -> Hold | None:
@@ -58,6 +61,11 @@ class Gate:
         if prompt.dialog.approve is None and not ladder.needs_ladder(dialog):
             return Hold(prompt.dialog.obstacle or "No key is known that allows it just once")
         return None
+
+    def judge_call(self, call: ToolCall, *, asked: bool) -> Hold | None:
+        """Judge a call that a hook has reported. `asked` says that the CLI shows a dialog."""
+        objection = call.fault or next(filter(None, self._check_call(call, asked)), None)
+        return Hold(objection, guarded=True) if objection else None
 
     def can_allow_here(self, prompt: PendingPrompt) -> bool:
         """Whether "allow here" would let the command pass. The user's `hold` patterns still win."""
@@ -94,10 +102,30 @@ class Gate:
         if dialog.kind is PromptKind.TOOL:
             return guard.check_tool(dialog.tool, subject)
         if not subject:
-            return "What it would act on can't be read"
+            return _NO_SUBJECT
         if dialog.kind is PromptKind.EDIT:
             return next(filter(None, map(guard.check_edit, (subject, *dialog.more_paths))), None)
         return self._check_command(dialog, subject)
+
+    def _check_call(self, call: ToolCall, asked: bool) -> Iterator[str | None]:
+        place, settings = self._context.place, self._context.settings
+        if call.kind is CallKind.COMMAND:
+            command, memory = call.command or "", self._context.host.memory
+            is_allowed = call.cwd == place.cwd and memory.is_allowed(place.project, command)
+            allowed = (command,) if is_allowed else ()
+            yield self._guard_at(settings, call.cwd, call.worktree, *allowed).check_command(command)
+            return
+        guard = self._guard_at(settings, call.cwd, call.worktree)
+        if call.kind is CallKind.EDIT:
+            yield from map(guard.check_edit, call.paths) if call.paths else [_NO_SUBJECT]
+        elif call.kind is CallKind.READ:
+            for path in call.paths or (call.cwd,):
+                yield guard.check_hold_patterns(f"{call.tool} {path}")
+                yield guard.check_tool(call.tool, path) if asked else guard.check_unasked_read(path)
+        else:
+            yield guard.check_hold_patterns(" ".join(filter(None, (call.tool, call.arguments))))
+            if asked:
+                yield guard.check_tool(call.tool, call.subject)
 
     def _check_command(self, dialog: Dialog, command: str) -> str | None:
         place, settings = self._context.place, self._context.settings
@@ -114,13 +142,17 @@ class Gate:
 
     def _guard(self, *allowed: str) -> Guard:
         """Cached, since a guard remembers which of the user's patterns time out."""
-        return self._guard_for(self._context.settings, *allowed)
+        place = self._context.place
+        return self._guard_at(self._context.settings, place.cwd, place.project, *allowed)
 
-    def _new_guard(self, settings: Settings, *allowed: str) -> Guard:
-        return Guard(self._context.place, policy_of(settings, frozenset(allowed)))
+    def _new_guard(self, settings: Settings, cwd: str, project: str, *allowed: str) -> Guard:
+        place = evolve(self._context.place, cwd=cwd, project=project)
+        return Guard(place, policy_of(settings, frozenset(allowed)))
 
     def _try_allowed(self, settings: Settings, command: str) -> bool:
-        return self._guard_for(settings, command).check_command(command) is None
+        place = self._context.place
+        guard = self._guard_at(settings, place.cwd, place.project, command)
+        return guard.check_command(command) is None
 
 
 def _check_confirm(guard: Guard, dialog: Dialog) -> str | None:

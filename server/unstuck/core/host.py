@@ -99,6 +99,12 @@ class Host(Protocol):
 
     def prompt_ended(self, kind: PromptKind, outcome: str) -> None: ...
 
+    def guard_calls_changed(self, *, on: bool) -> None:
+        """Tell the hooks what to do if they can't reach the server."""
+
+    def conversation_heard(self, conversation: str) -> None:
+        """A hook has named the CLI's conversation."""
+
     def alert(self, reason: str) -> None: ...
 
     def consult(self, question: Question) -> bool:

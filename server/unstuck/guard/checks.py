@@ -78,6 +78,16 @@ class Guard:
         return self._user.hold_reason(text) or prompts.against_tool(tool, subject, paths)
 
     @_failing_closed
+    def check_hold_patterns(self, text: str) -> str | None:
+        return self._user.hold_reason(text)
+
+    @_failing_closed
+    def check_unasked_read(self, path: str) -> str | None:
+        """A read that the CLI allows by itself may leave the project, but not reach credentials."""
+        why = Paths(self._place, Budget()).against_reading(path, self._place.cwd)
+        return self._user.hold_reason(path) or (f"It reads {why}." if why else None)
+
+    @_failing_closed
     def check_confirm(self, text: str, offered: Sequence[str] = ()) -> str | None:
         """A question, with what was printed for it. Each line in `offered` may be a command."""
         require_plain_text(text := re.sub(r"[\r\f\v]", "\n", text))

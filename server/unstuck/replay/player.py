@@ -161,6 +161,12 @@ class Player:
     def prompt_ended(self, kind: PromptKind, outcome: str) -> None:
         pass
 
+    def guard_calls_changed(self, *, on: bool) -> None:
+        pass
+
+    def conversation_heard(self, conversation: str) -> None:
+        pass
+
     def alert(self, reason: str) -> None:
         pass
 

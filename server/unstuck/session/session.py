@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from unstuck.core.advice import Advice, Question
 from unstuck.core.context import Context
+from unstuck.core.hooks import HookEvent, Reply
 from unstuck.core.routines import Done, Routine
 from unstuck.detect import keystrokes, turns
 from unstuck.errors import Code, UnstuckError
@@ -115,6 +116,10 @@ class Session:
             if "\r" in keys:
                 self.parts.recovery.note_person()
             self.advance()
+
+    def heard(self, event: HookEvent, reply: Reply) -> None:
+        """Take a hook's event. `reply` is called once, at the latest when its call is settled."""
+        reply(None)
 
     def resize(self, cols: int, rows: int) -> None:
         if (cols, rows) != self.size:

@@ -38,6 +38,15 @@ Awaited = Literal[
     "done",
     "held",
 ]
+ChangeKind = Literal[
+    "add",
+    "update",
+    "delete",
+]
+Coverage = Literal[
+    "calls",
+    "prompts",
+]
 HealthStatus = Literal[
     "healthy",
     "degraded",
@@ -104,6 +113,7 @@ class Action(TypedDict):
     reason: str
     name: str
     run: str
+    paths: Sequence[str]
 
 
 class Activity(TypedDict):
@@ -132,6 +142,7 @@ class Approval(TypedDict):
     notice: str | None
     until: int | None
     paused: bool
+    coverage: Coverage
 
 
 class ApproveParams(TypedDict):
@@ -158,6 +169,13 @@ class Explanation(TypedDict):
     rules: Sequence[Evidence]
     signals: dict[str, str]
     decision: str
+
+
+class FileChange(TypedDict):
+    path: str
+    kind: ChangeKind
+    diff: str
+    truncated: bool
 
 
 class ForgetParams(TypedDict):
@@ -255,6 +273,10 @@ class Prompt(TypedDict):
     guarded: bool
     canAllowHere: bool
     canApprove: bool
+    cwd: str | None
+    tool: str | None
+    arguments: str | None
+    changes: Sequence[FileChange]
 
 
 class PromptOption(TypedDict):
@@ -336,6 +358,10 @@ class Settings(TypedDict):
     holdUnlisted: NotRequired[bool]
     allow: NotRequired[Sequence[str]]
     hold: NotRequired[Sequence[str]]
+    allowTools: NotRequired[Sequence[str]]
+    readable: NotRequired[Sequence[str]]
+    hooks: NotRequired[bool]
+    guardCalls: NotRequired[bool | None]
     remindAfterMs: NotRequired[int]
     remindMessage: NotRequired[str]
     keepGoing: NotRequired[int]

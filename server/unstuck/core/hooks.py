@@ -1,0 +1,103 @@
+"""What a CLI's hooks report, in terms that are the same for every CLI, and what they are told."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import StrEnum, auto
+from typing import Literal
+
+from attrs import frozen
+
+from unstuck.shapes import FileChange
+
+
+class HookKind(StrEnum):
+    SESSION = auto()
+    TURN_STARTED = auto()
+    CALL = auto()
+    """A tool is about to run, whether or not the CLI will ask."""
+    ASKED = auto()
+    """The CLI is about to show a dialog for a call."""
+    CALL_ENDED = auto()
+    SUBAGENT_ENDED = auto()
+    TURN_ENDED = auto()
+    TURN_INTERRUPTED = auto()
+    TURN_FAILED = auto()
+    HOOK_LOST = auto()
+    """The hook of a call went away before it had its reply."""
+
+
+class CallKind(StrEnum):
+    COMMAND = auto()
+    EDIT = auto()
+    READ = auto()
+    TOOL = auto()
+
+
+class HoldBy(StrEnum):
+    """How a call of this launch can be held."""
+
+    ASK = auto()
+    WAIT = auto()
+    DENY = auto()
+
+
+@frozen
+class ToolCall:
+    kind: CallKind
+    tool: str
+    """Its real name. An MCP tool's is always `mcp__SERVER__TOOL`."""
+    cwd: str
+    """The absolute folder in which it runs."""
+    worktree: str
+    """The root that it is judged against."""
+    command: str | None = None
+    """Never cut."""
+    paths: tuple[str, ...] = ()
+    """All that it writes or reads: absolute, and never cut."""
+    changes: tuple[FileChange, ...] = ()
+    arguments: str | None = None
+    """As JSON."""
+    address: str | None = None
+    """The page that it fetches."""
+    fault: str | None = None
+    """Why it could not be read, as a sentence. The guard holds such a call."""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """What tells it from other calls, in the events that carry no id."""
+        if self.command is not None:
+            return (self.command,)
+        return tuple(sorted(self.paths)) or (self.tool,)
+
+    @property
+    def subject(self) -> str | None:
+        """The command, the first path or the page."""
+        return self.command or next(iter(self.paths), self.address)
+
+
+@frozen
+class HookEvent:
+    kind: HookKind
+    number: int
+    """Counted by the listener. HOOK_LOST repeats the number of its CALL."""
+    conversation: str | None = None
+    subagent: str | None = None
+    call_id: str | None = None
+    call: ToolCall | None = None
+    """For CALL, ASKED and CALL_ENDED."""
+    text: str | None = None
+    """The message that starts a turn, or the answer that ends it."""
+    hold_by: HoldBy = HoldBy.ASK
+
+
+@frozen
+class HookReply:
+    """There is no "allow": the CLI's own rules are never loosened."""
+
+    decision: Literal["ask", "deny"]
+    reason: str
+
+
+Reply = Callable[[HookReply | None], None]
+"""None leaves the call to the CLI."""

@@ -1,0 +1,23 @@
+"""Tool calls in the rig's project, as hooks report them."""
+
+from unstuck.core.hooks import CallKind, ToolCall
+from unstuck.shapes import ChangeKind, FileChange
+
+ROOT = "/srv/shop"
+
+
+def command(line, cwd=ROOT, worktree=ROOT):
+    return ToolCall(CallKind.COMMAND, "Bash", cwd, worktree, command=line)
+
+
+def edit(*paths, worktree=ROOT):
+    changes = tuple(FileChange(path, ChangeKind.ADD, "@@ -0,0 +1 @@\n+hi\n") for path in paths)
+    return ToolCall(CallKind.EDIT, "Write", worktree, worktree, paths=paths, changes=changes)
+
+
+def read(path):
+    return ToolCall(CallKind.READ, "Read", ROOT, ROOT, paths=(path,))
+
+
+def tool(name, arguments="{}"):
+    return ToolCall(CallKind.TOOL, name, ROOT, ROOT, arguments=arguments)
