@@ -27,8 +27,10 @@ export interface Requests {
   "agent/list": { params: NoParams; result: AgentList };
   /** Answer a prompt for a person. */
   "agent/approve": { params: ApproveParams; result: Snapshot };
+  /** Pick options or give text, and submit. */
+  "agent/answer": { params: AnswerParams; result: Snapshot };
   /** Refuse or dismiss a prompt. */
-  "agent/deny": { params: PromptParams; result: Snapshot };
+  "agent/deny": { params: DenyParams; result: Snapshot };
   /** Leave a prompt to a person. */
   "agent/cancelCountdown": { params: PromptParams; result: Snapshot };
   /** Submit a message; answers once it is taken. */
@@ -158,6 +160,18 @@ export interface AgentParams {
   agentId: string;
 }
 
+/** The answer to a question. */
+export interface AnswerParams {
+  /** The agent. */
+  agentId: string;
+  /** The prompt that the person saw. Absent means whichever is pending. */
+  promptId?: string | null;
+  /** The option to pick, or with `multiSelect` all that are to be ticked. */
+  optionIds?: string[] | null;
+  /** An answer in the person's own words, on one line. */
+  text?: string | null;
+}
+
 /** What automation is doing about prompts. */
 export interface Approval {
   /** The agent's mode. */
@@ -215,6 +229,16 @@ export interface ConfigureParams {
 /** What the guard sees: every tool call, or only those that the CLI asks about. */
 export type Coverage = (typeof coverageValues)[number];
 export const coverageValues = ["calls", "prompts"] as const;
+
+/** Which prompt to refuse, and why. */
+export interface DenyParams {
+  /** The agent. */
+  agentId: string;
+  /** The prompt that the person saw. Absent means whichever is pending. */
+  promptId?: string | null;
+  /** The agent gets this, and goes on. */
+  message?: string | null;
+}
 
 /** A rule that matched. */
 export interface Evidence {
@@ -397,15 +421,15 @@ export interface Project {
 
 /** Something that an agent asks. */
 export interface Prompt {
-  /** One id for each asking. A repaint or a resize keeps it. */
+  /** A new id each time that something is asked. A repaint or a resize keeps it. */
   id: string;
   /** What it asks for. */
   kind: PromptKind;
   /** The command or the path. */
   subject: string | null;
-  /** Part of the subject could not be read. */
+  /** Part of the subject, the options or the plan could not be read. */
   truncated: boolean;
-  /** The dialog as drawn. */
+  /** The dialog's rows, without its borders. */
   text: string;
   /** The evidence that it is a prompt: text 1 to 3, plus 1 each for a read and the cursor. */
   score: number;
@@ -427,6 +451,16 @@ export interface Prompt {
   arguments: string | null;
   /** Every file that an edit would change, when a hook has told. */
   changes: FileChange[];
+  /** What it asks, on one line. */
+  question: string | null;
+  /** `agent/answer` takes several options. */
+  multiSelect: boolean;
+  /** `agent/answer` takes `text`. */
+  acceptsText: boolean;
+  /** The plan that it asks about. */
+  plan: string | null;
+  /** `agent/deny` takes a `message`. */
+  canDenyWithMessage: boolean;
 }
 
 /** What a prompt asks for. */
@@ -441,6 +475,12 @@ export interface PromptOption {
   label: string;
   /** What it does. */
   kind: OptionKind;
+  /** What the CLI says about it. */
+  description: string | null;
+  /** Its check box is ticked. */
+  checked: boolean;
+  /** It stands for an answer in the person's own words, which `agent/answer` takes as `text`. */
+  takesText: boolean;
 }
 
 /** Names one prompt of one agent. */

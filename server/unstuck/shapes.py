@@ -176,6 +176,12 @@ class PromptOption:
     """Its text on the screen."""
     kind: OptionKind
     """What it does."""
+    description: str | None = None
+    """What the CLI says about it."""
+    checked: bool = False
+    """Its check box is ticked."""
+    takes_text: bool = False
+    """It stands for an answer in the person's own words, which `agent/answer` takes as `text`."""
 
 
 @frozen
@@ -197,15 +203,15 @@ class Prompt:
     """Something that an agent asks."""
 
     id: str
-    """One id for each asking. A repaint or a resize keeps it."""
+    """A new id each time that something is asked. A repaint or a resize keeps it."""
     kind: PromptKind
     """What it asks for."""
     subject: str | None
     """The command or the path."""
     truncated: bool
-    """Part of the subject could not be read."""
+    """Part of the subject, the options or the plan could not be read."""
     text: str
-    """The dialog as drawn."""
+    """The dialog's rows, without its borders."""
     score: int
     """The evidence that it is a prompt: text 1 to 3, plus 1 each for a read and the cursor."""
     options: tuple[PromptOption, ...]
@@ -227,6 +233,16 @@ class Prompt:
     """The tool's arguments as JSON text, when a hook has told. Long ones are cut."""
     changes: tuple[FileChange, ...] = ()
     """Every file that an edit would change, when a hook has told."""
+    question: str | None = None
+    """What it asks, on one line."""
+    multi_select: bool = False
+    """`agent/answer` takes several options."""
+    accepts_text: bool = False
+    """`agent/answer` takes `text`."""
+    plan: str | None = None
+    """The plan that it asks about."""
+    can_deny_with_message: bool = False
+    """`agent/deny` takes a `message`."""
 
 
 @frozen

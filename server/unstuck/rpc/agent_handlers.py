@@ -24,6 +24,7 @@ class AgentHandlers:
             "agent/spawn": self.spawn,
             "agent/snapshot": self.snapshot,
             "agent/approve": self.approve,
+            "agent/answer": self.answer,
             "agent/deny": self.deny,
             "agent/cancelCountdown": self.cancel_countdown,
             "agent/send": self.send,
@@ -64,8 +65,16 @@ class AgentHandlers:
             )
         return agent.snapshot()
 
-    async def deny(self, params: m.PromptParams) -> Snapshot:
+    async def answer(self, params: m.AnswerParams) -> Snapshot:
+        if params.text is not None or len(params.option_ids or ()) != 1:
+            raise UnstuckError(Code.INVALID_PARAMS, "optionIds: this prompt takes one option")
+        (option_id,) = params.option_ids or ()
+        return await self.approve(m.ApproveParams(params.agent_id, params.prompt_id, option_id))
+
+    async def deny(self, params: m.DenyParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
+        if params.message is not None:
+            raise UnstuckError(Code.INVALID_PARAMS, "message: this prompt takes none")
         await agent.driver.request(lambda session, done: session.deny(params.prompt_id, done))
         return agent.snapshot()
 

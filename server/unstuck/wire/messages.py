@@ -104,6 +104,24 @@ class ApproveParams(PromptParams):
 
 
 @frozen
+class AnswerParams(PromptParams):
+    """The answer to a question."""
+
+    option_ids: tuple[str, ...] | None = None
+    """The option to pick, or with `multiSelect` all that are to be ticked."""
+    text: str | None = None
+    """An answer in the person's own words, on one line."""
+
+
+@frozen
+class DenyParams(PromptParams):
+    """Which prompt to refuse, and why."""
+
+    message: str | None = None
+    """The agent gets this, and goes on."""
+
+
+@frozen
 class SendParams(AgentParams):
     """A message for an agent."""
 

@@ -135,6 +135,13 @@ class AgentParams(TypedDict):
     agentId: str
 
 
+class AnswerParams(TypedDict):
+    agentId: str
+    promptId: NotRequired[str | None]
+    optionIds: NotRequired[Sequence[str] | None]
+    text: NotRequired[str | None]
+
+
 class Approval(TypedDict):
     mode: Mode
     phase: Phase
@@ -157,6 +164,12 @@ class ConfigureParams(TypedDict):
     mode: NotRequired[Mode | None]
     until: NotRequired[str | None]
     config: NotRequired[Settings | None]
+
+
+class DenyParams(TypedDict):
+    agentId: str
+    promptId: NotRequired[str | None]
+    message: NotRequired[str | None]
 
 
 class Evidence(TypedDict):
@@ -277,12 +290,20 @@ class Prompt(TypedDict):
     tool: str | None
     arguments: str | None
     changes: Sequence[FileChange]
+    question: str | None
+    multiSelect: bool
+    acceptsText: bool
+    plan: str | None
+    canDenyWithMessage: bool
 
 
 class PromptOption(TypedDict):
     id: str
     label: str
     kind: OptionKind
+    description: str | None
+    checked: bool
+    takesText: bool
 
 
 class PromptParams(TypedDict):
@@ -537,8 +558,15 @@ class Call(Protocol):
     @overload
     def __call__(
         self,
+        method: Literal["agent/answer"],
+        params: AnswerParams,
+        seconds: float | None = ...,
+    ) -> Snapshot: ...
+    @overload
+    def __call__(
+        self,
         method: Literal["agent/deny"],
-        params: PromptParams,
+        params: DenyParams,
         seconds: float | None = ...,
     ) -> Snapshot: ...
     @overload
