@@ -8,6 +8,10 @@ TOOLS ?= .tools
 TOOLS_READY = $(TOOLS)/.ready
 TOOL_PACKAGES = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
 	@xterm/headless@6 @xterm/addon-unicode11
+# Apart from the others, so that only these run on the newer Node that Qwen Code needs.
+MORE_TOOLS = $(TOOLS)/more
+MORE_TOOLS_READY = $(MORE_TOOLS)/.ready
+MORE_TOOL_PACKAGES = node@22.22.0 opencode-ai@1.19.5 @github/copilot@1.0.102 @qwen-code/qwen-code@0.24.4
 export UNSTUCK_TOOLS = $(abspath $(TOOLS))
 
 # Real agent CLIs run with loopback as their only network.
@@ -22,7 +26,7 @@ demo: $(VENV_READY)
 test: $(VENV_READY)
 	$(PYTHON) -m pytest -q -n auto --maxprocesses 6
 
-test-live: $(VENV_READY) $(TOOLS_READY)
+test-live: $(VENV_READY) $(TOOLS_READY) $(MORE_TOOLS_READY)
 	$(OFFLINE) $(PYTHON) -m pytest -q -m live --ignore tests/editor
 
 check: $(VENV_READY)
@@ -46,6 +50,12 @@ $(VENV_READY): pyproject.toml
 
 $(TOOLS_READY):
 	npm install --prefix $(TOOLS) --no-audit --no-fund $(TOOL_PACKAGES)
+	touch $@
+
+$(MORE_TOOLS_READY):
+	npm install --prefix $(MORE_TOOLS) --no-audit --no-fund $(MORE_TOOL_PACKAGES)
+	$(SYSTEM_PYTHON) -m venv $(MORE_TOOLS)/aider
+	$(MORE_TOOLS)/aider/bin/pip install --quiet --disable-pip-version-check aider-chat==0.86.2
 	touch $@
 
 -include client-ext/extension.mk

@@ -10,12 +10,15 @@ from pathlib import Path
 
 import psutil
 
-from tests.agentlab import claude, codex, gemini
+from tests.agentlab import aider, claude, codex, copilot, gemini, opencode, qwen
 from tests.agentlab.model import Model
 
 REPOSITORY = Path(__file__).parents[2]
 TOOLS = Path(os.environ.get("UNSTUCK_TOOLS", REPOSITORY / ".tools"))
 LABS = {"claude": claude, "codex": codex, "gemini": gemini}
+MORE_LABS = {"opencode": opencode, "copilot": copilot, "qwen": qwen, "aider": aider}
+"""These are installed apart, with the newer Node that Qwen Code needs."""
+ALL_LABS = LABS | MORE_LABS
 
 
 @dataclass
@@ -30,24 +33,30 @@ class Lab:
     """A scratch folder that holds the project and the CLI's home."""
 
 
+def programs_of(cli):
+    if cli == "aider":
+        return TOOLS / "more/aider/bin"
+    return TOOLS / ("more" if cli in MORE_LABS else "") / "node_modules/.bin"
+
+
 @contextmanager
-def real_cli(cli, *, trusted=True):
+def real_cli(cli, **options):
     interfaces = [name for _, name in socket.if_nameindex()]
     assert not any(_is_up(name) for name in interfaces if name != "lo"), (
         "a real CLI runs with loopback as its only network: use `make test-live`"
     )
-    programs = TOOLS / "node_modules/.bin"
+    programs = programs_of(cli)
     assert (programs / cli).exists(), f"{cli} is not in {programs}: use `make test-live`"
     # Codex refuses a home under the temporary folder.
     scratch = Path.home() / ".cache"
     scratch.mkdir(exist_ok=True)
     root = Path(tempfile.mkdtemp(prefix="unstuck-", dir=scratch))
-    model = Model(LABS[cli].wire)
+    model = Model(ALL_LABS[cli].wire)
     try:
         home, project = root / "home", root / "shop"
         home.mkdir()
         project.mkdir()
-        command, env = LABS[cli].prepare(home, project, model.url, trusted=trusted)
+        command, env = ALL_LABS[cli].prepare(home, project, model.url, **options)
         env["PATH"] = os.pathsep.join([str(programs), env["PATH"]])
         yield Lab(cli, model, command, env, project, root)
     finally:
