@@ -14,6 +14,7 @@ from typing import Any
 
 from attrs import frozen
 
+from unstuck.adapters.hooks import HookDialect
 from unstuck.process.running import Process
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -60,6 +61,7 @@ class Adapter:
     """Every part is optional."""
 
     conversations: type[ConversationStore] | None = None
+    hooks: type[HookDialect] | None = None
 
 
 def read_json(file: Path) -> Any:

@@ -12,6 +12,7 @@ from unstuck.adapters.base import (
     Start,
     read_records,
 )
+from unstuck.adapters.codex_hooks import CodexHooks
 from unstuck.process.running import Process, newer_runs_in, with_descendants
 
 
@@ -79,4 +80,4 @@ def _uuid7_time(id: str) -> float:
     return int(id[:13].replace("-", ""), 16) / 1000
 
 
-ADAPTER = Adapter(conversations=_Conversations)
+ADAPTER = Adapter(conversations=_Conversations, hooks=CodexHooks)

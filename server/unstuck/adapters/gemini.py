@@ -18,6 +18,7 @@ from unstuck.adapters.base import (
     read_json,
     read_records,
 )
+from unstuck.adapters.gemini_hooks import GeminiHooks
 from unstuck.process.running import Process
 
 _SWITCH_COMMAND = re.compile(r"/(?:clear|new|resume|chat)\b")
@@ -96,4 +97,4 @@ def _time(record: dict[str, Any]) -> float:
     return datetime.fromisoformat(record["timestamp"]).timestamp()
 
 
-ADAPTER = Adapter(conversations=_Conversations)
+ADAPTER = Adapter(conversations=_Conversations, hooks=GeminiHooks)

@@ -17,6 +17,7 @@ from unstuck.agents.services import Services
 from unstuck.core.advice import Advice, Question
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
+from unstuck.core.hooks import HookEvent, Reply
 from unstuck.errors import Code, UnstuckError
 from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
@@ -58,6 +59,7 @@ class Agent:
         pty.listen(self._on_output, self._on_exit)
         self._session = Session(self._new_context(), launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.intake)
+        launcher.hooks.listen(self._on_hook)
 
     @property
     def running(self) -> bool:
@@ -106,6 +108,7 @@ class Agent:
         with self.driver as session:
             session.close()
         self.driver.stop()
+        self._launcher.hooks.close()
 
     # The methods of `Host`.
 
@@ -136,10 +139,11 @@ class Agent:
         self._services.metrics.count_prompt(kind, outcome)
 
     def guard_calls_changed(self, *, on: bool) -> None:
-        pass
+        self._launcher.hooks.set_guarding(on=on)
 
     def conversation_heard(self, conversation: str) -> None:
-        pass
+        self._launcher.hooks.conversation = conversation
+        self._conversation.hear(conversation)
 
     def alert(self, reason: str) -> None:
         self._external.alert(self.snapshot(), reason, self._session.context.settings)
@@ -233,7 +237,12 @@ class Agent:
             self._learn_conversation(retries)
             self.update_records(self.snapshot())
 
+    def _on_hook(self, event: HookEvent, reply: Reply) -> None:
+        with self.driver as session:
+            session.heard(event, reply)
+
     def _on_output(self, text: str) -> None:
+        self._launcher.hooks.keep_listening()
         with self.driver as session:
             shown = session.output(text)
         if shown:

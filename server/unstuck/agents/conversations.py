@@ -43,12 +43,13 @@ class Conversation:
         store = adapter_of(profile).conversations
         self._store: ConversationStore | None = None
         if parsed and ((pattern := parsed.grammar.conversation_file) or store):
-            folder, cli_env = _folder_and_env(parsed.setup, cwd, env)
+            folder, cli_env = folder_and_env(parsed.setup, cwd, env)
             self._store = (store or ConversationStore)(folder, cli_env, pattern)
         self._has_run = id is not None
         # Until a turn has begun, a restart may safely send the opening prompt again.
         self._was_under_way = id is not None
         self._start = Start(self.id, time.time())
+        self._is_heard = False
 
     @property
     def resumes(self) -> bool:
@@ -61,7 +62,7 @@ class Conversation:
 
     def launch(self) -> list[str]:
         """The command for the next start."""
-        invocation = self._invocation
+        invocation, self._is_heard = self._invocation, False
         if invocation is None:
             return list(self._command)
         new_id = str(uuid.uuid4()) if invocation.grammar.session_flag else None
@@ -86,12 +87,19 @@ class Conversation:
         """Record a turn seen on screen, since the CLI's files may be unreadable, as under sudo."""
         self._was_under_way = True
 
+    def hear(self, id: str) -> None:
+        """A hook has named the conversation, so this process's files need not be searched."""
+        if self._store and UUID.fullmatch(id):
+            self.id, self._is_heard = id, True
+
     def refresh(self, pid: int) -> None:
         """Learn which conversation the running agent is in. Call it as a turn starts or ends."""
         if self._store is None:
             return
         try:
-            found = self._store.current(Process(pid), self._start, self.id)
+            found = self.id
+            if not self._is_heard:
+                found = self._store.current(Process(pid), self._start, self.id)
         except _UNREADABLE as error:
             log.debug("could not tell the conversation of process %d: %r", pid, error)
         else:
@@ -115,7 +123,7 @@ class Conversation:
         return id if UUID.fullmatch(id) else None
 
 
-def _folder_and_env(setup: Setup, cwd: str, env: Mapping[str, str]) -> tuple[Path, dict[str, str]]:
+def folder_and_env(setup: Setup, cwd: str, env: Mapping[str, str]) -> tuple[Path, dict[str, str]]:
     """The folder and environment that the CLI gets, as far as the command's text shows them."""
     changed = dict(env)
 

@@ -3,6 +3,7 @@
 import shlex
 
 from unstuck.agents.conversations import Conversation
+from unstuck.agents.hooks import AgentHooks
 from unstuck.agents.launch import Launch
 from unstuck.errors import Code, UnstuckError
 from unstuck.process import process_tree
@@ -17,6 +18,7 @@ class Launcher:
         self.conversation = Conversation(
             launch.profile, launch.request.command, launch.cwd, launch.env, launch.conversation
         )
+        self.hooks = AgentHooks(launch)
         self.resumed = False
         """Whether the latest process continues an earlier conversation."""
 
@@ -29,4 +31,5 @@ class Launcher:
             advice = "Start it yourself, and drop it with `unstuck resume --forget`"
             raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
         cli = launch.profile.name if launch.profile.has_own_box else None
-        return Child(spawn(command, launch.cwd, env, cols, rows), cli=cli)
+        with self.hooks.added_to(command, env) as (command, env):
+            return Child(spawn(command, launch.cwd, env, cols, rows), cli=cli)

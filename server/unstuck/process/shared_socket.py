@@ -34,7 +34,7 @@ def connect() -> socket.socket | None:
     connection = socket.socket(socket.AF_UNIX)
     connection.settimeout(_CONNECT_SECONDS)
     try:
-        _at_socket_address(connection.connect)
+        _at_address(socket_path(), connection.connect)
     except OSError as error:
         connection.close()
         # macOS has its own error for a file that is not a socket.
@@ -61,7 +61,7 @@ def connect_or_start(start: Callable[[socket.socket], None]) -> socket.socket:
     with _start_lock(fcntl.LOCK_EX):
         if connection := connect():
             return connection
-        with _listen() as listener:
+        with listen_at(socket_path()) as listener:
             # Clients queue from here on, so nobody has to poll for the server to be ready.
             connection = connect()
             start(listener)
@@ -76,7 +76,7 @@ def listen_again() -> socket.socket:
         if connection := connect():
             connection.close()
             raise FileError(socket_path(), "belongs to another server")
-        return _listen()
+        return listen_at(socket_path())
 
 
 def peer_is_this_user(connection: socket.socket) -> bool:
@@ -103,12 +103,12 @@ def _peer(connection: socket.socket) -> tuple[int, int]:
     return pid, user
 
 
-def _listen() -> socket.socket:
-    socket_path().unlink(missing_ok=True)
+def listen_at(path: Path) -> socket.socket:
+    path.unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
     try:
-        _at_socket_address(listener.bind)
-        socket_path().chmod(0o600)
+        _at_address(path, listener.bind)
+        path.chmod(0o600)
         listener.listen(socket.SOMAXCONN)
     except OSError:
         listener.close()
@@ -129,12 +129,17 @@ def _server_is_running() -> bool:
     return False
 
 
-@contextmanager
-def _start_lock(lock_flags: int) -> Iterator[None]:
+def make_socket_folder() -> Path:
     folder = paths.socket_folder()
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     _require_private(folder)
+    return folder
+
+
+@contextmanager
+def _start_lock(lock_flags: int) -> Iterator[None]:
+    folder = make_socket_folder()
     with os.fdopen(os.open(folder / "start.lock", os.O_RDWR | os.O_CREAT, 0o600)) as lock:
         fcntl.flock(lock, lock_flags)
         yield
@@ -150,15 +155,15 @@ def _require_private(folder: Path) -> None:
         folder.chmod(0o700)
 
 
-def _at_socket_address(use: Callable[[str], None]) -> None:
+def _at_address(path: Path, use: Callable[[str], None]) -> None:
     """A path that is too long for a socket address is reached from inside its folder."""
-    if len(os.fsencode(socket_path())) <= _LONGEST_ADDRESS:
-        use(str(socket_path()))
+    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+        use(str(path))
         return
     here = os.open(".", getattr(os, "O_PATH", os.O_RDONLY))
     try:
-        os.chdir(paths.socket_folder())
-        use(_SOCKET_NAME)
+        os.chdir(path.parent)
+        use(path.name)
     finally:
         os.fchdir(here)
         os.close(here)

@@ -61,7 +61,7 @@ class Invocation:
 def parse_invocation(profile: Profile, command: Sequence[str]) -> Invocation | None:
     """None unless the command starts exactly one session of the CLI and every word is known."""
     grammar, programs = profile.launch, find_programs(command)
-    own = [each for each in programs if _is_cli(each.path, profile)]
+    own = [each for each in programs if is_cli(each.path, profile)]
     if grammar is None or len(own) != 1 or own[0].rewrite is None:
         return None
     parts, rest = [], own[0].arguments
@@ -79,7 +79,7 @@ def restart_repeats(profile: Profile, command: Sequence[str], clis: Iterable[Pro
     """Whether the command shows that starting it again could do a task twice."""
     if invocation := parse_invocation(profile, command):
         return not invocation.alone
-    if profile.launch and any(_is_cli(each.path, profile) for each in find_programs(command)):
+    if profile.launch and any(is_cli(each.path, profile) for each in find_programs(command)):
         return True
     # Behind a launcher that is not known, such as `ssh`, any word after a CLI may be its task.
     words = re.findall(r"[\w@./:+~-]+", " ".join(command))
@@ -87,9 +87,19 @@ def restart_repeats(profile: Profile, command: Sequence[str], clis: Iterable[Pro
     return any(not agents.isdisjoint(names_of(word)) for word in words[:-1])
 
 
-def _is_cli(path: str, profile: Profile) -> bool:
+def is_cli(path: str, profile: Profile) -> bool:
     named = any(name in profile.programs for name in names_of(path))
     return named or PurePath(path).stem == profile.name
+
+
+def split_arguments(grammar: Grammar, words: Sequence[Word]) -> list[_Part]:
+    """Each option with its values. A word that the grammar doesn't know stands alone."""
+    texts, at, parts = [word.text for word in words], 0, []
+    while at < len(words):
+        size = _part_length(grammar, texts[at:]) or 1
+        parts.append(tuple(words[at : at + size]))
+        at += size
+    return parts
 
 
 def _part_length(grammar: Grammar, words: Sequence[str]) -> int:

@@ -1,0 +1,80 @@
+"""Claude Code's hooks."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from attrs import evolve
+
+from unstuck.adapters.calls import CallReader
+from unstuck.adapters.hooks import HookDialect, Option, literal, name_of
+from unstuck.core.hooks import HoldBy, HookEvent, HookKind, ToolCall
+from unstuck.parsing.convert import Json
+
+_SETTINGS = "plugin/hooks/hooks.json"
+_NEVER_ASKS = "dontAsk"
+"""This mode refuses what it would ask about, and a hook's `ask` would loosen that."""
+
+
+class ClaudeHooks(HookDialect):
+    events: ClassVar = {
+        "SessionStart": HookKind.SESSION,
+        "UserPromptSubmit": HookKind.TURN_STARTED,
+        "PreToolUse": HookKind.CALL,
+        "PermissionRequest": HookKind.ASKED,
+        "PostToolUse": HookKind.CALL_ENDED,
+        "PostToolUseFailure": HookKind.CALL_ENDED,
+        "SubagentStop": HookKind.SUBAGENT_ENDED,
+        "Stop": HookKind.TURN_ENDED,
+        "StopFailure": HookKind.TURN_FAILED,
+    }
+    headless = ("-p", "--print")
+
+    @property
+    def asks_without_server(self) -> bool:
+        modes = (each for each in self.site.options if name_of(each) == "--permission-mode")
+        return not any(mode[-1].text.endswith(_NEVER_ASKS) for mode in modes)
+
+    def files(self) -> Mapping[str, Json]:
+        return {
+            _SETTINGS: self.settings(),
+            "plugin/.claude-plugin/plugin.json": {"name": "unstuck"},
+        }
+
+    def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
+        """Only one `--settings` counts, and paths in the user's are relative to its own folder.
+        So beside one, the hooks are a plugin. Otherwise they are not: a policy may forbid those."""
+        if any(name_of(option) == "--settings" for option in options):
+            return [literal(f"--plugin-dir={self.site.folder / 'plugin'}"), *options]
+        return [literal("--settings", str(self.site.folder / _SETTINGS)), *options]
+
+    def read_event(self, event: Json, number: int) -> HookEvent | None:
+        heard = super().read_event(event, number)
+        if heard and event.get("permission_mode") == _NEVER_ASKS:
+            return evolve(heard, hold_by=HoldBy.DENY)
+        return heard
+
+    def read_text(self, kind: HookKind, event: Json) -> str:
+        text = super().read_text(kind, event)
+        return "" if text.startswith("<task-notification>") else text
+
+    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
+        text = reader.text
+        match reader.tool:
+            case "Bash":
+                return reader.command("command")
+            case "Monitor" if "command" in reader.arguments:
+                return reader.command("command")
+            case "Write":
+                return reader.write(text("file_path"), text("content"))
+            case "Edit" | "MultiEdit":
+                edits = reader.arguments.get("edits") or [reader.arguments]
+                return reader.replace(text("file_path"), edits, "replace_all")
+            case "NotebookEdit":
+                return reader.edit_without_diff(text("notebook_path"))
+            case "Read":
+                return reader.read(text("file_path"))
+            case "Grep" | "Glob":
+                return reader.read(text("path", "."))
+            case "WebFetch":
+                return reader.fetch(text("url"))
+        return reader.other()

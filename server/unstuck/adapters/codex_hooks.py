@@ -1,0 +1,96 @@
+"""Codex's hooks."""
+
+import hashlib
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from typing import ClassVar
+
+from unstuck.adapters.calls import CallReader
+from unstuck.adapters.hooks import HookDialect, Option, literal
+from unstuck.core.hooks import HoldBy, HookKind, ToolCall
+from unstuck.parsing.convert import Json
+
+_OVERRIDE = re.compile(r"(?s)(?:--config|-c)[= ]?(?P<key>[^=]*)=?(?P<value>.*)")
+_LONGEST_INTERRUPT_S = 3
+
+
+class CodexHooks(HookDialect):
+    events: ClassVar = {
+        "SessionStart": HookKind.SESSION,
+        "UserPromptSubmit": HookKind.TURN_STARTED,
+        "PreToolUse": HookKind.CALL,
+        "PermissionRequest": HookKind.ASKED,
+        "PostToolUse": HookKind.CALL_ENDED,
+        "SubagentStop": HookKind.SUBAGENT_ENDED,
+        "Stop": HookKind.TURN_ENDED,
+        "Interrupt": HookKind.TURN_INTERRUPTED,
+    }
+    headless = ("e", "exec", "review")
+
+    @property
+    def hold_by(self) -> HoldBy:
+        """Codex runs a call whose hook says `ask`."""
+        return HoldBy.WAIT
+
+    def handler(self, event: str, folder: str | None = None) -> Json:
+        handler = super().handler(event, folder)
+        return handler | {"timeout": _LONGEST_INTERRUPT_S} if event == "Interrupt" else handler
+
+    def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
+        """A later `-c` replaces an earlier one, so the user's for hooks are folded into ours.
+
+        Ours stands where their last one does, as those after a subcommand may hide those before.
+        """
+        kept: list[Option] = []
+        config: Json = {}
+        at = 0
+        for option in options:
+            found = _OVERRIDE.fullmatch(" ".join(word.text for word in option))
+            at = len(kept) if found else at
+            if not found or not re.match(r"\s*hooks\s*(?:\.|$)|.*[$`]", found["key"]):
+                kept.append(option)
+            elif any(word.expands for word in option):
+                raise ValueError("a shell variable in `-c` may hold hooks")
+            else:
+                _set(config, found["key"].strip().split("."), found["value"])
+        hooks = self._with_ours(config.get("hooks", {}))
+        return [*kept[:at], literal("-c", f"hooks={_toml(hooks)}"), *kept[at:]]
+
+    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
+        match reader.tool:
+            case "Bash":
+                return reader.command("command")
+            case "apply_patch":
+                return reader.patch("command")
+            case "view_image":
+                return reader.read(reader.text("path"))
+        return reader.other()
+
+    def _with_ours(self, hooks: Json) -> Json:
+        """Ours come last, since a hook is trusted by its position. Only ours gain trust."""
+        state = hooks.setdefault("state", {})
+        for event in self.events:
+            groups, handler = hooks.setdefault(event, []), self.handler(event)
+            label = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+            identity = {"event_name": label, "hooks": [handler | {"async": False}]}
+            text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+            trust = {"trusted_hash": f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"}
+            state[f"/<session-flags>/config.toml:{label}:{len(groups)}:0"] = trust
+            groups.append({"hooks": [handler]})
+        return hooks
+
+
+def _set(table: Json, path: Sequence[str], value: str) -> None:
+    for name in path[:-1]:
+        table = table.setdefault(name, {})
+    table[path[-1]] = tomllib.loads(f"value={value}")["value"]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_toml(key)}={_toml(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{','.join(map(_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -1,0 +1,188 @@
+"""What an adapter provides so that its CLI gets hooks: how to add them, read them and reply."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from json import dumps
+from pathlib import Path
+from typing import ClassVar
+
+from attrs import evolve, frozen
+
+from unstuck import limits
+from unstuck.adapters.calls import CallReader, text_in
+from unstuck.core.hooks import CallKind, HoldBy, HookEvent, HookKind, HookReply, ToolCall
+from unstuck.parsing.convert import Json
+from unstuck.process.hook_program import GATE, TELL, UNGUARDED
+from unstuck.profiles.script import Word
+
+SCRIPT = "hook"
+FOLDER_VARIABLE = "UNSTUCK_HOOK"
+"""Names the agent's folder, for a CLI whose hooks can't be given for one launch."""
+UNREACHABLE = "Unstuck cannot be reached, so its guard has not seen this call."
+
+_GATE_S = 24 * 3600
+"""A CLI runs the call when its hook times out, so a held call is denied before this."""
+_TELL_S = 10
+# These stand in the CLI's settings, so they still answer when the agent's folder, $0, is deleted.
+# The server makes that again within the pause. A hook that exits with 2 would block a turn.
+_TELL_COMMAND = f'/bin/sh "$0/{SCRIPT}" {TELL} 2>/dev/null || true'
+_GATE_COMMAND = (
+    f'[ -e "$0/{SCRIPT}" ] || sleep 2; /bin/sh "$0/{SCRIPT}" {GATE} 2>/dev/null'
+    f' || [ -e "$0/{UNGUARDED}" ] || printf %s "$1"'
+)
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+Option = tuple[Word, ...]
+"""An option with its values, or one other word of the command line."""
+
+
+@frozen
+class HookSite:
+    """Where one agent's CLI runs, and how it was started."""
+
+    folder: Path
+    """Private to the agent. It holds the script and the socket."""
+    options: Sequence[Option]
+    cwd: Path
+    env: Mapping[str, str]
+    worktree_of: Callable[[str], str]
+
+    def has(self, *names: str) -> bool:
+        return any(name_of(option) in names for option in self.options)
+
+    @property
+    def home(self) -> str:
+        return self.env.get("HOME") or str(Path.home())
+
+
+class HookDialect(ABC):
+    """One CLI's hooks. The defaults are Claude Code's format, which other CLIs have adopted."""
+
+    events: ClassVar[Mapping[str, HookKind]]
+    """The CLI's events to hook, by its own names."""
+    headless: ClassVar[tuple[str, ...]] = ()
+    """Those of the profile's `notASession` that still run the agent, and so get hooks."""
+
+    def __init__(self, site: HookSite) -> None:
+        self.site = site
+
+    @property
+    def hold_by(self) -> HoldBy:
+        return HoldBy.ASK
+
+    def files(self) -> Mapping[str, Json]:
+        """JSON files to keep in the agent's folder, by their relative paths."""
+        return {}
+
+    def install(self) -> Mapping[str, str]:
+        """Prepare a start, and return variables to set. OSError or ValueError means no hooks."""
+        return {}
+
+    @abstractmethod
+    def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
+        """This start's arguments with the hooks added. ValueError means no hooks."""
+
+    @abstractmethod
+    def read_call(self, reader: CallReader, event: Json) -> ToolCall | None:
+        """The call of an event that has one. None drops the event."""
+
+    def read_text(self, kind: HookKind, event: Json) -> str:
+        """A turn's message or its answer, or nothing."""
+        name = "prompt" if kind is HookKind.TURN_STARTED else "last_assistant_message"
+        return text_in(event, name, "")
+
+    def write_reply(self, reply: HookReply) -> Json:
+        verdict = {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
+        return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}
+
+    def read_event(self, event: Json, number: int) -> HookEvent | None:
+        """None for an event of no interest. Raises ValueError for one that can't be read."""
+        try:
+            return self._read_event(event, number)
+        except _MALFORMED as error:
+            raise ValueError(str(error)) from None
+
+    def unreadable_call(self, cause: str, number: int) -> HookEvent:
+        cwd = str(self.site.cwd)
+        call = ToolCall(CallKind.TOOL, "unknown", cwd, self.site.worktree_of(cwd))
+        call = evolve(call, fault=_fault(cause))
+        return HookEvent(HookKind.CALL, number, call=call, hold_by=self.hold_by)
+
+    def handler(self, event: str, folder: str | None = None) -> Json:
+        """One event's entry in the CLI's settings. `folder` is a shell word for the folder."""
+        is_gate = self.events[event] is HookKind.CALL
+        script = shlex.quote(_GATE_COMMAND if is_gate else _TELL_COMMAND)
+        command = f"/bin/sh -c {script} {folder or shlex.quote(str(self.site.folder))}"
+        if is_gate:
+            reply = HookReply("ask" if self.asks_without_server else "deny", UNREACHABLE)
+            command += f" {shlex.quote(dumps(self.write_reply(reply)))}"
+        return {"type": "command", "command": command, "timeout": _GATE_S if is_gate else _TELL_S}
+
+    @property
+    def asks_without_server(self) -> bool:
+        return self.hold_by is HoldBy.ASK
+
+    def settings(self) -> Json:
+        return {"hooks": {event: [{"hooks": [self.handler(event)]}] for event in self.events}}
+
+    def _read_event(self, event: Json, number: int) -> HookEvent | None:
+        if (kind := self.events.get(event["hook_event_name"])) is None:
+            return None
+        conversation, subagent, call_id = (
+            text_in(event, name, "")[: limits.NAME_CHARACTERS] or None
+            for name in ("session_id", "agent_id", "tool_use_id")
+        )
+        heard = HookEvent(kind, number, conversation, subagent, call_id, hold_by=self.hold_by)
+        if kind in (HookKind.TURN_STARTED, HookKind.TURN_ENDED):
+            text = self.read_text(kind, event)[: limits.TURN_TEXT_CHARACTERS]
+            return evolve(heard, text=text or None)
+        if kind in (HookKind.CALL, HookKind.ASKED, HookKind.CALL_ENDED):
+            call = self._read_call(kind, event)
+            return call and evolve(heard, call=call)
+        return heard
+
+    def _read_call(self, kind: HookKind, event: Json) -> ToolCall | None:
+        site, arguments = self.site, event.get("tool_input")
+        reader = CallReader(
+            tool=text_in(event, "tool_name", None if kind is HookKind.CALL else ""),
+            arguments=arguments if isinstance(arguments, dict) else {"input": arguments},
+            cwd=str(site.cwd / text_in(event, "cwd", ".")),
+            home=site.home,
+            worktree_of=site.worktree_of,
+            with_diffs=kind is HookKind.CALL,
+        )
+        try:
+            return self.read_call(reader, event)
+        except _MALFORMED as error:
+            return evolve(reader.other(), fault=_fault(str(error)))
+
+
+def name_of(option: Option) -> str:
+    head = option[0].text
+    return head.partition("=")[0] if head.startswith("-") else head
+
+
+def literal(*words: str) -> Option:
+    return tuple(map(Word.literal, words))
+
+
+def keep_file(path: Path, text: str) -> None:
+    """Write it only if it differs, and by a rename, since a CLI may be reading it."""
+    data = os.fsencode(text)
+    if path.is_file() and path.read_bytes() == data:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _fault(cause: str) -> str:
+    return f"The call can't be read: {cause}."

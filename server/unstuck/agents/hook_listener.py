@@ -1,0 +1,139 @@
+"""The server's end of one agent's hook socket. `process/hook_program.py` has the format."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import logging
+import socket
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from itertools import count
+
+from attrs import evolve
+
+from unstuck import limits
+from unstuck.adapters.hooks import HookDialect
+from unstuck.core.hooks import HookEvent, HookKind, HookReply, Reply
+from unstuck.process.hook_program import FAULT, GATE, PATIENCE_S
+from unstuck.process.shared_socket import peer_is_this_user
+
+HEARTBEAT_S = 1
+CONNECTIONS = 2 * limits.OPEN_CALLS
+
+Hear = Callable[[HookEvent, Reply], None]
+
+log = logging.getLogger(__name__)
+
+
+class HookListener:
+    def __init__(self, dialect: HookDialect, hear: Hear) -> None:
+        self._dialect, self._hear = dialect, hear
+        self._socket: socket.socket | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+        # From the time, so that a server that takes the agent over repeats no number.
+        self._numbers = count(int(time.time() * 1000))
+
+    @property
+    def is_listening(self) -> bool:
+        return self._socket is not None
+
+    def listen(self, listening: socket.socket) -> None:
+        """Replaces the last socket. Hooks that are connected already go on waiting."""
+        self._stop_listening()
+        self._socket = listening
+        listening.setblocking(False)
+        asyncio.get_running_loop().add_reader(listening, self._accept, listening)
+
+    def close(self) -> None:
+        self._stop_listening()
+        for task in self._tasks:
+            task.cancel()
+
+    def _stop_listening(self) -> None:
+        if self._socket:
+            asyncio.get_running_loop().remove_reader(self._socket)
+            self._socket.close()
+        self._socket = None
+
+    def _accept(self, listening: socket.socket) -> None:
+        try:
+            connection, _ = listening.accept()
+        except (BlockingIOError, ConnectionError):
+            return
+        except OSError as error:
+            # Out of descriptors, the socket would stay readable and take all of the loop's time.
+            log.warning("could not accept a hook: %s", error)
+            self._stop_listening()
+            return
+        if len(self._tasks) >= CONNECTIONS or not peer_is_this_user(connection):
+            connection.close()
+            return
+        task = asyncio.create_task(self._serve(connection))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _serve(self, connection: socket.socket) -> None:
+        reader, writer = await asyncio.open_unix_connection(sock=connection)
+        with closing(writer):
+            try:
+                async with asyncio.timeout(PATIENCE_S):
+                    role, data = await _read_message(reader)
+            except (OSError, EOFError, ValueError):
+                return
+            try:
+                event = self._event(data, is_gate=role == GATE)
+                reply = event and await self._reply_to(event, reader, writer)
+                line = json.dumps(self._dialect.write_reply(reply)).encode() if reply else b""
+            except Exception:
+                log.exception("a fault while handling a hook")
+                line = FAULT
+            writer.write(line + b"\n")
+
+    def _event(self, data: bytes | None, *, is_gate: bool) -> HookEvent | None:
+        """Whatever comes from the hook before a call is a call, so that none goes unjudged."""
+        number, cause = next(self._numbers), "its event is not known"
+        try:
+            if data is None:
+                raise ValueError(f"it is over the limit of {limits.HOOK_EVENT_BYTES} bytes")
+            event = self._dialect.read_event(json.loads(data), number)
+        except (ValueError, RecursionError) as error:
+            event, cause = None, str(error)
+        if event and (event.kind is HookKind.CALL) == is_gate:
+            return event
+        return self._dialect.unreadable_call(cause, number) if is_gate else None
+
+    async def _reply_to(
+        self, event: HookEvent, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> HookReply | None:
+        replied: asyncio.Future[HookReply | None] = asyncio.get_running_loop().create_future()
+        self._hear(event, lambda reply: None if replied.done() else replied.set_result(reply))
+        if replied.done():
+            return replied.result()
+        gone = asyncio.create_task(_until_closed(reader))
+        try:
+            either, first = (replied, gone), asyncio.FIRST_COMPLETED
+            while not (await asyncio.wait(either, timeout=HEARTBEAT_S, return_when=first))[0]:
+                writer.write(b" ")
+        finally:
+            gone.cancel()
+        if replied.done():
+            return replied.result()
+        self._hear(evolve(event, kind=HookKind.HOOK_LOST, call=None), lambda _: None)
+        return None
+
+
+async def _read_message(reader: asyncio.StreamReader) -> tuple[str, bytes | None]:
+    """An event over the limit is skipped, and given as None."""
+    role, length = (await reader.readline()).decode().split()
+    if (left := int(length)) <= limits.HOOK_EVENT_BYTES:
+        return role, await reader.readexactly(left)
+    while left:
+        left -= len(await reader.readexactly(min(left, 65536)))
+    return role, None
+
+
+async def _until_closed(reader: asyncio.StreamReader) -> None:
+    with suppress(OSError):
+        await reader.read(1)

@@ -1,0 +1,187 @@
+"""One agent's hooks: adds them to each start, and keeps the folder that they reach the server by.
+
+All of it follows from the agent's `Launch`, so a new server can listen again for a running agent.
+"""
+
+from __future__ import annotations
+
+import logging
+import shlex
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from json import dumps
+from pathlib import Path, PurePath
+
+from attrs import evolve
+
+from unstuck.adapters import adapter_of
+from unstuck.adapters.hooks import (
+    FOLDER_VARIABLE,
+    SCRIPT,
+    HookDialect,
+    HookSite,
+    Option,
+    keep_file,
+)
+from unstuck.agents.conversations import folder_and_env
+from unstuck.agents.hook_listener import Hear, HookListener
+from unstuck.agents.launch import Launch
+from unstuck.config import paths
+from unstuck.core.hooks import HoldBy, HookEvent, Reply
+from unstuck.errors import UnstuckError
+from unstuck.process import hook_program
+from unstuck.process.hook_program import SOCKET, UNGUARDED
+from unstuck.process.shared_socket import listen_at, make_socket_folder
+from unstuck.profiles.invocations import is_cli, split_arguments
+from unstuck.profiles.launch import Rewrite, Setup, find_programs
+from unstuck.profiles.schema import Profile
+from unstuck.project.worktree import Worktree, find_worktree
+from unstuck.shapes import Mode
+
+CHECK_EVERY_S = 0.5
+
+# The last two come of settings in the user's command that are not of the shape that they should be.
+_NOT_ADDED = (OSError, UnstuckError, ValueError, RecursionError, TypeError, AttributeError)
+
+log = logging.getLogger(__name__)
+
+
+def remove_hook_folder(run: str) -> None:
+    shutil.rmtree(_folder_of(run), ignore_errors=True)
+
+
+class AgentHooks:
+    """Does nothing for an agent that gets no hooks."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.conversation: str | None = None
+        """The CLI's own, once the session has adopted one."""
+        self._launch, self._folder = launch, _folder_of(launch.run)
+        self._dialect = _dialect_of(launch, self._folder) if launch.settings.hooks else None
+        self._listener: HookListener | None = None
+        self._hear: Hear | None = None
+        self._checked_at = 0.0
+        self._guarding = launch.settings.guard_calls
+        if (self._folder / SCRIPT).exists():
+            self._guarding = not (self._folder / UNGUARDED).exists()
+        elif self._guarding is None:
+            self._guarding = launch.mode is not Mode.MANUAL
+
+    @contextmanager
+    def added_to(
+        self, command: Sequence[str], env: Mapping[str, str]
+    ) -> Iterator[tuple[list[str], dict[str, str]]]:
+        """The command and environment for one start. If hooks can't be added, it has none."""
+        own_env = {name: text for name, text in env.items() if name != FOLDER_VARIABLE}
+        self.conversation = None
+        if self._dialect and (found := _find_cli(self._launch.profile, command)):
+            options, _, rewrite = found
+            try:
+                options = self._dialect.arguments(options)
+                self._write_folder(self._dialect)
+                own_env |= self._dialect.install()
+            except _NOT_ADDED as error:
+                log.warning("%s starts without hooks: %s", self._launch.profile.name, error)
+            else:
+                command = [word.text for word in rewrite([w for each in options for w in each])]
+        try:
+            yield list(command), own_env
+        except UnstuckError:
+            if not self._listener:
+                self.close()
+            raise
+
+    def listen(self, hear: Hear) -> None:
+        self._hear = hear
+        if self._dialect:
+            self._listener = HookListener(self._dialect, self._heard)
+            self.keep_listening()
+
+    def keep_listening(self) -> None:
+        """Make the folder again if it is deleted. Call it on output, which every call causes."""
+        if not (self._dialect and self._listener):
+            return
+        if time.monotonic() - self._checked_at < CHECK_EVERY_S:
+            return
+        self._checked_at = time.monotonic()
+        try:
+            is_whole = all((self._folder / name).exists() for name in (SOCKET, SCRIPT))
+            if not (is_whole and self._listener.is_listening):
+                self._write_folder(self._dialect)
+                self._listener.listen(listen_at(self._folder / SOCKET))
+        except (OSError, UnstuckError) as error:
+            log.warning("could not listen for hooks in %s: %s", self._folder, error)
+
+    def set_guarding(self, *, on: bool) -> None:
+        self._guarding = on
+        if self._dialect:
+            with suppress(OSError):
+                self._write_guarding()
+
+    def close(self) -> None:
+        if self._listener:
+            self._listener.close()
+        self._listener = None
+        remove_hook_folder(self._launch.run)
+
+    def _heard(self, event: HookEvent, reply: Reply) -> None:
+        is_nested = self.conversation and event.conversation not in (None, self.conversation)
+        if is_nested and event.call and event.hold_by is HoldBy.ASK:
+            # A CLI that the agent started has inherited the hooks, and has nobody to ask.
+            event = evolve(event, hold_by=HoldBy.DENY)
+        if self._hear:
+            self._hear(event, reply)
+
+    def _write_folder(self, dialect: HookDialect) -> None:
+        make_socket_folder()
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        self._write_guarding()
+        for name, content in dialect.files().items():
+            keep_file(self._folder / name, dumps(content))
+        program = [sys.executable, "-I", "-S", hook_program.__file__, str(self._folder)]
+        keep_file(self._folder / SCRIPT, f'exec {shlex.join(program)} "$1"\n')
+
+    def _write_guarding(self) -> None:
+        if self._guarding:
+            (self._folder / UNGUARDED).unlink(missing_ok=True)
+        else:
+            (self._folder / UNGUARDED).touch()
+
+
+def _folder_of(run: str) -> Path:
+    return paths.socket_folder() / f"hooks-{run}"
+
+
+def _dialect_of(launch: Launch, folder: Path) -> HookDialect | None:
+    dialect, grammar = adapter_of(launch.profile).hooks, launch.profile.launch
+    if not (dialect and grammar and (found := _find_cli(launch.profile, launch.request.command))):
+        return None
+    options, setup, _ = found
+    cwd, env = folder_and_env(setup, launch.cwd, launch.env)
+    site = HookSite(folder, options, cwd, env, partial(_root_for, launch.worktree))
+    runs_agent = site.has(*dialect.headless) or not site.has(*grammar.not_a_session)
+    return dialect(site) if runs_agent else None
+
+
+def _find_cli(
+    profile: Profile, command: Sequence[str]
+) -> tuple[Sequence[Option], Setup, Rewrite] | None:
+    own = [each for each in find_programs(command) if is_cli(each.path, profile)]
+    if len(own) != 1 or not (rewrite := own[0].rewrite) or not profile.launch:
+        return None
+    # Another user can't read the folder, and the CLI would refuse to start, or deny every call.
+    launchers = " ".join(word.text for word in rewrite([])).split()
+    if any(PurePath(word).name in ("sudo", "doas") for word in launchers):
+        return None
+    return split_arguments(profile.launch, own[0].arguments), own[0].setup, rewrite
+
+
+def _root_for(started_in: Worktree, cwd: str) -> str:
+    """A linked worktree of the agent's repository is its own project. `cd` makes no other one."""
+    found = find_worktree(cwd)
+    is_linked = found.main_root == (started_in.main_root or started_in.root)
+    return str(found.root if is_linked else started_in.root)
