@@ -150,3 +150,20 @@ def test_a_task_that_was_begun_is_not_given_again_though_its_files_are_not_found
     assert "go" in conversation.launch()
     conversation.note_turn()
     assert "go" not in conversation.launch()
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("echo m >> log && claude task", True),
+        ("> log; claude task", True),
+        ("export A=$(./migrate); claude task", True),
+        ('A="`./migrate`"; claude task', True),
+        ("A=$(./migrate) claude task", True),
+        ("source env.sh >/dev/null 2>&1; claude task", False),
+        ("echo '$(date)' >&2; claude task 2>errors", False),
+        ('claude "$(cat task.md)"', False),
+    ],
+)
+def test_a_redirection_or_a_substitution_in_the_setup_is_work(script, expected):
+    assert repeats(["sh", "-c", script]) is expected

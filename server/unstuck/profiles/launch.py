@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from attrs import evolve, field, frozen
 
-from unstuck.profiles.script import Word, split_script
+from unstuck.profiles.script import Command, Word, split_script
 
 MOST_LAUNCHERS = 20
 
@@ -83,6 +83,8 @@ class Program:
     setup: Setup
     rewrite: Rewrite | None
     """Rebuilds the whole command with new arguments for this program. None if that is unsafe."""
+    side_effect: bool = False
+    """It stands for a redirection or a substitution, which is the shell's own work."""
 
     @property
     def names(self) -> list[str]:
@@ -94,7 +96,7 @@ class Program:
         name = PurePosixPath(self.path).name or self.path
         is_shell = name in _SHELLS or name == "$SHELL"
         left_open = is_shell and all(word.text.startswith("-") for word in self.arguments)
-        return not (left_open or name in _SETUP)
+        return self.side_effect or not (left_open or name in _SETUP)
 
 
 def find_programs(command: Sequence[str]) -> list[Program]:
@@ -167,11 +169,24 @@ def _in_script(script: str, setup: Setup, rewrite: Rewrite | None, depth: int) -
     for command in split_script(script):
         words = command.words
         splice = partial(_splice, rewrite, script, words) if rewrite and command.plain else None
-        yield from _in_words(words, setup, splice, depth)
+        programs = list(_in_words(words, setup, splice, depth))
+        yield from programs
+        if _has_side_effect(command, programs):
+            yield Program(":", (), setup, None, side_effect=True)
+        if not words:
+            continue
         if words[0].text == "cd":
             setup = setup.with_folder(words[-1].text if words[1:] else "~")
         elif words[0].text == "export":
             setup = setup.with_variables(words)
+
+
+def _has_side_effect(command: Command, programs: Sequence[Program]) -> bool:
+    """A working program's own arguments and redirections are counted with that program."""
+    working = [each for each in programs if each.does_work]
+    arguments = {word for each in working for word in each.arguments}
+    substitutes = any(word.runs_a_command for word in command.words if word not in arguments)
+    return substitutes or (command.writes and not working)
 
 
 def _splice(rewrite: Rewrite, script: str, old: Sequence[Word], new: Sequence[Word]) -> list[Word]:

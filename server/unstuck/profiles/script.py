@@ -22,6 +22,7 @@ _TOKEN = regex.compile(
 )
 _QUOTING = regex.compile(r"""(?s)'([^']*)'|"((?:[^"\\]|\\.)*)"|\\\n|\\(.)""")
 _ESCAPE_IN_QUOTES = regex.compile(r'\\\n|\\([$`"\\])')
+_NO_FILES = ("/dev/null", "/dev/tty", "/dev/stdout", "/dev/stderr")
 _KEYWORDS = frozenset({"if", "case", "for", "while", "until", "select", "repeat", "function", "{"})
 
 
@@ -38,6 +39,11 @@ class Word:
     splits: bool = False
     """The expansion is unquoted or an array, so it may become any number of words."""
 
+    @property
+    def runs_a_command(self) -> bool:
+        live = _QUOTING.sub(lambda found: found[2] or "", self.source)
+        return "$(" in live or "`" in live
+
     @classmethod
     def literal(cls, text: str) -> Word:
         return cls(text, shlex.quote(text))
@@ -48,12 +54,15 @@ class Command:
     words: list[Word] = Factory(list)
     plain: bool = True
     """It runs at most once, reads the terminal, and has no redirection among its words."""
+    writes: bool = False
+    """It redirects to a file, or a redirection runs a command."""
 
 
 def split_script(script: str) -> list[Command]:
     """Empty if the script can't be read."""
     commands, position = [Command()], 0
-    compound = wants_target = redirected = False
+    compound = redirected = False
+    redirect = ""
     while position < len(script):
         if not (token := _TOKEN.match(script, position)):
             return []
@@ -61,19 +70,27 @@ def split_script(script: str) -> list[Command]:
         if token["operator"]:
             compound |= token[0] in ("(", ")")
             redirected = False
-            if command.words:
+            if command.words or command.writes:
                 commands.append(Command(plain=token[0] not in ("|", "|&")))
         elif token["redirect"]:
             compound |= "<<" in token[0]
             command.plain &= "<" not in token[0]
-            wants_target = redirected = True
-        elif token["word"] and wants_target:
-            wants_target = False
+            redirect, redirected = token[0], True
+        elif token["word"] and redirect:
+            command.writes |= _writes(redirect, _word(token[0], token.start()))
+            redirect = ""
         elif token["word"]:
             compound |= not command.words and token[0] in _KEYWORDS
             command.plain &= not redirected
             command.words.append(_word(token[0], token.start()))
-    return [Command(each.words, each.plain and not compound) for each in commands if each.words]
+    found = (each for each in commands if each.words or each.writes)
+    return [Command(each.words, each.plain and not compound, each.writes) for each in found]
+
+
+def _writes(redirect: str, target: Word) -> bool:
+    to_a_descriptor = redirect.endswith("&") and (target.text.isdigit() or target.text == "-")
+    to_a_file = ">" in redirect and not to_a_descriptor and target.text not in _NO_FILES
+    return to_a_file or target.runs_a_command
 
 
 def _word(source: str, start: int) -> Word:
