@@ -171,3 +171,27 @@ def test_a_secret_argument_is_masked(command):
 )
 def test_other_arguments_are_stored_as_they_are(command):
     assert list(masked_command(command.split())) == command.split()
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["env HTTPS_PROXY=u:hunter2@proxy:80 a", "env GITHUBPAT=hunter2 a", "redis-cli -a hunter2"],
+)
+def test_a_secret_is_masked_as_a_word_and_in_a_script(command):
+    assert "hunter2" not in str([masked_command(command.split()), masked_command(shell(command))])
+
+
+@pytest.mark.parametrize(
+    "command", ["deno run npm:pkg@next", "docker run node:22@sha256:ab", "env COMPAT=1 PATH=bin a"]
+)
+def test_what_only_looks_like_a_secret_is_kept(command):
+    assert masked_command(command.split()) == tuple(command.split())
+
+
+@pytest.mark.parametrize(("verb", "name"), [("log", "audit.jsonl"), ("report", "timeline.jsonl")])
+def test_a_record_that_can_not_be_read_is_named(own_sandbox, verb, name):
+    own_sandbox.home.mkdir(exist_ok=True)
+    os.mkfifo(own_sandbox.home / name)
+    result = own_sandbox.run(verb)
+    assert result.returncode
+    assert f"{name}: is not a regular file" in result.stderr

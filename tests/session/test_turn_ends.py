@@ -102,3 +102,10 @@ def test_an_error_that_stays_is_escalated_and_logged_with_its_text():
     assert rig.action_names == ["remind", "escalate"]
     for action in rig.actions:
         assert action.reason.endswith(": API Error: 400 Something odd, with key [masked]")
+
+
+def test_an_agent_at_a_prompt_is_in_a_turn_though_no_work_was_seen():
+    rig = Rig("manual").show(chrome.command(), then=1000)
+    assert rig.session.mid_turn
+    assert not rig.type(chrome.ESC).show(chrome.box(), then=MINUTE).session.mid_turn
+    assert not Rig("manual").show(chrome.trust(), then=1000).session.mid_turn

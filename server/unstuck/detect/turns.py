@@ -30,6 +30,8 @@ class Turns:
         self.cut_off_seen = False
         self._context = context
         self._denied = False
+        self._asking = False
+        """It is at a prompt that only a turn asks, even if nothing else showed that turn."""
         self._worked_since_answer = False
         """Even if too briefly to count as a turn."""
         self._expected = False
@@ -41,10 +43,13 @@ class Turns:
     @property
     def unfinished(self) -> bool:
         """It should go on when it is next resumed. After a denial it should not."""
-        return (self.open and not self._denied) or self.cut_off in (BY_RESTART, BY_SERVER)
+        under_way = self.open or self._asking
+        return (under_way and not self._denied) or self.cut_off in (BY_RESTART, BY_SERVER)
 
     def update(self, state: State, reading: Reading, *, asked: bool) -> None:
         self._content = reading.content
+        if not asked or reading.dialog:
+            self._asking = asked and reading.dialog is not None and _is_of_a_turn(reading.dialog)
         # A turn can be shorter than the hysteresis, so after a message one reading is enough.
         begun = asked or (reading.state in WORKING and not reading.at_aside)
         if state in WORKING or (self._expected and begun):
@@ -118,8 +123,12 @@ class Turns:
         self._worked_since_answer = False
 
 
+def _is_of_a_turn(dialog: Dialog) -> bool:
+    return not dialog.on_a_line and dialog.kind in _ASKED_BY_A_TURN
+
+
 def _refuses(keys: str, dialog: Dialog) -> bool:
-    if dialog.on_a_line or dialog.kind not in _ASKED_BY_A_TURN:
+    if not _is_of_a_turn(dialog):
         return False
     refusals = [each.keys for each in dialog.choices if each.kind is OptionKind.REJECT]
     return keys in _INTERRUPTS or (keys,) in (dialog.deny, *refusals)

@@ -15,6 +15,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from unstuck.parsing.regular_files import open_regular_or_null
 from unstuck.store.records import dump_record, load_record, naming_failures, open_private
 
 T = TypeVar("T")
@@ -48,8 +49,7 @@ class Journal(Generic[T]):
         """`containing` skips other lines unparsed, which keeps a search quick."""
         wanted = containing.encode() or b"{"
         for path in self._generations():
-            with naming_failures(path):
-                data = path.read_bytes() if path.is_file() else b""
+            data = _contents(path)
             end = len(data)
             while (found := data.rfind(wanted, 0, end)) >= 0:
                 end = data.rfind(b"\n", 0, found) + 1
@@ -70,3 +70,13 @@ class Journal(Generic[T]):
             for newer, older in reversed(list(pairwise(self._generations()))):
                 if newer.exists():
                     newer.replace(older)
+
+
+def _contents(path: Path) -> bytes:
+    with (
+        naming_failures(path),
+        contextlib.suppress(FileNotFoundError),
+        open(path, "rb", opener=open_regular_or_null) as file,
+    ):
+        return file.read()
+    return b""

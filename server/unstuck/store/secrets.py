@@ -9,7 +9,8 @@ from unstuck.parsing.convert import Json
 from unstuck.text.masking import MASK, mask_secrets
 
 _SECRET_NAME = re.compile(
-    r"(?i)key|token|secret|passw|credential|auth|cookie|_pwd|(?<![a-z])(?:pat|pass|pw)(?![a-z])"
+    r"(?i)key|token|secret|passw|credential|auth|cookie|_pwd"
+    r"|(?:(?<!com)pat|(?<![a-z])(?:pass|pw))(?![a-z])"
 )
 # A variable's name or a path says where a secret is, and masking it would only prevent a resume.
 _REFERENCE = re.compile(

@@ -93,17 +93,21 @@ _RULES = [
         rf"\bcookie: *+(?P<secret>[^\n\"']++(?:{_WRAP}{_WORD})?)",
         rf"{_any_of('://')}[\w.%+@\n │-]{{0,100}}+:(?!\d+[/\s])"
         rf"(?P<secret>(?:[^\s/]|{_BREAK}){{1,300}})(?=@)",
+        # The same without a scheme, as a proxy is often given. A package or an image is no login.
+        r"(?<![\w.%+/:@-])(?!(?:npm|jsr|mailto):)[\w.%+-]{1,100}+:(?P<secret>[^\s/@\"']{1,300}+)"
+        r"(?=@(?!sha\d+:|latest\b)(?:[a-z\[]|\d+(?:\.\d+){3}))",
         r"://(?P<secret>[\w-]{20,}+)(?=@)",
         rf"[?&](?:key|sig|code|auth|pass|pwd)=(?P<secret>{_URL_PART})",
         rf"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>{_URL_PART})",
         rf"{_NAME}(?:: str)?{_ASSIGNS}{_VALUE}",
-        r"(?-i:(?<![A-Z])(?:KEY|TOKEN|SECRET|PASS|PASSWORD)(?:\d|_[A-Z\d_]{1,30}+)?)"
+        r"(?-i:(?<![A-Z])(?:KEY|TOKEN|SECRET|PASS|PASSWORD|(?:GITHUB|GITLAB|GH)_?PAT)(?:\d|_[A-Z\d_]{1,30}+)?)"
         rf"={_VALUE}",
         rf"(?:\"auth\"|secret_id){_ASSIGNS}{_VALUE}",
         rf"<\w{{0,30}}?{_NAME}>(?P<secret>[^<]{{1,300}}+)(?=</)",
         rf"(?<![\w-])-{_BREAK}?-{_BREAK}?[\w-]{{0,30}}?{_NAME}(?=\s){_GAP}(?!-){_VALUE}",
         rf"(?:api key provided:|\bpassword is|_access_key|identified by|\blogin \S+ password)"
         rf"\s{_GAP}(?![=:]){_VALUE}",
+        rf"\b(?:redis|valkey)-cli\b[^\n]{{0,300}}? (?:-a|--pass) {_VALUE}",
         rf"\bcurl\b[^\n]{{0,300}}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{{1,100}}+:{_VALUE}",
         rf"(?:\b(?:mysql\w*|mariadb)\b[^\n]{{0,300}}? -p|\b(?:sshpass|login)\b[^\n]{{0,99}}? -p ?)"
         rf"{_VALUE}",
