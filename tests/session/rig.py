@@ -20,6 +20,7 @@ class FakePty(NoPty):
         self.rig, self.line, self.waits = rig, line, waits
         self.written, self.sizes = [], []
         self.unread = self.shell = False
+        self.alone = True
         self.cpu_share = 0.0
 
     def write(self, keys):
@@ -34,6 +35,9 @@ class FakePty(NoPty):
 
     def waiting(self):
         return self.waits
+
+    def reads_alone(self):
+        return self.alone
 
     def has_unread_input(self):
         return self.unread

@@ -110,11 +110,11 @@ def test_questions_that_keep_coming_back_in_turn_are_held(pause, each):
     assert len(rig.keys) == 2 * each
 
 
-def test_a_dialog_that_keeps_coming_back_is_held():
+def test_a_long_run_of_one_routine_dialog_is_answered():
     stage = Stage()
-    for _ in range(101):
+    for _ in range(1000):
         stage.asks("npm test").wait(2500)
-    assert (len(stage.keys), stage.now.attention) == (100, "prompt")
+    assert (len(stage.keys), stage.now.attention) == (1000, None)
 
 
 def test_the_time_blocked_does_not_restart_with_the_id():

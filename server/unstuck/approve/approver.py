@@ -53,7 +53,7 @@ class Approver:
         self._enlarging: Task | None = None
         self._rereading: Task | None = None
         self._typing: Task | None = None
-        self._repeats = Repeats(self._clock)
+        self._repeats = Repeats(self._clock, detector)
 
     @property
     def verdict(self) -> Hold | None:
@@ -160,7 +160,7 @@ class Approver:
                 self._earlier, self._detector.sampler.view, self._context.settings.approving_ms
             )
         attempt.failure = (
-            attempt.failure or attempt.exhausted or self._repeats.why_to_stop(attempt.prompt.dialog)
+            attempt.failure or attempt.exhausted or self._repeats.why_to_stop(attempt.prompt)
         )
         self.attempt = attempt
         self._move(Event.APPEARED)
@@ -245,8 +245,7 @@ class Approver:
         )
         # A truncated prompt may by now be another command whose visible part is the same.
         seen_whole = attempt.prompt.whole is None and not attempt.prompt.dialog.truncated
-        # A key that is known to be unread is refused with its own reason, in `answer`.
-        return automatic and seen_whole and self._context.host.pty.has_unread_input() is not None
+        return automatic and seen_whole and readiness.allows_a_retry(attempt.prompt, self._context)
 
     def _lasting_hold(self, attempt: ApprovalAttempt) -> str | None:
         if verdict := self.gate.judge(attempt.prompt):
@@ -297,7 +296,7 @@ class Approver:
                 self._move(otherwise)
             return
         attempt.tries += 1
-        self._repeats.count(dialog)
+        self._repeats.count(attempt.prompt)
         if attempt.on_ladder:
             request = ActionRequest(
                 Actor.LADDER, "approve", f"It names no key; try {attempt.tries} of the ladder"

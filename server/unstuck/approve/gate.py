@@ -157,7 +157,7 @@ class Gate:
 
 def _check_confirm(guard: Guard, dialog: Dialog) -> str | None:
     text = "\n".join((*dialog.printed, dialog.question)) if dialog.printed else dialog.text
-    return guard.check_confirm(text, dialog.printed if dialog.offers_commands else ())
+    return guard.check_confirm(text, dialog.offered, dialog.question if dialog.on_a_line else "")
 
 
 def _resolved(folder: str, place: Place) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unstuck.approve import ladder
 from unstuck.core.context import Context
-from unstuck.core.host import Waiting
+from unstuck.core.host import Waiting, in_line_mode
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import PendingPrompt
 
@@ -49,6 +49,16 @@ def what_would_misdirect(prompt: PendingPrompt, context: Context) -> str | None:
     if not prompt.dialog.on_a_line and pty.at_shell():
         return "The program has gone, and a shell has the keyboard"
     return None
+
+
+def allows_a_retry(prompt: PendingPrompt, context: Context) -> bool:
+    """Whether it can be proved that a prompt which stands after its key is still being asked."""
+    pty = context.host.pty
+    # A key that is known to be unread is refused with its own reason, in `what_would_misdirect`.
+    if pty.has_unread_input() is None:
+        return False
+    # A relay or a reader thread empties the terminal's queue, and keeps the key for later.
+    return not prompt.dialog.on_a_line or (in_line_mode(pty) and pty.reads_alone())
 
 
 def takes_keys_from(prompt: PendingPrompt, context: Context) -> float:

@@ -1,36 +1,74 @@
-"""Limits the automatic answers to a question that keeps coming back, even between others."""
+"""Limits the automatic answers to a question that keeps coming back, even between others.
+
+The windows run on the program's own time, from a key to its next question. So the length of the
+countdown doesn't decide whether a loop counts as tight.
+"""
 
 from __future__ import annotations
 
-from unstuck.core.clock import Clock
-from unstuck.detect.reading import Dialog
+import re
+from collections import deque
 
-MOST_ON_A_LINE = 25
-MOST_IN_A_DIALOG = 100
-"""Higher, since an agent may well edit one file many times in a turn."""
-RESET_MS = 60_000
-"""A question's count is reset after this long, since real work was done in between."""
+from attrs import frozen
+
+from unstuck.core.clock import Clock
+from unstuck.detect.detector import Detector
+from unstuck.detect.prompts import PendingPrompt
+
+MOST_ANSWERS = 25
+TIGHT_MS = 20_000
+"""The window for a plain program, whatever it prints in between."""
+UNCHANGED_MS = 600_000
+"""The window for a plain program that prints exactly the same each time."""
+AGENT_MS = 5000
+"""The window for an agent whose transcript does not change. No real turn is that short."""
+ANSWERS_KEPT = 1000
+
+
+@frozen
+class _Answer:
+    question: str
+    """Without digits, since a counter doesn't make it another question."""
+    output: int
+    """A hash of what was printed for it."""
+    worked_ms: float
+    """The program's own time so far."""
 
 
 class Repeats:
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self._answers: dict[str, tuple[int, float]] = {}
-        """By identity: how many automatic answers it has had, and when the last was."""
+    def __init__(self, clock: Clock, detector: Detector) -> None:
+        self._clock, self._detector = clock, detector
+        self._answers: deque[_Answer] = deque(maxlen=ANSWERS_KEPT)
+        self._keyed_at = 0.0
+        self._stopped: set[str] = set()
+        """Time spent held is no work, so only a person starts these again."""
 
-    def count(self, dialog: Dialog) -> None:
-        self._answers[dialog.identity] = (self._so_far(dialog) + 1, self._clock.now)
+    def count(self, prompt: PendingPrompt) -> None:
+        self._answers.append(self._answer_to(prompt))
+        self._keyed_at = self._clock.now
 
     def clear(self) -> None:
         self._answers.clear()
+        self._stopped.clear()
 
-    def why_to_stop(self, dialog: Dialog) -> str | None:
-        most = MOST_ON_A_LINE if dialog.on_a_line else MOST_IN_A_DIALOG
-        return (
-            f"It asks the same again after {most} answers" if self._so_far(dialog) >= most else None
-        )
+    def why_to_stop(self, prompt: PendingPrompt) -> str | None:
+        new = self._answer_to(prompt)
+        same = [old for old in self._answers if old.question == new.question]
+        unchanged = [old for old in same if old.output == new.output]
+        if self._detector.is_agent and not prompt.dialog.on_a_line:
+            budgets = [(unchanged, AGENT_MS)]
+        else:
+            budgets = [(same, TIGHT_MS), (unchanged, UNCHANGED_MS)]
+        for answers, window in budgets:
+            if sum(new.worked_ms - old.worked_ms < window for old in answers) >= MOST_ANSWERS:
+                self._stopped.add(new.question)
+        if new.question in self._stopped:
+            return f"It asks the same again after {MOST_ANSWERS} answers"
+        return None
 
-    def _so_far(self, dialog: Dialog) -> int:
-        oldest = self._clock.now - RESET_MS
-        self._answers = {key: each for key, each in self._answers.items() if each[1] >= oldest}
-        return self._answers.get(dialog.identity, (0, 0))[0]
+    def _answer_to(self, prompt: PendingPrompt) -> _Answer:
+        dialog = prompt.dialog
+        output = dialog.text if dialog.on_a_line else (dialog.text, self._detector.reading.content)
+        before = self._answers[-1].worked_ms if self._answers else 0
+        worked_ms = before + max(prompt.since - self._keyed_at, 0)
+        return _Answer(re.sub(r"\d+", "", dialog.identity), hash(output), worked_ms)

@@ -50,6 +50,9 @@ class Pty(Protocol):
 
     def waiting(self) -> Waiting: ...
 
+    def reads_alone(self) -> bool:
+        """One thread is in a read of the terminal, and no other could be working or keep a key."""
+
     def has_unread_input(self) -> bool | None:
         """None where the system doesn't tell."""
 

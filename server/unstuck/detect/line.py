@@ -24,6 +24,19 @@ _HEADING = re.compile(r":$|^\W*(?i:warning|caution|danger)\b")
 _PERSONS_PROMPT = re.compile(r"\w@\w|^[a-z]+-\d")
 """A bare `$`, `#` or `>` may as well start a warning, or the command that is asked about."""
 _REPLY = re.compile(r"(?i)(?:yes|no|\w)\b")
+_LIST_MARK = re.compile(r"^\s*(?:(?:\d+[.)]|[-*•+$│])\s+)+|\s*│$")
+_REPORT = re.compile(r"[A-Z][a-z]+ [^|;&>]*$|\w+ [\d/]+ (?:done|ok|complete|finished|failed)\W*$")
+"""A sentence or a count, whose first word may happen to name a program, as in `batch 3 done`."""
+_POINTS_BACK = re.compile(
+    r"(?i)\b(?:proceed|continue|apply|confirm|go ahead|carry on|go on|sure|th(?:is|at|ese|ose|em)"
+    r"|it|above|following|listed|shown|changes?|plan|actions?|operations?|steps?)\b"
+)
+_NO_SUBJECT = re.compile(
+    r"(?i)\[.*?\]|\(.\)\w*|\(.*?\)|\b(?:do|does|would|shall|should|can|may|is|are|you|i|we|want"
+    r"|wish|like|to|the|all|every\w+|now|ok(?:ay)?|ready|really|please|yes|no|y|n|run|start|begin|go"
+    r"|execute|accept|approve|allow|looks?|good|correct|right|anyway|still|then|so|again)\b"
+)
+"""A question that has no other words says nothing of what it is about."""
 _ASKS_AGAIN = re.compile(r"(?i)\b(?:sure|really|certain|confirm|last chance)\b")
 
 
@@ -96,20 +109,14 @@ def _dialog(
         ("n", "No", OptionKind.REJECT, rule.deny),
     )
     at_end = view.cursor_index >= len(view.rows[view.cursor_row])
-    printed, whole = _printed_for(view, profile, line.first, question)
-    offers_commands = rule.kind is PromptKind.CONFIRM and bool(
-        profile.topics.commands.search(question[-_SEARCHED_LETTERS:])
-    )
-    return Dialog(
+    shown, whole = _printed_for(view, profile, line.first, question)
+    dialog = Dialog(
         kind=_kind_of(rule, profile.topics, question[-_SEARCHED_LETTERS:]),
         rule=profile.rule_name(rule.name),
-        text="\n".join([*_nearest(printed), question]),
+        text="\n".join([*_nearest(shown), question]),
         question=question,
         identity=f"line:{squeezed(question)}",
         text_score=rule.score,
-        truncated=offers_commands and not whole,
-        printed=printed,
-        offers_commands=offers_commands,
         choices=tuple(Choice(*answer) for answer in answers if answer[3]),
         approve=rule.approve or None,
         deny=rule.deny or None,
@@ -117,6 +124,58 @@ def _dialog(
         on_a_line=True,
         obstacle="a reply is half typed" if typed else None,
         progress=str(view.scrolled + line.first),
+    )
+    if rule.kind is not PromptKind.CONFIRM:
+        return dialog
+    return _with_what_it_refers_to(dialog, view, profile, line.first, shown, on_screen=whole)
+
+
+def _with_what_it_refers_to(
+    dialog: Dialog,
+    view: ScreenView,
+    profile: Profile,
+    row: int,
+    shown: tuple[str, ...],
+    *,
+    on_screen: bool,
+) -> Dialog:
+    """Add all that was printed, unless the question has its own subject and nothing is offered."""
+    printed, whole = shown, on_screen
+    if not on_screen:
+        tall = _with_history(view)
+        row += len(tall.rows) - len(view.rows)
+        printed, whole = _printed_for(tall, profile, row, dialog.question)
+    commands, question = profile.topics.commands, dialog.question[-_SEARCHED_LETTERS:]
+    headings = (line[-_SEARCHED_LETTERS:] for line in printed if line.endswith(":"))
+    offered = printed
+    if commands.search(question):
+        truncated = not on_screen
+    elif any(map(commands.search, headings)):
+        truncated = not whole
+    elif _POINTS_BACK.search(question) or not re.search(r"[a-zA-Z]", _NO_SUBJECT.sub("", question)):
+        # With no history left, the program has cleared the screen to start a new page.
+        truncated = not whole and len(printed) > len(shown)
+        offered = tuple(line for line in printed if not _REPORT.match(line))
+    else:
+        return dialog
+    scrolled_off = printed[: len(printed) - len(shown)]
+    return evolve(
+        dialog,
+        truncated=truncated,
+        printed=(*filter(_HEADING.search, scrolled_off), *shown),
+        offered=tuple(_LIST_MARK.sub("", line) for line in offered),
+    )
+
+
+def _with_history(view: ScreenView) -> ScreenView:
+    history = view.history()
+    wrapped = {row for row, (_, wraps) in enumerate(history) if wraps}
+    return evolve(
+        view,
+        rows=(*(text for text, _ in history), *view.rows),
+        wrapped=frozenset(wrapped | {row + len(history) for row in view.wrapped}),
+        cursor_row=view.cursor_row + len(history),
+        scrolled=max(view.scrolled - len(history), 0),
     )
 
 

@@ -45,9 +45,9 @@ class Dialog:
     note: str | None = None
     """The CLI's own words for why a person should decide this one."""
     printed: tuple[str, ...] = ()
-    """All the lines that were printed for a question on a line. `text` has only the nearest."""
-    offers_commands: bool = False
-    """It asks whether to run what was printed."""
+    """The lines above a question on a line that it refers to. `text` has only the nearest."""
+    offered: tuple[str, ...] = ()
+    """The printed lines that a yes may run as commands."""
     tool: str | None = None
     choices: tuple[Choice, ...] = ()
     approve: Keys | None = None

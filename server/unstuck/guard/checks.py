@@ -88,12 +88,14 @@ class Guard:
         return self._user.hold_reason(path) or (f"It reads {why}." if why else None)
 
     @_failing_closed
-    def check_confirm(self, text: str, offered: Sequence[str] = ()) -> str | None:
+    def check_confirm(
+        self, text: str, offered: Sequence[str] = (), question: str = ""
+    ) -> str | None:
         """A question, with what was printed for it. Each line in `offered` may be a command."""
         require_plain_text(text := re.sub(r"[\r\f\v]", "\n", text))
         budget = Budget()
         paths = Paths(self._place, budget)
-        if reason := self._user.hold_reason(text) or prompts.against_confirm(text, paths):
+        if reason := self._user.hold_reason(text) or prompts.against_confirm(text, question, paths):
             return reason
         for command in dict.fromkeys((*prompts.quoted_commands(text), *filter(None, offered))):
             # Prose names no listed program, and may not parse.

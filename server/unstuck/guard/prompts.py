@@ -77,10 +77,12 @@ def against_tool(tool: str | None, subject: str | None, paths: Paths) -> str | N
     return _partly_shown(subject) or _against_reading(subject.strip(), paths)
 
 
-def against_confirm(text: str, paths: Paths) -> str | None:
-    for subject, pattern in _WARNINGS.items():
-        if found := pattern.search(text):
-            return f"The question warns of {subject} (`{shown(found[0])}`)."
+def against_confirm(text: str, question: str, paths: Paths) -> str | None:
+    """`question` is the end of `text` that asks. Empty if all of it does."""
+    for where, part in (("The question", question or text), ("A line above the question", text)):
+        for subject, pattern in _WARNINGS.items():
+            if found := pattern.search(part):
+                return f"{where} warns of {subject} (`{shown(found[0])}`)."
     cwd = paths.place.cwd
     # A path further up is mostly a report of what has been done.
     for found in _PATH.finditer("\n".join(text.strip().split("\n")[-2:])):

@@ -104,6 +104,9 @@ class Keyboard:
         waiting = pty.waiting()
         echoed = _cursor_line(detector) == (number, question + reply)
         unmoved = detector.sampler.characters == characters and waiting.for_keys
+        if request.actor is not Actor.PERSON:
+            # Behind a relay or a reader thread, the reply may have been taken without a sign.
+            unmoved = unmoved and pty.reads_alone()
         same_read = waiting is not Waiting.ELSEWHERE and pty.line_settings() == line
         if same_read and (echoed or unmoved):
             self.press(ActionRequest(request.actor, "enter", "The reply needs Enter"), "\r", prompt)

@@ -91,6 +91,9 @@ class Child:
             return Waiting.UNKNOWN
         return probes.waiting(self.pid, group, self._terminal)
 
+    def reads_alone(self) -> bool:
+        return self._terminal is not None and probes.reads_alone(self.pid, self._terminal)
+
     def has_unread_input(self) -> bool | None:
         if self._writer.backlog:
             return True

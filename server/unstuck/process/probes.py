@@ -24,6 +24,8 @@ _SYSCALLS = {
     },
     "aarch64": {63: _READ, 65: _READ, 72: _SELECT, 73: _POLL, 22: _EPOLL, 441: _EPOLL},
 }.get(platform.machine())
+_CHILD_WAITS = {"x86_64": ("61", "247"), "aarch64": ("260", "95")}.get(platform.machine(), ())
+"""The numbers of `wait4` and `waitid`."""
 _WATCHED = regex.compile(r"(?m)^tfd:\s*(\d+)\s+events:\s*([0-9a-f]+)")
 _SHELL = regex.compile(r"-?(?:ba|da|z|k|mk|a|fi|c|tc|nu)?sh")
 _SHELL_OPTIONS = regex.compile(
@@ -42,6 +44,16 @@ def waiting(root: int, group: int, terminal: str) -> Waiting:
         return Waiting.UNKNOWN
     ranking = (Waiting.READING, Waiting.POLLING, Waiting.UNKNOWN, Waiting.ELSEWHERE)
     return next((each for each in ranking if each in found), Waiting.UNKNOWN)
+
+
+def reads_alone(root: int, terminal: str) -> bool:
+    """One thread is in a read of the terminal, and every other only waits for a child to end."""
+    try:
+        tasks = [task for pid in with_descendants(root) for task in _tasks(pid)]
+        busy = [task for task in tasks if _read(f"{task}/syscall").split()[0] not in _CHILD_WAITS]
+    except (OSError, IndexError):
+        return False
+    return len(busy) == 1 and _waits_for(busy[0], terminal) is Waiting.READING
 
 
 def with_descendants(root: int) -> list[int]:

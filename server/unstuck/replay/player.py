@@ -51,6 +51,9 @@ class NoPty:
     def waiting(self) -> Waiting:
         return Waiting.UNKNOWN
 
+    def reads_alone(self) -> bool:
+        return False
+
     def has_unread_input(self) -> bool:
         return False
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 from unstuck.terminal import style
 from unstuck.terminal.framing import Framer
@@ -97,7 +98,13 @@ class Terminal:
             application_cursor_keys=screen.is_set(APPLICATION_CURSOR_KEYS),
             in_frame=screen.is_set(IN_FRAME),
             spans=partial(_spans, rows),
+            history=partial(_history, (*screen.history, rows[0])),
         )
+
+
+def _history(rows: Sequence[Row]) -> list[tuple[str, bool]]:
+    """`rows` ends with the screen's first row, which says whether the last one kept wrapped."""
+    return [(row.text(), following.continues) for row, following in pairwise(rows)]
 
 
 def _spans(rows: Sequence[Row], y: int) -> list[Span]:

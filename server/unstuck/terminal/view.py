@@ -43,3 +43,5 @@ class ScreenView:
     """A synchronized update is open, so the picture may be half drawn."""
     spans: Callable[[int], Sequence[Span]] = field(eq=False, repr=False)
     """The styled runs of a row, worked out on demand."""
+    history: Callable[[], Sequence[tuple[str, bool]]] = field(default=tuple, eq=False, repr=False)
+    """The rows kept above the screen, oldest first, each with whether it wrapped. On demand."""
