@@ -47,7 +47,7 @@ def test_a_restart_behind_a_launcher_leaves_out_the_task(client, starts, command
 def test_a_command_that_may_repeat_work_is_restarted_only_by_a_person(client, starts):
     agent = client.spawn("./claude", "-p", "task", **HASTY)
     assert "may repeat work" in agent.until_action("escalate")["reason"]
-    assert starts() == ["-p task"]
+    assert [each.partition("hooks.json ")[2] for each in starts()] == ["-p task"]
     assert agent.call("snapshot")["restartRepeats"]
     agent.call("restart")
     until(lambda: len(starts()) == 2)

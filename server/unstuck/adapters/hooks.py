@@ -142,7 +142,7 @@ class HookDialect(ABC):
             return evolve(heard, text=text or None)
         if kind in (HookKind.CALL, HookKind.ASKED, HookKind.CALL_ENDED):
             call = self._read_call(kind, event)
-            return call and evolve(heard, call=call)
+            return evolve(heard, call=call) if call else None
         return heard
 
     def _read_call(self, kind: HookKind, event: Json) -> ToolCall | None:
