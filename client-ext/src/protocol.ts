@@ -461,6 +461,8 @@ export interface Prompt {
   plan: string | null;
   /** `agent/deny` takes a `message`. */
   canDenyWithMessage: boolean;
+  /** It is a held call that the CLI does not draw, so show it even beside the terminal. */
+  offScreen: boolean;
 }
 
 /** What a prompt asks for. */

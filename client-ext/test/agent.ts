@@ -65,6 +65,7 @@ export function asking(agentId: string, changes: Partial<Prompt> = {}): Agent {
     tool: null,
     arguments: null,
     changes: [],
+    offScreen: false,
     ...changes,
   };
   return agent(agentId, { attention: "prompt", prompt });

@@ -243,6 +243,8 @@ class Prompt:
     """The plan that it asks about."""
     can_deny_with_message: bool = False
     """`agent/deny` takes a `message`."""
+    off_screen: bool = False
+    """It is a held call that the CLI does not draw, so show it even beside the terminal."""
 
 
 @frozen

@@ -76,6 +76,11 @@ class Gate:
             return False
         return self._passes_if_allowed(self._context.settings, dialog.subject)
 
+    def can_allow_call(self, call: ToolCall) -> bool:
+        if not call.command or call.fault or call.cwd != self._context.place.cwd:
+            return False
+        return self._passes_if_allowed(self._context.settings, call.command)
+
     def _accepts(self, kind: PromptKind) -> bool:
         trusted = kind is PromptKind.TRUST and self._context.settings.trust_folders
         return self._context.mode is Mode.UNATTENDED and (kind is PromptKind.PLAN or trusted)

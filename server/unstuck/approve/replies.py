@@ -12,9 +12,13 @@ _CANCEL_KEYS = regex.compile(r"\x1b+|\x03|\x1b\[(?:27|99;5)u")
 _NO = regex.compile(r"(?i)\s*no?\s*")
 
 
+def cancels(keys: str) -> bool:
+    return _CANCEL_KEYS.fullmatch(keys) is not None
+
+
 def refuses(keys: str, typed: str, dialog: Dialog) -> bool:
     """`typed` is all that was typed at the prompt, with these keys at its end."""
-    if _CANCEL_KEYS.fullmatch(keys) or (dialog.on_a_line and _NO.fullmatch(typed)):
+    if cancels(keys) or (dialog.on_a_line and _NO.fullmatch(typed)):
         return True
     rejections = (each.keys for each in dialog.choices if each.kind is OptionKind.REJECT)
     return (keys.removesuffix("\r"),) in (dialog.deny, *rejections)

@@ -34,16 +34,20 @@ class Refusal:
     message: str
 
 
+def denial_of(hold: Hold) -> tuple[ActionRequest, str]:
+    """The entry for the audit log, and what the agent is told."""
+    request = ActionRequest(Actor.RECOVERY, "deny", f"Nobody approved it in time: {hold.reason}")
+    reason = "".join(filter(str.isprintable, hold.reason)).rstrip(".")
+    return request, _DENIED.format(reason=reason)
+
+
 def refusal_for(prompt: PendingPrompt, hold: Hold | None, detector: Detector) -> Refusal | None:
     dialog = prompt.dialog
     if hold is None or dialog.deny is None or prompt.cancelled:
         return None
     if hold.guarded:
-        request = ActionRequest(
-            Actor.RECOVERY, "deny", f"Nobody approved it in time: {hold.reason}"
-        )
-        reason = "".join(filter(str.isprintable, hold.reason)).rstrip(".")
-        return Refusal(request, dialog.deny, _DENIED.format(reason=reason))
+        request, message = denial_of(hold)
+        return Refusal(request, dialog.deny, message)
     if dialog.kind is PromptKind.QUESTION and detector.is_agent and not dialog.on_a_line:
         request = ActionRequest(Actor.RECOVERY, "dismiss", "Nobody answered it in time")
         return Refusal(request, dialog.deny, _DECIDE)

@@ -32,6 +32,8 @@ class Identity:
     """This run of its program continues an earlier conversation."""
     restart_repeats: bool = False
     """Starting its command again could do a task twice."""
+    was_automatic: bool = False
+    """It is resumed from a run that had been in `auto` or `unattended`."""
 
 
 @define

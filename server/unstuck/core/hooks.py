@@ -8,7 +8,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from unstuck.shapes import FileChange
+from unstuck.shapes import FileChange, PromptKind
 
 
 class HookKind(StrEnum):
@@ -69,6 +69,11 @@ class ToolCall:
         if self.command is not None:
             return (self.command,)
         return tuple(sorted(self.paths)) or (self.tool,)
+
+    @property
+    def prompt_kind(self) -> PromptKind:
+        kinds = {CallKind.COMMAND: PromptKind.COMMAND, CallKind.EDIT: PromptKind.EDIT}
+        return kinds.get(self.kind, PromptKind.TOOL)
 
     @property
     def subject(self) -> str | None:

@@ -65,6 +65,10 @@ class Detector:
         """It takes messages in a box of its own, as opposed to being a plain program."""
         self.notice: str | None = None
         """A warning that the CLI's own mode skips prompts, so that the guard never sees them."""
+        self.call_held_since: float | None = None
+        """Set while a call is held at its hook: a prompt that the screen does not show."""
+        self.lost_call: str | None = None
+        """Why a held call was settled without a person, until one has seen that."""
         self._context = context
         self._clock = context.clock
         self._cpu = CpuMonitor(context)
@@ -87,6 +91,15 @@ class Detector:
         return self.prompts.current
 
     @property
+    def blocked_since(self) -> float | None:
+        """Since when it has waited for an answer, to a dialog or to a held call."""
+        return self.prompt.blocked_since if self.prompt else self.call_held_since
+
+    @property
+    def is_asking(self) -> bool:
+        return self.blocked_since is not None
+
+    @property
     def exited(self) -> bool:
         return self.run.exit_code is not None
 
@@ -98,8 +111,8 @@ class Detector:
     @property
     def unrecognised(self) -> bool:
         reading = self.reading
-        known = self.working or reading.state is State.ERROR or reading.input_box or self.prompt
-        return not known and not self.exited
+        known = self.working or reading.state is State.ERROR or reading.input_box
+        return not (known or self.is_asking) and not self.exited
 
     @property
     def cut_off(self) -> str | None:
@@ -126,7 +139,7 @@ class Detector:
             self._check_tool_cpu()
             if self.working or self.prompt:
                 self.run.continue_error = None
-            self.turns.update(self.activity.state, self.reading, asked=self.prompt is not None)
+            self.turns.update(self.activity.state, self.reading, asked=self.is_asking)
 
     def look(self) -> bool:
         """Read the screen this instant, as is done before any key. False if it is half drawn."""
@@ -137,6 +150,7 @@ class Detector:
 
     def note_person(self, keys: str) -> None:
         self.typed_at, self.run.continue_error = self._clock.now, None
+        self.note_lost_call(None)
         self.note_keys(keys)
         self.run.edited_line = None if keystrokes.ends_the_line(keys) else self.sampler.cursor_line
         line = self._context.host.pty.line_settings()
@@ -184,6 +198,16 @@ class Detector:
     def note_could_not_continue(self, error: Exception) -> None:
         self.run.continue_error = str(error)
 
+    def note_held_call(self, since: float | None) -> None:
+        self.call_held_since, now = since, self._clock.now
+        if not self.prompt:
+            self.activity.note_answer(now)
+        self.activity.observe(self.reading, now, prompt=self.is_asking)
+        self._clock.wake(now)
+
+    def note_lost_call(self, reason: str | None) -> None:
+        self.lost_call = reason
+
     def note_settings_changed(self) -> None:
         self.activity.settings = self._context.settings
 
@@ -214,7 +238,7 @@ class Detector:
             self._clock.wake(now)
         if fresh or last_prompt is not self.prompt:
             self._observed = self.prompt
-            self.activity.observe(reading, now, prompt=self.prompt is not None)
+            self.activity.observe(reading, now, prompt=self.is_asking)
         self.activity.advance(now)
         self._clock.wake(self.activity.deadline())
 

@@ -43,10 +43,13 @@ def assess_health(
         return Health(HealthStatus.DEGRADED, detector.run.continue_error)
     if detector.cut_off:
         return Health(HealthStatus.DEGRADED, detector.cut_off)
-    if detector.prompt and reached(detector.prompt.blocked_since + settings.stuck_after_ms):
+    blocked_since = detector.blocked_since
+    if blocked_since is not None and reached(blocked_since + settings.stuck_after_ms):
         return NEEDS_YOU
     if stuck_at is not None and reached(stuck_at):
         return STUCK
+    if detector.lost_call and not detector.exited:
+        return Health(HealthStatus.DEGRADED, detector.lost_call)
     if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):
         return Health(HealthStatus.DEGRADED, f"Idle > {format_duration(settings.idle_degraded_ms)}")
     if fault := detector.sampler.fault or detector.run.internal_fault:
@@ -60,7 +63,8 @@ def assess_attention(detector: Detector, *, held: bool, stuck: bool) -> Attentio
         return Attention.PROMPT
     if state is State.ERROR or detector.run.failed:
         return Attention.ERROR
-    if state is State.STALLED or stuck or (detector.run.continue_error and not detector.exited):
+    untold = (detector.run.continue_error or detector.lost_call) and not detector.exited
+    if state is State.STALLED or stuck or untold:
         return Attention.STALLED
     if detector.cut_off and not detector.turns.cut_off_seen:
         return Attention.STALLED
@@ -86,8 +90,8 @@ def format_duration(ms: float) -> str:
 
 
 def _activity_label(detector: Detector) -> str:
-    if detector.prompt:
-        permission = detector.prompt.dialog.kind in PERMISSIONS
+    if detector.is_asking:
+        permission = detector.prompt is None or detector.prompt.dialog.kind in PERMISSIONS
         return "Waiting for approval" if permission else "Waiting for an answer"
     if detector.activity.state is State.TOOL_EXECUTING and detector.activity.tool:
         return f"Running {detector.activity.tool}"

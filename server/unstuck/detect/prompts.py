@@ -108,6 +108,9 @@ class PromptTracker:
             if self._clock.reached(quiet_since + needed):
                 self._begin(dialog, score, self._clock.now - needed)
 
+    def new_id(self) -> str:
+        return f"p{next(self._numbers)}"
+
     def note_key(self) -> None:
         if self.current and not self.current.keyed:
             self.current.progress_at_key = self.current.dialog.progress
@@ -228,9 +231,8 @@ class PromptTracker:
             prompt.dialog, prompt.whole = dialog, None
             self._refresh(prompt, dialog, score)
         else:
-            number, now = next(self._numbers), self._clock.now
             prompt = PendingPrompt(
-                f"p{number}", dialog, score, since, now, self._blocked_since(since)
+                self.new_id(), dialog, score, since, self._clock.now, self._blocked_since(since)
             )
         same = (old for old in (prompt, *self._objected) if old.asks_the_same(prompt))
         prompt.objection = max((old.objection for old in same if old.objection), default=None)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from unstuck.core.context import Context
+from unstuck.core.hooks import ToolCall
 from unstuck.core.host import Waiting
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import keystrokes
@@ -39,13 +40,23 @@ class Keyboard:
         """Log an action that sends no keys."""
         self.record(request, "", prompt)
 
+    def note_call(self, request: ActionRequest, call: ToolCall, prompt_id: str) -> None:
+        """Log an answer that goes to a call's hook."""
+        action, subject = self._action(request, ""), call.subject or call.tool
+        self._log(evolve(action, prompt_id=prompt_id, subject=subject, paths=call.paths))
+
     def record(
         self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None
     ) -> None:
         """Log an action. If that fails, automation's keys are refused, but a person's are not."""
-        identity, host = self._context.identity, self._context.host
+        self._log(self._action(request, keys, prompt))
+
+    def _action(
+        self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None
+    ) -> Action:
+        identity = self._context.identity
         dialog = prompt.fullest if prompt else None
-        action = Action(
+        return Action(
             agent_id=identity.agent_id,
             timestamp=self._context.clock.epoch,
             actor=request.actor,
@@ -57,10 +68,13 @@ class Keyboard:
             name=identity.name,
             run=identity.run,
         )
+
+    def _log(self, action: Action) -> None:
+        host = self._context.host
         try:
             host.record(action)
         except FileError as error:
-            if keys and request.actor is not Actor.PERSON:
+            if action.keys and action.actor is not Actor.PERSON:
                 raise UnstuckError(error.code, f"The audit log can't be written: {error}") from None
         host.announce(action)
 

@@ -236,6 +236,8 @@ class Messenger:
         if detector.prompt:
             kind = detector.prompt.dialog.kind
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"A dialog ({kind}) is in the way")
+        if detector.is_asking:
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A held call waits for an answer")
         if self._at_stray_shell():
             raise _left_a_shell()
 

@@ -76,8 +76,8 @@ def diagnose(detector: Detector) -> Problem | None:
     activity, reading = detector.activity, detector.reading
     if detector.exited:
         return Problem(Trouble.FAILED) if detector.run.failed else None
-    if detector.prompt:
-        if detector.prompt.dialog.kind is PromptKind.LIMIT:
+    if detector.is_asking:
+        if detector.prompt and detector.prompt.dialog.kind is PromptKind.LIMIT:
             return Problem(
                 Trouble.LIMIT, f"{reading.error or ''}\n{detector.prompt.dialog.text}".strip()
             )

@@ -11,6 +11,7 @@ from unstuck.detect.prompts import Objection, PendingPrompt
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
+from unstuck.session import call_answers
 from unstuck.session.parts import Parts
 from unstuck.shapes import Actor, OptionKind, Phase
 
@@ -28,6 +29,9 @@ def approval_keys(dialog: Dialog) -> Keys | None:
 
 
 def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routine:
+    if held := parts.call_guard.held.find(prompt_id):
+        return call_answers.approve(parts, held, option_id)
+
     def choose(dialog: Dialog) -> tuple[str, Keys]:
         if option_id is not None:
             return _option(dialog, option_id)
@@ -44,6 +48,9 @@ def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routi
 
 
 def deny(parts: Parts, prompt_id: str | None) -> Routine:
+    if held := parts.call_guard.held.find(prompt_id):
+        return call_answers.deny(parts, held)
+
     def choose(dialog: Dialog) -> tuple[str, Keys]:
         if dialog.deny or ladder.needs_ladder(dialog):
             return "deny", dialog.deny or ("n", "\r")
@@ -55,12 +62,18 @@ def deny(parts: Parts, prompt_id: str | None) -> Routine:
 
 
 def force(parts: Parts) -> None:
+    if held := parts.call_guard.held.shown:
+        call_answers.force(parts, held)
+        return
     request = ActionRequest(Actor.PERSON, "force", "A person forced Enter")
     parts.keyboard.press(request, "\r", parts.detector.prompt)
     parts.approver.note_answer(request, "\r")
 
 
 def allow_here(parts: Parts, prompt_id: str | None) -> Routine:
+    if held := parts.call_guard.held.find(prompt_id):
+        yield from call_answers.allow_here(parts, held)
+        return
     prompt = pending(parts, prompt_id)
     if not parts.approver.gate.can_allow_here(prompt):
         cause = "Only a command that is read whole, and fits no `hold` pattern, can be allowed"
@@ -74,6 +87,9 @@ def allow_here(parts: Parts, prompt_id: str | None) -> Routine:
 
 
 def cancel(parts: Parts, prompt_id: str | None) -> None:
+    if held := parts.call_guard.held.find(prompt_id):
+        parts.call_guard.held.cancel(held)
+        return
     _record_objection(parts, prompt_id)
     pending(parts, prompt_id)
 

@@ -8,12 +8,14 @@ from collections import deque
 from attrs import evolve, frozen
 
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
+from unstuck.session import call_answers
 from unstuck.session.answers import approval_keys
 from unstuck.session.parts import Parts
 from unstuck.shapes import (
     Activity,
     Approval,
     Attention,
+    Coverage,
     Health,
     Phase,
     Prompt,
@@ -97,6 +99,7 @@ class Describer:
             prompt is not None and prompt.blocked_since < prompt.since and health == NEEDS_YOU
         )
         held = unstable or (parts.approver.phase is Phase.HELD and prompt is not None)
+        held |= parts.call_guard.held.shown is not None
         attention = assess_attention(
             parts.detector, held=held, stuck=stuck and not parts.watchdog.seen
         )
@@ -109,7 +112,8 @@ class Describer:
     def _prompt(self) -> Prompt | None:
         approver, prompt = self._parts.approver, self._parts.detector.prompt
         if prompt is None:
-            return None
+            held = self._parts.call_guard.held.shown
+            return held and call_answers.as_prompt(self._parts, held)
         dialog, verdict = prompt.fullest, approver.gate.judge(prompt)
         guarded = bool(verdict and verdict.guarded)
         return Prompt(
@@ -128,17 +132,20 @@ class Describer:
 
     def _approval(self) -> Approval:
         context, approver = self._context, self._parts.approver
-        if approver.due != self._deadline[0]:
+        calls, coverage = self._parts.call_guard.held, self._parts.call_guard.coverage
+        phase, due = (Phase.HELD, calls.due) if calls.shown else (approver.phase, approver.due)
+        if due != self._deadline[0]:
             # Worked out once, since the two clocks drift against each other.
-            epoch = None if approver.due is None else self._clock.to_epoch(approver.due)
-            self._deadline = (approver.due, epoch)
+            epoch = None if due is None else self._clock.to_epoch(due)
+            self._deadline = (due, epoch)
         return Approval(
             mode=context.chosen_mode,
-            phase=approver.phase,
+            phase=phase,
             deadline=self._deadline[1],
-            notice=self._parts.detector.notice,
+            notice=None if coverage is Coverage.CALLS else self._parts.detector.notice,
             until=context.until,
             paused=context.paused,
+            coverage=coverage,
         )
 
     def _answer(self) -> str | None:

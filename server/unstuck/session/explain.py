@@ -37,6 +37,8 @@ def _signals(parts: Parts) -> dict[str, str]:
 
 def _decision(parts: Parts) -> str:
     attempt, context = parts.approver.attempt, parts.context
+    if held := parts.call_guard.held.shown:
+        return f"No key: a call is held at its hook, for a person. {held.hold.reason}"
     if attempt is None:
         return f"No key: {_without_a_prompt(parts)}."
     phase = parts.approver.phase

@@ -8,6 +8,7 @@ from itertools import count
 from attrs import field, frozen
 
 from unstuck.approve.approver import Approver
+from unstuck.approve.call_guard import CallGuard
 from unstuck.approve.repaints import Repainter
 from unstuck.core.context import Context
 from unstuck.detect.detector import Detector
@@ -35,6 +36,7 @@ class Parts:
         self.messenger = Messenger(context, detector, keyboard)
         self.repainter = Repainter(context, detector)
         self.approver = Approver(context, detector, keyboard, self.messenger, self.repainter)
+        self.call_guard = CallGuard(context, detector, keyboard, self.approver.gate)
         self.watchdog = Watchdog(context, detector, keyboard, self.repainter)
         self.steps = Steps(context, detector, keyboard, self.messenger, self.approver)
         self.recovery = Recovery(context, detector, keyboard, self.steps, shared.stagger)

@@ -53,6 +53,10 @@ class Session:
         return self._detector.turns.unfinished
 
     @property
+    def was_automatic(self) -> bool:
+        return self.parts.call_guard.was_automatic
+
+    @property
     def key_writes(self) -> int:
         """How often Unstuck has typed into the program."""
         return self.parts.keyboard.writes
@@ -76,6 +80,7 @@ class Session:
             self._expire_mode,
             parts.detector.update,
             parts.approver.update,
+            parts.call_guard.update,
             self.context.routines.poll,
             parts.watchdog.update,
             parts.recovery.update,
@@ -112,6 +117,7 @@ class Session:
         self.context.host.pty.write(data)
         if keys:
             self.parts.approver.note_person(keys)
+            self.parts.call_guard.held.note_person(keys)
             self._detector.note_person(keys)
             if "\r" in keys:
                 self.parts.recovery.note_person()
@@ -119,7 +125,8 @@ class Session:
 
     def heard(self, event: HookEvent, reply: Reply) -> None:
         """Take a hook's event. `reply` is called once, at the latest when its call is settled."""
-        reply(None)
+        self.parts.call_guard.heard(event, reply, own=True)
+        self.advance()
 
     def resize(self, cols: int, rows: int) -> None:
         if (cols, rows) != self.size:
@@ -140,6 +147,7 @@ class Session:
     def restarted(self, pid: int, *, resumed: bool) -> None:
         self.context.identity.pid, self.context.identity.resumed = pid, resumed
         self._detector.note_restart()
+        self.parts.call_guard.note_restart()
         self.parts.steps.note_restarted(None)
         self.advance()
 
@@ -164,6 +172,7 @@ class Session:
         self._require_running()
         self.parts.recovery.note_person()
         self.parts.approver.note_message()
+        self._detector.note_lost_call(None)
         self._request(self.parts.messenger.send(text), done)
 
     def force(self) -> None:
@@ -197,6 +206,7 @@ class Session:
 
     def mark_seen(self) -> None:
         self._detector.turns.note_seen()
+        self._detector.note_lost_call(None)
         self.parts.watchdog.seen = self.snapshot().attention is not None
         self.advance()
 
@@ -205,6 +215,7 @@ class Session:
         self.context.chosen_mode, self.context.until = mode, until
         if changed:
             self.parts.approver.note_mode_change()
+            self.parts.call_guard.held.note_mode_change()
             self._stop_recovery_unless_unattended()
         self.advance()
 

@@ -295,6 +295,7 @@ class Prompt(TypedDict):
     acceptsText: bool
     plan: str | None
     canDenyWithMessage: bool
+    offScreen: bool
 
 
 class PromptOption(TypedDict):

@@ -1,0 +1,74 @@
+"""Puts the guard in front of the calls that hooks report, and knows whether it really is there."""
+
+from __future__ import annotations
+
+from unstuck.approve import timeouts
+from unstuck.approve.gate import Gate, Hold
+from unstuck.approve.held_calls import HeldCalls
+from unstuck.core.context import Context
+from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, ToolCall
+from unstuck.detect.detector import Detector
+from unstuck.keys.keyboard import ActionRequest, Keyboard
+from unstuck.shapes import Actor, Coverage, Mode
+
+
+class CallGuard:
+    def __init__(
+        self, context: Context, detector: Detector, keyboard: Keyboard, gate: Gate
+    ) -> None:
+        self.held = HeldCalls(context, detector, keyboard)
+        self.was_automatic = context.identity.was_automatic
+        """The agent has been in `auto` or `unattended`."""
+        self._context, self._detector = context, detector
+        self._keyboard, self._gate = keyboard, gate
+        self._hooks_work = self._heard_this_turn = False
+        self._turns_finished = 0
+        self._reported: bool | None = None
+
+    @property
+    def is_on(self) -> bool:
+        chosen = self._context.settings.guard_calls
+        automatic = self.was_automatic or self._context.chosen_mode is not Mode.MANUAL
+        return automatic if chosen is None else chosen
+
+    @property
+    def coverage(self) -> Coverage:
+        return Coverage.CALLS if self.is_on and self._hooks_work else Coverage.PROMPTS
+
+    def update(self) -> None:
+        self.was_automatic |= self._context.chosen_mode is not Mode.MANUAL
+        if self.is_on != self._reported:
+            self._reported = self.is_on
+            self._context.host.guard_calls_changed(on=self.is_on)
+        if self._detector.turns.finished != self._turns_finished:
+            self._turns_finished = self._detector.turns.finished
+            self._hooks_work, self._heard_this_turn = self._heard_this_turn, False
+        self.held.update()
+
+    def heard(self, event: HookEvent, reply: Reply, *, own: bool) -> None:
+        """`own` is false for the event of another CLI that the agent has started."""
+        if own:
+            self._hooks_work = True
+            self._heard_this_turn |= event.kind is not HookKind.SESSION
+        self.held.heard(event)
+        call = event.call if event.kind is HookKind.CALL and self.is_on else None
+        hold = call and self._gate.judge_call(call, asked=False)
+        if call is None or hold is None:
+            reply(None)
+        elif event.hold_by is HoldBy.WAIT:
+            self.held.hold(event, call, hold, reply)
+        elif event.hold_by is HoldBy.ASK and own:
+            reply(HookReply("ask", f"Held by Unstuck: {hold.reason}"))
+        else:
+            self._deny_at_once(call, hold, reply)
+
+    def note_restart(self) -> None:
+        self._hooks_work = self._heard_this_turn = False
+
+    def _deny_at_once(self, call: ToolCall, hold: Hold, reply: Reply) -> None:
+        reason = f"A call was denied, since its CLI can't ask: {hold.reason}"
+        request = ActionRequest(Actor.RECOVERY, "deny", reason)
+        self._keyboard.note_call(request, call, self._detector.prompts.new_id())
+        reply(HookReply("deny", timeouts.denial_of(hold)[1]))
+        if self._context.mode is not Mode.UNATTENDED:
+            self._detector.note_lost_call(reason)

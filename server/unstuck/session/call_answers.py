@@ -1,0 +1,80 @@
+"""A held call as a prompt, and a person's answers to it. None of them types a key."""
+
+from __future__ import annotations
+
+from unstuck.approve.held_calls import HeldCall
+from unstuck.core.routines import Routine, Wait
+from unstuck.errors import Code, UnstuckError
+from unstuck.keys.keyboard import ActionRequest
+from unstuck.session.parts import Parts
+from unstuck.shapes import Actor, OptionKind, Prompt, PromptOption
+
+READY_MS = 8000
+
+_ALLOW = PromptOption("allow", "Allow once", OptionKind.ALLOW_ONCE)
+_DENY = PromptOption("deny", "Deny", OptionKind.REJECT)
+
+
+def as_prompt(parts: Parts, held: HeldCall) -> Prompt:
+    call = held.call
+    return Prompt(
+        id=held.id,
+        kind=call.prompt_kind,
+        subject=call.subject or call.tool,
+        truncated=call.fault is not None,
+        text=call.command or "\n".join(filter(None, (call.tool, *call.paths, call.arguments))),
+        score=3,
+        options=(_ALLOW, _DENY),
+        hold=held.hold.reason,
+        guarded=True,
+        can_allow_here=parts.approver.gate.can_allow_call(call),
+        can_approve=True,
+        cwd=call.cwd,
+        tool=call.tool,
+        arguments=call.arguments,
+        changes=call.changes,
+        off_screen=True,
+    )
+
+
+def approve(parts: Parts, held: HeldCall, option_id: str | None) -> Routine:
+    calls, detector = parts.call_guard.held, parts.detector
+    if option_id == _DENY.id:
+        calls.deny(held)
+        return
+    if option_id not in (None, _ALLOW.id):
+        cause = f"optionId: the prompt has no option {option_id!r}; its options are allow, deny"
+        raise UnstuckError(Code.INVALID_PARAMS, cause)
+
+    def decided() -> bool:
+        return calls.find(held.id) is None or (detector.look() and not calls.is_at_rest(held))
+
+    # A screen at rest soon either works again, or has the call denied.
+    if not (yield Wait(READY_MS, decided)):
+        raise UnstuckError(Code.TIMED_OUT, "Its turn shows no sign of life; the call is still held")
+    if calls.find(held.id) is None:
+        raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {held.id} is not pending any more")
+    calls.approve(held)
+
+
+def deny(parts: Parts, held: HeldCall) -> Routine:
+    return approve(parts, held, _DENY.id)
+
+
+def force(parts: Parts, held: HeldCall) -> None:
+    """Enter would go to the input box. Not even force runs a call after its turn."""
+    parts.detector.look()
+    if parts.call_guard.held.is_at_rest(held):
+        raise UnstuckError(Code.NO_SUCH_PROMPT, f"The turn of prompt {held.id} has moved on")
+    parts.call_guard.held.approve(held)
+
+
+def allow_here(parts: Parts, held: HeldCall) -> Routine:
+    if not parts.approver.gate.can_allow_call(held.call):
+        cause = "Only a command in the agent's folder that fits no `hold` pattern can be allowed"
+        raise UnstuckError(Code.INVALID_PARAMS, f"promptId: {cause}")
+    project = parts.context.place.project
+    parts.context.host.memory.allow(project, held.call.command or "")
+    request = ActionRequest(Actor.PERSON, "allow", f"Allowed in {project} from now on")
+    parts.keyboard.note_call(request, held.call, held.id)
+    yield from approve(parts, held, None)
