@@ -1,0 +1,36 @@
+import random
+import re
+
+import pytest
+
+from unstuck.adapters import diffs
+from unstuck.shapes import ChangeKind
+
+
+def applied(diff, old):
+    lines, new, at = old.splitlines(keepends=True), [], 0
+    for row in diff.splitlines(keepends=True)[2:]:
+        if hunk := re.match(r"@@ -(\d+),(\d+) \+(\d+),(\d+)", row):
+            start = int(hunk[1]) - (hunk[2] != "0")
+            new, at = new + lines[at:start], start
+            assert len(new) == int(hunk[3]) - (hunk[4] != "0")
+            continue
+        if row[0] != "+":
+            assert lines[at] == row[1:]
+            at += 1
+        new += [] if row[0] == "-" else [row[1:]]
+    return "".join(new + lines[at:])
+
+
+@pytest.mark.parametrize("comparisons", [20, 100_000])
+def test_a_diff_turns_the_old_text_into_the_new(monkeypatch, comparisons):
+    monkeypatch.setattr(diffs, "_COMPARISONS", comparisons)
+    chance = random.Random(1)
+    for _ in range(300):
+        old = [f"{chance.randrange(9)}\n" for _ in range(chance.randrange(40))]
+        new = list(old)
+        for _ in range(chance.randrange(4)):
+            at = chance.randint(0, len(new))
+            new[at : at + chance.randrange(3)] = ["new\n"] * chance.randrange(3)
+        edit = diffs.Edit("/a", ChangeKind.UPDATE, "".join(old), "".join(new))
+        assert applied(diffs.changes_of([edit])[0].diff, edit.old) == edit.new

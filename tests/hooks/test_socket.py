@@ -1,0 +1,141 @@
+"""The hook's real command against the listener, and with no listener."""
+
+import asyncio
+import json
+import os
+import shutil
+import signal
+
+import psutil
+import pytest
+
+from unstuck import limits
+from unstuck.agents.hooks import CHECK_EVERY_S, AgentHooks
+from unstuck.core.hooks import HookKind, HookReply
+
+DELETE = {"tool_name": "Bash", "tool_input": {"command": "rm -rf data"}, "tool_use_id": "c1"}
+
+
+async def decision(hook):
+    output, code = await hook.stdout.read(), await hook.wait()
+    assert code == 0
+    reply = json.loads(output or "{}")
+    return reply.get("decision") or reply.get("hookSpecificOutput", {}).get("permissionDecision")
+
+
+async def held(agent):
+    name = next(name for name in agent.settings if name in ("PreToolUse", "BeforeTool"))
+    hook = await agent.start_hook(name, **DELETE)
+    return hook, *await agent.heard.get()
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex", "gemini"])
+async def test_a_reply_reaches_the_cli(hooked, cli):
+    hook, _, reply = await held(hooked(cli))
+    reply(HookReply("deny", "It deletes `données`.\nReally."))
+    assert await decision(hook) == "deny"
+
+
+@pytest.mark.parametrize(
+    ("command", "mode", "expected"),
+    [
+        (["claude"], "auto", "ask"),
+        (["claude", "--permission-mode=dontAsk"], "auto", "deny"),
+        (["codex"], "unattended", "deny"),
+        (["gemini"], "auto", "deny"),
+        (["codex"], "manual", None),
+    ],
+)
+async def test_the_shell_answers_for_a_killed_hook(hooked, command, mode, expected):
+    agent = hooked(*command, mode=mode)
+    hook, event, _ = await held(agent)
+    psutil.Process(hook.pid).children(recursive=True)[-1].kill()
+    assert await decision(hook) == expected
+    lost, _ = await agent.heard.get()
+    assert (lost.kind, lost.number, lost.call_id) == (HookKind.HOOK_LOST, event.number, "c1")
+
+
+async def test_a_held_call_outlasts_the_hooks_patience_but_a_missing_server_does_not(hooked):
+    waiting, silent, gone, deleted = (hooked("codex") for _ in range(4))
+    hook, _, reply = await held(waiting)
+    asyncio.get_running_loop().remove_reader(silent.hooks._listener._socket)
+    (gone.folder / "socket").unlink()
+    shutil.rmtree(deleted.folder)
+    others = [await each.start_hook("PreToolUse", **DELETE) for each in (silent, gone, deleted)]
+    assert [await decision(each) for each in others] == ["deny"] * 3
+    for each in (gone, deleted):
+        assert await decision(await each.start_hook("Stop")) is None
+    reply(None)
+    assert await decision(hook) is None
+
+
+async def test_with_no_server_calls_pass_only_while_they_are_not_guarded(hooked):
+    agent = hooked("codex")
+    agent.hooks.set_guarding(on=False)
+    (agent.folder / "socket").unlink()
+    assert await decision(await agent.start_hook("PreToolUse", **DELETE)) is None
+    agent.hooks.set_guarding(on=True)
+    assert not (agent.folder / "unguarded").exists()
+
+
+async def test_a_new_server_gets_the_call_that_the_old_one_held(hooked):
+    agent = hooked("codex", mode="manual")
+    agent.hooks.set_guarding(on=True)
+    hook, first, _ = await held(agent)
+    agent.hooks._listener.close()
+    agent.hooks = AgentHooks(agent.launch)
+    agent.listen()
+    again, reply = await agent.heard.get()
+    assert again.call == first.call and again.number > first.number
+    assert not (agent.folder / "unguarded").exists()
+    reply(None)
+    assert await decision(hook) is None
+
+
+async def test_a_deleted_folder_is_made_again(hooked):
+    agent = hooked("codex")
+    shutil.rmtree(os.environ["UNSTUCK_HOME"])
+    agent.hooks._checked_at -= CHECK_EVERY_S
+    agent.hooks.keep_listening()
+    assert (await agent.call("Bash", {"command": "ls"})).command == "ls"
+
+
+async def test_a_fault_in_the_session_does_not_let_the_call_through(hooked):
+    agent = hooked("codex")
+    agent.hooks._hear = lambda event, reply: 1 / 0
+    assert await decision(await agent.start_hook("PreToolUse", **DELETE)) == "deny"
+
+
+async def test_a_hook_killed_with_its_shell_is_reported(hooked):
+    agent = hooked("codex")
+    hook, _, reply = await held(agent)
+    os.killpg(hook.pid, signal.SIGKILL)
+    assert (await agent.heard.get())[0].kind is HookKind.HOOK_LOST
+    reply(None)
+    await hook.wait()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"", b"\xff{", b"[]", b"[" * 99_999, b'{"hook_event_name": "Stop"}', b'{"tool_name": 1}', 0],
+    ids=range(7),
+)
+async def test_an_unreadable_event_before_a_call_is_a_call_with_a_fault(hooked, data):
+    data = b" " * (limits.HOOK_EVENT_BYTES + 1) if data == 0 else data
+    event = await hooked("claude").event("PreToolUse", data)
+    assert event.kind is HookKind.CALL
+    assert event.call.fault.startswith("The call can't be read: ")
+
+
+async def test_how_a_call_can_be_held(hooked):
+    async def hold_by(agent, name="PreToolUse", **fields):
+        return (await agent.event(name, **DELETE, **fields)).hold_by
+
+    claude, gemini = hooked("claude"), hooked("gemini")
+    assert await hold_by(claude, permission_mode="acceptEdits") == "ask"
+    assert await hold_by(claude, permission_mode="dontAsk") == "deny"
+    assert await hold_by(hooked("codex")) == "wait"
+    assert await hold_by(hooked("gemini", "-p", "go"), "BeforeTool") == "deny"
+    gemini.hooks.conversation = "s"
+    assert await hold_by(gemini, "BeforeTool") == "ask"
+    assert await hold_by(gemini, "BeforeTool", session_id="nested") == "deny"
