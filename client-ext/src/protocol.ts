@@ -16,6 +16,8 @@ export const errorCodes = {
   limitPassed: 1006,
   timedOut: 1007,
   badFile: 1008,
+  noCheckpoint: 1009,
+  conflict: 1010,
 } as const;
 
 export interface Requests {
@@ -60,7 +62,13 @@ export interface Requests {
   /** End it and its processes. It stays listed. */
   "agent/kill": { params: AgentParams; result: Snapshot };
   /** End it if need be, and drop it from the list. */
-  "agent/remove": { params: AgentParams; result: null };
+  "agent/remove": { params: RemoveParams; result: null };
+  /** Show what its turns changed. */
+  "agent/diff": { params: DiffParams; result: Diff };
+  /** Put back the files that its turns changed. */
+  "agent/undo": { params: UndoParams; result: Undo };
+  /** Say whether its worktree can go. */
+  "agent/worktree": { params: AgentParams; result: WorktreeState };
   /** Bring back agents of a server that ended. */
   "agent/resume": { params: ResumeParams; result: Resumed };
   /** Ask the guard about a command. */
@@ -106,7 +114,7 @@ export interface Action {
   timestamp: number;
   /** Who or what acted. */
   actor: Actor;
-  /** An open list: `approve`, `deny`, `answer`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`. */
+  /** An open list: `approve`, `deny`, `answer`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`. */
   action: string;
   /** What was typed. Empty when nothing was. */
   keys: string;
@@ -214,6 +222,18 @@ export const awaitedValues = ["waiting", "thinking", "generating", "tool_executi
 export type ChangeKind = (typeof changeKindValues)[number];
 export const changeKindValues = ["add", "update", "delete"] as const;
 
+/** A file that differs. */
+export interface ChangedFile {
+  /** From the project's root. */
+  path: string;
+  /** What happened to it. */
+  kind: ChangeKind;
+  /** Lines added. Null for a binary file. */
+  added: number | null;
+  /** Lines removed, likewise. */
+  removed: number | null;
+}
+
 /** What to change. */
 export interface ConfigureParams {
   /** The agent. */
@@ -238,6 +258,36 @@ export interface DenyParams {
   promptId?: string | null;
   /** The agent gets this, and goes on. */
   message?: string | null;
+}
+
+/** What an agent changed. */
+export interface Diff {
+  /** What is shown, such as `turn 3 of claude`. */
+  title: string;
+  /** The project. */
+  root: string;
+  /** How many files differ. */
+  fileCount: number;
+  /** The first 5,000 of them. */
+  files: ChangedFile[];
+  /** A unified diff. */
+  patch: string;
+  /** The patch was cut, at 1 MiB. */
+  truncated: boolean;
+  /** What the diff lacks, or may wrongly hold. */
+  notices: string[];
+}
+
+/** Whose changes to show. */
+export interface DiffParams {
+  /** An agent in the list. */
+  agentId?: string | null;
+  /** In place of `agentId`: the latest agent of this name, or with this `run`, in any server. */
+  name?: string | null;
+  /** The turn's number. Absent means the last. */
+  turn?: number | null;
+  /** Show what all its turns have changed together. */
+  all?: boolean | null;
 }
 
 /** A rule that matched. */
@@ -507,6 +557,14 @@ export interface Recommendation {
   resetAt: number | null;
 }
 
+/** Which agent to remove. */
+export interface RemoveParams {
+  /** The agent. */
+  agentId: string;
+  /** Then remove its worktree and branch too. If `agent/worktree` would keep them, that fails. */
+  removeWorktree?: boolean | null;
+}
+
 /** The state of a terminal. */
 export interface Repaint {
   /** Text that repaints it. `agent/output` follows with no gap or overlap. */
@@ -649,6 +707,14 @@ export interface Settings {
   analyzerTimeoutMs?: number;
   /** The analyzer's call budget for each agent. */
   analyzerCallsPerHour?: number;
+  /** Save the project's files around each turn. Unset, that is done in `auto` and `unattended`. */
+  checkpoints?: boolean | null;
+  /** Files over so many MiB are left out of checkpoints. */
+  checkpointFileMb?: number;
+  /** The most MiB that one project's checkpoints take. The oldest turns make room. */
+  checkpointStoreMb?: number;
+  /** How long checkpoints are kept. */
+  checkpointDays?: number;
   /** Raise a desktop notification when an agent comes to need attention. */
   desktopAlerts?: boolean;
   /** A command to run then, with JSON on stdin. */
@@ -701,6 +767,12 @@ export interface Snapshot {
   rows: number;
   /** A restart runs a command that may hold a task, so automation leaves that to a person. */
   restartRepeats: boolean;
+  /** The last turn's, once it has ended, if it has checkpoints. */
+  changes: TurnSummary | null;
+  /** What the checkpoints lack, or why there are none. */
+  checkpointNotice: string | null;
+  /** Says so while an agent that was started earlier works in the same project folder. */
+  folderNotice: string | null;
   /** The visible rows, when `agent/snapshot` is asked for them. */
   screen: string[] | null;
 }
@@ -743,6 +815,8 @@ export interface SpawnParams {
   foreground?: string | null;
   /** Its background colour, likewise. */
   background?: string | null;
+  /** Start it in the git worktree and on the branch of this name, which are made if need be. */
+  worktree?: string | null;
 }
 
 /** What an agent is doing. */
@@ -775,6 +849,70 @@ export interface Transition {
   trigger: string;
 }
 
+/** What a finished turn did to the project's files. */
+export interface TurnSummary {
+  /** Its number. */
+  turn: number;
+  /** How many it changed. */
+  files: number;
+  /** Lines added. */
+  added: number;
+  /** Lines removed. */
+  removed: number;
+  /** It has been taken back. */
+  undone: boolean;
+}
+
+/** What an undo did, or would do. */
+export interface Undo {
+  /** What is taken back, such as `turns 2 to 3 of claude`. */
+  title: string;
+  /** The project. */
+  root: string;
+  /** Pass it on, to do exactly this. */
+  planId: string;
+  /** How many files it concerns. */
+  fileCount: number;
+  /** The first 5,000 of them, conflicts first. */
+  files: UndoneFile[];
+  /** What it can't undo. */
+  notices: string[];
+  /** The files were changed. */
+  done: boolean;
+}
+
+/** What to take back: that turn, and every later one. */
+export interface UndoParams {
+  /** An agent in the list. */
+  agentId?: string | null;
+  /** In place of `agentId`: the latest agent of this name, or with this `run`, in any server. */
+  name?: string | null;
+  /** The turn's number. Absent means the last. */
+  turn?: number | null;
+  /** Only say what would be done. */
+  dryRun?: boolean | null;
+  /** From a dry run. If something else would be done by now, nothing is. */
+  planId?: string | null;
+  /** Go on in spite of conflicts. */
+  force?: boolean | null;
+  /** Go back only to just before the turn's last held call. */
+  held?: boolean | null;
+  /** Take back the last undo instead. */
+  redo?: boolean | null;
+}
+
+/** A file that an undo changes. */
+export interface UndoneFile {
+  /** From the project's root. */
+  path: string;
+  /** What the undo does to it. */
+  kind: ChangeKind;
+  /** Why the undo stops at it, unless forced. */
+  conflict: string | null;
+  /** Even a forced undo leaves it as it is. */
+  blocked: boolean;
+}
+
 /** What the guard says. */
 export interface Verdict {
   /** Why it holds the command, or null when it passes. */
@@ -789,4 +927,14 @@ export interface WaitParams {
   until: Awaited[] | Awaited;
   /** Give up with error 1007 after this long. Absent means never. */
   timeoutMs?: number | null;
+}
+
+/** Whether an agent's worktree can go. */
+export interface WorktreeState {
+  /** Null unless Unstuck made the worktree that the agent works in. */
+  path: string | null;
+  /** Why it must stay. Null if it is clean and merged, and no other agent uses it. */
+  keep: string | null;
+  /** Its first 20 ignored files and folders. They would go with it, so name them in an offer. */
+  ignored: string[];
 }

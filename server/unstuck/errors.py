@@ -19,6 +19,8 @@ class Code(IntEnum):
     LIMIT_PASSED = 1006
     TIMED_OUT = 1007
     BAD_FILE = 1008
+    NO_CHECKPOINT = 1009
+    CONFLICT = 1010
 
 
 class UnstuckError(Exception):

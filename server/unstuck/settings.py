@@ -118,6 +118,15 @@ class Settings:
     analyzer_calls_per_hour: int = _at_least(0, 20)
     """The analyzer's call budget for each agent."""
 
+    checkpoints: bool | None = None
+    """Save the project's files around each turn. Unset, that is done in `auto` and `unattended`."""
+    checkpoint_file_mb: int = _at_least(1, 20)
+    """Files over so many MiB are left out of checkpoints."""
+    checkpoint_store_mb: int = _at_least(1, 2048)
+    """The most MiB that one project's checkpoints take. The oldest turns make room."""
+    checkpoint_days: int = _at_least(1, 14)
+    """How long checkpoints are kept."""
+
     desktop_alerts: bool = False
     """Raise a desktop notification when an agent comes to need attention."""
     alert_command: tuple[str, ...] = ()

@@ -328,6 +328,22 @@ class Project:
 
 
 @frozen
+class TurnSummary:
+    """What a finished turn did to the project's files."""
+
+    turn: int
+    """Its number."""
+    files: int
+    """How many it changed."""
+    added: int
+    """Lines added."""
+    removed: int
+    """Lines removed."""
+    undone: bool
+    """It has been taken back."""
+
+
+@frozen
 class Snapshot:
     """Everything about one agent at one moment."""
 
@@ -375,6 +391,12 @@ class Snapshot:
     """The terminal's height."""
     restart_repeats: bool = False
     """A restart runs a command that may hold a task, so automation leaves that to a person."""
+    changes: TurnSummary | None = None
+    """The last turn's, once it has ended, if it has checkpoints."""
+    checkpoint_notice: str | None = None
+    """What the checkpoints lack, or why there are none."""
+    folder_notice: str | None = None
+    """Says so while an agent that was started earlier works in the same project folder."""
     screen: tuple[str, ...] | None = None
     """The visible rows, when `agent/snapshot` is asked for them."""
 
@@ -391,7 +413,7 @@ class Action:
     """Who or what acted."""
     action: str
     """An open list: `approve`, `deny`, `answer`, `force`, `dismiss`, `enter`,
-    `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`."""
+    `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`."""
     keys: str
     """What was typed. Empty when nothing was."""
     prompt_id: str | None

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
+from unstuck.agents.checkpointer import Checkpointer
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.launcher import Launcher
@@ -23,7 +24,8 @@ from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
 from unstuck.project.worktree import place_of
 from unstuck.session.session import Session
-from unstuck.shapes import Action, Actor, PromptKind, Snapshot, State, Transition
+from unstuck.settings import Settings
+from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
 
 CONVERSATION_RETRIES = 20
 SIGNALLED = 128
@@ -57,6 +59,7 @@ class Agent:
         self._stage: tuple[bool, State] | None = None
         self.pty = pty
         pty.listen(self._on_output, self._on_exit)
+        self.checkpoints = Checkpointer(name, launch, services, self._controls, self.advance)
         self._session = Session(self._new_context(), launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.intake)
         launcher.hooks.listen(self._on_hook)
@@ -68,6 +71,22 @@ class Agent:
     @property
     def awaits_restart(self) -> bool:
         return self._restarting or self._session.recovery_is_scheduled
+
+    @property
+    def is_working(self) -> bool:
+        return self._restarting or self._session.is_working
+
+    def advance(self) -> None:
+        if not self.retired:
+            with self.driver as session:
+                session.advance()
+
+    def note_neighbour(self, name: str | None) -> None:
+        """The agent that was in its folder first."""
+        notice = name and f"{name} works in this folder too. A worktree keeps agents apart"
+        if notice != self._session.context.identity.folder_notice:
+            self._session.context.identity.folder_notice = notice
+            self.advance()
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         with self.driver as session:
@@ -167,6 +186,9 @@ class Agent:
     def fault(self, error: Exception) -> None:
         log.error("a fault while watching %s", self.name, exc_info=error)
 
+    def _controls(self) -> tuple[Mode, Settings]:
+        return self._session.context.chosen_mode, self._session.context.settings
+
     def _new_context(self) -> Context:
         launch, request = self.launch, self.launch.request
         identity = Identity(
@@ -194,6 +216,7 @@ class Agent:
             chosen_mode=launch.mode,
             until=launch.until,
             paused=self._services.paused,
+            checkpoints=self.checkpoints,
         )
 
     async def _restart(self) -> None:

@@ -23,6 +23,9 @@ from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import differences
 from unstuck.wire.messages import SpawnParams
 
+LAST_CHECKPOINT_S = 2
+"""How long a stopping server waits for the checkpoints of the turns that it cut short."""
+
 _URGENCY: dict[Attention | None, int] = {each: rank for rank, each in enumerate((*Attention, None))}
 
 
@@ -59,6 +62,7 @@ class Fleet:
         pty = launcher.start(launch.cols, launch.rows)
         agent = Agent(agent_id, name, pty, launcher, self.services)
         self._agents[agent.id] = agent
+        self._note_shared_folders()
         with agent.driver as session:
             session.advance()
         for old in [each for each in self if not each.running][: -limits.EXITED_AGENTS]:
@@ -95,7 +99,7 @@ class Fleet:
                 # Processes that outlived the old server must not run beside the new agent.
                 await process_tree.end_all([], [run])
                 if not forget:
-                    agents.append(self._resume_one(entry, caller, named=names is not None))
+                    agents.append(self._resume_one(run, entry, caller, named=names is not None))
                     if lost := differences(entry.fingerprints or {}, agents[-1].launch.env):
                         warnings.append(f"{entry.name}: its environment is not as it was ({lost})")
                     warnings += [
@@ -116,11 +120,12 @@ class Fleet:
         for agent in self:
             agent.retired = True
         await self._end(list(self), self._dropped_runs, forget=forget)
+        await asyncio.gather(*(agent.checkpoints.settle(LAST_CHECKPOINT_S) for agent in self))
         await self.services.cancel_background()
         for agent in self:
             agent.dispose()
 
-    def _resume_one(self, entry: StoredAgent, caller: Caller, *, named: bool) -> Agent:
+    def _resume_one(self, run: str, entry: StoredAgent, caller: Caller, *, named: bool) -> Agent:
         expired = entry.until is not None and entry.until <= epoch_now()
         request = SpawnParams(
             command=entry.command,
@@ -137,7 +142,9 @@ class Fleet:
         until = None if expired else entry.until
         # Not None, which would let a `--continue` in its command resume another agent's.
         conversation = entry.conversation or ""
-        launch = evolve(prepare(request, caller), conversation=conversation, until=until)
+        launch = evolve(
+            prepare(request, caller), conversation=conversation, until=until, earlier_run=run
+        )
         if (entry.restart_repeats or launch.restart_repeats) and not named:
             cause = "not resumed, since its command would run again, which may repeat work"
             advice = f"`unstuck resume {shlex.quote(entry.name)}` runs it, and `--forget` drops it"
@@ -182,6 +189,13 @@ class Fleet:
     def _reap(self) -> None:
         for agent in self:
             agent.pty.reap()
+        self._note_shared_folders()
+
+    def _note_shared_folders(self) -> None:
+        firsts: dict[PurePath, Agent] = {}
+        for agent in self:
+            first = firsts.setdefault(agent.launch.worktree.root, agent) if agent.running else agent
+            agent.note_neighbour(None if first is agent else first.name)
 
     def _free_name(self, launch: Launch) -> str:
         known = launch.profile.name != "other"

@@ -16,6 +16,7 @@ from unstuck.session.parts import SharedState
 from unstuck.shapes import Action, Snapshot, Transition
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
+from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.learned import LearnedStore
 from unstuck.store.timeline import Timeline
 
@@ -43,6 +44,7 @@ class Services:
         self.timeline = Timeline(state_folder)
         self.learned = LearnedStore(state_folder)
         self.agent_list = AgentListStore(state_folder)
+        self.checkpoints = CheckpointStore(state_folder)
         self.metrics = Metrics()
         self.alerts = Alerts()
         self.intake = Intake()

@@ -25,6 +25,8 @@ def what_blocks(prompt: PendingPrompt, detector: Detector, context: Context) -> 
         return TYPING
     if prompt.people_answering:
         return "A person is answering"
+    if context.checkpoints.pending:
+        return "The project's files are being saved"
     if dialog.obstacle:
         return dialog.obstacle
     if dialog.on_a_line:

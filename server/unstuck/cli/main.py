@@ -35,6 +35,8 @@ COMMANDS = {
     "stop": "End the shared server and its agents.",
     "resume": "Bring agents back after a stop, a crash or a reboot.",
     "report": "Sum up what each agent did, and what was done for it.",
+    "diff": "Show what an agent's turns changed in its project.",
+    "undo": "Put back the files that an agent's turns changed.",
     "log": "Print the audit log of answers and recovery steps.",
     "learned": "List or forget learned prompts and allowed commands.",
     "serve": "Speak JSON-RPC on stdio, for an editor or a script.",

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from attrs import define, field
 
+from unstuck.core.checkpoints import Checkpoints
 from unstuck.core.clock import Clock
 from unstuck.core.host import Host
 from unstuck.core.routines import Routines
@@ -26,6 +27,7 @@ class Identity:
     cwd: str
     project: Project
     origin: str | None = None
+    folder_notice: str | None = None
     is_shell: bool = False
     """It was started as an interactive shell."""
     resumed: bool = False
@@ -50,6 +52,7 @@ class Context:
     chosen_mode: Mode = Mode.MANUAL
     until: int | None = None
     paused: bool = False
+    checkpoints: Checkpoints = field(factory=Checkpoints)
     routines: Routines = field(init=False)
 
     def __attrs_post_init__(self) -> None:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import regex
 
 from unstuck import limits
+from unstuck.core.checkpoints import WAIT_MS
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
@@ -60,6 +61,7 @@ class Messenger:
             elif request:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It has no input box for a message")
             else:
+                yield from self._await_checkpoint()
                 yield from self._send_to_program(text)
             if request is None:
                 yield from self._mark_working()
@@ -94,6 +96,7 @@ class Messenger:
 
     def _send_to_box(self, text: str, request: ActionRequest | None) -> Routine:
         yield from self._await_box()
+        yield from self._await_checkpoint(then=self._await_box())
         detector, run = self._detector, self._detector.run
         if self.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft is in the input box")
@@ -134,6 +137,16 @@ class Messenger:
         if self.draft:
             raise _still_in_the_box()
         detector.turns.note_message()
+
+    def _await_checkpoint(self, then: Routine | None = None) -> Routine:
+        """`then` checks again what was checked before the wait."""
+        checkpoints = self._context.checkpoints
+        if not self._detector.working:
+            checkpoints.prepare(WAIT_MS)
+        if checkpoints.pending:
+            yield Wait(WAIT_MS, lambda: not checkpoints.pending)
+            if then:
+                yield from then
 
     def _await_box(self) -> Routine:
         detector = self._detector

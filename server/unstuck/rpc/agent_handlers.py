@@ -3,16 +3,26 @@
 from __future__ import annotations
 
 import asyncio
+from functools import partial
+from typing import TypeVar
+
+from attrs import evolve
 
 from unstuck import limits
+from unstuck.agents.agent import Agent
+from unstuck.agents.checkpointer import JOB_S
 from unstuck.agents.launch import overlay, parse_until, prepare
 from unstuck.detect.keystrokes import persons_keys
 from unstuck.errors import Code, UnstuckError
+from unstuck.process.forked import in_child
+from unstuck.project import linked
 from unstuck.rpc.clients import Client
-from unstuck.rpc.dispatch import Handler
+from unstuck.rpc.dispatch import Deferred, Handler
 from unstuck.rpc.hub import Hub
-from unstuck.shapes import Attention, Explanation, Phase, Snapshot, State
+from unstuck.shapes import Attention, Explanation, OptionKind, Phase, Snapshot, State
 from unstuck.wire import messages as m
+
+_Answer = TypeVar("_Answer", bound=m.PromptParams)
 
 
 class AgentHandlers:
@@ -39,11 +49,18 @@ class AgentHandlers:
             "agent/recover": self.recover,
             "agent/restart": self.restart,
             "agent/kill": self.kill,
-            "agent/remove": self.remove,
             "guard/allow": self.allow_here,
         }
 
-    def spawn(self, params: m.SpawnParams) -> Snapshot:
+    def spawn(self, params: m.SpawnParams) -> Snapshot | Deferred:
+        if params.worktree is not None:
+            # Checked first, so that a bad request leaves no worktree behind.
+            launch = prepare(params, self._client.caller)
+            providing = partial(linked.provide, launch.cwd, params.worktree, launch.env)
+            return Deferred(
+                in_child(providing, JOB_S),
+                lambda cwd: self.spawn(evolve(params, cwd=cwd, worktree=None)),
+            )
         agent = self._fleet.start(prepare(params, self._client.caller))
         if params.cols or params.rows:
             self._client.sizes[agent.id] = (agent.launch.cols, agent.launch.rows)
@@ -56,6 +73,7 @@ class AgentHandlers:
 
     async def approve(self, params: m.ApproveParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
+        params = await _after_checkpoint(agent, params)
         if params.force:
             with agent.driver as session:
                 session.force()
@@ -80,6 +98,7 @@ class AgentHandlers:
 
     async def allow_here(self, params: m.PromptParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
+        params = await _after_checkpoint(agent, params)
         await agent.driver.request(lambda session, done: session.allow_here(params.prompt_id, done))
         return agent.snapshot()
 
@@ -180,8 +199,19 @@ class AgentHandlers:
         await asyncio.shield(self._fleet.kill(agent))
         return agent.snapshot()
 
-    async def remove(self, params: m.AgentParams) -> None:
-        await asyncio.shield(self._fleet.remove(self._fleet.get(params.agent_id)))
+
+async def _after_checkpoint(agent: Agent, params: _Answer) -> _Answer:
+    """Save the files before a held call is approved. The answer stays tied to that call."""
+    prompt = agent.snapshot().prompt
+    if not (prompt and prompt.guarded and params.prompt_id in (None, prompt.id)):
+        return params
+    chosen = getattr(params, "option_id", None)
+    if any(each.id == chosen and each.kind is OptionKind.REJECT for each in prompt.options):
+        return params
+    await agent.checkpoints.before_approval()
+    if (now := agent.snapshot().prompt) is None or now.id != prompt.id:
+        raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {prompt.id} has gone; nothing was typed")
+    return evolve(params, prompt_id=prompt.id)
 
 
 def _is_awaited(snapshot: Snapshot, params: m.WaitParams) -> bool:

@@ -8,11 +8,12 @@ from __future__ import annotations
 import asyncio
 import inspect
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from attrs import frozen
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
@@ -37,6 +38,14 @@ _LIFECYCLE_REQUESTS = (types.INITIALIZE, types.SHUTDOWN)
 _LIFECYCLE_NOTIFICATIONS = (types.INITIALIZED, types.EXIT, types.CANCEL_REQUEST)
 
 log = logging.getLogger(__name__)
+
+
+@frozen
+class Deferred:
+    """From a handler that must wait for `first`, and then act and reply with nothing in between."""
+
+    first: Awaitable[Any]
+    then: Callable[[Any], Any]
 
 
 class _Protocol(LanguageServerProtocol):
@@ -123,9 +132,20 @@ _lsp_converter = cache(default_converter)
 def _typed(method: str, handler: Handler) -> Handler:
     shape = REQUESTS[method].params
 
-    def handle(params: Any) -> Any:
+    def handle(params: Any) -> Generator[Any, Any, Any]:
+        """Unless it yields, pygls runs a generator and replies in one go."""
         with _errors_for_the_wire(method):
-            return to_wire(handler(_structure(method, params, shape)))
+            result = handler(_structure(method, params, shape))
+            if isinstance(result, Deferred):
+                result = result.then((yield wait_for, (result.first,), {}))
+            return to_wire(result)
+
+    async def wait_for(first: Awaitable[Any]) -> Any:
+        with _errors_for_the_wire(method):
+            try:
+                return await first
+            except asyncio.CancelledError:
+                raise UnstuckError(Code.INVALID_REQUEST, "The client has left") from None
 
     async def handle_async(params: Any) -> Any:
         with _errors_for_the_wire(method):

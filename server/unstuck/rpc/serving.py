@@ -17,6 +17,7 @@ from unstuck.external.metrics import serve_metrics
 from unstuck.process.shared_socket import peer_is_this_user
 from unstuck.rpc.agent_handlers import AgentHandlers
 from unstuck.rpc.backlog import Backlog
+from unstuck.rpc.change_handlers import ChangeHandlers
 from unstuck.rpc.clients import Client
 from unstuck.rpc.connection import Connection
 from unstuck.rpc.hub import Hub
@@ -119,7 +120,11 @@ def _connect(
     client: Client = Client(connection.writer, connection.notify)
     hub.clients.all.append(client)
     hub.services.intake.sources.add(connection)
-    connection.serve(AgentHandlers(hub, client).table() | ServerHandlers(hub, client).table())
+    connection.serve(
+        AgentHandlers(hub, client).table()
+        | ChangeHandlers(hub, client).table()
+        | ServerHandlers(hub, client).table()
+    )
     return connection, client
 
 

@@ -77,12 +77,14 @@ class Describer:
     def _compared_fields(self, status: _Status) -> tuple[object, ...]:
         parts, prompt = self._parts, status.prompt
         activity, identity = parts.detector.activity, self._context.identity
+        checkpoints = self._context.checkpoints
         return (
             # A dialog's text may hold a timer or a blinking mark.
             evolve(status, prompt=evolve(prompt, text="")) if prompt else status,
             (activity.state, activity.tool, activity.error),
             (identity.pid, identity.project, parts.repainter.size, self._at_input_box()),
             parts.recovery.recommendation,
+            (checkpoints.last_turn, checkpoints.notice, identity.folder_notice),
             (parts.detector.turns.answer, parts.detector.background),
         )
 
@@ -187,6 +189,9 @@ class Describer:
             cols=cols,
             rows=rows,
             restart_repeats=identity.restart_repeats,
+            changes=context.checkpoints.last_turn,
+            checkpoint_notice=context.checkpoints.notice,
+            folder_notice=identity.folder_notice,
         )
 
     def _activity(self) -> Activity:

@@ -18,6 +18,7 @@ from unstuck.recover.recovery import Recovery
 from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
 from unstuck.recover.watchdog import Watchdog
+from unstuck.session.checkpoint_triggers import CheckpointTriggers
 
 
 @frozen
@@ -40,3 +41,4 @@ class Parts:
         self.watchdog = Watchdog(context, detector, keyboard, self.repainter)
         self.steps = Steps(context, detector, keyboard, self.messenger, self.approver)
         self.recovery = Recovery(context, detector, keyboard, self.steps, shared.stagger)
+        self.checkpoint_triggers = CheckpointTriggers(context, detector, self.approver)

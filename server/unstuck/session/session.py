@@ -17,7 +17,7 @@ from unstuck.session.describe import Describer
 from unstuck.session.explain import explain
 from unstuck.session.parts import Parts, SharedState
 from unstuck.settings import Settings
-from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot
+from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot, State
 
 PASSES = 20
 """The most rounds of updates in one `advance`, so that a bug cannot freeze the server."""
@@ -73,6 +73,13 @@ class Session:
         detector, repeats = self._detector, self.context.identity.restart_repeats
         return detector.run.has_shown_box or (detector.is_agent and not repeats)
 
+    @property
+    def is_working(self) -> bool:
+        """It may change files at any moment. After an error it does not."""
+        detector = self._detector
+        mid_turn = detector.turns.open and detector.activity.state is not State.ERROR
+        return not detector.exited and (detector.working or mid_turn)
+
     def advance(self) -> None:
         """Bring every part up to the clock's time, and publish what has changed."""
         parts, clock = self.parts, self.clock
@@ -84,6 +91,7 @@ class Session:
             self.context.routines.poll,
             parts.watchdog.update,
             parts.recovery.update,
+            parts.checkpoint_triggers.update,
         )
         for _ in range(PASSES):
             clock.forget_wake_ups()
@@ -116,6 +124,7 @@ class Session:
             self._read_screen_now()
         self.context.host.pty.write(data)
         if keys:
+            self.parts.checkpoint_triggers.note_person(keys)
             self.parts.approver.note_person(keys)
             self.parts.call_guard.held.note_person(keys)
             self._detector.note_person(keys)

@@ -75,6 +75,16 @@ class SpawnParams:
     """The text colour of the client's terminal, as `#rrggbb`. An agent picks its theme by it."""
     background: str | None = field(default=None, validator=colour)
     """Its background colour, likewise."""
+    worktree: str | None = None
+    """Start it in the git worktree and on the branch of this name, which are made if need be."""
+
+
+@frozen
+class RemoveParams(AgentParams):
+    """Which agent to remove."""
+
+    remove_worktree: bool | None = None
+    """Then remove its worktree and branch too. If `agent/worktree` would keep them, that fails."""
 
 
 @frozen

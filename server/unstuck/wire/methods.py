@@ -5,6 +5,7 @@ from __future__ import annotations
 from attrs import frozen
 
 from unstuck.shapes import Action, Explanation, Snapshot
+from unstuck.wire import changes as c
 from unstuck.wire import messages as m
 
 
@@ -36,7 +37,10 @@ REQUESTS = {
     "agent/recover": Method(m.AgentParams, Snapshot, "Carry out the recommendation now."),
     "agent/restart": Method(m.AgentParams, Snapshot, "Start it again, in its conversation."),
     "agent/kill": Method(m.AgentParams, Snapshot, "End it and its processes. It stays listed."),
-    "agent/remove": Method(m.AgentParams, None, "End it if need be, and drop it from the list."),
+    "agent/remove": Method(m.RemoveParams, None, "End it if need be, and drop it from the list."),
+    "agent/diff": Method(c.DiffParams, c.Diff, "Show what its turns changed."),
+    "agent/undo": Method(c.UndoParams, c.Undo, "Put back the files that its turns changed."),
+    "agent/worktree": Method(m.AgentParams, c.WorktreeState, "Say whether its worktree can go."),
     "agent/resume": Method(m.ResumeParams, m.Resumed, "Bring back agents of a server that ended."),
     "guard/check": Method(m.GuardCheckParams, m.Verdict, "Ask the guard about a command."),
     "guard/allow": Method(m.PromptParams, Snapshot, "Approve, and pass it in this project always."),

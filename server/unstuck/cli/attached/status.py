@@ -67,6 +67,10 @@ def _warnings(agent: Snapshot) -> Iterator[str]:
         yield mode
     if agent["approval"]["notice"]:
         yield "guard not in effect"
+    if agent.get("folderNotice"):
+        yield "another agent works in this folder"
+    if agent.get("checkpointNotice"):
+        yield "undo is limited"
 
 
 def _hint(agent: Snapshot, keys: RunKeys) -> str:

@@ -159,6 +159,13 @@ class ApproveParams(TypedDict):
     force: NotRequired[bool | None]
 
 
+class ChangedFile(TypedDict):
+    path: str
+    kind: ChangeKind
+    added: int | None
+    removed: int | None
+
+
 class ConfigureParams(TypedDict):
     agentId: str
     mode: NotRequired[Mode | None]
@@ -170,6 +177,23 @@ class DenyParams(TypedDict):
     agentId: str
     promptId: NotRequired[str | None]
     message: NotRequired[str | None]
+
+
+class Diff(TypedDict):
+    title: str
+    root: str
+    fileCount: int
+    files: Sequence[ChangedFile]
+    patch: str
+    truncated: bool
+    notices: Sequence[str]
+
+
+class DiffParams(TypedDict):
+    agentId: NotRequired[str | None]
+    name: NotRequired[str | None]
+    turn: NotRequired[int | None]
+    all: NotRequired[bool | None]
 
 
 class Evidence(TypedDict):
@@ -320,6 +344,11 @@ class Recommendation(TypedDict):
     resetAt: int | None
 
 
+class RemoveParams(TypedDict):
+    agentId: str
+    removeWorktree: NotRequired[bool | None]
+
+
 class Repaint(TypedDict):
     data: str
 
@@ -397,6 +426,10 @@ class Settings(TypedDict):
     analyzerCommand: NotRequired[Sequence[str]]
     analyzerTimeoutMs: NotRequired[int]
     analyzerCallsPerHour: NotRequired[int]
+    checkpoints: NotRequired[bool | None]
+    checkpointFileMb: NotRequired[int]
+    checkpointStoreMb: NotRequired[int]
+    checkpointDays: NotRequired[int]
     desktopAlerts: NotRequired[bool]
     alertCommand: NotRequired[Sequence[str]]
 
@@ -424,6 +457,9 @@ class Snapshot(TypedDict):
     cols: int
     rows: int
     restartRepeats: bool
+    changes: TurnSummary | None
+    checkpointNotice: str | None
+    folderNotice: str | None
     screen: Sequence[str] | None
 
 
@@ -447,6 +483,7 @@ class SpawnParams(TypedDict):
     attach: NotRequired[bool | None]
     foreground: NotRequired[str | None]
     background: NotRequired[str | None]
+    worktree: NotRequired[str | None]
 
 
 class StateChanged(TypedDict):
@@ -466,6 +503,42 @@ Transition = TypedDict(
 )
 
 
+class TurnSummary(TypedDict):
+    turn: int
+    files: int
+    added: int
+    removed: int
+    undone: bool
+
+
+class Undo(TypedDict):
+    title: str
+    root: str
+    planId: str
+    fileCount: int
+    files: Sequence[UndoneFile]
+    notices: Sequence[str]
+    done: bool
+
+
+class UndoParams(TypedDict):
+    agentId: NotRequired[str | None]
+    name: NotRequired[str | None]
+    turn: NotRequired[int | None]
+    dryRun: NotRequired[bool | None]
+    planId: NotRequired[str | None]
+    force: NotRequired[bool | None]
+    held: NotRequired[bool | None]
+    redo: NotRequired[bool | None]
+
+
+class UndoneFile(TypedDict):
+    path: str
+    kind: ChangeKind
+    conflict: str | None
+    blocked: bool
+
+
 class Verdict(TypedDict):
     hold: str | None
 
@@ -474,6 +547,12 @@ class WaitParams(TypedDict):
     agentId: str
     until: Sequence[Awaited] | Awaited
     timeoutMs: NotRequired[int | None]
+
+
+class WorktreeState(TypedDict):
+    path: str | None
+    keep: str | None
+    ignored: Sequence[str]
 
 
 class Failure(TypedDict):
@@ -672,9 +751,30 @@ class Call(Protocol):
     def __call__(
         self,
         method: Literal["agent/remove"],
-        params: AgentParams,
+        params: RemoveParams,
         seconds: float | None = ...,
     ) -> None: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["agent/diff"],
+        params: DiffParams = ...,
+        seconds: float | None = ...,
+    ) -> Diff: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["agent/undo"],
+        params: UndoParams = ...,
+        seconds: float | None = ...,
+    ) -> Undo: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["agent/worktree"],
+        params: AgentParams,
+        seconds: float | None = ...,
+    ) -> WorktreeState: ...
     @overload
     def __call__(
         self,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from unstuck.cli.client.arguments import add_agent, show
+from unstuck.cli.client.changes import remove_agent
 from unstuck.cli.client.lookup import agent_named, id_of
 from unstuck.cli.drawing.wording import summary
 
@@ -18,5 +19,5 @@ def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         after = connection.call("agent/kill", id_of(agent))
         if args.remove:
-            connection.call("agent/remove", id_of(agent))
+            remove_agent(connection, agent)
     return show(args, after, summary(after))

@@ -20,15 +20,16 @@ from unstuck.cli.attached.piped import Piped
 from unstuck.cli.attached.recording import Recording
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import MODES, add_until
+from unstuck.cli.client.changes import remove_agent
 from unstuck.cli.client.connection import Connection
-from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import Console, is_interactive, terminal_size
 from unstuck.cli.drawing import wording
+from unstuck.cli.printing import warn
 from unstuck.config.file import load_config
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import SpawnParams
+    from unstuck.cli.client.wire import Snapshot, SpawnParams
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,6 +38,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_until(parser)
     parser.add_argument("--name", help="a name for `ls`, `attach` and the rest")
     parser.add_argument("--cli", metavar="PROFILE", help="the profile, if it is not recognised")
+    parser.add_argument(
+        "--worktree", metavar="NAME", help="work in a git worktree and on a branch of this name"
+    )
     showing = parser.add_mutually_exclusive_group()
     add_record(showing)
     showing.add_argument("-d", "--detach", action="store_true", help="print its id and return")
@@ -48,13 +52,13 @@ def run(args: argparse.Namespace) -> int:
     bindings = Bindings(load_config().keys)
     with recording_to(args.record) as recording, shared.join_or_start() as connection:
         if args.detach:
-            print(connection.call("agent/spawn", spawn)["agentId"])
+            print(_spawn(connection, spawn)["agentId"])
             return 0
         follower = _follow(connection, {**spawn, "attach": True}, recording, bindings)
         # A failure stays listed, so that it can be looked into and restarted.
         if follower.agent["exitCode"] == 0:
             with contextlib.suppress(UnstuckError):
-                connection.call("agent/remove", id_of(follower.agent))
+                remove_agent(connection, follower.agent)
         return exit_code_after(follower)
 
 
@@ -62,20 +66,30 @@ def _spawn_params(args: argparse.Namespace) -> SpawnParams:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         raise UnstuckError(Code.INVALID_PARAMS, f"name a command, as in {wording.EXAMPLE_RUN}")
-    return {
+    params: SpawnParams = {
         "command": command,
         "name": args.name,
         "cliType": args.cli,
         "mode": args.mode,
         "until": args.until,
     }
+    if args.worktree is not None:
+        params["worktree"], params["name"] = args.worktree, args.name or args.worktree
+    return params
+
+
+def _spawn(connection: Connection, params: SpawnParams) -> Snapshot:
+    agent = connection.call("agent/spawn", params)
+    if notice := agent.get("folderNotice"):
+        warn(f"{notice}: `--worktree NAME`.")
+    return agent
 
 
 def _follow(
     connection: Connection, spawn: SpawnParams, recording: Recording | None, bindings: Bindings
 ) -> Follower:
     if not is_interactive():
-        piped = Piped(connection, connection.call("agent/spawn", spawn), recording)
+        piped = Piped(connection, _spawn(connection, spawn), recording)
         try:
             piped.follow()
         except KeyboardInterrupt:

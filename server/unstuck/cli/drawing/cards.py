@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from unstuck.cli.drawing import wording
+from unstuck.cli.drawing.changes import turn_summary
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
 
 if TYPE_CHECKING:
@@ -87,8 +88,11 @@ def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
         yield "advice", _lines(wording.advice(agent["recommendation"], now), Style.CYAN)
     if agent["answer"]:
         yield "answer", _lines(agent["answer"].strip())[-_ANSWER_LINES:]
-    if agent["approval"]["notice"]:
-        yield "notice", _lines(agent["approval"]["notice"], Style.YELLOW)
+    if (last := agent.get("changes")) and last["files"]:
+        yield "changed", _lines(turn_summary(last))
+    notices = agent["approval"]["notice"], agent.get("checkpointNotice"), agent.get("folderNotice")
+    for notice in filter(None, notices):
+        yield "notice", _lines(notice, Style.YELLOW)
 
 
 def _prompt_details(agent: Snapshot, prompt: Prompt, now: float) -> Iterator[_Detail]:

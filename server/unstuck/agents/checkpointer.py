@@ -1,0 +1,225 @@
+"""Makes one agent's checkpoints when they fall due, one at a time, each in a child process."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from unstuck.agents.launch import Launch, epoch_now
+from unstuck.agents.services import Services
+from unstuck.core.checkpoints import WAIT_MS, Checkpoints
+from unstuck.errors import UnstuckError
+from unstuck.process.forked import in_child
+from unstuck.project.recording import Outcome, Recorder
+from unstuck.project.saving import MEGABYTE, Bounds
+from unstuck.settings import Settings
+from unstuck.shapes import Mode, TurnSummary
+from unstuck.store.checkpoints import Ledger, turn_changes
+
+T = TypeVar("T")
+
+JOB_S = 600
+PREPARED_FOR_MS = 60_000
+"""After this long, what has changed since a checkpoint is more likely a person's work."""
+FILE_CLOCK_MS = 10
+"""File times come from a coarser clock, which lags."""
+DAY_MS = 24 * 3600 * 1000
+
+NO_GIT = "No checkpoints are made, since this folder is not in a git repository"
+LATE = "Files changed before the turn's first checkpoint was made, and those changes are not in it"
+MID_TURN = "Checkpoints began in the middle of the turn, so its earlier changes are not in them"
+LATE_FOR_CALL = "A held call was answered before its checkpoint was made"
+
+log = logging.getLogger(__name__)
+
+
+def bounds_of(settings: Settings) -> Bounds:
+    return Bounds(
+        settings.checkpoint_file_mb * MEGABYTE,
+        settings.checkpoint_store_mb * MEGABYTE,
+        settings.checkpoint_days * DAY_MS,
+    )
+
+
+class Checkpointer(Checkpoints):
+    def __init__(
+        self,
+        name: str,
+        launch: Launch,
+        services: Services,
+        controls: Callable[[], tuple[Mode, Settings]],
+        changed: Callable[[], None],
+    ) -> None:
+        earlier = services.checkpoints.of_run(launch.earlier_run or launch.run)
+        runs = tuple(dict.fromkeys((*(earlier.runs if earlier else ()), launch.run)))
+        root = earlier.root if earlier else str(launch.worktree.root)
+        self._blank = Ledger(name, root, runs, services.identity)
+        self._env, self._services = launch.env, services
+        self._controls, self._changed = controls, changed
+        self._one_at_a_time = asyncio.Lock()
+        self._has_vault = earlier is not None
+        self._turn: int | None = None
+        """The turn that is being recorded."""
+        self._passed_over: int | None = None
+        """A turn that began while checkpoints were off."""
+        self._was_on = False
+        self._starts_at: int | None = None
+        """When the turn that was prepared for may have begun."""
+        self._preparing: object = None
+        """The latest request for a turn's first checkpoint, while that has not begun."""
+        self._prepared = False
+        self._newest_ms = 0.0
+        self._waited_for: set[object] = set()
+        self._held: str | None = None
+        self._saving_held = 0
+        self._troubles: list[str] = []
+        self._left_out: str | None = None
+        if earlier:
+            self.note_ledger(earlier)
+            self.earlier_turns = max((span.turn for span in earlier.turns), default=0)
+        if earlier and launch.earlier_run:
+            self._later(partial(self._end, late=True))
+
+    @property
+    def recorder(self) -> Recorder:
+        folder = self._services.checkpoints.folder.parent
+        return Recorder(folder, self._blank, self._env, bounds_of(self._controls()[1]))
+
+    def prepare(self, within_ms: int) -> None:
+        if not self._is_on():
+            return
+        self._starts_at = epoch_now() + within_ms
+        if self._preparing is None:
+            self._preparing = object()
+            self._later(partial(self._prepare, self._preparing))
+        self._waited_for.add(self._preparing)
+        self.pending = True
+        asyncio.get_running_loop().call_later(WAIT_MS / 1000, self._stop_waiting, self._preparing)
+
+    def note_turn(self, number: int | None) -> None:
+        if self._turn not in (None, number):
+            self._turn = None
+            self._later(self._end)
+        is_on, was_on = self._is_on(), self._was_on
+        self._was_on = is_on
+        if not is_on:
+            self._passed_over = number
+            return
+        if not was_on:
+            # The first checkpoint of a project is the slow one.
+            self.prepare(0)
+            self._later(partial(self._in_child, Recorder.sweep))
+        if number is not None and self._turn is None:
+            if self._starts_at is None or self._starts_at < epoch_now() - PREPARED_FOR_MS:
+                self.prepare(-self._controls()[1].hysteresis_ms)
+            self._later(partial(self._begin, number, self._starts_at or 0))
+            self._turn, self._starts_at = number, None
+
+    def note_held(self, prompt_id: str) -> None:
+        if self._turn is not None and prompt_id != self._held:
+            self._held = prompt_id
+            self._saving_held += 1
+            self._later(self._save_for_call)
+
+    def note_key_at_held(self) -> None:
+        if self._turn is not None:
+            if self._saving_held:
+                self._add_trouble(LATE_FOR_CALL)
+            self._later(partial(self._record, Recorder.note_approval))
+
+    async def before_approval(self) -> None:
+        """The files may have changed while the call was held, so they are saved again."""
+        if self._turn is not None:
+            self._saving_held += 1
+            self._later(self._save_for_call)
+            await self.settle(WAIT_MS / 1000)
+            self.note_key_at_held()
+
+    async def settle(self, seconds: float) -> None:
+        """Wait for what has been asked for so far, but no longer than this."""
+        finished = asyncio.Event()
+
+        async def mark() -> None:
+            finished.set()
+
+        self._later(mark)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(finished.wait(), seconds)
+
+    def note_ledger(self, ledger: Ledger) -> None:
+        number = ledger.turns[-1].turn if ledger.turns else 0
+        self.last_turn = None
+        if last := turn_changes(ledger).get(number):
+            self.last_turn = TurnSummary(number, last.files, last.added, last.removed, last.undone)
+
+    def _is_on(self) -> bool:
+        mode, settings = self._controls()
+        wanted = mode is not Mode.MANUAL if settings.checkpoints is None else settings.checkpoints
+        self._has_vault = self._has_vault or (wanted and Path(self._blank.root, ".git").exists())
+        if not self._has_vault:
+            self.notice = NO_GIT if wanted else None
+        return wanted and self._has_vault
+
+    async def _prepare(self, request: object) -> None:
+        self._preparing = None
+        outcome = await self._record(Recorder.prepare)
+        self._prepared = outcome is not None
+        self._newest_ms = max(self._newest_ms, outcome.newest_ms if outcome else 0)
+        self._stop_waiting(request)
+
+    async def _begin(self, number: int, started_at: int) -> None:
+        if not self._prepared:
+            self._troubles = self._troubles[-1:]
+        elif number == self._passed_over:
+            self._troubles = [MID_TURN]
+        else:
+            self._troubles = [LATE] if self._newest_ms > started_at - FILE_CLOCK_MS else []
+        prepared, notices = self._prepared, tuple(self._troubles)
+        await self._record(lambda each: each.begin(number, prepared=prepared, notices=notices))
+
+    async def _save_for_call(self) -> None:
+        await self._record(Recorder.prepare)
+        self._saving_held -= 1
+
+    async def _end(self, *, late: bool = False) -> None:
+        await self._record(lambda recorder: recorder.end(late=late))
+
+    async def _record(self, work: Callable[[Recorder], Outcome]) -> Outcome | None:
+        try:
+            outcome = await self._in_child(work)
+        except UnstuckError as error:
+            log.warning("%s: no checkpoint: %s", self._blank.name, error)
+            self._add_trouble(f"A checkpoint could not be made. {error}")
+            return None
+        if outcome.newest_ms:
+            self._left_out = outcome.left_out
+        self.note_ledger(outcome.ledger)
+        self._add_trouble(None)
+        return outcome
+
+    async def _in_child(self, work: Callable[[Recorder], T]) -> T:
+        return await in_child(partial(work, self.recorder), JOB_S)
+
+    def _add_trouble(self, trouble: str | None) -> None:
+        if trouble:
+            self._troubles = [*(each for each in self._troubles[-2:] if each != trouble), trouble]
+        self.notice = ". ".join(filter(None, (*self._troubles, self._left_out))) or None
+        asyncio.get_running_loop().call_soon(self._changed)
+
+    def _stop_waiting(self, request: object) -> None:
+        if request in self._waited_for:
+            self._waited_for.remove(request)
+            self.pending = bool(self._waited_for)
+            self._changed()
+
+    def _later(self, job: Callable[[], Awaitable[object]]) -> None:
+        async def in_turn() -> None:
+            async with self._one_at_a_time:
+                await job()
+
+        self._services.in_background(in_turn())

@@ -1,0 +1,59 @@
+"""`unstuck undo`: put back the files that an agent's turns changed."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+import sys
+from typing import TYPE_CHECKING
+
+from unstuck.cli.client.arguments import add_agent, show
+from unstuck.cli.client.changes import agent_with_files, has_a_person, turn_number
+from unstuck.cli.drawing.changes import undo_lines
+from unstuck.cli.printing import confirm, printable
+from unstuck.errors import Code, UnstuckError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import UndoParams
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_agent(parser)
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
+        "--turn", metavar="N", type=turn_number, help="go back to before turn N (default: the last)"
+    )
+    which.add_argument("--redo", action="store_true", help="take back the last undo")
+    parser.add_argument(
+        "--held", action="store_true", help="only to just before that turn's last held call"
+    )
+    asking = parser.add_mutually_exclusive_group()
+    asking.add_argument("-y", "--yes", action="store_true", help="don't ask first")
+    asking.add_argument("-n", "--dry-run", action="store_true", help="only show the files")
+    parser.add_argument("--force", action="store_true", help="also files that have changed since")
+
+
+def run(args: argparse.Namespace) -> int:
+    with agent_with_files(args.agent) as (connection, agent_id, name):
+        params: UndoParams = {
+            "agentId": agent_id,
+            "name": name,
+            "turn": args.turn,
+            "held": args.held,
+            "redo": args.redo,
+            "force": args.force,
+        }
+        plan = connection.call("agent/undo", {**params, "dryRun": True})
+        if args.dry_run or not plan["fileCount"]:
+            return show(args, plan, *undo_lines(plan))
+        for line in undo_lines(plan):
+            print(printable(line), file=sys.stderr if args.json else sys.stdout, flush=True)
+        if not args.force and any(file["conflict"] for file in plan["files"]):
+            raise UnstuckError(Code.CONFLICT, "nothing was undone; `--force` goes on all the same")
+        if not args.yes and not has_a_person():
+            raise UnstuckError(Code.INVALID_PARAMS, "nothing was undone; add `--yes` to do it")
+        if not args.yes and not confirm("Go on?"):
+            raise UnstuckError(Code.CONFLICT, "nothing was undone")
+        result = connection.call("agent/undo", {**params, "planId": plan["planId"]})
+    way_back = f"`unstuck undo {shlex.quote(args.agent)} --redo` takes it back."
+    return show(args, result, "Done." if args.redo else f"Done. {way_back}")

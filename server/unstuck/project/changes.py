@@ -1,0 +1,132 @@
+"""What differs between two checkpoints."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+
+from attrs import evolve, frozen
+
+from unstuck.project.git import Git, joined, split
+from unstuck.project.vault import Checkpoint, Manifest, Vault, folders_of, usual_mode
+
+LINK, EXECUTABLE = "120000", "100755"
+_NO_OBJECT = "0" * 40
+
+
+@frozen
+class Version:
+    """A file as a checkpoint has it."""
+
+    kind: str
+    """Git's mode."""
+    blob: str
+    permissions: int
+
+
+@frozen
+class Change:
+    before: Version | None
+    after: Version | None
+
+
+@frozen
+class Comparison:
+    changes: dict[str, Change]
+    unsaved: dict[str, str]
+    """Files that only look new, since the earlier checkpoint did not save them, and why."""
+
+
+def compare(vault: Vault, before: Checkpoint, after: Checkpoint) -> Comparison:
+    old, new = before.manifest, after.manifest
+    fields = split(vault.objects.run("diff-tree", "-r", "-z", "--no-renames", before.id, after.id))
+    changes = {}
+    for summary, path in zip(fields[::2], fields[1::2], strict=True):
+        old_kind, new_kind, old_blob, new_blob, _ = summary[1:].split()
+        changes[path] = Change(
+            _version(old, path, old_kind, old_blob), _version(new, path, new_kind, new_blob)
+        )
+    modes = {path for path, _ in old.modes.items() ^ new.modes.items()} - changes.keys()
+    for path, now in versions(vault, after, modes).items():
+        changes[path] = Change(_version(old, path, now.kind, now.blob), now)
+    unseen = dict.fromkeys(old.ignored, "ignored") | old.left_out
+    unsaved = {
+        path: why
+        for path, change in changes.items()
+        if change.before is None and (why := reason_for(path, unseen))
+    }
+    return Comparison({path: changes[path] for path in sorted(changes.keys() - unsaved)}, unsaved)
+
+
+def reason_for(path: str, reasons: Mapping[str, str]) -> str | None:
+    """That of the path, or of a folder above it."""
+    return next((reasons[each] for each in (path, *folders_of(path)) if each in reasons), None)
+
+
+def versions(vault: Vault, checkpoint: Checkpoint, paths: Collection[str]) -> dict[str, Version]:
+    if all(path.endswith("/") for path in paths):
+        return {}
+    found = {}
+    for entry in split(vault.objects.run("ls-tree", "-r", "-z", checkpoint.id)):
+        summary, _, path = entry.partition("\t")
+        if path in paths:
+            kind, _, blob = summary.split()
+            if version := _version(checkpoint.manifest, path, kind, blob):
+                found[path] = version
+    return found
+
+
+def altered(vault: Vault, base: Checkpoint, files: Mapping[str, Version | None]) -> Checkpoint:
+    """`base` with these files in place of its own."""
+    modes = {path: mode for path, mode in base.manifest.modes.items() if path not in files}
+    modes |= {
+        path: version.permissions
+        for path, version in files.items()
+        if version and version.permissions != _usual(base.manifest, version.kind)
+    }
+    return vault.commit(tree_of(vault, files, base.id), evolve(base.manifest, modes=modes))
+
+
+def tree_of(vault: Vault, files: Mapping[str, Version | None], base: str | None = None) -> str:
+    removals = (f"0 {_NO_OBJECT}\t{path}" for path, each in files.items() if each is None)
+    entries = (f"{each.kind} {each.blob}\t{path}" for path, each in files.items() if each)
+    with _scratch_index(vault) as git:
+        git.run("read-tree", base or "--empty")
+        git.run("update-index", "-z", "--index-info", stdin=joined((*removals, *entries)))
+        return git.line("write-tree")
+
+
+def trees_of(vault: Vault, changes: Mapping[str, Change]) -> tuple[str, str]:
+    """Two trees that differ by just these changes."""
+    return (
+        tree_of(vault, {path: each.before for path, each in changes.items()}),
+        tree_of(vault, {path: each.after for path, each in changes.items()}),
+    )
+
+
+def line_counts(vault: Vault, before: str, after: str) -> dict[str, tuple[int, int] | None]:
+    """Lines added and removed in each file, or None for one that is binary."""
+    listing = vault.objects.run("diff-tree", "-r", "-z", "--no-renames", "--numstat", before, after)
+    rows = (entry.split("\t", 2) for entry in split(listing))
+    return {path: None if plus == "-" else (int(plus), int(minus)) for plus, minus, path in rows}
+
+
+@contextmanager
+def _scratch_index(vault: Vault) -> Iterator[Git]:
+    index = vault.folder / "scratch"
+    index.with_suffix(".lock").unlink(missing_ok=True)
+    variables = {**vault.objects.variables, "GIT_INDEX_FILE": str(index)}
+    try:
+        yield evolve(vault.objects, variables=variables)
+    finally:
+        index.unlink(missing_ok=True)
+
+
+def _version(manifest: Manifest, path: str, kind: str, blob: str) -> Version | None:
+    if blob == _NO_OBJECT:
+        return None
+    return Version(kind, blob, manifest.modes.get(path, _usual(manifest, kind)))
+
+
+def _usual(manifest: Manifest, kind: str) -> int:
+    return usual_mode(manifest.umask, executable=kind == EXECUTABLE)

@@ -1,0 +1,141 @@
+"""Saves an agent's checkpoints, and enters them in its ledger."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from unstuck.errors import UnstuckError
+from unstuck.project import pruning
+from unstuck.project.changes import compare, line_counts, trees_of
+from unstuck.project.saving import Bounds, Saved
+from unstuck.project.vault import Checkpoint, Vault
+from unstuck.store.checkpoints import Ledger, Span, SpanKind
+from unstuck.store.records import naming_failures
+from unstuck.text.plain import plain_line
+
+COMMITS = 50
+ENDED_LATE = "The turn's end was saved later, so it may hold changes that are not the agent's"
+
+
+@frozen
+class Outcome:
+    ledger: Ledger
+    newest_ms: float = 0
+    """If the files were saved: when the last of their changes was made."""
+    left_out: str | None = None
+
+
+@frozen
+class Recorder:
+    state_folder: Path
+    blank: Ledger
+    """Who the agent is now. Its spans are read from disk."""
+    env: Mapping[str, str]
+    bounds: Bounds
+
+    def prepare(self) -> Outcome:
+        """The checkpoint from which a turn may soon start, or a held call run."""
+        with self.opened() as (vault, ledger):
+            saved = pruning.save_within(vault, self.bounds, drop_ignored=not open_turns(ledger))
+            ledger = evolve(self.reread(vault), ready=saved.checkpoint.id)
+            vault.ledgers.save(ledger)
+            return _outcome(ledger, saved)
+
+    def begin(self, number: int, *, prepared: bool, notices: tuple[str, ...]) -> Outcome:
+        with self.opened() as (vault, ledger):
+            if any(span.turn == number for span in open_turns(ledger)):
+                # A server has taken the agent over in the middle of this turn.
+                return Outcome(ledger)
+            before = ledger.ready if prepared else None
+            for span in open_turns(ledger):
+                if before:
+                    ledger = close(vault, ledger, span, vault.load(before), ENDED_LATE)
+            span = Span(ledger.next_id, SpanKind.TURN, number, now_ms(), before, notices=notices)
+            ledger = ledger.with_span(span)
+            vault.ledgers.save(ledger)
+            return Outcome(ledger)
+
+    def note_approval(self) -> Outcome:
+        with self.opened() as (vault, ledger):
+            for span in open_turns(ledger)[-1:]:
+                vault.ledgers.save(ledger.with_span(evolve(span, held=ledger.ready)))
+            return Outcome(ledger)
+
+    def end(self, *, late: bool = False) -> Outcome:
+        with self.opened() as (vault, ledger):
+            if not open_turns(ledger):
+                return Outcome(ledger)
+            saved = pruning.save_within(vault, self.bounds)
+            ledger = self.reread(vault)
+            for span in (spans := open_turns(ledger)):
+                notices = (ENDED_LATE,) if late or span is not spans[-1] else ()
+                ledger = close(vault, ledger, span, saved.checkpoint, *notices)
+            vault.ledgers.save(ledger)
+            return _outcome(ledger, saved)
+
+    def sweep(self) -> None:
+        vault = Vault(self.state_folder, Path(self.blank.root), self.env)
+        pruning.sweep(vault, now_ms() - self.bounds.age_ms, now_ms())
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple[Vault, Ledger]]:
+        vault = Vault(self.state_folder, Path(self.blank.root), self.env)
+        with vault.locked(), naming_failures(vault.folder):
+            yield vault, self.reread(vault)
+
+    def reread(self, vault: Vault) -> Ledger:
+        """Saving may have dropped old turns to make room."""
+        stored = vault.ledgers.get(self.blank.runs[0]) or self.blank
+        return evolve(self.blank, spans=stored.spans, ready=stored.ready)
+
+
+def open_turns(ledger: Ledger) -> list[Span]:
+    return [span for span in ledger.turns if span.ended_at is None]
+
+
+def close(vault: Vault, ledger: Ledger, span: Span, after: Checkpoint, *notices: str) -> Ledger:
+    span = evolve(span, after=after.id, ended_at=now_ms(), notices=(*span.notices, *notices))
+    if span.before is None:
+        return ledger.with_span(span)
+    before = vault.load(span.before)
+    found = compare(vault, before, after)
+    trees = trees_of(vault, found.changes) if found.unsaved else (before.id, after.id)
+    counts = list(filter(None, line_counts(vault, *trees).values()))
+    return ledger.with_span(
+        evolve(
+            span,
+            files=len(found.changes),
+            added=sum(added for added, _ in counts),
+            removed=sum(removed for _, removed in counts),
+            commits=_commits(vault, before.manifest.head, after.manifest.head),
+        )
+    )
+
+
+def some_of(reasons: Mapping[str, str]) -> str:
+    named = ", ".join(f"{path} ({reasons[path]})" for path in sorted(reasons)[:3])
+    return f"{named} and {len(reasons) - 3} more" if len(reasons) > 3 else named
+
+
+def now_ms() -> int:
+    return int(time.time() * 1000)
+
+
+def _commits(vault: Vault, before: str | None, after: str | None) -> tuple[str, ...]:
+    if after and after != before:
+        span = f"{before}..{after}" if before else after
+        with suppress(UnstuckError):
+            listing = vault.project.line("rev-list", "--oneline", "--reverse", f"-{COMMITS}", span)
+            return tuple(plain_line(row, 120) for row in listing.split("\n") if row)
+    return ()
+
+
+def _outcome(ledger: Ledger, saved: Saved) -> Outcome:
+    reasons = saved.checkpoint.manifest.left_out
+    left_out = f"Checkpoints leave out {some_of(reasons)}" if reasons else None
+    return Outcome(ledger, max(saved.newest_ms, 1), left_out)

@@ -1,0 +1,139 @@
+"""What an agent's turns have changed, as a diff."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from attrs import evolve, frozen
+
+from unstuck.errors import Code, UnstuckError
+from unstuck.project import pruning
+from unstuck.project.changes import Change, Version, compare, line_counts, trees_of
+from unstuck.project.recording import Recorder, open_turns, some_of
+from unstuck.project.vault import Vault
+from unstuck.shapes import ChangeKind
+from unstuck.store.checkpoints import Ledger, Span, SpanKind
+from unstuck.wire.changes import ChangedFile, Diff, DiffParams
+
+LISTED_FILES = 5000
+PATCH_BYTES = 1024 * 1024
+
+
+@frozen
+class Net:
+    """What several spans come to."""
+
+    changes: dict[str, Change]
+    interleaved: set[str]
+    """Files that somebody else changed between two of the spans."""
+    notices: list[str]
+    head_moved: bool
+
+
+def diff(recorder: Recorder, params: DiffParams) -> Diff:
+    with recorder.opened() as (vault, ledger):
+        if open_turns(ledger):
+            now = pruning.save_within(vault, recorder.bounds).checkpoint
+            ledger = recorder.reread(vault)
+            for span in open_turns(ledger):
+                ledger = ledger.with_span(evolve(span, after=now.id))
+        last = find_turn(ledger, params.turn)
+        spans = ledger.spans if params.all else [s for s in ledger.turns if s.turn == last.turn]
+        found = net_of(vault, ledger, spans)
+        changes = {path: each for path, each in found.changes.items() if each.before != each.after}
+        trees = trees_of(vault, changes)
+        counts = line_counts(vault, *trees)
+        with vault.objects.start("diff-tree", "-r", "-p", "--no-renames", *trees) as git:
+            patch = git.stdout.read(PATCH_BYTES + 1) if git.stdout else b""
+            git.kill()
+    notices = found.notices
+    if last.ended_at is None:
+        notices.append(f"Turn {last.turn} has not ended, so this is how the files stand now")
+    if not params.all and last not in ledger.in_effect:
+        notices.append(f"Turn {last.turn} has been undone")
+    if found.interleaved:
+        mixed = some_of(dict.fromkeys(found.interleaved, "between turns"))
+        notices.append(f"It also holds what others changed in {mixed}")
+    files = (
+        ChangedFile(
+            path, kind_of(each.before, each.after), *counts.get(path, (0, 0)) or (None,) * 2
+        )
+        for path, each in list(changes.items())[:LISTED_FILES]
+    )
+    return Diff(
+        title=title_of(ledger, spans),
+        root=ledger.root,
+        file_count=len(changes),
+        files=tuple(files),
+        patch=patch[:PATCH_BYTES].decode(errors="replace"),
+        truncated=len(patch) > PATCH_BYTES,
+        notices=tuple(notices),
+    )
+
+
+def find_turn(ledger: Ledger, number: int | None) -> Span:
+    turns = ledger.turns
+    if not turns:
+        raise UnstuckError(Code.NO_CHECKPOINT, f"No turn of {ledger.name} has a checkpoint")
+    found = [span for span in turns if number in (None, span.turn)]
+    if not found:
+        cause = f"Turn {number} has no checkpoint; there are some for {title_of(ledger, turns)}"
+        raise UnstuckError(Code.NO_CHECKPOINT, cause)
+    return found[-1]
+
+
+def net_of(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> Net:
+    changes: dict[str, Change] = {}
+    expected: dict[str, set[Version | None]] = {}
+    unsaved: dict[str, str] = {}
+    interleaved, head_moved = set(), False
+    notices = [f"Turn {span.turn}: {each}" for span in spans for each in span.notices]
+    if not any(span.before for span in spans):
+        cause = notices[0] if notices else f"Turn {spans[0].turn} has no checkpoint"
+        raise UnstuckError(Code.NO_CHECKPOINT, cause)
+    for span in spans:
+        if not (span.before and span.after):
+            continue
+        before, after = vault.load(span.before), vault.load(span.after)
+        found = compare(vault, before, after)
+        unsaved |= before.manifest.left_out | after.manifest.left_out | found.unsaved
+        head_moved |= before.manifest.head != after.manifest.head
+        for path, change in found.changes.items():
+            if change.before not in expected.get(path, {change.before}):
+                interleaved.add(path)
+            changes[path] = Change(changes.get(path, change).before, change.after)
+            # An undo that was cut short may or may not have reached the file.
+            cut_short = span.kind is not SpanKind.TURN and span.ended_at is None
+            expected[path] = {change.after, change.before} if cut_short else {change.after}
+    if unsaved:
+        notices.append(f"Not saved, and so left out: {some_of(unsaved)}")
+    if others := _at_work_meanwhile(vault, ledger, spans):
+        notices.append(f"{others} worked in this folder meanwhile, and those changes count too")
+    return Net(dict(sorted(changes.items())), interleaved, notices, head_moved)
+
+
+def kind_of(before: Version | None, after: Version | None) -> ChangeKind:
+    if before and after:
+        return ChangeKind.UPDATE
+    return ChangeKind.ADD if after else ChangeKind.DELETE
+
+
+def title_of(ledger: Ledger, spans: Sequence[Span]) -> str:
+    first, last = min(span.turn for span in spans), max(span.turn for span in spans)
+    turns = f"turn {first}" if first == last else f"turns {first} to {last}"
+    return f"{turns} of {ledger.name}"
+
+
+def _at_work_meanwhile(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> str:
+    def overlap(ours: Span, theirs: Span) -> bool:
+        ends = (each.ended_at for each in (ours, theirs) if each.ended_at is not None)
+        return all(max(ours.started_at, theirs.started_at) < end for end in ends)
+
+    names = {
+        other.name
+        for other in vault.ledgers.ledgers()
+        if other.root == ledger.root
+        and other.runs[0] != ledger.runs[0]
+        and any(overlap(ours, theirs) for ours in spans for theirs in other.turns)
+    }
+    return " and ".join(sorted(names))

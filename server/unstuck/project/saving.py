@@ -1,0 +1,192 @@
+"""Makes a checkpoint of the working files. Only what has changed since the last one is read."""
+
+from __future__ import annotations
+
+import os
+import re
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from attrs import frozen
+
+from unstuck.errors import Code, FileError, UnstuckError
+from unstuck.parsing.regular_files import open_regular
+from unstuck.project.git import GitError, finish, joined, split
+from unstuck.project.vault import Checkpoint, Manifest, Vault, folders_of, usual_mode
+
+BLOCK_BYTES = 4096
+TRIES = 3
+MEGABYTE = 1024 * 1024
+REPOSITORY = "a repository of its own"
+DRAFT = ".unstuck-undo.tmp"
+"""A file's name while an undo writes it."""
+
+
+class VaultFullError(UnstuckError):
+    def __init__(self, stored: int, more: int, bounds: Bounds) -> None:
+        needed = stored + more
+        self.more = more
+        limit = f"`checkpointStoreMb` ({bounds.total_bytes // MEGABYTE})"
+        super().__init__(Code.LIMIT_PASSED, f"It needs {-(-needed // MEGABYTE)} MiB, over {limit}")
+
+
+@frozen
+class Bounds:
+    file_bytes: int
+    total_bytes: int
+    age_ms: int
+
+
+@frozen
+class Saved:
+    checkpoint: Checkpoint
+    newest_ms: float
+    """When the last of its changes was made."""
+
+
+def save(vault: Vault, bounds: Bounds, *, drop_ignored: bool = False) -> Saved:
+    """A saved file that has come to be ignored stays in until `drop_ignored`."""
+    if not vault.root.is_dir() or vault.root.resolve() != vault.root:
+        raise FileError(vault.root, "is gone, or has become a link; make the folder again")
+    vault.create()
+    _copy_excludes(vault)
+    for _ in range(TRIES - 1):
+        # Git fails on a file that shrinks or goes while it is read.
+        with suppress(GitError):
+            return _save(vault, bounds, drop_ignored=drop_ignored)
+    return _save(vault, bounds, drop_ignored=drop_ignored)
+
+
+def _save(vault: Vault, bounds: Bounds, *, drop_ignored: bool) -> Saved:
+    latest = vault.latest()
+    changed, ignored, unwanted = _scan(vault, drop_ignored=drop_ignored)
+    found = {path: _status(vault.root, path) for path in changed - unwanted}
+    left_out = {
+        path: why
+        for path, status in found.items()
+        if status and (why := _why_left_out(vault, path, status, bounds))
+    }
+    kept = {
+        path: status
+        for path, status in found.items()
+        if status and path not in left_out and not stat.S_ISDIR(status.st_mode)
+    }
+    gone = (changed | unwanted) - kept.keys()
+    stored = latest.manifest.stored_bytes if latest else 0
+    more = sum(each.st_size + BLOCK_BYTES for each in kept.values())
+    if more and stored + more > bounds.total_bytes:
+        raise VaultFullError(stored, more, bounds)
+
+    if gone:
+        names = joined(path for path in gone if not path.endswith("/"))
+        vault.files.run("update-index", "--force-remove", "-z", "--stdin", stdin=names)
+    if kept:
+        adding = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        vault.files.run(*adding, stdin=joined(sorted(kept)))
+    folders = {each for path in changed for each in folders_of(path)}
+    # Looked at after they were read, so that a change meanwhile shows in `newest_ms`.
+    touched = {
+        path: status
+        for path in (*kept, *folders, "")
+        if (status := _status(vault.root, path.rstrip("/")))
+    }
+    umask = latest.manifest.umask if latest else _umask()
+    modes = latest.manifest.modes if latest else {}
+    manifest = Manifest(
+        head=vault.project.ask("rev-parse", "--verify", "--quiet", "HEAD"),
+        umask=umask,
+        modes={
+            path: mode
+            for path, mode in modes.items()
+            if path not in changed and path not in unwanted and path not in folders
+        }
+        | _unusual_modes(touched, umask),
+        ignored=tuple(sorted(ignored | unwanted)),
+        left_out=left_out,
+        stored_bytes=stored + more + BLOCK_BYTES * (len(folders) + 2),
+    )
+    checkpoint = vault.commit(vault.files.line("write-tree"), manifest)
+    vault.write("HEAD", f"{checkpoint.id}\n".encode())
+    # A folder's time tells when a file left it.
+    losers = {each for path in gone - left_out.keys() for each in (*folders_of(path), "")}
+    timed = (touched[path] for path in touched if path in kept or path in losers or not latest)
+    return Saved(checkpoint, max((each.st_ctime * 1000 for each in timed), default=0))
+
+
+def _scan(vault: Vault, *, drop_ignored: bool) -> tuple[set[str], set[str], set[str]]:
+    """The paths that may have changed, those that are ignored, and saved ones that should be."""
+    ignored_in_index = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+    git, no_submodules = vault.files, "--ignore-submodules=all"
+    status = git.start(
+        "status", "--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames", no_submodules
+    )
+    # `status` does not tell of a change of permissions, except for the executable bit.
+    touched = git.start("diff-files", "--name-only", "-z", no_submodules)
+    try:
+        tracked = set(split(vault.project.run(*ignored_in_index)))
+    except GitError:
+        # The project's repository is gone, and what it tracked must stay saved.
+        tracked, drop_ignored = set(), False
+    unwanted = set(split(git.run(*ignored_in_index))) - tracked if drop_ignored else set()
+    changed = set(split(finish(touched)))
+    ignored: set[str] = set()
+    for entry in split(finish(status)):
+        (ignored if entry.startswith("!!") else changed).add(entry[3:])
+    if tracked:
+        changed |= tracked - set(split(git.run(*ignored_in_index)))
+    return changed, ignored - changed, unwanted
+
+
+def _status(root: Path, path: str) -> os.stat_result | None:
+    """None also for a path behind a link, which is no part of the project."""
+    try:
+        if any(os.path.islink(f"{root}/{each[:-1]}") for each in folders_of(path)):  # noqa: PTH114
+            return None
+        return os.lstat(f"{root}/{path}")
+    except OSError:
+        return None
+
+
+def _why_left_out(vault: Vault, path: str, status: os.stat_result, bounds: Bounds) -> str | None:
+    whole = f"{vault.root}/{path}"
+    if stat.S_ISDIR(status.st_mode):
+        return REPOSITORY if path.endswith("/") else None
+    if stat.S_ISLNK(status.st_mode):
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return "not a regular file"
+    if status.st_size > bounds.file_bytes:
+        return f"over {bounds.file_bytes // MEGABYTE} MiB"
+    return None if os.access(whole, os.R_OK) else "unreadable"
+
+
+def _unusual_modes(statuses: dict[str, os.stat_result], umask: int) -> dict[str, int]:
+    return {
+        path: mode
+        for path, status in statuses.items()
+        if path
+        and (stat.S_ISDIR if path.endswith("/") else stat.S_ISREG)(status.st_mode)
+        and (mode := stat.S_IMODE(status.st_mode))
+        != usual_mode(umask, executable=bool(mode & stat.S_IXUSR))
+    }
+
+
+def _umask() -> int:
+    os.umask(mask := os.umask(0o077))
+    return mask
+
+
+def _copy_excludes(vault: Vault) -> None:
+    """The copy outlives the project's repository. It also keeps the vault from saving itself."""
+    source = vault.project.ask("rev-parse", "--git-path", "info/exclude")
+    if source is None and (vault.folder / "info/exclude").exists():
+        return
+    patterns = b""
+    with suppress(OSError), open(vault.root / (source or ""), "rb", opener=open_regular) as file:
+        patterns = file.read(MEGABYTE)
+    state = Path(os.path.realpath(vault.state_folder))
+    if state.is_relative_to(vault.root):
+        own = (state if state != vault.root else state / "checkpoints").relative_to(vault.root)
+        patterns += b"\n/" + re.sub(rb"[][*?\\ ]", rb"\\\g<0>", os.fsencode(own)) + b"/\n"
+    vault.write("info/exclude", patterns + f"\n{DRAFT}\n".encode())

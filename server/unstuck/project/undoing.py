@@ -1,0 +1,150 @@
+"""Works out what an undo would do, and enters it in the ledger before it touches a file.
+
+An undo is a span like a turn, so it can be taken back in the same way. One that is cut short
+leaves each file whole, and the same request finishes it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+
+from attrs import evolve
+
+from unstuck.errors import Code, UnstuckError
+from unstuck.project import pruning, restoring
+from unstuck.project.changes import Change, altered, reason_for, versions
+from unstuck.project.recording import (
+    ENDED_LATE,
+    Recorder,
+    close,
+    now_ms,
+    open_turns,
+    some_of,
+)
+from unstuck.project.review import LISTED_FILES, Net, find_turn, kind_of, net_of, title_of
+from unstuck.project.vault import Checkpoint, Vault
+from unstuck.store.checkpoints import Ledger, Span, SpanKind
+from unstuck.wire.changes import Undo, UndoneFile, UndoParams
+
+BEYOND_REACH = "Commits, ignored files and anything outside the project are not undone"
+
+
+def undo(recorder: Recorder, params: UndoParams) -> tuple[Undo, Ledger]:
+    with recorder.opened() as (vault, ledger):
+        find_turn(ledger, params.turn)
+        now = pruning.save_within(vault, recorder.bounds).checkpoint
+        ledger = recorder.reread(vault)
+        for span in open_turns(ledger):
+            ledger = close(vault, ledger, span, now, ENDED_LATE)
+        restoring.remove_drafts(vault.root, now.manifest)
+        spans = _last_undo(ledger) if params.redo else _from_turn(ledger, params)
+        net = net_of(vault, ledger, spans)
+        steps, files = _plan(vault, now, net)
+        title = ("the undo of " if params.redo else "") + title_of(ledger, spans)
+        plan = Undo(
+            title=f"{title}, from its last held call" if params.held else title,
+            root=ledger.root,
+            plan_id=hashlib.sha256(ascii((steps, files)).encode()).hexdigest()[:16],
+            file_count=len(files),
+            files=tuple(files[:LISTED_FILES]),
+            notices=(*net.notices, *_about_history(vault, spans, net), BEYOND_REACH),
+            done=False,
+        )
+        if params.dry_run or not files:
+            return plan, ledger
+        _require_consent(plan, params)
+        whole = not params.held and len(steps) == len(files)
+        span = Span(
+            id=ledger.next_id,
+            kind=SpanKind.REDO if params.redo else SpanKind.UNDO,
+            turn=spans[0].turn,
+            started_at=now_ms(),
+            before=now.id,
+            after=altered(vault, now, {path: each.after for path, each in steps.items()}).id,
+            reverts=tuple(each.id for each in spans) if whole else (),
+        )
+        vault.ledgers.save(ledger.with_span(span))
+        origins = [vault.load(each.before).manifest for each in spans if each.before]
+        restoring.restore(vault, steps, origins)
+        ledger = ledger.with_span(evolve(span, ended_at=now_ms()))
+        vault.ledgers.save(ledger)
+        return evolve(plan, done=True), ledger
+
+
+def _from_turn(ledger: Ledger, params: UndoParams) -> list[Span]:
+    """Those turns, and whatever has taken back only a part of them."""
+    first = find_turn(ledger, params.turn)
+    reverted = {span.id for span in ledger.spans} - {span.id for span in ledger.in_effect}
+    spans = [
+        span
+        for span in ledger.in_effect
+        if span.turn >= first.turn and (span.kind is SpanKind.TURN or not span.reverts)
+    ]
+    if not any(span.kind is SpanKind.TURN for span in spans):
+        cause = f"Turn {first.turn} has been undone already. Name an earlier turn, or redo it"
+        raise UnstuckError(Code.NO_CHECKPOINT, cause)
+    if not params.held:
+        return spans
+    if first.held is None or first.id in reverted:
+        raise UnstuckError(Code.NO_CHECKPOINT, f"Turn {first.turn} has no held call to go back to")
+    return [evolve(first, before=first.held), *(span for span in spans if span.id > first.id)]
+
+
+def _last_undo(ledger: Ledger) -> list[Span]:
+    """With the tries before it that were cut short."""
+    spans: list[Span] = []
+    for span in reversed(ledger.in_effect):
+        if span.kind is SpanKind.UNDO and (not spans or span.ended_at is None):
+            spans.insert(0, span)
+        elif spans:
+            break
+    if not spans:
+        raise UnstuckError(Code.NO_CHECKPOINT, f"{ledger.name} has no undo to take back")
+    return spans
+
+
+def _plan(vault: Vault, now: Checkpoint, net: Net) -> tuple[dict[str, Change], list[UndoneFile]]:
+    """What to do to each file that can be put back, and what to say about them all."""
+    present = versions(vault, now, net.changes.keys())
+    ignored = dict.fromkeys(now.manifest.ignored, "ignored")
+    wanted, passed_over = {}, {}
+    for path, change in net.changes.items():
+        current = present.get(path)
+        if not current and reason_for(path, ignored) and restoring.is_there(vault.root, path):
+            passed_over[path] = "ignored by now"
+        elif change.before != change.after and (
+            current != change.before or path in now.manifest.left_out
+        ):
+            wanted[path] = Change(current, change.before)
+    if passed_over:
+        net.notices.append(f"Left as it is: {some_of(passed_over)}")
+    leaving = {path for path, each in wanted.items() if each.before and not each.after}
+    files = []
+    for path, step in wanted.items():
+        obstacle = restoring.obstacle(vault.root, path, step, leaving, now.manifest)
+        conflict = obstacle
+        if not obstacle and step.before != net.changes[path].after:
+            conflict = "has changed since"
+        elif not obstacle and path in net.interleaved:
+            conflict = "was also changed between these turns"
+        files.append(UndoneFile(path, kind_of(step.before, step.after), conflict, bool(obstacle)))
+    steps = {file.path: wanted[file.path] for file in files if not file.blocked}
+    return steps, sorted(files, key=lambda file: file.conflict is None)
+
+
+def _about_history(vault: Vault, spans: list[Span], net: Net) -> list[str]:
+    if commits := [each for span in spans for each in span.commits]:
+        more = f" and {len(commits) - 3} more" if len(commits) > 3 else ""
+        return [f"These commits stay: {'; '.join(commits[:3])}{more}"]
+    if not (vault.root / ".git").exists():
+        return ["The project's .git is gone, and is not brought back"]
+    return ["HEAD has moved, and stays where it is"] if net.head_moved else []
+
+
+def _require_consent(plan: Undo, params: UndoParams) -> None:
+    if params.plan_id not in (None, plan.plan_id):
+        cause = "The files or the turns have changed since they were shown"
+        raise UnstuckError(Code.CONFLICT, f"{cause}; nothing was undone")
+    conflicts = {file.path: file.conflict for file in plan.files if file.conflict}
+    if conflicts and not params.force:
+        raise UnstuckError(Code.CONFLICT, f"Nothing was undone, for {some_of(conflicts)}")

@@ -1,0 +1,138 @@
+"""One project's private git repository in the state folder. A checkpoint is a commit in it."""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from unstuck.errors import FileError
+from unstuck.project.git import Git, project_git
+from unstuck.store.checkpoints import CheckpointStore
+from unstuck.store.records import dump_record, load_record, naming_failures, open_private
+
+# Bytes are saved as they are, whatever the project's own attributes ask for.
+_ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
+_CONFIG = """[user]
+name = Unstuck
+email = unstuck@localhost
+[core]
+repositoryFormatVersion = 0
+fileMode = true
+looseCompression = 1
+logAllRefUpdates = false
+protectNTFS = false
+quotePath = false
+"""
+
+
+@frozen
+class Manifest:
+    """What git's tree can't say. It is the commit's message."""
+
+    head: str | None
+    """The project's commit."""
+    umask: int
+    modes: dict[str, int]
+    """Permissions that differ from what `umask` gives. A folder's path ends with a slash."""
+    ignored: tuple[str, ...]
+    left_out: dict[str, str]
+    """Why each of these is not saved."""
+    stored_bytes: int
+    """At most this much is in the vault."""
+
+
+@frozen
+class Checkpoint:
+    id: str
+    manifest: Manifest
+
+
+class Vault:
+    def __init__(self, state_folder: Path, root: Path, env: Mapping[str, str]) -> None:
+        self.root, self.state_folder = root, state_folder
+        self.ledgers = CheckpointStore(state_folder)
+        self.folder = self.ledgers.folder / f"{project_key(root)}.git"
+        self.project = project_git(root, env)
+        private = {
+            "GIT_DIR": str(self.folder),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_LITERAL_PATHSPECS": "1",
+        }
+        self.objects = Git(self.folder, env, (), private)
+        """For what needs no working files, which may be gone."""
+        self._files = Git(root, env, (), private | {"GIT_WORK_TREE": str(root)})
+
+    @cached_property
+    def files(self) -> Git:
+        """For the working files, under the user's own list of what to ignore."""
+        ignore = self.project.ask("config", "--path", "--get", "core.excludesFile")
+        return evolve(self._files, options=("-c", f"core.excludesFile={ignore}") if ignore else ())
+
+    @contextmanager
+    def locked(self, *, wait: bool = True) -> Iterator[None]:
+        """Held for any use of the vault or change of its ledgers, by whichever server."""
+        with naming_failures(self.folder):
+            lock = open_private(self.folder.with_suffix(".lock"), os.O_RDWR)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+                # Only a killed git leaves this behind.
+                (self.folder / "index.lock").unlink(missing_ok=True)
+                yield
+            finally:
+                os.close(lock)
+
+    def create(self) -> None:
+        """By hand, since `git init` can't finish what a full disk cut short."""
+        if (self.folder / "HEAD").exists():
+            return
+        for name in ("", "objects", "refs", "info"):
+            (self.folder / name).mkdir(mode=0o700, exist_ok=True)
+        # Else a name that changed its case would be two files, and deleting one would take both.
+        folds_case = (self.root / ".GIT").exists()
+        self.write("config", f"{_CONFIG}ignoreCase = {folds_case}\n".encode())
+        self.write("info/attributes", _ATTRIBUTES.encode())
+        self.write("root", os.fsencode(self.root))
+        self.write("HEAD", b"ref: refs/heads/none\n")
+
+    def write(self, name: str, data: bytes) -> None:
+        draft = self.folder / "draft"
+        draft.write_bytes(data)
+        draft.replace(self.folder / name)
+
+    def latest(self) -> Checkpoint | None:
+        head = (self.folder / "HEAD").read_text().strip()
+        return None if head.startswith("ref:") else self.load(head)
+
+    def load(self, checkpoint_id: str) -> Checkpoint:
+        message = self.objects.run("cat-file", "commit", checkpoint_id).partition(b"\n\n")[2]
+        try:
+            return Checkpoint(checkpoint_id, load_record(message, Manifest))
+        except ValueError as error:
+            raise FileError(self.folder, f"checkpoint {checkpoint_id[:8]} {error}") from None
+
+    def commit(self, tree: str, manifest: Manifest) -> Checkpoint:
+        made = self.objects.line("commit-tree", tree, stdin=dump_record(manifest))
+        return Checkpoint(made, manifest)
+
+
+def project_key(root: Path) -> str:
+    return hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+
+
+def folders_of(path: str) -> Iterator[str]:
+    """`a/b/c` gives `a/b/`, then `a/`."""
+    end = len(path) - 1
+    while (end := path.rfind("/", 0, end)) > 0:
+        yield path[: end + 1]
+
+
+def usual_mode(umask: int, *, executable: bool) -> int:
+    return (0o777 if executable else 0o666) & ~umask

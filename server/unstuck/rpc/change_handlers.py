@@ -1,0 +1,147 @@
+"""The methods about an agent's files. They also serve an agent that has left the list."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+
+from unstuck.agents.agent import Agent
+from unstuck.agents.checkpointer import JOB_S, bounds_of
+from unstuck.agents.launch import epoch_now
+from unstuck.config.file import load_config
+from unstuck.errors import Code, FileError, UnstuckError
+from unstuck.process.forked import in_child
+from unstuck.process.identity import is_running
+from unstuck.project import linked, review, undoing
+from unstuck.project.recording import Recorder, open_turns
+from unstuck.project.worktree import find_worktree
+from unstuck.rpc.clients import Client
+from unstuck.rpc.dispatch import Handler
+from unstuck.rpc.hub import Hub
+from unstuck.shapes import Action, Actor
+from unstuck.store.checkpoints import Ledger
+from unstuck.wire.changes import Diff, DiffParams, TurnParams, Undo, UndoParams, WorktreeState
+from unstuck.wire.messages import AgentParams, RemoveParams
+
+
+class ChangeHandlers:
+    def __init__(self, hub: Hub, client: Client) -> None:
+        self._fleet, self._services, self._client = hub.fleet, hub.services, client
+
+    def table(self) -> dict[str, Handler]:
+        return {
+            "agent/diff": self.diff,
+            "agent/undo": self.undo,
+            "agent/worktree": self.worktree,
+            "agent/remove": self.remove,
+        }
+
+    async def diff(self, params: DiffParams) -> Diff:
+        if params.all and params.turn:
+            raise UnstuckError(Code.INVALID_PARAMS, "all: goes with no turn")
+        _, recorder = await self._find(params)
+        return await in_child(partial(review.diff, recorder, params), JOB_S)
+
+    async def undo(self, params: UndoParams) -> Undo:
+        if params.redo and (params.turn or params.held):
+            raise UnstuckError(Code.INVALID_PARAMS, "redo: goes with neither turn nor held")
+        agent, recorder = await self._find(params)
+        if agent and agent.is_working:
+            raise _at_work(agent.name)
+        result, ledger = await in_child(partial(undoing.undo, recorder, params), JOB_S)
+        if result.done:
+            self._log(agent, ledger, result)
+        if agent:
+            agent.checkpoints.note_ledger(ledger)
+            agent.advance()
+        return result
+
+    async def worktree(self, params: AgentParams) -> WorktreeState:
+        agent = self._fleet.get(params.agent_id)
+        launch = agent.launch
+        state = await in_child(partial(linked.examine, launch.worktree, launch.env), JOB_S)
+        other = self._neighbour(agent)
+        return WorktreeState(state.path, f"{other} works in it", ()) if other else state
+
+    async def remove(self, params: RemoveParams) -> None:
+        agent = self._fleet.get(params.agent_id)
+        await asyncio.shield(self._fleet.remove(agent))
+        if params.remove_worktree:
+            if other := self._neighbour(agent):
+                raise UnstuckError(Code.CONFLICT, f"The worktree stays. {other} works in it")
+            await agent.checkpoints.settle(JOB_S)
+            await in_child(partial(linked.remove, agent.launch.worktree, agent.launch.env), JOB_S)
+
+    def _neighbour(self, agent: Agent) -> str | None:
+        """Another agent in its worktree: one that runs, in any server, or that can be resumed."""
+        root, stored = agent.launch.worktree.root, self._services.agent_list
+        entries = (stored.get(run) for run in stored.keys() if run != agent.run)  # noqa: SIM118
+        return next(
+            (each.name for each in entries if each and find_worktree(each.cwd).root == root), None
+        )
+
+    async def _find(self, params: TurnParams) -> tuple[Agent | None, Recorder]:
+        if (params.agent_id is None) == (params.name is None):
+            raise UnstuckError(Code.INVALID_PARAMS, "agentId: give either it or name")
+        if params.agent_id is None:
+            ledger = self._latest_ledger(params.name or "")
+            agent = next((each for each in self._fleet if each.run in ledger.runs), None)
+            if agent is None:
+                return None, self._recorder_for(ledger, params)
+        else:
+            agent = self._fleet.get(params.agent_id)
+        await agent.checkpoints.settle(JOB_S)
+        if not self._services.checkpoints.of_run(agent.run):
+            why = agent.checkpoints.notice or "They are made in `auto` and `unattended`"
+            raise UnstuckError(Code.NO_CHECKPOINT, f"{agent.name} has no checkpoints. {why}")
+        return agent, agent.checkpoints.recorder
+
+    def _latest_ledger(self, name: str) -> Ledger:
+        """Of those in the client's project, if there are any: one name is used in many."""
+        named = [
+            each
+            for each in self._services.checkpoints.ledgers()
+            if each.turns and name in (each.name, *each.runs)
+        ]
+        here = str(find_worktree(self._client.caller.folder(None)).root)
+        named = [each for each in named if each.root == here] or named
+        if not named:
+            cause = f"No agent with checkpoints has the name {name[:100]!r}"
+            raise UnstuckError(Code.UNKNOWN_AGENT, cause)
+        latest = {each.root: each for each in sorted(named, key=lambda it: it.turns[-1].started_at)}
+        if len(latest) > 1:
+            listed = ", ".join(f"{each.runs[-1]} (in {root})" for root, each in latest.items())
+            raise UnstuckError(Code.INVALID_PARAMS, f"name: say which, by its run: {listed}")
+        return next(iter(latest.values()))
+
+    def _recorder_for(self, ledger: Ledger, params: TurnParams) -> Recorder:
+        elsewhere = ledger.server != self._services.identity and is_running(ledger.server)
+        if isinstance(params, UndoParams) and elsewhere and open_turns(ledger):
+            raise _at_work(ledger.name)
+        settings = load_config().settings_for(*find_worktree(ledger.root).folders)
+        folder = self._services.checkpoints.folder.parent
+        return Recorder(folder, ledger, self._client.caller.env, bounds_of(settings))
+
+    def _log(self, agent: Agent | None, ledger: Ledger, result: Undo) -> None:
+        action = Action(
+            agent_id=agent.id if agent else "",
+            timestamp=epoch_now(),
+            actor=Actor.PERSON,
+            action="undo",
+            keys="",
+            prompt_id=None,
+            subject=None,
+            reason=f"Took back {result.title}; files: {result.file_count}",
+            name=ledger.name,
+            run=ledger.runs[-1],
+        )
+        with suppress(FileError):
+            self._services.audit.append(action)
+        if agent:
+            agent.announce(action)
+
+
+def _at_work(name: str) -> UnstuckError:
+    cause = f"{name} is in the middle of a turn. Wait for its end, interrupt it or kill it"
+    return UnstuckError(Code.CONFLICT, cause)

@@ -1,0 +1,37 @@
+"""Tells the checkpoints when a turn may start, when one runs, and when a call is held."""
+
+from __future__ import annotations
+
+from unstuck.approve.approver import Approver
+from unstuck.core.context import Context
+from unstuck.detect.detector import Detector
+from unstuck.shapes import WORKING
+
+
+class CheckpointTriggers:
+    def __init__(self, context: Context, detector: Detector, approver: Approver) -> None:
+        self._context, self._detector, self._approver = context, detector, approver
+        self._number = context.checkpoints.earlier_turns
+        self._was_open = False
+
+    def update(self) -> None:
+        detector, checkpoints = self._detector, self._context.checkpoints
+        is_open = detector.turns.open and not detector.exited
+        self._number += is_open and not self._was_open
+        self._was_open = is_open
+        checkpoints.note_turn(self._number if is_open else None)
+        if detector.prompt and self._is_held():
+            checkpoints.note_held(detector.prompt.id)
+
+    def note_person(self, keys: str) -> None:
+        """A person's keys are never kept waiting. The checkpoint finds out if it came too late."""
+        detector, checkpoints = self._detector, self._context.checkpoints
+        if self._is_held():
+            checkpoints.note_key_at_held()
+        in_a_turn = detector.reading.state in WORKING or (detector.prompt and detector.turns.open)
+        if "\r" in keys and not in_a_turn:
+            checkpoints.prepare(0)
+
+    def _is_held(self) -> bool:
+        verdict = self._approver.verdict
+        return bool(verdict and verdict.guarded)

@@ -1,0 +1,65 @@
+import os
+import subprocess
+
+import pytest
+from attrs import evolve
+
+from tests.support.repositories import repository
+from unstuck.project import review, undoing
+from unstuck.project.recording import Recorder
+from unstuck.project.saving import MEGABYTE, Bounds
+from unstuck.store.checkpoints import CheckpointStore, Ledger
+from unstuck.wire.changes import DiffParams, UndoParams
+
+FILES = {
+    "a.txt": "one\n",
+    "src/b.txt": "two\n",
+    "src/deep/c.txt": "three\n",
+    ".gitignore": "*.log\n",
+}
+
+
+class Project:
+    """A repository, and an agent whose turns are shell lines."""
+
+    def __init__(self, folder):
+        self.root, self.state = folder.resolve() / "shop", folder.resolve() / "state"
+        self.store = CheckpointStore(self.state)
+        env = {"PATH": os.environ["PATH"], "HOME": str(folder)}
+        blank = Ledger("claude", str(self.root), ("run1",), "server")
+        self.recorder = Recorder(self.state, blank, env, Bounds(MEGABYTE, 100 * MEGABYTE, 10**9))
+        self.turns = 0
+
+    def bound(self, **bounds):
+        self.recorder = evolve(self.recorder, bounds=evolve(self.recorder.bounds, **bounds))
+
+    def sh(self, line):
+        subprocess.run(["sh", "-ec", line], cwd=self.root, check=True, capture_output=True)
+
+    def begin(self):
+        self.turns += 1
+        self.recorder.prepare()
+        self.recorder.begin(self.turns, prepared=True, notices=())
+
+    def turn(self, line):
+        self.begin()
+        self.sh(line)
+        return self.recorder.end()
+
+    def diff(self, **params):
+        return review.diff(self.recorder, DiffParams(**params))
+
+    def undo(self, **params):
+        return undoing.undo(self.recorder, UndoParams(**params))[0]
+
+
+@pytest.fixture
+def bare_project(tmp_path):
+    """It has no folder yet."""
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def project(bare_project):
+    repository(bare_project.root, FILES)
+    return bare_project

@@ -1,0 +1,113 @@
+import os
+import time
+
+import pytest
+from attrs import evolve
+
+from tests.support.repositories import contents, git, write
+from unstuck.errors import Code, UnstuckError
+from unstuck.project.saving import MEGABYTE
+from unstuck.store.checkpoints import TurnChanges
+
+
+def stored_bytes(project):
+    return sum(path.stat().st_size for path in project.state.rglob("*") if path.is_file())
+
+
+def test_the_diff_of_a_turn_and_of_the_run(project):
+    project.turn("echo more >> a.txt; printf '\\0' > image")
+    project.turn("rm src/b.txt")
+    assert [(f.path, f.kind, f.added, f.removed) for f in project.diff(all=True).files] == [
+        ("a.txt", "update", 1, 0),
+        ("image", "add", None, None),
+        ("src/b.txt", "delete", 0, 1),
+    ]
+    assert "-two\n" in project.diff().patch
+    assert " one\n+more\n" in project.diff(turn=1).patch
+    assert project.store.turns("run1")[2] == TurnChanges(1, 0, 1, (), False, ())
+
+
+def test_an_open_turn_is_shown_as_it_stands(project):
+    project.begin()
+    project.sh("rm a.txt")
+    assert [file.path for file in project.diff().files] == ["a.txt"]
+    assert project.store.turns("run1") == {}
+
+
+def test_the_projects_repository_is_not_touched_and_none_of_its_programs_run(project, tmp_path):
+    spy = tmp_path / "spy"
+    write(tmp_path, {"spy": f"#!/bin/sh\ntouch {tmp_path}/ran\n"})
+    spy.chmod(0o755)
+    write(project.root, {".gitattributes": "* filter=spy diff=spy\n"})
+    for key in ("core.fsmonitor", "filter.spy.clean", "filter.spy.smudge", "diff.spy.textconv"):
+        git(project.root, "config", key, spy)
+        git(project.root, "config", "--file", tmp_path / ".gitconfig", key, spy)
+    for hook in ("post-index-change", "reference-transaction"):
+        (project.root / ".git/hooks" / hook).symlink_to(spy)
+    project.recorder.env["GIT_INDEX_FILE"] = str(project.root / ".git/index")
+    own = contents(project.root / ".git")
+    project.turn("echo more >> a.txt; rm -r src")
+    assert project.diff().file_count == project.undo().file_count == 3
+    assert contents(project.root / ".git") == own
+    assert not (tmp_path / "ran").exists()
+
+
+def test_every_list_of_ignored_files_counts(project, tmp_path):
+    write(tmp_path, {".gitconfig": "[core]\nexcludesFile = ~/ignore\n", "ignore": "mine\n"})
+    write(project.root, {".git/info/exclude": "local"})
+    project.turn("touch mine local x.log counted")
+    assert [file.path for file in project.diff().files] == ["counted"]
+
+
+def test_a_file_that_has_come_to_be_ignored_stops_counting(project):
+    project.turn("touch out")
+    project.sh("echo out >> .gitignore")
+    project.turn("echo more > out")
+    assert project.diff().file_count == 0
+
+
+def test_a_state_folder_inside_the_project_is_not_saved(project):
+    project.recorder = evolve(project.recorder, state_folder=project.root / "my [state]")
+    project.turn("touch new")
+    assert [file.path for file in project.diff().files] == ["new"]
+
+
+def test_a_fifo_in_a_files_place_is_not_read(project):
+    assert "a.txt (not a regular file)" in project.turn("rm a.txt; mkfifo a.txt").left_out
+
+
+def test_the_oldest_turns_make_room(project):
+    project.bound(total_bytes=3 * MEGABYTE)
+    for _ in range(6):
+        project.turn("head -c 800000 /dev/urandom > data")
+        assert stored_bytes(project) < 3 * MEGABYTE
+    assert 1 not in project.store.turns("run1")
+    assert project.undo().done
+
+
+def test_what_can_never_fit_costs_no_earlier_turn(project):
+    project.bound(total_bytes=MEGABYTE)
+    project.turn("head -c 600000 /dev/urandom > one")
+    with pytest.raises(UnstuckError, match="checkpointStoreMb") as caught:
+        project.turn("head -c 600000 /dev/urandom > two")
+    assert caught.value.code == Code.LIMIT_PASSED
+    assert 1 in project.store.turns("run1")
+
+
+def test_old_checkpoints_go(project):
+    project.turn("touch new")
+    project.recorder.sweep()
+    assert project.store.turns("run1")
+    long_ago = time.time() - 10**7
+    for path in project.store.folder.iterdir():
+        os.utime(path, (long_ago, long_ago))
+    project.recorder.sweep()
+    assert stored_bytes(project) == 0
+
+
+def test_another_agent_at_work_in_the_folder_is_named(project):
+    other = evolve(project.recorder.blank, name="codex", runs=("run2",))
+    project.begin()
+    evolve(project.recorder, blank=other).begin(1, prepared=False, notices=())
+    project.recorder.end()
+    assert "codex worked in this folder" in project.diff().notices[0]

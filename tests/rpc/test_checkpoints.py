@@ -1,0 +1,171 @@
+"""Checkpoints, undo and worktrees through the real server. tests/project has the files' details."""
+
+import fcntl
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.support.client import Client, until
+from tests.support.repositories import contents, git, repository, write
+from unstuck.errors import Code
+
+WORKER = Path(__file__).parents[1] / "support/worker.py"
+QUICK = {"hysteresisMs": 50, "countdownMs": 0}
+
+
+@pytest.fixture
+def shop(project):
+    return repository(project, {"a.txt": "one\n", "src/b.txt": "two\n"})
+
+
+def start(client, mode="auto", config=None, **params):
+    config = QUICK | (config or {})
+    agent = client.spawn(
+        sys.executable, WORKER, cliType="claude", mode=mode, config=config, **params
+    )
+    agent.until(lambda now: now["atInputBox"])
+    return agent
+
+
+def finished(agent, number):
+    return agent.until(lambda now: now["changes"] and now["changes"]["turn"] == number)["changes"]
+
+
+def turn(agent, line, number):
+    agent.call("send", text=f"sh {line}")
+    return finished(agent, number)
+
+
+@contextmanager
+def slow_checkpoints(home):
+    with until(lambda: next(home.glob("checkpoints/*.lock"), None)).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def test_a_turn_is_saved_before_it_starts_shown_and_undone(client, shop):
+    agent = start(client)
+    write(shop, {"notes": "written after the agent started\n"})
+    before = contents(shop)
+    summary = turn(agent, "rm -r src notes", 1)
+    assert summary == {"turn": 1, "files": 2, "added": 0, "removed": 2, "undone": False}
+    assert agent.call("diff")["notices"] == []
+    plan = agent.call("undo", dryRun=True)
+    assert not (shop / "src").exists()
+    assert agent.call("undo", planId=plan["planId"])["done"]
+    assert contents(shop) == before
+    assert agent.until(lambda now: now["changes"]["undone"])
+    assert "turn 1" in agent.until_action("undo")["reason"]
+
+
+def test_undo_is_refused_while_it_works_and_works_once_it_is_killed(client, shop):
+    agent = start(client)
+    agent.call("send", text="start rm a.txt")
+    until(lambda: not (shop / "a.txt").exists())
+    assert agent.error("undo").code == Code.CONFLICT
+    agent.call("kill")
+    agent.call("undo")
+    assert (shop / "a.txt").exists()
+
+
+def test_a_held_call_is_approved_only_after_a_checkpoint(client, shop, home):
+    agent = start(client, config={"hold": ["rm .*"]})
+    agent.call("send", text="run rm late.txt")
+    prompt = agent.until_prompt(phase="held")
+    agent.call("diff")
+    write(shop, {"late.txt": "made while the call was held"})
+    with slow_checkpoints(home):
+        approval = client.start("agent/approve", agentId=agent.id, promptId=prompt["id"])
+        assert agent.call("snapshot")["approval"]["phase"] == "held"
+    client.result(approval)
+    finished(agent, 1)
+    assert not (shop / "late.txt").exists()
+    agent.call("undo", held=True)
+    assert (shop / "late.txt").exists()
+
+
+def test_a_slow_checkpoint_delays_a_message_only_so_long_and_says_it_was_late(client, shop, home):
+    agent = start(client)
+    with slow_checkpoints(home):
+        agent.call("send", text="sh rm a.txt")
+        until(lambda: not (shop / "a.txt").exists())
+    agent.until(lambda now: "Files changed before" in (now["checkpointNotice"] or ""))
+    finished(agent, 1)
+    assert "Files changed before" in agent.call("undo", dryRun=True)["notices"][0]
+
+
+def test_a_turn_that_a_person_types_is_saved(client, shop):
+    agent = start(client)
+    agent.call("input", data="run rm a.txt\r")
+    assert finished(agent, 1)["files"] == 1
+    agent.call("undo")
+    assert (shop / "a.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("mode", "setting", "saves"),
+    [("manual", None, False), ("manual", True, True), ("unattended", False, False)],
+)
+def test_the_mode_decides_unless_the_setting_does(client, shop, home, mode, setting, saves):
+    agent = start(client, mode, {"checkpoints": setting})
+    agent.call("send", text="sh rm a.txt")
+    agent.until(lambda now: now["attention"] == "done")
+    assert (home / "checkpoints").exists() == saves
+
+
+def test_without_git_or_room_the_agent_goes_on_and_the_card_says_so(client, project, home):
+    agent = start(client)
+    assert "not in a git repository" in agent.call("snapshot")["checkpointNotice"]
+    assert "not in a git repository" in agent.error("undo").message
+    repository(project, {"a.txt": "one"})
+    write(home, {"checkpoints": "a file where the folder should be"})
+    agent.call("send", text="sh rm a.txt")
+    done = agent.until(lambda now: now["attention"] == "done")
+    assert "could not be made" in done["checkpointNotice"]
+    assert not (project / "a.txt").exists()
+
+
+def test_after_a_crash_and_a_resume_and_with_no_agent_left(home, shop):
+    before = contents(shop)
+    with Client(home, cwd=shop) as client:
+        agent = start(client, name="night")
+        turn(agent, "rm a.txt", 1)
+        client.process.kill()
+    with Client(home, cwd=shop) as client:
+        (resumed,) = client.call("agent/resume", names=["night"])["agents"]
+        assert resumed["changes"]["turn"] == 1
+        agent = type(agent)(client, resumed)
+        turn(agent, "rm -rf src .git", 2)
+        agent.call("remove")
+    with Client(home) as client:
+        assert client.call("agent/diff", name="night", all=True)["fileCount"] == 2
+        client.call("agent/undo", name="night", turn=1)
+        assert client.error("agent/diff", name="day").code == Code.UNKNOWN_AGENT
+    assert contents(shop) == before
+
+
+def test_an_agent_in_its_own_worktree(client, shop):
+    before = contents(shop)
+    first, agent = start(client), start(client, worktree="fix", attach=True)
+    root = Path(agent.first["project"]["root"])
+    assert (agent.first["project"]["branch"], agent.first["folderNotice"]) == ("fix", None)
+    assert "Puppet" in agent.output
+    turn(agent, "rm -r src", 1)
+    assert contents(shop) == before
+    assert "not committed" in agent.call("worktree")["keep"]
+    assert first.call("worktree")["path"] is None
+    agent.call("undo")
+    second = start(client, worktree="fix")
+    assert agent.first["name"] in second.first["folderNotice"]
+    assert agent.error("remove", removeWorktree=True).code == Code.CONFLICT
+    second.until(lambda now: now["folderNotice"] is None)
+    second.call("remove", removeWorktree=True)
+    assert not root.exists()
+    assert git(shop, "branch") == b"* main\n"
+
+
+def test_a_worktree_that_cannot_be_made_starts_nothing(client):
+    error = client.error("agent/spawn", command=["true"], worktree="fix")
+    assert (error.code, client.call("agent/list")["agents"]) == (Code.COULD_NOT_START, [])
