@@ -59,6 +59,8 @@ def _box_at(view: ScreenView, rule: BoxRule, first: int, end: int) -> Box | None
         stop = next((row for row in range(first + 1, end) if indent(rows[row]) < 2), end)
         top, under = first, stop
     elif first and rule.top.fits(rows[first - 1]):
+        if first > 1 and rule.side.fits(rows[first - 2]):
+            return None
         stop = next((row for row in range(first + 1, end) if rule.bottom.fits(rows[row])), 0)
         top, under = first - 1, stop + 1
     else:
@@ -67,7 +69,8 @@ def _box_at(view: ScreenView, rule: BoxRule, first: int, end: int) -> Box | None
     if not stop or not prompt:
         return None
     start = prompt.end()
-    text = "\n".join(unframed(row)[start:] for row in rows[first:stop]).strip()
+    text = "\n".join(unframed(row)[start:] for row in rows[first:stop])
+    text = (text.rpartition("\n\n")[0] if rule.caption else text).strip()
     if rule.scrolled:
         return Box(rule.name, top, under, f"…{text}", "")
     if text and _is_placeholder(view, rule, first, start, stop, text):

@@ -160,7 +160,8 @@ def _keys(
         return (option.number,)
     if selected is None:
         return None
-    arrow = ("\x1bO" if view.application_cursor_keys else "\x1b[") + "AB"[index > selected]
+    direction = ("DC" if pick is Pick.SIDEWAYS else "AB")[index > selected]
+    arrow = ("\x1bO" if view.application_cursor_keys else "\x1b[") + direction
     return (*[arrow] * abs(index - selected), "\r")
 
 

@@ -57,6 +57,8 @@ def _is_live(view: ScreenView, profile: Profile, rows: list[str], under: int) ->
     cursor_below = view.cursor_visible and view.cursor_row >= under
     if cursor_below and profile.transcript.shell.fits(view.rows[view.cursor_row]):
         return False
+    if profile.menus.not_above.fits("\n".join(view.rows[under : len(rows)])):
+        return False
     says_so = any(map(profile.menus.live.fits, below))
     drawn = profile.has_own_box or view.alternate_screen or not cursor_below or says_so
     return len(below) <= (_ROWS_UNDER if drawn else _ROWS_UNDER_IN_PLAIN_OUTPUT)

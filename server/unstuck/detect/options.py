@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from attrs import frozen
 
 from unstuck.detect.rows import end_of, flat, indent
-from unstuck.profiles.schema import Profile
-from unstuck.terminal.view import ScreenView
+from unstuck.profiles.schema import Pick, Profile
+from unstuck.terminal.view import ScreenView, Span
 
 _MARKER = "[❯›>●▶►▸→➜➤◉»‣▷⟩]"
 _NUMBERED = re.compile(
@@ -50,7 +50,10 @@ def candidates(
     under_the_border = [""] * border + rows[border:]
     # A CLI with a profile draws in one known style, so there the loose forms are only text.
     loose = () if profile.has_own_box else (_ticked, _answers)
-    for find in (_numbered, _marked, *loose, _buttons, _hint_alone):
+    lists = (_numbered, _marked, *loose)
+    # Where buttons are the CLI's way to ask, what looks like a list above them is the subject.
+    ways = (_buttons, *lists) if profile.menus.pick is Pick.SIDEWAYS else (*lists, _buttons)
+    for find in (*ways, _hint_alone):
         # Only numbers show that options on both sides of a border belong together.
         if found := find(rows if find is _numbered else under_the_border, view, profile):
             yield found
@@ -202,13 +205,24 @@ def _answers(rows: list[str], view: ScreenView, profile: Profile) -> _Found | No
 
 
 def _buttons(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
-    """Answers side by side. Only colour says which is selected, so none is marked selected."""
+    """Answers side by side. Only colour says which is selected."""
     for index in _last_filled(rows, _ROWS_OF_BUTTONS):
         if found := profile.menus.buttons.search(rows[index]):
             spaced = (label.lstrip("●○❯›> ") for label in re.split(r" {2,}| / ", found[0].strip()))
-            labels = _BRACKETED.findall(found[0]) or spaced
-            return index, index + 1, tuple(Option(None, label, False) for label in labels)
+            labels = _BRACKETED.findall(found[0]) or list(spaced)
+            lit = _lit(labels, view.spans(index)) if profile.menus.pick is Pick.SIDEWAYS else None
+            return index, index + 1, tuple(Option(None, label, label == lit) for label in labels)
     return None
+
+
+def _lit(labels: list[str], spans: Sequence[Span]) -> str | None:
+    """The one button whose background differs from that of the others, which are all alike."""
+    looks = [
+        next(((span.bg, span.inverse) for span in spans if label in span.text), None)
+        for label in labels
+    ]
+    odd = [label for label, look in zip(labels, looks, strict=True) if looks.count(look) == 1]
+    return odd[0] if len(odd) == 1 < len(labels) and None not in looks else None
 
 
 def _hint_alone(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:

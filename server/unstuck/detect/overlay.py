@@ -8,12 +8,12 @@ from __future__ import annotations
 import re
 
 from attrs import evolve
-from wcwidth import wcswidth, wcwidth
+from wcwidth import wcswidth
 
 from unstuck.detect.dialog import read_dialog
 from unstuck.detect.menu import find_menu
 from unstuck.detect.reading import Dialog
-from unstuck.detect.rows import end_of
+from unstuck.detect.rows import columns, end_of
 from unstuck.profiles.schema import Profile
 from unstuck.terminal.view import ScreenView
 
@@ -39,7 +39,7 @@ def find_overlay(view: ScreenView, profile: Profile, end: int) -> Dialog | None:
 
 
 def _above_its_hint(view: ScreenView, profile: Profile, left: int, end: int) -> Dialog | None:
-    rows = tuple(_columns(row, left, view.cols - left) for row in view.rows[:end])
+    rows = tuple(columns(row, left, view.cols - left) for row in view.rows[:end])
     pane = evolve(view, rows=rows, cols=view.cols - 2 * left)
     menu = find_menu(pane, profile, end)
     if menu is None or not any(row[:1].strip() for row in rows[menu.first : menu.under]):
@@ -49,12 +49,3 @@ def _above_its_hint(view: ScreenView, profile: Profile, left: int, end: int) -> 
         top -= 1
     # Its text may be mixed with the transcript's, so no rule may make it automation's to answer.
     return read_dialog(pane, evolve(profile, dialog=()), evolve(menu, top=top))
-
-
-def _columns(row: str, left: int, right: int) -> str:
-    kept, column = [], 0
-    for character in row:
-        if left <= column < right:
-            kept.append(character)
-        column += max(0, wcwidth(character))
-    return "".join(kept).rstrip()

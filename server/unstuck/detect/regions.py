@@ -14,7 +14,7 @@ from attrs import evolve, frozen
 from wcwidth import wcswidth
 
 from unstuck.detect.box import Box
-from unstuck.detect.rows import end_of, unframed
+from unstuck.detect.rows import columns, end_of, unframed
 from unstuck.profiles.pattern import NOTHING, Match
 from unstuck.profiles.schema import Conditions, Profile, Transcript
 from unstuck.terminal.view import ScreenView
@@ -47,6 +47,10 @@ def main_pane(view: ScreenView, profile: Profile) -> ScreenView:
     scrollbar, rows = profile.transcript.scrollbar, view.rows
     if sidebar := profile.transcript.sidebar.search(rows[0]):
         return _without_sidebar(view, wcswidth(sidebar[0]))
+    last_row = rows[max(0, end_of(rows, len(rows)) - 1)]
+    if foot := profile.transcript.sidebar_foot.search(last_row):
+        width = wcswidth(foot[0])
+        return evolve(view, rows=tuple(columns(row, 0, width) for row in rows), cols=width)
     if view.alternate_screen and scrollbar is not NOTHING:
         return evolve(view, rows=tuple(map(scrollbar.without, rows)))
     return view
@@ -65,6 +69,7 @@ def divide(view: ScreenView, profile: Profile, box: Box | None, end: int) -> Reg
         "placeholder": box.placeholder if box else "",
         "tail": "" if box and profile.has_own_box else _tail(rows, bottom),
         "screen": "\n".join(rows[:end]),
+        "cursor": "shown" if view.cursor_visible else "hidden",
         "title": view.title,
         "report": " ".join(f"{name}={value}" for name, value in view.status.items()),
     }

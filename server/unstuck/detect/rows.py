@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from wcwidth import wcwidth
+
 _LEFT_FRAME = re.compile(r"^(?: *[│┃║▌](?= |$))+")
 _RIGHT_FRAME = re.compile(r"(?: *[│┃║][█▄▀]?)+$| {2,}[█▄▀]$")
 _BORDER = re.compile(r"[─━═╌┄▔▁▄▀█╭╮╰╯┌┐└┘╔╗╚╝├┤╹ ]*")
@@ -39,3 +41,14 @@ def end_of(rows: Sequence[str], end: int) -> int:
     while end > 0 and not rows[end - 1]:
         end -= 1
     return end
+
+
+@lru_cache(1024)
+def columns(row: str, left: int, right: int) -> str:
+    """The part of a row that is drawn between two columns."""
+    kept, column = [], 0
+    for character in row:
+        if left <= column < right:
+            kept.append(character)
+        column += max(0, wcwidth(character))
+    return "".join(kept).rstrip()

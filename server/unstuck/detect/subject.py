@@ -44,13 +44,26 @@ def read_subject(view: ScreenView, rule: DialogRule, drawn: str, mentioned: str 
     if rule.kind is not PromptKind.COMMAND:
         # An address has no spaces, so every break in what a tool names is taken as a split word.
         return _names(gutters, width if rule.kind is PromptKind.EDIT else 0, bool(hidden))
-    text = _unwrapped_command([row for row, _ in gutters], width)
+    text = unwrapped_command([row for row, _ in gutters], width)
     anchor = squeezed(text)
     if hidden:
         lost_its_tail = group(hidden, "tail") is not None
         anchor = anchor[:_ANCHOR_LETTERS] if lost_its_tail else anchor[-_ANCHOR_LETTERS:]
     judged = _gutters(rule, group(found, "judged") or block)
-    return Subject(text, bool(hidden), anchor, tuple(row for row, _ in judged), width)
+    truncated = bool(hidden) or not _agrees_with_copy(rule, drawn, text)
+    return Subject(text, truncated, anchor, tuple(row for row, _ in judged), width)
+
+
+def _agrees_with_copy(rule: DialogRule, drawn: str, command: str) -> bool:
+    """A second drawing, which may lack the ends of its rows, must show nothing more."""
+    if rule.copy is NOTHING:
+        return True
+    copy, rest = group(rule.copy.search(drawn), "copy") or "", squeezed(command)
+    for row in filter(None, map(squeezed, copy.split("\n"))):
+        _, found, rest = rest.partition(row)
+        if not found:
+            return False
+    return bool(copy.strip())
 
 
 _Row = tuple[str, Match | None]
@@ -79,7 +92,7 @@ def _names(rows: Sequence[_Row], width: int, hidden: bool) -> Subject:
     return Subject(text, hidden or shortened, whole, more_paths=tuple(names[1:]))
 
 
-def _unwrapped_command(rows: Sequence[str], width: int) -> str:
+def unwrapped_command(rows: Sequence[str], width: int) -> str:
     """The likeliest reading, for people. The guard judges every reading of the rows."""
     text = rows[0]
     for row, following in pairwise(rows):

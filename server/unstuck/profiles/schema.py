@@ -63,6 +63,7 @@ class Pick(StrEnum):
     ARROWS = auto()
     DIGIT = auto()
     SHORTCUT = auto()
+    SIDEWAYS = auto()
 
 
 @frozen(field_transformer=_with_patterns)
@@ -77,6 +78,7 @@ class Conditions:
     screen: Pattern = NOTHING
     title: Pattern = NOTHING
     report: Pattern = NOTHING
+    cursor: Pattern = NOTHING
 
     @cached_property
     def given(self) -> tuple[tuple[str, Pattern], ...]:
@@ -92,6 +94,8 @@ class BoxRule:
     bottom: Pattern = NOTHING
     placeholder: Pattern = NOTHING
     not_above: Pattern = NOTHING
+    side: Pattern = NOTHING
+    caption: bool = False
     scrolled: bool = False
 
 
@@ -127,6 +131,7 @@ class DialogRule:
     gutter: Pattern = NOTHING
     margin: int = field(default=0, validator=between(0))
     hidden: Pattern = NOTHING
+    copy: Pattern = NOTHING
     folder: Pattern = NOTHING
     tool: str | None = None
     approve: Pattern = NOTHING
@@ -141,6 +146,10 @@ class LineRule:
     kind: PromptKind
     asks: Pattern
     score: int = field(default=2, validator=between(1, 3))
+    subject: Pattern = NOTHING
+    tool: str | None = None
+    stands_alone: bool = False
+    line_by_line: bool = False
     approve: tuple[str, ...] = ()
     deny: tuple[str, ...] = ()
 
@@ -168,6 +177,7 @@ class Transcript:
     shell: Pattern = NOTHING
     scrollbar: Pattern = NOTHING
     sidebar: Pattern = NOTHING
+    sidebar_foot: Pattern = NOTHING
 
 
 @frozen(field_transformer=_with_patterns)
@@ -179,6 +189,7 @@ class Menus:
     panel: Pattern = NOTHING
     quoted: Pattern = NOTHING
     live: Pattern = NOTHING
+    not_above: Pattern = NOTHING
     busy: Pattern = NOTHING
     hint: Pattern = NOTHING
     buttons: Pattern = NOTHING

@@ -12,6 +12,7 @@ from unstuck.approve.gate import policy_of
 from unstuck.config import paths
 from unstuck.config.file import load_config
 from unstuck.guard import Guard
+from unstuck.profiles.launch import find_programs
 from unstuck.profiles.loading import load_profiles
 from unstuck.project.worktree import find_worktree, place_of
 from unstuck.rpc.clients import Client
@@ -86,7 +87,7 @@ class ServerHandlers:
         found = [
             m.Preset(profile.title, tuple(profile.preset), None, saved=False)
             for profile in load_profiles(paths.profiles_folder())
-            if profile.preset and shutil.which(profile.preset[0], path=path)
+            if any(shutil.which(each.path, path=path) for each in find_programs(profile.preset))
         ]
         saved = [
             m.Preset(name, preset.command, preset.mode, saved=True)
