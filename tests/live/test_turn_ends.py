@@ -72,3 +72,31 @@ def test_a_reminder_that_works_is_not_escalated(lab, start):
     agent.until(lambda now: "Back at work." in (now["answer"] or ""))
     [reminder] = agent.actions
     assert "Something odd happened" in reminder["reason"]
+
+
+@pytest.mark.parametrize("lab", ["gemini"], indirect=True)
+def test_a_local_command_does_not_hide_the_error(lab, start):
+    lab.model.reply(Fail(400, "Something odd happened"))
+    agent = start(mode="manual", rows=24)
+    agent.call("send", text="Start it")
+    agent.until_state("error")
+    for command, output in (("/stats", "Model Usage"), ("/about", "CLI Version")):
+        agent.call("input", data=command)
+        until(lambda command=command: command in agent.screen())
+        # An Enter that comes too soon after the text is taken for part of a paste.
+        outlasts(agent, 1000)
+        agent.call("input", data="\r")
+        until(lambda output=output: output in agent.screen())
+        assert outlasts(agent, 3000)
+
+
+def outlasts(agent, ms):
+    """Whether the error stands for this much longer."""
+    end = agent.call("snapshot")["activity"]["duration"] + ms
+
+    def settled():
+        now = agent.call("snapshot")["activity"]
+        return now["state"] != "error" or now["duration"] > end
+
+    until(settled)
+    return agent.call("snapshot")["activity"]["state"] == "error"
