@@ -77,7 +77,8 @@ export class Notices implements vscode.Disposable {
 
   private isWanted(agent: Agent): boolean {
     if (agent.attention === "done" && !settings().announceFinishedTurns) return false;
-    return this.concernsThisWindow(agent) && !this.terminals.hasFocus(agent);
+    const isInView = this.terminals.hasFocus(agent) && !agent.prompt?.offScreen;
+    return this.concernsThisWindow(agent) && !isInView;
   }
 
   /** Every window sees every agent. Those from elsewhere are announced where the person is. */

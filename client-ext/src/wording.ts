@@ -61,6 +61,11 @@ export function offersApproval({ canApprove = true }: Partial<Prompt>): boolean 
   return canApprove;
 }
 
+/** An older server does not say, and sees only prompts. */
+export function coverageOf({ coverage }: Partial<Snapshot["approval"]>): string {
+  return coverage === "calls" ? "Guards every call" : "Guards prompts only";
+}
+
 export function placeOf({ project }: Snapshot): string {
   return project.branch ? `${project.repository} (${project.branch})` : project.repository;
 }

@@ -4,10 +4,11 @@ import json
 import time
 
 import pytest
+from attrs import evolve
 
 from unstuck.cli.main import main
 from unstuck.cli.report.totals import agent_reports
-from unstuck.shapes import Action, Actor, State
+from unstuck.shapes import Action, Actor, Coverage, State
 from unstuck.store.audit import AuditLog
 from unstuck.store.timeline import Moment, Timeline
 
@@ -107,3 +108,10 @@ def test_log_shows_the_latest_actions_oldest_first(unstuck, words, count):
     rows = output.splitlines()[1:]
     assert len(rows) == count
     assert rows[-1].split()[3:] == ["person", "approve", '"1"', "make", "(why)"]
+
+
+def test_it_says_for_how_much_of_the_work_the_guard_saw_every_call():
+    moments, actions = night()
+    moments[2:] = [evolve(each, coverage=Coverage.CALLS) for each in moments[2:]]
+    [report] = agent_reports(moments, actions, {"r1"}, 0, 60 * MINUTE)
+    assert (report.coverage, report.covered_ms / MINUTE) == ("calls", 29)

@@ -45,6 +45,17 @@ def test_an_exited_agents_mode_and_pause_are_kept(own_sandbox):
     assert resumed_controls(own_sandbox) == ("manual", True)
 
 
+def test_an_agent_that_has_been_in_auto_stays_guarded_through_resumes(own_sandbox):
+    client = own_sandbox.client()
+    client.spawn("cat", name="once", mode="auto").call("configure", mode="manual")
+    client.spawn("cat", name="never")
+    for _ in range(2):
+        own_sandbox.out("stop")
+        own_sandbox.out("resume", "once", "never")
+        guarded = {each["name"]: each["wasAutomatic"] for each in stored(own_sandbox)}
+        assert guarded == {"once": True, "never": False}
+
+
 def test_a_change_is_stored_once_the_disk_has_room_again(own_sandbox):
     client = own_sandbox.client()
     agent = client.spawn("cat", mode="unattended")

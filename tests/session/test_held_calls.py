@@ -6,8 +6,11 @@ import pytest
 
 from tests.session import calls, chrome
 from tests.session.rig import Rig
+from unstuck.cli.attached.status import status_row
+from unstuck.config.run_keys import RunKeys
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.errors import Code
+from unstuck.parsing.convert import to_wire
 from unstuck.settings import Settings
 from unstuck.shapes import Mode
 
@@ -120,6 +123,15 @@ def test_a_person_answers_it_once_and_no_key_is_typed(answer, told):
     last = rig.actions[-1]
     assert (last.actor, last.prompt_id, last.subject) == ("person", prompt_id, "rm -rf data")
     assert last.action == ("deny" if told == "deny" else "approve")
+
+
+@pytest.mark.parametrize("width", [50, 106])
+def test_the_status_row_of_run_shows_it_and_its_key(width):
+    rig = working("unattended")
+    call(rig)
+    row = status_row(to_wire(rig.now), RunKeys(), "", width, rig.session.clock.epoch)
+    assert row.width == width
+    assert "Held: rm -rf data" in str(row) and "Ctrl+E twice approves" in str(row)
 
 
 def test_an_unknown_option_leaves_it_held():

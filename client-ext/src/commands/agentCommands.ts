@@ -142,6 +142,10 @@ async function forceApprove(context: Context, agent: Agent, target: Target): Pro
   // The server checks nothing for a forced key, so this is the last check.
   requireAgent(context, target);
   promptSeen(await context.server.request("agent/snapshot", { agentId }), target);
+  if (prompt?.offScreen) {
+    await context.server.request("agent/approve", { agentId, promptId: prompt.id });
+    return;
+  }
   await context.server.request("agent/approve", { agentId, force: true });
   vscode.window.setStatusBarMessage(`Sent Enter to ${shortName(name)}`, 4000);
 }

@@ -1,7 +1,7 @@
 import type { Intent } from "../cardMessages";
 import type { Action } from "../protocol";
 import { type Agent, stepOf, targetOf } from "../agentList";
-import { duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
+import { coverageOf, duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
 import { button } from "./buttons";
 import { type Child, h } from "./dom";
 import { promptPanel } from "./prompt";
@@ -55,12 +55,13 @@ function place(agent: Agent): HTMLElement {
   );
 }
 
-function vitals({ activity, health }: Agent): HTMLElement {
+function vitals({ activity, approval, health }: Agent): HTMLElement {
   const tokens = Math.round(activity.tokenVelocity);
   const facts = [
     health.reason ?? activity.error,
     activity.tool,
     tokens > 0 && `${tokens.toLocaleString()} tokens/min`,
+    coverageOf(approval),
   ];
   return h(
     "p.vitals",

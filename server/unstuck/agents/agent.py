@@ -203,6 +203,7 @@ class Agent:
             is_shell=probes.is_interactive_shell(list(request.command)),
             resumed=self._launcher.resumed,
             restart_repeats=launch.restart_repeats,
+            was_automatic=launch.was_automatic,
         )
         return Context(
             identity=identity,

@@ -145,6 +145,7 @@ class Fleet:
         launch = evolve(
             prepare(request, caller), conversation=conversation, until=until, earlier_run=run
         )
+        launch = evolve(launch, was_automatic=entry.was_automatic or entry.mode is not Mode.MANUAL)
         if (entry.restart_repeats or launch.restart_repeats) and not named:
             cause = "not resumed, since its command would run again, which may repeat work"
             advice = f"`unstuck resume {shlex.quote(entry.name)}` runs it, and `--forget` drops it"

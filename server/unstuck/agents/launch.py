@@ -62,6 +62,7 @@ class Launch:
     restart_repeats: bool
     guarded_clis: tuple[GuardNames, ...] = ()
     conversation: str | None = None
+    was_automatic: bool = False
     earlier_run: str | None = None
     """The run that this one resumes."""
     run: str = field(factory=lambda: secrets.token_hex(6))

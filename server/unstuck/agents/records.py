@@ -12,7 +12,7 @@ from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
-from unstuck.shapes import Attention, Snapshot, State
+from unstuck.shapes import Attention, Coverage, Mode, Snapshot, State
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
 from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
@@ -43,7 +43,8 @@ class AgentRecords:
         self._command = masked_command(launch.request.command)
         self._env = env_without_secrets(launch.request.env or {})
         self._run, self._launch, self._services = run, launch, services
-        self._moment: tuple[State, bool, str | None] | None = None
+        self._moment: tuple[State, bool, str | None, Coverage] | None = None
+        self._was_automatic = launch.was_automatic
         self._entry: StoredAgent | None = None
         self._stored: StoredAgent | None = None
         self._retry: asyncio.TimerHandle | None = None
@@ -63,9 +64,11 @@ class AgentRecords:
         state = snapshot.activity.state
         blocked = snapshot.attention not in (None, Attention.DONE) and state is not State.EXITED
         held = snapshot.prompt.id if blocked and snapshot.prompt and snapshot.prompt.hold else None
-        if (state, blocked, held) == self._moment:
+        coverage = snapshot.approval.coverage
+        self._was_automatic |= snapshot.approval.mode is not Mode.MANUAL
+        if (state, blocked, held, coverage) == self._moment:
             return
-        self._moment = (state, blocked, held)
+        self._moment = (state, blocked, held, coverage)
         reason = attention_reason(snapshot) if blocked or state is State.EXITED else None
         moment = Moment(
             run=self._run,
@@ -77,6 +80,7 @@ class AgentRecords:
             blocked=blocked,
             reason=reason and _stored_reason(reason),
             held=held,
+            coverage=coverage,
         )
         self._try(lambda: self._services.timeline.append(moment))
 
@@ -100,6 +104,7 @@ class AgentRecords:
             restart_repeats=snapshot.restart_repeats,
             fingerprints=self._fingerprints,
             withheld=self._withheld,
+            was_automatic=self._was_automatic,
         )
         self._change_to(entry)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from unstuck.approve import timeouts
 from unstuck.approve.gate import Gate, Hold
 from unstuck.approve.held_calls import HeldCalls
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, ToolCall
 from unstuck.detect.detector import Detector
@@ -13,6 +14,11 @@ from unstuck.shapes import Actor, Coverage, Mode
 
 
 class CallGuard:
+    was_automatic: Carried[bool]
+    _hooks_work: Carried[bool]
+    _heard_this_turn: Carried[bool]
+    _turns_finished: Carried[int]
+
     def __init__(
         self, context: Context, detector: Detector, keyboard: Keyboard, gate: Gate
     ) -> None:
@@ -52,12 +58,12 @@ class CallGuard:
             self._heard_this_turn |= event.kind is not HookKind.SESSION
         self.held.heard(event)
         call = event.call if event.kind is HookKind.CALL and self.is_on else None
-        hold = call and self._gate.judge_call(call, asked=False)
+        hold = self._gate.judge_call(call, asked=False) if call else None
         if call is None or hold is None:
             reply(None)
         elif event.hold_by is HoldBy.WAIT:
             self.held.hold(event, call, hold, reply)
-        elif event.hold_by is HoldBy.ASK and own:
+        elif event.hold_by is HoldBy.ASK:
             reply(HookReply("ask", f"Held by Unstuck: {hold.reason}"))
         else:
             self._deny_at_once(call, hold, reply)

@@ -14,6 +14,7 @@ from attrs import evolve, frozen
 from unstuck import limits
 from unstuck.approve import replies, timeouts
 from unstuck.approve.gate import Hold
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind, HookReply, Reply, ToolCall
 from unstuck.detect.detector import Detector
@@ -51,8 +52,10 @@ class HeldCall:
 
 
 class HeldCalls:
+    _held: Carried[dict[str, HeldCall]]
+
     def __init__(self, context: Context, detector: Detector, keyboard: Keyboard) -> None:
-        self._held: dict[str, HeldCall] = {}
+        self._held = {}
         self._replies: dict[str, dict[int, Reply]] = {}
         """For each held call, its hooks by their events' numbers. A duplicate adds one."""
         self._denied: deque[HeldCall] = deque(maxlen=limits.OPEN_CALLS)
@@ -69,7 +72,7 @@ class HeldCalls:
     @property
     def due(self) -> float | None:
         """When `unattended` denies the one that is shown."""
-        return self.shown and self._denial_due(self.shown)
+        return self._denial_due(self.shown) if self.shown else None
 
     def find(self, prompt_id: str | None) -> HeldCall | None:
         return self.shown if prompt_id is None else self._held.get(prompt_id)
@@ -190,7 +193,7 @@ class HeldCalls:
 
     def _note_change(self) -> None:
         oldest = next(iter(self._held.values()), None)
-        self._detector.note_held_call(oldest and oldest.since)
+        self._detector.note_held_call(oldest.since if oldest else None)
 
 
 def _repeats(event: HookEvent, held: HeldCall) -> bool:

@@ -115,7 +115,7 @@ class Describer:
         approver, prompt = self._parts.approver, self._parts.detector.prompt
         if prompt is None:
             held = self._parts.call_guard.held.shown
-            return held and call_answers.as_prompt(self._parts, held)
+            return call_answers.as_prompt(self._parts, held) if held else None
         dialog, verdict = prompt.fullest, approver.gate.judge(prompt)
         guarded = bool(verdict and verdict.guarded)
         return Prompt(

@@ -44,6 +44,8 @@ class StoredAgent:
     """A short hash of each variable in its environment."""
     withheld: tuple[str, ...] = ()
     """The settings that are missing from `config` because they held a secret."""
+    was_automatic: bool = False
+    """It has been in `auto` or `unattended`, so its calls stay guarded."""
 
 
 class AgentListStore(RecordDirectory[StoredAgent]):
@@ -71,6 +73,7 @@ class AgentListStore(RecordDirectory[StoredAgent]):
                         if not os.fstat(file.fileno()).st_mode & stat.S_IWUSR:
                             # Outdated: the change that was lost may have turned automation off.
                             entry = evolve(entry, mode=Mode.MANUAL, until=None, paused=True)
+                            entry = evolve(entry, was_automatic=True)
                         yield key, entry
             except OSError:
                 continue

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from unstuck.shapes import State
+from unstuck.shapes import Coverage, State
 from unstuck.store.journal import Journal
 
 
@@ -25,6 +25,8 @@ class Moment:
     reason: str | None
     held: str | None = None
     """The id of a prompt that automation would not approve."""
+    coverage: Coverage | None = None
+    """Null in the records of a version that did not note it."""
 
 
 class Timeline(Journal[Moment]):

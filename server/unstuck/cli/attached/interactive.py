@@ -23,7 +23,7 @@ from unstuck.cli.drawing.wording import now_ms
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Snapshot
+    from unstuck.cli.client.wire import ApproveParams, Snapshot
 
 _TICK_SECONDS = 0.1
 _SIZED_ELSEWHERE = "Sized for another window; a key takes it over"
@@ -192,10 +192,13 @@ class InteractiveClient(Follower):
             self._force()
 
     def _force(self) -> None:
+        prompt = self.agent["prompt"]
+        params: ApproveParams = {"agentId": self.agent["agentId"], "force": True}
+        if prompt and prompt.get("offScreen"):
+            # By its id, so that the key reaches neither the next held call nor the input box.
+            params = {"agentId": self.agent["agentId"], "promptId": prompt["id"]}
         with self._showing_failure():
-            self._connection.call(
-                "agent/approve", {"agentId": self.agent["agentId"], "force": True}
-            )
+            self._connection.call("agent/approve", params)
 
     @contextlib.contextmanager
     def _showing_failure(self) -> Iterator[None]:

@@ -11,7 +11,7 @@ from unstuck.cli.drawing.lines import Line, Style
 from unstuck.config.run_keys import OFF, RunKeys
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Snapshot
+    from unstuck.cli.client.wire import Prompt, Snapshot
 
 _HEALTH_STYLES = {
     "degraded": Style.BAR_YELLOW,
@@ -22,6 +22,8 @@ _HEALTH_STYLES = {
 
 def status_row(agent: Snapshot, keys: RunKeys, note: str, width: int, now: float) -> Line:
     """A narrow terminal drops the name first, then the hint, but never the alert."""
+    if not note and agent["prompt"] and agent["prompt"].get("offScreen"):
+        return _held_call(agent["prompt"], wording.countdown(agent, now), keys, width)
     style = _HEALTH_STYLES.get(agent["health"]["status"], Style.BAR)
     alert = _countdown(agent, now)
     if note or not alert:
@@ -43,6 +45,25 @@ def status_row(agent: Snapshot, keys: RunKeys, note: str, width: int, now: float
 def prefix_menu(keys: RunKeys) -> str:
     commands = {keys.detach: "detach", keys.mode: "next mode", keys.force: "force Enter"}
     return " · ".join(f"{label(key)} {what}" for key, what in commands.items() if key != OFF)
+
+
+def _held_call(prompt: Prompt, countdown: str, keys: RunKeys, width: int) -> Line:
+    """The agent draws nothing of it, so this row has to show what it is and how to answer."""
+    if keys.quick_force != OFF:
+        approve = f"{label(keys.quick_force)} twice approves"
+    elif OFF not in (keys.prefix, keys.force):
+        approve = f"{label(keys.prefix)} {label(keys.force)} approves"
+    else:
+        approve = "`unstuck approve`"
+    hint = Line(
+        " " + " · ".join(filter(None, (countdown, approve, "Esc denies "))), Style.BAR_YELLOW
+    )
+    more = len(prompt["changes"]) - 1
+    subject = wording.subject_of(prompt) + (f" and {more} more" if more > 0 else "")
+    held = Line(f" Held: {subject} · {prompt['hold']} ", Style.BAR_RED)
+    if hint.width > width // 2 and (held + hint).width > width:
+        hint = Line(" " + approve + " ", Style.BAR_YELLOW).clipped(width // 2)
+    return held.fitted(width - hint.width, style=Style.BAR_RED) + hint
 
 
 def _countdown(agent: Snapshot, now: float) -> Line:

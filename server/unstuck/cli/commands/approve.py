@@ -27,7 +27,9 @@ def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         if args.force:
             after = connection.call("agent/approve", {"agentId": agent["agentId"], "force": True})
-            return show(args, after, f"{agent['name']}: sent Enter")
+            held = agent["prompt"]
+            did = f"approved {asked(held)}" if held and held.get("offScreen") else "sent Enter"
+            return show(args, after, f"{agent['name']}: {did}")
         prompt = pending_prompt(agent)
         prompt_id = args.prompt or prompt["id"]
         if args.allow_here:

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         return show(args, listed)
     if not listed["agents"]:
         return show(args, listed, f"No agents. {resume_hint() or _HOW_TO_START}")
-    titles = heading("ID", "NAME", "STATE", "FOR", "MODE", "PROJECT", "NOTE")
+    titles = heading("ID", "NAME", "STATE", "FOR", "MODE", "GUARDS", "PROJECT", "NOTE")
     print_lines(clipped_to_terminal(table([titles, *map(_row, listed["agents"])])))
     return 0
 
@@ -43,6 +43,7 @@ def _row(agent: Snapshot) -> list[Line]:
         Line(wording.doing(agent), wording.state_style(activity["state"])[2]),
         Line(wording.span(activity["duration"])),
         Line(wording.mode_of(agent)),
+        Line(wording.coverage(agent)),
         Line(wording.place(agent)),
         Line(_note(agent), Style.YELLOW if agent["attention"] not in (None, "done") else Style.DIM),
     ]

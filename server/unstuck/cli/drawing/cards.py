@@ -59,7 +59,10 @@ def framed(
 
 
 def _body(agent: Snapshot, width: int, now: float, *, wrap: bool) -> Iterator[Line]:
-    yield spread(_activity(agent, now), Line(" " + wording.mode_of(agent), Style.BOLD), width)
+    guards = Line(f" guards {wording.coverage(agent)} ·", Style.DIM)
+    mode, activity = Line(" " + wording.mode_of(agent), Style.BOLD), _activity(agent, now)
+    fits = (activity + guards + mode).width <= width
+    yield spread(activity, guards + mode if fits else mode, width)
     yield Line(agent["statusLine"], _HEALTH_STYLES.get(agent["health"]["status"], Style.DIM))
     for label, lines in _details(agent, now):
         if wrap:

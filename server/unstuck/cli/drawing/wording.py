@@ -72,6 +72,11 @@ def mode_of(agent: Snapshot) -> str:
     return f"{approval['mode']}{until}{' (paused)' if approval['paused'] else ''}"
 
 
+def coverage(agent: Snapshot) -> str:
+    """An older server does not say, and sees only prompts."""
+    return agent["approval"].get("coverage", "prompts")
+
+
 def countdown(agent: Snapshot, now: float) -> str:
     """What automation is about to do with the prompt, or nothing."""
     approval = agent["approval"]

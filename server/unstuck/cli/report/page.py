@@ -9,7 +9,7 @@ from unstuck.cli.drawing import actions, wording
 from unstuck.cli.drawing.lines import Line, Style, joined, spread, table
 from unstuck.cli.report.totals import AgentReport, Interval
 from unstuck.parsing.convert import to_wire
-from unstuck.shapes import Action, State
+from unstuck.shapes import Action, Coverage, State
 
 # Category: (cell, style). The cells differ too, for a page with no colour.
 _CELLS = {
@@ -32,6 +32,8 @@ def page(report: AgentReport, width: int, *, everything: bool) -> Iterator[Line]
     yield spread(next(ends), next(ends), width)
     yield _times(report)
     yield _counts(report)
+    if report.coverage:
+        yield _coverage(report)
     events = [
         (interval.start, _interval_row(interval))
         for interval in report.timeline
@@ -82,6 +84,13 @@ def _counts(report: AgentReport) -> Line:
         f" · denied {report.denied} · recovery steps {report.recovery_steps}"
         f" · escalated {report.escalations}"
     )
+
+
+def _coverage(report: AgentReport) -> Line:
+    if not report.covered_ms and report.coverage is Coverage.PROMPTS:
+        return Line("the guard saw only prompts")
+    covered, worked = wording.span(report.covered_ms), wording.span(report.working_ms)
+    return Line(f"the guard saw every call for {covered} of {worked} at work")
 
 
 def _approved(report: AgentReport, width: int) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from unstuck.shapes import WORKING, Action, Actor, State
+from unstuck.shapes import WORKING, Action, Actor, Coverage, State
 from unstuck.store.timeline import Moment
 
 _APPROVALS = ("approve", "answer", "force")
@@ -49,6 +49,10 @@ class AgentReport:
     denied: int
     recovery_steps: int
     escalations: int
+    coverage: Coverage | None
+    """What the guard saw at the end."""
+    covered_ms: int
+    """How much of `working_ms` it saw every call."""
     timeline: tuple[Interval, ...]
     actions: tuple[Action, ...]
 
@@ -76,7 +80,8 @@ def agent_reports(
         end = now if alive else last_record
         if end >= start:
             timeline = _merged(_intervals(own, start, end))
-            found.append(_report(own[-1], timeline, actions_of[run], alive))
+            covered_ms = _covered_ms(own, start, end)
+            found.append(_report(own[-1], timeline, actions_of[run], alive, covered_ms))
     return found
 
 
@@ -90,6 +95,15 @@ def _intervals(moments: Sequence[Moment], start: int, end: int) -> Iterator[Inte
             )
 
 
+def _covered_ms(moments: Sequence[Moment], start: int, end: int) -> int:
+    ends = [*(moment.timestamp for moment in moments[1:]), end]
+    return sum(
+        max(0, until - max(moment.timestamp, start))
+        for moment, until in zip(moments, ends, strict=True)
+        if moment.coverage is Coverage.CALLS and moment.state in WORKING and not moment.blocked
+    )
+
+
 def _merged(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
     merged: list[Interval] = []
     for interval in intervals:
@@ -101,7 +115,11 @@ def _merged(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
 
 
 def _report(
-    last: Moment, timeline: tuple[Interval, ...], actions: Sequence[Action], running: bool
+    last: Moment,
+    timeline: tuple[Interval, ...],
+    actions: Sequence[Action],
+    running: bool,
+    covered_ms: int,
 ) -> AgentReport:
     spent: Counter[str] = Counter()
     for interval in timeline:
@@ -124,6 +142,8 @@ def _report(
         denied=_prompts(action for action in actions if action.action in _REFUSALS),
         recovery_steps=sum(action.action in _RECOVERY_STEPS for action in actions),
         escalations=sum(action.action == "escalate" for action in actions),
+        coverage=last.coverage,
+        covered_ms=covered_ms,
         timeline=timeline,
         actions=tuple(actions),
     )
