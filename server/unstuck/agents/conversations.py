@@ -12,6 +12,7 @@ from string import Template
 
 from unstuck.adapters import adapter_of
 from unstuck.adapters.base import UUID, ConversationStore, Start
+from unstuck.core.carried import Carried
 from unstuck.process.running import Process, ProcessError
 from unstuck.profiles.invocations import parse_invocation
 from unstuck.profiles.launch import Setup
@@ -28,6 +29,11 @@ class Conversation:
 
     Give `id` for an agent that ran before: "" if its conversation was never learned.
     """
+
+    id: Carried[str | None]
+    _has_run: Carried[bool]
+    _was_under_way: Carried[bool]
+    _start: Carried[Start]
 
     def __init__(
         self,

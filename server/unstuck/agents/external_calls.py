@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from unstuck.agents.records import attention_reason
 from unstuck.agents.services import Services
 from unstuck.core.advice import Advice, Question
+from unstuck.core.carried import Carried
 from unstuck.external.analyzer import AnalyzerError, consult
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Snapshot
@@ -22,11 +23,14 @@ log = logging.getLogger(__name__)
 
 
 class ExternalCalls:
+    _last_need: Carried[tuple[Attention | None, str | None]]
+    _consulted_at: Carried[deque[float]]
+
     def __init__(self, env: Mapping[str, str], services: Services) -> None:
         self._env, self._services = env, services
-        self._last_need: tuple[Attention | None, str | None] = (None, None)
+        self._last_need = (None, None)
         self._error_alerted_at = -math.inf
-        self._consulted_at: deque[float] = deque()
+        self._consulted_at = deque()
 
     def notice(self, snapshot: Snapshot, settings: Settings) -> None:
         """Alert when an agent comes to need attention."""

@@ -43,6 +43,8 @@ class ApprovalAttempt:
     """What a person has answered or typed, for learning."""
     guarded: bool = False
     timed_out: bool = False
+    keyed_by_last_server: bool = False
+    """Its key may or may not have been written, so it gets no other."""
 
     @property
     def on_ladder(self) -> bool:

@@ -19,6 +19,8 @@ def what_blocks(prompt: PendingPrompt, detector: Detector, context: Context) -> 
     dialog, reached = prompt.dialog, context.clock.reached
     if detector.run.internal_fault or detector.run.ending:
         return detector.run.internal_fault or "The agent is being ended"
+    if detector.sampler.is_incomplete:
+        return "Output was missed when the server was replaced, and has not been drawn again"
     if prompt.absent_since is not None or not reached(prompt.steady_since + STEADY_MS):
         return UNSTEADY
     if not reached(detector.typed_at + TYPING_PAUSE_MS):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unstuck import limits
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector
@@ -17,6 +18,8 @@ SETTLE_MS = 250
 
 
 class Repainter:
+    size: Carried[tuple[int, int]]
+
     def __init__(self, context: Context, detector: Detector) -> None:
         self.size = (detector.terminal.cols, detector.terminal.rows)
         """The size that clients have asked for."""
@@ -29,6 +32,11 @@ class Repainter:
         self.size = (cols, rows)
         if not self.is_tall:
             self._apply(cols, rows)
+
+    def taken_over(self) -> None:
+        """The last server may have ended with the PTY enlarged, or in the middle of a nudge."""
+        self._apply(*self.size)
+        self._context.host.pty.set_size(*self.size)
 
     def nudge(self) -> Routine:
         """Shrink the PTY for a moment to force a redraw. What is drawn meanwhile still fits."""

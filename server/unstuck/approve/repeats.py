@@ -11,6 +11,7 @@ from collections import deque
 
 from attrs import frozen
 
+from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import PendingPrompt
@@ -36,9 +37,11 @@ class _Answer:
 
 
 class Repeats:
+    _answers: Carried[dict[str, tuple[int, float]]]
+
     def __init__(self, clock: Clock, detector: Detector) -> None:
         self._clock, self._detector = clock, detector
-        self._answers: deque[_Answer] = deque(maxlen=ANSWERS_KEPT)
+        self._answers = deque(maxlen=ANSWERS_KEPT)
         self._keyed_at = 0.0
         self._stopped: set[str] = set()
         """Time spent held is no work, so only a person starts these again."""

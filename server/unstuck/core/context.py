@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from attrs import define, field
 
+from unstuck.core.carried import Carried
 from unstuck.core.checkpoints import Checkpoints
 from unstuck.core.clock import Clock
 from unstuck.core.host import Host
@@ -22,7 +23,7 @@ class Identity:
     agent_id: str
     run: str
     name: str
-    pid: int
+    pid: Carried[int]
     command: tuple[str, ...]
     cwd: str
     project: Project
@@ -30,9 +31,9 @@ class Identity:
     folder_notice: str | None = None
     is_shell: bool = False
     """It was started as an interactive shell."""
-    resumed: bool = False
+    resumed: Carried[bool] = False
     """This run of its program continues an earlier conversation."""
-    restart_repeats: bool = False
+    restart_repeats: Carried[bool] = False
     """Starting its command again could do a task twice."""
     was_automatic: bool = False
     """It is resumed from a run that had been in `auto` or `unattended`."""
@@ -43,14 +44,14 @@ class Context:
     identity: Identity
     profile: Profile
     place: Place
-    settings: Settings
+    settings: Carried[Settings]
     clock: Clock
     host: Host
     zone: tzinfo = UTC
     colours: tuple[str | None, str | None] = (None, None)
     """The text and background colours that the terminal reports."""
-    chosen_mode: Mode = Mode.MANUAL
-    until: int | None = None
+    chosen_mode: Carried[Mode] = Mode.MANUAL
+    until: Carried[int | None] = None
     paused: bool = False
     checkpoints: Checkpoints = field(factory=Checkpoints)
     routines: Routines = field(init=False)

@@ -64,6 +64,10 @@ class Routines:
         self._clock = clock
         self._tasks: list[Task] = []
 
+    @property
+    def any_running(self) -> bool:
+        return any(task.running for task in self._tasks)
+
     def start(self, routine: Routine, done: Done | None = None) -> Task:
         """Runs it up to its first wait. `done` gets the error that ended it, or None."""
         task = Task(routine, self._clock, done)

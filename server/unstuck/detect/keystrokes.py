@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import regex
 
+from unstuck.core.carried import Carried
 from unstuck.detect.reading import Dialog
 
 _NOT_A_PERSON = regex.compile(
@@ -28,6 +29,9 @@ _DISTINCTIVE_LENGTH = 4
 
 class Typing:
     """The line that is being typed at a plain program, as far as the keys alone tell."""
+
+    line: Carried[str]
+    _entered: Carried[str]
 
     def __init__(self) -> None:
         self.line = ""

@@ -7,9 +7,11 @@ milliseconds. Any other, such as a spinner or a growing answer, waits for the ne
 from __future__ import annotations
 
 import math
+import re
 
 from attrs import evolve
 
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.rows import end_of
@@ -24,13 +26,20 @@ SAMPLE_MS = 200
 OPEN_FRAME_MS = 250
 LIVE_END_ROWS = 3
 
+_ERASES_THE_SCREEN = re.compile(r"\x1b\[(?:2J|(?:1;1)?H\x1b\[0?J)")
+
 
 class ScreenSampler:
+    reading: Carried[Reading]
+    answered_menu: Carried[Dialog | None]
+    _failure: Carried[Reading | None]
+    _incomplete_from: Carried[int | None]
+
     def __init__(self, context: Context, cols: int, rows: int) -> None:
         self.terminal = Terminal(cols, rows, colours=context.colours)
         self.view = self.terminal.view()
         self.reading = Reading()
-        self.answered_menu: Dialog | None = None
+        self.answered_menu = None
         self.fault: str | None = None
         """Set while reading the screen fails."""
         self.changed_at: float = context.clock.now
@@ -43,9 +52,16 @@ class ScreenSampler:
         self._context = context
         self._clock = context.clock
         self._live_end = _live_end(self.view)
-        self._failure: Reading | None = None
+        self._failure = None
         self._read_at = -math.inf
         self._next_read = math.inf
+        self._incomplete_from = None
+        """How far the screen had scrolled when output was missed."""
+
+    @property
+    def is_incomplete(self) -> bool:
+        """Output was missed, and what is on screen has not all been drawn since."""
+        return self._incomplete_from is not None
 
     @property
     def cursor_line(self) -> int:
@@ -59,6 +75,8 @@ class ScreenSampler:
         consumed = self.terminal.feed(text)
         now = self._clock.now
         self.characters += len(text)
+        if self.is_incomplete and _ERASES_THE_SCREEN.search(consumed):
+            self._incomplete_from = None
         if self.unread_since is None:
             self.unread_since = now
             self._next_read = max(now + GATHER_MS, self._read_at + SAMPLE_MS)
@@ -72,6 +90,11 @@ class ScreenSampler:
             self._next_read = min(now + GATHER_MS, self.unread_since + SAMPLE_MS)
         self._clock.wake(self._next_read)
         return consumed
+
+    def note_missed_output(self) -> None:
+        """An outdated picture could show a prompt that has gone, so only the modes are kept."""
+        self.feed("\x18\x1b[?2026l\x1b[H\x1b[2J")
+        self._incomplete_from = self.terminal.view().scrolled
 
     def read_soon(self) -> None:
         self.unread_since = self._clock.now
@@ -98,6 +121,11 @@ class ScreenSampler:
         if view is not self.view or self.fault:
             self.view, self._live_end = view, _live_end(view)
             self.reading = self._interpret(view)
+        if self._incomplete_from is not None:
+            # A CLI draws each dialog in place of its box, and so draws all of it.
+            at_box = self.reading.input_box and self.reading.input_box.own
+            if at_box or view.scrolled > self._incomplete_from + len(view.rows):
+                self._incomplete_from = None
         return True
 
     def _interpret(self, view: ScreenView) -> Reading:

@@ -20,17 +20,28 @@ LAST_OUTPUT_BYTES = 256 * 1024
 
 class PtyReader:
     def __init__(
-        self, descriptor: int, on_text: Callable[[str], None], on_end: Callable[[], None]
+        self,
+        descriptor: int,
+        on_text: Callable[[str], None],
+        on_end: Callable[[], None],
+        read: Callable[[int, int], bytes] = os.read,
     ) -> None:
-        self._descriptor = descriptor
+        self._descriptor, self._read_bytes = descriptor, read
         self._on_text, self._on_end = on_text, on_end
-        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._gathered = bytearray()
         self._batch_bytes = BATCH_BYTES[0]
         self._timer: asyncio.TimerHandle | None = None
         self._open = True
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(descriptor, self._on_readable)
+
+    @property
+    def undelivered(self) -> bytes:
+        return self._decoder.getstate()[0] + self._gathered
+
+    def put_back(self, half_a_character: bytes) -> None:
+        self._decoder.setstate((half_a_character, 0))
 
     def drain(self) -> None:
         self._read(self._batch_bytes)
@@ -55,7 +66,7 @@ class PtyReader:
     def _read(self, up_to: int) -> None:
         while self._open and len(self._gathered) < up_to:
             try:
-                chunk = os.read(self._descriptor, 65536)
+                chunk = self._read_bytes(self._descriptor, 65536)
             except BlockingIOError:
                 break
             except OSError:
@@ -70,7 +81,7 @@ class PtyReader:
             self._timer = None
         data, self._gathered = self._gathered, bytearray()
         started = time.thread_time() if len(data) >= FULL_READ_BYTES else None
-        if data and (text := self._decode(data)):
+        if data and (text := self._decoder.decode(data)):
             self._on_text(text)
         if started is not None:
             fitting = len(data) * BATCH_S / max(time.thread_time() - started, 1e-6)

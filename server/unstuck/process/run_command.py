@@ -14,6 +14,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import IO
 
+from unstuck.process.inheritance import expand_home
 from unstuck.text.plain import plain_line
 
 OUTPUT_BYTES = 64 * 1024
@@ -39,7 +40,7 @@ async def run_command(
             stdin.write(text.encode(errors="replace"))
             stdin.seek(0)
             process = subprocess.Popen(
-                [os.path.expanduser(command[0]), *command[1:]],  # noqa: PTH111 - Path drops "./"
+                [expand_home(command[0], env), *command[1:]],
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,

@@ -22,11 +22,11 @@ _CONNECT_SECONDS = 10
 _RETRY_SECONDS = 0.05
 
 
-def socket_path() -> Path:
-    return paths.socket_folder() / _SOCKET_NAME
+def socket_path(name: str = _SOCKET_NAME) -> Path:
+    return paths.socket_folder() / name
 
 
-def connect() -> socket.socket | None:
+def connect(name: str = _SOCKET_NAME) -> socket.socket | None:
     """None when no server listens. Nothing is created."""
     if not os.path.lexists(paths.socket_folder()):
         return None
@@ -34,16 +34,17 @@ def connect() -> socket.socket | None:
     connection = socket.socket(socket.AF_UNIX)
     connection.settimeout(_CONNECT_SECONDS)
     try:
-        _at_address(socket_path(), connection.connect)
+        _at_address(socket_path(name), connection.connect)
     except OSError as error:
         connection.close()
         # macOS has its own error for a file that is not a socket.
-        if isinstance(error, FileNotFoundError | ConnectionError) or not socket_path().is_socket():
+        path = socket_path(name)
+        if isinstance(error, FileNotFoundError | ConnectionError) or not path.is_socket():
             return None
-        raise FileError(socket_path(), error.strerror or str(error)) from None
+        raise FileError(path, error.strerror or str(error)) from None
     if not peer_is_this_user(connection):
         connection.close()
-        raise FileError(socket_path(), "is served by another user")
+        raise FileError(socket_path(name), "is served by another user")
     connection.settimeout(None)
     return connection
 

@@ -52,6 +52,10 @@ def load_profiles(folder: Path) -> Profiles:
     return Profiles({name: each.profile for name, each in loaded.items()})
 
 
+def built_in_profiles() -> Profiles:
+    return Profiles({name: built_in(name)[1] for name in (GENERAL, *NAMES)})
+
+
 @frozen
 class _Loaded:
     table: Json

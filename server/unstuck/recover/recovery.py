@@ -12,6 +12,7 @@ from collections import Counter, deque
 from attrs import define
 
 from unstuck.core.advice import Advice, Question
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.routines import Done, Routine, Task, is_running
 from unstuck.detect.detector import Detector
@@ -45,6 +46,12 @@ class _Plan:
 
 
 class Recovery:
+    _taken: Carried[Counter[Trouble]]
+    _history: Carried[list[Step]]
+    _restarts: Carried[deque[float]]
+    _turns_finished: Carried[int]
+    _resets: Carried[dict[str, int | None]]
+
     def __init__(
         self,
         context: Context,
@@ -63,11 +70,11 @@ class Recovery:
         self._plan: _Plan | None = None
         self._task: Task | None = None
         self._automatic = False
-        self._taken: Counter[Trouble] = Counter()
-        self._history: list[Step] = []
-        self._restarts: deque[float] = deque(maxlen=1000)
+        self._taken = Counter()
+        self._history = []
+        self._restarts = deque(maxlen=1000)
         self._turns_finished = 0
-        self._resets: dict[str, int | None] = {}
+        self._resets = {}
         self._last_failure = ""
 
     @property

@@ -10,6 +10,7 @@ import math
 
 from unstuck.approve.gate import policy_of
 from unstuck.approve.repaints import Repainter
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.host import LineSettings, Waiting
 from unstuck.core.routines import Routine, Task, Wait, is_running
@@ -27,10 +28,18 @@ MIN_TIMEOUT_MS = 100
 
 
 class Watchdog:
+    since: Carried[float | None]
+    called_a_person: Carried[bool]
+    seen: Carried[bool]
+    _noticed: Carried[float]
+    _last_line: Carried[str]
+    _rounds: Carried[int]
+    _fired: Carried[bool]
+
     def __init__(
         self, context: Context, detector: Detector, keyboard: Keyboard, repainter: Repainter
     ) -> None:
-        self.since: float | None = None
+        self.since = None
         """When the output stopped. None unless the program is silent and unrecognised."""
         self.called_a_person = False
         self.seen = False
@@ -149,6 +158,8 @@ class Watchdog:
         changed_at = detector.sampler.changed_at
         if not detector.look() or detector.sampler.changed_at > changed_at or self._animated:
             return "something on its screen is still moving"
+        if detector.sampler.is_incomplete:
+            return "some of its output was missed"
         asks_for_a_value = "".join(self._last_rows(1)).endswith(":")
         if (
             not detector.unrecognised

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
+from attrs import frozen
+
 from unstuck.terminal import style
 from unstuck.terminal.framing import Framer
 from unstuck.terminal.parser import play
@@ -14,6 +16,17 @@ from unstuck.terminal.resize import resize
 from unstuck.terminal.row import Row
 from unstuck.terminal.screen import APPLICATION_CURSOR_KEYS, BRACKETED_PASTE, IN_FRAME, Screen
 from unstuck.terminal.view import ScreenView, Span
+
+
+@frozen
+class SavedScreen:
+    """What another `Terminal` needs to go on from where this one is."""
+
+    cols: int
+    rows: int
+    output: str
+    scrolled: int
+    status: dict[str, str]
 
 
 class Terminal:
@@ -65,6 +78,15 @@ class Terminal:
     def repaint(self) -> str:
         """Output that makes any terminal of the same size match this one."""
         return repaint(self._screen)
+
+    def save(self) -> SavedScreen:
+        screen, output = self._screen, self.repaint() + self._framer.unfinished
+        return SavedScreen(self.cols, self.rows, output, screen.scrolled, dict(screen.status))
+
+    def load(self, saved: SavedScreen) -> None:
+        self.resize(saved.cols, saved.rows)
+        self.feed(saved.output)
+        self._screen.scrolled, self._screen.status = saved.scrolled, saved.status
 
     def _state(self) -> tuple[object, ...]:
         screen = self._screen

@@ -43,6 +43,10 @@ class Framer:
     def __init__(self) -> None:
         self._held = ""
 
+    @property
+    def unfinished(self) -> str:
+        return self._held
+
     def take(self, text: str) -> str:
         """Return what is complete, and hold back an unfinished sequence at the end."""
         # In UTF-8 each C1 control starts with this byte, and looking for it is far quicker.
