@@ -53,6 +53,8 @@ export interface Requests {
   "agent/explain": { params: AgentParams; result: Explanation };
   /** Read the audit log. */
   "agent/history": { params: HistoryParams; result: History };
+  /** Read its messages and whole replies. */
+  "agent/turns": { params: TurnsParams; result: TurnList };
   /** Say that a person has seen the answer. */
   "agent/markSeen": { params: AgentParams; result: Snapshot };
   /** Carry out the recommendation now. */
@@ -418,6 +420,10 @@ export type NoParams = Record<string, never>;
 /** What picking an option does. */
 export type OptionKind = (typeof optionKindValues)[number];
 export const optionKindValues = ["allow_once", "allow_always", "reject", "other"] as const;
+
+/** How a turn has ended. */
+export type Outcome = (typeof outcomeValues)[number];
+export const outcomeValues = ["running", "done", "interrupted", "error"] as const;
 
 /** What an agent wrote, without the terminal queries that the server has answered. */
 export interface Output {
@@ -849,6 +855,28 @@ export interface Transition {
   trigger: string;
 }
 
+/** One message to an agent, and its reply. */
+export interface Turn {
+  /** Counts from 1, and goes on through a restart. */
+  number: number;
+  /** What started it, if that is known. */
+  message: string | null;
+  /** The whole reply from a hook, or else as much of it as the screen showed. */
+  answer: string | null;
+  /** When it began. */
+  startedAt: number;
+  /** When it ended. */
+  endedAt: number | null;
+  /** How it ended. */
+  outcome: Outcome;
+}
+
+/** An agent's latest turns. */
+export interface TurnList {
+  /** Oldest first. Only the last can be running. */
+  turns: Turn[];
+}
+
 /** What a finished turn did to the project's files. */
 export interface TurnSummary {
   /** Its number. */
@@ -861,6 +889,14 @@ export interface TurnSummary {
   removed: number;
   /** It has been taken back. */
   undone: boolean;
+}
+
+/** Which turns to read. */
+export interface TurnsParams {
+  /** The agent. */
+  agentId: string;
+  /** Only this many of the latest. */
+  limit?: number | null;
 }
 
 /** What an undo did, or would do. */

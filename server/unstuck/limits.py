@@ -24,8 +24,9 @@ ARGUMENTS_CHARACTERS = 32 * 1024
 TURN_TEXT_CHARACTERS = 256 * 1024
 """Diffs, arguments, and a turn's message and answer are cut at their limits, not refused."""
 TURNS = 100
+ALL_TURNS_CHARACTERS = 1024 * 1024
 OPEN_CALLS = 64
-"""Past these two the oldest is dropped."""
+"""Past these three the oldest is dropped."""
 
 
 def require_within(what: str, amount: int, limit: int) -> None:

@@ -1,6 +1,6 @@
 """Tool calls in the rig's project, as hooks report them."""
 
-from unstuck.core.hooks import CallKind, ToolCall
+from unstuck.core.hooks import CallKind, HookEvent, HookKind, ToolCall
 from unstuck.shapes import ChangeKind, FileChange
 
 ROOT = "/srv/shop"
@@ -21,3 +21,13 @@ def read(path):
 
 def tool(name, arguments="{}"):
     return ToolCall(CallKind.TOOL, name, ROOT, ROOT, arguments=arguments)
+
+
+def hear(rig, kind, call=None, conversation="main", **fields):
+    rig.session.heard(HookEvent(kind, 0, conversation, call=call, **fields), lambda _: None)
+    return rig
+
+
+def ask(rig, call, **fields):
+    """The two events that come before a dialog."""
+    return hear(hear(rig, HookKind.CALL, call, **fields), HookKind.ASKED, call, **fields)

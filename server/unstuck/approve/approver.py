@@ -22,6 +22,8 @@ from unstuck.keys.messenger import Messenger
 from unstuck.shapes import PERMISSIONS, Actor, Mode, Phase, PromptKind
 
 STRAY_KEY_MS = 60_000
+HOOK_LAG_MS = 1000
+"""How long after a dialog is drawn its hook may still say that it is asked."""
 MAX_LEARNED_KEYS = 16
 
 _LASTING_OBJECTIONS: dict[Objection | None, str] = {
@@ -176,11 +178,11 @@ class Approver:
 
     def _while_detected(self, attempt: ApprovalAttempt) -> None:
         manual = self._context.mode is Mode.MANUAL
-        being_read = is_running(self._enlarging) and not manual
+        being_read = not manual and (is_running(self._enlarging) or self._awaits_hook(attempt))
         touched = _touched(attempt) and not attempt.prompt.keyed
         if not being_read and (manual or touched or self._lasting_hold(attempt)):
             self._move(Event.REFUSED)
-        elif (block := self._temporary_hold(attempt)) is None:
+        elif (block := self._temporary_hold(attempt)) is None and not self._lasting_hold(attempt):
             self._move(Event.ALLOWED)
         elif self._phase_timed_out(attempt):
             if block == readiness.TYPING:
@@ -199,7 +201,7 @@ class Approver:
             if self.attempt is attempt and self.phase is Phase.COUNTDOWN:
                 self._press_if_safe(attempt, otherwise=Event.UNSTEADY)
 
-        if attempt.prompt.dialog.truncated and self._final_check(attempt):
+        if _must_be_redrawn(attempt) and self._final_check(attempt):
             rereading = self._repainter.answer_whole(attempt.prompt, press)
             self._rereading = self._context.routines.start(rereading)
         else:
@@ -232,6 +234,11 @@ class Approver:
         Phase.APPROVING: _while_approving,
         Phase.HELD: _while_held,
     }
+
+    def _awaits_hook(self, attempt: ApprovalAttempt) -> bool:
+        prompt = attempt.prompt
+        unconfirmed = bool(prompt.calls) and not any(each.asked for each in prompt.calls)
+        return unconfirmed and not self._clock.reached(prompt.since + HOOK_LAG_MS)
 
     def _must_hold(self, attempt: ApprovalAttempt) -> bool:
         manual = self._context.mode is Mode.MANUAL
@@ -285,11 +292,7 @@ class Approver:
 
     def _press_if_safe(self, attempt: ApprovalAttempt, otherwise: Event) -> None:
         dialog = attempt.prompt.dialog
-        if (
-            not self._final_check(attempt)
-            or self._must_hold(attempt)
-            or attempt.prompt.dialog.truncated
-        ):
+        if not self._final_check(attempt) or self._must_hold(attempt) or _must_be_redrawn(attempt):
             self._clock.wake(self._clock.now)
             if self._detector.prompt is attempt.prompt:
                 self._detector.prompts.note_unsteady(attempt.prompt)
@@ -330,7 +333,9 @@ class Approver:
 
     def _enlarge_if_truncated(self, attempt: ApprovalAttempt) -> None:
         prompt = attempt.prompt
-        cut = prompt.fullest.truncated and prompt.dialog.kind is PromptKind.COMMAND
+        # Before a hook's word is acted on, the screen gets its chance to contradict it.
+        checks_hook = prompt.call is not None and self._context.mode is not Mode.MANUAL
+        cut = prompt.fullest.truncated and (prompt.dialog.kind is PromptKind.COMMAND or checks_hook)
         tried = self._enlarged and self._enlarged.prompt is prompt
         busy = is_running(self._enlarging) or self._repainter.is_tall
         if cut and not tried and not prompt.keyed and not busy:
@@ -341,6 +346,12 @@ class Approver:
         self.phase = TRANSITIONS[self.phase, event]
         self.entered_at, self.due = self._clock.now, None
         self._clock.wake(self._clock.now)
+
+
+def _must_be_redrawn(attempt: ApprovalAttempt) -> bool:
+    """A hook's word is enough only for a dialog that no screen has shown whole."""
+    prompt = attempt.prompt
+    return prompt.dialog.truncated and (prompt.whole is not None or prompt.call is None)
 
 
 def _touched(attempt: ApprovalAttempt) -> bool:

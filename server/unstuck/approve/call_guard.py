@@ -8,6 +8,7 @@ from unstuck.approve.held_calls import HeldCalls
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, ToolCall
+from unstuck.detect.calls import OpenCall
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, Coverage, Mode
@@ -51,8 +52,14 @@ class CallGuard:
             self._hooks_work, self._heard_this_turn = self._heard_this_turn, False
         self.held.update()
 
-    def heard(self, event: HookEvent, reply: Reply, *, own: bool) -> None:
-        """`own` is false for the event of another CLI that the agent has started."""
+    def heard(self, event: HookEvent, reply: Reply, opened: OpenCall | None) -> None:
+        own = self._detector.calls.is_own(event)
+
+        def tell(answer: HookReply | None) -> None:
+            if opened:
+                self._detector.calls.note_settled(opened, answer)
+            reply(answer)
+
         if own:
             self._hooks_work = True
             self._heard_this_turn |= event.kind is not HookKind.SESSION
@@ -62,11 +69,11 @@ class CallGuard:
         if call is None or hold is None:
             reply(None)
         elif event.hold_by is HoldBy.WAIT:
-            self.held.hold(event, call, hold, reply)
+            self.held.hold(event, call, hold, tell)
         elif event.hold_by is HoldBy.ASK:
-            reply(HookReply("ask", f"Held by Unstuck: {hold.reason}"))
+            tell(HookReply("ask", f"Held by Unstuck: {hold.reason}"))
         else:
-            self._deny_at_once(call, hold, reply)
+            self._deny_at_once(call, hold, tell)
 
     def note_restart(self) -> None:
         self._hooks_work = self._heard_this_turn = False

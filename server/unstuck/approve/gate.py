@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 from unstuck.approve import ladder
 from unstuck.core.context import Context
 from unstuck.core.hooks import CallKind, ToolCall
+from unstuck.detect.calls import OpenCall
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
 from unstuck.guard import Guard, Place, Policy
@@ -46,7 +47,9 @@ def policy_of(settings: Settings, allowed_commands: frozenset[str] = frozenset()
 class Gate:
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._judged: tuple[PendingPrompt, Settings, Dialog] | None = None
+        self._judged: tuple[PendingPrompt, Settings, Dialog, ToolCall | None] | None = None
+        self._call_verdicts: dict[OpenCall, Hold | None] = {}
+        self._noted: tuple[PendingPrompt, str] | None = None
         self._objection: str | None = None
         self._guard_at = lru_cache(maxsize=4)(self._new_guard)
         self._passes_if_allowed = lru_cache(maxsize=1)(self._try_allowed)
@@ -69,10 +72,10 @@ class Gate:
 
     def can_allow_here(self, prompt: PendingPrompt) -> bool:
         """Whether "allow here" would let the command pass. The user's `hold` patterns still win."""
-        dialog = prompt.fullest
+        dialog = prompt.exact
         if dialog.kind is not PromptKind.COMMAND or dialog.truncated or not dialog.subject:
             return False
-        if dialog.note:
+        if self._note(prompt) and not any(each.held_by_us for each in prompt.calls):
             return False
         return self._passes_if_allowed(self._context.settings, dialog.subject)
 
@@ -86,20 +89,59 @@ class Gate:
         return self._context.mode is Mode.UNATTENDED and (kind is PromptKind.PLAN or trusted)
 
     def _ask_guard(self, prompt: PendingPrompt, dialog: Dialog) -> str | None:
-        settings = self._context.settings
-        if self._judged and self._judged[0] is prompt and self._judged[1] is settings:
-            earlier = self._judged[2]
-            # A redraw that shows less of the danger doesn't lift a hold.
-            if earlier == dialog or earlier.note or (self._objection and not earlier.truncated):
-                return self._objection
-        self._objection = self._check(dialog)
-        self._judged = (prompt, settings, dialog)
-        return self._objection
+        settings, call, note = self._context.settings, prompt.call, self._note(prompt)
+        if not (self._judged and self._judged[0] is prompt and self._judged[1] is settings):
+            self._judged, self._call_verdicts = None, {}
+        asked = [each for each in prompt.calls if each.asked]
+        if call and all(each.approved_by_person for each in asked):
+            return self._against_calls(prompt) or note
+        if self._judged is None or not self._still_stands(*self._judged[2:], dialog, call):
+            self._objection = self._check_beside(dialog, call) if call else self._check(dialog)
+            self._judged = (prompt, settings, dialog, call)
+        return self._against_calls(prompt) or note or self._objection
+
+    def _still_stands(
+        self, earlier: Dialog, earlier_call: ToolCall | None, dialog: Dialog, call: ToolCall | None
+    ) -> bool:
+        """A redraw that shows less of the danger doesn't lift a hold."""
+        held_whole = self._objection is not None and not earlier.truncated
+        return earlier_call == call and (earlier == dialog or held_whole)
+
+    def _note(self, prompt: PendingPrompt) -> str | None:
+        """The CLI's own wish for a person holds, even once it is out of view."""
+        if note := prompt.fullest.note or prompt.dialog.note:
+            self._noted = (prompt, note)
+        return self._noted[1] if self._noted and self._noted[0] is prompt else None
+
+    def _against_calls(self, prompt: PendingPrompt) -> str | None:
+        """Every call that the dialog could be about must pass, whether or not it is tied."""
+        for each in prompt.calls:
+            if each.approved_by_person:
+                continue
+            if each not in self._call_verdicts:
+                self._call_verdicts[each] = self.judge_call(each.call, asked=True)
+            if verdict := self._call_verdicts[each]:
+                return verdict.reason
+            if each.held_by_us:
+                return "The guard has asked about it, so only a person approves it"
+        return None
+
+    def _check_beside(self, dialog: Dialog, call: ToolCall) -> str | None:
+        """An event may be made up, so the folder that it names adds a check and replaces none."""
+        place = self._context.place
+        start = place.cwd if call.worktree == place.project else call.worktree
+        if call.kind is CallKind.COMMAND:
+            named = _resolved(dialog.folder, evolve(place, cwd=start)) if dialog.folder else start
+            others = [evolve(call, cwd=folder) for folder in {start, named} - {call.cwd}]
+        elif call.paths and dialog.subject and not dialog.truncated:
+            others = [evolve(call, cwd=start, paths=(dialog.subject, *dialog.more_paths))]
+        else:
+            others = []
+        verdicts = (self.judge_call(each, asked=True) for each in others)
+        return next((each.reason for each in verdicts if each), None)
 
     def _check(self, dialog: Dialog) -> str | None:
         guard, subject = self._guard(), dialog.subject
-        if dialog.note:
-            return dialog.note
         if dialog.truncated:
             return "Part of it is not on screen, so it can't be judged"
         if dialog.kind is PromptKind.CONFIRM:

@@ -88,6 +88,10 @@ class ActivityTracker:
             self.last_progress = now
             self.advance(now)
 
+    def note_progress(self, now: float) -> None:
+        self.last_progress = now
+        self.advance(now)
+
     def note_answer(self, now: float) -> None:
         self._asked_at = self._active_at = self.last_progress = now
         self.advance(now)

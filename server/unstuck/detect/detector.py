@@ -8,15 +8,17 @@ from collections.abc import Iterator
 from attrs import define, field
 
 from unstuck.core.context import Context
+from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.core.host import Waiting
 from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
+from unstuck.detect.calls import OpenCall, OpenCalls
 from unstuck.detect.cpu import CpuMonitor
 from unstuck.detect.prompts import PendingPrompt, PromptTracker
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turns import Turns
-from unstuck.shapes import WORKING, State
+from unstuck.shapes import WORKING, Outcome, State
 from unstuck.terminal import Terminal
 
 PROBE_MS = (50, 2000)
@@ -58,6 +60,7 @@ class Detector:
         self.prompts = PromptTracker(context.clock, numbers)
         self.activity = ActivityTracker(context.settings, context.clock.now)
         self.turns = Turns(context)
+        self.calls = OpenCalls(context.clock)
         self.waiting = Waiting.UNKNOWN
         """Kept up to date only while a question is asked on a line."""
         self.typed_at = -math.inf
@@ -139,7 +142,9 @@ class Detector:
             self._check_tool_cpu()
             if self.working or self.prompt:
                 self.run.continue_error = None
-            self.turns.update(self.activity.state, self.reading, asked=self.is_asking)
+            self.turns.update(
+                self.activity.state, self.reading, self.sampler.view, asked=self.is_asking
+            )
 
     def look(self) -> bool:
         """Read the screen this instant, as is done before any key. False if it is half drawn."""
@@ -147,6 +152,29 @@ class Detector:
             self._context.host.pty.drain()
             self._apply_reading(self.sampler.read())
         return self.sampler.unread_since is None
+
+    def hear(self, event: HookEvent) -> OpenCall | None:
+        """Take a hook's event. Returns the call that it opens, if it is this agent's own."""
+        if self.exited:
+            return None
+        if self.calls.adopt(event) and event.conversation:
+            self._context.host.conversation_heard(event.conversation)
+        if not self.calls.is_own(event):
+            return None
+        match event.kind:
+            case HookKind.CALL if event.call:
+                return self.calls.open(event, event.call)
+            case HookKind.ASKED if event.call:
+                self.calls.note_asked(event.call)
+            case HookKind.CALL_ENDED if self.calls.note_ended(event):
+                self.activity.note_progress(self._clock.now)
+            case HookKind.SUBAGENT_ENDED:
+                self.activity.note_progress(self._clock.now)
+            case HookKind.TURN_STARTED if not event.subagent:
+                self.turns.log.start_heard(event.text)
+            case HookKind.TURN_ENDED if not event.subagent:
+                self.turns.log.end_heard(event.text)
+        return None
 
     def note_person(self, keys: str) -> None:
         self.typed_at, self.run.continue_error = self._clock.now, None
@@ -159,8 +187,10 @@ class Detector:
     def note_keys(self, keys: str) -> None:
         """Call just before keys are written, whether a person's or automation's."""
         self.activity.note_typing(self._clock.now)
-        self.turns.note_keys(keys, self.prompt.dialog if self.prompt else None)
+        self.turns.note_keys(keys, self.prompt.dialog if self.prompt else None, self.sampler.view)
         self.run.typing.add(keys)
+        if "\r" in keys:
+            self.calls.note_enter()
         if self.prompt and keystrokes.may_answer(keys, self.prompt.dialog):
             self.prompts.note_key()
             if not self.prompt.dialog.on_a_line:
@@ -181,7 +211,8 @@ class Detector:
         self.sampler.read()
         self.run.exit_code, self.run.failed = code, failed
         self.prompts.forget()
-        self.turns.note_seen()
+        unharmed = Outcome.INTERRUPTED if code or self.run.ending else Outcome.DONE
+        self.turns.note_exit(Outcome.ERROR if failed else unharmed, self.sampler.view)
         self.activity.note_exit(self._clock.now)
 
     def note_ending(self) -> None:
@@ -214,6 +245,7 @@ class Detector:
     def note_restart(self) -> None:
         self.run = RunState(ScreenSampler(self._context, self.terminal.cols, self.terminal.rows))
         self.prompts.forget()
+        self.calls.forget()
         self.turns.note_restart()
         self.activity.note_restart(self._clock.now)
 
@@ -234,6 +266,8 @@ class Detector:
         last_prompt = self._observed
         if last_prompt and last_prompt is not self.prompt and last_prompt.keyed:
             self.activity.note_answer(now)
+            self.calls.note_answered(last_prompt.calls)
+        self._tie_calls()
         if last_prompt is not self.prompt:
             self._clock.wake(now)
         if fresh or last_prompt is not self.prompt:
@@ -241,6 +275,13 @@ class Detector:
             self.activity.observe(reading, now, prompt=self.is_asking)
         self.activity.advance(now)
         self._clock.wake(self.activity.deadline())
+
+    def _tie_calls(self) -> None:
+        prompt = self.prompt
+        at_rest = not (prompt or self.working or self.turns.open)
+        self.calls.update(dialog_shown=prompt is not None, at_rest=at_rest)
+        if prompt:
+            prompt.calls = self.calls.fitting(prompt.fullest)
 
     def _live_dialog(self) -> Dialog | None:
         dialog = scoring.secret_prompt(self.reading, self.sampler.view, self._context)

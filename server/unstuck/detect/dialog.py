@@ -55,7 +55,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         folder=_unwrapped(group(rule.folder.search(drawn), "folder")),
         more_paths=subject.more_paths,
         truncated=subject.truncated,
-        note=_note(profile.menus.note, rows[menu.top : menu.first]),
+        note=_note(profile.menus.note, [*rows[menu.top : menu.first], "", *rows[menu.under :]]),
         tool=group(shape, "tool") or group(said, "tool") or rule.tool,
         choices=choices,
         approve=_approve(rule, choices),

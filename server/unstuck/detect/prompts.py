@@ -16,9 +16,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum, auto
 
-from attrs import define
+from attrs import define, evolve
 
 from unstuck.core.clock import Clock
+from unstuck.core.hooks import ToolCall
+from unstuck.detect.calls import OpenCall, tied_call
 from unstuck.detect.reading import Dialog
 from unstuck.detect.rows import squeezed
 from unstuck.shapes import PromptKind
@@ -61,6 +63,8 @@ class PendingPrompt:
     resized_after_key_at: float = -math.inf
     objection: Objection | None = None
     people_answering: int = 0
+    calls: tuple[OpenCall, ...] = ()
+    """Those that hooks have reported and that it could be about."""
 
     @property
     def cancelled(self) -> bool:
@@ -75,6 +79,34 @@ class PendingPrompt:
     def fullest(self) -> Dialog:
         """The most complete drawing of it that has been seen."""
         return self.whole if self.whole and self.dialog.truncated else self.dialog
+
+    @property
+    def call(self) -> ToolCall | None:
+        """Exactly what it asks, when a hook has told and the screen leaves no doubt."""
+        return tied_call(self.calls)
+
+    @property
+    def exact(self) -> Dialog:
+        """The fullest drawing, completed by the call."""
+        dialog, call = self.fullest, self.call
+        if call is None:
+            return dialog
+        as_shown = dialog.subject if call.paths and not dialog.truncated else None
+        return evolve(
+            dialog,
+            kind=call.prompt_kind,
+            subject=as_shown or call.subject or call.tool,
+            truncated=False,
+        )
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Every file that it would change or read, as far as is known."""
+        dialog = self.fullest
+        if call := self.call:
+            return call.paths
+        is_edit = dialog.kind is PromptKind.EDIT
+        return (dialog.subject, *dialog.more_paths) if is_edit and dialog.subject else ()
 
     def asks_the_same(self, other: PendingPrompt) -> bool:
         """As far as can be told, at whatever size each was drawn."""

@@ -7,9 +7,13 @@ from contextlib import contextmanager
 
 from unstuck.core.context import Context
 from unstuck.detect.reading import Dialog, Reading
-from unstuck.shapes import PERMISSIONS, WORKING, OptionKind, PromptKind, State
+from unstuck.detect.reply import reply_on
+from unstuck.detect.turn_log import TurnLog
+from unstuck.shapes import PERMISSIONS, WORKING, OptionKind, Outcome, PromptKind, State
+from unstuck.terminal.view import ScreenView
 
 ANSWER_ROWS = 8
+ANSWER_CHARACTERS = 2000
 BY_DENIAL = "Its turn was cut off by a denial"
 BY_RESTART = "Its turn was cut off by a restart"
 BY_SERVER = "Its turn was cut off when the server stopped"
@@ -23,6 +27,7 @@ class Turns:
         self.open = False
         """A turn has begun and not finished. An error or a crash leaves it open."""
         self.finished = 0
+        self.log = TurnLog(context.clock)
         self.answer: str | None = None
         """The end of the last answer, until somebody looks."""
         self.cut_off: str | None = None
@@ -37,6 +42,9 @@ class Turns:
         self._expected = False
         self._interrupted = False
         self._resting_since: float | None = None
+        self._failing_since: float | None = None
+        self._draft: str | None = None
+        self._sending: str | None = None
         self._content: tuple[str, ...] = ()
         self._content_before: tuple[str, ...] = ()
 
@@ -46,8 +54,9 @@ class Turns:
         under_way = self.open or self._asking
         return (under_way and not self._denied) or self.cut_off in (BY_RESTART, BY_SERVER)
 
-    def update(self, state: State, reading: Reading, *, asked: bool) -> None:
+    def update(self, state: State, reading: Reading, view: ScreenView, *, asked: bool) -> None:
         self._content = reading.content
+        self._draft = reading.input_box.draft if reading.input_box else None
         if not asked or reading.dialog:
             self._asking = asked and reading.dialog is not None and _is_of_a_turn(reading.dialog)
         # A turn can be shorter than the hysteresis, so after a message one reading is enough.
@@ -56,6 +65,7 @@ class Turns:
             self.open = True
         # A CLI takes up work by itself when a background shell ends, often only for a moment.
         self.open |= asked and self.answer is not None
+        self._update_log(state, reading, begun=begun)
         if reading.state in WORKING or asked:
             self._worked_since_answer = True
             self.answer = None if self.open else self.answer
@@ -63,7 +73,7 @@ class Turns:
             self.cut_off, self._denied = None, False
         at_rest = reading.input_box and reading.state is State.WAITING and not asked
         if at_rest and self._worked_since_answer and self.answer is not None:
-            self._take_answer(reading)
+            self._take_answer(view)
         if not (self.open and at_rest):
             self._resting_since = None
             return
@@ -72,17 +82,25 @@ class Turns:
             self._resting_since = clock.now
         rested = clock.reached(self._resting_since + self._context.settings.hysteresis_ms)
         if rested and state in (State.WAITING, State.IDLE):
-            self._finish(reading)
+            self._finish(view)
 
     def note_message(self) -> None:
         """The agent has accepted a message."""
         self.open, self._interrupted, self._resting_since = True, False, None
+        self._failing_since = None
+        self.log.begin()
         self.cut_off, self._denied = None, False
 
-    def note_keys(self, keys: str, dialog: Dialog | None) -> None:
+    def note_sending(self, message: str | None) -> None:
+        """A message is being typed for a client. The box may show a long one only in short."""
+        self._sending = message
+
+    def note_keys(self, keys: str, dialog: Dialog | None, view: ScreenView) -> None:
         self.note_seen()
         if dialog and _refuses(keys, dialog):
             self._denied = self.open
+        if "\r" in keys and dialog is None:
+            self._note_submit(view)
         if "\r" in keys:
             self._expected, self._interrupted = True, False
             self._content_before = self._content
@@ -106,21 +124,58 @@ class Turns:
     def note_cut_off(self, reason: str) -> None:
         self.cut_off, self.cut_off_seen = reason, False
 
+    def note_exit(self, outcome: Outcome, view: ScreenView) -> None:
+        self.note_seen()
+        self.log.end(outcome, self._shown_reply(view) if outcome is Outcome.DONE else None)
+
     def note_restart(self) -> None:
+        self.log.end(Outcome.INTERRUPTED)
         self.open = self._expected = self._interrupted = self._denied = False
         self.answer = None
 
-    def _finish(self, reading: Reading) -> None:
+    def _update_log(self, state: State, reading: Reading, *, begun: bool) -> None:
+        """An error ends the turn in the log, so that whatever follows it is a new one."""
+        if self.open and (begun or (state in WORKING and reading.state is not State.WAITING)):
+            self.log.begin()
+        clock = self._context.clock
+        if reading.state is not State.ERROR or reading.retrying or not self.log.running:
+            self._failing_since = None
+            return
+        if self._failing_since is None:
+            self._failing_since = clock.now
+        # The last turn's error stays on screen for a moment after the next message.
+        if clock.reached(self._failing_since + self._context.settings.hysteresis_ms):
+            self.log.end(Outcome.ERROR)
+
+    def _note_submit(self, view: ScreenView) -> None:
+        message = self._sending or self._draft or None
+        if message and self._failing_since is not None:
+            self.log.end(Outcome.ERROR)
+        elif message and self._resting_since is not None:
+            cut_short = self._denied or self._interrupted
+            outcome = Outcome.INTERRUPTED if cut_short else Outcome.DONE
+            self.log.end(outcome, self._shown_reply(view))
+        self.log.expect(message)
+
+    def _finish(self, view: ScreenView) -> None:
+        if self._denied or self._interrupted:
+            self.log.end(Outcome.INTERRUPTED)
         if self._denied:
             self.note_cut_off(BY_DENIAL)
         elif not self._interrupted:
-            self._take_answer(reading)
+            self._take_answer(view)
             self.finished += 1
         self.open = self._expected = self._interrupted = self._denied = False
 
-    def _take_answer(self, reading: Reading) -> None:
-        self.answer = "\n".join(_added(self._content_before, reading.content)[-ANSWER_ROWS:])
+    def _take_answer(self, view: ScreenView) -> None:
+        whole = self.log.end(Outcome.DONE, self._shown_reply(view)) or ""
+        rows = [row for row in whole.split("\n") if row.strip()]
+        self.answer = "\n".join(rows[-ANSWER_ROWS:])[-ANSWER_CHARACTERS:]
         self._worked_since_answer = False
+
+    def _shown_reply(self, view: ScreenView) -> str:
+        message = self.log.running.message if self.log.running else None
+        return reply_on(view, self._context.profile, self._content, self._content_before, message)
 
 
 def _is_of_a_turn(dialog: Dialog) -> bool:
@@ -132,10 +187,3 @@ def _refuses(keys: str, dialog: Dialog) -> bool:
         return False
     refusals = [each.keys for each in dialog.choices if each.kind is OptionKind.REJECT]
     return keys in _INTERRUPTS or (keys,) in (dialog.deny, *refusals)
-
-
-def _added(before: tuple[str, ...], after: tuple[str, ...]) -> list[str]:
-    """The rows of `after` that follow whatever is left of `before` at its top."""
-    old, new = ([row for row in rows if row.strip()] for rows in (before, after))
-    kept = next(size for size in range(len(old), -1, -1) if old[len(old) - size :] == new[:size])
-    return new[kept:] or new

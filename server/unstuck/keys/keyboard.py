@@ -55,7 +55,7 @@ class Keyboard:
         self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None
     ) -> Action:
         identity = self._context.identity
-        dialog = prompt.fullest if prompt else None
+        dialog = prompt.exact if prompt else None
         return Action(
             agent_id=identity.agent_id,
             timestamp=self._context.clock.epoch,
@@ -67,6 +67,7 @@ class Keyboard:
             reason=request.reason,
             name=identity.name,
             run=identity.run,
+            paths=prompt.paths if prompt else (),
         )
 
     def _log(self, action: Action) -> None:

@@ -55,6 +55,7 @@ class Messenger:
         if not (yield Wait(START_UP_MS, lambda: not self.busy)):
             raise UnstuckError(Code.TIMED_OUT, "An earlier message is still being sent")
         self.busy = True
+        self._detector.turns.note_sending(text)
         try:
             if self._detector.is_agent:
                 yield from self._send_to_box(text, request)
@@ -67,6 +68,7 @@ class Messenger:
                 yield from self._mark_working()
         finally:
             self.busy = False
+            self._detector.turns.note_sending(None)
 
     def submit_draft(self, request: ActionRequest | None) -> Routine:
         """The first Enter must be in the audit log already."""

@@ -170,6 +170,7 @@ class Transcript:
     entry: Pattern = NOTHING
     chrome: Pattern = NOTHING
     aside: Pattern = NOTHING
+    reply: Pattern = NOTHING
     animation: Pattern = NOTHING
     tokens: Pattern = NOTHING
     thought: Pattern = NOTHING

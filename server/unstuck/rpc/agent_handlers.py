@@ -45,6 +45,7 @@ class AgentHandlers:
             "agent/wait": self.wait,
             "agent/configure": self.configure,
             "agent/explain": self.explain,
+            "agent/turns": self.turns,
             "agent/markSeen": self.mark_seen,
             "agent/recover": self.recover,
             "agent/restart": self.restart,
@@ -178,6 +179,10 @@ class AgentHandlers:
     def explain(self, params: m.AgentParams) -> Explanation:
         with self._fleet.get(params.agent_id).driver as session:
             return session.explain()
+
+    def turns(self, params: m.TurnsParams) -> m.TurnList:
+        with self._fleet.get(params.agent_id).driver as session:
+            return m.TurnList(session.turns[-(params.limit or limits.TURNS) :])
 
     def mark_seen(self, params: m.AgentParams) -> Snapshot:
         with self._fleet.get(params.agent_id).driver as session:

@@ -79,7 +79,7 @@ def allow_here(parts: Parts, prompt_id: str | None) -> Routine:
         cause = "Only a command that is read whole, and fits no `hold` pattern, can be allowed"
         raise UnstuckError(Code.INVALID_PARAMS, f"promptId: {cause}")
     project = parts.context.place.project
-    parts.context.host.memory.allow(project, prompt.fullest.subject or "")
+    parts.context.host.memory.allow(project, prompt.exact.subject or "")
     parts.keyboard.note(
         ActionRequest(Actor.PERSON, "allow", f"Allowed in {project} from now on"), prompt
     )

@@ -116,7 +116,7 @@ class Describer:
         if prompt is None:
             held = self._parts.call_guard.held.shown
             return call_answers.as_prompt(self._parts, held) if held else None
-        dialog, verdict = prompt.fullest, approver.gate.judge(prompt)
+        dialog, call, verdict = prompt.exact, prompt.call, approver.gate.judge(prompt)
         guarded = bool(verdict and verdict.guarded)
         return Prompt(
             id=prompt.id,
@@ -128,6 +128,10 @@ class Describer:
             options=tuple(PromptOption(each.id, each.label, each.kind) for each in dialog.choices),
             hold=approver.hold,
             guarded=guarded,
+            cwd=call.cwd if call else None,
+            tool=call.tool if call else None,
+            arguments=call.arguments if call else None,
+            changes=call.changes if call else (),
             can_allow_here=guarded and approver.gate.can_allow_here(prompt),
             can_approve=bool(approval_keys(prompt.dialog)),
         )

@@ -32,7 +32,21 @@ def _signals(parts: Parts) -> dict[str, str]:
         "cursor": f"row {view.cursor_row + 1}, character {view.cursor_index + 1}, {shown}",
         "terminal": terminal,
         "waiting": pty.waiting().value,
+        "hook": _hook(parts),
     }
+
+
+def _hook(parts: Parts) -> str:
+    prompt = parts.detector.prompt
+    if prompt and (call := prompt.call):
+        return f"the prompt is tied to a call of {call.tool}"
+    if prompt and any(each.asked for each in prompt.calls):
+        return "the prompt fits several calls, so the screen decides"
+    if parts.detector.calls.conversation is None:
+        return "none heard"
+    return (
+        "no call that is asked about fits the prompt, so the screen decides" if prompt else "heard"
+    )
 
 
 def _decision(parts: Parts) -> str:

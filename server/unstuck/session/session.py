@@ -17,7 +17,7 @@ from unstuck.session.describe import Describer
 from unstuck.session.explain import explain
 from unstuck.session.parts import Parts, SharedState
 from unstuck.settings import Settings
-from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot, State
+from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot, State, Turn
 
 PASSES = 20
 """The most rounds of updates in one `advance`, so that a bug cannot freeze the server."""
@@ -55,6 +55,11 @@ class Session:
     @property
     def was_automatic(self) -> bool:
         return self.parts.call_guard.was_automatic
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        """The latest, oldest first. Only the last can be running."""
+        return self._detector.turns.log.turns
 
     @property
     def key_writes(self) -> int:
@@ -134,7 +139,7 @@ class Session:
 
     def heard(self, event: HookEvent, reply: Reply) -> None:
         """Take a hook's event. `reply` is called once, at the latest when its call is settled."""
-        self.parts.call_guard.heard(event, reply, own=True)
+        self.parts.call_guard.heard(event, reply, self._detector.hear(event))
         self.advance()
 
     def resize(self, cols: int, rows: int) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from attrs import field, frozen
 
 from unstuck.parsing.validators import between, colour, not_empty
-from unstuck.shapes import Action, Mode, Snapshot, Transition
+from unstuck.shapes import Action, Mode, Snapshot, Transition, Turn
 
 PROTOCOL_VERSION = 1
 
@@ -251,6 +251,24 @@ class Repaint:
 
     data: str
     """Text that repaints it. `agent/output` follows with no gap or overlap."""
+
+
+@frozen
+class TurnsParams:
+    """Which turns to read."""
+
+    agent_id: str
+    """The agent."""
+    limit: int | None = field(default=None, validator=between(1))
+    """Only this many of the latest."""
+
+
+@frozen
+class TurnList:
+    """An agent's latest turns."""
+
+    turns: tuple[Turn, ...]
+    """Oldest first. Only the last can be running."""
 
 
 @frozen

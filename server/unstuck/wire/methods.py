@@ -33,6 +33,7 @@ REQUESTS = {
     "agent/configure": Method(m.ConfigureParams, Snapshot, "Change the mode or settings."),
     "agent/explain": Method(m.AgentParams, Explanation, "Say why it is read as it is."),
     "agent/history": Method(m.HistoryParams, m.History, "Read the audit log."),
+    "agent/turns": Method(m.TurnsParams, m.TurnList, "Read its messages and whole replies."),
     "agent/markSeen": Method(m.AgentParams, Snapshot, "Say that a person has seen the answer."),
     "agent/recover": Method(m.AgentParams, Snapshot, "Carry out the recommendation now."),
     "agent/restart": Method(m.AgentParams, Snapshot, "Start it again, in its conversation."),

@@ -64,6 +64,12 @@ OptionKind = Literal[
     "reject",
     "other",
 ]
+Outcome = Literal[
+    "running",
+    "done",
+    "interrupted",
+    "error",
+]
 Phase = Literal[
     "idle",
     "prompt_detected",
@@ -503,12 +509,30 @@ Transition = TypedDict(
 )
 
 
+class Turn(TypedDict):
+    number: int
+    message: str | None
+    answer: str | None
+    startedAt: int
+    endedAt: int | None
+    outcome: Outcome
+
+
+class TurnList(TypedDict):
+    turns: Sequence[Turn]
+
+
 class TurnSummary(TypedDict):
     turn: int
     files: int
     added: int
     removed: int
     undone: bool
+
+
+class TurnsParams(TypedDict):
+    agentId: str
+    limit: NotRequired[int | None]
 
 
 class Undo(TypedDict):
@@ -719,6 +743,13 @@ class Call(Protocol):
         params: HistoryParams = ...,
         seconds: float | None = ...,
     ) -> History: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["agent/turns"],
+        params: TurnsParams,
+        seconds: float | None = ...,
+    ) -> TurnList: ...
     @overload
     def __call__(
         self,

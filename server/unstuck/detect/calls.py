@@ -1,0 +1,168 @@
+"""The tool calls that hooks have reported, and which of them the dialog on screen is about.
+
+Any process of the user can send an event. So no event takes away a call that the CLI has said it
+asks about: only the screen does. A made-up event can then add doubt, but not remove any.
+"""
+
+from __future__ import annotations
+
+import math
+
+from attrs import define, evolve
+
+from unstuck import limits
+from unstuck.core.carried import Carried
+from unstuck.core.clock import Clock
+from unstuck.core.hooks import CallKind, HookEvent, HookKind, HookReply, ToolCall
+from unstuck.detect.agreement import agrees
+from unstuck.detect.reading import Dialog
+
+NEW_CONVERSATION_MS = 10_000
+"""How soon after an Enter a CLI may change its conversation, as it does for `/clear`."""
+NO_DIALOG_MS = 3000
+"""With no dialog for this long, a call is not being asked about."""
+
+
+@define(eq=False)
+class OpenCall:
+    call: ToolCall
+    call_id: str | None
+    subagent: str | None
+    heard_at: float
+    asked: bool = False
+    """The CLI has said that it shows a dialog for it."""
+    answered: bool = False
+    ended: bool = False
+    confusable: bool = False
+    """A dialog has fitted both it and a call with other details, so either may be the one left."""
+    held_by_us: bool = False
+    """It is asked about because the guard held it, so only a person approves it."""
+    approved_by_person: bool = False
+    """A person has let it go on to the CLI, which may still show a dialog of its own."""
+
+
+class OpenCalls:
+    conversation: Carried[str | None]
+    _open: Carried[list[OpenCall]]
+
+    def __init__(self, clock: Clock) -> None:
+        self.conversation = None
+        self._clock = clock
+        self._open = []
+        self._entered_at = self._dialog_at = -math.inf
+
+    def is_own(self, event: HookEvent) -> bool:
+        """False for the event of a CLI that the agent has started itself."""
+        return event.conversation in (None, self.conversation)
+
+    def adopt(self, event: HookEvent) -> bool:
+        """Take the event's conversation for the agent's, if it can be. True if that is a change."""
+        if self.is_own(event):
+            return False
+        starts = event.kind in (HookKind.SESSION, HookKind.TURN_STARTED)
+        asked_for = self._clock.now <= self._entered_at + NEW_CONVERSATION_MS
+        nested = any(each.call.kind is CallKind.COMMAND and not each.ended for each in self._open)
+        if self.conversation is None or (starts and asked_for and not nested):
+            self.conversation = event.conversation
+        return self.is_own(event)
+
+    def open(self, event: HookEvent, call: ToolCall) -> OpenCall:
+        """A duplicate gets the call that is open already."""
+        for each in self._open:
+            if event.call_id and (each.call_id, each.call) == (event.call_id, call):
+                return each
+        opened = OpenCall(call, event.call_id, event.subagent, self._clock.now)
+        self._open.append(opened)
+        if len(self._open) > limits.OPEN_CALLS:
+            self._open.remove(next(each for each in self._open if not each.asked))
+        return opened
+
+    def note_asked(self, call: ToolCall) -> None:
+        for each in self._open:
+            if each.call.key == call.key and not each.answered:
+                each.asked, each.heard_at = True, self._clock.now
+
+    def note_ended(self, event: HookEvent) -> bool:
+        """False if it names no open call."""
+        running = sorted((each for each in self._open if not each.ended), key=lambda c: c.asked)
+        if event.call_id:
+            named = (each for each in running if each.call_id == event.call_id)
+        else:
+            named = (each for each in running if event.call and each.call.key == event.call.key)
+        if found := next(named, None):
+            found.ended = True
+            self._drop_ended()
+        return found is not None
+
+    def note_settled(self, opened: OpenCall, reply: HookReply | None) -> None:
+        """The guard has held it, and its hook gets this reply. None is a person's approval."""
+        if reply is None:
+            opened.approved_by_person = True
+        elif reply.decision == "ask":
+            opened.held_by_us = True
+        else:
+            opened.ended = True
+            self._drop_ended()
+
+    def note_enter(self) -> None:
+        self._entered_at = self._clock.now
+
+    def note_answered(self, fitting: tuple[OpenCall, ...]) -> None:
+        """A dialog has left after a key. `fitting` are the calls that it could have been about."""
+        asked = [each for each in fitting if each.asked]
+        if tied_call(fitting):
+            first = next((each for each in asked if each.ended), asked[0])
+            first.asked, first.answered = False, True
+            for each in asked:
+                each.confusable |= each.call != first.call
+        for each in self._open:
+            each.asked &= not each.ended
+        self._drop_ended()
+
+    def update(self, *, dialog_shown: bool, at_rest: bool) -> None:
+        """It sets no timer, so call it before every use of `fitting`."""
+        now = self._clock.now
+        if self._dialog_at == math.inf:
+            self._dialog_at = now
+        for each in self._open:
+            if now >= max(each.heard_at, self._dialog_at) + NO_DIALOG_MS:
+                each.asked = False
+                # No event follows a denial, and a subagent may outlive the turn.
+                each.ended |= at_rest and each.subagent is None
+        self._drop_ended()
+        if dialog_shown:
+            self._dialog_at = math.inf
+
+    def fitting(self, dialog: Dialog) -> tuple[OpenCall, ...]:
+        return tuple(each for each in self._open if not each.answered and agrees(dialog, each.call))
+
+    def taken_over(self) -> None:
+        """A dialog that is still up has not been read yet."""
+        self._dialog_at = math.inf
+
+    def forget(self) -> None:
+        """The process has gone."""
+        self.conversation, self._open = None, []
+
+    def _drop_ended(self) -> None:
+        self._open = [each for each in self._open if each.asked or not each.ended]
+
+
+def tied_call(fitting: tuple[OpenCall, ...]) -> ToolCall | None:
+    """The call that a dialog is about, unless none or several could be.
+
+    Calls that differ only in their arguments or diffs count as one, and those are left out.
+    """
+    asked = [each for each in fitting if each.asked]
+    if not asked:
+        return None
+    first = asked[0].call
+    if all(each.call == first and not each.confusable for each in asked):
+        return first
+    outline = _outline(first)
+    return outline if all(_outline(each.call) == outline for each in asked) else None
+
+
+def _outline(call: ToolCall) -> ToolCall:
+    changes = tuple(evolve(each, diff="", truncated=True) for each in call.changes)
+    return evolve(call, arguments=None, changes=changes)
