@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.bench import emulation, hosts
+from tests.bench import checkpoints, emulation, hosts
 from tests.support.client import until
 from tests.support.processes import shell
 
@@ -137,7 +137,18 @@ def scaling():
         yield report(f"10x the {what}", figure, "10x, give or take a tenth", max(cpu, memory) <= 11)
 
 
-BENCHMARKS = {each.__name__: each for each in (fleet, silence, terminal, flood, echo, scaling)}
+def checkpoint():
+    for size, mark in ((2500, 0.1), (100_000, 1)):
+        first, later = checkpoints.measure(size)
+        figure = f"{later * 1000:.0f} ms; the first {first:.1f} s"
+        yield report(
+            f"checkpoint of {size:,} files", figure, f"{mark * 1000:.0f} ms", later <= mark
+        )
+
+
+BENCHMARKS = {
+    each.__name__: each for each in (fleet, silence, terminal, flood, echo, scaling, checkpoint)
+}
 
 if __name__ == "__main__":
     results = [holds for name in sys.argv[1:] or BENCHMARKS for holds in BENCHMARKS[name]()]

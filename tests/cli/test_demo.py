@@ -6,6 +6,8 @@ AUDIT = [
     r'countdown +approve +"1" +git commit',
     r"person +deny +Esc +rm -rf",
     r"recovery +remind",
+    r'countdown +approve +"1" +sh cleanup.sh',
+    r"person +undo",
 ]
 
 
@@ -16,6 +18,7 @@ def test_it_ends_by_itself_and_leaves_nothing_behind(own_sandbox, tmp_path):
     story, _, audit = output.partition("audit log")
     assert [state for state in STATES if state not in story] == []
     assert "Approving in" in story
+    assert 'is back: "Three weeks of plans' in story
     assert re.search("(?s)" + ".*".join(AUDIT), audit)
     assert "\x1b" not in output
     assert not own_sandbox.home.exists()

@@ -21,6 +21,7 @@ from unstuck.cli.demo import stand_in, story
 from unstuck.cli.demo.stage import WIDTH, LiveStage, PlainStage
 from unstuck.cli.drawing.actions import action_table
 from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, print_lines
+from unstuck.project.git import project_git
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Snapshot, SpawnParams
@@ -74,8 +75,10 @@ def _own_server(home: Path) -> Iterator[Connection]:
 
 def _spawn(connection: Connection, project: Path) -> Snapshot:
     project.mkdir()
+    (project / stand_in.NOTES).write_text("Three weeks of plans, never committed.\n")
+    project_git(project, os.environ).run("init", "--quiet")
     params: SpawnParams = {
-        "command": [sys.executable, "-I", stand_in.__file__],
+        "command": [sys.executable, "-I", stand_in.__file__, str(project)],
         "cwd": str(project),
         "name": "Checkout",
         "cliType": "claude",

@@ -1,6 +1,7 @@
-"""A program that draws what a coding agent would. It runs no command and reads no file.
+"""A program that draws what a coding agent would. It runs no command.
 
 It imitates Claude Code's chrome, so the demo needs no rule of its own in the detector.
+Its argument is the demo's project, where it deletes one file for the undo to bring back.
 """
 
 from __future__ import annotations
@@ -12,6 +13,9 @@ import sys
 import textwrap
 import time
 import tty
+from pathlib import Path
+
+NOTES = "launch-notes.md"
 
 _GLYPHS = "·✢*✶✻✽"
 _FRAME_SECONDS = 0.1
@@ -21,7 +25,7 @@ _PASTE_MARKS = re.compile(r"\x1b\[20[01]~")
 def main() -> None:
     tty.setraw(0)
     agent = StandIn()
-    for turn in (_fix_the_test, _fail_to_answer, _write_the_changelog):
+    for turn in (_fix_the_test, _fail_to_answer, _write_the_changelog, _tidy_up):
         agent.await_message()
         turn(agent)
     while True:
@@ -54,6 +58,13 @@ def _write_the_changelog(agent: StandIn) -> None:
         " some orders will come out one cent lower. The fix is committed and all 42 tests pass."
     )
     agent.note("✻ Worked for 3s")
+
+
+def _tidy_up(agent: StandIn) -> None:
+    if agent.ask("sh cleanup.sh", "Run the clean-up script"):
+        Path(sys.argv[1], NOTES).unlink()
+        agent.run("sh cleanup.sh", f"removed '{NOTES}'")
+    agent.say("The project is tidy.")
 
 
 class StandIn:

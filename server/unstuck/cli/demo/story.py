@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.lookup import pending_prompt
+from unstuck.cli.demo import stand_in
 from unstuck.cli.demo.stage import Stage
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import PromptParams, Settings
 
-SETTINGS: Settings = {"hysteresisMs": 300, "countdownMs": 3000, "recoveryBackoffMs": 3000}
-"""Only the waits differ from the defaults, so that the story fits in half a minute."""
+SETTINGS: Settings = {
+    "hysteresisMs": 300,
+    "countdownMs": 3000,
+    "recoveryBackoffMs": 3000,
+    "checkpoints": True,
+}
+"""The waits are short, so that the story fits in under a minute."""
 
 
 def tell(stage: Stage) -> None:
-    for chapter in (_ask_a_person, _count_down, _hold, _recover):
+    for chapter in (_ask_a_person, _count_down, _hold, _recover, _undo):
         chapter(stage)
 
 
 def _ask_a_person(stage: Stage) -> None:
-    stage.narrate("1/4 manual", "Unstuck reads the agent's screen, and says what it is doing.")
+    stage.narrate("1/5 manual", "Unstuck reads the agent's screen, and says what it is doing.")
     stage.wait_until(lambda agent: agent["atInputBox"])
     stage.ask("agent/send", {"text": "Fix the failing checkout test."})
     prompt = _await_prompt(stage, "npm test")
@@ -29,7 +36,7 @@ def _ask_a_person(stage: Stage) -> None:
 
 
 def _count_down(stage: Stage) -> None:
-    stage.narrate("2/4 auto", "Now in auto mode: a routine command gets a countdown, then one key.")
+    stage.narrate("2/5 auto", "Now in auto mode: a routine command gets a countdown, then one key.")
     stage.wait_until(
         lambda agent: agent["prompt"] is None or agent["prompt"]["subject"] != "npm test"
     )
@@ -39,7 +46,7 @@ def _count_down(stage: Stage) -> None:
 
 def _hold(stage: Stage) -> None:
     stage.wait_until(lambda agent: agent["activity"]["state"] != "waiting")
-    stage.narrate("3/4 the guard", "A destructive command gets no countdown, in any mode.")
+    stage.narrate("3/5 the guard", "A destructive command gets no countdown, in any mode.")
     prompt = _await_prompt(stage, "rm -rf ~/backups")
     stage.invite("d", "deny it", "The guard holds it for you, and says why.")
     stage.ask("agent/deny", prompt)
@@ -48,12 +55,24 @@ def _hold(stage: Stage) -> None:
 
 def _recover(stage: Stage) -> None:
     stage.narrate(
-        "4/4 unattended", "The model's API fails. Unstuck backs off, then reminds the agent."
+        "4/5 unattended", "The model's API fails. Unstuck backs off, then reminds the agent."
     )
     stage.ask("agent/configure", {"mode": "unattended"})
     stage.ask("agent/send", {"text": "Add it to the changelog."})
     stage.await_action("remind", "recovery")
     stage.wait_until(lambda agent: agent["attention"] == "done")
+
+
+def _undo(stage: Stage) -> None:
+    stage.narrate("5/5 undo", "The guard can't see inside a script, so each turn is saved.")
+    stage.ask("agent/configure", {"config": {"countdownMs": 1000}})
+    stage.ask("agent/send", {"text": "Tidy up."})
+    stage.wait_until(lambda agent: agent["changes"] and agent["changes"]["files"])
+    stage.invite("u", "undo the turn", f"The script has deleted {stand_in.NOTES}.")
+    stage.ask("agent/undo", {})
+    stage.await_action("undo", "person")
+    notes = Path(stage.agent["cwd"], stand_in.NOTES).read_text().strip()
+    stage.narrate("5/5 undo", f'{stand_in.NOTES} is back: "{notes}"')
 
 
 def _await_prompt(stage: Stage, subject: str) -> PromptParams:
