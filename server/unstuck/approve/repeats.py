@@ -37,13 +37,15 @@ class _Answer:
 
 
 class Repeats:
-    _answers: Carried[dict[str, tuple[int, float]]]
+    _answers: Carried[deque[_Answer]]
+    _keyed_at: Carried[float]
+    _stopped: Carried[set[str]]
 
     def __init__(self, clock: Clock, detector: Detector) -> None:
         self._clock, self._detector = clock, detector
         self._answers = deque(maxlen=ANSWERS_KEPT)
         self._keyed_at = 0.0
-        self._stopped: set[str] = set()
+        self._stopped = set()
         """Time spent held is no work, so only a person starts these again."""
 
     def count(self, prompt: PendingPrompt) -> None:
