@@ -12,12 +12,15 @@ export const CARD_COMMANDS = [
   "explain",
   "kill",
   "recover",
+  "redo",
   "remove",
   "restart",
+  "reviewChanges",
   "send",
   "setMode",
   "show",
   "start",
+  "undo",
   "unpause",
 ] as const;
 

@@ -86,3 +86,7 @@ export function timeLeft(deadline: number, now: number): string {
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+export function countOfFiles(count: number): string {
+  return count === 1 ? "1 file" : `${count.toLocaleString()} files`;
+}

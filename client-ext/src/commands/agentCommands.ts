@@ -6,6 +6,7 @@ import type { Agent, Target } from "../agentList";
 import { explanationText } from "../reports";
 import { inline, shortName, visible } from "../text";
 import { offersApproval, placeOf, STEPS, subjectOf } from "../wording";
+import { redo, removeAgent, reviewChanges, undo } from "./changes";
 import type { Context } from "./context";
 import { pickMode } from "./modes";
 
@@ -72,6 +73,9 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
     ],
     run: recover,
   },
+  reviewChanges: { title: "Review Changes", offers: ANY, run: reviewChanges },
+  undo: { title: "Undo Last Turn", offers: ANY, run: undo },
+  redo: { title: "Redo Undone Turn", offers: ANY, run: redo },
   restart: end("Restart", "agent/restart", ANY),
   kill: end("Kill", "agent/kill", RUNNING),
   remove: end("Remove", "agent/remove", [
@@ -113,7 +117,8 @@ function end(
     ];
     const detail = cautions.filter(Boolean).join(" ");
     if (!detail || (await confirm(`${title} ${agent.name}?`, detail, title))) {
-      await context.server.request(method, { agentId: requireAgent(context, target).agentId });
+      if (method === "agent/remove") await removeAgent(context, agent, target);
+      else await context.server.request(method, { agentId: requireAgent(context, target).agentId });
     }
   };
   return { title, offers, run };

@@ -12,26 +12,43 @@ const TITLE = "Start Agent";
 export async function chooseAgent({ server, terminals }: Context) {
   if (!(await server.start())) return undefined;
   const { presets, defaultMode } = await server.request("server/presets", {});
-  const preset = await pickPreset(presets);
+  const { preset, worktree } = await pickPreset(presets);
   const cwd = preset && (await pickFolder());
   if (!preset || !cwd) return undefined;
   const mode = await pickMode(`${TITLE}: ${inline(preset.name, 60)}`, preset.mode ?? defaultMode);
-  const name = preset.saved ? preset.name : undefined;
-  return mode && terminals.optionsToSpawn({ command: preset.command, name, cwd, ...mode });
+  const name = worktree ?? (preset.saved ? preset.name : undefined);
+  return (
+    mode && terminals.optionsToSpawn({ command: preset.command, name, cwd, worktree, ...mode })
+  );
 }
 
-async function pickPreset(presets: Preset[]): Promise<Preset | undefined> {
+async function pickPreset(
+  presets: Preset[],
+  worktree?: string,
+): Promise<{ preset?: Preset; worktree?: string }> {
   const items = presets.map((preset) => ({
     label: `$(${preset.saved ? "bookmark" : "hubot"}) ${inline(preset.name)}`,
     description: inline(preset.command.join(" ")),
     preset,
   }));
   const other = { label: "$(terminal) Any command…", alwaysShow: true, preset: undefined };
-  const picked = await vscode.window.showQuickPick([...items, other], {
+  const apart = { label: "$(git-branch) In a worktree of its own…", preset: undefined };
+  const picked = await vscode.window.showQuickPick(
+    [...items, other, ...(worktree ? [] : [apart])],
+    {
+      title: worktree ? `${TITLE} in the worktree ${inline(worktree, 60)}` : TITLE,
+      placeHolder: items.length > 0 ? "What should run?" : "No agent CLI was found on PATH",
+    },
+  );
+  if (picked !== apart) {
+    return { preset: picked && (picked.preset ?? (await askForCommand())), worktree };
+  }
+  const name = await vscode.window.showInputBox({
     title: TITLE,
-    placeHolder: items.length > 0 ? "What should run?" : "No agent CLI was found on PATH",
+    placeHolder: "A name for the worktree and its branch, such as: fix-login",
+    ignoreFocusOut: true,
   });
-  return picked && (picked.preset ?? askForCommand());
+  return name?.trim() ? pickPreset(presets, name.trim()) : {};
 }
 
 async function askForCommand(): Promise<Preset | undefined> {

@@ -3,6 +3,7 @@ import type { Action } from "../protocol";
 import { type Agent, stepOf, targetOf } from "../agentList";
 import { coverageOf, duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
 import { button } from "./buttons";
+import { turnChanges } from "./turnChanges";
 import { type Child, h } from "./dom";
 import { promptPanel } from "./prompt";
 
@@ -25,6 +26,7 @@ export function card(agent: Agent, actions: Action[], now: number): HTMLElement 
     approval.notice && h("p.notice", {}, approval.notice),
     prompt && promptPanel(agent, prompt, now),
     agent.answer && h("blockquote.answer", {}, agent.answer),
+    ...turnChanges(agent),
     advice(agent, now),
     h("details", {}, h("summary", {}, "More"), tools(agent), timeline(agent, actions)),
   );

@@ -98,7 +98,9 @@ export class AgentTerminal implements vscode.Pseudoterminal {
     const size = dimensions && { cols: dimensions.columns, rows: dimensions.rows };
     if (typeof this.source !== "string") {
       const spawn = { ...this.source, ...size, attach: true };
-      this.agentId = (await this.server.request("agent/spawn", spawn)).agentId;
+      const { agentId, folderNotice } = await this.server.request("agent/spawn", spawn);
+      this.agentId = agentId;
+      if (folderNotice) vscode.window.setStatusBarMessage(inline(folderNotice), 10_000);
       return;
     }
     const agentId = this.source;

@@ -1,0 +1,94 @@
+/** The commands about an agent's files. */
+
+import * as vscode from "vscode";
+import type { Undo, UndoneFile } from "../protocol";
+import type { Agent, Target } from "../agentList";
+import { inline, visible } from "../text";
+import { toast } from "../toasts";
+import { countOfFiles } from "../wording";
+import { confirm, requireAgent } from "./agentCommands";
+import type { Context } from "./context";
+
+const FILES_SHOWN = 15;
+const VERBS = { add: "Bring back", update: "Put back", delete: "Delete" };
+
+export async function reviewChanges({ server, documents }: Context, { agentId }: Agent) {
+  const diff = await server.request("agent/diff", { agentId });
+  const head = [
+    `${diff.title} changed ${countOfFiles(diff.fileCount)} in ${diff.root}`,
+    ...diff.notices,
+    ...(diff.truncated ? ["The diff is cut at 1 MiB"] : []),
+  ];
+  const text = [...head.map((line) => `# ${oneLine(line)}`), "", diff.patch].join("\n");
+  await documents.show(`Changes of ${agentId}.diff`, visible(text.replaceAll("\r\n", "\n")));
+}
+
+export function undo(context: Context, agent: Agent, target: Target) {
+  return takeBack(context, agent, target, false);
+}
+
+export function redo(context: Context, agent: Agent, target: Target) {
+  return takeBack(context, agent, target, true);
+}
+
+/** Offers to remove its worktree too, where that loses no work. */
+export async function removeAgent(context: Context, agent: Agent, target: Target) {
+  const { server } = context;
+  let removeWorktree: true | undefined;
+  if (agent.project.root.includes(".worktrees/")) {
+    const { path, keep, ignored } = await server.request("agent/worktree", {
+      agentId: agent.agentId,
+    });
+    if (path && keep) toast("information", inline(`${path} stays. ${keep}.`));
+    else if (path) {
+      const lost = ignored.length > 0 ? ` These ignored files would go: ${ignored.join(", ")}` : "";
+      const picked = await vscode.window.showWarningMessage(
+        inline(`Remove the worktree of ${agent.name} too?`),
+        { modal: true, detail: visible(`${path} is clean and merged.${lost}`) },
+        "Keep Worktree",
+        "Remove Worktree",
+      );
+      if (!picked) return;
+      if (picked === "Remove Worktree") removeWorktree = true;
+    }
+  }
+  const { agentId } = requireAgent(context, target);
+  await server.request("agent/remove", { agentId, removeWorktree });
+}
+
+async function takeBack(context: Context, { agentId }: Agent, target: Target, redo: boolean) {
+  const { server } = context;
+  const plan = await server.request("agent/undo", { agentId, redo, dryRun: true });
+  if (plan.fileCount === 0) {
+    toast("information", inline(`Taking back ${plan.title} would change no file.`));
+    return;
+  }
+  const force = plan.files.some(({ conflict }) => conflict !== null);
+  const yes = (redo ? "Redo" : "Undo") + (force ? " Anyway" : "");
+  if (!(await confirm(`Take back ${plan.title}?`, detailOf(plan), yes))) return;
+  requireAgent(context, target);
+  await server.request("agent/undo", { agentId, redo, force, planId: plan.planId });
+  vscode.window.setStatusBarMessage(inline(`Took back ${plan.title}`), 4000);
+}
+
+function detailOf({ files, fileCount, notices, root }: Undo): string {
+  const unsaved = vscode.workspace.textDocuments.some(
+    ({ isDirty, uri }) => isDirty && files.some(({ path }) => uri.fsPath === `${root}/${path}`),
+  );
+  return [
+    ...files.slice(0, FILES_SHOWN).map(lineOf),
+    ...(fileCount > FILES_SHOWN ? [`and ${fileCount - FILES_SHOWN} more`] : []),
+    "",
+    ...(unsaved ? ["Some of them have unsaved edits in this window."] : []),
+    ...notices.map((notice) => `${oneLine(notice)}.`),
+  ].join("\n");
+}
+
+function lineOf({ path, kind, conflict, blocked }: UndoneFile): string {
+  return `${blocked ? "Leave" : VERBS[kind]} ${oneLine(path)}${conflict ? ` (it ${conflict})` : ""}`;
+}
+
+/** A file's name may hold a line break. */
+function oneLine(text: string): string {
+  return text.replaceAll("\n", " ⏎ ");
+}

@@ -1,0 +1,26 @@
+import type { Intent } from "../cardMessages";
+import { type Agent, targetOf } from "../agentList";
+import { countOfFiles } from "../wording";
+import { button } from "./buttons";
+import { type Child, h } from "./dom";
+
+/** What the last turn did to the project's files, and what stands in the way of an undo. */
+export function turnChanges(agent: Agent): Child[] {
+  const { changes, checkpointNotice, folderNotice } = agent;
+  const notices = [checkpointNotice, folderNotice].map((text) => text && h("p.notice", {}, text));
+  if (!changes?.files) return notices;
+  const { turn, files, added, removed, undone } = changes;
+  const act = (command: Intent["command"], label: string) =>
+    button("link", { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label);
+  const summary = `Turn ${turn}: ${countOfFiles(files)}, +${added} −${removed}`;
+  return [
+    h(
+      "div.tools.turn-changes",
+      {},
+      h("span", {}, undone ? `${summary}, undone` : summary),
+      act("reviewChanges", "Review Changes"),
+      undone ? act("redo", "Redo") : act("undo", "Undo"),
+    ),
+    ...notices,
+  ];
+}
