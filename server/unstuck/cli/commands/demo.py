@@ -30,7 +30,7 @@ _AGENT_ROWS = 12
 _FINAL_PAUSE_SECONDS = 2.5
 _NEXT_STEPS = (
     "Next, with a real agent:",
-    "  unstuck run --mode auto -- claude --permission-mode manual",
+    "  unstuck run --mode auto -- claude",
     "  unstuck top",
 )
 
