@@ -61,6 +61,7 @@ class Adapter:
     """Every part is optional."""
 
     conversations: type[ConversationStore] | None = None
+    conversation_id: re.Pattern[str] = UUID
     hooks: type[HookDialect] | None = None
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from string import Template
 
 from unstuck.adapters import adapter_of
-from unstuck.adapters.base import UUID, ConversationStore, Start
+from unstuck.adapters.base import ConversationStore, Start
 from unstuck.core.carried import Carried
 from unstuck.process.running import Process, ProcessError
 from unstuck.profiles.invocations import parse_invocation
@@ -43,7 +43,8 @@ class Conversation:
         env: Mapping[str, str],
         id: str | None = None,
     ) -> None:
-        self.id = id if id and UUID.fullmatch(id) else None
+        self._id_format = adapter_of(profile).conversation_id
+        self.id = id if id and self._id_format.fullmatch(id) else None
         self._command = list(command)
         self._invocation = parsed = parse_invocation(profile, command)
         store = adapter_of(profile).conversations
@@ -95,7 +96,7 @@ class Conversation:
 
     def hear(self, id: str) -> None:
         """A hook has named the conversation, so this process's files need not be searched."""
-        if self._store and UUID.fullmatch(id):
+        if self._store and self._id_format.fullmatch(id):
             self.id, self._is_heard = id, True
 
     def refresh(self, pid: int) -> None:
@@ -109,7 +110,7 @@ class Conversation:
         except _UNREADABLE as error:
             log.debug("could not tell the conversation of process %d: %r", pid, error)
         else:
-            self.id = found if found and UUID.fullmatch(found) else None
+            self.id = found if found and self._id_format.fullmatch(found) else None
         self._was_under_way = self._was_under_way or self.id is None or self.resumes
         self._repair()
 
@@ -125,8 +126,8 @@ class Conversation:
         invocation = self._invocation
         if not invocation or not invocation.choice or invocation.has(*invocation.grammar.forks):
             return None
-        id = invocation.choice[-1].rpartition("=")[2].lower()
-        return id if UUID.fullmatch(id) else None
+        id = invocation.choice[-1].rpartition("=")[2]
+        return next(filter(self._id_format.fullmatch, (id, id.lower())), None)
 
 
 def folder_and_env(setup: Setup, cwd: str, env: Mapping[str, str]) -> tuple[Path, dict[str, str]]:

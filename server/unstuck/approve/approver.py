@@ -16,7 +16,7 @@ from unstuck.core.routines import Task, is_running
 from unstuck.detect.detector import Detector
 from unstuck.detect.keystrokes import may_answer
 from unstuck.detect.prompts import Objection
-from unstuck.detect.reading import Keys
+from unstuck.detect.reading import Dialog, Keys
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.messenger import Messenger
 from unstuck.shapes import PERMISSIONS, Actor, Mode, Phase, PromptKind
@@ -335,7 +335,7 @@ class Approver:
         prompt = attempt.prompt
         # Before a hook's word is acted on, the screen gets its chance to contradict it.
         checks_hook = prompt.call is not None and self._context.mode is not Mode.MANUAL
-        cut = prompt.fullest.truncated and (prompt.dialog.kind is PromptKind.COMMAND or checks_hook)
+        cut = prompt.fullest.truncated and (_may_need_more_rows(prompt.dialog) or checks_hook)
         tried = self._enlarged and self._enlarged.prompt is prompt
         busy = is_running(self._enlarging) or self._repainter.is_tall
         if cut and not tried and not prompt.keyed and not busy:
@@ -366,3 +366,9 @@ def _outcome(attempt: ApprovalAttempt) -> str:
     return (
         "approved_by_person" if attempt.request.actor is Actor.PERSON else "approved_automatically"
     )
+
+
+def _may_need_more_rows(dialog: Dialog) -> bool:
+    """A path that shows in part is too long for the row, and what has scrolled away stays away."""
+    out_of_view = dialog.kind is PromptKind.EDIT and not (dialog.subject and dialog.choices)
+    return (dialog.kind is PromptKind.COMMAND or out_of_view) and not dialog.on_a_line

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from attrs import evolve, frozen
 
@@ -61,7 +62,9 @@ class Gate:
                 return Hold(objection, guarded=True)
         elif not self._accepts(dialog.kind):
             return Hold(_FOR_A_PERSON[dialog.kind])
-        if prompt.dialog.approve is None and not ladder.needs_ladder(dialog):
+        # The options may be below a short screen. The key is then read while the screen is tall.
+        drawn = prompt.dialog if prompt.dialog.choices else dialog
+        if drawn.approve is None and not ladder.needs_ladder(dialog):
             return Hold(prompt.dialog.obstacle or "No key is known that allows it just once")
         return None
 
@@ -185,7 +188,9 @@ class Gate:
             guards.append(Guard(evolve(place, cwd=folder), policy_of(settings)))
         rows = dialog.subject_rows or tuple(command.split("\n"))
         objections = (guard.check_rows(rows, dialog.subject_width) for guard in guards)
-        return next(filter(None, objections), None)
+        # A CLI that runs each line by itself doesn't let a quote or a backslash join them.
+        of_each_line = map(self._guard().check_command, dialog.offered)
+        return next(filter(None, chain(objections, of_each_line)), None)
 
     def _guard(self, *allowed: str) -> Guard:
         """Cached, since a guard remembers which of the user's patterns time out."""

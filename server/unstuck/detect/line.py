@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from itertools import dropwhile
+from itertools import dropwhile, product
 
 from attrs import evolve, frozen
 
+from unstuck.detect.line_subject import with_subject
 from unstuck.detect.reading import Choice, Dialog, InputBox
 from unstuck.detect.rows import end_of, flat, squeezed
-from unstuck.profiles.pattern import group
+from unstuck.profiles.pattern import NOTHING, group
 from unstuck.profiles.schema import LineRule, Profile, Topics
 from unstuck.shapes import OptionKind, PromptKind
 from unstuck.terminal.view import ScreenView
@@ -18,6 +19,7 @@ _REPLY_LINE = re.compile(r"(?:\[[\w-]+\] ?)?(?:\d+% )?!?> *")
 _STATED_CHOICE = re.compile(r"(?i)[\[(]y(?:es)?/no?(?:/[a-z]+)*[\])][:?]?$")
 _SEARCHED_LETTERS = 400
 """A line may wrap over the whole screen, and what asks is at its end."""
+_ROWS_OF_A_QUESTION = 5
 _CONTEXT_ROWS = 10
 """How many lines above a question are shown with it."""
 _HEADING = re.compile(r":$|^\W*(?i:warning|caution|danger)\b")
@@ -64,18 +66,38 @@ def line_question(view: ScreenView, profile: Profile, end: int) -> Dialog | None
     if view.alternate_screen or not end or not end - 1 <= view.cursor_row <= end:
         return None
     line = _line_at(view, end - 1)
+    if dialog := _own_question(view, profile, line):
+        return dialog
     if _REPLY_LINE.fullmatch(line.text) and (above := end_of(view.rows, line.first)):
         return _question_over_a_reply_line(view, profile, _line_at(view, above - 1))
     if not line.has_cursor and (view.cursor_index or not view.cursor_visible):
         return None
     for rule in profile.line:
-        if found := rule.asks.search(line.text[-_SEARCHED_LETTERS:]):
+        if not rule.stands_alone and (found := rule.asks.search(line.text[-_SEARCHED_LETTERS:])):
             typed = (group(found, "typed") or "").strip()
             asks = rule.kind is PromptKind.CONFIRM or line.text.endswith("?")
             if not line.has_cursor and (typed or not asks):
                 return None
             question = line.text.rstrip().removesuffix(typed)
             return _dialog(view, profile, rule, line, flat(question), typed)
+    return None
+
+
+def _own_question(view: ScreenView, profile: Profile, line: _Line) -> Dialog | None:
+    """A CLI's line editor breaks a long question itself, so the terminal knows of no wrap."""
+    rules = [rule for rule in profile.line if rule.stands_alone]
+    lines = [line] if rules and line.has_cursor else []
+    while 0 < len(lines) < _ROWS_OF_A_QUESTION and (first := lines[-1].first):
+        if len(above := view.rows[first - 1]) < view.cols - 1:
+            break
+        lines.append(evolve(line, first=first - 1, text=above.ljust(view.cols) + lines[-1].text))
+    for rule, each in product(rules, lines):
+        if found := rule.asks.search(each.text):
+            typed = (group(found, "typed") or "").strip()
+            question = flat(each.text.rstrip().removesuffix(typed))
+            dialog = _dialog(view, profile, rule, each, question, typed)
+            has_subject = rule.subject is not NOTHING
+            return with_subject(dialog, view, rule, each.first) if has_subject else dialog
     return None
 
 
@@ -109,7 +131,8 @@ def _dialog(
         ("n", "No", OptionKind.REJECT, rule.deny),
     )
     at_end = view.cursor_index >= len(view.rows[view.cursor_row])
-    shown, whole = _printed_for(view, profile, line.first, question)
+    alone = rule.stands_alone
+    shown, whole = ((), True) if alone else _printed_for(view, profile, line.first, question)
     dialog = Dialog(
         kind=_kind_of(rule, profile.topics, question[-_SEARCHED_LETTERS:]),
         rule=profile.rule_name(rule.name),
@@ -117,6 +140,7 @@ def _dialog(
         question=question,
         identity=f"line:{squeezed(question)}",
         text_score=rule.score,
+        tool=rule.tool,
         choices=tuple(Choice(*answer) for answer in answers if answer[3]),
         approve=rule.approve or None,
         deny=rule.deny or None,
@@ -125,7 +149,7 @@ def _dialog(
         obstacle="a reply is half typed" if typed else None,
         progress=str(view.scrolled + line.first),
     )
-    if rule.kind is not PromptKind.CONFIRM:
+    if alone or rule.kind is not PromptKind.CONFIRM:
         return dialog
     return _with_what_it_refers_to(dialog, view, profile, line.first, shown, on_screen=whole)
 

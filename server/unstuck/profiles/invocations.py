@@ -39,7 +39,9 @@ class Invocation:
         return self._command(self._id_option(id), self._parts)
 
     def resuming(self, id: str) -> list[str]:
-        return self._command([self.grammar.resume, id], self._options(*self.grammar.new_only))
+        return self._command(
+            _with_id(self.grammar.resume, id), self._options(*self.grammar.new_only)
+        )
 
     def fresh(self, id: str | None) -> list[str]:
         """A new conversation, with no prompt."""
@@ -50,11 +52,12 @@ class Invocation:
         return [word.text for word in self._rewrite(arguments)]
 
     def _id_option(self, id: str | None) -> list[str]:
-        return [self.grammar.session_flag, id] if self.grammar.session_flag and id else []
+        return _with_id(self.grammar.session_flag, id) if self.grammar.session_flag and id else []
 
     def _options(self, *also_dropped: str) -> list[_Part]:
         dropped = {*self.grammar.choosers, *self.grammar.first_start_only, *also_dropped, "--"}
-        options = (part for part in self._parts if part[0].text.startswith("-"))
+        keeps_all = self.grammar.keeps_operands
+        options = (part for part in self._parts if keeps_all or part[0].text.startswith("-"))
         return [part for part in options if _name(part) not in dropped]
 
 
@@ -100,6 +103,10 @@ def split_arguments(grammar: Grammar, words: Sequence[Word]) -> list[_Part]:
         parts.append(tuple(words[at : at + size]))
         at += size
     return parts
+
+
+def _with_id(option: str, id: str) -> list[str]:
+    return option.replace("{id}", id).split() if "{id}" in option else [option, id]
 
 
 def _part_length(grammar: Grammar, words: Sequence[str]) -> int:

@@ -214,6 +214,8 @@ class Grammar:
     """The option that gives a new conversation its id."""
     conversation_file: str | None = field(default=None, validator=_A_FILE_PATTERN)
     """A glob for the file that shows that conversation `{id}` can be resumed."""
+    keeps_operands: bool = False
+    """Its other words name files or a folder, and are no prompt, so a restart keeps them."""
     switches: tuple[str, ...] = ()
     with_value: tuple[str, ...] = ()
     with_list: tuple[str, ...] = ()

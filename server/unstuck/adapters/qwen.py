@@ -1,0 +1,30 @@
+"""Qwen Code."""
+
+from pathlib import Path
+
+from unstuck.adapters.base import Adapter, ConversationStore, Start, first_records, read_json
+from unstuck.process.running import Process, with_descendants
+
+
+class _Conversations(ConversationStore):
+    """Beside each conversation, `<id>.runtime.json` names the process that last opened it."""
+
+    @property
+    def _folder(self) -> Path:
+        named = self.env.get("QWEN_RUNTIME_DIR") or self.env.get("QWEN_HOME")
+        return self.project / (named or self.home / ".qwen") / "projects"
+
+    def is_stored(self, id: str) -> bool:
+        files = self._folder.glob(f"*/chats/{id}.jsonl")
+        return any(record.get("type") == "user" for file in files for record in first_records(file))
+
+    def current(self, root: Process, start: Start, last: str | None) -> str | None:
+        files = self._folder.glob("*/chats/*.runtime.json")
+        records = [read_json(file) for file in files if file.stat().st_mtime >= start.at]
+        for process in with_descendants(root):
+            if own := [record for record in records if record["pid"] == process.pid]:
+                return str(max(own, key=lambda record: record["started_at"])["session_id"])
+        return last
+
+
+ADAPTER = Adapter(conversations=_Conversations)
