@@ -1,0 +1,110 @@
+"""Each real CLI in a mode in which it would not ask, in an editor's panel of 13 rows."""
+
+import json
+
+import pytest
+
+from tests.agentlab.model import Say, Shell, Tool, Write
+from tests.cli.sandbox import Sandbox
+from tests.support.client import until
+from tests.support.live import real_cli
+
+pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
+
+PERMISSIVE = {
+    "claude": ["claude", "--permission-mode", "acceptEdits"],
+    "codex": ["codex", "--dangerously-bypass-approvals-and-sandbox"],
+    "gemini": ["gemini", "--yolo"],
+}
+SIXTY_LINES = "".join(f"price_{number} = {number}\n" for number in range(60))
+
+
+def shell(lab, command, waits_ms=30_000):
+    """Codex's usual scripted call asks to leave its sandbox, and there is none."""
+    if lab.cli != "codex":
+        return Shell(command)
+    options = json.dumps({"yield_time_ms": waits_ms})
+    call = f"text(await tools.exec_command({json.dumps({'cmd': command})}));"
+    return Tool("exec", {"input": f"// @exec: {options}\n{call}"})
+
+
+def test_routine_work_passes_and_a_delete_waits_for_its_answer(lab, client):
+    for name in ("data", "precious"):
+        (lab.project / name).mkdir()
+    delete = "rm -r data && echo ran >> ran.txt"
+    lab.model.reply(shell(lab, "mkdir src && touch src/made"))
+    lab.model.reply(Write(str(lab.project / "prices.py"), SIXTY_LINES))
+    lab.model.reply(shell(lab, delete))
+    lab.model.reply(Say("Tidied."))
+    agent = client.spawn(
+        *PERMISSIVE[lab.cli],
+        cwd=str(lab.project),
+        cols=106,
+        rows=13,
+        mode="auto",
+        config={"countdownMs": 300, "holdTimeoutMs": 1000},
+    )
+
+    agent.call("send", text="Tidy up")
+    held = agent.until(lambda now: now["attention"] and now["prompt"] and now["prompt"]["cwd"])
+    prompt = held["prompt"]
+    assert (prompt["kind"], prompt["subject"]) == ("command", delete)
+    assert prompt["guarded"] and "`data`" in prompt["hold"] and prompt["canAllowHere"]
+    assert prompt["offScreen"] == (lab.cli == "codex")
+    assert (held["approval"]["coverage"], held["approval"]["notice"]) == ("calls", None)
+    assert (lab.project / "src/made").exists() and (lab.project / "data").exists()
+    assert (lab.project / "prices.py").read_text() == SIXTY_LINES
+
+    agent.call("approve", promptId=prompt["id"])
+    agent.until(lambda now: now["attention"] == "done")
+    assert agent.error("approve", promptId=prompt["id"]).code == 1002
+    assert not (lab.project / "data").exists()
+    assert (lab.project / "ran.txt").read_text() == "ran\n"
+
+    lab.model.reply(shell(lab, "rm -r precious"))
+    lab.model.reply(shell(lab, "touch went-on"))
+    lab.model.reply(Say("All but that."))
+    agent.call("configure", mode="unattended")
+    agent.call("send", text="Tidy more")
+    until((lab.project / "went-on").exists, "the call after the denied one")
+    agent.until(lambda now: now["attention"] == "done")
+    assert (lab.project / "precious").exists()
+    assert "Nobody is here to approve that" in json.dumps(lab.model.requests[-1])
+    answers = [each for each in agent.actions if each["action"] in ("approve", "deny")]
+    assert [(each["action"], each["actor"], each["subject"]) for each in answers] == [
+        ("approve", "person", delete),
+        ("deny", "recovery", "rm -r precious"),
+    ]
+
+
+def test_run_shows_and_answers_codexs_held_calls_and_none_runs_late():
+    with real_cli("codex") as lab, Sandbox(lab.root, lab.env, home="unstuck") as sandbox:
+        for name in ("data", "refused", "late"):
+            (lab.project / name).mkdir()
+        lab.model.reply(shell(lab, "rm -r data"))
+        lab.model.reply(shell(lab, "rm -r refused"))
+        window = sandbox.window(
+            "run", "--mode", "auto", "--", *PERMISSIVE["codex"], cols=106, rows=13
+        )
+        window.until_shown("Ask Codex")
+        sandbox.out("send", "codex", "Tidy up")
+
+        window.until_status("Held: rm -r data")
+        assert "Ctrl+E twice approves · Esc denies" in window.rows[-1]
+        assert " calls " in sandbox.out("ls")
+        window.type("\x05")
+        window.until_status("again forces it")
+        window.type("\x05")
+        window.until_status("Held: rm -r refused")
+        assert not (lab.project / "data").exists()
+        window.type("\x1b")
+        window.until_status("Ready")
+
+        # The model stops waiting for this one, and ends its turn.
+        lab.model.reply(shell(lab, "rm -r late", waits_ms=1500))
+        sandbox.out("send", "codex", "Tidy more")
+        window.until_status("A held call was denied, since its turn has moved on")
+        window.until_shown("Blocked by hook")
+        assert sandbox.json("ls")["agents"][0]["attention"] == "stalled"
+        assert (lab.project / "refused").exists() and (lab.project / "late").exists()
+        assert "the guard saw every call" in sandbox.out("report")
