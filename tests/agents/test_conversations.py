@@ -246,3 +246,18 @@ def test_a_gemini_file_that_lost_its_header_gets_it_back_once(home):
     assert launched(conversation) == "gemini --resume ID"
     conversation.refresh(os.getpid())
     assert json.loads(file.read_text().removeprefix(before))["sessionId"] == OWN
+
+
+def test_the_id_from_a_hook_wins_over_the_files_until_the_next_start(tmp_path):
+    home = Home(tmp_path)
+    home.store(OWN)
+    conversation = home.conversation("claude")
+    conversation.launch()
+    record = {"sessionId": SIBLING, "startedAt": (time.time() + 60) * 1000}
+    home.write(f".claude/sessions/{os.getpid()}.json", record)
+    conversation.hear(OWN)
+    conversation.hear("--not-an-id")
+    conversation.refresh(os.getpid())
+    assert conversation.launch() == ["claude", "--resume", OWN]
+    conversation.refresh(os.getpid())
+    assert conversation.id == SIBLING

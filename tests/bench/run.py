@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.bench import checkpoints, emulation, hosts
+from tests.bench import checkpoints, emulation, hooks, hosts
 from tests.support.client import until
 from tests.support.processes import shell
 
@@ -119,6 +119,12 @@ def echo():
     yield report("key to echo", f"median {median:.2f} ms", "5 ms", median <= 5)
 
 
+def hook():
+    before, after = hooks.measure()
+    figure = f"median {before:.1f} ms, and {after:.1f} ms once it has run"
+    yield report("delay of a passed call", figure, "40 ms", before <= 40)
+
+
 def cost_of_cat(log):
     with hosts.unstuck() as client:
         pid = client.process.pid
@@ -147,7 +153,8 @@ def checkpoint():
 
 
 BENCHMARKS = {
-    each.__name__: each for each in (fleet, silence, terminal, flood, echo, scaling, checkpoint)
+    each.__name__: each
+    for each in (fleet, silence, terminal, flood, echo, hook, scaling, checkpoint)
 }
 
 if __name__ == "__main__":

@@ -22,9 +22,9 @@ def applied(diff, old):
     return "".join(new + lines[at:])
 
 
-@pytest.mark.parametrize("comparisons", [20, 100_000])
-def test_a_diff_turns_the_old_text_into_the_new(monkeypatch, comparisons):
-    monkeypatch.setattr(diffs, "_COMPARISONS", comparisons)
+@pytest.mark.parametrize("limit", ["_COMPARISONS", "_COMPARED_LINES"])
+def test_a_diff_turns_the_old_text_into_the_new(monkeypatch, limit):
+    monkeypatch.setattr(diffs, limit, 40)
     chance = random.Random(1)
     for _ in range(300):
         old = [f"{chance.randrange(9)}\n" for _ in range(chance.randrange(40))]

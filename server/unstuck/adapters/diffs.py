@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import Match, SequenceMatcher
-from itertools import takewhile
+from itertools import compress, count, islice
+from operator import ne
 
 from attrs import frozen
 
@@ -15,6 +16,8 @@ from unstuck.shapes import ChangeKind, FileChange
 
 _CONTEXT = 3
 _COMPARISONS = 100_000
+_COMPARED_LINES = 30_000
+"""Past these, what lies between the first and last change is shown as replaced."""
 
 
 @frozen
@@ -76,13 +79,13 @@ def _diff(edit: Edit) -> str:
     before = "/dev/null" if edit.kind is ChangeKind.ADD else edit.path
     after = "/dev/null" if edit.kind is ChangeKind.DELETE else edit.path
     hunks = _hunks(_lines(edit.old or ""), _lines(edit.new.replace("\r\n", "\n")))
-    return f"--- {before}\n+++ {after}\n{''.join(hunks)}"
+    return f"--- {before}\n+++ {after}\n{''.join(islice(hunks, limits.DIFF_CHARACTERS // 2))}"
 
 
 def _lines(text: str) -> list[str]:
     *whole, last = text[: limits.USER_FILE_BYTES].split("\n")
-    unended = [f"{last}\n\\ No newline at end of file\n"] if last else []
-    return [f"{line}\n" for line in whole] + unended
+    unended = [f"{last}\n\\ No newline at end of file"] if last else []
+    return whole + unended
 
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
@@ -90,18 +93,24 @@ def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
     old, new = old[start:], new[start:]
     end = max(0, _shared(old[::-1], new[::-1]) - _CONTEXT)
     old, new = old[: len(old) - end], new[: len(new) - end]
-    for group in _Matcher(old, new).get_grouped_opcodes(_CONTEXT):
+    groups: Iterable[Sequence[tuple[str, int, int, int, int]]]
+    if len(old) + len(new) > _COMPARED_LINES:
+        groups = [[("replace", 0, len(old), 0, len(new))]]
+    else:
+        groups = _Matcher(old, new).get_grouped_opcodes(_CONTEXT)
+    for group in groups:
         first, last = group[0], group[-1]
         removed = _range(start + first[1], start + last[2])
         yield f"@@ -{removed} +{_range(start + first[3], start + last[4])} @@\n"
         for tag, old_start, old_end, new_start, new_end in group:
-            yield from ((" " if tag == "equal" else "-") + line for line in old[old_start:old_end])
+            mark = " " if tag == "equal" else "-"
+            yield from (f"{mark}{line}\n" for line in old[old_start:old_end])
             if tag != "equal":
-                yield from (f"+{line}" for line in new[new_start:new_end])
+                yield from (f"+{line}\n" for line in new[new_start:new_end])
 
 
 def _shared(old: Sequence[str], new: Sequence[str]) -> int:
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 
 def _range(start: int, end: int) -> str:

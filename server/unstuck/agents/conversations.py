@@ -32,6 +32,7 @@ class Conversation:
 
     id: Carried[str | None]
     _has_run: Carried[bool]
+    _is_heard: Carried[bool]
     _was_under_way: Carried[bool]
     _start: Carried[Start]
 
