@@ -31,6 +31,7 @@ from unstuck.agents.conversations import folder_and_env
 from unstuck.agents.hook_listener import Hear, HookListener
 from unstuck.agents.launch import Launch
 from unstuck.config import paths
+from unstuck.core.carried import Carried
 from unstuck.core.hooks import HoldBy, HookEvent, Reply
 from unstuck.errors import UnstuckError
 from unstuck.process import hook_program
@@ -57,9 +58,11 @@ def remove_hook_folder(run: str) -> None:
 class AgentHooks:
     """Does nothing for an agent that gets no hooks."""
 
+    conversation: Carried[str | None]
+    """The CLI's own, once the session has adopted one."""
+
     def __init__(self, launch: Launch) -> None:
-        self.conversation: str | None = None
-        """The CLI's own, once the session has adopted one."""
+        self.conversation = None
         self._launch, self._folder = launch, _folder_of(launch.run)
         self._dialect = _dialect_of(launch, self._folder) if launch.settings.hooks else None
         self._listener: HookListener | None = None
