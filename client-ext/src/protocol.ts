@@ -83,6 +83,8 @@ export interface Requests {
   "learned/forget": { params: ForgetParams; result: null };
   /** Give the client's folder and environment. */
   "server/hello": { params: HelloParams; result: ServerInfo };
+  /** Give the client's umask and limits. */
+  "server/inherit": { params: InheritParams; result: null };
   /** Describe the server. Also serves as a ping. */
   "server/info": { params: NoParams; result: ServerInfo };
   /** List what can be started. */
@@ -104,7 +106,7 @@ export interface Notifications {
   "agent/output": Output;
   /** An agent has left the list. */
   "agent/removed": AgentParams;
-  /** Automation was paused or resumed. */
+  /** The pause changed, or the keeper was lost. */
   "server/changed": ServerInfo;
 }
 
@@ -374,6 +376,16 @@ export interface HistoryParams {
   limit?: number | null;
 }
 
+/** What this client's agents take from it, as its own child processes would. */
+export interface InheritParams {
+  /** Its file mode mask. */
+  umask: number;
+  /** Its scheduling priority, as `nice` prints it. */
+  niceness: number;
+  /** By name without `RLIMIT_`, such as `NOFILE`. One that the system lacks is ignored. */
+  limits: Record<string, ResourceLimit>;
+}
+
 /** A person's keys. */
 export interface InputParams {
   /** The agent. */
@@ -587,6 +599,14 @@ export interface ResizeParams {
   rows: number;
 }
 
+/** One of a process's resource limits. */
+export interface ResourceLimit {
+  /** The limit in force. Null is unlimited. */
+  soft: number | null;
+  /** How far it may be raised. Null is unlimited. */
+  hard: number | null;
+}
+
 /** Which stored agents to bring back. */
 export interface ResumeParams {
   /** Only those with these names. Absent means all, less those whose command may repeat work. */
@@ -625,6 +645,8 @@ export interface ServerInfo {
   shared: boolean;
   /** All automation is paused. */
   paused: boolean;
+  /** The process that keeps its agents for the next server. Ids hold while this stays the same. */
+  keeperPid: number | null;
 }
 
 /** The settings of one agent. All are optional. */

@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.client import until
 from tests.support.processes import is_running, shell
+from tests.support.servers import kill_with_keeper
 from unstuck.store.secrets import masked_command
 
 STUBBORN = shell("trap 'touch asked' HUP TERM; echo ready; while :; do sleep 0.1; done")
@@ -19,11 +20,6 @@ def set_disk_full(client, full):
     most = 10 if full else resource.RLIM_INFINITY
     server = psutil.Process(client.call("server/info")["pid"])
     server.rlimit(resource.RLIMIT_FSIZE, (most, resource.RLIM_INFINITY))
-
-
-def crash(pid):
-    os.kill(pid, signal.SIGKILL)
-    until(lambda: not is_running(pid), "the server's end")
 
 
 def stored(sandbox):
@@ -63,7 +59,7 @@ def test_a_change_is_stored_once_the_disk_has_room_again(own_sandbox):
     agent.call("configure", mode="auto")
     set_disk_full(client, False)
     until(lambda: stored(own_sandbox)[0]["mode"] == "auto", "the record", seconds=20)
-    crash(client.call("server/info")["pid"])
+    kill_with_keeper(client)
     assert resumed_controls(own_sandbox) == ("auto", False)
 
 
@@ -91,11 +87,11 @@ def test_resume_on_a_full_disk_says_so_and_keeps_the_agent(own_sandbox):
 
 def test_an_agent_that_is_killed_just_before_a_crash_stays_away(own_sandbox):
     client = own_sandbox.client()
-    agent, server = client.spawn(*STUBBORN), client.call("server/info")["pid"]
+    agent = client.spawn(*STUBBORN)
     agent.until_shown("ready")
     client.start("agent/kill", agentId=agent.id)
     until((own_sandbox.project / "asked").exists)
-    crash(server)
+    kill_with_keeper(client)
     if is_running(agent.pid):
         os.kill(agent.pid, signal.SIGKILL)
     assert own_sandbox.out("resume") == "Nothing to resume.\n"
@@ -105,12 +101,13 @@ def test_a_restart_during_a_removal_is_refused(own_sandbox):
     client, second = own_sandbox.client(), own_sandbox.client()
     agent = client.spawn(*STUBBORN)
     agent.until_shown("ready")
-    server = psutil.Process(second.call("server/info")["pid"])
+    keeper = psutil.Process(second.call("server/info")["keeperPid"])
+    others = [each for each in keeper.children() if each.pid != agent.pid]
     removal = client.start("agent/remove", agentId=agent.id)
     until((own_sandbox.project / "asked").exists)
     assert "being removed" in second.error("agent/restart", agentId=agent.id).message
     client.result(removal)
-    assert (server.children(), stored(own_sandbox)) == ([], [])
+    assert (keeper.children(), stored(own_sandbox)) == (others, [])
 
 
 def test_a_restart_during_a_kill_follows_it(own_sandbox):

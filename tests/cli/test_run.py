@@ -9,6 +9,7 @@ import pytest
 
 from tests.cli.scenes import BOX, dialog
 from tests.support.client import UNSTUCK
+from tests.support.servers import kill_with_keeper
 
 PREFIX, CTRL_E = "\x1d", "\x05"
 BUSY_MODES = r"printf 'before\n\033[?1049h\033[?1003h\033[?2004h\033[?25l\033[31minside'; exec cat"
@@ -256,10 +257,9 @@ def test_a_missing_program_is_named_and_the_terminal_is_left_as_it_was(sandbox):
     assert window.settings == window.settings_at_first
 
 
-def test_it_says_so_when_the_server_dies(own_sandbox, puppet):
+def test_it_says_so_when_the_server_and_its_keeper_die(own_sandbox, puppet):
     window = open_run(own_sandbox, puppet(rows=BOX))
-    server = psutil.Process(own_sandbox.client().call("server/info")["pid"])
-    server.kill()
+    kill_with_keeper(own_sandbox.client())
     assert window.exit_code() == 1
     assert "unstuck resume" in window.text.replace("\n", "")
     assert window.settings == window.settings_at_first

@@ -14,6 +14,7 @@ import pytest
 from tests.cli.sandbox import Sandbox
 from tests.cli.scenes import dialog
 from tests.support.client import RpcError, until
+from tests.support.servers import kill_with_keeper
 from unstuck.cli.client import daemon, shared
 from unstuck.errors import UnstuckError
 from unstuck.process import shared_socket
@@ -103,12 +104,11 @@ def test_stop_asks_only_on_a_terminal_and_resume_brings_agents_back(own_sandbox)
     assert own_sandbox.out("resume") == "Nothing to resume.\n"
 
 
-def test_after_a_crash_agents_are_named_and_come_back_paused(own_sandbox):
+def test_after_a_power_cut_agents_are_named_and_come_back_paused(own_sandbox):
     client = own_sandbox.client()
     client.spawn("cat", name="worker", mode="auto")
-    pid = client.call("server/pause", paused=True)["pid"]
-    os.kill(pid, signal.SIGKILL)
-    until(lambda: has_gone(pid), "the server's end")
+    client.call("server/pause", paused=True)
+    kill_with_keeper(client)
     assert own_sandbox.out("ls") == "No agents. `unstuck resume` brings back worker.\n"
     assert "brings back worker" in own_sandbox.run("wait", "worker").stderr
     assert "Automation is paused" in own_sandbox.out("resume")
@@ -124,10 +124,11 @@ def test_resume_names_a_damaged_record(own_sandbox):
 
 
 def test_stop_ends_a_server_that_does_not_answer(own_sandbox):
-    pid = own_sandbox.client().call("server/info")["pid"]
-    os.kill(pid, signal.SIGSTOP)
+    client = own_sandbox.client()
+    agent, info = client.spawn("cat"), client.call("server/info")
+    os.kill(info["pid"], signal.SIGSTOP)
     own_sandbox.out("stop", "--yes")
-    until(lambda: has_gone(pid), "the server's end")
+    until(lambda: all(map(has_gone, (info["pid"], info["keeperPid"], agent.pid))), "the end")
 
 
 def test_it_leaves_when_nobody_needs_it(own_sandbox):

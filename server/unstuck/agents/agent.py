@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
 import time
 from collections.abc import Callable
 
@@ -12,14 +13,17 @@ from attrs import evolve
 from unstuck.agents.checkpointer import Checkpointer
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
+from unstuck.agents.handover import Handover
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.services import Services
 from unstuck.core.advice import Advice, Question
+from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
 from unstuck.core.hooks import HookEvent, Reply
 from unstuck.errors import Code, UnstuckError
+from unstuck.keeper.journal import Contents
 from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
 from unstuck.project.worktree import place_of
@@ -37,8 +41,18 @@ log = logging.getLogger(__name__)
 
 
 class Agent:
+    ending: Carried[bool]
+    retired: Carried[bool]
+    _restarting: Carried[bool]
+
     def __init__(
-        self, agent_id: str, name: str, pty: Child, launcher: Launcher, services: Services
+        self,
+        agent_id: str,
+        name: str,
+        pty: Child,
+        launcher: Launcher,
+        services: Services,
+        age_ms: int = 0,
     ) -> None:
         """`pty` is running already. A restart asks `launcher` for the next one."""
         launch = launcher.launch
@@ -58,10 +72,13 @@ class Agent:
         self._restarting = False
         self._stage: tuple[bool, State] | None = None
         self.pty = pty
-        pty.listen(self._on_output, self._on_exit)
         self.checkpoints = Checkpointer(name, launch, services, self._controls, self.advance)
-        self._session = Session(self._new_context(), launch.cols, launch.rows, services.shared)
-        self.driver = Driver(self._session, services.intake)
+        context = self._new_context(age_ms)
+        self._session = Session(context, launch.cols, launch.rows, services.shared)
+        self.driver = Driver(self._session, services.intake, self._commit)
+        keeper = services.keeper
+        self._handover = keeper and Handover(self.run, keeper, self._session, lambda: self.pty)
+        self._listen()
         launcher.hooks.listen(self._on_hook)
 
     @property
@@ -87,6 +104,26 @@ class Agent:
         if notice != self._session.context.identity.folder_notice:
             self._session.context.identity.folder_notice = notice
             self.advance()
+
+    @property
+    def is_busy(self) -> bool:
+        """It is in the middle of something that a new server would not finish."""
+        return self._restarting or self._session.context.routines.any_running
+
+    def take_over(self, journal: Contents | None, *, profile_is_missing: bool) -> None:
+        assert self._handover
+        self._handover.restore(journal, self.driver)
+        with self.driver as session:
+            was_restarting = self._restarting
+            if profile_is_missing:
+                session.fall_back_to_manual("Its profile could not be loaded by the new server")
+            if session.context.identity.pid != self.pty.pid:
+                self._restarting = was_restarting = False
+                session.restarted(self.pty.pid, resumed=self._launcher.resumed)
+            self.pty.reap()
+            session.catch_up()
+        if was_restarting:
+            self._services.in_background(self._restart())
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         with self.driver as session:
@@ -127,6 +164,8 @@ class Agent:
         with self.driver as session:
             session.close()
         self.driver.stop()
+        if self._handover:
+            self._handover.close()
         self._launcher.hooks.close()
 
     # The methods of `Host`.
@@ -141,6 +180,7 @@ class Agent:
         self._listener.acted(action)
 
     def publish(self, snapshot: Snapshot, transition: Transition | None) -> None:
+        self._commit(True)
         self._listener.state_changed(snapshot, transition)
         for watcher in list(self.watchers):
             watcher(snapshot)
@@ -189,7 +229,21 @@ class Agent:
     def _controls(self) -> tuple[Mode, Settings]:
         return self._session.context.chosen_mode, self._session.context.settings
 
-    def _new_context(self) -> Context:
+    def _commit(self, changed: bool) -> None:
+        """Save, then type. So the next server knows of every key that may have been written."""
+        if self._handover:
+            self._handover.save(state=changed or self.pty.needs_flush)
+        if self.pty.needs_flush:
+            self.pty.flush()
+
+    def _listen(self) -> None:
+        read = self._handover.read if self._handover else os.read
+        self.pty.listen(self._on_output, self._on_exit, read)
+
+    def _new_context(self, age_ms: int) -> Context:
+        steady, epoch = clock_readings()
+        clock = Clock(steady - age_ms, epoch)
+        clock.set(steady, epoch)
         launch, request = self.launch, self.launch.request
         identity = Identity(
             agent_id=self.id,
@@ -210,7 +264,7 @@ class Agent:
             profile=launch.profile,
             place=place_of(launch.cwd, launch.worktree, launch.env, launch.guarded_clis),
             settings=launch.settings,
-            clock=Clock(*clock_readings()),
+            clock=clock,
             host=self,
             zone=launch.zone,
             colours=(request.foreground, request.background),
@@ -231,13 +285,15 @@ class Agent:
             if self.ending or self.retired or self.running:
                 raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
             self.pty = self._launcher.start(*self._session.size)
-            self.pty.listen(self._on_output, self._on_exit)
+            self._listen()
         except UnstuckError as error:
+            self._restarting = False
             with self.driver as session:
                 session.restart_failed(error)
                 if self.pty.exit_code is not None:
                     session.exited(self.pty.exit_code, on_request=self.ending)
         else:
+            self._restarting = False
             with self.driver as session:
                 session.restarted(self.pty.pid, resumed=self._launcher.resumed)
             self.repaint_clients()
@@ -267,16 +323,16 @@ class Agent:
 
     def _on_output(self, text: str) -> None:
         self._launcher.hooks.keep_listening()
-        with self.driver as session:
-            shown = session.output(text)
-        if shown:
+        if shown := self.driver.output(text):
             self._listener.wrote(self.id, shown)
 
     def _on_exit(self, code: int) -> None:
         if self._restarting and not self.ending:
             return
         with self.driver as session:
-            session.exited(code, on_request=self.ending)
+            # At a takeover the session may know already.
+            if not session.has_exited:
+                session.exited(code, on_request=self.ending)
             if not self.ending and code <= SIGNALLED and self._is_one_shot:
                 self.records.delete()
             elif not self.ending and not session.has_failed:

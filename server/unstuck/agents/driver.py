@@ -26,8 +26,10 @@ class Driver:
     The clock does not pass a deadline while clients have sent something that is not yet handled.
     """
 
-    def __init__(self, session: Session, intake: Intake) -> None:
-        self._intake = intake
+    def __init__(self, session: Session, intake: Intake, commit: Callable[[bool], None]) -> None:
+        """`commit` follows each step. It is told whether the step was more than output or time."""
+        self._intake, self._commit = intake, commit
+        self._asked = True
         self._session, self._clock = session, session.clock
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
@@ -44,8 +46,16 @@ class Driver:
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1
+        if not self._depth:
+            asked, self._asked = self._asked, True
+            self._commit(asked)
         if not self._depth and not self._awaits_intake and self._clock.deadline != self._armed_for:
             self._arm(None if self._stopped else self._clock.deadline)
+
+    def output(self, text: str) -> str:
+        self._asked = self._asked and self._depth > 0
+        with self as session:
+            return session.output(text)
 
     async def request(self, start: Callable[[Session, Done], None]) -> None:
         """Start something that takes time, and wait for its end."""
@@ -111,6 +121,7 @@ class Driver:
 
     def _wake(self) -> None:
         self._armed_for = self._timer = None
+        self._asked = False
         with self as session:
             if not self._awaits_intake:
                 session.advance()

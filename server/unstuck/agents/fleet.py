@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import shlex
 import signal
 from collections.abc import Collection, Iterator
@@ -16,8 +17,11 @@ from unstuck.agents.agent import Agent
 from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
+from unstuck.agents.takeover import forget_agent, keep_launch, kept_agents, unused_numbers
 from unstuck.errors import Code, UnstuckError
+from unstuck.keeper.link import KeeperLink
 from unstuck.process import process_tree
+from unstuck.process.identity import identity_of
 from unstuck.shapes import Attention, Mode, Snapshot
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import differences
@@ -26,6 +30,8 @@ from unstuck.wire.messages import SpawnParams
 LAST_CHECKPOINT_S = 2
 """How long a stopping server waits for the checkpoints of the turns that it cut short."""
 
+ORPHAN_CHECK_S = 0.5
+
 _URGENCY: dict[Attention | None, int] = {each: rank for rank, each in enumerate((*Attention, None))}
 
 
@@ -33,8 +39,9 @@ class Fleet:
     def __init__(self, services: Services) -> None:
         self.services = services
         self._agents: dict[str, Agent] = {}
-        self._numbers = count(1)
-        self._dropped_runs: list[str] = []
+        self._keeper = keeper = services.keeper
+        self._numbers = unused_numbers(keeper, "agents")
+        self._dropped_runs: list[str] = (keeper and keeper.note("dropped")) or []
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
 
     def __iter__(self) -> Iterator[Agent]:
@@ -58,8 +65,14 @@ class Fleet:
             "running agents", sum(each.running for each in self) + 1, limits.AGENTS
         )
         name = launch.request.name or self._free_name(launch)
-        agent_id, launcher = f"a{next(self._numbers)}", Launcher(launch)
-        pty = launcher.start(launch.cols, launch.rows)
+        agent_id, launcher = f"a{next(self._numbers)}", Launcher(launch, self._keeper)
+        if self._keeper:
+            keep_launch(self._keeper, agent_id, name, launch)
+        try:
+            pty = launcher.start(launch.cols, launch.rows)
+        except UnstuckError:
+            self._forget(launch.run)
+            raise
         agent = Agent(agent_id, name, pty, launcher, self.services)
         self._agents[agent.id] = agent
         self._note_shared_folders()
@@ -67,8 +80,33 @@ class Fleet:
             session.advance()
         for old in [each for each in self if not each.running][: -limits.EXITED_AGENTS]:
             self._dropped_runs.append(old.run)
+            self._keep("dropped", self._dropped_runs)
             self._drop(old)
         return agent
+
+    def take_over(self, keeper: KeeperLink) -> None:
+        """Go on with the agents of the last server, and with any ending that it had begun."""
+        for kept in kept_agents(keeper):
+            launcher = Launcher(kept.launch, keeper)
+            pty = launcher.child_for(keeper.adopt(kept.launch.run))
+            age_ms = kept.journal.values["now"] if kept.journal else 0
+            agent = Agent(kept.id, kept.name, pty, launcher, self.services, age_ms)
+            self._agents[agent.id] = agent
+            agent.take_over(kept.journal, profile_is_missing=kept.profile_is_missing)
+            if agent.retired:
+                self.services.in_background(self.remove(agent))
+            elif agent.ending:
+                self.services.in_background(self.kill(agent))
+
+    async def go_on_without_keeper(self) -> None:
+        """The agents are nobody's children from here on, so no signal tells of their exit."""
+        self.services.identity = identity_of(os.getpid())
+        orphans = {agent: agent.pty for agent in self}
+        for agent in orphans:
+            agent.records.taken_over()
+        while any(pty.exit_code is None for pty in orphans.values()):
+            await asyncio.sleep(ORPHAN_CHECK_S)
+            self._reap()
 
     async def kill(self, agent: Agent) -> None:
         await self._end([agent], forget=True)
@@ -81,6 +119,7 @@ class Fleet:
 
     def set_paused(self, *, paused: bool) -> None:
         self.services.paused = paused
+        self._keep("paused", paused)
         for agent in self:
             with agent.driver as session:
                 session.set_paused(paused=paused)
@@ -117,6 +156,8 @@ class Fleet:
     async def close(self, *, forget: bool) -> None:
         """End every agent. Unless told to forget them, they can be resumed."""
         self.services.closing = True
+        if self._keeper:
+            self._keeper.tell("leave")
         for agent in self:
             agent.retired = True
         await self._end(list(self), self._dropped_runs, forget=forget)
@@ -184,10 +225,21 @@ class Fleet:
         del self._agents[agent.id]
         agent.records.delete()
         agent.dispose()
+        self._forget(agent.run)
         self.services.metrics.forget(agent.id, asyncio.get_running_loop().time() * 1000)
         self.services.listener.removed(agent.id)
 
+    def _keep(self, name: str, note: object) -> None:
+        if self._keeper:
+            self._keeper.put(name, note)
+
+    def _forget(self, run: str) -> None:
+        if self._keeper:
+            forget_agent(self._keeper, run)
+
     def _reap(self) -> None:
+        if self._keeper:
+            self._keeper.refresh()
         for agent in self:
             agent.pty.reap()
         self._note_shared_folders()

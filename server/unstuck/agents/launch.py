@@ -16,6 +16,7 @@ from unstuck.config import paths
 from unstuck.config.file import load_config
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import Json, ShapeError
+from unstuck.process.inheritance import Inheritance, expand_home
 from unstuck.process.zones import local_zone
 from unstuck.profiles.invocations import restart_repeats
 from unstuck.profiles.loading import load_profiles
@@ -36,10 +37,12 @@ class Caller:
     cwd: str | None = None
     env: Mapping[str, str] = field(factory=lambda: dict(os.environ))
 
+    inheritance: Inheritance | None = None
+
     def folder(self, given: str | None) -> str:
         require_plain("cwd", given or "")
         try:
-            path = Path(given or ".").expanduser()
+            path = Path(expand_home(given or ".", self.env))
             path = path if path.is_absolute() else Path(self.cwd or Path.cwd(), path)
         except (OSError, RuntimeError) as error:
             raise UnstuckError(Code.COULD_NOT_START, f"cwd: can't be worked out: {error}") from None
@@ -65,6 +68,7 @@ class Launch:
     was_automatic: bool = False
     earlier_run: str | None = None
     """The run that this one resumes."""
+    inheritance: Inheritance | None = None
     run: str = field(factory=lambda: secrets.token_hex(6))
 
 
@@ -93,6 +97,7 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
         mode=mode,
         until=parse_until(request.until, mode, zone),
         zone=zone,
+        inheritance=caller.inheritance,
         restart_repeats=restart_repeats(profile, request.command, profiles),
         guarded_clis=profiles.guard_names,
     )

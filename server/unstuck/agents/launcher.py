@@ -1,20 +1,25 @@
 """Starts an agent's process: the first one, and one for each restart."""
 
 import shlex
+from functools import partial
 
 from unstuck.agents.conversations import Conversation
 from unstuck.agents.hooks import AgentHooks
 from unstuck.agents.launch import Launch
+from unstuck.core.carried import Carried
 from unstuck.errors import Code, UnstuckError
+from unstuck.keeper.link import KeeperLink
 from unstuck.process import process_tree
 from unstuck.process.child import Child
-from unstuck.process.spawning import spawn
+from unstuck.process.spawning import Process, spawn
 from unstuck.text.masking import MASK
 
 
 class Launcher:
-    def __init__(self, launch: Launch) -> None:
-        self.launch = launch
+    resumed: Carried[bool]
+
+    def __init__(self, launch: Launch, keeper: KeeperLink | None) -> None:
+        self.launch, self._keeper = launch, keeper
         self.conversation = Conversation(
             launch.profile, launch.request.command, launch.cwd, launch.env, launch.conversation
         )
@@ -30,6 +35,11 @@ class Launcher:
             cause = f"Its command held a secret, which was not stored: {shlex.join(command)}"
             advice = "Start it yourself, and drop it with `unstuck resume --forget`"
             raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
-        cli = launch.profile.name if launch.profile.has_own_box else None
+        keeper = self._keeper
+        start = partial(keeper.spawn, launch.run) if keeper and not keeper.lost else spawn
         with self.hooks.added_to(command, env) as (command, env):
-            return Child(spawn(command, launch.cwd, env, cols, rows), cli=cli)
+            return self.child_for(start(command, launch.cwd, env, cols, rows, launch.inheritance))
+
+    def child_for(self, process: Process) -> Child:
+        profile = self.launch.profile
+        return Child(process, cli=profile.name if profile.has_own_box else None)

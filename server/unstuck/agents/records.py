@@ -10,6 +10,7 @@ from attrs import evolve
 
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
+from unstuck.core.carried import Carried
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
 from unstuck.shapes import Attention, Coverage, Mode, Snapshot, State
@@ -36,16 +37,21 @@ def attention_reason(snapshot: Snapshot) -> str | None:
 class AgentRecords:
     """A file that can't be written is logged once, and stops no agent."""
 
+    config: Carried[Json]
+    _withheld: Carried[tuple[str, ...]]
+    _moment: Carried[tuple[State, bool, str | None, Coverage] | None]
+    _entry: Carried[StoredAgent | None]
+
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
-        self.config: Json = {}
-        self._withheld: tuple[str, ...] = ()
+        self.config = {}
+        self._withheld = ()
         self.add_config(launch.request.config or {})
         self._command = masked_command(launch.request.command)
         self._env = env_without_secrets(launch.request.env or {})
         self._run, self._launch, self._services = run, launch, services
-        self._moment: tuple[State, bool, str | None, Coverage] | None = None
+        self._moment = None
         self._was_automatic = launch.was_automatic
-        self._entry: StoredAgent | None = None
+        self._entry = None
         self._stored: StoredAgent | None = None
         self._retry: asyncio.TimerHandle | None = None
         self._fingerprints = fingerprints(launch.env)
@@ -118,6 +124,12 @@ class AgentRecords:
     def delete(self) -> None:
         self._entry = None
         self._save()
+
+    def taken_over(self) -> None:
+        """Also for a change of the server's identity."""
+        if self._entry:
+            self._entry = evolve(self._entry, server=self._services.identity)
+            self._save()
 
     def flush(self) -> None:
         """Try again at once what could not be written."""

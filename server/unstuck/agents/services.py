@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
 from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, Protocol
 
 from unstuck.agents.intake import Intake
+from unstuck.agents.takeover import unused_numbers
 from unstuck.external.alerts import Alerts
 from unstuck.external.metrics import Metrics
-from unstuck.process.identity import own_identity
+from unstuck.keeper.link import KeeperLink
+from unstuck.process.identity import identity_of
 from unstuck.session.parts import SharedState
 from unstuck.shapes import Action, Snapshot, Transition
 from unstuck.store.agent_list import AgentListStore
@@ -38,7 +41,8 @@ class Listener(Protocol):
 
 
 class Services:
-    def __init__(self, state_folder: Path, listener: Listener) -> None:
+    def __init__(self, state_folder: Path, listener: Listener, keeper: KeeperLink | None) -> None:
+        self.keeper = keeper
         self.listener = listener
         self.audit = AuditLog(state_folder)
         self.timeline = Timeline(state_folder)
@@ -48,9 +52,10 @@ class Services:
         self.metrics = Metrics()
         self.alerts = Alerts()
         self.intake = Intake()
-        self.shared = SharedState()
-        self.identity = own_identity()
-        self.paused = False
+        self.shared = SharedState(unused_numbers(keeper, "prompts", block=100))
+        self.identity = identity_of(keeper.pid if keeper else os.getpid())
+        """Of the process with which the agents would end."""
+        self.paused = bool(keeper and keeper.note("paused"))
         self.closing = False
         self._tasks: set[asyncio.Task[None]] = set()
 

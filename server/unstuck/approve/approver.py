@@ -11,6 +11,7 @@ from unstuck.approve.learning import learn_from
 from unstuck.approve.phases import TRANSITIONS, Event, phase_timeout_ms
 from unstuck.approve.repaints import Repainter
 from unstuck.approve.repeats import Repeats
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.routines import Task, is_running
 from unstuck.detect.detector import Detector
@@ -29,10 +30,16 @@ MAX_LEARNED_KEYS = 16
 _LASTING_OBJECTIONS: dict[Objection | None, str] = {
     Objection.REFUSED: "A person has refused it",
     Objection.CANCELLED: "A person cancelled the countdown",
+    Objection.IN_DOUBT: "It was being answered when the server was replaced",
 }
 
 
 class Approver:
+    phase: Carried[Phase]
+    attempt: Carried[ApprovalAttempt | None]
+    entered_at: Carried[float]
+    _earlier: Carried[ApprovalAttempt | None]
+
     def __init__(
         self,
         context: Context,
@@ -42,7 +49,7 @@ class Approver:
         repainter: Repainter,
     ) -> None:
         self.phase = Phase.IDLE
-        self.attempt: ApprovalAttempt | None = None
+        self.attempt = None
         self.gate = Gate(context)
         self.due: float | None = None
         """When automation will send its next key, or None if none is planned."""
@@ -50,7 +57,7 @@ class Approver:
         self._detector, self._keyboard = detector, keyboard
         self._messenger, self._repainter = messenger, repainter
         self.entered_at = 0.0
-        self._earlier: ApprovalAttempt | None = None
+        self._earlier = None
         self._enlarged: ApprovalAttempt | None = None
         self._enlarging: Task | None = None
         self._rereading: Task | None = None
@@ -145,6 +152,15 @@ class Approver:
         if self.attempt and self.phase is Phase.HELD:
             self.attempt = ApprovalAttempt(self.attempt.prompt, guarded=self.attempt.guarded)
             self._move(Event.RELEASED)
+
+    def taken_over(self) -> None:
+        """A countdown starts again, since nobody could cancel it meanwhile."""
+        if self.attempt:
+            self.attempt.keyed_by_last_server = bool(self.attempt.request)
+        if self.phase is Phase.COUNTDOWN:
+            self._move(Event.UNSTEADY)
+        elif self.phase is not Phase.HELD:
+            self.entered_at = self._clock.now
 
     def _note_reply(self, attempt: ApprovalAttempt, *, refused: bool) -> None:
         attempt.settled = not refused
@@ -246,6 +262,8 @@ class Approver:
 
     def _may_retry(self, attempt: ApprovalAttempt) -> bool:
         """Retry only if the last key was provably read, or a second could hit the next prompt."""
+        if attempt.keyed_by_last_server:
+            return False
         automatic = attempt.request is not None and attempt.request.actor in (
             Actor.COUNTDOWN,
             Actor.LADDER,

@@ -10,6 +10,7 @@ from itertools import chain
 from attrs import evolve, frozen
 
 from unstuck.approve import ladder
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import CallKind, ToolCall
 from unstuck.detect.calls import OpenCall
@@ -46,12 +47,15 @@ def policy_of(settings: Settings, allowed_commands: frozenset[str] = frozenset()
 
 
 class Gate:
+    _judged: Carried[tuple[PendingPrompt, Settings, Dialog, ToolCall | None] | None]
+    _objection: Carried[str | None]
+
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._judged: tuple[PendingPrompt, Settings, Dialog, ToolCall | None] | None = None
+        self._judged = None
         self._call_verdicts: dict[OpenCall, Hold | None] = {}
         self._noted: tuple[PendingPrompt, str] | None = None
-        self._objection: str | None = None
+        self._objection = None
         self._guard_at = lru_cache(maxsize=4)(self._new_guard)
         self._passes_if_allowed = lru_cache(maxsize=1)(self._try_allowed)
 

@@ -32,6 +32,7 @@ COMMANDS = {
     "pause": "Pause all automation.",
     "restart": "Start an agent again, in its own conversation.",
     "kill": "End an agent and its processes.",
+    "reload": "Replace the shared server with this version. Agents run on.",
     "stop": "End the shared server and its agents.",
     "resume": "Bring agents back after a stop, a crash or a reboot.",
     "report": "Sum up what each agent did, and what was done for it.",

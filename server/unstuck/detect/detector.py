@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from attrs import define, field
 
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.core.host import Waiting
@@ -14,7 +15,7 @@ from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.calls import OpenCall, OpenCalls
 from unstuck.detect.cpu import CpuMonitor
-from unstuck.detect.prompts import PendingPrompt, PromptTracker
+from unstuck.detect.prompts import Objection, PendingPrompt, PromptTracker
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turns import Turns
@@ -30,30 +31,34 @@ class RunState:
     """What holds for one run of the program only. A restart replaces it."""
 
     sampler: ScreenSampler
-    dialog: Dialog | None = None
+    dialog: Carried[Dialog | None] = None
     """What seems to be asked, even if its score is still too low."""
-    screen_dialog: Dialog | None = None
+    screen_dialog: Carried[Dialog | None] = None
     """The same by the screen alone, before the PTY and the typed keys are considered."""
-    answered_line: str | None = None
+    answered_line: Carried[str | None] = None
     """The identity of the question on a line that last got an Enter."""
     typing: keystrokes.Typing = field(factory=keystrokes.Typing)
-    typed_ahead: bool = False
+    typed_ahead: Carried[bool] = False
     """A person's unfinished line is waiting in the terminal, for whoever reads next."""
-    edited_line: int | None = None
+    edited_line: Carried[int | None] = None
     """The line on which a person has pressed keys, with no Enter since."""
-    has_shown_box: bool = False
+    has_shown_box: Carried[bool] = False
     ending: bool = False
     """The program is being ended or restarted."""
-    exit_code: int | None = None
-    failed: bool = False
+    exit_code: Carried[int | None] = None
+    failed: Carried[bool] = False
     internal_fault: str | None = None
     """Set after a bug in the core. No prompt is answered automatically until a restart."""
-    continue_error: str | None = None
+    continue_error: Carried[str | None] = None
     """Why the agent could not be told to go on. Without this it would just look idle."""
 
 
 class Detector:
     """Other packages may read its state and its trackers', but change it only through methods."""
+
+    typed_at: Carried[float]
+    is_agent: Carried[bool]
+    notice: Carried[str | None]
 
     def __init__(self, context: Context, cols: int, rows: int, numbers: Iterator[int]) -> None:
         self.run = RunState(ScreenSampler(context, cols, rows))
@@ -66,7 +71,7 @@ class Detector:
         self.typed_at = -math.inf
         self.is_agent = context.profile.has_own_box
         """It takes messages in a box of its own, as opposed to being a plain program."""
-        self.notice: str | None = None
+        self.notice = None
         """A warning that the CLI's own mode skips prompts, so that the guard never sees them."""
         self.call_held_since: float | None = None
         """Set while a call is held at its hook: a prompt that the screen does not show."""
@@ -248,6 +253,18 @@ class Detector:
         self.calls.forget()
         self.turns.note_restart()
         self.activity.note_restart(self._clock.now)
+
+    def note_missed_output(self) -> None:
+        self.sampler.note_missed_output()
+        if self.prompt and self.prompt.keyed:
+            # Once it is drawn again, nothing would tell it from a new prompt.
+            self.prompts.note_objection(self.prompt, Objection.IN_DOUBT)
+
+    def taken_over(self) -> None:
+        self.activity.settings = self._context.settings
+        self.activity.forget_screens()
+        if self.exited:
+            self.activity.note_exit(self._clock.now)
 
     def _apply_reading(self, fresh: bool) -> None:
         reading, now = self.reading, self._clock.now

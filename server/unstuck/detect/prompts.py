@@ -18,6 +18,7 @@ from enum import IntEnum, auto
 
 from attrs import define, evolve
 
+from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.core.hooks import ToolCall
 from unstuck.detect.calls import OpenCall, tied_call
@@ -43,6 +44,8 @@ class Objection(IntEnum):
     REFUSED = auto()
     CANCELLED = auto()
     """They want no automatic key at all, or their refusal could not be typed."""
+    IN_DOUBT = auto()
+    """The server was replaced, and an answer to it may have been lost or sent."""
 
 
 @define(eq=False)
@@ -115,16 +118,22 @@ class PendingPrompt:
 
 
 class PromptTracker:
+    current: Carried[PendingPrompt | None]
+    _resized_at: Carried[float]
+    _transcript_at_key: Carried[tuple[str, ...] | None]
+    _unanswered: Carried[deque[PendingPrompt]]
+    _objected: Carried[deque[PendingPrompt]]
+
     def __init__(self, clock: Clock, numbers: Iterator[int]) -> None:
-        self.current: PendingPrompt | None = None
+        self.current = None
         self._clock = clock
         self._numbers = numbers
         self._resized_at = self._repaint_ends = self._ended_at = -math.inf
         self._transcript: tuple[str, ...] = ()
-        self._transcript_at_key: tuple[str, ...] | None = None
+        self._transcript_at_key = None
         self._moved_at: float | None = None
-        self._unanswered: deque[PendingPrompt] = deque(maxlen=3)
-        self._objected: deque[PendingPrompt] = deque(maxlen=OBJECTIONS_KEPT)
+        self._unanswered = deque(maxlen=3)
+        self._objected = deque(maxlen=OBJECTIONS_KEPT)
 
     def update(
         self, dialog: Dialog | None, score: int, quiet_since: float, transcript: tuple[str, ...]
@@ -215,6 +224,12 @@ class PromptTracker:
         """The process has gone, so nothing that it asked can come back."""
         self.end()
         self._unanswered.clear()
+
+    def taken_over(self) -> None:
+        if self.current and self.current.people_answering:
+            self.current.people_answering = 0
+            if not self.current.objection:
+                self.note_objection(self.current, Objection.IN_DOUBT)
 
     def _continues(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
         if prompt.keyed and self._key_had_effect(prompt, dialog):

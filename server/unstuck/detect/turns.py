@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.reply import reply_on
@@ -23,14 +24,24 @@ _ASKED_BY_A_TURN = {*PERMISSIONS, PromptKind.PLAN, PromptKind.QUESTION}
 
 
 class Turns:
+    open: Carried[bool]
+    finished: Carried[int]
+    answer: Carried[str | None]
+    cut_off: Carried[str | None]
+    cut_off_seen: Carried[bool]
+    _denied: Carried[bool]
+    _expected: Carried[bool]
+    _interrupted: Carried[bool]
+    _content_before: Carried[tuple[str, ...]]
+
     def __init__(self, context: Context) -> None:
         self.open = False
         """A turn has begun and not finished. An error or a crash leaves it open."""
         self.finished = 0
         self.log = TurnLog(context.clock)
-        self.answer: str | None = None
+        self.answer = None
         """The end of the last answer, until somebody looks."""
-        self.cut_off: str | None = None
+        self.cut_off = None
         """Why the last turn did not finish, until the next begins. It would just look idle."""
         self.cut_off_seen = False
         self._context = context
@@ -46,7 +57,7 @@ class Turns:
         self._draft: str | None = None
         self._sending: str | None = None
         self._content: tuple[str, ...] = ()
-        self._content_before: tuple[str, ...] = ()
+        self._content_before = ()
 
     @property
     def unfinished(self) -> bool:

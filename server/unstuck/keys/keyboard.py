@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve, frozen
 
+from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import ToolCall
 from unstuck.core.host import Waiting
@@ -31,6 +32,8 @@ class ActionRequest:
 
 
 class Keyboard:
+    writes: Carried[int]
+
     def __init__(self, context: Context, detector: Detector) -> None:
         self.writes = 0
         self._context = context

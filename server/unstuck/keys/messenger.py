@@ -9,6 +9,7 @@ from __future__ import annotations
 import regex
 
 from unstuck import limits
+from unstuck.core.carried import Carried
 from unstuck.core.checkpoints import WAIT_MS
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
@@ -36,6 +37,8 @@ _OPENS_COMPLETIONS = regex.compile(r"\A/\S*\Z|(?<!\S)[@$]\S*\Z")
 
 
 class Messenger:
+    busy: Carried[bool]
+
     def __init__(self, context: Context, detector: Detector, keyboard: Keyboard) -> None:
         self.busy = False
         self._context = context
@@ -48,6 +51,12 @@ class Messenger:
         """The text in the CLI's own input box, or None when the box does not have the focus."""
         box = self._detector.reading.input_box
         return box.draft if box and box.own and not self._detector.prompt else None
+
+    def taken_over(self) -> None:
+        if self.busy:
+            self.busy = False
+            cause = "The server was replaced while a message was being sent"
+            self._detector.note_could_not_continue(UnstuckError(Code.INTERNAL_ERROR, cause))
 
     def send(self, text: str, request: ActionRequest | None = None) -> Routine:
         """Without a request it is a person's message, which counts as typing and is not logged."""

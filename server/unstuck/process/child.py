@@ -13,13 +13,13 @@ import termios
 from collections.abc import Callable
 
 import psutil
-from ptyprocess import PtyProcess, PtyProcessError
 
 from unstuck import limits
 from unstuck.core.host import LineSettings, Waiting
 from unstuck.errors import Code, UnstuckError
 from unstuck.process import probes
 from unstuck.process.reader import PtyReader
+from unstuck.process.spawning import Process
 from unstuck.process.writer import NonBlockingWriter
 
 REPLY_BACKLOG_BYTES = 64 * 1024
@@ -31,21 +31,49 @@ _TIOCGPTN = 0x80045430
 
 
 class Child:
-    def __init__(self, process: PtyProcess, *, cli: str | None) -> None:
+    def __init__(self, process: Process, *, cli: str | None) -> None:
         self.pid: int = process.pid
         self.exit_code: int | None = None
         self._process = process
-        self._descriptor: int = process.fd
+        self._descriptor = process.descriptor
         self._cli = cli
         self._terminal = self._terminal_name()
         self._reaped = asyncio.Event()
+        self._unsent = bytearray()
+        self._unset_size: tuple[int, int] | None = None
         self._writer = NonBlockingWriter(self._descriptor, drained=bool, broken=bool)
 
-    def listen(self, on_output: Callable[[str], None], on_exit: Callable[[int], None]) -> None:
+    @property
+    def undelivered(self) -> bytes:
+        """Output that has been read, and not yet passed on."""
+        return self._reader.undelivered
+
+    def listen(
+        self,
+        on_output: Callable[[str], None],
+        on_exit: Callable[[int], None],
+        read: Callable[[int, int], bytes] = os.read,
+    ) -> None:
         """Start reading. It must be called once, before `drain` or `reap`."""
         self._on_exit = on_exit
         # Once the PTY has closed, retrying queued writes would spin the loop.
-        self._reader = PtyReader(self._descriptor, on_output, on_end=self._writer.close)
+        self._reader = PtyReader(self._descriptor, on_output, self._writer.close, read)
+
+    def put_back(self, half_a_character: bytes) -> None:
+        self._reader.put_back(half_a_character)
+
+    @property
+    def needs_flush(self) -> bool:
+        return bool(self._unsent or self._unset_size)
+
+    def flush(self) -> None:
+        """Keys and sizes wait for this, so that the state which they lead to can be saved first."""
+        if self._unset_size and self.exit_code is None:
+            with contextlib.suppress(termios.error):
+                termios.tcsetwinsize(self._descriptor, self._unset_size[::-1])
+        if self._unsent:
+            self._writer.write(bytes(self._unsent))
+        self._unsent, self._unset_size = bytearray(), None
 
     def write(self, keys: str) -> None:
         if self.exit_code is not None:
@@ -55,9 +83,9 @@ class Child:
             data = keys.encode(errors="surrogateescape")
         except UnicodeError:
             data = keys.encode(errors="replace")
-        queued = self._writer.backlog + len(data)
+        queued = self._writer.backlog + len(self._unsent) + len(data)
         limits.require_within("queued input in bytes", queued, limits.QUEUED_INPUT_BYTES)
-        self._writer.write(data)
+        self._unsent += data
         if _CTRL_Z.fullmatch(keys):
             for seconds in CONTINUE_AFTER_S:
                 asyncio.get_running_loop().call_later(seconds, self._undo_suspension)
@@ -70,11 +98,8 @@ class Child:
         self._reader.drain()
 
     def set_size(self, cols: int, rows: int) -> bool:
-        if self.exit_code is None:
-            with contextlib.suppress(OSError):
-                self._process.setwinsize(rows, cols)
-                return True
-        return False
+        self._unset_size = (cols, rows)
+        return self.exit_code is None
 
     def line_settings(self) -> LineSettings | None:
         try:
@@ -95,7 +120,7 @@ class Child:
         return self._terminal is not None and probes.reads_alone(self.pid, self._terminal)
 
     def has_unread_input(self) -> bool | None:
-        if self._writer.backlog:
+        if self._writer.backlog or self._unsent:
             return True
         if self._terminal and self.exit_code is None:
             with contextlib.suppress(OSError):
@@ -127,12 +152,10 @@ class Child:
 
     def reap(self) -> None:
         """If it has ended, take its last output and close its terminal, as a hang-up would."""
-        with contextlib.suppress(PtyProcessError):
-            if self.exit_code is not None or self._process.isalive():
-                return
+        if self.exit_code is not None or (code := self._process.poll()) is None:
+            return
         self._reader.close()
-        status, ended_by = self._process.exitstatus, self._process.signalstatus
-        self.exit_code = 128 + ended_by if ended_by else status or 0
+        self.exit_code = code
         self._process.close()
         self._reaped.set()
         self._on_exit(self.exit_code)

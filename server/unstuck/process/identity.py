@@ -6,9 +6,12 @@ CLOCK_DRIFT_S = 30
 """A start time is worked out from the clock, which drifts."""
 
 
-def own_identity() -> str:
-    process = psutil.Process()
-    return f"{process.pid}@{process.create_time():.0f}"
+def identity_of(pid: int) -> str:
+    """Empty if there is no such process."""
+    try:
+        return f"{pid}@{psutil.Process(pid).create_time():.0f}"
+    except psutil.Error:
+        return ""
 
 
 def is_running(identity: str) -> bool:

@@ -9,10 +9,12 @@ import shutil
 import signal
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Protocol
 
-from ptyprocess import PtyProcess
+from ptyprocess import PtyProcess, PtyProcessError
 
 from unstuck.errors import Code, UnstuckError
+from unstuck.process.inheritance import Inheritance
 
 SPARE_DESCRIPTORS = 16
 
@@ -24,9 +26,44 @@ _EXEC_FAULTS = {
 }
 
 
+class Process(Protocol):
+    """A program in a PTY, whether this process is its parent or the keeper is."""
+
+    pid: int
+    descriptor: int
+
+    def poll(self) -> int | None:
+        """Its exit code as a shell reports it, or None while it runs."""
+
+    def close(self) -> None: ...
+
+
+class OwnProcess:
+    def __init__(self, process: PtyProcess) -> None:
+        self.pid: int = process.pid
+        self.descriptor: int = process.fd
+        self._process = process
+
+    def poll(self) -> int | None:
+        with contextlib.suppress(PtyProcessError):
+            if self._process.isalive():
+                return None
+        status, ended_by = self._process.exitstatus, self._process.signalstatus
+        return int(128 + ended_by if ended_by else status or 0)
+
+    def close(self) -> None:
+        self.descriptor = -1
+        self._process.close()
+
+
 def spawn(
-    command: Sequence[str], cwd: str, env: Mapping[str, str], cols: int, rows: int
-) -> PtyProcess:
+    command: Sequence[str],
+    cwd: str,
+    env: Mapping[str, str],
+    cols: int,
+    rows: int,
+    inheritance: Inheritance | None = None,
+) -> OwnProcess:
     """The strings must be checked already: ptyprocess reports bad ones only in the child."""
     program = _locate(command[0], cwd, env)
 
@@ -34,6 +71,8 @@ def spawn(
         for name in _SIGNALS:
             signal.signal(getattr(signal, f"SIG{name}"), signal.SIG_DFL)
         os.chdir(cwd)
+        if inheritance:
+            inheritance.apply()
 
     server = os.getpid()
     try:
@@ -54,7 +93,7 @@ def spawn(
             os._exit(127)
     process.delayafterclose = 0
     os.set_inheritable(process.fd, False)
-    return process
+    return OwnProcess(process)
 
 
 def _require_spare_descriptors() -> None:

@@ -9,18 +9,25 @@ from unstuck import __version__
 from unstuck.agents.fleet import Fleet
 from unstuck.agents.services import Services
 from unstuck.config import paths
+from unstuck.keeper.link import KeeperLink
 from unstuck.rpc.clients import Clients
 from unstuck.wire.messages import PROTOCOL_VERSION, ServerInfo
 
 
 class Hub:
-    def __init__(self, *, shared: bool) -> None:
+    def __init__(self, keeper: KeeperLink | None) -> None:
         self.clients: Clients = Clients(lambda agent_id: self.fleet.find(agent_id))
-        self.services = Services(paths.state_folder(), self.clients)
+        self.services = Services(paths.state_folder(), self.clients, keeper)
         self.fleet = Fleet(self.services)
         self.stopping = asyncio.Event()
-        self._shared = shared
 
     def info(self) -> ServerInfo:
-        paused = self.services.paused
-        return ServerInfo(__version__, PROTOCOL_VERSION, os.getpid(), self._shared, paused)
+        keeper = self.services.keeper
+        return ServerInfo(
+            __version__,
+            PROTOCOL_VERSION,
+            os.getpid(),
+            shared=keeper is not None,
+            paused=self.services.paused,
+            keeper_pid=keeper.pid if keeper and not keeper.lost else None,
+        )

@@ -7,11 +7,14 @@ import os
 import shutil
 from itertools import islice
 
-from unstuck.agents.launch import Caller, require_plain
+from attrs import evolve
+
+from unstuck.agents.launch import require_plain
 from unstuck.approve.gate import policy_of
 from unstuck.config import paths
 from unstuck.config.file import load_config
 from unstuck.guard import Guard
+from unstuck.process.inheritance import Inheritance
 from unstuck.profiles.launch import find_programs
 from unstuck.profiles.loading import load_profiles
 from unstuck.project.worktree import find_worktree, place_of
@@ -37,6 +40,7 @@ class ServerHandlers:
             "learned/list": lambda _: m.LearnedList(tuple(self._services.learned.entries())),
             "learned/forget": lambda params: self._services.learned.forget(params.id),
             "server/hello": self.hello,
+            "server/inherit": self.inherit,
             "server/info": lambda _: self._hub.info(),
             "server/presets": self.presets,
             "server/pause": self.pause,
@@ -79,8 +83,13 @@ class ServerHandlers:
         require_plain("cwd", params.cwd or "")
         known = self._client.caller
         env = known.env if params.env is None else params.env
-        self._client.caller = Caller(params.cwd or known.cwd, env)
+        self._client.caller = evolve(known, cwd=params.cwd or known.cwd, env=env)
         return self._hub.info()
+
+    def inherit(self, params: m.InheritParams) -> None:
+        limits = {name: (each.soft, each.hard) for name, each in params.limits.items()}
+        inheritance = Inheritance(params.umask, params.niceness, dict(limits))
+        self._client.caller = evolve(self._client.caller, inheritance=inheritance)
 
     def presets(self, _: m.NoParams) -> m.PresetList:
         config, path = load_config(), self._client.caller.env.get("PATH", os.defpath)

@@ -14,7 +14,10 @@ from collections.abc import AsyncIterator, Callable
 from unstuck.config.file import Config, load_config
 from unstuck.errors import UnstuckError
 from unstuck.external.metrics import serve_metrics
+from unstuck.keeper.channel import Channel
+from unstuck.keeper.link import KeeperLink
 from unstuck.process.shared_socket import peer_is_this_user
+from unstuck.rpc import succession
 from unstuck.rpc.agent_handlers import AgentHandlers
 from unstuck.rpc.backlog import Backlog
 from unstuck.rpc.change_handlers import ChangeHandlers
@@ -45,15 +48,15 @@ def serve_stdio() -> int:
             os.set_blocking(descriptor, blocking)
 
 
-def serve_socket(listener: socket.socket) -> int:
+def serve_socket(keeper: Channel) -> int:
     """Serve this user's clients until told to stop, or idle for `serverIdleMs`."""
-    asyncio.run(_serve_socket(listener))
+    asyncio.run(_serve_socket(keeper))
     return 0
 
 
 async def _serve_stdio(writing: int) -> int:
     statuses: list[int] = []
-    async with _running(shared=False) as (hub, _):
+    async with _running(None) as (hub, _):
 
         def ended(status: int) -> None:
             statuses.append(status)
@@ -67,10 +70,14 @@ async def _serve_stdio(writing: int) -> int:
     return statuses[0] if statuses else 0
 
 
-async def _serve_socket(listener: socket.socket) -> None:
+async def _serve_socket(channel: Channel) -> None:
+    keeper = KeeperLink(channel)
+    # Listen again: the kernel gives clients the pid of the last process that called listen().
+    keeper.listener.listen(socket.SOMAXCONN)
     client_tasks: set[asyncio.Task[None]] = set()
-    closed, watcher = asyncio.Event(), SocketWatcher(listener)
-    async with _running(shared=True) as (hub, config):
+    closed, watcher = asyncio.Event(), SocketWatcher(keeper)
+    async with _running(keeper) as (hub, config):
+        succession.begin(hub, keeper)
         background = [
             asyncio.create_task(_stay_reachable(hub, watcher, client_tasks, closed)),
             asyncio.create_task(_stop_when_idle(hub, client_tasks, config.server_idle_ms / 1000)),
@@ -86,12 +93,12 @@ async def _serve_socket(listener: socket.socket) -> None:
 
 
 @contextlib.asynccontextmanager
-async def _running(*, shared: bool) -> AsyncIterator[tuple[Hub, Config]]:
+async def _running(keeper: KeeperLink | None) -> AsyncIterator[tuple[Hub, Config]]:
     start_logging()
-    hub, config, metrics = Hub(shared=shared), Config(), None
+    hub, config, metrics = Hub(keeper), Config(), None
     for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         # The shared server outlives a logout.
-        handler = bool if shared and each is signal.SIGHUP else hub.stopping.set
+        handler = bool if keeper and each is signal.SIGHUP else hub.stopping.set
         asyncio.get_running_loop().add_signal_handler(each, handler)
     try:
         config = load_config()
@@ -105,7 +112,8 @@ async def _running(*, shared: bool) -> AsyncIterator[tuple[Hub, Config]]:
     try:
         yield hub, config
     finally:
-        if not hub.services.closing:
+        # After a fault in the shared server, its agents stay for the next one.
+        if not hub.services.closing and (keeper is None or keeper.lost):
             await hub.fleet.close(forget=False)
         if metrics:
             metrics.close()

@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import os
-import socket
 from pathlib import Path
 
 from unstuck.config import paths
+from unstuck.keeper.link import KeeperLink
 from unstuck.process import shared_socket
 
 CHECK_S = 0.5
@@ -18,8 +18,8 @@ class SocketWatcher:
     """It also locks the state folder until the process ends, so that a client which finds no
     socket can tell that a server is still there, and wait."""
 
-    def __init__(self, listener: socket.socket) -> None:
-        self.listener = listener
+    def __init__(self, keeper: KeeperLink) -> None:
+        self.listener, self._keeper = keeper.listener, keeper
         self._socket_file = _identity(shared_socket.socket_path())
         self._folder: int | None = None
         self._lock_state_folder()
@@ -33,6 +33,7 @@ class SocketWatcher:
         found = _identity(shared_socket.socket_path())
         if found is None or found != self._socket_file:
             self.listener = shared_socket.listen_again()
+            self._keeper.tell("listen", [self.listener.fileno()])
             self._socket_file = _identity(shared_socket.socket_path())
 
     def _lock_state_folder(self) -> None:

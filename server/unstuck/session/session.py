@@ -18,6 +18,7 @@ from unstuck.session.explain import explain
 from unstuck.session.parts import Parts, SharedState
 from unstuck.settings import Settings
 from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot, State, Turn
+from unstuck.terminal.emulator import SavedScreen
 
 PASSES = 20
 """The most rounds of updates in one `advance`, so that a bug cannot freeze the server."""
@@ -39,6 +40,11 @@ class Session:
     @property
     def size(self) -> tuple[int, int]:
         return self.parts.repainter.size
+
+    @property
+    def screen_size(self) -> tuple[int, int]:
+        """Taller than `size` while a cut command is being read."""
+        return self._detector.terminal.cols, self._detector.terminal.rows
 
     @property
     def has_exited(self) -> bool:
@@ -262,6 +268,33 @@ class Session:
     def screen_text(self) -> str:
         """The output that would draw the whole screen."""
         return self._detector.terminal.repaint()
+
+    def save_screen(self) -> SavedScreen:
+        return self._detector.terminal.save()
+
+    def restore_screen(self, saved: SavedScreen, later_output: str) -> None:
+        self._detector.terminal.load(saved)
+        self._detector.feed(later_output)
+        # The last server has answered these, and a second answer would be taken for keys.
+        self._detector.terminal.take_replies()
+
+    def take_over(self, *, state_is_whole: bool, missed_output: bool) -> None:
+        """Go on from the last server, once the screen and what is `Carried` are back."""
+        if missed_output and not self.has_exited:
+            self._detector.note_missed_output()
+            self.context.routines.start(self.parts.repainter.nudge())
+        if not state_is_whole:
+            self.fall_back_to_manual("Some of its state was lost when the server was replaced")
+
+    def catch_up(self) -> None:
+        self._read_screen_now()
+        self.advance()
+
+    def fall_back_to_manual(self, cause: str) -> None:
+        if self.context.chosen_mode is not Mode.MANUAL:
+            self.context.chosen_mode, self.context.until = Mode.MANUAL, None
+            reason = f"{cause}, so the mode is `manual`"
+            self.parts.keyboard.note(ActionRequest(Actor.RECOVERY, "mode", reason))
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         return self._describer.snapshot(screen=screen)

@@ -238,6 +238,28 @@ class HelloParams:
 
 
 @frozen
+class ResourceLimit:
+    """One of a process's resource limits."""
+
+    soft: int | None = field(validator=between(0))
+    """The limit in force. Null is unlimited."""
+    hard: int | None = field(validator=between(0))
+    """How far it may be raised. Null is unlimited."""
+
+
+@frozen
+class InheritParams:
+    """What this client's agents take from it, as its own child processes would."""
+
+    umask: int = field(validator=between(0, 0o777))
+    """Its file mode mask."""
+    niceness: int = field(validator=between(-20, 20))
+    """Its scheduling priority, as `nice` prints it."""
+    limits: dict[str, ResourceLimit]
+    """By name without `RLIMIT_`, such as `NOFILE`. One that the system lacks is ignored."""
+
+
+@frozen
 class AgentList:
     """Agents, those that most need attention first."""
 
@@ -363,6 +385,8 @@ class ServerInfo:
     """Its agents outlive this connection."""
     paused: bool
     """All automation is paused."""
+    keeper_pid: int | None = None
+    """The process that keeps its agents for the next server. Ids hold while this stays the same."""
 
 
 @frozen

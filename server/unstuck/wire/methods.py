@@ -50,6 +50,7 @@ REQUESTS = {
     "server/hello": Method(
         m.HelloParams, m.ServerInfo, "Give the client's folder and environment."
     ),
+    "server/inherit": Method(m.InheritParams, None, "Give the client's umask and limits."),
     "server/info": Method(m.NoParams, m.ServerInfo, "Describe the server. Also serves as a ping."),
     "server/presets": Method(m.NoParams, m.PresetList, "List what can be started."),
     "server/pause": Method(m.PauseParams, m.ServerInfo, "Pause or resume all automation."),
@@ -62,5 +63,5 @@ NOTIFICATIONS = {
     "agent/action": Method(Action, None, "An answer or a recovery step was taken."),
     "agent/output": Method(m.Output, None, "An attached agent wrote to its terminal."),
     "agent/removed": Method(m.AgentParams, None, "An agent has left the list."),
-    "server/changed": Method(m.ServerInfo, None, "Automation was paused or resumed."),
+    "server/changed": Method(m.ServerInfo, None, "The pause changed, or the keeper was lost."),
 }

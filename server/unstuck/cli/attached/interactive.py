@@ -12,6 +12,7 @@ from unstuck.cli.attached.canvas import Canvas, room_for_agent
 from unstuck.cli.attached.follower import Follower, size_of
 from unstuck.cli.attached.recording import Recording
 from unstuck.cli.attached.status import prefix_menu, status_row
+from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import next_mode
 from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.cli.client.lookup import has_exited, id_of
@@ -56,7 +57,10 @@ class InteractiveClient(Follower):
                 self._catch_up()
             self._connection.dispatch()
             while not (self.ended or self._detached):
-                self._step()
+                try:
+                    self._step()
+                except ServerGone:
+                    self._reconnect()
         finally:
             # An agent killed by a signal had no chance to move the cursor below its output.
             clean_exit = self.agent["exitCode"] in range(128) and self._canvas.fits
@@ -88,6 +92,17 @@ class InteractiveClient(Follower):
         if size_of(self.agent) != self._canvas.agent_size:
             self._redraw(self._canvas.terminal_size)
         self._connection.dispatch()
+
+    def _reconnect(self) -> None:
+        seen = self.agent["prompt"]
+        self._note.say("Reconnecting to the server…")
+        self._draw()
+        shared.rejoin(self._connection)
+        shared.across_servers(self._connection, lambda: self._redraw(self._resize()))
+        self._note.say("")
+        prompt = self.agent["prompt"]
+        if prompt and prompt["id"] != (seen and seen["id"]) and self._console.drop_keys():
+            self._note.say("This prompt came up meanwhile, so your last keys were not sent")
 
     def _catch_up(self) -> None:
         size = self._resize()

@@ -9,11 +9,18 @@ import select
 import termios
 import tty
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.follower import Follower
+from unstuck.cli.client import shared
+from unstuck.cli.client.connection import ServerGone
+from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import write
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import InputParams, SnapshotParams
 
 _STDIN = 0
 _END_OF_FILE = "\x04"
@@ -26,7 +33,8 @@ class Piped(Follower):
         with _keys_unechoed():
             for keys in self._input():
                 while not self.ended and not self._try_send(keys):
-                    self._connection.receive_within(_FULL_QUEUE_SECONDS)
+                    with self._reconnecting():
+                        self._connection.receive_within(_FULL_QUEUE_SECONDS)
                     self._connection.dispatch()
 
     def show(self, data: str, *, reset: bool) -> None:
@@ -38,11 +46,12 @@ class Piped(Follower):
     def _input(self) -> Iterator[str]:
         """What comes on stdin until the agent has ended. Its output is shown meanwhile."""
         decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-        sources, last_typed = [self._connection.fileno(), _STDIN], ""
+        sources, last_typed = [_STDIN], ""
         while not self.ended:
-            ready, _, _ = select.select(sources, [], [])
+            ready, _, _ = select.select([self._connection.fileno(), *sources], [], [])
             if self._connection.fileno() in ready:
-                self._connection.receive()
+                with self._reconnecting():
+                    self._connection.receive()
             elif data := os.read(_STDIN, 1 << 14):
                 last_typed = decoder.decode(data)
                 yield last_typed
@@ -53,14 +62,30 @@ class Piped(Follower):
 
     def _try_send(self, keys: str) -> bool:
         """False if the agent's input queue is full."""
+        params: InputParams = {"agentId": self.agent["agentId"], "data": keys}
         try:
-            self._connection.call("agent/input", {"agentId": self.agent["agentId"], "data": keys})
+            with self._reconnecting():
+                self._connection.call("agent/input", params)
         except UnstuckError as error:
             if error.code not in (Code.LIMIT_PASSED, Code.AGENT_EXITED, Code.UNKNOWN_AGENT):
                 raise
             return error.code is not Code.LIMIT_PASSED
         self._record_keys(keys)
         return True
+
+    @contextlib.contextmanager
+    def _reconnecting(self) -> Iterator[None]:
+        def attach() -> None:
+            self._connection.call("agent/attach", id_of(self.agent))
+            params: SnapshotParams = {"agentId": self.agent["agentId"]}
+            self._update(self._connection.call("agent/snapshot", params))
+
+        try:
+            yield
+        except ServerGone:
+            shared.rejoin(self._connection)
+            shared.across_servers(self._connection, attach)
+            warn("the server was replaced; output and input of that moment may be missing")
 
 
 @contextlib.contextmanager

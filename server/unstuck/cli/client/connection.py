@@ -17,6 +17,8 @@ from unstuck.wire.framing import FrameReader, encode
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Call, Notification, Reply
 
+_REPLACED = "the server was replaced before it answered; its agents run on, as `unstuck ls` shows"
+
 
 class ServerGone(UnstuckError):
     def __init__(
@@ -40,12 +42,24 @@ class Connection:
         self._inbox: deque[Notification | Reply] = deque()
         self._frames = FrameReader(limit=sys.maxsize // 2)
         self._last_id = 0
+        self.keeper_pid: int | None = None
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.socket.close()
+        if isinstance(error, ServerGone) and self.keeper_pid:
+            from unstuck.keeper import control
+
+            if (keeper := control.status()) and not keeper["leaving"]:
+                raise ServerGone(_REPLACED) from None
+
+    def go_on_with(self, other: Connection) -> None:
+        """Take the place of a connection to the next server, and keep the listener."""
+        self.socket.close()
+        self.socket, self._frames, self._last_id = other.socket, other._frames, other._last_id
+        self._inbox = other._inbox
 
     def fileno(self) -> int:
         return self.socket.fileno()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import logging
 import os
 import socket
@@ -10,22 +11,34 @@ import sys
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from typing import Literal
 
 from unstuck.config import paths
 from unstuck.parsing.regular_files import open_regular_or_null
 from unstuck.process import shared_socket
+from unstuck.process.inheritance import shed_limits
 from unstuck.text.log_format import EscapingFormatter
 
 LISTENER_FLAG = "--listener"
+KEEPER_FLAG = "--keeper"
 LOG_BYTES = 1024 * 1024
 
 
-def start(listener: socket.socket) -> None:
+def server_program() -> tuple[list[str], dict[str, str]]:
+    """The command and environment with which a keeper starts this version's server."""
+    return [*serve_command(), KEEPER_FLAG], _environment()
+
+
+def _environment() -> dict[str, str]:
     environment = dict(os.environ)
     # If an agent starts the server, this variable would get the server killed along with it.
     environment.pop("UNSTUCK_AGENT", None)
     if environment.get("UNSTUCK_HOME"):
         environment["UNSTUCK_HOME"] = str(paths.state_folder())
+    return environment
+
+
+def start(listener: socket.socket) -> None:
     with _open_log() as log:
         subprocess.run(
             [*serve_command(), LISTENER_FLAG, str(listener.fileno())],
@@ -34,7 +47,7 @@ def start(listener: socket.socket) -> None:
             stderr=log,
             pass_fds=[listener.fileno()],
             cwd="/",
-            env=environment,
+            env=_environment(),
             start_new_session=True,
             check=False,
         )
@@ -45,18 +58,32 @@ def serve_command() -> list[str]:
     return [sys.executable, "-P", "-m", "unstuck", "serve"]
 
 
-def serve(listener_descriptor: int) -> int:
+def keep(listener_descriptor: int) -> int:
     # Fork to leave the parent's process tree, which an editor kills when it closes.
     if os.fork():
         os._exit(0)
     listener = socket.socket(fileno=listener_descriptor)
     listener.set_inheritable(False)
-    # Listen again: the kernel gives clients the pid of the last process that called listen().
-    listener.listen(socket.SOMAXCONN)
+    from unstuck.keeper.keeper import Keeper, Program
+
+    Keeper(listener, Program(*server_program()), last_log_line).run()
+    return 0
+
+
+def serve(keeper_descriptor: int) -> int:
+    shed_limits()
     start_log()
+    from unstuck.keeper.starter import fork_servers
+    from unstuck.profiles.loading import built_in_profiles
     from unstuck.rpc.serving import serve_socket
 
-    return serve_socket(listener)
+    built_in_profiles()
+    keeper = fork_servers(keeper_descriptor)
+    if keeper is None:
+        return 0
+    # The last server may have rotated the log.
+    start_log()
+    return serve_socket(keeper)
 
 
 def kill(connection: socket.socket) -> bool:
@@ -64,13 +91,14 @@ def kill(connection: socket.socket) -> bool:
     # psutil is slow to import.
     from unstuck.process.identity import kill_if_started_with
 
-    return kill_if_started_with(shared_socket.peer_pid(connection), LISTENER_FLAG)
+    pid = shared_socket.peer_pid(connection)
+    return any(kill_if_started_with(pid, flag) for flag in (KEEPER_FLAG, LISTENER_FLAG))
 
 
 def start_log() -> None:
     handler = _BoundedLog(log_path(), maxBytes=LOG_BYTES, backupCount=1)
     handler.setFormatter(EscapingFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    logging.basicConfig(handlers=[handler])
+    logging.basicConfig(handlers=[handler], force=True)
 
 
 def log_path() -> Path:
@@ -78,7 +106,9 @@ def log_path() -> Path:
 
 
 def last_log_line() -> str:
-    lines = log_path().read_text(errors="replace").strip().splitlines()
+    lines = []
+    with contextlib.suppress(OSError), _open_log("r") as log:
+        lines = log.read().strip().splitlines()
     return f"{lines[-1].removeprefix('unstuck: ') if lines else 'no reason given'} ({log_path()})"
 
 
@@ -91,6 +121,6 @@ class _BoundedLog(RotatingFileHandler):
         return log
 
 
-def _open_log() -> TextIOWrapper:
+def _open_log(mode: Literal["a", "r"] = "a") -> TextIOWrapper:
     descriptor = open_regular_or_null(log_path(), os.O_RDWR | os.O_APPEND | os.O_CREAT)
-    return os.fdopen(descriptor, "a", encoding="utf-8", errors="backslashreplace")
+    return os.fdopen(descriptor, mode, encoding="utf-8", errors="backslashreplace")

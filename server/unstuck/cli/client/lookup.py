@@ -22,7 +22,8 @@ def agent_named(name: str | None) -> Iterator[tuple[Connection, Snapshot]]:
         cause = f"{_missing(name)}: no shared server is running. {resume_hint()}"
         raise UnstuckError(Code.UNKNOWN_AGENT, cause.rstrip())
     with connection:
-        yield connection, find_agent(connection.call("agent/list")["agents"], name)
+        listed = shared.across_servers(connection, lambda: connection.call("agent/list"))
+        yield connection, find_agent(listed["agents"], name)
 
 
 def find_agent(agents: Sequence[Snapshot], name: str | None) -> Snapshot:

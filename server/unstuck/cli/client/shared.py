@@ -4,36 +4,70 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from unstuck import __version__
 from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
-from unstuck.process import shared_socket
+from unstuck.process import inheritance, shared_socket
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import HelloParams, ServerInfo
+    from unstuck.cli.client.wire import HelloParams, InheritParams, ServerInfo
 
 # Importing the messages for this one number would double the startup time of a command.
 PROTOCOL_VERSION = 1
 _HELLO_SECONDS = 30
 _HOW_TO_UPGRADE = "When its agents can spare a moment: `unstuck stop`, then `unstuck resume`."
+_HOW_TO_RELOAD = "`unstuck reload` replaces it, and its agents run on."
+
+T = TypeVar("T")
 
 
-def join() -> Connection | None:
+def join(*, quietly: bool = False) -> Connection | None:
     """None when no server runs."""
-    stream = shared_socket.find_server()
-    try:
-        return _handshake(Connection(stream)) if stream else None
-    except ServerGone:
-        return None
+    while stream := shared_socket.find_server():
+        try:
+            return _handshake(Connection(stream), quietly=quietly)
+        except ServerGone:
+            if not _another_server_follows():
+                break
+    return None
+
+
+def rejoin(connection: Connection) -> None:
+    """Go on with the server that has taken over. Raises ServerGone if none has."""
+    fresh = join(quietly=True) if connection.keeper_pid else None
+    if fresh and fresh.keeper_pid == connection.keeper_pid:
+        connection.go_on_with(fresh)
+        return
+    if fresh:
+        # Another keeper's server gives the same ids to other agents.
+        fresh.socket.close()
+    connection.keeper_pid = None
+    raise ServerGone
+
+
+def across_servers(connection: Connection, work: Callable[[], T]) -> T:
+    """Begin `work` again whenever the server is replaced, so it must be safe to repeat."""
+    while True:
+        try:
+            return work()
+        except ServerGone:
+            rejoin(connection)
 
 
 def join_or_start() -> Connection:
-    if connection := join():
-        return connection
+    """For a client that may start agents."""
+    connection = join() or _start()
+    if connection.keeper_pid:
+        across_servers(connection, lambda: connection.call("server/inherit", _inheritance()))
+    return connection
+
+
+def _start() -> Connection:
     from unstuck.cli.client import daemon
 
     try:
@@ -42,10 +76,34 @@ def join_or_start() -> Connection:
         raise ServerGone(f"the shared server did not start: {daemon.last_log_line()}") from None
 
 
-def _handshake(connection: Connection) -> Connection:
+def _another_server_follows() -> bool:
+    from unstuck.keeper import control
+
+    keeper = control.status()
+    if keeper is None or keeper["leaving"]:
+        return False
+    if keeper["failure"]:
+        advice = "Its agents live on, unwatched. `unstuck reload` tries this version"
+        cause = f"the shared server can't start: {keeper['failure']}. {advice}"
+        raise UnstuckError(Code.INTERNAL_ERROR, f"{cause}, and `unstuck stop` ends them")
+    return True
+
+
+def _inheritance() -> InheritParams:
+    umask, niceness, limits = inheritance.of_this_process()
+    return {
+        "umask": umask,
+        "niceness": niceness,
+        "limits": {name: {"soft": soft, "hard": hard} for name, (soft, hard) in limits.items()},
+    }
+
+
+def _handshake(connection: Connection, *, quietly: bool = False) -> Connection:
     hello: HelloParams = {"version": __version__, "cwd": _current_folder(), "env": dict(os.environ)}
     try:
-        _compare_versions(connection.call("server/hello", hello, _HELLO_SECONDS))
+        server = connection.call("server/hello", hello, _HELLO_SECONDS)
+        connection.keeper_pid = server.get("keeperPid")
+        _compare_versions(server, quietly=quietly)
     except UnstuckError:
         connection.socket.close()
         raise
@@ -60,13 +118,14 @@ def _current_folder() -> str | None:
         return os.environ.get("PWD")
 
 
-def _compare_versions(server: ServerInfo) -> None:
+def _compare_versions(server: ServerInfo, *, quietly: bool) -> None:
     """Refuse another protocol version, and warn of an older server. Neither is stopped."""
     both = f"the shared server is Unstuck {server['version']} and this is {__version__}"
+    advice = _HOW_TO_RELOAD if server.get("keeperPid") else _HOW_TO_UPGRADE
     if server["protocolVersion"] != PROTOCOL_VERSION:
-        raise UnstuckError(Code.INVALID_REQUEST, f"{both}; they can't talk. {_HOW_TO_UPGRADE}")
-    if _release(server["version"]) < _release(__version__):
-        warn(f"{both}. {_HOW_TO_UPGRADE}")
+        raise UnstuckError(Code.INVALID_REQUEST, f"{both}; they can't talk. {advice}")
+    if _release(server["version"]) < _release(__version__) and not quietly:
+        warn(f"{both}. {advice}")
 
 
 def _release(version: str) -> list[int]:

@@ -250,6 +250,12 @@ class HistoryParams(TypedDict):
     limit: NotRequired[int | None]
 
 
+class InheritParams(TypedDict):
+    umask: int
+    niceness: int
+    limits: dict[str, ResourceLimit]
+
+
 class InputParams(TypedDict):
     agentId: str
     data: str
@@ -365,6 +371,11 @@ class ResizeParams(TypedDict):
     rows: int
 
 
+class ResourceLimit(TypedDict):
+    soft: int | None
+    hard: int | None
+
+
 class ResumeParams(TypedDict):
     names: NotRequired[Sequence[str] | None]
     forget: NotRequired[bool | None]
@@ -387,6 +398,7 @@ class ServerInfo(TypedDict):
     pid: int
     shared: bool
     paused: bool
+    keeperPid: int | None
 
 
 class Settings(TypedDict):
@@ -848,6 +860,13 @@ class Call(Protocol):
         params: HelloParams,
         seconds: float | None = ...,
     ) -> ServerInfo: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["server/inherit"],
+        params: InheritParams,
+        seconds: float | None = ...,
+    ) -> None: ...
     @overload
     def __call__(
         self,

@@ -5,12 +5,13 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
+from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_agent, add_prompt, show
 from unstuck.cli.client.lookup import agent_named, pending_prompt
 from unstuck.cli.drawing.wording import asked
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import PromptParams
+    from unstuck.cli.client.wire import DenyParams
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,9 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         prompt = pending_prompt(agent)
-        params: PromptParams = {
+        params: DenyParams = {
             "agentId": agent["agentId"],
             "promptId": args.prompt or prompt["id"],
         }
-        after = connection.call("agent/deny", params)
+        # It names its prompt, so asking again can send no second key.
+        after = shared.across_servers(connection, lambda: connection.call("agent/deny", params))
     return show(args, after, f"{agent['name']}: denied {asked(prompt)}")

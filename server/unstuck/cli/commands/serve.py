@@ -15,13 +15,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="join your one long-lived server, starting it if need be, so that agents outlive this",
     )
     parser.add_argument(daemon.LISTENER_FLAG, type=int, help=argparse.SUPPRESS)
+    parser.add_argument(daemon.KEEPER_FLAG, type=int, help=argparse.SUPPRESS)
     # Language clients add this flag unasked.
     parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
 
 
 def run(args: argparse.Namespace) -> int:
     if args.listener is not None:
-        return daemon.serve(args.listener)
+        return daemon.keep(args.listener)
+    if args.keeper is not None:
+        return daemon.serve(args.keeper)
     if args.shared:
         bridge(shared.join_or_start())
         return 0

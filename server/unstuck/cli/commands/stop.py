@@ -10,6 +10,7 @@ from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.client.lookup import has_exited
 from unstuck.cli.printing import confirm
+from unstuck.keeper import control
 from unstuck.process import shared_socket
 
 _ANSWER_SECONDS = 5
@@ -25,21 +26,41 @@ def run(args: argparse.Namespace) -> int:
     stream = shared_socket.find_server()
     if stream is None:
         return show(args, {"stopped": False}, "No shared server is running.")
+    keeper, asked = control.status(), False
     with Connection(stream) as connection, contextlib.suppress(ServerGone):
         try:
             agents = connection.call("agent/list", seconds=_ANSWER_SECONDS)["agents"]
             names = ", ".join(agent["name"] for agent in agents if not has_exited(agent))
             if names and not _confirm(args, f"This ends {names}. Stop?"):
                 return 1
+            asked = True
             connection.call("server/stop", seconds=_SHUTDOWN_SECONDS)
             _await_end(connection)
         except NoAnswer:
             if not _confirm(args, "The server does not answer. Kill it and its agents?"):
                 return 1
-            if not daemon.kill(stream):
-                raise
-            _await_end(connection)
+            asked = True
+            if not keeper:
+                if not daemon.kill(stream):
+                    raise
+                _await_end(connection)
+    # By now an editor may have started another keeper.
+    if keeper and (left := control.status()) and left["pid"] == keeper["pid"]:
+        if left["running"] and not (asked or _confirm(args, "The server is down. End its agents?")):
+            return 1
+        _stop_keeper(list(left["running"]))
     return show(args, {"stopped": True}, "Stopped. `unstuck resume` brings its agents back.")
+
+
+def _stop_keeper(runs: list[str]) -> None:
+    # Slow to import.
+    import asyncio
+
+    from unstuck.process import process_tree
+
+    control.stop()
+    if runs:
+        asyncio.run(process_tree.end_all([], runs))
 
 
 def _confirm(args: argparse.Namespace, question: str) -> bool:

@@ -34,7 +34,18 @@ def run(args: argparse.Namespace) -> int:
 
 def _browse(console: Console, selected_id: str | None) -> Snapshot | None:
     with shared.join_or_start() as connection:
-        return TopScreen(connection, console).browse(selected_id)
+        screen: TopScreen | None = None
+
+        def browse() -> Snapshot | None:
+            nonlocal screen
+            if screen:
+                # They were pressed at cards that may be outdated.
+                console.drop_keys()
+            shown_id = screen.selected_id if screen else selected_id
+            screen = TopScreen(connection, console)
+            return screen.browse(shown_id)
+
+        return shared.across_servers(connection, browse)
 
 
 def _attach(console: Console, agent: Snapshot, bindings: Bindings) -> None:

@@ -116,6 +116,14 @@ class Console:
         """Mark the key as handled, so that its auto-repeats are dropped while it is held down."""
         self._consumed, self._consumed_until = key, time.monotonic() + _FIRST_REPEAT_SECONDS
 
+    def drop_keys(self) -> bool:
+        """Discard what has been typed and not yet taken. True if there was a key."""
+        while select.select([_STDIN], [], [], 0)[0]:
+            self._typed_ahead += self._keys.feed(self._read())
+        pressed = any(key.pressed for key in self._typed_ahead)
+        self._typed_ahead.clear()
+        return pressed
+
     def take_redraw_request(self) -> bool:
         """Whether the screen must be redrawn, after a resize or a suspend. Clears the flag."""
         disturbed, self._needs_redraw = self._needs_redraw, False

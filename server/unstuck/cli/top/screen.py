@@ -40,6 +40,10 @@ class TopScreen:
         self._prompt_shown_at = 0.0
         connection.listener = self._on_message
 
+    @property
+    def selected_id(self) -> str | None:
+        return self._cards.selected["agentId"] if self._cards.selected else None
+
     def browse(self, selected_id: str | None) -> Snapshot | None:
         """Returns the agent to attach to, or None when the person quits."""
         self._cards.select(selected_id)

@@ -1,0 +1,139 @@
+"""Saves and restores the attributes that are marked `Carried`."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+import attrs
+from cattrs.preconf.json import make_converter
+
+from unstuck.core.carried import MARK
+from unstuck.detect.prompts import PendingPrompt
+from unstuck.settings import Settings
+
+_SHARED = (PendingPrompt, Settings)
+"""Several parts hold the same one, and tell it from another by identity."""
+_NEVER_SAVED = object()
+
+log = logging.getLogger(__name__)
+
+
+class CarriedState:
+    """Names are `Class.attribute`, since a part may move to another owner."""
+
+    def __init__(self, *roots: object) -> None:
+        self._roots = roots
+        self._saved: dict[str, object] = {}
+
+    def changes(self) -> dict[str, str]:
+        """As JSON, each attribute that differs from the last call."""
+        changed = {}
+        for owner in self._owners():
+            for name, attribute, copy in _copiers(_class_of(owner)):
+                value = copy(getattr(owner, attribute))
+                if value != self._saved.get(name, _NEVER_SAVED):
+                    changed[name] = json.dumps(value, default=_JSON.unstructure)
+                    self._saved[name] = value
+        return changed
+
+    def restore(self, values: Mapping[str, object]) -> bool:
+        """False if some of it is lost. What `values` lacks is new, and keeps its default."""
+        left, owners = dict(values), self._owners()
+        for owner in owners:
+            for name, (attribute, shape) in _marked(_class_of(owner)).items():
+                try:
+                    if name in left:
+                        _assign(owner, attribute, _JSON.structure(left[name], shape))
+                        del left[name]
+                except Exception as error:
+                    log.warning("could not take over %s: %r", name, error)
+        _restored.clear()
+        for owner in owners:
+            getattr(owner, "taken_over", bool)()
+        return not left
+
+    def _owners(self) -> list[object]:
+        """Found afresh each time, since a restart replaces some."""
+        found = {id(root): root for root in self._roots}
+        waiting = list(self._roots)
+        while waiting:
+            for part in _attributes(waiting.pop()):
+                if _marked(_class_of(part)) and id(part) not in found:
+                    found[id(part)] = part
+                    waiting.append(part)
+        return list(found.values())
+
+
+def dump(value: object) -> str:
+    return _JSON.dumps(value)
+
+
+def load(data: object, shape: Any) -> Any:
+    return _JSON.structure(data, shape)
+
+
+def _class_of(value: object) -> Any:
+    return type(value)
+
+
+def _attributes(owner: object) -> Iterable[object]:
+    if attrs.has(type(owner)):
+        return attrs.astuple(owner, recurse=False)  # type: ignore[arg-type]
+    return vars(owner).values()
+
+
+@cache
+def _marked(owner: type) -> dict[str, tuple[str, Any]]:
+    if MARK not in str(inspect.get_annotations(owner)).lower():
+        return {}
+    return {
+        f"{owner.__name__}.{attribute.lstrip('_')}": (attribute, get_args(hint)[0])
+        for attribute, hint in get_type_hints(owner, include_extras=True).items()
+        if get_origin(hint) is Annotated and MARK in get_args(hint)
+    }
+
+
+@cache
+def _copiers(owner: type) -> list[tuple[str, str, Callable[[Any], object]]]:
+    return [
+        (name, attribute, _COPIES.get_unstructure_hook(shape))
+        for name, (attribute, shape) in _marked(owner).items()
+    ]
+
+
+def _assign(owner: object, attribute: str, value: object) -> None:
+    if isinstance(old := getattr(owner, attribute), deque) and isinstance(value, deque):
+        value = deque(value, old.maxlen)
+    setattr(owner, attribute, value)
+
+
+def _is_frozen(shape: Any) -> bool:
+    return attrs.has(shape) and shape.__hash__ not in (None, object.__hash__)
+
+
+def _restore_once(shape: type) -> Callable[[Any, Any], Any]:
+    structure: Callable[[Any, Any], Any] = _JSON.gen_structure_attrs_fromdict(shape)
+
+    def restore(data: Any, _: Any) -> Any:
+        key = json.dumps(data)
+        if key not in _restored:
+            _restored[key] = structure(data, shape)
+        return _restored[key]
+
+    return restore
+
+
+_restored: dict[str, object] = {}
+_JSON = make_converter()
+_JSON.register_structure_hook_factory(lambda shape: shape in _SHARED, _restore_once)
+_JSON.register_unstructure_hook(Path, str)
+# It leaves frozen records as they are, so that finding no change costs next to nothing.
+_COPIES = make_converter()
+_COPIES.register_unstructure_hook_func(_is_frozen, lambda record: record)

@@ -1,0 +1,96 @@
+"""What a server leaves with the keeper besides journals, and how the next one finds its agents."""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+from collections.abc import Iterator
+from itertools import count
+from typing import Any, NamedTuple, get_type_hints
+
+from attrs import fields
+
+from unstuck.agents.carried_state import dump, load
+from unstuck.agents.launch import Launch
+from unstuck.config import paths
+from unstuck.errors import UnstuckError
+from unstuck.keeper.journal import Contents, read_journal
+from unstuck.keeper.link import KeeperLink
+from unstuck.process.zones import local_zone
+from unstuck.profiles.loading import Profiles, built_in_profiles, load_profiles
+from unstuck.profiles.shipped import GENERAL
+
+_REBUILT = ("profile", "zone")
+
+log = logging.getLogger(__name__)
+
+
+class KeptAgent(NamedTuple):
+    id: str
+    name: str
+    launch: Launch
+    journal: Contents | None
+    profile_is_missing: bool
+
+
+def unused_numbers(keeper: KeeperLink | None, name: str, block: int = 1) -> Iterator[int]:
+    """Counts on from what any earlier server may have used. It reserves `block` at a time."""
+    used = (keeper and keeper.note(name)) or 0
+    for number in count(used):
+        if keeper and (number - used) % block == 0:
+            keeper.put(name, number + block)
+        yield number + 1
+
+
+def keep_launch(keeper: KeeperLink, agent_id: str, name: str, launch: Launch) -> None:
+    """Before the spawn, so that the keeper never has a process that no server could take over."""
+    names = (each.name for each in fields(Launch) if each.name not in _REBUILT)
+    saved = {each: json.loads(dump(getattr(launch, each))) for each in names}
+    note = {"id": agent_id, "name": name, "profile": launch.profile.name, "launch": saved}
+    keeper.put(_launch_name(launch.run), note)
+
+
+def forget_agent(keeper: KeeperLink, run: str) -> None:
+    keeper.tell("drop", name=run)
+    keeper.tell("drop", name=_launch_name(run))
+
+
+def kept_agents(keeper: KeeperLink) -> Iterator[KeptAgent]:
+    """In the order of their spawns. The user's files may have changed, or be broken, by now."""
+    keeper.refresh()
+    if not keeper.exit_codes:
+        return
+    try:
+        profiles, complete = load_profiles(paths.profiles_folder()), True
+    except UnstuckError as error:
+        log.warning("%s", error)
+        profiles, complete = built_in_profiles(), False
+    for run in list(keeper.exit_codes):
+        note = keeper.note(_launch_name(run))
+        launch = _load_launch(note, profiles)
+        missing = not complete or launch.profile.name != note["profile"]
+        yield KeptAgent(note["id"], note["name"], launch, _journal(keeper, run), missing)
+
+
+def _load_launch(note: dict[str, Any], profiles: Profiles) -> Launch:
+    shapes = get_type_hints(Launch)
+    saved = {
+        name: load(data, shapes[name]) for name, data in note["launch"].items() if name in shapes
+    }
+    known = any(each.name == note["profile"] for each in profiles)
+    profile = profiles.named(note["profile"] if known else GENERAL)
+    return Launch(**saved, profile=profile, zone=local_zone(saved["env"]))
+
+
+def _journal(keeper: KeeperLink, run: str) -> Contents | None:
+    for descriptor in keeper.tell("get", name=run).descriptors:
+        try:
+            return read_journal(descriptor)
+        finally:
+            os.close(descriptor)
+    return None
+
+
+def _launch_name(run: str) -> str:
+    return f"{run}/launch"

@@ -1,0 +1,86 @@
+"""The keeper's protocol: JSON objects that may carry file descriptors, over a Unix socket.
+
+A keeper outlives upgrades, so within a version the protocol only grows. The requests are listed in
+docs/keeper.md.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import socket
+import struct
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from unstuck.errors import Code, UnstuckError
+
+VERSION = 1
+SOCKET_NAME = "keeper.sock"
+PATIENCE_S = 10
+
+_HEAD = struct.Struct("!IB")
+"""The length of the JSON that follows, and how many descriptors come with it."""
+_MOST_DESCRIPTORS = 16
+
+
+class Message(NamedTuple):
+    fields: dict[str, Any]
+    descriptors: Sequence[int] = ()
+
+
+class Channel:
+    """Every method raises OSError when the other end has gone or doesn't respond."""
+
+    def __init__(self, stream: socket.socket) -> None:
+        stream.set_inheritable(False)
+        stream.settimeout(PATIENCE_S)
+        self.socket = stream
+        self._received = bytearray()
+        self._descriptors: deque[int] = deque()
+
+    def fileno(self) -> int:
+        return self.socket.fileno()
+
+    def close(self) -> None:
+        self.socket.close()
+        while self._descriptors:
+            os.close(self._descriptors.pop())
+
+    def call(self, request: str, descriptors: Sequence[int] = (), /, **fields: object) -> Message:
+        self.send(Message({"request": request, **fields}, descriptors))
+        while not (replies := self.receive()):
+            pass
+        if error := replies[0].fields.get("error"):
+            raise UnstuckError(Code(error["code"]), error["message"])
+        return replies[0]
+
+    def send(self, message: Message) -> None:
+        body = json.dumps(message.fields).encode()
+        data = _HEAD.pack(len(body), len(message.descriptors)) + body
+        if message.descriptors:
+            data = data[socket.send_fds(self.socket, [data], message.descriptors) :]
+        if data:
+            self.socket.sendall(data)
+
+    def receive(self) -> list[Message]:
+        """Reads once, and returns the messages that this completes."""
+        data, descriptors, _, _ = socket.recv_fds(self.socket, 1 << 16, _MOST_DESCRIPTORS)
+        for each in descriptors:
+            os.set_inheritable(each, False)
+        self._descriptors += descriptors
+        if not data:
+            raise ConnectionResetError("the other end has gone")
+        self._received += data
+        messages = []
+        while len(self._received) >= _HEAD.size:
+            length, count = _HEAD.unpack_from(self._received)
+            end = _HEAD.size + length
+            if len(self._received) < end:
+                break
+            # Fewer arrive when this process has no descriptor left.
+            taken = [self._descriptors.popleft() for _ in range(min(count, len(self._descriptors)))]
+            messages.append(Message(json.loads(self._received[_HEAD.size : end]), taken))
+            del self._received[:end]
+        return messages

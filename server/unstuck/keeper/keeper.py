@@ -1,0 +1,309 @@
+"""The keeper's loop: answers requests, and sees to it that there is a server.
+
+It starts a *starter* (starter.py), which forks each *server*. Everything is imported before the
+loop begins, since an upgrade may replace the files.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from unstuck.errors import Code, UnstuckError
+from unstuck.keeper.channel import SOCKET_NAME, VERSION, Channel, Message
+from unstuck.keeper.store import Store
+from unstuck.process import shared_socket
+
+BACKOFF_S = (0.25, 16)
+STEADY_S = 10
+"""A server that lasts this long ends the backoff."""
+START_S = 60
+HANDOVER_S = 5
+CRASHES_TO_TELL = 3
+
+
+class Program(NamedTuple):
+    command: Sequence[str]
+    """It gets one more argument: the descriptor of its channel."""
+    env: Mapping[str, str]
+
+
+class Keeper:
+    def __init__(
+        self, listener: socket.socket, program: Program, last_words: Callable[[], str]
+    ) -> None:
+        self._store = Store()
+        self._selector = selectors.DefaultSelector()
+        self._listener = listener
+        self._control: socket.socket | None = None
+        self._program, self._last_words = program, last_words
+        self._fallback: Program | None = None
+        self._starter: subprocess.Popen[bytes] | None = None
+        self._starter_channel: Channel | None = None
+        self._server: Channel | None = None
+        self._server_pid = 0
+        self._ready_at: float | None = None
+        self._start_at: float | None = 0
+        self._kill_at = math.inf
+        self._crashes = self._unready_servers = 0
+        self._failure: str | None = None
+        """Why there is no server, once clients should stop waiting for one."""
+        self._reloaders: list[Channel] = []
+        self._leaving = False
+
+    def run(self) -> None:
+        self._watch_signals()
+        self._listen_for_commands()
+        try:
+            while self._supervise():
+                due = min(self._kill_at, math.inf if self._start_at is None else self._start_at)
+                wait = None if due == math.inf else max(0, due - time.monotonic())
+                for key, _ in self._selector.select(wait):
+                    if self._selector.get_map().get(key.fd) is key:
+                        key.data()
+        finally:
+            self._leave()
+            self._store.end_all()
+
+    def _supervise(self) -> bool:
+        """False when the keeper has no more to do."""
+        now = time.monotonic()
+        if now >= self._kill_at:
+            self._kill_server()
+        if self._starter and self._starter.poll() is not None:
+            self._end_starter()
+        if self._server:
+            return True
+        if self._starter is None and self._start_at is None and not self._leaving:
+            self._note_crash()
+        if self._start_at is not None and now >= self._start_at and not self._leaving:
+            self._start()
+        return not self._leaving
+
+    def _start(self) -> None:
+        self._refuse_clients(False)
+        self._start_at = self._ready_at = None
+        self._kill_at, self._unready_servers = time.monotonic() + START_S, 0
+        ours, theirs = socket.socketpair()
+        self._starter_channel = self._serve(ours)
+        try:
+            with theirs:
+                self._starter = subprocess.Popen(
+                    [*self._program.command, str(theirs.fileno())],
+                    env=self._program.env,
+                    pass_fds=[theirs.fileno()],
+                    start_new_session=True,
+                )
+        except OSError as error:
+            self._end_starter()
+            self._note_crash(str(error))
+
+    def _note_crash(self, cause: str | None = None) -> None:
+        now, ready_at, cause = time.monotonic(), self._ready_at, cause or self._last_words()
+        steady = ready_at is not None and now > ready_at + STEADY_S
+        self._crashes, self._kill_at = 0 if steady else self._crashes + 1, math.inf
+        least, most = BACKOFF_S
+        self._start_at = now + (0 if steady else min(most, least * 2 ** min(self._crashes - 1, 9)))
+        if self._fallback:
+            self._program, self._fallback, self._start_at = self._fallback, None, now
+        elif ready_at is None or self._crashes >= CRASHES_TO_TELL:
+            self._failure = cause
+            self._refuse_clients(True)
+            if not self._store.running:
+                self._leave()
+        self._tell_reloaders(_error(Code.COULD_NOT_START, cause))
+
+    def _lose_server(self) -> None:
+        self._server, self._server_pid = None, 0
+        self._unready_servers = self._unready_servers + 1 if self._ready_at is None else 0
+        if self._unready_servers >= CRASHES_TO_TELL:
+            self._end_starter()
+        if self._ready_at is not None and not (self._store.has_agents or self._reloaders):
+            self._leave()
+
+    def _kill_server(self) -> None:
+        self._kill_at = math.inf
+        self._end_starter()
+        self._signal_server(signal.SIGKILL)
+
+    def _signal_server(self, number: signal.Signals) -> None:
+        if self._server_pid:
+            with contextlib.suppress(OSError):
+                os.kill(self._server_pid, number)
+
+    def _end_starter(self) -> None:
+        if self._starter:
+            self._starter.kill()
+            self._starter.wait()
+        if self._starter_channel:
+            self._close(self._starter_channel)
+        self._starter = self._starter_channel = None
+
+    def _leave(self) -> None:
+        """No other server will follow. The keeper ends when the present one has."""
+        self._leaving, self._start_at = True, None
+        self._end_starter()
+        self._refuse_clients(False)
+        self._listener.close()
+
+    def _handle(self, channel: Channel, request: Message) -> Message | None:
+        """None if the reply comes later."""
+        store, descriptors = self._store, list(request.descriptors)
+        match request.fields:
+            case {"request": "server"} if channel is self._starter_channel:
+                # The last server's requests come first: one may hand over a journal.
+                while self._server:
+                    self._read(self._server)
+                if self._starter:
+                    self._server = self._serve(socket.socket(fileno=descriptors[0]))
+                    self._ready_at, self._kill_at = None, time.monotonic() + START_S
+            case {"request": "hello", "pid": pid} if channel is self._server:
+                self._server_pid = pid
+                return Message(self._status(), [self._listener.fileno()])
+            case {"request": "ready"} if self._start_at is None:
+                self._ready_at, self._kill_at = time.monotonic(), math.inf
+                self._failure = self._fallback = None
+                self._tell_reloaders(Message({"pid": self._server_pid}))
+            case {"request": "listen"}:
+                self._listener.close()
+                self._listener = socket.socket(fileno=descriptors[0])
+                self._listen_for_commands()
+            case {"request": "put", "name": name, "note": note}:
+                return store.put(name, note, descriptors)
+            case {"request": "get", "name": name}:
+                return store.get(name)
+            case {"request": "spawn", "name": name, "program": program}:
+                return store.spawn(name, **program)
+            case {"request": "process", "name": name}:
+                return store.process(name)
+            case {"request": "exitCodes"}:
+                return store.exit_codes()
+            case {"request": "hangUp", "name": name}:
+                return store.hang_up(name)
+            case {"request": "drop", "name": name}:
+                return store.drop(name)
+            case {"request": "leave"}:
+                self._leave()
+            case {"request": "status"}:
+                return Message(self._status())
+            case {"request": "reload", "command": command, "env": env} if not self._leaving:
+                self._reload(channel, Program(command, env))
+                return None
+            case {"request": "stop"}:
+                self._leave()
+                self._kill_server()
+            case _:
+                cause = f"the keeper does not take {request.fields.get('request')!r} now"
+                return _error(Code.INVALID_REQUEST, cause)
+        return Message({})
+
+    def _status(self) -> dict[str, Any]:
+        return {
+            "version": VERSION,
+            "pid": os.getpid(),
+            "running": self._store.running,
+            "failure": self._failure,
+            "leaving": self._leaving,
+        }
+
+    def _reload(self, channel: Channel, program: Program) -> None:
+        self._reloaders.append(channel)
+        self._fallback, self._program = self._fallback or self._program, program
+        self._crashes, self._failure = 0, None
+        self._end_starter()
+        self._signal_server(signal.SIGKILL if self._ready_at is None else signal.SIGUSR1)
+        self._start_at = self._kill_at = time.monotonic() + (HANDOVER_S if self._server else 0)
+        if not self._server:
+            self._kill_at = math.inf
+
+    def _tell_reloaders(self, reply: Message) -> None:
+        while self._reloaders:
+            with contextlib.suppress(OSError):
+                self._reloaders.pop().send(reply)
+
+    def _serve(self, stream: socket.socket) -> Channel:
+        channel = Channel(stream)
+        self._selector.register(channel, selectors.EVENT_READ, partial(self._read, channel))
+        return channel
+
+    def _read(self, channel: Channel) -> None:
+        try:
+            for request in channel.receive():
+                if reply := self._reply_to(channel, request):
+                    channel.send(reply)
+        except (OSError, ValueError):
+            self._close(channel)
+            if channel is self._server:
+                self._lose_server()
+                self._start_at = None if self._start_at is None else 0
+
+    def _reply_to(self, channel: Channel, request: Message) -> Message | None:
+        """No request may end the keeper, since every agent would go with it."""
+        try:
+            return self._handle(channel, request)
+        except UnstuckError as error:
+            return _error(error.code, str(error))
+        except Exception as error:
+            return _error(Code.INTERNAL_ERROR, f"the keeper failed: {error!r}")
+
+    def _close(self, channel: Channel) -> None:
+        if channel.fileno() >= 0:
+            self._selector.unregister(channel)
+            channel.close()
+
+    def _listen_for_commands(self) -> None:
+        control = shared_socket.listen_at(shared_socket.socket_path(SOCKET_NAME))
+        if self._control:
+            self._selector.unregister(self._control)
+            self._control.close()
+        self._control = control
+        self._selector.register(control, selectors.EVENT_READ, partial(self._accept, control))
+
+    def _refuse_clients(self, refusing: bool) -> None:
+        """A client that is hung up on asks for the status, and so learns why."""
+        if self._listener.fileno() < 0:
+            return
+        with contextlib.suppress(KeyError):
+            self._selector.unregister(self._listener)
+        if refusing:
+            accept = partial(self._accept, self._listener)
+            self._selector.register(self._listener, selectors.EVENT_READ, accept)
+
+    def _accept(self, listener: socket.socket) -> None:
+        with contextlib.suppress(OSError):
+            listener.setblocking(False)
+            peer, _ = listener.accept()
+            if listener is self._control and shared_socket.peer_is_this_user(peer):
+                self._serve(peer)
+            else:
+                peer.close()
+
+    def _watch_signals(self) -> None:
+        woken, waker = os.pipe()
+        os.set_blocking(waker, False)
+        signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
+        for each in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(each, lambda *_: None)
+        self._selector.register(woken, selectors.EVENT_READ, partial(self._on_signals, woken))
+
+    def _on_signals(self, woken: int) -> None:
+        numbers = set(os.read(woken, 1024))
+        if numbers & {signal.SIGTERM, signal.SIGINT}:
+            self._leave()
+            self._signal_server(signal.SIGTERM)
+        if signal.SIGCHLD in numbers:
+            # The server then asks for the exit codes, so the keeper never speaks unasked.
+            self._signal_server(signal.SIGCHLD)
+
+
+def _error(code: Code, message: str) -> Message:
+    return Message({"error": {"code": code, "message": message}})

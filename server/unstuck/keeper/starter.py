@@ -1,0 +1,44 @@
+"""Forks each server from a process that has loaded the code, so a killed one is soon replaced.
+
+Loading takes about a second, in which no agent's output or hook would be answered.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+import signal
+import socket
+import time
+
+from unstuck.errors import UnstuckError
+from unstuck.keeper.channel import Channel
+
+LEAST_GAP_S = 0.2
+
+
+def fork_servers(descriptor: int) -> Channel | None:
+    """Returns in each server with its channel to the keeper, and last in the starter with None.
+
+    Only a server that was killed is replaced from here. After a crash the keeper loads the code
+    afresh, with a backoff.
+    """
+    keeper = Channel(socket.socket(fileno=descriptor))
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    # The collector would otherwise write to every shared page, and so copy it.
+    gc.freeze()
+    with contextlib.suppress(OSError, UnstuckError):
+        while True:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                keeper.call("server", [theirs.fileno()])
+            forked_at, pid = time.monotonic(), os.fork()
+            if pid == 0:
+                keeper.close()
+                return Channel(ours)
+            ours.close()
+            if os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) != -signal.SIGKILL:
+                break
+            time.sleep(max(0, forked_at + LEAST_GAP_S - time.monotonic()))
+    return None

@@ -1,0 +1,33 @@
+"""Kills and reloads the shared server, with a client that follows it to the next."""
+
+import os
+import signal
+
+from tests.support.client import AgentHandle, until
+from tests.support.processes import is_running
+
+
+def kill(pid):
+    os.kill(pid, signal.SIGKILL)
+    until(lambda: not is_running(pid), "the end of the process")
+
+
+def kill_server(client):
+    kill(client.call("server/info")["pid"])
+
+
+def kill_with_keeper(client):
+    """As a power cut would, so that no server takes over."""
+    info = client.call("server/info")
+    os.kill(info["pid"], signal.SIGSTOP)
+    kill(info["keeperPid"])
+    kill(info["pid"])
+
+
+def follow(agent, client):
+    """A handle on the same agent through another client, which has heard how it stands."""
+    snapshot = client.call("agent/snapshot", agentId=agent.id)
+    if not client.heard("agent/stateChanged", agent.id):
+        news = {"agentId": agent.id, "snapshot": snapshot}
+        client.notifications.insert(0, ("agent/stateChanged", news))
+    return AgentHandle(client, snapshot)
