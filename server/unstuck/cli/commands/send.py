@@ -6,20 +6,39 @@ import argparse
 import sys
 
 from unstuck import limits
-from unstuck.cli.client.arguments import add_agent, show
+from unstuck.cli.client.arguments import add_agent, duration_ms, show
 from unstuck.cli.client.lookup import agent_named
+from unstuck.cli.client.replies import await_turn, last_turn
+from unstuck.cli.printing import warn
+from unstuck.errors import Code, UnstuckError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent(parser)
     parser.add_argument("text", metavar="TEXT", nargs="+", help="the message; - reads it on stdin")
+    parser.add_argument("--wait", action="store_true", help="wait for the reply, and print it")
+    parser.add_argument(
+        "--timeout", metavar="DURATION", type=duration_ms, help="stop waiting, with exit code 124"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.timeout is not None and not args.wait:
+        raise UnstuckError(Code.INVALID_PARAMS, "--timeout needs --wait")
     text = _read_stdin() if args.text == ["-"] else " ".join(args.text)
     with agent_named(args.agent) as (connection, agent):
-        after = connection.call("agent/send", {"agentId": agent["agentId"], "text": text}, None)
-    return show(args, after)
+        agent_id = agent["agentId"]
+        before = last_turn(connection, agent_id) if args.wait else None
+        after = connection.call("agent/send", {"agentId": agent_id, "text": text}, None)
+        if not args.wait:
+            return show(args, after)
+        turn = await_turn(connection, agent_id, before, args.timeout)
+        if turn["outcome"] != "done":
+            error = connection.call("agent/snapshot", {"agentId": agent_id})["activity"]["error"]
+            how = "was interrupted" if turn["outcome"] == "interrupted" else "failed"
+            warn(f"the turn {how}: {error}" if error else f"the turn {how}")
+    show(args, turn, *(turn["answer"] or "").expandtabs().splitlines())
+    return 0 if turn["outcome"] == "done" else 1
 
 
 def _read_stdin() -> str:

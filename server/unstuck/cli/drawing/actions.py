@@ -43,7 +43,9 @@ def verb(action: Action) -> Line:
 
 def subject_and_reason(action: Action) -> Line:
     why = f"({action['reason']})" if action["subject"] else action["reason"]
-    return joined(" ", [Line(action["subject"] or ""), Line(why, Style.DIM)])
+    paths = action.get("paths", [])
+    subject = ", ".join(paths) if len(paths) > 1 else action["subject"]
+    return joined(" ", [Line(subject or ""), Line(why, Style.DIM)])
 
 
 def keys_named(keys: str) -> str:
