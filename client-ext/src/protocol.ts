@@ -104,6 +104,8 @@ export interface Notifications {
   "agent/action": Action;
   /** An attached agent wrote to its terminal. */
   "agent/output": Output;
+  /** An attached agent's hook reported something. */
+  "agent/hook": HookHeard;
   /** An agent has left the list. */
   "agent/removed": AgentParams;
   /** The pause changed, or the keeper was lost. */
@@ -374,6 +376,14 @@ export interface HistoryParams {
   agentId?: string | null;
   /** How many of the latest, 1000 by default. */
   limit?: number | null;
+}
+
+/** An event from an agent's hook, for a recording. */
+export interface HookHeard {
+  /** The agent. */
+  agentId: string;
+  /** The text of an asciicast event of type `h`. Its contents are not part of the protocol. */
+  event: string;
 }
 
 /** What this client's agents take from it, as its own child processes would. */

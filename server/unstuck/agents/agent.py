@@ -318,6 +318,7 @@ class Agent:
             self.update_records(self.snapshot())
 
     def _on_hook(self, event: HookEvent, reply: Reply) -> None:
+        self._listener.hook_heard(self.id, event)
         with self.driver as session:
             session.heard(event, reply)
 

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 from unstuck.agents.intake import Intake
 from unstuck.agents.takeover import unused_numbers
+from unstuck.core.hooks import HookEvent
 from unstuck.external.alerts import Alerts
 from unstuck.external.metrics import Metrics
 from unstuck.keeper.link import KeeperLink
@@ -34,6 +35,8 @@ class Listener(Protocol):
     def acted(self, action: Action) -> None: ...
 
     def wrote(self, agent_id: str, text: str) -> None: ...
+
+    def hook_heard(self, agent_id: str, event: HookEvent) -> None: ...
 
     def repaint(self, agent_id: str) -> None: ...
 

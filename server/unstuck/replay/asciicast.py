@@ -16,8 +16,10 @@ from attrs import evolve, frozen
 from wcwidth import wcswidth
 
 from unstuck import limits
+from unstuck.core.hooks import HookEvent
 from unstuck.errors import FileError, UnstuckError
 from unstuck.parsing.user_files import decode
+from unstuck.store.records import load_record
 
 SCREEN_SECONDS = 8.0
 """How long a text file's screen is replayed: enough for the lowest-scoring prompt to count."""
@@ -33,7 +35,8 @@ class Event:
     at: float
     """Seconds from the start."""
     code: str
-    """`o` for output, `i` for a person's keys, `r` for a resize, `x` for the exit."""
+    """`o` for output, `i` for a person's keys, `r` for a resize, `x` for the exit, `h` for a
+    hook's event, and `a` for a person's `approve` or `deny` of a held call."""
     data: str
 
 
@@ -106,6 +109,13 @@ def size_of(data: str) -> tuple[int, int]:
     return _size(int(found[1]), int(found[2]))
 
 
+def hook_event_of(data: str) -> HookEvent:
+    try:
+        return load_record(data.encode(errors="replace"), HookEvent)
+    except ValueError as error:
+        raise ValueError(f"a hook's event can't be read ({error})") from None
+
+
 def _header(line: str) -> dict[str, Any]:
     try:
         header = json.loads(line)
@@ -145,6 +155,8 @@ def _event(item: object) -> tuple[float, str, str]:
         case [time, str() as code, str() as data]:
             if code == "r":
                 size_of(data)
+            if code == "h":
+                hook_event_of(data)
             if code == "x" and not regex.fullmatch(r"-?[0-9]{1,9}", data):
                 raise ValueError(f"an exit status must be a number, not {data[:20]!r}")
             return _seconds(time, "the time"), code, data

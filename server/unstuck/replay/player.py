@@ -14,7 +14,7 @@ from unstuck.core.host import LineSettings, Memory, Pty, Waiting
 from unstuck.detect.sampler import SAMPLE_MS
 from unstuck.profiles.schema import Profile
 from unstuck.project.worktree import find_worktree, place_of
-from unstuck.replay.asciicast import Event, Recording, size_of
+from unstuck.replay.asciicast import Event, Recording, hook_event_of, size_of
 from unstuck.session.parts import SharedState
 from unstuck.session.session import Session
 from unstuck.settings import Settings
@@ -130,6 +130,12 @@ class Player:
             session.typed(event.data)
         elif event.code == "r":
             session.resize(*size_of(event.data))
+        elif event.code == "h":
+            session.heard(hook_event_of(event.data), lambda _: None)
+        elif event.code == "a" and (prompt := session.snapshot().prompt) and prompt.off_screen:
+            session.approve(
+                prompt.id, "allow" if event.data == "approve" else "deny", lambda _: None
+            )
         elif event.code == "x":
             session.exited(int(event.data))
 

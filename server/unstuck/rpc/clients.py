@@ -9,13 +9,16 @@ from attrs import define, field
 
 from unstuck.agents.agent import Agent
 from unstuck.agents.launch import Caller
+from unstuck.core.hooks import HookEvent
 from unstuck.process.writer import NonBlockingWriter
 from unstuck.shapes import Action, Snapshot, State, Transition
+from unstuck.store.records import dump_record
 from unstuck.terminal import without_queries
-from unstuck.wire.messages import AgentParams, Output, StateChanged
+from unstuck.wire.messages import AgentParams, HookHeard, Output, StateChanged
 
 OUTPUT_BACKLOG_BYTES = 2 * 1024 * 1024
 EVENT_BACKLOG_BYTES = 6 * 1024 * 1024
+HOOK_TEXT_BYTES = 2 * 1024 * 1024
 KEEP_SIZE_S = 60
 """For this long after a client has typed, another client's resize waits until it types."""
 
@@ -65,6 +68,13 @@ class Clients:
                 client.missed_output.add(agent_id)
             elif data := without_queries(text):
                 client.notify("agent/output", Output(agent_id, data, reset=False))
+
+    def hook_heard(self, agent_id: str, event: HookEvent) -> None:
+        attached = (each for each in self.all if agent_id in each.attached)
+        readers = [each for each in attached if each.writer.backlog <= OUTPUT_BACKLOG_BYTES]
+        if readers and len(text := dump_record(event).decode().rstrip()) <= HOOK_TEXT_BYTES:
+            for client in readers:
+                client.notify("agent/hook", HookHeard(agent_id, text))
 
     def repaint(self, agent_id: str) -> None:
         for client in self.all:

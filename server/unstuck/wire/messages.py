@@ -410,6 +410,16 @@ class StateChanged:
 
 
 @frozen
+class HookHeard:
+    """An event from an agent's hook, for a recording."""
+
+    agent_id: str
+    """The agent."""
+    event: str
+    """The text of an asciicast event of type `h`. Its contents are not part of the protocol."""
+
+
+@frozen
 class Output:
     """What an agent wrote, without the terminal queries that the server has answered."""
 

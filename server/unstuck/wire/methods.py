@@ -62,6 +62,7 @@ NOTIFICATIONS = {
     "agent/stateChanged": Method(m.StateChanged, None, "An agent has appeared or changed."),
     "agent/action": Method(Action, None, "An answer or a recovery step was taken."),
     "agent/output": Method(m.Output, None, "An attached agent wrote to its terminal."),
+    "agent/hook": Method(m.HookHeard, None, "An attached agent's hook reported something."),
     "agent/removed": Method(m.AgentParams, None, "An agent has left the list."),
     "server/changed": Method(m.ServerInfo, None, "The pause changed, or the keeper was lost."),
 }

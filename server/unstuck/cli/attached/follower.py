@@ -60,6 +60,10 @@ class Follower(ABC):
             self._update(message["params"]["snapshot"])
         elif message["method"] == "agent/action":
             self._record_keys(message["params"]["keys"])
+            if self._recording:
+                self._recording.answer(message["params"])
+        elif message["method"] == "agent/hook" and self._recording:
+            self._recording.hook(message["params"]["event"])
         elif message["method"] == "agent/removed":
             self._removed = True
 

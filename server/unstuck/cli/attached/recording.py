@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from unstuck.errors import FileError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Snapshot
+    from unstuck.cli.client.wire import Action, Snapshot
 
 
 class Recording:
@@ -52,6 +52,15 @@ class Recording:
     def keys(self, data: str, agent: Snapshot) -> None:
         secret = agent["prompt"] and agent["prompt"]["kind"] == "secret"
         self._event("i", "\r" * data.count("\r") if secret else data)
+
+    def hook(self, event: str) -> None:
+        self._event("h", event)
+
+    def answer(self, action: Action) -> None:
+        """A person's answer to a held call, which no key shows."""
+        keyless = action["actor"] == "person" and not action["keys"]
+        if keyless and action["action"] in ("approve", "deny"):
+            self._event("a", action["action"])
 
     def resize(self, cols: int, rows: int) -> None:
         self._event("r", f"{cols}x{rows}")

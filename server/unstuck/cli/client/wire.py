@@ -250,6 +250,11 @@ class HistoryParams(TypedDict):
     limit: NotRequired[int | None]
 
 
+class HookHeard(TypedDict):
+    agentId: str
+    event: str
+
+
 class InheritParams(TypedDict):
     umask: int
     niceness: int
@@ -622,6 +627,12 @@ class AgentOutputNotification(TypedDict):
 
 
 @final
+class AgentHookNotification(TypedDict):
+    method: Literal["agent/hook"]
+    params: HookHeard
+
+
+@final
 class AgentRemovedNotification(TypedDict):
     method: Literal["agent/removed"]
     params: AgentParams
@@ -637,6 +648,7 @@ Notification = (
     AgentStateChangedNotification
     | AgentActionNotification
     | AgentOutputNotification
+    | AgentHookNotification
     | AgentRemovedNotification
     | ServerChangedNotification
 )
