@@ -14,6 +14,7 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.agents.agent import Agent
+from unstuck.agents.hooks import remove_hook_folder
 from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
@@ -146,6 +147,7 @@ class Fleet:
                         for setting in entry.withheld
                     ]
                 agent_list.remove(run)
+                remove_hook_folder(run)
             except UnstuckError as error:
                 failures.append(f"{entry.name}: {error}")
         if names is None:
