@@ -10,6 +10,8 @@ AGENTS = 256
 EXITED_AGENTS = 200
 """Kept in the list. Past it the oldest leaves, and nothing is refused."""
 NAME_CHARACTERS = 200
+ANSWER_CHARACTERS = 1000
+DENIAL_CHARACTERS = 20_000
 COLUMNS = 1000
 ROWS = 1000
 QUEUED_INPUT_BYTES = 2 * 1024 * 1024

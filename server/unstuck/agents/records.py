@@ -13,7 +13,7 @@ from unstuck.agents.services import Services
 from unstuck.core.carried import Carried
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
-from unstuck.shapes import Attention, Coverage, Mode, Snapshot, State
+from unstuck.shapes import Attention, Coverage, Mode, PromptKind, Snapshot, State
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
 from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
@@ -29,7 +29,8 @@ log = logging.getLogger(__name__)
 def attention_reason(snapshot: Snapshot) -> str | None:
     if prompt := snapshot.prompt:
         # After `Password:`, masking would take the reason for the secret.
-        asked = prompt.subject or prompt.text.rstrip(": ")
+        asks = prompt.kind in (PromptKind.QUESTION, PromptKind.PLAN) and prompt.question
+        asked = prompt.subject or (asks or prompt.text).rstrip(": ")
         return f"{asked} ({prompt.hold})" if prompt.hold else asked
     return snapshot.answer if snapshot.attention is Attention.DONE else snapshot.health.reason
 

@@ -131,9 +131,9 @@ class HeldCalls:
     def approve(self, held: HeldCall) -> None:
         self._settle(held, ActionRequest(Actor.PERSON, "approve", "A person answered"), None)
 
-    def deny(self, held: HeldCall) -> None:
+    def deny(self, held: HeldCall, message: str | None = None) -> None:
         request = ActionRequest(Actor.PERSON, "deny", "A person answered")
-        self._settle(held, request, HookReply("deny", _BY_A_PERSON))
+        self._settle(held, request, HookReply("deny", message or _BY_A_PERSON))
 
     def note_person(self, keys: str) -> None:
         """Esc is a no. Some versions of Codex end the turn at it, but leave the hook waiting."""

@@ -65,7 +65,7 @@ class Repainter:
 
         yield Wait(prompt.since + SETTLING_MS - self._context.clock.now, over)
         if not over() and prompt.fullest.truncated:
-            yield from self._while_tall(prompt, reading())
+            yield from self.while_tall(prompt, reading())
 
     def answer_whole(self, prompt: PendingPrompt, answer: Callable[[], None]) -> Routine:
         """Have a tall command drawn in full again, and call `answer` while all of it shows.
@@ -101,19 +101,23 @@ class Repainter:
                     self._context.settings.approving_ms, lambda: detector.prompt is not prompt
                 )
 
-        yield from self._while_tall(prompt, answering())
+        yield from self.while_tall(prompt, answering())
         if not confirmed and not prompt.keyed:
             detector.prompts.forget_whole(prompt)
 
-    def _while_tall(self, prompt: PendingPrompt, routine: Routine) -> Routine:
+    def while_tall(
+        self, prompt: PendingPrompt, routine: Routine, *, or_as_it_is: bool = False
+    ) -> Routine:
+        """Run the routine with the PTY enlarged. If it can't be, only with `or_as_it_is`."""
         detector, (cols, rows) = self._detector, self.size
 
         def over() -> bool:
             return detector.prompt is not prompt or prompt.keyed
 
-        if self.is_tall or rows >= limits.ROWS:
-            return
-        if not self._context.host.pty.set_size(cols, limits.ROWS):
+        pty = self._context.host.pty
+        if self.is_tall or rows >= limits.ROWS or not pty.set_size(cols, limits.ROWS):
+            if or_as_it_is:
+                yield from routine
             return
         self.is_tall = True
         try:
@@ -138,4 +142,4 @@ class Repainter:
 
 
 def _is_drawn(prompt: PendingPrompt, *, cut: bool) -> bool:
-    return prompt.absent_since is None and prompt.dialog.truncated == cut
+    return prompt.absent_since is None and prompt.dialog.is_cut == cut

@@ -8,6 +8,8 @@ from itertools import takewhile
 
 from attrs import evolve
 
+from unstuck.detect.form import Form, letters
+from unstuck.detect.form_reading import read_plan, read_question
 from unstuck.detect.menu import Menu
 from unstuck.detect.options import Option
 from unstuck.detect.reading import Choice, Dialog, Keys
@@ -63,10 +65,27 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         progress=_progress(view, profile.menus.progress, menu.first),
         words_under=" ".join(_SPELT_WORD.findall(below)),
     )
+    if form := _form(view, profile, menu, rule, group(said, "question") or ""):
+        dialog = evolve(dialog, form=form, question=form.question or question)
+        if rule.kind is PromptKind.QUESTION:
+            dialog = evolve(dialog, identity=f"{rule.kind}:{letters(form.question)}:")
     if obstacle:
         blocked = tuple(evolve(choice, keys=None) for choice in choices)
         return evolve(dialog, obstacle=obstacle, approve=None, choices=blocked)
     return dialog
+
+
+def _form(
+    view: ScreenView, profile: Profile, menu: Menu, rule: DialogRule, question: str
+) -> Form | None:
+    def kind_of(label: str) -> OptionKind:
+        return _kind_of(label, profile.menus, rule)
+
+    if profile.forms.chrome is NOTHING:
+        return None
+    if rule.kind is PromptKind.PLAN:
+        return read_plan(view, profile, menu, kind_of, question)
+    return read_question(view, profile, menu, kind_of) if rule.kind is PromptKind.QUESTION else None
 
 
 def _rule_for(

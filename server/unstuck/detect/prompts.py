@@ -22,6 +22,7 @@ from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.core.hooks import ToolCall
 from unstuck.detect.calls import OpenCall, tied_call
+from unstuck.detect.form import Form
 from unstuck.detect.reading import Dialog
 from unstuck.detect.rows import squeezed
 from unstuck.shapes import PromptKind
@@ -66,6 +67,8 @@ class PendingPrompt:
     resized_after_key_at: float = -math.inf
     objection: Objection | None = None
     people_answering: int = 0
+    form: Form | None = None
+    """All that has been seen of a question or a plan."""
     calls: tuple[OpenCall, ...] = ()
     """Those that hooks have reported and that it could be about."""
 
@@ -234,6 +237,11 @@ class PromptTracker:
     def _continues(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
         if prompt.keyed and self._key_had_effect(prompt, dialog):
             return False
+        if prompt.form and dialog.form and dialog.kind is prompt.dialog.kind:
+            # Another size or selection shows another part of it.
+            alike = dialog.identity == prompt.dialog.identity
+            may_differ = not prompt.keyed or self._clock.now < self._repaint_ends
+            return (alike or may_differ) and prompt.form.agrees(dialog.form)
         if dialog.identity == prompt.dialog.identity:
             return True
         if prompt.keyed or dialog.kind is not prompt.dialog.kind:
@@ -261,6 +269,8 @@ class PromptTracker:
             prompt.steady_since = self._clock.now
         if dialog.truncated and not prompt.dialog.truncated:
             prompt.whole = prompt.dialog
+        if dialog.form and dialog is not prompt.dialog:
+            prompt.form = prompt.form.updated(dialog.form) if prompt.form else dialog.form
         prompt.dialog, prompt.score, prompt.absent_since = dialog, score, None
 
     def _may_return(self, prompt: PendingPrompt, other: Dialog | None) -> bool:
@@ -281,6 +291,7 @@ class PromptTracker:
             prompt = PendingPrompt(
                 self.new_id(), dialog, score, since, self._clock.now, self._blocked_since(since)
             )
+        prompt.form = dialog.form
         same = (old for old in (prompt, *self._objected) if old.asks_the_same(prompt))
         prompt.objection = max((old.objection for old in same if old.objection), default=None)
         self.current = prompt

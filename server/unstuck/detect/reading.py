@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from attrs import frozen
 
+from unstuck.detect.form import Form
 from unstuck.shapes import Evidence, OptionKind, PromptKind, State
 
 Keys = tuple[str, ...]
@@ -65,6 +66,13 @@ class Dialog:
     """The counter and transcript around it. It changes when an identical prompt follows."""
     words_under: str = ""
     """The words under a menu's options, without timers or the echo of a single key."""
+    form: Form | None = None
+    """A question's or a plan's parts, where the profile says how they are drawn."""
+
+    @property
+    def is_cut(self) -> bool:
+        """A taller screen may show more of it."""
+        return self.truncated or bool(self.form and self.form.cut)
 
 
 @frozen

@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from textwrap import dedent
 
 from wcwidth import wcwidth
 
 _LEFT_FRAME = re.compile(r"^(?: *[│┃║▌](?= |$))+")
 _RIGHT_FRAME = re.compile(r"(?: *[│┃║][█▄▀]?)+$| {2,}[█▄▀]$")
+_AROUND_A_TITLE = re.compile(r"^ *(?:[╭┌╰└]─*|[─━═╌▔]+) ?| ?(?<![─━═╌▔])[─━═╌▔]+[╮┐╯┘]?$|^ *[▲▼]$")
 _BORDER = re.compile(r"[─━═╌┄▔▁▄▀█╭╮╰╯┌┐└┘╔╗╚╝├┤╹ ]*")
 
 
@@ -20,6 +22,13 @@ def unframed(row: str) -> str:
     if row.endswith(("│", "┃", "║", "█", "▄", "▀")):
         row = _RIGHT_FRAME.sub("", row)
     return "" if _BORDER.fullmatch(row) else row.replace("\xa0", " ").rstrip()
+
+
+@lru_cache(16)
+def without_borders(text: str) -> str:
+    """A dialog's words, for a place that draws its own frame."""
+    rows = (_AROUND_A_TITLE.sub("", unframed(row)) for row in text.split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", dedent("\n".join(rows))).strip("\n")
 
 
 def indent(row: str) -> int:

@@ -86,6 +86,12 @@ class Keyboard:
         self.record(request, keys, prompt)
         self.write(keys)
 
+    def operate(self, request: ActionRequest, keys: str, prompt: PendingPrompt) -> None:
+        """Press a key that changes a dialog without answering it, so the prompt keeps its id."""
+        self.record(request, keys, prompt)
+        self._context.host.pty.write(keys)
+        self.writes += 1
+
     def write(self, keys: str) -> None:
         """Write without logging: for keys that are logged already, or a person's own typing."""
         self._context.host.pty.write(keys)

@@ -60,7 +60,7 @@ class Messenger:
 
     def send(self, text: str, request: ActionRequest | None = None) -> Routine:
         """Without a request it is a person's message, which counts as typing and is not logged."""
-        text = _pasteable(text)
+        text = pasteable(text, "text")
         if not (yield Wait(START_UP_MS, lambda: not self.busy)):
             raise UnstuckError(Code.TIMED_OUT, "An earlier message is still being sent")
         self.busy = True
@@ -303,13 +303,14 @@ def _left_a_shell() -> UnstuckError:
     return UnstuckError(Code.AGENT_EXITED, "The agent has exited and left a shell behind")
 
 
-def _pasteable(text: str) -> str:
+def pasteable(text: str, field: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
     if found := _CONTROL.search(text):
-        cause = f"text: holds the control character {found[0]!r}; agent/input sends raw keys"
+        cause = f"{field}: holds the control character {found[0]!r}; agent/input sends raw keys"
         raise UnstuckError(Code.INVALID_PARAMS, cause)
     if _HALF_CHARACTER.search(text):
-        raise UnstuckError(Code.INVALID_PARAMS, "text: holds half a character (a lone surrogate)")
+        cause = f"{field}: holds half a character (a lone surrogate)"
+        raise UnstuckError(Code.INVALID_PARAMS, cause)
     if not text.strip():
-        raise UnstuckError(Code.INVALID_PARAMS, "text: must not be blank")
+        raise UnstuckError(Code.INVALID_PARAMS, f"{field}: must not be blank")
     return text

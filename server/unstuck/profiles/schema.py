@@ -204,6 +204,22 @@ class Menus:
     pick: Pick = Pick.ARROWS
 
 
+@frozen(field_transformer=_with_patterns)
+class Forms:
+    """How questions and plans are drawn. Without `chrome`, they are read as any other menu."""
+
+    chrome: Pattern = NOTHING
+    hidden: Pattern = NOTHING
+    takes_text: Pattern = NOTHING
+    ticks_all: Pattern = NOTHING
+    submit: Pattern = NOTHING
+    field: Pattern = NOTHING
+    review: Pattern = NOTHING
+    plan: Pattern = NOTHING
+    notes_key: str | None = None
+    expand_key: str | None = None
+
+
 @frozen
 class Grammar:
     """A CLI's command line: which options take values, and which affect the conversation."""
@@ -270,6 +286,7 @@ class Profile:
     launch: Grammar | None = None
     transcript: Transcript = Transcript()
     menus: Menus = Menus()
+    forms: Forms = Forms()
     topics: Topics = Topics()
     box: tuple[BoxRule, ...] = ()
     activity: tuple[ActivityRule, ...] = ()

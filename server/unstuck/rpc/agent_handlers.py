@@ -85,16 +85,18 @@ class AgentHandlers:
         return agent.snapshot()
 
     async def answer(self, params: m.AnswerParams) -> Snapshot:
-        if params.text is not None or len(params.option_ids or ()) != 1:
-            raise UnstuckError(Code.INVALID_PARAMS, "optionIds: this prompt takes one option")
-        (option_id,) = params.option_ids or ()
-        return await self.approve(m.ApproveParams(params.agent_id, params.prompt_id, option_id))
+        agent, ids = self._fleet.get(params.agent_id), params.option_ids or ()
+        params = await _after_checkpoint(agent, params)
+        await agent.driver.request(
+            lambda session, done: session.answer(params.prompt_id, ids, params.text, done)
+        )
+        return agent.snapshot()
 
     async def deny(self, params: m.DenyParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
-        if params.message is not None:
-            raise UnstuckError(Code.INVALID_PARAMS, "message: this prompt takes none")
-        await agent.driver.request(lambda session, done: session.deny(params.prompt_id, done))
+        await agent.driver.request(
+            lambda session, done: session.deny(params.prompt_id, done, params.message)
+        )
         return agent.snapshot()
 
     async def allow_here(self, params: m.PromptParams) -> Snapshot:
@@ -210,8 +212,8 @@ async def _after_checkpoint(agent: Agent, params: _Answer) -> _Answer:
     prompt = agent.snapshot().prompt
     if not (prompt and prompt.guarded and params.prompt_id in (None, prompt.id)):
         return params
-    chosen = getattr(params, "option_id", None)
-    if any(each.id == chosen and each.kind is OptionKind.REJECT for each in prompt.options):
+    chosen = getattr(params, "option_ids", None) or [getattr(params, "option_id", None)]
+    if any(each.id in chosen and each.kind is OptionKind.REJECT for each in prompt.options):
         return params
     await agent.checkpoints.before_approval()
     if (now := agent.snapshot().prompt) is None or now.id != prompt.id:

@@ -43,7 +43,7 @@ def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routi
     prompt = parts.detector.prompts.find_recent(prompt_id)
     kinds = {each.id: each.kind for each in prompt.dialog.choices} if prompt else {}
     if option_id is not None and kinds.get(option_id) is OptionKind.REJECT:
-        _record_objection(parts, prompt_id)
+        record_objection(parts, prompt_id)
     return _answer(parts, prompt_id, choose, refusing=False)
 
 
@@ -57,8 +57,13 @@ def deny(parts: Parts, prompt_id: str | None) -> Routine:
         cause = f"No key is known that refuses this prompt ({dialog.kind})"
         raise UnstuckError(Code.DIALOG_IN_THE_WAY, cause + _options_hint(dialog))
 
-    _record_objection(parts, prompt_id)
+    record_objection(parts, prompt_id)
     return _answer(parts, prompt_id, choose, refusing=True)
+
+
+def reply(parts: Parts, prompt_id: str, text: str) -> Routine:
+    """Answer a plain program's question on its line."""
+    return _answer(parts, prompt_id, lambda _: ("answer", (text, "\r")), refusing=False)
 
 
 def force(parts: Parts) -> None:
@@ -90,7 +95,7 @@ def cancel(parts: Parts, prompt_id: str | None) -> None:
     if held := parts.call_guard.held.find(prompt_id):
         parts.call_guard.held.cancel(held)
         return
-    _record_objection(parts, prompt_id)
+    record_objection(parts, prompt_id)
     pending(parts, prompt_id)
 
 
@@ -104,7 +109,7 @@ def pending(parts: Parts, prompt_id: str | None) -> PendingPrompt:
     return prompt
 
 
-def _record_objection(parts: Parts, prompt_id: str | None) -> None:
+def record_objection(parts: Parts, prompt_id: str | None) -> None:
     """Call it before anything that can fail, so that a refusal counts even if it is not typed."""
     prompts = parts.detector.prompts
     if prompt := prompts.find_recent(prompt_id):
@@ -175,5 +180,5 @@ def _option(dialog: Dialog, option_id: str) -> tuple[str, Keys]:
 
 
 def _options_hint(dialog: Dialog) -> str:
-    ids = ", ".join(choice.id for choice in dialog.choices if choice.keys)
+    ids = ", ".join(f"{choice.id} ({choice.label})" for choice in dialog.choices if choice.keys)
     return f"; its options are {ids}" if ids else "; answer it in the terminal"

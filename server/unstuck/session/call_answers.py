@@ -34,6 +34,8 @@ def as_prompt(parts: Parts, held: HeldCall) -> Prompt:
         arguments=call.arguments,
         changes=call.changes,
         off_screen=True,
+        question="Allow this call?",
+        can_deny_with_message=True,
     )
 
 

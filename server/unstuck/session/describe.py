@@ -8,8 +8,8 @@ from collections import deque
 from attrs import evolve, frozen
 
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
-from unstuck.session import call_answers
-from unstuck.session.answers import approval_keys
+from unstuck.detect.rows import without_borders
+from unstuck.session import call_answers, questions
 from unstuck.session.parts import Parts
 from unstuck.shapes import (
     Activity,
@@ -19,7 +19,6 @@ from unstuck.shapes import (
     Health,
     Phase,
     Prompt,
-    PromptOption,
     Snapshot,
     Transition,
 )
@@ -117,15 +116,15 @@ class Describer:
             held = self._parts.call_guard.held.shown
             return call_answers.as_prompt(self._parts, held) if held else None
         dialog, call, verdict = prompt.exact, prompt.call, approver.gate.judge(prompt)
-        guarded = bool(verdict and verdict.guarded)
+        guarded, form = bool(verdict and verdict.guarded), prompt.form
         return Prompt(
             id=prompt.id,
             kind=dialog.kind,
             subject=dialog.subject,
-            truncated=dialog.truncated,
-            text=dialog.text,
+            truncated=dialog.truncated or bool(form and form.cut),
+            text=without_borders(dialog.text),
             score=prompt.score,
-            options=tuple(PromptOption(each.id, each.label, each.kind) for each in dialog.choices),
+            options=questions.options_of(prompt),
             hold=approver.hold,
             guarded=guarded,
             cwd=call.cwd if call else None,
@@ -133,7 +132,12 @@ class Describer:
             arguments=call.arguments if call else None,
             changes=call.changes if call else (),
             can_allow_here=guarded and approver.gate.can_allow_here(prompt),
-            can_approve=bool(approval_keys(prompt.dialog)),
+            can_approve=questions.can_approve(prompt),
+            question=(form and form.question) or dialog.question,
+            multi_select=bool(form and form.multi_select),
+            accepts_text=questions.accepts_text(prompt),
+            plan=form.plan if form else None,
+            can_deny_with_message=questions.takes_a_reason(self._parts, prompt),
         )
 
     def _approval(self) -> Approval:

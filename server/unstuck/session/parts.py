@@ -9,6 +9,7 @@ from attrs import field, frozen
 
 from unstuck.approve.approver import Approver
 from unstuck.approve.call_guard import CallGuard
+from unstuck.approve.form_reader import FormReader
 from unstuck.approve.repaints import Repainter
 from unstuck.core.context import Context
 from unstuck.detect.detector import Detector
@@ -38,6 +39,7 @@ class Parts:
         self.repainter = Repainter(context, detector)
         self.approver = Approver(context, detector, keyboard, self.messenger, self.repainter)
         self.call_guard = CallGuard(context, detector, keyboard, self.approver.gate)
+        self.form_reader = FormReader(context, detector, keyboard, self.repainter)
         self.watchdog = Watchdog(context, detector, keyboard, self.repainter)
         self.steps = Steps(context, detector, keyboard, self.messenger, self.approver)
         self.recovery = Recovery(context, detector, keyboard, self.steps, shared.stagger)

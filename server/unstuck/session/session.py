@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from unstuck.core.advice import Advice, Question
 from unstuck.core.context import Context
@@ -12,7 +12,7 @@ from unstuck.core.routines import Done, Routine
 from unstuck.detect import keystrokes, turns
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
-from unstuck.session import answers
+from unstuck.session import answers, questions
 from unstuck.session.describe import Describer
 from unstuck.session.explain import explain
 from unstuck.session.parts import Parts, SharedState
@@ -99,6 +99,7 @@ class Session:
             parts.detector.update,
             parts.approver.update,
             parts.call_guard.update,
+            parts.form_reader.update,
             self.context.routines.poll,
             parts.watchdog.update,
             parts.recovery.update,
@@ -180,10 +181,15 @@ class Session:
         self.advance()
 
     def approve(self, prompt_id: str | None, option_id: str | None, done: Done) -> None:
-        self._request(answers.approve(self.parts, prompt_id, option_id), done)
+        self._request(questions.approve(self.parts, prompt_id, option_id), done)
 
-    def deny(self, prompt_id: str | None, done: Done) -> None:
-        self._request(answers.deny(self.parts, prompt_id), done)
+    def answer(
+        self, prompt_id: str | None, option_ids: Sequence[str], text: str | None, done: Done
+    ) -> None:
+        self._request(questions.answer(self.parts, prompt_id, option_ids, text), done)
+
+    def deny(self, prompt_id: str | None, done: Done, message: str | None = None) -> None:
+        self._request(questions.deny(self.parts, prompt_id, message), done)
 
     def allow_here(self, prompt_id: str | None, done: Done) -> None:
         self._request(answers.allow_here(self.parts, prompt_id), done)

@@ -1,0 +1,64 @@
+"""Has a question or a plan that does not fit on the screen drawn once in full."""
+
+from __future__ import annotations
+
+from unstuck.approve.readiness import TYPING_PAUSE_MS
+from unstuck.approve.repaints import REPAINT_MS, SETTLE_MS, Repainter
+from unstuck.core.context import Context
+from unstuck.core.routines import Routine, Wait
+from unstuck.detect.detector import Detector
+from unstuck.detect.prompts import SETTLING_MS, PendingPrompt
+from unstuck.keys.keyboard import ActionRequest, Keyboard
+from unstuck.shapes import Actor
+
+_EXPAND = ActionRequest(Actor.WATCHDOG, "repaint", "It hides options at any size")
+_COLLAPSE = ActionRequest(Actor.WATCHDOG, "repaint", "Its options have been read")
+
+
+class FormReader:
+    def __init__(
+        self, context: Context, detector: Detector, keyboard: Keyboard, repainter: Repainter
+    ) -> None:
+        self._context, self._detector = context, detector
+        self._keyboard, self._repainter = keyboard, repainter
+        self._tried: PendingPrompt | None = None
+
+    def update(self) -> None:
+        detector, prompt = self._detector, self._detector.prompt
+        if prompt is None or prompt is self._tried or not (prompt.form and prompt.form.cut):
+            return
+        if prompt.keyed or prompt.people_answering or self._repainter.is_tall:
+            return
+        due = max(prompt.since + SETTLING_MS, detector.typed_at + TYPING_PAUSE_MS)
+        if self._context.clock.reached(due):
+            self._tried = prompt
+            self._context.routines.start(self._repainter.while_tall(prompt, self._read(prompt)))
+
+    def _read(self, prompt: PendingPrompt) -> Routine:
+        detector, expand = self._detector, self._context.profile.forms.expand_key
+        characters, typed_at = detector.sampler.characters, detector.typed_at
+
+        def over() -> bool:
+            return detector.prompt is not prompt or prompt.keyed or detector.typed_at > typed_at
+
+        def redrawn() -> bool:
+            fresh = detector.sampler.characters > characters and detector.look()
+            return fresh and prompt.absent_since is None
+
+        def whole() -> bool:
+            return prompt.absent_since is None and not prompt.dialog.is_cut
+
+        if expand and not self._context.paused:
+            yield Wait(REPAINT_MS, lambda: over() or redrawn())
+            yield Wait(2 * SETTLE_MS, lambda: over() or whole())
+            if redrawn() and not over() and not whole():
+                self._keyboard.operate(_EXPAND, expand, prompt)
+                detector.prompts.allow_absence(REPAINT_MS)
+                yield Wait(REPAINT_MS, lambda: over() or whole())
+                yield Wait(SETTLE_MS, over)
+                if detector.look() and not over() and whole():
+                    self._keyboard.operate(_COLLAPSE, expand, prompt)
+                    yield Wait(REPAINT_MS, lambda: over() or prompt.dialog.is_cut)
+                return
+        yield Wait(REPAINT_MS, lambda: over() or whole())
+        yield Wait(SETTLE_MS, over)

@@ -1,0 +1,86 @@
+"""A question or a plan with all its options, put together from pictures that each show a part."""
+
+from __future__ import annotations
+
+import re
+
+from attrs import evolve, frozen
+
+from unstuck.shapes import OptionKind
+
+SUBMIT = "submit"
+"""The position of the row that submits a list of check boxes."""
+
+
+@frozen
+class Entry:
+    id: str
+    label: str
+    kind: OptionKind = OptionKind.OTHER
+    description: str | None = None
+    checked: bool | None = None
+    """None if it has no check box."""
+    takes_text: bool = False
+    ticks_all: bool = False
+
+
+@frozen
+class Form:
+    question: str
+    entries: tuple[Entry, ...]
+    position: str | None
+    """The id of the selected entry, or `SUBMIT`."""
+    cut: bool
+    plan: str | None = None
+    field: str | None = None
+    """What a text field shows that is not one of the entries' rows."""
+
+    @property
+    def multi_select(self) -> bool:
+        return any(entry.checked is not None for entry in self.entries)
+
+    @property
+    def options(self) -> tuple[Entry, ...]:
+        """The entries that are answers."""
+        return tuple(entry for entry in self.entries if not entry.ticks_all)
+
+    @property
+    def text_entry(self) -> Entry | None:
+        return next((entry for entry in self.entries if entry.takes_text), None)
+
+    def entry(self, entry_id: str | None) -> Entry | None:
+        return next((entry for entry in self.entries if entry.id == entry_id), None)
+
+    def agrees(self, other: Form) -> bool:
+        """Whether both may be pictures of the same question."""
+        short, long = sorted((letters(self.question), letters(other.question)), key=len)
+        if short != long and not ((self.cut or other.cut) and short in long):
+            return False
+        shared = [(one, two) for one in self.entries if (two := other.entry(one.id))]
+        return bool(shared or short) and all(_may_be_one(*pair) for pair in shared)
+
+    def updated(self, new: Form) -> Form:
+        """With what a later picture of it shows."""
+        entries = {entry.id: entry for entry in self.entries}
+        for entry in new.entries:
+            old = entries.get(entry.id)
+            # A field's row shows what is typed there, and a cut row may lack its end.
+            known = old and (old.takes_text or new.cut)
+            entries[entry.id] = evolve(old, checked=entry.checked) if old and known else entry
+        return evolve(
+            new,
+            question=max(new.question, self.question, key=lambda text: len(letters(text))),
+            entries=tuple(sorted(entries.values(), key=lambda entry: int(entry.id))),
+            cut=self.cut and new.cut,
+            plan=max(new.plan or "", self.plan or "", key=len) or None if new.cut else new.plan,
+        )
+
+
+def letters(text: str) -> str:
+    """Equal however the text is wrapped, framed or shortened by an ellipsis."""
+    return re.sub(r"[\W_]", "", text)
+
+
+def _may_be_one(one: Entry, two: Entry) -> bool:
+    first, second = letters(one.label), letters(two.label)
+    return one.takes_text or two.takes_text or first.startswith(second) or second.startswith(first)
