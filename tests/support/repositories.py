@@ -5,12 +5,13 @@ import stat
 import subprocess
 from pathlib import Path
 
-_IDENTITY = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
+# With no clean-up in the background, which would go on after the test.
+_OPTIONS = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "gc.auto=0")
 
 
 def git(root, *words):
     env = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-    command = ["git", *_IDENTITY, *map(str, words)]
+    command = ["git", *_OPTIONS, *map(str, words)]
     return subprocess.run(command, cwd=root, env=env, check=True, capture_output=True).stdout
 
 

@@ -26,6 +26,8 @@ T = TypeVar("T")
 JOB_S = 600
 PREPARED_FOR_MS = 60_000
 """After this long, what has changed since a checkpoint is more likely a person's work."""
+SAME_MOMENT_MS = 3000
+"""A checkpoint from this near a turn's end may start the next one."""
 FILE_CLOCK_MS = 10
 """File times come from a coarser clock, which lags."""
 DAY_MS = 24 * 3600 * 1000
@@ -55,7 +57,8 @@ class Checkpointer(Checkpoints):
         controls: Callable[[], tuple[Mode, Settings]],
         changed: Callable[[], None],
     ) -> None:
-        earlier = services.checkpoints.of_run(launch.earlier_run or launch.run)
+        store, resumes = services.checkpoints, launch.earlier_run
+        earlier = store.of_run(resumes) if resumes else store.get(launch.run)
         runs = tuple(dict.fromkeys((*(earlier.runs if earlier else ()), launch.run)))
         root = earlier.root if earlier else str(launch.worktree.root)
         self._blank = Ledger(name, root, runs, services.identity)
@@ -68,6 +71,7 @@ class Checkpointer(Checkpoints):
         self._passed_over: int | None = None
         """A turn that began while checkpoints were off."""
         self._was_on = False
+        self._asked_at = 0
         self._starts_at: int | None = None
         """When the turn that was prepared for may have begun."""
         self._preparing: object = None
@@ -82,7 +86,7 @@ class Checkpointer(Checkpoints):
         if earlier:
             self.note_ledger(earlier)
             self.earlier_turns = max((span.turn for span in earlier.turns), default=0)
-        if earlier and launch.earlier_run:
+        if earlier and launch.run not in earlier.runs:
             self._later(partial(self._end, late=True))
 
     @property
@@ -93,7 +97,8 @@ class Checkpointer(Checkpoints):
     def prepare(self, within_ms: int) -> None:
         if not self._is_on():
             return
-        self._starts_at = epoch_now() + within_ms
+        self._asked_at = epoch_now()
+        self._starts_at = self._asked_at + within_ms
         if self._preparing is None:
             self._preparing = object()
             self._later(partial(self._prepare, self._preparing))
@@ -102,11 +107,16 @@ class Checkpointer(Checkpoints):
         asyncio.get_running_loop().call_later(WAIT_MS / 1000, self._stop_waiting, self._preparing)
 
     def note_turn(self, number: int | None) -> None:
-        if self._turn not in (None, number):
-            self._turn = None
-            self._later(self._end)
         is_on, was_on = self._is_on(), self._was_on
         self._was_on = is_on
+        follows = False
+        if self._turn not in (None, number):
+            # With no rest between two turns, one checkpoint ends the first and starts the next.
+            self._turn, follows = None, is_on and number is not None
+            if self._asked_at < epoch_now() - SAME_MOMENT_MS:
+                self._starts_at = None
+            if not follows:
+                self._later(self._end)
         if not is_on:
             self._passed_over = number
             return
@@ -115,9 +125,9 @@ class Checkpointer(Checkpoints):
             self.prepare(0)
             self._later(partial(self._in_child, Recorder.sweep))
         if number is not None and self._turn is None:
-            if self._starts_at is None or self._starts_at < epoch_now() - PREPARED_FOR_MS:
-                self.prepare(-self._controls()[1].hysteresis_ms)
-            self._later(partial(self._begin, number, self._starts_at or 0))
+            if self._starts_at is None or self._asked_at < epoch_now() - PREPARED_FOR_MS:
+                self.prepare(0 if follows else -self._controls()[1].hysteresis_ms)
+            self._later(partial(self._begin, number, self._starts_at or 0, follows=follows))
             self._turn, self._starts_at = number, None
 
     def note_held(self, prompt_id: str) -> None:
@@ -172,7 +182,7 @@ class Checkpointer(Checkpoints):
         self._newest_ms = max(self._newest_ms, outcome.newest_ms if outcome else 0)
         self._stop_waiting(request)
 
-    async def _begin(self, number: int, started_at: int) -> None:
+    async def _begin(self, number: int, started_at: int, *, follows: bool) -> None:
         if not self._prepared:
             self._troubles = self._troubles[-1:]
         elif number == self._passed_over:
@@ -180,7 +190,9 @@ class Checkpointer(Checkpoints):
         else:
             self._troubles = [LATE] if self._newest_ms > started_at - FILE_CLOCK_MS else []
         prepared, notices = self._prepared, tuple(self._troubles)
-        await self._record(lambda each: each.begin(number, prepared=prepared, notices=notices))
+        await self._record(
+            lambda each: each.begin(number, notices, prepared=prepared, follows=follows)
+        )
 
     async def _save_for_call(self) -> None:
         await self._record(Recorder.prepare)

@@ -46,7 +46,10 @@ class Recorder:
             vault.ledgers.save(ledger)
             return _outcome(ledger, saved)
 
-    def begin(self, number: int, *, prepared: bool, notices: tuple[str, ...]) -> Outcome:
+    def begin(
+        self, number: int, notices: tuple[str, ...] = (), *, prepared: bool, follows: bool = False
+    ) -> Outcome:
+        """`follows` says that the open turn has ended just now."""
         with self.opened() as (vault, ledger):
             if any(span.turn == number for span in open_turns(ledger)):
                 # A server has taken the agent over in the middle of this turn.
@@ -54,7 +57,8 @@ class Recorder:
             before = ledger.ready if prepared else None
             for span in open_turns(ledger):
                 if before:
-                    ledger = close(vault, ledger, span, vault.load(before), ENDED_LATE)
+                    late = () if follows and span.turn == number - 1 else (ENDED_LATE,)
+                    ledger = close(vault, ledger, span, vault.load(before), *late)
             span = Span(ledger.next_id, SpanKind.TURN, number, now_ms(), before, notices=notices)
             ledger = ledger.with_span(span)
             vault.ledgers.save(ledger)
@@ -69,6 +73,8 @@ class Recorder:
     def end(self, *, late: bool = False) -> Outcome:
         with self.opened() as (vault, ledger):
             if not open_turns(ledger):
+                # It enters the run of an agent that has been resumed.
+                vault.ledgers.save(ledger)
                 return Outcome(ledger)
             saved = pruning.save_within(vault, self.bounds)
             ledger = self.reread(vault)

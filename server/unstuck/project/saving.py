@@ -123,18 +123,21 @@ def _scan(vault: Vault, *, drop_ignored: bool) -> tuple[set[str], set[str], set[
     )
     # `status` does not tell of a change of permissions, except for the executable bit.
     touched = git.start("diff-files", "--name-only", "-z", no_submodules)
+    listing = git.start(*ignored_in_index) if drop_ignored else None
     try:
         tracked = set(split(vault.project.run(*ignored_in_index)))
     except GitError:
         # The project's repository is gone, and what it tracked must stay saved.
         tracked, drop_ignored = set(), False
-    unwanted = set(split(git.run(*ignored_in_index))) - tracked if drop_ignored else set()
+    saved = (
+        set(split(finish(listing or git.start(*ignored_in_index)))) if listing or tracked else set()
+    )
+    unwanted = saved - tracked if drop_ignored else set()
     changed = set(split(finish(touched)))
     ignored: set[str] = set()
     for entry in split(finish(status)):
         (ignored if entry.startswith("!!") else changed).add(entry[3:])
-    if tracked:
-        changed |= tracked - set(split(git.run(*ignored_in_index)))
+    changed |= tracked - saved
     return changed, ignored - changed, unwanted
 
 

@@ -85,14 +85,14 @@ class ChangeHandlers:
         if (params.agent_id is None) == (params.name is None):
             raise UnstuckError(Code.INVALID_PARAMS, "agentId: give either it or name")
         if params.agent_id is None:
-            ledger = self._latest_ledger(params.name or "")
+            ledger = await in_child(partial(self._latest_ledger, params.name or ""), JOB_S)
             agent = next((each for each in self._fleet if each.run in ledger.runs), None)
             if agent is None:
                 return None, self._recorder_for(ledger, params)
         else:
             agent = self._fleet.get(params.agent_id)
         await agent.checkpoints.settle(JOB_S)
-        if not self._services.checkpoints.of_run(agent.run):
+        if not self._services.checkpoints.get(agent.checkpoints.recorder.blank.runs[0]):
             why = agent.checkpoints.notice or "They are made in `auto` and `unattended`"
             raise UnstuckError(Code.NO_CHECKPOINT, f"{agent.name} has no checkpoints. {why}")
         return agent, agent.checkpoints.recorder

@@ -11,15 +11,12 @@ from unstuck.shapes import WORKING
 class CheckpointTriggers:
     def __init__(self, context: Context, detector: Detector, approver: Approver) -> None:
         self._context, self._detector, self._approver = context, detector, approver
-        self._number = context.checkpoints.earlier_turns
-        self._was_open = False
+        detector.turns.log.continue_from(context.checkpoints.earlier_turns)
 
     def update(self) -> None:
         detector, checkpoints = self._detector, self._context.checkpoints
-        is_open = detector.turns.open and not detector.exited
-        self._number += is_open and not self._was_open
-        self._was_open = is_open
-        checkpoints.note_turn(self._number if is_open else None)
+        turn = detector.turns.log.running
+        checkpoints.note_turn(turn.number if turn and not detector.exited else None)
         if detector.prompt and self._is_held():
             checkpoints.note_held(detector.prompt.id)
 
