@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 from tests.bench import checkpoints, emulation, hooks, hosts
+from tests.bench.takeover import measure as measure_takeover
 from tests.support.client import until
 from tests.support.processes import shell
 
@@ -152,9 +153,14 @@ def checkpoint():
         )
 
 
+def takeover():
+    for cause, seconds in zip(("kill", "reload"), measure_takeover(48, MEASURED_S), strict=True):
+        yield report(f"takeover of 48 after a {cause}", f"{seconds:.2f} s", "3 s", seconds <= 3)
+
+
 BENCHMARKS = {
     each.__name__: each
-    for each in (fleet, silence, terminal, flood, echo, hook, scaling, checkpoint)
+    for each in (fleet, silence, terminal, flood, echo, hook, takeover, scaling, checkpoint)
 }
 
 if __name__ == "__main__":

@@ -1,0 +1,105 @@
+"""Many prompts while the server is killed at random: no lost agent, and each gets its one key."""
+
+import contextlib
+import os
+import random
+import signal
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from tests.cli.sandbox import Sandbox
+from unstuck.cli.client import shared
+from unstuck.cli.client.connection import ServerGone
+
+AGENT = (sys.executable, "-S", "-m", "tests.rpc.soak_agent")
+REPOSITORY = Path(__file__).parents[2]
+QUIET_S = 30
+
+
+class Person:
+    """Denies what the guard holds, and approves what a kill has left in doubt."""
+
+    def __init__(self, connection, pids):
+        self.pids, self.exit_codes = pids, {}
+        self.subjects, self.in_doubt, self.answered = {}, set(), set()
+        self.heard_at = time.monotonic()
+        self._connection = connection
+        connection.listener = self._on_message
+
+    def catch_up(self):
+        self.answered.clear()
+        agents = self._connection.call("agent/list")["agents"]
+        assert {agent["agentId"]: agent["pid"] for agent in agents} == self.pids
+        for agent in agents:
+            self._see(agent)
+
+    def _on_message(self, message):
+        if message.get("method") == "agent/stateChanged":
+            self._see(message["params"]["snapshot"])
+
+    def _see(self, agent):
+        agent_id, prompt = agent["agentId"], agent["prompt"]
+        if agent["exitCode"] is not None:
+            self.exit_codes[agent_id] = agent["exitCode"]
+        if not prompt:
+            return
+        if prompt["id"] not in self.subjects:
+            self.heard_at = time.monotonic()
+        asked = (agent_id, prompt["subject"])
+        assert self.subjects.setdefault(prompt["id"], asked) == asked, "an id was used twice"
+        if agent["approval"]["phase"] == "held" and prompt["id"] not in self.answered:
+            self.answered.add(prompt["id"])
+            if not prompt["guarded"]:
+                self.in_doubt.add(prompt["id"])
+            method = "agent/deny" if prompt["guarded"] else "agent/approve"
+            self._connection.request(method, {"agentId": agent_id, "promptId": prompt["id"]})
+
+
+@pytest.mark.parametrize(
+    ("agents", "each", "kills"),
+    [(4, 14, 5), pytest.param(80, 125, 200, marks=[pytest.mark.live, pytest.mark.timeout(900)])],
+)
+def test_soak_with_kills(tmp_path, monkeypatch, agents, each, kills):
+    with Sandbox(tmp_path) as sandbox:
+        monkeypatch.setenv("UNSTUCK_HOME", str(sandbox.home))
+        with shared.join_or_start() as connection:
+            person = soak(connection, agents, each, kills)
+        assert (sandbox.home / "server.log").read_text() == ""
+    print(f"{len(person.in_doubt)} prompts were held because of a kill")
+    # An agent exits with 0 only if every prompt got its own key, and no other came.
+    assert Counter(person.exit_codes.values()) == {0: agents}
+    assert len(person.subjects) == agents * each
+    assert len(person.in_doubt) <= kills
+
+
+def soak(connection, agents, each, kills):
+    spawn = {"command": [*AGENT, str(each), "alternate"], "cwd": str(REPOSITORY), "mode": "auto"}
+    spawn |= {"cliType": "claude", "config": {"countdownMs": 0, "checkpoints": False}}
+    started = [connection.call("agent/spawn", spawn) for _ in range(agents)]
+    person = Person(connection, {agent["agentId"]: agent["pid"] for agent in started})
+    # Each kill comes a random time after a random prompt, so that all fall within the work.
+    chance = random.Random(14)
+    moments = sorted(chance.sample(range(agents * each * 9 // 10), kills))
+    while len(person.exit_codes) < agents:
+        with contextlib.suppress(ServerGone):
+            server = connection.call("server/info")["pid"]
+            person.catch_up()
+            while len(person.exit_codes) < agents:
+                assert time.monotonic() < person.heard_at + QUIET_S, "a prompt was missed"
+                if moments and len(person.subjects) > moments[0]:
+                    time.sleep(chance.uniform(0, 0.03))
+                    os.kill(server, signal.SIGKILL)
+                    moments.pop(0)
+                    while True:
+                        connection.dispatch()
+                        connection.receive()
+                connection.receive_within(1)
+                connection.dispatch()
+            break
+        shared.rejoin(connection)
+    assert moments == []
+    return person
