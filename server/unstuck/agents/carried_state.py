@@ -47,13 +47,18 @@ class CarriedState:
         """False if some of it is lost. What `values` lacks is new, and keeps its default."""
         left, owners = dict(values), self._owners()
         for owner in owners:
-            for name, (attribute, shape) in _marked(_class_of(owner)).items():
-                try:
-                    if name in left:
-                        _assign(owner, attribute, _JSON.structure(left[name], shape))
-                        del left[name]
-                except Exception as error:
-                    log.warning("could not take over %s: %r", name, error)
+            marked = {
+                name: mark for name, mark in _marked(_class_of(owner)).items() if name in left
+            }
+            try:
+                # All of one object or nothing, since its attributes must agree with each other.
+                loaded = {name: load(left[name], shape) for name, (_, shape) in marked.items()}
+            except Exception as error:
+                log.warning("could not take over a %s: %r", type(owner).__name__, error)
+                continue
+            for name, value in loaded.items():
+                _assign(owner, marked[name][0], value)
+                del left[name]
         _restored.clear()
         for owner in owners:
             getattr(owner, "taken_over", bool)()
