@@ -54,6 +54,8 @@ class Turns:
         self._interrupted = False
         self._resting_since: float | None = None
         self._failing_since: float | None = None
+        self._starts_by = 0.0
+        """Until then, a message that has shown no work yet may still start some."""
         self._draft: str | None = None
         self._sending: str | None = None
         self._content: tuple[str, ...] = ()
@@ -72,6 +74,8 @@ class Turns:
             self._asking = asked and reading.dialog is not None and _is_of_a_turn(reading.dialog)
         # A turn can be shorter than the hysteresis, so after a message one reading is enough.
         begun = asked or (reading.state in WORKING and not reading.at_aside)
+        if begun:
+            self._starts_by = 0
         if state in WORKING or (self._expected and begun):
             self.open = True
         # A CLI takes up work by itself when a background shell ends, often only for a moment.
@@ -92,13 +96,14 @@ class Turns:
         if self._resting_since is None:
             self._resting_since = clock.now
         rested = clock.reached(self._resting_since + self._context.settings.hysteresis_ms)
-        if rested and state in (State.WAITING, State.IDLE):
+        if rested and clock.reached(self._starts_by) and state in (State.WAITING, State.IDLE):
             self._finish(view)
 
     def note_message(self) -> None:
         """The agent has accepted a message."""
         self.open, self._interrupted, self._resting_since = True, False, None
         self._failing_since = None
+        self._starts_by = self._context.clock.now + self._context.profile.turn_start_ms
         self.log.begin()
         self.cut_off, self._denied = None, False
 
