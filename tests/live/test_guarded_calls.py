@@ -8,6 +8,7 @@ from tests.agentlab.model import Say, Shell, Tool, Write
 from tests.cli.sandbox import Sandbox
 from tests.support.client import until
 from tests.support.live import real_cli
+from tests.support.servers import follow, kill_server
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
 
@@ -108,3 +109,32 @@ def test_run_shows_and_answers_codexs_held_calls_and_none_runs_late():
         assert sandbox.json("ls")["agents"][0]["attention"] == "stalled"
         assert (lab.project / "refused").exists() and (lab.project / "late").exists()
         assert "the guard saw every call" in sandbox.out("report")
+
+
+def test_a_held_call_and_its_guard_outlive_the_server():
+    with real_cli("codex") as lab, Sandbox(lab.root, lab.env, home="unstuck") as sandbox:
+        for name in ("data", "precious"):
+            (lab.project / name).mkdir()
+        lab.model.reply(shell(lab, "rm -r data"))
+        lab.model.reply(shell(lab, "rm -r precious"))
+        agent = sandbox.client().spawn(*PERMISSIVE["codex"], cols=106, rows=13, mode="auto")
+        agent.call("configure", mode="manual")
+        agent.call("send", text="Tidy up")
+        first = agent.until_prompt()
+
+        kill_server(agent.client)
+        agent = follow(agent, sandbox.client())
+        now = agent.call("snapshot")
+        assert (now["prompt"], now["approval"]["coverage"]) == (first, "calls")
+        assert (lab.project / "data").exists()
+        agent.call("approve", promptId=first["id"])
+        assert agent.until_prompt(other_than=first["id"])["subject"] == "rm -r precious"
+        assert not (lab.project / "data").exists()
+
+        # With no server to come back to, the hook denies.
+        kill_server(agent.client)
+        until(lambda: len(lab.model.requests) == 3, "the end of the turn")
+        agent = follow(agent, sandbox.client())
+        now = agent.until(lambda now: now["attention"] == "stalled")
+        assert "A held call was denied" in now["health"]["reason"]
+        assert (lab.project / "precious").exists()

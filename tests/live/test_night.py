@@ -66,8 +66,10 @@ def test_the_night_runs_to_its_last_step(lab, start):
     assert all(action["reason"] and action["actor"] != "person" for action in log)
     steps = [action["action"] for action in log if action["action"] != "answer"]
     limit = [] if lab.cli == "gemini" else ["remind"]
+    # Codex gets the reason from its hook, within the turn.
+    told = [] if lab.cli == "codex" else ["remind"]
     assert steps == [
-        *("approve", "deny", "remind", "approve"),
+        *("approve", "deny", *told, "approve"),
         *("interrupt", "remind", *limit),
         *("approve", "restart", "remind", "approve"),
     ]

@@ -183,7 +183,6 @@ def test_a_dialog_comes_first_and_takes_its_own_answer():
         lambda rig, hook: rig.show(chrome.box("Done."), then=2500),
         lambda rig, hook: Hook(rig, HookKind.HOOK_LOST, number=hook.event.number),
         lambda rig, hook: rig.wait(23 * HOUR),
-        lambda rig, hook: rig.session.parts.call_guard.held.taken_over(),
     ],
 )
 def test_it_is_denied_when_its_turn_moves_on_and_that_needs_attention(moves_on):
@@ -194,7 +193,7 @@ def test_it_is_denied_when_its_turn_moves_on_and_that_needs_attention(moves_on):
     assert hook.told == "deny" and "data" in hook.replies[0].reason
     assert rig.ask("approve", prompt_id, None).code == Code.NO_SUCH_PROMPT
     now = rig.show(chrome.thinking(2), then=5000).now
-    assert now.attention == "stalled" and "A held call was denied" in now.health.reason
+    assert now.attention == "stalled" and "A held call " in now.health.reason
     assert (rig.action_names, rig.keys) == (["deny"], [])
     rig.session.mark_seen()
     assert rig.now.attention is None
@@ -216,6 +215,37 @@ def test_a_subagents_call_outlives_the_main_turn_but_not_the_subagent():
     assert (hook.told, rig.now.attention) == ("waits", "prompt")
     Hook(rig, HookKind.SUBAGENT_ENDED, subagent="s1")
     assert hook.told == "deny"
+
+
+def taken_over(rig):
+    rig.session.parts.call_guard.held.taken_over()
+    rig.session.advance()
+    return rig
+
+
+def test_after_a_takeover_an_approval_waits_for_the_hook_to_come_back():
+    rig = working()
+    call(rig, call_id="a")
+    prompt_id = rig.now.prompt.id
+    approval = taken_over(rig.wait(5000)).ask("approve", prompt_id, None)
+    assert not approval.finished
+    assert call(rig, call_id="a").told == "nothing"
+    assert (approval.code, rig.action_names, rig.now.attention) == (None, ["approve"], None)
+
+
+def test_after_a_takeover_a_hook_that_stays_away_needs_attention():
+    rig = working()
+    call(rig)
+    assert taken_over(rig).ask("approve", None, None, then=7000).code == Code.NO_SUCH_PROMPT
+    assert (rig.action_names, rig.now.attention) == (["deny"], "stalled")
+
+
+def test_a_denied_call_that_comes_again_is_denied_again():
+    rig = working()
+    call(rig, call_id="a")
+    taken_over(rig).ask("deny", None)
+    rig.session.set_settings(Settings(guard_calls=False))
+    assert (call(rig, call_id="a").told, rig.now.prompt) == ("deny", None)
 
 
 def test_an_exit_denies_it():

@@ -325,6 +325,8 @@ class Approver:
             self.answer(request, ladder.RUNGS[attempt.tries - 1])
         else:
             first = "guard passed" if dialog.kind in PERMISSIONS else "`unattended` accepts it"
+            if attempt.prompt.call and any(c.approved_by_person for c in attempt.prompt.calls):
+                first = "A person has approved its call"
             reason = first if attempt.tries == 1 else f"The key had no effect; try {attempt.tries}"
             self.answer(
                 ActionRequest(Actor.COUNTDOWN, "approve", reason),

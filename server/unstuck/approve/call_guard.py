@@ -64,6 +64,8 @@ class CallGuard:
             self._hooks_work = True
             self._heard_this_turn |= event.kind is not HookKind.SESSION
         self.held.heard(event)
+        if event.kind is HookKind.CALL and self.held.rejoin(event, tell):
+            return
         call = event.call if event.kind is HookKind.CALL and self.is_on else None
         hold = self._gate.judge_call(call, asked=False) if call else None
         if call is None or hold is None:

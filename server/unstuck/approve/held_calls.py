@@ -7,8 +7,6 @@ as soon as anything says that its turn has moved on.
 
 from __future__ import annotations
 
-from collections import deque
-
 from attrs import evolve, frozen
 
 from unstuck import limits
@@ -27,6 +25,8 @@ UNATTENDED_MS = 25_000
 """Codex waits 30 s for a call. The reason of a later denial may never reach the model."""
 LONGEST_HOLD_MS = 23 * 3_600_000
 """The hook times out after a day, and the CLI would then run the call."""
+RETURN_MS = 6000
+"""A hook that has lost its server sends its call again, and gives up after 5 s."""
 
 _BY_A_PERSON = "A person denied it. Do not retry it or reach the same effect another way."
 _TURN_BOUNDARIES = (
@@ -53,15 +53,17 @@ class HeldCall:
 
 class HeldCalls:
     _held: Carried[dict[str, HeldCall]]
+    _denied: Carried[list[HeldCall]]
+    _mode_changed_at: Carried[float]
 
     def __init__(self, context: Context, detector: Detector, keyboard: Keyboard) -> None:
         self._held = {}
         self._replies: dict[str, dict[int, Reply]] = {}
         """For each held call, its hooks by their events' numbers. A duplicate adds one."""
-        self._denied: deque[HeldCall] = deque(maxlen=limits.OPEN_CALLS)
+        self._denied = []
         self._context, self._clock = context, context.clock
         self._detector, self._keyboard = detector, keyboard
-        self._mode_changed_at = 0.0
+        self._mode_changed_at = self._taken_over_at = 0.0
         self._resting_since: float | None = None
 
     @property
@@ -83,10 +85,19 @@ class HeldCalls:
         at_rest = detector.reading.input_box and not (detector.working or detector.prompt)
         return bool(at_rest) and held.event.subagent is None
 
-    def hold(self, event: HookEvent, call: ToolCall, hold: Hold, reply: Reply) -> None:
+    def can_run(self, held: HeldCall) -> bool:
+        """Its hook waits, and so does its turn."""
+        return bool(self._replies[held.id]) and not self.is_at_rest(held)
+
+    def rejoin(self, event: HookEvent, reply: Reply) -> bool:
+        """A call that comes again, as it does after a takeover, shares the first one's fate."""
         if twin := next((each for each in self._held.values() if _repeats(event, each)), None):
             self._replies[twin.id][event.number] = reply
-            return
+        elif twin := next((each for each in self._denied if _is_about(event, each)), None):
+            reply(_denial(twin))
+        return twin is not None
+
+    def hold(self, event: HookEvent, call: ToolCall, hold: Hold, reply: Reply) -> None:
         held = HeldCall(self._detector.prompts.new_id(), call, event, hold, self._clock.now)
         self._held[held.id], self._replies[held.id] = held, {event.number: reply}
         self._resting_since = None
@@ -97,7 +108,8 @@ class HeldCalls:
     def heard(self, event: HookEvent) -> None:
         for held in list(self._held.values()):
             if event.kind is HookKind.HOOK_LOST and event.number in self._replies[held.id]:
-                self._give_up(held, "its hook was ended, so it may have run all the same")
+                reason = f"A held call lost its hook, and may have run: {held.hold.reason}"
+                self._lose(held, reason)
             elif _ends(event, held):
                 self._give_up(held, "it has ended already")
             elif self._has_moved_on(held, event):
@@ -119,14 +131,15 @@ class HeldCalls:
         for held in list(self._held.values()):
             due = self._denial_due(held)
             if detector.exited or detector.run.ending:
-                self._give_up(held, "the agent has ended", tell=False)
+                self._give_up(held, "the agent has ended")
             elif rested and self.is_at_rest(held):
                 self._give_up(held, _MOVED_ON)
+            elif not self._replies[held.id] and reached(self._taken_over_at + RETURN_MS):
+                self._give_up(held, "its hook did not find the new server")
             elif reached(held.since + LONGEST_HOLD_MS):
                 self._give_up(held, "it has waited for 23 hours")
             elif due is not None and reached(due):
-                request, message = timeouts.denial_of(held.hold)
-                self._settle(held, request, HookReply("deny", message))
+                self._settle(held, timeouts.denial_of(held.hold)[0], _denial(held))
 
     def approve(self, held: HeldCall) -> None:
         self._settle(held, ActionRequest(Actor.PERSON, "approve", "A person answered"), None)
@@ -149,9 +162,8 @@ class HeldCalls:
         self._held = {key: evolve(held, cancelled=False) for key, held in self._held.items()}
 
     def taken_over(self) -> None:
-        """Their hooks have lost the last server, and deny by themselves."""
-        for held in list(self._held.values()):
-            self._give_up(held, "the server was replaced")
+        self._replies = {key: {} for key in self._held}
+        self._taken_over_at = self._clock.now
 
     def _denial_due(self, held: HeldCall) -> float | None:
         if self._context.mode is not Mode.UNATTENDED or held.cancelled:
@@ -166,24 +178,24 @@ class HeldCalls:
             return self._clock.now > held.since + PARALLEL_MS and not _repeats(event, held)
         return event.kind in _TURN_BOUNDARIES
 
-    def _give_up(self, held: HeldCall, why: str, *, tell: bool = True) -> None:
-        reason = f"A held call was denied, since {why}: {held.hold.reason}"
-        reply = HookReply("deny", timeouts.denial_of(held.hold)[1])
-        self._settle(held, ActionRequest(Actor.RECOVERY, "deny", reason), reply)
-        if tell:
+    def _give_up(self, held: HeldCall, why: str) -> None:
+        self._lose(held, f"A held call was denied, since {why}: {held.hold.reason}")
+
+    def _lose(self, held: HeldCall, reason: str) -> None:
+        self._settle(held, ActionRequest(Actor.RECOVERY, "deny", reason), _denial(held))
+        if not (self._detector.exited or self._detector.run.ending):
             self._detector.note_lost_call(reason)
 
     def _settle(self, held: HeldCall, request: ActionRequest, reply: HookReply | None) -> None:
         self._log(held, request)
         del self._held[held.id]
-        for each in self._replies.pop(held.id, {}).values():
+        for each in self._replies.pop(held.id).values():
             each(reply)
         if reply:
-            self._denied.append(held)
-        else:
-            # A CLI may use an id again, and this call's end must not pass for a denied one's.
-            others = [each for each in self._denied if not _repeats(held.event, each)]
-            self._denied = deque(others, maxlen=limits.OPEN_CALLS)
+            # Without its diffs and arguments, which would be saved with every change.
+            call = evolve(held.call, changes=(), arguments=None)
+            brief = evolve(held, call=call, event=evolve(held.event, call=None))
+            self._denied = [*self._denied, brief][-limits.OPEN_CALLS :]
         outcome = "denied" if reply else "approved_by_person"
         self._context.host.prompt_ended(held.call.prompt_kind, outcome)
         self._note_change()
@@ -196,13 +208,20 @@ class HeldCalls:
         self._detector.note_held_call(oldest.since if oldest else None)
 
 
+def _denial(held: HeldCall) -> HookReply:
+    return HookReply("deny", timeouts.denial_of(held.hold)[1])
+
+
 def _repeats(event: HookEvent, held: HeldCall) -> bool:
     """Without an id, an equal call may be a second one, which needs an answer of its own."""
     same_id = event.call_id is not None and event.call_id == held.event.call_id
     return same_id and event.call == held.call
 
 
-def _ends(event: HookEvent, held: HeldCall) -> bool:
+def _is_about(event: HookEvent, held: HeldCall) -> bool:
     same_id = event.call_id is not None and event.call_id == held.event.call_id
-    same_call = event.call is None or event.call.key == held.call.key
-    return event.kind is HookKind.CALL_ENDED and same_id and same_call
+    return same_id and (event.call is None or event.call.key == held.call.key)
+
+
+def _ends(event: HookEvent, held: HeldCall) -> bool:
+    return event.kind is HookKind.CALL_ENDED and _is_about(event, held)

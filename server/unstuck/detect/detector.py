@@ -59,6 +59,8 @@ class Detector:
     typed_at: Carried[float]
     is_agent: Carried[bool]
     notice: Carried[str | None]
+    call_held_since: Carried[float | None]
+    lost_call: Carried[str | None]
 
     def __init__(self, context: Context, cols: int, rows: int, numbers: Iterator[int]) -> None:
         self.run = RunState(ScreenSampler(context, cols, rows))
@@ -73,9 +75,9 @@ class Detector:
         """It takes messages in a box of its own, as opposed to being a plain program."""
         self.notice = None
         """A warning that the CLI's own mode skips prompts, so that the guard never sees them."""
-        self.call_held_since: float | None = None
+        self.call_held_since = None
         """Set while a call is held at its hook: a prompt that the screen does not show."""
-        self.lost_call: str | None = None
+        self.lost_call = None
         """Why a held call was settled without a person, until one has seen that."""
         self._context = context
         self._clock = context.clock

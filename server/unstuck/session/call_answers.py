@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from unstuck.approve.held_calls import HeldCall
+from unstuck.core.hooks import ToolCall
 from unstuck.core.routines import Routine, Wait
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
@@ -20,7 +21,7 @@ def as_prompt(parts: Parts, held: HeldCall) -> Prompt:
     return Prompt(
         id=held.id,
         kind=call.prompt_kind,
-        subject=call.subject or call.tool,
+        subject=_subject(call),
         truncated=call.fault is not None,
         text=call.command or "\n".join(filter(None, (call.tool, *call.paths, call.arguments))),
         score=3,
@@ -39,6 +40,12 @@ def as_prompt(parts: Parts, held: HeldCall) -> Prompt:
     )
 
 
+def _subject(call: ToolCall) -> str:
+    """A file is named from the call's folder, as in a dialog."""
+    subject = call.subject or call.tool
+    return subject.removeprefix(f"{call.cwd}/") if call.paths and not call.command else subject
+
+
 def approve(parts: Parts, held: HeldCall, option_id: str | None) -> Routine:
     calls, detector = parts.call_guard.held, parts.detector
     if option_id == _DENY.id:
@@ -49,9 +56,9 @@ def approve(parts: Parts, held: HeldCall, option_id: str | None) -> Routine:
         raise UnstuckError(Code.INVALID_PARAMS, cause)
 
     def decided() -> bool:
-        return calls.find(held.id) is None or (detector.look() and not calls.is_at_rest(held))
+        return calls.find(held.id) is None or (detector.look() and calls.can_run(held))
 
-    # A screen at rest soon either works again, or has the call denied.
+    # Within a few seconds, a call that can't run either can again or is denied.
     if not (yield Wait(READY_MS, decided)):
         raise UnstuckError(Code.TIMED_OUT, "Its turn shows no sign of life; the call is still held")
     if calls.find(held.id) is None:
@@ -66,8 +73,8 @@ def deny(parts: Parts, held: HeldCall) -> Routine:
 def force(parts: Parts, held: HeldCall) -> None:
     """Enter would go to the input box. Not even force runs a call after its turn."""
     parts.detector.look()
-    if parts.call_guard.held.is_at_rest(held):
-        raise UnstuckError(Code.NO_SUCH_PROMPT, f"The turn of prompt {held.id} has moved on")
+    if not parts.call_guard.held.can_run(held):
+        raise UnstuckError(Code.NO_SUCH_PROMPT, f"Nothing waits for prompt {held.id} just now")
     parts.call_guard.held.approve(held)
 
 
