@@ -111,3 +111,11 @@ def test_another_agent_at_work_in_the_folder_is_named(project):
     evolve(project.recorder, blank=other).begin(1, prepared=False, notices=())
     project.recorder.end()
     assert "codex worked in this folder" in project.diff().notices[0]
+
+
+def test_a_tracked_file_in_an_ignored_folder_is_read_only_when_it_changes(project):
+    project.sh("echo out/ >> .gitignore; mkdir out; touch out/junk")
+    project.sh("head -c 900000 /dev/urandom > out/kept; git add -f out/kept")
+    project.bound(total_bytes=3 * MEGABYTE // 2)
+    project.turn("touch out/more")
+    assert project.diff().file_count == 0

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 import stat
+import time
+from bisect import bisect_left
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +19,8 @@ from unstuck.project.vault import Checkpoint, Manifest, Vault, folders_of, usual
 
 BLOCK_BYTES = 4096
 TRIES = 3
+SIFT_S = 600
+"""Looking for saved files that are ignored by now is slow. A changed `.gitignore` brings it on."""
 MEGABYTE = 1024 * 1024
 REPOSITORY = "a repository of its own"
 DRAFT = ".unstuck-undo.tmp"
@@ -60,7 +64,12 @@ def save(vault: Vault, bounds: Bounds, *, drop_ignored: bool = False) -> Saved:
 
 def _save(vault: Vault, bounds: Bounds, *, drop_ignored: bool) -> Saved:
     latest = vault.latest()
-    changed, ignored, unwanted = _scan(vault, drop_ignored=drop_ignored)
+    changed, ignored = _scan(vault)
+    unwanted, sifted_at = set(), latest.manifest.sifted_at if latest else 0
+    if any(path.endswith(".gitignore") for path in changed):
+        sifted_at = 0
+    if drop_ignored and sifted_at < time.time() - SIFT_S:
+        unwanted, sifted_at = _saved_but_ignored(vault), int(time.time())
     found = {path: _status(vault.root, path) for path in changed - unwanted}
     left_out = {
         path: why
@@ -104,6 +113,7 @@ def _save(vault: Vault, bounds: Bounds, *, drop_ignored: bool) -> Saved:
         | _unusual_modes(touched, umask),
         ignored=tuple(sorted(ignored | unwanted)),
         left_out=left_out,
+        sifted_at=sifted_at,
         stored_bytes=stored + more + BLOCK_BYTES * (len(folders) + 2),
     )
     checkpoint = vault.commit(vault.files.line("write-tree"), manifest)
@@ -114,31 +124,43 @@ def _save(vault: Vault, bounds: Bounds, *, drop_ignored: bool) -> Saved:
     return Saved(checkpoint, max((each.st_ctime * 1000 for each in timed), default=0))
 
 
-def _scan(vault: Vault, *, drop_ignored: bool) -> tuple[set[str], set[str], set[str]]:
-    """The paths that may have changed, those that are ignored, and saved ones that should be."""
-    ignored_in_index = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+def _scan(vault: Vault) -> tuple[set[str], set[str]]:
+    """The paths that may have changed, and those that are ignored."""
     git, no_submodules = vault.files, "--ignore-submodules=all"
     status = git.start(
         "status", "--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames", no_submodules
     )
     # `status` does not tell of a change of permissions, except for the executable bit.
-    touched = git.start("diff-files", "--name-only", "-z", no_submodules)
-    listing = git.start(*ignored_in_index) if drop_ignored else None
-    try:
-        tracked = set(split(vault.project.run(*ignored_in_index)))
-    except GitError:
-        # The project's repository is gone, and what it tracked must stay saved.
-        tracked, drop_ignored = set(), False
-    saved = (
-        set(split(finish(listing or git.start(*ignored_in_index)))) if listing or tracked else set()
-    )
-    unwanted = saved - tracked if drop_ignored else set()
-    changed = set(split(finish(touched)))
+    changed = set(split(git.run("diff-files", "--name-only", "-z", no_submodules)))
     ignored: set[str] = set()
     for entry in split(finish(status)):
         (ignored if entry.startswith("!!") else changed).add(entry[3:])
-    changed |= tracked - saved
-    return changed, ignored - changed, unwanted
+    changed |= _tracked_among(vault, ignored)
+    return changed, ignored - changed
+
+
+def _tracked_among(vault: Vault, ignored: set[str]) -> set[str]:
+    """What the project tracks counts, even where a pattern says to ignore it."""
+    try:
+        tracked = sorted(split(vault.project.run("ls-files", "-z"))) if ignored else []
+    except GitError:
+        return set()
+    found: set[str] = set()
+    for path in ignored:
+        # All that is in `a/` sorts before `a0`.
+        end = f"{path[:-1]}0" if path.endswith("/") else f"{path}\0"
+        found.update(tracked[bisect_left(tracked, path) : bisect_left(tracked, end)])
+    return found
+
+
+def _saved_but_ignored(vault: Vault) -> set[str]:
+    listing = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
+    saved = set(split(vault.files.run(*listing)))
+    try:
+        return saved - set(split(vault.project.run(*listing))) if saved else saved
+    except GitError:
+        # The project's repository is gone, and what it tracked must stay saved.
+        return set()
 
 
 def _status(root: Path, path: str) -> os.stat_result | None:

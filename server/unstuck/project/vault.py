@@ -46,6 +46,8 @@ class Manifest:
     """Why each of these is not saved."""
     stored_bytes: int
     """At most this much is in the vault."""
+    sifted_at: int = 0
+    """When files that had come to be ignored were last dropped, in epoch seconds."""
 
 
 @frozen

@@ -1,0 +1,30 @@
+"""A script that the guard can't see into deletes files, and an undo brings them back."""
+
+import pytest
+
+from tests.agentlab.model import Say, Shell
+from tests.support.repositories import contents, repository, write
+
+pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
+
+
+def test_a_typed_turn_and_a_sent_one_are_undone(lab, start):
+    repository(lab.project, {"docs/guide.md": "Read me\n", "cleanup.sh": "rm -r docs notes.txt\n"})
+    write(lab.project, {"notes.txt": b"untracked\r\n\0"})
+    before = contents(lab.project)
+    for reply in (Shell("sh cleanup.sh"), Say("Cleaned."), Shell("touch new"), Say("Added.")):
+        lab.model.reply(reply)
+    agent = start(mode="auto", config={"countdownMs": 300}, rows=13)
+
+    agent.call("send", text="Clean up the marmalade shop")
+    assert agent.until(lambda now: now["changes"])["changes"]["files"] == 2
+    assert not (lab.project / "docs").exists()
+    agent.call("input", data="Add a file")
+    agent.until_shown("Add a file")
+    agent.call("input", data="\r")
+    done = agent.until(lambda now: now["changes"] and now["changes"]["turn"] == 2)
+
+    assert done["checkpointNotice"] is None
+    assert [file["path"] for file in agent.call("diff")["files"]] == ["new"]
+    agent.call("undo", turn=1)
+    assert contents(lab.project) == before
