@@ -146,6 +146,17 @@ def test_after_a_crash_and_a_resume_and_with_no_agent_left(home, shop):
     assert contents(shop) == before
 
 
+def test_a_script_that_shows_no_turn_counts_as_one(client, shop, home):
+    agent = client.spawn(
+        "sh", "-c", "until [ -e ../go ]; do sleep 0.05; done; rm a.txt", mode="auto"
+    )
+    until(lambda: list(home.glob("checkpoints/*.json")))
+    (shop.parent / "go").touch()
+    agent.until_state("exited")
+    agent.call("undo")
+    assert (shop / "a.txt").exists()
+
+
 def test_an_agent_in_its_own_worktree(client, shop):
     before = contents(shop)
     first, agent = start(client), start(client, worktree="fix", attach=True)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 from unstuck.agents.launch import Launch, epoch_now
@@ -130,6 +130,11 @@ class Checkpointer(Checkpoints):
             self._later(partial(self._begin, number, self._starts_at or 0, follows=follows))
             self._turn, self._starts_at = number, None
 
+    def note_whole_run(self, number: int) -> None:
+        self._asked_at = epoch_now()
+        self.note_turn(number)
+        self.note_turn(None)
+
     def note_held(self, prompt_id: str) -> None:
         if self._turn is not None and prompt_id != self._held:
             self._held = prompt_id
@@ -170,7 +175,9 @@ class Checkpointer(Checkpoints):
     def _is_on(self) -> bool:
         mode, settings = self._controls()
         wanted = mode is not Mode.MANUAL if settings.checkpoints is None else settings.checkpoints
-        self._has_vault = self._has_vault or (wanted and Path(self._blank.root, ".git").exists())
+        self._has_vault = self._has_vault or (
+            wanted and os.path.lexists(f"{self._blank.root}/.git")
+        )
         if not self._has_vault:
             self.notice = NO_GIT if wanted else None
         return wanted and self._has_vault

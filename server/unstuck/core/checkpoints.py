@@ -22,6 +22,9 @@ class Checkpoints:
     def note_turn(self, number: int | None) -> None:
         """The turn that is under way, if any. It is called on every advance."""
 
+    def note_whole_run(self, number: int) -> None:
+        """The program has exited, and all that it did counts as this one turn."""
+
     def note_held(self, prompt_id: str) -> None:
         """The guard holds this prompt. It is called again while it does."""
 

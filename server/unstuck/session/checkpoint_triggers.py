@@ -11,12 +11,23 @@ from unstuck.shapes import WORKING
 class CheckpointTriggers:
     def __init__(self, context: Context, detector: Detector, approver: Approver) -> None:
         self._context, self._detector, self._approver = context, detector, approver
+        self._counted_run: object = None
+        self._whole_runs = 0
         detector.turns.log.continue_from(context.checkpoints.earlier_turns)
 
     def update(self) -> None:
         detector, checkpoints = self._detector, self._context.checkpoints
-        turn = detector.turns.log.running
+        log = detector.turns.log
+        turn = log.running
         checkpoints.note_turn(turn.number if turn and not detector.exited else None)
+        showed_nothing = not (
+            log.turns or detector.run.has_shown_box or self._context.identity.is_shell
+        )
+        if detector.exited and showed_nothing and self._counted_run is not detector.run:
+            self._counted_run = detector.run
+            self._whole_runs += 1
+            checkpoints.note_whole_run(number := checkpoints.earlier_turns + self._whole_runs)
+            log.continue_from(number)
         if detector.prompt and self._is_held():
             checkpoints.note_held(detector.prompt.id)
 
