@@ -274,6 +274,7 @@ class Profile:
     """The cursor is visible whenever the box, or another text field, has the keyboard."""
     interrupt: str | None = field(default=None, validator=not_empty)
     """The key that interrupts a turn."""
+    interrupt_presses: int = field(default=1, validator=between(1, 3))
     submit_pause_ms: int = field(default=0, validator=between(0, 10_000))
     """The pause between a paste and its Enter."""
     answer_delay_ms: int = field(default=0, validator=between(0, 10_000))

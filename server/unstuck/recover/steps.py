@@ -18,6 +18,7 @@ from unstuck.keys.messenger import START_UP_MS, Messenger
 from unstuck.shapes import Actor, PromptKind, State
 
 REACTION_MS = 10_000
+REPEAT_KEY_MS = 400
 SETTLE_MS = 1000
 RESTART_MS = 30_000
 
@@ -123,6 +124,11 @@ class Steps:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "Its turn can't be interrupted safely")
         typed_at = detector.typed_at
         self._keyboard.press(ActionRequest(actor, "interrupt", reason), key)
+        for _ in range(1, self._context.profile.interrupt_presses):
+            yield Wait(REPEAT_KEY_MS)
+            at_work = detector.look() and detector.working and self._messenger.draft is not None
+            if at_work and detector.typed_at == typed_at:
+                self._keyboard.press(ActionRequest(actor, "interrupt", reason), key)
         if not (yield Wait(REACTION_MS, lambda: not detector.working or detector.exited)):
             raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
         yield Wait(SETTLE_MS)
