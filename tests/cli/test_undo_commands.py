@@ -3,7 +3,9 @@
 import sys
 from pathlib import Path
 
+from tests.support.client import until
 from tests.support.repositories import contents, git, repository
+from tests.support.servers import follow, kill_server
 
 WORKER = ("--cli", "claude", "--", sys.executable, Path(__file__).parents[1] / "support/worker.py")
 
@@ -34,3 +36,24 @@ def test_a_night_in_a_worktree_is_read_and_undone_next_morning(own_sandbox):
     assert (git(tree, "status", "--porcelain"), contents(shop)) == (b"", before)
     assert "undo" in sandbox.out("log")
     assert sandbox.run("undo", "nobody").returncode == 3
+
+
+def test_a_turn_keeps_its_first_checkpoint_through_a_kill_of_the_server(own_sandbox):
+    own_sandbox.configure("hysteresisMs = 50\n")
+    shop = repository(own_sandbox.project, {"a.txt": "one\n", "b.txt": "two\n"})
+    client = own_sandbox.client()
+    first, agent = (client.spawn(*WORKER[3:], cliType="claude", mode="auto") for _ in range(2))
+    agent.call("send", text="start rm a.txt")
+    until(lambda: not (shop / "a.txt").exists())
+    agent.call("diff")
+    kill_server(client)
+    client = own_sandbox.client()
+    first, agent = follow(first, client), follow(agent, client)
+    assert agent.call("snapshot")["folderNotice"]
+    first.call("kill")
+    agent.call("input", data="say Done\r")
+    done = agent.until(lambda now: now["changes"])
+    assert (done["changes"]["turn"], done["changes"]["files"]) == (1, 1)
+    assert (done["checkpointNotice"], done["folderNotice"]) == (None, None)
+    agent.call("undo")
+    assert (shop / "a.txt").exists()

@@ -146,6 +146,15 @@ def test_after_a_crash_and_a_resume_and_with_no_agent_left(home, shop):
     assert contents(shop) == before
 
 
+def test_an_earlier_turn_is_not_undone_in_place_of_one_with_no_checkpoint(client, shop):
+    agent = start(client)
+    turn(agent, "rm a.txt", 1)
+    agent.call("configure", mode="manual")
+    agent.call("send", text="sh rm -r src")
+    assert agent.call("wait", until="done")["changes"] is None
+    assert "Turn 2 has no checkpoint" in agent.error("undo").message
+
+
 def test_a_script_that_shows_no_turn_counts_as_one(client, shop, home):
     agent = client.spawn(
         "sh", "-c", "until [ -e ../go ]; do sleep 0.05; done; rm a.txt", mode="auto"

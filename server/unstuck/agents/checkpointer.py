@@ -33,6 +33,7 @@ FILE_CLOCK_MS = 10
 DAY_MS = 24 * 3600 * 1000
 
 NO_GIT = "No checkpoints are made, since this folder is not in a git repository"
+FAILED = "A checkpoint could not be made"
 LATE = "Files changed before the turn's first checkpoint was made, and those changes are not in it"
 MID_TURN = "Checkpoints began in the middle of the turn, so its earlier changes are not in them"
 LATE_FOR_CALL = "A held call was answered before its checkpoint was made"
@@ -66,6 +67,8 @@ class Checkpointer(Checkpoints):
         self._controls, self._changed = controls, changed
         self._one_at_a_time = asyncio.Lock()
         self._has_vault = earlier is not None
+        self.latest_turn: int | None = None
+        """The last that began in this server, with checkpoints or without."""
         self._turn: int | None = None
         """The turn that is being recorded."""
         self._passed_over: int | None = None
@@ -107,6 +110,8 @@ class Checkpointer(Checkpoints):
         asyncio.get_running_loop().call_later(WAIT_MS / 1000, self._stop_waiting, self._preparing)
 
     def note_turn(self, number: int | None) -> None:
+        if number is not None:
+            self.latest_turn, self.last_turn = number, None
         is_on, was_on = self._is_on(), self._was_on
         self._was_on = is_on
         follows = False
@@ -167,7 +172,7 @@ class Checkpointer(Checkpoints):
             await asyncio.wait_for(finished.wait(), seconds)
 
     def note_ledger(self, ledger: Ledger) -> None:
-        number = ledger.turns[-1].turn if ledger.turns else 0
+        number = self.latest_turn or (ledger.turns[-1].turn if ledger.turns else 0)
         self.last_turn = None
         if last := turn_changes(ledger).get(number):
             self.last_turn = TurnSummary(number, last.files, last.added, last.removed, last.undone)
@@ -213,7 +218,7 @@ class Checkpointer(Checkpoints):
             outcome = await self._in_child(work)
         except UnstuckError as error:
             log.warning("%s: no checkpoint: %s", self._blank.name, error)
-            self._add_trouble(f"A checkpoint could not be made. {error}")
+            self._add_trouble(f"{FAILED}. {error}")
             return None
         if outcome.newest_ms:
             self._left_out = outcome.left_out
@@ -226,7 +231,8 @@ class Checkpointer(Checkpoints):
 
     def _add_trouble(self, trouble: str | None) -> None:
         if trouble:
-            self._troubles = [*(each for each in self._troubles[-2:] if each != trouble), trouble]
+            others = (each for each in self._troubles if not each.startswith((trouble, FAILED)))
+            self._troubles = [*others, trouble]
         self.notice = ". ".join(filter(None, (*self._troubles, self._left_out))) or None
         asyncio.get_running_loop().call_soon(self._changed)
 

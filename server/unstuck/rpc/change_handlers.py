@@ -6,6 +6,8 @@ import asyncio
 from contextlib import suppress
 from functools import partial
 
+from attrs import evolve
+
 from unstuck.agents.agent import Agent
 from unstuck.agents.checkpointer import JOB_S, bounds_of
 from unstuck.agents.launch import epoch_now
@@ -40,7 +42,9 @@ class ChangeHandlers:
     async def diff(self, params: DiffParams) -> Diff:
         if params.all and params.turn:
             raise UnstuckError(Code.INVALID_PARAMS, "all: goes with no turn")
-        _, recorder = await self._find(params)
+        agent, recorder = await self._find(params)
+        if agent and not (params.all or params.turn):
+            params = evolve(params, turn=agent.checkpoints.latest_turn)
         return await in_child(partial(review.diff, recorder, params), JOB_S)
 
     async def undo(self, params: UndoParams) -> Undo:
@@ -49,6 +53,9 @@ class ChangeHandlers:
         agent, recorder = await self._find(params)
         if agent and agent.is_working:
             raise _at_work(agent.name)
+        if agent and not (params.redo or params.turn):
+            # If the last turn has no checkpoint, an earlier one must not be undone in its place.
+            params = evolve(params, turn=agent.checkpoints.latest_turn)
         result, ledger = await in_child(partial(undoing.undo, recorder, params), JOB_S)
         if result.done:
             self._log(agent, ledger, result)
