@@ -10,6 +10,8 @@ from unstuck.shapes import OptionKind
 
 SUBMIT = "submit"
 """The position of the row that submits a list of check boxes."""
+REVIEW = "Submit these answers? "
+"""Leads the question of the page that submits a form."""
 
 
 @frozen
@@ -53,7 +55,8 @@ class Form:
 
     def agrees(self, other: Form) -> bool:
         """Whether both may be pictures of the same question."""
-        short, long = sorted((letters(self.question), letters(other.question)), key=len)
+        asked = (letters(form.question.removeprefix(REVIEW)) for form in (self, other))
+        short, long = sorted(asked, key=len)
         if short != long and not ((self.cut or other.cut) and short in long):
             return False
         shared = [(one, two) for one in self.entries if (two := other.entry(one.id))]

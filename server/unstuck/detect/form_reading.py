@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from attrs import evolve
 
-from unstuck.detect.form import SUBMIT, Entry, Form
+from unstuck.detect.form import REVIEW, SUBMIT, Entry, Form
 from unstuck.detect.menu import Menu
 from unstuck.detect.rows import flat, indent, unframed
 from unstuck.profiles.pattern import group
@@ -34,7 +34,7 @@ def read_question(view: ScreenView, profile: Profile, menu: Menu, kind_of: KindO
     rows = [unframed(row) for row in view.rows[menu.top : first]]
     said = [flat(row) for row in rows if row and not rules.chrome.fits(row)]
     if rules.review.search("\n".join(view.rows[menu.top : menu.end])):
-        form = evolve(form, question=f"Submit these answers? {'; '.join(said)}")
+        form = evolve(form, question=REVIEW + "; ".join(said))
         submit = (Entry("1", "Submit answers"),)
         return form if form.entries else evolve(form, entries=submit, position="1")
     if not form.entries and form.field is not None:
@@ -145,7 +145,7 @@ def _entry(
         label=label,
         kind=kind_of(label),
         description=words.removeprefix(label).strip() or None,
-        checked=found["box"] and found["box"] != " ",
+        checked=found["box"] != " " if found["box"] else None,
         takes_text=rules.takes_text.fits(words),
         ticks_all=bool(found["box"]) and rules.ticks_all.fits(words),
     )

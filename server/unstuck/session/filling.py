@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 from unstuck.approve import readiness
@@ -17,8 +18,9 @@ from unstuck.shapes import Actor, OptionKind
 
 READY_MS = 12_000
 STEP_MS = 5000
-PASTE_CHARACTERS = 400
-"""The CLIs fold a longer paste into a label, which can't be checked."""
+_PIECES = re.compile(r"(?:\A.{1,20}|.{1,400}).*?(?:(?<=\S)(?=\S)|\Z)")
+"""The CLIs fold a long paste into a label, and may trim one, so no piece ends at a space."""
+_LEAST_SHOWN = 20
 _ACTIONS = {OptionKind.ALLOW_ONCE: "approve", OptionKind.REJECT: "deny"}
 _STEP = ActionRequest(Actor.PERSON, "select", "A person is answering")
 
@@ -114,14 +116,18 @@ class Filling:
             yield from self._press(key, "a text field", lambda form: form.field is not None)
         if not self._detector.sampler.view.bracketed_paste:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It takes no pasted text")
-        for start in range(0, len(text), PASTE_CHARACTERS):
-            end = start + PASTE_CHARACTERS
+        pasted = ""
+        for piece in _PIECES.findall(text):
+            # The first piece is short and must stand alone, which rules out a draft.
+            alone, pasted = not pasted, pasted + piece
 
-            def shows(form: Form, so_far: str = squeezed(text[:end])) -> bool:
-                return form.position == entry.id and squeezed(_content(form, entry)) == so_far
+            def shows(form: Form, so_far: str = squeezed(pasted), alone: bool = alone) -> bool:
+                shown = squeezed(_content(form, entry))
+                # A field may scroll, and show only the end.
+                is_the_end = not alone and len(shown) >= _LEAST_SHOWN and so_far.endswith(shown)
+                return form.position == entry.id and (shown == so_far or is_the_end)
 
-            paste = f"\x1b[200~{text[start:end]}\x1b[201~"
-            yield from self._press(paste, "the text in its field", shows)
+            yield from self._press(f"\x1b[200~{piece}\x1b[201~", "the text in its field", shows)
         yield Wait(self._context.profile.submit_pause_ms)
 
     def _submit(self) -> Routine:
