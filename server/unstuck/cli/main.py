@@ -12,8 +12,10 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from unstuck import __version__
+from unstuck.cli.field_names import in_users_words
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
 
@@ -25,8 +27,10 @@ COMMANDS = {
     "top": "Watch every agent's card, and answer by key.",
     "ls": "List the agents, those that need you first.",
     "approve": "Allow what an agent asks.",
+    "answer": "Answer an agent's question, or print all that it asks.",
     "deny": "Refuse what an agent asks.",
     "send": "Submit a message to an agent.",
+    "screen": "Print what an agent's terminal shows.",
     "wait": "Wait until an agent reaches a state.",
     "mode": "Show or set how much automation may do for an agent.",
     "pause": "Pause all automation.",
@@ -42,7 +46,8 @@ COMMANDS = {
     "learned": "List or forget learned prompts and allowed commands.",
     "serve": "Speak JSON-RPC on stdio, for an editor or a script.",
     "replay": "Run a recording through the same code as a live agent.",
-    "explain": "Say why a recording or a screen is read as it is.",
+    "explain": "Say why an agent, a recording or a screen is read as it is.",
+    "completion": "Print the script for a shell's tab completion.",
 }
 
 # Any other failure is 1. 124 and 127 mean what they do for `timeout` and for a shell.
@@ -96,12 +101,28 @@ def _dispatch(words: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"unstuck {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    # The shell sets these when it asks for completions.
+    completing = "_ARGCOMPLETE" in os.environ
+    if completing:
+        words = os.environ.get("COMP_LINE", "").split()[1:]
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:
             module = importlib.import_module(f"unstuck.cli.commands.{name}")
             module.add_arguments(subparser)
-            return int(module.run(subparser.parse_args(words[1:])))
+            if not completing:
+                return _run(module, subparser, words[1:])
+    if completing:
+        importlib.import_module("unstuck.cli.commands.completion").complete(parser)
     parser.parse_args(words)
     parser.print_help(sys.stderr)
     return EXIT_CODES[Code.INVALID_PARAMS]
+
+
+def _run(module: ModuleType, parser: argparse.ArgumentParser, words: list[str]) -> int:
+    try:
+        return int(module.run(parser.parse_args(words)))
+    except UnstuckError as error:
+        if error.code is Code.BAD_FILE:
+            raise
+        raise UnstuckError(error.code, in_users_words(str(error), parser.format_usage())) from None

@@ -15,8 +15,10 @@ from unstuck.replay.guessing import guess_profile
 from unstuck.shapes import Mode
 
 
-def add_playback_arguments(parser: argparse.ArgumentParser, file_help: str) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help=file_help)
+def add_playback_arguments(
+    parser: argparse.ArgumentParser, file_help: str, metavar: str = "FILE"
+) -> None:
+    parser.add_argument("file", type=Path, metavar=metavar, help=file_help)
     parser.add_argument("--cli", metavar="NAME", help="the profile to read it with; else guessed")
     parser.add_argument("--cwd", metavar="DIR", default=".", help="where the agent was working")
     modes = [mode.value for mode in Mode]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent(parser)
     add_prompt(parser)
+    parser.add_argument("--message", "-m", help="tell the agent why, so that it goes on")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -25,6 +26,7 @@ def run(args: argparse.Namespace) -> int:
         params: DenyParams = {
             "agentId": agent["agentId"],
             "promptId": args.prompt or prompt["id"],
+            "message": args.message,
         }
         # It names its prompt, so asking again can send no second key.
         after = shared.across_servers(connection, lambda: connection.call("agent/deny", params))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.lookup import resume_hint
-from unstuck.cli.drawing import wording
+from unstuck.cli.drawing import prompts, wording
 from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, heading, print_lines, table
 
 if TYPE_CHECKING:
@@ -31,7 +31,10 @@ def run(args: argparse.Namespace) -> int:
     if not listed["agents"]:
         return show(args, listed, f"No agents. {resume_hint() or _HOW_TO_START}")
     titles = heading("ID", "NAME", "STATE", "FOR", "MODE", "GUARDS", "PROJECT", "NOTE")
-    print_lines(clipped_to_terminal(table([titles, *map(_row, listed["agents"])])))
+    header, *rows = table([titles, *map(_row, listed["agents"])])
+    print_lines(clipped_to_terminal([header]))
+    for agent, row in zip(listed["agents"], rows, strict=True):
+        print_lines(clipped_to_terminal([row, *_choices(agent)]))
     return 0
 
 
@@ -46,6 +49,16 @@ def _row(agent: Snapshot) -> list[Line]:
         Line(wording.coverage(agent)),
         Line(wording.place(agent)),
         Line(_note(agent), Style.YELLOW if agent["attention"] not in (None, "done") else Style.DIM),
+    ]
+
+
+def _choices(agent: Snapshot) -> list[Line]:
+    """Under the row, since on a terminal its end is cut off."""
+    prompt = agent["prompt"]
+    if not (prompt and wording.offers_a_choice(prompt)):
+        return []
+    return [
+        Line("    ") + line for line in (Line(wording.subject_of(prompt)), *prompts.options(prompt))
     ]
 
 

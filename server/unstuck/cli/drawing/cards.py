@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from unstuck.cli.drawing import wording
+from unstuck.cli.drawing import prompts, wording
 from unstuck.cli.drawing.changes import turn_summary
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
 
@@ -23,14 +23,28 @@ _LABEL_WIDTH = 9
 _NARROWEST = 20
 _ANSWER_LINES = 3
 _LONGEST_DETAIL = 4000
-_MISSING = "… more lines: attach to read them"
+_MISSING = "… more lines: v shows them"
+_PREVIEW_LINES = 16
 
 _Detail = tuple[str, list[Line]]
 
 
-def card(agent: Snapshot, width: int, now: float, *, selected: bool, tallest: int) -> list[Line]:
-    """A selected card has a heavy frame, and wraps what the others cut short."""
+def card(
+    agent: Snapshot,
+    width: int,
+    now: float,
+    *,
+    selected: bool,
+    tallest: int,
+    ticked: Collection[str] | None = None,
+) -> list[Line]:
+    """A selected card has a heavy frame, wraps what the others cut short, and shows more."""
     body = list(_body(agent, width - 4, now, wrap=selected))
+    if prompt := agent["prompt"]:
+        if wording.has_title(prompt) and wording.offers_a_choice(prompt):
+            body += _labelled("options", prompts.options(prompt, ticked))
+        room = min(tallest - 2 - len(body), _PREVIEW_LINES) if selected else 0
+        body += _preview(prompt, room)
     if len(body) > tallest - 2:
         body = [*body[: max(tallest - 3, 0)], Line(_MISSING, Style.YELLOW)]
     title = Line(agent["name"], Style.BOLD) + Line(
@@ -69,8 +83,21 @@ def _body(agent: Snapshot, width: int, now: float, *, wrap: bool) -> Iterator[Li
             lines = [row for line in lines for row in line.wrapped(width - _LABEL_WIDTH)]
         elif len(lines) > 1:
             lines = [joined(Line(" ⏎ ", Style.DIM), lines[:20])]
-        for index, line in enumerate(lines):
-            yield Line("" if index else label, Style.DIM).fitted(_LABEL_WIDTH) + line
+        yield from _labelled(label, lines)
+
+
+def _labelled(label: str, lines: Sequence[Line]) -> Iterator[Line]:
+    for index, line in enumerate(lines):
+        yield Line("" if index else label, Style.DIM).fitted(_LABEL_WIDTH) + line
+
+
+def _preview(prompt: Prompt, room: int) -> Iterator[Line]:
+    """The start of a diff or a plan, in the rows that are left."""
+    lines = prompts.details(prompt) if room > 0 else []
+    if len(lines) > room:
+        rest = Line(f"{len(lines) - room + 1} more: v shows all", Style.DIM)
+        lines = [*lines[: room - 1], rest]
+    return _labelled("diff" if prompt.get("changes") else "", lines)
 
 
 def _activity(agent: Snapshot, now: float) -> Line:
@@ -99,7 +126,7 @@ def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
 
 
 def _prompt_details(agent: Snapshot, prompt: Prompt, now: float) -> Iterator[_Detail]:
-    if prompt["subject"]:
+    if wording.has_title(prompt):
         yield prompt["kind"], _lines(wording.subject_of(prompt), Style.BOLD)
     else:
         yield prompt["kind"], [line for line in _lines(prompt["text"]) if str(line).strip()]
@@ -109,7 +136,10 @@ def _prompt_details(agent: Snapshot, prompt: Prompt, now: float) -> Iterator[_De
         yield "with", _lines(arguments)
     if (folder := prompt.get("cwd")) and folder != agent["cwd"]:
         yield "in", _lines(folder)
-    if prompt["hold"]:
+    if files := prompts.file_lines(prompt):
+        yield "files", files
+    # That a question waits for a person goes without saying.
+    if prompt["hold"] and (prompt["kind"] != "question" or prompt["guarded"]):
         yield "held", _lines(prompt["hold"], Style.RED if prompt["guarded"] else Style.YELLOW)
     if soon := wording.countdown(agent, now):
         yield "", [Line(soon, Style.YELLOW if prompt["hold"] else Style.GREEN)]

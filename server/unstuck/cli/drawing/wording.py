@@ -59,11 +59,31 @@ def asked(prompt: Prompt) -> str:
 
 
 def subject_of(prompt: Prompt) -> str:
-    """The command or the path, else the line with the question."""
+    """The command or the path, else the question."""
     if prompt["subject"]:
         return prompt["subject"] + (" (partly hidden)" if prompt["truncated"] else "")
+    if question := prompt.get("question"):
+        return question
+    # An older server sends no question.
     lines = [line.strip() for line in prompt["text"].splitlines() if line.strip()]
     return next((line for line in lines if "?" in line), lines[0] if lines else "")
+
+
+def has_title(prompt: Prompt) -> bool:
+    """Its subject or its question says what is asked. Otherwise it takes the dialog's text."""
+    own_words = prompt["kind"] in ("question", "plan") and prompt.get("question")
+    return bool(prompt["subject"] or (own_words and prompt["options"]))
+
+
+def offers_a_choice(prompt: Prompt) -> bool:
+    """Approve and deny don't cover its options."""
+    return prompt["kind"] not in ("command", "edit", "tool", "confirm") and bool(prompt["options"])
+
+
+def option_list(prompt: Prompt) -> str:
+    picks = (each for each in prompt["options"] if not each.get("takesText"))
+    listed = [f"{each['id']} {each['label']}" for each in picks]
+    return " · ".join([*listed, *(["--text"] if prompt.get("acceptsText") else [])])
 
 
 def mode_of(agent: Snapshot) -> str:

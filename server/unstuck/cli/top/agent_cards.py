@@ -23,6 +23,7 @@ class AgentCards:
         self._agents = {agent["agentId"]: agent for agent in agents}
         self._selected_id: str | None = None
         self._first_shown = 0
+        self._ticked: dict[str, set[str]] = {}
 
     @property
     def agents(self) -> list[Snapshot]:
@@ -51,6 +52,14 @@ class AgentCards:
             agents = self.agents
             self._selected_id = agents[(agents.index(selected) + step) % len(agents)]["agentId"]
 
+    def ticked(self, agent: Snapshot) -> set[str]:
+        """The boxes of its question that are ticked here. Nothing is typed until they are sent."""
+        prompt = agent["prompt"]
+        if not (prompt and prompt.get("multiSelect")):
+            return set()
+        boxes = (each for each in prompt["options"] if each["checked"] and not each["takesText"])
+        return self._ticked.setdefault(prompt["id"], {each["id"] for each in boxes})
+
     def header(self, width: int) -> Line:
         count = len(self._agents)
         need_attention = sum(agent["attention"] in _URGENCY[:-1] for agent in self._agents.values())
@@ -77,7 +86,8 @@ class AgentCards:
 
         def drawn(agent: Snapshot) -> list[Line]:
             chosen = agent is selected
-            return card(agent, min(width, _WIDEST_CARD), now, selected=chosen, tallest=height)
+            wide, ticked = min(width, _WIDEST_CARD), self.ticked(agent)
+            return card(agent, wide, now, selected=chosen, tallest=height, ticked=ticked)
 
         at = agents.index(selected)
         lines = selected_card = drawn(selected)

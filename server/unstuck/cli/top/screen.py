@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.connection import Connection
+from unstuck.cli.client.replies import last_turn
 from unstuck.cli.console.console import Console
 from unstuck.cli.console.keys import Key
 from unstuck.cli.console.note import Note
@@ -14,16 +15,21 @@ from unstuck.cli.console.page import Page
 from unstuck.cli.console.second_press import SecondPress
 from unstuck.cli.drawing.cards import shows_whole_prompt
 from unstuck.cli.drawing.lines import Line, Style, key_hints
+from unstuck.cli.drawing.prompts import plain_lines, whole_prompt
 from unstuck.cli.drawing.wording import now_ms
+from unstuck.cli.field_names import in_users_words
 from unstuck.cli.top.agent_cards import AgentCards
-from unstuck.cli.top.offers import Offer, offers_for
+from unstuck.cli.top.offers import TICK, VIEW, Offer, offers_for
+from unstuck.cli.top.reader import Reader
+from unstuck.cli.top.text_field import TextField
+from unstuck.errors import UnstuckError
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Notification, Reply, Snapshot
 
 _MOVES = {"up": -1, "k": -1, "down": 1, "j": 1, "tab": 1}
 _QUIT = ("q", "ctrl+c")
-_GRANTING = ("agent/approve", "guard/allow")
+_GRANTING = ("agent/approve", "agent/answer", "guard/allow")
 _READING_SECONDS = 0.4
 
 
@@ -38,6 +44,11 @@ class TopScreen:
         self._offers: dict[str, Offer] = {}
         self._shown_prompt: object = None
         self._prompt_shown_at = 0.0
+        self._reader: Reader | None = None
+        self._field: TextField | None = None
+        self._unsent = ""
+        """Text that has not been delivered. The next field starts with it."""
+        self._sending: int | None = None
         connection.listener = self._on_message
 
     @property
@@ -58,6 +69,10 @@ class TopScreen:
             if self._console.take_redraw_request():
                 self._page = Page()
             for key in (key for key in keys if key.pressed):
+                if self._reader or self._field:
+                    self._press_in_a_panel(key)
+                    self._draw(by_hand=False)
+                    continue
                 if key.name in _QUIT:
                     return None
                 if key.name == "enter" and shown:
@@ -72,7 +87,35 @@ class TopScreen:
         if "method" in message:
             self._cards.update(message)
         elif "error" in message:
-            self._note.say(message["error"]["message"])
+            self._note.say(in_users_words(message["error"]["message"]))
+        elif message.get("id") == self._sending:
+            self._unsent = ""
+
+    def _press_in_a_panel(self, key: Key) -> None:
+        if self._reader and not self._reader.press(key):
+            self._reader = None
+            self._console.consume(key)
+        if field := self._field:
+            if key.name == "enter" and field.text.strip():
+                params = {**field.offer.params, str(field.offer.asks_for): field.text}
+                self._sending = self._connection.request(field.offer.method, params)
+                self._field, self._unsent = None, field.text
+                self._console.consume(key)
+            elif key.name in ("esc", "ctrl+c"):
+                self._field, self._unsent = None, ""
+            else:
+                field.edit(key)
+
+    def _view(self, agent: Snapshot) -> Reader:
+        if agent["prompt"]:
+            return Reader(f"{agent['name']} asks", whole_prompt(agent["prompt"]))
+        try:
+            turn = last_turn(self._connection, agent["agentId"])
+        except UnstuckError:
+            # The server is older, or the agent has just been removed.
+            turn = None
+        answer = (turn and turn["answer"]) or agent["answer"] or ""
+        return Reader(f"{agent['name']} answered", plain_lines(answer))
 
     def _press(self, key: Key) -> None:
         self._note.say("")
@@ -84,7 +127,14 @@ class TopScreen:
             self._cards.move(_MOVES[key.name])
 
     def _accept_offer(self, key: Key, offer: Offer) -> None:
-        if (
+        agent = self._cards.selected
+        if offer.asks_for:
+            self._field = TextField(offer, self._unsent)
+        elif agent and offer.method == VIEW:
+            self._reader = self._view(agent)
+        elif agent and offer.method == TICK:
+            self._cards.ticked(agent).symmetric_difference_update({offer.key})
+        elif (
             offer.method in _GRANTING
             and time.monotonic() - self._prompt_shown_at < _READING_SECONDS
         ):
@@ -94,25 +144,36 @@ class TopScreen:
         else:
             self._second_press.forget()
             self._connection.request(offer.method, offer.params)
+            if offer.method == "agent/answer":
+                # Held down, the key would answer the form's next question too.
+                self._console.consume(key)
 
     def _draw(self, *, by_hand: bool) -> None:
         agent_cards, page = self._cards, self._page
+        if self._reader:
+            self._reader.draw(page)
+            return
         cards, selected_card = agent_cards.lines(page.cols, page.rows - 3, now_ms())
         self._offers = {offer.key: offer for offer in self._offered(selected_card)}
         prompt = self._offers["d"].params if "d" in self._offers else None
         if prompt != self._shown_prompt:
             self._shown_prompt, self._prompt_shown_at = prompt, 0.0 if by_hand else time.monotonic()
-        hints = {offer.key: offer.label for offer in self._offers.values()}
+        digits = [offer for offer in self._offers.values() if offer.key.isdigit()]
+        hints = {f"{digits[0].key}-{digits[-1].key}": digits[0].label} if digits else {}
+        hints |= {key: offer.label for key, offer in self._offers.items() if not key.isdigit()}
         hints |= {"Enter": "attach", "↑↓": "select"} if agent_cards.selected else {}
         rows = key_hints(hints | {"q": "quit"}, page.cols)[:2]
         if note := str(self._note):
             rows = [Line(f" {note}", Style.YELLOW), rows[0]]
+        if self._field:
+            typing = key_hints({"Enter": "send", "Esc": "cancel"}, page.cols)
+            rows = [self._field.line(page.cols), typing[0]]
         page.draw([agent_cards.header(page.cols), *cards], rows)
 
     def _offered(self, selected_card: list[Line]) -> Iterable[Offer]:
         if agent := self._cards.selected:
             prompt = agent["prompt"]
             whole = prompt is not None and shows_whole_prompt(prompt, selected_card)
-            yield from offers_for(agent, prompt_is_whole=whole)
+            yield from offers_for(agent, prompt_is_whole=whole, ticked=self._cards.ticked(agent))
         paused = self._cards.paused
         yield Offer("p", "go on" if paused else "pause all", "server/pause", {"paused": not paused})
