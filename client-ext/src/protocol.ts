@@ -120,7 +120,7 @@ export interface Action {
   timestamp: number;
   /** Who or what acted. */
   actor: Actor;
-  /** An open list: `approve`, `deny`, `answer`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`. */
+  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`. */
   action: string;
   /** What was typed. Empty when nothing was. */
   keys: string;

@@ -412,7 +412,7 @@ class Action:
     actor: Actor
     """Who or what acted."""
     action: str
-    """An open list: `approve`, `deny`, `answer`, `force`, `dismiss`, `enter`,
+    """An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`,
     `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`."""
     keys: str
     """What was typed. Empty when nothing was."""
