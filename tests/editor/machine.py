@@ -68,8 +68,11 @@ class Machine:
         program.chmod(0o755)
         return program
 
-    def install_unstuck_and_puppet(self):
+    def install_unstuck(self):
         self.install("unstuck", f'exec "{UNSTUCK}" "$@"')
+
+    def install_unstuck_and_puppet(self):
+        self.install_unstuck()
         self.install("claude", f'exec "{sys.executable}" "{puppet.__file__}"')
 
     def configure(self, toml):
