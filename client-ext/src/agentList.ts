@@ -1,6 +1,6 @@
 /** Agents as the views list them, and how a button names the one that it was drawn for. */
 
-import { attentionValues, type Snapshot, type Step } from "./protocol";
+import { attentionValues, type Snapshot, type State, type Step } from "./protocol";
 
 /** A button that has just appeared or moved ignores clicks for this long. */
 export const ARMING_MS = 600;
@@ -8,6 +8,8 @@ export const ARMING_MS = 600;
 export interface Agent extends Snapshot {
   /** Counts this window's connections. Each new server hands out the same ids again. */
   connection: number;
+  /** For an agent of another project, its name without that project, which `name` includes. */
+  elsewhere?: { name: string };
 }
 
 /** What the person saw when they clicked. */
@@ -33,8 +35,11 @@ export function promptKey(agent: Agent): string {
   return JSON.stringify(targetOf(agent));
 }
 
-/** In the server's order of attention, with no two of the same name. */
-export function arrange(agents: readonly Agent[]): Agent[] {
+/** This window's first, then by attention. No two share a name, and the others name their project. */
+export function arrange(
+  agents: readonly Agent[],
+  isHere: (agent: Agent) => boolean = () => true,
+): Agent[] {
   const rank = ({ attention }: Agent) =>
     attention ? attentionValues.indexOf(attention) : attentionValues.length;
   const sharesName = (agent: Agent) =>
@@ -43,12 +48,28 @@ export function arrange(agents: readonly Agent[]): Agent[] {
     .map((agent) =>
       sharesName(agent) ? { ...agent, name: `${agent.name} (${agent.agentId})` } : agent,
     )
-    .sort((a, b) => rank(a) - rank(b));
+    .map((agent) => (isHere(agent) ? agent : withProject(agent)))
+    .sort((a, b) => Number(!!a.elsewhere) - Number(!!b.elsewhere) || rank(a) - rank(b));
 }
 
-/** Keeps the shown prompt selected while it is pending, however the order changes. */
+function withProject(agent: Agent): Agent {
+  const { name, project } = agent;
+  return { ...agent, name: `${name} in ${project.repository}`, elsewhere: { name } };
+}
+
+/** When it entered its state. A finished turn counts on from its end when the agent goes idle. */
+export function stateSince({ activity, attention, transitions }: Agent): number {
+  const isResting = (state: State) => state === "waiting" || state === "idle";
+  const ends = transitions.filter(({ from, to }) => !isResting(from) && isResting(to));
+  const hasEnd = attention === "done" && ends.length > 0;
+  return hasEnd ? Math.max(...ends.map(({ timestamp }) => timestamp)) : activity.since;
+}
+
+/** Keeps the shown prompt selected while it is pending. Only another project's gives way, to ours. */
 export function keepSelection(shown: Agent | undefined, candidates: Agent[]): Agent | undefined {
-  return candidates.find((each) => shown && promptKey(each) === promptKey(shown)) ?? candidates[0];
+  const ours = candidates.filter((each) => !each.elsewhere);
+  const pool = ours.length > 0 ? ours : candidates;
+  return pool.find((each) => shown && promptKey(each) === promptKey(shown)) ?? pool[0];
 }
 
 export function isBlocked({ attention }: Snapshot): boolean {

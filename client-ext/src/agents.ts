@@ -5,7 +5,7 @@ import type { Server } from "./server/server";
 
 /** The server's agents, as it last described them. Empty while there is no server. */
 export class Agents {
-  /** Those that most need attention come first. */
+  /** This window's come first, and then those that most need attention. */
   all: Agent[] = [];
   /** Marks the agents that this workspace started, so that it finds them again after a reload. */
   readonly origin = workspaceLabel();
@@ -20,7 +20,7 @@ export class Agents {
   constructor(private readonly server: Server) {
     server.onDidConnect((snapshots) => {
       for (const snapshot of snapshots) this.store(snapshot);
-      this.all = arrange([...this.inSpawnOrder.values()]);
+      this.all = this.arranged();
       this.listed.fire();
       this.changed.fire();
     });
@@ -52,13 +52,25 @@ export class Agents {
     return agent.origin === this.origin;
   }
 
+  /** This window started it, or it works in one of this window's folders. */
+  isHere({ origin, cwd }: Pick<Snapshot, "origin" | "cwd">): boolean {
+    const folders = vscode.workspace.workspaceFolders ?? [];
+    return (
+      origin === this.origin || folders.some(({ uri }) => `${cwd}/`.startsWith(`${uri.fsPath}/`))
+    );
+  }
+
   private store(snapshot: Snapshot): void {
     this.inSpawnOrder.set(snapshot.agentId, { ...snapshot, connection: this.server.connections });
   }
 
   private publish(): void {
-    this.all = arrange([...this.inSpawnOrder.values()]);
+    this.all = this.arranged();
     this.changed.fire();
+  }
+
+  private arranged(): Agent[] {
+    return arrange([...this.inSpawnOrder.values()], (agent) => this.isHere(agent));
   }
 }
 

@@ -30,6 +30,10 @@ export function announce(agents: Agent[]): Announcement[] {
   });
 }
 
+export function announceRecovery(agents: Agent[]): Announcement {
+  return ["information", `${names(agents)} ${agents.length > 1 ? "have" : "has"} recovered.`];
+}
+
 function asked(agent: Agent): Announcement {
   const { prompt } = agent;
   if (!prompt) return failed(agent);

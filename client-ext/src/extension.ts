@@ -10,7 +10,10 @@ import { Installer } from "./server/installer";
 import { Server } from "./server/server";
 import { onLaunchSettingsChanged } from "./settings";
 import { StatusBar } from "./statusBar";
+import { linkEditorSocket } from "./terminal/editorSocket";
+import { watchSkipList } from "./terminal/forceKey";
 import { Terminals } from "./terminal/terminals";
+import { registerToastLinks } from "./toasts";
 
 let running: Server | undefined;
 
@@ -18,7 +21,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Unstuck", { log: true });
   const server = new Server(new Installer(context, log), version, log);
   const agents = new Agents(server);
-  const terminals = new Terminals(server, agents);
+  const terminals = new Terminals(server, agents, linkEditorSocket(context.workspaceState, log));
   const documents = new Documents();
   const cards = new Cards(server, agents, context.extensionUri);
   context.subscriptions.push(
@@ -27,6 +30,8 @@ export function activate(context: vscode.ExtensionContext): void {
     new StatusBar(server, agents),
     new Notices(server, agents, terminals),
     showBadge(agents),
+    registerToastLinks(),
+    watchSkipList(),
     vscode.window.registerWebviewViewProvider("unstuck.agents", cards),
     vscode.workspace.registerTextDocumentContentProvider(Documents.scheme, documents),
     vscode.commands.registerCommand("unstuck.showLog", () => log.show()),

@@ -1,13 +1,14 @@
 import * as vscode from "vscode";
 import type { Agents } from "./agents";
-import { announce, noticeKey } from "./announcements";
+import { announce, announceRecovery, noticeKey } from "./announcements";
 import type { Action } from "./protocol";
 import type { Agent } from "./agentList";
 import type { Server } from "./server/server";
 import { settings } from "./settings";
 import type { Terminals } from "./terminal/terminals";
 import { inline } from "./text";
-import { type Button, toast } from "./toasts";
+import { type Button, lastingToast, toast } from "./toasts";
+import { isInTrouble, Troubles } from "./troubles";
 
 // Changes are batched briefly, and for longer after a notification, so a burst raises only a few.
 const GATHER_MS = 500;
@@ -17,6 +18,8 @@ const SHOW_LOG: Button = ["Show Log", "unstuck.showLog"];
 /** Raises the notifications. */
 export class Notices implements vscode.Disposable {
   private announced = new Set<string | undefined>();
+  private readonly troubles = new Troubles();
+  private closeOutage: (() => void) | undefined;
   private quietUntil = 0;
   private timer: NodeJS.Timeout | undefined;
 
@@ -48,6 +51,8 @@ export class Notices implements vscode.Disposable {
   }
 
   private gather(): void {
+    const recovered = this.troubles.settle(this.agents.all);
+    if (recovered.length > 0) toast(...announceRecovery(recovered));
     // A pending prompt is announced once, even if automation handles it for a while in between.
     const current = this.agents.all.flatMap((agent) => [
       noticeKey(agent),
@@ -63,8 +68,10 @@ export class Notices implements vscode.Disposable {
     this.timer = undefined;
     const pending = this.unannounced();
     for (const agent of pending) this.announced.add(noticeKey(agent));
-    for (const announcement of announce(pending.filter((agent) => this.isWanted(agent)))) {
-      toast(...announcement);
+    const wanted = pending.filter((agent) => this.isWanted(agent));
+    for (const [severity, ...content] of announce(wanted)) {
+      if (severity !== "error") toast(severity, ...content);
+      else this.troubles.add(wanted.filter(isInTrouble), lastingToast(...content));
       this.quietUntil = Date.now() + PAUSE_AFTER_MS;
     }
   }
@@ -95,12 +102,19 @@ export class Notices implements vscode.Disposable {
 
   private onServerStatus(): void {
     const { status } = this.server;
+    if (status.kind !== "failed" && status.kind !== "running") return;
+    if (this.closeOutage && status.kind === "running") {
+      toast("information", "The Unstuck server is running.");
+    }
+    this.closeOutage?.();
+    this.closeOutage = undefined;
     if (status.kind !== "failed") return;
-    toast(
-      "error",
-      inline(status.reason, 800),
+    // In a remote window, settings that name a program are only on the remote tab.
+    const open = `workbench.action.${vscode.env.remoteName ? "openRemoteSettings" : "openSettings"}`;
+    this.closeOutage = lastingToast(
+      inline(status.reason, 600),
       ["Try Again", "unstuck.connect"],
-      ["Settings", "workbench.action.openSettings", "@ext:unstuck.unstuck"],
+      ["Settings", open, { query: "@ext:unstuck.unstuck" }],
       SHOW_LOG,
     );
   }

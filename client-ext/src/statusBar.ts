@@ -2,12 +2,15 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Agents } from "./agents";
 import type { HealthStatus } from "./protocol";
-import { type Agent, ARMING_MS, promptKey, keepSelection, targetOf } from "./agentList";
+import { type Agent, ARMING_MS, isBlocked, promptKey, keepSelection, targetOf } from "./agentList";
 import type { Server, Status } from "./server/server";
 import { inline, shortName, visible } from "./text";
 import { ASKS, offersApproval, subjectOf, timeLeft } from "./wording";
 
 const COUNTDOWN_TICK_MS = 250;
+// What fits in a window of 1280 px. VS Code drops a whole item that does not, the status line first.
+const BAR_CHARACTERS = 130;
+const STATUS_CHARACTERS = 80;
 const WARNING = new vscode.ThemeColor("statusBarItem.warningBackground");
 const ERROR = new vscode.ThemeColor("statusBarItem.errorBackground");
 
@@ -66,12 +69,16 @@ export class StatusBar implements vscode.Disposable {
     const inCountdown = prompted.filter((agent) => agent.approval.phase === "countdown");
     this.counting = keepSelection(this.counting, inCountdown);
 
-    const featured = prompting?.attention === all[0]?.attention ? prompting : all[0];
+    const first = all.find(isBlocked) ?? all[0];
+    const featured = prompting?.attention === first?.attention ? prompting : first;
     const isArmed = now >= this.armedAt;
-    draw(this.line, featured ? agentLook(featured, all) : serverLook(this.server.status));
-    draw(this.countdown, this.counting && countdownLook(this.counting, now));
-    draw(this.approve, prompting && approveLook(prompting), isArmed);
-    draw(this.deny, prompting && denyLook(prompting), isArmed);
+    const countdown = this.counting && countdownLook(this.counting, now);
+    const [approve, deny] = prompting ? [approveLook(prompting), denyLook(prompting)] : [];
+    const room = BAR_CHARACTERS - widthOf(countdown) - widthOf(approve) - widthOf(deny);
+    draw(this.line, featured ? agentLook(featured, all, room) : serverLook(this.server.status));
+    draw(this.countdown, countdown);
+    draw(this.approve, approve, isArmed);
+    draw(this.deny, deny, isArmed);
 
     clearTimeout(this.timer);
     if (this.counting || !isArmed) {
@@ -81,12 +88,20 @@ export class StatusBar implements vscode.Disposable {
   }
 }
 
-function agentLook(agent: Agent, all: Agent[]): Look {
+/** An icon and an item's margins each take about three characters. */
+function widthOf(look: Pick<Look, "text"> | undefined): number {
+  return look ? look.text.replace(/\$\([\w~-]+\)/g, "...").length + 3 : 0;
+}
+
+function agentLook(agent: Agent, all: Agent[], room: number): Look {
   const [icon, background] = HEALTH_LOOKS[agent.health.status];
   const paused = agent.approval.paused ? "$(debug-pause) " : "";
   const others = all.length > 1 ? ` +${all.length - 1}` : "";
+  const lead = `${paused}$(${icon}) ${barName(agent)}`;
+  const left = Math.min(room - widthOf({ text: lead + others }), STATUS_CHARACTERS);
+  const line = left > 12 ? ` ${inline(agent.statusLine, left)}` : "";
   return {
-    text: `${paused}$(${icon}) ${shortName(agent.name)} ${inline(agent.statusLine, 80)}${others}`,
+    text: (left < 0 ? `${paused}$(${icon})` : lead + line) + others,
     tooltip: visible(all.map((each) => `${each.name} ${each.statusLine}`).join("\n")),
     command: command("show", agent),
     background,
@@ -120,7 +135,7 @@ function serverLook(status: Status): Look {
 function countdownLook(agent: Agent, now: number): Look {
   const left = timeLeft(agent.approval.deadline ?? now, now);
   return {
-    text: `$(watch) Approving ${shortName(agent.name)} in ${left} · Cancel`,
+    text: `$(watch) Approving ${barName(agent)} in ${left} · Cancel`,
     tooltip: `Cancel the countdown, and leave the answer to you.\n\n${request(agent)}`,
     command: command("cancelCountdown", agent),
     background: WARNING,
@@ -129,7 +144,7 @@ function countdownLook(agent: Agent, now: number): Look {
 
 function approveLook(agent: Agent): Look {
   const { prompt } = agent;
-  const what = `${shortName(agent.name)}: ${prompt ? inline(subjectOf(prompt), 30) : ""}`;
+  const what = `${barName(agent)}: ${prompt ? inline(subjectOf(prompt), 30) : ""}`;
   if (!prompt || !offersApproval(prompt)) {
     const tooltip = `Answer in the terminal.\n\n${request(agent)}`;
     return { text: `$(comment) Answer ${what}`, tooltip, command: command("show", agent) };
@@ -143,16 +158,22 @@ function approveLook(agent: Agent): Look {
 
 function denyLook(agent: Agent): Look {
   return {
-    text: `$(close) Deny ${shortName(agent.name)}`,
+    text: `$(close) Deny ${barName(agent)}`,
     tooltip: `Deny.\n\n${request(agent)}`,
     command: command("deny", agent),
   };
 }
 
-function request({ name, prompt }: Agent): string {
+function request({ name, prompt, cwd, elsewhere }: Agent): string {
   if (!prompt) return "";
   const hold = prompt.hold ? `\n\nHeld: ${prompt.hold}` : "";
-  return visible(`${name} ${ASKS[prompt.kind]}:\n${subjectOf(prompt)}${hold}`);
+  const where = elsewhere ? `\n\nIt works in ${cwd}` : "";
+  return visible(`${name} ${ASKS[prompt.kind]}:\n${subjectOf(prompt)}${hold}${where}`);
+}
+
+function barName({ name, elsewhere, project }: Agent): string {
+  if (!elsewhere) return shortName(name);
+  return `${shortName(elsewhere.name)} in ${shortName(project.repository)}`;
 }
 
 function command(name: string, agent?: Agent): vscode.Command {

@@ -12,6 +12,10 @@ const SHOW = {
   error: vscode.window.showErrorMessage,
 };
 
+const LINK_COMMAND = "unstuck.followLink";
+const DISMISS: Button = ["Dismiss", ""];
+const lasting = new Map<number, { buttons: Button[]; close: () => void; shownAt: number }>();
+let lastingCount = 0;
 let lastClosedAt = -Infinity;
 
 /**
@@ -24,7 +28,7 @@ let lastClosedAt = -Infinity;
 export function toast(severity: Severity, message: string, ...buttons: Button[]): void {
   const shownAt = performance.now();
   void SHOW[severity](message, ...buttons.map(([title]) => title)).then((clicked) => {
-    const isArmed = performance.now() >= Math.max(shownAt, lastClosedAt) + ARMING_MS;
+    const isArmed = isArmedSince(shownAt);
     lastClosedAt = performance.now();
     const button = buttons.find(([title]) => title === clicked);
     if (!button) return;
@@ -37,4 +41,46 @@ export function toast(severity: Severity, message: string, ...buttons: Button[])
       vscode.window.setStatusBarMessage("Click ignored: that notification had just moved", 4000);
     }
   });
+}
+
+/**
+ * A notification that stays until the returned function is called, or one of its links is clicked.
+ *
+ * An extension can close only a notification of progress, which has links in place of buttons.
+ */
+export function lastingToast(message: string, ...buttons: Button[]): () => void {
+  const id = ++lastingCount;
+  const links = [...buttons, DISMISS].map(([title], index) => {
+    const args = encodeURIComponent(JSON.stringify([id, index]));
+    return `[${title}](command:${LINK_COMMAND}?${args})`;
+  });
+  // A bracket that the message leaves open would become part of the first link.
+  const title = `${message.replace(/\[(?![^\]]*\])/g, "［")} ${links.join(" · ")}`;
+  const closed = new Promise<void>((close) => {
+    lasting.set(id, { buttons, close, shownAt: performance.now() });
+  });
+  void vscode.window.withProgress(
+    { location: vscode.ProgressLocation.Notification, title },
+    () => closed,
+  );
+  return () => closeLasting(id);
+}
+
+export function registerToastLinks(): vscode.Disposable {
+  return vscode.commands.registerCommand(LINK_COMMAND, (id: number, index: number) => {
+    const notice = lasting.get(id);
+    if (!notice || (index > 0 && !isArmedSince(notice.shownAt))) return;
+    closeLasting(id);
+    const [, command, ...args] = notice.buttons[index] ?? DISMISS;
+    if (command) void vscode.commands.executeCommand(command, ...args);
+  });
+}
+
+function closeLasting(id: number): void {
+  lasting.get(id)?.close();
+  if (lasting.delete(id)) lastClosedAt = performance.now();
+}
+
+function isArmedSince(shownAt: number): boolean {
+  return performance.now() >= Math.max(shownAt, lastClosedAt) + ARMING_MS;
 }

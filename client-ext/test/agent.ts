@@ -69,6 +69,11 @@ export function asking(agentId: string, changes: Partial<Prompt> = {}): Agent {
     arguments: null,
     changes: [],
     offScreen: false,
+    question: null,
+    multiSelect: false,
+    acceptsText: false,
+    plan: null,
+    canDenyWithMessage: false,
     ...changes,
   };
   return agent(agentId, { attention: "prompt", prompt });

@@ -104,7 +104,7 @@ class Workbench:
 
 def button(container, label):
     exactly = re.compile(f"^{re.escape(label)}$")
-    return container.locator("button, .monaco-button").filter(has_text=exactly)
+    return container.locator("button, .monaco-button, a").filter(has_text=exactly)
 
 
 def press(container, label):

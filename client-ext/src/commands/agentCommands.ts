@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Snapshot } from "../protocol";
 import type { Agent, Target } from "../agentList";
 import { explanationText } from "../reports";
-import { inline, shortName, visible } from "../text";
+import { inline, messageOf, shortName, visible } from "../text";
 import { offersApproval, placeOf, STEPS, subjectOf } from "../wording";
 import { redo, removeAgent, reviewChanges, undo } from "./changes";
 import type { Context } from "./context";
@@ -170,10 +170,20 @@ async function setMode(context: Context, agent: Agent, target: Target): Promise<
 
 async function send(context: Context, agent: Agent, target: Target): Promise<void> {
   const title = `Send Message: ${inline(agent.name, 60)}`;
-  const text = await vscode.window.showInputBox({ title, ignoreFocusOut: true });
-  if (!text) return;
-  const { agentId } = requireAgent(context, target);
-  await context.server.request("agent/send", { agentId, text });
+  let value: string | undefined;
+  let prompt: string | undefined;
+  while (
+    (value = await vscode.window.showInputBox({ title, value, prompt, ignoreFocusOut: true }))
+  ) {
+    try {
+      const { agentId } = requireAgent(context, target);
+      await context.server.request("agent/send", { agentId, text: value });
+      return;
+    } catch (error) {
+      // The box opens again, so that the text is not lost.
+      prompt = inline(messageOf(error));
+    }
+  }
 }
 
 async function explain({ server, documents }: Context, { agentId }: Agent): Promise<void> {

@@ -15,14 +15,25 @@ export function registerCommands(context: Context): vscode.Disposable {
     ...Object.entries(SERVER_COMMANDS).map(([name, run]) => register(name, () => run(context))),
     vscode.window.registerTerminalProfileProvider("unstuck.agent", {
       async provideTerminalProfile() {
-        const options = await chooseAgent(context);
-        return options && new vscode.TerminalProfile(options);
+        return new vscode.TerminalProfile((await chooseAgent(context)) ?? noTerminal());
       },
     }),
     server.onDidChangeStatus(() => {
       void vscode.commands.executeCommand("setContext", "unstuck.paused", server.info?.paused);
     }),
   );
+}
+
+/** A profile must give a terminal, or VS Code reports an error. This one closes at once. */
+function noTerminal(): vscode.ExtensionTerminalOptions {
+  const closed = new vscode.EventEmitter<void>();
+  const pty: vscode.Pseudoterminal = {
+    onDidWrite: new vscode.EventEmitter<string>().event,
+    onDidClose: closed.event,
+    open: () => closed.fire(),
+    close: () => closed.dispose(),
+  };
+  return { name: "Unstuck", pty, isTransient: true };
 }
 
 /** VS Code would report a failure too, but with any link in its message live. */

@@ -33,15 +33,12 @@ async function pickPreset(
   }));
   const other = { label: "$(terminal) Any command…", alwaysShow: true, preset: undefined };
   const apart = { label: "$(git-branch) In a worktree of its own…", preset: undefined };
-  const picked = await vscode.window.showQuickPick(
-    [...items, other, ...(worktree ? [] : [apart])],
-    {
-      title: worktree ? `${TITLE} in the worktree ${inline(worktree, 60)}` : TITLE,
-      placeHolder: items.length > 0 ? "What should run?" : "No agent CLI was found on PATH",
-    },
-  );
+  const { picked, typed } = await pickOrType([...items, other, ...(worktree ? [] : [apart])], {
+    title: worktree ? `${TITLE} in the worktree ${inline(worktree, 60)}` : TITLE,
+    placeHolder: items.length > 0 ? "What should run?" : "No agent CLI was found on PATH",
+  });
   if (picked !== apart) {
-    return { preset: picked && (picked.preset ?? (await askForCommand())), worktree };
+    return { preset: picked && (picked.preset ?? (await askForCommand(typed))), worktree };
   }
   const name = await vscode.window.showInputBox({
     title: TITLE,
@@ -51,8 +48,24 @@ async function pickPreset(
   return name?.trim() ? pickPreset(presets, name.trim()) : {};
 }
 
-async function askForCommand(): Promise<Preset | undefined> {
+/** Like `showQuickPick`, but it also gives what was typed. */
+function pickOrType<Item extends vscode.QuickPickItem>(
+  items: Item[],
+  { title, placeHolder }: vscode.QuickPickOptions,
+): Promise<{ picked?: Item; typed: string }> {
+  const picker = vscode.window.createQuickPick<Item>();
+  Object.assign(picker, { items, title, placeholder: placeHolder });
+  picker.show();
+  return new Promise<{ picked?: Item; typed: string }>((resolve) => {
+    picker.onDidAccept(() => resolve({ picked: picker.selectedItems[0], typed: picker.value }));
+    picker.onDidHide(() => resolve({ typed: "" }));
+  }).finally(() => picker.dispose());
+}
+
+async function askForCommand(typed: string): Promise<Preset | undefined> {
   const line = await vscode.window.showInputBox({
+    value: typed,
+    valueSelection: [typed.length, typed.length],
     title: TITLE,
     placeHolder: "A command line, such as: claude --permission-mode manual",
     ignoreFocusOut: true,

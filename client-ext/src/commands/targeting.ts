@@ -13,9 +13,12 @@ import type { Context } from "./context";
 /** A button gives its target, the key gives "activeTerminal", and the palette gives nothing. */
 export type Trigger = Target | "activeTerminal" | undefined;
 
+const DOUBLE_CLICK_MS = 800;
+let lastAnswer = { key: "", at: 0 };
+
 export async function runOnAgent(context: Context, command: AgentCommand, trigger: Trigger) {
   const target = typeof trigger === "object" ? trigger : await choose(context, command, trigger);
-  if (!target) return;
+  if (!target || (command.answersPrompt && isDoubleClick(command, target))) return;
   try {
     // Without a prompt's id the server would answer whichever is pending.
     if (command.answersPrompt && target.promptId === null) throw new Stale("prompt");
@@ -25,6 +28,13 @@ export async function runOnAgent(context: Context, command: AgentCommand, trigge
     if (!(stale instanceof Stale)) throw error;
     toast("information", stale.message);
   }
+}
+
+/** Its second click would find the prompt gone, and say that nothing was sent. */
+function isDoubleClick({ title }: AgentCommand, target: Target): boolean {
+  const { key, at } = lastAnswer;
+  lastAnswer = { key: JSON.stringify([title, target]), at: performance.now() };
+  return lastAnswer.key === key && lastAnswer.at < at + DOUBLE_CLICK_MS;
 }
 
 async function choose(context: Context, command: AgentCommand, trigger: Exclude<Trigger, Target>) {

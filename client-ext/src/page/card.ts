@@ -1,6 +1,6 @@
 import type { Intent } from "../cardMessages";
 import type { Action } from "../protocol";
-import { type Agent, stepOf, targetOf } from "../agentList";
+import { type Agent, stateSince, stepOf, targetOf } from "../agentList";
 import { coverageOf, duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
 import { button } from "./buttons";
 import { turnChanges } from "./turnChanges";
@@ -17,7 +17,7 @@ export function card(agent: Agent, actions: Action[], now: number): HTMLElement 
       "data-key": `${agent.connection} ${agent.agentId}`,
       "data-state": activity.state,
       "data-attention": agent.attention ?? "none",
-      "aria-label": agent.name,
+      "aria-label": (agent.elsewhere ?? agent).name,
       tabindex: "0",
     },
     heading(agent, now),
@@ -33,15 +33,16 @@ export function card(agent: Agent, actions: Action[], now: number): HTMLElement 
 }
 
 function heading(agent: Agent, now: number): HTMLElement {
-  const { state, since } = agent.activity;
+  const { state } = agent.activity;
+  const { name } = agent.elsewhere ?? agent;
   const label = agent.attention === "done" ? "Done" : STATES[state];
   return h(
     "header",
     {},
     h("span.indicator", { "aria-hidden": "true" }),
-    h("h2", {}, act(agent, "name", "show", agent.name, "Show the terminal")),
+    h("h2", {}, act(agent, "name", "show", name, "Show the terminal")),
     h("span.state", {}, label),
-    h("span.elapsed", { title: "Time in this state" }, duration(now - since)),
+    h("span.elapsed", { title: "Time in this state" }, duration(now - stateSince(agent))),
   );
 }
 

@@ -42,7 +42,13 @@ export class PrivateCopy {
       });
       report("installing the server and its libraries");
       const pip = ["-I", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"];
-      await run(join(folder, "bin", "python"), [...pip, this.wheel()], signal);
+      await run(join(folder, "bin", "python"), [...pip, this.wheel()], signal).catch(
+        (error: unknown) => {
+          // Offline, pip ends by saying that no version of a library exists.
+          const advice = "pip downloads its libraries, so check the network and any proxy.";
+          throw new Error(`${advice} ${messageOf(error)}`);
+        },
+      );
       await writeFile(join(folder, READY), "");
     } catch (error) {
       await rm(folder, { recursive: true, force: true });

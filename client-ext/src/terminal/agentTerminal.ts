@@ -5,6 +5,8 @@ import type { Server } from "../server/server";
 import { hasCode, showFailure } from "../failures";
 import { inline } from "../text";
 import { FocusReports } from "./focusReports";
+import { FORCE_COMMAND, FORCE_MARKER } from "./forceKey";
+import { type Size, TabSize } from "./tabSize";
 
 // An agent that was killed leaves the mouse captured, and then its text can't be selected.
 const RELEASE_MOUSE = "\x1b[?1000;1002;1003l";
@@ -16,6 +18,7 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   private attached: Promise<void> = Promise.resolve();
   private name = "";
   private hasExited = false;
+  private readonly size = new TabSize();
   private readonly focus = new FocusReports();
   private readonly written = new vscode.EventEmitter<string>();
   private readonly renamed = new vscode.EventEmitter<string>();
@@ -45,7 +48,8 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   }
 
   open(dimensions: vscode.TerminalDimensions | undefined): void {
-    this.attached = this.attach(dimensions).then(
+    this.size.opened(dimensions);
+    this.attached = this.attach().then(
       () => {
         this.isAttached = true;
         this.changed.fire();
@@ -62,14 +66,23 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   }
 
   handleInput(input: string): void {
+    if (input === FORCE_MARKER) {
+      void vscode.commands.executeCommand(FORCE_COMMAND, "activeTerminal");
+      return;
+    }
     const hadFocus = this.focus.hasFocus;
     const data = this.focus.input(input);
     if (data) this.whenAttached((agentId) => this.server.request("agent/input", { agentId, data }));
     if (hadFocus !== this.focus.hasFocus) this.changed.fire();
   }
 
-  setDimensions({ columns: cols, rows }: vscode.TerminalDimensions): void {
-    this.whenAttached((agentId) => this.server.request("agent/resize", { agentId, cols, rows }));
+  setDimensions(dimensions: vscode.TerminalDimensions): void {
+    const wasMeasured = this.size.measured !== undefined;
+    const size = this.size.changed(dimensions);
+    if (!size) return;
+    // What was drawn before the tab had its size is garbled, and the agent may see no change.
+    if (!wasMeasured && !this.spawns) this.whenAttached((agentId) => this.repaint(agentId, size));
+    else this.whenAttached((agentId) => this.server.request("agent/resize", { agentId, ...size }));
   }
 
   write(data: string): void {
@@ -94,16 +107,18 @@ export class AgentTerminal implements vscode.Pseudoterminal {
     this.closed.fire();
   }
 
-  private async attach(dimensions: vscode.TerminalDimensions | undefined): Promise<void> {
-    const size = dimensions && { cols: dimensions.columns, rows: dimensions.rows };
+  private async attach(): Promise<void> {
     if (typeof this.source !== "string") {
-      const spawn = { ...this.source, ...size, attach: true };
+      const spawn = { ...this.source, ...this.size.best, attach: true };
       const { agentId, folderNotice } = await this.server.request("agent/spawn", spawn);
       this.agentId = agentId;
       if (folderNotice) vscode.window.setStatusBarMessage(inline(folderNotice), 10_000);
       return;
     }
-    const agentId = this.source;
+    await this.repaint(this.source, this.size.measured);
+  }
+
+  private async repaint(agentId: string, size: Size | undefined): Promise<void> {
     if (size) await this.server.request("agent/resize", { agentId, ...size }).catch(unlessGone);
     this.write((await this.server.request("agent/attach", { agentId })).data);
   }

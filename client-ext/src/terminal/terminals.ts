@@ -6,6 +6,7 @@ import type { Server } from "../server/server";
 import { inline } from "../text";
 import { toast } from "../toasts";
 import { AgentTerminal } from "./agentTerminal";
+import { capabilities } from "./capabilities";
 
 /** The terminal tabs of this window's agents. */
 export class Terminals implements vscode.Disposable {
@@ -15,6 +16,7 @@ export class Terminals implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly agents: Agents,
+    private readonly editorSocket: string | undefined,
   ) {
     server.on("agent/output", ({ agentId, data }) => this.ptyOf(agentId)?.write(data));
     server.on("agent/removed", ({ agentId }) => this.ptyOf(agentId)?.end());
@@ -45,8 +47,7 @@ export class Terminals implements vscode.Disposable {
 
   /** A terminal that spawns its agent as it opens, so that the agent starts at the right size. */
   optionsToSpawn(params: SpawnParams): vscode.ExtensionTerminalOptions {
-    const env = { COLORTERM: "truecolor" };
-    const spawn = { ...params, ...themeColours(), env, origin: this.agents.origin };
+    const spawn = { ...params, ...capabilities(this.editorSocket), origin: this.agents.origin };
     return this.options(params.name ?? "Agent", spawn);
   }
 
@@ -122,14 +123,6 @@ export class Terminals implements vscode.Disposable {
   private tell(method: "agent/markSeen" | "agent/remove", { agentId }: Agent): void {
     this.server.request(method, { agentId }).catch(() => undefined);
   }
-}
-
-/** An extension can't read the theme's colours, but light or dark is all that agents ask. */
-function themeColours(): Pick<SpawnParams, "foreground" | "background"> {
-  const { Light, HighContrastLight } = vscode.ColorThemeKind;
-  return [Light, HighContrastLight].includes(vscode.window.activeColorTheme.kind)
-    ? { foreground: "#3b3b3b", background: "#f8f8f8" }
-    : { foreground: "#cccccc", background: "#181818" };
 }
 
 function ptyIn(terminal: vscode.Terminal | undefined): AgentTerminal | undefined {

@@ -13,7 +13,7 @@ from tests.support.live import LABS
 
 LAPTOP = {"width": 1440, "height": 900}
 # The rows of a desktop's usual font, of which the default panel holds 13.
-SETTINGS = {"terminal.integrated.lineHeight": 1.15}
+SETTINGS = {"terminal.integrated.lineHeight": 1.2}
 
 
 @pytest.fixture(scope="session")
