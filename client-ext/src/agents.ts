@@ -13,6 +13,8 @@ export class Agents {
   private readonly inSpawnOrder = new Map<string, Agent>();
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly listed = new vscode.EventEmitter<void>();
+  private readonly added = new vscode.EventEmitter<Snapshot>();
+  readonly onDidAdd = this.added.event;
   readonly onDidChange = this.changed.event;
   /** Fires once for each connection, when the agents that were there already are known. */
   readonly onDidList = this.listed.event;
@@ -29,8 +31,10 @@ export class Agents {
       this.publish();
     });
     server.on("agent/stateChanged", ({ snapshot }) => {
+      const isNew = !this.inSpawnOrder.has(snapshot.agentId);
       this.store(snapshot);
       this.publish();
+      if (isNew) this.added.fire(snapshot);
     });
     server.on("agent/removed", ({ agentId }) => {
       this.inSpawnOrder.delete(agentId);

@@ -1,6 +1,6 @@
 /** What passes between the extension and the page that draws the cards. */
 
-import type { Action } from "./protocol";
+import type { Action, Resumable } from "./protocol";
 import type { Agent, Target } from "./agentList";
 
 export const CARD_COMMANDS = [
@@ -10,11 +10,14 @@ export const CARD_COMMANDS = [
   "connect",
   "deny",
   "explain",
+  "forgetOne",
   "kill",
   "recover",
   "redo",
   "remove",
   "restart",
+  "resumeAgents",
+  "resumeOne",
   "reviewChanges",
   "send",
   "setMode",
@@ -26,7 +29,8 @@ export const CARD_COMMANDS = [
 
 export interface Intent {
   command: (typeof CARD_COMMANDS)[number];
-  target?: Target;
+  /** A string is the id of an agent that can be brought back. */
+  target?: Target | string;
 }
 
 export type FromPage = Intent | "ready";
@@ -35,6 +39,7 @@ export interface PageState {
   /** The server's clock. In a remote window the page runs on another machine. */
   now: number;
   cards: { agent: Agent; actions: Action[] }[];
+  resumable: Resumable[];
   outage: { text: string; canRetry: boolean } | null;
   paused: boolean;
   shared: boolean;

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Agents } from "./agents";
 import { type PageState, CARD_COMMANDS, type FromPage } from "./cardMessages";
 import type { Action } from "./protocol";
+import type { Resumables } from "./resumables";
 import type { Server, Status } from "./server/server";
 
 const ACTIONS_SHOWN = 6;
@@ -16,9 +17,11 @@ export class Cards implements vscode.WebviewViewProvider {
   constructor(
     private readonly server: Server,
     private readonly agents: Agents,
+    private readonly resumables: Resumables,
     private readonly extensionUri: vscode.Uri,
   ) {
     agents.onDidChange(() => this.redrawSoon());
+    resumables.onDidChange(() => this.redrawSoon());
     agents.onDidList(() => {
       this.actions.clear();
       for (const { agentId } of agents.all) this.loadActions(agentId);
@@ -68,6 +71,7 @@ export class Cards implements vscode.WebviewViewProvider {
     const state: PageState = {
       now: Date.now(),
       cards: all.map((agent) => ({ agent, actions: this.actions.get(agent.agentId) ?? [] })),
+      resumable: this.resumables.all,
       outage: outageOf(this.server.status),
       paused: this.server.info?.paused ?? false,
       shared: this.server.info?.shared ?? false,
@@ -87,6 +91,7 @@ export class Cards implements vscode.WebviewViewProvider {
       content="default-src 'none'; style-src ${own}; script-src ${own}">
     <link rel="stylesheet" href="${url("media/page.css")}">
     <link rel="stylesheet" href="${url("media/cards.css")}">
+    <link rel="stylesheet" href="${url("media/resumable.css")}">
     <script defer src="${url("dist/cards.js")}"></script>
   </head>
   <body><main></main></body>

@@ -6,6 +6,7 @@ import { Cards } from "./cards";
 import { registerCommands } from "./commands/register";
 import { Documents } from "./documents";
 import { Notices } from "./notices";
+import { Resumables } from "./resumables";
 import { Installer } from "./server/installer";
 import { Server } from "./server/server";
 import { onLaunchSettingsChanged } from "./settings";
@@ -21,9 +22,15 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Unstuck", { log: true });
   const server = new Server(new Installer(context, log), version, log);
   const agents = new Agents(server);
-  const terminals = new Terminals(server, agents, linkEditorSocket(context.workspaceState, log));
+  const resumables = new Resumables(server, agents);
+  const terminals = new Terminals(
+    server,
+    agents,
+    resumables,
+    linkEditorSocket(context.workspaceState, log),
+  );
   const documents = new Documents();
-  const cards = new Cards(server, agents, context.extensionUri);
+  const cards = new Cards(server, agents, resumables, context.extensionUri);
   context.subscriptions.push(
     log,
     terminals,
@@ -35,7 +42,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.window.registerWebviewViewProvider("unstuck.agents", cards),
     vscode.workspace.registerTextDocumentContentProvider(Documents.scheme, documents),
     vscode.commands.registerCommand("unstuck.showLog", () => log.show()),
-    registerCommands({ server, agents, terminals, documents }),
+    registerCommands({ server, agents, resumables, terminals, documents }),
     onLaunchSettingsChanged(() => void server.reconnect()),
   );
   running = server;

@@ -73,6 +73,8 @@ export interface Requests {
   "agent/worktree": { params: AgentParams; result: WorktreeState };
   /** Bring back agents of a server that ended. */
   "agent/resume": { params: ResumeParams; result: Resumed };
+  /** List those that can be brought back. */
+  "agent/resumable": { params: NoParams; result: ResumableList };
   /** Ask the guard about a command. */
   "guard/check": { params: GuardCheckParams; result: Verdict };
   /** Approve, and pass it in this project always. */
@@ -108,7 +110,7 @@ export interface Notifications {
   "agent/hook": HookHeard;
   /** An agent has left the list. */
   "agent/removed": AgentParams;
-  /** The pause changed, or the keeper was lost. */
+  /** The server, or what it can resume, has changed. */
   "server/changed": ServerInfo;
 }
 
@@ -617,9 +619,29 @@ export interface ResourceLimit {
   hard: number | null;
 }
 
+/** An agent whose server has ended. */
+export interface Resumable {
+  /** Names it alone in `agent/resume`. */
+  id: string;
+  /** Its name, which another may share. */
+  name: string;
+  /** Where it worked. */
+  cwd: string;
+  /** The label that its client gave it. */
+  origin: string | null;
+  /** Bringing it back runs its command again, which may repeat work. */
+  restartRepeats: boolean;
+}
+
+/** What `agent/resume` can bring back. */
+export interface ResumableList {
+  /** The agents. */
+  agents: Resumable[];
+}
+
 /** Which stored agents to bring back. */
 export interface ResumeParams {
-  /** Only those with these names. Absent means all, less those whose command may repeat work. */
+  /** Only those with these names or ids. Absent means all, less those that may repeat work. */
   names?: string[] | null;
   /** Drop them from the stored list instead. */
   forget?: boolean | null;
@@ -657,6 +679,8 @@ export interface ServerInfo {
   paused: boolean;
   /** The process that keeps its agents for the next server. Ids hold while this stays the same. */
   keeperPid: number | null;
+  /** It is ending in good order, and its agents can then be resumed. */
+  stopping: boolean;
 }
 
 /** The settings of one agent. All are optional. */
@@ -855,6 +879,8 @@ export interface SpawnParams {
   background?: string | null;
   /** Start it in the git worktree and on the branch of this name, which are made if need be. */
   worktree?: string | null;
+  /** The client's terminal has the kitty keyboard protocol, so the agent is offered it. */
+  kittyKeyboard?: boolean | null;
 }
 
 /** What an agent is doing. */

@@ -120,12 +120,12 @@ def test_a_learned_prompt_has_full_score_and_its_key():
     assert (rig.wait_for_key(2200), rig.actions[-1].actor) == ("yes\r", "countdown")
 
 
-def test_a_prompt_whose_countdown_was_cancelled_is_learned_and_the_guard_still_holds():
+def test_a_standard_dialog_is_not_learned_after_a_cancel_and_the_guard_still_holds():
     rig = Rig().show(chrome.command(), then=500)
     rig.session.cancel_countdown(None)
     rig.ask("approve", None, None)
     rig.show(chrome.thinking()).show(chrome.command("rm -rf src"), then=60_000)
-    assert (rig.action_names, rig.keys) == (["approve", "learn"], ["1"])
+    assert (rig.action_names, rig.keys) == (["approve"], ["1"])
 
 
 def test_a_message_is_pasted_then_entered_then_confirmed():

@@ -114,3 +114,9 @@ def test_xterm_answers_nothing_that_is_passed_on(xterm):
     output = Terminal(80, 24).feed("".join([*sweep, *map(escaped, ANSWERS)]))
     assert xterm(80, 24, [output])[0]["replies"] != ""
     assert xterm(80, 24, [without_queries(output)])[0]["replies"] == ""
+
+
+def test_the_kitty_keyboard_is_offered_where_the_persons_terminal_has_it():
+    terminal = Terminal(80, 24, kitty_keyboard=True)
+    terminal.feed("\x1b[?u\x1b[>5u\x1b[?u\x1b[<u\x1b[?u")
+    assert terminal.take_replies() == "\x1b[?0u\x1b[?5u\x1b[?0u"

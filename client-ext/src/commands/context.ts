@@ -1,5 +1,6 @@
 import type { Agents } from "../agents";
 import type { Documents } from "../documents";
+import type { Resumables } from "../resumables";
 import type { Server } from "../server/server";
 import type { Terminals } from "../terminal/terminals";
 
@@ -7,6 +8,7 @@ import type { Terminals } from "../terminal/terminals";
 export interface Context {
   server: Server;
   agents: Agents;
+  resumables: Resumables;
   terminals: Terminals;
   documents: Documents;
 }

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { showFailure } from "../failures";
 import { AGENT_COMMANDS } from "./agentCommands";
 import type { Context } from "./context";
+import { forgetOne, resumeOne } from "./resuming";
 import { SERVER_COMMANDS } from "./serverCommands";
 import { chooseAgent } from "./start";
 import { type Trigger, runOnAgent } from "./targeting";
@@ -10,9 +11,13 @@ export function registerCommands(context: Context): vscode.Disposable {
   const { server } = context;
   return vscode.Disposable.from(
     ...Object.entries(AGENT_COMMANDS).map(([name, command]) =>
-      register(name, (trigger) => runOnAgent(context, command, trigger ?? undefined)),
+      register(name, (trigger: Trigger | null) =>
+        runOnAgent(context, command, trigger ?? undefined),
+      ),
     ),
     ...Object.entries(SERVER_COMMANDS).map(([name, run]) => register(name, () => run(context))),
+    register("resumeOne", (id: string) => resumeOne(context, id)),
+    register("forgetOne", (id: string) => forgetOne(context, id)),
     vscode.window.registerTerminalProfileProvider("unstuck.agent", {
       async provideTerminalProfile() {
         return new vscode.TerminalProfile((await chooseAgent(context)) ?? noTerminal());
@@ -37,10 +42,10 @@ function noTerminal(): vscode.ExtensionTerminalOptions {
 }
 
 /** VS Code would report a failure too, but with any link in its message live. */
-function register(name: string, run: (trigger: Trigger | null) => unknown): vscode.Disposable {
-  return vscode.commands.registerCommand(`unstuck.${name}`, async (trigger: Trigger | null) => {
+function register(name: string, run: (argument: never) => unknown): vscode.Disposable {
+  return vscode.commands.registerCommand(`unstuck.${name}`, async (argument: never) => {
     try {
-      await run(trigger);
+      await run(argument);
     } catch (error) {
       showFailure(error);
     }

@@ -1,7 +1,7 @@
 /** The commands that act on the server as a whole. */
 
 import * as vscode from "vscode";
-import type { LearnedEntry, Resumed } from "../protocol";
+import type { LearnedEntry } from "../protocol";
 import { auditLogText } from "../reports";
 import { isBlocked } from "../agentList";
 import { inline } from "../text";
@@ -9,6 +9,7 @@ import { toast } from "../toasts";
 import { counted } from "../wording";
 import { confirm } from "./agentCommands";
 import type { Context } from "./context";
+import { resumeAgents } from "./resuming";
 import { chooseAgent } from "./start";
 
 type Command = (context: Context) => unknown;
@@ -75,15 +76,4 @@ async function manageLearned({ server }: Context): Promise<void> {
 function learnedItem({ id, kind, text, keys, scope }: LearnedEntry) {
   const what = kind === "command" ? "allowed in" : `answered with ${JSON.stringify(keys)} for`;
   return { id, label: inline(text), description: inline(`${what} ${scope}`) };
-}
-
-async function resumeAgents({ server, terminals }: Context): Promise<void> {
-  const resumed = await server.request("agent/resume", {});
-  const { agents, failures } = resumed;
-  // An older server gives no warnings.
-  const warnings = (resumed as Partial<Resumed>).warnings ?? [];
-  terminals.restore();
-  if (warnings.length > 0) toast("warning", inline(warnings.join(" "), 800));
-  if (failures.length > 0) toast("error", inline(failures.join(" "), 800));
-  else if (agents.length === 0) toast("information", "There is no agent to bring back.");
 }

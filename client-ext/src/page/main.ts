@@ -4,6 +4,7 @@ import type { PageState, FromPage } from "../cardMessages";
 import { armSettledButtons, button, intentOf } from "./buttons";
 import { card } from "./card";
 import { type Child, h, patchChildren } from "./dom";
+import { resumableList } from "./resumable";
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
 
@@ -34,7 +35,7 @@ function render(): void {
   armSettledButtons(root);
 }
 
-function content({ cards, outage, paused, shared }: PageState, now: number): Child[] {
+function content({ cards, resumable, outage, paused, shared }: PageState, now: number): Child[] {
   if (outage) {
     const retry = button("primary", { command: "connect" }, "Start the server", "Try Again");
     return [
@@ -46,6 +47,7 @@ function content({ cards, outage, paused, shared }: PageState, now: number): Chi
   return [
     paused && h("p.banner", { role: "status" }, "All automation is paused. ", resume),
     ...cards.map(({ agent, actions }) => card(agent, actions, now)),
+    resumableList(resumable),
     cards.length > 0 ? h("footer", {}, `Agents ${lifetime}.`) : welcome(),
   ];
 }

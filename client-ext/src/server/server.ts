@@ -129,6 +129,11 @@ export class Server {
     if (connection !== this.connection) return;
     this.connection = undefined;
     connection.kill();
+    if (this.info?.stopping) {
+      this.setStatus({ kind: "starting" });
+      void this.enqueue(async () => this.recover(await this.installer.program()));
+      return;
+    }
     this.log.error(`Lost the server: ${cause.message}`);
     this.setStatus({ kind: "restarting", reason: cause.message });
     const now = Date.now();

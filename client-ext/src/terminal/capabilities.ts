@@ -11,7 +11,10 @@ export function capabilities(editorSocket: string | undefined): Partial<SpawnPar
     TERM_PROGRAM_VERSION: vscode.version,
     VSCODE_IPC_HOOK_CLI: editorSocket ?? null,
   };
-  return { env, ...themeColours() };
+  // A release without this setting lacks the protocol.
+  const terminal = vscode.workspace.getConfiguration("terminal.integrated");
+  const kittyKeyboard = terminal.get("enableKittyKeyboardProtocol", false);
+  return { env, kittyKeyboard, ...themeColours() };
 }
 
 /** An extension can't read the theme's colours, but light or dark is all that agents ask. */

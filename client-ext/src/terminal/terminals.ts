@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Agents } from "../agents";
 import type { SpawnParams } from "../protocol";
 import { type Agent, targetOf } from "../agentList";
+import type { Resumables } from "../resumables";
 import type { Server } from "../server/server";
 import { inline } from "../text";
 import { toast } from "../toasts";
@@ -16,6 +17,7 @@ export class Terminals implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly agents: Agents,
+    resumables: Resumables,
     private readonly editorSocket: string | undefined,
   ) {
     server.on("agent/output", ({ agentId, data }) => this.ptyOf(agentId)?.write(data));
@@ -23,7 +25,10 @@ export class Terminals implements vscode.Disposable {
     server.onDidChangeStatus(() => {
       if (!server.info) for (const pty of this.ptys) pty.end();
     });
-    agents.onDidList(() => this.restore());
+    agents.onDidList(() => this.restore(agents.all.map(({ agentId }) => agentId)));
+    agents.onDidAdd((agent) => {
+      if (resumables.includes(agent)) this.restore([agent.agentId]);
+    });
     agents.onDidChange(() => this.refresh());
     this.listeners = vscode.Disposable.from(
       vscode.window.onDidChangeActiveTerminal(() => this.updateKeyContext()),
@@ -55,10 +60,11 @@ export class Terminals implements vscode.Disposable {
     this.tabOf(agent).show();
   }
 
-  /** Opens a tab for each running agent of this workspace, and reveals the most urgent. */
-  restore(): void {
+  /** Opens a tab for each of these that runs and is this workspace's, and reveals the most urgent. */
+  restore(agentIds: string[]): void {
     const ours = this.agents.all.filter(
-      (agent) => this.agents.isOurs(agent) && agent.exitCode === null,
+      (agent) =>
+        agentIds.includes(agent.agentId) && this.agents.isOurs(agent) && agent.exitCode === null,
     );
     ours.map((agent) => this.tabOf(agent))[0]?.show(true);
   }

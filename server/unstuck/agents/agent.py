@@ -268,6 +268,7 @@ class Agent:
             host=self,
             zone=launch.zone,
             colours=(request.foreground, request.background),
+            kitty_keyboard=bool(request.kitty_keyboard),
             chosen_mode=launch.mode,
             until=launch.until,
             paused=self._services.paused,

@@ -132,9 +132,9 @@ class Fleet:
         agent_list, agents, failures, warnings = self.services.agent_list, [], [], []
         unmatched = set(names or ())
         for run, entry in agent_list.orphans():
-            if names is not None and entry.name not in names:
+            if names is not None and {entry.name, run}.isdisjoint(names):
                 continue
-            unmatched.discard(entry.name)
+            unmatched -= {entry.name, run}
             try:
                 # Processes that outlived the old server must not run beside the new agent.
                 await process_tree.end_all([], [run])
@@ -181,6 +181,7 @@ class Fleet:
             mode=Mode.MANUAL if expired else entry.mode,
             config=entry.config,
             origin=entry.origin,
+            kitty_keyboard=entry.kitty_keyboard,
         )
         until = None if expired else entry.until
         # Not None, which would let a `--continue` in its command resume another agent's.

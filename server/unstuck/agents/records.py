@@ -112,6 +112,7 @@ class AgentRecords:
             fingerprints=self._fingerprints,
             withheld=self._withheld,
             was_automatic=self._was_automatic,
+            kitty_keyboard=bool(self._launch.request.kitty_keyboard),
         )
         self._change_to(entry)
 

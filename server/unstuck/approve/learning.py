@@ -21,7 +21,7 @@ def learn_from(
     """Called when a prompt has gone."""
     prompt, dialog = attempt.prompt, attempt.prompt.dialog
     shape = scoring.shape_of(dialog)
-    needed_a_person = prompt.score < scoring.FULL_SCORE or not dialog.approve or prompt.cancelled
+    needed_a_person = prompt.score < scoring.FULL_SCORE or not dialog.approve
     if dialog.kind not in PERMISSIONS or attempt.guarded or not needed_a_person or not shape:
         return
     if not _allowed_once(attempt) or _asks_again(attempt, detector):

@@ -7,8 +7,8 @@ import regex
 from unstuck.detect.reading import Dialog
 from unstuck.shapes import OptionKind
 
-_CANCEL_KEYS = regex.compile(r"\x1b+|\x03|\x1b\[(?:27|99;5)u")
-"""Esc or Ctrl+C, also in the Kitty encoding."""
+_CANCEL_KEYS = regex.compile(r"\x1b+|\x03")
+"""Esc or Ctrl+C."""
 _NO = regex.compile(r"(?i)\s*no?\s*")
 
 

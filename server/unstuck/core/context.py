@@ -50,6 +50,7 @@ class Context:
     zone: tzinfo = UTC
     colours: tuple[str | None, str | None] = (None, None)
     """The text and background colours that the terminal reports."""
+    kitty_keyboard: bool = False
     chosen_mode: Carried[Mode] = Mode.MANUAL
     until: Carried[int | None] = None
     paused: bool = False

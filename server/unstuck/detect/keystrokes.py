@@ -5,6 +5,7 @@ from __future__ import annotations
 import regex
 
 from unstuck.core.carried import Carried
+from unstuck.detect.key_encoding import as_plain_keys
 from unstuck.detect.reading import Dialog
 
 _NOT_A_PERSON = regex.compile(
@@ -56,7 +57,7 @@ class Typing:
 
 
 def persons_keys(data: str) -> str:
-    return _NOT_A_PERSON.sub("", data) if "\x1b" in data else data
+    return as_plain_keys(_NOT_A_PERSON.sub("", data)) if "\x1b" in data else data
 
 
 def only_moves(keys: str) -> bool:

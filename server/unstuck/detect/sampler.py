@@ -36,7 +36,9 @@ class ScreenSampler:
     _incomplete_from: Carried[int | None]
 
     def __init__(self, context: Context, cols: int, rows: int) -> None:
-        self.terminal = Terminal(cols, rows, colours=context.colours)
+        self.terminal = Terminal(
+            cols, rows, colours=context.colours, kitty_keyboard=context.kitty_keyboard
+        )
         self.view = self.terminal.view()
         self.reading = Reading()
         self.answered_menu = None

@@ -30,4 +30,5 @@ class Hub:
             shared=keeper is not None,
             paused=self.services.paused,
             keeper_pid=keeper.pid if keeper and not keeper.lost else None,
+            stopping=self.stopping.is_set(),
         )

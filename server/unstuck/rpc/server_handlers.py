@@ -36,6 +36,7 @@ class ServerHandlers:
             "agent/list": lambda _: m.AgentList(tuple(self._hub.fleet.snapshots())),
             "agent/history": self.history,
             "agent/resume": self.resume,
+            "agent/resumable": self.resumable,
             "guard/check": self.check,
             "learned/list": lambda _: m.LearnedList(tuple(self._services.learned.entries())),
             "learned/forget": lambda params: self._services.learned.forget(params.id),
@@ -45,7 +46,7 @@ class ServerHandlers:
             "server/presets": self.presets,
             "server/pause": self.pause,
             "server/metrics": lambda _: m.Metrics(self._services.metrics.text()),
-            "server/stop": lambda _: self._hub.stopping.set(),
+            "server/stop": self.stop,
         }
 
     async def history(self, params: m.HistoryParams) -> m.History:
@@ -61,12 +62,22 @@ class ServerHandlers:
         resuming = self._hub.fleet.resume(
             self._client.caller, params.names, forget=bool(params.forget)
         )
-        was_paused = self._services.paused
         agents, failures, warnings = await asyncio.shield(resuming)
-        if self._services.paused != was_paused:
-            self._hub.clients.broadcast("server/changed", self._hub.info())
+        self._hub.clients.broadcast("server/changed", self._hub.info())
         snapshots = tuple(agent.snapshot() for agent in agents)
         return m.Resumed(snapshots, tuple(failures), tuple(warnings))
+
+    def resumable(self, _: m.NoParams) -> m.ResumableList:
+        return m.ResumableList(
+            tuple(
+                m.Resumable(run, entry.name, entry.cwd, entry.origin, entry.restart_repeats)
+                for run, entry in self._services.agent_list.left_behind().items()
+            )
+        )
+
+    def stop(self, _: m.NoParams) -> None:
+        self._hub.stopping.set()
+        self._hub.clients.broadcast("server/changed", self._hub.info())
 
     def check(self, params: m.GuardCheckParams) -> m.Verdict:
         caller = self._client.caller

@@ -46,16 +46,17 @@ class StoredAgent:
     """The settings that are missing from `config` because they held a secret."""
     was_automatic: bool = False
     """It has been in `auto` or `unattended`, so its calls stay guarded."""
+    kitty_keyboard: bool = False
 
 
 class AgentListStore(RecordDirectory[StoredAgent]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "agents", StoredAgent)
 
-    def left_behind(self) -> list[StoredAgent]:
+    def left_behind(self) -> dict[str, StoredAgent]:
         """Agents whose server has gone. Unlike `orphans` it takes no lock, so blocks no resume."""
-        entries = filter(None, map(self.get, self.keys()))
-        return [entry for entry in entries if not is_running(entry.server)]
+        entries = ((key, self.get(key)) for key in self.keys())
+        return {key: entry for key, entry in entries if entry and not is_running(entry.server)}
 
     def mark_outdated(self, key: str) -> None:
         """Make the file read-only, which works on a full disk. The next `put` undoes it."""

@@ -36,11 +36,14 @@ class Terminal:
         rows: int,
         scrollback: int = 500,
         colours: tuple[str | None, str | None] = (None, None),
+        *,
+        kitty_keyboard: bool = False,
     ) -> None:
         """`colours` are the foreground and background, as `#rrggbb`, to report when asked."""
         screen = self._screen = Screen(cols, rows, scrollback)
         screen.foreground = colours[0] or screen.foreground
         screen.background = colours[1] or screen.background
+        screen.kitty_keyboard = kitty_keyboard
         self._framer = Framer()
         self._viewed = self._state()
         self._view = self._new_view()

@@ -199,5 +199,6 @@ _CSI_STEPS: dict[str, Step] = {
     **{f"{prefix}n": (queries.device_status, (prefix,)) for prefix in ("", "?")},
     **{f"{prefix}$p": (queries.mode_state, (prefix,)) for prefix in ("", "?")},
     ">q": (queries.version, ()),
+    "?u": (queries.keyboard_flags, ()),
     "t": (queries.window, ()),
 }

@@ -74,6 +74,11 @@ def version(screen: Screen, request: int = 0) -> None:
         screen.write_process_input(f"{_DCS}>|unstuck({__version__}){_ST}")
 
 
+def keyboard_flags(screen: Screen) -> None:
+    if screen.kitty_keyboard:
+        screen.write_process_input(f"{_CSI}?{screen.keyboard_flags[-1]}u")
+
+
 def mode_state(screen: Screen, prefix: str, mode: int = 0) -> None:
     if prefix and mode in ALTERNATE_SCREEN:
         state = 1 if screen.main else 2

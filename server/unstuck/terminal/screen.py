@@ -73,6 +73,8 @@ class MainScreen:
 class Screen(Grid):
     def __init__(self, columns: int, lines: int, scrollback: int) -> None:
         self.foreground, self.background = "#ffffff", "#000000"
+        self.kitty_keyboard = False
+        """The person's terminal has that protocol, so the program may be told of it."""
         self.replies = ""
         self.status: Mapping[str, str] = {}
         self.title = ""
@@ -165,7 +167,7 @@ class Screen(Grid):
         if style <= 6:
             self.cursor_style = style
 
-    # Keyboard settings are only remembered, so that a repaint can pass them on.
+    # Keyboard settings are only remembered, for a repaint or a query.
 
     def push_keyboard_flags(self, flags: int = 0) -> None:
         self.keyboard_flags.append(flags)

@@ -77,6 +77,8 @@ class SpawnParams:
     """Its background colour, likewise."""
     worktree: str | None = None
     """Start it in the git worktree and on the branch of this name, which are made if need be."""
+    kitty_keyboard: bool | None = None
+    """The client's terminal has the kitty keyboard protocol, so the agent is offered it."""
 
 
 @frozen
@@ -194,7 +196,7 @@ class ResumeParams:
     """Which stored agents to bring back."""
 
     names: tuple[str, ...] | None = None
-    """Only those with these names. Absent means all, less those whose command may repeat work."""
+    """Only those with these names or ids. Absent means all, less those that may repeat work."""
     forget: bool | None = None
     """Drop them from the stored list instead."""
 
@@ -302,6 +304,30 @@ class History:
 
 
 @frozen
+class Resumable:
+    """An agent whose server has ended."""
+
+    id: str
+    """Names it alone in `agent/resume`."""
+    name: str
+    """Its name, which another may share."""
+    cwd: str
+    """Where it worked."""
+    origin: str | None
+    """The label that its client gave it."""
+    restart_repeats: bool
+    """Bringing it back runs its command again, which may repeat work."""
+
+
+@frozen
+class ResumableList:
+    """What `agent/resume` can bring back."""
+
+    agents: tuple[Resumable, ...]
+    """The agents."""
+
+
+@frozen
 class Resumed:
     """What `agent/resume` did."""
 
@@ -387,6 +413,8 @@ class ServerInfo:
     """All automation is paused."""
     keeper_pid: int | None = None
     """The process that keeps its agents for the next server. Ids hold while this stays the same."""
+    stopping: bool = False
+    """It is ending in good order, and its agents can then be resumed."""
 
 
 @frozen

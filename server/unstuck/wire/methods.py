@@ -43,6 +43,7 @@ REQUESTS = {
     "agent/undo": Method(c.UndoParams, c.Undo, "Put back the files that its turns changed."),
     "agent/worktree": Method(m.AgentParams, c.WorktreeState, "Say whether its worktree can go."),
     "agent/resume": Method(m.ResumeParams, m.Resumed, "Bring back agents of a server that ended."),
+    "agent/resumable": Method(m.NoParams, m.ResumableList, "List those that can be brought back."),
     "guard/check": Method(m.GuardCheckParams, m.Verdict, "Ask the guard about a command."),
     "guard/allow": Method(m.PromptParams, Snapshot, "Approve, and pass it in this project always."),
     "learned/list": Method(m.NoParams, m.LearnedList, "List learned prompts and allowed commands."),
@@ -64,5 +65,5 @@ NOTIFICATIONS = {
     "agent/output": Method(m.Output, None, "An attached agent wrote to its terminal."),
     "agent/hook": Method(m.HookHeard, None, "An attached agent's hook reported something."),
     "agent/removed": Method(m.AgentParams, None, "An agent has left the list."),
-    "server/changed": Method(m.ServerInfo, None, "The pause changed, or the keeper was lost."),
+    "server/changed": Method(m.ServerInfo, None, "The server, or what it can resume, has changed."),
 }

@@ -14,6 +14,5 @@ def test_each_cli_asks_in_the_default_panel(bench, real, cli):
     model.reply(Shell(f"touch {cli}.txt"))
     agent.call("agent/send", text="Make the file")
     expect(bench.card(cli)).to_contain_text(f"touch {cli}.txt")
-    bench.page.screenshot(path=f"/tmp/editor/{cli}.png")
     bench.click_item("approve", "touch")
     until((bench.machine.project / f"{cli}.txt").exists)

@@ -49,7 +49,9 @@ def resume_hint() -> str:
     # Slow to import.
     from unstuck.store.agent_list import AgentListStore
 
-    names = ", ".join(entry.name for entry in AgentListStore(paths.state_folder()).left_behind())
+    names = ", ".join(
+        entry.name for entry in AgentListStore(paths.state_folder()).left_behind().values()
+    )
     return names and f"`unstuck resume` brings back {names}."
 
 

@@ -381,6 +381,18 @@ class ResourceLimit(TypedDict):
     hard: int | None
 
 
+class Resumable(TypedDict):
+    id: str
+    name: str
+    cwd: str
+    origin: str | None
+    restartRepeats: bool
+
+
+class ResumableList(TypedDict):
+    agents: Sequence[Resumable]
+
+
 class ResumeParams(TypedDict):
     names: NotRequired[Sequence[str] | None]
     forget: NotRequired[bool | None]
@@ -404,6 +416,7 @@ class ServerInfo(TypedDict):
     shared: bool
     paused: bool
     keeperPid: int | None
+    stopping: bool
 
 
 class Settings(TypedDict):
@@ -507,6 +520,7 @@ class SpawnParams(TypedDict):
     foreground: NotRequired[str | None]
     background: NotRequired[str | None]
     worktree: NotRequired[str | None]
+    kittyKeyboard: NotRequired[bool | None]
 
 
 class StateChanged(TypedDict):
@@ -837,6 +851,13 @@ class Call(Protocol):
         params: ResumeParams = ...,
         seconds: float | None = ...,
     ) -> Resumed: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["agent/resumable"],
+        params: NoParams = ...,
+        seconds: float | None = ...,
+    ) -> ResumableList: ...
     @overload
     def __call__(
         self,

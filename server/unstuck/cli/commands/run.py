@@ -98,7 +98,7 @@ def _follow(
         return piped
     with Console() as console:
         cols, rows = room_for_agent(*terminal_size())
-        colours = console.colours()
+        colours, kitty_keyboard = console.capabilities()
         agent = connection.call(
             "agent/spawn",
             {
@@ -107,6 +107,7 @@ def _follow(
                 "rows": rows,
                 "foreground": colours.get("foreground"),
                 "background": colours.get("background"),
+                "kittyKeyboard": kitty_keyboard,
             },
         )
         interactive = InteractiveClient(connection, console, agent, recording, bindings)

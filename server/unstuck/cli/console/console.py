@@ -87,8 +87,10 @@ class Console:
     def __exit__(self, *_: object) -> None:
         self._undo.close()
 
-    def colours(self) -> dict[str, str]:
-        return queries.colours_in(self._ask(queries.COLOURS))
+    def capabilities(self) -> tuple[dict[str, str], bool]:
+        """The terminal's colours, and whether it has the kitty keyboard protocol."""
+        replies = self._ask(queries.COLOURS + queries.KEYBOARD)
+        return queries.colours_in(replies), queries.has_kitty_keyboard(replies)
 
     def cursor_row(self) -> int | None:
         return queries.cursor_row_in(self._ask(queries.CURSOR))

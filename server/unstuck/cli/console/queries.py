@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterable
 
 COLOURS = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\"
+KEYBOARD = "\x1b[?u"
 CURSOR = "\x1b[6n"
 LAST = "\x1b[c"
 """Sent after each query. Every terminal answers it, so its reply marks the end of the replies."""
 
-REPLY = re.compile(r"\x1b\]1[01];[^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[(?:\?[\d;]*c|(\d+);\d+R)")
+REPLY = re.compile(r"\x1b\]1[01];[^\x07\x1b]*(?:\x07|\x1b\\)|\x1b\[(?:\?[\d;]*[cu]|(\d+);\d+R)")
 LAST_REPLY = re.compile(r"\x1b\[\?[\d;]*c")
 
 _ROLES = {"10": "foreground", "11": "background"}
@@ -24,6 +25,10 @@ def colours_in(replies: Iterable[str]) -> dict[str, str]:
         for found in map(_COLOUR.match, replies)
         if found
     }
+
+
+def has_kitty_keyboard(replies: Iterable[str]) -> bool:
+    return any(re.fullmatch(r"\x1b\[\?\d*u", reply) for reply in replies)
 
 
 def cursor_row_in(replies: Iterable[str]) -> int | None:
