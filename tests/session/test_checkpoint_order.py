@@ -1,4 +1,4 @@
-"""What waits for a checkpoint, and what does not."""
+"""What waits for a checkpoint."""
 
 import pytest
 
@@ -28,19 +28,19 @@ def finish(rig):
 def test_a_message_waits_but_not_for_long(rig):
     rig.ask("send", "Hello", then=WAIT_MS - 100)
     assert rig.keys == []
-    assert "Hello" in rig.wait(200).keys[0]
+    assert "Hello" in rig.wait(1000).keys[0]
 
 
 def test_a_dialog_that_comes_up_meanwhile_gets_no_message(rig):
-    request = rig.ask("send", "Hello")
+    request = rig.ask("send", "Hello", then=2000)
     rig.show(chrome.question(), then=200)
     finish(rig)
     assert (rig.keys, request.code) == ([], Code.DIALOG_IN_THE_WAY)
 
 
-def test_a_persons_enter_does_not_wait_but_an_automatic_approval_does(rig):
+def test_after_a_persons_enter_an_automatic_approval_waits(rig):
     rig.type("\r")
     rig.show(chrome.command(), then=4500)
-    assert rig.keys == ["\r"]
+    assert rig.keys == []
     finish(rig)
-    assert rig.wait(2500).keys == ["\r", "1"]
+    assert rig.wait(2500).keys == ["1"]

@@ -1,0 +1,36 @@
+"""A worktree from Start Agent, and Review Changes and Undo on a finished card."""
+
+from playwright.sync_api import expect
+
+from tests.editor.machine import until
+from tests.editor.workbench import press
+from tests.support.repositories import git
+
+
+def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
+    git(machine.project, "commit", "--allow-empty", "-m", "Start")
+    bench.command("Unstuck: Start Agent")
+    bench.pick("In a worktree of its own…")
+    bench.enter("Start Agent", "fix")
+    bench.pick("Claude Code")
+    bench.pick("Auto")
+    agent, tree = scene.only_agent(), machine.home / "shop.worktrees/fix"
+    agent.call("agent/send", text="think")
+    (tree / "new.txt").write_text("a new line\n")
+    agent.do("say Done")
+
+    card = bench.card("fix")
+    expect(card).to_contain_text("Turn 1: 1 file, +1 −0")
+    press(card, "Review Changes")
+    expect(bench.editor).to_contain_text("+a new line")
+    press(card, "Undo")
+    expect(bench.dialog).to_contain_text("Delete new.txt")
+    press(bench.dialog, "Undo")
+    expect(card).to_contain_text("undone")
+    assert not (tree / "new.txt").exists()
+
+    agent.call("agent/kill")
+    bench.command("Unstuck: Remove Exited Agent")
+    press(bench.dialog, "Remove Worktree")
+    until(lambda: not tree.exists())
+    bench.command("View: Close All Editors")
