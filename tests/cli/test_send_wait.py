@@ -12,13 +12,15 @@ show()
 for message in sys.stdin:
     said = "❯ " + message
     show(said, "✻ Musing… (1s · thinking)", footer="esc to interrupt")
-    time.sleep(600 if "hang" in message else 0.5)
+    time.sleep(600 if "hang" in message else 0.1)
     show(said, "∷ API Error: 529" if "fail" in message else "● You said:\n\n  " + message)
 """
 
 
 def test_it_prints_each_reply_and_says_when_there_is_none(sandbox, observer):
-    agent = observer.spawn(sys.executable, "-c", CHAT, name="chat", cliType="claude")
+    # Without a hysteresis, the turn would end before the program has drawn its start.
+    config = {"hysteresisMs": 1000}
+    agent = observer.spawn(sys.executable, "-c", CHAT, name="chat", cliType="claude", config=config)
     assert sandbox.out("send", "chat", "--wait", "one") == "You said:\n\none\n"
     turn = json.loads(sandbox.out("send", "chat", "--wait", "--json", "two"))
     assert (turn["number"], turn["message"], turn["answer"]) == (2, "two", "You said:\n\ntwo")
