@@ -266,6 +266,7 @@ def test_agents_live_through_a_server_that_crashes_at_every_start(own_sandbox, b
     failed = own_sandbox.run("reload", env=breakable)
     assert failed.returncode == 1
     assert "the new server can't start: a broken installation" in failed.stderr
+    kill_server(agent.client)
     listed = own_sandbox.run("ls")
     assert listed.returncode == 1
     assert "can't start: a broken installation" in listed.stderr
@@ -273,26 +274,31 @@ def test_agents_live_through_a_server_that_crashes_at_every_start(own_sandbox, b
 
     (tmp_path / "broken").unlink()
     until(lambda: own_sandbox.run("ls").returncode == 0, "the keeper's next try")
-    pids = processes_of(follow(agent, own_sandbox.client()).client)
+    client = own_sandbox.client()
+    pids = processes_of(client)
     assert agent.pid in pids
 
     (tmp_path / "broken").touch()
     own_sandbox.run("reload", env=breakable)
+    kill_server(client)
     own_sandbox.out("stop")
     until_gone(pids)
 
 
-def test_a_reload_that_fails_goes_back_to_the_old_installation(own_sandbox, breakable, tmp_path):
+def test_a_reload_that_fails_in_the_takeover_goes_back_to_the_old_program(own_sandbox, tmp_path):
     agent = own_sandbox.client().spawn("cat")
-    (tmp_path / "broken").touch()
-    assert own_sandbox.run("reload", env=breakable).returncode == 1
-    client = own_sandbox.client()
-    assert follow(agent, client).pid == agent.pid
+    (tmp_path / "sitecustomize.py").write_text("import mmap\ndel mmap.mmap\n")
+    failed = own_sandbox.run("reload", env={"PYTHONPATH": str(tmp_path)})
+    assert failed.returncode == 1
+    assert "module 'mmap' has no attribute" in failed.stderr
+    assert follow(agent, own_sandbox.client()).pid == agent.pid
 
-    # What can't even be imported is found before the running server is touched.
-    (tmp_path / "pygls.py").write_text("raise ImportError('half installed')")
-    assert "half installed" in own_sandbox.run("reload", env=breakable).stderr
-    assert client.call("server/info")["shared"]
+
+def test_a_reload_replaces_a_server_that_hangs(own_sandbox):
+    agent = own_sandbox.client().spawn("cat")
+    os.kill(agent.client.call("server/info")["pid"], signal.SIGSTOP)
+    own_sandbox.out("reload")
+    assert follow(agent, own_sandbox.client()).pid == agent.pid
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets another process's limit")

@@ -175,7 +175,9 @@ class HeldCalls:
         if (event.conversation, event.subagent) != (held.event.conversation, held.event.subagent):
             return False
         if event.kind is HookKind.CALL:
-            return self._clock.now > held.since + PARALLEL_MS and not _repeats(event, held)
+            # After a takeover, calls that were made together come again in any order.
+            is_new = not any(_repeats(event, each) for each in self._held.values())
+            return is_new and self._clock.now > held.since + PARALLEL_MS
         return event.kind in _TURN_BOUNDARIES
 
     def _give_up(self, held: HeldCall, why: str) -> None:

@@ -13,6 +13,9 @@ _CUT_MARK = "\n[cut at the limit]"
 
 
 class TurnLog:
+    _next_message: Carried[str | None]
+    _start_heard: Carried[bool]
+    _heard_answer: Carried[str | None]
     turns: Carried[tuple[Turn, ...]]
     _count: Carried[int]
 
@@ -21,9 +24,9 @@ class TurnLog:
         """The latest, oldest first. Only the last can be running."""
         self._clock = clock
         self._count = 0
-        self._next_message: str | None = None
+        self._next_message = None
         self._start_heard = False
-        self._heard_answer: str | None = None
+        self._heard_answer = None
 
     @property
     def running(self) -> Turn | None:

@@ -24,6 +24,9 @@ _ASKED_BY_A_TURN = {*PERMISSIONS, PromptKind.PLAN, PromptKind.QUESTION}
 
 
 class Turns:
+    _asking: Carried[bool]
+    _starts_by: Carried[float]
+    _worked_since_answer: Carried[bool]
     open: Carried[bool]
     finished: Carried[int]
     answer: Carried[str | None]

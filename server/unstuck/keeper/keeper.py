@@ -50,10 +50,14 @@ class Keeper:
         self._starter: subprocess.Popen[bytes] | None = None
         self._starter_channel: Channel | None = None
         self._server: Channel | None = None
+        self._next_server: socket.socket | None = None
+        """Its starter gets no reply, and so forks nothing, until the last server has gone."""
+        self._outgoing: Channel | None = None
+        """The server that a reload replaces. It serves on while the new code loads."""
         self._server_pid = 0
         self._ready_at: float | None = None
-        self._start_at: float | None = 0
-        self._kill_at = math.inf
+        self._start_at = 0.0
+        self._kill_starter_at = self._kill_server_at = math.inf
         self._crashes = self._unready_servers = 0
         self._failure: str | None = None
         """Why there is no server, once clients should stop waiting for one."""
@@ -65,7 +69,7 @@ class Keeper:
         self._listen_for_commands()
         try:
             while self._supervise():
-                due = min(self._kill_at, math.inf if self._start_at is None else self._start_at)
+                due = min(self._start_at, self._kill_starter_at, self._kill_server_at)
                 wait = None if due == math.inf else max(0, due - time.monotonic())
                 for key, _ in self._selector.select(wait):
                     if self._selector.get_map().get(key.fd) is key:
@@ -77,22 +81,28 @@ class Keeper:
     def _supervise(self) -> bool:
         """False when the keeper has no more to do."""
         now = time.monotonic()
-        if now >= self._kill_at:
+        if now >= self._kill_server_at:
             self._kill_server()
-        if self._starter and self._starter.poll() is not None:
+        if self._starter and (now >= self._kill_starter_at or self._starter.poll() is not None):
             self._end_starter()
         if self._server:
+            if self._server is self._outgoing and self._starter is None:
+                self._give_up_reload(self._last_words())
             return True
-        if self._starter is None and self._start_at is None and not self._leaving:
-            self._note_crash()
-        if self._start_at is not None and now >= self._start_at and not self._leaving:
+        if self._next_server:
+            self._admit_server(self._next_server)
+        elif now >= self._start_at:
             self._start()
+        elif self._starter is None and self._start_at == math.inf and not self._leaving:
+            self._note_crash(self._last_words())
         return not self._leaving
 
     def _start(self) -> None:
         self._refuse_clients(False)
-        self._start_at = self._ready_at = None
-        self._kill_at, self._unready_servers = time.monotonic() + START_S, 0
+        self._start_at, self._kill_starter_at = math.inf, time.monotonic() + START_S
+        self._unready_servers = 0
+        if not self._server:
+            self._ready_at = None
         ours, theirs = socket.socketpair()
         self._starter_channel = self._serve(ours)
         try:
@@ -105,35 +115,53 @@ class Keeper:
                 )
         except OSError as error:
             self._end_starter()
-            self._note_crash(str(error))
+            (self._give_up_reload if self._server else self._note_crash)(str(error))
 
-    def _note_crash(self, cause: str | None = None) -> None:
-        now, ready_at, cause = time.monotonic(), self._ready_at, cause or self._last_words()
+    def _admit_server(self, stream: socket.socket) -> None:
+        self._server, self._next_server = self._serve(stream), None
+        self._ready_at, self._kill_server_at = None, time.monotonic() + START_S
+        if self._starter_channel:
+            with contextlib.suppress(OSError):
+                self._starter_channel.send(Message({}))
+
+    def _give_up_reload(self, cause: str) -> None:
+        self._program, self._fallback, self._outgoing = self._fallback or self._program, None, None
+        self._tell_reloaders(_error(Code.COULD_NOT_START, cause))
+
+    def _note_crash(self, cause: str) -> None:
+        now, ready_at = time.monotonic(), self._ready_at
         steady = ready_at is not None and now > ready_at + STEADY_S
-        self._crashes, self._kill_at = 0 if steady else self._crashes + 1, math.inf
+        self._crashes = 0 if steady else self._crashes + 1
         least, most = BACKOFF_S
         self._start_at = now + (0 if steady else min(most, least * 2 ** min(self._crashes - 1, 9)))
         if self._fallback:
-            self._program, self._fallback, self._start_at = self._fallback, None, now
+            self._start_at = now
         elif ready_at is None or self._crashes >= CRASHES_TO_TELL:
             self._failure = cause
             self._refuse_clients(True)
             if not self._store.running:
                 self._leave()
-        self._tell_reloaders(_error(Code.COULD_NOT_START, cause))
+        self._give_up_reload(cause)
 
     def _lose_server(self) -> None:
-        self._server, self._server_pid = None, 0
-        self._unready_servers = self._unready_servers + 1 if self._ready_at is None else 0
+        was_ready = self._ready_at is not None
+        if self._server is self._outgoing:
+            self._ready_at = self._outgoing = None
+        self._server, self._server_pid, self._kill_server_at = None, 0, math.inf
+        self._unready_servers = 0 if was_ready else self._unready_servers + 1
         if self._unready_servers >= CRASHES_TO_TELL:
             self._end_starter()
-        if self._ready_at is not None and not (self._store.has_agents or self._reloaders):
+        if was_ready and not (self._store.has_agents or self._reloaders):
             self._leave()
 
     def _kill_server(self) -> None:
-        self._kill_at = math.inf
-        self._end_starter()
+        self._kill_server_at = math.inf
         self._signal_server(signal.SIGKILL)
+        if self._server and not self._server_pid:
+            # It has not said who it is, and will fail when it tries.
+            self._end_starter()
+            self._close(self._server)
+            self._lose_server()
 
     def _signal_server(self, number: signal.Signals) -> None:
         if self._server_pid:
@@ -146,11 +174,14 @@ class Keeper:
             self._starter.wait()
         if self._starter_channel:
             self._close(self._starter_channel)
-        self._starter = self._starter_channel = None
+        if self._next_server:
+            self._next_server.close()
+        self._starter = self._starter_channel = self._next_server = None
+        self._kill_starter_at = math.inf
 
     def _leave(self) -> None:
         """No other server will follow. The keeper ends when the present one has."""
-        self._leaving, self._start_at = True, None
+        self._leaving, self._start_at = True, math.inf
         self._end_starter()
         self._refuse_clients(False)
         self._listener.close()
@@ -160,19 +191,21 @@ class Keeper:
         store, descriptors = self._store, list(request.descriptors)
         match request.fields:
             case {"request": "server"} if channel is self._starter_channel:
-                # The last server's requests come first: one may hand over a journal.
-                while self._server:
-                    self._read(self._server)
-                if self._starter:
-                    self._server = self._serve(socket.socket(fileno=descriptors[0]))
-                    self._ready_at, self._kill_at = None, time.monotonic() + START_S
+                self._next_server = socket.socket(fileno=descriptors[0])
+                self._kill_starter_at = math.inf
+                if self._server:
+                    self._signal_server(signal.SIGUSR1)
+                    self._kill_server_at = time.monotonic() + HANDOVER_S
+                return None
             case {"request": "hello", "pid": pid} if channel is self._server:
                 self._server_pid = pid
                 return Message(self._status(), [self._listener.fileno()])
-            case {"request": "ready"} if self._start_at is None:
-                self._ready_at, self._kill_at = time.monotonic(), math.inf
+            case {"request": "ready"} if channel is not self._outgoing:
+                self._ready_at, self._kill_server_at = time.monotonic(), math.inf
                 self._failure = self._fallback = None
                 self._tell_reloaders(Message({"pid": self._server_pid}))
+            case {"request": "ready"}:
+                self._ready_at = time.monotonic()
             case {"request": "listen"}:
                 self._listener.close()
                 self._listener = socket.socket(fileno=descriptors[0])
@@ -220,10 +253,8 @@ class Keeper:
         self._fallback, self._program = self._fallback or self._program, program
         self._crashes, self._failure = 0, None
         self._end_starter()
-        self._signal_server(signal.SIGKILL if self._ready_at is None else signal.SIGUSR1)
-        self._start_at = self._kill_at = time.monotonic() + (HANDOVER_S if self._server else 0)
-        if not self._server:
-            self._kill_at = math.inf
+        self._outgoing = self._server
+        self._start()
 
     def _tell_reloaders(self, reply: Message) -> None:
         while self._reloaders:
@@ -244,7 +275,6 @@ class Keeper:
             self._close(channel)
             if channel is self._server:
                 self._lose_server()
-                self._start_at = None if self._start_at is None else 0
 
     def _reply_to(self, channel: Channel, request: Message) -> Message | None:
         """No request may end the keeper, since every agent would go with it."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import importlib
 
 from unstuck import __version__
 from unstuck.cli.client import daemon
@@ -30,17 +29,9 @@ def run(args: argparse.Namespace) -> int:
     if control.status() is None:
         raise UnstuckError(Code.INVALID_REQUEST, _NO_KEEPER)
     try:
-        # An upgrade in place leaves no old code to go back to, so look before the old server goes.
-        importlib.import_module("unstuck.rpc.serving")
-    except Exception as error:
-        raise _not_started(f"{type(error).__name__}: {error}") from None
-    try:
         control.reload(*daemon.server_program())
     except UnstuckError as error:
-        raise _not_started(str(error)) from None
+        cause = f"the new server can't start: {error}. Agents run on"
+        raise UnstuckError(Code.INTERNAL_ERROR, cause) from None
     result = {"reloaded": True, "version": __version__}
     return show(args, result, f"Reloaded. The shared server is Unstuck {__version__}.")
-
-
-def _not_started(cause: str) -> UnstuckError:
-    return UnstuckError(Code.INTERNAL_ERROR, f"the new server can't start: {cause}. Agents run on")
