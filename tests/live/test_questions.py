@@ -60,6 +60,7 @@ def deny_a_command(lab, agent):
     agent.until(lambda now: "I will keep it." in (now["answer"] or ""))
     assert "I denied that: /data is needed" in told(lab)
     assert (lab.project / "data").exists()
+    return prompt
 
 
 def fill_in_a_form(lab, agent):
@@ -126,6 +127,11 @@ def propose_a_plan(lab, agent):
         (folder / "coupons.md").write_text(PLAN)
         lab.model.reply(Tool("exit_plan_mode", {"plan_filename": "coupons.md"}))
     agent.call("send", text="Show the plan")
+
+
+def test_a_denials_message_reaches_a_call_that_a_hook_holds(lab, start):
+    prompt = deny_a_command(lab, start(cols=106, rows=13, mode="auto"))
+    assert prompt["offScreen"] == (lab.cli == "codex")
 
 
 def test_a_denial_a_form_and_a_plan_in_13_rows(lab, start):

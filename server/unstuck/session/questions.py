@@ -12,7 +12,7 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.messenger import pasteable
 from unstuck.session import answers
-from unstuck.session.filling import Filling
+from unstuck.session.filling import READY_MS, Filling
 from unstuck.session.parts import Parts
 from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind, PromptOption
 
@@ -49,9 +49,19 @@ def can_approve(prompt: PendingPrompt) -> bool:
 def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routine:
     """Like `answers.approve`, but it also reaches an option that the screen has no room for."""
     prompt = parts.detector.prompt
-    if prompt and prompt_id in (None, prompt.id) and (entry := _hidden_pick(prompt, option_id)):
-        return answer(parts, prompt.id, [entry.id], None)
+    if prompt and prompt.form and prompt_id in (None, prompt.id):
+        return _approve_in_a_form(parts, prompt, option_id)
     return answers.approve(parts, prompt_id, option_id)
+
+
+def _approve_in_a_form(parts: Parts, prompt: PendingPrompt, option_id: str | None) -> Routine:
+    # Which options show is known only once the PTY has its own size again.
+    with parts.detector.prompts.person_answering(prompt):
+        yield Wait(READY_MS, lambda: not parts.repainter.is_tall)
+    if entry := _hidden_pick(prompt, option_id):
+        yield from answer(parts, prompt.id, [entry.id], None)
+    else:
+        yield from answers.approve(parts, prompt.id, option_id)
 
 
 def answer(
@@ -125,7 +135,12 @@ def _tell(parts: Parts, denied: PendingPrompt, message: str) -> Routine:
 
 def _hidden_pick(prompt: PendingPrompt, option_id: str | None) -> Entry | None:
     form, dialog = prompt.form, prompt.dialog
-    if form is None or any(choice.id == option_id for choice in dialog.choices):
+    # Among check boxes, `optionId` ticks one and submits nothing.
+    if (
+        form is None
+        or form.multi_select
+        or any(choice.id == option_id for choice in dialog.choices)
+    ):
         return None
     if option_id is not None:
         return form.entry(option_id)
