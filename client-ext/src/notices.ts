@@ -37,6 +37,13 @@ export class Notices implements vscode.Disposable {
     agents.onDidChange(() => this.gather());
     server.on("agent/action", (action) => this.onAction(action));
     server.onDidChangeStatus(() => this.onServerStatus());
+    server.onDidFindOutdated(({ version, keeperPid }) => {
+      const older = `The running Unstuck server, ${inline(version)}, is older than the installed one.`;
+      const [advice, title] = keeperPid
+        ? ["A reload keeps its agents running.", "Reload Server"]
+        : ["It can't hand its agents over, so they must be stopped.", "Stop and Resume"];
+      toast("information", `${older} ${advice}`, [title, "unstuck.reloadServer"]);
+    });
     server.onDidReplace((cause) => {
       const message = `The Unstuck server was lost, with its agents, and has restarted. Cause: `;
       toast("warning", message + inline(cause), SHOW_LOG, [

@@ -3,13 +3,13 @@
 import os
 import signal
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 from tests.editor.machine import until
 from tests.editor.scene import Scene
 from tests.editor.workbench import press
+from tests.support.processes import is_running
 
 
 @pytest.fixture(scope="module")
@@ -64,8 +64,34 @@ def test_reload_in_the_middle_of_a_prompt(bench, machine):
         expect(bench.terminal).to_contain_text("allowed by '1': npm test")
 
 
-def test_a_killed_server_is_replaced_and_its_agents_come_back(bench, machine):
-    os.kill(server_pid(machine), signal.SIGKILL)
+def crash(machine):
+    with machine.client() as client:
+        info = client.call("server/info")
+    os.kill(info["pid"], signal.SIGSTOP)
+    for pid in (info["keeperPid"], info["pid"]):
+        os.kill(pid, signal.SIGKILL)
+
+
+def expect_a_takeover(bench, machine, old_server):
+    until(lambda: not is_running(old_server))
+    expect(bench.terminal).to_contain_text("Before anything happened.")
+    expect(bench.item("approve")).to_contain_text("npm test")
+    expect(bench.notices().filter(has_text="server was lost")).to_have_count(0)
+
+
+def test_a_prompt_is_answered_after_a_kill_and_a_reload_of_the_server(bench, machine):
+    killed = server_pid(machine)
+    os.kill(killed, signal.SIGKILL)
+    expect_a_takeover(bench, machine, killed)
+    reloaded = server_pid(machine)
+    bench.command("Unstuck: Reload Server")
+    expect_a_takeover(bench, machine, reloaded)
+    bench.click_item("approve", "npm test")
+    expect(bench.terminal).to_contain_text("allowed by '1': npm test")
+
+
+def test_agents_that_were_lost_with_the_keeper_come_back(bench, machine):
+    crash(machine)
     toast = bench.toast("server was lost")
     toast.hover()
     expect_nothing_stale(bench)
@@ -85,7 +111,7 @@ def test_an_old_button_never_answers_the_same_ids_in_a_new_server(bench, machine
         old.ask("make docs")
         ids = old.snapshot()["agentId"], old.snapshot()["prompt"]["id"]
     expect(bench.toast("make docs")).to_be_visible()
-    os.kill(server_pid(machine), signal.SIGKILL)
+    crash(machine)
     expect(bench.toast("server was lost")).to_be_visible()
     with machine.client() as client:
         new = Scene(client).spawn("new")
@@ -102,6 +128,4 @@ def test_a_server_that_stops_answering_is_replaced(bench, machine):
     os.kill(hung, signal.SIGSTOP)
     expect(bench.item("status")).to_contain_text("restarting the server")
     expect_nothing_stale(bench)
-    expect(bench.toast("it stopped answering")).to_be_visible()
-    assert server_pid(machine) != hung
-    until(lambda: not psutil.pid_exists(hung) or psutil.Process(hung).status() == "zombie")
+    expect_a_takeover(bench, machine, hung)

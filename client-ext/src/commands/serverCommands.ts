@@ -17,6 +17,7 @@ type Command = (context: Context) => unknown;
 export const SERVER_COMMANDS: Record<string, Command> = {
   start,
   nextBlocked,
+  reloadServer,
   restartServer,
   connect: ({ server }) => server.start(),
   pause: onceRunning(({ server }) => server.request("server/pause", { paused: true })),
@@ -41,6 +42,16 @@ function nextBlocked({ agents, terminals }: Context): void {
   const next = blocked[(current + 1) % blocked.length];
   if (next) terminals.show(next);
   else toast("information", "No agent is blocked.");
+}
+
+async function reloadServer(context: Context): Promise<void> {
+  const { server } = context;
+  if (!server.info || server.info.keeperPid) return server.reload();
+  const detail =
+    "This server can't hand its agents over. They end in the middle of their work" +
+    (server.info.shared ? ", and come back in their own conversations." : ".");
+  const agreed = await confirm("Stop the Unstuck server?", detail, "Stop and Resume");
+  if (agreed && (await server.restart())) await resumeAgents(context);
 }
 
 async function restartServer({ server, agents }: Context): Promise<void> {

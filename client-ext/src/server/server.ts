@@ -13,6 +13,7 @@ import { messageOf } from "../text";
 import { Connection, NoAnswer } from "./connection";
 import type { Installer } from "./installer";
 import { launchOptions, run } from "./processes";
+import { isOlder } from "./releases";
 
 const RECONNECT_TRIES = 3;
 // A server that is lost this often within the window is left down until a person asks.
@@ -36,11 +37,14 @@ export class Server {
   private readonly statusChanged = new vscode.EventEmitter<void>();
   private readonly connected = new vscode.EventEmitter<Snapshot[]>();
   private readonly replaced = new vscode.EventEmitter<string>();
+  private readonly outdated = new vscode.EventEmitter<ServerInfo>();
   readonly onDidChangeStatus = this.statusChanged.event;
   /** Gives the agents that the server has already. */
   readonly onDidConnect = this.connected.event;
-  /** A lost server has been followed by a new one. Gives the cause of the loss. */
+  /** A server was lost with its agents, and a new one runs. Gives the cause of the loss. */
   readonly onDidReplace = this.replaced.event;
+  /** The shared server is older than the installed program. */
+  readonly onDidFindOutdated = this.outdated.event;
 
   constructor(
     private readonly installer: Installer,
@@ -82,6 +86,13 @@ export class Server {
     });
   }
 
+  /** Replaces the shared server with the installed version. Rejects with the cause. */
+  async reload(): Promise<void> {
+    // The connection breaks meanwhile, and is made again as after any loss.
+    this.log.info(await run(await this.installer.program(), ["reload"]));
+    await this.start();
+  }
+
   async close(): Promise<void> {
     const connection = this.connection;
     this.connection = undefined;
@@ -119,10 +130,16 @@ export class Server {
       this.setStatus({ kind: "running", info });
       this.connected.fire(agents);
       void connection.untilLost().then((cause) => this.onLost(connection, info, cause));
+      if (info.shared) void this.compareWithInstalled(info, program);
     } catch (cause) {
       connection.kill();
       throw new Error(`The Unstuck server did not start: ${messageOf(cause)}`, { cause });
     }
+  }
+
+  private async compareWithInstalled(info: ServerInfo, program: string): Promise<void> {
+    const installed = await run(program, ["--version"]).catch(() => "");
+    if (isOlder(info.version, installed)) this.outdated.fire(info);
   }
 
   private onLost(connection: Connection, lost: ServerInfo, cause: Error): void {
@@ -143,11 +160,12 @@ export class Server {
         throw new Error(`The Unstuck server keeps stopping: ${cause.message}`);
       }
       await this.recover(await this.installer.program());
-      if (this.info?.pid !== lost.pid) this.replaced.fire(cause.message);
+      if (lost.keeperPid && this.info?.keeperPid === lost.keeperPid) this.lossTimes.pop();
+      else if (this.info?.pid !== lost.pid) this.replaced.fire(cause.message);
     });
   }
 
-  /** A shared server holds everyone's agents, so it is ended only if a new client gets no answer. */
+  /** A shared server holds everyone's agents, so it goes only if a new client gets no answer. */
   private async recover(program: string): Promise<void> {
     for (let attempt = 1; !this.connection; attempt++) {
       try {
@@ -155,8 +173,19 @@ export class Server {
       } catch (error) {
         if (attempt === RECONNECT_TRIES) throw error;
         const isHung = error instanceof Error && error.cause instanceof NoAnswer;
-        await (isHung ? this.stopShared(program) : sleep(1000));
+        await (isHung ? this.replaceHung(program) : sleep(1000));
       }
+    }
+  }
+
+  /** Only a server that has no keeper has to take its agents with it. */
+  private async replaceHung(program: string): Promise<void> {
+    if (!settings().shared) return;
+    try {
+      this.log.info(await run(program, ["reload"]));
+    } catch (error) {
+      if (/has no keeper|invalid choice/.test(messageOf(error))) await this.stopShared(program);
+      else throw error;
     }
   }
 
