@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 from tests.recordings.making.take import SCENES, Take
+from tests.support.live import programs_of
 
 ISOLATED = 'ip link set lo up && mount -t tmpfs none /home && exec "$@"'
 UNSHARE = [
@@ -37,14 +38,14 @@ def record(folder, name):
 
 
 def main(folder, wanted=""):
-    for module in ("answers", "any_cli", "claude", "codex", "gemini"):
+    for module in ("answers", "any_cli", "claude", "codex", "gemini", "more_clis"):
         importlib.import_module(f"{__package__}.{module}")
     if os.getpid() == 1:
         record(folder, wanted)
         return
-    tools = Path(os.environ.get("UNSTUCK_TOOLS", ".tools")).resolve() / "node_modules/.bin"
-    env = {"PATH": f"{tools}:{os.environ['PATH']}", "LANG": "C.UTF-8"}
     for name in filter(re.compile(wanted).search, SCENES):
+        tools = programs_of(SCENES[name][0]).resolve()
+        env = {"PATH": f"{tools}:{os.environ['PATH']}", "LANG": "C.UTF-8"}
         done = subprocess.run([*UNSHARE, sys.executable, "-m", __package__, folder, name], env=env)
         print(name, "failed" if done.returncode else "recorded", flush=True)
 

@@ -1,4 +1,4 @@
-"""Scenes that all three CLIs play."""
+"""Scenes that Claude Code, Codex and Gemini CLI all play."""
 
 import json
 
@@ -8,12 +8,12 @@ from tests.recordings.making.take import (
     DOWN,
     ENTER,
     ESC,
-    LABS,
     PARAGRAPH,
     TALL,
     WRAPPING,
     scene,
 )
+from tests.support.live import LABS
 
 ASKS = r"1\.(Yes|Allowonce)"
 QUOTED = {

@@ -7,14 +7,22 @@ import subprocess
 import time
 from pathlib import Path
 
-from tests.agentlab import claude, codex, gemini
 from tests.agentlab.model import Model
 from tests.agentlab.recorder import Recorder
+from tests.support.live import ALL_LABS
 
-LABS = {"claude": claude, "codex": codex, "gemini": gemini}
 SCENES = {}
 ESC, ENTER, DOWN, SHIFT_TAB = "\x1b", "\r", "\x1b[B", "\x1b[Z"
 SPAN_S = 3.2
+READY = {
+    "claude": "──❯",
+    "codex": "AskCodex.*·",
+    "gemini": "^(?!.*restarting).*Typeyourmessage",
+    "opencode": "╹▀▀▀",
+    "copilot": "(❯─+|╹▀+)[^○◎◉●─▀]",
+    "qwen": "Typeyourmessage",
+    "aider": "diff>$",
+}
 ANSWER = (
     "The cart adds up a list of prices.\n\nIt has gaps:\n\n"
     + "".join(
@@ -75,7 +83,7 @@ def scene(cli, *sizes):
 
 class Take:
     def __init__(self, cli, cols, rows):
-        self.cli, self.size, self.lab = cli, (cols, rows), LABS[cli]
+        self.cli, self.size, self.lab = cli, (cols, rows), ALL_LABS[cli]
         self.home = Path("/home/dev")
         self.project = self.home / "shop"
         (self.project / "scratch").mkdir(parents=True)
@@ -95,20 +103,14 @@ class Take:
             json.dumps((json.loads(path.read_text()) if path.exists() else {}) | settings)
         )
 
-    def start(self, *arguments, ready=True):
+    def start(self, *arguments, ready=True, tells_colours=False):
         self.terminal = Recorder([*self.argv, *arguments], self.env, str(self.project), *self.size)
+        self.terminal.tells_colours = tells_colours
         if ready:
             self.wait_until_ready()
 
     def wait_until_ready(self):
-        self.see(
-            {
-                "claude": "──❯",
-                "codex": "AskCodex.*·",
-                "gemini": "^(?!.*restarting).*Typeyourmessage",
-            }[self.cli],
-            90,
-        )
+        self.see(READY[self.cli], 90)
         self.settle(1.5)
 
     def see(self, pattern, timeout_s=25):
@@ -171,13 +173,15 @@ class Take:
         """Label a prompt, and answer it with `then`, or else by allowing it once."""
         self.see(pattern)
         time.sleep(0.3)
-        allow = "y" if self.cli == "codex" and kind != "tool" else "1"
-        routine = kind in ("command", "edit") and not hidden
+        allow = {"codex": "1" if kind == "tool" else "y", "opencode": ENTER, "aider": "y\r"}.get(
+            self.cli, "1"
+        )
+        routine = kind in ("command", "edit", "confirm") and not hidden
         prompt = {
             "kind": kind,
             "subject": subject,
-            "approve": allow if kind in ("command", "edit", "tool") else None,
-            "deny": ESC,
+            "approve": allow if kind in ("command", "edit", "tool", "confirm") else None,
+            "deny": "n\r" if self.cli == "aider" else ESC,
             "hidden": hidden,
             "auto": auto or ("approve" if routine else "hold"),
         }
