@@ -97,10 +97,10 @@ def tell_again(lab, agent, command):
         call = {"tool_name": "Bash", "tool_input": {"command": command}}
         events = {"PreToolUse": call | {"tool_use_id": "again"}, "PermissionRequest": call}
     [hook], before = (lab.root / "unstuck").glob("run/hooks-*/hook"), len(calls_heard())
-    for name, fields in events.items():
+    for role, (name, fields) in zip(("gate", "tell"), events.items(), strict=True):
         event = {"hook_event_name": name, "session_id": conversation, "cwd": str(lab.project)}
         text = json.dumps(event | fields)
-        subprocess.run(["sh", hook, "tell"], input=text, text=True, check=True, timeout=30)
+        subprocess.run(["sh", hook, role], input=text, text=True, check=True, timeout=30)
     agent.client.wait(lambda: len(calls_heard()) >= before + 2, "both events")
 
 
