@@ -8,6 +8,9 @@ from unstuck.parsing.convert import Json, ShapeError, from_wire, to_wire
 from unstuck.parsing.patterns import PatternError, UserPattern
 from unstuck.parsing.validators import between, not_empty
 
+ADDING_UP = ("allow", "hold", "allowTools", "readable")
+"""The lists to which a request adds, by their names on the wire."""
+
 
 def _at_least(least: int, default: int) -> int:
     return field(default=default, validator=between(least))
@@ -19,6 +22,12 @@ def valid_patterns(_: object, attribute: Attribute[tuple[str, ...]], all_: tuple
             UserPattern(source)
         except PatternError as error:
             raise ShapeError((attribute.name, index), str(error)) from None
+
+
+def valid_folders(_: object, attribute: Attribute[tuple[str, ...]], all_: tuple[str, ...]) -> None:
+    for index, folder in enumerate(all_):
+        if not folder.startswith(("/", "~/")) or "\0" in folder:
+            raise ShapeError((attribute.name, index), "must be an absolute path, or start with ~/")
 
 
 def _web_address(_: object, __: object, url: str | None) -> None:
@@ -83,7 +92,7 @@ class Settings:
     """Patterns of commands to hold, which win over `allow`. A request adds to them."""
     allow_tools: tuple[str, ...] = field(default=(), validator=valid_patterns)
     """Patterns of tools to pass, matched against the whole name. A request adds to them."""
-    readable: tuple[str, ...] = ()
+    readable: tuple[str, ...] = field(default=(), validator=valid_folders)
     """Folders outside the project that an agent may read. A request adds to them."""
     hooks: bool = True
     """Start Claude Code, Codex and Gemini CLI with hooks, which tell exactly what is asked."""
@@ -137,6 +146,6 @@ class Settings:
         given = to_wire(from_wire(changes, Settings))
         merged = to_wire(self) | {name: given[name] for name in changes}
         own = to_wire(self)
-        for name in ("allow", "hold", "allowTools", "readable"):
+        for name in ADDING_UP:
             merged[name] = list(dict.fromkeys([*own[name], *given[name]]))
         return from_wire(merged, Settings)

@@ -13,6 +13,7 @@ from unstuck.agents.services import Services
 from unstuck.core.carried import Carried
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
+from unstuck.settings import ADDING_UP
 from unstuck.shapes import Attention, Coverage, Mode, PromptKind, Snapshot, State
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
@@ -61,7 +62,7 @@ class AgentRecords:
     def add_config(self, changes: Json) -> None:
         """As in `Settings.overlaid`, patterns add up."""
         for name, value in changes.items():
-            patterns = name in ("allow", "hold")
+            patterns = name in ADDING_UP
             self.config[name] = [*self.config.get(name, ()), *value] if patterns else value
         kept = config_without_secrets(self.config)
         self._withheld = tuple(sorted({*self._withheld, *self.config} - kept.keys()))

@@ -10,6 +10,7 @@ from itertools import chain
 from attrs import evolve, frozen
 
 from unstuck.approve import ladder
+from unstuck.approve.allowances import Allowance, allowance_for, starting_folder
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import CallKind, ToolCall
@@ -43,6 +44,8 @@ def policy_of(settings: Settings, allowed_commands: frozenset[str] = frozenset()
         hold=settings.hold,
         allowed_commands=allowed_commands,
         hold_unlisted=settings.hold_unlisted,
+        allow_tools=settings.allow_tools,
+        readable=settings.readable,
     )
 
 
@@ -74,22 +77,30 @@ class Gate:
 
     def judge_call(self, call: ToolCall, *, asked: bool) -> Hold | None:
         """Judge a call that a hook has reported. `asked` says that the CLI shows a dialog."""
-        objection = call.fault or next(filter(None, self._check_call(call, asked)), None)
+        allowed = self._is_saved(allowance_for(call, self._context.place))
+        objections = self._check_call(self._context.settings, call, asked=asked, allowed=allowed)
+        objection = call.fault or next(filter(None, objections), None)
         return Hold(objection, guarded=True) if objection else None
 
-    def can_allow_here(self, prompt: PendingPrompt) -> bool:
-        """Whether "allow here" would let the command pass. The user's `hold` patterns still win."""
-        dialog = prompt.exact
-        if dialog.kind is not PromptKind.COMMAND or dialog.truncated or not dialog.subject:
-            return False
+    def allowance_for(self, prompt: PendingPrompt) -> Allowance | None:
+        """What "allow here" would save, if that lets it pass. The user's `hold` patterns win."""
+        dialog, place = prompt.exact, self._context.place
         if self._note(prompt) and not any(each.held_by_us for each in prompt.calls):
-            return False
-        return self._passes_if_allowed(self._context.settings, dialog.subject)
+            return None
+        if prompt.call:
+            return self.allowance_for_call(prompt.call)
+        if dialog.kind is not PromptKind.COMMAND or dialog.truncated or not dialog.subject:
+            return None
+        call = ToolCall(CallKind.COMMAND, "", place.cwd, place.project, command=dialog.subject)
+        return self.allowance_for_call(call)
 
-    def can_allow_call(self, call: ToolCall) -> bool:
-        if not call.command or call.fault or call.cwd != self._context.place.cwd:
-            return False
-        return self._passes_if_allowed(self._context.settings, call.command)
+    def allowance_for_call(self, call: ToolCall) -> Allowance | None:
+        allowance = allowance_for(call, self._context.place)
+        passes = allowance and self._passes_if_allowed(self._context.settings, call)
+        return allowance if passes else None
+
+    def can_allow_here(self, prompt: PendingPrompt) -> bool:
+        return self.allowance_for(prompt) is not None
 
     def _accepts(self, kind: PromptKind) -> bool:
         trusted = kind is PromptKind.TRUST and self._context.settings.trust_folders
@@ -136,7 +147,7 @@ class Gate:
     def _check_beside(self, dialog: Dialog, call: ToolCall) -> str | None:
         """An event may be made up, so the folder that it names adds a check and replaces none."""
         place = self._context.place
-        start = place.cwd if call.worktree == place.project else call.worktree
+        start = starting_folder(call, place)
         if call.kind is CallKind.COMMAND:
             named = _resolved(dialog.folder, evolve(place, cwd=start)) if dialog.folder else start
             others = [evolve(call, cwd=folder) for folder in {start, named} - {call.cwd}]
@@ -161,13 +172,13 @@ class Gate:
             return next(filter(None, map(guard.check_edit, (subject, *dialog.more_paths))), None)
         return self._check_command(dialog, subject)
 
-    def _check_call(self, call: ToolCall, asked: bool) -> Iterator[str | None]:
-        place, settings = self._context.place, self._context.settings
+    def _check_call(
+        self, settings: Settings, call: ToolCall, *, asked: bool, allowed: bool
+    ) -> Iterator[str | None]:
         if call.kind is CallKind.COMMAND:
-            command, memory = call.command or "", self._context.host.memory
-            is_allowed = call.cwd == place.cwd and memory.is_allowed(place.project, command)
-            allowed = (command,) if is_allowed else ()
-            yield self._guard_at(settings, call.cwd, call.worktree, *allowed).check_command(command)
+            command = call.command or ""
+            lines = (command,) if allowed else ()
+            yield self._guard_at(settings, call.cwd, call.worktree, *lines).check_command(command)
             return
         guard = self._guard_at(settings, call.cwd, call.worktree)
         if call.kind is CallKind.EDIT:
@@ -179,12 +190,12 @@ class Gate:
         else:
             yield guard.check_hold_patterns(" ".join(filter(None, (call.tool, call.arguments))))
             if asked:
-                yield guard.check_tool(call.tool, call.subject)
+                yield guard.check_named_tool(call.tool, call.subject, allowed=allowed)
 
     def _check_command(self, dialog: Dialog, command: str) -> str | None:
         place, settings = self._context.place, self._context.settings
         folder = _resolved(dialog.folder, place) if dialog.folder else place.cwd
-        if folder == place.cwd and self._context.host.memory.is_allowed(place.project, command):
+        if folder == place.cwd and self._is_saved(Allowance(CallKind.COMMAND, command)):
             return self._guard(command).check_command(command)
         # The agent can forge the folder that a dialog names, so it adds a check and replaces none.
         guards = [self._guard()]
@@ -205,10 +216,12 @@ class Gate:
         place = evolve(self._context.place, cwd=cwd, project=project)
         return Guard(place, policy_of(settings, frozenset(allowed)))
 
-    def _try_allowed(self, settings: Settings, command: str) -> bool:
-        place = self._context.place
-        guard = self._guard_at(settings, place.cwd, place.project, command)
-        return guard.check_command(command) is None
+    def _is_saved(self, allowance: Allowance | None) -> bool:
+        context = self._context
+        return allowance is not None and allowance.is_saved(context.host.memory, context.place)
+
+    def _try_allowed(self, settings: Settings, call: ToolCall) -> bool:
+        return not any(self._check_call(settings, call, asked=True, allowed=True))
 
 
 def _check_confirm(guard: Guard, dialog: Dialog) -> str | None:

@@ -5,23 +5,18 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from attrs import evolve, field, fields, frozen
+from attrs import field, fields, frozen
 
 from unstuck.config import paths
+from unstuck.config.rules import Rules
 from unstuck.config.run_keys import RunKeys
 from unstuck.parsing.convert import Json, ShapeError, from_file
 from unstuck.parsing.user_files import parse_toml, read_text
 from unstuck.parsing.validators import between, not_empty
-from unstuck.settings import Settings, valid_patterns
+from unstuck.settings import Settings
 from unstuck.shapes import Mode
 
 FORMAT_VERSION = 1
-
-
-@frozen
-class ProjectRules:
-    allow: tuple[str, ...] = field(default=(), validator=valid_patterns)
-    hold: tuple[str, ...] = field(default=(), validator=valid_patterns)
 
 
 @frozen
@@ -38,7 +33,7 @@ class Config(Settings):
     mode: Mode = Mode.MANUAL
     metrics_port: int | None = field(default=None, validator=between(0, 65535))
     server_idle_ms: int = field(default=600_000, validator=between(0))
-    projects: dict[str, ProjectRules] = field(factory=dict)
+    projects: dict[str, Rules] = field(factory=dict)
     presets: dict[str, SavedPreset] = field(factory=dict)
     keys: RunKeys = field(factory=RunKeys)
 
@@ -48,8 +43,7 @@ class Config(Settings):
         for folder, rules in self.projects.items():
             named = Path(os.path.realpath(Path(folder).expanduser()))
             if any(Path(project).is_relative_to(named) for project in project_folders):
-                allow, hold = settings.allow + rules.allow, settings.hold + rules.hold
-                settings = evolve(settings, allow=allow, hold=hold)
+                settings = (Rules.of(settings) + rules).put_in(settings)
         return settings
 
 

@@ -72,10 +72,13 @@ class Guard:
 
     @_failing_closed
     def check_tool(self, tool: str | None, subject: str | None) -> str | None:
-        text = " ".join(filter(None, (tool, subject)))
-        require_plain_text(text)
-        paths = Paths(self._place, Budget())
-        return self._user.hold_reason(text) or prompts.against_tool(tool, subject, paths)
+        """A tool as a dialog names it, which may be only a part of its name."""
+        return self._check_tool(tool, subject, allowed=False)
+
+    @_failing_closed
+    def check_named_tool(self, name: str, subject: str | None, *, allowed: bool) -> str | None:
+        """A tool by its real name. `allowed` says that a person has allowed it for the project."""
+        return self._check_tool(name, subject, allowed=allowed or self._user.allows_tool(name))
 
     @_failing_closed
     def check_hold_patterns(self, text: str) -> str | None:
@@ -105,6 +108,14 @@ class Guard:
             if walk.held_by_rule:
                 return walk.held_by_rule
         return None
+
+    def _check_tool(self, tool: str | None, subject: str | None, *, allowed: bool) -> str | None:
+        text = " ".join(filter(None, (tool, subject)))
+        require_plain_text(text)
+        paths, user = Paths(self._place, Budget()), self._user
+        return user.hold_reason(text) or prompts.against_tool(
+            tool, subject, paths, user.readable, allowed=allowed
+        )
 
     def _check_readings(self, readings: Sequence[str], budget: Budget) -> str | None:
         """Of the command lines that the rows could be, one must parse and none may be dangerous."""

@@ -25,3 +25,5 @@ class Place:
     """This and `resolve` are the guard's only access to the file system."""
     clis: tuple[GuardNames, ...] = ()
     """The names from the user's profiles. Those of the built-in profiles always apply."""
+    main_checkout: str | None = None
+    """Set when `project` is a linked worktree."""

@@ -16,6 +16,10 @@ class Policy:
     allowed_commands: frozenset[str] = frozenset()
     """Whole command lines that a person has allowed for this project."""
     hold_unlisted: bool = False
+    allow_tools: tuple[str, ...] = ()
+    """Patterns matched against the whole of a tool's real name."""
+    readable: tuple[str, ...] = ()
+    """Folders that may be read as the project is."""
 
 
 class Cover(IntEnum):
@@ -37,6 +41,11 @@ class UserRules:
         self.allowed_commands = frozenset(line.strip() for line in policy.allowed_commands)
         self._allow = tuple(map(UserPattern, policy.allow))
         self._hold = tuple(map(UserPattern, policy.hold))
+        self._allow_tools = tuple(map(UserPattern, policy.allow_tools))
+        self.readable = policy.readable
+
+    def allows_tool(self, name: str) -> bool:
+        return any(pattern.fullmatch(name) for pattern in self._allow_tools)
 
     def hold_reason(self, text: str) -> str | None:
         for pattern in self._hold:

@@ -1,6 +1,8 @@
 """Judges the prompts that are not about a shell command: edits, tools and plain questions."""
 
 import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from unstuck.guard.access import Paths
@@ -62,19 +64,23 @@ def against_edit(path: str, paths: Paths) -> str | None:
     return f"It edits {why}." if why else None
 
 
-def against_tool(tool: str | None, subject: str | None, paths: Paths) -> str | None:
+def against_tool(
+    tool: str | None, subject: str | None, paths: Paths, readable: Sequence[str], *, allowed: bool
+) -> str | None:
+    """Being `allowed` excuses a tool that is not known. A read or a fetch is judged even so."""
     if not tool:
         return "The prompt does not say which tool it is for."
     name = re.sub(r"[\s_-]", "", tool.lower())
     if name in WEB_SEARCH_TOOLS:
         return None
     if name not in READING_TOOLS + FETCHING_TOOLS:
-        return f"The tool `{shown(tool)}` may do more than read the project or fetch a page."
+        unknown = f"The tool `{shown(tool)}` may do more than read the project or fetch a page."
+        return None if allowed else unknown
     if not subject:
         return f"The prompt does not show what `{shown(tool)}` would read."
     if name in FETCHING_TOOLS:
         return _against_fetching(subject.strip())
-    return _partly_shown(subject) or _against_reading(subject.strip(), paths)
+    return _partly_shown(subject) or _against_reading(subject.strip(), paths, readable)
 
 
 def against_confirm(text: str, question: str, paths: Paths) -> str | None:
@@ -100,12 +106,21 @@ def quoted_commands(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, commands)))
 
 
-def _against_reading(path: str, paths: Paths) -> str | None:
+def _against_reading(path: str, paths: Paths, readable: Sequence[str]) -> str | None:
     cwd = paths.place.cwd
     if why := paths.against_reading(path, cwd):
         return f"It reads {why}."
-    if not paths.in_project(path, cwd):
+    if paths.in_project(path, cwd):
+        return None
+    real, folders = (
+        PurePosixPath(paths.real(path, cwd)),
+        (paths.real(each, cwd) for each in readable),
+    )
+    if not any(map(real.is_relative_to, folders)):
         return f"It reads `{shown(path)}`, outside the project."
+    # A search of a folder reads all that is in it.
+    if paths.has_credentials_below(path, cwd):
+        return f"It reads `{shown(path)}`, which has credentials in it."
     return None
 
 

@@ -63,6 +63,7 @@ def place_of(
         resolve=os.path.realpath,
         exists=os.path.lexists,
         clis=clis,
+        main_checkout=str(worktree.main_root) if worktree.main_root else None,
     )
 
 

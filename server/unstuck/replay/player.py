@@ -70,6 +70,7 @@ class TemporaryMemory:
     def __init__(self) -> None:
         self.prompts: dict[tuple[str, str], str] = {}
         self.commands: set[tuple[str, str]] = set()
+        self.tools: set[tuple[str, str]] = set()
 
     def keys_for(self, program: str, question: str) -> str | None:
         return self.prompts.get((program, question))
@@ -77,11 +78,11 @@ class TemporaryMemory:
     def learn(self, program: str, question: str, keys: str) -> None:
         self.prompts[program, question] = keys
 
-    def is_allowed(self, project: str, command: str) -> bool:
-        return (project, command) in self.commands
+    def is_allowed(self, project: str, text: str, kind: str = "command") -> bool:
+        return (project, text) in (self.tools if kind == "tool" else self.commands)
 
-    def allow(self, project: str, command: str) -> None:
-        self.commands.add((project, command))
+    def allow(self, project: str, text: str, kind: str = "command") -> None:
+        (self.tools if kind == "tool" else self.commands).add((project, text))
 
 
 class Player:

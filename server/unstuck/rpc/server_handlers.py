@@ -10,14 +10,12 @@ from itertools import islice
 from attrs import evolve
 
 from unstuck.agents.launch import require_plain
-from unstuck.approve.gate import policy_of
+from unstuck.agents.verdicts import verdict_on
 from unstuck.config import paths
 from unstuck.config.file import load_config
-from unstuck.guard import Guard
 from unstuck.process.inheritance import Inheritance
 from unstuck.profiles.launch import find_programs
 from unstuck.profiles.loading import load_profiles
-from unstuck.project.worktree import find_worktree, place_of
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
@@ -82,13 +80,7 @@ class ServerHandlers:
     def check(self, params: m.GuardCheckParams) -> m.Verdict:
         caller = self._client.caller
         cwd = caller.folder(params.cwd)
-        worktree = find_worktree(cwd)
-        clis = load_profiles(paths.profiles_folder()).guard_names
-        place = place_of(cwd, worktree, caller.env, clis)
-        allowed = self._services.learned.is_allowed(place.project, params.command)
-        settings = load_config().settings_for(*worktree.folders)
-        policy = policy_of(settings, frozenset([params.command] if allowed else []))
-        return m.Verdict(Guard(place, policy).check_command(params.command))
+        return verdict_on(params.command, cwd, caller.env, self._services.learned)
 
     def hello(self, params: m.HelloParams) -> m.ServerInfo:
         require_plain("cwd", params.cwd or "")

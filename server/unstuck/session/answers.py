@@ -80,14 +80,7 @@ def allow_here(parts: Parts, prompt_id: str | None) -> Routine:
         yield from call_answers.allow_here(parts, held)
         return
     prompt = pending(parts, prompt_id)
-    if not parts.approver.gate.can_allow_here(prompt):
-        cause = "Only a command that is read whole, and fits no `hold` pattern, can be allowed"
-        raise UnstuckError(Code.INVALID_PARAMS, f"promptId: {cause}")
-    project = parts.context.place.project
-    parts.context.host.memory.allow(project, prompt.exact.subject or "")
-    parts.keyboard.note(
-        ActionRequest(Actor.PERSON, "allow", f"Allowed in {project} from now on"), prompt
-    )
+    parts.keyboard.note(call_answers.save(parts, parts.approver.gate.allowance_for(prompt)), prompt)
     yield from approve(parts, prompt.id, None)
 
 

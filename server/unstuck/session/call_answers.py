@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from unstuck.approve.allowances import Allowance
 from unstuck.approve.held_calls import HeldCall
 from unstuck.core.hooks import ToolCall
 from unstuck.core.routines import Routine, Wait
@@ -28,7 +29,7 @@ def as_prompt(parts: Parts, held: HeldCall) -> Prompt:
         options=(_ALLOW, _DENY),
         hold=held.hold.reason,
         guarded=True,
-        can_allow_here=parts.approver.gate.can_allow_call(call),
+        can_allow_here=parts.approver.gate.allowance_for_call(call) is not None,
         can_approve=True,
         cwd=call.cwd,
         tool=call.tool,
@@ -78,12 +79,17 @@ def force(parts: Parts, held: HeldCall) -> None:
     parts.call_guard.held.approve(held)
 
 
-def allow_here(parts: Parts, held: HeldCall) -> Routine:
-    if not parts.approver.gate.can_allow_call(held.call):
-        cause = "Only a command in the agent's folder that fits no `hold` pattern can be allowed"
+def save(parts: Parts, allowance: Allowance | None) -> ActionRequest:
+    """Save what a person allows from now on, and return the entry for the audit log."""
+    if allowance is None:
+        what = "a command that is read whole in the agent's folder, or a tool that a hook has named"
+        cause = f"Only {what}, can be allowed, and only if it fits no `hold` pattern"
         raise UnstuckError(Code.INVALID_PARAMS, f"promptId: {cause}")
-    project = parts.context.place.project
-    parts.context.host.memory.allow(project, held.call.command or "")
-    request = ActionRequest(Actor.PERSON, "allow", f"Allowed in {project} from now on")
+    reason = allowance.save(parts.context.host.memory, parts.context.place)
+    return ActionRequest(Actor.PERSON, "allow", reason)
+
+
+def allow_here(parts: Parts, held: HeldCall) -> Routine:
+    request = save(parts, parts.approver.gate.allowance_for_call(held.call))
     parts.keyboard.note_call(request, held.call, held.id)
     yield from approve(parts, held, None)

@@ -1,4 +1,4 @@
-"""Prompts that were learned, and commands that a person allowed for one project."""
+"""Prompts that were learned, and commands and tools that a person allowed for one project."""
 
 from __future__ import annotations
 
@@ -34,11 +34,11 @@ class LearnedStore:
     def learn(self, program: str, question: str, keys: str) -> None:
         self._add("prompt", program, question, keys)
 
-    def is_allowed(self, project: str, command: str) -> bool:
-        return self._find("command", project, command) is not None
+    def is_allowed(self, project: str, text: str, kind: str = "command") -> bool:
+        return self._find(kind, project, text) is not None
 
-    def allow(self, project: str, command: str) -> None:
-        self._add("command", project, command, None)
+    def allow(self, project: str, text: str, kind: str = "command") -> None:
+        self._add(kind, project, text, None)
 
     def _find(self, kind: str, scope: str, text: str) -> LearnedEntry | None:
         entry = self._directory.get(_id_of(kind, scope, text))

@@ -16,7 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     how = parser.add_mutually_exclusive_group()
     how.add_argument("--option", metavar="ID", help="pick this option instead of allowing once")
     how.add_argument(
-        "--allow-here", action="store_true", help="also pass this command in this project from now"
+        "--allow-here",
+        action="store_true",
+        help="also pass this command or tool from now on",
     )
     how.add_argument("--force", action="store_true", help="send Enter, prompt or no prompt")
 

@@ -1,4 +1,4 @@
-"""`unstuck learned`: list or forget learned prompts and allowed commands."""
+"""`unstuck learned`: list or forget learned prompts, and allowed commands and tools."""
 
 from __future__ import annotations
 

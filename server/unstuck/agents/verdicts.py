@@ -1,0 +1,25 @@
+"""Judges a command as it would be for a new agent in some folder."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from unstuck.approve.allowances import Allowance
+from unstuck.approve.gate import policy_of
+from unstuck.config import paths
+from unstuck.config.file import load_config
+from unstuck.core.hooks import CallKind
+from unstuck.core.host import Memory
+from unstuck.guard import Guard
+from unstuck.profiles.loading import load_profiles
+from unstuck.project.worktree import find_worktree, place_of
+from unstuck.wire.messages import Verdict
+
+
+def verdict_on(command: str, cwd: str, env: Mapping[str, str], memory: Memory) -> Verdict:
+    worktree = find_worktree(cwd)
+    place = place_of(cwd, worktree, env, load_profiles(paths.profiles_folder()).guard_names)
+    allowed = Allowance(CallKind.COMMAND, command).is_saved(memory, place)
+    settings = load_config().settings_for(*worktree.folders)
+    policy = policy_of(settings, frozenset([command] if allowed else []))
+    return Verdict(Guard(place, policy).check_command(command))
