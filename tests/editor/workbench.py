@@ -1,6 +1,8 @@
 """A VS Code window, used as a person uses it."""
 
+import json
 import re
+from contextlib import contextmanager
 
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
@@ -15,6 +17,8 @@ class Workbench:
         self.page, self.machine = page, machine
         self.terminal = page.locator(".terminal-wrapper.active .xterm-rows")
         self.keyboard = page.locator(".terminal-wrapper.active textarea")
+        self.tabs = page.locator(".terminal-tabs-entry")
+        self.single_tab = page.locator(".single-terminal-tab")
         self.badge = page.locator(".activitybar .badge[aria-label^='Unstuck'] .badge-content")
         self.toasts = page.locator(".notification-toast")
         self.picker = page.locator(".quick-input-widget")
@@ -90,6 +94,26 @@ class Workbench:
         with self.page.expect_event("load"):
             self.command("Developer: Reload Window")
         self.wait_until_ready()
+
+    @contextmanager
+    def second_window(self, folder):
+        browser = self.page.context.browser
+        with browser.new_page(viewport=self.page.viewport_size, locale="en-GB") as page:
+            yield Workbench(
+                page, self.machine, f"{self.page.url.partition('?')[0]}?folder={folder}"
+            )
+
+    @contextmanager
+    def workspace_settings(self, settings):
+        """Nothing shows when VS Code has read the file, so a title is set along with them."""
+        file = self.machine.project / ".vscode/settings.json"
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(json.dumps({**settings, "window.title": "Own settings"}))
+        try:
+            expect(self.page).to_have_title("Own settings")
+            yield
+        finally:
+            file.unlink()
 
     def _offer(self, title):
         """The palette closes if a terminal or a view that is just opening takes the focus."""

@@ -1,5 +1,6 @@
 """The real CLIs on a machine, each with a scripted model, started as a person starts them."""
 
+import json
 import os
 from contextlib import contextmanager
 
@@ -19,9 +20,16 @@ def install_cli(machine, cli):
     with Model(LABS[cli].wire) as model:
         _, env = LABS[cli].prepare(machine.home, machine.project, model.url)
         machine.env |= {name: text for name, text in env.items() if name not in NOT_INHERITED}
+        if cli == "gemini":
+            _decline_companion(machine.home / ".gemini/settings.json")
         (machine.bin / cli).symlink_to(os.path.realpath(programs_of(cli) / cli))
         yield model
         model.shutdown()
+
+
+def _decline_companion(file):
+    """In any VS Code terminal, Gemini CLI first offers to install an extension of its own."""
+    file.write_text(json.dumps({**json.loads(file.read_text()), "ide": {"hasSeenNudge": True}}))
 
 
 class RealClis:
