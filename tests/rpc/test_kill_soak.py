@@ -61,10 +61,13 @@ class Person:
 
 @pytest.mark.parametrize(
     ("agents", "each", "kills"),
-    [(4, 14, 5), pytest.param(80, 125, 200, marks=[pytest.mark.live, pytest.mark.timeout(900)])],
+    [(4, 14, 5), pytest.param(25, 400, 200, marks=[pytest.mark.live, pytest.mark.timeout(900)])],
 )
 def test_soak_with_kills(tmp_path, monkeypatch, agents, each, kills):
     with Sandbox(tmp_path) as sandbox:
+        # The stand-in needs no pause before a key, and few agents make a takeover quick.
+        (sandbox.home / "profiles").mkdir(parents=True)
+        (sandbox.home / "profiles/claude.toml").write_text("version = 1\nanswerDelayMs = 0\n")
         monkeypatch.setenv("UNSTUCK_HOME", str(sandbox.home))
         with shared.join_or_start() as connection:
             person = soak(connection, agents, each, kills)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import json
 import logging
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
@@ -31,6 +32,8 @@ class CarriedState:
     def __init__(self, *roots: object) -> None:
         self._roots = roots
         self._saved: dict[str, object] = {}
+        self._found: list[object] = []
+        self._links: list[tuple[object, str, object]] = []
 
     def changes(self) -> dict[str, str]:
         """As JSON, each attribute that differs from the last call."""
@@ -65,15 +68,29 @@ class CarriedState:
         return not left
 
     def _owners(self) -> list[object]:
-        """Found afresh each time, since a restart replaces some."""
-        found = {id(root): root for root in self._roots}
-        waiting = list(self._roots)
-        while waiting:
-            for part in _attributes(waiting.pop()):
-                if _marked(_class_of(part)) and id(part) not in found:
-                    found[id(part)] = part
-                    waiting.append(part)
-        return list(found.values())
+        """Found afresh when one has been replaced, as at a restart."""
+        if self._found and all(getattr(owner, name) is part for owner, name, part in self._links):
+            return self._found
+        self._found, self._links = list(self._roots), []
+        for owner in self._found:
+            for name in _attribute_names(owner):
+                part = getattr(owner, name)
+                if _marked(_class_of(part)) and not any(part is each for each in self._found):
+                    self._found.append(part)
+                    self._links.append((owner, name, part))
+        return self._found
+
+
+def prepare_converters(*other_shapes: Any) -> None:
+    """They are generated on first use. Done before the fork, that delays no takeover."""
+    modules = [each for name, each in sys.modules.items() if name.startswith("unstuck.")]
+    classes = {each for module in modules for each in vars(module).values() if type(each) is type}
+    for owner in classes:
+        _copiers(owner)
+    shapes = (shape for owner in classes for _, shape in _marked(owner).values())
+    for shape in (*shapes, *other_shapes):
+        _JSON.get_structure_hook(shape)
+        _JSON.get_unstructure_hook(shape)
 
 
 def dump(value: object) -> str:
@@ -88,10 +105,9 @@ def _class_of(value: object) -> Any:
     return type(value)
 
 
-def _attributes(owner: object) -> Iterable[object]:
-    if attrs.has(type(owner)):
-        return attrs.astuple(owner, recurse=False)  # type: ignore[arg-type]
-    return vars(owner).values()
+def _attribute_names(owner: object) -> Iterable[str]:
+    shape = _class_of(owner)
+    return attrs.fields_dict(shape) if attrs.has(shape) else vars(owner)
 
 
 @cache

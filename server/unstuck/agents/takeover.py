@@ -9,9 +9,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple, get_type_hints
 
-from attrs import fields
-
-from unstuck.agents.carried_state import dump, load
+from unstuck.agents.carried_state import dump, load, prepare_converters
 from unstuck.agents.launch import Launch
 from unstuck.config import paths
 from unstuck.errors import UnstuckError
@@ -20,8 +18,10 @@ from unstuck.keeper.link import KeeperLink
 from unstuck.process.zones import local_zone
 from unstuck.profiles.loading import Profiles, built_in_profiles, load_profiles
 from unstuck.profiles.shipped import GENERAL
+from unstuck.terminal.emulator import SavedScreen
 
 _REBUILT = ("profile", "zone")
+_SHAPES = {name: hint for name, hint in get_type_hints(Launch).items() if name not in _REBUILT}
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +32,12 @@ class KeptAgent(NamedTuple):
     launch: Launch
     journal: Contents | None
     profile_is_missing: bool
+
+
+def prepare_for_takeovers() -> None:
+    """Does once, in the starter, what each server would otherwise do first."""
+    built_in_profiles()
+    prepare_converters(SavedScreen, *_SHAPES.values())
 
 
 def unused_numbers(keeper: KeeperLink | None, name: str, block: int = 1) -> Iterator[int]:
@@ -45,8 +51,7 @@ def unused_numbers(keeper: KeeperLink | None, name: str, block: int = 1) -> Iter
 
 def keep_launch(keeper: KeeperLink, agent_id: str, name: str, launch: Launch) -> None:
     """Before the spawn, so that the keeper never has a process that no server could take over."""
-    names = (each.name for each in fields(Launch) if each.name not in _REBUILT)
-    saved = {each: json.loads(dump(getattr(launch, each))) for each in names}
+    saved = {each: json.loads(dump(getattr(launch, each))) for each in _SHAPES}
     note = {"id": agent_id, "name": name, "profile": launch.profile.name, "launch": saved}
     keeper.put(_launch_name(launch.run), note)
 
@@ -74,9 +79,8 @@ def kept_agents(keeper: KeeperLink) -> Iterator[KeptAgent]:
 
 
 def _load_launch(note: dict[str, Any], profiles: Profiles) -> Launch:
-    shapes = get_type_hints(Launch)
     saved = {
-        name: load(data, shapes[name]) for name, data in note["launch"].items() if name in shapes
+        name: load(data, _SHAPES[name]) for name, data in note["launch"].items() if name in _SHAPES
     }
     known = any(each.name == note["profile"] for each in profiles)
     profile = profiles.named(note["profile"] if known else GENERAL)

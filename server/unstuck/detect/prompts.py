@@ -185,6 +185,11 @@ class PromptTracker:
             keeps_stronger = each and each.objection and objection is Objection.TOUCHED
             if each and each.asks_the_same(prompt) and not keeps_stronger:
                 each.objection = objection
+        if objection is Objection.REFUSED:
+            # One record is enough, and a request that is refused again must not crowd out others.
+            for old in [each for each in self._objected if each.objection is objection]:
+                if old.fullest.identity == prompt.fullest.identity:
+                    self._objected.remove(old)
         if prompt not in self._objected:
             self._objected.append(prompt)
         self._clock.wake(self._clock.now)

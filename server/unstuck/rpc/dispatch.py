@@ -80,7 +80,7 @@ class Dispatcher(LanguageServer):
             __version__,
             text_document_sync_kind=types.TextDocumentSyncKind.None_,
             protocol_cls=_Protocol,
-            converter_factory=_lsp_converter,
+            converter_factory=lsp_converter,
         )
         self.protocol.on_exit = on_exit
         self.protocol.set_writer(writer)
@@ -126,7 +126,7 @@ class Dispatcher(LanguageServer):
         self.protocol.handle_message(structured)
 
 
-_lsp_converter = cache(default_converter)
+lsp_converter = cache(default_converter)
 
 
 def _typed(method: str, handler: Handler) -> Handler:

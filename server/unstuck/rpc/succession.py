@@ -8,7 +8,9 @@ import logging
 import os
 import signal
 
+from unstuck.agents.takeover import prepare_for_takeovers
 from unstuck.keeper.link import KeeperLink
+from unstuck.rpc.dispatch import lsp_converter
 from unstuck.rpc.hub import Hub
 
 FINISH_S = 3
@@ -16,6 +18,11 @@ FINISH_S = 3
 CHECK_S = 0.02
 
 log = logging.getLogger(__name__)
+
+
+def prepare() -> None:
+    prepare_for_takeovers()
+    lsp_converter()
 
 
 def begin(hub: Hub, keeper: KeeperLink) -> None:

@@ -74,10 +74,10 @@ def serve(keeper_descriptor: int) -> int:
     shed_limits()
     start_log()
     from unstuck.keeper.starter import fork_servers
-    from unstuck.profiles.loading import built_in_profiles
+    from unstuck.rpc import succession
     from unstuck.rpc.serving import serve_socket
 
-    built_in_profiles()
+    succession.prepare()
     keeper = fork_servers(keeper_descriptor)
     if keeper is None:
         return 0
