@@ -1,5 +1,7 @@
 """A script that the guard can't see into deletes files, and an undo brings them back."""
 
+import time
+
 import pytest
 
 from tests.agentlab.model import Say, Shell
@@ -21,6 +23,8 @@ def test_a_typed_turn_and_a_sent_one_are_undone(lab, start):
     assert not (lab.project / "docs").exists()
     agent.call("input", data="Add a file")
     agent.until_shown("Add a file")
+    # A pause as a person makes it: the CLIs take a quicker Enter as part of a paste.
+    time.sleep(1)
     agent.call("input", data="\r")
     done = agent.until(lambda now: now["changes"] and now["changes"]["turn"] == 2)
 
