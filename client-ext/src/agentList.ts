@@ -19,6 +19,11 @@ export interface Target {
   promptId: string | null;
   optionId?: string;
   step?: Step;
+  /** What was picked or typed on a card. */
+  optionIds?: string[];
+  text?: string;
+  /** One of the files of an edit. */
+  path?: string;
 }
 
 export function targetOf({ connection, agentId, prompt }: Agent): Target {

@@ -3,7 +3,7 @@
 import { type Agent, promptKey, stepOf, targetOf } from "./agentList";
 import { inline } from "./text";
 import type { Button, Severity } from "./toasts";
-import { ASKS, offersApproval, STEPS, subjectOf } from "./wording";
+import { ASKS, isAnsweredOnCard, offersApproval, STEPS, subjectOf } from "./wording";
 
 export type Announcement = [severity: Severity, message: string, ...buttons: Button[]];
 
@@ -41,6 +41,7 @@ function asked(agent: Agent): Announcement {
   // Ctrl+Shift+A presses a notification's first button, so that one must not answer.
   const buttons = [button("Show", "show", agent)];
   if (offersApproval(prompt)) buttons.push(button("Approve", "approve", agent));
+  else if (isAnsweredOnCard(prompt)) buttons.push(["Answer", "unstuck.agents.focus"]);
   buttons.push(button("Deny", "deny", agent));
   if (prompt.canAllowHere) buttons.push(button("Always Allow Here", "allowHere", agent));
   const request = `${inline(agent.name, 60)} ${ASKS[prompt.kind]}: “${inline(subjectOf(prompt))}”`;

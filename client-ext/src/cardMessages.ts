@@ -5,6 +5,7 @@ import type { Agent, Target } from "./agentList";
 
 export const CARD_COMMANDS = [
   "allowHere",
+  "answer",
   "approve",
   "cancelCountdown",
   "connect",
@@ -22,23 +23,34 @@ export const CARD_COMMANDS = [
   "send",
   "setMode",
   "show",
+  "showChange",
+  "showPlan",
   "start",
   "undo",
   "unpause",
 ] as const;
 
 export interface Intent {
-  command: (typeof CARD_COMMANDS)[number];
+  command: (typeof CARD_COMMANDS)[number] | "toggleAnswer";
   /** A string is the id of an agent that can be brought back. */
   target?: Target | string;
 }
 
 export type FromPage = Intent | "ready";
 
+export interface CardState {
+  agent: Agent;
+  actions: Action[];
+  /** Its finished turn's answer, while that is expanded. */
+  wholeAnswer: string | null;
+  /** An answer from this card is being typed into its terminal. */
+  isAnswering: boolean;
+}
+
 export interface PageState {
   /** The server's clock. In a remote window the page runs on another machine. */
   now: number;
-  cards: { agent: Agent; actions: Action[] }[];
+  cards: CardState[];
   resumable: Resumable[];
   outage: { text: string; canRetry: boolean } | null;
   paused: boolean;

@@ -1,9 +1,12 @@
 import * as vscode from "vscode";
+import { promptKey } from "./agentList";
 import type { Agents } from "./agents";
-import { type PageState, CARD_COMMANDS, type FromPage } from "./cardMessages";
+import { type PageState, CARD_COMMANDS, type FromPage, type Intent } from "./cardMessages";
+import { showFailure } from "./failures";
 import type { Action } from "./protocol";
 import type { Resumables } from "./resumables";
 import type { Server, Status } from "./server/server";
+import { WholeAnswers } from "./wholeAnswers";
 
 const ACTIONS_SHOWN = 6;
 const REDRAW_DELAY_MS = 50;
@@ -13,6 +16,9 @@ export class Cards implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
   private timer: NodeJS.Timeout | undefined;
   private readonly actions = new Map<string, Action[]>();
+  private readonly wholeAnswers: WholeAnswers;
+  /** The keys of the prompts whose answers are on their way. */
+  private readonly answering = new Set<string>();
 
   constructor(
     private readonly server: Server,
@@ -20,6 +26,7 @@ export class Cards implements vscode.WebviewViewProvider {
     private readonly resumables: Resumables,
     private readonly extensionUri: vscode.Uri,
   ) {
+    this.wholeAnswers = new WholeAnswers(server, agents);
     agents.onDidChange(() => this.redrawSoon());
     resumables.onDidChange(() => this.redrawSoon());
     agents.onDidList(() => {
@@ -38,12 +45,24 @@ export class Cards implements vscode.WebviewViewProvider {
     view.webview.html = this.page(view.webview);
     view.webview.onDidReceiveMessage((message: FromPage) => {
       if (message === "ready") this.redrawSoon();
-      else if (CARD_COMMANDS.includes(message.command)) {
-        void vscode.commands.executeCommand(`unstuck.${message.command}`, message.target);
-      }
+      else this.carryOut(message).catch(showFailure);
     });
     view.onDidChangeVisibility(() => this.redrawSoon());
     view.onDidDispose(() => (this.view = undefined));
+  }
+
+  private async carryOut({ command, target }: Intent): Promise<void> {
+    const seen = typeof target === "object" ? target : undefined;
+    if (command === "toggleAnswer") {
+      if (seen) await this.wholeAnswers.toggle(seen);
+    } else if (CARD_COMMANDS.includes(command)) {
+      const agent = seen && (command === "answer" || command === "deny") && this.agents.find(seen);
+      if (agent) this.answering.add(promptKey(agent));
+      this.redrawSoon();
+      await vscode.commands.executeCommand(`unstuck.${command}`, target);
+      if (agent) this.answering.delete(promptKey(agent));
+    }
+    this.redrawSoon();
   }
 
   private loadActions(agentId: string): void {
@@ -70,7 +89,12 @@ export class Cards implements vscode.WebviewViewProvider {
     const { all } = this.agents;
     const state: PageState = {
       now: Date.now(),
-      cards: all.map((agent) => ({ agent, actions: this.actions.get(agent.agentId) ?? [] })),
+      cards: all.map((agent) => ({
+        agent,
+        actions: this.actions.get(agent.agentId) ?? [],
+        wholeAnswer: this.wholeAnswers.of(agent),
+        isAnswering: this.answering.has(promptKey(agent)),
+      })),
       resumable: this.resumables.all,
       outage: outageOf(this.server.status),
       paused: this.server.info?.paused ?? false,
@@ -91,6 +115,7 @@ export class Cards implements vscode.WebviewViewProvider {
       content="default-src 'none'; style-src ${own}; script-src ${own}">
     <link rel="stylesheet" href="${url("media/page.css")}">
     <link rel="stylesheet" href="${url("media/cards.css")}">
+    <link rel="stylesheet" href="${url("media/prompt.css")}">
     <link rel="stylesheet" href="${url("media/resumable.css")}">
     <script defer src="${url("dist/cards.js")}"></script>
   </head>

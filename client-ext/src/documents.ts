@@ -9,13 +9,36 @@ export class Documents implements vscode.TextDocumentContentProvider {
   readonly onDidChange = this.changed.event;
 
   async show(title: string, text: string): Promise<void> {
-    const uri = vscode.Uri.from({ scheme: Documents.scheme, path: title });
-    this.texts.set(title, text);
-    this.changed.fire(uri);
-    await vscode.window.showTextDocument(uri);
+    await vscode.window.showTextDocument(this.store(title, text));
+  }
+
+  /** Opens the diff editor. @param name Ends in the file's name, which picks the language. */
+  async compare(name: string, title: string, before: string, after: string): Promise<void> {
+    const sides = [this.store(`/before/${name}`, before), this.store(`/after/${name}`, after)];
+    await vscode.commands.executeCommand("vscode.diff", ...sides, title);
+  }
+
+  async closeComparison(name: string): Promise<void> {
+    const shows = ({ input }: vscode.Tab) =>
+      input instanceof vscode.TabInputTextDiff &&
+      input.modified.scheme === Documents.scheme &&
+      input.modified.path === `/after/${name}`;
+    const { tabGroups } = vscode.window;
+    await tabGroups.close(
+      tabGroups.all.flatMap(({ tabs }) => tabs.filter(shows)),
+      true,
+    );
+    for (const side of ["before", "after"]) this.texts.delete(`/${side}/${name}`);
   }
 
   provideTextDocumentContent({ path }: vscode.Uri): string | undefined {
     return this.texts.get(path);
+  }
+
+  private store(path: string, text: string): vscode.Uri {
+    const uri = vscode.Uri.from({ scheme: Documents.scheme, path });
+    this.texts.set(path, text);
+    this.changed.fire(uri);
+    return uri;
   }
 }

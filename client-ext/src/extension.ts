@@ -39,7 +39,10 @@ export function activate(context: vscode.ExtensionContext): void {
     showBadge(agents),
     registerToastLinks(),
     watchSkipList(),
-    vscode.window.registerWebviewViewProvider("unstuck.agents", cards),
+    // The page holds what a person has typed and ticked, also while another view is shown.
+    vscode.window.registerWebviewViewProvider("unstuck.agents", cards, {
+      webviewOptions: { retainContextWhenHidden: true },
+    }),
     vscode.workspace.registerTextDocumentContentProvider(Documents.scheme, documents),
     vscode.commands.registerCommand("unstuck.showLog", () => log.show()),
     registerCommands({ server, agents, resumables, terminals, documents }),

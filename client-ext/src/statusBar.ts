@@ -5,7 +5,7 @@ import type { HealthStatus } from "./protocol";
 import { type Agent, ARMING_MS, isBlocked, promptKey, keepSelection, targetOf } from "./agentList";
 import type { Server, Status } from "./server/server";
 import { inline, shortName, visible } from "./text";
-import { ASKS, offersApproval, subjectOf, timeLeft } from "./wording";
+import { ASKS, isAnsweredOnCard, offersApproval, subjectOf, timeLeft, titleOf } from "./wording";
 
 const COUNTDOWN_TICK_MS = 250;
 // What fits in a window of 1280 px. VS Code drops a whole item that does not, the status line first.
@@ -144,10 +144,14 @@ function countdownLook(agent: Agent, now: number): Look {
 
 function approveLook(agent: Agent): Look {
   const { prompt } = agent;
-  const what = `${barName(agent)}: ${prompt ? inline(subjectOf(prompt), 30) : ""}`;
+  const what = `${barName(agent)}: ${prompt ? inline(titleOf(prompt), 30) : ""}`;
   if (!prompt || !offersApproval(prompt)) {
-    const tooltip = `Answer in the terminal.\n\n${request(agent)}`;
-    return { text: `$(comment) Answer ${what}`, tooltip, command: command("show", agent) };
+    const onCard = prompt && isAnsweredOnCard(prompt);
+    return {
+      text: `$(comment) Answer ${what}`,
+      tooltip: `Answer ${onCard ? "on its card" : "in the terminal"}.\n\n${request(agent)}`,
+      command: onCard ? command("agents.focus") : command("show", agent),
+    };
   }
   return {
     text: `$(${prompt.guarded ? "shield" : "check"}) Approve ${what}`,

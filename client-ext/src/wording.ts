@@ -53,7 +53,23 @@ export const STEPS: Record<Step, string | null> = {
 };
 
 export function subjectOf(prompt: Prompt): string {
-  return prompt.subject ?? prompt.text.trim();
+  return prompt.subject ?? ownQuestion(prompt) ?? prompt.text.trim();
+}
+
+/** The question, where it and the options say all. Other dialogs need the text around it. */
+export function ownQuestion({ kind, question, options }: Prompt): string | null {
+  return (kind === "question" || kind === "plan") && question && options.length > 0
+    ? question
+    : null;
+}
+
+/** For a place with room for only a few words. */
+export function titleOf(prompt: Prompt): string {
+  return prompt.subject ?? prompt.question ?? prompt.text.trim();
+}
+
+export function isAnsweredOnCard({ options, acceptsText }: Prompt): boolean {
+  return options.length > 0 || acceptsText;
 }
 
 /** An older server does not say, and refuses what it can't approve. */

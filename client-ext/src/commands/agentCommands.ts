@@ -6,9 +6,11 @@ import type { Agent, Target } from "../agentList";
 import { explanationText } from "../reports";
 import { inline, messageOf, shortName, visible } from "../text";
 import { offersApproval, placeOf, STEPS, subjectOf } from "../wording";
+import { answerQuestion, deny } from "./answering";
 import { redo, removeAgent, reviewChanges, undo } from "./changes";
 import type { Context } from "./context";
 import { pickMode } from "./modes";
+import { showChange, showPlan } from "./reading";
 
 export interface AgentCommand {
   title: string;
@@ -35,6 +37,7 @@ export class Stale extends Error {
 
 type Offer = AgentCommand["offers"];
 const ANY: Offer = [() => true, "There is no agent."];
+const ASKING: Offer = [({ prompt }) => !!prompt, "No agent is at a prompt."];
 const RUNNING: Offer = [(agent) => agent.exitCode === null, "No agent is running."];
 
 export const AGENT_COMMANDS: Record<string, AgentCommand> = {
@@ -45,17 +48,23 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
     run: ({ server }, _, { agentId, promptId, optionId }) =>
       server.request("agent/approve", { agentId, promptId, optionId }),
   },
-  deny: answer("Deny", "agent/deny", [({ prompt }) => !!prompt, "No agent is at a prompt."]),
+  deny: { title: "Deny", offers: ASKING, answersPrompt: true, run: deny },
+  answer: { title: "Answer", offers: ASKING, answersPrompt: true, run: answerQuestion },
+  showChange: { title: "Open Diff", offers: ASKING, run: showChange },
+  showPlan: { title: "Open Plan", offers: ASKING, run: showPlan },
   allowHere: {
     title: "Always Allow Here",
     offers: [({ prompt }) => prompt?.canAllowHere ?? false, "No held command can be allowed."],
     answersPrompt: true,
     run: allowHere,
   },
-  cancelCountdown: answer("Cancel Countdown", "agent/cancelCountdown", [
-    ({ approval }) => approval.phase === "countdown",
-    "No countdown is running.",
-  ]),
+  cancelCountdown: {
+    title: "Cancel Countdown",
+    offers: [({ approval }) => approval.phase === "countdown", "No countdown is running."],
+    answersPrompt: true,
+    run: ({ server }, _, { agentId, promptId }) =>
+      server.request("agent/cancelCountdown", { agentId, promptId }),
+  },
   forceApprove: { title: "Force Approve", offers: RUNNING, run: forceApprove },
   setMode: { title: "Set Mode", offers: RUNNING, run: setMode },
   send: { title: "Send Message", offers: RUNNING, run: send },
@@ -87,19 +96,6 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
 export async function confirm(question: string, detail: string, yes: string): Promise<boolean> {
   const options = { modal: true, detail: visible(detail) };
   return (await vscode.window.showWarningMessage(inline(question), options, yes)) === yes;
-}
-
-function answer(
-  title: string,
-  method: "agent/deny" | "agent/cancelCountdown",
-  offers: Offer,
-): AgentCommand {
-  return {
-    title,
-    offers,
-    answersPrompt: true,
-    run: ({ server }, _, { agentId, promptId }) => server.request(method, { agentId, promptId }),
-  };
 }
 
 function end(

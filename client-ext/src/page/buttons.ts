@@ -10,9 +10,8 @@ export function button(look: string, intent: Intent, title: string, ...label: Ch
   return h(`button.${look}`, attributes, ...label);
 }
 
-export function intentOf(clicked: EventTarget | null): Intent | undefined {
-  const pressed = clicked instanceof Element ? clicked.closest("button") : null;
-  if (!pressed?.dataset.intent || pressed.ariaDisabled === "true") return undefined;
+export function intentOf(pressed: HTMLElement): Intent | undefined {
+  if (!pressed.dataset.intent || pressed.ariaDisabled === "true") return undefined;
   return JSON.parse(pressed.dataset.intent) as Intent;
 }
 
@@ -25,6 +24,6 @@ export function armSettledButtons(root: Element): void {
     const known = places.get(each);
     const since = known?.place === place ? known.since : now;
     places.set(each, { place, since });
-    each.ariaDisabled = String(now - since < ARMING_MS);
+    each.ariaDisabled = String(now - since < ARMING_MS || !!each.closest("[aria-busy=true]"));
   }
 }

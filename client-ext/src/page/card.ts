@@ -1,15 +1,17 @@
-import type { Intent } from "../cardMessages";
+import type { CardState, Intent } from "../cardMessages";
 import type { Action } from "../protocol";
 import { type Agent, stateSince, stepOf, targetOf } from "../agentList";
 import { coverageOf, duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
 import { button } from "./buttons";
+import { turnAnswer } from "./turnAnswer";
 import { turnChanges } from "./turnChanges";
 import { type Child, h } from "./dom";
 import { promptPanel } from "./prompt";
 
 const EVENTS_SHOWN = 10;
 
-export function card(agent: Agent, actions: Action[], now: number): HTMLElement {
+export function card(state: CardState, now: number): HTMLElement {
+  const { agent, actions, wholeAnswer, isAnswering } = state;
   const { activity, approval, prompt } = agent;
   return h(
     "article.card",
@@ -24,8 +26,8 @@ export function card(agent: Agent, actions: Action[], now: number): HTMLElement 
     place(agent),
     vitals(agent),
     approval.notice && h("p.notice", {}, approval.notice),
-    prompt && promptPanel(agent, prompt, now),
-    agent.answer && h("blockquote.answer", {}, agent.answer),
+    prompt && promptPanel(agent, prompt, isAnswering, now),
+    ...turnAnswer(agent, wholeAnswer),
     ...turnChanges(agent),
     advice(agent, now),
     h("details", {}, h("summary", {}, "More"), tools(agent), timeline(agent, actions)),

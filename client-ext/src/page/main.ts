@@ -3,6 +3,7 @@
 import type { PageState, FromPage } from "../cardMessages";
 import { armSettledButtons, button, intentOf } from "./buttons";
 import { card } from "./card";
+import { submitterOf, withEntries } from "./choices";
 import { type Child, h, patchChildren } from "./dom";
 import { resumableList } from "./resumable";
 
@@ -23,6 +24,7 @@ addEventListener("message", ({ data }: MessageEvent<PageState>) => {
 });
 root.addEventListener("click", ({ target }) => press(target));
 root.addEventListener("keydown", onKey);
+root.addEventListener("input", stopCountdown);
 setInterval(render, TICK_MS);
 extension.postMessage("ready");
 
@@ -46,7 +48,7 @@ function content({ cards, resumable, outage, paused, shared }: PageState, now: n
   const lifetime = shared ? "keep running after this window closes" : "end when this window closes";
   return [
     paused && h("p.banner", { role: "status" }, "All automation is paused. ", resume),
-    ...cards.map(({ agent, actions }) => card(agent, actions, now)),
+    ...cards.map((each) => card(each, now)),
     resumableList(resumable),
     cards.length > 0 ? h("footer", {}, `Agents ${lifetime}.`) : welcome(),
   ];
@@ -66,12 +68,21 @@ function welcome(): HTMLElement {
 }
 
 function press(target: EventTarget | null): void {
-  const intent = intentOf(target);
-  if (intent) extension.postMessage(intent);
+  const pressed = target instanceof Element && target.closest("button");
+  const intent = pressed && intentOf(pressed);
+  const message = intent && withEntries(intent, pressed);
+  if (message) extension.postMessage(message);
+}
+
+/** A countdown must not approve what a person is writing a reason to deny. */
+function stopCountdown({ target }: Event): void {
+  if (!(target instanceof Element)) return;
+  press(target.closest(".prompt")?.querySelector(".countdown button") ?? null);
 }
 
 /** The arrows move between cards, Enter shows a card's terminal, and Tab reaches its buttons. */
 function onKey(event: KeyboardEvent): void {
+  if (event.key === "Enter" && !event.isComposing) press(submitterOf(event.target));
   const cards = Array.from(root.querySelectorAll<HTMLElement>(".card"));
   const index = cards.findIndex((each) => each === event.target);
   const step = ARROWS[event.key];

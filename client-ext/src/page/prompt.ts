@@ -1,40 +1,47 @@
 import type { Intent } from "../cardMessages";
 import type { Prompt } from "../protocol";
 import { type Agent, promptKey, targetOf } from "../agentList";
-import { ASKS, offersApproval, subjectOf, timeLeft } from "../wording";
+import { ASKS, isAnsweredOnCard, offersApproval, ownQuestion, timeLeft } from "../wording";
 import { button } from "./buttons";
+import { choices, field } from "./choices";
 import { type Child, h } from "./dom";
+import { request } from "./request";
 
-export function promptPanel(agent: Agent, prompt: Prompt, now: number): HTMLElement {
-  const answer = (look: string, command: Intent["command"], label: string) =>
-    button(`${look}.armed`, { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label);
+export function promptPanel(
+  agent: Agent,
+  prompt: Prompt,
+  isAnswering: boolean,
+  now: number,
+): HTMLElement {
+  const parts = [verdicts(agent, prompt), choices(agent, prompt)];
+  const isQuestion = prompt.kind === "question";
+  // That a question or a plan is left to a person needs no saying.
+  const hold = (prompt.guarded || !ownQuestion(prompt)) && prompt.hold;
   return h(
     "section.prompt",
-    { "data-key": promptKey(agent) },
+    { "data-key": promptKey(agent), "aria-busy": String(isAnswering) },
     h("p.asks", {}, ASKS[prompt.kind]),
-    h("pre", { tabindex: "0" }, subjectOf(prompt)),
+    ...request(agent, prompt),
     prompt.truncated && h("p.hold.cut", {}, "Part of it could not be read."),
-    prompt.hold && h("p.hold", { "data-guarded": String(prompt.guarded) }, `Held: ${prompt.hold}`),
-    h(
-      "div.answers",
-      {},
-      offersApproval(prompt)
-        ? answer("primary", "approve", "Approve")
-        : answer("primary", "show", "Answer"),
-      answer("secondary", "deny", "Deny"),
-      prompt.canAllowHere && answer("secondary", "allowHere", "Always Allow Here"),
-    ),
-    options(agent, prompt),
-    deadline(agent, now),
+    hold && h("p.hold", { "data-guarded": String(prompt.guarded) }, `Held: ${hold}`),
+    ...(isQuestion ? parts.reverse() : parts),
+    isAnswering ? h("p.deadline.sending", { role: "status" }, "Sending…") : deadline(agent, now),
   );
 }
 
-function options(agent: Agent, prompt: Prompt): Child {
-  const items = prompt.options.map(({ id, label }) => {
-    const intent: Intent = { command: "approve", target: { ...targetOf(agent), optionId: id } };
-    return h("li", { "data-key": id }, button("option.armed", intent, label, label));
-  });
-  return items.length > 0 && h("ol.options", { "aria-label": "The prompt's options" }, ...items);
+function verdicts(agent: Agent, prompt: Prompt): HTMLElement {
+  const answer = (look: string, command: Intent["command"], label: string) =>
+    button(`${look}.armed`, { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label);
+  return h(
+    "div.answers",
+    {},
+    offersApproval(prompt)
+      ? answer("primary", "approve", "Approve")
+      : !isAnsweredOnCard(prompt) && answer("primary", "show", "Answer"),
+    answer("secondary.submit", "deny", "Deny"),
+    prompt.canAllowHere && answer("secondary", "allowHere", "Always Allow Here"),
+    prompt.canDenyWithMessage && field("Deny with a reason"),
+  );
 }
 
 function deadline(agent: Agent, now: number): Child {

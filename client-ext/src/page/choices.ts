@@ -1,0 +1,76 @@
+/** A prompt's options and fields. A redraw keeps their nodes, and so what is ticked and typed. */
+
+import { type Agent, targetOf } from "../agentList";
+import type { Intent } from "../cardMessages";
+import type { Prompt, PromptOption } from "../protocol";
+import { button } from "./buttons";
+import { type Child, h } from "./dom";
+
+export function choices(agent: Agent, prompt: Prompt): Child {
+  const { options, multiSelect, acceptsText, kind } = prompt;
+  const items = options
+    .filter(({ takesText }) => !takesText)
+    .map((option) =>
+      h("li", { "data-key": option.id }, multiSelect ? box(option) : pick(agent, prompt, option)),
+    );
+  if (items.length === 0 && !acceptsText) return null;
+  const submit: Intent = { command: "answer", target: targetOf(agent) };
+  const look = kind === "question" ? "primary" : "secondary";
+  return h(
+    "div.choices",
+    { "data-kind": kind },
+    items.length > 0 && h("ol.options", { "aria-label": "The prompt's options" }, ...items),
+    (acceptsText || multiSelect) &&
+      h(
+        "div.entry",
+        {},
+        acceptsText &&
+          field(kind === "plan" ? "What to change" : "Your own answer", kind === "secret"),
+        button(`${look}.armed.submit`, submit, `Submit: ${agent.name}`, "Submit"),
+      ),
+  );
+}
+
+export function field(label: string, isSecret = false): HTMLElement {
+  const type = isSecret ? "password" : "text";
+  return h("input.field", { type, placeholder: label, "aria-label": label });
+}
+
+/** The button that Enter presses in a field. */
+export function submitterOf(target: EventTarget | null): Element | null {
+  if (!(target instanceof Element) || !target.matches(".field")) return null;
+  return target.parentElement?.querySelector(".submit") ?? null;
+}
+
+/** Adds what is typed and ticked to a submit button's intent. Undefined if there is no answer yet. */
+export function withEntries(intent: Intent, pressed: Element): Intent | undefined {
+  if (!pressed.matches(".submit") || typeof intent.target !== "object") return intent;
+  const input = pressed.parentElement?.querySelector<HTMLInputElement>(".field");
+  const text = input?.value.trim() ? input.value : undefined;
+  const boxes = pressed.closest(".choices")?.querySelectorAll<HTMLInputElement>(".tick input");
+  const ticked = Array.from(boxes ?? []).filter(({ checked }) => checked);
+  const optionIds = boxes?.length ? ticked.map(({ value }) => value) : undefined;
+  if (intent.command === "answer" && !text && !optionIds) {
+    input?.focus();
+    return undefined;
+  }
+  return { ...intent, target: { ...intent.target, text, optionIds } };
+}
+
+function pick(agent: Agent, prompt: Partial<Prompt>, option: PromptOption): HTMLElement {
+  // An older server has no `agent/answer`, and sends no `question`.
+  const intent: Intent =
+    prompt.kind === "question" && prompt.question !== undefined
+      ? { command: "answer", target: { ...targetOf(agent), optionIds: [option.id] } }
+      : { command: "approve", target: { ...targetOf(agent), optionId: option.id } };
+  return button("option.armed", intent, option.label, ...wordsOf(option));
+}
+
+function box(option: PromptOption): HTMLElement {
+  const attributes = { type: "checkbox", value: option.id, ...(option.checked && { checked: "" }) };
+  return h("label.tick", {}, h("input", attributes), h("span", {}, ...wordsOf(option)));
+}
+
+function wordsOf({ label, description }: PromptOption): Child[] {
+  return [label, description && h("span.description", {}, description)];
+}
