@@ -519,7 +519,7 @@ export interface Prompt {
   hold: string | null;
   /** The guard holds it, so forcing it deserves a second thought. */
   guarded: boolean;
-  /** `guard/allow` can pass this command from now on. */
+  /** `guard/allow` can pass this command or tool from now on. */
   canAllowHere: boolean;
   /** `agent/approve` needs no `optionId`, so offer Approve. Take it as true if an older server leaves it out. */
   canApprove: boolean;
@@ -795,7 +795,7 @@ export interface Snapshot {
   cliType: string;
   /** The command as it was given. */
   command: string[];
-  /** Where it was started. */
+  /** Where it was started, or where a CLI works that has been started inside it. */
   cwd: string;
   /** Once it has exited: its status, or 128 plus the signal that ended it. */
   exitCode: number | null;
@@ -835,6 +835,10 @@ export interface Snapshot {
   checkpointNotice: string | null;
   /** Says so while an agent that was started earlier works in the same project folder. */
   folderNotice: string | null;
+  /** While a CLI that a shell or a script has started is in front: that it has no hooks. */
+  foregroundNotice: string | null;
+  /** Why the last edit of `config.toml` has not reached it. */
+  configNotice: string | null;
   /** The visible rows, when `agent/snapshot` is asked for them. */
   screen: string[] | null;
 }

@@ -221,7 +221,7 @@ class Prompt:
     guarded: bool
     """The guard holds it, so forcing it deserves a second thought."""
     can_allow_here: bool
-    """`guard/allow` can pass this command from now on."""
+    """`guard/allow` can pass this command or tool from now on."""
     can_approve: bool
     """`agent/approve` needs no `optionId`, so offer Approve. Take it as true if an older server
     leaves it out."""
@@ -358,7 +358,7 @@ class Snapshot:
     command: tuple[str, ...]
     """The command as it was given."""
     cwd: str
-    """Where it was started."""
+    """Where it was started, or where a CLI works that has been started inside it."""
     exit_code: int | None
     """Once it has exited: its status, or 128 plus the signal that ended it."""
     activity: Activity
@@ -397,6 +397,10 @@ class Snapshot:
     """What the checkpoints lack, or why there are none."""
     folder_notice: str | None = None
     """Says so while an agent that was started earlier works in the same project folder."""
+    foreground_notice: str | None = None
+    """While a CLI that a shell or a script has started is in front: that it has no hooks."""
+    config_notice: str | None = None
+    """Why the last edit of `config.toml` has not reached it."""
     screen: tuple[str, ...] | None = None
     """The visible rows, when `agent/snapshot` is asked for them."""
 

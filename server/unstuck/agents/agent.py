@@ -13,9 +13,11 @@ from attrs import evolve
 from unstuck.agents.checkpointer import Checkpointer
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
+from unstuck.agents.foreground import Foreground
 from unstuck.agents.handover import Handover
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.records import AgentRecords
+from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.services import Services
 from unstuck.core.advice import Advice, Question
 from unstuck.core.carried import Carried
@@ -27,6 +29,7 @@ from unstuck.keeper.journal import Contents
 from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
 from unstuck.project.worktree import place_of
+from unstuck.session.following import Following
 from unstuck.session.session import Session
 from unstuck.settings import Settings
 from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
@@ -76,6 +79,9 @@ class Agent:
         context = self._new_context(age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.intake, self._commit)
+        self.rules = RuleWatcher(launch, self.driver)
+        following = Following(self._session.parts)
+        self._foreground = Foreground(launch, self.driver, following, self.rules, lambda: self.pty)
         keeper = services.keeper
         self._handover = keeper and Handover(self.run, keeper, self._session, lambda: self.pty)
         self._listen()
@@ -121,6 +127,8 @@ class Agent:
                 self._restarting = was_restarting = False
                 session.restarted(self.pty.pid, resumed=self._launcher.resumed)
             self.pty.reap()
+            self._foreground.look()
+            self.rules.refresh()
             session.catch_up()
         if was_restarting:
             self._services.in_background(self._restart())
@@ -144,7 +152,7 @@ class Agent:
             if mid_turn:
                 self._note_turn()
             self._learn_conversation(CONVERSATION_RETRIES if mid_turn else 0)
-            self._session.set_project(self.launch.worktree.describe())
+            self._session.set_project(self._foreground.worktree.describe())
         snapshot = evolve(snapshot, restart_repeats=self._session.context.identity.restart_repeats)
         self.records.update_entry(snapshot, self._conversation.id, mid_turn=mid_turn)
 
@@ -164,6 +172,8 @@ class Agent:
         with self.driver as session:
             session.close()
         self.driver.stop()
+        self._foreground.close()
+        self.rules.close()
         if self._handover:
             self._handover.close()
         self._launcher.hooks.close()
@@ -181,6 +191,7 @@ class Agent:
 
     def publish(self, snapshot: Snapshot, transition: Transition | None) -> None:
         self._commit(True)
+        self.rules.note_prompt(pending=snapshot.prompt is not None)
         self._listener.state_changed(snapshot, transition)
         for watcher in list(self.watchers):
             watcher(snapshot)
@@ -297,6 +308,7 @@ class Agent:
             self._restarting = False
             with self.driver as session:
                 session.restarted(self.pty.pid, resumed=self._launcher.resumed)
+            self._foreground.look()
             self.repaint_clients()
         finally:
             self._restarting = False
@@ -320,11 +332,15 @@ class Agent:
 
     def _on_hook(self, event: HookEvent, reply: Reply) -> None:
         self._listener.hook_heard(self.id, event)
+        self.rules.refresh()
         with self.driver as session:
             session.heard(event, reply)
 
     def _on_output(self, text: str) -> None:
         self._launcher.hooks.keep_listening()
+        if not self.driver.in_step:
+            self.rules.refresh()
+        self._foreground.note_output()
         if shown := self.driver.output(text):
             self._listener.wrote(self.id, shown)
 

@@ -52,6 +52,11 @@ class Driver:
         if not self._depth and not self._awaits_intake and self._clock.deadline != self._armed_for:
             self._arm(None if self._stopped else self._clock.deadline)
 
+    @property
+    def in_step(self) -> bool:
+        """The session is being called, as when it drains output just before a key."""
+        return self._depth > 0
+
     def output(self, text: str) -> str:
         self._asked = self._asked and self._depth > 0
         with self as session:

@@ -96,9 +96,9 @@ class AgentRecords:
         entry = StoredAgent(
             name=snapshot.name,
             command=self._command,
-            cwd=snapshot.cwd,
+            cwd=self._launch.cwd,
             env=self._env,
-            cli_type=snapshot.cli_type,
+            cli_type=self._launch.profile.name,
             mode=snapshot.approval.mode,
             until=snapshot.approval.until,
             config=dict(self.config),

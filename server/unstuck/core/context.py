@@ -29,6 +29,9 @@ class Identity:
     project: Project
     origin: str | None = None
     folder_notice: str | None = None
+    foreground_notice: str | None = None
+    """Set while a CLI that was started inside the agent gives it its profile and folder."""
+    config_notice: str | None = None
     is_shell: bool = False
     """It was started as an interactive shell."""
     resumed: Carried[bool] = False

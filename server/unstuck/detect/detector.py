@@ -78,7 +78,7 @@ class Detector:
         self.call_held_since = None
         """Set while a call is held at its hook: a prompt that the screen does not show."""
         self.lost_call = None
-        """Why a held call was settled without a person, until one has seen that."""
+        """Why a held call or a turn was ended without a person, until one has seen that."""
         self._context = context
         self._clock = context.clock
         self._cpu = CpuMonitor(context)
@@ -249,6 +249,20 @@ class Detector:
     def note_settings_changed(self) -> None:
         self.activity.settings = self._context.settings
 
+    def note_program_ended(self, outcome: Outcome) -> None:
+        """A CLI has ended, and the shell or script that started it goes on."""
+        if self.turns.open:
+            self.turns.note_exit(outcome, self.sampler.view)
+        self.turns.note_restart()
+        self.activity.note_restart(self._clock.now)
+        self.sampler.reading = Reading()
+
+    def note_new_profile(self) -> None:
+        """Another program has the screen. Prompts are kept, and so is a person's no to one."""
+        self.is_agent, self.notice = self._context.profile.has_own_box, None
+        self.run.has_shown_box &= not self.is_agent
+        self.sampler.read_anew()
+
     def note_restart(self) -> None:
         self.run = RunState(ScreenSampler(self._context, self.terminal.cols, self.terminal.rows))
         self.prompts.forget()
@@ -272,7 +286,7 @@ class Detector:
         reading, now = self.reading, self._clock.now
         if fresh:
             self.run.screen_dialog = scoring.with_learning(reading.dialog, self._context)
-            if reading.input_box and reading.input_box.own:
+            if reading.input_box and reading.input_box.own and not self._is_plain_shell():
                 self.is_agent = self.run.has_shown_box = True
                 self.sampler.answered_menu = None
             # A dialog hides the footer that shows the mode.
@@ -294,6 +308,11 @@ class Detector:
             self.activity.observe(reading, now, prompt=self.is_asking)
         self.activity.advance(now)
         self._clock.wake(self.activity.deadline())
+
+    def _is_plain_shell(self) -> bool:
+        """A CLI that has ended may leave its box on screen."""
+        context = self._context
+        return context.identity.is_shell and not self.is_agent and context.host.pty.at_shell()
 
     def _tie_calls(self) -> None:
         prompt = self.prompt

@@ -55,6 +55,7 @@ class ScreenSampler:
         self._clock = context.clock
         self._live_end = _live_end(self.view)
         self._failure = None
+        self._outdated = False
         self._read_at = -math.inf
         self._next_read = math.inf
         self._incomplete_from = None
@@ -102,6 +103,12 @@ class ScreenSampler:
         self.unread_since = self._clock.now
         self._next_read = min(self._next_read, self._clock.now + GATHER_MS)
 
+    def read_anew(self) -> None:
+        """The profile has changed, so the same screen may mean something else."""
+        self._failure = self.answered_menu = None
+        self._outdated = True
+        self.read_soon()
+
     def read_if_due(self) -> bool:
         return (
             self.unread_since is not None and self._clock.reached(self._next_read) and self.read()
@@ -120,7 +127,8 @@ class ScreenSampler:
             self.changed_at = now
         self.lag_ms = now - self.unread_since
         self._read_at, self._next_read, self.unread_since = now, math.inf, None
-        if view is not self.view or self.fault:
+        if view is not self.view or self.fault or self._outdated:
+            self._outdated = False
             self.view, self._live_end = view, _live_end(view)
             self.reading = self._interpret(view)
         if self._incomplete_from is not None:

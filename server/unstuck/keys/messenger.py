@@ -52,6 +52,9 @@ class Messenger:
         box = self._detector.reading.input_box
         return box.draft if box and box.own and not self._detector.prompt else None
 
+    def note_new_program(self) -> None:
+        self._settled_run = None
+
     def taken_over(self) -> None:
         if self.busy:
             self.busy = False
@@ -61,12 +64,14 @@ class Messenger:
     def send(self, text: str, request: ActionRequest | None = None) -> Routine:
         """Without a request it is a person's message, which counts as typing and is not logged."""
         text = pasteable(text, "text")
+        # If the CLI ends meanwhile, its message must not go to the shell that started it.
+        for_a_box = self._detector.is_agent
         if not (yield Wait(START_UP_MS, lambda: not self.busy)):
             raise UnstuckError(Code.TIMED_OUT, "An earlier message is still being sent")
         self.busy = True
         self._detector.turns.note_sending(text)
         try:
-            if self._detector.is_agent:
+            if for_a_box or self._detector.is_agent:
                 yield from self._send_to_box(text, request)
             elif request:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It has no input box for a message")
@@ -82,6 +87,11 @@ class Messenger:
     def submit_draft(self, request: ActionRequest | None) -> Routine:
         """The first Enter must be in the audit log already."""
         detector, started = self._detector, self._context.clock.now
+        profile = self._context.profile
+
+        def ended() -> bool:
+            return detector.exited or self._context.profile is not profile
+
         for again in range(ENTERS):
             yield from self._await_keyboard()
             if not self.draft or detector.typed_at > started:
@@ -92,7 +102,9 @@ class Messenger:
                 )
             self._keyboard.write("\r")
             # The box may be missing for a frame, which is no sign that the message has left it.
-            yield Wait(SUBMIT_MS, lambda: self.draft == "" or detector.prompt or detector.exited)
+            yield Wait(SUBMIT_MS, lambda: self.draft == "" or detector.prompt or ended())
+            if ended() and not detector.exited:
+                return
             if not self.draft or detector.exited:
                 detector.turns.note_message()
                 return

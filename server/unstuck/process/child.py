@@ -36,7 +36,7 @@ class Child:
         self.exit_code: int | None = None
         self._process = process
         self._descriptor = process.descriptor
-        self._cli = cli
+        self.cli = cli
         self._terminal = self._terminal_name()
         self._reaped = asyncio.Event()
         self._unsent = bytearray()
@@ -111,7 +111,7 @@ class Child:
         return LineSettings(bool(flags & termios.ICANON), bool(flags & termios.ECHO))
 
     def waiting(self) -> Waiting:
-        group = self._foreground()
+        group = self.foreground_group()
         if group is None or self._terminal is None:
             return Waiting.UNKNOWN
         return probes.waiting(self.pid, group, self._terminal)
@@ -131,8 +131,14 @@ class Child:
                     os.close(other_end)
         return None
 
+    def foreground_group(self) -> int | None:
+        try:
+            return (os.tcgetpgrp(self._descriptor) or None) if self.exit_code is None else None
+        except OSError:
+            return None
+
     def at_shell(self) -> bool:
-        group = self._foreground()
+        group = self.foreground_group()
         if group is None:
             return False
         try:
@@ -143,7 +149,7 @@ class Child:
     def work_seconds(self) -> float | None:
         if self.exit_code is not None:
             return None
-        return probes.work_seconds(self.pid, self._terminal or "", self._cli)
+        return probes.work_seconds(self.pid, self._terminal or "", self.cli)
 
     async def until_reaped(self) -> None:
         """A process looks dead a moment before its last thread has gone and it can be reaped."""
@@ -162,15 +168,9 @@ class Child:
 
     def _undo_suspension(self) -> None:
         """After Ctrl+Z a CLI waits for a shell's `fg`, and here there is no shell."""
-        if group := self._foreground():
+        if group := self.foreground_group():
             with contextlib.suppress(OSError):
                 os.killpg(group, signal.SIGCONT)
-
-    def _foreground(self) -> int | None:
-        try:
-            return (os.tcgetpgrp(self._descriptor) or None) if self.exit_code is None else None
-        except OSError:
-            return None
 
     def _terminal_name(self) -> str | None:
         try:

@@ -52,7 +52,7 @@ _LAUNCHERS = {
     "uvx": _Launcher("--from --with --python"),
     "pipx": _Launcher("--spec --python", "run"),
 }
-_SHELLS = _words("sh bash zsh dash ksh fish")
+SHELLS = _words("sh bash zsh dash ksh fish")
 _SETUP = _words("cd export unset set source . nvm umask ulimit clear echo printf sleep exit true :")
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _RUNS_A_STRING = re.compile(r"-[a-z]*c[a-z]*")
@@ -94,7 +94,7 @@ class Program:
     def does_work(self) -> bool:
         """False if it only prepares the environment or leaves a shell open."""
         name = PurePosixPath(self.path).name or self.path
-        is_shell = name in _SHELLS or name == "$SHELL"
+        is_shell = name in SHELLS or name == "$SHELL"
         left_open = is_shell and all(word.text.startswith("-") for word in self.arguments)
         return self.side_effect or not (left_open or name in _SETUP)
 
@@ -121,7 +121,7 @@ def _in_words(
     rest, rewrite = words[start + 1 :], _between(rewrite, words[: start + 1])
     if depth < MOST_LAUNCHERS and name in _LAUNCHERS:
         yield from _behind_launcher(name, rest, setup, rewrite, depth + 1)
-    elif depth < MOST_LAUNCHERS and name in _SHELLS and (at := _script_index(rest)):
+    elif depth < MOST_LAUNCHERS and name in SHELLS and (at := _script_index(rest)):
         rewrite = None if rest[at].expands else _between(rewrite, rest[:at], rest[at + 1 :])
         yield from _in_script(rest[at].text, setup, rewrite, depth + 1)
     else:

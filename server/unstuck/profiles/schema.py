@@ -245,6 +245,8 @@ class Grammar:
     """Options that create something which a resumed conversation has, such as its worktree."""
     not_a_session: tuple[str, ...] = ()
     """Options and subcommands with which the CLI starts no local, interactive session."""
+    folder_flags: tuple[str, ...] = ()
+    """Options that name the folder to work in, while its process stays where it was started."""
 
 
 @frozen

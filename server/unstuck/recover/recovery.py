@@ -183,6 +183,8 @@ class Recovery:
         if step is Step.RESTART:
             if self._context.identity.restart_repeats:
                 return "a restart would run its command again, which may repeat work"
+            if self._context.identity.foreground_notice and not self._detector.exited:
+                return "its CLI was started from a shell or a script, and would not be resumed"
             recent = sum(at > self._clock.now - HOUR_MS for at in self._restarts)
             if recent >= self._context.settings.max_restarts:
                 return f"it has been restarted {recent} times within an hour"

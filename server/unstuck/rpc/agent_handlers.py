@@ -172,6 +172,7 @@ class AgentHandlers:
             mode = params.mode or context.chosen_mode
             until = parse_until(params.until, mode, context.zone)
             agent.records.add_config(params.config or {})
+            agent.rules.add_request(params.config)
             session.set_settings(settings)
             if params.mode or until:
                 session.set_mode(mode, until)

@@ -84,6 +84,7 @@ class Describer:
             (identity.pid, identity.project, parts.repainter.size, self._at_input_box()),
             parts.recovery.recommendation,
             (checkpoints.last_turn, checkpoints.notice, identity.folder_notice),
+            (identity.cwd, identity.foreground_notice, identity.config_notice),
             (parts.detector.turns.answer, parts.detector.background),
         )
 
@@ -200,6 +201,8 @@ class Describer:
             changes=context.checkpoints.last_turn,
             checkpoint_notice=context.checkpoints.notice,
             folder_notice=identity.folder_notice,
+            foreground_notice=identity.foreground_notice,
+            config_notice=identity.config_notice,
         )
 
     def _activity(self) -> Activity:

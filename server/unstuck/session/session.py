@@ -256,6 +256,11 @@ class Session:
         self.parts.recovery.replan()
         self.advance()
 
+    def note_bad_config(self, notice: str | None) -> None:
+        if notice != self.context.identity.config_notice:
+            self.context.identity.config_notice = notice
+            self.advance()
+
     def set_project(self, project: Project) -> None:
         self.context.identity.project = project
 

@@ -496,6 +496,8 @@ class Snapshot(TypedDict):
     changes: TurnSummary | None
     checkpointNotice: str | None
     folderNotice: str | None
+    foregroundNotice: str | None
+    configNotice: str | None
     screen: Sequence[str] | None
 
 

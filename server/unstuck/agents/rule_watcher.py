@@ -1,0 +1,100 @@
+"""Brings edits of the guard's lists in `config.toml` to a running agent.
+
+The file is looked at before anything is judged: at output, at a hook's event, and twice a second
+while a prompt is pending. So an agent at rest costs nothing.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+
+from unstuck.agents.driver import Driver
+from unstuck.agents.launch import Launch, overlay
+from unstuck.config import paths
+from unstuck.config.file import load_config
+from unstuck.config.rules import Rules
+from unstuck.core.carried import Carried
+from unstuck.errors import UnstuckError
+from unstuck.parsing.convert import Json
+from unstuck.settings import Settings
+
+POLL_S = 0.5
+SETTLE_S = 0.5
+"""A file is empty or missing for a moment while it is saved, so a newer one loosens nothing."""
+
+log = logging.getLogger(__name__)
+
+
+class RuleWatcher:
+    _requested: Carried[Rules]
+
+    def __init__(self, launch: Launch, driver: Driver) -> None:
+        self._requested = Rules()
+        self.add_request(launch.request.config)
+        self._driver, self._path = driver, paths.config_file()
+        self._folders = launch.worktree.folders
+        self._seen: object = None
+        self._asking = False
+        self._timer: asyncio.TimerHandle | None = None
+
+    def add_request(self, config: Json | None) -> None:
+        """What a client has asked for stays, whatever the file says."""
+        self._requested += Rules.of(overlay(Settings(), config))
+
+    def move_to(self, folders: tuple[str, ...]) -> None:
+        """The agent works in another project."""
+        self._folders, self._seen = folders, None
+        self.refresh()
+
+    def note_prompt(self, *, pending: bool) -> None:
+        self._asking = pending
+        if pending:
+            self._look_again()
+
+    def refresh(self) -> None:
+        version, changed_at = self._version()
+        settled = abs(time.time() - changed_at) >= SETTLE_S
+        if (version, settled) != self._seen:
+            self._seen = (version, settled)
+            self._load(settled=settled)
+        if self._asking or not settled:
+            self._look_again()
+
+    def close(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _version(self) -> tuple[object, float]:
+        """What changes with the file, and when it did. For a missing one, its folder tells when."""
+        try:
+            file = self._path.stat()
+        except OSError:
+            if self._seen == (None, True) or not self._path.parent.is_dir():
+                return None, 0
+            return None, self._path.parent.stat().st_mtime
+        return (file.st_ino, file.st_size, file.st_ctime_ns), file.st_ctime
+
+    def _load(self, *, settled: bool) -> None:
+        with self._driver as session:
+            settings = session.context.settings
+            try:
+                rules = Rules.of(load_config().settings_for(*self._folders)) + self._requested
+            except UnstuckError as error:
+                if settled:
+                    log.warning("%s", error)
+                    session.note_bad_config(f"The guard keeps its earlier patterns: {error}")
+                return
+            if not settled:
+                rules = Rules.of(settings).tightened_by(rules)
+            if rules != Rules.of(settings):
+                session.set_settings(rules.put_in(settings))
+            session.note_bad_config(None)
+
+    def _look_again(self) -> None:
+        self._timer = self._timer or asyncio.get_running_loop().call_later(POLL_S, self._on_timer)
+
+    def _on_timer(self) -> None:
+        self._timer = None
+        self.refresh()

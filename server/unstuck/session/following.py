@@ -1,0 +1,61 @@
+"""Gives a session the profile and folder of a CLI that runs inside it, and takes them back."""
+
+from __future__ import annotations
+
+from attrs import evolve, frozen
+
+from unstuck.guard import Place
+from unstuck.profiles.schema import Profile
+from unstuck.session.parts import Parts
+from unstuck.shapes import Outcome, Project
+
+QUIT_KEY_MS = 3000
+"""A CLI that ends so soon after a person's key was quit by them."""
+
+
+@frozen
+class Folder:
+    cwd: str
+    place: Place
+    project: Project
+
+
+class Following:
+    def __init__(self, parts: Parts) -> None:
+        self._parts, self._context = parts, parts.context
+        self._own_profile, self._own_root = parts.context.profile, parts.context.place.project
+
+    def switch(self, profile: Profile | None, folder: Folder) -> None:
+        """None goes back to the agent's own profile."""
+        context, earlier = self._context, self._context.profile
+        self.restore(profile, folder)
+        # The guard's verdicts are kept for as long as the settings are the same object.
+        context.settings = evolve(context.settings)
+        if context.profile is not earlier:
+            self._parts.detector.note_new_profile()
+            self._parts.messenger.note_new_program()
+
+    def restore(self, profile: Profile | None, folder: Folder) -> None:
+        """At a takeover, when all that came of the switch is back already."""
+        context, identity = self._context, self._context.identity
+        context.profile, context.place = profile or self._own_profile, folder.place
+        identity.cwd, identity.project = folder.cwd, folder.project
+        identity.foreground_notice = self._notice(profile, folder) if profile else None
+
+    def note_ended(self) -> None:
+        """The CLI has gone, or has been suspended. At a shell, a lost turn would look idle."""
+        detector, title = self._parts.detector, self._context.profile.title
+        by_person = self._context.clock.now < detector.typed_at + QUIT_KEY_MS
+        at_rest = not (detector.working or detector.is_asking or detector.exited)
+        cut_off = detector.turns.unfinished and not at_rest
+        detector.note_program_ended(Outcome.INTERRUPTED if cut_off else Outcome.DONE)
+        if cut_off and not by_person:
+            detector.note_lost_call(f"Its turn was cut off when {title} ended")
+
+    def _notice(self, profile: Profile, folder: Folder) -> str:
+        notice = (
+            f"{profile.title} was started from a shell or a script, so it has no hooks, "
+            "and the guard sees only its prompts"
+        )
+        elsewhere = folder.place.project != self._own_root
+        return f"{notice}. Undo covers only {self._own_root}" if elsewhere else notice

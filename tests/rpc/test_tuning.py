@@ -1,0 +1,73 @@
+"""Edits of the guard's lists reach running agents, and what is allowed holds in each worktree."""
+
+import subprocess
+
+from tests.support.client import UNSTUCK
+from tests.support.repositories import git, repository
+
+QUICK = {"countdownMs": 0}
+
+
+def configure(home, text):
+    home.mkdir(exist_ok=True)
+    (home / "config.toml").write_text(text)
+
+
+def held(agent):
+    return agent.until(lambda now: now["attention"] == "prompt")["prompt"]
+
+
+def test_a_new_hold_reaches_a_running_agent_and_its_removal_frees_the_prompt(home, puppet):
+    agent = puppet(mode="auto", config=QUICK)
+    configure(home, "hold = ['^make']\n")
+    agent.call("send", text="run make docs")
+    assert "`^make`" in held(agent)["hold"]
+    configure(home, "")
+    agent.until_shown("allowed by '1': make docs")
+
+
+def test_a_projects_new_allow_frees_a_prompt_but_no_hold_of_a_request_is_lost(
+    home, project, puppet
+):
+    agent = puppet("rm -rf data", mode="auto", config={**QUICK, "hold": ["first"]})
+    agent.call("configure", config={"hold": ["second"]})
+    held(agent)
+    configure(home, f"[projects.'{project}']\nallow = ['rm -rf \\w+$']\n")
+    agent.until_shown("allowed by '1': rm -rf data")
+    for word in ("first", "second"):
+        agent.call("send", text=f"run rm -rf {word}")
+        agent.until(lambda now, word=word: f"`{word}`" in ((now["prompt"] or {}).get("hold") or ""))
+        agent.call("deny")
+
+
+def test_a_broken_file_keeps_the_earlier_patterns_and_says_so(home, puppet):
+    configure(home, "hold = ['^make']\n")
+    agent = puppet("make docs", mode="auto", config=QUICK)
+    held(agent)
+    configure(home, "readable = ['docs']\n")
+    now = agent.until(lambda now: now.get("configNotice"))
+    assert "readable[0]: must be an absolute path" in now["configNotice"]
+    assert now["attention"] == "prompt" and not agent.keys
+    configure(home, "hold = ['^make']\n")
+    agent.until(lambda now: not now.get("configNotice"))
+
+
+def test_what_is_allowed_in_a_linked_worktree_passes_in_the_others(client, home, project, puppet):
+    repository(project, {"README": "shop\n"})
+    first, second = project.with_name("first"), project.with_name("second")
+    for tree in (first, second):
+        git(project, "worktree", "add", str(tree))
+
+    def check(folder):
+        words = [*UNSTUCK, "check", "rm -rf data"]
+        env = {"UNSTUCK_HOME": str(home)}
+        done = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True)
+        return done.returncode, done.stdout
+
+    refusal = (1, "Held: `rm` deletes `data` and everything in it.\n")
+    assert check(second) == refusal
+    asking = puppet("rm -rf data", cwd=str(first), mode="auto", config=QUICK)
+    client.call("guard/allow", agentId=asking.id, promptId=held(asking)["id"])
+    other = puppet("rm -rf data", cwd=str(second), mode="auto", config=QUICK)
+    other.until_shown("allowed by '1': rm -rf data")
+    assert (check(project), check(project.parent)) == ((0, "Passes.\n"), refusal)
