@@ -42,6 +42,8 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     changes: null,
     checkpointNotice: null,
     folderNotice: null,
+    foregroundNotice: null,
+    configNotice: null,
     project: { root: "/srv/shop", repository: "shop", branch: "main" },
     origin: null,
     cols: 80,

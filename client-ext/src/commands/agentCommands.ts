@@ -123,7 +123,8 @@ function end(
 async function allowHere(context: Context, agent: Agent, target: Target): Promise<void> {
   const prompt = promptSeen(agent, target);
   if (!prompt) throw new Stale("prompt");
-  const question = `Always allow this command in ${agent.project.repository}?`;
+  const what = prompt.kind === "tool" ? "tool, with any arguments," : "command";
+  const question = `Always allow this ${what} in ${agent.project.repository}?`;
   const detail =
     `${subjectOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}\n\n` +
     `${agent.name} runs it now. The guard then passes it for every agent in this project, ` +

@@ -6,8 +6,9 @@ import { type Child, h } from "./dom";
 
 /** What the last turn did to the project's files, and what stands in the way of an undo. */
 export function turnChanges(agent: Agent): Child[] {
-  const { changes, checkpointNotice, folderNotice } = agent;
-  const notices = [checkpointNotice, folderNotice].map((text) => text && h("p.notice", {}, text));
+  const { changes, checkpointNotice, folderNotice, foregroundNotice, configNotice } = agent;
+  const texts = [configNotice, foregroundNotice, checkpointNotice, folderNotice];
+  const notices = texts.map((text) => text && h("p.notice", {}, text));
   if (!changes?.files) return notices;
   const { turn, files, added, removed, undone } = changes;
   const act = (command: Intent["command"], label: string) =>

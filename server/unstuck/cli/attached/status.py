@@ -88,6 +88,10 @@ def _warnings(agent: Snapshot) -> Iterator[str]:
         yield mode
     if agent["approval"]["notice"]:
         yield "guard not in effect"
+    if agent.get("configNotice"):
+        yield "config.toml has an error"
+    if agent.get("foregroundNotice"):
+        yield "no hooks"
     if agent.get("folderNotice"):
         yield "another agent works in this folder"
     if agent.get("checkpointNotice"):

@@ -120,7 +120,13 @@ def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
         yield "answer", _lines(agent["answer"].strip())[-_ANSWER_LINES:]
     if (last := agent.get("changes")) and last["files"]:
         yield "changed", _lines(turn_summary(last))
-    notices = agent["approval"]["notice"], agent.get("checkpointNotice"), agent.get("folderNotice")
+    notices = (
+        agent["approval"]["notice"],
+        agent.get("configNotice"),
+        agent.get("foregroundNotice"),
+        agent.get("checkpointNotice"),
+        agent.get("folderNotice"),
+    )
     for notice in filter(None, notices):
         yield "notice", _lines(notice, Style.YELLOW)
 
