@@ -98,6 +98,7 @@ class Fleet:
                 self.services.in_background(self.remove(agent))
             elif agent.ending:
                 self.services.in_background(self.kill(agent))
+        self._note_shared_folders()
 
     async def go_on_without_keeper(self) -> None:
         """The agents are nobody's children from here on, so no signal tells of their exit."""
