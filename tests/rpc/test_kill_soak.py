@@ -61,7 +61,7 @@ class Person:
 
 @pytest.mark.parametrize(
     ("agents", "each", "kills"),
-    [(4, 14, 5), pytest.param(25, 400, 200, marks=[pytest.mark.live, pytest.mark.timeout(900)])],
+    [(4, 14, 5), pytest.param(20, 500, 200, marks=[pytest.mark.live, pytest.mark.timeout(900)])],
 )
 def test_soak_with_kills(tmp_path, monkeypatch, agents, each, kills):
     with Sandbox(tmp_path) as sandbox:

@@ -87,10 +87,15 @@ def prepare_converters(*other_shapes: Any) -> None:
     classes = {each for module in modules for each in vars(module).values() if type(each) is type}
     for owner in classes:
         _copiers(owner)
-    shapes = (shape for owner in classes for _, shape in _marked(owner).values())
-    for shape in (*shapes, *other_shapes):
+    shapes = [shape for owner in classes for _, shape in _marked(owner).values()]
+    shapes += other_shapes
+    for shape in shapes:
+        # The converter of an optional or a tuple looks for those of its members only when it runs.
+        members = get_type_hints(shape).values() if attrs.has(shape) else get_args(shape)
+        shapes += [each for each in members if each not in (*shapes, ..., type(None))]
         _JSON.get_structure_hook(shape)
         _JSON.get_unstructure_hook(shape)
+        _COPIES.get_unstructure_hook(shape)
 
 
 def dump(value: object) -> str:

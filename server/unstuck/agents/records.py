@@ -132,7 +132,9 @@ class AgentRecords:
         """Also for a change of the server's identity."""
         if self._entry:
             self._entry = evolve(self._entry, server=self._services.identity)
-            self._save()
+            self._stored = self._services.agent_list.get(self._run)
+            if self._stored != self._entry:
+                self._save()
 
     def flush(self) -> None:
         """Try again at once what could not be written."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import logging
 import os
@@ -9,10 +10,12 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple, get_type_hints
 
+from unstuck.adapters import adapter_of
 from unstuck.agents.carried_state import dump, load, prepare_converters
 from unstuck.agents.launch import Launch
 from unstuck.config import paths
 from unstuck.errors import UnstuckError
+from unstuck.external.metrics import Metrics
 from unstuck.keeper.journal import Contents, read_journal
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.zones import local_zone
@@ -36,7 +39,10 @@ class KeptAgent(NamedTuple):
 
 def prepare_for_takeovers() -> None:
     """Does once, in the starter, what each server would otherwise do first."""
-    built_in_profiles()
+    with contextlib.suppress(UnstuckError):
+        for profile in load_profiles(paths.profiles_folder()):
+            adapter_of(profile)
+    Metrics().text()
     prepare_converters(SavedScreen, *_SHAPES.values())
 
 
