@@ -104,7 +104,8 @@ def _summary_of_picture(picture):
 
 
 def _styled_characters(runs):
-    characters = [(character, *style) for text, *style in runs for character in text]
+    # A zero-width space draws nothing. It has a style of its own only in xterm.js.
+    characters = [(each, *style) for text, *style in runs for each in text if each != "\u200b"]
     while characters and characters[-1][0] == " ":
         characters.pop()
     return characters
