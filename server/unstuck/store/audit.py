@@ -17,6 +17,10 @@ class AuditLog(Journal[Action]):
         """Oldest first."""
         return list(self.newest_first())[::-1]
 
+    def since(self, start: float) -> list[Action]:
+        """Oldest first."""
+        return list(self.newest_since(start, lambda action: action.timestamp))[::-1]
+
     def latest(self, run: str | None) -> Iterator[Action]:
         """Newest first. `run` keeps one agent's."""
         return (each for each in self.newest_first(run or "") if run in (None, each.run))

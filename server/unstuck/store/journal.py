@@ -10,8 +10,8 @@ import contextlib
 import errno
 import fcntl
 import os
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterator
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 ROTATE_AT_BYTES = 8 * 1024 * 1024
 ROTATED_FILES = 5
+BLOCK_BYTES = 32 * 1024
 
 
 class Journal(Generic[T]):
@@ -47,15 +48,40 @@ class Journal(Generic[T]):
 
     def newest_first(self, containing: str = "") -> Iterator[T]:
         """`containing` skips other lines unparsed, which keeps a search quick."""
+        return chain.from_iterable(self.batches(containing))
+
+    def batches(self, containing: str = "") -> Iterator[list[T]]:
+        """As `newest_first`, in steps short enough for the event loop. A batch may be empty."""
+        return (list(self._records(block, containing)) for block in self._blocks())
+
+    def newest_since(self, start: float, time_of: Callable[[T], float]) -> Iterator[T]:
+        """Several writers are not quite in order, so it ends at a whole batch that is older."""
+        for batch in self.batches():
+            recent = [record for record in batch if time_of(record) >= start]
+            if batch and not recent:
+                return
+            yield from recent
+
+    def _records(self, block: bytes, containing: str) -> Iterator[T]:
         wanted = containing.encode() or b"{"
-        for path in self._generations():
-            data = _contents(path)
-            end = len(data)
-            while (found := data.rfind(wanted, 0, end)) >= 0:
-                end = data.rfind(b"\n", 0, found) + 1
-                line_end = data.find(b"\n", found)
-                with contextlib.suppress(ValueError):
-                    yield load_record(data[end : line_end if line_end >= 0 else None], self._shape)
+        if wanted in block:
+            for line in reversed(block.split(b"\n")):
+                if wanted in line:
+                    with contextlib.suppress(ValueError):
+                        yield load_record(line, self._shape)
+
+    def _blocks(self) -> Iterator[bytes]:
+        """Every file is opened first, so that a rotation meanwhile repeats and loses nothing."""
+        with contextlib.ExitStack() as opened:
+            files: dict[int, tuple[Path, int]] = {}
+            for path in self._generations():
+                with naming_failures(path), contextlib.suppress(FileNotFoundError):
+                    descriptor = open_regular_or_null(path, os.O_RDONLY)
+                    opened.callback(os.close, descriptor)
+                    files.setdefault(os.fstat(descriptor).st_ino, (path, descriptor))
+            for path, descriptor in files.values():
+                with naming_failures(path):
+                    yield from _blocks_from_the_end(descriptor)
 
     def _generations(self) -> list[Path]:
         older = (self.path.with_name(f"{self.path.name}.{n + 1}") for n in range(ROTATED_FILES))
@@ -72,11 +98,18 @@ class Journal(Generic[T]):
                     newer.replace(older)
 
 
-def _contents(path: Path) -> bytes:
-    with (
-        naming_failures(path),
-        contextlib.suppress(FileNotFoundError),
-        open(path, "rb", opener=open_regular_or_null) as file,
-    ):
-        return file.read()
-    return b""
+def _blocks_from_the_end(descriptor: int) -> Iterator[bytes]:
+    """Each holds whole lines. It is empty in the middle of a long line."""
+    end = os.fstat(descriptor).st_size
+    unfinished: list[bytes] = []
+    while end:
+        start = max(0, end - BLOCK_BYTES)
+        data, end = os.pread(descriptor, end - start, start), start
+        cut, newline, whole = data.partition(b"\n")
+        if newline:
+            yield b"".join([whole, *reversed(unfinished)])
+            unfinished = []
+        else:
+            yield b""
+        unfinished.append(cut)
+    yield b"".join(reversed(unfinished))

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from attrs import frozen
 
 from unstuck.shapes import Coverage, State
 from unstuck.store.journal import Journal
+
+_RUN = re.compile(r'"run": ?"([^"]*)"')
 
 
 @frozen
@@ -27,6 +31,8 @@ class Moment:
     """The id of a prompt that automation would not approve."""
     coverage: Coverage | None = None
     """Null in the records of a version that did not note it."""
+    first: bool = False
+    """The agent has no earlier `Moment`, so none need be searched for."""
 
 
 class Timeline(Journal[Moment]):
@@ -36,3 +42,20 @@ class Timeline(Journal[Moment]):
     def read(self) -> list[Moment]:
         """Oldest first."""
         return list(self.newest_first())[::-1]
+
+    def since(self, start: float, runs: Collection[str]) -> list[Moment]:
+        """Oldest first, led by the state at `start` of their agents and of those in `runs`."""
+        recent = list(self.newest_since(start, lambda moment: moment.timestamp))
+        begun = {moment.run for moment in recent if moment.first}
+        older = {*runs, *(moment.run for moment in recent)} - begun
+        leading = sorted(self._last_before(start, older), key=lambda moment: moment.timestamp)
+        return [*leading, *reversed(recent)]
+
+    def _last_before(self, start: float, runs: set[str]) -> Iterator[Moment]:
+        missing, blocks = set(runs), self._blocks()
+        while missing and (block := next(blocks, None)) is not None:
+            for run in missing.intersection(_RUN.findall(block.decode(errors="replace"))):
+                own = (each for each in self._records(block, run) if each.run == run)
+                if last := next((each for each in own if each.timestamp < start), None):
+                    missing.remove(run)
+                    yield last

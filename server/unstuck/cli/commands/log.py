@@ -25,11 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     start = 0 if args.since is None else now_ms() - args.since
-    wanted = (
-        action
-        for action in AuditLog(paths.state_folder()).newest_first()
-        if args.agent in (None, action.name, action.agent_id) and action.timestamp >= start
-    )
+    recent = AuditLog(paths.state_folder()).newest_since(start, lambda action: action.timestamp)
+    wanted = (action for action in recent if args.agent in (None, action.name, action.agent_id))
     actions = [to_wire(action) for action in islice(wanted, args.limit)][::-1]
     if args.json or not actions:
         return show(args, {"actions": actions}, "Nothing is logged.")

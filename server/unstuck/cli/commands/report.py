@@ -33,7 +33,8 @@ def run(args: argparse.Namespace) -> int:
     folder, now = paths.state_folder(), int(now_ms())
     agent_list = AgentListStore(folder)
     running = set(agent_list.keys()) - {key for key, _ in agent_list.orphans()}
-    moments, actions = Timeline(folder).read(), AuditLog(folder).read()
+    actions = AuditLog(folder).since(now - args.since)
+    moments = Timeline(folder).since(now - args.since, running | {each.run for each in actions})
     found = [
         report
         for report in agent_reports(moments, actions, running, now - args.since, now)
