@@ -9,7 +9,7 @@ import { ASKS, isAnsweredOnCard, offersApproval, subjectOf, timeLeft, titleOf } 
 
 const COUNTDOWN_TICK_MS = 250;
 // What fits in a window of 1280 px. VS Code drops a whole item that does not, the status line first.
-const BAR_CHARACTERS = 130;
+const BAR_CHARACTERS = 140;
 const STATUS_CHARACTERS = 80;
 const WARNING = new vscode.ThemeColor("statusBarItem.warningBackground");
 const ERROR = new vscode.ThemeColor("statusBarItem.errorBackground");
@@ -72,8 +72,11 @@ export class StatusBar implements vscode.Disposable {
     const first = all.find(isBlocked) ?? all[0];
     const featured = prompting?.attention === first?.attention ? prompting : first;
     const isArmed = now >= this.armedAt;
-    const countdown = this.counting && countdownLook(this.counting, now);
-    const [approve, deny] = prompting ? [approveLook(prompting), denyLook(prompting)] : [];
+    const countdown =
+      this.counting && countdownLook(this.counting, now, this.counting === prompting);
+    const [approve, deny] = prompting
+      ? [approveLook(prompting, countdown ? 20 : 30), denyLook(prompting)]
+      : [];
     const room = BAR_CHARACTERS - widthOf(countdown) - widthOf(approve) - widthOf(deny);
     draw(this.line, featured ? agentLook(featured, all, room) : serverLook(this.server.status));
     draw(this.countdown, countdown);
@@ -132,19 +135,20 @@ function serverLook(status: Status): Look {
   }
 }
 
-function countdownLook(agent: Agent, now: number): Look {
+function countdownLook(agent: Agent, now: number, isNamedBeside: boolean): Look {
+  const who = isNamedBeside ? "" : `${barName(agent)} `;
   const left = timeLeft(agent.approval.deadline ?? now, now);
   return {
-    text: `$(watch) Approving ${barName(agent)} in ${left} · Cancel`,
+    text: `$(watch) Approving ${who}in ${left} · Cancel`,
     tooltip: `Cancel the countdown, and leave the answer to you.\n\n${request(agent)}`,
     command: command("cancelCountdown", agent),
     background: WARNING,
   };
 }
 
-function approveLook(agent: Agent): Look {
+function approveLook(agent: Agent, subjectLength: number): Look {
   const { prompt } = agent;
-  const what = `${barName(agent)}: ${prompt ? inline(titleOf(prompt), 30) : ""}`;
+  const what = `${barName(agent)}: ${prompt ? inline(titleOf(prompt), subjectLength) : ""}`;
   if (!prompt || !offersApproval(prompt)) {
     const onCard = prompt && isAnsweredOnCard(prompt);
     return {

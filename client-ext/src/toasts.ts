@@ -13,7 +13,6 @@ const SHOW = {
 };
 
 const LINK_COMMAND = "unstuck.followLink";
-const DISMISS: Button = ["Dismiss", ""];
 const lasting = new Map<number, { buttons: Button[]; close: () => void; shownAt: number }>();
 let lastingCount = 0;
 let lastClosedAt = -Infinity;
@@ -50,7 +49,7 @@ export function toast(severity: Severity, message: string, ...buttons: Button[])
  */
 export function lastingToast(message: string, ...buttons: Button[]): () => void {
   const id = ++lastingCount;
-  const links = [...buttons, DISMISS].map(([title], index) => {
+  const links = buttons.map(([title], index) => {
     const args = encodeURIComponent(JSON.stringify([id, index]));
     return `[${title}](command:${LINK_COMMAND}?${args})`;
   });
@@ -59,20 +58,23 @@ export function lastingToast(message: string, ...buttons: Button[]): () => void 
   const closed = new Promise<void>((close) => {
     lasting.set(id, { buttons, close, shownAt: performance.now() });
   });
-  void vscode.window.withProgress(
-    { location: vscode.ProgressLocation.Notification, title },
-    () => closed,
-  );
+  // Without a Cancel button it is cut to one line, which hides the links.
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+  void vscode.window.withProgress(options, (_, token) => {
+    token.onCancellationRequested(() => closeLasting(id));
+    return closed;
+  });
   return () => closeLasting(id);
 }
 
 export function registerToastLinks(): vscode.Disposable {
   return vscode.commands.registerCommand(LINK_COMMAND, (id: number, index: number) => {
     const notice = lasting.get(id);
-    if (!notice || (index > 0 && !isArmedSince(notice.shownAt))) return;
+    const button = notice?.buttons[index];
+    if (!notice || !button || (index > 0 && !isArmedSince(notice.shownAt))) return;
     closeLasting(id);
-    const [, command, ...args] = notice.buttons[index] ?? DISMISS;
-    if (command) void vscode.commands.executeCommand(command, ...args);
+    const [, command, ...args] = button;
+    void vscode.commands.executeCommand(command, ...args);
   });
 }
 

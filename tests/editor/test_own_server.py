@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editor.machine import UNSTUCK
-from tests.editor.workbench import press
+from tests.editor.workbench import press, press_slowly
 
 BROKEN = "test $1 = --version && exec echo unstuck 0.1.0; echo the disk is full >&2; exit 1"
 
@@ -32,6 +32,10 @@ def test_a_server_that_cannot_restart_says_why(bench, machine):
     expect(bench.terminal).to_have_count(0)
     expect(bench.view.locator("main")).to_contain_text("did not start: the disk is full")
 
+    press_slowly(bench.toast("the disk is full"), "Settings")
+    expect(bench.page.locator(".settings-editor [data-key='unstuck.path']").first).to_be_visible()
+
     machine.install("named", f'exec "{UNSTUCK}" "$@"')
     press(bench.view, "Try Again")
     expect(bench.item("status")).to_have_text("Unstuck")
+    expect(bench.toast("The Unstuck server is running")).to_be_visible()

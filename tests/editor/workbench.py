@@ -17,7 +17,7 @@ class Workbench:
         self.page, self.machine = page, machine
         self.terminal = page.locator(".terminal-wrapper.active .xterm-rows")
         self.keyboard = page.locator(".terminal-wrapper.active textarea")
-        self.tabs = page.locator(".terminal-tabs-entry")
+        self.tabs = page.locator(".tabs-list .monaco-list-row")
         self.single_tab = page.locator(".single-terminal-tab")
         self.badge = page.locator(".activitybar .badge[aria-label^='Unstuck'] .badge-content")
         self.toasts = page.locator(".notification-toast")

@@ -21,14 +21,16 @@ def install_cli(machine, cli):
         _, env = LABS[cli].prepare(machine.home, machine.project, model.url)
         machine.env |= {name: text for name, text in env.items() if name not in NOT_INHERITED}
         if cli == "gemini":
-            _decline_companion(machine.home / ".gemini/settings.json")
+            _skip_first_offers(machine.home / ".gemini")
         (machine.bin / cli).symlink_to(os.path.realpath(programs_of(cli) / cli))
         yield model
         model.shutdown()
 
 
-def _decline_companion(file):
-    """In any VS Code terminal, Gemini CLI first offers to install an extension of its own."""
+def _skip_first_offers(folder):
+    """In any VS Code terminal, Gemini CLI first offers an extension and key bindings of its own."""
+    (folder / "state.json").write_text(json.dumps({"terminalSetupPromptShown": True}))
+    file = folder / "settings.json"
     file.write_text(json.dumps({**json.loads(file.read_text()), "ide": {"hasSeenNudge": True}}))
 
 

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.editor.workbench import press
+from tests.editor.workbench import press, press_slowly
 
 
 def test_cards_are_ordered_by_attention_and_answer_their_own_prompt(bench, scene):
@@ -59,5 +59,8 @@ def test_a_failed_agent_is_restarted_from_its_card(bench, scene):
     press(bench.card("api"), "Restart Now")
     expect(bench.card("api").locator(".state")).to_have_text("Waiting")
     assert agent.snapshot()["pid"] != pid
-    press(bench.toast("api has failed"), "Restart Now")
-    expect(bench.toast("That recommendation has gone")).to_be_visible()
+    expect(bench.toast("api has recovered")).to_be_visible()
+    expect(bench.toast("api has failed")).to_have_count(0)
+    agent.do("exit 4")
+    press_slowly(bench.toast("Exited with code 4"), "Restart Now")
+    expect(bench.card("api").locator(".state")).to_have_text("Waiting")

@@ -25,7 +25,8 @@ def test_start_an_agent_and_approve_in_the_status_bar(bench, scene):
 def test_cancel_a_countdown(bench, scene):
     agent = scene.spawn("api", mode="auto", config=SLOW_COUNTDOWN)
     agent.ask("npm test")
-    bench.click_item("countdown", re.compile(r"Approving api in \d+m \d+s"))
+    expect(bench.item("approve")).to_contain_text("Approve api: npm test")
+    bench.click_item("countdown", re.compile(r"Approving in \d+m \d+s"))
     expect(bench.item("countdown")).to_be_hidden()
     assert agent.snapshot()["approval"]["phase"] == "held"
     agent.expect()
