@@ -85,6 +85,6 @@ async function manageLearned({ server }: Context): Promise<void> {
 }
 
 function learnedItem({ id, kind, text, keys, scope }: LearnedEntry) {
-  const what = kind === "command" ? "allowed in" : `answered with ${JSON.stringify(keys)} for`;
+  const what = kind === "prompt" ? `answered with ${JSON.stringify(keys)} for` : "allowed in";
   return { id, label: inline(text), description: inline(`${what} ${scope}`) };
 }
