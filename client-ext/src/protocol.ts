@@ -37,6 +37,8 @@ export interface Requests {
   "agent/cancelCountdown": { params: PromptParams; result: Snapshot };
   /** Submit a message; answers once it is taken. */
   "agent/send": { params: SendParams; result: Snapshot };
+  /** List, clear or resume its queued tasks. */
+  "agent/queue": { params: QueueParams; result: TaskList };
   /** Type a person's keys. */
   "agent/input": { params: InputParams; result: null };
   /** Set the terminal's size. */
@@ -122,7 +124,7 @@ export interface Action {
   timestamp: number;
   /** Who or what acted. */
   actor: Actor;
-  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`. */
+  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`, and `send` for a queued task, whose text is left out. */
   action: string;
   /** What was typed. Empty when nothing was. */
   keys: string;
@@ -175,6 +177,10 @@ export interface AgentParams {
   /** The agent. */
   agentId: string;
 }
+
+/** An occasion for an alert. */
+export type AlertKind = (typeof alertKindValues)[number];
+export const alertKindValues = ["prompt", "error", "stalled", "done", "escalation", "blocked", "finished"] as const;
 
 /** The answer to a question. */
 export interface AnswerParams {
@@ -573,6 +579,38 @@ export interface PromptParams {
   promptId?: string | null;
 }
 
+/** What to do to an agent's queue. With none of these, it is only listed. */
+export interface QueueParams {
+  /** The agent. */
+  agentId: string;
+  /** The id of a task to remove. */
+  remove?: number | null;
+  /** Remove every task. */
+  clear?: boolean | null;
+  /** Go on after a stop, or after a turn that did not finish. */
+  resume?: boolean | null;
+}
+
+/** An agent's queue, in short. `agent/queue` lists it. */
+export interface QueueStatus {
+  /** How many tasks wait. */
+  length: number;
+  /** The start of the first. */
+  next: string;
+  /** Why that one is not being sent. */
+  reason: string | null;
+  /** It takes a person to get the queue going. */
+  stopped: boolean;
+}
+
+/** A message that waits for the turn before it to end. */
+export interface QueuedTask {
+  /** Counts from 1 for each agent. */
+  id: number;
+  /** The message. */
+  text: string;
+}
+
 /** What the analyzer would do about a stall or an error. */
 export interface Recommendation {
   /** The step. `agent/recover` carries it out now. */
@@ -663,6 +701,8 @@ export interface SendParams {
   agentId: string;
   /** The message. It may have several lines. */
   text: string;
+  /** Answer at once, and send it when the turns before it have ended. */
+  queue?: boolean | null;
 }
 
 /** The server itself. */
@@ -781,6 +821,10 @@ export interface Settings {
   desktopAlerts?: boolean;
   /** A command to run then, with JSON on stdin. */
   alertCommand?: string[];
+  /** Which alerts to raise. `["blocked", "finished"]` calls only when an agent can't go on, and when its queue is empty. */
+  alertOn?: AlertKind[];
+  /** Store the start of each turn's message and answer for the report, and queued tasks for `resume`. */
+  storeMessages?: boolean;
 }
 
 /** Everything about one agent at one moment. */
@@ -841,6 +885,8 @@ export interface Snapshot {
   configNotice: string | null;
   /** The visible rows, when `agent/snapshot` is asked for them. */
   screen: string[] | null;
+  /** Null while no task is queued. */
+  queue: QueueStatus | null;
 }
 
 /** Which agent to describe. */
@@ -904,6 +950,14 @@ export interface StateChanged {
 /** What the analyzer can recommend. */
 export type Step = (typeof stepValues)[number];
 export const stepValues = ["remind", "restart", "escalate", "none"] as const;
+
+/** An agent's queue. */
+export interface TaskList {
+  /** In the order in which they will be sent. */
+  tasks: QueuedTask[];
+  /** Null if there is none. */
+  status: QueueStatus | null;
+}
 
 /** A change of state. */
 export interface Transition {

@@ -42,6 +42,7 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     changes: null,
     checkpointNotice: null,
     folderNotice: null,
+    queue: null,
     foregroundNotice: null,
     configNotice: null,
     project: { root: "/srv/shop", repository: "shop", branch: "main" },

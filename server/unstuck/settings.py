@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from enum import StrEnum, auto
+
 from attrs import Attribute, field, frozen
 
 from unstuck.parsing.convert import Json, ShapeError, from_wire, to_wire
@@ -10,6 +12,18 @@ from unstuck.parsing.validators import between, not_empty
 
 ADDING_UP = ("allow", "hold", "allowTools", "readable")
 """The lists to which a request adds, by their names on the wire."""
+
+
+class AlertKind(StrEnum):
+    """An occasion for an alert."""
+
+    PROMPT = auto()
+    ERROR = auto()
+    STALLED = auto()
+    DONE = auto()
+    ESCALATION = auto()
+    BLOCKED = auto()
+    FINISHED = auto()
 
 
 def _at_least(least: int, default: int) -> int:
@@ -140,6 +154,18 @@ class Settings:
     """Raise a desktop notification when an agent comes to need attention."""
     alert_command: tuple[str, ...] = ()
     """A command to run then, with JSON on stdin."""
+    alert_on: tuple[AlertKind, ...] = (
+        AlertKind.PROMPT,
+        AlertKind.ERROR,
+        AlertKind.STALLED,
+        AlertKind.DONE,
+        AlertKind.ESCALATION,
+    )
+    """Which alerts to raise. `["blocked", "finished"]` calls only when an agent can't go on, and
+    when its queue is empty."""
+    store_messages: bool = True
+    """Store the start of each turn's message and answer for the report, and queued tasks for
+    `resume`."""
 
     def overlaid(self, changes: Json) -> Settings:
         """Lay a request's `config` over these. Patterns add up, so that no `hold` is lost."""

@@ -344,6 +344,30 @@ class TurnSummary:
 
 
 @frozen
+class QueuedTask:
+    """A message that waits for the turn before it to end."""
+
+    id: int
+    """Counts from 1 for each agent."""
+    text: str
+    """The message."""
+
+
+@frozen
+class QueueStatus:
+    """An agent's queue, in short. `agent/queue` lists it."""
+
+    length: int
+    """How many tasks wait."""
+    next: str
+    """The start of the first."""
+    reason: str | None
+    """Why that one is not being sent."""
+    stopped: bool
+    """It takes a person to get the queue going."""
+
+
+@frozen
 class Snapshot:
     """Everything about one agent at one moment."""
 
@@ -403,6 +427,8 @@ class Snapshot:
     """Why the last edit of `config.toml` has not reached it."""
     screen: tuple[str, ...] | None = None
     """The visible rows, when `agent/snapshot` is asked for them."""
+    queue: QueueStatus | None = None
+    """Null while no task is queued."""
 
 
 @frozen
@@ -417,7 +443,8 @@ class Action:
     """Who or what acted."""
     action: str
     """An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`,
-    `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`."""
+    `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`,
+    and `send` for a queued task, whose text is left out."""
     keys: str
     """What was typed. Empty when nothing was."""
     prompt_id: str | None

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
+from unstuck.agents.alerting import Alerting
 from unstuck.agents.checkpointer import Checkpointer
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
@@ -71,6 +72,7 @@ class Agent:
         self._ending_tasks: set[asyncio.Future[None]] = set()
         self._services, self._listener = services, services.listener
         self._external = ExternalCalls(launch.env, services)
+        self._alerting = Alerting(self._external.alert)
         self._launcher, self._conversation = launcher, launcher.conversation
         self._restarting = False
         self._stage: tuple[bool, State] | None = None
@@ -142,6 +144,8 @@ class Agent:
 
     def update_records(self, snapshot: Snapshot) -> None:
         self.records.note(snapshot)
+        settings = self._session.context.settings
+        self.records.note_work(self._session.turns, self._session.queue, settings)
         if self.ending or not self.running:
             self.records.amend(snapshot)
             return
@@ -172,6 +176,7 @@ class Agent:
         with self.driver as session:
             session.close()
         self.driver.stop()
+        self._alerting.cancel()
         self._foreground.close()
         self.rules.close()
         if self._handover:
@@ -196,7 +201,7 @@ class Agent:
         for watcher in list(self.watchers):
             watcher(snapshot)
         self._services.metrics.observe(snapshot, time.monotonic() * 1000)
-        self._external.notice(snapshot, self._session.context.settings)
+        self._alerting.notice(snapshot, self._session.context.settings)
         self.update_records(snapshot)
 
     def repaint_clients(self) -> None:
@@ -216,7 +221,7 @@ class Agent:
         self._conversation.hear(conversation)
 
     def alert(self, reason: str) -> None:
-        self._external.alert(self.snapshot(), reason, self._session.context.settings)
+        self._alerting.escalate(self.snapshot(), reason, self._session.context.settings)
 
     def consult(self, question: Question) -> bool:
         def answered(advice: Advice | None) -> None:

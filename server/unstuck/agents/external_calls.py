@@ -3,48 +3,28 @@
 from __future__ import annotations
 
 import logging
-import math
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
 
-from unstuck.agents.records import attention_reason
 from unstuck.agents.services import Services
 from unstuck.core.advice import Advice, Question
 from unstuck.core.carried import Carried
 from unstuck.external.analyzer import AnalyzerError, consult
 from unstuck.settings import Settings
-from unstuck.shapes import Attention, Snapshot
+from unstuck.shapes import Snapshot
 
-REPEATED_ERROR_S = 60
 HOUR_S = 3600
 
 log = logging.getLogger(__name__)
 
 
 class ExternalCalls:
-    _last_need: Carried[tuple[Attention | None, str | None]]
     _consulted_at: Carried[deque[float]]
 
     def __init__(self, env: Mapping[str, str], services: Services) -> None:
         self._env, self._services = env, services
-        self._last_need = (None, None)
-        self._error_alerted_at = -math.inf
         self._consulted_at = deque()
-
-    def notice(self, snapshot: Snapshot, settings: Settings) -> None:
-        """Alert when an agent comes to need attention."""
-        attention, prompt = snapshot.attention, snapshot.prompt
-        need = (attention, prompt.id if prompt and attention else None)
-        changed, self._last_need = need != self._last_need, need
-        if not changed or attention is None:
-            return
-        if attention is Attention.ERROR and snapshot.exit_code is None:
-            # A CLI that retries goes in and out of error.
-            if time.monotonic() < self._error_alerted_at + REPEATED_ERROR_S:
-                return
-            self._error_alerted_at = time.monotonic()
-        self.alert(snapshot, attention_reason(snapshot) or attention, settings)
 
     def alert(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
         if (settings.desktop_alerts or settings.alert_command) and not self._services.closing:

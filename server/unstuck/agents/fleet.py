@@ -18,6 +18,7 @@ from unstuck.agents.hooks import remove_hook_folder
 from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
+from unstuck.agents.stored_queue import resumable
 from unstuck.agents.takeover import forget_agent, keep_launch, kept_agents, unused_numbers
 from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.link import KeeperLink
@@ -147,6 +148,8 @@ class Fleet:
                         f"{entry.name}: its {setting} held a secret, and was not stored"
                         for setting in entry.withheld
                     ]
+                    if entry.queue and (stop := resumable(entry.queue)[1]):
+                        warnings.append(f"{entry.name}: its queue has stopped. {stop}")
                 agent_list.remove(run)
                 remove_hook_folder(run)
             except UnstuckError as error:
@@ -204,8 +207,10 @@ class Fleet:
         except UnstuckError:
             self.services.agent_list.remove(launch.run)
             raise
-        if entry.mid_turn:
-            with agent.driver as session:
+        with agent.driver as session:
+            if entry.queue:
+                session.restore_queue(resumable(entry.queue)[0])
+            if entry.mid_turn:
                 session.carry_on()
         return agent
 

@@ -1,20 +1,23 @@
-"""Keeps one agent's entries in the timeline and the agent list up to date."""
+"""Keeps one agent's entries in the timeline, the turns and the agent list up to date."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from attrs import evolve
 
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
+from unstuck.agents.stored_queue import storable
 from unstuck.core.carried import Carried
+from unstuck.core.queue import QueueState
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
-from unstuck.settings import ADDING_UP
-from unstuck.shapes import Attention, Coverage, Mode, PromptKind, Snapshot, State
+from unstuck.settings import ADDING_UP, Settings
+from unstuck.shapes import Attention, Coverage, Mode, PromptKind, Snapshot, State, Turn
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
 from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
@@ -43,6 +46,7 @@ class AgentRecords:
     _withheld: Carried[tuple[str, ...]]
     _moment: Carried[tuple[State, bool, str | None, Coverage] | None]
     _entry: Carried[StoredAgent | None]
+    _last_turn: Carried[tuple[int, bool]]
 
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
         self.config = {}
@@ -54,6 +58,9 @@ class AgentRecords:
         self._moment = None
         self._was_automatic = launch.was_automatic
         self._entry = None
+        self._last_turn = (0, True)
+        """The number of the last one stored, and whether it had ended."""
+        self._queue: QueueState | None = None
         self._stored: StoredAgent | None = None
         self._retry: asyncio.TimerHandle | None = None
         self._fingerprints = fingerprints(launch.env)
@@ -92,6 +99,15 @@ class AgentRecords:
         )
         self._try(lambda: self._services.timeline.append(moment))
 
+    def note_work(self, turns: Sequence[Turn], queue: QueueState, settings: Settings) -> None:
+        """Store the turns that have begun or ended. The queue goes into the next entry."""
+        with_text = settings.store_messages
+        self._queue = storable(queue, with_text=with_text)
+        for turn in turns:
+            if (stage := (turn.number, turn.ended_at is not None)) > self._last_turn:
+                self._last_turn = stage
+                self._try(partial(self._services.turns.add, self._run, turn, with_text=with_text))
+
     def update_entry(self, snapshot: Snapshot, conversation: str | None, *, mid_turn: bool) -> None:
         entry = StoredAgent(
             name=snapshot.name,
@@ -113,6 +129,7 @@ class AgentRecords:
             fingerprints=self._fingerprints,
             withheld=self._withheld,
             was_automatic=self._was_automatic,
+            queue=self._queue,
             kitty_keyboard=bool(self._launch.request.kitty_keyboard),
         )
         self._change_to(entry)
@@ -122,6 +139,7 @@ class AgentRecords:
         if self._entry:
             now = snapshot.approval
             changed = evolve(self._entry, mode=now.mode, until=now.until, paused=now.paused)
+            changed = evolve(changed, queue=self._queue)
             self._change_to(evolve(changed, config=dict(self.config), withheld=self._withheld))
 
     def delete(self) -> None:
@@ -170,7 +188,7 @@ class AgentRecords:
 
 def _controls(entry: StoredAgent | None) -> object:
     """What decides how far automation may go."""
-    return entry and (entry.mode, entry.until, entry.paused, entry.config)
+    return entry and (entry.mode, entry.until, entry.paused, entry.config, entry.queue)
 
 
 def _stored_reason(reason: str) -> str:

@@ -30,6 +30,7 @@ COMMANDS = {
     "answer": "Answer an agent's question, or print all that it asks.",
     "deny": "Refuse what an agent asks.",
     "send": "Submit a message to an agent.",
+    "queue": "List, clear or resume an agent's queued tasks.",
     "screen": "Print what an agent's terminal shows.",
     "wait": "Wait until an agent reaches a state.",
     "mode": "Show or set how much automation may do for an agent.",

@@ -33,9 +33,12 @@ class ActionRequest:
 
 class Keyboard:
     writes: Carried[int]
+    escalation: Carried[tuple[int, str]]
 
     def __init__(self, context: Context, detector: Detector) -> None:
         self.writes = 0
+        self.escalation = (0, "")
+        """How many have been logged, and the reason of the last."""
         self._context = context
         self._detector = detector
 
@@ -75,6 +78,8 @@ class Keyboard:
 
     def _log(self, action: Action) -> None:
         host = self._context.host
+        if action.action == "escalate":
+            self.escalation = (self.escalation[0] + 1, action.reason)
         try:
             host.record(action)
         except FileError as error:

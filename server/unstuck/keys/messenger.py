@@ -6,6 +6,8 @@ is pasted into an empty box that has the focus, and Enter follows only if it sti
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import regex
 
 from unstuck import limits
@@ -61,8 +63,16 @@ class Messenger:
             cause = "The server was replaced while a message was being sent"
             self._detector.note_could_not_continue(UnstuckError(Code.INTERNAL_ERROR, cause))
 
-    def send(self, text: str, request: ActionRequest | None = None) -> Routine:
-        """Without a request it is a person's message, which counts as typing and is not logged."""
+    def send(
+        self,
+        text: str,
+        request: ActionRequest | None = None,
+        before_typing: Callable[[], object] = bool,
+    ) -> Routine:
+        """Without a request it is a person's message, which counts as typing and is not logged.
+
+        `before_typing` runs once the program is ready, and may raise to call the message off.
+        """
         text = pasteable(text, "text")
         # If the CLI ends meanwhile, its message must not go to the shell that started it.
         for_a_box = self._detector.is_agent
@@ -72,11 +82,12 @@ class Messenger:
         self._detector.turns.note_sending(text)
         try:
             if for_a_box or self._detector.is_agent:
-                yield from self._send_to_box(text, request)
+                yield from self._send_to_box(text, request, before_typing)
             elif request:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It has no input box for a message")
             else:
                 yield from self._await_checkpoint()
+                before_typing()
                 yield from self._send_to_program(text)
             if request is None:
                 yield from self._mark_working()
@@ -117,12 +128,15 @@ class Messenger:
         detector.activity.note_message(clock.now)
         clock.wake(clock.now)
 
-    def _send_to_box(self, text: str, request: ActionRequest | None) -> Routine:
+    def _send_to_box(
+        self, text: str, request: ActionRequest | None, before_typing: Callable[[], object]
+    ) -> Routine:
         yield from self._await_box()
         yield from self._await_checkpoint(then=self._await_box())
         detector, run = self._detector, self._detector.run
         if self.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft is in the input box")
+        before_typing()
         if request:
             if request.actor is not Actor.PERSON and detector.working:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The agent is at work")

@@ -38,6 +38,7 @@ class AgentHandlers:
             "agent/deny": self.deny,
             "agent/cancelCountdown": self.cancel_countdown,
             "agent/send": self.send,
+            "agent/queue": self.queue,
             "agent/input": self.input,
             "agent/resize": self.resize,
             "agent/attach": self.attach,
@@ -113,8 +114,20 @@ class AgentHandlers:
     async def send(self, params: m.SendParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
         limits.require_within("text", len(params.text), limits.QUEUED_INPUT_BYTES)
-        await agent.driver.request(lambda session, done: session.send(params.text, done))
+        if params.queue:
+            with agent.driver as session:
+                session.enqueue(params.text)
+        else:
+            await agent.driver.request(lambda session, done: session.send(params.text, done))
         return agent.snapshot()
+
+    def queue(self, params: m.QueueParams) -> m.TaskList:
+        with self._fleet.get(params.agent_id).driver as session:
+            if params.clear or params.remove is not None:
+                session.dequeue(None if params.clear else params.remove)
+            if params.resume:
+                session.resume_queue()
+            return m.TaskList(session.queue.tasks, session.snapshot().queue)
 
     def input(self, params: m.InputParams) -> None:
         agent = self._fleet.get(params.agent_id)

@@ -17,6 +17,7 @@ from unstuck.shapes import (
     Attention,
     Coverage,
     Health,
+    HealthStatus,
     Phase,
     Prompt,
     Snapshot,
@@ -86,6 +87,8 @@ class Describer:
             (checkpoints.last_turn, checkpoints.notice, identity.folder_notice),
             (identity.cwd, identity.foreground_notice, identity.config_notice),
             (parts.detector.turns.answer, parts.detector.background),
+            # The host stores these when they are published.
+            (parts.queue.status, parts.queue.state, parts.detector.turns.log.turns[-1:]),
         )
 
     def _status(self) -> _Status:
@@ -105,6 +108,11 @@ class Describer:
         attention = assess_attention(
             parts.detector, held=held, stuck=stuck and not parts.watchdog.seen
         )
+        queue = parts.queue.status
+        busy = parts.detector.working or parts.detector.is_asking or healing
+        if queue and queue.stopped and attention in (None, Attention.DONE) and not busy:
+            attention = Attention.STALLED
+            health = Health(HealthStatus.DEGRADED, f"The queue has stopped. {queue.reason}")
         return _Status(health, attention, self._prompt(), self._approval())
 
     def _was_stuck(self) -> bool:
@@ -201,6 +209,7 @@ class Describer:
             changes=context.checkpoints.last_turn,
             checkpoint_notice=context.checkpoints.notice,
             folder_notice=identity.folder_notice,
+            queue=parts.queue.status,
             foreground_notice=identity.foreground_notice,
             config_notice=identity.config_notice,
         )

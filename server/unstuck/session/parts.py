@@ -20,6 +20,8 @@ from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
 from unstuck.recover.watchdog import Watchdog
 from unstuck.session.checkpoint_triggers import CheckpointTriggers
+from unstuck.session.task_queue import TaskQueue
+from unstuck.shapes import Phase
 
 
 @frozen
@@ -44,3 +46,12 @@ class Parts:
         self.steps = Steps(context, detector, keyboard, self.messenger, self.approver)
         self.recovery = Recovery(context, detector, keyboard, self.steps, shared.stagger)
         self.checkpoint_triggers = CheckpointTriggers(context, detector, self.approver)
+        self.queue = TaskQueue(
+            context, detector, keyboard, self.messenger, self.recovery, self._gives_up_on_prompt
+        )
+
+    def _gives_up_on_prompt(self) -> bool:
+        """`unattended` will deny what is asked, and so go on without a person."""
+        if self.call_guard.held.shown:
+            return self.call_guard.held.due is not None
+        return self.approver.phase is Phase.HELD and self.approver.due is not None

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from unstuck.core.advice import Advice, Question
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, Reply
+from unstuck.core.queue import QueueState
 from unstuck.core.routines import Done, Routine
 from unstuck.detect import keystrokes, turns
 from unstuck.errors import Code, UnstuckError
@@ -68,6 +69,10 @@ class Session:
         return self._detector.turns.log.turns
 
     @property
+    def queue(self) -> QueueState:
+        return self.parts.queue.state
+
+    @property
     def key_writes(self) -> int:
         """How often Unstuck has typed into the program."""
         return self.parts.keyboard.writes
@@ -104,6 +109,7 @@ class Session:
             parts.watchdog.update,
             parts.recovery.update,
             parts.checkpoint_triggers.update,
+            parts.queue.update,
         )
         for _ in range(PASSES):
             clock.forget_wake_ups()
@@ -147,6 +153,7 @@ class Session:
     def heard(self, event: HookEvent, reply: Reply) -> None:
         """Take a hook's event. `reply` is called once, at the latest when its call is settled."""
         self.parts.call_guard.heard(event, reply, self._detector.hear(event))
+        self.parts.queue.heard(event)
         self.advance()
 
     def resize(self, cols: int, rows: int) -> None:
@@ -169,6 +176,7 @@ class Session:
         self.context.identity.pid, self.context.identity.resumed = pid, resumed
         self._detector.note_restart()
         self.parts.call_guard.note_restart()
+        self.parts.queue.note_restart()
         self.parts.steps.note_restarted(None)
         self.advance()
 
@@ -200,6 +208,24 @@ class Session:
         self.parts.approver.note_message()
         self._detector.note_lost_call(None)
         self._request(self.parts.messenger.send(text), done)
+
+    def enqueue(self, text: str) -> None:
+        self._require_running()
+        self.parts.queue.add(text)
+        self.advance()
+
+    def dequeue(self, task_id: int | None) -> None:
+        """None removes every task."""
+        self.parts.queue.remove(task_id)
+        self.advance()
+
+    def resume_queue(self) -> None:
+        self.parts.queue.go_on()
+        self.advance()
+
+    def restore_queue(self, stored: QueueState) -> None:
+        self.parts.queue.restore(stored)
+        self.advance()
 
     def force(self) -> None:
         self._require_running()

@@ -12,10 +12,13 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from unstuck.core.queue import QueueState
 from unstuck.parsing.regular_files import open_regular
 from unstuck.process.identity import is_running
 from unstuck.shapes import Mode
 from unstuck.store.record_directory import RecordDirectory
+
+_OUTDATED_QUEUE = "Its record could not be kept up to date, so tasks may have been sent or removed"
 
 
 @frozen
@@ -47,6 +50,8 @@ class StoredAgent:
     was_automatic: bool = False
     """It has been in `auto` or `unattended`, so its calls stay guarded."""
     kitty_keyboard: bool = False
+    queue: QueueState | None = None
+    """A task that may not be stored has no text."""
 
 
 class AgentListStore(RecordDirectory[StoredAgent]):
@@ -74,7 +79,8 @@ class AgentListStore(RecordDirectory[StoredAgent]):
                         if not os.fstat(file.fileno()).st_mode & stat.S_IWUSR:
                             # Outdated: the change that was lost may have turned automation off.
                             entry = evolve(entry, mode=Mode.MANUAL, until=None, paused=True)
-                            entry = evolve(entry, was_automatic=True)
+                            queue = entry.queue and entry.queue.stopped_by(_OUTDATED_QUEUE)
+                            entry = evolve(entry, was_automatic=True, queue=queue)
                         yield key, entry
             except OSError:
                 continue

@@ -8,7 +8,7 @@ from typing import Any
 from attrs import field, frozen
 
 from unstuck.parsing.validators import between, colour, not_empty
-from unstuck.shapes import Action, Mode, Snapshot, Transition, Turn
+from unstuck.shapes import Action, Mode, QueuedTask, QueueStatus, Snapshot, Transition, Turn
 
 PROTOCOL_VERSION = 1
 
@@ -139,6 +139,30 @@ class SendParams(AgentParams):
 
     text: str = field(validator=not_empty)
     """The message. It may have several lines."""
+    queue: bool | None = None
+    """Answer at once, and send it when the turns before it have ended."""
+
+
+@frozen
+class QueueParams(AgentParams):
+    """What to do to an agent's queue. With none of these, it is only listed."""
+
+    remove: int | None = None
+    """The id of a task to remove."""
+    clear: bool | None = None
+    """Remove every task."""
+    resume: bool | None = None
+    """Go on after a stop, or after a turn that did not finish."""
+
+
+@frozen
+class TaskList:
+    """An agent's queue."""
+
+    tasks: tuple[QueuedTask, ...]
+    """In the order in which they will be sent."""
+    status: QueueStatus | None
+    """Null if there is none."""
 
 
 @frozen

@@ -25,6 +25,7 @@ REQUESTS = {
     "agent/deny": Method(m.DenyParams, Snapshot, "Refuse or dismiss a prompt."),
     "agent/cancelCountdown": Method(m.PromptParams, Snapshot, "Leave a prompt to a person."),
     "agent/send": Method(m.SendParams, Snapshot, "Submit a message; answers once it is taken."),
+    "agent/queue": Method(m.QueueParams, m.TaskList, "List, clear or resume its queued tasks."),
     "agent/input": Method(m.InputParams, None, "Type a person's keys."),
     "agent/resize": Method(m.ResizeParams, None, "Set the terminal's size."),
     "agent/attach": Method(m.AgentParams, m.Repaint, "Get the screen, then its output."),

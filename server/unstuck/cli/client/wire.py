@@ -18,6 +18,15 @@ Actor = Literal[
     "self_heal",
     "recovery",
 ]
+AlertKind = Literal[
+    "prompt",
+    "error",
+    "stalled",
+    "done",
+    "escalation",
+    "blocked",
+    "finished",
+]
 Attention = Literal[
     "prompt",
     "error",
@@ -353,6 +362,25 @@ class PromptParams(TypedDict):
     promptId: NotRequired[str | None]
 
 
+class QueueParams(TypedDict):
+    agentId: str
+    remove: NotRequired[int | None]
+    clear: NotRequired[bool | None]
+    resume: NotRequired[bool | None]
+
+
+class QueueStatus(TypedDict):
+    length: int
+    next: str
+    reason: str | None
+    stopped: bool
+
+
+class QueuedTask(TypedDict):
+    id: int
+    text: str
+
+
 class Recommendation(TypedDict):
     action: Step
     reason: str
@@ -407,6 +435,7 @@ class Resumed(TypedDict):
 class SendParams(TypedDict):
     agentId: str
     text: str
+    queue: NotRequired[bool | None]
 
 
 class ServerInfo(TypedDict):
@@ -468,6 +497,8 @@ class Settings(TypedDict):
     checkpointDays: NotRequired[int]
     desktopAlerts: NotRequired[bool]
     alertCommand: NotRequired[Sequence[str]]
+    alertOn: NotRequired[Sequence[AlertKind]]
+    storeMessages: NotRequired[bool]
 
 
 class Snapshot(TypedDict):
@@ -499,6 +530,7 @@ class Snapshot(TypedDict):
     foregroundNotice: str | None
     configNotice: str | None
     screen: Sequence[str] | None
+    queue: QueueStatus | None
 
 
 class SnapshotParams(TypedDict):
@@ -529,6 +561,11 @@ class StateChanged(TypedDict):
     agentId: str
     snapshot: Snapshot
     transition: Transition | None
+
+
+class TaskList(TypedDict):
+    tasks: Sequence[QueuedTask]
+    status: QueueStatus | None
 
 
 Transition = TypedDict(
@@ -727,6 +764,13 @@ class Call(Protocol):
         params: SendParams,
         seconds: float | None = ...,
     ) -> Snapshot: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["agent/queue"],
+        params: QueueParams,
+        seconds: float | None = ...,
+    ) -> TaskList: ...
     @overload
     def __call__(
         self,

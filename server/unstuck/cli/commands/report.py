@@ -4,18 +4,26 @@ from __future__ import annotations
 
 import argparse
 import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from attrs import evolve
 
 from unstuck.cli.client.arguments import add_json, duration_ms, show
 from unstuck.cli.drawing.lines import Line, print_lines
 from unstuck.cli.drawing.wording import now_ms, span
+from unstuck.cli.report.needs import needs_of, opening
 from unstuck.cli.report.page import page
-from unstuck.cli.report.totals import agent_reports
+from unstuck.cli.report.totals import AgentReport, agent_reports
+from unstuck.cli.report.turns import turn_reports
 from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import to_wire
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
+from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.timeline import Timeline
+from unstuck.store.turns import TurnJournal
 
 _WIDEST = 100
 
@@ -43,10 +51,29 @@ def run(args: argparse.Namespace) -> int:
     if args.agent and not found:
         cause = f"no agent had the name or id '{args.agent}' in the last {span(args.since)}"
         raise UnstuckError(Code.UNKNOWN_AGENT, cause)
+    found = list(_with_turns(found, folder, now - args.since))
     if args.json or not found:
         result = {"agents": [to_wire(report) for report in found]}
         return show(args, result, f"No agent ran in the last {span(args.since)}.")
     width = min(shutil.get_terminal_size().columns, _WIDEST)
-    pages = ([Line(), *page(report, width, everything=args.all)] for report in found)
-    print_lines([line for lines in pages for line in lines][1:])
+    pages = (page(report, width, everything=args.all) for report in found)
+    parts = filter(None, map(list, (opening(found, width), *pages)))
+    print_lines([line for lines in parts for line in (Line(), *lines)][1:])
     return 0
+
+
+def _with_turns(reports: Sequence[AgentReport], folder: Path, start: int) -> Iterator[AgentReport]:
+    stored, checkpoints = TurnJournal(folder).since(start), CheckpointStore(folder)
+    for report in reports:
+        own = stored.get(report.run, [])
+        changes = checkpoints.turns(report.run) if own else {}
+        told = evolve(
+            report, turns=turn_reports(own, changes, report.actions, running=report.running)
+        )
+        superseded = any(
+            (each.name, each.cwd) == (report.name, report.cwd) and each.start >= report.end
+            for each in reports
+            if each is not report
+        )
+        entry = AgentListStore(folder).get(report.run)
+        yield evolve(told, needs=tuple(needs_of(told, entry, superseded=superseded)))

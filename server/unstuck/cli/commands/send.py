@@ -4,19 +4,26 @@ from __future__ import annotations
 
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from unstuck import limits
 from unstuck.cli.client.arguments import add_agent, duration_ms, show
 from unstuck.cli.client.lookup import agent_named
 from unstuck.cli.client.replies import await_turn, last_turn
+from unstuck.cli.drawing.queue import queue_summary
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import SendParams
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent(parser)
     parser.add_argument("text", metavar="TEXT", nargs="+", help="the message; - reads it on stdin")
-    parser.add_argument("--wait", action="store_true", help="wait for the reply, and print it")
+    when = parser.add_mutually_exclusive_group()
+    when.add_argument("--queue", action="store_true", help="send it once earlier turns have ended")
+    when.add_argument("--wait", action="store_true", help="wait for the reply, and print it")
     parser.add_argument(
         "--timeout", metavar="DURATION", type=duration_ms, help="stop waiting, with exit code 124"
     )
@@ -28,6 +35,10 @@ def run(args: argparse.Namespace) -> int:
     text = _read_stdin() if args.text == ["-"] else " ".join(args.text)
     with agent_named(args.agent) as (connection, agent):
         agent_id = agent["agentId"]
+        if args.queue:
+            params: SendParams = {"agentId": agent_id, "text": text, "queue": True}
+            after = connection.call("agent/send", params)
+            return show(args, after, *([queue_summary(q)] if (q := after.get("queue")) else []))
         before = last_turn(connection, agent_id) if args.wait else None
         after = connection.call("agent/send", {"agentId": agent_id, "text": text}, None)
         if not args.wait:

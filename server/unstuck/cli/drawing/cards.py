@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.drawing import prompts, wording
 from unstuck.cli.drawing.changes import turn_summary
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
+from unstuck.cli.drawing.queue import queue_summary
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Attention, Prompt, Snapshot
@@ -120,6 +121,9 @@ def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
         yield "answer", _lines(agent["answer"].strip())[-_ANSWER_LINES:]
     if (last := agent.get("changes")) and last["files"]:
         yield "changed", _lines(turn_summary(last))
+    if queue := agent.get("queue"):
+        yield "queue", _lines(queue_summary(queue), Style.YELLOW if queue["stopped"] else Style.DIM)
+        yield "next", _lines(queue["next"])[:1]
     notices = (
         agent["approval"]["notice"],
         agent.get("configNotice"),

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
 
+from unstuck.cli.report.turns import REFUSALS, TurnReport
 from unstuck.shapes import WORKING, Action, Actor, Coverage, State
 from unstuck.store.timeline import Moment
 
 _APPROVALS = ("approve", "answer", "force")
-_REFUSALS = ("deny", "dismiss")
 _RECOVERY_STEPS = ("remind", "restart", "interrupt", "repaint", "enter")
 
 
@@ -55,6 +55,8 @@ class AgentReport:
     """How much of `working_ms` it saw every call."""
     timeline: tuple[Interval, ...]
     actions: tuple[Action, ...]
+    turns: tuple[TurnReport, ...] = ()
+    needs: tuple[str, ...] = ()
 
 
 def agent_reports(
@@ -139,7 +141,7 @@ def _report(
         approved_automatically=_prompts(a for a in approvals if a.actor is not Actor.PERSON),
         approved_by_a_person=_prompts(a for a in approvals if a.actor is Actor.PERSON),
         held=len({interval.held for interval in timeline if interval.held}),
-        denied=_prompts(action for action in actions if action.action in _REFUSALS),
+        denied=_prompts(action for action in actions if action.action in REFUSALS),
         recovery_steps=sum(action.action in _RECOVERY_STEPS for action in actions),
         escalations=sum(action.action == "escalate" for action in actions),
         coverage=last.coverage,

@@ -1,0 +1,107 @@
+"""Decides when one agent raises an alert, and of which kind."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+
+from unstuck.agents.records import attention_reason
+from unstuck.core.carried import Carried
+from unstuck.settings import AlertKind, Settings
+from unstuck.shapes import Attention, HealthStatus, Mode, Phase, Snapshot, Step
+
+REPEATED_ERROR_S = 60
+BLOCKED_S = 3.0
+"""Between two steps of automation, an agent can look blocked for a moment."""
+
+_Need = tuple[Attention | None, str | None]
+
+
+class Alerting:
+    _last_need: Carried[_Need]
+    _told: Carried[bool]
+
+    def __init__(self, send: Callable[[Snapshot, str, Settings], None]) -> None:
+        self._send = send
+        self._last_need = (None, None)
+        self._told = False
+        """An alert has gone out for the present need."""
+        self._error_alerted_at = -math.inf
+        self._timer: asyncio.TimerHandle | None = None
+        self._latest: tuple[Snapshot, Settings] | None = None
+
+    def notice(self, snapshot: Snapshot, settings: Settings) -> None:
+        attention, prompt = snapshot.attention, snapshot.prompt
+        need = (attention, prompt.id if prompt and attention else None)
+        changed, self._last_need = need != self._last_need, need
+        self._latest, chosen = (snapshot, settings), settings.alert_on
+        if changed:
+            self._told = False
+            self.cancel()
+        if changed and attention and attention.value in chosen and not self._repeats(snapshot):
+            self._tell()
+        if self._told:
+            return
+        if AlertKind.FINISHED in chosen and _has_finished(snapshot):
+            self._tell()
+        elif AlertKind.BLOCKED in chosen and _is_blocked(snapshot):
+            self._timer = self._timer or asyncio.get_running_loop().call_later(
+                BLOCKED_S, self._tell
+            )
+        else:
+            self.cancel()
+
+    def escalate(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
+        blocked = AlertKind.BLOCKED in settings.alert_on and not _will_be_denied(snapshot)
+        if AlertKind.ESCALATION in settings.alert_on or (blocked and not self._told):
+            self._told = True
+            self.cancel()
+            self._send(snapshot, reason, settings)
+
+    def cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+
+    def _tell(self) -> None:
+        assert self._latest
+        snapshot, settings = self._latest
+        self._told = True
+        self.cancel()
+        self._send(snapshot, attention_reason(snapshot) or snapshot.attention or "", settings)
+
+    def _repeats(self, snapshot: Snapshot) -> bool:
+        """A CLI that retries goes in and out of error."""
+        if snapshot.attention is not Attention.ERROR or snapshot.exit_code is not None:
+            return False
+        if time.monotonic() < self._error_alerted_at + REPEATED_ERROR_S:
+            return True
+        self._error_alerted_at = time.monotonic()
+        return False
+
+
+def _has_finished(snapshot: Snapshot) -> bool:
+    reminder_comes = snapshot.recommendation is not None and _recovers(snapshot)
+    return snapshot.attention is Attention.DONE and not (snapshot.queue or reminder_comes)
+
+
+def _is_blocked(snapshot: Snapshot) -> bool:
+    """Nothing that Unstuck or the CLI has planned will get it going."""
+    if snapshot.attention in (None, Attention.DONE) or _will_be_denied(snapshot):
+        return False
+    if snapshot.health.status is HealthStatus.SELF_HEALING:
+        return False
+    advice = snapshot.recommendation
+    if advice is None:
+        return True
+    return not (advice.action is Step.NONE or (_recovers(snapshot) and advice.due_at is not None))
+
+
+def _will_be_denied(snapshot: Snapshot) -> bool:
+    return snapshot.approval.phase is Phase.HELD and snapshot.approval.deadline is not None
+
+
+def _recovers(snapshot: Snapshot) -> bool:
+    return snapshot.approval.mode is Mode.UNATTENDED and not snapshot.approval.paused

@@ -1,0 +1,46 @@
+"""What a person has to look at, with which the report opens."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from unstuck.cli.drawing.lines import Line, Style
+from unstuck.cli.report.totals import AgentReport
+from unstuck.shapes import Outcome, State
+from unstuck.store.agent_list import StoredAgent
+
+_MOST_ROWS = 3
+_ENDINGS = {Outcome.ERROR: "ended in an error", Outcome.INTERRUPTED: "did not finish"}
+
+
+def needs_of(report: AgentReport, entry: StoredAgent | None, *, superseded: bool) -> Iterator[str]:
+    """`superseded` says that a later run has taken its place, as after a resume."""
+    last = report.timeline[-1]
+    shown = last.reason if last.state is State.EXITED or (report.running and last.blocked) else None
+    if not superseded:
+        if shown:
+            yield f"It asks: {shown}" if last.held else shown
+        elif entry and not report.running and last.state is not State.EXITED:
+            yield "Its server has gone. `unstuck resume` brings it back"
+        if report.turns and (ending := _ENDINGS.get(report.turns[-1].outcome)):
+            yield f"Turn {report.turns[-1].number} {ending}"
+    if entry and (queue := entry.queue) and (queue.stopped or shown or not report.running):
+        untold = queue.stopped and queue.stopped not in (shown or "")
+        count = f"{len(queue.tasks)} task{'s' * (len(queue.tasks) > 1)} left in its queue"
+        yield f"{count}. {queue.stopped}" if untold else count
+    for turn in report.turns:
+        for denial in turn.denied:
+            if not denial.by_a_person:
+                yield f"Denied in turn {turn.number}: {denial.subject}"
+
+
+def opening(reports: Sequence[AgentReport], width: int) -> Iterator[Line]:
+    needs = [(report.name, need) for report in reports for need in report.needs]
+    if needs:
+        yield Line("Needs you", Style.YELLOW)
+    elif any(report.turns for report in reports):
+        yield Line("Nothing needs you.", Style.GREEN)
+    for name, need in needs:
+        text = Line(name, Style.BOLD) + f"  {' '.join(need.split())}"
+        for index, row in enumerate(text.wrapped(max(width - 4, 10))[:_MOST_ROWS]):
+            yield Line("    " if index else "  ") + row

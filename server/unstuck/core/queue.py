@@ -1,0 +1,27 @@
+"""An agent's queue as plain data, so that it can be carried to a new server and stored."""
+
+from __future__ import annotations
+
+from attrs import evolve, frozen
+
+from unstuck.shapes import QueuedTask
+
+
+@frozen
+class QueueState:
+    tasks: tuple[QueuedTask, ...] = ()
+    last_id: int = 0
+    sending: bool = False
+    """The first task is on its way. This is stored before any of it is typed."""
+    after_unfinished: bool = False
+    """The latest turn has not ended well, or not yet."""
+    stopped: str | None = None
+    """Why nothing more is sent until a person says so."""
+
+    def stopped_by(self, reason: str) -> QueueState:
+        """The first reason stands, and an empty queue has nothing to stop."""
+        return evolve(self, stopped=self.stopped or reason) if self.tasks else self
+
+    def in_doubt(self, cause: str) -> QueueState:
+        reason = f"Task {self.tasks[0].id} may have been sent ({cause}). Remove it if it was"
+        return evolve(self, sending=False, stopped=reason)

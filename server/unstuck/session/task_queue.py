@@ -1,0 +1,223 @@
+"""Sends queued tasks, each once the turn before it has really ended.
+
+A task leaves the queue when the agent has taken it. If typing began and that was not seen, the task
+stays and the queue stops: sending it again could do it twice, and dropping it could lose it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from attrs import evolve, frozen
+
+from unstuck import limits
+from unstuck.core.carried import Carried
+from unstuck.core.context import Context
+from unstuck.core.hooks import HookEvent, HookKind
+from unstuck.core.queue import QueueState
+from unstuck.core.routines import Routine, Wait
+from unstuck.detect.detector import Detector
+from unstuck.errors import Code, UnstuckError
+from unstuck.keys.keyboard import ActionRequest, Keyboard
+from unstuck.keys.messenger import START_UP_MS, Messenger, pasteable
+from unstuck.recover.recovery import Recovery
+from unstuck.shapes import Actor, Outcome, QueuedTask, QueueStatus, State
+
+PREVIEW_CHARACTERS = 200
+
+
+@frozen
+class _Obstacle:
+    reason: str
+    patience_ms: float = math.inf
+    """When a person is told of it. Never, if it passes by itself or is reported anyway."""
+
+
+class TaskQueue:
+    state: Carried[QueueState]
+    _typing: Carried[bool]
+    _accepted_turn: Carried[int]
+    _escalations: Carried[int]
+    _subagents: Carried[set[str]]
+
+    def __init__(
+        self,
+        context: Context,
+        detector: Detector,
+        keyboard: Keyboard,
+        messenger: Messenger,
+        recovery: Recovery,
+        gives_up_on_prompt: Callable[[], bool],
+    ) -> None:
+        self._context, self._clock, self._detector = context, context.clock, detector
+        self._keyboard, self._messenger, self._recovery = keyboard, messenger, recovery
+        self._gives_up_on_prompt = gives_up_on_prompt
+        self.state = QueueState()
+        self._typing = False
+        self._accepted_turn = 0
+        """A person has chosen to go on after this turn, however it ended."""
+        self._escalations = 0
+        self._subagents = set()
+        self._obstacle: _Obstacle | None = None
+        self._since = 0.0
+        self._overdue = False
+
+    @property
+    def status(self) -> QueueStatus | None:
+        tasks, stopped = self.state.tasks, self.state.stopped
+        if not tasks:
+            return None
+        reason = stopped or (self._obstacle.reason if self._obstacle else None)
+        preview = tasks[0].text[:PREVIEW_CHARACTERS]
+        return QueueStatus(len(tasks), preview, reason, stopped=bool(stopped) or self._overdue)
+
+    def add(self, text: str) -> None:
+        text, tasks = pasteable(text, "text"), self.state.tasks
+        limits.require_within("queued tasks", len(tasks) + 1, limits.QUEUED_TASKS)
+        characters = len(text) + sum(len(each.text) for each in tasks)
+        limits.require_within("characters in the queue", characters, limits.QUEUE_CHARACTERS)
+        if not tasks:
+            self._accept_last_turn()
+        task = QueuedTask(self.state.last_id + 1, text)
+        self.state = evolve(self.state, tasks=(*tasks, task), last_id=task.id)
+
+    def remove(self, task_id: int | None) -> None:
+        """None removes all. A task that is being typed can't be taken back, and stays."""
+        tasks = self.state.tasks
+        typed = tasks[:1] if self._typing else ()
+        if task_id is not None and all(each.id != task_id for each in tasks[len(typed) :]):
+            raise UnstuckError(Code.INVALID_PARAMS, f"No task that waits has the id {task_id}")
+        left = tuple(each for each in tasks if each in typed or task_id not in (None, each.id))
+        sending = self.state.sending and left[:1] == tasks[:1]
+        stopped = self.state.stopped if left else None
+        self.state = evolve(self.state, tasks=left, sending=sending, stopped=stopped)
+
+    def go_on(self) -> None:
+        self._accept_last_turn()
+        if self._overdue:
+            self._subagents.clear()
+        self.state, self._since = evolve(self.state, stopped=None), self._clock.now
+
+    def restore(self, stored: QueueState) -> None:
+        self.state = stored
+
+    def taken_over(self) -> None:
+        if self._typing:
+            self.state = self.state.in_doubt("the server was replaced")
+        self.state, self._typing = evolve(self.state, sending=False), False
+
+    def heard(self, event: HookEvent) -> None:
+        """A subagent may work on while the screen is at rest."""
+        if event.subagent and self._detector.calls.is_own(event):
+            self._since = self._clock.now
+            if event.kind is HookKind.SUBAGENT_ENDED:
+                self._subagents.discard(event.subagent)
+            elif event.kind is HookKind.CALL:
+                self._subagents.add(event.subagent)
+
+    def note_restart(self) -> None:
+        self._subagents.clear()
+
+    def update(self) -> None:
+        self._follow_escalations()
+        self._overdue = False
+        if not self.state.tasks:
+            self._obstacle, self._since = None, self._clock.now
+            return
+        self._follow_turns()
+        if self.state.sending:
+            return
+        obstacle = self._find_obstacle()
+        if not obstacle and self._context.routines.any_running:
+            obstacle = _Obstacle("Something else is being typed")
+        if obstacle != self._obstacle:
+            self._obstacle, self._since = obstacle, self._clock.now
+        since = max(self._since, self._detector.typed_at)
+        if obstacle:
+            patience = obstacle.patience_ms
+            self._overdue = patience < math.inf and self._clock.reached(since + patience)
+        elif self._clock.reached(since + self._context.settings.hysteresis_ms):
+            self.state = evolve(self.state, sending=True)
+            self._context.routines.start(self._send(self.state.tasks[0]))
+
+    def _accept_last_turn(self) -> None:
+        turns = self._detector.turns.log.turns
+        if not self._detector.turns.log.running:
+            self._accepted_turn = turns[-1].number if turns else 0
+            self.state = evolve(self.state, after_unfinished=False)
+
+    def _follow_turns(self) -> None:
+        turns = self._detector.turns.log.turns
+        if turns and turns[-1].number > self._accepted_turn:
+            unfinished = turns[-1].outcome is not Outcome.DONE
+            if unfinished != self.state.after_unfinished:
+                self.state = evolve(self.state, after_unfinished=unfinished)
+
+    def _follow_escalations(self) -> None:
+        count, reason = self._keyboard.escalation
+        if count != self._escalations and not self._gives_up_on_prompt():
+            self.state = self.state.stopped_by(reason)
+        self._escalations = count
+
+    def _find_obstacle(self) -> _Obstacle | None:
+        detector, settings = self._detector, self._context.settings
+        state = detector.activity.state
+        if self.state.stopped:
+            return _Obstacle(self.state.stopped)
+        if detector.exited or detector.run.ending:
+            quit_unasked = not (detector.run.ending or detector.run.failed)
+            return _Obstacle("It has exited", 0 if quit_unasked else math.inf)
+        if self._context.paused:
+            return _Obstacle("Automation is paused")
+        if detector.is_asking:
+            return _Obstacle("It is at a prompt")
+        if State.ERROR in (state, detector.reading.state):
+            return _Obstacle("It has an error")
+        if detector.working or state not in (State.WAITING, State.IDLE):
+            return _Obstacle("Its turn has not ended")
+        if self._messenger.draft is None or detector.reading.box_lacks_keyboard:
+            return _Obstacle("No input box of a known CLI has the keyboard", START_UP_MS)
+        if detector.turns.open:
+            return _Obstacle("Its turn has not ended", START_UP_MS)
+        if self._messenger.draft:
+            return _Obstacle("A draft is in its input box", START_UP_MS)
+        if self.state.after_unfinished:
+            return _Obstacle("Its last turn did not finish", settings.stuck_after_ms)
+        if self._subagents:
+            return _Obstacle("A subagent has not ended", settings.tool_stall_ms)
+        return None
+
+    def _send(self, task: QueuedTask) -> Routine:
+        def is_due() -> bool:
+            return self.state.tasks[:1] == (task,) and not self._find_obstacle()
+
+        def before_typing() -> None:
+            if not is_due():
+                raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The task has to wait")
+            request = ActionRequest(Actor.PERSON, "send", f"Task {task.id} of the queue was due")
+            self._keyboard.record(request, "\r")
+            self._recovery.note_person()
+            self._typing = True
+
+        # A snapshot is published meanwhile, which stores `sending`.
+        yield Wait(1)
+        try:
+            yield from self._messenger.send(task.text, before_typing=before_typing)
+            if self._detector.exited:
+                raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
+        except UnstuckError as error:
+            if self._typing:
+                self.state = self.state.in_doubt(str(error))
+            elif is_due():
+                self.state = self.state.stopped_by(f"Task {task.id} was not sent: {error}")
+        else:
+            left = self.state.tasks[1:]
+            stopped = self.state.stopped if left else None
+            self.state = evolve(self.state, tasks=left, after_unfinished=True, stopped=stopped)
+            self._typing = False
+        finally:
+            if self._typing and not self.state.stopped:
+                self.state = self.state.in_doubt("the typing was cut short")
+            self.state, self._typing = evolve(self.state, sending=False), False
+            self._since = self._clock.now

@@ -1,0 +1,173 @@
+"""Queued tasks: when one is sent, and that none is sent twice or lost."""
+
+import json
+
+import pytest
+
+from tests.session import chrome
+from tests.session.calls import hear
+from tests.session.rig import Rig
+from unstuck import limits
+from unstuck.agents.carried_state import CarriedState
+from unstuck.agents.stored_queue import resumable, storable
+from unstuck.core.hooks import HookKind
+from unstuck.errors import Code, UnstuckError
+
+DONE = chrome.box("❯ Do it", "", "● Done")
+
+
+def working(*tasks, mode="manual", **settings):
+    rig = Rig(mode, **settings).show(chrome.box(draft="Do it")).type("\r")
+    rig.show(chrome.thinking(), then=3000)
+    for task in tasks:
+        rig.session.enqueue(task)
+    return rig
+
+
+def take(rig, text):
+    assert rig.wait_for_key(20_000) == f"\x1b[200~{text}\x1b[201~"
+    assert rig.show(chrome.box(draft=text), then=0).wait_for_key(5000) == "\r"
+    return rig.show(chrome.thinking(), then=3000)
+
+
+def texts(rig):
+    return [task.text for task in rig.session.queue.tasks]
+
+
+def test_each_task_is_a_turn_of_its_own():
+    rig = working("One", "Two").wait(20_000)
+    assert (rig.keys, rig.now.queue.reason) == ([], "Its turn has not ended")
+    take(rig.show(DONE), "One").wait(20_000)
+    assert (len(rig.keys), rig.now.queue.next) == (2, "Two")
+    take(rig.show(DONE), "Two").show(DONE, then=60_000)
+    assert [turn.message for turn in rig.session.turns] == ["Do it", "One", "Two"]
+    assert (len(rig.keys), rig.now.queue, rig.now.attention) == (4, None, "done")
+    assert [(each.action, each.keys) for each in rig.actions] == [("send", "\r")] * 2
+
+
+@pytest.mark.parametrize(
+    "screen",
+    [
+        chrome.command(),
+        chrome.question(),
+        chrome.failed("API Error: 500"),
+        chrome.retrying(),
+        chrome.limit("Stop and wait", "Upgrade"),
+        chrome.box("● Done", draft="half a thou"),
+    ],
+    ids=["command", "question", "error", "retry", "limit", "draft"],
+)
+def test_nothing_is_sent_past_an_obstacle_and_a_person_is_told(screen):
+    rig = working("One").show(screen, then=100_000)
+    assert (rig.keys, texts(rig)) == ([], ["One"])
+    assert rig.now.attention not in (None, "done")
+    take(rig.show(chrome.thinking(), then=3000).show(DONE), "One")
+
+
+def test_a_subagent_holds_it_behind_a_screen_at_rest():
+    rig = working("One")
+    hear(rig, HookKind.CALL, subagent="s1")
+    assert rig.show(DONE, then=60_000).keys == []
+    hear(rig, HookKind.SUBAGENT_ENDED, subagent="s1")
+    take(rig, "One")
+
+
+def test_after_an_interrupt_it_waits_for_a_person():
+    rig = working("One").type(chrome.ESC).show(chrome.box("  ⎿  Interrupted"), then=60_000)
+    assert (rig.keys, rig.now.attention) == ([], "stalled")
+    assert rig.now.health.reason == "The queue has stopped. Its last turn did not finish"
+    rig.session.resume_queue()
+    take(rig, "One")
+
+
+def test_a_pause_holds_it():
+    rig = working("One")
+    rig.session.set_paused(paused=True)
+    assert rig.show(DONE, then=60_000).keys == []
+    rig.session.set_paused(paused=False)
+    take(rig, "One")
+
+
+def test_an_escalation_stops_it_until_a_person_says_so():
+    rig = working("One", mode="unattended").show(chrome.running_a_tool(), then=400_000)
+    assert rig.action_names == ["escalate"]
+    assert (rig.show(DONE, then=60_000).keys, rig.now.queue.stopped) == ([], True)
+    rig.session.resume_queue()
+    take(rig, "One")
+
+
+def test_a_prompt_that_will_be_denied_does_not_stop_it():
+    rig = working("One", mode="unattended").show(chrome.command("git reset --hard"), then=200_000)
+    assert (rig.action_names, rig.now.queue.stopped) == (["escalate"], False)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda session: session.dequeue(None), lambda session: session.set_paused(paused=True)],
+)
+def test_a_change_of_mind_counts_until_the_first_key(change):
+    rig = working("One").show(DONE)
+    while not rig.session.queue.sending:
+        rig.run_until(rig.session.clock.deadline)
+    change(rig.session)
+    assert (rig.wait(60_000).keys, rig.session.queue.stopped) == ([], None)
+
+
+def test_a_task_that_may_have_been_taken_is_not_sent_again():
+    rig = working("One", "Two").show(DONE)
+    rig.wait_for_key()
+    rig.session.exited(1)
+    rig.wait(5000).session.restarted(7, resumed=True)
+    assert len(rig.show(DONE, then=100_000).keys) == 1
+    assert "Task 1 may have been sent" in rig.now.health.reason
+    rig.session.dequeue(1)
+    rig.session.resume_queue()
+    take(rig, "Two")
+
+
+def taken_over(old):
+    values = CarriedState(old.session.context, old.session.parts).changes()
+    new = Rig("manual").wait(old.ms).show(DONE, then=0)
+    state = CarriedState(new.session.context, new.session.parts)
+    assert state.restore({name: json.loads(value) for name, value in values.items()})
+    new.session.catch_up()
+    return new
+
+
+def test_a_new_server_goes_on_unless_a_task_was_being_typed():
+    rig = working("One")
+    take(taken_over(rig), "One")
+    rig.show(DONE).wait_for_key()
+    new = taken_over(rig).wait(100_000)
+    assert (new.keys, texts(new), new.now.queue.stopped) == ([], ["One"], True)
+
+
+def test_what_is_stored_says_that_a_task_is_on_its_way_before_it_is_typed():
+    rig, stored = working("One").show(DONE), []
+    rig.publish = lambda *_: stored.append((len(rig.keys), rig.session.queue))
+    rig.wait_for_key()
+    last = [queue for keys, queue in stored if not keys][-1]
+    assert "Task 1 may have been sent" in resumable(storable(last, with_text=True))[0].stopped
+
+
+@pytest.mark.parametrize(("with_text", "left"), [(True, ["One"]), (False, [])])
+def test_a_task_that_could_not_be_stored_is_named(with_text, left):
+    rig = working("One", "Use ghp_" + "a1B2" * 9)
+    stored = storable(rig.session.queue, with_text=with_text)
+    queue, warning = resumable(stored)
+    assert "ghp_" not in repr(stored)
+    assert [task.text for task in queue.tasks] == left
+    assert warning.endswith("2") and queue.stopped == (warning if left else None)
+
+
+def test_refusals_lose_nothing():
+    rig = working(*["Task"] * limits.QUEUED_TASKS)
+    for attempt, code in [
+        (lambda: rig.session.enqueue("More"), Code.LIMIT_PASSED),
+        (lambda: rig.session.enqueue("\x1b[A"), Code.INVALID_PARAMS),
+        (lambda: rig.session.dequeue(101), Code.INVALID_PARAMS),
+    ]:
+        with pytest.raises(UnstuckError) as raised:
+            attempt()
+        assert raised.value.code is code
+    assert len(texts(rig)) == limits.QUEUED_TASKS
