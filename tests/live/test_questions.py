@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.agentlab.model import Say, Shell, Tool, Write
+from tests.support.questions import form, question
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
 
@@ -19,13 +20,6 @@ STEPS = [f"Do step {number} of the work." for number in range(1, 31)]
 PLAN = "# Coupons\n\n" + "".join(f"{number}. {step}\n" for number, step in enumerate(STEPS, 1))
 OWN_WORDS = "1. Use " + " ".join(f"word{number}" for number in range(70))
 SHIFT_TAB = "\x1b[Z"
-
-
-def question(cli, header, text, labels, *, several=False):
-    options = [{"label": label, "description": f"About {label}"} for label in labels]
-    own = {"codex": {"id": header}, "gemini": {"type": "choice", "multiSelect": several}}
-    rest = own.get(cli, {"multiSelect": several})
-    return {"header": header, "question": text, "options": options, **rest}
 
 
 def whole(agent, words):
@@ -72,8 +66,7 @@ def fill_in_a_form(lab, agent):
     ]
     if cli == "gemini":
         questions.append({"header": "Name", "question": "Name the shop", "type": "text"})
-    tool = {"claude": "AskUserQuestion", "codex": "request_user_input", "gemini": "ask_user"}[cli]
-    lab.model.reply(Tool(tool, {"questions": questions}))
+    lab.model.reply(form(cli, questions))
     agent.call("send", text="Ask me")
 
     first = whole(agent, "Which database")
