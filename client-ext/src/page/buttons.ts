@@ -11,7 +11,7 @@ export function button(look: string, intent: Intent, title: string, ...label: Ch
 }
 
 export function intentOf(pressed: HTMLElement): Intent | undefined {
-  if (!pressed.dataset.intent || pressed.ariaDisabled === "true") return undefined;
+  if (!pressed.dataset.intent || isBusy(pressed)) return undefined;
   return JSON.parse(pressed.dataset.intent) as Intent;
 }
 
@@ -24,6 +24,10 @@ export function armSettledButtons(root: Element): void {
     const known = places.get(each);
     const since = known?.place === place ? known.since : now;
     places.set(each, { place, since });
-    each.ariaDisabled = String(now - since < ARMING_MS || !!each.closest("[aria-busy=true]"));
+    each.ariaDisabled = String(now - since < ARMING_MS || isBusy(each));
   }
+}
+
+function isBusy(button: Element): boolean {
+  return button.closest("[aria-busy=true]") !== null;
 }

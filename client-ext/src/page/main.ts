@@ -22,7 +22,7 @@ addEventListener("message", ({ data }: MessageEvent<PageState>) => {
   clockOffset = data.now - Date.now();
   render();
 });
-root.addEventListener("click", ({ target }) => press(target));
+root.addEventListener("click", onClick);
 root.addEventListener("keydown", onKey);
 root.addEventListener("input", stopCountdown);
 setInterval(render, TICK_MS);
@@ -65,6 +65,11 @@ function welcome(): HTMLElement {
     ),
     button("primary", { command: "start" }, "Start an agent", "Start Agent"),
   );
+}
+
+/** Only a click can hit a button that has moved under it. Enter in a field stays with its prompt. */
+function onClick({ target }: MouseEvent): void {
+  if (target instanceof Element && !target.closest("[aria-disabled=true]")) press(target);
 }
 
 function press(target: EventTarget | null): void {

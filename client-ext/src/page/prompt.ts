@@ -40,7 +40,7 @@ function verdicts(agent: Agent, prompt: Prompt): HTMLElement {
       : !isAnsweredOnCard(prompt) && answer("primary", "show", "Answer"),
     answer("secondary.submit", "deny", "Deny"),
     prompt.canAllowHere && answer("secondary", "allowHere", "Always Allow Here"),
-    prompt.canDenyWithMessage && field("Deny with a reason"),
+    prompt.canDenyWithMessage && !prompt.acceptsText && field("Deny with a reason"),
   );
 }
 

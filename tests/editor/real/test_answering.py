@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.agentlab.model import Say, Shell, Tool, Write
 from tests.editor.machine import until
-from tests.editor.workbench import button, press
+from tests.editor.workbench import press
 from tests.support.questions import form, question
 
 MARKUP = "<b>bold</b> [link](command:x)"
@@ -22,6 +22,8 @@ PLAN = "# Coupons\n\n" + "".join(f"{number}. Do step {number}.\n" for number in 
 def test_a_person_decides_on_the_card(bench, real, cli):
     """One launch serves every step, since a launch takes longer than they do."""
     person = Person(bench, cli, *real.start(cli))
+    # "Needs you" would lengthen the card at any moment, and a button that moves ignores a click.
+    person.agent.call("agent/configure", config={"stuckAfterMs": 600_000})
     bench.leave_terminal()
     person.reads_and_approves_an_edit()
     person.expands_the_answer()
@@ -82,7 +84,6 @@ class Person:
         self._send("Tidy up", Shell("rm -rf data"), Say("I will keep it."))
         reason = self.card.get_by_label("Deny with a reason")
         reason.fill("The data is needed")
-        expect(button(self.card, "Deny")).to_be_enabled()
         reason.press("Enter")
         expect(self.card.locator(".answer")).to_contain_text("I will keep it.")
         assert "The data is needed" in self._told()
