@@ -36,6 +36,8 @@ def check_against_xterm(play, cols, rows, steps, one_row_off_at=None):
 
     `one_row_off_at` is the size of the one resize after which the two are known to differ.
     """
+    # A zero-width space draws nothing, and only xterm.js keeps a style for it.
+    steps = [step.replace("\u200b", "") if isinstance(step, str) else step for step in steps]
     terminal = Terminal(cols, rows)
     views, repaints = [], []
     for step in steps:
@@ -104,8 +106,7 @@ def _summary_of_picture(picture):
 
 
 def _styled_characters(runs):
-    # A zero-width space draws nothing. It has a style of its own only in xterm.js.
-    characters = [(each, *style) for text, *style in runs for each in text if each != "\u200b"]
+    characters = [(character, *style) for text, *style in runs for character in text]
     while characters and characters[-1][0] == " ":
         characters.pop()
     return characters
