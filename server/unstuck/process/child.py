@@ -20,6 +20,8 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.process import probes
 from unstuck.process.reader import PtyReader
 from unstuck.process.spawning import Process
+from unstuck.process.terminal_name import terminal_name
+from unstuck.process.work_meter import WorkMeter
 from unstuck.process.writer import NonBlockingWriter
 
 REPLY_BACKLOG_BYTES = 64 * 1024
@@ -27,7 +29,6 @@ REAP_S = 5
 CONTINUE_AFTER_S = (0.3, 2)
 """Twice, since a busy CLI may be slow to suspend."""
 _CTRL_Z = re.compile(r"\x1a+|\x1b\[(?:122;5(?::1)?u|27;5;122~)")
-_TIOCGPTN = 0x80045430
 
 
 class Child:
@@ -37,7 +38,8 @@ class Child:
         self._process = process
         self._descriptor = process.descriptor
         self.cli = cli
-        self._terminal = self._terminal_name()
+        self._work = WorkMeter(self.pid)
+        self._terminal = terminal_name(self._descriptor)
         self._reaped = asyncio.Event()
         self._unsent = bytearray()
         self._unset_size: tuple[int, int] | None = None
@@ -149,7 +151,7 @@ class Child:
     def work_seconds(self) -> float | None:
         if self.exit_code is not None:
             return None
-        return probes.work_seconds(self.pid, self._terminal or "", self.cli)
+        return self._work.seconds(self.cli)
 
     async def until_reaped(self) -> None:
         """A process looks dead a moment before its last thread has gone and it can be reaped."""
@@ -171,12 +173,6 @@ class Child:
         if group := self.foreground_group():
             with contextlib.suppress(OSError):
                 os.killpg(group, signal.SIGCONT)
-
-    def _terminal_name(self) -> str | None:
-        try:
-            return f"/dev/pts/{_ioctl_int(self._descriptor, _TIOCGPTN)}" if psutil.LINUX else None
-        except OSError:
-            return None
 
 
 def _ioctl_int(descriptor: int, request: int) -> int:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import contextlib
 import os
 import platform
+import sys
 from pathlib import Path
 
 import regex
 
 from unstuck.core.host import Waiting
 
+ENABLED = sys.platform == "linux" and os.environ.get("UNSTUCK_PROBES") != "off"
+"""Switched off, Linux tells no more than macOS does, so that the tests can cover both."""
 PROC = Path("/proc")
 MAX_PROCESSES = 200
 
@@ -66,21 +69,6 @@ def with_descendants(root: int) -> list[int]:
     return pids
 
 
-def work_seconds(root: int, terminal: str, cli: str | None) -> float | None:
-    """CPU time, children included, but not a CLI's own: its spinner runs on when a tool hangs."""
-    try:
-        pids = with_descendants(root)
-    except OSError:
-        return None
-    ticks = 0
-    for pid in pids:
-        with contextlib.suppress(OSError):
-            own, reaped = _cpu_ticks(pid)
-            is_cli = cli is not None and (pid == root or _is_cli(pid, terminal, cli))
-            ticks += reaped + (0 if is_cli else own)
-    return ticks / os.sysconf("SC_CLK_TCK")
-
-
 def is_interactive_shell(command: list[str]) -> bool:
     program, *arguments = command or [""]
     options_only = _SHELL_OPTIONS.fullmatch("".join(f"{each}\0" for each in arguments if each))
@@ -96,6 +84,9 @@ def _read(path: str) -> str:
 
 
 def _tasks(pid: int) -> list[str]:
+    """Every probe begins here."""
+    if not ENABLED:
+        raise FileNotFoundError(PROC)
     folder = f"{PROC}/{pid}/task"
     return [f"{folder}/{name}" for name in os.listdir(folder)]  # noqa: PTH208
 
@@ -156,16 +147,3 @@ def _is_terminal(process: str, descriptor: int, terminal: str) -> bool:
         return os.readlink(f"{process}/fd/{descriptor}") in (terminal, "/dev/tty")  # noqa: PTH115
     except FileNotFoundError:
         return False
-
-
-def _cpu_ticks(pid: int) -> tuple[int, int]:
-    fields = _read(f"{PROC}/{pid}/stat").rpartition(")")[2].split()
-    user, system, reaped_user, reaped_system = map(int, fields[11:15])
-    return user + system, reaped_user + reaped_system
-
-
-def _is_cli(pid: int, terminal: str, cli: str) -> bool:
-    """A CLI may be several processes. Each draws on the terminal, and has the CLI's name."""
-    words = _read(f"{PROC}/{pid}/cmdline").split("\0")
-    named = any(cli in word and " " not in word for word in words[:5])
-    return named and _is_terminal(f"{PROC}/{pid}", 1, terminal)

@@ -6,10 +6,12 @@ import asyncio
 import contextlib
 import os
 import signal
-from collections.abc import Collection, Iterable
-from pathlib import Path
+from collections.abc import Collection, Iterable, Iterator
 
 import psutil
+
+from unstuck.process import probes
+from unstuck.process.census import Census
 
 MARKER = "UNSTUCK_AGENT"
 """In an agent's environment. It is the only trace of a descendant that became a daemon."""
@@ -22,7 +24,7 @@ CHECK_S = 0.01
 async def end_all(leaders: Collection[int], markers: Collection[str]) -> None:
     """SIGTERM, then SIGKILL. `leaders` must not have been reaped, or their pids may be reused."""
     try:
-        await _end_found(_find(leaders, markers), markers)
+        await _end_found(await _find(leaders, markers), markers)
     except OSError:
         # With no descriptor left, processes can't be listed.
         for leader in leaders:
@@ -36,40 +38,45 @@ async def _end_found(targets: set[psutil.Process], markers: Collection[str]) -> 
     await _until_gone(targets, GRACE_S)
     # Until nothing is left, since a process may start others while it is being ended.
     for _ in range(3):
+        if not targets:
+            return
         living = {process for process in targets if _is_alive(process)}
-        targets = living | _find([process.pid for process in living], markers) if targets else set()
+        targets = living | await _find({process.pid for process in living}, markers)
         _signal(targets, signal.SIGKILL)
         await _until_gone(targets, KILL_S)
 
 
-def _find(leaders: Collection[int], markers: Collection[str]) -> set[psutil.Process]:
-    found = set()
-    for pid in psutil.pids():
-        with contextlib.suppress(OSError, psutil.Error):
-            if pid in leaders or os.getsid(pid) in leaders or _marker_of(pid) in markers:
-                found.add(psutil.Process(pid))
-    if found:
-        found |= _descendants({process.pid for process in found})
-    return {process for process in found if process.pid != os.getpid() and _is_alive(process)}
+async def _find(leaders: Collection[int], markers: Collection[str]) -> set[psutil.Process]:
+    tagged = await _BY_SESSION_AND_MARKER.take()
+    tags: list[int | str] = [*leaders, *markers]
+    pids = [*leaders, *(pid for tag in tags for pid in tagged.get(tag, ()))]
+    children = await _BY_PARENT.take() if pids else {}
+    found: dict[int, psutil.Process] = {}
+    for pid in pids:
+        if pid not in found:
+            with contextlib.suppress(psutil.Error):
+                found[pid] = psutil.Process(pid)
+                pids.extend(children.get(pid, ()))
+    found.pop(os.getpid(), None)
+    return set(filter(_is_alive, found.values()))
 
 
-def _descendants(pids: set[int]) -> set[psutil.Process]:
-    children: dict[int, list[psutil.Process]] = {}
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
-            children.setdefault(process.ppid(), []).append(process)
-    found = [child for pid in pids for child in children.pop(pid, [])]
-    for process in found:
-        found.extend(children.pop(process.pid, []))
-    return set(found)
+def _session_and_marker(pid: int) -> Iterator[int | str]:
+    yield os.getsid(pid)
+    if marker := _marker_of(pid):
+        yield marker
 
 
 def _marker_of(pid: int) -> str | None:
-    if not psutil.LINUX:
+    if not probes.ENABLED:
         return psutil.Process(pid).environ().get(MARKER)
-    environment = b"\0" + Path(f"/proc/{pid}/environ").read_bytes()
+    environment = b"\0" + (probes.PROC / f"{pid}/environ").read_bytes()
     _, present, rest = environment.partition(f"\0{MARKER}=".encode())
     return rest.partition(b"\0")[0].decode(errors="replace") if present else None
+
+
+_BY_SESSION_AND_MARKER = Census(_session_and_marker)
+_BY_PARENT = Census(lambda pid: [psutil.Process(pid).ppid()])
 
 
 def _signal(processes: Iterable[psutil.Process], *signals: signal.Signals) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import errno
 import os
+import resource
 import shutil
 import signal
 from collections.abc import Mapping, Sequence
@@ -67,7 +68,10 @@ def spawn(
     """The strings must be checked already: ptyprocess reports bad ones only in the child."""
     program = _locate(command[0], cwd, env)
 
+    descriptor_limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+
     def prepare_child() -> None:
+        resource.setrlimit(resource.RLIMIT_NOFILE, descriptor_limits)
         for name in _SIGNALS:
             signal.signal(getattr(signal, f"SIG{name}"), signal.SIG_DFL)
         os.chdir(cwd)
@@ -77,6 +81,7 @@ def spawn(
     server = os.getpid()
     try:
         _require_spare_descriptors()
+        _lower_descriptor_limit(*descriptor_limits)
         process = PtyProcess.spawn(
             [program, *command[1:]],
             env=dict(env),
@@ -91,6 +96,7 @@ def spawn(
         if os.getpid() != server:
             # A child that failed before exec would otherwise run on as a second server.
             os._exit(127)
+        resource.setrlimit(resource.RLIMIT_NOFILE, descriptor_limits)
     process.delayafterclose = 0
     os.set_inheritable(process.fd, False)
     return OwnProcess(process)
@@ -101,6 +107,13 @@ def _require_spare_descriptors() -> None:
     with contextlib.ExitStack() as spares:
         for _ in range(SPARE_DESCRIPTORS):
             spares.callback(os.close, os.open(os.devnull, os.O_RDONLY))
+
+
+def _lower_descriptor_limit(soft: int, hard: int) -> None:
+    """ptyprocess closes every number up to the limit, which on macOS takes a call for each."""
+    needed = max(map(int, os.listdir("/dev/fd"))) + SPARE_DESCRIPTORS  # noqa: PTH208
+    if soft == resource.RLIM_INFINITY or soft > needed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
 
 
 def _locate(program: str, cwd: str, env: Mapping[str, str]) -> str:

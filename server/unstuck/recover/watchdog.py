@@ -110,7 +110,15 @@ class Watchdog:
             return False
         self._samples += 1
         self._clock.wake(since + self._timeout_ms * 2 ** (self._samples - 1))
-        return self._cpu.sample() and self._context.host.pty.waiting() is Waiting.ELSEWHERE
+        return self._cpu.sample() and self._is_not_reading()
+
+    def _is_not_reading(self) -> bool:
+        """Where that is unknown, raw mode marks a program that may spin while it waits for keys."""
+        pty = self._context.host.pty
+        if (waiting := pty.waiting()) is Waiting.UNKNOWN:
+            line = pty.line_settings()
+            return line is not None and line.line_mode
+        return waiting is Waiting.ELSEWHERE
 
     def _reset(self) -> None:
         self._rounds = 0

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
-from itertools import islice
 
 from attrs import evolve
 
@@ -19,10 +18,10 @@ from unstuck.profiles.loading import load_profiles
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
+from unstuck.shapes import Action
 from unstuck.wire import messages as m
 
 DEFAULT_HISTORY = 1000
-HISTORY_BATCH = 100
 
 
 class ServerHandlers:
@@ -50,11 +49,13 @@ class ServerHandlers:
     async def history(self, params: m.HistoryParams) -> m.History:
         run = None if params.agent_id is None else self._hub.fleet.get(params.agent_id).run
         limit = DEFAULT_HISTORY if params.limit is None else params.limit
-        latest, actions = islice(self._services.audit.latest(run), limit), []
-        while batch := list(islice(latest, HISTORY_BATCH)):
+        actions: list[Action] = []
+        for batch in self._services.audit.latest(run):
             actions += batch
+            if len(actions) >= limit:
+                break
             await asyncio.sleep(0)
-        return m.History(tuple(reversed(actions)))
+        return m.History(tuple(reversed(actions[:limit])))
 
     async def resume(self, params: m.ResumeParams) -> m.Resumed:
         resuming = self._hub.fleet.resume(

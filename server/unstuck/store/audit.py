@@ -21,6 +21,7 @@ class AuditLog(Journal[Action]):
         """Oldest first."""
         return list(self.newest_since(start, lambda action: action.timestamp))[::-1]
 
-    def latest(self, run: str | None) -> Iterator[Action]:
-        """Newest first. `run` keeps one agent's."""
-        return (each for each in self.newest_first(run or "") if run in (None, each.run))
+    def latest(self, run: str | None) -> Iterator[list[Action]]:
+        """Newest first, in batches. `run` keeps one agent's."""
+        for batch in self.batches(run or ""):
+            yield [each for each in batch if run in (None, each.run)]
