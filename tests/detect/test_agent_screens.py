@@ -171,6 +171,13 @@ def test_a_path_that_gemini_may_have_shortened_is_truncated(heading, subject, tr
     assert (dialog.kind, dialog.subject, dialog.truncated) == ("edit", subject, truncated)
 
 
+def test_a_message_that_gemini_has_queued_at_its_start_is_no_finished_turn():
+    queue = "  Queued (press ↑ to edit):\n    Drop the hats\n\n"
+    rest = f"{'? for shortcuts':>78}\n" + box("gemini")
+    assert look("gemini", queue + rest).state == "thinking"
+    assert look("gemini", queue + answer("gemini", "Dropped.") + rest).state == "waiting"
+
+
 @pytest.mark.parametrize("first_row", ["", "  The end of an answer", "  价格 of tea"])
 def test_a_side_panel_is_no_part_of_a_dialog(first_row):
     rows = [first_row, "", *shell_dialog("claude", cols=60).split("\n")]
