@@ -412,17 +412,17 @@ export interface InputParams {
   data: string;
 }
 
-/** A prompt that was learned, or a command that a person allowed for one project. */
+/** A prompt that was learned, or a command or tool that a person allowed for one project. */
 export interface LearnedEntry {
   /** What to pass to `learned/forget`. */
   id: string;
-  /** `prompt` or `command`. */
+  /** `prompt`, `command` or `tool`. */
   kind: string;
-  /** The question or the command, literally. */
+  /** The question, the command or the tool's name, literally. */
   text: string;
   /** What answers the prompt. */
   keys: string | null;
-  /** The program that asks the prompt, or the project in which the command is allowed. */
+  /** The program that asks the prompt, or the project in which it is allowed. */
   scope: string;
   /** When it was saved. */
   timestamp: number;

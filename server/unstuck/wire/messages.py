@@ -373,18 +373,18 @@ class Verdict:
 
 @frozen
 class LearnedEntry:
-    """A prompt that was learned, or a command that a person allowed for one project."""
+    """A prompt that was learned, or a command or tool that a person allowed for one project."""
 
     id: str
     """What to pass to `learned/forget`."""
     kind: str
-    """`prompt` or `command`."""
+    """`prompt`, `command` or `tool`."""
     text: str
-    """The question or the command, literally."""
+    """The question, the command or the tool's name, literally."""
     keys: str | None
     """What answers the prompt."""
     scope: str
-    """The program that asks the prompt, or the project in which the command is allowed."""
+    """The program that asks the prompt, or the project in which it is allowed."""
     timestamp: int
     """When it was saved."""
 
