@@ -797,6 +797,8 @@ export interface Settings {
   maxRestarts?: number;
   /** The gap between agents that resume after the same limit. */
   limitStaggerMs?: number;
+  /** Keep the machine awake while an `unattended` agent works or waits for a reset. */
+  keepAwake?: boolean;
   /** The base URL of an OpenAI-compatible chat API, such as `http://localhost:11434/v1`. */
   analyzerUrl?: string | null;
   /** The model to ask for there. */

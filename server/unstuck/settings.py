@@ -128,6 +128,8 @@ class Settings:
     """Automatic restarts within an hour, before a person is called."""
     limit_stagger_ms: int = _at_least(0, 15_000)
     """The gap between agents that resume after the same limit."""
+    keep_awake: bool = True
+    """Keep the machine awake while an `unattended` agent works or waits for a reset."""
     analyzer_url: str | None = field(default=None, validator=_web_address)
     """The base URL of an OpenAI-compatible chat API, such as `http://localhost:11434/v1`."""
     analyzer_model: str = ""

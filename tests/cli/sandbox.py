@@ -14,6 +14,7 @@ from pathlib import Path
 from ptyprocess import PtyProcess
 
 from tests.support.client import PATIENCE_S, UNSTUCK, Client, until
+from tests.support.environment import for_a_server
 from unstuck.terminal import Terminal
 
 PUPPET = [sys.executable, "-IS", str(Path(__file__).with_name("puppet.py"))]
@@ -24,7 +25,11 @@ class Sandbox:
         self.folder, self.home, self.project = folder, folder / home, folder / "shop"
         self.project.mkdir(exist_ok=True)
         plain = {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8"}
-        self.env = {"TERM": "xterm-256color", **(env or plain), "UNSTUCK_HOME": str(self.home)}
+        self.env = {
+            "TERM": "xterm-256color",
+            **for_a_server(env or plain),
+            "UNSTUCK_HOME": str(self.home),
+        }
         self._open = ExitStack()
 
     def __enter__(self):

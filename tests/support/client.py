@@ -12,6 +12,7 @@ from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
+from tests.support.environment import for_a_server
 from unstuck.wire.framing import FrameReader, encode
 
 UNSTUCK = [sys.executable, "-m", "unstuck"]
@@ -56,7 +57,7 @@ class Client:
         self._news = threading.Condition()
         self._ended = False
         self._log = self.home.parent / f"{self.home.name}-{id(self)}.log"
-        env = {**(os.environ if env is None else env), "UNSTUCK_HOME": str(home)}
+        env = {**for_a_server(os.environ if env is None else env), "UNSTUCK_HOME": str(home)}
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
                 [*command, "serve", *options],

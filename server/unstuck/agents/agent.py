@@ -132,6 +132,7 @@ class Agent:
             self._foreground.look()
             self.rules.refresh()
             session.catch_up()
+        self._keep_awake()
         if was_restarting:
             self._services.in_background(self._restart())
 
@@ -143,6 +144,7 @@ class Agent:
         return self._session.screen_text()
 
     def update_records(self, snapshot: Snapshot) -> None:
+        self._keep_awake()
         self.records.note(snapshot)
         settings = self._session.context.settings
         self.records.note_work(self._session.turns, self._session.queue, settings)
@@ -172,6 +174,7 @@ class Agent:
 
     def dispose(self) -> None:
         self.retired = True
+        self._keep_awake()
         self.records.flush()
         with self.driver as session:
             session.close()
@@ -244,6 +247,11 @@ class Agent:
 
     def _controls(self) -> tuple[Mode, Settings]:
         return self._session.context.chosen_mode, self._session.context.settings
+
+    def _keep_awake(self) -> None:
+        context = self._session.context
+        asks = context.settings.keep_awake and context.mode is Mode.UNATTENDED and not self.retired
+        self._services.awake.set(self.run, wanted=asks and (self.is_working or self.awaits_restart))
 
     def _commit(self, changed: bool) -> None:
         """Save, then type. So the next server knows of every key that may have been written."""

@@ -15,6 +15,7 @@ from unstuck.core.hooks import HookEvent
 from unstuck.external.alerts import Alerts
 from unstuck.external.metrics import Metrics
 from unstuck.keeper.link import KeeperLink
+from unstuck.process.awake import KeepAwake
 from unstuck.process.identity import identity_of
 from unstuck.session.parts import SharedState
 from unstuck.shapes import Action, Snapshot, Transition
@@ -56,6 +57,7 @@ class Services:
         self.checkpoints = CheckpointStore(state_folder)
         self.metrics = Metrics()
         self.alerts = Alerts()
+        self.awake = KeepAwake()
         self.intake = Intake()
         self.shared = SharedState(unused_numbers(keeper, "prompts", block=100))
         self.identity = identity_of(keeper.pid if keeper else os.getpid())

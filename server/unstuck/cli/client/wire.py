@@ -485,6 +485,7 @@ class Settings(TypedDict):
     maxReminders: NotRequired[int]
     maxRestarts: NotRequired[int]
     limitStaggerMs: NotRequired[int]
+    keepAwake: NotRequired[bool]
     analyzerUrl: NotRequired[str | None]
     analyzerModel: NotRequired[str]
     analyzerKeyEnv: NotRequired[str | None]

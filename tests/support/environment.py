@@ -1,0 +1,19 @@
+"""What every server under test has in its environment."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from unstuck.process import probes
+
+STAND_INS = str(Path(__file__).parent / "bin")
+
+needs_probes = pytest.mark.skipif(not probes.ENABLED, reason="tests a probe of /proc")
+
+
+def for_a_server(env):
+    path = env.get("PATH", os.defpath)
+    if STAND_INS not in path.split(os.pathsep):
+        path = os.pathsep.join([STAND_INS, path])
+    return {**env, "PATH": path} | ({} if probes.ENABLED else {"UNSTUCK_PROBES": "off"})
