@@ -110,13 +110,13 @@ class Agent:
         """The agent that was in its folder first."""
         notice = name and f"{name} works in this folder too. A worktree keeps agents apart"
         if notice != self._session.context.identity.folder_notice:
-            self._session.context.identity.folder_notice = notice
+            self._session.set_folder_notice(notice)
             self.advance()
 
     @property
     def is_busy(self) -> bool:
         """It is in the middle of something that a new server would not finish."""
-        return self._restarting or self._session.context.routines.any_running
+        return self._restarting or self._session.is_mid_routine
 
     def take_over(self, journal: Contents | None, *, profile_is_missing: bool) -> None:
         assert self._handover

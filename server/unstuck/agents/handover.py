@@ -29,7 +29,7 @@ class Handover:
         self, run: str, keeper: KeeperLink, session: Session, pty: Callable[[], Child]
     ) -> None:
         self._run, self._keeper, self._session, self._pty = run, keeper, session, pty
-        self._state = CarriedState(session.context, session.parts)
+        self._state = CarriedState(*session.state_owners)
         self._values: dict[str, str] = {}
         self._journal: Journal | None = None
         self._begun_for: object = None

@@ -96,6 +96,15 @@ class Session:
         mid_turn = detector.turns.open and detector.activity.state is not State.ERROR
         return not detector.exited and (detector.working or mid_turn)
 
+    @property
+    def is_mid_routine(self) -> bool:
+        return self.context.routines.any_running
+
+    @property
+    def state_owners(self) -> tuple[object, ...]:
+        """Where to look for the attributes that are marked `Carried`."""
+        return self.context, self.parts
+
     def advance(self) -> None:
         """Bring every part up to the clock's time, and publish what has changed."""
         parts, clock = self.parts, self.clock
@@ -289,6 +298,9 @@ class Session:
 
     def set_project(self, project: Project) -> None:
         self.context.identity.project = project
+
+    def set_folder_notice(self, notice: str | None) -> None:
+        self.context.identity.folder_notice = notice
 
     def note_turn_of_unknown_command(self) -> None:
         """If nothing has been typed, the command itself gave the task, and a restart repeats it."""
