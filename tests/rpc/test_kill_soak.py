@@ -1,12 +1,14 @@
 """Many prompts while the server is killed at random: no lost agent, and each gets its one key."""
 
 import contextlib
+import json
 import os
 import random
 import signal
 import sys
 import time
 from collections import Counter
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
@@ -60,32 +62,51 @@ class Person:
 
 
 @pytest.mark.parametrize(
-    ("agents", "each", "kills"),
-    [(4, 14, 5), pytest.param(20, 500, 200, marks=[pytest.mark.live, pytest.mark.timeout(900)])],
+    ("users", "agents", "each", "kills"),
+    [
+        (1, 4, 14, 5),
+        pytest.param(4, 10, 250, 50, marks=[pytest.mark.live, pytest.mark.timeout(900)]),
+    ],
 )
-def test_soak_with_kills(tmp_path, monkeypatch, agents, each, kills):
-    with Sandbox(tmp_path) as sandbox:
-        # The stand-in needs no pause before a key, and few agents make a takeover quick.
+def test_soak_with_kills(tmp_path, users, agents, each, kills):
+    """A server uses one core, so several users' servers share the work. Counts are for each."""
+    runs = [
+        get_context("fork").Process(target=as_user, args=(tmp_path, user, agents, each, kills))
+        for user in range(users)
+    ]
+    for run in runs:
+        run.start()
+    for run in runs:
+        run.join()
+    assert [run.exitcode for run in runs] == [0] * users
+
+
+def as_user(parent, user, agents, each, kills):
+    (folder := parent / str(user)).mkdir()
+    with Sandbox(folder) as sandbox:
+        # The stand-in needs no pause before a key.
         (sandbox.home / "profiles").mkdir(parents=True)
         (sandbox.home / "profiles/claude.toml").write_text("version = 1\nanswerDelayMs = 0\n")
-        monkeypatch.setenv("UNSTUCK_HOME", str(sandbox.home))
+        os.environ["UNSTUCK_HOME"] = str(sandbox.home)
         with shared.join_or_start() as connection:
-            person = soak(connection, agents, each, kills)
+            person = soak(connection, agents, each, kills, random.Random(user))
         assert (sandbox.home / "server.log").read_text() == ""
     print(f"{len(person.in_doubt)} prompts were held because of a kill")
     # An agent exits with 0 only if every prompt got its own key, and no other came.
     assert Counter(person.exit_codes.values()) == {0: agents}
-    assert len(person.subjects) == agents * each
+    # The audit log has every prompt, also those that came and went while this client reconnected.
+    actions = map(json.loads, (sandbox.home / "audit.jsonl").read_text().splitlines())
+    keyed = {(one["promptId"], one["agentId"], one["subject"]) for one in actions if one["keys"]}
+    assert len(keyed) == len({prompt_id for prompt_id, _, _ in keyed}) == agents * each
     assert len(person.in_doubt) <= kills
 
 
-def soak(connection, agents, each, kills):
+def soak(connection, agents, each, kills, chance):
     spawn = {"command": [*AGENT, str(each), "alternate"], "cwd": str(REPOSITORY), "mode": "auto"}
     spawn |= {"cliType": "claude", "config": {"countdownMs": 0, "checkpoints": False}}
     started = [connection.call("agent/spawn", spawn) for _ in range(agents)]
     person = Person(connection, {agent["agentId"]: agent["pid"] for agent in started})
     # Each kill comes a random time after a random prompt, so that all fall within the work.
-    chance = random.Random(14)
     moments = sorted(chance.sample(range(agents * each * 9 // 10), kills))
     while len(person.exit_codes) < agents:
         with contextlib.suppress(ServerGone):
