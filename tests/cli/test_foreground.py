@@ -55,6 +55,17 @@ def test_it_has_the_profile_folder_and_patterns_through_a_takeover(box, claude, 
     assert (now["cwd"], now.get("foregroundNotice")) == (str(tmp_path), None)
 
 
+def test_a_queued_task_is_not_typed_into_the_shell_under_a_dead_box(box, claude):
+    agent = box.client().spawn(*BASH, mode="auto", config=QUICK)
+    agent.call("send", text=f"{claude}; stty sane")
+    at_the_cli(agent)
+    kill(int(agent.call("snapshot", screen=True)["screen"][0].split()[1]))
+    agent.until(lambda now: now["cliType"] == "other" and now["atInputBox"])
+    agent.call("send", text="Tidy up", queue=True)
+    agent.until(lambda now: now["queue"] and "No input box" in (now["queue"]["reason"] or ""))
+    assert "Tidy up" not in agent.screen()
+
+
 def test_a_cli_that_dies_in_a_script_is_let_go_and_its_turn_needs_attention(box, claude):
     agent = box.client().spawn("sh", "-c", f"{claude}; exec cat", config=QUICK)
     at_the_cli(agent)

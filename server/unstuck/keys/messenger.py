@@ -51,7 +51,8 @@ class Messenger:
     @property
     def draft(self) -> str | None:
         """The text in the CLI's own input box, or None when the box does not have the focus."""
-        box = self._detector.reading.input_box
+        # A shell's screen may still show the box of a CLI that has ended.
+        box = self._detector.reading.input_box if self._detector.is_agent else None
         return box.draft if box and box.own and not self._detector.prompt else None
 
     def note_new_program(self) -> None:
