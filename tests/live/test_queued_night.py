@@ -27,11 +27,13 @@ def test_three_queued_tasks_are_told_and_undone(lab, start):
         lab.model.reply(Say(answer))
     config = {
         "countdownMs": 300,
+        # On a busy machine, a slow start would raise an alert.
+        **dict.fromkeys(("watchdogMs", "selfHealMs", "stuckAfterMs"), 60_000),
         "trustFolders": True,
         "alertCommand": ["sh", "-c", 'cat >> "$0"', str(alerts)],
         "alertOn": ["blocked", "finished"],
     }
-    agent = start(mode="unattended", name="night", worktree="night", config=config)
+    agent = start(mode="unattended", name="night", worktree="night", config=config, rows=13)
     worktree = Path(agent.call("snapshot")["cwd"])
     write(worktree, {"notes.txt": b"untracked\r\n\0"})
     before, log = contents(worktree), git(lab.project, "log", "--all", "--decorate")

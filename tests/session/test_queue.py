@@ -96,6 +96,13 @@ def test_an_escalation_stops_it_until_a_person_says_so():
     take(rig, "One")
 
 
+def test_a_slow_start_does_not_stop_it():
+    rig = Rig("unattended")
+    rig.session.enqueue("One")
+    assert "escalate" in rig.wait(30_000).action_names
+    take(rig.show(chrome.box()), "One")
+
+
 def test_a_prompt_that_will_be_denied_does_not_stop_it():
     rig = working("One", mode="unattended").show(chrome.command("git reset --hard"), then=200_000)
     assert (rig.action_names, rig.now.queue.stopped) == (["escalate"], False)

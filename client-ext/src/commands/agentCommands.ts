@@ -10,6 +10,7 @@ import { answerQuestion, deny } from "./answering";
 import { redo, removeAgent, reviewChanges, undo } from "./changes";
 import type { Context } from "./context";
 import { pickMode } from "./modes";
+import { editQueue, resumeQueue } from "./queue";
 import { showChange, showPlan } from "./reading";
 
 export interface AgentCommand {
@@ -67,7 +68,18 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
   },
   forceApprove: { title: "Force Approve", offers: RUNNING, run: forceApprove },
   setMode: { title: "Set Mode", offers: RUNNING, run: setMode },
-  send: { title: "Send Message", offers: RUNNING, run: send },
+  send: compose("Send Message", {}),
+  queueTask: compose("Queue Task", { queue: true }),
+  editQueue: {
+    title: "Edit Queue",
+    offers: [({ queue }) => !!queue, "No task is queued."],
+    run: editQueue,
+  },
+  resumeQueue: {
+    title: "Resume Queue",
+    offers: [({ queue }) => queue?.stopped ?? false, "No queue has stopped."],
+    run: resumeQueue,
+  },
   show: {
     title: "Show Terminal",
     offers: ANY,
@@ -165,8 +177,13 @@ async function setMode(context: Context, agent: Agent, target: Target): Promise<
   await context.server.request("agent/configure", { agentId, ...picked });
 }
 
-async function send(context: Context, agent: Agent, target: Target): Promise<void> {
-  const title = `Send Message: ${inline(agent.name, 60)}`;
+function compose(name: string, how: { queue?: true }): AgentCommand {
+  const run = (context: Context, agent: Agent, target: Target) =>
+    send(context, target, `${name}: ${inline(agent.name, 60)}`, how);
+  return { title: name, offers: RUNNING, run };
+}
+
+async function send(context: Context, target: Target, title: string, how: { queue?: true }) {
   let value: string | undefined;
   let prompt: string | undefined;
   while (
@@ -174,7 +191,7 @@ async function send(context: Context, agent: Agent, target: Target): Promise<voi
   ) {
     try {
       const { agentId } = requireAgent(context, target);
-      await context.server.request("agent/send", { agentId, text: value });
+      await context.server.request("agent/send", { agentId, text: value, ...how });
       return;
     } catch (error) {
       // The box opens again, so that the text is not lost.

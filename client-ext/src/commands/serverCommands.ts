@@ -22,6 +22,7 @@ export const SERVER_COMMANDS: Record<string, Command> = {
   connect: ({ server }) => server.start(),
   pause: onceRunning(({ server }) => server.request("server/pause", { paused: true })),
   unpause: onceRunning(({ server }) => server.request("server/pause", { paused: false })),
+  showReport,
   showAuditLog: onceRunning(showAuditLog),
   manageLearned: onceRunning(manageLearned),
   resumeAgents: onceRunning(resumeAgents),
@@ -62,6 +63,10 @@ async function restartServer({ server, agents }: Context): Promise<void> {
   if (isHarmless || (await confirm("Restart the Unstuck server?", detail, "Restart"))) {
     await server.restart();
   }
+}
+
+async function showReport({ server, documents }: Context): Promise<void> {
+  await documents.show("Report", await server.report());
 }
 
 async function showAuditLog({ server, documents }: Context): Promise<void> {

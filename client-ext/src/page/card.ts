@@ -7,6 +7,7 @@ import { turnAnswer } from "./turnAnswer";
 import { turnChanges } from "./turnChanges";
 import { type Child, h } from "./dom";
 import { promptPanel } from "./prompt";
+import { queueRows } from "./queue";
 
 const EVENTS_SHOWN = 10;
 
@@ -29,6 +30,7 @@ export function card(state: CardState, now: number): HTMLElement {
     prompt && promptPanel(agent, prompt, isAnswering, now),
     ...turnAnswer(agent, wholeAnswer),
     ...turnChanges(agent),
+    ...queueRows(agent),
     advice(agent, now),
     h("details", {}, h("summary", {}, "More"), tools(agent), timeline(agent, actions)),
   );
@@ -100,6 +102,7 @@ function tools(agent: Agent): HTMLElement {
     {},
     tool("show", "Terminal"),
     isRunning && tool("send", "Message"),
+    isRunning && tool("queueTask", "Queue Task"),
     tool("explain", "Explain"),
     tool("restart", "Restart"),
     isRunning ? tool("kill", "Kill") : tool("remove", "Remove"),

@@ -67,6 +67,11 @@ export class Server {
     });
   }
 
+  /** The program makes it from the stored files, so it also covers servers that have gone. */
+  async report(): Promise<string> {
+    return run(await this.installer.program(), ["report"]);
+  }
+
   /** Connects afresh, if there is anything to connect to without a first download. */
   async reconnect(): Promise<void> {
     // Leaving a server of this window's own would end its agents.

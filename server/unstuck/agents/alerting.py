@@ -54,10 +54,7 @@ class Alerting:
             self.cancel()
 
     def escalate(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
-        blocked = AlertKind.BLOCKED in settings.alert_on and not _will_be_denied(snapshot)
-        if AlertKind.ESCALATION in settings.alert_on or (blocked and not self._told):
-            self._told = True
-            self.cancel()
+        if AlertKind.ESCALATION in settings.alert_on:
             self._send(snapshot, reason, settings)
 
     def cancel(self) -> None:

@@ -156,7 +156,9 @@ class TaskQueue:
 
     def _follow_escalations(self) -> None:
         count, reason = self._keyboard.escalation
-        if count != self._escalations and not self._gives_up_on_prompt():
+        # A slow start passes by itself, and so does a prompt that will be denied.
+        passes = not self._detector.run.has_shown_box or self._gives_up_on_prompt()
+        if count != self._escalations and not passes:
             self.state = self.state.stopped_by(reason)
         self._escalations = count
 

@@ -1,0 +1,27 @@
+"""Queued tasks on a card, and the report."""
+
+from playwright.sync_api import expect
+
+from tests.editor.workbench import press
+
+
+def test_a_task_is_queued_listed_and_told_in_the_report(bench, scene):
+    bench.start()
+    agent = scene.only_agent()
+    agent.call("agent/send", text="think")
+    bench.command("Unstuck: Queue Task")
+    bench.enter("Queue Task", "say <b>quince</b>")
+
+    card = bench.card("claude")
+    expect(card).to_contain_text("1 task queued")
+    expect(card).to_contain_text("Next: say <b>quince</b>")
+    press(card, "Edit")
+    expect(bench.page.locator(".quick-input-list")).to_contain_text("task 1")
+    bench.page.keyboard.press("Escape")
+    agent.do("say Done")
+    expect(card).not_to_contain_text("queued")
+
+    bench.command("Unstuck: Show Report")
+    bench.page.keyboard.press("Control+End")
+    expect(bench.editor).to_contain_text("say <b>quince</b>")
+    bench.command("View: Close All Editors")
