@@ -30,7 +30,6 @@ from unstuck.keeper.journal import Contents
 from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
 from unstuck.project.worktree import place_of
-from unstuck.session.following import Following
 from unstuck.session.session import Session
 from unstuck.settings import Settings
 from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
@@ -82,7 +81,7 @@ class Agent:
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.intake, self._commit)
         self.rules = RuleWatcher(launch, self.driver)
-        following = Following(self._session.parts)
+        following = self._session.following
         self._foreground = Foreground(launch, self.driver, following, self.rules, lambda: self.pty)
         keeper = services.keeper
         self._handover = keeper and Handover(self.run, keeper, self._session, lambda: self.pty)

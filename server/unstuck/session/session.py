@@ -16,6 +16,7 @@ from unstuck.keys.keyboard import ActionRequest
 from unstuck.session import answers, questions
 from unstuck.session.describe import Describer
 from unstuck.session.explain import explain
+from unstuck.session.following import Following
 from unstuck.session.parts import Parts, SharedState
 from unstuck.settings import Settings
 from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot, State, Turn
@@ -36,6 +37,7 @@ class Session:
         self.parts = Parts(context, cols, rows, shared)
         self._detector = self.parts.detector
         self._describer = Describer(self.parts)
+        self.following = Following(self.parts)
         self._faults: set[str] = set()
 
     @property
