@@ -115,6 +115,8 @@ def test_without_a_state_folder_automation_holds_and_a_person_can_answer(client,
 def test_with_no_descriptors_left_a_spawn_is_refused_and_agents_carry_on(client):
     agent, server = client.spawn(*ASKS), psutil.Process(client.process.pid)
     agent.until_prompt()
+    # The prompt is announced before it is stored, which opens a file for a moment.
+    client.call("server/info")
     usual, open_before = server.rlimit(resource.RLIMIT_NOFILE), server.num_fds()
     for spare in (0, 1, 3, 10):
         server.rlimit(resource.RLIMIT_NOFILE, (open_before + spare, usual[1]))

@@ -46,6 +46,7 @@ COMMANDS = {
     "log": "Print the audit log of answers and recovery steps.",
     "check": "Print the guard's verdict on a command, without running it.",
     "learned": "List or forget learned prompts, and allowed commands and tools.",
+    "doctor": "Check the install, the config, the server, the CLIs and the hooks.",
     "serve": "Speak JSON-RPC on stdio, for an editor or a script.",
     "replay": "Run a recording through the same code as a live agent.",
     "explain": "Say why an agent, a recording or a screen is read as it is.",

@@ -12,7 +12,7 @@ from unstuck.parsing.convert import Json
 from unstuck.process.desktop import notification_command
 from unstuck.process.run_command import CommandError, run_command
 from unstuck.settings import Settings
-from unstuck.shapes import Attention, Snapshot
+from unstuck.shapes import Attention, Mode, Snapshot, State
 from unstuck.text.plain import plain_line
 
 FORMAT_VERSION = 1
@@ -96,6 +96,24 @@ def _alert(snapshot: Snapshot, reason: str) -> Json:
         },
         "recommendation": advice
         and {"action": advice.action, "reason": _shown(advice.reason), "resetAt": advice.reset_at},
+    }
+
+
+def sample_alert() -> Json:
+    """For `unstuck doctor`. It has every field, so that a user's command can take it as it is."""
+    empty = ("branch", "attention", "error", "exitCode", "answer", "prompt", "recommendation")
+    return {
+        "version": FORMAT_VERSION,
+        "timestamp": round(time.time() * 1000),
+        "title": "Unstuck: a test alert",
+        "reason": "Alerts reach you here.",
+        "agentId": "a0",
+        "name": "doctor",
+        "cliType": "other",
+        "cwd": "/",
+        "state": State.IDLE,
+        "mode": Mode.MANUAL,
+        **dict.fromkeys(empty),
     }
 
 

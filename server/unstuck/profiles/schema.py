@@ -267,6 +267,8 @@ class Profile:
     title: str
     programs: tuple[str, ...] = ()
     """The names of its executable and its package."""
+    tested_versions: tuple[str, ...] = ()
+    """The CLI's releases that this profile was run against."""
     preset: tuple[str, ...] = ()
     """The command that starts the CLI so that it asks for permission."""
     adapter: str | None = None

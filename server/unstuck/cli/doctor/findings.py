@@ -1,0 +1,23 @@
+"""What a check has found."""
+
+from __future__ import annotations
+
+from enum import StrEnum, auto
+
+from attrs import frozen
+
+TIMEOUT_MS = 20_000
+"""For each program that a check runs."""
+
+
+class Status(StrEnum):
+    OK = auto()
+    WARNING = auto()
+    PROBLEM = auto()
+
+
+@frozen
+class Finding:
+    subject: str
+    status: Status
+    detail: str
