@@ -24,3 +24,11 @@ test("the placeholder does not replace a size that came before it", () => {
 test("a tab can really become 80x30", () => {
   assert.deepEqual(opened(new TabSize(), PANEL).changed(PLACEHOLDER), { cols: 80, rows: 30 });
 });
+
+test("a size that was never reported is learned from the terminal", () => {
+  const size = opened(new TabSize(), PLACEHOLDER);
+  assert.deepEqual(size.replied("\x1b[8;30;80t"), {});
+  assert.deepEqual(size.replied("\x1b[8;13;111t"), { size: { cols: 111, rows: 13 } });
+  size.changed(PANEL);
+  assert.deepEqual([size.question, size.replied("\x1b[8;13;111t")], ["", {}]);
+});

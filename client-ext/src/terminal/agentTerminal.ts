@@ -52,6 +52,7 @@ export class AgentTerminal implements vscode.Pseudoterminal {
     this.attached = this.attach().then(
       () => {
         this.isAttached = true;
+        this.written.fire(this.size.question);
         this.changed.fire();
       },
       (error: unknown) => {
@@ -70,15 +71,26 @@ export class AgentTerminal implements vscode.Pseudoterminal {
       void vscode.commands.executeCommand(FORCE_COMMAND, "activeTerminal");
       return;
     }
+    const wasMeasured = this.size.measured !== undefined;
+    const reply = this.size.replied(input);
+    if (reply) {
+      this.resize(reply.size, wasMeasured);
+      return;
+    }
     const hadFocus = this.focus.hasFocus;
     const data = this.focus.input(input);
     if (data) this.whenAttached((agentId) => this.server.request("agent/input", { agentId, data }));
-    if (hadFocus !== this.focus.hasFocus) this.changed.fire();
+    if (hadFocus === this.focus.hasFocus) return;
+    this.written.fire(this.size.question);
+    this.changed.fire();
   }
 
   setDimensions(dimensions: vscode.TerminalDimensions): void {
     const wasMeasured = this.size.measured !== undefined;
-    const size = this.size.changed(dimensions);
+    this.resize(this.size.changed(dimensions), wasMeasured);
+  }
+
+  private resize(size: Size | undefined, wasMeasured: boolean): void {
     if (!size) return;
     // What was drawn before the tab had its size is garbled, and the agent may see no change.
     if (!wasMeasured && !this.spawns) this.whenAttached((agentId) => this.repaint(agentId, size));

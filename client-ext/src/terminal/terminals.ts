@@ -27,7 +27,9 @@ export class Terminals implements vscode.Disposable {
     });
     agents.onDidList(() => this.restore(agents.all.map(({ agentId }) => agentId)));
     agents.onDidAdd((agent) => {
-      if (resumables.includes(agent)) this.restore([agent.agentId]);
+      // A new agent may have an old one's name, and its tab is open already.
+      const isSpawning = [...this.ptys].some((pty) => pty.spawns && pty.agentId === undefined);
+      if (!isSpawning && resumables.includes(agent)) this.restore([agent.agentId]);
     });
     agents.onDidChange(() => this.refresh());
     this.listeners = vscode.Disposable.from(
