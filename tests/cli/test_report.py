@@ -8,9 +8,10 @@ from attrs import evolve
 
 from unstuck.cli.main import main
 from unstuck.cli.report.totals import agent_reports
-from unstuck.shapes import Action, Actor, Coverage, State
+from unstuck.shapes import Action, Actor, Coverage, Outcome, State, Turn
 from unstuck.store.audit import AuditLog
 from unstuck.store.timeline import Moment, Timeline
+from unstuck.store.turns import TurnJournal
 
 MINUTE = 60_000
 NIGHT = [
@@ -91,6 +92,24 @@ def test_the_page_tells_the_night(unstuck):
     told = ["waiting", "held", "error", "deny", "remind"]
     assert [line.split()[1] for line in events[:-2]] == told
     assert [line.split(maxsplit=2)[2] for line in events[-2:]] == ["npm test", "make"]
+
+
+def test_it_opens_with_what_needs_you_and_tells_each_turn(unstuck, tmp_path):
+    start, turns = int(time.time() * 1000) - 90 * MINUTE, TurnJournal(tmp_path)
+    answer = "The cleanup is\nNOT done\x1b[2J" + " and so on" * 1000
+    for turn in (
+        Turn(1, "Clean up", None, start, None, Outcome.RUNNING),
+        Turn(1, "Clean up", answer, start, start + 38 * MINUTE, Outcome.DONE),
+        Turn(2, "Go on", None, start + 40 * MINUTE, None, Outcome.RUNNING),
+    ):
+        turns.add("r1", turn, with_text=True)
+    lines = [" ".join(line.split()) for line in unstuck("report")[1].splitlines()]
+    needs = ["Needs you", "shop Turn 2 did not finish", "shop Denied in turn 1: rm -rf src"]
+    assert lines[:3] == needs
+    assert lines[5].endswith("done in 38m00s") and lines[6] == "task Clean up"
+    assert lines[7].startswith("answer The cleanup is NOT done\\x1b[2J")
+    assert lines[9].endswith("…") and lines[10] == "denied rm -rf src (why)"
+    assert lines[11].endswith("interrupted")
 
 
 def test_two_agents_with_one_id_are_kept_apart(unstuck):

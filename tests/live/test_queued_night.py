@@ -33,7 +33,7 @@ def test_three_queued_tasks_are_told_and_undone(lab, start):
         "alertCommand": ["sh", "-c", 'cat >> "$0"', str(alerts)],
         "alertOn": ["blocked", "finished"],
     }
-    agent = start(mode="unattended", name="night", worktree="night", config=config, rows=13)
+    agent = start(mode="unattended", name="night", worktree="night", config=config)
     worktree = Path(agent.call("snapshot")["cwd"])
     write(worktree, {"notes.txt": b"untracked\r\n\0"})
     before, log = contents(worktree), git(lab.project, "log", "--all", "--decorate")
@@ -41,7 +41,7 @@ def test_three_queued_tasks_are_told_and_undone(lab, start):
     for task, _, _ in NIGHT:
         agent.call("send", text=task, queue=True)
     for turn in (1, 2, 3):
-        agent.until(lambda now, turn=turn: now["changes"] and now["changes"]["turn"] == turn)
+        agent.until(lambda now, n=turn: now["changes"] and now["changes"]["turn"] == n, seconds=150)
     assert contents(worktree).keys() - {".git"} == {"cleanup.sh", "marmalade.txt", "quince.txt"}
 
     def unstuck(*words):

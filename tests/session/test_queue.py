@@ -106,6 +106,11 @@ def test_a_slow_start_does_not_stop_it():
 def test_a_prompt_that_will_be_denied_does_not_stop_it():
     rig = working("One", mode="unattended").show(chrome.command("git reset --hard"), then=200_000)
     assert (rig.action_names, rig.now.queue.stopped) == (["escalate"], False)
+    rig.wait_for_key()
+    told = rig.show(chrome.box("  ⎿  Interrupted"), then=0).wait_for_key()
+    assert "One" not in told
+    assert rig.show(chrome.box(draft="[Pasted text]"), then=0).wait_for_key() == "\r"
+    take(rig.show(chrome.thinking(), then=3000).show(DONE), "One")
 
 
 @pytest.mark.parametrize(
