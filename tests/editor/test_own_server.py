@@ -8,8 +8,11 @@ from playwright.sync_api import expect
 
 from tests.editor.machine import UNSTUCK
 from tests.editor.workbench import press, press_slowly
+from unstuck import __version__
 
-BROKEN = "test $1 = --version && exec echo unstuck 0.1.0; echo the disk is full >&2; exit 1"
+BROKEN = (
+    f"test $1 = --version && exec echo unstuck {__version__}; echo the disk is full >&2; exit 1"
+)
 
 
 @pytest.fixture
