@@ -69,7 +69,12 @@ class Form:
             old = entries.get(entry.id)
             # A field's row shows what is typed there, and a cut row may lack its end.
             known = old and (old.takes_text or new.cut)
-            entries[entry.id] = evolve(old, checked=entry.checked) if old and known else entry
+            kept = evolve(old, checked=entry.checked) if old and known else entry
+            if old and old.label == entry.label and not kept.takes_text:
+                # A half-drawn picture ends anywhere, and shows no sign of being cut.
+                fuller = max(entry.description or "", old.description or "", key=len)
+                kept = evolve(kept, description=fuller or None)
+            entries[entry.id] = kept
         return evolve(
             new,
             question=max(new.question, self.question, key=lambda text: len(letters(text))),
