@@ -130,7 +130,7 @@ class Person:
 
     def reads_and_approves_a_plan(self):
         self._send("Show the plan", *self._proposal())
-        whole = re.compile(r"(?s)Coupons.*Do\sstep\s1\..*Do\sstep\s20\.")
+        whole = re.compile(r"Coupons.*Do\sstep\s1\..*Do\sstep\s20\.", re.DOTALL)
         expect(self.card.locator(".plan")).to_contain_text(whole)
         press(self.card, "Open Plan")
         expect(self.bench.editor).to_contain_text(whole)
