@@ -12,7 +12,7 @@ SHORT = Form("Which?", (FIRST,), "1", cut=True)
 TALL = Form("Which?", (FIRST, SECOND), "1", cut=False)
 
 
-@pytest.mark.parametrize("pictures", permutations([HALF_DRAWN, SHORT, TALL]))
+@pytest.mark.parametrize("pictures", list(permutations([HALF_DRAWN, SHORT, TALL])))
 def test_a_half_drawn_picture_takes_no_description_away(pictures):
     first, second, third = pictures
     assert first.updated(second).updated(third).entries == (FIRST, SECOND)

@@ -10,17 +10,21 @@ import { type Child, h } from "./dom";
 const VERBS: Record<ChangeKind, string> = { add: "Create", update: "Change", delete: "Delete" };
 
 export function request(agent: Agent, prompt: Prompt): Child[] {
-  // An older server sends neither.
-  const { changes = [], plan }: Partial<Prompt> = prompt;
+  const changes = changesOf(prompt);
   const question = ownQuestion(prompt);
   const filesSayAll = prompt.kind === "edit" && changes.length > 0;
   const files = changes.map((change) => file(agent, change));
   return [
-    ...(plan ? planOf(agent, plan) : []),
+    ...(prompt.plan ? planOf(agent, prompt.plan) : []),
     question && h("p.question", {}, question),
     !question && !filesSayAll && h("pre", { tabindex: "0" }, subjectOf(prompt)),
     files.length > 0 && h("ol.files", { "aria-label": "The files that would change" }, ...files),
   ];
+}
+
+/** An older server does not say. */
+function changesOf({ changes = [] }: Partial<Prompt>): FileChange[] {
+  return changes;
 }
 
 function planOf(agent: Agent, plan: string): Child[] {
