@@ -10,12 +10,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.bench import checkpoints, emulation, hooks, hosts
+from tests.bench import checkpoints, emulation, hooks, hosts, stalls
 from tests.bench.takeover import measure as measure_takeover
+from tests.cli.sandbox import Sandbox
 from tests.support.client import until
 from tests.support.processes import shell
 
 WARM_UP_S, MEASURED_S = 10, 25
+HEALING_S = 110
+"""The last round of self-healing comes after 105 s of silence."""
 
 
 def report(what, figure, mark, holds):
@@ -55,13 +58,15 @@ def fleet():
 
 
 def silence():
-    with hosts.unstuck() as client:
+    with tempfile.TemporaryDirectory() as folder, Sandbox(Path(folder)) as sandbox:
+        client = sandbox.client(validate=False)
+        pid = client.call("server/info")["pid"]
         for _ in range(48):
             client.spawn("sleep", "600")
-        time.sleep(1)
-        # Long enough to take in a round of self-healing for each.
-        cpu = hosts.percent_of_a_core(client.process.pid, MEASURED_S)
-    yield report("48 silent agents", f"{cpu:.2f}% of a core", "1%", cpu < 1)
+        healing = hosts.percent_of_a_core(pid, HEALING_S)
+        settled = hosts.percent_of_a_core(pid, MEASURED_S)
+    yield report("48 silent agents", f"{settled:.2f}% of a core", "0.2%", settled < 0.2)
+    yield report("the same while self-healing", f"{healing:.2f}% of a core", "1%", healing < 1)
 
 
 def terminal():
@@ -158,9 +163,40 @@ def takeover():
         yield report(f"takeover of 48 after a {cause}", f"{seconds:.2f} s", "3 s", seconds <= 3)
 
 
+def stored():
+    small, large = stalls.stored_files(1), stalls.stored_files(47)
+    for what, (stall, cpu, memory) in zip(("latest 1,000", "a search"), large, strict=False):
+        figure = f"longest turn {stall:.0f} ms; {cpu * 1000:.0f} ms of CPU, {memory:.1f} MB"
+        holds = stall <= 50 and memory <= 10
+        yield report(f"history of 47 MB, {what}", figure, "50 ms; 10 MB", holds)
+    for what, index in (("latest 1,000", 0), ("report --since 1h", 2)):
+        cpu, memory = (large[index][each] / small[index][each] for each in (-2, -1))
+        figure = f"{cpu:.1f}x the CPU, {memory:.1f}x the memory"
+        yield report(f"47x the log, {what}", figure, "1.5x", max(cpu, memory) <= 1.5)
+
+
+def removes():
+    for how, together in (("at once", True), ("one by one", False)):
+        stall, cpu, _ = stalls.removes(120, together=together)
+        figure = f"longest turn {stall:.0f} ms; {cpu:.2f} s of CPU"
+        yield report(f"120 removes, {how}", figure, "50 ms", stall <= 50)
+
+
 BENCHMARKS = {
     each.__name__: each
-    for each in (fleet, silence, terminal, flood, echo, hook, takeover, scaling, checkpoint)
+    for each in (
+        fleet,
+        silence,
+        terminal,
+        flood,
+        echo,
+        hook,
+        takeover,
+        scaling,
+        checkpoint,
+        stored,
+        removes,
+    )
 }
 
 if __name__ == "__main__":

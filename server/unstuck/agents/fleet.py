@@ -6,7 +6,8 @@ import asyncio
 import os
 import shlex
 import signal
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from itertools import count
 from pathlib import PurePath
 
@@ -24,6 +25,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.link import KeeperLink
 from unstuck.process import process_tree
 from unstuck.process.identity import identity_of
+from unstuck.process.pacing import Pacer
 from unstuck.shapes import Attention, Mode, Snapshot
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import differences
@@ -44,6 +46,10 @@ class Fleet:
         self._keeper = keeper = services.keeper
         self._numbers = unused_numbers(keeper, "agents")
         self._dropped_runs: list[str] = (keeper and keeper.note("dropped")) or []
+        self._neighbours: dict[Agent, str | None] = {}
+        self._pacer = Pacer()
+        # No deadline passes while a kill waits for its turn.
+        services.intake.sources.add(self._pacer)
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
 
     def __iter__(self) -> Iterator[Agent]:
@@ -77,7 +83,8 @@ class Fleet:
             raise
         agent = Agent(agent_id, name, pty, launcher, self.services)
         self._agents[agent.id] = agent
-        self._note_shared_folders()
+        self._find_neighbours()
+        self._note_neighbour(agent)
         with agent.driver as session:
             session.advance()
         for old in [each for each in self if not each.running][: -limits.EXITED_AGENTS]:
@@ -99,7 +106,7 @@ class Fleet:
                 self.services.in_background(self.remove(agent))
             elif agent.ending:
                 self.services.in_background(self.kill(agent))
-        self._note_shared_folders()
+        self._pacer.run(self._reaping())
 
     async def go_on_without_keeper(self) -> None:
         """The agents are nobody's children from here on, so no signal tells of their exit."""
@@ -112,11 +119,13 @@ class Fleet:
             self._reap()
 
     async def kill(self, agent: Agent) -> None:
+        await self._pacer.wait()
         await self._end([agent], forget=True)
 
     async def remove(self, agent: Agent) -> None:
         agent.retired = True
         await self.kill(agent)
+        await self._pacer.wait()
         if agent.id in self._agents:
             self._drop(agent)
 
@@ -249,15 +258,24 @@ class Fleet:
     def _reap(self) -> None:
         if self._keeper:
             self._keeper.refresh()
-        for agent in self:
-            agent.pty.reap()
-        self._note_shared_folders()
+        self._pacer.run(self._reaping())
 
-    def _note_shared_folders(self) -> None:
-        firsts: dict[PurePath, Agent] = {}
+    def _reaping(self) -> Iterator[Callable[[], None]]:
+        yield from (agent.pty.reap for agent in self if agent.running)
+        self._find_neighbours()
+        yield from (partial(self._note_neighbour, agent) for agent in self)
+
+    def _find_neighbours(self) -> None:
+        """Each names the one just before it, so that an exit changes one notice, not all."""
+        latest: dict[PurePath, str] = {}
+        self._neighbours = {}
         for agent in self:
-            first = firsts.setdefault(agent.launch.worktree.root, agent) if agent.running else agent
-            agent.note_neighbour(None if first is agent else first.name)
+            if agent.running:
+                folder = agent.launch.worktree.root
+                self._neighbours[agent], latest[folder] = latest.get(folder), agent.name
+
+    def _note_neighbour(self, agent: Agent) -> None:
+        agent.note_neighbour(self._neighbours.get(agent))
 
     def _free_name(self, launch: Launch) -> str:
         known = launch.profile.name != "other"
