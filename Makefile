@@ -18,13 +18,18 @@ export UNSTUCK_TOOLS = $(abspath $(TOOLS))
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,--map-root-user)
 OFFLINE = unshare --net $(AS_ROOT) sh -c 'ip link set lo up && exec "$$@"' offline
 
-.PHONY: demo test test-live check bench wheel
+.PHONY: demo test test-without-probes test-live check bench wheel
 
 demo: $(VENV_READY)
 	$(VENV)/bin/unstuck demo
 
 test: $(VENV_READY)
 	$(PYTHON) -m pytest -q -n auto --maxprocesses 6
+
+# The tests that run real processes, with no more knowledge of them than macOS gives.
+test-without-probes: $(VENV_READY)
+	UNSTUCK_PROBES=off $(PYTHON) -m pytest -q -n auto --maxprocesses 6 \
+		tests/agents tests/cli tests/hooks tests/process tests/rpc
 
 test-live: $(VENV_READY) $(TOOLS_READY) $(MORE_TOOLS_READY)
 	$(OFFLINE) $(PYTHON) -m pytest -q -m live --ignore tests/editor

@@ -49,12 +49,11 @@ def test_a_fifo_in_place_of_the_servers_log_is_named(own_sandbox):
 
 
 def test_a_name_reaches_the_servers_log_as_text(own_sandbox):
-    timers = {"watchdogMs": 100, "ladderStepMs": 50}
     name = "a\x1b]0;title\x07\nforged"
-    own_sandbox.client().spawn("cat", name=name, mode="unattended", config=timers)
+    own_sandbox.client().spawn("sh", "-c", "exit 1", config={"alertCommand": [name]})
     log = own_sandbox.home / "server.log"
-    until(lambda: "forged" in log.read_text(), "a line about the watchdog's key")
-    assert r"a\x1b]0;title\x07\nforged: " in log.read_text()
+    until(lambda: "forged" in log.read_text(), "a line about the failed alert")
+    assert r"a\x1b]0;title\x07\nforged failed: " in log.read_text()
     assert "\x1b" not in log.read_text()
 
 

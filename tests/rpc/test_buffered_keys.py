@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.support.environment import needs_probes
 from tests.support.processes import shell
 
 READER_THREAD = """
@@ -15,7 +16,7 @@ time.sleep(60)
 ASK = "printf 'Shall I carry on? '"
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the proof comes from /proc")
+@needs_probes
 @pytest.mark.parametrize(
     ("script", "tries"),
     [

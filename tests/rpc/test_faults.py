@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from tests.support.client import Client, until
+from tests.support.environment import linux_only
 from tests.support.processes import is_running, python, shell
 
 QUICK = {"countdownMs": 0}
@@ -81,6 +82,7 @@ def test_a_frozen_agent_gets_no_second_key(puppet):
     assert agent.keys == ["1"]
 
 
+@linux_only
 def test_a_killed_server_hangs_up_on_its_agents_and_leaves_its_files_whole(home, client):
     approves_a_prompt(client)
     pid = client.call("agent/list")["agents"][0]["pid"]
@@ -112,6 +114,7 @@ def test_without_a_state_folder_automation_holds_and_a_person_can_answer(client,
     agent.until_shown("got y")
 
 
+@linux_only
 def test_with_no_descriptors_left_a_spawn_is_refused_and_agents_carry_on(client):
     agent, server = client.spawn(*ASKS), psutil.Process(client.process.pid)
     agent.until_prompt()
@@ -184,6 +187,7 @@ def test_without_proc_no_blind_key_is_sent_and_the_rest_works(home):
     ],
     ids=["yes", "random", "title"],
 )
+@linux_only
 def test_a_flood_to_a_client_that_has_stopped_reading_blocks_nobody(
     client, project, flood, megabytes, drawn
 ):

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.support.client import until
+from tests.support.environment import needs_probes
 from tests.support.processes import python, shell
 
 MODES = ("manual", "auto", "unattended")
@@ -80,10 +81,18 @@ def test_it_gets_no_key(client, project, command, kind):
         (shell('read -p "⚠️ Allow? (y/n) " a'), ["y\r"]),
         (shell('read -e -p "Continue? [y/N] " a'), ["y", "\r"]),
         (shell('read -n 1 -p "Continue? [y/N] " a; echo; read -t 1 && exit 1; true'), ["y"]),
-        (python(RAW_LINE), ["y", "\r"]),
+        pytest.param(python(RAW_LINE), ["y", "\r"], marks=needs_probes),
         (shell('read -p "Press Enter to go on..."'), ["\r"]),
-        (python("while input('Shall I carry on? ') != 'y': pass"), ["\r", "y\r"]),
-        (python("while input('Which one? ') != '1': pass"), ["\r", "y\r", "1\r"]),
+        pytest.param(
+            python("while input('Shall I carry on? ') != 'y': pass"),
+            ["\r", "y\r"],
+            marks=needs_probes,
+        ),
+        pytest.param(
+            python("while input('Which one? ') != '1': pass"),
+            ["\r", "y\r", "1\r"],
+            marks=needs_probes,
+        ),
     ],
 )
 def test_auto_answers_it(client, command, keys):
@@ -92,6 +101,7 @@ def test_auto_answers_it(client, command, keys):
     assert agent.keys == keys
 
 
+@needs_probes
 def test_the_watchdog_ends_a_silent_read_and_never_types_ahead_of_one(client):
     reads = client.spawn(*shell("echo Ready; read"), mode="unattended", config=HURRIED)
     script = 'sleep 3; read -p "Delete everything? [Y/n] "'

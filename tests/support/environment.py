@@ -1,6 +1,7 @@
 """What every server under test has in its environment."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from unstuck.process import probes
 STAND_INS = str(Path(__file__).parent / "bin")
 
 needs_probes = pytest.mark.skipif(not probes.ENABLED, reason="tests a probe of /proc")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="limits or meters another process")
 
 
 def for_a_server(env):

@@ -106,7 +106,7 @@ class Agent:
                 session.advance()
 
     def note_neighbour(self, name: str | None) -> None:
-        """The agent that was in its folder first."""
+        """The agent that came to its folder just before it."""
         notice = name and f"{name} works in this folder too. A worktree keeps agents apart"
         if notice != self._session.context.identity.folder_notice:
             self._session.set_folder_notice(notice)
