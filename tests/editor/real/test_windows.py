@@ -36,6 +36,9 @@ def size_of(agent):
 
 def test_a_reload_keeps_the_size_of_every_tab_and_the_browser(bench, scene, machine):
     agents = [spawn(scene, machine, name, "shop", cols=120, rows=13) for name in ("a", "b", "c")]
+    for agent in agents:
+        # Or the scene would take the size back each time it types.
+        agent.call("agent/detach")
     bench.command("Unstuck: Start Agent")
     bench.picker.locator("input[type=text]").fill("sh -i")
     bench.pick("Any command…")
