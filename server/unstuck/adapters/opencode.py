@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from unstuck.adapters.base import Adapter, ConversationStore, Start
+from unstuck.adapters.opencode_hooks import OpenCodeHooks
 from unstuck.process.running import Process, with_descendants
 
 _ID = re.compile(r"ses_[0-9A-Za-z]{26}")
@@ -73,4 +74,4 @@ def _lines_before(log: Path, end: int) -> list[re.Match[bytes]]:
         return list(_RUN.finditer(file.read(end - begin)))
 
 
-ADAPTER = Adapter(conversations=_Conversations, conversation_id=_ID)
+ADAPTER = Adapter(conversations=_Conversations, conversation_id=_ID, hooks=OpenCodeHooks)

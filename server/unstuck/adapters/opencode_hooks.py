@@ -1,0 +1,83 @@
+"""OpenCode's hooks. It has only plugins, so `opencode_plugin.js` runs them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from unstuck.adapters.calls import CallReader
+from unstuck.adapters.hooks import FOLDER_VARIABLE, UNREACHABLE, HookDialect, Option
+from unstuck.core.hooks import HoldBy, HookKind, HookReply, ToolCall
+from unstuck.parsing.convert import Json
+from unstuck.process.hook_program import UNGUARDED
+
+_PLUGIN = Path(__file__).with_name("opencode_plugin.js")
+_CONFIG = "OPENCODE_CONFIG_CONTENT"
+"""Its plugins are added after the user's, so ours sees a call as theirs have left it."""
+_NO_RETRIES = {"npm_config_fetch_retries": "0"}
+"""It loads no plugin before its own `npm install` ends, which offline would retry for a minute."""
+
+
+class OpenCodeHooks(HookDialect):
+    events: ClassVar = {
+        "SessionStart": HookKind.SESSION,
+        "UserPromptSubmit": HookKind.TURN_STARTED,
+        "PreToolUse": HookKind.CALL,
+        "PermissionRequest": HookKind.ASKED,
+        "PostToolUse": HookKind.CALL_ENDED,
+        "SubagentStop": HookKind.SUBAGENT_ENDED,
+        "Stop": HookKind.TURN_ENDED,
+    }
+    headless = ("run",)
+
+    @property
+    def hold_by(self) -> HoldBy:
+        """A plugin can delay a call or fail it, but can't make OpenCode ask."""
+        return HoldBy.WAIT
+
+    def files(self) -> Mapping[str, Json]:
+        hooks = {
+            "commands": {event: self.handler(event)["command"] for event in self.events},
+            "unguarded": str(self.site.folder / UNGUARDED),
+            "unreachable": UNREACHABLE,
+            "startOnly": list(self._start_only),
+        }
+        return {"opencode-hooks.json": hooks}
+
+    def install(self) -> Mapping[str, str]:
+        config = json.loads(self.site.env.get(_CONFIG) or "{}")
+        config.setdefault("plugin", []).append(_PLUGIN.as_uri())
+        own = {_CONFIG: json.dumps(config), FOLDER_VARIABLE: str(self.site.folder)}
+        return own | self._start_only
+
+    @property
+    def _start_only(self) -> dict[str, str]:
+        """The plugin unsets these, so the agent's commands don't get them."""
+        users = set(map(str.lower, self.site.env))
+        return {name: text for name, text in _NO_RETRIES.items() if name not in users}
+
+    def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
+        return options
+
+    def write_reply(self, reply: HookReply) -> Json:
+        return {"reason": reply.reason}
+
+    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
+        text = reader.text
+        match reader.tool:
+            case "bash":
+                return reader.command("command", text("workdir", "."))
+            case "write":
+                return reader.write(text("filePath"), text("content"))
+            case "edit":
+                edit = {"old_string": text("oldString"), "new_string": text("newString")}
+                return reader.replace(text("filePath"), [reader.arguments | edit], "replaceAll")
+            case "apply_patch":
+                return reader.patch("patchText")
+            case "read":
+                return reader.read(text("filePath"))
+            case "grep" | "glob" | "list":
+                return reader.read(text("path", "."))
+            case "webfetch":
+                return reader.fetch(text("url"))
+        return reader.other()
