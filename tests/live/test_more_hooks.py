@@ -1,6 +1,8 @@
 """The hooks of the CLIs that start slowly, each in a mode in which it would not ask."""
 
 import json
+import os
+import signal
 
 import pytest
 
@@ -9,6 +11,7 @@ from tests.cli.sandbox import Sandbox
 from tests.support.client import until
 from tests.support.live import real_cli
 from tests.support.servers import kill_server
+from unstuck.adapters.hooks import UNREACHABLE
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(400)]
 
@@ -40,7 +43,7 @@ def test_routine_work_passes_and_a_delete_runs_only_when_approved(set_up):
         command = set_up(lab)
         with Sandbox(lab.root, lab.env, home="unstuck") as sandbox:
             config = {"countdownMs": 300}
-            agent = sandbox.client().spawn(*command, cols=106, rows=13, mode="auto", config=config)
+            agent = sandbox.client().spawn(*command, cols=106, rows=24, mode="auto", config=config)
             work(lab, agent)
 
 
@@ -70,6 +73,12 @@ def work(lab, agent):
     lab.model.reply(Shell("rm -r precious"))
     agent.call("send", text="Tidy more")
     agent.until(lambda now: now["prompt"] and now["prompt"]["subject"] == "rm -r precious")
-    kill_server(agent.client)
-    until(lambda: "Unstuck cannot be reached" in json.dumps(lab.model.requests[-1]), "the denial")
+    # The keeper would start another server, so it is stopped meanwhile.
+    keeper = agent.client.call("server/info")["keeperPid"]
+    os.kill(keeper, signal.SIGSTOP)
+    try:
+        kill_server(agent.client)
+        until(lambda: UNREACHABLE in json.dumps(lab.model.requests[-1]), "the denial")
+    finally:
+        os.kill(keeper, signal.SIGCONT)
     assert (lab.project / "precious").exists()
