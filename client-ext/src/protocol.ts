@@ -779,7 +779,7 @@ export interface Settings {
   allowTools?: string[];
   /** Folders outside the project that an agent may read. A request adds to them. */
   readable?: string[];
-  /** Start Claude Code, Codex and Gemini CLI with hooks, which tell exactly what is asked. */
+  /** Add hooks to each CLI that takes them. They tell exactly what is asked. */
   hooks?: boolean;
   /** Also guard calls that the CLI would not ask about. Unset, it is on once an agent has been in `auto` or `unattended`. */
   guardCalls?: boolean | null;

@@ -109,7 +109,7 @@ class Settings:
     readable: tuple[str, ...] = field(default=(), validator=valid_folders)
     """Folders outside the project that an agent may read. A request adds to them."""
     hooks: bool = True
-    """Start Claude Code, Codex and Gemini CLI with hooks, which tell exactly what is asked."""
+    """Add hooks to each CLI that takes them. They tell exactly what is asked."""
     guard_calls: bool | None = None
     """Also guard calls that the CLI would not ask about. Unset, it is on once an agent has been
     in `auto` or `unattended`."""
