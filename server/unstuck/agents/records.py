@@ -83,7 +83,7 @@ class AgentRecords:
         self._was_automatic |= snapshot.approval.mode is not Mode.MANUAL
         if (state, blocked, held, coverage) == self._moment:
             return
-        self._moment = (state, blocked, held, coverage)
+        first, self._moment = self._moment is None, (state, blocked, held, coverage)
         reason = attention_reason(snapshot) if blocked or state is State.EXITED else None
         moment = Moment(
             run=self._run,
@@ -96,6 +96,7 @@ class AgentRecords:
             reason=reason and _stored_reason(reason),
             held=held,
             coverage=coverage,
+            first=first,
         )
         self._try(lambda: self._services.timeline.append(moment))
 
