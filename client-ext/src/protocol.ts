@@ -993,6 +993,8 @@ export interface Turn {
 export interface TurnList {
   /** Oldest first. Only the last can be running. */
   turns: Turn[];
+  /** A call was denied, and the message that tells the agent to go on has yet to begin a turn. */
+  followingUp: boolean;
 }
 
 /** What a finished turn did to the project's files. */

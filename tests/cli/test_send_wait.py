@@ -2,6 +2,11 @@
 
 import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.session import chrome
 
 CHAT = r"""
 import sys, time
@@ -34,3 +39,52 @@ def test_it_prints_each_reply_and_says_when_there_is_none(sandbox, observer):
     outcomes = [each["outcome"] for each in agent.call("turns")["turns"]]
     assert outcomes == ["done", "done", "error", "running"]
     assert agent.error("turns", limit=0).code == -32602
+
+
+# It is slow to take the second message, so the first turn is over well before the next begins.
+DENIED = r"""
+import os, sys, time, tty
+asks, empty, draft, works, done = sys.argv[1:]
+def show(screen, until=b""):
+    os.write(1, screen.encode())
+    while until and until not in os.read(0, 4096):
+        pass
+tty.setraw(0)
+show(empty, b"Tidy")
+show(draft, b"\r")
+show(asks, b"\x1b")
+show(empty, b"denied")
+show(draft, b"\r")
+time.sleep(0.8)
+show(works)
+time.sleep(0.5)
+show(done, b"never")
+"""
+
+
+@pytest.mark.parametrize("mode", ["unattended", "manual"])
+def test_it_waits_through_a_denial_that_tells_the_agent_to_go_on(sandbox, observer, mode):
+    screens = [
+        chrome.command("rm -rf data"),
+        chrome.box(),
+        chrome.box(draft="A message"),
+        chrome.thinking(),
+        chrome.box("● All but that."),
+    ]
+    agent = observer.spawn(
+        *(sys.executable, "-c", DENIED, *screens),
+        name="chat",
+        cliType="claude",
+        cols=chrome.COLS,
+        rows=30,
+        mode=mode,
+        config={"hysteresisMs": 1000, "holdTimeoutMs": 1000},
+    )
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(sandbox.run, "send", "chat", "--wait", "Tidy")
+        if mode == "manual":
+            agent.call("deny", promptId=agent.until_prompt()["id"], message="Keep it")
+    assert (reply.result().returncode, reply.result().stdout) == (0, "All but that.\n")
+    latest = agent.call("turns")
+    assert [each["outcome"] for each in latest["turns"]] == ["interrupted", "done"]
+    assert not latest["followingUp"]

@@ -1,5 +1,7 @@
 """A recording carries the hooks' events, so a replay reaches the run's verdicts."""
 
+import json
+
 import pytest
 
 from tests.detect.pictures import PROFILES
@@ -38,8 +40,31 @@ def test_a_cut_command_is_exact_again(recording, tmp_path):
     recording.close()
     seen = replayed(tmp_path, Mode.MANUAL).session.explain()
     assert (seen.snapshot.prompt.subject, seen.snapshot.prompt.truncated) == (TALL, False)
-    assert "`data`" in seen.decision
+    assert seen.decision == "No key: `rm` deletes `data` and everything in it."
     assert seen.signals["hook"] == "the prompt is tied to a call of Bash"
+
+
+@pytest.mark.parametrize(
+    ("sender", "attention"),
+    [({}, "done"), ({"subagent": "s1"}, "stalled"), ({"conversation": "nested"}, "stalled")],
+)
+def test_a_message_from_another_client_begins_a_turn(sender, attention):
+    def hook(kind, conversation="main", **fields):
+        return dump_record(HookEvent(kind, 1, conversation, **fields)).decode()
+
+    events = [
+        [0, "h", hook(HookKind.SESSION)],
+        [1, "o", chrome.thinking()],
+        [5, "o", chrome.command("rm -rf data")],
+        [8, "i", chrome.ESC],
+        [8.1, "o", chrome.box("  ⎿  Interrupted · What should Claude do instead?")],
+        [20, "h", hook(HookKind.TURN_STARTED, text="Keep it", **sender)],
+        [20.5, "o", chrome.box("❯ Keep it", "", "● Kept.")],
+    ]
+    header = {"version": 2, "width": chrome.COLS, "height": 30}
+    cast = parse_recording("\n".join(map(json.dumps, [header, *events])), "f")
+    player = play(cast, PROFILES.named("claude"), cwd=ROOT, until=40)
+    assert player.session.snapshot().attention == attention
 
 
 @pytest.mark.parametrize("answer", ["approve", "deny"])

@@ -74,11 +74,12 @@ def tell_why(
 
     if not detector.is_agent:
         return
-    yield Wait(TURN_END_MS, lambda: superseded() or at_rest())
-    yield Wait(SETTLE_MS, superseded)
-    yield Wait(TURN_END_MS, lambda: superseded() or at_rest())
-    if not detector.working and not superseded():
-        request = ActionRequest(
-            Actor.RECOVERY, "remind", "Told the agent why, so that it can go on"
-        )
-        yield from messenger.send(refusal.message, request)
+    with detector.turns.following_up():
+        yield Wait(TURN_END_MS, lambda: superseded() or at_rest())
+        yield Wait(SETTLE_MS, superseded)
+        yield Wait(TURN_END_MS, lambda: superseded() or at_rest())
+        if not detector.working and not superseded():
+            request = ActionRequest(
+                Actor.RECOVERY, "remind", "Told the agent why, so that it can go on"
+            )
+            yield from messenger.send(refusal.message, request)

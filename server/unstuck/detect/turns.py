@@ -47,6 +47,8 @@ class Turns:
         self.cut_off = None
         """Why the last turn did not finish, until the next begins. It would just look idle."""
         self.cut_off_seen = False
+        self.follow_ups = 0
+        """How many messages are on their way that tell the agent to go on after a denial."""
         self._context = context
         self._denied = False
         self._asking = False
@@ -136,6 +138,15 @@ class Turns:
             yield
         finally:
             self.open = True
+
+    @contextmanager
+    def following_up(self) -> Iterator[None]:
+        """A denial ends the turn, a moment before the message that follows it begins the next."""
+        self.follow_ups += 1
+        try:
+            yield
+        finally:
+            self.follow_ups -= 1
 
     def note_seen(self) -> None:
         self.answer, self.cut_off_seen = None, True

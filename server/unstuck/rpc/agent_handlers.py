@@ -198,7 +198,8 @@ class AgentHandlers:
 
     def turns(self, params: m.TurnsParams) -> m.TurnList:
         with self._fleet.get(params.agent_id).driver as session:
-            return m.TurnList(session.turns[-(params.limit or limits.TURNS) :])
+            turns = session.turns[-(params.limit or limits.TURNS) :]
+            return m.TurnList(turns, session.is_following_up)
 
     def mark_seen(self, params: m.AgentParams) -> Snapshot:
         with self._fleet.get(params.agent_id).driver as session:

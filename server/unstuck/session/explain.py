@@ -60,7 +60,7 @@ def _decision(parts: Parts) -> str:
         request = attempt.request
         return f"A key was sent by {request.actor} ({request.reason}); checking that it took."
     if hold := parts.approver.hold:
-        return f"No key: {hold}."
+        return f"No key: {hold.rstrip('.')}."
     if context.mode is Mode.MANUAL:
         why = "automation is paused" if context.paused else "the mode is manual"
         return f"No key: {why}. The guard passes it."

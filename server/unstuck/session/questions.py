@@ -111,12 +111,13 @@ def _deny(parts: Parts, prompt_id: str | None, message: str) -> Routine:
     if not takes_a_reason(parts, prompt):
         cause = f"message: this prompt ({prompt.dialog.kind}) takes none; nothing was typed"
         raise UnstuckError(Code.INVALID_PARAMS, cause)
-    yield from answers.deny(parts, prompt.id)
-    try:
-        yield from _tell(parts, prompt, message)
-    except UnstuckError as error:
-        cause = f"It was denied, but the message was not delivered. {error}"
-        raise UnstuckError(error.code, cause) from None
+    with parts.detector.turns.following_up():
+        yield from answers.deny(parts, prompt.id)
+        try:
+            yield from _tell(parts, prompt, message)
+        except UnstuckError as error:
+            cause = f"It was denied, but the message was not delivered. {error}"
+            raise UnstuckError(error.code, cause) from None
 
 
 def _tell(parts: Parts, denied: PendingPrompt, message: str) -> Routine:

@@ -317,6 +317,8 @@ class TurnList:
 
     turns: tuple[Turn, ...]
     """Oldest first. Only the last can be running."""
+    following_up: bool
+    """A call was denied, and the message that tells the agent to go on has yet to begin a turn."""
 
 
 @frozen

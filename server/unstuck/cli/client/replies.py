@@ -26,17 +26,19 @@ def last_turn(connection: Connection, agent_id: str) -> Turn | None:
 def await_turn(
     connection: Connection, agent_id: str, before: Turn | None, timeout_ms: int | None
 ) -> Turn:
-    """The last turn, once none is running. `before` was the last before the message was sent."""
+    """The last turn, once no more is due. `before` was the last before the message was sent."""
     started, told = time.monotonic(), None
     while True:
-        turn, waited = last_turn(connection, agent_id), time.monotonic() - started
-        if turn and turn["outcome"] != "running" and turn != before:
+        latest = connection.call("agent/turns", {"agentId": agent_id, "limit": 1})
+        turn, waited = next(iter(latest["turns"]), None), time.monotonic() - started
+        goes_on = latest["followingUp"] or (turn and turn["outcome"] == "running")
+        if turn and turn != before and not goes_on:
             return turn
         agent = connection.call("agent/snapshot", {"agentId": agent_id})
         at_rest = (
             agent["activity"]["state"] in ("waiting", "idle", "exited") and not agent["prompt"]
         )
-        if at_rest and waited > NO_TURN_SECONDS and not (turn and turn["outcome"] == "running"):
+        if at_rest and waited > NO_TURN_SECONDS and not goes_on:
             raise UnstuckError(
                 Code.TIMED_OUT, f"{agent['name']} took the message, but began no turn"
             )

@@ -591,6 +591,7 @@ class Turn(TypedDict):
 
 class TurnList(TypedDict):
     turns: Sequence[Turn]
+    followingUp: bool
 
 
 class TurnSummary(TypedDict):
