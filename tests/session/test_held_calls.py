@@ -264,6 +264,25 @@ def test_a_call_that_ran_although_it_was_held_is_reported():
     assert "ran without approval" in rig.now.health.reason
 
 
+@pytest.mark.parametrize("mode", ["auto", "unattended"])
+@pytest.mark.parametrize(("lost_after", "attention"), [(50, None), (2500, "stalled")])
+def test_a_call_that_is_dropped_with_a_denied_one_raises_no_alarm(mode, lost_after, attention):
+    rig, other = working(mode, hold_timeout_ms=5000), calls.command("rm -rf logs")
+    first, second = call(rig), call(rig.wait(100), other, call_id="b")
+    rig.session.cancel_countdown("p2")
+    if mode == "auto":
+        rig.ask("deny", None, then=0)
+    else:
+        rig.wait(4900)
+    assert (first.told, second.told) == ("deny", "waits")
+    Hook(rig.wait(lost_after), HookKind.HOOK_LOST, number=second.event.number)
+    assert (second.told, rig.now.prompt, rig.now.attention) == ("deny", None, attention)
+    assert rig.action_names == ["deny", "deny"]
+
+    Hook(rig, HookKind.CALL_ENDED, other, call_id="b")
+    assert rig.now.attention == "stalled" and "ran without approval" in rig.now.health.reason
+
+
 def test_unattended_denies_it_while_the_model_still_listens():
     rig = working("unattended")
     hook = call(rig)

@@ -7,6 +7,8 @@ as soon as anything says that its turn has moved on.
 
 from __future__ import annotations
 
+import math
+
 from attrs import evolve, frozen
 
 from unstuck import limits
@@ -65,6 +67,8 @@ class HeldCalls:
         self._detector, self._keyboard = detector, keyboard
         self._mode_changed_at = self._taken_over_at = 0.0
         self._resting_since: float | None = None
+        self._denied_at = -math.inf
+        """When a person or `unattended` last denied a call."""
 
     @property
     def shown(self) -> HeldCall | None:
@@ -108,8 +112,7 @@ class HeldCalls:
     def heard(self, event: HookEvent) -> None:
         for held in list(self._held.values()):
             if event.kind is HookKind.HOOK_LOST and event.number in self._replies[held.id]:
-                reason = f"A held call lost its hook, and may have run: {held.hold.reason}"
-                self._lose(held, reason)
+                self._note_hook_lost(held)
             elif _ends(event, held):
                 self._give_up(held, "it has ended already")
             elif self._has_moved_on(held, event):
@@ -139,6 +142,7 @@ class HeldCalls:
             elif reached(held.since + LONGEST_HOLD_MS):
                 self._give_up(held, "it has waited for 23 hours")
             elif due is not None and reached(due):
+                self._denied_at = self._clock.now
                 self._settle(held, timeouts.denial_of(held.hold)[0], _denial(held))
 
     def approve(self, held: HeldCall) -> None:
@@ -146,6 +150,7 @@ class HeldCalls:
 
     def deny(self, held: HeldCall, message: str | None = None) -> None:
         request = ActionRequest(Actor.PERSON, "deny", "A person answered")
+        self._denied_at = self._clock.now
         self._settle(held, request, HookReply("deny", message or _BY_A_PERSON))
 
     def note_person(self, keys: str) -> None:
@@ -179,6 +184,15 @@ class HeldCalls:
             is_new = not any(_repeats(event, each) for each in self._held.values())
             return is_new and self._clock.now > held.since + PARALLEL_MS
         return event.kind in _TURN_BOUNDARIES
+
+    def _note_hook_lost(self, held: HeldCall) -> None:
+        """A denial fails Codex's whole script, and it then drops the calls made with that one."""
+        just_denied = self._denied and self._clock.now <= self._denied_at + PARALLEL_MS
+        if just_denied and abs(self._denied[-1].since - held.since) <= PARALLEL_MS:
+            reason = f"Its CLI dropped it along with a denied call: {held.hold.reason}"
+            self._settle(held, ActionRequest(Actor.RECOVERY, "deny", reason), _denial(held))
+        else:
+            self._lose(held, f"A held call lost its hook, and may have run: {held.hold.reason}")
 
     def _give_up(self, held: HeldCall, why: str) -> None:
         self._lose(held, f"A held call was denied, since {why}: {held.hold.reason}")
