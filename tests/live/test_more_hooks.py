@@ -3,7 +3,9 @@
 import json
 import os
 import signal
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.agentlab.model import Say, Shell
@@ -12,6 +14,7 @@ from tests.support.client import until
 from tests.support.live import real_cli
 from tests.support.servers import kill_server
 from unstuck.adapters.hooks import UNREACHABLE
+from unstuck.process.hook_program import GATE
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(400)]
 
@@ -37,7 +40,18 @@ def opencode(lab):
     return ["opencode"]
 
 
-@pytest.mark.parametrize("set_up", [opencode])
+def qwen(lab):
+    file = lab.root / "home/.qwen/settings.json"
+    own = {"type": "command", "command": f"touch {lab.root}/own-hook-ran"}
+    settings = json.loads(file.read_text()) | {
+        "permissions": {"ask": ["Bash(echo *)"], "deny": ["Bash(touch forbidden)"]},
+        "hooks": {"PreToolUse": [{"hooks": [own]}]},
+    }
+    file.write_text(json.dumps(settings))
+    return ["qwen", "--yolo"]
+
+
+@pytest.mark.parametrize("set_up", [opencode, qwen])
 def test_routine_work_passes_and_a_delete_runs_only_when_approved(set_up):
     with real_cli(set_up.__name__) as lab:
         command = set_up(lab)
@@ -73,12 +87,21 @@ def work(lab, agent):
     lab.model.reply(Shell("rm -r precious"))
     agent.call("send", text="Tidy more")
     agent.until(lambda now: now["prompt"] and now["prompt"]["subject"] == "rm -r precious")
-    # The keeper would start another server, so it is stopped meanwhile.
+    hooks = [each for each in psutil.Process(held["pid"]).children(True) if is_gate(each)]
+    assert hooks
+    # The keeper would start another server, so it is stopped until the hook has given up.
     keeper = agent.client.call("server/info")["keeperPid"]
     os.kill(keeper, signal.SIGSTOP)
     try:
         kill_server(agent.client)
-        until(lambda: UNREACHABLE in json.dumps(lab.model.requests[-1]), "the denial")
+        until(lambda: not any(map(is_gate, hooks)), "the end of the hook")
     finally:
         os.kill(keeper, signal.SIGCONT)
+    until(lambda: UNREACHABLE in json.dumps(lab.model.requests[-1]), "the denial")
     assert (lab.project / "precious").exists()
+
+
+def is_gate(process):
+    with suppress(psutil.Error):
+        return process.cmdline()[-1:] == [GATE]
+    return False

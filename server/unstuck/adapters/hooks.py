@@ -140,7 +140,7 @@ class HookDialect(ABC):
         if kind in (HookKind.TURN_STARTED, HookKind.TURN_ENDED):
             text = self.read_text(kind, event)[: limits.TURN_TEXT_CHARACTERS]
             return evolve(heard, text=text or None)
-        if kind in (HookKind.CALL, HookKind.ASKED, HookKind.CALL_ENDED):
+        if kind in (HookKind.CALL, HookKind.ASKED, HookKind.ASKED_FIRST, HookKind.CALL_ENDED):
             call = self._read_call(kind, event)
             return evolve(heard, call=call) if call else None
         return heard
@@ -153,7 +153,7 @@ class HookDialect(ABC):
             cwd=str(site.cwd / text_in(event, "cwd", ".")),
             home=site.home,
             worktree_of=site.worktree_of,
-            with_diffs=kind is HookKind.CALL,
+            with_diffs=kind in (HookKind.CALL, HookKind.ASKED_FIRST),
         )
         try:
             return self.read_call(reader, event)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from unstuck.adapters.base import Adapter, ConversationStore, Start, first_records, read_json
+from unstuck.adapters.qwen_hooks import QwenHooks
 from unstuck.process.running import Process, with_descendants
 
 
@@ -27,4 +28,4 @@ class _Conversations(ConversationStore):
         return last
 
 
-ADAPTER = Adapter(conversations=_Conversations)
+ADAPTER = Adapter(conversations=_Conversations, hooks=QwenHooks)

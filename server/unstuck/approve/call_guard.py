@@ -66,7 +66,8 @@ class CallGuard:
         self.held.heard(event)
         if event.kind is HookKind.CALL and self.held.rejoin(event, tell):
             return
-        call = event.call if event.kind is HookKind.CALL and self.is_on else None
+        is_new = event.kind is HookKind.CALL and not (opened and opened.passed_its_dialog)
+        call = event.call if is_new and self.is_on else None
         hold = self._gate.judge_call(call, asked=False) if call else None
         if call is None or hold is None:
             reply(None)

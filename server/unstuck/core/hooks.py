@@ -18,6 +18,8 @@ class HookKind(StrEnum):
     """A tool is about to run, whether or not the CLI will ask."""
     ASKED = auto()
     """The CLI is about to show a dialog for a call."""
+    ASKED_FIRST = auto()
+    """The same, from a CLI that sends the CALL only once its dialog is approved."""
     CALL_ENDED = auto()
     SUBAGENT_ENDED = auto()
     TURN_ENDED = auto()
@@ -90,7 +92,7 @@ class HookEvent:
     subagent: str | None = None
     call_id: str | None = None
     call: ToolCall | None = None
-    """For CALL, ASKED and CALL_ENDED."""
+    """For CALL, ASKED, ASKED_FIRST and CALL_ENDED."""
     text: str | None = None
     """The message that starts a turn, or the answer that ends it."""
     hold_by: HoldBy = HoldBy.ASK

@@ -39,6 +39,10 @@ class OpenCall:
     """It is asked about because the guard held it, so only a person approves it."""
     approved_by_person: bool = False
     """A person has let it go on to the CLI, which may still show a dialog of its own."""
+    awaits_call: bool = False
+    """Its dialog comes first, and its CALL only if that is approved."""
+    passed_its_dialog: bool = False
+    """It is such a CALL, so it is not held a second time."""
 
 
 class OpenCalls:
@@ -81,6 +85,30 @@ class OpenCalls:
         for each in self._open:
             if each.call.key == call.key and not each.answered:
                 each.asked, each.heard_at = True, self._clock.now
+
+    def note_asked_first(self, event: HookEvent, call: ToolCall) -> None:
+        opened = self.open(event, call)
+        opened.asked = opened.awaits_call = True
+        # An earlier dialog for it was denied, or this one would not have come.
+        for each in self._open:
+            each.awaits_call &= not (each.answered and each.call == call)
+
+    def pass_on_answer(self, opened: OpenCall, keyed: tuple[OpenCall, ...]) -> None:
+        """A call that comes after its own dialog was approved there. One dialog serves one call.
+
+        `keyed` fit a dialog that has had its key, but has not been seen to leave yet.
+        """
+        approved = [each for each in self._open if each.answered]
+        approved += [each for each in keyed if each.asked] if tied_call(keyed) else []
+        same = (each for each in approved if each.call == opened.call and each.awaits_call)
+        if not opened.answered and (first := next(same, None)):
+            first.awaits_call, first.ended = False, True
+            opened.answered = opened.passed_its_dialog = True
+            self._drop_ended()
+
+    def note_turn_start(self) -> None:
+        for each in self._open:
+            each.awaits_call = False
 
     def note_ended(self, event: HookEvent) -> bool:
         """False if it names no open call."""

@@ -170,7 +170,12 @@ class Detector:
             return None
         match event.kind:
             case HookKind.CALL if event.call:
-                return self.calls.open(event, event.call)
+                opened = self.calls.open(event, event.call)
+                keyed = self.prompt.calls if self.prompt and self.prompt.keyed else ()
+                self.calls.pass_on_answer(opened, keyed)
+                return opened
+            case HookKind.ASKED_FIRST if event.call:
+                self.calls.note_asked_first(event, event.call)
             case HookKind.ASKED if event.call:
                 self.calls.note_asked(event.call)
             case HookKind.CALL_ENDED if self.calls.note_ended(event):
@@ -178,6 +183,7 @@ class Detector:
             case HookKind.SUBAGENT_ENDED:
                 self.activity.note_progress(self._clock.now)
             case HookKind.TURN_STARTED if not event.subagent:
+                self.calls.note_turn_start()
                 self.turns.log.start_heard(event.text)
             case HookKind.TURN_ENDED if not event.subagent:
                 self.turns.log.end_heard(event.text)

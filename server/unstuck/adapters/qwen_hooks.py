@@ -1,0 +1,85 @@
+"""Qwen Code's hooks. A variable names its file of system defaults, whose hooks join the user's."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from unstuck.adapters.calls import CallReader, text_in
+from unstuck.adapters.hooks import HookDialect, Option
+from unstuck.core.hooks import HoldBy, HookEvent, HookKind, ToolCall
+from unstuck.parsing.convert import Json
+
+_SETTINGS = "qwen-defaults.json"
+_DEFAULTS_PATH = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
+_SYSTEM = "/Library/Application Support/QwenCode" if sys.platform == "darwin" else "/etc/qwen-code"
+
+
+class QwenHooks(HookDialect):
+    events: ClassVar = {
+        "SessionStart": HookKind.SESSION,
+        "UserPromptSubmit": HookKind.TURN_STARTED,
+        "PermissionRequest": HookKind.ASKED_FIRST,
+        "PreToolUse": HookKind.CALL,
+        "PostToolUse": HookKind.CALL_ENDED,
+        "PostToolUseFailure": HookKind.CALL_ENDED,
+        "SubagentStop": HookKind.SUBAGENT_ENDED,
+        "Stop": HookKind.TURN_ENDED,
+        "StopFailure": HookKind.TURN_FAILED,
+    }
+    headless = ("-p", "--prompt")
+
+    @property
+    def hold_by(self) -> HoldBy:
+        """No event reports the dialog that `ask` brings, so it could not be tied to its call."""
+        return HoldBy.WAIT
+
+    def handler(self, event: str, folder: str | None = None) -> Json:
+        """A timeout of 1000 or more is read as milliseconds."""
+        handler = super().handler(event, folder)
+        return handler | {"name": "unstuck", "timeout": handler["timeout"] * 1000}
+
+    def files(self) -> Mapping[str, Json]:
+        return {_SETTINGS: self.settings()}
+
+    def install(self) -> Mapping[str, str]:
+        env = self.site.env
+        system = Path(env.get("QWEN_CODE_SYSTEM_SETTINGS_PATH") or f"{_SYSTEM}/settings.json")
+        defaults = self.site.cwd / (
+            env.get(_DEFAULTS_PATH) or system.parent / "system-defaults.json"
+        )
+        if defaults.name != _SETTINGS and defaults.exists():
+            raise ValueError(f"they would take the place of {defaults}")
+        return {_DEFAULTS_PATH: str(self.site.folder / _SETTINGS)}
+
+    def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
+        return options
+
+    def read_event(self, event: Json, number: int) -> HookEvent | None:
+        """`UserPromptSubmit` also comes within a turn, and then has no submitted text."""
+        heard = super().read_event(event, number)
+        return None if heard and heard.kind is HookKind.TURN_STARTED and not heard.text else heard
+
+    def read_text(self, kind: HookKind, event: Json) -> str:
+        if kind is HookKind.TURN_STARTED:
+            return text_in(event, "submitted_prompt", "")
+        return super().read_text(kind, event)
+
+    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
+        text = reader.text
+        match reader.tool:
+            case "run_shell_command" | "monitor":
+                return reader.command("command", text("directory", "."))
+            case "write_file":
+                return reader.write(text("file_path"), text("content"))
+            case "edit":
+                return reader.replace(text("file_path"), [reader.arguments], "replace_all")
+            case "notebook_edit":
+                return reader.edit_without_diff(text("notebook_path"))
+            case "read_file":
+                return reader.read(text("file_path"))
+            case "grep_search" | "glob" | "list_directory":
+                return reader.read(text("path", "."))
+            case "web_fetch":
+                return reader.fetch(text("url"))
+        return reader.other()
