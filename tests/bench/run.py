@@ -64,7 +64,7 @@ def silence():
         for _ in range(48):
             client.spawn("sleep", "600")
         healing = hosts.percent_of_a_core(pid, HEALING_S)
-        settled = hosts.percent_of_a_core(pid, MEASURED_S)
+        settled = hosts.percent_of_a_core(pid, 60)
     yield report("48 silent agents", f"{settled:.2f}% of a core", "0.2%", settled < 0.2)
     yield report("the same while self-healing", f"{healing:.2f}% of a core", "1%", healing < 1)
 

@@ -20,7 +20,8 @@ class SocketWatcher:
 
     def __init__(self, keeper: KeeperLink) -> None:
         self.listener, self._keeper = keeper.listener, keeper
-        self._socket_file = _identity(shared_socket.socket_path())
+        self._socket, self._state_folder = shared_socket.socket_path(), paths.state_folder()
+        self._socket_file = _identity(self._socket)
         self._folder: int | None = None
         self._lock_state_folder()
 
@@ -30,18 +31,18 @@ class SocketWatcher:
         Raises OSError or FileError if there can be no new one.
         """
         self._lock_state_folder()
-        found = _identity(shared_socket.socket_path())
+        found = _identity(self._socket)
         if found is None or found != self._socket_file:
             self.listener = shared_socket.listen_again()
             self._keeper.tell("listen", [self.listener.fileno()])
-            self._socket_file = _identity(shared_socket.socket_path())
+            self._socket_file = _identity(self._socket)
 
     def _lock_state_folder(self) -> None:
         """The folder may have been deleted. A lock that is taken is tried at the next check."""
         with contextlib.suppress(OSError):
-            paths.state_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-            if self._folder is None or _identity(self._folder) != _identity(paths.state_folder()):
-                old, self._folder = self._folder, os.open(paths.state_folder(), os.O_DIRECTORY)
+            if self._folder is None or _identity(self._folder) != _identity(self._state_folder):
+                self._state_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                old, self._folder = self._folder, os.open(self._state_folder, os.O_DIRECTORY)
                 if old is not None:
                     os.close(old)
             fcntl.flock(self._folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
