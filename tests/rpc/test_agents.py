@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.support.client import Client, RpcError, until
+from tests.support.environment import needs_probes
 from tests.support.processes import is_running, python, shell
 from unstuck.terminal import Terminal
 
@@ -196,6 +197,7 @@ print("\\r\\nGot", len(text))
     agent.until_shown("Got 20000")
 
 
+@needs_probes
 def test_a_cancelled_message_is_not_typed(client, project):
     agent = client.spawn(*shell("until [ -e go ]; do sleep 0.05; done; cat"))
     sending = client.start("agent/send", agentId=agent.id, text="first")

@@ -103,11 +103,13 @@ class Metrics:
         return _Instruments()
 
     def observe(self, snapshot: Snapshot, now_ms: float) -> None:
+        # Loads the library at the first agent's start, when there is no other agent to delay.
+        transitions = self._instruments.transitions
         cli = snapshot.cli_type if snapshot.cli_type in _CLIS else shipped.GENERAL
         state = snapshot.activity.state
         before = self._periods.get(snapshot.agent_id)
         if before and before.state is not state:
-            _add(self._instruments.transitions, cli, state)
+            _add(transitions, cli, state)
         self.forget(snapshot.agent_id, now_ms)
         self._periods[snapshot.agent_id] = _Period(cli, state, snapshot.attention, now_ms)
 
