@@ -46,7 +46,7 @@ def test_time_is_counted_once_and_up_to_the_scrape():
 
 def test_a_forgotten_agent_keeps_its_time_and_adds_no_more():
     metrics = Metrics(lambda: 60_000)
-    metrics.observe(snapshot(State.THINKING, cli_type="aider"), 0)
+    metrics.observe(snapshot(State.THINKING, cli_type="my-own"), 0)
     metrics.forget("a1", 2000)
     metrics.forget("unknown", 3000)
     check(metrics, {"state_seconds_total other thinking": 2})
