@@ -51,7 +51,15 @@ def qwen(lab):
     return ["qwen", "--yolo"]
 
 
-@pytest.mark.parametrize("set_up", [opencode, qwen])
+def copilot(lab):
+    folder = lab.root / "home/.copilot/hooks"
+    folder.mkdir()
+    own = {"type": "command", "bash": f"touch {lab.root}/own-hook-ran"}
+    (folder / "own.json").write_text(json.dumps({"version": 1, "hooks": {"preToolUse": [own]}}))
+    return ["copilot", "--allow-all-tools", "--deny-tool=shell(touch forbidden)"]
+
+
+@pytest.mark.parametrize("set_up", [copilot, opencode, qwen])
 def test_routine_work_passes_and_a_delete_runs_only_when_approved(set_up):
     with real_cli(set_up.__name__) as lab:
         command = set_up(lab)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from unstuck.adapters.base import Adapter, ConversationStore, Start, first_records
+from unstuck.adapters.copilot_hooks import CopilotHooks
 from unstuck.process.running import Process, with_descendants
 
 
@@ -32,4 +33,4 @@ def _last_used(lock: Path) -> float:
     return max(file.stat().st_mtime for file in (lock, *lock.parent.glob("events.jsonl")))
 
 
-ADAPTER = Adapter(conversations=_Conversations)
+ADAPTER = Adapter(conversations=_Conversations, hooks=CopilotHooks)

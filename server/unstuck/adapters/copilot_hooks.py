@@ -1,0 +1,79 @@
+"""GitHub Copilot CLI's hooks, as a plugin. Events with capitalised names are in Claude's format."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from unstuck.adapters.calls import CallReader
+from unstuck.adapters.hooks import HookDialect, Option, literal
+from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, ToolCall
+from unstuck.parsing.convert import Json
+
+_OWN_FIELDS = {
+    "session_id": "sessionId",
+    "cwd": "cwd",
+    "tool_name": "toolName",
+    "tool_input": "toolInput",
+}
+
+
+class CopilotHooks(HookDialect):
+    events: ClassVar = {
+        "SessionStart": HookKind.SESSION,
+        "UserPromptSubmit": HookKind.TURN_STARTED,
+        "PreToolUse": HookKind.CALL,
+        "PermissionRequest": HookKind.ASKED,
+        "PostToolUse": HookKind.CALL_ENDED,
+        "PostToolUseFailure": HookKind.CALL_ENDED,
+        "Stop": HookKind.TURN_ENDED,
+    }
+    headless = ("-p", "--prompt")
+
+    @property
+    def hold_by(self) -> HoldBy:
+        """A call that is released still meets the user's own rules."""
+        return HoldBy.WAIT
+
+    def files(self) -> Mapping[str, Json]:
+        hooks = {event: [self.handler(event)] for event in self.events}
+        return {
+            "plugin/plugin.json": {"name": "unstuck"},
+            "plugin/hooks.json": {"version": 1, "hooks": hooks},
+        }
+
+    def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
+        return [literal(f"--plugin-dir={self.site.folder / 'plugin'}"), *options]
+
+    def write_reply(self, reply: HookReply) -> Json:
+        return {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
+
+    def read_event(self, event: Json, number: int) -> HookEvent | None:
+        """`PermissionRequest` keeps Copilot's own format, and its own names for tools."""
+        if isinstance(event, dict) and event.get("hookName") == "permissionRequest":
+            event = {ours: event.get(its) for ours, its in _OWN_FIELDS.items()}
+            event["hook_event_name"] = "PermissionRequest"
+        return super().read_event(event, number)
+
+    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
+        text = reader.text
+        match reader.tool:
+            case "Bash" | "bash":
+                return reader.command("command")
+            case "edit":
+                return reader.edit_without_diff(text("file_path"))
+            case "Write":
+                return reader.write(text("path"), text("file_text"))
+            case "Edit" if "input" in reader.arguments:
+                return reader.patch("input")
+            case "Edit" if "old_str" in reader.arguments:
+                edit = {"old_string": text("old_str"), "new_string": text("new_str", "")}
+                return reader.replace(text("path"), [edit], "replace_all")
+            case "Edit":
+                return reader.edit_without_diff(text("path"))
+            case "Read":
+                return reader.read(text("path"))
+            case "Grep" | "Glob":
+                paths = reader.arguments.get("paths") or text("path", ".")
+                return reader.read(*([paths] if isinstance(paths, str) else paths))
+            case "WebFetch":
+                return reader.fetch(text("url"))
+        return reader.other()
