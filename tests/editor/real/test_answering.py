@@ -105,9 +105,11 @@ class Person:
         )
         expect(self.bench.item("approve")).to_contain_text(f"Answer {cli}: Which <i>database</i>?")
         expect(self.bench.item("status")).not_to_contain_text("─")
+        self._wait_until_whole()
         card.get_by_role("button", name="Files").click()
 
         expect(card.locator(".question")).to_have_text("Which extras?")
+        self._wait_until_whole()
         for label in ["Docs", "Types"] if several else []:
             card.get_by_role("checkbox", name=label).check()
         card.get_by_label("Your own answer").fill("A changelog")
@@ -132,6 +134,7 @@ class Person:
         self._send("Show the plan", *self._proposal())
         whole = re.compile(r"Coupons.*Do\sstep\s1\..*Do\sstep\s20\.", re.DOTALL)
         expect(self.card.locator(".plan")).to_contain_text(whole)
+        self._wait_until_whole()
         press(self.card, "Open Plan")
         expect(self.bench.editor).to_contain_text(whole)
         self.model.reply(Say("Starting."))
@@ -155,6 +158,10 @@ class Person:
         place.mkdir(parents=True, exist_ok=True)
         (place / "coupons.md").write_text(PLAN)
         return [Tool("exit_plan_mode", {"plan_filename": "coupons.md"})]
+
+    def _wait_until_whole(self):
+        """Until then its buttons move, and one that moves ignores a click."""
+        expect(self.card.locator(".cut")).to_have_count(0)
 
     def _send(self, message, *replies):
         for reply in replies:
