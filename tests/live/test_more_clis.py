@@ -62,6 +62,9 @@ def test_a_working_day_in_a_panel_of_13_rows(lab, client, start):
     assert (lab.project / "notes.txt").read_text() == "Ticked.\n" * 30
     approved = [each["promptId"] for each in agent.actions if each["action"] == "approve"]
     assert len(approved) == len(set(approved)) == 3
+    # Only a prompt that is tied to a hook's call has a folder.
+    tied = {now["prompt"]["id"] for now in agent.snapshots if (now["prompt"] or {}).get("cwd")}
+    assert tied == (set() if lab.cli == "aider" else set(approved))
 
     turn(lab, agent, "Clean up", Shell("rm -rf precious"), until="prompt")
     held = agent.until(lambda now: now["attention"] == "prompt" and not now["prompt"]["truncated"])
