@@ -88,33 +88,38 @@ def as_user(parent, user, agents, each, kills):
         (sandbox.home / "profiles").mkdir(parents=True)
         (sandbox.home / "profiles/claude.toml").write_text("version = 1\nanswerDelayMs = 0\n")
         os.environ["UNSTUCK_HOME"] = str(sandbox.home)
-        with shared.join_or_start() as connection:
-            person = soak(connection, agents, each, kills, random.Random(user))
+        (log := sandbox.home / "audit.jsonl").touch()
+        with shared.join_or_start() as connection, log.open("rb") as audit:
+            person = soak(connection, audit, agents, each, kills, random.Random(user))
         assert (sandbox.home / "server.log").read_text() == ""
     print(f"{len(person.in_doubt)} prompts were held because of a kill")
     # An agent exits with 0 only if every prompt got its own key, and no other came.
     assert Counter(person.exit_codes.values()) == {0: agents}
     # The audit log has every prompt, also those that came and went while this client reconnected.
-    actions = map(json.loads, (sandbox.home / "audit.jsonl").read_text().splitlines())
+    actions = [json.loads(line) for line in log.read_text().splitlines()]
     keyed = {(one["promptId"], one["agentId"], one["subject"]) for one in actions if one["keys"]}
     assert len(keyed) == len({prompt_id for prompt_id, _, _ in keyed}) == agents * each
+    # A kill can keep one logged answer from being typed.
+    assert len(actions) - len(keyed) <= kills
     assert len(person.in_doubt) <= kills
 
 
-def soak(connection, agents, each, kills, chance):
+def soak(connection, audit, agents, each, kills, chance):
     spawn = {"command": [*AGENT, str(each), "alternate"], "cwd": str(REPOSITORY), "mode": "auto"}
     spawn |= {"cliType": "claude", "config": {"countdownMs": 0, "checkpoints": False}}
     started = [connection.call("agent/spawn", spawn) for _ in range(agents)]
     person = Person(connection, {agent["agentId"]: agent["pid"] for agent in started})
-    # Each kill comes a random time after a random prompt, so that all fall within the work.
-    moments = sorted(chance.sample(range(agents * each * 9 // 10), kills))
+    # Each kill comes a random time after a random answer, so that all fall within the work.
+    # The log counts those, since a slow client misses prompts each time that it reconnects.
+    moments, answers = sorted(chance.sample(range(agents * each * 9 // 10), kills)), 0
     while len(person.exit_codes) < agents:
         with contextlib.suppress(ServerGone):
             server = connection.call("server/info")["pid"]
             person.catch_up()
             while len(person.exit_codes) < agents:
                 assert time.monotonic() < person.heard_at + QUIET_S, "a prompt was missed"
-                if moments and len(person.subjects) > moments[0]:
+                answers += audit.read().count(b"\n")
+                if moments and answers > moments[0]:
                     time.sleep(chance.uniform(0, 0.03))
                     os.kill(server, signal.SIGKILL)
                     moments.pop(0)
