@@ -248,6 +248,19 @@ def test_after_the_keeper_is_killed_the_server_goes_on_alone(own_sandbox, puppet
     until_gone(pids)
 
 
+def test_a_server_that_outlives_its_keeper_repeats_no_id_and_passes_on_a_umask(own_sandbox, puppet):
+    old = puppet("old", dialog("npm test")).spawn(own_sandbox.client())
+    old_prompt = old.until_prompt()
+    old = after_a_kill(own_sandbox, old)
+    kill(processes_of(old.client)[0])
+    old.client.wait(lambda: old.client.heard("server/changed"))
+    client = own_sandbox.client(command=["sh", "-c", 'umask 027; exec "$@"', "sh", *UNSTUCK])
+    new = puppet("new", dialog("npm test")).spawn(client)
+    assert new.id != old.id
+    assert new.until_prompt()["id"] != old_prompt["id"]
+    client.spawn(*shell("umask; cat")).until_shown("0027")
+
+
 @pytest.fixture
 def breakable(tmp_path):
     """An installation in which every server crashes as it starts, while `broken` exists."""

@@ -48,11 +48,15 @@ def prepare_for_takeovers() -> None:
 
 def unused_numbers(keeper: KeeperLink | None, name: str, block: int = 1) -> Iterator[int]:
     """Counts on from what any earlier server may have used. It reserves `block` at a time."""
+    # Asked at once, since the keeper may have gone by the time that a number is needed.
     used = (keeper and keeper.note(name)) or 0
-    for number in count(used):
+
+    def reserve(number: int) -> int:
         if keeper and (number - used) % block == 0:
             keeper.put(name, number + block)
-        yield number + 1
+        return number + 1
+
+    return map(reserve, count(used))
 
 
 def keep_launch(keeper: KeeperLink, agent_id: str, name: str, launch: Launch) -> None:

@@ -62,7 +62,7 @@ def across_servers(connection: Connection, work: Callable[[], T]) -> T:
 def join_or_start() -> Connection:
     """For a client that may start agents."""
     connection = join() or _start()
-    if connection.keeper_pid:
+    if connection.takes_inheritance:
         across_servers(connection, lambda: connection.call("server/inherit", _inheritance()))
     return connection
 
@@ -103,6 +103,8 @@ def _handshake(connection: Connection, *, quietly: bool = False) -> Connection:
     try:
         server = connection.call("server/hello", hello, _HELLO_SECONDS)
         connection.keeper_pid = server.get("keeperPid")
+        # Null if the keeper has gone. Only 0.1.0 leaves it out.
+        connection.takes_inheritance = "keeperPid" in server
         _compare_versions(server, quietly=quietly)
     except UnstuckError:
         connection.socket.close()
