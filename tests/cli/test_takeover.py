@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -305,6 +306,30 @@ def test_a_reload_that_fails_in_the_takeover_goes_back_to_the_old_program(own_sa
     assert failed.returncode == 1
     assert "module 'mmap' has no attribute" in failed.stderr
     assert follow(agent, own_sandbox.client()).pid == agent.pid
+
+
+def test_a_reload_that_a_stop_overtakes_does_not_say_that_agents_run_on(own_sandbox, tmp_path):
+    own_sandbox.client().spawn("cat")
+    loading = tmp_path / "loading"
+    (tmp_path / "sitecustomize.py").write_text(
+        "import signal, sys\n"
+        f"if '--keeper' in sys.orig_argv: open({str(loading)!r}, 'w'); signal.pause()\n"
+    )
+    with ThreadPoolExecutor() as pool:
+        reload = pool.submit(own_sandbox.run, "reload", env={"PYTHONPATH": str(tmp_path)})
+        until(loading.exists, "the new server's start")
+        own_sandbox.out("stop")
+    assert reload.result().returncode == 1
+    assert reload.result().stderr == "unstuck: the shared server is being stopped\n"
+
+
+def test_the_first_clients_limit_on_files_does_not_limit_the_number_of_agents(own_sandbox):
+    limited = ["sh", "-c", 'ulimit -Sn 32; exec "$@"', "sh", *UNSTUCK]
+    own_sandbox.client(command=limited).spawn(*shell("ulimit -n; cat")).until_shown("32")
+    client = own_sandbox.client()
+    for _ in range(8):
+        client.spawn("cat")
+    assert [agent["exitCode"] for agent in client.call("agent/list")["agents"]] == [None] * 9
 
 
 def test_a_reload_replaces_a_server_that_hangs(own_sandbox):

@@ -29,6 +29,7 @@ STEADY_S = 10
 START_S = 60
 HANDOVER_S = 5
 CRASHES_TO_TELL = 3
+_STOPPING = "the shared server is being stopped"
 
 
 class Program(NamedTuple):
@@ -186,6 +187,10 @@ class Keeper:
         self._refuse_clients(False)
         self._listener.close()
 
+    def _leave_on_request(self) -> None:
+        self._tell_reloaders(_error(Code.INVALID_REQUEST, _STOPPING))
+        self._leave()
+
     def _handle(self, channel: Channel, request: Message) -> Message | None:
         """None if the reply comes later."""
         store, descriptors = self._store, list(request.descriptors)
@@ -225,14 +230,16 @@ class Keeper:
             case {"request": "drop", "name": name}:
                 return store.drop(name)
             case {"request": "leave"}:
-                self._leave()
+                self._leave_on_request()
             case {"request": "status"}:
                 return Message(self._status())
-            case {"request": "reload", "command": command, "env": env} if not self._leaving:
+            case {"request": "reload"} if self._leaving:
+                return _error(Code.INVALID_REQUEST, _STOPPING)
+            case {"request": "reload", "command": command, "env": env}:
                 self._reload(channel, Program(command, env))
                 return None
             case {"request": "stop"}:
-                self._leave()
+                self._leave_on_request()
                 self._kill_server()
             case _:
                 cause = f"the keeper does not take {request.fields.get('request')!r} now"
@@ -328,7 +335,7 @@ class Keeper:
     def _on_signals(self, woken: int) -> None:
         numbers = set(os.read(woken, 1024))
         if numbers & {signal.SIGTERM, signal.SIGINT}:
-            self._leave()
+            self._leave_on_request()
             self._signal_server(signal.SIGTERM)
         if signal.SIGCHLD in numbers:
             # The server then asks for the exit codes, so the keeper never speaks unasked.

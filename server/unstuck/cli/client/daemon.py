@@ -62,6 +62,7 @@ def keep(listener_descriptor: int) -> int:
     # Fork to leave the parent's process tree, which an editor kills when it closes.
     if os.fork():
         os._exit(0)
+    shed_limits()
     listener = socket.socket(fileno=listener_descriptor)
     listener.set_inheritable(False)
     from unstuck.keeper.keeper import Keeper, Program

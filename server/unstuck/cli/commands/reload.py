@@ -31,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
     try:
         control.reload(*daemon.server_program())
     except UnstuckError as error:
+        if error.code is not Code.COULD_NOT_START:
+            raise
         cause = f"the new server can't start: {error}. Agents run on"
         raise UnstuckError(Code.INTERNAL_ERROR, cause) from None
     result = {"reloaded": True, "version": __version__}
