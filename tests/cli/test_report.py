@@ -29,6 +29,7 @@ DEEDS = [
     (11, Actor.COUNTDOWN, "approve", "p1", "npm test"),
     (35, Actor.RECOVERY, "deny", "p2", "rm -rf src"),
     (40, Actor.RECOVERY, "remind", None, None),
+    (45, Actor.PERSON, "select", "p3", "make"),
     (45, Actor.PERSON, "approve", "p3", "make"),
 ]
 
@@ -120,7 +121,7 @@ def test_two_agents_with_one_id_are_kept_apart(unstuck):
 
 
 @pytest.mark.parametrize(
-    ("words", "count"), [([], 10), (["old"], 5), (["--since", "2h"], 5), (["-n", "2"], 2)]
+    ("words", "count"), [([], 12), (["old"], 6), (["--since", "2h"], 6), (["-n", "2"], 2)]
 )
 def test_log_shows_the_latest_actions_oldest_first(unstuck, words, count):
     _, output = unstuck("log", *words)

@@ -145,3 +145,18 @@ async def test_a_background_tasks_notice_is_no_message(hooked):
     agent = hooked("claude")
     assert (await agent.event("UserPromptSubmit", prompt="Go")).text == "Go"
     assert (await agent.event("UserPromptSubmit", prompt="<task-notification>…")).text is None
+
+
+@pytest.mark.parametrize(
+    ("options", "rows"),
+    [
+        ([{"label": "Red"}, {"label": "Blue"}], ["Red", "Blue", "All of the above", "Or name one"]),
+        ([{"label": 7}], []),
+        (None, []),
+    ],
+)
+async def test_geminis_question_has_the_rows_that_it_draws(hooked, options, rows):
+    asked = {"question": "Which?", "multiSelect": True, "placeholder": "Or name one"}
+    call = await hooked("gemini").call("ask_user", {"questions": [asked | {"options": options}]})
+    assert [row.label for each in call.questions for row in each.rows] == rows
+    assert call.fault is None

@@ -127,8 +127,27 @@ def test_a_denials_message_reaches_a_call_that_a_hook_holds(lab, start):
     assert prompt["offScreen"] == (lab.cli == "codex")
 
 
-def test_a_denial_a_form_and_a_plan_in_13_rows(lab, start):
+@pytest.mark.parametrize("lab", ["gemini"], indirect=True)
+def test_without_hooks_only_an_answer_or_automation_expands_a_list(lab, start):
     agent = start(cols=106, rows=13, config={"hooks": False})
+    questions = [question("gemini", name, f"Name the {name}", DATABASES) for name in ("old", "new")]
+    lab.model.reply(form("gemini", questions))
+    agent.call("send", text="Ask me")
+    first = agent.until(lambda now: len((now["prompt"] or {}).get("options", ())) > 1)["prompt"]
+    assert first["truncated"]
+    agent.call("answer", promptId=first["id"], text="None yet")
+    assert {each["actor"] for each in agent.actions if each["keys"]} == {"person"}
+
+    agent.call("configure", mode="auto")
+    second = whole(agent, "Name the new")
+    assert labels(second) == DATABASES
+    agent.call("answer", promptId=second["id"], optionIds=["4"])
+    assert "old → None yet; new → Files" in whole(agent, "Submit these answers?")["question"]
+
+
+def test_a_denial_a_form_and_a_plan_in_13_rows(lab, start):
+    # In `manual`, only its hook can tell the options that Gemini CLI hides.
+    agent = start(cols=106, rows=13, config={"hooks": lab.cli == "gemini"})
     deny_a_command(lab, agent)
     if lab.cli == "codex":
         agent.call("input", data=SHIFT_TAB)
@@ -143,3 +162,4 @@ def test_a_denial_a_form_and_a_plan_in_13_rows(lab, start):
     lab.model.reply(Say("Starting."))
     agent.call("approve", promptId=plan["id"])
     assert agent.until(lambda now: "Starting." in (now["answer"] or ""))["rows"] == 13
+    assert {each["actor"] for each in agent.actions if each["keys"]} == {"person"}

@@ -23,7 +23,7 @@ from unstuck.adapters.hooks import (
     literal,
     name_of,
 )
-from unstuck.core.hooks import HoldBy, HookKind, HookReply, ToolCall
+from unstuck.core.hooks import HoldBy, HookKind, HookReply, Question, QuestionRow, ToolCall
 from unstuck.parsing.convert import Json
 from unstuck.parsing.regular_files import open_regular
 
@@ -115,7 +115,31 @@ class GeminiHooks(HookDialect):
             case "web_fetch":
                 addresses = re.findall(r"\S+://\S+", text("url", "") or text("prompt"))
                 return reader.fetch(addresses[0]) if len(addresses) == 1 else reader.other()
+            case "ask_user":
+                return evolve(reader.other(), questions=_questions(reader.arguments))
         return reader.other()
+
+
+def _questions(arguments: Json) -> tuple[Question, ...]:
+    """They only complete the screen, so those that can't be read are left to the screen."""
+    if len(json.dumps(arguments, ensure_ascii=False)) <= limits.ARGUMENTS_CHARACTERS:
+        with suppress(AttributeError, KeyError, TypeError, ValueError):
+            asked = arguments["questions"]
+            return tuple(_choice(e) for e in asked if e.get("type", "choice") == "choice")
+    return ()
+
+
+def _choice(asked: Json) -> Question:
+    several = bool(asked.get("multiSelect"))
+    rows = [
+        QuestionRow(text_in(each, "label"), text_in(each, "description", ""))
+        for each in asked["options"]
+    ]
+    if several and len(rows) > 1:
+        rows.append(QuestionRow("All of the above", "Select all options", ticks_all=True))
+    placeholder = text_in(asked, "placeholder", "") or "Enter a custom value"
+    rows.append(QuestionRow(placeholder, takes_text=True))
+    return Question(text_in(asked, "question"), tuple(rows), several)
 
 
 def _asked_about(reader: CallReader, details: Json) -> ToolCall | None:

@@ -262,7 +262,7 @@ class Approver:
 
     def _may_retry(self, attempt: ApprovalAttempt) -> bool:
         """Retry only if the last key was provably read, or a second could hit the next prompt."""
-        if attempt.keyed_by_last_server:
+        if attempt.keyed_by_last_server or self._detector.repeats_trust(attempt.prompt):
             return False
         automatic = attempt.request is not None and attempt.request.actor in (
             Actor.COUNTDOWN,
@@ -275,7 +275,11 @@ class Approver:
     def _lasting_hold(self, attempt: ApprovalAttempt) -> str | None:
         if verdict := self.gate.judge(attempt.prompt):
             return verdict.reason
-        return _LASTING_OBJECTIONS.get(attempt.prompt.objection) or attempt.failure
+        if hold := _LASTING_OBJECTIONS.get(attempt.prompt.objection) or attempt.failure:
+            return hold
+        if self.phase is not Phase.APPROVING and self._detector.repeats_trust(attempt.prompt):
+            return "The question about this folder has been answered already"
+        return None
 
     def _temporary_hold(self, attempt: ApprovalAttempt) -> str | None:
         if _touched(attempt):

@@ -9,10 +9,10 @@ from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import SETTLING_MS, PendingPrompt
 from unstuck.keys.keyboard import ActionRequest, Keyboard
-from unstuck.shapes import Actor
+from unstuck.shapes import Actor, Mode
 
-_EXPAND = ActionRequest(Actor.WATCHDOG, "repaint", "It hides options at any size")
-_COLLAPSE = ActionRequest(Actor.WATCHDOG, "repaint", "Its options have been read")
+_EXPAND = "It hides options at any size"
+_COLLAPSE = "Its options have been read"
 
 
 class FormReader:
@@ -21,20 +21,41 @@ class FormReader:
     ) -> None:
         self._context, self._detector = context, detector
         self._keyboard, self._repainter = keyboard, repainter
-        self._tried: PendingPrompt | None = None
+        self._tried: tuple[PendingPrompt, bool] | None = None
+        """The last prompt that was read, and whether a key was allowed then."""
 
     def update(self) -> None:
         detector, prompt = self._detector, self._detector.prompt
-        if prompt is None or prompt is self._tried or not (prompt.form and prompt.form.cut):
+        if prompt is None or not (prompt.form and prompt.form.cut):
+            return
+        may_type = self._may_type(Actor.WATCHDOG)
+        if self._tried in ((prompt, True), (prompt, may_type)):
             return
         if prompt.keyed or prompt.people_answering or self._repainter.is_tall:
             return
         due = max(prompt.since + SETTLING_MS, detector.typed_at + TYPING_PAUSE_MS)
         if self._context.clock.reached(due):
-            self._tried = prompt
-            self._context.routines.start(self._repainter.while_tall(prompt, self._read(prompt)))
+            self._tried = (prompt, may_type)
+            reading = self._read(prompt, Actor.WATCHDOG)
+            self._context.routines.start(self._repainter.while_tall(prompt, reading))
 
-    def _read(self, prompt: PendingPrompt) -> Routine:
+    def read_for_an_answer(self, prompt: PendingPrompt) -> Routine:
+        """A person's answer may name an option that only a key shows."""
+
+        def hides_options() -> bool:
+            return self._detector.prompt is prompt and bool(prompt.form and prompt.form.cut)
+
+        if hides_options() and self._may_type(Actor.PERSON) and not prompt.people_answering:
+            with self._detector.prompts.person_answering(prompt):
+                yield Wait(4 * REPAINT_MS, lambda: not self._repainter.is_tall)
+                if hides_options():
+                    yield from self._repainter.while_tall(prompt, self._read(prompt, Actor.PERSON))
+
+    def _may_type(self, actor: Actor) -> bool:
+        allowed = actor is Actor.PERSON or self._context.mode is not Mode.MANUAL
+        return allowed and bool(self._context.profile.forms.expand_key)
+
+    def _read(self, prompt: PendingPrompt, actor: Actor) -> Routine:
         detector, expand = self._detector, self._context.profile.forms.expand_key
         characters, typed_at = detector.sampler.characters, detector.typed_at
 
@@ -48,16 +69,17 @@ class FormReader:
         def whole() -> bool:
             return prompt.absent_since is None and not prompt.dialog.is_cut
 
-        if expand and not self._context.paused:
+        if expand and self._may_type(actor):
             yield Wait(REPAINT_MS, lambda: over() or redrawn())
             yield Wait(2 * SETTLE_MS, lambda: over() or whole())
-            if redrawn() and not over() and not whole():
-                self._keyboard.operate(_EXPAND, expand, prompt)
+            if redrawn() and not over() and not whole() and self._may_type(actor):
+                self._keyboard.operate(ActionRequest(actor, "repaint", _EXPAND), expand, prompt)
                 detector.prompts.allow_absence(REPAINT_MS)
                 yield Wait(REPAINT_MS, lambda: over() or whole())
                 yield Wait(SETTLE_MS, over)
-                if detector.look() and not over() and whole():
-                    self._keyboard.operate(_COLLAPSE, expand, prompt)
+                if detector.look() and not over() and whole() and self._may_type(actor):
+                    request = ActionRequest(actor, "repaint", _COLLAPSE)
+                    self._keyboard.operate(request, expand, prompt)
                     yield Wait(REPAINT_MS, lambda: over() or prompt.dialog.is_cut)
                 return
         yield Wait(REPAINT_MS, lambda: over() or whole())

@@ -45,6 +45,23 @@ class HoldBy(StrEnum):
 
 
 @frozen
+class QuestionRow:
+    label: str
+    description: str | None = None
+    takes_text: bool = False
+    ticks_all: bool = False
+
+
+@frozen
+class Question:
+    """What a call asks the person, with every numbered row that the CLI draws for it."""
+
+    text: str
+    rows: tuple[QuestionRow, ...]
+    multi_select: bool
+
+
+@frozen
 class ToolCall:
     kind: CallKind
     tool: str
@@ -62,6 +79,7 @@ class ToolCall:
     """As JSON."""
     address: str | None = None
     """The page that it fetches."""
+    questions: tuple[Question, ...] = ()
     fault: str | None = None
     """Why it could not be read, as a sentence. The guard holds such a call."""
 

@@ -112,6 +112,8 @@ def _is_live(view: ScreenView, profile: Profile, rule: BoxRule, box: Box, end: i
         return False
     if rule.not_above.fits(flat(" ".join(footer or view.rows[end - 1 : end]))):
         return False
+    if rule.not_under.fits(flat(" ".join(view.rows[max(0, box.top - 2) : box.top]))):
+        return False
     if not view.cursor_visible or view.cursor_row < box.end or view.in_frame:
         return True
     row = view.rows[view.cursor_row]

@@ -13,7 +13,7 @@ from attrs import define, evolve
 from unstuck import limits
 from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
-from unstuck.core.hooks import CallKind, HookEvent, HookKind, HookReply, ToolCall
+from unstuck.core.hooks import CallKind, HookEvent, HookKind, HookReply, Question, ToolCall
 from unstuck.detect.agreement import agrees
 from unstuck.detect.reading import Dialog
 
@@ -163,6 +163,10 @@ class OpenCalls:
 
     def fitting(self, dialog: Dialog) -> tuple[OpenCall, ...]:
         return tuple(each for each in self._open if not each.answered and agrees(dialog, each.call))
+
+    @property
+    def questions(self) -> list[Question]:
+        return [asked for each in self._open if not each.ended for asked in each.call.questions]
 
     def taken_over(self) -> None:
         """A dialog that is still up has not been read yet."""

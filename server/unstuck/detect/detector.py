@@ -19,7 +19,7 @@ from unstuck.detect.prompts import Objection, PendingPrompt, PromptTracker
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turns import Turns
-from unstuck.shapes import WORKING, Outcome, State
+from unstuck.shapes import WORKING, Outcome, PromptKind, State
 from unstuck.terminal import Terminal
 
 PROBE_MS = (50, 2000)
@@ -43,6 +43,8 @@ class RunState:
     edited_line: Carried[int | None] = None
     """The line on which a person has pressed keys, with no Enter since."""
     has_shown_box: Carried[bool] = False
+    trust_answered: Carried[set[str]] = field(factory=set)
+    """Each CLI and folder whose trust dialog has had a key that may have answered it."""
     ending: bool = False
     """The program is being ended or restarted."""
     exit_code: Carried[int | None] = None
@@ -139,6 +141,15 @@ class Detector:
         at_this_prompt = self.prompt is not None and self.typed_at >= self.prompt.since
         return bool(self.run.typing.line) and (self.run.typed_ahead or at_this_prompt)
 
+    def repeats_trust(self, prompt: PendingPrompt) -> bool:
+        """A CLI asks about a folder once, and may leave the dialog up while it restarts itself."""
+        answered = self._cli_and_folder in self.run.trust_answered
+        return answered and prompt.dialog.kind is PromptKind.TRUST
+
+    @property
+    def _cli_and_folder(self) -> str:
+        return f"{self._context.profile.name}:{self._context.place.cwd}"
+
     def feed(self, text: str) -> str:
         self.activity.note_output(self._clock.now)
         return self.sampler.feed(text)
@@ -206,6 +217,8 @@ class Detector:
             self.calls.note_enter()
         if self.prompt and keystrokes.may_answer(keys, self.prompt.dialog):
             self.prompts.note_key()
+            if self.prompt.dialog.kind is PromptKind.TRUST:
+                self.run.trust_answered.add(self._cli_and_folder)
             if not self.prompt.dialog.on_a_line:
                 self.sampler.answered_menu = self.prompt.dialog
             elif keystrokes.ends_the_line(keys):
@@ -326,6 +339,8 @@ class Detector:
         self.calls.update(dialog_shown=prompt is not None, at_rest=at_rest)
         if prompt:
             prompt.calls = self.calls.fitting(prompt.fullest)
+            if prompt.form and prompt.form.cut and prompt.dialog.kind is PromptKind.QUESTION:
+                prompt.form = prompt.form.completed(self.calls.questions)
 
     def _live_dialog(self) -> Dialog | None:
         dialog = scoring.secret_prompt(self.reading, self.sampler.view, self._context)

@@ -43,7 +43,8 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
     typing = rule.kind is PromptKind.QUESTION and _cursor_is_in_a_field(view, profile, menu)
     obstacle = _obstacle(profile.menus, below, drawn, typing=typing)
     choices = _choices(view, profile.menus, rule, menu.options)
-    question = group(said, "question") or _question(rows[menu.top : menu.first]) or words
+    stated = group(said, "question") or rule.question
+    question = stated or _question(rows[menu.top : menu.first]) or words
     dialog = Dialog(
         kind=rule.kind,
         rule=profile.rule_name(rule.name),
@@ -65,7 +66,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         progress=_progress(view, profile.menus.progress, menu.first),
         words_under=" ".join(_SPELT_WORD.findall(below)),
     )
-    if form := _form(view, profile, menu, rule, group(said, "question") or ""):
+    if form := _form(view, profile, menu, rule, stated or ""):
         dialog = evolve(dialog, form=form, question=form.question or question)
         if rule.kind is PromptKind.QUESTION:
             dialog = evolve(dialog, identity=f"{rule.kind}:{letters(form.question)}:")
@@ -116,8 +117,11 @@ def _cursor_is_in_a_field(view: ScreenView, profile: Profile, menu: Menu) -> boo
     """While the list has the keyboard, the cursor rests on the marker or under the dialog."""
     if not profile.has_own_box or (profile.shows_cursor and not view.cursor_visible):
         return False
-    among_options = menu.first <= view.cursor_row < menu.end - 1
-    return among_options and view.cursor_index > indent(unframed(view.rows[view.cursor_row]))
+    # A field would swallow a digit, but arrows leave it.
+    by_arrows = menu.options and not any(option.number for option in menu.options)
+    if by_arrows or not menu.first <= view.cursor_row < menu.end - 1:
+        return False
+    return profile.shows_cursor or view.cursor_index > indent(unframed(view.rows[view.cursor_row]))
 
 
 def _obstacle(menus: Menus, below: str, drawn: str, *, typing: bool) -> str | None:
@@ -146,7 +150,7 @@ def _choices(
     view: ScreenView, menus: Menus, rule: DialogRule, options: Sequence[Option]
 ) -> tuple[Choice, ...]:
     selected = next((index for index, option in enumerate(options) if option.selected), None)
-    return tuple(
+    choices = (
         Choice(
             id=option.number or str(index + 1),
             label=option.label,
@@ -155,6 +159,7 @@ def _choices(
         )
         for index, option in enumerate(options)
     )
+    return tuple(evolve(c, keys=None) if rule.terminal_only.fits(c.label) else c for c in choices)
 
 
 def _kind_of(label: str, menus: Menus, rule: DialogRule) -> OptionKind:

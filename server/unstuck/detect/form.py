@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from attrs import evolve, frozen
 
+from unstuck.core.hooks import Question
+from unstuck.detect.rows import flat
 from unstuck.shapes import OptionKind
 
 SUBMIT = "submit"
@@ -82,6 +85,32 @@ class Form:
             cut=self.cut and new.cut,
             plan=max(new.plan or "", self.plan or "", key=len) or None if new.cut else new.plan,
         )
+
+    def completed(self, questions: Iterable[Question]) -> Form:
+        """With the hidden options, if just one of the questions that hooks report fits it."""
+        fitting = {
+            whole
+            for whole in map(_as_form, questions)
+            if whole.multi_select == self.multi_select
+            and all(whole.entry(entry.id) for entry in self.entries)
+            and whole.agrees(self)
+        }
+        return fitting.pop().updated(self) if len(fitting) == 1 and self.field is None else self
+
+
+def _as_form(question: Question) -> Form:
+    entries = (
+        Entry(
+            str(number),
+            flat(row.label),
+            description=flat(row.description or "") or None,
+            checked=False if question.multi_select else None,
+            takes_text=row.takes_text,
+            ticks_all=row.ticks_all,
+        )
+        for number, row in enumerate(question.rows, 1)
+    )
+    return Form(flat(question.text), tuple(entries), None, cut=False)
 
 
 def letters(text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from textwrap import dedent
 
@@ -96,9 +96,8 @@ def _options(view: ScreenView, profile: Profile, menu: Menu, kind_of: KindOf) ->
 
 def _field_row(rows: Sequence[str], top: int, rules: Forms) -> int | None:
     """It is the last row with a pointer. The selected option may have the same pointer."""
-    entries = {index: _ENTRY.match(rows[index]) for index in range(top, len(rows))}
-    marked = [index for index, found in entries.items() if found and found["marker"]]
-    last = max((index for index in entries if rules.field.fits(rows[index])), default=None)
+    marked = [index for index, found in _numbered(rows, top) if found["marker"]]
+    last = max((i for i in range(top, len(rows)) if rules.field.fits(rows[i])), default=None)
     return None if last is None or (marked and marked[0] >= last) else last
 
 
@@ -109,8 +108,9 @@ def _is_a_top(row: str, profile: Profile) -> bool:
 def _starts(rows: Sequence[str], top: int, rules: Forms) -> _Starts:
     """The lowest run of consecutive numbers in one column. A plan above it has numbers too."""
     run: _Starts = []
+    numbered = dict(_numbered(rows, top))
     for index in reversed(range(top, len(rows))):
-        found = _ENTRY.match(rows[index])
+        found = numbered.get(index)
         if run:
             row, below = run[0]
             at_the_top = below["number"] == "1" or below["more"] or rules.chrome.fits(rows[index])
@@ -125,6 +125,16 @@ def _starts(rows: Sequence[str], top: int, rules: Forms) -> _Starts:
     # A numbered list in a question that takes only text is not a menu.
     marked = any(found["marker"] or found["box"] for _, found in run)
     return run if marked else []
+
+
+def _numbered(rows: Sequence[str], top: int) -> Iterator[tuple[int, re.Match[str]]]:
+    """Without the rows under an entry's label, where the model may write numbers and pointers."""
+    above = None
+    for index in range(top, len(rows)):
+        if not (above and rows[index] and indent(rows[index]) > above.end("number")):
+            above = _ENTRY.match(rows[index])
+            if above:
+                yield index, above
 
 
 def _entry(

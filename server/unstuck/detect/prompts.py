@@ -308,7 +308,8 @@ class PromptTracker:
     def _is_back(self, old: PendingPrompt, dialog: Dialog) -> bool:
         rewrapped = self._resized_at >= (old.absent_since or 0) - ABSENCE_AFTER_RESIZE_MS
         unmoved = rewrapped or old.dialog.progress == dialog.progress
-        return unmoved and old.dialog.identity == dialog.identity
+        same_options = not (old.form and dialog.form) or old.form.agrees(dialog.form)
+        return unmoved and same_options and old.dialog.identity == dialog.identity
 
 
 def _is_cut_of(one: Dialog, other: Dialog) -> bool:

@@ -36,7 +36,8 @@ def read_subject(view: ScreenView, rule: DialogRule, drawn: str, mentioned: str 
     block = group(found, "subject")
     if not block:
         expected = rule.kind in (PromptKind.COMMAND, PromptKind.EDIT) or rule.subject is not NOTHING
-        return Subject(mentioned, expected, squeezed(mentioned or "")[-_ANCHOR_LETTERS:])
+        truncated = expected or bool(rule.hidden.search(drawn))
+        return Subject(mentioned, truncated, squeezed(mentioned or "")[-_ANCHOR_LETTERS:])
     gutters = _gutters(rule, block)
     rooms = [wcswidth(room) for _, gutter in gutters if (room := group(gutter, "room"))]
     width = min(rooms, default=view.cols) - rule.margin

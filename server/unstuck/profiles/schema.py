@@ -94,6 +94,7 @@ class BoxRule:
     bottom: Pattern = NOTHING
     placeholder: Pattern = NOTHING
     not_above: Pattern = NOTHING
+    not_under: Pattern = NOTHING
     side: Pattern = NOTHING
     caption: bool = False
     scrolled: bool = False
@@ -126,6 +127,7 @@ class DialogRule:
     name: str
     kind: PromptKind
     says: Pattern
+    question: str | None = None
     drawn: Pattern = NOTHING
     subject: Pattern = NOTHING
     gutter: Pattern = NOTHING
@@ -137,6 +139,7 @@ class DialogRule:
     approve: Pattern = NOTHING
     deny: Pattern = NOTHING
     deny_key: str | None = field(default=None, validator=not_empty)
+    terminal_only: Pattern = NOTHING
     pick: Pick | None = None
 
 

@@ -32,6 +32,7 @@ class Filling:
         self._parts, self._detector, self._context = parts, parts.detector, parts.context
         self._prompt, self._picks, self._text = prompt, picks, text
         self._typed_at = parts.detector.typed_at
+        self._last_answer = _last_answer(parts)
 
     def run(self) -> Routine:
         prompt, repainter = self._prompt, self._parts.repainter
@@ -153,8 +154,13 @@ class Filling:
     def _expect(self, what: str, shows: Callable[[Form], bool], ms: int = STEP_MS) -> Routine:
         detector, prompt = self._detector, self._prompt
 
+        def overruled() -> bool:
+            return prompt.people_answering > 1 or _last_answer(self._parts) is not self._last_answer
+
         def interrupted() -> bool:
-            return detector.prompt is not prompt or detector.typed_at > self._typed_at
+            return (
+                detector.prompt is not prompt or detector.typed_at > self._typed_at or overruled()
+            )
 
         def seen() -> bool:
             form = prompt.dialog.form if detector.look() and prompt.absent_since is None else None
@@ -165,8 +171,10 @@ class Filling:
             cause = f"Prompt {prompt.id} is not pending; nothing was submitted"
             raise UnstuckError(Code.NO_SUCH_PROMPT, cause)
         if interrupted():
-            cause = "Someone has typed in its terminal; nothing was submitted"
-            raise UnstuckError(Code.DIALOG_IN_THE_WAY, cause)
+            cause = "given another answer" if overruled() else "typed in its terminal"
+            raise UnstuckError(
+                Code.DIALOG_IN_THE_WAY, f"Someone has {cause}; nothing was submitted"
+            )
         if not in_time:
             cause = f"The screen does not show {what}; nothing was submitted"
             raise UnstuckError(Code.TIMED_OUT, cause)
@@ -176,6 +184,10 @@ class Filling:
         """The latest picture, which `_expect` has checked."""
         assert self._prompt.dialog.form is not None
         return self._prompt.dialog.form
+
+
+def _last_answer(parts: Parts) -> ActionRequest | None:
+    return parts.approver.attempt.request if parts.approver.attempt else None
 
 
 def _rank(position: str) -> float:

@@ -12,7 +12,7 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.messenger import pasteable
 from unstuck.session import answers
-from unstuck.session.filling import READY_MS, Filling
+from unstuck.session.filling import READY_MS, STEP_MS, Filling
 from unstuck.session.parts import Parts
 from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind, PromptOption
 
@@ -60,6 +60,9 @@ def _approve_in_a_form(parts: Parts, prompt: PendingPrompt, option_id: str | Non
         yield Wait(READY_MS, lambda: not parts.repainter.is_tall)
     if entry := _hidden_pick(prompt, option_id):
         yield from answer(parts, prompt.id, [entry.id], None)
+    elif option_id is None and not (can_approve(prompt) or prompt.dialog.obstacle):
+        cause = f"optionId: this prompt ({prompt.dialog.kind}) has no option that allows once"
+        raise _invalid(cause, answers.pending(parts, prompt.id))
     else:
         yield from answers.approve(parts, prompt.id, option_id)
 
@@ -74,13 +77,15 @@ def answer(
         yield from answers.approve(parts, prompt_id, ids[0])
         return
     prompt = answers.pending(parts, prompt_id)
-    if text is not None:
-        text = _one_line(text)
-        if not accepts_text(prompt):
-            raise _invalid(f"text: this prompt ({prompt.dialog.kind}) takes none", prompt)
-    several = prompt.form is not None and prompt.form.multi_select
+    text = None if text is None else _one_line(text)
     if not ids and text is None:
         raise _invalid("optionIds: no option and no text was given", prompt)
+    if prompt.dialog.kind is PromptKind.QUESTION:
+        yield from parts.form_reader.read_for_an_answer(prompt)
+        answers.pending(parts, prompt.id)
+    if text is not None and not accepts_text(prompt):
+        raise _invalid(f"text: this prompt ({prompt.dialog.kind}) takes none", prompt)
+    several = prompt.form is not None and prompt.form.multi_select
     if not several and len(ids) + (text is not None) > 1:
         raise _invalid("optionIds: this prompt takes only one answer", prompt)
     if prompt.form:
@@ -92,6 +97,9 @@ def answer(
         yield from answers.reply(parts, prompt.id, text)
     else:
         yield from answers.approve(parts, prompt.id, ids[0])
+        is_a_menu = prompt.dialog.kind is PromptKind.QUESTION and not prompt.dialog.on_a_line
+        if is_a_menu and not (yield Wait(STEP_MS, lambda: parts.detector.prompt is not prompt)):
+            raise UnstuckError(Code.TIMED_OUT, "Its key was sent, but the question is still there")
 
 
 def deny(parts: Parts, prompt_id: str | None, message: str | None) -> Routine:

@@ -13,7 +13,7 @@ from unstuck.cli.drawing.wording import asked, option_list
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import AnswerParams, Prompt, PromptOption
+    from unstuck.cli.client.wire import AnswerParams, Prompt
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,25 +39,27 @@ def run(args: argparse.Namespace) -> int:
         params: AnswerParams = {
             "agentId": agent["agentId"],
             "promptId": prompt["id"],
-            "optionIds": [pick["id"] for pick in picks],
+            "optionIds": [option_id for option_id, _ in picks],
             "text": args.text,
         }
         after = connection.call("agent/answer", params, None)
-    given = ", ".join([*(pick["label"] for pick in picks), *filter(None, [args.text])])
+    given = ", ".join([*(label for _, label in picks), *filter(None, [args.text])])
     lines = [f"{agent['name']}: answered {asked(prompt)} with {given}"]
     if following := after["prompt"]:
         lines += [f"Next it asks {asked(following)}", option_list(following)]
     return show(args, after, *filter(None, lines))
 
 
-def _option(prompt: Prompt, word: str) -> PromptOption:
-    """By its id, else by its whole label."""
+def _option(prompt: Prompt, word: str) -> tuple[str, str]:
+    """The id and the label of the option that has this id, or else this whole label."""
     options = prompt["options"]
     found = [option for option in options if option["id"] == word] or [
         option for option in options if option["label"].casefold() == word.casefold()
     ]
     if len(found) == 1:
-        return found[0]
+        return found[0]["id"], found[0]["label"]
+    if prompt["truncated"] and word.isdigit() and not found:
+        return word, f"option {word}"
     fault = "fits several options" if found else "is not an option"
     known = option_list(prompt) or "it has none"
     raise UnstuckError(Code.INVALID_PARAMS, f"{word!r} {fault}: {known}")

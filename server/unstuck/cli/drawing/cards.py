@@ -140,8 +140,6 @@ def _prompt_details(agent: Snapshot, prompt: Prompt, now: float) -> Iterator[_De
         yield prompt["kind"], _lines(wording.subject_of(prompt), Style.BOLD)
     else:
         yield prompt["kind"], [line for line in _lines(prompt["text"]) if str(line).strip()]
-    if len(changes := prompt.get("changes", [])) > 1 or any(c["kind"] == "delete" for c in changes):
-        yield "files", [Line(f"{each['kind']} {each['path']}") for each in changes]
     if prompt["kind"] == "tool" and (arguments := prompt.get("arguments")):
         yield "with", _lines(arguments)
     if (folder := prompt.get("cwd")) and folder != agent["cwd"]:

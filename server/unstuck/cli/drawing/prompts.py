@@ -17,7 +17,8 @@ _DIFF_STYLES = {"+": Style.GREEN, "-": Style.RED, "@": Style.CYAN}
 def whole_prompt(prompt: Prompt) -> list[Line]:
     title = wording.subject_of(prompt) if wording.has_title(prompt) else prompt["text"]
     parts = (plain_lines(title, Style.BOLD), file_lines(prompt), details(prompt), options(prompt))
-    return [line for part in parts if part for line in (Line(), *part)][1:]
+    rest = [Line("… only its terminal has the rest", Style.YELLOW)] if prompt["truncated"] else []
+    return [line for part in (*parts, rest) if part for line in (Line(), *part)][1:]
 
 
 def options(prompt: Prompt, ticked: Collection[str] | None = None) -> list[Line]:

@@ -44,7 +44,7 @@ def page(report: AgentReport, width: int, *, everything: bool) -> Iterator[Line]
     ] + [
         (action.timestamp, _action_row(action))
         for action in report.actions
-        if everything or action.action != "approve"
+        if everything or action.action not in ("approve", "select")
     ]
     for line in table([row for _, row in sorted(events, key=lambda event: event[0])]):
         yield Line("  ") + line

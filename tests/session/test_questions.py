@@ -1,0 +1,115 @@
+"""Gemini CLI hides a question's options at any size. They come from its hook, or after Ctrl+O."""
+
+import pytest
+from attrs import evolve
+
+from tests.session import calls
+from tests.session.chrome import COLS, drawn
+from tests.session.rig import Rig
+from unstuck.core.hooks import HookKind, Question, QuestionRow
+from unstuck.shapes import Mode
+
+EXPAND = "\x0f"
+FIELD = QuestionRow("Enter a custom value", takes_text=True)
+
+
+def short_list(selected="1.  Red", *under):
+    said = ("Answer Questions", "", "Which colour?", "", "▲", f"● {selected}", *under, "▼", "")
+    rows = [f"│ {row:<{COLS - 3}}│" for row in (*said, "Enter to select · Esc to cancel")]
+    return drawn(f"╭{'─' * (COLS - 2)}╮", *rows, f"╰{'─' * (COLS - 2)}╯")
+
+
+def asking(text, *labels):
+    return Question(text, tuple(map(QuestionRow, labels)), multi_select=False)
+
+
+def shown(mode, *questions):
+    rig = Rig(mode, cli="gemini")
+    if questions:
+        calls.hear(rig, HookKind.CALL, evolve(calls.tool("ask_user"), questions=questions))
+    return redrawing(rig)
+
+
+def redrawing(rig):
+    for _ in range(30):
+        rig.show(short_list(), then=500)
+    return rig
+
+
+def labels(rig):
+    return [option.label for option in rig.now.prompt.options]
+
+
+@pytest.mark.parametrize(("mode", "keys"), [("manual", []), ("auto", [EXPAND])])
+def test_manual_types_nothing_to_see_more(mode, keys):
+    rig = shown(mode)
+    assert (rig.keys, rig.now.prompt.truncated) == (keys, True)
+
+
+def test_the_key_comes_once_the_mode_allows_it():
+    rig = shown("manual")
+    rig.session.set_mode(Mode.AUTO, None)
+    assert redrawing(rig).keys == [EXPAND]
+
+
+def test_a_persons_answer_may_expand_the_list():
+    rig = shown("manual")
+    request = rig.ask("answer", "p1", ["4"], None)
+    assert (redrawing(rig).keys, rig.actions[-1].actor) == ([EXPAND], "person")
+    assert "no option '4'" in str(request.error)
+
+
+@pytest.mark.parametrize("mode", ["manual", "auto"])
+def test_the_hook_completes_the_options(mode):
+    rig = shown(mode, asking("Which size?", "Red", "Big"), asking("Which colour?", "Red", "Blue"))
+    assert (labels(rig), rig.now.prompt.truncated, rig.keys) == (["Red", "Blue"], False, [])
+
+
+@pytest.mark.parametrize(
+    "questions",
+    [
+        [asking("Which colour?", "Green", "Red")],
+        [asking("Which size?", "Red", "Big")],
+        [asking("Which colour?", "Red", "Blue"), asking("Which colour?", "Red", "Pink")],
+    ],
+)
+def test_a_call_that_may_be_another_adds_nothing(questions):
+    rig = shown("manual", *questions)
+    assert (labels(rig), rig.now.prompt.truncated) == (["Red"], True)
+
+
+def test_an_option_that_is_not_what_the_hook_said_is_not_submitted():
+    rig = shown("manual", asking("Which colour?", "Red", "Blue"))
+    request = rig.ask("answer", "p1", ["2"], None)
+    rig.show(short_list("2.  Pink"), then=10_000)
+    assert rig.keys == ["\x1b[B"]
+    assert "nothing was submitted" in str(request.error)
+
+
+@pytest.mark.parametrize("row", ["● 3. Fake", "1. Mix it"])
+def test_a_numbered_row_in_a_description_is_no_option(row):
+    rig = Rig("manual", cli="gemini").show(short_list("1.  Red", f"      {row}"), then=100)
+    assert (labels(rig), rig.now.prompt.question) == (["Red"], "Which colour?")
+
+
+def test_approving_a_question_names_the_hidden_options_too():
+    rig = shown("manual", asking("Which colour?", "Red", "Blue"))
+    assert "1 (Red), 2 (Blue)" in str(rig.ask("approve", "p1", None).error)
+
+
+@pytest.mark.parametrize(("verb", "key"), [("deny", "\x1b"), ("force", "\r")])
+def test_no_key_follows_another_answer(verb, key):
+    rig = shown("manual", asking("Which colour?", "Red", "Blue"))
+    request = rig.ask("answer", "p1", ["2"], None)
+    rig.ask("deny", "p1") if verb == "deny" else rig.session.force()
+    rig.show(short_list("2.  Blue"), then=10_000)
+    assert rig.keys == ["\x1b[B", key]
+    assert "another answer; nothing was submitted" in str(request.error)
+
+
+def test_a_denial_overtakes_text_that_is_being_typed():
+    rig = shown("manual", Question("Which colour?", (QuestionRow("Red"), FIELD), False))
+    request = rig.ask("answer", "p1", [], "Teal")
+    rig.ask("deny", "p1")
+    assert redrawing(rig).keys == ["\x1b"]
+    assert "another answer" in str(request.error)
