@@ -49,8 +49,8 @@ class Project:
     def diff(self, **params):
         return review.diff(self.recorder, DiffParams(**params))
 
-    def undo(self, **params):
-        return undoing.undo(self.recorder, UndoParams(**params))[0]
+    def undo(self, latest_turn=None, in_use=(), **params):
+        return undoing.undo(self.recorder, UndoParams(**params), latest_turn, in_use)[0]
 
 
 @pytest.fixture

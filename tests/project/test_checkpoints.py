@@ -119,3 +119,17 @@ def test_a_tracked_file_in_an_ignored_folder_is_read_only_when_it_changes(projec
     project.bound(total_bytes=3 * MEGABYTE // 2)
     project.turn("touch out/more")
     assert project.diff().file_count == 0
+
+
+def test_a_turn_names_what_it_deleted_that_was_not_saved(project):
+    write(project.root, {"big": b"x" * (MEGABYTE + 1), "gone.log": "x", "kept.log": "x"})
+    project.turn("rm big gone.log")
+    told = project.store.turns("run1")[1]
+    loss = "Gone, and in no checkpoint: big (over 1 MiB), gone.log (ignored)"
+    assert (told.files, told.notices) == (0, (loss,))
+
+
+def test_a_secret_in_a_commit_message_is_masked(project):
+    secret = "ghp_" + "a1B2" * 9
+    project.turn(f"git -c user.name=A -c user.email=a@b commit --allow-empty -m 'Use {secret}'")
+    assert project.store.turns("run1")[1].commits[0].endswith(" Use [masked]")

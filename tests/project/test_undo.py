@@ -1,3 +1,4 @@
+import ctypes
 import errno
 import os
 import resource
@@ -11,6 +12,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.project import restoring
 
 COMMIT = "git -c user.name=A -c user.email=a@example.com commit -qam"
+CLONE_NEWUSER = 0x10000000
 
 
 def refusal(project, code, **params):
@@ -250,3 +252,61 @@ def test_with_no_room_to_save_the_present_nothing_is_touched(project):
 
     assert in_a_child(undo_with_no_room) == 0
     assert project.undo().done
+
+
+def test_what_a_forced_redo_overwrote_comes_back(project):
+    project.turn("echo theirs > a.txt; rm src/b.txt")
+    project.undo()
+    project.sh("echo mine > a.txt")
+    mine = contents(project.root)
+    refusal(project, Code.CONFLICT, redo=True)
+    plan = project.undo(redo=True, force=True)
+    assert "An undo of turn 1 brings back what is overwritten" in plan.notices
+    theirs = contents(project.root)
+    project.undo(turn=1)
+    assert contents(project.root) == mine
+    assert project.store.turns("run1")[1].undone
+    project.undo(redo=True)
+    assert contents(project.root) == theirs
+
+
+def test_a_folder_that_somebody_stands_in_stays(project):
+    project.sh("mkdir -p apps/new")
+    project.turn("mkdir apps/new/src; echo x > apps/new/src/main")
+    project.undo(in_use=[project.root / "apps/new", project.state])
+    assert list((project.root / "apps/new").iterdir()) == []
+
+
+def test_turns_that_were_not_recorded_are_named(project):
+    project.turn("echo 1 > first")
+    project.turns += 1
+    project.turn("echo 3 > third")
+    assert "Turns with no checkpoint are left out: 2" in project.diff(all=True).notices
+    assert "Turns with no checkpoint are left out: 2, 4" in project.undo(4, turn=1).notices
+
+
+@pytest.fixture
+def without_privilege():
+    """Runs something where permissions count, which they don't for root."""
+
+    def run(work):
+        def dropped():
+            if os.geteuid() == 0:
+                # In a namespace that maps no user, root has no capability over these files.
+                assert ctypes.CDLL(None).unshare(CLONE_NEWUSER) == 0
+            work()
+
+        return in_a_child(dropped)
+
+    if run(lambda: None):
+        pytest.skip("root's privileges can't be dropped here")
+    return run
+
+
+@pytest.mark.parametrize("mode", ["000", "444"])
+def test_files_that_a_turn_made_readable_are_not_deleted(project, without_privilege, mode):
+    project.sh(f"mkdir locked; echo mine > locked/file; chmod {mode} locked")
+    assert without_privilege(lambda: project.turn("chmod 755 locked; echo x > new")) == 0
+    plan = project.undo()
+    assert [file.path for file in plan.files] == ["new"]
+    assert "locked/file (unreadable)" in plan.notices[-2]

@@ -65,13 +65,17 @@ def project_git(root: Path, env: Mapping[str, str]) -> Git:
 
 
 def finish(process: subprocess.Popen[bytes], stdin: bytes = b"") -> bytes:
+    return finish_with_warnings(process, stdin)[0]
+
+
+def finish_with_warnings(process: subprocess.Popen[bytes], stdin: bytes = b"") -> tuple[bytes, str]:
     output, errors = process.communicate(stdin)
     if process.returncode:
         lines = errors.decode(errors="replace").splitlines()
         causes = [each.partition(": ")[2] for each in lines if each.startswith(("error", "fatal"))]
         cause = next(iter(causes or lines), f"it ended with status {process.returncode}")
         raise GitError(f"git: {plain_line(cause, 300)}")
-    return output
+    return output, os.fsdecode(errors)
 
 
 def split(output: bytes) -> list[str]:

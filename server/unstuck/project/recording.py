@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -12,10 +13,11 @@ from attrs import evolve, frozen
 from unstuck.errors import UnstuckError
 from unstuck.project import pruning
 from unstuck.project.changes import compare, line_counts, trees_of
-from unstuck.project.saving import Bounds, Saved
-from unstuck.project.vault import Checkpoint, Vault
+from unstuck.project.saving import DRAFT, Bounds, Saved, is_barred
+from unstuck.project.vault import Checkpoint, Manifest, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
 from unstuck.store.records import naming_failures
+from unstuck.text.masking import mask_secrets
 from unstuck.text.plain import plain_line
 
 COMMITS = 50
@@ -119,6 +121,7 @@ def close(vault: Vault, ledger: Ledger, span: Span, after: Checkpoint, *notices:
             added=sum(added for added, _ in counts),
             removed=sum(removed for _, removed in counts),
             commits=_commits(vault, before.manifest.head, after.manifest.head),
+            notices=(*span.notices, *_losses(vault, before.manifest)),
         )
     )
 
@@ -132,12 +135,24 @@ def now_ms() -> int:
     return int(time.time() * 1000)
 
 
+def _losses(vault: Vault, before: Manifest) -> tuple[str, ...]:
+    """No diff shows these, and the turn might seem to have changed nothing."""
+    unsaved = dict.fromkeys(before.ignored, "ignored") | before.left_out
+    gone = {
+        path: why
+        for path, why in unsaved.items()
+        if not (os.path.lexists(whole := f"{vault.root}/{path}") or is_barred(whole))
+        and not path.endswith(DRAFT)
+    }
+    return (f"Gone, and in no checkpoint: {some_of(gone)}",) if gone else ()
+
+
 def _commits(vault: Vault, before: str | None, after: str | None) -> tuple[str, ...]:
     if after and after != before:
         span = f"{before}..{after}" if before else after
         with suppress(UnstuckError):
             listing = vault.project.line("rev-list", "--oneline", "--reverse", f"-{COMMITS}", span)
-            return tuple(plain_line(row, 120) for row in listing.split("\n") if row)
+            return tuple(plain_line(mask_secrets(row), 120) for row in listing.split("\n") if row)
     return ()
 
 

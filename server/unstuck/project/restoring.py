@@ -37,11 +37,15 @@ def obstacle(
     return None
 
 
-def restore(vault: Vault, steps: Mapping[str, Change], origins: Sequence[Manifest]) -> None:
+def restore(
+    vault: Vault, steps: Mapping[str, Change], origins: Sequence[Manifest], in_use: Collection[Path]
+) -> None:
     """`origins` are the checkpoints that the files come from, oldest first."""
     modes = {path: mode for each in reversed(origins) for path, mode in each.modes.items()}
     writes = {path: step.after for path, step in steps.items() if step.after}
     needed = {each for path in writes for each in folders_of(path)}
+    inside = (each for each in in_use if each.is_relative_to(vault.root))
+    needed |= {f"{each.relative_to(vault.root)}/" for each in inside}
     made: list[str] = []
     path = ""
     try:

@@ -17,6 +17,7 @@ from unstuck.wire.changes import ChangedFile, Diff, DiffParams
 
 LISTED_FILES = 5000
 PATCH_BYTES = 1024 * 1024
+_NAMED_TURNS = 10
 
 
 @frozen
@@ -30,7 +31,7 @@ class Net:
     head_moved: bool
 
 
-def diff(recorder: Recorder, params: DiffParams) -> Diff:
+def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None) -> Diff:
     with recorder.opened() as (vault, ledger):
         if open_turns(ledger):
             now = pruning.save_within(vault, recorder.bounds).checkpoint
@@ -46,7 +47,7 @@ def diff(recorder: Recorder, params: DiffParams) -> Diff:
         with vault.objects.start("diff-tree", "-r", "-p", "--no-renames", *trees) as git:
             patch = git.stdout.read(PATCH_BYTES + 1) if git.stdout else b""
             git.kill()
-    notices = found.notices
+    notices = found.notices + (gaps(ledger, 1, latest_turn) if params.all else [])
     if last.ended_at is None:
         notices.append(f"Turn {last.turn} has not ended, so this is how the files stand now")
     if not params.all and last not in ledger.in_effect:
@@ -80,6 +81,15 @@ def find_turn(ledger: Ledger, number: int | None) -> Span:
         cause = f"Turn {number} has no checkpoint; there are some for {title_of(ledger, turns)}"
         raise UnstuckError(Code.NO_CHECKPOINT, cause)
     return found[-1]
+
+
+def gaps(ledger: Ledger, first: int, latest_turn: int | None) -> list[str]:
+    """A notice of the turns from `first` on that were not recorded, as on a full disk."""
+    known = {span.turn for span in ledger.turns}
+    last = max(latest_turn or 0, *known)
+    missing = [str(number) for number in range(first, last + 1) if number not in known]
+    named = ", ".join(missing[:_NAMED_TURNS]) + (" and more" if missing[_NAMED_TURNS:] else "")
+    return [f"Turns with no checkpoint are left out: {named}"] if missing else []
 
 
 def net_of(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> Net:

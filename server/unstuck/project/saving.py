@@ -14,7 +14,7 @@ from attrs import frozen
 
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.parsing.regular_files import open_regular
-from unstuck.project.git import GitError, finish, joined, split
+from unstuck.project.git import GitError, finish_with_warnings, joined, split
 from unstuck.project.vault import Checkpoint, Manifest, Vault, folders_of, usual_mode
 
 BLOCK_BYTES = 4096
@@ -25,6 +25,7 @@ MEGABYTE = 1024 * 1024
 REPOSITORY = "a repository of its own"
 DRAFT = ".unstuck-undo.tmp"
 """A file's name while an undo writes it."""
+_UNOPENED = re.compile(r"^warning: could not open directory '(.+/)': ", re.MULTILINE)
 
 
 class VaultFullError(UnstuckError):
@@ -74,7 +75,7 @@ def _save(vault: Vault, bounds: Bounds, *, drop_ignored: bool) -> Saved:
     left_out = {
         path: why
         for path, status in found.items()
-        if status and (why := _why_left_out(vault, path, status, bounds))
+        if (why := _why_left_out(vault, path, status, bounds))
     }
     kept = {
         path: status
@@ -133,8 +134,11 @@ def _scan(vault: Vault) -> tuple[set[str], set[str]]:
     # `status` does not tell of a change of permissions, except for the executable bit.
     changed = set(split(git.run("diff-files", "--name-only", "-z", no_submodules)))
     ignored: set[str] = set()
-    for entry in split(finish(status)):
+    listing, warnings = finish_with_warnings(status)
+    for entry in split(listing):
         (ignored if entry.startswith("!!") else changed).add(entry[3:])
+    # Else what is in such a folder would look new once it can be read, and an undo would delete it.
+    changed.update(_UNOPENED.findall(warnings))
     changed |= _tracked_among(vault, ignored)
     return changed, ignored - changed
 
@@ -163,6 +167,15 @@ def _saved_but_ignored(vault: Vault) -> set[str]:
         return set()
 
 
+def is_barred(path: str) -> bool:
+    """A folder above it may not be entered, so nobody can tell whether it is there."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
 def _status(root: Path, path: str) -> os.stat_result | None:
     """None also for a path behind a link, which is no part of the project."""
     try:
@@ -173,8 +186,14 @@ def _status(root: Path, path: str) -> os.stat_result | None:
         return None
 
 
-def _why_left_out(vault: Vault, path: str, status: os.stat_result, bounds: Bounds) -> str | None:
+def _why_left_out(
+    vault: Vault, path: str, status: os.stat_result | None, bounds: Bounds
+) -> str | None:
     whole = f"{vault.root}/{path}"
+    if status is None:
+        return "unreadable" if is_barred(whole) else None
+    if stat.S_ISDIR(status.st_mode) and not os.access(whole, os.R_OK):
+        return "unreadable"
     if stat.S_ISDIR(status.st_mode):
         return REPOSITORY if path.endswith("/") else None
     if stat.S_ISLNK(status.st_mode):

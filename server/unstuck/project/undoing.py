@@ -7,6 +7,8 @@ leaves each file whole, and the same request finishes it.
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Collection
+from pathlib import Path
 
 from attrs import evolve
 
@@ -21,7 +23,7 @@ from unstuck.project.recording import (
     open_turns,
     some_of,
 )
-from unstuck.project.review import LISTED_FILES, Net, find_turn, kind_of, net_of, title_of
+from unstuck.project.review import LISTED_FILES, Net, find_turn, gaps, kind_of, net_of, title_of
 from unstuck.project.vault import Checkpoint, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
 from unstuck.wire.changes import Undo, UndoneFile, UndoParams
@@ -29,7 +31,13 @@ from unstuck.wire.changes import Undo, UndoneFile, UndoParams
 BEYOND_REACH = "Commits, ignored files and anything outside the project are not undone"
 
 
-def undo(recorder: Recorder, params: UndoParams) -> tuple[Undo, Ledger]:
+def undo(
+    recorder: Recorder,
+    params: UndoParams,
+    latest_turn: int | None = None,
+    in_use: Collection[Path] = (),
+) -> tuple[Undo, Ledger]:
+    """The folders `in_use` stay even if they are emptied, since somebody is standing in them."""
     with recorder.opened() as (vault, ledger):
         find_turn(ledger, params.turn)
         now = pruning.save_within(vault, recorder.bounds).checkpoint
@@ -40,6 +48,11 @@ def undo(recorder: Recorder, params: UndoParams) -> tuple[Undo, Ledger]:
         spans = _last_undo(ledger) if params.redo else _from_turn(ledger, params)
         net = net_of(vault, ledger, spans)
         steps, files = _plan(vault, now, net)
+        overwrites = bool(params.redo) and any(file.conflict and not file.blocked for file in files)
+        if overwrites:
+            net.notices.append(f"An undo of turn {spans[0].turn} brings back what is overwritten")
+        if not params.redo:
+            net.notices.extend(gaps(ledger, spans[0].turn, latest_turn))
         title = ("the undo of " if params.redo else "") + title_of(ledger, spans)
         plan = Undo(
             title=f"{title}, from its last held call" if params.held else title,
@@ -62,10 +75,11 @@ def undo(recorder: Recorder, params: UndoParams) -> tuple[Undo, Ledger]:
             before=now.id,
             after=altered(vault, now, {path: each.after for path, each in steps.items()}).id,
             reverts=tuple(each.id for each in spans) if whole else (),
+            overwrote=overwrites,
         )
         vault.ledgers.save(ledger.with_span(span))
         origins = [vault.load(each.before).manifest for each in spans if each.before]
-        restoring.restore(vault, steps, origins)
+        restoring.restore(vault, steps, origins, in_use)
         ledger = ledger.with_span(evolve(span, ended_at=now_ms()))
         vault.ledgers.save(ledger)
         return evolve(plan, done=True), ledger
@@ -80,6 +94,9 @@ def _from_turn(ledger: Ledger, params: UndoParams) -> list[Span]:
         for span in ledger.in_effect
         if span.turn >= first.turn and (span.kind is SpanKind.TURN or not span.reverts)
     ]
+    forced = [span for span in ledger.in_effect if span.overwrote and span.turn == first.turn]
+    if forced and not params.held:
+        return [forced[-1], *(span for span in spans if span.id > forced[-1].id)]
     if not any(span.kind is SpanKind.TURN for span in spans):
         cause = f"Turn {first.turn} has been undone already. Name an earlier turn, or redo it"
         raise UnstuckError(Code.NO_CHECKPOINT, cause)

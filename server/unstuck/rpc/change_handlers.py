@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 from attrs import evolve
 
@@ -43,9 +45,10 @@ class ChangeHandlers:
         if params.all and params.turn:
             raise UnstuckError(Code.INVALID_PARAMS, "all: goes with no turn")
         agent, recorder = await self._find(params)
-        if agent and not (params.all or params.turn):
-            params = evolve(params, turn=agent.checkpoints.latest_turn)
-        return await in_child(partial(review.diff, recorder, params), JOB_S)
+        latest = agent.checkpoints.latest_turn if agent else None
+        if not (params.all or params.turn):
+            params = evolve(params, turn=latest)
+        return await in_child(partial(review.diff, recorder, params, latest), JOB_S)
 
     async def undo(self, params: UndoParams) -> Undo:
         if params.redo and (params.turn or params.held):
@@ -53,10 +56,17 @@ class ChangeHandlers:
         agent, recorder = await self._find(params)
         if agent and agent.is_working:
             raise _at_work(agent.name)
-        if agent and not (params.redo or params.turn):
+        if agent and (queue := agent.snapshot().queue) and queue.reason is None:
+            cause = f"{agent.name} is about to get its next task. Pause it, or clear its queue"
+            raise UnstuckError(Code.CONFLICT, cause)
+        latest = agent.checkpoints.latest_turn if agent else None
+        if not (params.redo or params.turn):
             # If the last turn has no checkpoint, an earlier one must not be undone in its place.
-            params = evolve(params, turn=agent.checkpoints.latest_turn)
-        result, ledger = await in_child(partial(undoing.undo, recorder, params), JOB_S)
+            params = evolve(params, turn=latest)
+        folders = (self._client.caller.cwd, *(each.launch.cwd for each in self._fleet))
+        in_use = {Path(os.path.realpath(each)) for each in folders if each}
+        work = partial(undoing.undo, recorder, params, latest, in_use)
+        result, ledger = await in_child(work, JOB_S)
         if result.done:
             self._log(agent, ledger, result)
         if agent:

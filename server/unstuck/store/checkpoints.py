@@ -38,6 +38,8 @@ class Span:
     """The checkpoint before the turn's last held call."""
     reverts: tuple[int, ...] = ()
     """The spans that it takes back whole."""
+    overwrote: bool = False
+    """A forced redo, whose `before` alone has what it wrote over."""
     files: int = 0
     added: int = 0
     removed: int = 0
