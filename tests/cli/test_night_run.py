@@ -8,6 +8,7 @@ import pytest
 from tests.cli.sandbox import Sandbox
 from tests.cli.scenes import dialog
 from tests.support.client import until
+from tests.support.repositories import repository
 from tests.support.servers import kill_server
 
 CHAT = r"""
@@ -76,6 +77,36 @@ def test_each_task_is_sent_once_through_a_kill_and_a_reload(box, tmp_path):
         ("use [masked]", "Did use [masked]", "done"),
     ]
     assert not [each for each in box.home.rglob("*.json*") if SECRET in each.read_text()]
+
+
+def test_a_wait_lasts_to_the_end_of_the_queue(box, tmp_path):
+    chat(box, tmp_path, "one", "two", "three")
+    assert json.loads(box.out("wait", "chat", "--until", "done", "--json"))["queue"] is None
+    assert lines(tmp_path / "heard") == ["one", "two", "three"]
+
+
+def test_a_reload_repeats_no_alert(box, tmp_path, puppet):
+    box.out("run", "-d", "--name", "anchor", "--", "cat")
+
+    def block(name):
+        puppet(rows=dialog("git reset --hard")).spawn(box.client(), mode="auto", name=name)
+        until(lambda: any(json.loads(each)["name"] == name for each in lines(tmp_path / "alerts")))
+
+    block("first")
+    box.out("reload")
+    block("second")
+    assert [json.loads(each)["name"] for each in lines(tmp_path / "alerts")] == ["first", "second"]
+
+
+def test_an_undo_is_refused_when_the_next_task_is_due(box, tmp_path):
+    repository(tmp_path / "shop", {"a": "one"})
+    agent = chat(box, tmp_path, "one", mode="auto", cwd=str(tmp_path / "shop"))
+    agent.until(lambda now: now["changes"] and now["attention"] == "done")
+    agent.call("configure", config={"hysteresisMs": 60_000})
+    agent.call("send", text="two", queue=True)
+    assert "about to get its next task" in box.run("undo", "chat", "--yes").stderr
+    box.out("pause")
+    assert "0 files" in box.out("undo", "chat", "--yes")
 
 
 def test_a_resume_goes_on_with_the_tasks_that_were_not_sent(box, tmp_path):

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from tests.session import chrome
+from tests.session import calls, chrome
 from tests.session.calls import hear
 from tests.session.rig import Rig
+from tests.session.test_held_calls import DELETE, Hook, call
 from unstuck import limits
 from unstuck.agents.carried_state import CarriedState
 from unstuck.agents.stored_queue import resumable, storable
@@ -101,6 +102,34 @@ def test_a_slow_start_does_not_stop_it():
     rig.session.enqueue("One")
     assert "escalate" in rig.wait(30_000).action_names
     take(rig.show(chrome.box()), "One")
+
+
+def test_the_answer_about_trust_is_no_turn():
+    rig = Rig("unattended").show(chrome.trust(1), then=3000)
+    rig.session.enqueue("One")
+    rig.type("\r").wait(100).show(chrome.box(), then=0)
+    take(rig, "One").show(DONE, then=5000)
+    assert [(turn.number, turn.message) for turn in rig.session.turns] == [(1, "One")]
+
+
+def test_after_a_resume_without_its_conversation_one_go_ahead_is_enough():
+    rig = Rig("unattended")
+    for task in ("One", "Two"):
+        rig.session.enqueue(task)
+    rig.session.carry_on()
+    assert rig.show(chrome.box(), then=60_000).now.queue.stopped
+    rig.session.resume_queue()
+    take(take(rig, "One").show(DONE), "Two").show(DONE, then=5000)
+    assert (rig.action_names, rig.now.attention) == (["escalate", "send", "send"], "done")
+
+
+def test_a_held_call_that_ran_stops_it_even_while_another_will_be_denied():
+    rig = working("One", mode="unattended")
+    first = call(rig, call_id="a")
+    Hook(rig, HookKind.HOOK_LOST, number=first.event.number)
+    call(rig, calls.command("rm -rf logs"))
+    Hook(rig, HookKind.CALL_ENDED, DELETE, call_id="a")
+    assert rig.now.queue.stopped and "ran without approval" in rig.now.queue.reason
 
 
 def test_a_prompt_that_will_be_denied_does_not_stop_it():

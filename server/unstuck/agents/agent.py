@@ -71,7 +71,7 @@ class Agent:
         self._ending_tasks: set[asyncio.Future[None]] = set()
         self._services, self._listener = services, services.listener
         self._external = ExternalCalls(launch.env, services)
-        self._alerting = Alerting(self._external.alert)
+        self._alerting = Alerting(self._send_alert)
         self._launcher, self._conversation = launcher, launcher.conversation
         self._restarting = False
         self._stage: tuple[bool, State] | None = None
@@ -251,6 +251,11 @@ class Agent:
         context = self._session.context
         asks = context.settings.keep_awake and context.mode is Mode.UNATTENDED and not self.retired
         self._services.awake.set(self.run, wanted=asks and (self.is_working or self.awaits_restart))
+
+    def _send_alert(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
+        self._external.alert(snapshot, reason, settings)
+        # So that the next server does not raise it again.
+        self._commit(True)
 
     def _commit(self, changed: bool) -> None:
         """Save, then type. So the next server knows of every key that may have been written."""

@@ -123,7 +123,9 @@ class Turns:
         if "\r" in keys and dialog is None:
             self._note_submit(view)
         if "\r" in keys:
-            self._expected, self._interrupted = True, False
+            # An answer to a dialog such as that about trust begins no turn.
+            self._expected |= dialog is None or dialog.on_a_line or _is_of_a_turn(dialog)
+            self._interrupted = False
             self._content_before = self._content
             if dialog is None:
                 self.cut_off, self._denied = None, False

@@ -130,7 +130,10 @@ class Recovery:
         """A person's message or restart begins a new episode."""
         self._taken.clear()
         self._resets.clear()
-        self._history, self._last_failure, self._plan = [], "", None
+        self._history, self._last_failure = [], ""
+        # This trouble lasts until the message is taken, and would be escalated again meanwhile.
+        if not (self._plan and self._plan.problem.trouble is Trouble.STRANDED):
+            self._plan = None
 
     def abandon_step(self) -> None:
         if self._task:

@@ -244,4 +244,6 @@ def _is_awaited(snapshot: Snapshot, params: m.WaitParams) -> bool:
         facts.add(m.Awaited.HELD)
     if snapshot.attention is Attention.DONE:
         facts.add(m.Awaited.DONE)
+    if snapshot.queue and not snapshot.queue.stopped:
+        facts -= {m.Awaited.DONE, m.Awaited.IDLE}
     return not facts.isdisjoint(params.until)

@@ -155,10 +155,11 @@ class TaskQueue:
                 self.state = evolve(self.state, after_unfinished=unfinished)
 
     def _follow_escalations(self) -> None:
-        count, reason = self._keyboard.escalation
+        detector, (count, reason) = self._detector, self._keyboard.escalation
         # A slow start passes by itself, and so does a prompt that will be denied.
-        passes = not self._detector.run.has_shown_box or self._gives_up_on_prompt()
-        if count != self._escalations and not passes:
+        passes = not detector.run.has_shown_box or self._gives_up_on_prompt()
+        lasts = detector.exited or detector.run.continue_error or detector.lost_call
+        if count != self._escalations and (lasts or not passes):
             self.state = self.state.stopped_by(reason)
         self._escalations = count
 
