@@ -1,9 +1,12 @@
-"""`make screenshots`: the pictures in docs/images, of five real agents on the scripted model.
+"""`make screenshots`: pictures of real agents on the scripted model, light and dark.
 
-They look best with the fonts Inter, JetBrains Mono and Symbola installed.
+All go to dist/screenshots, and those that the docs show to docs/images too. They look best with
+the fonts Inter, JetBrains Mono and Symbola installed.
 """
 
 import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -11,13 +14,16 @@ from attrs import frozen
 from playwright.sync_api import expect
 
 from tests.agentlab import claude, codex, gemini
-from tests.agentlab.model import Hang, Model, Say, Shell, Think
+from tests.agentlab.model import Hang, Model, Say, Shell, Think, Tool, Write
 from tests.editor.machine import TOOLS, Machine
 from tests.editor.scene import Scene
+from tests.editor.workbench import click_when_still, press
+from tests.support.questions import form
 
 ROOT = Path(__file__).parents[2]
+IN_DOCS = {"vscode-dark.png", "vscode-light.png", "diff-dark.png"}
+WINDOW = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"}
 LOOK = {
-    "terminal.integrated.defaultLocation": "editor",
     "terminal.integrated.fontFamily": "JetBrains Mono, Symbola, monospace",
     "terminal.integrated.minimumContrastRatio": 1,
     "editor.fontFamily": "JetBrains Mono, monospace",
@@ -53,6 +59,33 @@ CAST = [
     Role("checkout", claude, "shop fix/cart-total", "auto", (Say(REBASED), PUSH), "Needs you"),
 ]
 
+TOTAL = """export function total(cart: Cart): number {
+  const net = sum(cart.items.map(priceOf));
+  const tax = net * cart.taxRate;
+  return net + tax - cart.discount;
+}
+"""
+NEW_TOTAL = TOTAL.replace("priceOf))", "priceOf)) - cart.discount").replace(
+    "net + tax - cart.discount", "roundToCents(net + tax)"
+)
+QUESTION = {
+    "header": "Coupons",
+    "question": "Which kinds of coupon should the cart accept?",
+    "multiSelect": True,
+    "options": [
+        {"label": "A percentage", "description": "Taken off the net price"},
+        {"label": "A fixed amount", "description": "Never more than the cart's total"},
+        {"label": "Free shipping", "description": "Needs a change to the carrier's rates"},
+    ],
+}
+PLAN = """# Coupons
+
+1. Add a `coupons` table, with a code, a kind and an end date.
+2. Apply a coupon in `total()`, before tax.
+3. Add a field for the code to the checkout page.
+4. Test an expired coupon, and one worth more than the cart.
+"""
+
 
 @pytest.fixture
 def machine():
@@ -63,23 +96,82 @@ def machine():
         yield machine
 
 
-@pytest.mark.parametrize("theme", ["dark", "light"])
-def test_take_a_screenshot(machine, open_editor, theme):
-    look = {**LOOK, "workbench.colorTheme": f"{theme.title()} Modern"}
-    page = {"viewport": {"width": 1360, "height": 850}, "reduced_motion": "reduce"}
-    with open_editor(machine, look, **page) as bench, machine.client() as client:
+@pytest.fixture(params=["dark", "light"])
+def theme(request):
+    return request.param
+
+
+def test_five_agents(machine, open_editor, theme):
+    look = {**look_of(theme), "terminal.integrated.defaultLocation": "editor"}
+    with open_editor(machine, look, **WINDOW) as bench, machine.client() as client:
         bench.show_cards()
         widen_side_bar(bench.page)
         for role in CAST:
-            start(role, machine, Scene(client), theme)
+            agent, model = start(role, machine, Scene(client), theme)
+            model.reply(*role.reply)
+            agent.call("agent/send", text="Rebase this branch on main and push it")
         bench.card("checkout").locator(".name").click()
         expect(bench.page.locator(".xterm-rows")).to_contain_text("Do you want to proceed?")
         for role in CAST:
             expect(bench.card(role.name)).to_contain_text(role.card_says)
-        bench.command("Notifications: Clear All Notifications")
-        bench.page.mouse.move(1000, 10)
-        expect(bench.view.locator("[aria-disabled=true]")).to_have_count(0)
-        bench.page.screenshot(path=ROOT / f"docs/images/vscode-{theme}.png")
+        shoot(bench, f"vscode-{theme}.png")
+
+
+def test_a_diff_a_question_and_a_plan(machine, open_editor, theme):
+    with open_editor(machine, look_of(theme), **WINDOW) as bench, machine.client() as client:
+        bench.show_cards()
+        role = Role("checkout", claude, "shop fix/cart-total", "manual", (), "")
+        agent, model = start(role, machine, Scene(client), theme)
+        agent.call("agent/configure", config={"checkpoints": True})
+        card, file = bench.card(role.name), Path(agent.snapshot()["cwd"]) / "total.ts"
+        card.locator(".name").click()
+        expect(bench.terminal).to_contain_text("? for shortcuts")
+
+        def send(text, *replies):
+            for reply in replies:
+                model.reply(reply)
+            agent.call("agent/send", text=text)
+
+        file.write_text(TOTAL)
+        edit = Tool("Read", {"file_path": str(file)}), Write(str(file), NEW_TOTAL)
+        send("Apply the discount before tax", *edit, Say("The discount now comes first."))
+        card.locator(".file").click()
+        expect(bench.page.locator(".monaco-diff-editor .line-insert")).to_have_count(2)
+        shoot(bench, f"diff-{theme}.png")
+        press(card, "Approve")
+        press(card, "Review Changes")
+        expect(bench.editor).to_contain_text("roundToCents")
+        shoot(bench, f"changes-{theme}.png")
+
+        planning = Tool("EnterPlanMode", {}), Say("I will plan for those.")
+        send("Add coupons", form("claude", [QUESTION]), *planning)
+        card.get_by_role("checkbox", name="A percentage").check()
+        shoot(bench, f"question-{theme}.png")
+        press(card, "Submit")
+        expect(card.locator(".question")).to_contain_text("Submit these answers?")
+        click_when_still(card.locator(".option").first)
+        expect(card.locator(".answer")).to_contain_text("I will plan")
+
+        named = re.search(r"\.claude/plans/[\w-]+\.md", json.dumps(model.requests[-1]))
+        plan = Write(str(machine.root / role.name / named[0]), PLAN)
+        send("Show the plan", plan, Tool("ExitPlanMode", {}))
+        press(card, "Open Plan")
+        expect(bench.editor).to_contain_text("expired")
+        shoot(bench, f"plan-{theme}.png")
+
+
+def look_of(theme):
+    return {**LOOK, "workbench.colorTheme": f"{theme.title()} Modern"}
+
+
+def shoot(bench, name):
+    bench.command("Notifications: Clear All Notifications")
+    bench.page.mouse.move(1000, 10)
+    expect(bench.view.locator("[aria-disabled=true], .cut")).to_have_count(0)
+    picture = ROOT / "dist/screenshots" / name
+    bench.page.screenshot(path=picture)
+    if name in IN_DOCS:
+        shutil.copy(picture, ROOT / "docs/images")
 
 
 def widen_side_bar(page):
@@ -97,7 +189,6 @@ def start(role, machine, scene, theme):
     machine.run("git", "init", "--quiet", f"--initial-branch={branch}", cwd=project)
     (project / "Makefile").write_text("e2e:\n\tsleep 900\n")
     model = Model(role.cli.wire)
-    model.reply(*role.reply)
     command, env = role.cli.prepare(home, project, model.url)
     if role.cli is claude:
         config = home / ".claude.json"
@@ -107,8 +198,9 @@ def start(role, machine, scene, theme):
         "COLORTERM": "truecolor",
         "BASH_DEFAULT_TIMEOUT_MS": "900000",
     }
-    timers = {"thinkingStallMs": 5000 if isinstance(role.reply[0], Hang) else 900_000}
+    hangs = any(isinstance(step, Hang) for step in role.reply)
+    timers = {"thinkingStallMs": 5000 if hangs else 900_000}
     agent = scene.spawn(
         role.name, command, cwd=str(project), env=env, mode=role.mode, config=timers
     )
-    agent.call("agent/send", text="Rebase this branch on main and push it")
+    return agent, model
