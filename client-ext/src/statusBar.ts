@@ -78,7 +78,10 @@ export class StatusBar implements vscode.Disposable {
       ? [approveLook(prompting, countdown ? 20 : 30), denyLook(prompting)]
       : [];
     const room = BAR_CHARACTERS - widthOf(countdown) - widthOf(approve) - widthOf(deny);
-    draw(this.line, featured ? agentLook(featured, all, room) : serverLook(this.server.status));
+    // In a countdown room is short, and Approve names the agent already.
+    const isNamedBeside = !!countdown && featured === prompting;
+    const line = featured && agentLook(featured, all, room, isNamedBeside);
+    draw(this.line, line ?? serverLook(this.server.status));
     draw(this.countdown, countdown);
     draw(this.approve, approve, isArmed);
     draw(this.deny, deny, isArmed);
@@ -96,11 +99,11 @@ function widthOf(look: Pick<Look, "text"> | undefined): number {
   return look ? look.text.replace(/\$\([\w~-]+\)/g, "...").length + 3 : 0;
 }
 
-function agentLook(agent: Agent, all: Agent[], room: number): Look {
+function agentLook(agent: Agent, all: Agent[], room: number, isNamedBeside: boolean): Look {
   const [icon, background] = HEALTH_LOOKS[agent.health.status];
   const paused = agent.approval.paused ? "$(debug-pause) " : "";
   const others = all.length > 1 ? ` +${all.length - 1}` : "";
-  const lead = `${paused}$(${icon}) ${barName(agent)}`;
+  const lead = `${paused}$(${icon})${isNamedBeside ? "" : ` ${barName(agent)}`}`;
   const left = Math.min(room - widthOf({ text: lead + others }), STATUS_CHARACTERS);
   const line = left > 12 ? ` ${inline(agent.statusLine, left)}` : "";
   return {

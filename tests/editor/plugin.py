@@ -26,11 +26,13 @@ def pytest_collection_modifyitems(items):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    bench = item.funcargs.get("bench")
+    bench = item.funcargs.get("bench") or item.funcargs.get("window")
     if report.failed and bench:
         picture = FAILURES / f"{item.name}.png"
         bench.page.screenshot(path=picture)
         report.sections.append(("the editor", f"{picture}\n{bench.machine.logs()}"))
+    if report.failed and (scene := item.funcargs.get("scene")):
+        report.sections.append(("the agents' screens", scene.screens()))
     return report
 
 

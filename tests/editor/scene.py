@@ -21,6 +21,10 @@ class Scene:
         (snapshot,) = until(lambda: self.call("agent/list")["agents"])
         return Agent(self.call, snapshot["agentId"])
 
+    def screens(self):
+        agents = [Agent(self.call, each["agentId"]) for each in self.call("agent/list")["agents"]]
+        return "\n".join(row for agent in agents for row in agent.snapshot()["screen"])
+
     def clear(self):
         self.call("server/pause", paused=False)
         for snapshot in self.call("agent/list")["agents"]:

@@ -6,10 +6,12 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from tests.editor.machine import until
+from tests.editor.machine import UNSTUCK, until
 from tests.editor.scene import Scene
 from tests.editor.workbench import press
 from tests.support.processes import is_running
+
+UPGRADED = f'test $1 = --version && exec echo unstuck 99.0.0; exec "{UNSTUCK}" "$@"'
 
 
 @pytest.fixture(scope="module")
@@ -81,10 +83,14 @@ def expect_a_takeover(bench, machine, old_server):
 
 def test_a_prompt_is_answered_after_a_kill_and_a_reload_of_the_server(bench, machine):
     killed = server_pid(machine)
+    machine.install("unstuck", UPGRADED)
     os.kill(killed, signal.SIGKILL)
     expect_a_takeover(bench, machine, killed)
     reloaded = server_pid(machine)
-    bench.command("Unstuck: Reload Server")
+    offer = bench.notices().filter(has_text="is older than the installed one")
+    expect(offer).to_be_visible()
+    machine.install_unstuck()
+    press(offer, "Reload Server")
     expect_a_takeover(bench, machine, reloaded)
     bench.click_item("approve", "npm test")
     expect(bench.terminal).to_contain_text("allowed by '1': npm test")

@@ -10,6 +10,12 @@ from playwright.sync_api import expect
 from tests.editor.machine import PATIENCE_S, until
 
 PATIENCE_MS = PATIENCE_S * 1000
+WATCH_CLICK = """button => {
+    const click = {isTaken: !button.matches(".armed")};
+    const note = () => (click.isTaken ||= button.ariaDisabled !== "true");
+    button.addEventListener("click", note, {once: true});
+    return click;
+}"""
 
 
 class Workbench:
@@ -132,7 +138,21 @@ def button(container, label):
 
 
 def press(container, label):
-    button(container, label).click()
+    click_when_still(button(container, label))
+
+
+def click_when_still(target):
+    """A card's button dims as it moves, which can fall between Playwright's check and its click.
+
+    A click that an undimmed button got is never repeated.
+    """
+
+    def click():
+        watched = target.evaluate_handle(WATCH_CLICK)
+        target.click()
+        return watched.json_value()["isTaken"]
+
+    until(click)
 
 
 def press_slowly(toast, label):

@@ -22,6 +22,9 @@ export interface AgentCommand {
   run(context: Context, agent: Agent, target: Target): unknown;
 }
 
+/** What a command that answers a prompt gives if the person backed out. */
+export const CANCELLED = Symbol("cancelled");
+
 const CHANGES = {
   agent: "That agent has gone",
   prompt: "That prompt has gone",
@@ -132,7 +135,7 @@ function end(
   return { title, offers, run };
 }
 
-async function allowHere(context: Context, agent: Agent, target: Target): Promise<void> {
+async function allowHere(context: Context, agent: Agent, target: Target) {
   const prompt = promptSeen(agent, target);
   if (!prompt) throw new Stale("prompt");
   const what = prompt.kind === "tool" ? "tool, with any arguments," : "command";
@@ -141,9 +144,9 @@ async function allowHere(context: Context, agent: Agent, target: Target): Promis
     `${subjectOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}\n\n` +
     `${agent.name} runs it now. The guard then passes it for every agent in this project, ` +
     "until you remove it with Manage Learned Prompts.";
-  if (!(await confirm(question, detail, "Always Allow Here"))) return;
+  if (!(await confirm(question, detail, "Always Allow Here"))) return CANCELLED;
   const { agentId } = requireAgent(context, target);
-  await context.server.request("guard/allow", { agentId, promptId: prompt.id });
+  return context.server.request("guard/allow", { agentId, promptId: prompt.id });
 }
 
 async function forceApprove(context: Context, agent: Agent, target: Target): Promise<void> {

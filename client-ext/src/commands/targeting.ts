@@ -7,7 +7,7 @@ import { type Agent, type Target, targetOf } from "../agentList";
 import { inline } from "../text";
 import { toast } from "../toasts";
 import { ASKS, placeOf, STATES, subjectOf } from "../wording";
-import { type AgentCommand, Stale, requireAgent } from "./agentCommands";
+import { type AgentCommand, CANCELLED, Stale, requireAgent } from "./agentCommands";
 import type { Context } from "./context";
 
 /** A button gives its target, the key gives "activeTerminal", and the palette gives nothing. */
@@ -22,7 +22,9 @@ export async function runOnAgent(context: Context, command: AgentCommand, trigge
   try {
     // Without a prompt's id the server would answer whichever is pending.
     if (command.answersPrompt && target.promptId === null) throw new Stale("prompt");
-    await command.run(context, requireAgent(context, target), target);
+    const outcome = await command.run(context, requireAgent(context, target), target);
+    // A click after a dialog is no double click, however soon it comes.
+    if (outcome === CANCELLED) lastAnswer = { key: "", at: 0 };
   } catch (error) {
     const stale = hasCode(error, errorCodes.noSuchPrompt) ? new Stale("prompt") : error;
     if (!(stale instanceof Stale)) throw error;

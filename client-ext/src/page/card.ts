@@ -69,10 +69,10 @@ function vitals({ activity, approval, health }: Agent): HTMLElement {
     activity.tool,
     tokens > 0 && `${tokens.toLocaleString()} tokens/min`,
     coverageOf(approval),
-  ];
+  ].filter((fact) => !!fact);
   return h(
     "p.vitals",
-    {},
+    { title: facts.join(" · ") },
     h("span.health", { "data-health": health.status }, HEALTH[health.status]),
     ...facts.map((fact) => fact && ` · ${fact}`),
   );

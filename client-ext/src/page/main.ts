@@ -67,9 +67,11 @@ function welcome(): HTMLElement {
   );
 }
 
-/** Only a click can hit a button that has moved under it. Enter in a field stays with its prompt. */
-function onClick({ target }: MouseEvent): void {
-  if (target instanceof Element && !target.closest("[aria-disabled=true]")) press(target);
+/** Only the pointer can hit a button that has moved under it. The focus stays with its prompt. */
+function onClick({ target, detail }: MouseEvent): void {
+  if (!(target instanceof Element)) return;
+  const isByKey = detail === 0;
+  if (isByKey || !target.closest("[aria-disabled=true]")) press(target);
 }
 
 function press(target: EventTarget | null): void {

@@ -8,6 +8,8 @@ import { lastLines } from "../text";
 import { launchOptions } from "./processes";
 
 const PING_INTERVAL_MS = 2000;
+// Several programs start one after another, which takes a while on a busy machine.
+const START_SECONDS = 60;
 const STDERR_KEPT = 2000;
 
 export class NoAnswer extends Error {
@@ -39,12 +41,13 @@ export class Connection {
     });
   }
 
-  async start(): Promise<void> {
+  /** @param mayBeHung The server has just left a ping unanswered, so this is no slow start. */
+  async start(mayBeHung: boolean): Promise<void> {
     // When the pipe breaks, the process's stderr says more than the client's error does.
     const explained = this.client.start().catch(async (error: unknown) => {
       throw await Promise.race([this.ended, sleep(1000, error)]);
     });
-    await this.withTimeout(explained);
+    await this.withTimeout(explained, mayBeHung ? 0 : START_SECONDS);
   }
 
   request<M extends keyof Requests>(method: M, params: Requests[M]["params"]) {
@@ -61,12 +64,13 @@ export class Connection {
   }
 
   /** Counts one-second sleeps, not clock time, so a suspend is not taken for a hung server. */
-  async withTimeout<T>(reply: Promise<T>): Promise<T> {
+  async withTimeout<T>(reply: Promise<T>, leastSeconds = 0): Promise<T> {
     const settled = reply.then(
       () => true,
       () => true,
     );
-    for (let second = 0; second < settings().serverTimeoutSeconds; second++) {
+    const seconds = Math.max(leastSeconds, settings().serverTimeoutSeconds);
+    for (let second = 0; second < seconds; second++) {
       if (await Promise.race([settled, sleep(1000, false)])) return reply;
     }
     throw new NoAnswer();

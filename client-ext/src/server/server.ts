@@ -115,7 +115,7 @@ export class Server {
     this.notifications.on(method, handler);
   }
 
-  private async connect(program: string): Promise<void> {
+  private async connect(program: string, mayBeHung = false): Promise<void> {
     const connection = new Connection(program, this.log);
     try {
       for (const method of this.notifications.eventNames().map(String)) {
@@ -123,7 +123,7 @@ export class Server {
           if (connection === this.connection) this.notifications.emit(method, params);
         });
       }
-      await connection.start();
+      await connection.start(mayBeHung);
       const hello = { version: this.version, ...launchOptions() };
       const info = await connection.withTimeout(connection.request("server/hello", hello));
       if (info.protocolVersion !== protocolVersion) {
@@ -164,17 +164,17 @@ export class Server {
       if (this.lossTimes.length >= MAX_LOSSES) {
         throw new Error(`The Unstuck server keeps stopping: ${cause.message}`);
       }
-      await this.recover(await this.installer.program());
+      await this.recover(await this.installer.program(), cause instanceof NoAnswer);
       if (lost.keeperPid && this.info?.keeperPid === lost.keeperPid) this.lossTimes.pop();
       else if (this.info?.pid !== lost.pid) this.replaced.fire(cause.message);
     });
   }
 
   /** A shared server holds everyone's agents, so it goes only if a new client gets no answer. */
-  private async recover(program: string): Promise<void> {
+  private async recover(program: string, wasSilent = false): Promise<void> {
     for (let attempt = 1; !this.connection; attempt++) {
       try {
-        await this.connect(program);
+        await this.connect(program, wasSilent && attempt === 1);
       } catch (error) {
         if (attempt === RECONNECT_TRIES) throw error;
         const isHung = error instanceof Error && error.cause instanceof NoAnswer;

@@ -100,7 +100,7 @@ export class Terminals implements vscode.Disposable {
       const agent = pty.isAttached && this.agents.get(pty.agentId);
       if (!agent) continue;
       pty.describe(agent);
-      if (agent.attention === "done" && pty.hasFocus) this.tell("agent/markSeen", agent);
+      if (agent.attention === "done" && pty.hasFocus) this.markSeen(agent);
     }
   }
 
@@ -116,7 +116,7 @@ export class Terminals implements vscode.Disposable {
     const agent = this.agents.get(pty.agentId);
     if (!agent || terminal.exitStatus?.reason !== vscode.TerminalExitReason.User) return;
     if (agent.exitCode !== null) {
-      this.tell("agent/remove", agent);
+      void vscode.commands.executeCommand("unstuck.remove", targetOf(agent));
       return;
     }
     toast(
@@ -128,8 +128,8 @@ export class Terminals implements vscode.Disposable {
   }
 
   /** Ignores failure, since another window may have sent the same request first. */
-  private tell(method: "agent/markSeen" | "agent/remove", { agentId }: Agent): void {
-    this.server.request(method, { agentId }).catch(() => undefined);
+  private markSeen({ agentId }: Agent): void {
+    this.server.request("agent/markSeen", { agentId }).catch(() => undefined);
   }
 }
 

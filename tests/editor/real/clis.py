@@ -40,6 +40,8 @@ class RealClis:
 
     def start(self, cli, mode="Manual"):
         """Gives the agent at its input box, with its terminal in focus, and its model."""
+        # A test that failed may have left some.
+        self.models[cli].drop_replies()
         known = self._ids()
         self.bench.start(TITLES[cli], mode)
         (agent_id,) = until(lambda: self._ids() - known)

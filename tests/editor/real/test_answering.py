@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.agentlab.model import Say, Shell, Tool, Write
 from tests.editor.machine import until
-from tests.editor.workbench import press
+from tests.editor.workbench import click_when_still, press
 from tests.support.questions import form, question
 
 MARKUP = "<b>bold</b> [link](command:x)"
@@ -22,8 +22,6 @@ PLAN = "# Coupons\n\n" + "".join(f"{number}. Do step {number}.\n" for number in 
 def test_a_person_decides_on_the_card(bench, real, cli):
     """One launch serves every step, since a launch takes longer than they do."""
     person = Person(bench, cli, *real.start(cli))
-    # "Needs you" would lengthen the card at any moment, and a button that moves ignores a click.
-    person.agent.call("agent/configure", config={"stuckAfterMs": 600_000})
     bench.leave_terminal()
     person.reads_and_approves_an_edit()
     person.expands_the_answer()
@@ -106,7 +104,7 @@ class Person:
         expect(self.bench.item("approve")).to_contain_text(f"Answer {cli}: Which <i>database</i>?")
         expect(self.bench.item("status")).not_to_contain_text("─")
         self._wait_until_whole()
-        card.get_by_role("button", name="Files").click()
+        click_when_still(card.get_by_role("button", name="Files"))
 
         expect(card.locator(".question")).to_have_text("Which extras?")
         self._wait_until_whole()
@@ -121,7 +119,7 @@ class Person:
         press(card, "Submit")
         if several:
             expect(card.locator(".question")).to_contain_text("Submit these answers?")
-            card.locator(".option").first.click()
+            click_when_still(card.locator(".option").first)
         expect(card.locator(".answer")).to_contain_text("Noted.")
         answers = {
             "claude": ['="Files', '="Docs, Types, A changelog'],
@@ -160,7 +158,6 @@ class Person:
         return [Tool("exit_plan_mode", {"plan_filename": "coupons.md"})]
 
     def _wait_until_whole(self):
-        """Until then its buttons move, and one that moves ignores a click."""
         expect(self.card.locator(".cut")).to_have_count(0)
 
     def _send(self, message, *replies):

@@ -22,6 +22,8 @@ def test_a_task_is_queued_listed_and_told_in_the_report(bench, scene):
     expect(card).not_to_contain_text("queued")
 
     bench.command("Unstuck: Show Report")
+    # Only the lines in view can be read, and the latest agent comes last.
+    bench.editor.click(position={"x": 5, "y": 5})
     bench.page.keyboard.press("Control+End")
     expect(bench.editor).to_contain_text("say <b>quince</b>")
     bench.command("View: Close All Editors")

@@ -30,7 +30,10 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
     assert not (tree / "new.txt").exists()
 
     agent.call("agent/kill")
+    expect(card.locator(".state")).to_have_text("Exited")
     bench.command("Unstuck: Remove Exited Agent")
+    press(bench.dialog, "Cancel")
+    bench.command("Terminal: Kill the Active Terminal Instance")
     press(bench.dialog, "Remove Worktree")
     until(lambda: not tree.exists())
     bench.command("View: Close All Editors")
