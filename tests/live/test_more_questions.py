@@ -71,7 +71,9 @@ def test_no_digit_goes_into_a_field_that_a_person_has_opened(lab, start):
     sent = agent.keys
     if lab.cli == "copilot":
         # Its field takes the place of the input box, and arrows leave it.
-        agent.call("input", data="\x1b[A")
+        for label in (*DATABASES[1:], "Other"):
+            agent.call("input", data="\x1b[B")
+            agent.until_shown(f"❯ {label}")
         agent.until_shown("Type your answer...")
         assert agent.error("send", text="Hello").code == 1005
         lab.model.reply(Say("Files, then."))
@@ -82,4 +84,6 @@ def test_no_digit_goes_into_a_field_that_a_person_has_opened(lab, start):
         before = agent.screen()
         agent.call("input", data="5")
         until(lambda: agent.screen() != before)
-        assert (agent.error("answer", optionIds=["2"]).code, agent.keys) == (1005, sent)
+        # The first try may meet the prompt just as a person's key gives it a new id.
+        until(lambda: "text field" in agent.error("answer", optionIds=["2"]).message)
+        assert agent.keys == sent
