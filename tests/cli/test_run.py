@@ -248,6 +248,7 @@ def test_an_agent_that_suspends_itself_at_ctrl_z_goes_on(sandbox, observer):
     window.until_shown("ready")
     window.type("\x1a")
     window.until_shown("back")
+    assert window.exit_code() == 0
 
 
 def test_a_missing_program_is_named_and_the_terminal_is_left_as_it_was(sandbox):

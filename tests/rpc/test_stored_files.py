@@ -114,8 +114,10 @@ def test_a_command_is_allowed_in_one_project_only(client, puppet, project, home)
 def test_stored_files_are_private_and_versioned(client, puppet, home):
     agent = puppet("git reset --hard", env={"SHOP_TOKEN": "hunter2"})
     agent.call("guard/allow", promptId=agent.until_prompt()["id"])
+    until((home / "turns.jsonl").exists, "the turn's record")
     files = [path for path in home.rglob("*") if path.is_file() and path.suffix != ".tmp"]
-    assert len(files) == 4
+    kinds = sorted(path.relative_to(home).parts[0] for path in files)
+    assert kinds == ["agents", "audit.jsonl", "learned", "timeline.jsonl", "turns.jsonl"]
     for path in files:
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
         assert {json.loads(line)["version"] for line in path.read_text().splitlines()} == {1}
