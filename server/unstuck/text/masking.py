@@ -24,6 +24,8 @@ _SECRET_NAMES = (
 )
 
 _BREAK = r"(?:[ \t│┃]{0,200}+\r?\n[ \t│┃]*+)"
+# Only a screen splits a word, and it has no tabs. With them, this takes far longer to compile.
+_SPLIT = r"(?:[ │┃]{0,200}+\r?\n[ │┃]*+)"
 # A row that starts with an ordinary word, a list mark or a new assignment starts something new.
 _WRAP = rf"(?:{_BREAK}(?!(?-i:[A-Z]?[a-z]{{1,12}}[ ,.:]|[\w.-]++(?:=[^\s=]|: ))|\W\s))"
 _GAP = rf"(?:{_BREAK}|[ \t]*+)"
@@ -61,7 +63,7 @@ def _looks_random(word: str) -> bool:
 
 def _any_of(*words: str) -> str:
     """Matches any of the words, wherever a row break falls in it."""
-    return "(?:" + "|".join(f"{_BREAK}?".join(map(re.escape, word)) for word in words) + ")"
+    return "(?:" + "|".join(f"{_SPLIT}?".join(map(re.escape, word)) for word in words) + ")"
 
 
 def _run_of(characters: str) -> str:
