@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support.client import Client, until
+from tests.support.client import UNSTUCK, Client, until
 
 REPOSITORY = Path(__file__).parents[2]
 ACTOR = (sys.executable, "-S", "-m", "tests.bench.actor")
@@ -30,7 +30,7 @@ def fleet(size):
 def unstuck():
     with (
         tempfile.TemporaryDirectory() as folder,
-        Client(Path(folder, "home"), validate=False, cwd=REPOSITORY) as client,
+        Client(Path(folder, "home"), validate=False, command=UNSTUCK, cwd=REPOSITORY) as client,
     ):
         client.call("server/info")
         yield client

@@ -13,6 +13,7 @@ from pathlib import Path
 from jsonschema import Draft202012Validator
 
 from tests.support.environment import for_a_server
+from tests.support.forked_server import ForkedServer
 from unstuck.wire.framing import FrameReader, encode
 
 UNSTUCK = [sys.executable, "-m", "unstuck"]
@@ -43,7 +44,7 @@ def _validator(section, method, part):
 class Client:
     """Starts `unstuck serve` with `home` as its UNSTUCK_HOME. Use it as a context manager."""
 
-    def __init__(self, home, *options, env=None, validate=True, command=UNSTUCK, **popen):
+    def __init__(self, home, *options, env=None, validate=True, command=None, **popen):
         self.home = Path(home)
         self.notifications = []
         self.strays = []
@@ -57,14 +58,18 @@ class Client:
         self._news = threading.Condition()
         self._ended = False
         self._log = self.home.parent / f"{self.home.name}-{id(self)}.log"
+        forks = not (options or env or command)
         env = {**for_a_server(os.environ if env is None else env), "UNSTUCK_HOME": str(home)}
         with self._log.open("wb") as log:
-            self.process = subprocess.Popen(
-                [*command, "serve", *options],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                **{"stderr": log, "env": env, **popen},
-            )
+            if forks:
+                self.process = ForkedServer(env, log, **popen)
+            else:
+                self.process = subprocess.Popen(
+                    [*(command or UNSTUCK), "serve", *options],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    **{"stderr": log, "env": env, **popen},
+                )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
