@@ -6,12 +6,11 @@ from unstuck.profiles.shipped import NAMES, built_in
 
 KNOWN_CLIS = (
     *(built_in(name)[1].guard for name in NAMES),
-    # The rest have no profile. With `-p`, Qwen Code refuses whatever it would have asked about.
-    GuardNames(programs=("qwen",), settings=(".qwen",)),
+    # The rest have no profile.
     GuardNames(
-        programs=names("opencode cursor-agent copilot amp aider"),
+        programs=names("cursor-agent amp"),
         held_flags=names("-p --print --prompt"),
-        settings=names(".opencode opencode.json .cursor .copilot .aider.conf.yml"),
+        settings=(".cursor",),
     ),
     GuardNames(settings=names(".mcp.json .continue .windsurf .unstuck unstuck.toml")),
 )

@@ -43,5 +43,5 @@ HELD = {
     **_held_for(KNOWN_CLIS),
 }
 
-HARMLESS = "unstuck ls|log|wait|replay|report|diff|explain"
+HARMLESS = "unstuck ls|log|wait|replay|report|diff|explain|check|screen|completion"
 """Every other `unstuck` command is held, so that a new one is too."""
