@@ -18,17 +18,20 @@ export UNSTUCK_TOOLS = $(abspath $(TOOLS))
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,--map-root-user)
 OFFLINE = unshare --net $(AS_ROOT) sh -c 'ip link set lo up && exec "$$@"' offline
 
+# More workers than cores, since many tests mostly wait for a process.
+PARALLEL ?= -n 6 --dist worksteal
+
 .PHONY: demo test test-without-probes test-live check bench wheel
 
 demo: $(VENV_READY)
 	$(VENV)/bin/unstuck demo
 
 test: $(VENV_READY)
-	$(PYTHON) -m pytest -q -n auto --maxprocesses 6
+	$(PYTHON) -m pytest -q $(PARALLEL)
 
 # The tests that run real processes, with no more knowledge of them than macOS gives.
 test-without-probes: $(VENV_READY)
-	UNSTUCK_PROBES=off $(PYTHON) -m pytest -q -n auto --maxprocesses 6 \
+	UNSTUCK_PROBES=off $(PYTHON) -m pytest -q $(PARALLEL) \
 		tests/agents tests/cli tests/hooks tests/process tests/rpc
 
 test-live: $(VENV_READY) $(TOOLS_READY) $(MORE_TOOLS_READY)
