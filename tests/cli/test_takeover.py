@@ -332,6 +332,29 @@ def test_the_first_clients_limit_on_files_does_not_limit_the_number_of_agents(ow
     assert [agent["exitCode"] for agent in client.call("agent/list")["agents"]] == [None] * 9
 
 
+def test_a_denial_that_the_audit_log_has_is_not_forgotten(own_sandbox, puppet, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "def write(descriptor, data, write=os.write):\n"
+        "    written = write(descriptor, data)\n"
+        "    if b'A person answered' in data: os.kill(os.getpid(), 9)\n"
+        "    return written\n"
+        "if '--keeper' in sys.orig_argv: os.write = write\n"
+    )
+    # So that the denial is read and logged in one step.
+    (own_sandbox.home / "profiles").mkdir(parents=True)
+    (own_sandbox.home / "profiles/claude.toml").write_text("version = 1\nanswerDelayMs = 0\n")
+    client = own_sandbox.client(env=own_sandbox.env | {"PYTHONPATH": str(tmp_path)})
+    front, server = puppet(rows=dialog("npm test")), client.call("server/info")["pid"]
+    agent = front.spawn(client, mode="auto", config={"countdownMs": 600_000})
+    agent.until_prompt(phase="countdown")
+    client.start("agent/deny", agentId=agent.id)
+    until_gone([server])
+    assert '"deny"' in (own_sandbox.home / "audit.jsonl").read_text()
+    assert follow(agent, own_sandbox.client()).call("snapshot")["approval"]["phase"] == "held"
+    assert front.keys == b""
+
+
 def test_a_reload_replaces_a_server_that_hangs(own_sandbox):
     agent = own_sandbox.client().spawn("cat")
     os.kill(agent.client.call("server/info")["pid"], signal.SIGSTOP)

@@ -188,6 +188,9 @@ class Agent:
     # The methods of `Host`.
 
     def record(self, action: Action) -> None:
+        if action.actor is Actor.PERSON:
+            # The next server must know of any refusal that the log shows.
+            self._commit(True)
         self._services.audit.append(action)
 
     def announce(self, action: Action) -> None:
