@@ -106,6 +106,8 @@ class ScreenSampler:
     def read_anew(self) -> None:
         """The profile has changed, so the same screen may mean something else."""
         self._failure = self.answered_menu = None
+        # Until the next reading, the last program's box would pass for the new one's.
+        self.reading = evolve(self.reading, input_box=None)
         self._outdated = True
         self.read_soon()
 
