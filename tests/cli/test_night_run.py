@@ -89,7 +89,7 @@ def test_a_reload_repeats_no_alert(box, tmp_path, puppet):
     box.out("run", "-d", "--name", "anchor", "--", "cat")
 
     def block(name):
-        puppet(rows=dialog("git reset --hard")).spawn(box.client(), mode="auto", name=name)
+        puppet(name, dialog("git reset --hard")).spawn(box.client(), mode="auto")
         until(lambda: any(json.loads(each)["name"] == name for each in lines(tmp_path / "alerts")))
 
     block("first")

@@ -121,7 +121,12 @@ async def test_the_reason_for_a_password_prompt_is_not_masked(env, tmp_path):
 
 async def test_of_an_agents_waiting_alerts_only_the_latest_is_sent(env, tmp_path, monkeypatch):
     monkeypatch.setattr(alerts, "RUNNING_AT_ONCE", 1)
-    sender, settings = Alerts(), Settings(alert_command=("sh", "-c", 'cat >> "$OUT"'))
-    await asyncio.gather(*(sender.send(snapshot(), reason, settings, env) for reason in "abcd"))
+    script = 'until [ -e "$OUT.go" ]; do sleep 0.01; done; cat >> "$OUT"'
+    sender, settings = Alerts(), Settings(alert_command=("sh", "-c", script))
+    sent = [asyncio.create_task(sender.send(snapshot(), each, settings, env)) for each in "abcd"]
+    # Only an alert that has been taken over by one that waits can finish before the first.
+    await asyncio.wait(sent, return_when=asyncio.FIRST_COMPLETED)
+    (tmp_path / "alert.go").touch()
+    await asyncio.gather(*sent)
     lines = (tmp_path / "alert").read_text().splitlines()
     assert [json.loads(line)["reason"] for line in lines] == ["a", "d"]
