@@ -4,10 +4,11 @@ import * as vscode from "vscode";
 import type { Snapshot } from "../protocol";
 import type { Agent, Target } from "../agentList";
 import { explanationText } from "../reports";
-import { inline, messageOf, shortName, visible } from "../text";
+import { inline, messageOf, shortName } from "../text";
 import { offersApproval, placeOf, STEPS, subjectOf } from "../wording";
 import { answerQuestion, deny } from "./answering";
 import { redo, removeAgent, reviewChanges, undo } from "./changes";
+import { confirm, requireAgent, Stale } from "./checks";
 import type { Context } from "./context";
 import { pickMode } from "./modes";
 import { editQueue, resumeQueue } from "./queue";
@@ -24,20 +25,6 @@ export interface AgentCommand {
 
 /** What a command that answers a prompt gives if the person backed out. */
 export const CANCELLED = Symbol("cancelled");
-
-const CHANGES = {
-  agent: "That agent has gone",
-  prompt: "That prompt has gone",
-  newPrompt: "A prompt has come up meanwhile",
-  recommendation: "That recommendation has gone",
-};
-
-/** What a person was deciding about has changed meanwhile. */
-export class Stale extends Error {
-  constructor(what: keyof typeof CHANGES) {
-    super(`${CHANGES[what]}, so nothing was sent.`);
-  }
-}
 
 type Offer = AgentCommand["offers"];
 const ANY: Offer = [() => true, "There is no agent."];
@@ -107,11 +94,6 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
     "No agent has exited.",
   ]),
 };
-
-export async function confirm(question: string, detail: string, yes: string): Promise<boolean> {
-  const options = { modal: true, detail: visible(detail) };
-  return (await vscode.window.showWarningMessage(inline(question), options, yes)) === yes;
-}
 
 function end(
   title: string,
@@ -212,10 +194,4 @@ async function explain({ server, documents }: Context, { agentId }: Agent): Prom
 function promptSeen({ prompt }: Snapshot, { promptId }: Target): Snapshot["prompt"] {
   if ((prompt?.id ?? null) !== promptId) throw new Stale(promptId ? "prompt" : "newPrompt");
   return prompt;
-}
-
-export function requireAgent({ agents }: Context, target: Target): Agent {
-  const agent = agents.find(target);
-  if (!agent) throw new Stale("agent");
-  return agent;
 }

@@ -6,7 +6,7 @@ import type { Agent, Target } from "../agentList";
 import { inline, visible } from "../text";
 import { toast } from "../toasts";
 import { countOfFiles } from "../wording";
-import { confirm, requireAgent } from "./agentCommands";
+import { confirm, requireAgent } from "./checks";
 import type { Context } from "./context";
 
 const FILES_SHOWN = 15;

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Agent, Target } from "../agentList";
 import { inline } from "../text";
-import { confirm, requireAgent } from "./agentCommands";
+import { confirm, requireAgent } from "./checks";
 import type { Context } from "./context";
 
 export async function editQueue(context: Context, { agentId, name }: Agent, target: Target) {

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { Agent, Target } from "../agentList";
 import { sidesOf } from "../fileChanges";
 import { inline, visible } from "../text";
-import { Stale } from "./agentCommands";
+import { Stale } from "./checks";
 import type { Context } from "./context";
 
 const FILE_BYTES = 4 * 1024 * 1024;

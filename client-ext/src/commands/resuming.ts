@@ -3,7 +3,7 @@
 import type { Resumed, ResumeParams } from "../protocol";
 import { inline } from "../text";
 import { toast } from "../toasts";
-import { confirm } from "./agentCommands";
+import { confirm } from "./checks";
 import type { Context } from "./context";
 
 export async function resumeAgents({ server, terminals }: Context, params: ResumeParams = {}) {

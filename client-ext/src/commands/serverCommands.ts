@@ -7,7 +7,7 @@ import { isBlocked } from "../agentList";
 import { inline } from "../text";
 import { toast } from "../toasts";
 import { counted } from "../wording";
-import { confirm } from "./agentCommands";
+import { confirm } from "./checks";
 import type { Context } from "./context";
 import { resumeAgents } from "./resuming";
 import { chooseAgent } from "./start";

@@ -7,7 +7,8 @@ import { type Agent, type Target, targetOf } from "../agentList";
 import { inline } from "../text";
 import { toast } from "../toasts";
 import { ASKS, placeOf, STATES, subjectOf } from "../wording";
-import { type AgentCommand, CANCELLED, Stale, requireAgent } from "./agentCommands";
+import { type AgentCommand, CANCELLED } from "./agentCommands";
+import { requireAgent, Stale } from "./checks";
 import type { Context } from "./context";
 
 /** A button gives its target, the key gives "activeTerminal", and the palette gives nothing. */
