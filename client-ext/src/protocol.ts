@@ -811,14 +811,6 @@ export interface Settings {
   analyzerTimeoutMs?: number;
   /** The analyzer's call budget for each agent. */
   analyzerCallsPerHour?: number;
-  /** Save the project's files around each turn. Unset, that is done in `auto` and `unattended`. */
-  checkpoints?: boolean | null;
-  /** Files over so many MiB are left out of checkpoints. */
-  checkpointFileMb?: number;
-  /** The most MiB that one project's checkpoints take. The oldest turns make room. */
-  checkpointStoreMb?: number;
-  /** How long checkpoints are kept. */
-  checkpointDays?: number;
   /** Raise a desktop notification when an agent comes to need attention. */
   desktopAlerts?: boolean;
   /** A command to run then, with JSON on stdin. */
@@ -827,6 +819,14 @@ export interface Settings {
   alertOn?: AlertKind[];
   /** Store the start of each turn's message and answer for the report, and queued tasks for `resume`. */
   storeMessages?: boolean;
+  /** Save the project's files around each turn. Unset, that is done in `auto` and `unattended`. */
+  checkpoints?: boolean | null;
+  /** Files over so many MiB are left out of checkpoints. */
+  checkpointFileMb?: number;
+  /** The most MiB that one project's checkpoints take. The oldest turns make room. */
+  checkpointStoreMb?: number;
+  /** How long checkpoints are kept. */
+  checkpointDays?: number;
 }
 
 /** Everything about one agent at one moment. */

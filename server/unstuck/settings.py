@@ -53,6 +53,7 @@ def _web_address(_: object, __: object, url: str | None) -> None:
 class Settings:
     """The settings of one agent. All are optional."""
 
+    # Released fields keep their positions, so a new one is last or `kw_only`.
     idle_threshold_ms: int = _at_least(0, 30_000)
     """Quiet time after which an agent with nothing to do is `idle`."""
     velocity_sample_count: int = field(default=10, validator=between(1, 1000))
@@ -104,13 +105,13 @@ class Settings:
     """Patterns of commands to pass. A request adds to those of the config file."""
     hold: tuple[str, ...] = field(default=(), validator=valid_patterns)
     """Patterns of commands to hold, which win over `allow`. A request adds to them."""
-    allow_tools: tuple[str, ...] = field(default=(), validator=valid_patterns)
+    allow_tools: tuple[str, ...] = field(default=(), validator=valid_patterns, kw_only=True)
     """Patterns of tools to pass, matched against the whole name. A request adds to them."""
-    readable: tuple[str, ...] = field(default=(), validator=valid_folders)
+    readable: tuple[str, ...] = field(default=(), validator=valid_folders, kw_only=True)
     """Folders outside the project that an agent may read. A request adds to them."""
-    hooks: bool = True
+    hooks: bool = field(default=True, kw_only=True)
     """Add hooks to each CLI that takes them. They tell exactly what is asked."""
-    guard_calls: bool | None = None
+    guard_calls: bool | None = field(default=None, kw_only=True)
     """Also guard calls that the CLI would not ask about. Unset, it is on once an agent has been
     in `auto` or `unattended`."""
 
@@ -128,7 +129,7 @@ class Settings:
     """Automatic restarts within an hour, before a person is called."""
     limit_stagger_ms: int = _at_least(0, 15_000)
     """The gap between agents that resume after the same limit."""
-    keep_awake: bool = True
+    keep_awake: bool = field(default=True, kw_only=True)
     """Keep the machine awake while an `unattended` agent works or waits for a reset."""
     analyzer_url: str | None = field(default=None, validator=_web_address)
     """The base URL of an OpenAI-compatible chat API, such as `http://localhost:11434/v1`."""
@@ -142,15 +143,6 @@ class Settings:
     """How long the analyzer has to answer before the rules decide."""
     analyzer_calls_per_hour: int = _at_least(0, 20)
     """The analyzer's call budget for each agent."""
-
-    checkpoints: bool | None = None
-    """Save the project's files around each turn. Unset, that is done in `auto` and `unattended`."""
-    checkpoint_file_mb: int = _at_least(1, 20)
-    """Files over so many MiB are left out of checkpoints."""
-    checkpoint_store_mb: int = _at_least(1, 2048)
-    """The most MiB that one project's checkpoints take. The oldest turns make room."""
-    checkpoint_days: int = _at_least(1, 14)
-    """How long checkpoints are kept."""
 
     desktop_alerts: bool = False
     """Raise a desktop notification when an agent comes to need attention."""
@@ -168,6 +160,15 @@ class Settings:
     store_messages: bool = True
     """Store the start of each turn's message and answer for the report, and queued tasks for
     `resume`."""
+
+    checkpoints: bool | None = None
+    """Save the project's files around each turn. Unset, that is done in `auto` and `unattended`."""
+    checkpoint_file_mb: int = _at_least(1, 20)
+    """Files over so many MiB are left out of checkpoints."""
+    checkpoint_store_mb: int = _at_least(1, 2048)
+    """The most MiB that one project's checkpoints take. The oldest turns make room."""
+    checkpoint_days: int = _at_least(1, 14)
+    """How long checkpoints are kept."""
 
     def overlaid(self, changes: Json) -> Settings:
         """Lay a request's `config` over these. Patterns add up, so that no `hold` is lost."""

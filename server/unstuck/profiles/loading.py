@@ -47,9 +47,12 @@ class Profiles:
 def load_profiles(folder: Path) -> Profiles:
     """A user's NAME.toml builds on the built-in profile of that name, or else on `other`."""
     loaded = {name: _Loaded(*built_in(name)) for name in (GENERAL, *NAMES)}
-    for path in _files_in(folder):
+    files = _files_in(folder)
+    for path in files:
         loaded[path.stem] = _load_user_profile(path, loaded)
-    return Profiles({name: each.profile for name, each in loaded.items()})
+    # Of two profiles that name one program the later wins, so the user's come last.
+    own = {path.stem for path in files}
+    return Profiles({name: loaded[name].profile for name in sorted(loaded, key=own.__contains__)})
 
 
 def built_in_profiles() -> Profiles:

@@ -492,14 +492,14 @@ class Settings(TypedDict):
     analyzerCommand: NotRequired[Sequence[str]]
     analyzerTimeoutMs: NotRequired[int]
     analyzerCallsPerHour: NotRequired[int]
-    checkpoints: NotRequired[bool | None]
-    checkpointFileMb: NotRequired[int]
-    checkpointStoreMb: NotRequired[int]
-    checkpointDays: NotRequired[int]
     desktopAlerts: NotRequired[bool]
     alertCommand: NotRequired[Sequence[str]]
     alertOn: NotRequired[Sequence[AlertKind]]
     storeMessages: NotRequired[bool]
+    checkpoints: NotRequired[bool | None]
+    checkpointFileMb: NotRequired[int]
+    checkpointStoreMb: NotRequired[int]
+    checkpointDays: NotRequired[int]
 
 
 class Snapshot(TypedDict):
