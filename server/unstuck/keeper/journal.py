@@ -9,14 +9,13 @@ is cut off never counted. When the file fills up, a new one takes its place.
 
 from __future__ import annotations
 
-import contextlib
 import json
 import mmap
 import os
-import sys
-import tempfile
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+from unstuck.process.unnamed_file import unnamed_file
 
 VERSION = 1
 OUTPUT_BYTES = 256 * 1024
@@ -36,7 +35,8 @@ class Journal:
 
     def __init__(self, values: Mapping[str, str], output: bytes) -> None:
         """`values` are JSON already."""
-        self.descriptor = _unnamed_file()
+        # It holds the agent's environment and screen, which should not reach the disk.
+        self.descriptor = unnamed_file("unstuck-journal")
         self._appended = 0
         try:
             # Written out, since a full disk must not show up as a fault in the mapping.
@@ -92,11 +92,3 @@ def read_journal(descriptor: int) -> Contents:
 
 def _line(values: Mapping[str, str]) -> bytes:
     return ("{" + ",".join(f'"{name}":{text}' for name, text in values.items()) + "}\n").encode()
-
-
-def _unnamed_file() -> int:
-    """It holds the agent's environment and screen, so it stays in memory where it can."""
-    if sys.platform == "linux":
-        return os.memfd_create("unstuck-journal")
-    with contextlib.closing(tempfile.TemporaryFile()) as file:
-        return os.dup(file.fileno())

@@ -17,15 +17,10 @@ from unstuck.config import paths
 from unstuck.external.alerts import sample_alert
 from unstuck.process import probes
 from unstuck.process.awake import inhibitor_command
-from unstuck.process.desktop import notification_command
+from unstuck.process.desktop import advice_if_unseen, notification_command
 from unstuck.process.inheritance import expand_home
 from unstuck.process.run_command import CommandError, run_command
 from unstuck.settings import Settings
-
-_SCRIPT_EDITOR = (
-    ". If nothing showed, let Script Editor notify, in System Settings > Notifications."
-    ' To get it listed there, run `display notification "hello"` in it once'
-)
 
 
 def check_install() -> Iterator[Finding]:
@@ -67,8 +62,7 @@ def check_alerts(settings: Settings, *, send: bool) -> Iterator[Finding]:
         yield Finding("alerts", status, "off; desktopAlerts or alertCommand turns them on")
     # With none set up, a test shows whether desktop alerts would work.
     if settings.desktop_alerts or (send and not settings.alert_command):
-        advice = _SCRIPT_EDITOR if sys.platform == "darwin" else ""
-        yield _send(desktop, "", advice) if send else _find(desktop[0])
+        yield _send(desktop, "", advice_if_unseen()) if send else _find(desktop[0])
     if command := settings.alert_command:
         yield _send(command, json.dumps(alert) + "\n") if send else _find(command[0])
 
