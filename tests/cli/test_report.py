@@ -11,7 +11,7 @@ from unstuck.cli.report.totals import agent_reports
 from unstuck.shapes import Action, Actor, Coverage, Outcome, State, Turn
 from unstuck.store.audit import AuditLog
 from unstuck.store.timeline import Moment, Timeline
-from unstuck.store.turns import TurnJournal
+from unstuck.store.turns import TurnFile
 
 MINUTE = 60_000
 NIGHT = [
@@ -96,7 +96,7 @@ def test_the_page_tells_the_night(unstuck):
 
 
 def test_it_opens_with_what_needs_you_and_tells_each_turn(unstuck, tmp_path):
-    start, turns = int(time.time() * 1000) - 90 * MINUTE, TurnJournal(tmp_path)
+    start, turns = int(time.time() * 1000) - 90 * MINUTE, TurnFile(tmp_path)
     answer = "The cleanup is\nNOT done\x1b[2J" + " and so on" * 1000
     for turn in (
         Turn(1, "Clean up", None, start, None, Outcome.RUNNING),

@@ -10,7 +10,7 @@ from tests.support.client import Client, until
 from tests.support.processes import is_running, shell
 from unstuck.config.file import load_config
 from unstuck.errors import FileError
-from unstuck.store.journal import Journal
+from unstuck.store.rotating_log import RotatingLog
 from unstuck.wire.messages import Verdict
 
 CONFIG = 'mode = "auto"\ncountdownMs = 500\nhold = ["^make deploy"]\n\n[keys]\nprefix = "ctrl+b"\n'
@@ -126,24 +126,26 @@ def test_stored_files_are_private_and_versioned(client, puppet, home):
 
 
 def test_a_torn_line_loses_no_other(tmp_path):
-    journal = Journal(tmp_path / "log", Verdict)
-    journal.append(Verdict("before"))
-    with journal.path.open("a") as file:
+    log = RotatingLog(tmp_path / "log", Verdict)
+    log.append(Verdict("before"))
+    with log.path.open("a") as file:
         file.write('{"version": 1, "ho')
-    journal.append(Verdict("after"))
-    assert [each.hold for each in journal.newest_first()] == ["after", "before"]
+    log.append(Verdict("after"))
+    assert [each.hold for each in log.newest_first()] == ["after", "before"]
 
 
 def append_many(path, writer):
     for number in range(500):
-        Journal(path, Verdict, rotate_at=20_000).append(Verdict(f"{writer} {number}"))
+        RotatingLog(path, Verdict, rotate_at=20_000).append(Verdict(f"{writer} {number}"))
 
 
-def test_several_writers_share_a_journal_through_its_rotations(tmp_path):
+def test_several_writers_share_a_log_through_its_rotations(tmp_path):
     with ProcessPoolExecutor(4) as pool:
         list(pool.map(append_many, [tmp_path / "log"] * 4, "abcd"))
     assert (tmp_path / "log.2").exists()
-    assert len({each.hold for each in Journal(tmp_path / "log", Verdict).newest_first()}) == 2000
+    assert (
+        len({each.hold for each in RotatingLog(tmp_path / "log", Verdict).newest_first()}) == 2000
+    )
 
 
 def test_resume_takes_the_agents_of_a_dead_server_once(home, client):

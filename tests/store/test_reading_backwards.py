@@ -1,12 +1,12 @@
-"""A journal is read from its end, and no further than the answer needs."""
+"""A log is read from its end, and no further than the answer needs."""
 
 import os
 
 import pytest
 
 from unstuck.shapes import State
-from unstuck.store import journal
-from unstuck.store.journal import Journal
+from unstuck.store import rotating_log
+from unstuck.store.rotating_log import RotatingLog
 from unstuck.store.timeline import Moment, Timeline
 from unstuck.wire.messages import Verdict
 
@@ -24,8 +24,8 @@ def bytes_read(monkeypatch):
 
 @pytest.mark.parametrize("block", [1, 7, 28, 29, 30, 4096])
 def test_lines_of_any_length_are_read_whole(tmp_path, monkeypatch, block):
-    monkeypatch.setattr(journal, "BLOCK_BYTES", block)
-    log = Journal(tmp_path / "log", Verdict, rotate_at=1000)
+    monkeypatch.setattr(rotating_log, "BLOCK_BYTES", block)
+    log = RotatingLog(tmp_path / "log", Verdict, rotate_at=1000)
     written = [Verdict("x" * length) for length in range(60)]
     for record in written:
         log.append(record)
@@ -33,7 +33,7 @@ def test_lines_of_any_length_are_read_whole(tmp_path, monkeypatch, block):
 
 
 def test_a_rotation_during_a_read_repeats_and_loses_nothing(tmp_path):
-    log = Journal(tmp_path / "log", Verdict, rotate_at=100)
+    log = RotatingLog(tmp_path / "log", Verdict, rotate_at=100)
     for number in range(10):
         log.append(Verdict(str(number)))
     reading = log.newest_first()
@@ -59,4 +59,4 @@ def test_a_short_period_reads_little_of_a_long_timeline(tmp_path, bytes_read):
     timeline.path.write_bytes(timeline.path.read_bytes() * 20_000)
     timeline.append(moment("new", 50, first=True))
     assert [each.run for each in timeline.since(10, ["new"])] == ["new"]
-    assert sum(bytes_read) < 4 * journal.BLOCK_BYTES
+    assert sum(bytes_read) < 4 * rotating_log.BLOCK_BYTES

@@ -24,7 +24,7 @@ from unstuck.store.audit import AuditLog
 from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.learned import LearnedStore
 from unstuck.store.timeline import Timeline
-from unstuck.store.turns import TurnJournal
+from unstuck.store.turns import TurnFile
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ class Services:
         self.listener = listener
         self.audit = AuditLog(state_folder)
         self.timeline = Timeline(state_folder)
-        self.turns = TurnJournal(state_folder)
+        self.turns = TurnFile(state_folder)
         self.learned = LearnedStore(state_folder)
         self.agent_list = AgentListStore(state_folder)
         self.checkpoints = CheckpointStore(state_folder)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from unstuck.shapes import Action
-from unstuck.store.journal import Journal
+from unstuck.store.rotating_log import RotatingLog
 
 
-class AuditLog(Journal[Action]):
+class AuditLog(RotatingLog[Action]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "audit.jsonl", Action)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import frozen
 
 from unstuck.shapes import Coverage, State
-from unstuck.store.journal import Journal
+from unstuck.store.rotating_log import RotatingLog
 
 _RUN = re.compile(r'"run": ?"([^"]*)"')
 
@@ -35,7 +35,7 @@ class Moment:
     """The agent has no earlier `Moment`, so none need be searched for."""
 
 
-class Timeline(Journal[Moment]):
+class Timeline(RotatingLog[Moment]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "timeline.jsonl", Moment)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from unstuck.shapes import Turn
-from unstuck.store.journal import Journal
+from unstuck.store.rotating_log import RotatingLog
 from unstuck.text.masking import mask_secrets
 
 MESSAGE_CHARACTERS = 1000
@@ -21,7 +21,7 @@ class StoredTurn:
     turn: Turn
 
 
-class TurnJournal(Journal[StoredTurn]):
+class TurnFile(RotatingLog[StoredTurn]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "turns.jsonl", StoredTurn)
 

@@ -23,7 +23,7 @@ from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.timeline import Timeline
-from unstuck.store.turns import TurnJournal
+from unstuck.store.turns import TurnFile
 
 _WIDEST = 100
 
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _with_turns(reports: Sequence[AgentReport], folder: Path, start: int) -> Iterator[AgentReport]:
-    stored, checkpoints = TurnJournal(folder).since(start), CheckpointStore(folder)
+    stored, checkpoints = TurnFile(folder).since(start), CheckpointStore(folder)
     for report in reports:
         own = stored.get(report.run, [])
         changes = checkpoints.turns(report.run) if own else {}

@@ -25,7 +25,7 @@ ROTATED_FILES = 5
 BLOCK_BYTES = 32 * 1024
 
 
-class Journal(Generic[T]):
+class RotatingLog(Generic[T]):
     def __init__(self, path: Path, shape: type[T], rotate_at: int = ROTATE_AT_BYTES) -> None:
         self.path = path
         self._shape = shape
