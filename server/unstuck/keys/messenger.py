@@ -153,6 +153,7 @@ class Messenger:
         yield Wait(self._pause_ms)
         if completes:
             yield Wait(ECHO_MS, lambda: self._unchanged_for(COMPLETIONS_MS))
+        yield from self._await_redraw()
         if detector.run is not run or detector.typed_at > typed_at:
             raise _box_changed()
         yield from self.submit_draft(request) if self.draft else self._submit_unseen()
@@ -211,6 +212,17 @@ class Messenger:
                 raise _left_a_shell()
             raise UnstuckError(Code.TIMED_OUT, "The agent's input box is not on screen")
         self._settled_run = detector.run
+
+    def _await_redraw(self) -> Routine:
+        """A CLI that draws its whole screen anew has no box for a moment."""
+        detector = self._detector
+
+        def is_drawn() -> bool:
+            return detector.look() and bool(
+                detector.reading.input_box or detector.prompt or detector.exited
+            )
+
+        yield Wait(SUBMIT_MS, is_drawn)
 
     def _await_keyboard(self) -> Routine:
         """Wait until the box has the focus. It may be visible while an unknown panel has it."""
