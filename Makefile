@@ -35,7 +35,7 @@ test-without-probes: $(VENV_READY)
 		tests/agents tests/cli tests/hooks tests/process tests/rpc
 
 test-live: $(VENV_READY) $(TOOLS_READY) $(MORE_TOOLS_READY)
-	$(OFFLINE) $(PYTHON) -m pytest -q -m live --ignore tests/editor
+	$(OFFLINE) $(PYTHON) -m pytest -q -m live --ignore tests/editor -n 3 --dist worksteal
 
 check: $(VENV_READY)
 	$(PYTHON) -m ruff check .
