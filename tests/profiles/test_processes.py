@@ -13,6 +13,7 @@ from unstuck.profiles.processes import session_of
         (["node", "--no-warnings", "/usr/bin/gemini"], ("gemini", ".")),
         (["node", "/usr/bin/codex", "-C", "../shop"], ("codex", "../shop")),
         (["codex", "--cd=/srv/shop"], ("codex", "/srv/shop")),
+        (["node", "/usr/bin/copilot", "-C", "../shop"], ("copilot", "../shop")),
         (["/usr/bin/python3.12", "/usr/bin/aider"], ("aider", ".")),
         (["python", "-m", "aider"], ("aider", ".")),
         (["claude", "-p", "Sum up"], None),

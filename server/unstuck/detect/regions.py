@@ -7,13 +7,14 @@ them is the last thing that happened.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 from attrs import evolve, frozen
 from wcwidth import wcswidth
 
 from unstuck.detect.box import Box
+from unstuck.detect.colour import colour_of
 from unstuck.detect.rows import columns, end_of, unframed
 from unstuck.profiles.pattern import NOTHING, Match
 from unstuck.profiles.schema import Conditions, Profile, Transcript
@@ -28,18 +29,23 @@ class Regions:
     content: tuple[str, ...]
     last_row: int
     """Where the last entry starts."""
+    colour: Callable[[], str]
+    """Of the last entry. Few rules get so far as to ask."""
 
     def match(self, conditions: Conditions) -> list[Match] | None:
         matches = []
         for region, pattern in conditions.given:
-            found = pattern.search(self.text[region])
+            found = pattern.search(self._text_of(region))
             if found is None:
                 return None
             matches.append(found)
         return matches or None
 
     def any_match(self, conditions: Conditions) -> bool:
-        return any(pattern.search(self.text[region]) for region, pattern in conditions.given)
+        return any(pattern.search(self._text_of(region)) for region, pattern in conditions.given)
+
+    def _text_of(self, region: str) -> str:
+        return self.colour() if region == "colour" else self.text[region]
 
 
 def main_pane(view: ScreenView, profile: Profile) -> ScreenView:
@@ -73,7 +79,9 @@ def divide(view: ScreenView, profile: Profile, box: Box | None, end: int) -> Reg
         "title": view.title,
         "report": " ".join(f"{name}={value}" for name, value in view.status.items()),
     }
-    return Regions(text, content_of(rows[:said], profile), last)
+    return Regions(
+        text, content_of(rows[:said], profile), last, partial(colour_of, view, last, said)
+    )
 
 
 def content_of(rows: Sequence[str], profile: Profile) -> tuple[str, ...]:

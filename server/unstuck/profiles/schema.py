@@ -79,6 +79,7 @@ class Conditions:
     title: Pattern = NOTHING
     report: Pattern = NOTHING
     cursor: Pattern = NOTHING
+    colour: Pattern = NOTHING
 
     @cached_property
     def given(self) -> tuple[tuple[str, Pattern], ...]:

@@ -1,0 +1,29 @@
+"""An error that is taller than a panel of 13 rows is no finished turn, and a tall answer is one."""
+
+import subprocess
+
+import pytest
+
+from tests.agentlab.model import Fail, Say
+from tests.support.live import ALL_LABS
+
+pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
+
+# Gemini CLI takes repeated text for a loop.
+TALL = " ".join(f"Check {number * 7919} of your organization failed." for number in range(36))
+
+
+@pytest.mark.parametrize("lab", ALL_LABS, indirect=True)
+def test_it_is_told_from_a_tall_answer(lab, start):
+    def outcome_of(message):
+        agent.call("send", text=message)
+        return agent.call("wait", until=["done", "error"], timeoutMs=90_000)["attention"]
+
+    subprocess.run(["git", "init", "--quiet", lab.project], check=True)
+    agent = start(cols=106, rows=13)
+    lab.model.reply(Say(TALL, chars_per_s=5000))
+    assert outcome_of("Explain") == "done"
+    # Claude Code tries again with fewer features.
+    for _ in range(8):
+        lab.model.reply(Fail(400, TALL))
+    assert outcome_of("Go on") == "error"
