@@ -20,6 +20,10 @@ def add_server(lab, ran):
             lines = (f"{name} = {json.dumps(value)}\n" for name, value in server.items())
             config.write("\n[mcp_servers.shop]\n" + "".join(lines))
         return
+    if lab.cli == "copilot":
+        servers = {"shop": server | {"type": "local", "tools": ["*"]}}
+        (lab.root / "home/.copilot/mcp-config.json").write_text(json.dumps({"mcpServers": servers}))
+        return
     file = lab.root / "home" / (".claude.json" if lab.cli == "claude" else ".gemini/settings.json")
     file.write_text(json.dumps(json.loads(file.read_text()) | {"mcpServers": {"shop": server}}))
 
@@ -48,6 +52,23 @@ def test_an_allowed_tool_passes_and_another_is_held_until_it_is_allowed_here(lab
     assert ran.read_text().split() == ["look_up", "drop_item", "drop_item"]
     (entry,) = client.call("learned/list")["entries"]
     assert (entry["kind"], entry["text"]) == ("tool", "mcp__shop__drop_item")
+
+
+@pytest.mark.parametrize("lab", ["copilot"], indirect=True)
+def test_copilots_dialog_for_a_tool_is_tied_to_its_call(lab, client, start):
+    ran = lab.root / "ran.txt"
+    add_server(lab, ran)
+    for name in ("look_up", "drop_item"):
+        lab.model.reply(Tool(f"shop-{name}", {"item": "hat"}))
+    lab.model.reply(Say("Dropped."))
+    agent = start(**PANEL, config={"countdownMs": 300, "allowTools": ["shop-look_.*"]})
+
+    agent.call("send", text="Drop the hats")
+    prompt = agent.until(lambda now: now["attention"])["prompt"]
+    assert (prompt["tool"], ran.read_text().split()) == ("shop-drop_item", ["look_up"])
+    client.call("guard/allow", agentId=agent.id, promptId=prompt["id"])
+    agent.until(lambda now: now["attention"] == "done")
+    assert ran.read_text().split() == ["look_up", "drop_item"]
 
 
 @pytest.mark.parametrize("lab", ["claude"], indirect=True)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+from attrs import evolve
+
 from unstuck.adapters.calls import CallReader
 from unstuck.adapters.hooks import HookDialect, Option, literal
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, ToolCall
@@ -76,4 +78,5 @@ class CopilotHooks(HookDialect):
                 return reader.read(*([paths] if isinstance(paths, str) else paths))
             case "WebFetch":
                 return reader.fetch(text("url"))
-        return reader.other()
+        # An MCP tool is `server-tool` when it is called, and `server/tool` when it is asked about.
+        return evolve(reader, tool=reader.tool.replace("/", "-")).other()

@@ -60,7 +60,9 @@ def _shows_tool(dialog: Dialog, call: ToolCall) -> bool:
     if dialog.subject:
         fetched = squeezed(dialog.subject) == call.address
         return fetched or (call.kind is CallKind.READ and _shows_paths(dialog, call))
-    names = [*call.tool.removeprefix("mcp__").split("__"), *map(posixpath.basename, call.paths)]
+    # A dialog names an MCP tool and its server apart, and in either order.
+    parts = re.split("__|-", call.tool.removeprefix("mcp__"))
+    names = [*parts, *map(posixpath.basename, call.paths)]
     text = _letters(dialog.text)
     return call.kind is not CallKind.EDIT and all(_letters(name) in text for name in names)
 
