@@ -139,6 +139,18 @@ def test_it_leaves_when_nobody_needs_it(own_sandbox):
     until(lambda: has_gone(pid), "the server's end")
 
 
+def test_a_client_that_meets_a_stopping_server_starts_the_next(own_sandbox):
+    (own_sandbox.home / "run").mkdir(mode=0o700, parents=True)
+    with shared_socket.listen_at(own_sandbox.home / "run/server.sock") as stopping:
+        stopping.settimeout(60)
+        client = threading.Thread(target=own_sandbox.run, args=("run", "-d", "--", "cat"))
+        client.start()
+        for _ in range(2):
+            stopping.accept()[0].close()
+    client.join()
+    assert len(own_sandbox.client().call("agent/list")["agents"]) == 1
+
+
 def test_a_server_that_cannot_start_is_explained(own_sandbox, tmp_path):
     (tmp_path / "pygls.py").write_text("raise ImportError('a broken installation')")
     done = own_sandbox.run("serve", "--shared", env={"PYTHONPATH": str(tmp_path)})

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+import socket
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 # Importing the messages for this one number would double the startup time of a command.
 PROTOCOL_VERSION = 1
 _HELLO_SECONDS = 30
+_RETRY_SECONDS = 0.05
 _HOW_TO_UPGRADE = "When its agents can spare a moment: `unstuck stop`, then `unstuck resume`."
 _HOW_TO_RELOAD = "`unstuck reload` replaces it, and its agents run on."
 
@@ -70,10 +73,20 @@ def join_or_start() -> Connection:
 def _start() -> Connection:
     from unstuck.cli.client import daemon
 
-    try:
-        return _handshake(Connection(shared_socket.connect_or_start(daemon.start)))
-    except ServerGone:
-        raise ServerGone(f"the shared server did not start: {daemon.last_log_line()}") from None
+    started, deadline = False, time.monotonic() + _HELLO_SECONDS
+
+    def start(listener: socket.socket) -> None:
+        nonlocal started
+        started = True
+        daemon.start(listener)
+
+    # A server that is stopping still takes connections, and then hangs up.
+    while not started and time.monotonic() < deadline:
+        try:
+            return _handshake(Connection(shared_socket.connect_or_start(start)))
+        except ServerGone:
+            time.sleep(_RETRY_SECONDS)
+    raise ServerGone(f"the shared server did not start: {daemon.last_log_line()}")
 
 
 def _another_server_follows() -> bool:
