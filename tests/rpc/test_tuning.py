@@ -71,3 +71,15 @@ def test_what_is_allowed_in_a_linked_worktree_passes_in_the_others(client, home,
     other = puppet("rm -rf data", cwd=str(second), mode="auto", config=QUICK)
     other.until_shown("allowed by '1': rm -rf data")
     assert (check(project), check(project.parent)) == ((0, "Passes.\n"), refusal)
+
+
+def test_a_table_for_part_of_a_project_holds_in_all_of_it_and_allows_nothing(home, project):
+    repository(project, {"docs/README": "shop\n"})
+    configure(home, f"[projects.'{project}/docs']\nhold = ['^make']\nallow = ['rm -rf data']\n")
+
+    def check(line, folder):
+        words, env = [*UNSTUCK, "check", "-"], {"UNSTUCK_HOME": str(home)}
+        return subprocess.run(words, cwd=folder, env=env, input=line.encode()).returncode
+
+    assert [check(line, project / "docs") for line in ("make", "rm -rf data", "ls")] == [1, 1, 0]
+    assert check("make", project) == 1

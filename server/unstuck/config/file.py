@@ -44,6 +44,9 @@ class Config(Settings):
             named = Path(os.path.realpath(Path(folder).expanduser()))
             if any(Path(project).is_relative_to(named) for project in project_folders):
                 settings = (Rules.of(settings) + rules).put_in(settings)
+            elif any(map(named.is_relative_to, project_folders)):
+                # An agent may enter any part of its project, so a part can only tighten the whole.
+                settings = (Rules.of(settings) + Rules(hold=rules.hold)).put_in(settings)
         return settings
 
 

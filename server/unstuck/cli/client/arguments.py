@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import argparse
 import re
+import sys
 from typing import TYPE_CHECKING
 
+from unstuck import limits
 from unstuck.cli.printing import print_json, printable
 
 if TYPE_CHECKING:
@@ -61,3 +63,11 @@ def show(args: argparse.Namespace, result: object, *lines: str) -> int:
         for line in lines:
             print(printable(line))
     return 0
+
+
+def read_stdin() -> str:
+    from unstuck.parsing.user_files import decode
+
+    data = sys.stdin.buffer.read(limits.QUEUED_INPUT_BYTES + 1)
+    limits.require_within("bytes on stdin", len(data), limits.QUEUED_INPUT_BYTES)
+    return decode(data, "stdin").rstrip("\n")

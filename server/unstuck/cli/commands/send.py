@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from typing import TYPE_CHECKING
 
-from unstuck import limits
-from unstuck.cli.client.arguments import add_agent, duration_ms, show
+from unstuck.cli.client.arguments import add_agent, duration_ms, read_stdin, show
 from unstuck.cli.client.lookup import agent_named
 from unstuck.cli.client.replies import await_turn, last_turn
 from unstuck.cli.drawing.queue import queue_summary
@@ -32,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.timeout is not None and not args.wait:
         raise UnstuckError(Code.INVALID_PARAMS, "--timeout needs --wait")
-    text = _read_stdin() if args.text == ["-"] else " ".join(args.text)
+    text = read_stdin() if args.text == ["-"] else " ".join(args.text)
     with agent_named(args.agent) as (connection, agent):
         agent_id = agent["agentId"]
         if args.queue:
@@ -50,11 +48,3 @@ def run(args: argparse.Namespace) -> int:
             warn(f"the turn {how}: {error}" if error else f"the turn {how}")
     show(args, turn, *(turn["answer"] or "").expandtabs().splitlines())
     return 0 if turn["outcome"] == "done" else 1
-
-
-def _read_stdin() -> str:
-    from unstuck.parsing.user_files import decode
-
-    data = sys.stdin.buffer.read(limits.QUEUED_INPUT_BYTES + 1)
-    limits.require_within("bytes on stdin", len(data), limits.QUEUED_INPUT_BYTES)
-    return decode(data, "stdin").rstrip("\n")
