@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.editor.machine import UNSTUCK, until
 from tests.editor.scene import Scene
-from tests.editor.workbench import press
+from tests.editor.workbench import press, press_slowly
 from tests.support.processes import is_running
 
 UPGRADED = f'test $1 = --version && exec echo unstuck 99.0.0; exec "{UNSTUCK}" "$@"'
@@ -101,7 +101,7 @@ def test_agents_that_were_lost_with_the_keeper_come_back(bench, machine):
     toast = bench.toast("server was lost")
     toast.hover()
     expect_nothing_stale(bench)
-    press(toast, "Bring Back Agents")
+    press_slowly(toast, "Bring Back Agents")
     expect(bench.terminal).to_contain_text("? for shortcuts")
     expect(bench.card("claude").locator(".state")).to_have_text("Waiting")
 

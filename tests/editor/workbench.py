@@ -23,7 +23,8 @@ class Workbench:
         self.page, self.machine = page, machine
         self.terminal = page.locator(".terminal-wrapper.active .xterm-rows")
         self.keyboard = page.locator(".terminal-wrapper.active textarea")
-        self.tabs = page.locator(".tabs-list .monaco-list-row")
+        # VS Code adds a plain shell when it restores a panel that has no terminal yet.
+        self.agent_tabs = page.locator(".tabs-list .monaco-list-row:has(.codicon-hubot)")
         self.single_tab = page.locator(".single-terminal-tab")
         self.badge = page.locator(".activitybar .badge[aria-label^='Unstuck'] .badge-content")
         self.toasts = page.locator(".notification-toast")

@@ -113,7 +113,8 @@ function causeOfEnd(child: ChildProcessWithoutNullStreams, log: vscode.LogOutput
   return new Promise<Error>((resolve) => {
     child.on("error", resolve);
     child.on("close", (code, signal) => {
-      const end = signal ? `it was ended by ${signal}` : `it exited with status ${code ?? 0}`;
+      const exit = code ? `it exited with status ${code}` : "it closed the connection";
+      const end = signal ? `it was ended by ${signal}` : exit;
       resolve(new Error((code && lastLines(stderr)) || end));
     });
   });

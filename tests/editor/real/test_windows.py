@@ -50,7 +50,7 @@ def test_a_reload_keeps_the_size_of_every_tab_and_the_browser(bench, scene, mach
     shell = Agent(scene.call, bench.card("sh").get_attribute("data-key").split()[1])
 
     bench.reload()
-    expect(bench.tabs).to_have_count(4)
+    expect(bench.agent_tabs).to_have_count(4)
     expect(bench.terminal).to_contain_text("Puppet")
     assert [size_of(agent)[1] for agent in (*agents, shell)] == [13] * 4
     for name, agent in zip("cba", reversed(agents), strict=True):
