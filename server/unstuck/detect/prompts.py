@@ -135,6 +135,7 @@ class PromptTracker:
         self._transcript: tuple[str, ...] = ()
         self._transcript_at_key = None
         self._moved_at: float | None = None
+        self._nameless_since: float | None = None
         self._unanswered = deque(maxlen=3)
         self._objected = deque(maxlen=OBJECTIONS_KEPT)
 
@@ -147,7 +148,8 @@ class PromptTracker:
                 self._refresh(prompt, dialog, score)
             elif not self._may_return(prompt, dialog):
                 self.end()
-        if dialog and not self.current:
+        half_drawn = self._may_be_half_drawn(dialog)
+        if dialog and not self.current and not half_drawn:
             needed = QUIET_NEEDED_MS.get(score, 0)
             if self._clock.reached(quiet_since + needed):
                 self._begin(dialog, score, self._clock.now - needed)
@@ -238,6 +240,15 @@ class PromptTracker:
             self.current.people_answering = 0
             if not self.current.objection:
                 self.note_objection(self.current, Objection.IN_DOUBT)
+
+    def _may_be_half_drawn(self, dialog: Dialog | None) -> bool:
+        """Qwen Code may draw the options a frame before what they are about."""
+        if not dialog or dialog.kind is not PromptKind.TOOL or dialog.tool or dialog.subject:
+            self._nameless_since = None
+            return False
+        if self._nameless_since is None:
+            self._nameless_since = self._clock.now
+        return not self._clock.reached(self._nameless_since + SETTLING_MS)
 
     def _continues(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
         if prompt.keyed and self._key_had_effect(prompt, dialog):
