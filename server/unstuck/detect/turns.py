@@ -16,6 +16,7 @@ from unstuck.terminal.view import ScreenView
 ANSWER_ROWS = 8
 ANSWER_CHARACTERS = 2000
 BY_DENIAL = "Its turn was cut off by a denial"
+BY_ERROR = "Its turn was cut off by an error"
 BY_RESTART = "Its turn was cut off by a restart"
 BY_SERVER = "Its turn was cut off when the server stopped"
 
@@ -59,6 +60,9 @@ class Turns:
         self._interrupted = False
         self._resting_since: float | None = None
         self._failing_since: float | None = None
+        self._failed = False
+        """An error has ended the turn, and nothing was submitted or done since."""
+        self._starting_up = True
         self._starts_by = 0.0
         """Until then, a message that has shown no work yet may still start some."""
         self._draft: str | None = None
@@ -80,8 +84,12 @@ class Turns:
         # A turn can be shorter than the hysteresis, so after a message one reading is enough.
         begun = asked or (reading.state in WORKING and not reading.at_aside)
         if begun:
-            self._starts_by = 0
-        if state in WORKING or (self._expected and begun):
+            self._starts_by, self._failed = 0, False
+        if begun or self._expected or (reading.input_box and state not in WORKING):
+            self._starting_up = False
+        # A CLI's banner is output like any other, but no turn.
+        banner = self._starting_up and self._context.profile.has_own_box
+        if (state in WORKING and not banner) or (self._expected and begun):
             self.open = True
         # A CLI takes up work by itself when a background shell ends, often only for a moment.
         self.open |= asked and self.answer is not None
@@ -102,7 +110,7 @@ class Turns:
             self._resting_since = clock.now
         rested = clock.reached(self._resting_since + self._context.settings.hysteresis_ms)
         if rested and clock.reached(self._starts_by) and state in (State.WAITING, State.IDLE):
-            self._finish(view)
+            self._finish(view, failed=self._failed and reading.turn_end_off_screen)
 
     def note_message(self) -> None:
         """The agent has accepted a message."""
@@ -125,7 +133,7 @@ class Turns:
         if "\r" in keys:
             # An answer to a dialog such as that about trust begins no turn.
             self._expected |= dialog is None or dialog.on_a_line or _is_of_a_turn(dialog)
-            self._interrupted = False
+            self._interrupted = self._failed = False
             self._content_before = self._content
             if dialog is None:
                 self.cut_off, self._denied = None, False
@@ -163,7 +171,7 @@ class Turns:
     def note_restart(self) -> None:
         self.log.end(Outcome.INTERRUPTED)
         self.open = self._expected = self._interrupted = self._denied = False
-        self.answer = None
+        self.answer, self._failed, self._starting_up = None, False, True
 
     def _update_log(self, state: State, reading: Reading, *, begun: bool) -> None:
         """An error ends the turn in the log, so that whatever follows it is a new one."""
@@ -178,6 +186,7 @@ class Turns:
         # The last turn's error stays on screen for a moment after the next message.
         if clock.reached(self._failing_since + self._context.settings.hysteresis_ms):
             self.log.end(Outcome.ERROR)
+            self._failed = True
 
     def _note_submit(self, view: ScreenView) -> None:
         message = self._sending or self._draft or None
@@ -189,11 +198,14 @@ class Turns:
             self.log.end(outcome, self._shown_reply(view))
         self.log.expect(message)
 
-    def _finish(self, view: ScreenView) -> None:
+    def _finish(self, view: ScreenView, *, failed: bool) -> None:
+        """`failed` says that its error showed only for a while, on too small a screen."""
         if self._denied or self._interrupted:
             self.log.end(Outcome.INTERRUPTED)
         if self._denied:
             self.note_cut_off(BY_DENIAL)
+        elif failed:
+            self.note_cut_off(BY_ERROR)
         elif not self._interrupted:
             self._take_answer(view)
             self.finished += 1
