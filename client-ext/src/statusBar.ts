@@ -150,8 +150,9 @@ function countdownLook(agent: Agent, now: number, isNamedBeside: boolean): Look 
 }
 
 function approveLook(agent: Agent, subjectLength: number): Look {
-  const { prompt } = agent;
-  const what = `${barName(agent)}: ${prompt ? inline(titleOf(prompt), subjectLength) : ""}`;
+  const { prompt, project } = agent;
+  const title = prompt ? inline(titleOf(prompt, project.root), subjectLength) : "";
+  const what = `${barName(agent)}: ${title}`;
   if (!prompt || !offersApproval(prompt)) {
     const onCard = prompt && isAnsweredOnCard(prompt);
     return {

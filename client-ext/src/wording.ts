@@ -63,9 +63,11 @@ export function ownQuestion({ kind, question, options }: Prompt): string | null 
     : null;
 }
 
-/** For a place with room for only a few words. */
-export function titleOf(prompt: Prompt): string {
-  return prompt.subject ?? prompt.question ?? prompt.text.trim();
+/** For a place with room for only a few words, where a whole path would lose its file's name. */
+export function titleOf(prompt: Prompt, root: string): string {
+  const title = prompt.subject ?? prompt.question ?? prompt.text.trim();
+  const isInside = prompt.kind === "edit" && title.startsWith(`${root}/`);
+  return isInside ? title.slice(root.length + 1) : title;
 }
 
 export function isAnsweredOnCard({ options, acceptsText }: Prompt): boolean {
