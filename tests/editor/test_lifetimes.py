@@ -108,8 +108,11 @@ def test_agents_that_were_lost_with_the_keeper_come_back(bench, machine):
 
 def test_an_old_button_never_answers_the_same_ids_in_a_new_server(bench, machine):
     # Each server counts its agents and prompts from one, so the old ones must be its first.
+    stopped = server_pid(machine)
     bench.command("Unstuck: Restart Server")
     press(bench.dialog, "Restart")
+    until(lambda: not is_running(stopped))
+    bench.wait_until_ready()
     expect_nothing_stale(bench)
     expect(bench.item("status")).to_have_text("Unstuck")
     with machine.client() as client:

@@ -37,7 +37,7 @@ def test_a_server_that_cannot_restart_says_why(bench, machine):
 
     press_slowly(bench.toast("the disk is full"), "Settings")
     expect(bench.page.locator(".settings-editor [data-key='unstuck.path']").first).to_be_visible()
-    bench.command("View: Close All Editors")
+    bench.page.locator(".monaco-modal-editor-block .codicon-close").first.click()
 
     machine.install("named", f'exec "{UNSTUCK}" "$@"')
     press(bench.view, "Try Again")
