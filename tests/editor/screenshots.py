@@ -17,7 +17,7 @@ from tests.agentlab import claude, codex, gemini
 from tests.agentlab.model import Hang, Model, Say, Shell, Think, Tool, Write
 from tests.editor.machine import TOOLS, Machine
 from tests.editor.scene import Scene
-from tests.editor.workbench import click_when_still, press
+from tests.editor.workbench import press
 from tests.support.questions import form
 
 ROOT = Path(__file__).parents[2]
@@ -148,13 +148,12 @@ def test_a_diff_a_question_and_a_plan(machine, open_editor, theme):
         card.get_by_role("checkbox", name="A percentage").check()
         shoot(bench, f"question-{theme}.png")
         press(card, "Submit")
-        expect(card.locator(".question")).to_contain_text("Submit these answers?")
-        click_when_still(card.locator(".option").first)
         expect(card.locator(".answer")).to_contain_text("I will plan")
 
         named = re.search(r"\.claude/plans/[\w-]+\.md", json.dumps(model.requests[-1]))
         plan = Write(str(machine.root / role.name / named[0]), PLAN)
         send("Show the plan", plan, Tool("ExitPlanMode", {}))
+        expect(card.locator(".plan")).to_contain_text("expired")
         press(card, "Open Plan")
         expect(bench.editor).to_contain_text("expired")
         shoot(bench, f"plan-{theme}.png")
