@@ -35,14 +35,14 @@ class Regions:
     def match(self, conditions: Conditions) -> list[Match] | None:
         matches = []
         for region, pattern in conditions.given:
-            found = pattern.search(self._text_of(region))
+            found = pattern.find(self._text_of(region))
             if found is None:
                 return None
             matches.append(found)
         return matches or None
 
     def any_match(self, conditions: Conditions) -> bool:
-        return any(pattern.search(self._text_of(region)) for region, pattern in conditions.given)
+        return any(pattern.find(self._text_of(region)) for region, pattern in conditions.given)
 
     def _text_of(self, region: str) -> str:
         return self.colour() if region == "colour" else self.text[region]

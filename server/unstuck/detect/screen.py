@@ -210,7 +210,7 @@ def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule])
                 declined=rule.declined,
                 content=regions.content,
                 tokens=_all_tokens(profile, regions),
-                thought=group(profile.transcript.thought.search(status), "thought"),
+                thought=group(profile.transcript.thought.find(status), "thought"),
                 evidence=tuple(Evidence(name, found[0].strip()[-200:]) for found in matches),
             )
     return None
@@ -218,7 +218,7 @@ def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule])
 
 def _background_shells(profile: Profile, regions: Regions) -> int:
     chrome = f"{regions.text['footer']}\n{regions.text['status']}"
-    count = group(profile.transcript.background.search(chrome), "count") or ""
+    count = group(profile.transcript.background.find(chrome), "count") or ""
     return int(count) if count.isdecimal() else 0
 
 
@@ -234,7 +234,7 @@ def _all_tokens(profile: Profile, regions: Regions) -> int | None:
     if profile.has_own_box:
         counted.append(text["last"])
     rows = "\n".join(counted).split("\n")
-    counts = (_tokens(found) for found in map(profile.transcript.tokens.search, rows) if found)
+    counts = (_tokens(found) for found in map(profile.transcript.tokens.find, rows) if found)
     known = [count for count in counts if count is not None]
     return sum(known) if known else None
 

@@ -18,8 +18,9 @@ class Pattern:
     def __init__(self, source: str) -> None:
         self.source = source
         self.search: Callable[[str], Match | None] = self._compile_and_search
-        # Cached, since most rows stay the same from one screen to the next.
+        # Cached, since most rows and regions stay the same from one screen to the next.
         self.fits: Callable[[str], bool] = lru_cache(1024)(lambda row: bool(self.search(row)))
+        self.find: Callable[[str], Match | None] = lru_cache(128)(lambda text: self.search(text))
         self.without: Callable[[str], str] = lru_cache(1024)(self._without)
 
     def limit(self) -> None:
