@@ -166,7 +166,7 @@ def takeover():
 def stored():
     small, large = stalls.stored_files(1), stalls.stored_files(47)
     for what, (stall, cpu, memory) in zip(("latest 1,000", "a search"), large, strict=False):
-        figure = f"longest turn {stall:.0f} ms; {cpu * 1000:.0f} ms of CPU, {memory:.1f} MB"
+        figure = f"longest stall {stall:.0f} ms; {cpu * 1000:.0f} ms of CPU, {memory:.1f} MB"
         holds = stall <= 50 and memory <= 10
         yield report(f"history of 47 MB, {what}", figure, "50 ms; 10 MB", holds)
     for what, index in (("latest 1,000", 0), ("report --since 1h", 2)):
@@ -178,7 +178,7 @@ def stored():
 def removes():
     for how, together in (("at once", True), ("one by one", False)):
         stall, cpu, _ = stalls.removes(120, together=together)
-        figure = f"longest turn {stall:.0f} ms; {cpu:.2f} s of CPU"
+        figure = f"longest stall {stall:.0f} ms; {cpu:.2f} s of CPU"
         yield report(f"120 removes, {how}", figure, "50 ms", stall <= 50)
 
 

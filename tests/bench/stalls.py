@@ -66,7 +66,7 @@ def peak_megabytes(pid):
 
 
 def cost(client, work):
-    """The longest turn of the loop in ms, CPU seconds, and megabytes added to the peak."""
+    """The longest stall of the loop in ms, CPU seconds, and megabytes added to the peak."""
     pid, turns = client.process.pid, client.home.with_suffix(".turns")
     client.call("server/info")
     turns.write_text("")
