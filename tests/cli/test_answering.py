@@ -93,6 +93,17 @@ def test_top_picks_an_option_and_denies_with_a_reason(sandbox, observer, puppet)
     until(lambda: b"I denied that: keep it" in front.keys, "the message")
 
 
+def test_top_types_an_answer(sandbox, observer, puppet):
+    front, _ = asking(puppet, observer, question(3))
+    window = sandbox.window("top", cols=106, rows=13)
+    window.until_shown("t type an answer")
+    window.type("tTeal\r")
+    pasted = b"\x1b[200~Teal\x1b[201~"
+    front.until_keys(pasted)
+    front.show(question(3, "Teal"))
+    front.until_keys(pasted + b"\r")
+
+
 def test_a_diff_is_counted_and_coloured_and_stays_text(monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     diff = "--- a/x.sql\n+++ b/x.sql\n@@ -1 +1 @@\n--- old\n+new\x1b[2J\n"

@@ -78,6 +78,34 @@ def test_keys_that_attach_and_detach_answer_nothing_when_held_down(sandbox, obse
     assert front.keys == b"z"
 
 
+def test_keys_change_the_mode_and_cancel_the_countdown(sandbox, observer, puppet):
+    front = puppet(rows=dialog("npm test"))
+    agent = front.spawn(observer, config={"countdownMs": 60_000})
+    agent.until_prompt()
+    window = sandbox.window("top")
+    window.until_shown("m mode")
+    window.type("m")
+    window.until_shown("c cancel")
+    window.type("c")
+    now = agent.until(lambda now: now["approval"]["phase"] == "held")
+    assert (now["approval"]["mode"], front.keys) == ("auto", b"")
+
+
+def test_allowing_here_takes_a_second_press(sandbox, observer, puppet):
+    back = puppet("back", dialog("rm -rf src"))
+    back.spawn(observer).until_prompt()
+    puppet("other").spawn(observer)
+    window = sandbox.window("top")
+    window.until_shown("A allow here")
+    select(window, "back")
+    window.type("A")
+    window.until_shown("Press A again to allow here")
+    assert observer.call("learned/list")["entries"] == []
+    window.type("A")
+    back.until_keys(b"1")
+    assert [entry["text"] for entry in observer.call("learned/list")["entries"]] == ["rm -rf src"]
+
+
 def test_the_recommendation_has_a_key(sandbox, observer, puppet):
     front = puppet(rows=FAILURE)
     front.spawn(observer)
