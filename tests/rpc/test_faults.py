@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.client import Client, until
 from tests.support.environment import linux_only
-from tests.support.processes import is_running, python, shell
+from tests.support.processes import is_running, lasting_descriptors, python, shell
 
 QUICK = {"countdownMs": 0}
 ASKS = shell('read -p "Continue? [y/N] " reply; echo "got $reply"; cat')
@@ -118,13 +118,11 @@ def test_without_a_state_folder_automation_holds_and_a_person_can_answer(client,
 def test_with_no_descriptors_left_a_spawn_is_refused_and_agents_carry_on(client):
     agent, server = client.spawn(*ASKS), psutil.Process(client.process.pid)
     agent.until_prompt()
-    # The prompt is announced before it is stored, which opens a file for a moment.
-    client.call("server/info")
-    usual, open_before = server.rlimit(resource.RLIMIT_NOFILE), server.num_fds()
+    usual, open_before = server.rlimit(resource.RLIMIT_NOFILE), lasting_descriptors(client)
     for spare in (0, 1, 3, 10):
         server.rlimit(resource.RLIMIT_NOFILE, (open_before + spare, usual[1]))
         error = client.error("agent/spawn", command=["cat"])
-        assert (error.code, server.num_fds()) == (1003, open_before)
+        assert (error.code, lasting_descriptors(client)) == (1003, open_before)
         assert "open files" in error.message
     server.rlimit(resource.RLIMIT_NOFILE, (open_before, usual[1]))
     agent.call("approve")
@@ -140,9 +138,9 @@ def test_a_failed_start_leaks_nothing(client, project, text):
     (project / "bad").chmod(0o755)
     client.call("agent/list")
     server = psutil.Process(client.process.pid)
-    open_before = server.num_fds()
+    open_before = lasting_descriptors(client)
     assert "#!" in client.error("agent/spawn", command=["./bad"]).message
-    assert (server.num_fds(), server.children()) == (open_before, [])
+    assert (lasting_descriptors(client), server.children()) == (open_before, [])
 
 
 @pytest.mark.parametrize(

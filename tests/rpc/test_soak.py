@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from tests.support.client import Client
+from tests.support.processes import lasting_descriptors
 
 SOAK_AGENT = (sys.executable, "-S", "-m", "tests.rpc.soak_agent")
 REPOSITORY = Path(__file__).parents[2]
@@ -57,13 +58,13 @@ def test_soak(home, agents, prompts, spawns):
         answer_prompts(client, agents, prompts // 2)
         spawn_and_end(client, spawns // 2)
         server = psutil.Process(client.process.pid)
-        descriptors, memory = server.num_fds(), server.memory_info().rss
+        descriptors, memory = lasting_descriptors(client), server.memory_info().rss
 
         answer_prompts(client, agents, prompts // 2)
         spawn_and_end(client, spawns // 2)
 
         grown = (server.memory_info().rss - memory) / 1e6
         print(f"memory grew by {grown:.1f} MB")
-        assert (server.num_fds(), server.children(), client.log) == (descriptors, [], "")
+        assert (lasting_descriptors(client), server.children(), client.log) == (descriptors, [], "")
         assert grown < 4
         assert list((home / "agents").iterdir()) == []

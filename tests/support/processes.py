@@ -18,3 +18,12 @@ def python(source):
 
 def shell(script):
     return ("bash", "--norc", "-c", script)
+
+
+def lasting_descriptors(client):
+    """How many its server keeps open. One look may catch a probe or a write; a leak is in all."""
+    server, counts = psutil.Process(client.process.pid), []
+    for _ in range(5):
+        client.call("server/info")
+        counts.append(server.num_fds())
+    return min(counts)
