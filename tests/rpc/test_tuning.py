@@ -2,7 +2,7 @@
 
 import subprocess
 
-from tests.support.client import UNSTUCK
+from tests.support.client import UNSTUCK, Client
 from tests.support.repositories import git, repository
 
 QUICK = {"countdownMs": 0}
@@ -83,3 +83,14 @@ def test_a_table_for_part_of_a_project_holds_in_all_of_it_and_allows_nothing(hom
 
     assert [check(line, project / "docs") for line in ("make", "rm -rf data", "ls")] == [1, 1, 0]
     assert check("make", project) == 1
+
+
+def test_a_table_for_a_repository_says_nothing_of_the_folder_above_it(home, project):
+    repository(project, {"docs/README": "shop\n"})
+    configure(home, f"[projects.'{project}/docs']\nhold = ['^make']\n")
+    with Client(home) as client:
+        inside, above = (
+            client.call("guard/check", command="make", cwd=str(folder))["hold"]
+            for folder in (project, project.parent)
+        )
+    assert (inside, above) == ("It matches your hold pattern `^make`.", None)

@@ -44,10 +44,16 @@ class Config(Settings):
             named = Path(os.path.realpath(Path(folder).expanduser()))
             if any(Path(project).is_relative_to(named) for project in project_folders):
                 settings = (Rules.of(settings) + rules).put_in(settings)
-            elif any(map(named.is_relative_to, project_folders)):
+            elif any(_is_part_of(named, Path(project)) for project in project_folders):
                 # An agent may enter any part of its project, so a part can only tighten the whole.
                 settings = (Rules.of(settings) + Rules(hold=rules.hold)).put_in(settings)
         return settings
+
+
+def _is_part_of(folder: Path, project: Path) -> bool:
+    """Inside it, and in no repository of its own, which would be another project."""
+    between = (each for each in (folder, *folder.parents) if project in each.parents)
+    return project in folder.parents and not any(os.path.lexists(each / ".git") for each in between)
 
 
 def load_config() -> Config:
