@@ -2,6 +2,8 @@ import pytest
 
 from tests.cli.sandbox import Sandbox
 from tests.cli.scenes import BOX, Puppet
+from tests.support.client import RpcError
+from unstuck.errors import Code
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +22,12 @@ def sandbox(shared_sandbox):
     observer = shared_sandbox.observer
     observer.call("server/pause", paused=False)
     for agent in observer.call("agent/list")["agents"]:
-        observer.call("agent/remove", agentId=agent["agentId"])
+        try:
+            observer.call("agent/remove", agentId=agent["agentId"])
+        except RpcError as error:
+            # The request of a `run` that has just closed may have come first.
+            if error.code != Code.UNKNOWN_AGENT:
+                raise
 
 
 @pytest.fixture
