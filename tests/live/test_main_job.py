@@ -34,6 +34,18 @@ def test_a_person_approves_one_prompt_and_denies_the_next(lab, start):
     assert [action["action"] for action in agent.actions] == ["approve", "deny"]
 
 
+def test_a_denial_takes_though_the_terminal_reports_its_focus_at_once(lab, client, start):
+    lab.model.reply(Shell("touch denied"))
+    agent = start()
+    agent.call("send", text="Make the file")
+    agent.until_prompt()
+    client.start("agent/deny", agentId=agent.id)
+    client.wait(lambda: agent.keys, "the denial")
+    agent.call("input", data="\x1b[O")
+    agent.until(lambda now: now["prompt"] is None and now["atInputBox"])
+    assert not (lab.project / "denied").exists()
+
+
 def test_auto_gives_identical_prompts_one_key_each_and_holds_a_delete(lab, start):
     precious = lab.project / "precious"
     precious.mkdir()

@@ -160,6 +160,17 @@ def test_what_a_terminal_sends_by_itself_is_no_persons_key(data):
     assert Rig().show(chrome.command(), then=500).type(data).phase == "countdown"
 
 
+def test_what_a_terminal_sends_by_itself_does_not_run_together_with_a_denial():
+    rig = Rig("manual").show(chrome.command(), then=2000)
+    rig.ask("deny", None, then=0)
+    denied_at = rig.ms
+    for report, pause in (("\x1b[O", 100), ("\x1b[I", 300), ("\x1b[3;1R", 0)):
+        rig.session.typed(report)
+        rig.wait(pause)
+    written = [(ms - denied_at, keys) for ms, keys in rig.pty.written]
+    assert written == [(0, "\x1b"), (300, "\x1b[O\x1b[I"), (400, "\x1b[3;1R")]
+
+
 def test_steady_typing_holds_a_prompt_when_its_time_is_up():
     rig = Rig().type("a").show(chrome.command())
     for _ in range(9):

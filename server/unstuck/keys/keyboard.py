@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from attrs import evolve, frozen
 
 from unstuck.core.carried import Carried
@@ -20,6 +22,8 @@ KEY_GAP_MS = 150
 ECHO_MS = 400
 SELECTION_MS = 1500
 """How long a menu has to show that its selection has moved."""
+ESC_ALONE_MS = 300
+"""Gemini CLI reads what follows an Esc within 50 ms as part of it, and may be slow to read."""
 
 
 @frozen
@@ -41,6 +45,8 @@ class Keyboard:
         """How many have been logged, and the reason of the last."""
         self._context = context
         self._detector = detector
+        self._escape_ends = -math.inf
+        self._late_reports = ""
 
     def note(self, request: ActionRequest, prompt: PendingPrompt | None = None) -> None:
         """Log an action that sends no keys."""
@@ -102,6 +108,25 @@ class Keyboard:
         self._context.host.pty.write(keys)
         self.writes += 1
         self._detector.note_keys(keys)
+        if keys == "\x1b":
+            self._escape_ends = self._context.clock.now + ESC_ALONE_MS
+
+    def delay_behind_escape(self, reports: str) -> bool:
+        """Keep back what a terminal sends by itself, if it would run together with our Esc."""
+        if not self._late_reports and self._context.clock.now >= self._escape_ends:
+            return False
+        first, self._late_reports = not self._late_reports, self._late_reports + reports
+        if first:
+            self._context.routines.start(self._write_late_reports(), self._forget_late_reports)
+        return True
+
+    def _write_late_reports(self) -> Routine:
+        while (left := self._escape_ends - self._context.clock.now) > 0:
+            yield Wait(left)
+        self._context.host.pty.write(self._late_reports)
+
+    def _forget_late_reports(self, _error: Exception | None) -> None:
+        self._late_reports = ""
 
     def answer(self, request: ActionRequest, keys: Keys, prompt: PendingPrompt) -> Routine:
         if prompt.dialog.on_a_line:

@@ -153,6 +153,9 @@ class Session:
     def typed(self, data: str) -> None:
         self._require_running()
         keys = keystrokes.persons_keys(data)
+        if not keys and self.parts.keyboard.delay_behind_escape(data):
+            self.advance()
+            return
         if keys and self._detector.sampler.unread_since is not None:
             # The key answers what the person sees, which may not have been read yet.
             self._read_screen_now()
