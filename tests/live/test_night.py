@@ -89,7 +89,7 @@ def test_claude_is_left_to_wait_out_a_subscription_limit(lab, subscription, star
     agent = start(mode="unattended", config=SHORT_TIMERS, rows=30)
 
     agent.call("send", text="Work all night")
-    waiting = agent.until(lambda now: "Continuing" in (now["activity"]["error"] or ""))
+    waiting = agent.until(lambda now: "continuing" in (now["activity"]["error"] or "").lower())
     assert waiting["recommendation"]["action"] == "none"
     # It goes on up to two minutes after the reset.
     agent.until(lambda now: "night is over" in (now["answer"] or ""), seconds=240)

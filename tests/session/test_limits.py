@@ -83,6 +83,18 @@ def test_a_cli_that_waits_out_a_limit_is_left_to_it(when, under):
     assert (rig.wait(3 * HOUR).keys, rig.now.recommendation.action) == ([], "none")
 
 
+@pytest.mark.parametrize("when", ["automatically at 2am", "shortly"])
+def test_an_older_claude_tells_of_its_wait_in_one_row(when):
+    notice = "● Usage limit reached · continuing automatically at 2am · esc or type to cancel"
+    footer = f"⚠ Usage limit reached · continuing {when} · esc to cancel"
+    rig = Rig("unattended").show(chrome.box(*LIMIT, notice, "", footer=footer), then=3 * HOUR)
+    assert (rig.keys, rig.now.activity.state, rig.now.recommendation.action) == (
+        [],
+        "error",
+        "none",
+    )
+
+
 def test_a_wait_that_a_person_cancelled_stays_cancelled():
     cancelled = "∷ Automatic continue cancelled · /rate-limit-options to wait again"
     rig = Rig("unattended").show(chrome.box(*LIMIT, WILL_CONTINUE, "", cancelled), then=3 * HOUR)
