@@ -86,6 +86,8 @@ def test_keys_change_the_mode_and_cancel_the_countdown(sandbox, observer, puppet
     window.until_shown("m mode")
     window.type("m")
     window.until_shown("c cancel")
+    # It was held in `manual` too, and this client may hear of the change after `top`.
+    agent.until_prompt(phase="countdown")
     window.type("c")
     now = agent.until(lambda now: now["approval"]["phase"] == "held")
     assert (now["approval"]["mode"], front.keys) == ("auto", b"")
