@@ -171,6 +171,16 @@ def test_what_a_terminal_sends_by_itself_does_not_run_together_with_a_denial():
     assert written == [(0, "\x1b"), (300, "\x1b[O\x1b[I"), (400, "\x1b[3;1R")]
 
 
+@pytest.mark.parametrize(("verb", "key"), [("approve", "1"), ("deny", "\x1b")])
+def test_a_click_answers_though_its_focus_report_is_still_unread(verb, key):
+    rig = Rig("manual").show(chrome.command(), then=2000).type("\x1b[O")
+    rig.pty.unread = True
+    rig.ask(verb, *[None] * (2 if verb == "approve" else 1), then=20)
+    assert rig.keys == []
+    rig.pty.unread = False
+    assert rig.wait(500).keys == [key]
+
+
 def test_steady_typing_holds_a_prompt_when_its_time_is_up():
     rig = Rig().type("a").show(chrome.command())
     for _ in range(9):

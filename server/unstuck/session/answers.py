@@ -110,6 +110,15 @@ def record_objection(parts: Parts, prompt_id: str | None) -> None:
             prompts.note_objection(each, Objection.CANCELLED)
 
 
+def let_a_report_be_read(parts: Parts, prompt: PendingPrompt) -> Routine:
+    """A click on a button takes the focus from the terminal, which says so just before the answer.
+
+    The wait doesn't end at the read: if that was a key after all, the screen has to show it.
+    """
+    if not prompt.keyed and parts.context.host.pty.has_unread_input():
+        yield Wait(OWN_KEY_MS, lambda: parts.detector.prompt is not prompt)
+
+
 def _answer(parts: Parts, prompt_id: str | None, choose: _Chooser, *, refusing: bool) -> Routine:
     detector, context = parts.detector, parts.context
     prompt, pressed = pending(parts, prompt_id), False
@@ -140,6 +149,7 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Chooser, *, refusing: 
     # The countdown must not overtake a person's answer while this waits for the screen.
     with detector.prompts.person_answering(prompt):
         yield Wait(start - context.clock.now, gone)
+        yield from let_a_report_be_read(parts, prompt)
         if not (yield Wait(READY_MS, lambda: ready() or gone())):
             cause = "The program is not reading" if drawn() else "The prompt is being redrawn"
             raise UnstuckError(Code.TIMED_OUT, f"{cause}; nothing was typed")

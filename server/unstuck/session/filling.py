@@ -13,6 +13,7 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import squeezed
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import KEY_GAP_MS, ActionRequest
+from unstuck.session.answers import let_a_report_be_read
 from unstuck.session.parts import Parts
 from unstuck.shapes import Actor, OptionKind
 
@@ -43,6 +44,7 @@ class Filling:
                 readiness.takes_keys_from(prompt, self._context), self._typed_at + SETTLE_MS * 2
             )
             yield Wait(start - self._context.clock.now)
+            yield from let_a_report_be_read(self._parts, prompt)
             yield from self._expect("a steady question", lambda _: not repainter.is_tall, READY_MS)
             if self._text:
                 # A small screen may have no room for the field.
