@@ -13,6 +13,7 @@ from unstuck.core.host import Waiting
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import keystrokes
 from unstuck.detect.detector import Detector
+from unstuck.detect.dialog import ESCAPE
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.errors import Code, FileError, UnstuckError
@@ -108,7 +109,7 @@ class Keyboard:
         self._context.host.pty.write(keys)
         self.writes += 1
         self._detector.note_keys(keys)
-        if keys == "\x1b":
+        if keys == ESCAPE:
             self._escape_ends = self._context.clock.now + ESC_ALONE_MS
 
     def delay_behind_escape(self, reports: str) -> bool:
