@@ -84,7 +84,9 @@ def test_the_users_own_hooks_and_settings_still_work(lab, client):
     agent = start(lab, client, *arguments)
     if lab.cli == "codex":
         agent.until_shown("1 hook is new or changed")
+        agent.until_prompt()
         agent.call("input", data="\x1b")
+        agent.until(lambda now: now["prompt"] is None and now["atInputBox"])
     assert_a_delete_is_held(lab, agent)
     assert sorted(file.name for file in lab.root.glob("ran-*")) == expected
 
