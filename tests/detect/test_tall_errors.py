@@ -1,9 +1,10 @@
-"""An error whose first row has left the screen is told from an answer by its colour."""
+"""An error whose first row has left the screen is told from an answer by its colour or its end."""
 
 import pytest
 
 from tests.detect.parts import box
 from tests.detect.pictures import ALTERNATE_SCREEN, read
+from tests.session.rig import Rig
 
 TEXT = "the help center and include the request ID"
 REDS = ["31", "91", "38;5;211", "38;2;255;107;128", "38;2;171;43;63", "38;2;255;34;34"]
@@ -44,3 +45,28 @@ def test_an_answer_that_ends_in_removed_lines_is_not(cli, end):
 @pytest.mark.parametrize(("colour", "state"), [("39", "error"), ("38;2;223;223;223", "waiting")])
 def test_copilot_gives_only_an_answer_a_colour(colour, state):
     assert read(screen("copilot", colour), "copilot").state == state
+
+
+def qwen(*rows):
+    rule = "─" * 80
+    foot = ["", rule, ">   Type your message or @path/to/file", rule, "  ➜ shop · lab-coder"]
+    return "\x1b[H\x1b[J" + "\n".join([*rows, *foot]) + f"\x1b[{len(rows) + 3};3H"
+
+
+@pytest.mark.parametrize(
+    ("end", "error"),
+    [
+        ("again.] (Press Ctrl+Y to retry)", f"{TEXT} again.]"),
+        ("again.] (Press Ctrl+Y\n    to retry)", f"{TEXT} again.]"),
+        ("(Press Ctrl+Y to retry) is what it says.", None),
+        ("again.", None),
+    ],
+)
+def test_qwen_ends_only_an_error_with_its_hint(end, error):
+    assert read(qwen(f"    {TEXT}", *f"    {end}".split("\n")), "qwen").error == error
+
+
+def test_an_error_keeps_the_first_words_that_were_seen():
+    rig = Rig(cli="qwen").show(qwen("  > Go on", "  ✕ [API Error: 401 Ask"), then=300)
+    rig.show(qwen(f"    {TEXT}] (Press Ctrl+Y to retry)"), then=3000)
+    assert (rig.now.attention, rig.now.activity.error) == ("error", "[API Error: 401 Ask")

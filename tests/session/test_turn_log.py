@@ -48,6 +48,31 @@ def test_hooks_give_the_whole_of_both():
     assert finish(submit(rig, "Again"), "● Unheard").now.answer == "Unheard"
 
 
+def test_a_turn_that_a_hook_calls_failed_is_not_done_whatever_the_screen_shows():
+    rig = submit(Rig(), "Do it")
+    hear(rig, HookKind.TURN_FAILED)
+    finish(rig, "● Words that no rule knows")
+    assert told(rig) == [(1, "Do it", None, "error")]
+    assert rig.now.attention == "stalled"
+    assert rig.now.health.reason == "Its turn was cut off by an error"
+    assert finish(submit(rig, "Again"), "● Did it").now.attention == "done"
+
+
+@pytest.mark.parametrize("whose", [{"subagent": "s1"}, {"conversation": "other"}])
+def test_anothers_failure_does_not_fail_the_turn(whose):
+    rig = submit(Rig(), "Do it")
+    hear(rig, HookKind.TURN_STARTED, text="Do it")
+    hear(rig, HookKind.TURN_FAILED, **whose)
+    assert finish(rig, "● Did it").now.attention == "done"
+
+
+def test_a_turn_that_goes_on_after_a_failure_is_done():
+    rig = submit(Rig(), "Do it")
+    hear(rig, HookKind.TURN_FAILED)
+    hear(rig, HookKind.TURN_ENDED, text="Did it")
+    assert finish(rig, "● Did it").now.attention == "done"
+
+
 def test_a_queued_message_is_a_turn_of_its_own():
     rig = submit(Rig(), "One")
     for message in ("One", "Two"):

@@ -195,9 +195,9 @@ class Detector:
                 self.activity.note_progress(self._clock.now)
             case HookKind.TURN_STARTED if not event.subagent:
                 self.calls.note_turn_start()
-                self.turns.log.start_heard(event.text)
-            case HookKind.TURN_ENDED if not event.subagent:
-                self.turns.log.end_heard(event.text)
+                self.turns.note_heard(event)
+            case HookKind.TURN_ENDED | HookKind.TURN_FAILED if not event.subagent:
+                self.turns.note_heard(event)
         return None
 
     def note_person(self, keys: str) -> None:

@@ -103,7 +103,7 @@ class Reading:
     at_aside: bool = False
     """The last entry is an aside (a local command or a notice), so a spinner may not be a turn."""
     turn_end_off_screen: bool = False
-    """The screen may hold nothing but asides, so it doesn't say how the last turn ended."""
+    """The screen may lack how the last turn ended, or the start of its error."""
     dialog: Dialog | None = None
     input_box: InputBox | None = None
     """Present during work too, for a CLI that keeps it on screen. None under a dialog."""

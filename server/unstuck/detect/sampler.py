@@ -152,9 +152,10 @@ class ScreenSampler:
         return self._with_failure_kept(reading)
 
     def _with_failure_kept(self, reading: Reading) -> Reading:
-        """A local command's long output may push the last turn's error off the screen."""
+        """An error may leave the screen, or lose its first row, which names the cause."""
         failure = self._failure
-        if failure and reading.turn_end_off_screen:
+        tells_as_much = failure and failure.turn_end_off_screen and reading.state is State.ERROR
+        if failure and reading.turn_end_off_screen and not tells_as_much:
             return evolve(
                 failure, input_box=reading.input_box, content=reading.content, notice=reading.notice
             )

@@ -160,11 +160,12 @@ def _with_failure_above_asides(
     view: ScreenView, profile: Profile, regions: Regions, reading: Reading
 ) -> Reading:
     """A local command or a notice under a failed turn leaves it failed."""
-    if not _is_aside(profile, regions) and not _starts_off_screen(view, profile, regions):
+    starts_off_screen = _starts_off_screen(view, profile, regions)
+    if not _is_aside(profile, regions) and not starts_off_screen:
         return reading
     failure = _last_failure(view, profile, regions)
     if failure.state is State.ERROR:
-        return evolve(failure, content=regions.content)
+        return evolve(failure, content=regions.content, turn_end_off_screen=starts_off_screen)
     return evolve(reading, turn_end_off_screen=failure.turn_end_off_screen)
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
+from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.reply import reply_on
 from unstuck.detect.turn_log import TurnLog
@@ -36,6 +37,7 @@ class Turns:
     _denied: Carried[bool]
     _expected: Carried[bool]
     _interrupted: Carried[bool]
+    _failure_heard: Carried[bool]
     _content_before: Carried[tuple[str, ...]]
 
     def __init__(self, context: Context) -> None:
@@ -62,6 +64,8 @@ class Turns:
         self._failing_since: float | None = None
         self._failed = False
         """An error has ended the turn, and nothing was submitted or done since."""
+        self._failure_heard = False
+        """A hook has said that the turn failed, whatever the screen shows."""
         self._starting_up = True
         self._starts_by = 0.0
         """Until then, a message that has shown no work yet may still start some."""
@@ -110,7 +114,8 @@ class Turns:
             self._resting_since = clock.now
         rested = clock.reached(self._resting_since + self._context.settings.hysteresis_ms)
         if rested and clock.reached(self._starts_by) and state in (State.WAITING, State.IDLE):
-            self._finish(view, failed=self._failed and reading.turn_end_off_screen)
+            error_has_left = self._failed and reading.turn_end_off_screen
+            self._finish(view, failed=error_has_left or self._failure_heard)
 
     def note_message(self) -> None:
         """The agent has accepted a message."""
@@ -119,6 +124,14 @@ class Turns:
         self._starts_by = self._context.clock.now + self._context.profile.turn_start_ms
         self.log.begin()
         self.cut_off, self._denied = None, False
+
+    def note_heard(self, event: HookEvent) -> None:
+        """A hook has reported the start or the end of a turn."""
+        self._failure_heard = event.kind is HookKind.TURN_FAILED and not self._interrupted
+        if event.kind is HookKind.TURN_STARTED:
+            self.log.start_heard(event.text)
+        elif event.kind is HookKind.TURN_ENDED:
+            self.log.end_heard(event.text)
 
     def note_sending(self, message: str | None) -> None:
         """A message is being typed for a client. The box may show a long one only in short."""
@@ -133,7 +146,7 @@ class Turns:
         if "\r" in keys:
             # An answer to a dialog such as that about trust begins no turn.
             self._expected |= dialog is None or dialog.on_a_line or _is_of_a_turn(dialog)
-            self._interrupted = self._failed = False
+            self._interrupted = self._failed = self._failure_heard = False
             self._content_before = self._content
             if dialog is None:
                 self.cut_off, self._denied = None, False
@@ -171,7 +184,8 @@ class Turns:
     def note_restart(self) -> None:
         self.log.end(Outcome.INTERRUPTED)
         self.open = self._expected = self._interrupted = self._denied = False
-        self.answer, self._failed, self._starting_up = None, False, True
+        self._failed = self._failure_heard = False
+        self.answer, self._starting_up = None, True
 
     def _update_log(self, state: State, reading: Reading, *, begun: bool) -> None:
         """An error ends the turn in the log, so that whatever follows it is a new one."""
@@ -199,12 +213,13 @@ class Turns:
         self.log.expect(message)
 
     def _finish(self, view: ScreenView, *, failed: bool) -> None:
-        """`failed` says that its error showed only for a while, on too small a screen."""
+        """`failed` says that it ended in an error, which the screen does not show."""
         if self._denied or self._interrupted:
             self.log.end(Outcome.INTERRUPTED)
         if self._denied:
             self.note_cut_off(BY_DENIAL)
         elif failed:
+            self.log.end(Outcome.ERROR)
             self.note_cut_off(BY_ERROR)
         elif not self._interrupted:
             self._take_answer(view)
