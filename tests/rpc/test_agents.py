@@ -180,15 +180,17 @@ def test_a_message_is_refused_by_a_shell_that_an_unknown_agent_left(client, left
 @pytest.mark.parametrize("prompt", ["", "claude> "])
 def test_a_long_message_is_submitted_once_to_a_program_that_detects_pastes(client, prompt):
     source = f"""
-import os, select, tty
+import os, select, time, tty
 tty.setraw(0)
 print("Ready\\r\\n{prompt}", end="", flush=True)
-text = b""
-while (chunk := os.read(0, 500)) != b"\\r":
-    text += chunk
+text, last = b"", 0
+while select.select([0], [], []):
+    now, chunk = time.monotonic(), os.read(0, 500)
     # It is slow to read, and whatever follows within a moment is more of the paste.
-    while select.select([0], [], [], 0.1)[0] and not select.select([], [], [], 0.02)[0]:
-        text += os.read(0, 500)
+    if chunk == b"\\r" and now > last + 0.1:
+        break
+    text, last = text + chunk, now
+    time.sleep(0.02)
 print("\\r\\nGot", len(text))
 """
     agent = client.spawn(*python(source))
