@@ -13,10 +13,19 @@ EXPAND = "\x0f"
 FIELD = QuestionRow("Enter a custom value", takes_text=True)
 
 
+def framed(*said):
+    rows = [f"│ {row:<{COLS - 3}}│" for row in said]
+    return drawn(f"╭{'─' * (COLS - 2)}╮", *rows, f"╰{'─' * (COLS - 2)}╯")
+
+
 def short_list(selected="1.  Red", *under):
     said = ("Answer Questions", "", "Which colour?", "", "▲", f"● {selected}", *under, "▼", "")
-    rows = [f"│ {row:<{COLS - 3}}│" for row in (*said, "Enter to select · Esc to cancel")]
-    return drawn(f"╭{'─' * (COLS - 2)}╮", *rows, f"╰{'─' * (COLS - 2)}╯")
+    return framed(*said, "Enter to select · Esc to cancel")
+
+
+def plan(*options):
+    hint = "Enter to select · ↑/↓ to navigate · Ctrl+G to edit plan · Esc to cancel"
+    return framed("Ready to start implementation?", "", "Coupons", "", *options, "", hint)
 
 
 def asking(text, *labels):
@@ -113,3 +122,26 @@ def test_a_denial_overtakes_text_that_is_being_typed():
     rig.ask("deny", "p1")
     assert redrawing(rig).keys == ["\x1b"]
     assert "another answer" in str(request.error)
+
+
+def test_an_answer_outlasts_a_slow_redraw():
+    rig = shown("manual", asking("Which colour?", "Red", "Blue"))
+    request = rig.ask("answer", "p1", ["2"], None)
+    rig.show(drawn(), then=2000).show(short_list("2.  Blue"), then=1000)
+    assert (rig.keys, request.error) == (["\x1b[B", "\r"], None)
+
+
+def test_a_question_that_leaves_during_an_answer_gets_no_enter():
+    rig = shown("manual", asking("Which colour?", "Red", "Blue"))
+    request = rig.ask("answer", "p1", ["2"], None)
+    rig.show(drawn(), then=6000)
+    assert (rig.keys, rig.now.prompt) == (["\x1b[B"], None)
+    assert "nothing was submitted" in str(request.error)
+
+
+def test_approve_reaches_an_option_that_a_redraw_hides_meanwhile():
+    always, once = "1.  Yes, automatically accept edits", "2.  Yes, manually accept edits"
+    rig = Rig("manual", cli="gemini").show(plan(f"● {always}", f"  {once}"), then=2000)
+    request = rig.show(plan("▲", f"● {always}", "▼"), then=0).ask("approve", "p1", None, then=3000)
+    rig.show(plan("▲", f"● {once}", "▼"), then=1000)
+    assert (rig.keys, request.error) == (["\x1b[B", "\r"], None)

@@ -61,6 +61,7 @@ class Filling:
         yield from self._fill()
 
     def _fill(self) -> Routine:
+        self._allow_a_redraw()
         yield from self._expect("a selected option", lambda form: form.position is not None)
         form, dialog = self._prompt.form, self._prompt.dialog
         assert form is not None
@@ -149,9 +150,14 @@ class Filling:
         if failure := readiness.what_would_misdirect(self._prompt, self._context):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was submitted")
         self._parts.keyboard.operate(_STEP, key, self._prompt)
+        self._allow_a_redraw()
         yield from self._expect(what, shows)
         yield Wait(KEY_GAP_MS / 3)
         yield from self._expect(what, shows)
+
+    def _allow_a_redraw(self) -> None:
+        """On a busy machine, a CLI leaves the question half drawn for a long time."""
+        self._detector.prompts.allow_absence(STEP_MS)
 
     def _expect(self, what: str, shows: Callable[[Form], bool], ms: int = STEP_MS) -> Routine:
         detector, prompt = self._detector, self._prompt

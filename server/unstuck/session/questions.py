@@ -58,13 +58,19 @@ def _approve_in_a_form(parts: Parts, prompt: PendingPrompt, option_id: str | Non
     # Which options show is known only once the PTY has its own size again.
     with parts.detector.prompts.person_answering(prompt):
         yield Wait(READY_MS, lambda: not parts.repainter.is_tall)
-    if entry := _hidden_pick(prompt, option_id):
-        yield from answer(parts, prompt.id, [entry.id], None)
-    elif option_id is None and not (can_approve(prompt) or prompt.dialog.obstacle):
+    if option_id is None and not (can_approve(prompt) or prompt.dialog.obstacle):
         cause = f"optionId: this prompt ({prompt.dialog.kind}) has no option that allows once"
         raise _invalid(cause, answers.pending(parts, prompt.id))
-    else:
-        yield from answers.approve(parts, prompt.id, option_id)
+    if not (entry := _hidden_pick(prompt, option_id)):
+        try:
+            yield from answers.approve(parts, prompt.id, option_id)
+        except UnstuckError as error:
+            # A redraw may have hidden the option while the key waited.
+            entry = _hidden_pick(prompt, option_id)
+            if not entry or error.code is not Code.INVALID_PARAMS:
+                raise
+    if entry:
+        yield from answer(parts, prompt.id, [entry.id], None)
 
 
 def answer(
