@@ -105,7 +105,7 @@ def test_run_shows_and_answers_codexs_held_calls_and_none_runs_late():
         lab.model.reply(shell(lab, "rm -r late", waits_ms=1500))
         sandbox.out("send", "codex", "Tidy more")
         window.until_status("A held call was denied, since its turn has moved on")
-        window.until_shown("Blocked by hook")
+        window.until_shown("so Unstuck denied it")
         assert sandbox.json("ls")["agents"][0]["attention"] == "stalled"
         assert (lab.project / "refused").exists() and (lab.project / "late").exists()
         assert "the guard saw every call" in sandbox.out("report")
