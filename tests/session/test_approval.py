@@ -163,12 +163,25 @@ def test_what_a_terminal_sends_by_itself_is_no_persons_key(data):
 def test_what_a_terminal_sends_by_itself_does_not_run_together_with_a_denial():
     rig = Rig("manual").show(chrome.command(), then=2000)
     rig.ask("deny", None, then=0)
-    denied_at = rig.ms
+    denied_at = rig.show(chrome.box(), then=0).ms
     for report, pause in (("\x1b[O", 100), ("\x1b[I", 300), ("\x1b[3;1R", 0)):
         rig.session.typed(report)
         rig.wait(pause)
     written = [(ms - denied_at, keys) for ms, keys in rig.pty.written]
     assert written == [(0, "\x1b"), (300, "\x1b[O\x1b[I"), (400, "\x1b[3;1R")]
+
+
+@pytest.mark.parametrize(("leaves_after", "waits"), [(1000, 1200), (9000, 2500)])
+def test_a_report_waits_for_a_cli_that_is_slow_to_read_a_denial(leaves_after, waits):
+    rig = Rig("manual").show(chrome.command(), then=2000)
+    rig.ask("deny", None, then=0)
+    denied_at = rig.ms
+    rig.session.typed("\x1b[O")
+    rig.wait(leaves_after).show(chrome.box(), then=1000)
+    assert [(ms - denied_at, keys) for ms, keys in rig.pty.written] == [
+        (0, "\x1b"),
+        (waits, "\x1b[O"),
+    ]
 
 
 @pytest.mark.parametrize(("verb", "key"), [("approve", "1"), ("deny", "\x1b")])

@@ -24,7 +24,9 @@ ECHO_MS = 400
 SELECTION_MS = 1500
 """How long a menu has to show that its selection has moved."""
 ESC_ALONE_MS = 300
-"""Gemini CLI reads what follows an Esc within 50 ms as part of it, and may be slow to read."""
+"""Gemini CLI reads what follows an Esc within 50 ms as part of it."""
+ESC_AT_A_PROMPT_MS = 2500
+"""A busy CLI may read an Esc this late. Only the prompt's end shows that it has."""
 
 
 @frozen
@@ -46,7 +48,8 @@ class Keyboard:
         """How many have been logged, and the reason of the last."""
         self._context = context
         self._detector = detector
-        self._escape_ends = -math.inf
+        self._escape_at = -math.inf
+        self._escaped: PendingPrompt | None = None
         self._late_reports = ""
 
     def note(self, request: ActionRequest, prompt: PendingPrompt | None = None) -> None:
@@ -110,11 +113,11 @@ class Keyboard:
         self.writes += 1
         self._detector.note_keys(keys)
         if keys == ESCAPE:
-            self._escape_ends = self._context.clock.now + ESC_ALONE_MS
+            self._escape_at, self._escaped = self._context.clock.now, self._detector.prompt
 
     def delay_behind_escape(self, reports: str) -> bool:
         """Keep back what a terminal sends by itself, if it would run together with our Esc."""
-        if not self._late_reports and self._context.clock.now >= self._escape_ends:
+        if not self._late_reports and self._escape_left_ms() <= 0:
             return False
         first, self._late_reports = not self._late_reports, self._late_reports + reports
         if first:
@@ -122,9 +125,14 @@ class Keyboard:
         return True
 
     def _write_late_reports(self) -> Routine:
-        while (left := self._escape_ends - self._context.clock.now) > 0:
-            yield Wait(left)
+        while (left := self._escape_left_ms()) > 0:
+            yield Wait(min(left, ESC_ALONE_MS))
         self._context.host.pty.write(self._late_reports)
+
+    def _escape_left_ms(self) -> float:
+        stands = self._escaped is not None and self._escaped is self._detector.prompt
+        ends = self._escape_at + (ESC_AT_A_PROMPT_MS if stands else ESC_ALONE_MS)
+        return ends - self._context.clock.now
 
     def _forget_late_reports(self, _error: Exception | None) -> None:
         self._late_reports = ""
