@@ -145,3 +145,17 @@ def test_approve_reaches_an_option_that_a_redraw_hides_meanwhile():
     request = rig.show(plan("▲", f"● {always}", "▼"), then=0).ask("approve", "p1", None, then=3000)
     rig.show(plan("▲", f"● {once}", "▼"), then=1000)
     assert (rig.keys, request.error) == (["\x1b[B", "\r"], None)
+
+
+def test_an_answered_question_is_not_asked_anew_when_the_transcript_shifts():
+    def page(*transcript):
+        head = ("  > Ask me", "  ? AskUserQuestion Ask user 2 questions ←", "", "   Which cache?")
+        options = ("   ❯ 1. Redis", "     2. None", "     3. Type something...")
+        hint = "   ↑/↓: Navigate | ←/→: Switch tabs | Enter: Select | Esc: Cancel"
+        return drawn(*transcript, *head, "", *options, "", hint)
+
+    rig = Rig("manual", cli="qwen").show(page(), then=2000)
+    rig.ask("answer", "p1", ["1"], None, then=100)
+    rig.show(page("  ◆ An earlier answer", ""), then=1500)
+    assert (rig.keys, rig.now.prompt.id, rig.now.attention) == (["1"], "p1", None)
+    assert rig.wait(1000).now.prompt.id == "p2"

@@ -32,6 +32,8 @@ ABSENCE_AFTER_RESIZE_MS = 1000
 SETTLING_MS = 600
 LINGER_MS = 300
 """How long an answered dialog may stay on screen after the transcript has moved."""
+QUESTION_LINGER_MS = 2000
+"""Longer, since the transcript shifts as a form's pages change height, and few are alike."""
 QUIET_NEEDED_MS = {1: 5000, 2: 2500}
 """By score. A higher score needs no quiet."""
 OBJECTIONS_KEPT = 100
@@ -278,7 +280,8 @@ class PromptTracker:
             return False
         # The transcript may move a frame before an answered dialog leaves.
         self._moved_at = self._moved_at or self._clock.now
-        return self._clock.reached(self._moved_at + LINGER_MS)
+        lingers = QUESTION_LINGER_MS if dialog.kind is PromptKind.QUESTION else LINGER_MS
+        return self._clock.reached(self._moved_at + lingers)
 
     def _refresh(self, prompt: PendingPrompt, dialog: Dialog, score: int) -> None:
         if prompt.absent_since is not None or dialog.identity != prompt.dialog.identity:
