@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from tests.editor.machine import PATIENCE_S, until
 
 PATIENCE_MS = PATIENCE_S * 1000
+# A toast slides in from behind the status bar, whose tooltip would open and cover it for good.
+STILL_TOASTS = ".notification-toast { transform: none !important }"
 WATCH_CLICK = """button => {
     const click = {isTaken: !button.matches(".armed")};
     const note = () => (click.isTaken ||= button.ariaDisabled !== "true");
@@ -37,6 +39,7 @@ class Workbench:
         self.wait_until_ready()
 
     def wait_until_ready(self):
+        self.page.add_style_tag(content=STILL_TOASTS)
         expect(self.item("status")).to_be_visible()
         expect(self.item("status").locator(".codicon-sync")).to_have_count(0)
 

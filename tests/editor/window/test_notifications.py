@@ -9,6 +9,11 @@ from tests.editor.machine import until
 from tests.editor.scene import SLOW_COUNTDOWN
 from tests.editor.workbench import button, press, press_slowly
 
+# Within the page, since a second call from here can come later than any double click.
+CLICK_AGAIN = """button => button.addEventListener("click", ({x, y}) => {
+    setTimeout(() => document.elementFromPoint(x, y).click());
+}, {once: true, capture: true})"""
+
 
 def test_a_held_command_raises_a_notification(bench, scene):
     agent = scene.spawn("api")
@@ -34,9 +39,8 @@ def test_a_double_click_does_not_reach_the_notification_that_slides_under_it(ben
     first, second = (button(bench.toast(text), label) for text in ("rm -rf cache", "rm -rf data"))
     second.hover()
     slid = second.element_handle()
+    first.evaluate(CLICK_AGAIN)
     first.click(delay=1000)
-    bench.page.mouse.down(click_count=2)
-    bench.page.mouse.up(click_count=2)
     until(lambda: not slid.is_visible())
     until(api.transcript)
     until(lambda: web.transcript() or second.is_visible())
