@@ -4,6 +4,7 @@ import pytest
 
 from tests.detect.pictures import ALTERNATE_SCREEN
 from tests.detect.test_captured_screens import capture
+from tests.session import chrome
 from tests.session.rig import Rig
 
 BAD_REQUEST = "The request was bad, and"
@@ -108,3 +109,15 @@ def test_a_banner_is_no_turn():
     rig = Rig(cli="aider").show("─" * 80 + "\nAider v0.86.2\n" + "Update git name\n" * 9, then=900)
     rig.show("─" * 80 + "\ndiff> ", then=5000)
     assert (rig.now.at_input_box, rig.now.attention, outcomes(rig)) == (True, None, [])
+
+
+@pytest.mark.parametrize(("item", "prompt_id"), [("hat 1", "p1"), ("hat 2", "p2"), ("cap", "p2")])
+def test_a_tools_next_call_is_told_by_its_arguments_if_no_screen_came_between(item, prompt_id):
+    def call(item):
+        asked = ["  Field 1/1", '  Allow the shop MCP server to run tool "drop_item"?']
+        options = ["  › 1. Allow", "    2. Cancel", "  enter to submit | esc to cancel"]
+        return chrome.drawn("", *asked, "", f"  item: {item}", "", *options)
+
+    rig = Rig("manual", cli="codex").show(call("hat 1"), then=2000)
+    rig.ask("approve", "p1", None, then=100)
+    assert (rig.show(call(item), then=1000).now.prompt.id, rig.keys) == (prompt_id, ["1"])

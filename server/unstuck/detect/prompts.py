@@ -22,7 +22,7 @@ from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.core.hooks import ToolCall
 from unstuck.detect.calls import OpenCall, tied_call
-from unstuck.detect.form import Form
+from unstuck.detect.form import Form, letters
 from unstuck.detect.reading import Dialog
 from unstuck.detect.rows import squeezed
 from unstuck.shapes import PromptKind
@@ -145,6 +145,9 @@ class PromptTracker:
         self, dialog: Dialog | None, score: int, quiet_since: float, transcript: tuple[str, ...]
     ) -> None:
         self._transcript = transcript
+        if dialog and dialog.kind is PromptKind.TOOL:
+            # On a short screen, only their arguments tell two calls of one tool apart.
+            self._transcript += (letters(dialog.text),)
         if prompt := self.current:
             if dialog and self._continues(prompt, dialog):
                 self._refresh(prompt, dialog, score)
