@@ -28,7 +28,7 @@ def test_three_queued_tasks_are_told_and_undone(lab, start):
     config = {
         "countdownMs": 300,
         # On a busy machine, a slow start would raise an alert.
-        **dict.fromkeys(("watchdogMs", "selfHealMs", "stuckAfterMs"), 60_000),
+        "stuckAfterMs": 60_000,
         "trustFolders": True,
         "alertCommand": ["sh", "-c", 'cat >> "$0"', str(alerts)],
         "alertOn": ["blocked", "finished"],
