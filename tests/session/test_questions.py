@@ -3,6 +3,7 @@
 import pytest
 from attrs import evolve
 
+from tests.detect.parts import framed
 from tests.session import calls
 from tests.session.chrome import COLS, drawn
 from tests.session.rig import Rig
@@ -13,19 +14,18 @@ EXPAND = "\x0f"
 FIELD = QuestionRow("Enter a custom value", takes_text=True)
 
 
-def framed(*said):
-    rows = [f"│ {row:<{COLS - 3}}│" for row in said]
-    return drawn(f"╭{'─' * (COLS - 2)}╮", *rows, f"╰{'─' * (COLS - 2)}╯")
+def dialog(*said):
+    return drawn(*framed("\n".join(said), COLS).split("\n"))
 
 
 def short_list(selected="1.  Red", *under):
     said = ("Answer Questions", "", "Which colour?", "", "▲", f"● {selected}", *under, "▼", "")
-    return framed(*said, "Enter to select · Esc to cancel")
+    return dialog(*said, "Enter to select · Esc to cancel")
 
 
 def plan(*options):
     hint = "Enter to select · ↑/↓ to navigate · Ctrl+G to edit plan · Esc to cancel"
-    return framed("Ready to start implementation?", "", "Coupons", "", *options, "", hint)
+    return dialog("Ready to start implementation?", "", "Coupons", "", *options, "", hint)
 
 
 def asking(text, *labels):
