@@ -28,6 +28,9 @@ def sandbox(shared_sandbox):
             # The request of a `run` that has just closed may have come first.
             if error.code != Code.UNKNOWN_AGENT:
                 raise
+    # An allowed command would pass the guard in whichever test comes next.
+    for entry in observer.call("learned/list")["entries"]:
+        observer.call("learned/forget", id=entry["id"])
 
 
 @pytest.fixture
