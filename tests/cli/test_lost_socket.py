@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.client import until
 from tests.support.processes import is_running
+from tests.support.servers import delete_folder, suspended
 
 
 @pytest.fixture
@@ -22,10 +23,10 @@ def client(own_sandbox):
 
 def test_pause_and_stop_reach_it_at_once_after_its_socket_is_deleted(own_sandbox, client):
     agent = client.spawn("cat", mode="auto")
-    shutil.rmtree(own_sandbox.home)
+    delete_folder(own_sandbox.home, client.pid)
     until((own_sandbox.home / "run/server.sock").exists, "a new socket")
     # From here the commands must do the waiting.
-    shutil.rmtree(own_sandbox.home / "run")
+    delete_folder(own_sandbox.home / "run", client.pid)
     assert own_sandbox.json("pause")["pid"] == client.pid
     (own_sandbox.home / "run/server.sock").unlink()
     assert own_sandbox.json("stop") == {"stopped": True}
@@ -34,10 +35,9 @@ def test_pause_and_stop_reach_it_at_once_after_its_socket_is_deleted(own_sandbox
 
 def test_it_pauses_while_it_can_have_no_socket(own_sandbox, client):
     agent = client.spawn("cat", mode="auto")
-    os.kill(client.pid, signal.SIGSTOP)
-    shutil.rmtree(own_sandbox.home / "run")
-    (own_sandbox.home / "run").touch()
-    os.kill(client.pid, signal.SIGCONT)
+    with suspended(client.pid):
+        shutil.rmtree(own_sandbox.home / "run")
+        (own_sandbox.home / "run").touch()
     agent.until(lambda now: now["approval"]["paused"], "the pause")
     assert "no client can reach this server" in (own_sandbox.home / "server.log").read_text()
     (own_sandbox.home / "run").unlink()
@@ -46,10 +46,9 @@ def test_it_pauses_while_it_can_have_no_socket(own_sandbox, client):
 
 def test_it_pauses_and_leaves_the_socket_to_a_server_that_took_it(own_sandbox, client):
     agent = client.spawn("cat", mode="auto")
-    os.kill(client.pid, signal.SIGSTOP)
-    shutil.rmtree(own_sandbox.home)
-    second = own_sandbox.client().call("server/info")["pid"]
-    os.kill(client.pid, signal.SIGCONT)
+    with suspended(client.pid):
+        shutil.rmtree(own_sandbox.home)
+        second = own_sandbox.client().call("server/info")["pid"]
     agent.until(lambda now: now["approval"]["paused"], "the pause")
     assert own_sandbox.json("pause")["pid"] == second
     os.kill(second, signal.SIGTERM)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 import socket
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import pytest
 
 from tests.agentlab.model import Say, Shell, Tool
 from tests.support.client import PATIENCE_S, until
+from tests.support.servers import delete_folder
 from unstuck.adapters.hooks import UNREACHABLE
 from unstuck.process.shared_socket import listen_at, peer_pid
 
@@ -128,5 +128,5 @@ def test_a_slow_hook_a_killed_hook_and_a_lost_server_run_nothing(lab, client):
     with_fault("gone", socket.socket.close)
     assert {each["action"] for each in agent.actions if each["keys"]} <= {"deny"}
 
-    shutil.rmtree(folder)
+    delete_folder(folder, client.process.pid)
     assert_a_delete_is_held(lab, agent)

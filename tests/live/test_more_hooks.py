@@ -1,8 +1,6 @@
 """The hooks of the CLIs that start slowly, each in a mode in which it would not ask."""
 
 import json
-import os
-import signal
 from contextlib import suppress
 
 import psutil
@@ -12,7 +10,7 @@ from tests.agentlab.model import Say, Shell
 from tests.cli.sandbox import Sandbox
 from tests.support.client import until
 from tests.support.live import real_cli
-from tests.support.servers import kill_server
+from tests.support.servers import kill_server, suspended
 from unstuck.adapters.hooks import UNREACHABLE
 from unstuck.process.hook_program import GATE
 
@@ -99,12 +97,9 @@ def work(lab, agent):
     assert hooks
     # The keeper would start another server, so it is stopped until the hook has given up.
     keeper = agent.client.call("server/info")["keeperPid"]
-    os.kill(keeper, signal.SIGSTOP)
-    try:
+    with suspended(keeper):
         kill_server(agent.client)
         until(lambda: not any(map(is_gate, hooks)), "the end of the hook")
-    finally:
-        os.kill(keeper, signal.SIGCONT)
     until(lambda: UNREACHABLE in json.dumps(lab.model.requests[-1]), "the denial")
     assert (lab.project / "precious").exists()
 

@@ -1,7 +1,5 @@
 """What a client sent before a deadline counts, even if the server only gets to it afterwards."""
 
-import os
-import signal
 import socket
 import time
 from contextlib import contextmanager
@@ -11,6 +9,7 @@ import pytest
 from tests.cli.sandbox import Sandbox
 from tests.rpc.conftest import PUPPET
 from tests.support.client import until
+from tests.support.servers import suspended
 from unstuck.wire.framing import encode
 
 COUNTDOWN = {"countdownMs": 1500}
@@ -39,12 +38,9 @@ def counting_down(client, count):
 
 @contextmanager
 def stopped_past(deadline, pid):
-    os.kill(pid, signal.SIGSTOP)
-    try:
+    with suspended(pid):
         yield
         until(lambda: time.time() * 1000 > deadline + 200, "the deadline")
-    finally:
-        os.kill(pid, signal.SIGCONT)
 
 
 def approvals(agent):

@@ -1,10 +1,30 @@
-"""Kills and reloads the shared server, with a client that follows it to the next."""
+"""Suspends, kills and reloads the shared server, with a client that follows it to the next."""
 
 import os
+import shutil
 import signal
+from contextlib import contextmanager
+
+import psutil
 
 from tests.support.client import AgentHandle, until
 from tests.support.processes import is_running
+
+
+@contextmanager
+def suspended(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        until(lambda: psutil.Process(pid).status() == psutil.STATUS_STOPPED, "the suspension")
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def delete_folder(folder, server_pid):
+    """A running server would make its files again while the folder is being emptied."""
+    with suspended(server_pid):
+        shutil.rmtree(folder)
 
 
 def kill(pid):
