@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -88,6 +89,14 @@ class CallReader:
         if ".." in whole.parts and os.path.realpath(whole) != os.path.realpath(plain):
             raise ValueError("a path has `..` after a link, so it may mean either of two files")
         return plain
+
+
+class Toolset(ABC):
+    """One CLI's tools."""
+
+    @abstractmethod
+    def read_call(self, reader: CallReader, event: Json) -> ToolCall | None:
+        """The call of an event that has one. None drops the event."""
 
 
 def _encodable(text: str) -> str:

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from attrs import evolve
 
-from unstuck.adapters.calls import CallReader
+from unstuck.adapters.claude_tools import ClaudeTools
 from unstuck.adapters.hooks import HookDialect, Option, literal, name_of
-from unstuck.core.hooks import HoldBy, HookEvent, HookKind, ToolCall
+from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.parsing.convert import Json
 
 _SETTINGS = "plugin/hooks/hooks.json"
@@ -28,6 +28,7 @@ class ClaudeHooks(HookDialect):
         "StopFailure": HookKind.TURN_FAILED,
     }
     headless = ("-p", "--print")
+    tools = ClaudeTools()
 
     @property
     def asks_without_server(self) -> bool:
@@ -56,25 +57,3 @@ class ClaudeHooks(HookDialect):
     def read_text(self, kind: HookKind, event: Json) -> str:
         text = super().read_text(kind, event)
         return "" if text.startswith("<task-notification>") else text
-
-    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
-        text = reader.text
-        match reader.tool:
-            case "Bash":
-                return reader.command("command")
-            case "Monitor" if "command" in reader.arguments:
-                return reader.command("command")
-            case "Write":
-                return reader.write(text("file_path"), text("content"))
-            case "Edit" | "MultiEdit":
-                edits = reader.arguments.get("edits") or [reader.arguments]
-                return reader.replace(text("file_path"), edits, "replace_all")
-            case "NotebookEdit":
-                return reader.edit_without_diff(text("notebook_path"))
-            case "Read":
-                return reader.read(text("file_path"))
-            case "Grep" | "Glob":
-                return reader.read(text("path", "."))
-            case "WebFetch":
-                return reader.fetch(text("url"))
-        return reader.other()

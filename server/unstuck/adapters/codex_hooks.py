@@ -7,9 +7,9 @@ import tomllib
 from collections.abc import Sequence
 from typing import ClassVar
 
-from unstuck.adapters.calls import CallReader
+from unstuck.adapters.codex_tools import CodexTools
 from unstuck.adapters.hooks import HookDialect, Option, literal
-from unstuck.core.hooks import HoldBy, HookKind, ToolCall
+from unstuck.core.hooks import HoldBy, HookKind
 from unstuck.parsing.convert import Json
 
 _OVERRIDE = re.compile(r"(?s)(?:--config|-c)[= ]?(?P<key>[^=]*)=?(?P<value>.*)")
@@ -28,6 +28,7 @@ class CodexHooks(HookDialect):
         "Interrupt": HookKind.TURN_INTERRUPTED,
     }
     headless = ("e", "exec", "review")
+    tools = CodexTools()
 
     @property
     def hold_by(self) -> HoldBy:
@@ -57,16 +58,6 @@ class CodexHooks(HookDialect):
                 _set(config, found["key"].strip().split("."), found["value"])
         hooks = self._with_ours(config.get("hooks", {}))
         return [*kept[:at], literal("-c", f"hooks={_toml(hooks)}"), *kept[at:]]
-
-    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
-        match reader.tool:
-            case "Bash":
-                return reader.command("command")
-            case "apply_patch":
-                return reader.patch("command")
-            case "view_image":
-                return reader.read(reader.text("path"))
-        return reader.other()
 
     def _with_ours(self, hooks: Json) -> Json:
         """Ours come last, since a hook is trusted by its position. Only ours gain trust."""

@@ -13,7 +13,7 @@ from typing import ClassVar
 from attrs import evolve, frozen
 
 from unstuck import limits
-from unstuck.adapters.calls import CallReader, text_in
+from unstuck.adapters.calls import CallReader, Toolset, text_in
 from unstuck.core.hooks import CallKind, HoldBy, HookEvent, HookKind, HookReply, ToolCall
 from unstuck.parsing.convert import Json
 from unstuck.process.hook_program import GATE, TELL, UNGUARDED
@@ -66,6 +66,7 @@ class HookDialect(ABC):
     """The CLI's events to hook, by its own names."""
     headless: ClassVar[tuple[str, ...]] = ()
     """Those of the profile's `notASession` that still run the agent, and so get hooks."""
+    tools: ClassVar[Toolset]
 
     def __init__(self, site: HookSite) -> None:
         self.site = site
@@ -85,10 +86,6 @@ class HookDialect(ABC):
     @abstractmethod
     def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
         """This start's arguments with the hooks added. ValueError means no hooks."""
-
-    @abstractmethod
-    def read_call(self, reader: CallReader, event: Json) -> ToolCall | None:
-        """The call of an event that has one. None drops the event."""
 
     def read_text(self, kind: HookKind, event: Json) -> str:
         """A turn's message or its answer, or nothing."""
@@ -156,7 +153,7 @@ class HookDialect(ABC):
             with_diffs=kind in (HookKind.CALL, HookKind.ASKED_FIRST),
         )
         try:
-            return self.read_call(reader, event)
+            return self.tools.read_call(reader, event)
         except _MALFORMED as error:
             return evolve(reader.other(), fault=_fault(str(error)))
 

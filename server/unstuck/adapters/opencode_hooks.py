@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from unstuck.adapters.calls import CallReader
 from unstuck.adapters.hooks import FOLDER_VARIABLE, UNREACHABLE, HookDialect, Option
-from unstuck.core.hooks import HoldBy, HookKind, HookReply, ToolCall
+from unstuck.adapters.opencode_tools import OpenCodeTools
+from unstuck.core.hooks import HoldBy, HookKind, HookReply
 from unstuck.parsing.convert import Json
 from unstuck.process.hook_program import UNGUARDED
 
@@ -29,6 +29,7 @@ class OpenCodeHooks(HookDialect):
         "Stop": HookKind.TURN_ENDED,
     }
     headless = ("run",)
+    tools = OpenCodeTools()
 
     @property
     def hold_by(self) -> HoldBy:
@@ -61,23 +62,3 @@ class OpenCodeHooks(HookDialect):
 
     def write_reply(self, reply: HookReply) -> Json:
         return {"reason": reply.reason}
-
-    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
-        text = reader.text
-        match reader.tool:
-            case "bash":
-                return reader.command("command", text("workdir", "."))
-            case "write":
-                return reader.write(text("filePath"), text("content"))
-            case "edit":
-                edit = {"old_string": text("oldString"), "new_string": text("newString")}
-                return reader.replace(text("filePath"), [reader.arguments | edit], "replaceAll")
-            case "apply_patch":
-                return reader.patch("patchText")
-            case "read":
-                return reader.read(text("filePath"))
-            case "grep" | "glob" | "list":
-                return reader.read(text("path", "."))
-            case "webfetch":
-                return reader.fetch(text("url"))
-        return reader.other()

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from unstuck.adapters.calls import CallReader, text_in
+from unstuck.adapters.calls import text_in
 from unstuck.adapters.hooks import HookDialect, Option
-from unstuck.core.hooks import HoldBy, HookEvent, HookKind, ToolCall
+from unstuck.adapters.qwen_tools import QwenTools
+from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.parsing.convert import Json
 
 _SETTINGS = "qwen-defaults.json"
@@ -28,6 +29,7 @@ class QwenHooks(HookDialect):
         "StopFailure": HookKind.TURN_FAILED,
     }
     headless = ("-p", "--prompt")
+    tools = QwenTools()
 
     @property
     def hold_by(self) -> HoldBy:
@@ -64,22 +66,3 @@ class QwenHooks(HookDialect):
         if kind is HookKind.TURN_STARTED:
             return text_in(event, "submitted_prompt", "")
         return super().read_text(kind, event)
-
-    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
-        text = reader.text
-        match reader.tool:
-            case "run_shell_command" | "monitor":
-                return reader.command("command", text("directory", "."))
-            case "write_file":
-                return reader.write(text("file_path"), text("content"))
-            case "edit":
-                return reader.replace(text("file_path"), [reader.arguments], "replace_all")
-            case "notebook_edit":
-                return reader.edit_without_diff(text("notebook_path"))
-            case "read_file":
-                return reader.read(text("file_path"))
-            case "grep_search" | "glob" | "list_directory":
-                return reader.read(text("path", "."))
-            case "web_fetch":
-                return reader.fetch(text("url"))
-        return reader.other()
