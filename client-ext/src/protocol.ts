@@ -703,6 +703,8 @@ export interface SendParams {
   text: string;
   /** Answer at once, and send it when the turns before it have ended. */
   queue?: boolean | null;
+  /** If a CLI inside the agent has ended, type it into the shell, which runs it. */
+  shell?: boolean | null;
 }
 
 /** The server itself. */
@@ -795,6 +797,8 @@ export interface Settings {
   maxReminders?: number;
   /** Automatic restarts within an hour, before a person is called. */
   maxRestarts?: number;
+  /** Let `unattended` run a failed plain program or script again, whatever it had done. */
+  restartPrograms?: boolean;
   /** The gap between agents that resume after the same limit. */
   limitStaggerMs?: number;
   /** Keep the machine awake while an `unattended` agent works or waits for a reset. */

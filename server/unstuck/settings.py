@@ -127,6 +127,8 @@ class Settings:
     """Reminders after errors in one episode, before a person is called."""
     max_restarts: int = _at_least(0, 3)
     """Automatic restarts within an hour, before a person is called."""
+    restart_programs: bool = field(default=False, kw_only=True)
+    """Let `unattended` run a failed plain program or script again, whatever it had done."""
     limit_stagger_ms: int = _at_least(0, 15_000)
     """The gap between agents that resume after the same limit."""
     keep_awake: bool = field(default=True, kw_only=True)

@@ -55,7 +55,7 @@ def test_it_has_the_profile_folder_and_patterns_through_a_takeover(box, claude, 
     assert (now["cwd"], now.get("foregroundNotice")) == (str(tmp_path), None)
 
 
-def test_a_queued_task_is_not_typed_into_the_shell_under_a_dead_box(box, claude):
+def test_no_message_is_typed_into_the_shell_under_a_dead_box_unless_asked_for(box, claude):
     agent = box.client().spawn(*BASH, mode="auto", config=QUICK)
     agent.call("send", text=f"{claude}; stty sane")
     at_the_cli(agent)
@@ -63,6 +63,9 @@ def test_a_queued_task_is_not_typed_into_the_shell_under_a_dead_box(box, claude)
     agent.until(lambda now: now["cliType"] == "other" and now["atInputBox"])
     agent.call("send", text="Tidy up", queue=True)
     agent.until(lambda now: now["queue"] and "No input box" in (now["queue"]["reason"] or ""))
+    assert "send --shell" in agent.error("send", text="Tidy up").message
+    assert box.run("send", agent.id, "--shell", "echo $((6 * 7))th").returncode == 0
+    agent.until_shown("42th")
     assert "Tidy up" not in agent.screen()
 
 

@@ -184,8 +184,10 @@ def test_it_stays_through_a_restart(sandbox, observer):
     window.until_status(f"[PID {pid}]")
 
 
-def test_unattended_waits_for_the_restart_until_ctrl_c(sandbox, observer):
-    window = sandbox.window("run", "--mode", "unattended", "--", "sh", "-c", "exit 3")
+def test_unattended_waits_for_the_restart_until_ctrl_c(own_sandbox):
+    own_sandbox.configure("restartPrograms = true\n")
+    observer = own_sandbox.client()
+    window = own_sandbox.window("run", "--mode", "unattended", "--", "sh", "-c", "exit 3")
     window.until_status("restart in")
     window.type("\x03")
     assert window.exit_code() == 3

@@ -164,7 +164,7 @@ def test_unattended_restarts_a_process_that_was_killed(client):
     agent = client.spawn(
         *shell("[ -e ran ] && exec cat; touch ran; kill -9 $$"),
         mode="unattended",
-        config={"recoveryBackoffMs": 10},
+        config={"recoveryBackoffMs": 10, "restartPrograms": True},
     )
     agent.until(lambda now: now["pid"] != agent.pid and now["health"]["status"] == "healthy")
     assert [action["action"] for action in agent.actions] == ["restart"]

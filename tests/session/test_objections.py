@@ -123,3 +123,31 @@ def test_the_time_blocked_does_not_restart_with_the_id():
         stage.asks(f"echo {number}").wait(1500)
     assert (stage.keys, stage.now.health.reason, stage.now.attention) == ([], "Needs you", "prompt")
     assert stage.wait(2000).asks("npm test").wait(500).now.health.status == "healthy"
+
+
+def denied():
+    rig = Rig().show(chrome.command("npm test"), then=500).type(chrome.ESC)
+    return rig.show(chrome.box(), then=5000)
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "after"),
+    [("half a thou", "Go on", "half a thou"), ("", "\x07", ""), ("", "Go on", "Go on")],
+    ids=["a draft", "bad text", "Enter is ignored"],
+)
+def test_a_message_that_fails_withdraws_no_denial(before, text, after):
+    rig = denied().show(chrome.box(draft=before))
+    request = rig.ask("send", text, then=2000)
+    rig.show(chrome.box(draft=after), then=60_000)
+    assert request.code
+    typed = rig.keys
+    rig.show(chrome.command("npm test"), then=HOUR)
+    assert (rig.keys, rig.now.prompt.hold) == (typed, "A person has refused it")
+
+
+def test_a_message_that_is_taken_withdraws_a_denial_even_if_the_prompt_comes_at_once():
+    rig = denied()
+    request = rig.ask("send", "Run it", then=2000)
+    assert rig.show(chrome.box(draft="Run it"), then=0).wait_for_key(5000) == "\r"
+    assert rig.show(chrome.command("npm test")).wait_for_key(10_000) == "1"
+    assert request.code is None

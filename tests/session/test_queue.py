@@ -212,3 +212,14 @@ def test_refusals_lose_nothing():
             attempt()
         assert raised.value.code is code
     assert len(texts(rig)) == limits.QUEUED_TASKS
+
+
+def test_no_task_is_typed_that_the_audit_log_could_not_note():
+    rig = working("One")
+    rig.audit_fails = True
+    rig.show(DONE, then=60_000)
+    assert (rig.keys, texts(rig), rig.now.attention) == ([], ["One"], "stalled")
+    assert "Task 1 was not sent: The audit log can't be written" in rig.now.queue.reason
+    rig.audit_fails = False
+    rig.session.resume_queue()
+    take(rig, "One")

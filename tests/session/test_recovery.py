@@ -286,3 +286,12 @@ def test_an_llm_that_always_says_none_still_ends_in_a_person():
         rig.session.advised(rig.questions[-1], Advice(Step.NONE, "Wait", "llm"))
         rig.wait(HOUR)
     assert (rig.action_names, len(rig.questions)) == (["escalate"], 3)
+
+
+@pytest.mark.parametrize("mode", ["manual", "unattended"])
+@pytest.mark.parametrize(("asked", "action"), [(False, "escalate"), (True, "restart")])
+def test_a_failed_plain_program_runs_again_only_if_that_was_asked_for(mode, asked, action):
+    rig = Rig(mode, "other", restart_programs=asked).show("Charged 12 of 40 cards\n")
+    rig.session.exited(1)
+    rig.wait(1000).session.set_mode(Mode.UNATTENDED, None)
+    assert (rig.wait(20_000).action_names, rig.restarts) == ([action], int(asked))

@@ -4,6 +4,7 @@ import pytest
 
 from tests.session import chrome
 from tests.session.rig import LINE_MODE, RAW_MODE, Rig
+from unstuck.approve import repeats
 
 
 @pytest.mark.parametrize(
@@ -55,3 +56,10 @@ def test_an_agents_dialog_stops_only_if_nothing_happens_in_between(moves, work_m
         return chrome.command(ran=1 + number * moves)
 
     assert answers(Rig(), screen, work_ms, 120) == most
+
+
+def test_unchanged_output_counts_on_in_a_server_that_hashes_strings_differently(monkeypatch):
+    rig, screen = Rig(cli="other"), "failed\nTry again? [y/N] ".format
+    assert answers(rig, screen, 3000, 20) == 20
+    monkeypatch.setattr(repeats, "hash", lambda value: hash(value) + 1, raising=False)
+    assert answers(rig, screen, 3000, 20) == 5

@@ -134,17 +134,11 @@ class Approver:
             refused = replies.refuses(keys, attempt.typed, dialog)
             if refused or (shown and replies.completes_an_answer(keys, dialog)):
                 self._note_reply(attempt, refused=refused)
-        elif "\r" in keys:
-            self.note_message()
+        elif "\r" in keys and self._detector.reading.input_box and not self._detector.prompt:
+            self.withdraw_objections()
 
-    def note_message(self) -> None:
-        """A person's message or command clears their objections to earlier prompts."""
-        if self._detector.reading.input_box and not self._detector.prompt:
-            self._detector.prompts.withdraw_objections()
-            self._repeats.clear()
-
-    def note_mode_change(self) -> None:
-        """A mode change clears objections, but overrules neither the guard nor an answer."""
+    def withdraw_objections(self) -> None:
+        """After a person's message or change of mode. The guard and an answer still stand."""
         if self.attempt and self.attempt.answered_by_person:
             return
         self._detector.prompts.withdraw_objections()

@@ -7,6 +7,7 @@ countdown doesn't decide whether a loop counts as tight.
 from __future__ import annotations
 
 import re
+import zlib
 from collections import deque
 
 from attrs import frozen
@@ -31,7 +32,7 @@ class _Answer:
     question: str
     """Without digits, since a counter doesn't make it another question."""
     output: int
-    """A hash of what was printed for it."""
+    """A checksum of what was printed for it. `hash()` would differ in the next server."""
     worked_ms: float
     """The program's own time so far."""
 
@@ -76,4 +77,5 @@ class Repeats:
         output = dialog.text if dialog.on_a_line else (dialog.text, self._detector.reading.content)
         before = self._answers[-1].worked_ms if self._answers else 0
         worked_ms = before + max(prompt.since - self._keyed_at, 0)
-        return _Answer(re.sub(r"\d+", "", dialog.identity), hash(output), worked_ms)
+        checksum = zlib.crc32(ascii(output).encode())
+        return _Answer(re.sub(r"\d+", "", dialog.identity), checksum, worked_ms)

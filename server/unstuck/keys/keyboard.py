@@ -36,6 +36,8 @@ class ActionRequest:
     actor: Actor
     action: str
     reason: str
+    queued: bool = False
+    """A person asked for it earlier, and may be away now."""
 
 
 class Keyboard:
@@ -65,7 +67,8 @@ class Keyboard:
         self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None
     ) -> None:
         """Log an action. If that fails, automation's keys are refused, but a person's are not."""
-        self._log(self._action(request, keys, prompt))
+        automatic = request.actor is not Actor.PERSON or request.queued
+        self._log(self._action(request, keys, prompt), required=automatic and bool(keys))
 
     def _action(
         self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None
@@ -86,14 +89,14 @@ class Keyboard:
             paths=prompt.paths if prompt else (),
         )
 
-    def _log(self, action: Action) -> None:
+    def _log(self, action: Action, *, required: bool = False) -> None:
         host = self._context.host
         if action.action == "escalate":
             self.escalation = (self.escalation[0] + 1, action.reason)
         try:
             host.record(action)
         except FileError as error:
-            if action.keys and action.actor is not Actor.PERSON:
+            if required:
                 raise UnstuckError(error.code, f"The audit log can't be written: {error}") from None
         host.announce(action)
 

@@ -40,9 +40,12 @@ _OPENS_COMPLETIONS = regex.compile(r"\A/\S*\Z|(?<!\S)[@$]\S*\Z")
 
 class Messenger:
     busy: Carried[bool]
+    cli_ended: Carried[bool]
 
     def __init__(self, context: Context, detector: Detector, keyboard: Keyboard) -> None:
         self.busy = False
+        self.cli_ended = False
+        """A CLI ran inside the agent, and its shell or script has the keyboard again."""
         self._context = context
         self._detector = detector
         self._keyboard = keyboard
@@ -57,6 +60,7 @@ class Messenger:
 
     def note_new_program(self) -> None:
         self._settled_run = None
+        self.cli_ended = self._context.identity.foreground_notice is None
 
     def taken_over(self) -> None:
         if self.busy:
@@ -69,10 +73,14 @@ class Messenger:
         text: str,
         request: ActionRequest | None = None,
         before_typing: Callable[[], object] = bool,
+        once_taken: Callable[[], object] = bool,
+        *,
+        to_shell: bool = False,
     ) -> Routine:
         """Without a request it is a person's message, which counts as typing and is not logged.
 
         `before_typing` runs once the program is ready, and may raise to call the message off.
+        `to_shell` lets the text go to a shell or a script whose CLI has ended.
         """
         text = pasteable(text, "text")
         # If the CLI ends meanwhile, its message must not go to the shell that started it.
@@ -88,8 +96,11 @@ class Messenger:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It has no input box for a message")
             else:
                 yield from self._await_checkpoint()
+                if self.cli_ended and not to_shell:
+                    raise _would_run_in_the_shell()
                 before_typing()
                 yield from self._send_to_program(text)
+            once_taken()
             if request is None:
                 yield from self._mark_working()
         finally:
@@ -340,6 +351,11 @@ def _still_in_the_box() -> UnstuckError:
 
 def _left_a_shell() -> UnstuckError:
     return UnstuckError(Code.AGENT_EXITED, "The agent has exited and left a shell behind")
+
+
+def _would_run_in_the_shell() -> UnstuckError:
+    cause = "Its CLI has ended, so the message would run as a command; nothing was typed"
+    return UnstuckError(Code.AGENT_EXITED, f"{cause}. `send --shell` (`shell`) runs it")
 
 
 def pasteable(text: str, field: str) -> str:

@@ -100,7 +100,7 @@ class Recovery:
         problem = rules.diagnose(self._detector)
         if problem is None:
             self._plan = None
-        elif self._plan is None or self._plan.problem.trouble is not problem.trouble:
+        elif not (self._plan and self._still_fits(self._plan, problem)):
             self._plan = self._make_plan(problem)
         if self._plan and self._context.mode is Mode.UNATTENDED and self._is_due(self._plan):
             self._take(self._plan, Actor.RECOVERY)
@@ -156,6 +156,17 @@ class Recovery:
             self._taken = Counter({Trouble.DONE: kept})
             self._history, self._last_failure = [], ""
 
+    def _still_fits(self, plan: _Plan, problem: Problem) -> bool:
+        """A restart that was only offered to a person must not be taken after a change of mode."""
+        forbidden = plan.advice.step is Step.RESTART and self._would_rerun_unasked()
+        return plan.problem.trouble is problem.trouble and not forbidden
+
+    def _would_rerun_unasked(self) -> bool:
+        context = self._context
+        plain = not self._detector.is_agent or context.identity.foreground_notice is not None
+        automatic = context.chosen_mode is Mode.UNATTENDED
+        return plain and automatic and not context.settings.restart_programs
+
     def _make_plan(self, problem: Problem) -> _Plan:
         trouble, taken, context = problem.trouble, self._taken[problem.trouble], self._context
         step = rules.next_step(trouble, taken, context.settings)
@@ -188,6 +199,8 @@ class Recovery:
                 return "a restart would run its command again, which may repeat work"
             if self._context.identity.foreground_notice and not self._detector.exited:
                 return "its CLI was started from a shell or a script, and would not be resumed"
+            if self._would_rerun_unasked():
+                return "running a plain program again may repeat work (see `restartPrograms`)"
             recent = sum(at > self._clock.now - HOUR_MS for at in self._restarts)
             if recent >= self._context.settings.max_restarts:
                 return f"it has been restarted {recent} times within an hour"

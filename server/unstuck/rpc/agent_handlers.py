@@ -114,11 +114,15 @@ class AgentHandlers:
     async def send(self, params: m.SendParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
         limits.require_within("text", len(params.text), limits.QUEUED_INPUT_BYTES)
+        if params.queue and params.shell:
+            raise UnstuckError(Code.INVALID_PARAMS, "shell: a queued task goes only to a CLI")
         if params.queue:
             with agent.driver as session:
                 session.enqueue(params.text)
         else:
-            await agent.driver.request(lambda session, done: session.send(params.text, done))
+            await agent.driver.request(
+                lambda session, done: session.send(params.text, done, to_shell=bool(params.shell))
+            )
         return agent.snapshot()
 
     def queue(self, params: m.QueueParams) -> m.TaskList:

@@ -66,6 +66,23 @@ def reply(parts: Parts, prompt_id: str, text: str) -> Routine:
     return _answer(parts, prompt_id, lambda _: ("answer", (text, "\r")), refusing=False)
 
 
+def send(parts: Parts, text: str, *, to_shell: bool) -> Routine:
+    """A message withdraws the person's objections, but only once the agent has taken it."""
+    at_a_box = False
+
+    def before_typing() -> None:
+        nonlocal at_a_box
+        at_a_box = parts.detector.reading.input_box is not None
+        parts.recovery.note_person()
+        parts.detector.note_lost_call(None)
+
+    def once_taken() -> None:
+        if at_a_box:
+            parts.approver.withdraw_objections()
+
+    return parts.messenger.send(text, None, before_typing, once_taken, to_shell=to_shell)
+
+
 def force(parts: Parts) -> None:
     if held := parts.call_guard.held.shown:
         call_answers.force(parts, held)

@@ -228,12 +228,8 @@ class Session:
     def allow_here(self, prompt_id: str | None, done: Done) -> None:
         self._request(answers.allow_here(self.parts, prompt_id), done)
 
-    def send(self, text: str, done: Done) -> None:
-        self._require_running()
-        self.parts.recovery.note_person()
-        self.parts.approver.note_message()
-        self._detector.note_lost_call(None)
-        self._request(self.parts.messenger.send(text), done)
+    def send(self, text: str, done: Done, *, to_shell: bool = False) -> None:
+        self._request(answers.send(self.parts, text, to_shell=to_shell), done)
 
     def enqueue(self, text: str) -> None:
         self._require_running()
@@ -292,7 +288,7 @@ class Session:
         changed = mode is not self.context.chosen_mode
         self.context.chosen_mode, self.context.until = mode, until
         if changed:
-            self.parts.approver.note_mode_change()
+            self.parts.approver.withdraw_objections()
             self.parts.call_guard.held.note_mode_change()
             self._stop_recovery_unless_unattended()
         self.advance()

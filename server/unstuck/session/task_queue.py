@@ -198,8 +198,8 @@ class TaskQueue:
         def before_typing() -> None:
             if not is_due():
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The task has to wait")
-            request = ActionRequest(Actor.PERSON, "send", f"Task {task.id} of the queue was due")
-            self._keyboard.record(request, "\r")
+            reason = f"Task {task.id} of the queue was due"
+            self._keyboard.record(ActionRequest(Actor.PERSON, "send", reason, queued=True), "\r")
             self._recovery.note_person()
             self._typing = True
 

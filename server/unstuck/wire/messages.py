@@ -141,6 +141,8 @@ class SendParams(AgentParams):
     """The message. It may have several lines."""
     queue: bool | None = None
     """Answer at once, and send it when the turns before it have ended."""
+    shell: bool | None = None
+    """If a CLI inside the agent has ended, type it into the shell, which runs it."""
 
 
 @frozen

@@ -436,6 +436,7 @@ class SendParams(TypedDict):
     agentId: str
     text: str
     queue: NotRequired[bool | None]
+    shell: NotRequired[bool | None]
 
 
 class ServerInfo(TypedDict):
@@ -484,6 +485,7 @@ class Settings(TypedDict):
     recoveryBackoffMs: NotRequired[int]
     maxReminders: NotRequired[int]
     maxRestarts: NotRequired[int]
+    restartPrograms: NotRequired[bool]
     limitStaggerMs: NotRequired[int]
     keepAwake: NotRequired[bool]
     analyzerUrl: NotRequired[str | None]

@@ -23,6 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     when.add_argument("--queue", action="store_true", help="send it once earlier turns have ended")
     when.add_argument("--wait", action="store_true", help="wait for the reply, and print it")
     parser.add_argument(
+        "--shell", action="store_true", help="run it in the shell if the CLI there has ended"
+    )
+    parser.add_argument(
         "--timeout", metavar="DURATION", type=duration_ms, help="stop waiting, with exit code 124"
     )
 
@@ -33,12 +36,15 @@ def run(args: argparse.Namespace) -> int:
     text = read_stdin() if args.text == ["-"] else " ".join(args.text)
     with agent_named(args.agent) as (connection, agent):
         agent_id = agent["agentId"]
+        params: SendParams = {"agentId": agent_id, "text": text}
+        if args.shell:
+            params["shell"] = True
         if args.queue:
-            params: SendParams = {"agentId": agent_id, "text": text, "queue": True}
+            params["queue"] = True
             after = connection.call("agent/send", params)
             return show(args, after, *([queue_summary(q)] if (q := after.get("queue")) else []))
         before = last_turn(connection, agent_id) if args.wait else None
-        after = connection.call("agent/send", {"agentId": agent_id, "text": text}, None)
+        after = connection.call("agent/send", params, None)
         if not args.wait:
             return show(args, after)
         turn = await_turn(connection, agent_id, before, args.timeout)
