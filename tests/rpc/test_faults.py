@@ -238,3 +238,17 @@ def test_the_core_imports_nothing_that_does_io():
         " or name.startswith(('unstuck.agents', 'unstuck.store', 'unstuck.rpc', 'unstuck.cli'))))"
     )
     assert subprocess.check_output([sys.executable, "-c", source], text=True).split() == []
+
+
+def test_a_child_that_ends_as_the_loop_closes_prints_no_traceback(home):
+    patch = (
+        "import signal\n"
+        "from asyncio.selector_events import BaseSelectorEventLoop as Loop\n"
+        "def close(loop, close=Loop.close):\n"
+        "    close(loop)\n"
+        "    signal.raise_signal(signal.SIGCHLD)\n"
+        "Loop.close = close"
+    )
+    with Client(home, command=patched(patch)) as client:
+        client.call("server/info")
+        assert (client.close(), client.log) == (0, "")

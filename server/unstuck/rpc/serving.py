@@ -117,6 +117,9 @@ async def _running(keeper: KeeperLink | None) -> AsyncIterator[tuple[Hub, Config
             await hub.fleet.close(forget=False)
         if metrics:
             metrics.close()
+        # asyncio closes its wake-up socket before it drops its signal handlers, so a child that
+        # ended in between would print a traceback.
+        signal.set_wakeup_fd(-1)
 
 
 def _connect(
