@@ -308,6 +308,22 @@ def test_a_reload_that_fails_in_the_takeover_goes_back_to_the_old_program(own_sa
     assert follow(agent, own_sandbox.client()).pid == agent.pid
 
 
+def test_a_python_without_its_optional_parts_approves_and_reloads(own_sandbox, puppet, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, select, sys\n"
+        "for module, name in (os, 'memfd_create'), (os, 'pidfd_open'), (select, 'poll'):\n"
+        "    vars(module).pop(name, None)\n"
+        "sys.modules.update(dict.fromkeys(['_sqlite3', '_ctypes', '_bz2', '_lzma']))\n"
+    )
+    own_sandbox.env["PYTHONPATH"] = str(tmp_path)
+    front = puppet()
+    front.spawn(own_sandbox.client(), mode="auto", config={"countdownMs": 0})
+    own_sandbox.out("reload")
+    front.show(dialog("npm test"))
+    front.until_keys(b"1")
+    assert (own_sandbox.home / "server.log").read_text() == ""
+
+
 def test_a_reload_that_a_stop_overtakes_does_not_say_that_agents_run_on(own_sandbox, tmp_path):
     own_sandbox.client().spawn("cat")
     loading = tmp_path / "loading"

@@ -1,6 +1,7 @@
 """What macOS does in its own way, as far as any system can try it."""
 
 import asyncio
+import errno
 import os
 import resource
 import struct
@@ -11,7 +12,8 @@ import psutil
 import pytest
 
 from tests.support.client import until
-from unstuck.process import probes, terminal_name
+from unstuck.keeper.journal import Journal, read_journal
+from unstuck.process import probes, terminal_name, unnamed_file
 from unstuck.process.census import Census
 from unstuck.process.spawning import spawn
 from unstuck.process.work_meter import WorkMeter
@@ -36,6 +38,22 @@ def test_a_tools_time_counts_also_once_it_has_ended(either_way, name, counts):
         root.stdout.readline()
         assert (during >= 0.25) is counts
         assert meter.seconds("some-cli") >= during
+
+
+@pytest.mark.parametrize("lack", ["the function", "the system call", "any folder in memory"])
+def test_a_journal_is_kept_whatever_the_system_lacks(lack, monkeypatch, tmp_path):
+    def refused(_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(os, "memfd_create", refused, raising=False)
+    if lack != "the system call":
+        monkeypatch.delattr(os, "memfd_create")
+    if lack == "any folder in memory":
+        monkeypatch.setattr(unnamed_file, "_MEMORY_FOLDER", str(tmp_path / "missing"))
+    journal = Journal({"mode": '"auto"'}, b"output")
+    assert read_journal(journal.descriptor) == ({"mode": "auto"}, b"output", False)
+    assert os.fstat(journal.descriptor).st_nlink == 0
+    journal.close()
 
 
 def test_a_terminal_has_its_name():

@@ -1,7 +1,6 @@
 """OpenCode."""
 
 import re
-import sqlite3
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
@@ -28,6 +27,11 @@ class _Conversations(ConversationStore):
 
     def is_stored(self, id: str) -> bool:
         """A subagent's conversation doesn't count."""
+        try:
+            # A Python may be built without it, and every server imports this module.
+            import sqlite3
+        except ImportError as error:
+            raise OSError(error) from error
         address = f"{(self._folder / 'opencode.db').as_uri()}?mode=ro"
         try:
             with closing(sqlite3.connect(address, uri=True, timeout=0.1)) as database:

@@ -5,16 +5,15 @@ from __future__ import annotations
 import contextlib
 import os
 import platform
-import sys
 from pathlib import Path
 
 import regex
 
 from unstuck.core.host import Waiting
 
-ENABLED = sys.platform == "linux" and os.environ.get("UNSTUCK_PROBES") != "off"
-"""Switched off, Linux tells no more than macOS does, so that the tests can cover both."""
 PROC = Path("/proc")
+ENABLED = os.access(PROC / "self/task", os.R_OK) and os.environ.get("UNSTUCK_PROBES") != "off"
+"""Switched off, Linux tells no more than macOS does, so that the tests can cover both."""
 MAX_PROCESSES = 200
 
 _READ, _SELECT, _POLL, _EPOLL = "read", "select", "poll", "epoll"

@@ -7,7 +7,6 @@ import os
 import socket
 import stat
 import struct
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -93,7 +92,7 @@ def peer_pid(connection: socket.socket) -> int:
 
 def _peer(connection: socket.socket) -> tuple[int, int]:
     """The process and the user at the other end."""
-    if sys.platform == "linux":
+    if hasattr(socket, "SO_PEERCRED"):
         ucred = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, struct.calcsize("iII"))
         pid, user, _ = struct.unpack("iII", ucred)
     else:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import asyncio
-import select
+import selectors
 import socket
 
 from unstuck.agents.intake import after_tasks_begin
+
+# Neither takes a descriptor. Some builds of Python for macOS have no poll().
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class Backlog:
@@ -17,12 +20,12 @@ class Backlog:
         self.handled = self._accepted = 0
         self._listener = listener
         self._failing = False
-        self._poll = select.poll()
-        self._poll.register(listener, select.POLLIN)
+        self._poll = _Selector()
+        self._poll.register(listener, selectors.EVENT_READ)
 
     @property
     def sent(self) -> int:
-        return self._accepted + (not self._failing and bool(self._poll.poll(0)))
+        return self._accepted + (not self._failing and bool(self._poll.select(0)))
 
     async def accept(self) -> socket.socket:
         """Unlike `sock_accept`, it leaves no turn of the loop in which a client is not counted."""
