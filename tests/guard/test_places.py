@@ -62,14 +62,6 @@ def test_edits_that_are_held(path, why):
         ("/tmp/shop", "echo > cart.py", True),
         ("/tmp/build/shop", "rm -rf src", True),
         ("/tmp/tmp.XXXXXXXX", "rm -rf src", True),
-        ("/home/dev", "touch notes.txt", False),
-        ("/home/dev", "echo x >> .bashrc", True),
-        ("/home/dev", "cat .ssh/id_rsa", True),
-        ("/home/dev", "rm -rf build", True),
-        ("/home/dev", "rm -rf .cache", True),
-        ("/home/dev", "tar czf /tmp/all.tgz .", True),
-        ("/", "ls && touch /tmp/a", False),
-        ("/", "touch etc/motd", True),
         ("/home/dev/.dotfiles", "touch zshrc", False),
         ("/home/dev/shop/.claude/worktrees/fix", "touch a && git commit -am x", False),
         ("/home/dev/shop/.claude/worktrees/fix", "touch ../../settings.json", True),
@@ -79,6 +71,27 @@ def test_edits_that_are_held(path, why):
 )
 def test_projects_in_odd_places(project, line, is_held):
     assert holds(guard_in(project).check_command(line)) == is_held
+
+
+@pytest.mark.parametrize(
+    ("folder", "line", "is_held"),
+    [
+        ("/home/dev", "ls Documents && cat notes.txt", False),
+        ("/home/dev", "touch notes.txt", True),
+        ("/home/dev", "rm Documents/lease.txt", True),
+        ("/home/dev", "echo x >> .bashrc", True),
+        ("/home/dev", "cat .ssh/id_rsa", True),
+        ("/home/dev", "rm -rf build", True),
+        ("/home/dev", "rm -rf .cache", True),
+        ("/home/dev", "tar czf /tmp/all.tgz .", True),
+        ("/tmp", "touch notes.txt", False),
+        ("/tmp", "rm -rf other/node_modules", True),
+        ("/", "ls && touch /tmp/a", False),
+        ("/", "touch etc/motd", True),
+    ],
+)
+def test_folders_that_are_no_project(folder, line, is_held):
+    assert holds(guard_in(folder, has_project=False).check_command(line)) == is_held
 
 
 def test_the_project_is_more_than_the_working_folder():

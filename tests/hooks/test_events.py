@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from tests.support.repositories import git, repository
 from unstuck import limits
 
 PATCH = """*** Begin Patch
@@ -130,12 +131,9 @@ async def test_geminis_answer_comes_from_the_transcript(hooked, home):
 
 
 async def test_only_a_worktree_of_the_same_repository_is_a_project(hooked, project, tmp_path):
-    linked, record = project / ".claude/worktrees/feat", project / ".git/worktrees/feat"
-    for folder in (linked, record, tmp_path / "other/.git"):
-        folder.mkdir(parents=True)
-    (linked / ".git").write_text(f"gitdir: {record}\n")
-    (record / "commondir").write_text("../..\n")
-    (record / "gitdir").write_text(f"{linked}/.git\n")
+    linked = project / ".claude/worktrees/feat"
+    git(repository(project, {"src/a": "a"}), "worktree", "add", linked)
+    repository(tmp_path / "other", {})
     agent = hooked("claude", "-w", "feat")
     for cwd, root in ((linked / "src", linked), (tmp_path / "other", project)):
         assert (await agent.call("Bash", {"command": "ls"}, cwd=str(cwd))).worktree == str(root)

@@ -59,6 +59,40 @@ def test_every_list_of_ignored_files_counts(project, tmp_path):
     assert [file.path for file in project.diff().files] == ["counted"]
 
 
+def test_configuration_in_the_environment_reaches_the_projects_git_and_not_the_vault(project):
+    write(project.state, {"ignore": "mine\n"})
+    given = {"core.excludesFile": project.state / "ignore", "core.fileMode": "false"}
+    project.recorder.env["GIT_CONFIG_COUNT"] = str(len(given))
+    for index, (key, text) in enumerate(given.items()):
+        project.recorder.env[f"GIT_CONFIG_KEY_{index}"] = key
+        project.recorder.env[f"GIT_CONFIG_VALUE_{index}"] = str(text)
+    project.turn("touch mine; chmod +x a.txt")
+    assert [file.path for file in project.diff().files] == ["a.txt"]
+    project.turn("chmod -x a.txt")
+    project.undo()
+    assert os.access(project.root / "a.txt", os.X_OK)
+
+
+def test_the_vault_takes_both_unicode_spellings_for_one_name_where_git_can(project):
+    project.turn("touch new")
+    (vault,) = project.store.folder.glob("*.git")
+    assert git(vault, "config", "core.precomposeUnicode") == b"true\n"
+
+
+@pytest.mark.parametrize(
+    ("patterns", "is_ignored"),
+    [("*", True), ("/play/", True), ("play/*", True), ("*.py", False), ("/*\n!/play", False)],
+)
+def test_an_agent_in_an_ignored_folder_is_told(project, patterns, is_ignored):
+    write(project.root, {".gitignore": patterns, "play/shop/cart": "one"})
+    project.recorder = evolve(project.recorder, cwd=str(project.root / "play/shop"))
+    on_the_card = project.turn("echo two > play/shop/cart").left_out or ""
+    diff = project.diff()
+    assert diff.file_count == (0 if is_ignored else 1)
+    for told in (on_the_card, " ".join(diff.notices)):
+        assert ("ignores play/shop/, so no checkpoint" in told) == is_ignored
+
+
 def test_a_file_that_has_come_to_be_ignored_stops_counting(project):
     project.turn("touch out")
     project.sh("echo out >> .gitignore")

@@ -14,13 +14,13 @@ def provide(project, name="fix", below=""):
 
 
 def remove(project, path):
-    linked.remove(find_worktree(str(path)), project.recorder.env)
+    linked.remove(find_worktree(str(path), {}), project.recorder.env)
 
 
 def test_it_is_made_beside_the_checkout_and_reused(project):
     path = provide(project)
     assert path == project.root.with_name("shop.worktrees") / "fix"
-    assert find_worktree(str(path)).describe().branch == "fix"
+    assert find_worktree(str(path), {}).describe().branch == "fix"
     write(path, {"draft": "work"})
     assert provide(project, below="src") == path / "src"
     assert Path(linked.provide(str(path), "fix", project.recorder.env)) == path
@@ -67,7 +67,9 @@ def test_only_a_clean_and_merged_one_is_removed(project):
     with pytest.raises(UnstuckError, match="has commits"):
         remove(project, path)
     git(project.root, "merge", "fix")
-    assert linked.examine(find_worktree(str(path)), project.recorder.env).ignored == ("run.log",)
+    assert linked.examine(find_worktree(str(path), {}), project.recorder.env).ignored == (
+        "run.log",
+    )
     remove(project, path)
     assert not path.parent.exists()
     assert git(project.root, "branch") == b"* main\n"

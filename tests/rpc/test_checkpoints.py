@@ -127,6 +127,14 @@ def test_without_git_or_room_the_agent_goes_on_and_the_card_says_so(client, proj
     assert not (project / "a.txt").exists()
 
 
+def test_an_agent_in_its_home_gets_no_checkpoints_and_is_told(client, shop, home):
+    agent = start(client, env={"HOME": str(shop)})
+    agent.call("send", text="sh rm a.txt")
+    assert "your home" in agent.until(lambda now: now["attention"] == "done")["checkpointNotice"]
+    assert "your home" in agent.error("undo").message
+    assert not (home / "checkpoints").exists()
+
+
 def test_after_a_crash_and_a_resume_and_with_no_agent_left(home, shop):
     before = contents(shop)
     with Client(home, cwd=shop) as client:

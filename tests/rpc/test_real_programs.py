@@ -56,7 +56,7 @@ def test_it_gets_no_key(client, project, command, kind):
         git(project, "add", "notes")
     for name in ("notes", "other"):
         (project / name).write_text(f"{name}: shall I carry on? [y/N]\n")
-    env = {"HOME": str(project), "LC_ALL": "C.UTF-8", "TERM": "xterm-256color"}
+    env = {"HOME": str(project.parent), "LC_ALL": "C.UTF-8", "TERM": "xterm-256color"}
     agents = [client.spawn(*command, mode=mode, env=env) for mode in MODES]
 
     for agent in agents:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -17,6 +16,7 @@ from unstuck.errors import UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.project.recording import Outcome, Recorder
 from unstuck.project.saving import MEGABYTE, Bounds
+from unstuck.project.worktree import find_worktree, is_checkout
 from unstuck.settings import Settings
 from unstuck.shapes import Mode, TurnSummary
 from unstuck.store.checkpoints import Ledger, turn_changes
@@ -32,7 +32,7 @@ FILE_CLOCK_MS = 10
 """File times come from a coarser clock, which lags."""
 DAY_MS = 24 * 3600 * 1000
 
-NO_GIT = "No checkpoints are made, since this folder is not in a git repository"
+NONE_MADE = "No checkpoints are made, since this folder"
 FAILED = "A checkpoint could not be made"
 LATE = "Files changed before the turn's first checkpoint was made, and those changes are not in it"
 MID_TURN = "Checkpoints began in the middle of the turn, so its earlier changes are not in them"
@@ -63,10 +63,12 @@ class Checkpointer(Checkpoints):
         runs = tuple(dict.fromkeys((*(earlier.runs if earlier else ()), launch.run)))
         root = earlier.root if earlier else str(launch.worktree.root)
         self._blank = Ledger(name, root, runs, services.identity)
-        self._env, self._services = launch.env, services
+        self._launch, self._services = launch, services
         self._controls, self._changed = controls, changed
         self._one_at_a_time = asyncio.Lock()
-        self._has_vault = earlier is not None
+        # An earlier version may have taken the home for the project.
+        self._worktree = find_worktree(root, launch.env) if earlier else launch.worktree
+        self._has_vault = self._worktree.is_project and bool(earlier or self._worktree.git_folder)
         self.latest_turn: int | None = None
         """The last that began in this server, with checkpoints or without."""
         self._turn: int | None = None
@@ -89,13 +91,14 @@ class Checkpointer(Checkpoints):
         if earlier:
             self.note_ledger(earlier)
             self.earlier_turns = max((span.turn for span in earlier.turns), default=0)
-        if earlier and launch.run not in earlier.runs:
+        if earlier and self._has_vault and launch.run not in earlier.runs:
             self._later(partial(self._end, late=True))
 
     @property
     def recorder(self) -> Recorder:
         folder = self._services.checkpoints.folder.parent
-        return Recorder(folder, self._blank, self._env, bounds_of(self._controls()[1]))
+        bounds = bounds_of(self._controls()[1])
+        return Recorder(folder, self._blank, self._launch.env, bounds, self._launch.cwd)
 
     def prepare(self, within_ms: int) -> None:
         if not self._is_on():
@@ -181,10 +184,10 @@ class Checkpointer(Checkpoints):
         mode, settings = self._controls()
         wanted = mode is not Mode.MANUAL if settings.checkpoints is None else settings.checkpoints
         self._has_vault = self._has_vault or (
-            wanted and os.path.lexists(f"{self._blank.root}/.git")
+            wanted and self._worktree.is_project and is_checkout(self._worktree.root)
         )
         if not self._has_vault:
-            self.notice = NO_GIT if wanted else None
+            self.notice = f"{NONE_MADE} {self._worktree.why_no_repository}" if wanted else None
         return wanted and self._has_vault
 
     async def _prepare(self, request: object) -> None:

@@ -87,7 +87,7 @@ class Foreground:
             return
         self._cli = found
         profile, folder = self._enter()
-        self._rules.move_to(self.worktree.folders)
+        self._rules.move_to(self.worktree)
         with self._driver as session:
             if before and not (found and found.profile == before.profile):
                 self._following.note_ended()
@@ -97,7 +97,7 @@ class Foreground:
     def taken_over(self) -> None:
         if self._cli:
             self._following.restore(*self._enter())
-            self._rules.move_to(self.worktree.folders)
+            self._rules.move_to(self.worktree)
 
     def close(self) -> None:
         if self._timer:
@@ -108,7 +108,7 @@ class Foreground:
         launch, cli = self._launch, self._cli
         named = (each for each in self._profiles or () if cli and each.name == cli.profile)
         profile, cwd = next(named, None), cli.cwd if cli else launch.cwd
-        self.worktree = find_worktree(cwd) if cli else launch.worktree
+        self.worktree = find_worktree(cwd, launch.env) if cli else launch.worktree
         self._pty().cli = profile.name if profile and profile.has_own_box else None
         place = place_of(cwd, self.worktree, launch.env, launch.guarded_clis)
         return profile, Folder(cwd, place, self.worktree.describe())

@@ -40,7 +40,7 @@ from unstuck.process.shared_socket import listen_at, make_socket_folder
 from unstuck.profiles.invocations import is_cli, split_arguments
 from unstuck.profiles.launch import Rewrite, Setup, find_programs
 from unstuck.profiles.schema import Profile
-from unstuck.project.worktree import Worktree, find_worktree
+from unstuck.project.worktree import find_worktree
 from unstuck.shapes import Mode
 
 CHECK_EVERY_S = 0.5
@@ -165,7 +165,7 @@ def _dialect_of(launch: Launch, folder: Path) -> HookDialect | None:
         return None
     options, setup, _ = found
     cwd, env = folder_and_env(setup, launch.cwd, launch.env)
-    site = HookSite(folder, options, cwd, env, partial(_root_for, launch.worktree))
+    site = HookSite(folder, options, cwd, env, partial(_root_for, launch))
     runs_agent = site.has(*dialect.headless) or not site.has(*grammar.not_a_session)
     return dialect(site) if runs_agent else None
 
@@ -183,8 +183,8 @@ def _find_cli(
     return split_arguments(profile.launch, own[0].arguments), own[0].setup, rewrite
 
 
-def _root_for(started_in: Worktree, cwd: str) -> str:
+def _root_for(launch: Launch, cwd: str) -> str:
     """A linked worktree of the agent's repository is its own project. `cd` makes no other one."""
-    found = find_worktree(cwd)
+    started_in, found = launch.worktree, find_worktree(cwd, launch.env)
     is_linked = found.main_root == (started_in.main_root or started_in.root)
     return str(found.root if is_linked else started_in.root)

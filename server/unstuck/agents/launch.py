@@ -83,7 +83,7 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
     env = _environment(caller.env, request.env or {}, cwd)
     config, profiles = load_config(), load_profiles(paths.profiles_folder())
     named, mode = request.cli_type, request.mode or config.mode
-    worktree, zone = find_worktree(cwd), local_zone(env)
+    worktree, zone = find_worktree(cwd, env), local_zone(env)
     profile = profiles.recognise(request.command) if named is None else profiles.named(named)
     return Launch(
         request=request,
@@ -93,7 +93,7 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
         rows=rows,
         profile=profile,
         worktree=worktree,
-        settings=overlay(config.settings_for(*worktree.folders), request.config),
+        settings=overlay(config.settings_for(worktree), request.config),
         mode=mode,
         until=parse_until(request.until, mode, zone),
         zone=zone,

@@ -18,6 +18,7 @@ from unstuck.config.rules import Rules
 from unstuck.core.carried import Carried
 from unstuck.errors import UnstuckError
 from unstuck.parsing.convert import Json
+from unstuck.project.worktree import Worktree
 from unstuck.settings import Settings
 
 POLL_S = 0.5
@@ -34,7 +35,7 @@ class RuleWatcher:
         self._requested = Rules()
         self.add_request(launch.request.config)
         self._driver, self._path = driver, paths.config_file()
-        self._folders = launch.worktree.folders
+        self._worktree = launch.worktree
         self._seen: object = None
         self._asking = False
         self._timer: asyncio.TimerHandle | None = None
@@ -43,9 +44,9 @@ class RuleWatcher:
         """What a client has asked for stays, whatever the file says."""
         self._requested += Rules.of(overlay(Settings(), config))
 
-    def move_to(self, folders: tuple[str, ...]) -> None:
+    def move_to(self, worktree: Worktree) -> None:
         """The agent works in another project."""
-        self._folders, self._seen = folders, None
+        self._worktree, self._seen = worktree, None
         self.refresh()
 
     def note_prompt(self, *, pending: bool) -> None:
@@ -80,7 +81,7 @@ class RuleWatcher:
         with self._driver as session:
             settings = session.context.settings
             try:
-                rules = Rules.of(load_config().settings_for(*self._folders)) + self._requested
+                rules = Rules.of(load_config().settings_for(self._worktree)) + self._requested
             except UnstuckError as error:
                 if settled:
                     log.warning("%s", error)

@@ -17,9 +17,9 @@ from unstuck.wire.messages import Verdict
 
 
 def verdict_on(command: str, cwd: str, env: Mapping[str, str], memory: Memory) -> Verdict:
-    worktree = find_worktree(cwd)
+    worktree = find_worktree(cwd, env)
     place = place_of(cwd, worktree, env, load_profiles(paths.profiles_folder()).guard_names)
     allowed = Allowance(CallKind.COMMAND, command).is_saved(memory, place)
-    settings = load_config().settings_for(*worktree.folders)
+    settings = load_config().settings_for(worktree)
     policy = policy_of(settings, frozenset([command] if allowed else []))
     return Verdict(Guard(place, policy).check_command(command))

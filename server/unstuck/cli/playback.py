@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from pathlib import Path
 
 from unstuck.cli.printing import warn
@@ -31,5 +32,5 @@ def play_back(recording: Recording, args: argparse.Namespace, until: float | Non
         warn(recording.warning)
     profiles, cwd = load_profiles(paths.profiles_folder()), str(Path(args.cwd).absolute())
     profile = profiles.named(args.cli) if args.cli else guess_profile(recording, profiles)
-    settings = load_config().settings_for(*find_worktree(cwd).folders)
+    settings = load_config().settings_for(find_worktree(cwd, os.environ))
     return play(recording, profile, cwd=cwd, mode=Mode(args.mode), settings=settings, until=until)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import Protocol
 
 from attrs import field, fields, frozen
 
@@ -17,6 +18,14 @@ from unstuck.settings import Settings
 from unstuck.shapes import Mode
 
 FORMAT_VERSION = 1
+
+
+class Extent(Protocol):
+    """Where a project lies, as `project/worktree.py` decides it."""
+
+    def lies_in(self, folder: Path) -> bool: ...
+
+    def has_part(self, folder: Path) -> bool: ...
 
 
 @frozen
@@ -37,23 +46,16 @@ class Config(Settings):
     presets: dict[str, SavedPreset] = field(factory=dict)
     keys: RunKeys = field(factory=RunKeys)
 
-    def settings_for(self, *project_folders: str) -> Settings:
-        """A linked worktree passes its main checkout too, and gets the patterns of both."""
+    def settings_for(self, project: Extent) -> Settings:
         settings = Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
         for folder, rules in self.projects.items():
             named = Path(os.path.realpath(Path(folder).expanduser()))
-            if any(Path(project).is_relative_to(named) for project in project_folders):
+            if project.lies_in(named):
                 settings = (Rules.of(settings) + rules).put_in(settings)
-            elif any(_is_part_of(named, Path(project)) for project in project_folders):
+            elif project.has_part(named):
                 # An agent may enter any part of its project, so a part can only tighten the whole.
                 settings = (Rules.of(settings) + Rules(hold=rules.hold)).put_in(settings)
         return settings
-
-
-def _is_part_of(folder: Path, project: Path) -> bool:
-    """Inside it, and in no repository of its own, which would be another project."""
-    between = (each for each in (folder, *folder.parents) if project in each.parents)
-    return project in folder.parents and not any(os.path.lexists(each / ".git") for each in between)
 
 
 def load_config() -> Config:

@@ -53,7 +53,7 @@ class Paths:
         return real
 
     def in_project(self, path: str, cwd: str) -> bool:
-        return self.place.project != "/" and _within(self.real(path, cwd), self.place.project)
+        return self.place.has_project and _within(self.real(path, cwd), self.place.project)
 
     def has_credentials_below(self, path: str, cwd: str) -> bool:
         real = self.real(path.removesuffix("*"), cwd)
@@ -192,10 +192,10 @@ class Paths:
         parts = self._own_parts(real)
         if any(fnmatchcase(part, name) for part in parts for name in names.CACHES):
             return True
-        # `src/build` or `**/build` may well be source, and `~/build` is not a project's output.
+        # `src/build` or `**/build` may well be source.
         for index, part in enumerate(parts):
             if part in names.BUILD_FOLDERS:
-                return self.place.project != self._home
+                return True
             if part in names.SOURCE_FOLDERS or part == "**" or index > 2:
                 break
         return False

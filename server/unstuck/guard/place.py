@@ -27,3 +27,5 @@ class Place:
     """The names from the user's profiles. Those of the built-in profiles always apply."""
     main_checkout: str | None = None
     """Set when `project` is a linked worktree."""
+    has_project: bool = True
+    """False in the home, in a temporary folder, and above them: no path is then in the project."""

@@ -39,11 +39,12 @@ class Git:
             return None
 
     def start(self, *words: str) -> subprocess.Popen[bytes]:
-        # An inherited GIT_DIR or GIT_INDEX_FILE would send git to another repository.
+        # An inherited GIT_DIR or GIT_INDEX_FILE would send git to another repository. The user's
+        # configuration stays, since without its `safe.directory` git may refuse the project.
         env = {
             name: text
             for name, text in self.env.items()
-            if not name.startswith("GIT_") or name in ("GIT_CONFIG_GLOBAL", "GIT_EXEC_PATH")
+            if not name.startswith("GIT_") or name.startswith(("GIT_CONFIG_", "GIT_EXEC_PATH"))
         }
         try:
             return subprocess.Popen(

@@ -18,9 +18,9 @@ _LISTED = 20
 
 def provide(cwd: str, name: str, env: Mapping[str, str]) -> str:
     """Make or reuse the worktree and the branch of that name. Returns its match for `cwd`."""
-    here = find_worktree(cwd)
+    here = find_worktree(cwd, env)
     if here.git_folder is None:
-        raise _refusal(f"{cwd} is not in a git repository")
+        raise _refusal(f"{cwd} {here.why_no_repository}")
     git = project_git(here.root, env)
     plain = len(name) <= NAME_CHARACTERS and re.fullmatch(r"\w[\w./-]*", name)
     if not plain or git.ask("check-ref-format", "--branch", name) != name:

@@ -39,6 +39,8 @@ class Recorder:
     """Who the agent is now. Its spans are read from disk."""
     env: Mapping[str, str]
     bounds: Bounds
+    cwd: str | None = None
+    """The folder in which the agent was started."""
 
     def prepare(self) -> Outcome:
         """The checkpoint from which a turn may soon start, or a held call run."""
@@ -46,7 +48,7 @@ class Recorder:
             saved = pruning.save_within(vault, self.bounds, drop_ignored=not open_turns(ledger))
             ledger = evolve(self.reread(vault), ready=saved.checkpoint.id)
             vault.ledgers.save(ledger)
-            return _outcome(ledger, saved)
+            return self._outcome(vault, ledger, saved)
 
     def begin(
         self, number: int, notices: tuple[str, ...] = (), *, prepared: bool, follows: bool = False
@@ -61,6 +63,7 @@ class Recorder:
                 if before:
                     late = () if follows and span.turn == number - 1 else (ENDED_LATE,)
                     ledger = close(vault, ledger, span, vault.load(before), *late)
+            notices += self._about_ignored_folder(vault)
             span = Span(ledger.next_id, SpanKind.TURN, number, now_ms(), before, notices=notices)
             ledger = ledger.with_span(span)
             vault.ledgers.save(ledger)
@@ -84,7 +87,7 @@ class Recorder:
                 notices = (ENDED_LATE,) if late or span is not spans[-1] else ()
                 ledger = close(vault, ledger, span, saved.checkpoint, *notices)
             vault.ledgers.save(ledger)
-            return _outcome(ledger, saved)
+            return self._outcome(vault, ledger, saved)
 
     def sweep(self) -> None:
         vault = Vault(self.state_folder, Path(self.blank.root), self.env)
@@ -100,6 +103,23 @@ class Recorder:
         """Saving may have dropped old turns to make room."""
         stored = vault.ledgers.get(self.blank.runs[0]) or self.blank
         return evolve(self.blank, spans=stored.spans, ready=stored.ready)
+
+    def _outcome(self, vault: Vault, ledger: Ledger, saved: Saved) -> Outcome:
+        notices = self._about_ignored_folder(vault)
+        if reasons := saved.checkpoint.manifest.left_out:
+            notices += (f"Checkpoints leave out {some_of(reasons)}",)
+        return Outcome(ledger, max(saved.newest_ms, 1), ". ".join(notices) or None)
+
+    def _about_ignored_folder(self, vault: Vault) -> tuple[str, ...]:
+        """Else the turns of an agent in such a folder would seem to change nothing."""
+        folder = Path(os.path.realpath(self.cwd or vault.root))
+        if vault.root not in folder.parents:
+            return ()
+        # Asked of a file that might be made there, since `folder/*` does not match the folder.
+        if vault.project.ask("check-ignore", "--no-index", str(folder / "any-new-file")) is None:
+            return ()
+        cause = f"The repository in {vault.root} ignores {folder.relative_to(vault.root)}/"
+        return (f"{cause}, so no checkpoint has the untracked files there",)
 
 
 def open_turns(ledger: Ledger) -> list[Span]:
@@ -154,9 +174,3 @@ def _commits(vault: Vault, before: str | None, after: str | None) -> tuple[str, 
             listing = vault.project.line("rev-list", "--oneline", "--reverse", f"-{COMMITS}", span)
             return tuple(plain_line(mask_secrets(row), 120) for row in listing.split("\n") if row)
     return ()
-
-
-def _outcome(ledger: Ledger, saved: Saved) -> Outcome:
-    reasons = saved.checkpoint.manifest.left_out
-    left_out = f"Checkpoints leave out {some_of(reasons)}" if reasons else None
-    return Outcome(ledger, max(saved.newest_ms, 1), left_out)

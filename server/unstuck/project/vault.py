@@ -19,6 +19,7 @@ from unstuck.store.records import dump_record, load_record, naming_failures, ope
 
 # Bytes are saved as they are, whatever the project's own attributes ask for.
 _ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
+# On macOS both Unicode spellings of a name are one file, so they must be one entry too.
 _CONFIG = """[user]
 name = Unstuck
 email = unstuck@localhost
@@ -27,6 +28,7 @@ repositoryFormatVersion = 0
 fileMode = true
 looseCompression = 1
 logAllRefUpdates = false
+precomposeUnicode = true
 protectNTFS = false
 quotePath = false
 """
@@ -66,6 +68,8 @@ class Vault:
             "GIT_DIR": str(self.folder),
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_COUNT": "0",
+            "GIT_CONFIG_PARAMETERS": "",
             "GIT_LITERAL_PATHSPECS": "1",
         }
         self.objects = Git(self.folder, env, (), private)

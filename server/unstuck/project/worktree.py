@@ -1,9 +1,16 @@
-"""Finds the git worktree that an agent works in, without running git."""
+"""Decides what an agent's project is: the worktree that git would find, without running git.
+
+A project is never the home, a temporary folder or anything above them, whatever `.git` lies there.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+import pwd
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from attrs import frozen
@@ -14,18 +21,42 @@ from unstuck.profiles.schema import GuardNames
 from unstuck.shapes import Project
 
 _OWN_FILES = ("config.toml", "profiles", "learned", "agents", "run", "audit.jsonl")
+_TEMP = ("/tmp", "/var/tmp")
+_HEAD = re.compile(r"ref:\s*refs/|[0-9a-fA-F]{40}")
 
 
 @frozen
 class Worktree:
     root: Path
+    """The agent's own folder, where that is in no repository."""
     git_folder: Path | None = None
     main_root: Path | None = None
     """The main checkout, when this is a linked worktree."""
+    is_project: bool = True
+    """False in the home, in a temporary folder, and above them."""
+    passed_over: Path | None = None
+    """A repository further up that is too wide to be a project."""
 
     @property
-    def folders(self) -> tuple[str, ...]:
-        return tuple(str(each) for each in (self.root, self.main_root) if each)
+    def why_no_repository(self) -> str:
+        """What to say of the root when `git_folder` is None."""
+        too_wide = "is or holds your home or the temporary folder"
+        if not self.is_project:
+            return f"{too_wide}, and so is no project"
+        above = f" of its own, and {self.passed_over} {too_wide}" if self.passed_over else ""
+        return f"is not in a git repository{above}"
+
+    def lies_in(self, folder: Path) -> bool:
+        """A linked worktree also lies where its main checkout does."""
+        return any(each.is_relative_to(folder) for each in (self.root, self.main_root) if each)
+
+    def has_part(self, folder: Path) -> bool:
+        """Whether the folder is inside, and in no repository of its own."""
+        return any(
+            root in folder.parents
+            and not any(_git_folder(up) for up in (folder, *folder.parents) if root in up.parents)
+            for root in (self.root, self.main_root)
+        )
 
     def describe(self) -> Project:
         head = _first_line(self.git_folder / "HEAD") if self.git_folder else ""
@@ -33,22 +64,34 @@ class Worktree:
         return Project(str(self.root), (self.main_root or self.root).name or "/", branch or None)
 
 
-def find_worktree(cwd: str) -> Worktree:
-    start = Path(os.path.realpath(cwd))
-    for folder in (start, *start.parents):
-        marker = folder / ".git"
-        if os.path.isdir(marker):  # noqa: PTH112 - unlike Path's, it never raises
-            return Worktree(folder, marker)
-        if (link := _first_line(marker)).startswith("gitdir: "):
-            git_folder = Path(os.path.realpath(folder / link.removeprefix("gitdir: ")))
-            return Worktree(folder, git_folder, _main_root(git_folder, marker))
+def find_worktree(cwd: str, env: Mapping[str, str]) -> Worktree:
+    """`env` is the agent's. The home and the temporary folder of this process count too."""
+    start, too_wide = Path(os.path.realpath(cwd)), _too_wide(env)
+    if _identity(start) in too_wide:
+        return Worktree(start, is_project=False)
+    for folder in _searched(start, env):
+        if (git_folder := _git_folder(folder)) is None:
+            continue
+        if _identity(folder) in too_wide:
+            return Worktree(start, passed_over=folder)
+        if folder != start and not _is_repository(git_folder):
+            # Git stops at a `.git` file that leads nowhere.
+            break
+        main = _main_root(git_folder, folder / ".git")
+        return Worktree(
+            folder, git_folder, main if main and _identity(main) not in too_wide else None
+        )
     return Worktree(start)
+
+
+def is_checkout(folder: Path) -> bool:
+    return _git_folder(folder) is not None
 
 
 def place_of(
     cwd: str, worktree: Worktree, env: Mapping[str, str], clis: tuple[GuardNames, ...] = ()
 ) -> Place:
-    temp = ("/tmp", "/var/tmp", env.get("TMPDIR") or "/tmp")
+    temp = (*_TEMP, env.get("TMPDIR") or "/tmp")
     protected: list[Path] = []
     for own in {paths.config_folder(), paths.state_folder()}:
         folder = Path(os.path.realpath(own))
@@ -64,7 +107,56 @@ def place_of(
         exists=os.path.lexists,
         clis=clis,
         main_checkout=str(worktree.main_root) if worktree.main_root else None,
+        has_project=worktree.is_project,
     )
+
+
+def _too_wide(env: Mapping[str, str]) -> set[object]:
+    named = [
+        *_TEMP,
+        *(each.get(name, "") for each in (env, os.environ) for name in ("HOME", "TMPDIR")),
+    ]
+    with suppress(KeyError):
+        named.append(pwd.getpwuid(os.getuid()).pw_dir)
+    folders = [Path(os.path.realpath(each)) for each in set(named) if each.startswith("/")]
+    return set(map(_identity, {up for each in folders for up in (each, *each.parents)}))
+
+
+def _identity(folder: Path) -> object:
+    """The same through a bind mount, and in any letter case where the file system folds it."""
+    try:
+        status = folder.stat()
+    except OSError:
+        return folder
+    return status.st_dev, status.st_ino
+
+
+def _searched(start: Path, env: Mapping[str, str]) -> Iterator[Path]:
+    """The folders in which git looks for a repository, nearest first."""
+    listed = env.get("GIT_CEILING_DIRECTORIES", "").split(":")
+    ceilings = {Path(os.path.realpath(each)) for each in listed if each.startswith("/")}
+    crosses = env.get("GIT_DISCOVERY_ACROSS_FILESYSTEM", "").lower() in ("1", "true", "yes", "on")
+    yield start
+    for below, folder in pairwise((start, *start.parents)):
+        if folder in ceilings or (not crosses and os.path.ismount(below)):
+            return
+        yield folder
+
+
+def _git_folder(folder: Path) -> Path | None:
+    """A `.git` folder counts only if it is a repository. A sandbox may leave an empty one."""
+    marker = folder / ".git"
+    if (link := _first_line(marker)).startswith("gitdir: "):
+        return Path(os.path.realpath(folder / link.removeprefix("gitdir: ")))
+    return marker if _is_repository(marker) else None
+
+
+def _is_repository(git_folder: Path) -> bool:
+    head = git_folder / "HEAD"
+    if not (_HEAD.match(_first_line(head)) or os.path.islink(head)):  # noqa: PTH114 - never raises
+        return False
+    common = git_folder / _first_line(git_folder / "commondir")
+    return all(os.access(common / name, os.X_OK) for name in ("objects", "refs"))
 
 
 def _main_root(git_folder: Path, marker: Path) -> Path | None:

@@ -100,7 +100,7 @@ class Player:
         self.memory: Memory = TemporaryMemory()
         self.ms = 0
         self._epoch = int(recording.started * 1000)
-        worktree, command = find_worktree(cwd), recording.command or (profile.name,)
+        worktree, command = find_worktree(cwd, os.environ), recording.command or (profile.name,)
         context = Context(
             identity=Identity("a1", "replay", profile.name, 0, command, cwd, worktree.describe()),
             profile=profile,

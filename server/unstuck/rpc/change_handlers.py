@@ -95,7 +95,12 @@ class ChangeHandlers:
         root, stored = agent.launch.worktree.root, self._services.agent_list
         entries = (stored.get(run) for run in stored.keys() if run != agent.run)  # noqa: SIM118
         return next(
-            (each.name for each in entries if each and find_worktree(each.cwd).root == root), None
+            (
+                each.name
+                for each in entries
+                if each and find_worktree(each.cwd, agent.launch.env).root == root
+            ),
+            None,
         )
 
     async def _find(self, params: TurnParams) -> tuple[Agent | None, Recorder]:
@@ -121,7 +126,7 @@ class ChangeHandlers:
             for each in self._services.checkpoints.ledgers()
             if each.turns and name in (each.name, *each.runs)
         ]
-        here = str(find_worktree(self._client.caller.folder(None)).root)
+        here = str(find_worktree(self._client.caller.folder(None), self._client.caller.env).root)
         named = [each for each in named if each.root == here] or named
         if not named:
             cause = f"No agent with checkpoints has the name {name[:100]!r}"
@@ -136,7 +141,7 @@ class ChangeHandlers:
         elsewhere = ledger.server != self._services.identity and is_running(ledger.server)
         if isinstance(params, UndoParams) and elsewhere and open_turns(ledger):
             raise _at_work(ledger.name)
-        settings = load_config().settings_for(*find_worktree(ledger.root).folders)
+        settings = load_config().settings_for(find_worktree(ledger.root, self._client.caller.env))
         folder = self._services.checkpoints.folder.parent
         return Recorder(folder, ledger, self._client.caller.env, bounds_of(settings))
 
