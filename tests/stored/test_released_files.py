@@ -11,15 +11,19 @@ from pathlib import Path
 import pytest
 
 from tests.cli.sandbox import Sandbox
+from tests.detect.pictures import PROFILES
 from tests.support.servers import kill_server
-
-RELEASE = Path(__file__).with_name("0.1.0")
-PRINTED = json.loads((RELEASE / "printed.json").read_text())
+from unstuck.replay import load_recording, play
 
 
 @pytest.fixture
-def sandbox(tmp_path):
-    shutil.copytree(RELEASE / "home", tmp_path / "home")
+def printed(release):
+    return json.loads((Path(__file__).with_name(release) / "printed.json").read_text())
+
+
+@pytest.fixture
+def sandbox(tmp_path, release):
+    shutil.copytree(Path(__file__).with_name(release) / "home", tmp_path / "home")
     with Sandbox(tmp_path) as sandbox:
         yield sandbox
 
@@ -32,15 +36,51 @@ def only_old_fields(new, old):
     return new
 
 
-def test_logs_and_learned_entries_read_as_they_did(sandbox):
-    [log], agents = PRINTED["log"], PRINTED["report"]["agents"]
+@pytest.mark.parametrize("release", ["0.1.0"])
+def test_logs_and_learned_entries_read_as_they_did(sandbox, printed):
+    [log], agents = printed["log"], printed["report"]["agents"]
     assert only_old_fields(sandbox.json("log"), log) == log
-    assert sandbox.json("learned") == PRINTED["learned"]
+    assert sandbox.json("learned") == printed["learned"]
     report = sandbox.json("report", "--since", "36500d")
     assert only_old_fields(report["agents"], agents) == agents
     sandbox.out("replay", sandbox.home / "session.cast")
 
 
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_turns_and_answers_read_as_they_did(sandbox, printed):
+    assert only_old_fields(sandbox.json("log"), printed["log"]) == printed["log"]
+    # What needs a person is worded by today's report, and is not stored.
+    agents = printed["report"]["agents"]
+    for agent in agents:
+        del agent["needs"]
+    report = sandbox.json("report", "--since", "36500d")
+    assert only_old_fields(report["agents"], agents) == agents
+
+
+def test_a_recording_gives_its_hook_events():
+    recording = load_recording(Path(__file__).with_name("0.2.0") / "home/session.cast")
+    first = play(recording, PROFILES.named("claude"), cwd="/usr").session.turns[0]
+    answer = "The test raced with the cart's timer."
+    assert (first.message, first.answer, first.outcome) == (f"say: {answer}", answer, "done")
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_an_agent_resumes_with_its_queue_and_compares_its_environment(sandbox):
+    (sandbox.folder / "claude").write_text("#!/bin/sh\nexec /bin/cat\n")
+    (sandbox.folder / "claude").chmod(0o755)
+    path = f"{sandbox.folder}:{sandbox.env['PATH']}"
+    client = sandbox.client(env=sandbox.env | {"STAGE": "test", "PATH": path})
+    resumed = client.call("agent/resume")
+    environment, queue = resumed["warnings"]
+    assert environment.endswith("(missing: GOT; changed: HOME, PATH, UNSTUCK_HOME)")
+    assert "not stored" in queue and "2" in queue
+    assert client.call("agent/queue", agentId=resumed["agents"][0]["agentId"])["tasks"] == [
+        {"id": 1, "text": "Update the changelog"},
+        {"id": 3, "text": "Übersetze die\nAnleitung"},
+    ]
+
+
+@pytest.mark.parametrize("release", ["0.1.0"])
 def test_agents_resume_as_they_were_and_then_outlive_a_kill(sandbox):
     client = sandbox.client()
     resumed = client.call("agent/resume", names=["café", "wizard", "night"])
