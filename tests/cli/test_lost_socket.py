@@ -6,9 +6,10 @@ import signal
 
 import pytest
 
+from tests.cli.scenes import dialog
 from tests.support.client import until
 from tests.support.processes import is_running
-from tests.support.servers import delete_folder, suspended
+from tests.support.servers import delete_folder, follow, kill, suspended
 
 
 @pytest.fixture
@@ -54,6 +55,34 @@ def test_it_pauses_and_leaves_the_socket_to_a_server_that_took_it(own_sandbox, c
     os.kill(second, signal.SIGTERM)
     until(lambda: not is_running(second), "the second server's end")
     until(lambda: own_sandbox.json("ls")["agents"], "the first server's return")
+
+
+def test_a_server_that_is_killed_without_its_folder_is_replaced(own_sandbox, client):
+    agent = client.spawn("cat")
+    os.kill(client.pid, signal.SIGSTOP)
+    shutil.rmtree(own_sandbox.home)
+    kill(client.pid)
+    until((own_sandbox.home / "run/server.sock").exists, "a new socket")
+    after = follow(agent, own_sandbox.client()).first
+    assert (after["pid"], after["approval"]["paused"]) == (agent.pid, False)
+    assert own_sandbox.json("reload")["reloaded"]
+
+
+def test_the_successor_of_a_displaced_server_types_nothing_and_stop_ends_it(
+    own_sandbox, client, puppet
+):
+    front = puppet()
+    agent = front.spawn(client, mode="auto", config={"countdownMs": 0})
+    os.kill(client.pid, signal.SIGSTOP)
+    shutil.rmtree(own_sandbox.home)
+    second = own_sandbox.client().spawn("cat")
+    front.show(dialog("npm test"))
+    kill(client.pid)
+    log = own_sandbox.home / "server.log"
+    until(lambda: "belongs to another server" in log.read_text(), "the pause")
+    own_sandbox.out("stop")
+    assert not is_running(agent.pid) and not is_running(second.pid)
+    assert front.keys == b""
 
 
 def test_resume_right_after_stop_finds_the_agents_though_a_client_does_not_read(

@@ -21,6 +21,10 @@ from unstuck.process import shared_socket
 from unstuck.wire import messages
 from unstuck.wire.framing import FrameReader, encode
 
+IN_A_SERVER = (
+    "import os, sys\nif '--keeper' in sys.orig_argv: os.register_at_fork(after_in_child=lambda: {})"
+)
+
 
 def has_gone(pid):
     with contextlib.suppress(psutil.NoSuchProcess):
@@ -151,11 +155,26 @@ def test_a_client_that_meets_a_stopping_server_starts_the_next(own_sandbox):
     assert len(own_sandbox.client().call("agent/list")["agents"]) == 1
 
 
-def test_a_server_that_cannot_start_is_explained(own_sandbox, tmp_path):
-    (tmp_path / "pygls.py").write_text("raise ImportError('a broken installation')")
+@pytest.mark.parametrize(
+    ("module", "source", "cause"),
+    [
+        ("pygls", "raise ImportError('a broken\\nserver')", "ImportError: a broken server"),
+        ("ptyprocess", "raise ImportError('a broken keeper')", "ImportError: a broken keeper"),
+        ("pygls", "import os; os._exit(7)", "it exited with status 7"),
+        ("pygls", "import os; os.kill(os.getpid(), 9)", "it was ended by signal 9, Killed"),
+        ("sitecustomize", IN_A_SERVER.format("os.kill(os.getpid(), 9)"), "each server was killed"),
+        ("sitecustomize", IN_A_SERVER.format("os.kill(os.getpid(), 14)"), "it was ended by signal"),
+    ],
+)
+def test_a_server_that_cannot_start_is_explained_without_a_log(
+    own_sandbox, tmp_path, module, source, cause
+):
+    own_sandbox.configure("")
+    (own_sandbox.home / "server.log").symlink_to(os.devnull)
+    (tmp_path / f"{module}.py").write_text(source)
     done = own_sandbox.run("serve", "--shared", env={"PYTHONPATH": str(tmp_path)})
     assert done.returncode == 1
-    assert "did not start: ImportError: a broken installation" in done.stderr
+    assert f"did not start: {cause}" in done.stderr
 
 
 @pytest.fixture

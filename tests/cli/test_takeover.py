@@ -324,6 +324,13 @@ def test_a_python_without_its_optional_parts_approves_and_reloads(own_sandbox, p
     assert (own_sandbox.home / "server.log").read_text() == ""
 
 
+def test_a_server_takes_over_though_its_log_cannot_be_opened(own_sandbox):
+    agent = own_sandbox.client().spawn("cat")
+    (own_sandbox.home / "server.log").unlink()
+    (own_sandbox.home / "server.log").mkdir()
+    assert after_a_kill(own_sandbox, agent).pid == agent.pid
+
+
 def test_a_reload_that_a_stop_overtakes_does_not_say_that_agents_run_on(own_sandbox, tmp_path):
     own_sandbox.client().spawn("cat")
     loading = tmp_path / "loading"

@@ -14,12 +14,14 @@ import signal
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.channel import SOCKET_NAME, VERSION, Channel, Message
+from unstuck.keeper.last_words import LastWords
 from unstuck.keeper.store import Store
 from unstuck.process import shared_socket
 
@@ -39,14 +41,14 @@ class Program(NamedTuple):
 
 
 class Keeper:
-    def __init__(
-        self, listener: socket.socket, program: Program, last_words: Callable[[], str]
-    ) -> None:
+    def __init__(self, listener: socket.socket, program: Program, log: Path) -> None:
         self._store = Store()
         self._selector = selectors.DefaultSelector()
         self._listener = listener
         self._control: socket.socket | None = None
-        self._program, self._last_words = program, last_words
+        self._program, self._log = program, log
+        self._last_words = LastWords()
+        self._selector.register(self._last_words, selectors.EVENT_READ, self._last_words.read)
         self._fallback: Program | None = None
         self._starter: subprocess.Popen[bytes] | None = None
         self._starter_channel: Channel | None = None
@@ -66,6 +68,7 @@ class Keeper:
         self._leaving = False
 
     def run(self) -> None:
+        """Raises UnstuckError with the cause if it ends with no server that could start."""
         self._watch_signals()
         self._listen_for_commands()
         try:
@@ -78,30 +81,39 @@ class Keeper:
         finally:
             self._leave()
             self._store.end_all()
+        if self._failure:
+            raise UnstuckError(Code.INTERNAL_ERROR, self._failure)
 
     def _supervise(self) -> bool:
         """False when the keeper has no more to do."""
         now = time.monotonic()
         if now >= self._kill_server_at:
             self._kill_server()
-        if self._starter and (now >= self._kill_starter_at or self._starter.poll() is not None):
+        if self._starter and self._starter.poll() is not None:
+            self._last_words.note_exit(self._starter.returncode)
             self._end_starter()
+        elif now >= self._kill_starter_at:
+            self._abandon_starter(f"its code had not loaded after {START_S} s")
         if self._server:
             if self._server is self._outgoing and self._starter is None:
-                self._give_up_reload(self._last_words())
+                self._give_up_reload(self._cause())
             return True
         if self._next_server:
             self._admit_server(self._next_server)
         elif now >= self._start_at:
             self._start()
         elif self._starter is None and self._start_at == math.inf and not self._leaving:
-            self._note_crash(self._last_words())
+            self._note_crash(self._cause())
         return not self._leaving
+
+    def _cause(self) -> str:
+        return f"{self._last_words.cause()} ({self._log})"
 
     def _start(self) -> None:
         self._refuse_clients(False)
         self._start_at, self._kill_starter_at = math.inf, time.monotonic() + START_S
         self._unready_servers = 0
+        self._last_words.forget()
         if not self._server:
             self._ready_at = None
         ours, theirs = socket.socketpair()
@@ -111,6 +123,7 @@ class Keeper:
                 self._starter = subprocess.Popen(
                     [*self._program.command, str(theirs.fileno())],
                     env=self._program.env,
+                    stderr=self._last_words.pipe,
                     pass_fds=[theirs.fileno()],
                     start_new_session=True,
                 )
@@ -151,7 +164,7 @@ class Keeper:
         self._server, self._server_pid, self._kill_server_at = None, 0, math.inf
         self._unready_servers = 0 if was_ready else self._unready_servers + 1
         if self._unready_servers >= CRASHES_TO_TELL:
-            self._end_starter()
+            self._abandon_starter("each server was killed before it was ready")
         if was_ready and not (self._store.has_agents or self._reloaders):
             self._leave()
 
@@ -160,7 +173,7 @@ class Keeper:
         self._signal_server(signal.SIGKILL)
         if self._server and not self._server_pid:
             # It has not said who it is, and will fail when it tries.
-            self._end_starter()
+            self._abandon_starter(f"it had not reached its keeper after {START_S} s")
             self._close(self._server)
             self._lose_server()
 
@@ -168,6 +181,10 @@ class Keeper:
         if self._server_pid:
             with contextlib.suppress(OSError):
                 os.kill(self._server_pid, number)
+
+    def _abandon_starter(self, cause: str) -> None:
+        self._end_starter()
+        self._last_words.note(cause)
 
     def _end_starter(self) -> None:
         if self._starter:

@@ -24,6 +24,13 @@ def is_running(identity: str) -> bool:
         return False
 
 
+def is_older_than_this_process(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).create_time() < psutil.Process().create_time()
+    except psutil.Error:
+        return False
+
+
 def kill_if_started_with(pid: int, argument: str) -> bool:
     try:
         process = psutil.Process(pid)

@@ -121,7 +121,7 @@ def _server_is_running() -> bool:
     try:
         folder = os.open(paths.state_folder(), os.O_DIRECTORY)
         try:
-            fcntl.flock(folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
         finally:
             os.close(folder)
     except OSError as error:

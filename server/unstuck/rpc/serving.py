@@ -77,6 +77,10 @@ async def _serve_socket(channel: Channel) -> None:
     client_tasks: set[asyncio.Task[None]] = set()
     closed, watcher = asyncio.Event(), SocketWatcher(keeper)
     async with _running(keeper) as (hub, config):
+        # First, so that a server which nobody can reach takes its agents over paused.
+        _check_socket(hub, watcher)
+        if watcher.listener is not keeper.listener:
+            keeper.listener.close()
         succession.begin(hub, keeper)
         background = [
             asyncio.create_task(_stay_reachable(hub, watcher, client_tasks, closed)),

@@ -12,16 +12,19 @@ from unstuck.keeper.link import KeeperLink
 from unstuck.process import shared_socket
 
 CHECK_S = 0.5
+_NOTE = "socket"
 
 
 class SocketWatcher:
     """It also locks the state folder until the process ends, so that a client which finds no
-    socket can tell that a server is still there, and wait."""
+    socket can tell that a server is still there, and wait. A displaced server shares the lock."""
 
     def __init__(self, keeper: KeeperLink) -> None:
         self.listener, self._keeper = keeper.listener, keeper
         self._socket, self._state_folder = shared_socket.socket_path(), paths.state_folder()
-        self._socket_file = _identity(self._socket)
+        # The listener is inherited, and by now the file at its path may be another server's.
+        noted = keeper.note(_NOTE)
+        self._note_socket_file(tuple(noted) if noted else _identity(self._socket))
         self._folder: int | None = None
         self._lock_state_folder()
 
@@ -34,8 +37,12 @@ class SocketWatcher:
         found = _identity(self._socket)
         if found is None or found != self._socket_file:
             self.listener = shared_socket.listen_again()
+            self._note_socket_file(_identity(self._socket))
             self._keeper.tell("listen", [self.listener.fileno()])
-            self._socket_file = _identity(self._socket)
+
+    def _note_socket_file(self, identity: tuple[int, int] | None) -> None:
+        self._socket_file = identity
+        self._keeper.put(_NOTE, identity)
 
     def _lock_state_folder(self) -> None:
         """The folder may have been deleted. A lock that is taken is tried at the next check."""
@@ -45,7 +52,7 @@ class SocketWatcher:
                 old, self._folder = self._folder, os.open(self._state_folder, os.O_DIRECTORY)
                 if old is not None:
                     os.close(old)
-            fcntl.flock(self._folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(self._folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
 
 
 def _identity(file: Path | int) -> tuple[int, int] | None:

@@ -8,12 +8,15 @@ import os
 import socket
 import subprocess
 import sys
+from collections.abc import Iterator
 from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from typing import Literal
 
 from unstuck.config import paths
+from unstuck.errors import UnstuckError
+from unstuck.keeper.channel import PATIENCE_S
+from unstuck.keeper.last_words import last_line
 from unstuck.parsing.regular_files import open_regular_or_null
 from unstuck.process import shared_socket
 from unstuck.process.inheritance import shed_limits
@@ -38,19 +41,27 @@ def _environment() -> dict[str, str]:
     return environment
 
 
-def start(listener: socket.socket) -> None:
+def start(listener: socket.socket) -> subprocess.Popen[bytes]:
+    """The keeper's first process, whose stderr says why it failed. The caller closes that."""
     with _open_log() as log:
-        subprocess.run(
+        return subprocess.Popen(
             [*serve_command(), LISTENER_FLAG, str(listener.fileno())],
             stdin=subprocess.DEVNULL,
             stdout=log,
-            stderr=log,
+            stderr=subprocess.PIPE,
             pass_fds=[listener.fileno()],
             cwd="/",
             env=_environment(),
             start_new_session=True,
-            check=False,
         )
+
+
+def why_not_started(keeper: subprocess.Popen[bytes]) -> str:
+    try:
+        said = keeper.communicate(timeout=PATIENCE_S)[1]
+    except subprocess.TimeoutExpired as error:
+        said = error.stderr or b""
+    return last_line(said) or "it was stopped or killed as it started"
 
 
 def serve_command() -> list[str]:
@@ -63,28 +74,42 @@ def keep(listener_descriptor: int) -> int:
     if os.fork():
         os._exit(0)
     shed_limits()
-    listener = socket.socket(fileno=listener_descriptor)
-    listener.set_inheritable(False)
-    from unstuck.keeper.keeper import Keeper, Program
+    with _logging():
+        listener = socket.socket(fileno=listener_descriptor)
+        listener.set_inheritable(False)
+        from unstuck.keeper.keeper import Keeper, Program
 
-    Keeper(listener, Program(*server_program()), last_log_line).run()
+        Keeper(listener, Program(*server_program()), log_path()).run()
     return 0
 
 
 def serve(keeper_descriptor: int) -> int:
     shed_limits()
-    start_log()
-    from unstuck.keeper.starter import fork_servers
-    from unstuck.rpc import succession
-    from unstuck.rpc.serving import serve_socket
+    with _logging():
+        from unstuck.keeper.starter import fork_servers
+        from unstuck.rpc import succession
+        from unstuck.rpc.serving import serve_socket
 
-    succession.prepare()
-    keeper = fork_servers(keeper_descriptor)
-    if keeper is None:
-        return 0
-    # The last server may have rotated the log.
-    start_log()
-    return serve_socket(keeper)
+        succession.prepare()
+        keeper = fork_servers(keeper_descriptor)
+        # The last server may have rotated the log.
+        start_log()
+        return serve_socket(keeper)
+
+
+@contextlib.contextmanager
+def _logging() -> Iterator[None]:
+    """Output goes to the log, but the parent is still told the cause of a failure."""
+    to_parent = os.dup(2)
+    try:
+        start_log()
+        yield
+    except Exception as error:
+        kind = "" if isinstance(error, UnstuckError) else f"{type(error).__name__}: "
+        cause = " ".join(f"{kind}{error}".split())
+        with contextlib.suppress(OSError):
+            os.write(to_parent, f"{cause}\n".encode(errors="replace"))
+        raise
 
 
 def kill(connection: socket.socket) -> bool:
@@ -106,22 +131,20 @@ def log_path() -> Path:
     return paths.state_folder() / "server.log"
 
 
-def last_log_line() -> str:
-    lines = []
-    with contextlib.suppress(OSError), _open_log("r") as log:
-        lines = log.read().strip().splitlines()
-    return f"{lines[-1].removeprefix('unstuck: ') if lines else 'no reason given'} ({log_path()})"
-
-
 class _BoundedLog(RotatingFileHandler):
     def _open(self) -> TextIOWrapper:
         """Stray output and a crash's traceback follow the log when it rotates."""
-        log = _open_log()
+        try:
+            log = _open_log()
+        except OSError:
+            # Agents that are running need a server more than a log.
+            log = Path(os.devnull).open("w", errors="ignore")  # noqa: SIM115
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
         return log
 
 
-def _open_log(mode: Literal["a", "r"] = "a") -> TextIOWrapper:
+def _open_log() -> TextIOWrapper:
+    log_path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor = open_regular_or_null(log_path(), os.O_RDWR | os.O_APPEND | os.O_CREAT)
-    return os.fdopen(descriptor, mode, encoding="utf-8", errors="backslashreplace")
+    return os.fdopen(descriptor, "a", encoding="utf-8", errors="backslashreplace")

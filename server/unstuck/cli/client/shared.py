@@ -7,6 +7,7 @@ import re
 import socket
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -17,6 +18,8 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.process import inheritance, shared_socket
 
 if TYPE_CHECKING:
+    from subprocess import Popen
+
     from unstuck.cli.client.wire import HelloParams, InheritParams, ServerInfo
 
 # Importing the messages for this one number would double the startup time of a command.
@@ -73,20 +76,23 @@ def join_or_start() -> Connection:
 def _start() -> Connection:
     from unstuck.cli.client import daemon
 
-    started, deadline = False, time.monotonic() + _HELLO_SECONDS
+    started: list[Popen[bytes]] = []
+    deadline = time.monotonic() + _HELLO_SECONDS
+    with ExitStack() as cleanup:
 
-    def start(listener: socket.socket) -> None:
-        nonlocal started
-        started = True
-        daemon.start(listener)
+        def start(listener: socket.socket) -> None:
+            started.append(cleanup.enter_context(daemon.start(listener)))
 
-    # A server that is stopping still takes connections, and then hangs up.
-    while not started and time.monotonic() < deadline:
-        try:
-            return _handshake(Connection(shared_socket.connect_or_start(start)))
-        except ServerGone:
-            time.sleep(_RETRY_SECONDS)
-    raise ServerGone(f"the shared server did not start: {daemon.last_log_line()}")
+        # A server that is stopping still takes connections, and then hangs up.
+        while time.monotonic() < deadline:
+            try:
+                return _handshake(Connection(shared_socket.connect_or_start(start)))
+            except ServerGone:
+                if started:
+                    cause = daemon.why_not_started(started[0])
+                    raise ServerGone(f"the shared server did not start: {cause}") from None
+                time.sleep(_RETRY_SECONDS)
+    raise ServerGone(f"the last shared server has not finished stopping in {_HELLO_SECONDS} s")
 
 
 def _another_server_follows() -> bool:

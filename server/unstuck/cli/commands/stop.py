@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import socket
 
 from unstuck.cli.client import daemon
 from unstuck.cli.client.arguments import add_json, show
@@ -26,19 +27,50 @@ def run(args: argparse.Namespace) -> int:
     stream = shared_socket.find_server()
     if stream is None:
         return show(args, {"stopped": False}, "No shared server is running.")
+    while stream:
+        pid = _pid_behind(stream)
+        if not _stop(args, stream):
+            return 1
+        stream = _displaced_server(pid)
+    return show(args, {"stopped": True}, "Stopped. `unstuck resume` brings its agents back.")
+
+
+def _displaced_server(stopped_pid: int | None) -> socket.socket | None:
+    """A server that had lost its socket to the stopped one, and not one that an editor starts."""
+    if stream := shared_socket.find_server():
+        # psutil is slow to import.
+        from unstuck.process.identity import is_older_than_this_process
+
+        pid = _pid_behind(stream)
+        if pid and pid != stopped_pid and is_older_than_this_process(pid):
+            return stream
+        stream.close()
+    return None
+
+
+def _pid_behind(stream: socket.socket) -> int | None:
+    try:
+        return shared_socket.peer_pid(stream)
+    except OSError:
+        # macOS does not tell once the other end has hung up.
+        return None
+
+
+def _stop(args: argparse.Namespace, stream: socket.socket) -> bool:
+    """False if the person says no."""
     keeper, asked = control.status(), False
     with Connection(stream) as connection, contextlib.suppress(ServerGone):
         try:
             agents = connection.call("agent/list", seconds=_ANSWER_SECONDS)["agents"]
             names = ", ".join(agent["name"] for agent in agents if not has_exited(agent))
             if names and not _confirm(args, f"This ends {names}. Stop?"):
-                return 1
+                return False
             asked = True
             connection.call("server/stop", seconds=_SHUTDOWN_SECONDS)
             _await_end(connection)
         except NoAnswer:
             if not _confirm(args, "The server does not answer. Kill it and its agents?"):
-                return 1
+                return False
             asked = True
             if not keeper:
                 if not daemon.kill(stream):
@@ -47,9 +79,9 @@ def run(args: argparse.Namespace) -> int:
     # By now an editor may have started another keeper.
     if keeper and (left := control.status()) and left["pid"] == keeper["pid"]:
         if left["running"] and not (asked or _confirm(args, "The server is down. End its agents?")):
-            return 1
+            return False
         _stop_keeper(list(left["running"]))
-    return show(args, {"stopped": True}, "Stopped. `unstuck resume` brings its agents back.")
+    return True
 
 
 def _stop_keeper(runs: list[str]) -> None:
