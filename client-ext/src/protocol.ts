@@ -829,7 +829,7 @@ export interface Settings {
   checkpointFileMb?: number;
   /** The most MiB that one project's checkpoints take. The oldest turns make room. */
   checkpointStoreMb?: number;
-  /** How long checkpoints are kept. */
+  /** How long the agent's checkpoints are kept. */
   checkpointDays?: number;
 }
 

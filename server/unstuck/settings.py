@@ -170,7 +170,7 @@ class Settings:
     checkpoint_store_mb: int = _at_least(1, 2048)
     """The most MiB that one project's checkpoints take. The oldest turns make room."""
     checkpoint_days: int = _at_least(1, 14)
-    """How long checkpoints are kept."""
+    """How long the agent's checkpoints are kept."""
 
     def overlaid(self, changes: Json) -> Settings:
         """Lay a request's `config` over these. Patterns add up, so that no `hold` is lost."""

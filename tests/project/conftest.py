@@ -26,8 +26,8 @@ class Project:
         self.root, self.state = folder.resolve() / "shop", folder.resolve() / "state"
         self.store = CheckpointStore(self.state)
         env = {"PATH": os.environ["PATH"], "HOME": str(folder)}
-        blank = Ledger("claude", str(self.root), ("run1",), "server")
-        self.recorder = Recorder(self.state, blank, env, Bounds(MEGABYTE, 100 * MEGABYTE, 10**9))
+        blank = Ledger("claude", str(self.root), ("run1",), "server", days=14)
+        self.recorder = Recorder(self.state, blank, env, Bounds(MEGABYTE, 100 * MEGABYTE))
         self.turns = 0
 
     def bound(self, **bounds):

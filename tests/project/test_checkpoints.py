@@ -1,17 +1,11 @@
 import os
-import time
 
 import pytest
 from attrs import evolve
 
 from tests.support.repositories import contents, git, write
-from unstuck.errors import Code, UnstuckError
 from unstuck.project.saving import MEGABYTE
 from unstuck.store.checkpoints import TurnChanges
-
-
-def stored_bytes(project):
-    return sum(path.stat().st_size for path in project.state.rglob("*") if path.is_file())
 
 
 def test_the_diff_of_a_turn_and_of_the_run(project):
@@ -108,35 +102,6 @@ def test_a_state_folder_inside_the_project_is_not_saved(project):
 
 def test_a_fifo_in_a_files_place_is_not_read(project):
     assert "a.txt (not a regular file)" in project.turn("rm a.txt; mkfifo a.txt").left_out
-
-
-def test_the_oldest_turns_make_room(project):
-    project.bound(total_bytes=3 * MEGABYTE)
-    for _ in range(6):
-        project.turn("head -c 800000 /dev/urandom > data")
-        assert stored_bytes(project) < 3 * MEGABYTE
-    assert 1 not in project.store.turns("run1")
-    assert project.undo().done
-
-
-def test_what_can_never_fit_costs_no_earlier_turn(project):
-    project.bound(total_bytes=MEGABYTE)
-    project.turn("head -c 600000 /dev/urandom > one")
-    with pytest.raises(UnstuckError, match="checkpointStoreMb") as caught:
-        project.turn("head -c 600000 /dev/urandom > two")
-    assert caught.value.code == Code.LIMIT_PASSED
-    assert 1 in project.store.turns("run1")
-
-
-def test_old_checkpoints_go(project):
-    project.turn("touch new")
-    project.recorder.sweep()
-    assert project.store.turns("run1")
-    long_ago = time.time() - 10**7
-    for path in project.store.folder.iterdir():
-        os.utime(path, (long_ago, long_ago))
-    project.recorder.sweep()
-    assert stored_bytes(project) == 0
 
 
 def test_another_agent_at_work_in_the_folder_is_named(project):

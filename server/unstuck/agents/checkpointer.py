@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from attrs import evolve
+
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints
@@ -30,7 +32,6 @@ SAME_MOMENT_MS = 3000
 """A checkpoint from this near a turn's end may start the next one."""
 FILE_CLOCK_MS = 10
 """File times come from a coarser clock, which lags."""
-DAY_MS = 24 * 3600 * 1000
 
 NONE_MADE = "No checkpoints are made, since this folder"
 FAILED = "A checkpoint could not be made"
@@ -45,7 +46,6 @@ def bounds_of(settings: Settings) -> Bounds:
     return Bounds(
         settings.checkpoint_file_mb * MEGABYTE,
         settings.checkpoint_store_mb * MEGABYTE,
-        settings.checkpoint_days * DAY_MS,
     )
 
 
@@ -97,8 +97,9 @@ class Checkpointer(Checkpoints):
     @property
     def recorder(self) -> Recorder:
         folder = self._services.checkpoints.folder.parent
-        bounds = bounds_of(self._controls()[1])
-        return Recorder(folder, self._blank, self._launch.env, bounds, self._launch.cwd)
+        settings = self._controls()[1]
+        blank = evolve(self._blank, days=settings.checkpoint_days)
+        return Recorder(folder, blank, self._launch.env, bounds_of(settings), self._launch.cwd)
 
     def prepare(self, within_ms: int) -> None:
         if not self._is_on():

@@ -2,69 +2,78 @@
 
 from __future__ import annotations
 
+import math
 import os
 import shutil
+from bisect import bisect_left
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from attrs import evolve
+from attrs import evolve, frozen
 
+from unstuck.config.file import load_config
 from unstuck.errors import UnstuckError
+from unstuck.process.identity import is_running
 from unstuck.project.git import split
 from unstuck.project.saving import BLOCK_BYTES, Bounds, Saved, VaultFullError, save
 from unstuck.project.vault import Vault
+from unstuck.store.agent_list import AgentListStore
 from unstuck.store.checkpoints import Ledger, Span
 
-SWEEP_MS = 24 * 3600 * 1000
+DAY_MS = 24 * 3600 * 1000
 
 
-def save_within(vault: Vault, bounds: Bounds, *, drop_ignored: bool = False) -> Saved:
-    """Makes room if it has to. Open turns stay."""
-    with suppress(VaultFullError):
+@frozen
+class _Claim:
+    """What one ledger keeps in a vault, and how old each part of that is."""
+
+    ledger: Ledger
+    written_ms: float
+    has_left: bool
+
+    def time_of(self, span: Span) -> float:
+        """An open span is never old while its agent may still end it."""
+        if span.ended_at is not None:
+            return span.ended_at
+        return span.started_at if self.has_left else math.inf
+
+    def since(self, cut_ms: float) -> Ledger:
+        spans = tuple(span for span in self.ledger.spans if self.time_of(span) >= cut_ms)
+        ready = self.ledger.ready if self.written_ms >= cut_ms else None
+        return evolve(self.ledger, spans=spans, ready=ready)
+
+
+def save_within(vault: Vault, bounds: Bounds, own: Ledger, *, drop_ignored: bool = False) -> Saved:
+    """For a turn's checkpoints. Room is made afterwards, so a save that fails costs no turn."""
+    try:
         return save(vault, bounds, drop_ignored=drop_ignored)
-    before_ms = 0
-    while True:
-        prune(vault, before_ms)
-        try:
-            return save(vault, bounds, drop_ignored=drop_ignored)
-        except VaultFullError as error:
-            ends = sorted(
-                span.ended_at
-                for ledger in _ledgers_of(vault)
-                for span in ledger.spans
-                if span.ended_at is not None
-            )
-            if not ends or _latest_bytes(vault) + error.more > bounds.total_bytes:
-                raise
-            before_ms = ends[len(ends) // 4] + 1
+    except VaultFullError as error:
+        claims = _claims(vault, own)
+        stays = _needed(vault, _since(claims, math.inf)) | _unchanged(vault)
+        if (least := _bytes(stays, _sizes(vault))) + error.more > bounds.total_bytes:
+            raise VaultFullError(least, error.more, bounds) from None
+    saved = save(vault, _with_room(vault, bounds), drop_ignored=drop_ignored)
+    _keep_only(vault, _newest_that_fit(vault, claims, saved.checkpoint.id, bounds.total_bytes))
+    return saved
 
 
-def prune(vault: Vault, before_ms: float) -> None:
-    """Drop the spans that ended before then, and whatever only they need."""
-    heads: set[str | None] = set()
-    for ledger in _ledgers_of(vault):
-        spans = tuple(span for span in ledger.spans if not _is_over(span, before_ms))
-        if spans != ledger.spans:
-            vault.ledgers.save(evolve(ledger, spans=spans))
-        heads.update(each for span in spans for each in (span.before, span.after, span.held))
-        heads.add(ledger.ready)
-    latest = vault.latest()
-    refs = "".join(f"{head} refs/kept/{head}\n" for head in sorted(filter(None, heads)))
-    vault.write("packed-refs", refs.encode())
-    vault.objects.run("prune", "--expire=now")
-    if latest:
-        counts = dict(
-            row.split(": ") for row in vault.objects.line("count-objects", "-v").split("\n")
-        )
-        manifest = evolve(latest.manifest, stored_bytes=int(counts["size"]) * 1024)
-        vault.write("HEAD", f"{vault.commit(f'{latest.id}^{{tree}}', manifest).id}\n".encode())
+def save_keeping_turns(vault: Vault, bounds: Bounds) -> Saved:
+    """For a diff or an undo. The vault may then be too large until a turn's next checkpoint."""
+    try:
+        return save(vault, bounds)
+    except VaultFullError as error:
+        if error.more > bounds.total_bytes:
+            raise
+    _keep_only(vault, [each.ledger for each in _claims(vault)])
+    return save(vault, _with_room(vault, bounds))
 
 
-def sweep(own: Vault, before_ms: float, now_ms: float) -> None:
+def sweep(own: Vault, now_ms: float) -> None:
     """Once a day, over every project: one that is no longer worked in must go too."""
     stamp = own.ledgers.folder / "swept"
     with suppress(OSError):
-        if stamp.stat().st_mtime * 1000 > now_ms - SWEEP_MS:
+        if stamp.stat().st_mtime * 1000 > now_ms - DAY_MS:
             return
     with suppress(OSError):
         stamp.touch(mode=0o600)
@@ -73,28 +82,114 @@ def sweep(own: Vault, before_ms: float, now_ms: float) -> None:
             root = Path(os.fsdecode((folder / "root").read_bytes()))
             vault = Vault(own.state_folder, root, own.objects.env)
             with vault.locked(wait=False):
-                _sweep_one(vault, before_ms)
+                _sweep_one(vault, now_ms)
+    for folder in own.ledgers.folder.glob("*.gone"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
-def _sweep_one(vault: Vault, before_ms: float) -> None:
-    for ledger in _ledgers_of(vault):
-        if vault.ledgers.path(ledger.runs[0]).stat().st_mtime * 1000 < before_ms:
-            vault.ledgers.remove(ledger.runs[0])
-    if not _ledgers_of(vault):
-        shutil.rmtree(vault.folder)
-    elif any(_is_over(span, before_ms) for each in _ledgers_of(vault) for span in each.spans):
-        prune(vault, before_ms)
+def _sweep_one(vault: Vault, now_ms: float) -> None:
+    """Each ledger is kept for as long as its own agent asked, whoever sweeps."""
+    kept, is_smaller = [], False
+    for claim in _claims(vault):
+        cut_ms = now_ms - (claim.ledger.days or load_config().checkpoint_days) * DAY_MS
+        rest = claim.since(cut_ms)
+        is_smaller |= rest != claim.ledger
+        if claim.written_ms >= cut_ms or claim.since(math.inf).spans:
+            kept.append(rest)
+        else:
+            vault.ledgers.remove(rest.runs[0])
+    if not kept:
+        # Renamed first, since a kill must not leave half a vault to be used again.
+        vault.folder.rename(vault.folder.with_suffix(f".{os.getpid()}.gone"))
+    elif is_smaller:
+        _keep_only(vault, kept)
 
 
-def _latest_bytes(vault: Vault) -> int:
-    """What stays, however many turns go."""
-    listing = vault.objects.run("ls-tree", "-r", "-l", "-z", "HEAD") if vault.latest() else b""
-    return sum(int(entry.split()[3]) + BLOCK_BYTES for entry in split(listing))
+def _newest_that_fit(vault: Vault, claims: list[_Claim], head: str, limit: int) -> list[Ledger]:
+    sizes, present = _sizes(vault), _objects(vault, [head])
+
+    def fits(cut_ms: float) -> bool:
+        return _bytes(present | _needed(vault, _since(claims, cut_ms)), sizes) <= limit
+
+    times = {claim.time_of(span) for claim in claims for span in claim.ledger.spans}
+    cuts = sorted({*times, *(each.written_ms for each in claims if each.ledger.ready), math.inf})
+    if fits(cuts[0]):
+        return _since(claims, cuts[0])
+    # At least a quarter goes, or every checkpoint from now on would have to make room.
+    first = bisect_left(cuts, True, len(cuts) // 4, len(cuts) - 1, key=fits)
+    return _since(claims, cuts[first])
 
 
-def _is_over(span: Span, before_ms: float) -> bool:
-    return span.ended_at is not None and span.ended_at < before_ms
+def _keep_only(vault: Vault, ledgers: list[Ledger]) -> None:
+    """Ledgers are written before an object goes, so that after a kill none names a lost one."""
+    for ledger in ledgers:
+        if ledger != vault.ledgers.get(key := ledger.runs[0]):
+            written = vault.ledgers.path(key).stat()
+            vault.ledgers.save(ledger)
+            # The file's time tells when its agent was last at work.
+            os.utime(vault.ledgers.path(key), ns=(written.st_atime_ns, written.st_mtime_ns))
+    refs = "".join(f"{head} refs/kept/{head}\n" for head in sorted(_heads(ledgers)))
+    vault.write("packed-refs", refs.encode())
+    vault.objects.run("prune", "--expire=now")
+    if latest := vault.latest():
+        manifest = evolve(latest.manifest, stored_bytes=sum(_sizes(vault).values()))
+        vault.write("HEAD", f"{vault.commit(f'{latest.id}^{{tree}}', manifest).id}\n".encode())
 
 
-def _ledgers_of(vault: Vault) -> list[Ledger]:
-    return [each for each in vault.ledgers.ledgers() if each.root == str(vault.root)]
+def _claims(vault: Vault, own: Ledger | None = None) -> list[_Claim]:
+    agents, claims = AgentListStore(vault.state_folder), []
+    for ledger in vault.ledgers.ledgers():
+        if ledger.root == str(vault.root):
+            written_ms = vault.ledgers.path(ledger.runs[0]).stat().st_mtime * 1000
+            if own and own.runs[0] == ledger.runs[0]:
+                claims.append(_Claim(own, written_ms, has_left=False))
+            else:
+                entry = agents.get(ledger.runs[-1])
+                claims.append(_Claim(ledger, written_ms, not (entry and is_running(entry.server))))
+    return claims
+
+
+def _since(claims: list[_Claim], cut_ms: float) -> list[Ledger]:
+    return [claim.since(cut_ms) for claim in claims]
+
+
+def _with_room(vault: Vault, bounds: Bounds) -> Bounds:
+    """Bounds under which what is stored already does not count."""
+    latest = vault.latest()
+    stored = latest.manifest.stored_bytes if latest else 0
+    return evolve(bounds, total_bytes=stored + bounds.total_bytes)
+
+
+def _heads(ledgers: list[Ledger]) -> set[str]:
+    spans = (span for ledger in ledgers for span in ledger.spans)
+    heads = [each for span in spans for each in (span.before, span.after, span.held)]
+    return set(filter(None, (*heads, *(ledger.ready for ledger in ledgers))))
+
+
+def _needed(vault: Vault, ledgers: list[Ledger]) -> set[str]:
+    return _objects(vault, _heads(ledgers))
+
+
+def _unchanged(vault: Vault) -> set[str]:
+    """The objects of the latest checkpoint that the next one needs too."""
+    if (latest := vault.latest()) is None:
+        return set()
+    changes = split(vault.files.run("diff-files", "--raw", "-z", "--ignore-submodules=all"))
+    return _objects(vault, [latest.id]) - {entry.split()[2] for entry in changes[::2]}
+
+
+def _objects(vault: Vault, heads: Iterable[str]) -> set[str]:
+    listing = ("rev-list", "--objects", "--no-object-names", "--ignore-missing", "--stdin")
+    named = "".join(f"{head}\n" for head in heads).encode()
+    return set(vault.objects.line(*listing, stdin=named).split()) if named else set()
+
+
+def _sizes(vault: Vault) -> dict[str, int]:
+    """What each object takes on the disk."""
+    listing = ("cat-file", "--batch-all-objects", "--batch-check=%(objectname) %(objectsize:disk)")
+    rows = (row.split() for row in vault.objects.line(*listing).splitlines())
+    return {name: math.ceil(int(size) / BLOCK_BYTES) * BLOCK_BYTES for name, size in rows}
+
+
+def _bytes(objects: set[str], sizes: dict[str, int]) -> int:
+    return sum(sizes.get(name, 0) for name in objects)

@@ -22,6 +22,7 @@ from unstuck.text.plain import plain_line
 
 COMMITS = 50
 ENDED_LATE = "The turn's end was saved later, so it may hold changes that are not the agent's"
+NO_ROOM = "The turn's first checkpoint made room for newer ones, under `checkpointStoreMb`"
 
 
 @frozen
@@ -45,7 +46,8 @@ class Recorder:
     def prepare(self) -> Outcome:
         """The checkpoint from which a turn may soon start, or a held call run."""
         with self.opened() as (vault, ledger):
-            saved = pruning.save_within(vault, self.bounds, drop_ignored=not open_turns(ledger))
+            own = evolve(ledger, ready=None)
+            saved = pruning.save_within(vault, self.bounds, own, drop_ignored=not open_turns(own))
             ledger = evolve(self.reread(vault), ready=saved.checkpoint.id)
             vault.ledgers.save(ledger)
             return self._outcome(vault, ledger, saved)
@@ -59,6 +61,8 @@ class Recorder:
                 # A server has taken the agent over in the middle of this turn.
                 return Outcome(ledger)
             before = ledger.ready if prepared else None
+            if prepared and before is None:
+                notices += (NO_ROOM,)
             for span in open_turns(ledger):
                 if before:
                     late = () if follows and span.turn == number - 1 else (ENDED_LATE,)
@@ -81,7 +85,7 @@ class Recorder:
                 # It enters the run of an agent that has been resumed.
                 vault.ledgers.save(ledger)
                 return Outcome(ledger)
-            saved = pruning.save_within(vault, self.bounds)
+            saved = pruning.save_within(vault, self.bounds, ledger)
             ledger = self.reread(vault)
             for span in (spans := open_turns(ledger)):
                 notices = (ENDED_LATE,) if late or span is not spans[-1] else ()
@@ -91,7 +95,7 @@ class Recorder:
 
     def sweep(self) -> None:
         vault = Vault(self.state_folder, Path(self.blank.root), self.env)
-        pruning.sweep(vault, now_ms() - self.bounds.age_ms, now_ms())
+        pruning.sweep(vault, now_ms())
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Vault, Ledger]]:

@@ -34,8 +34,7 @@ class Net:
 def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None) -> Diff:
     with recorder.opened() as (vault, ledger):
         if open_turns(ledger):
-            now = pruning.save_within(vault, recorder.bounds).checkpoint
-            ledger = recorder.reread(vault)
+            now = pruning.save_keeping_turns(vault, recorder.bounds).checkpoint
             for span in open_turns(ledger):
                 ledger = ledger.with_span(evolve(span, after=now.id))
         last = find_turn(ledger, params.turn)

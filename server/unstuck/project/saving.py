@@ -40,7 +40,6 @@ class VaultFullError(UnstuckError):
 class Bounds:
     file_bytes: int
     total_bytes: int
-    age_ms: int
 
 
 @frozen

@@ -40,8 +40,7 @@ def undo(
     """The folders `in_use` stay even if they are emptied, since somebody is standing in them."""
     with recorder.opened() as (vault, ledger):
         find_turn(ledger, params.turn)
-        now = pruning.save_within(vault, recorder.bounds).checkpoint
-        ledger = recorder.reread(vault)
+        now = pruning.save_keeping_turns(vault, recorder.bounds).checkpoint
         for span in open_turns(ledger):
             ledger = close(vault, ledger, span, now, ENDED_LATE)
         restoring.remove_drafts(vault.root, now.manifest)

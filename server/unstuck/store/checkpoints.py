@@ -59,6 +59,8 @@ class Ledger:
     spans: tuple[Span, ...] = ()
     ready: str | None = None
     """The checkpoint that the next turn would start from."""
+    days: int | None = None
+    """Its agent's `checkpointDays`. Where 0.2.0 stored none, the config file's applies."""
 
     @property
     def turns(self) -> list[Span]:
