@@ -1,15 +1,18 @@
 """Checkpoints, undo and worktrees through the real server. tests/project has the files' details."""
 
 import fcntl
+import os
 import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support.client import Client, until
 from tests.support.repositories import contents, git, repository, write
 from unstuck.errors import Code
+from unstuck.process.identity import identity_of, is_running
 
 WORKER = Path(__file__).parents[1] / "support/worker.py"
 QUICK = {"hysteresisMs": 50, "countdownMs": 0}
@@ -152,6 +155,25 @@ def test_after_a_crash_and_a_resume_and_with_no_agent_left(home, shop):
         client.call("agent/undo", name="night", turn=1)
         assert client.error("agent/diff", name="day").code == Code.UNKNOWN_AGENT
     assert contents(shop) == before
+
+
+def test_a_checkpoint_ends_with_its_server_and_an_undo_finishes(client, shop, home, tmp_path):
+    agent = start(client)
+    turn(agent, "rm a.txt", 1)
+    write(tmp_path, {"bin/git": f"#!/bin/sh\necho $$ > {tmp_path}/pid\nexec sleep 600\n"})
+    (tmp_path / "bin/git").chmod(0o755)
+    server = psutil.Process(client.process.pid)
+    with slow_checkpoints(home):
+        earlier = set(server.children())
+        client.start("agent/undo", agentId=agent.id)
+        until(lambda: set(server.children()) - earlier, "the undo's child")
+        other = repository(tmp_path / "other", {"a": "a"})
+        start(client, cwd=str(other), env={"PATH": f"{tmp_path}/bin:{os.defpath}"})
+        pid = int(until(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text()))
+        slow = [identity_of(pid), identity_of(psutil.Process(pid).ppid())]
+        client.process.kill()
+        until(lambda: not any(map(is_running, slow)), "the end of the checkpoint and of its git")
+    until((shop / "a.txt").exists, "the undo")
 
 
 def test_an_earlier_turn_is_not_undone_in_place_of_one_with_no_checkpoint(client, shop):

@@ -231,7 +231,7 @@ class Checkpointer(Checkpoints):
         return outcome
 
     async def _in_child(self, work: Callable[[Recorder], T]) -> T:
-        return await in_child(partial(work, self.recorder), JOB_S)
+        return await in_child(partial(work, self.recorder), JOB_S, must_finish=False)
 
     def _add_trouble(self, trouble: str | None) -> None:
         if trouble:

@@ -8,6 +8,9 @@ import logging
 import os
 import pickle
 import signal
+import socket
+import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn, TypeVar, cast
@@ -19,15 +22,18 @@ T = TypeVar("T")
 _RESULT = 3
 """The child's only descriptor beside the standard three."""
 _REAP_S = 0.02
+_GRACE_S = 2
+"""An ordinary checkpoint still ends in this time, so a reload does not cost one."""
 
 
-async def in_child(work: Callable[[], T], timeout_s: float) -> T:
+async def in_child(work: Callable[[], T], timeout_s: float, *, must_finish: bool = True) -> T:
     """What `work` returns, or its UnstuckError. At the timeout the child's group is killed.
 
-    A cancelled call leaves the child to finish, since half of its work may be worse than all.
+    When the call is cancelled or the server has gone, the child finishes, since half of its work
+    may be worse than all. Without `must_finish`, it kills its group instead.
     """
     try:
-        pid, pipe = _fork(work)
+        pid, pipe = _fork(work, must_finish=must_finish)
     except OSError as error:
         raise UnstuckError(Code.INTERNAL_ERROR, f"No process can be started: {error}") from None
     try:
@@ -46,12 +52,13 @@ async def in_child(work: Callable[[], T], timeout_s: float) -> T:
     return cast("T", result)
 
 
-def _fork(work: Callable[[], object]) -> tuple[int, int]:
-    reading, writing = os.pipe()
+def _fork(work: Callable[[], object], *, must_finish: bool) -> tuple[int, int]:
+    # Unlike a pipe, a socket tells the child when the server's end has closed.
+    reading, writing = (end.detach() for end in socket.socketpair())
     try:
         pid = os.fork()
         if pid == 0:
-            _serve(work, writing)
+            _serve(work, writing, must_finish=must_finish)
     except OSError:
         os.close(reading)
         raise
@@ -60,20 +67,29 @@ def _fork(work: Callable[[], object]) -> tuple[int, int]:
     return pid, reading
 
 
-def _serve(work: Callable[[], object], pipe: int) -> NoReturn:
+def _serve(work: Callable[[], object], pipe: int, *, must_finish: bool) -> NoReturn:
     try:
         _leave_the_server(pipe)
         outcome: tuple[Code | None, object]
         try:
+            if not must_finish:
+                threading.Thread(target=_end_when_unwanted, daemon=True).start()
             outcome = (None, work())
         except UnstuckError as error:
             outcome = (error.code, str(error))
         except Exception as error:
             outcome = (Code.INTERNAL_ERROR, f"An internal fault: {error!r}")
-        with open(_RESULT, "wb") as file:
+        with open(_RESULT, "wb", closefd=False) as file:
             pickle.dump(outcome, file)
     finally:
         os._exit(0)
+
+
+def _end_when_unwanted() -> None:
+    with suppress(OSError):
+        os.read(_RESULT, 1)
+    time.sleep(_GRACE_S)
+    os.killpg(0, signal.SIGKILL)
 
 
 def _leave_the_server(pipe: int) -> None:

@@ -48,7 +48,8 @@ class ChangeHandlers:
         latest = agent.checkpoints.latest_turn if agent else None
         if not (params.all or params.turn):
             params = evolve(params, turn=latest)
-        return await in_child(partial(review.diff, recorder, params, latest), JOB_S)
+        work = partial(review.diff, recorder, params, latest)
+        return await in_child(work, JOB_S, must_finish=False)
 
     async def undo(self, params: UndoParams) -> Undo:
         if params.redo and (params.turn or params.held):
@@ -66,7 +67,7 @@ class ChangeHandlers:
         folders = (self._client.caller.cwd, *(each.launch.cwd for each in self._fleet))
         in_use = {Path(os.path.realpath(each)) for each in folders if each}
         work = partial(undoing.undo, recorder, params, latest, in_use)
-        result, ledger = await in_child(work, JOB_S)
+        result, ledger = await in_child(work, JOB_S, must_finish=not params.dry_run)
         if result.done:
             self._log(agent, ledger, result)
         if agent:
@@ -77,7 +78,8 @@ class ChangeHandlers:
     async def worktree(self, params: AgentParams) -> WorktreeState:
         agent = self._fleet.get(params.agent_id)
         launch = agent.launch
-        state = await in_child(partial(linked.examine, launch.worktree, launch.env), JOB_S)
+        examining = partial(linked.examine, launch.worktree, launch.env)
+        state = await in_child(examining, JOB_S, must_finish=False)
         other = self._neighbour(agent)
         return WorktreeState(state.path, f"{other} works in it", ()) if other else state
 
