@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from unstuck.cli.client.wire import Call, Notification, Reply
 
 _REPLACED = "the server was replaced before it answered; its agents run on, as `unstuck ls` shows"
+_RUN_GIT = ("agent/spawn", "agent/diff", "agent/undo", "agent/worktree", "agent/remove")
+"""These may take minutes, so they are waited for as long as the server answers other requests."""
 
 
 class ServerGone(UnstuckError):
@@ -71,17 +73,23 @@ class Connection:
         """Send a request and return its result. Messages before the reply go to the listener."""
         request_id = self.request(method, params)
         deadline = time.monotonic() + (seconds or 0)
+        ping_id = None
         while True:
             while self._inbox:
                 message = self._inbox.popleft()
                 # An error with no id is about a request that the server could not even read.
                 if "method" not in message and message.get("id") in (request_id, None):
                     return result_of(message)
-                self.listener(message)
+                if "method" not in message and message.get("id") == ping_id:
+                    ping_id = None
+                else:
+                    self.listener(message)
             if seconds is None:
                 self.receive()
             elif not self.receive_within(deadline - time.monotonic()):
-                raise NoAnswer(method, seconds)
+                if ping_id or method not in _RUN_GIT:
+                    raise NoAnswer(method, seconds)
+                ping_id, deadline = self.request("server/info"), time.monotonic() + seconds
 
     def request(self, method: str, params: Mapping[str, object] | None = None) -> int:
         """Ask without waiting for the reply."""
