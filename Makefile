@@ -14,25 +14,35 @@ MORE_TOOLS_READY = $(MORE_TOOLS)/.ready
 MORE_TOOL_PACKAGES = node@22.22.0 opencode-ai@1.19.5 @github/copilot@1.0.102 @qwen-code/qwen-code@0.24.4
 export UNSTUCK_TOOLS = $(abspath $(TOOLS))
 
+CONDA_PYTHON = $(TOOLS)/python
+SHARED_SERVER_TESTS = tests/process tests/hooks/test_socket.py \
+	$(patsubst %,tests/cli/test_%.py,doctor lost_socket shared_server takeover undo_commands)
+
 # Real agent CLIs run with loopback as their only network.
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,--map-root-user)
 OFFLINE = unshare --net $(AS_ROOT) sh -c 'ip link set lo up && exec "$$@"' offline
 
 # More workers than cores, since many tests mostly wait for a process.
 PARALLEL ?= -n 6 --dist worksteal
+TESTS = tests
 
-.PHONY: demo test test-without-probes test-live check bench wheel
+.PHONY: demo test test-without-probes test-conda test-live check bench wheel
 
 demo: $(VENV_READY)
 	$(VENV)/bin/unstuck demo
 
 test: $(VENV_READY)
-	$(PYTHON) -m pytest -q $(PARALLEL)
+	$(PYTHON) -m pytest -q $(PARALLEL) $(TESTS)
 
 # The tests that run real processes, with no more knowledge of them than macOS gives.
 test-without-probes: $(VENV_READY)
 	UNSTUCK_PROBES=off $(PYTHON) -m pytest -q $(PARALLEL) \
 		tests/agents tests/cli tests/hooks tests/process tests/rpc
+
+# The shared server on conda-forge's newest Python, which is built for an old libc and so lacks
+# some of `os`.
+test-conda: $(CONDA_PYTHON)/bin/python
+	$(MAKE) test SYSTEM_PYTHON=$< VENV=$(CONDA_PYTHON)/venv TESTS="$(SHARED_SERVER_TESTS)"
 
 test-live: $(VENV_READY) $(TOOLS_READY) $(MORE_TOOLS_READY)
 	$(OFFLINE) $(PYTHON) -m pytest -q -m live --ignore tests/editor -n 3 --dist worksteal
@@ -55,6 +65,11 @@ $(VENV_READY): pyproject.toml
 	test -x $(PYTHON) || $(SYSTEM_PYTHON) -m venv $(VENV)
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@
+
+$(CONDA_PYTHON)/bin/python:
+	@command -v micromamba >/dev/null || { echo "This needs micromamba on PATH." >&2; exit 1; }
+	micromamba create --quiet --yes --prefix $(abspath $(CONDA_PYTHON)) \
+		--override-channels --channel conda-forge python
 
 $(TOOLS_READY):
 	npm install --prefix $(TOOLS) --no-audit --no-fund $(TOOL_PACKAGES)
