@@ -5,9 +5,11 @@ import re
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support import puppet
+from tests.support.client import until
 from tests.support.environment import STAND_INS
 from unstuck.profiles.loading import built_in_profiles
 
@@ -33,9 +35,10 @@ def programs(tmp_path):
 
 @pytest.fixture
 def doctor(sandbox, tmp_path, programs):
-    def run(*flags, config=""):
+    def run(*flags, config="", **env):
         sandbox.configure(config)
-        ran = sandbox.run("doctor", "--json", *flags, env={"PATH": f"{tmp_path}/bin:{STAND_INS}"})
+        env["PATH"] = f"{tmp_path}/bin:{STAND_INS}"
+        ran = sandbox.run("doctor", "--json", *flags, env=env)
         findings = json.loads(ran.stdout)["findings"]
         return ran.returncode, "\n".join(
             "{status} {subject}: {detail}".format(**each) for each in findings
@@ -56,6 +59,33 @@ def test_each_cli_is_compared_with_its_tested_version(doctor, programs, sandbox)
     assert "ok hooks: a test call was heard" in said
     assert "ok server: not running" in said
     assert list((sandbox.home / "run").iterdir()) == []
+
+
+def test_one_approval_is_proved_and_nothing_is_left_of_it(doctor, sandbox, tmp_path):
+    (tmp_path / "temporary").mkdir()
+    code, said = doctor(config='hold = ["."]', TMPDIR=str(tmp_path / "temporary"))
+    assert code == 0 and "ok approval: a test prompt was approved" in said
+    assert list((tmp_path / "temporary").iterdir()) == []
+    assert {each.name for each in sandbox.home.rglob("*")} == {"config.toml", "run"}
+
+    def homes():
+        return [(it.info["environ"] or {}).get("HOME") for it in psutil.process_iter(["environ"])]
+
+    until(lambda: str(tmp_path) not in homes(), "the end of its processes")
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("import mmap; del mmap.mmap", "module 'mmap' has no attribute 'mmap'"),
+        ("import sys; sys.modules['pygls'] = None", "did not start: ModuleNotFoundError: .*pygls"),
+    ],
+)
+def test_an_approval_that_fails_is_a_problem_with_its_cause(doctor, tmp_path, fault, cause):
+    (tmp_path / "sitecustomize.py").write_text(fault)
+    code, said = doctor(PYTHONPATH=str(tmp_path))
+    assert code == 1
+    assert re.search(f"problem approval: .*{cause}", said)
 
 
 def test_a_broken_config_is_a_problem_and_the_other_checks_go_on(doctor, programs):

@@ -24,12 +24,13 @@ from unstuck.text.log_format import EscapingFormatter
 
 LISTENER_FLAG = "--listener"
 KEEPER_FLAG = "--keeper"
+LOG_NAME = "server.log"
 LOG_BYTES = 1024 * 1024
 
 
 def server_program() -> tuple[list[str], dict[str, str]]:
     """The command and environment with which a keeper starts this version's server."""
-    return [*serve_command(), KEEPER_FLAG], _environment()
+    return own_command("serve", KEEPER_FLAG), _environment()
 
 
 def _environment() -> dict[str, str]:
@@ -45,7 +46,7 @@ def start(listener: socket.socket) -> subprocess.Popen[bytes]:
     """The keeper's first process, whose stderr says why it failed. The caller closes that."""
     with _open_log() as log:
         return subprocess.Popen(
-            [*serve_command(), LISTENER_FLAG, str(listener.fileno())],
+            own_command("serve", LISTENER_FLAG, str(listener.fileno())),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=subprocess.PIPE,
@@ -64,9 +65,9 @@ def why_not_started(keeper: subprocess.Popen[bytes]) -> str:
     return last_line(said) or "it was stopped or killed as it started"
 
 
-def serve_command() -> list[str]:
+def own_command(*words: str) -> list[str]:
     """-P keeps a project's own files from being imported in place of ours."""
-    return [sys.executable, "-P", "-m", "unstuck", "serve"]
+    return [sys.executable, "-P", "-m", "unstuck", *words]
 
 
 def keep(listener_descriptor: int) -> int:
@@ -128,7 +129,7 @@ def start_log() -> None:
 
 
 def log_path() -> Path:
-    return paths.state_folder() / "server.log"
+    return paths.state_folder() / LOG_NAME
 
 
 class _BoundedLog(RotatingFileHandler):

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.connection import Connection
-from unstuck.cli.client.daemon import serve_command
+from unstuck.cli.client.daemon import own_command
 from unstuck.cli.console.console import Console, is_interactive
 from unstuck.cli.demo import stand_in, story
 from unstuck.cli.demo.stage import WIDTH, LiveStage, PlainStage
@@ -59,7 +59,7 @@ def _own_server(home: Path) -> Iterator[Connection]:
     ours, theirs = socket.socketpair()
     with theirs:
         server = subprocess.Popen(
-            serve_command(),
+            own_command("serve"),
             stdin=theirs.fileno(),
             stdout=theirs.fileno(),
             env=os.environ | {"UNSTUCK_HOME": str(home)},

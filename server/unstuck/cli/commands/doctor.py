@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from unstuck.adapters import adapter_of
 from unstuck.cli.client.arguments import add_json, show
+from unstuck.cli.doctor.approval import check_approval
 from unstuck.cli.doctor.clis import check_clis
 from unstuck.cli.doctor.findings import Finding, Status
 from unstuck.cli.doctor.hook import check_hook
@@ -56,6 +57,7 @@ def _findings(*, send_alert: bool) -> Iterator[Finding]:
         yield Finding("profiles", Status.PROBLEM, str(error))
     yield from check_clis(profiles)
     yield from check_server(profiles)
+    yield from check_approval()
     yield from check_hook(config)
     yield from check_awake(config)
     yield from check_alerts(config, send=send_alert)

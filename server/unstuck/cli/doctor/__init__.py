@@ -1,1 +1,1 @@
-"""The checks of `unstuck doctor`. Each yields findings, and none starts a server or an agent."""
+"""The checks of `unstuck doctor`. Each yields findings, and none starts the user's server."""
