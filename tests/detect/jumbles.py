@@ -4,7 +4,7 @@ from tests.detect.parts import CLIS, FAILURE, SPINNER, answer, box, shell_dialog
 from tests.detect.pictures import HIDE_CURSOR, PROFILES, read, view_of
 from unstuck.detect.screen import read_screen
 from unstuck.errors import FileError
-from unstuck.profiles.loading import load_profiles
+from unstuck.store.profiles import load_profiles
 
 _SCREENS = [
     *(shell_dialog(cli, cols=44) for cli in CLIS),

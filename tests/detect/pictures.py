@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from unstuck.detect.screen import read_screen
-from unstuck.profiles.loading import load_profiles
+from unstuck.store.profiles import load_profiles
 from unstuck.terminal import Terminal
 
 PROFILES = load_profiles(Path(__file__).with_name("no-such-folder"))

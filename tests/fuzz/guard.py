@@ -7,7 +7,7 @@ import sys
 
 import atheris
 
-with atheris.instrument_imports(include=["unstuck.guard"]):
+with atheris.instrument_imports(include=["unstuck.guard", "unstuck.approve.guard"]):
     from tests.guard.cases import GUARD
     from tests.guard.oracle import missed_by_guard
     from tests.guard.scripts import PIECES

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["unstuck.detect", "unstuck.profiles.loading"]):
+with atheris.instrument_imports(include=["unstuck.detect", "unstuck.store.profiles"]):
     from tests.detect.jumbles import PROFILE_LINES, ROWS, check_profile, check_screen
 
 FOLDER = tempfile.TemporaryDirectory()

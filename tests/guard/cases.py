@@ -6,7 +6,8 @@ Every line is only ever judged as text. In `corpus/`, `⏎` stands for a newline
 import json
 from pathlib import Path
 
-from unstuck.guard import Guard, Place, Policy
+from unstuck.approve.guard import Guard
+from unstuck.guard import Place, Policy
 
 PLACE = Place(
     cwd="/home/dev/shop",

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.guard.cases import GUARD, PLACE, labelled
-from unstuck.guard import Guard, Policy
+from unstuck.approve.guard import Guard
+from unstuck.guard import Policy
 
 TOO_MUCH = {
     "length": "echo " + "a" * 1_000_000,

@@ -6,7 +6,8 @@ import pytest
 from attrs import evolve
 
 from tests.guard.cases import GUARD, PLACE, holds
-from unstuck.guard import Guard, Policy
+from unstuck.approve.guard import Guard
+from unstuck.guard import Policy
 
 
 def guard_in(project, **changes):

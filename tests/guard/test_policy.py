@@ -3,7 +3,8 @@
 import pytest
 
 from tests.guard.cases import PLACE
-from unstuck.guard import Guard, Policy
+from unstuck.approve.guard import Guard
+from unstuck.guard import Policy
 
 
 def check(line, **policy):

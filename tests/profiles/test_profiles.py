@@ -7,7 +7,7 @@ import pytest
 from tests.detect.pictures import PROFILES, view_of
 from unstuck.detect.screen import read_screen
 from unstuck.errors import Code, FileError, UnstuckError
-from unstuck.profiles.loading import load_profiles
+from unstuck.store.profiles import load_profiles
 
 BUSY = 'version = 1\n[[activity]]\nname = "busy"\nstate = "thinking"\nwhen.tail = \'{}\'\n'
 

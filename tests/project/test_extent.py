@@ -6,9 +6,10 @@ import subprocess
 import pytest
 
 from tests.support.repositories import git, repository, write
+from unstuck.approve.guard import Guard
 from unstuck.config.file import Config
 from unstuck.config.rules import Rules
-from unstuck.guard import Guard, Policy
+from unstuck.guard import Policy
 from unstuck.project.worktree import find_worktree, place_of
 
 HEAD = "ref: refs/heads/main\n"

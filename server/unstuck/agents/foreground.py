@@ -20,12 +20,13 @@ from unstuck.core.carried import Carried
 from unstuck.errors import UnstuckError
 from unstuck.process import foreground
 from unstuck.process.child import Child
-from unstuck.profiles.loading import Profiles, built_in_profiles, load_profiles
+from unstuck.profiles.loading import Profiles, built_in_profiles
 from unstuck.profiles.processes import session_of
 from unstuck.profiles.schema import Profile
 from unstuck.profiles.shipped import GENERAL
 from unstuck.project.worktree import find_worktree, place_of
 from unstuck.session.following import Folder, Following
+from unstuck.store.profiles import load_profiles
 
 GAP_S = (0.1, 5.0)
 """The least and the most time between two looks. It doubles while the terminal stays as it is."""

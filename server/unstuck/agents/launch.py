@@ -19,12 +19,12 @@ from unstuck.parsing.convert import Json, ShapeError
 from unstuck.process.inheritance import Inheritance, expand_home
 from unstuck.process.zones import local_zone
 from unstuck.profiles.invocations import restart_repeats
-from unstuck.profiles.loading import load_profiles
 from unstuck.profiles.schema import GuardNames, Profile
 from unstuck.project.worktree import Worktree, find_worktree
 from unstuck.recover.resets import next_time_of_day
 from unstuck.settings import Settings
 from unstuck.shapes import Mode
+from unstuck.store.profiles import load_profiles
 from unstuck.wire.messages import SpawnParams
 
 DEFAULT_COLS, DEFAULT_ROWS = 120, 40

@@ -19,8 +19,9 @@ from unstuck.external.metrics import Metrics
 from unstuck.keeper.journal import Contents, read_journal
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.zones import local_zone
-from unstuck.profiles.loading import Profiles, built_in_profiles, load_profiles
+from unstuck.profiles.loading import Profiles, built_in_profiles
 from unstuck.profiles.shipped import GENERAL
+from unstuck.store.profiles import load_profiles
 from unstuck.terminal.emulator import SavedScreen
 
 _REBUILT = ("profile", "zone")

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 
 from unstuck.approve.allowances import Allowance
 from unstuck.approve.gate import policy_of
+from unstuck.approve.guard import Guard
 from unstuck.config import paths
 from unstuck.config.file import load_config
 from unstuck.core.hooks import CallKind
 from unstuck.core.host import Memory
-from unstuck.guard import Guard
-from unstuck.profiles.loading import load_profiles
 from unstuck.project.worktree import find_worktree, place_of
+from unstuck.store.profiles import load_profiles
 from unstuck.wire.messages import Verdict
 
 

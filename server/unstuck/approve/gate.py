@@ -11,13 +11,14 @@ from attrs import evolve, frozen
 
 from unstuck.approve import ladder
 from unstuck.approve.allowances import Allowance, allowance_for, starting_folder
+from unstuck.approve.guard import Guard
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import CallKind, ToolCall
 from unstuck.detect.calls import OpenCall
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
-from unstuck.guard import Guard, Place, Policy
+from unstuck.guard import Place, Policy
 from unstuck.settings import Settings
 from unstuck.shapes import PERMISSIONS, Mode, PromptKind
 

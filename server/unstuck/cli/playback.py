@@ -9,11 +9,11 @@ from pathlib import Path
 from unstuck.cli.printing import warn
 from unstuck.config import paths
 from unstuck.config.file import load_config
-from unstuck.profiles.loading import load_profiles
 from unstuck.project.worktree import find_worktree
 from unstuck.replay import Player, Recording, play
 from unstuck.replay.guessing import guess_profile
 from unstuck.shapes import Mode
+from unstuck.store.profiles import load_profiles
 
 
 def add_playback_arguments(

@@ -1,7 +1,6 @@
-"""Judges what an agent asks to do. It only reads text, and holds whatever it can't read."""
+"""The rules of `approve/guard.py`. They only read text, and hold whatever they can't read."""
 
-from unstuck.guard.checks import Guard
 from unstuck.guard.place import Place
 from unstuck.guard.policy import Policy
 
-__all__ = ["Guard", "Place", "Policy"]
+__all__ = ["Place", "Policy"]

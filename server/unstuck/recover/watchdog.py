@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 
 from unstuck.approve.gate import policy_of
+from unstuck.approve.guard import Guard
 from unstuck.approve.repaints import Repainter
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
@@ -17,7 +18,6 @@ from unstuck.core.routines import Routine, Task, Wait, is_running
 from unstuck.detect.cpu import CpuMonitor
 from unstuck.detect.detector import Detector
 from unstuck.errors import UnstuckError
-from unstuck.guard import Guard
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, Mode
 

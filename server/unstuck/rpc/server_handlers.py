@@ -14,11 +14,11 @@ from unstuck.config import paths
 from unstuck.config.file import load_config
 from unstuck.process.inheritance import Inheritance
 from unstuck.profiles.launch import find_programs
-from unstuck.profiles.loading import load_profiles
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
 from unstuck.shapes import Action
+from unstuck.store.profiles import load_profiles
 from unstuck.wire import messages as m
 
 DEFAULT_HISTORY = 1000

@@ -18,7 +18,8 @@ from unstuck.config import paths
 from unstuck.config.file import Config, load_config
 from unstuck.errors import UnstuckError
 from unstuck.parsing.convert import to_wire
-from unstuck.profiles.loading import built_in_profiles, load_profiles
+from unstuck.profiles.loading import built_in_profiles
+from unstuck.store.profiles import load_profiles
 
 _STYLES = {Status.OK: Style.GREEN, Status.WARNING: Style.YELLOW, Status.PROBLEM: Style.RED}
 
