@@ -1,6 +1,5 @@
 """A program written against the names in docs/compatibility.md keeps working."""
 
-import inspect
 from pathlib import Path
 
 from unstuck.approve.guard import Guard, Place, Policy
@@ -18,14 +17,6 @@ def test_the_guard():
     assert guard.check_command("make test") is None
     assert guard.check_command("make deploy")
     assert guard.check_edit("/p/.claude/settings.json")
-
-
-def test_settings_keep_their_positions():
-    names = list(inspect.signature(Settings).parameters)
-    released = [names[index] for index in (0, 24, 25, 32, 39)]
-    assert released == [
-        *("idle_threshold_ms", "hold", "remind_after_ms", "analyzer_url", "alert_command")
-    ]
 
 
 def test_a_users_profile_keeps_a_program_that_a_built_in_one_has_come_to_name(tmp_path):

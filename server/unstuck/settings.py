@@ -49,11 +49,10 @@ def _web_address(_: object, __: object, url: str | None) -> None:
         raise ShapeError(("analyzerUrl",), "must start with http:// or https://")
 
 
-@frozen
+@frozen(kw_only=True)
 class Settings:
     """The settings of one agent. All are optional."""
 
-    # Released fields keep their positions, so a new one is last or `kw_only`.
     idle_threshold_ms: int = _at_least(0, 30_000)
     """Quiet time after which an agent with nothing to do is `idle`."""
     velocity_sample_count: int = field(default=10, validator=between(1, 1000))
@@ -105,13 +104,13 @@ class Settings:
     """Patterns of commands to pass. A request adds to those of the config file."""
     hold: tuple[str, ...] = field(default=(), validator=valid_patterns)
     """Patterns of commands to hold, which win over `allow`. A request adds to them."""
-    allow_tools: tuple[str, ...] = field(default=(), validator=valid_patterns, kw_only=True)
+    allow_tools: tuple[str, ...] = field(default=(), validator=valid_patterns)
     """Patterns of tools to pass, matched against the whole name. A request adds to them."""
-    readable: tuple[str, ...] = field(default=(), validator=valid_folders, kw_only=True)
+    readable: tuple[str, ...] = field(default=(), validator=valid_folders)
     """Folders outside the project that an agent may read. A request adds to them."""
-    hooks: bool = field(default=True, kw_only=True)
+    hooks: bool = True
     """Add hooks to each CLI that takes them. They tell exactly what is asked."""
-    guard_calls: bool | None = field(default=None, kw_only=True)
+    guard_calls: bool | None = None
     """Also guard calls that the CLI would not ask about. Unset, it is on once an agent has been
     in `auto` or `unattended`."""
 
@@ -127,11 +126,11 @@ class Settings:
     """Reminders after errors in one episode, before a person is called."""
     max_restarts: int = _at_least(0, 3)
     """Automatic restarts within an hour, before a person is called."""
-    restart_programs: bool = field(default=False, kw_only=True)
+    restart_programs: bool = False
     """Let `unattended` run a failed plain program or script again, whatever it had done."""
     limit_stagger_ms: int = _at_least(0, 15_000)
     """The gap between agents that resume after the same limit."""
-    keep_awake: bool = field(default=True, kw_only=True)
+    keep_awake: bool = True
     """Keep the machine awake while an `unattended` agent works or waits for a reset."""
     analyzer_url: str | None = field(default=None, validator=_web_address)
     """The base URL of an OpenAI-compatible chat API, such as `http://localhost:11434/v1`."""

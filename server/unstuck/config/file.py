@@ -34,7 +34,7 @@ class SavedPreset:
     mode: Mode | None = None
 
 
-@frozen
+@frozen(kw_only=True)
 class Config(Settings):
     """The default settings of every agent, and those of the server and its clients."""
 
