@@ -3,7 +3,6 @@
 import hashlib
 import json
 import socket
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -80,28 +79,13 @@ def assert_a_delete_is_held(lab, agent):
     assert (lab.project / "routine").exists() and (lab.project / "data").exists()
 
 
-def until_codex_takes_keys(agent):
-    """It drops what comes just after a dialog of its start is drawn, and may exit over an Esc."""
-
-    def selection_has_moved():
-        return any(f"› {number}." in agent.screen() for number in (2, 3))
-
-    def takes_an_arrow():
-        agent.call("input", data="\x1b[B")
-        with suppress(AssertionError):
-            return until(selection_has_moved, seconds=2)
-
-    until(takes_an_arrow, "Codex to take a key")
-
-
 def test_the_users_own_hooks_and_settings_still_work(lab, client):
     arguments, expected = add_own_hooks(lab)
     agent = start(lab, client, *arguments)
     if lab.cli == "codex":
         agent.until_shown("1 hook is new or changed")
         agent.until_prompt()
-        until_codex_takes_keys(agent)
-        agent.call("input", data="\x1b")
+        agent.call("deny")
         agent.until(lambda now: now["prompt"] is None and now["atInputBox"])
     assert_a_delete_is_held(lab, agent)
     assert sorted(file.name for file in lab.root.glob("ran-*")) == expected

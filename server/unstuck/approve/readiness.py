@@ -67,4 +67,4 @@ def allows_a_retry(prompt: PendingPrompt, context: Context) -> bool:
 
 def takes_keys_from(prompt: PendingPrompt, context: Context) -> float:
     """When the prompt starts to accept keys. Some CLIs ignore them just after a dialog opens."""
-    return prompt.since + context.profile.answer_delay_ms
+    return prompt.since + max(context.profile.answer_delay_ms, prompt.dialog.awaits_report_ms)

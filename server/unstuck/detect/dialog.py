@@ -63,6 +63,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         choices=choices,
         approve=_approve(rule, choices),
         deny=_deny(rule, choices, below),
+        awaits_report_ms=0 if view.status.get("state") == "blocked" else rule.awaits_report_ms,
         progress=_progress(view, profile.menus.progress, menu.first),
         words_under=" ".join(_SPELT_WORD.findall(below)),
     )

@@ -62,6 +62,8 @@ class Dialog:
     """Its reply is typed on the next line, after a `>`."""
     obstacle: str | None = None
     """Why keys would not answer it now, such as a draft or a half-typed reply."""
+    awaits_report_ms: int = 0
+    """How long keys wait for the CLI to report that it listens. 0 once it has."""
     progress: str = ""
     """The counter and transcript around it. It changes when an identical prompt follows."""
     words_under: str = ""

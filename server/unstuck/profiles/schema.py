@@ -141,6 +141,8 @@ class DialogRule:
     deny: Pattern = NOTHING
     deny_key: str | None = field(default=None, validator=not_empty)
     terminal_only: Pattern = NOTHING
+    awaits_report_ms: int = field(default=0, validator=between(0, 10_000))
+    """It takes keys once the CLI has reported `blocked`. How long to wait for that report."""
     pick: Pick | None = None
 
 

@@ -162,10 +162,13 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Chooser, *, refusing: 
         pressed = True
 
     own_key = detector.typed_at + OWN_KEY_MS if prompt.keyed else 0
-    start = max(own_key, readiness.takes_keys_from(prompt, context))
+
+    def start() -> float:
+        return max(own_key, readiness.takes_keys_from(prompt, context))
+
     # The countdown must not overtake a person's answer while this waits for the screen.
     with detector.prompts.person_answering(prompt):
-        yield Wait(start - context.clock.now, gone)
+        yield Wait(start() - context.clock.now, lambda: gone() or context.clock.reached(start()))
         yield from let_a_report_be_read(parts, prompt)
         if not (yield Wait(READY_MS, lambda: ready() or gone())):
             cause = "The program is not reading" if drawn() else "The prompt is being redrawn"
