@@ -284,7 +284,7 @@ export interface Diff {
   fileCount: number;
   /** The first 5,000 of them. */
   files: ChangedFile[];
-  /** A unified diff. */
+  /** A unified diff, for reading. To apply one, use `patchFile`. */
   patch: string;
   /** The patch was cut, at 1 MiB. */
   truncated: boolean;
@@ -302,6 +302,8 @@ export interface DiffParams {
   turn?: number | null;
   /** Show what all its turns have changed together. */
   all?: boolean | null;
+  /** An absolute path for a new file, which gets the whole patch, exact to the byte. */
+  patchFile?: string | null;
 }
 
 /** A rule that matched. */

@@ -1,10 +1,12 @@
 """`diff`, `undo` and `run --worktree`, against the real shared server."""
 
+import random
+import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.client import until
-from tests.support.repositories import contents, git, repository
+from tests.support.client import UNSTUCK, until
+from tests.support.repositories import contents, git, repository, write
 from tests.support.servers import follow, kill_server
 
 WORKER = ("--cli", "claude", "--", sys.executable, Path(__file__).parents[1] / "support/worker.py")
@@ -22,8 +24,8 @@ def test_a_night_in_a_worktree_is_read_and_undone_next_morning(own_sandbox):
     sandbox.run("kill", "other", "--remove")
     sandbox.out("send", "night", "sh rm -- *")
     sandbox.out("wait", "night", "--until", "done")
-    assert "-\ttwo\n" in (patch := sandbox.run("diff", "night").stdout)
-    assert "\x1b" not in patch + sandbox.run("diff", "night", "--stat").stdout
+    assert "-\ttwo\n" in sandbox.run("diff", "night").stdout
+    assert "\x1b" not in sandbox.run("diff", "night", "--stat").stdout
     assert "not committed" in sandbox.run("kill", "night", "--remove").stderr
     sandbox.out("stop", "--yes")
 
@@ -36,6 +38,31 @@ def test_a_night_in_a_worktree_is_read_and_undone_next_morning(own_sandbox):
     assert (git(tree, "status", "--porcelain"), contents(shop)) == (b"", before)
     assert "undo" in sandbox.out("log")
     assert sandbox.run("undo", "nobody").returncode == 3
+
+
+def test_a_saved_patch_is_exact_and_only_a_terminal_gets_escapes(sandbox, tmp_path):
+    first = {"crlf": "a\r\n", "gone": "x\n"}
+    shop, copy = (repository(tmp_path / name, first) for name in ("shop", "copy"))
+    changed = {
+        "a-control": b"\x1b[2J\f\n",
+        "crlf": b"\xef\xbb\xbfa\r\nb\r",
+        "latin1": b"caf\xe9",
+        "image": random.Random(0).randbytes(1_200_000),
+    }
+    write(tmp_path / "new", changed)
+    client, config = sandbox.client(), {"hysteresisMs": 50}
+    agent = client.spawn(*WORKER[3:], cliType="claude", mode="auto", cwd=str(shop), config=config)
+    agent.call("send", text="sh cp ../new/* .; rm gone; ln -s crlf link; chmod +x latin1")
+    agent.until(lambda now: now["changes"])
+    with (tmp_path / "patch").open("wb") as patch:
+        subprocess.run([*UNSTUCK, "diff", agent.id], env=sandbox.env, stdout=patch, check=True)
+    git(copy, "apply", tmp_path / "patch")
+    assert contents(copy) == contents(shop)
+
+    window = sandbox.window("diff", agent.id, rows=60)
+    assert (window.exit_code(), b"\x1b[2J" in window.bytes) == (0, False)
+    assert "exists" in agent.error("diff", patchFile=str(shop / "crlf")).message
+    assert "absolute" in agent.error("diff", patchFile="patch").message
 
 
 def test_a_turn_keeps_its_first_checkpoint_through_a_kill_of_the_server(own_sandbox):

@@ -6,7 +6,6 @@ import pytest
 from attrs import evolve
 
 from tests.support.repositories import contents
-from unstuck.errors import Code, UnstuckError
 from unstuck.process.identity import identity_of
 from unstuck.project.pruning import DAY_MS
 from unstuck.project.saving import MEGABYTE
@@ -47,9 +46,8 @@ def test_the_oldest_turns_make_room(project):
 def test_what_can_never_fit_costs_no_earlier_turn(project):
     project.bound(total_bytes=MEGABYTE)
     project.turn("head -c 600000 /dev/urandom > one")
-    with pytest.raises(UnstuckError, match="checkpointStoreMb") as caught:
-        project.turn("head -c 600000 /dev/urandom > two")
-    assert caught.value.code == Code.LIMIT_PASSED
+    outcome = project.turn("head -c 600000 /dev/urandom > two")
+    assert "two (too much for `checkpointStoreMb`)" in outcome.left_out
     assert 1 in project.store.turns("run1")
 
 

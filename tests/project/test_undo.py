@@ -181,8 +181,31 @@ def test_a_file_that_was_not_saved_is_never_deleted_as_new(project, setup, turn,
 
 def test_a_file_too_large_to_save_is_never_overwritten(project):
     assert "a.txt (over 1 MiB)" in project.turn("head -c 2000000 /dev/zero > a.txt").left_out
+    assert project.diff().patch == ""
     assert [file.blocked for file in project.undo(force=True).files] == [True]
     assert (project.root / "a.txt").stat().st_size == 2000000
+
+
+@pytest.mark.parametrize("folder", ["new", "src", "src/deep", "."])
+def test_what_is_too_much_for_the_store_stays_and_the_rest_is_undone(project, folder):
+    project.bound(total_bytes=2 * 1024 * 1024)
+    before = contents(project.root)
+    fill = f"for n in 1 2 3 4; do head -c 900000 /dev/zero > {folder}/$n.bin; done"
+    project.turn(f"rm a.txt src/deep/c.txt; echo x > small; mkdir -p {folder}; {fill}")
+    assert [file.path for file in project.diff().files] == ["a.txt", "small", "src/deep/c.txt"]
+    assert "too much for `checkpointStoreMb`" in " ".join(project.undo().notices)
+    now = contents(project.root)
+    assert before.items() <= now.items()
+    assert ("small" in now, sum(name.endswith(".bin") for name in now)) == (False, 4)
+
+
+def test_a_redo_takes_away_a_file_that_came_back_as_an_ignored_one(project):
+    project.sh("echo > .gitignore; echo x > x.log")
+    project.turn("rm x.log")
+    project.sh("echo '*.log' > .gitignore")
+    project.undo()
+    project.undo(redo=True)
+    assert not (project.root / "x.log").exists()
 
 
 def test_a_submodule_is_left_alone_and_named(project, tmp_path):

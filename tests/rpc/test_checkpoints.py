@@ -73,6 +73,22 @@ def test_undo_is_refused_while_it_works_and_works_once_it_is_killed(client, shop
     assert (shop / "a.txt").exists()
 
 
+def test_an_agent_at_work_in_a_subfolder_under_another_server_keeps_its_files(client, shop, home):
+    agent = start(client)
+    turn(agent, "echo first > first.txt", 1)
+    with Client(home, cwd=shop / "src") as elsewhere:
+        other = start(elsewhere, "manual", name="other")
+        assert agent.call("undo", dryRun=True)["files"][0]["conflict"] is None
+        other.call("send", text="start true")
+        other.until_state("thinking")
+        assert "may be in use by other" in agent.error("undo").message
+        turn(agent, "echo second > second.txt", 2)
+        other.call("kill")
+    assert "may be the work of other" in agent.error("undo").message
+    turn(agent, "echo third > third.txt", 3)
+    assert agent.call("undo")["done"]
+
+
 def test_a_held_call_is_approved_only_after_a_checkpoint(client, shop, home):
     agent = start(client, config={"hold": ["rm .*"]})
     agent.call("send", text="run rm late.txt")

@@ -16,6 +16,7 @@ from unstuck.agents.services import Services
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints
 from unstuck.errors import UnstuckError
 from unstuck.process.forked import in_child
+from unstuck.project.arrivals import FILE_CLOCK_MS
 from unstuck.project.recording import Outcome, Recorder
 from unstuck.project.saving import MEGABYTE, Bounds
 from unstuck.project.worktree import find_worktree, is_checkout
@@ -30,8 +31,6 @@ PREPARED_FOR_MS = 60_000
 """After this long, what has changed since a checkpoint is more likely a person's work."""
 SAME_MOMENT_MS = 3000
 """A checkpoint from this near a turn's end may start the next one."""
-FILE_CLOCK_MS = 10
-"""File times come from a coarser clock, which lags."""
 
 NONE_MADE = "No checkpoints are made, since this folder"
 FAILED = "A checkpoint could not be made"

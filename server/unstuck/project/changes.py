@@ -31,6 +31,12 @@ class Change:
 
 
 @frozen
+class SavedFile:
+    blob: str
+    size: int
+
+
+@frozen
 class Comparison:
     changes: dict[str, Change]
     unsaved: dict[str, str]
@@ -73,6 +79,16 @@ def versions(vault: Vault, checkpoint: Checkpoint, paths: Collection[str]) -> di
             kind, _, blob = summary.split()
             if version := _version(checkpoint.manifest, path, kind, blob):
                 found[path] = version
+    return found
+
+
+def saved_files(vault: Vault, checkpoint_id: str) -> dict[str, SavedFile]:
+    found = {}
+    for entry in split(vault.objects.run("ls-tree", "-r", "-l", "-z", checkpoint_id)):
+        summary, _, path = entry.partition("\t")
+        _, _, blob, size = summary.split()
+        # Git gives no number for a blob that a damaged vault lacks.
+        found[path] = SavedFile(blob, int(size) if size.isdigit() else 0)
     return found
 
 

@@ -48,25 +48,21 @@ def save_within(vault: Vault, bounds: Bounds, own: Ledger, *, drop_ignored: bool
     """For a turn's checkpoints. Room is made afterwards, so a save that fails costs no turn."""
     try:
         return save(vault, bounds, drop_ignored=drop_ignored)
-    except VaultFullError as error:
+    except VaultFullError:
         claims = _claims(vault, own)
         stays = _needed(vault, _since(claims, math.inf)) | _unchanged(vault)
-        if (least := _bytes(stays, _sizes(vault))) + error.more > bounds.total_bytes:
-            raise VaultFullError(least, error.more, bounds) from None
-    saved = save(vault, _with_room(vault, bounds), drop_ignored=drop_ignored)
+    room = bounds.total_bytes - _bytes(stays, _sizes(vault))
+    saved = save(vault, bounds, room, drop_ignored=drop_ignored)
     _keep_only(vault, _newest_that_fit(vault, claims, saved.checkpoint.id, bounds.total_bytes))
     return saved
 
 
 def save_keeping_turns(vault: Vault, bounds: Bounds) -> Saved:
     """For a diff or an undo. The vault may then be too large until a turn's next checkpoint."""
-    try:
+    with suppress(VaultFullError):
         return save(vault, bounds)
-    except VaultFullError as error:
-        if error.more > bounds.total_bytes:
-            raise
     _keep_only(vault, [each.ledger for each in _claims(vault)])
-    return save(vault, _with_room(vault, bounds))
+    return save(vault, bounds, bounds.total_bytes)
 
 
 def sweep(own: Vault, now_ms: float) -> None:
@@ -151,13 +147,6 @@ def _claims(vault: Vault, own: Ledger | None = None) -> list[_Claim]:
 
 def _since(claims: list[_Claim], cut_ms: float) -> list[Ledger]:
     return [claim.since(cut_ms) for claim in claims]
-
-
-def _with_room(vault: Vault, bounds: Bounds) -> Bounds:
-    """Bounds under which what is stored already does not count."""
-    latest = vault.latest()
-    stored = latest.manifest.stored_bytes if latest else 0
-    return evolve(bounds, total_bytes=stored + bounds.total_bytes)
 
 
 def _heads(ledgers: list[Ledger]) -> set[str]:

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 
 from unstuck.errors import UnstuckError
 from unstuck.project import pruning
+from unstuck.project.arrivals import brought_in
 from unstuck.project.changes import compare, line_counts, trees_of
 from unstuck.project.saving import DRAFT, Bounds, Saved, is_barred
 from unstuck.project.vault import Checkpoint, Manifest, Vault
@@ -146,6 +147,7 @@ def close(vault: Vault, ledger: Ledger, span: Span, after: Checkpoint, *notices:
             removed=sum(removed for _, removed in counts),
             commits=_commits(vault, before.manifest.head, after.manifest.head),
             notices=(*span.notices, *_losses(vault, before.manifest)),
+            brought_in=brought_in(vault, before, after, found.changes),
         )
     )
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.project.changes import LINK, Change, Version, reason_for
+from unstuck.project.fitting import NO_ROOM
 from unstuck.project.git import GitError
 from unstuck.project.saving import DRAFT
 from unstuck.project.vault import Manifest, Vault, folders_of
@@ -25,7 +26,8 @@ def obstacle(
     root: Path, path: str, step: Change, leaving: Collection[str], now: Manifest
 ) -> str | None:
     """Why the file can't be put back without harm. The files in `leaving` are deleted first."""
-    if why := reason_for(path, now.left_out):
+    why = reason_for(path, now.left_out)
+    if why and (why != NO_ROOM or is_there(root, path)):
         return f"would be lost, since it is not saved: {why}"
     for folder in reversed([each[:-1] for each in folders_of(path)]):
         if folder in leaving or not is_there(root, folder):

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from attrs import evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.project import pruning
 from unstuck.project.changes import Change, Version, compare, line_counts, trees_of
+from unstuck.project.git import finish
+from unstuck.project.neighbours import at_work_during
 from unstuck.project.recording import Recorder, open_turns, some_of
 from unstuck.project.vault import Vault
 from unstuck.shapes import ChangeKind
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
+from unstuck.store.records import naming_failures
 from unstuck.wire.changes import ChangedFile, Diff, DiffParams
 
 LISTED_FILES = 5000
@@ -27,6 +32,8 @@ class Net:
     changes: dict[str, Change]
     interleaved: set[str]
     """Files that somebody else changed between two of the spans."""
+    outgrown: set[str]
+    """Files that only look deleted, since they could no longer be saved."""
     notices: list[str]
     head_moved: bool
 
@@ -40,9 +47,15 @@ def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None)
         last = find_turn(ledger, params.turn)
         spans = ledger.spans if params.all else [s for s in ledger.turns if s.turn == last.turn]
         found = net_of(vault, ledger, spans)
-        changes = {path: each for path, each in found.changes.items() if each.before != each.after}
+        changes = {
+            path: each
+            for path, each in found.changes.items()
+            if each.before != each.after and path not in found.outgrown
+        }
         trees = trees_of(vault, changes)
         counts = line_counts(vault, *trees)
+        if params.patch_file:
+            _write_patch(vault, trees, Path(params.patch_file))
         with vault.objects.start("diff-tree", "-r", "-p", "--no-renames", *trees) as git:
             patch = git.stdout.read(PATCH_BYTES + 1) if git.stdout else b""
             git.kill()
@@ -71,6 +84,17 @@ def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None)
     )
 
 
+def _write_patch(vault: Vault, trees: tuple[str, str], path: Path) -> None:
+    with naming_failures(path):
+        path.touch(mode=0o600, exist_ok=False)
+    patch = ("diff-tree", "-r", "-p", "--binary", "--no-renames", *trees)
+    with naming_failures(path), path.open("wb") as file, vault.objects.start(*patch) as git:
+        assert git.stdout
+        while block := os.read(git.stdout.fileno(), PATCH_BYTES):
+            file.write(block)
+        finish(git)
+
+
 def find_turn(ledger: Ledger, number: int | None) -> Span:
     turns = ledger.turns
     if not turns:
@@ -95,7 +119,7 @@ def net_of(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> Net:
     changes: dict[str, Change] = {}
     expected: dict[str, set[Version | None]] = {}
     unsaved: dict[str, str] = {}
-    interleaved, head_moved = set(), False
+    interleaved, outgrown, head_moved = set(), set(), False
     notices = [f"Turn {span.turn}: {each}" for span in spans for each in span.notices]
     if not any(span.before for span in spans):
         cause = notices[0] if notices else f"Turn {spans[0].turn} has no checkpoint"
@@ -111,14 +135,17 @@ def net_of(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> Net:
             if change.before not in expected.get(path, {change.before}):
                 interleaved.add(path)
             changes[path] = Change(changes.get(path, change).before, change.after)
+            outgrown.discard(path)
+            if not change.after and path in after.manifest.left_out:
+                outgrown.add(path)
             # An undo that was cut short may or may not have reached the file.
             cut_short = span.kind is not SpanKind.TURN and span.ended_at is None
             expected[path] = {change.after, change.before} if cut_short else {change.after}
     if unsaved:
         notices.append(f"Not saved, and so left out: {some_of(unsaved)}")
-    if others := _at_work_meanwhile(vault, ledger, spans):
+    if others := at_work_during(vault, ledger, spans):
         notices.append(f"{others} worked in this folder meanwhile, and those changes count too")
-    return Net(dict(sorted(changes.items())), interleaved, notices, head_moved)
+    return Net(dict(sorted(changes.items())), interleaved, outgrown, notices, head_moved)
 
 
 def kind_of(before: Version | None, after: Version | None) -> ChangeKind:
@@ -131,18 +158,3 @@ def title_of(ledger: Ledger, spans: Sequence[Span]) -> str:
     first, last = min(span.turn for span in spans), max(span.turn for span in spans)
     turns = f"turn {first}" if first == last else f"turns {first} to {last}"
     return f"{turns} of {ledger.name}"
-
-
-def _at_work_meanwhile(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> str:
-    def overlap(ours: Span, theirs: Span) -> bool:
-        ends = (each.ended_at for each in (ours, theirs) if each.ended_at is not None)
-        return all(max(ours.started_at, theirs.started_at) < end for end in ends)
-
-    names = {
-        other.name
-        for other in vault.ledgers.ledgers()
-        if other.root == ledger.root
-        and other.runs[0] != ledger.runs[0]
-        and any(overlap(ours, theirs) for ours in spans for theirs in other.turns)
-    }
-    return " and ".join(sorted(names))

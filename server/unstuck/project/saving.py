@@ -7,13 +7,16 @@ import re
 import stat
 import time
 from bisect import bisect_left
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from attrs import frozen
 
-from unstuck.errors import Code, FileError, UnstuckError
+from unstuck.errors import FileError
 from unstuck.parsing.regular_files import open_regular
+from unstuck.project import fitting, inventory
+from unstuck.project.changes import Version, reason_for
 from unstuck.project.git import GitError, finish_with_warnings, joined, split
 from unstuck.project.vault import Checkpoint, Manifest, Vault, folders_of, usual_mode
 
@@ -28,12 +31,8 @@ DRAFT = ".unstuck-undo.tmp"
 _UNOPENED = re.compile(r"^warning: could not open directory '(.+/)': ", re.MULTILINE)
 
 
-class VaultFullError(UnstuckError):
-    def __init__(self, stored: int, more: int, bounds: Bounds) -> None:
-        needed = stored + more
-        self.more = more
-        limit = f"`checkpointStoreMb` ({bounds.total_bytes // MEGABYTE})"
-        super().__init__(Code.LIMIT_PASSED, f"It needs {-(-needed // MEGABYTE)} MiB, over {limit}")
+class VaultFullError(Exception):
+    """The changes do not fit beside what is stored. Nothing was written."""
 
 
 @frozen
@@ -49,8 +48,13 @@ class Saved:
     """When the last of its changes was made."""
 
 
-def save(vault: Vault, bounds: Bounds, *, drop_ignored: bool = False) -> Saved:
-    """A saved file that has come to be ignored stays in until `drop_ignored`."""
+def save(
+    vault: Vault, bounds: Bounds, room: int | None = None, *, drop_ignored: bool = False
+) -> Saved:
+    """A saved file that has come to be ignored stays in until `drop_ignored`.
+
+    With `room`, it adds at most so many bytes, whatever is stored, and leaves out the rest.
+    """
     if not vault.root.is_dir() or vault.root.resolve() != vault.root:
         raise FileError(vault.root, "is gone, or has become a link; make the folder again")
     vault.create()
@@ -58,12 +62,18 @@ def save(vault: Vault, bounds: Bounds, *, drop_ignored: bool = False) -> Saved:
     for _ in range(TRIES - 1):
         # Git fails on a file that shrinks or goes while it is read.
         with suppress(GitError):
-            return _save(vault, bounds, drop_ignored=drop_ignored)
-    return _save(vault, bounds, drop_ignored=drop_ignored)
+            return _save(vault, bounds, room, drop_ignored=drop_ignored)
+    return _save(vault, bounds, room, drop_ignored=drop_ignored)
 
 
-def _save(vault: Vault, bounds: Bounds, *, drop_ignored: bool) -> Saved:
-    latest = vault.latest()
+def save_next_time(vault: Vault, files: Mapping[str, Version]) -> None:
+    """Makes the next checkpoint look at these files, even if they are ignored."""
+    entries = (f"{each.kind} {each.blob}\t{path}" for path, each in files.items())
+    vault.files.run("update-index", "-z", "--index-info", stdin=joined(entries))
+
+
+def _save(vault: Vault, bounds: Bounds, room: int | None, *, drop_ignored: bool) -> Saved:
+    latest, saved_at = vault.latest(), int(time.time() * 1000)
     changed, ignored = _scan(vault)
     unwanted, sifted_at = set(), latest.manifest.sifted_at if latest else 0
     if any(path.endswith(".gitignore") for path in changed):
@@ -81,12 +91,20 @@ def _save(vault: Vault, bounds: Bounds, *, drop_ignored: bool) -> Saved:
         for path, status in found.items()
         if status and path not in left_out and not stat.S_ISDIR(status.st_mode)
     }
+    sizes = {path: status.st_size + BLOCK_BYTES for path, status in kept.items()}
+    if room is not None:
+        left_out |= fitting.too_large(sizes, split(vault.files.run("ls-files", "-z")), room)
+        kept = {path: each for path, each in kept.items() if not reason_for(path, left_out)}
     gone = (changed | unwanted) - kept.keys()
     stored = latest.manifest.stored_bytes if latest else 0
-    more = sum(each.st_size + BLOCK_BYTES for each in kept.values())
-    if more and stored + more > bounds.total_bytes:
-        raise VaultFullError(stored, more, bounds)
+    more = sum(sizes[path] for path in kept)
+    if room is None and more and stored + more > bounds.total_bytes:
+        raise VaultFullError
 
+    # Listed first, so that a file which goes into a saved one meanwhile is in one of the two.
+    listed, list_bytes = inventory.take(vault, {*ignored, *unwanted, *left_out})
+    if latest and listed == latest.manifest.inventory:
+        list_bytes = 0
     if gone:
         names = joined(path for path in gone if not path.endswith("/"))
         vault.files.run("update-index", "--force-remove", "-z", "--stdin", stdin=names)
@@ -114,12 +132,16 @@ def _save(vault: Vault, bounds: Bounds, *, drop_ignored: bool) -> Saved:
         ignored=tuple(sorted(ignored | unwanted)),
         left_out=left_out,
         sifted_at=sifted_at,
-        stored_bytes=stored + more + BLOCK_BYTES * (len(folders) + 2),
+        stored_bytes=stored + more + list_bytes + BLOCK_BYTES * (len(folders) + 2),
+        saved_at=saved_at,
+        inventory=listed,
     )
     checkpoint = vault.commit(vault.files.line("write-tree"), manifest)
     vault.write("HEAD", f"{checkpoint.id}\n".encode())
     # A folder's time tells when a file left it.
-    losers = {each for path in gone - left_out.keys() for each in (*folders_of(path), "")}
+    losers = {
+        each for path in gone if not reason_for(path, left_out) for each in (*folders_of(path), "")
+    }
     timed = (touched[path] for path in touched if path in kept or path in losers or not latest)
     return Saved(checkpoint, max((each.st_ctime * 1000 for each in timed), default=0))
 

@@ -13,8 +13,10 @@ from pathlib import Path
 from attrs import evolve
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.project import pruning, restoring
-from unstuck.project.changes import Change, altered, reason_for, versions
+from unstuck.project import databases, pruning, restoring
+from unstuck.project.changes import Change, altered, reason_for, saved_files, versions
+from unstuck.project.doubts import Doubts
+from unstuck.project.neighbours import at_work_now
 from unstuck.project.recording import (
     ENDED_LATE,
     Recorder,
@@ -24,6 +26,7 @@ from unstuck.project.recording import (
     some_of,
 )
 from unstuck.project.review import LISTED_FILES, Net, find_turn, gaps, kind_of, net_of, title_of
+from unstuck.project.saving import save_next_time
 from unstuck.project.vault import Checkpoint, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
 from unstuck.wire.changes import Undo, UndoneFile, UndoParams
@@ -40,14 +43,19 @@ def undo(
     """The folders `in_use` stay even if they are emptied, since somebody is standing in them."""
     with recorder.opened() as (vault, ledger):
         find_turn(ledger, params.turn)
+        if params.redo:
+            _keep_in_sight(vault, ledger)
         now = pruning.save_keeping_turns(vault, recorder.bounds).checkpoint
         for span in open_turns(ledger):
             ledger = close(vault, ledger, span, now, ENDED_LATE)
         restoring.remove_drafts(vault.root, now.manifest)
         spans = _last_undo(ledger) if params.redo else _from_turn(ledger, params)
         net = net_of(vault, ledger, spans)
-        steps, files = _plan(vault, now, net)
-        overwrites = bool(params.redo) and any(file.conflict and not file.blocked for file in files)
+        steps, files = _plan(vault, ledger, spans, now, net)
+        overwrites = bool(params.redo) and any(
+            step.before != net.changes[path].after or path in net.interleaved
+            for path, step in steps.items()
+        )
         if overwrites:
             net.notices.append(f"An undo of turn {spans[0].turn} brings back what is overwritten")
         if not params.redo:
@@ -119,7 +127,15 @@ def _last_undo(ledger: Ledger) -> list[Span]:
     return spans
 
 
-def _plan(vault: Vault, now: Checkpoint, net: Net) -> tuple[dict[str, Change], list[UndoneFile]]:
+def _keep_in_sight(vault: Vault, ledger: Ledger) -> None:
+    """What the undo brought back may be ignored, since it put back a `.gitignore` too."""
+    changes = net_of(vault, ledger, _last_undo(ledger)).changes
+    save_next_time(vault, {path: each.after for path, each in changes.items() if each.after})
+
+
+def _plan(
+    vault: Vault, ledger: Ledger, spans: list[Span], now: Checkpoint, net: Net
+) -> tuple[dict[str, Change], list[UndoneFile]]:
     """What to do to each file that can be put back, and what to say about them all."""
     present = versions(vault, now, net.changes.keys())
     ignored = dict.fromkeys(now.manifest.ignored, "ignored")
@@ -134,18 +150,43 @@ def _plan(vault: Vault, now: Checkpoint, net: Net) -> tuple[dict[str, Change], l
             wanted[path] = Change(current, change.before)
     if passed_over:
         net.notices.append(f"Left as it is: {some_of(passed_over)}")
-    leaving = {path for path, each in wanted.items() if each.before and not each.after}
-    files = []
-    for path, step in wanted.items():
-        obstacle = restoring.obstacle(vault.root, path, step, leaving, now.manifest)
-        conflict = obstacle
-        if not obstacle and step.before != net.changes[path].after:
-            conflict = "has changed since"
-        elif not obstacle and path in net.interleaved:
-            conflict = "was also changed between these turns"
-        files.append(UndoneFile(path, kind_of(step.before, step.after), conflict, bool(obstacle)))
-    steps = {file.path: wanted[file.path] for file in files if not file.blocked}
+    blocked = _obstacles(vault, spans, now, wanted)
+    steps = {path: step for path, step in wanted.items() if path not in blocked}
+    conflicts = Doubts(vault, ledger, now, net, steps).about(spans)
+    if steps and (others := at_work_now(vault, ledger)):
+        conflicts |= {path: f"may be in use by {others}" for path in steps if steps[path].before}
+    for path, step in steps.items():
+        if step.before != net.changes[path].after:
+            conflicts[path] = "has changed since"
+        elif path in net.interleaved:
+            conflicts[path] = "was also changed between these turns"
+        elif databases.is_open(vault.root, path):
+            conflicts[path] = "is a database that may still be open"
+    conflicts |= blocked
+    files = (
+        UndoneFile(path, kind_of(step.before, step.after), conflicts.get(path), path in blocked)
+        for path, step in wanted.items()
+    )
     return steps, sorted(files, key=lambda file: file.conflict is None)
+
+
+def _obstacles(
+    vault: Vault, spans: list[Span], now: Checkpoint, wanted: dict[str, Change]
+) -> dict[str, str]:
+    """Why each of these files stays, even if the undo is forced."""
+    leaving = {path for path, each in wanted.items() if each.before and not each.after}
+    found = {
+        path: why
+        for path, step in wanted.items()
+        if (why := restoring.obstacle(vault.root, path, step, leaving, now.manifest))
+    }
+    origin = next(each.before for each in spans if each.before)
+    same = saved_files(vault, origin).items() & saved_files(vault, now.id).items()
+    as_then = ({path for path, _ in same} | wanted.keys()) - found.keys()
+    for path in wanted.keys() - found.keys():
+        if other := databases.left_behind(vault.root, path, as_then):
+            found[path] = f"belongs with {other}, which can't be put back with it"
+    return found
 
 
 def _about_history(vault: Vault, spans: list[Span], net: Net) -> list[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from attrs import evolve, frozen
 
@@ -16,6 +17,8 @@ from unstuck.errors import FileError
 from unstuck.project.git import Git, project_git
 from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.records import dump_record, load_record, naming_failures, open_private
+
+T = TypeVar("T")
 
 # Bytes are saved as they are, whatever the project's own attributes ask for.
 _ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
@@ -50,6 +53,10 @@ class Manifest:
     """At most this much is in the vault."""
     sifted_at: int = 0
     """When files that had come to be ignored were last dropped, in epoch seconds."""
+    saved_at: int = 0
+    """When the files began to be read, in epoch milliseconds. 0 where that was not stored."""
+    inventory: str | None = None
+    """The commit that lists the files which are not saved. It is this one's parent."""
 
 
 @frozen
@@ -118,14 +125,18 @@ class Vault:
         return None if head.startswith("ref:") else self.load(head)
 
     def load(self, checkpoint_id: str) -> Checkpoint:
-        message = self.objects.run("cat-file", "commit", checkpoint_id).partition(b"\n\n")[2]
+        return Checkpoint(checkpoint_id, self.message(checkpoint_id, Manifest))
+
+    def message(self, commit: str, shape: type[T]) -> T:
+        message = self.objects.run("cat-file", "commit", commit).partition(b"\n\n")[2]
         try:
-            return Checkpoint(checkpoint_id, load_record(message, Manifest))
+            return load_record(message, shape)
         except ValueError as error:
-            raise FileError(self.folder, f"checkpoint {checkpoint_id[:8]} {error}") from None
+            raise FileError(self.folder, f"checkpoint {commit[:8]} {error}") from None
 
     def commit(self, tree: str, manifest: Manifest) -> Checkpoint:
-        made = self.objects.line("commit-tree", tree, stdin=dump_record(manifest))
+        parent = ("-p", manifest.inventory) if manifest.inventory else ()
+        made = self.objects.line("commit-tree", *parent, tree, stdin=dump_record(manifest))
         return Checkpoint(made, manifest)
 
 

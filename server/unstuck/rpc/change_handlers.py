@@ -44,6 +44,8 @@ class ChangeHandlers:
     async def diff(self, params: DiffParams) -> Diff:
         if params.all and params.turn:
             raise UnstuckError(Code.INVALID_PARAMS, "all: goes with no turn")
+        if (file := params.patch_file) is not None and (file[:1] != "/" or "\0" in file):
+            raise UnstuckError(Code.INVALID_PARAMS, "patchFile: must be an absolute path")
         agent, recorder = await self._find(params)
         latest = agent.checkpoints.latest_turn if agent else None
         if not (params.all or params.turn):

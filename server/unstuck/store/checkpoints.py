@@ -45,6 +45,8 @@ class Span:
     removed: int = 0
     commits: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    brought_in: tuple[str, ...] = ()
+    """Some of the turn's files that are older than it is, and so came from elsewhere."""
 
 
 @frozen

@@ -26,6 +26,8 @@ class DiffParams(TurnParams):
 
     all: bool | None = None
     """Show what all its turns have changed together."""
+    patch_file: str | None = None
+    """An absolute path for a new file, which gets the whole patch, exact to the byte."""
 
 
 @frozen
@@ -71,7 +73,7 @@ class Diff:
     files: tuple[ChangedFile, ...]
     """The first 5,000 of them."""
     patch: str
-    """A unified diff."""
+    """A unified diff, for reading. To apply one, use `patchFile`."""
     truncated: bool
     """The patch was cut, at 1 MiB."""
     notices: tuple[str, ...]

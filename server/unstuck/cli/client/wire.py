@@ -209,6 +209,7 @@ class DiffParams(TypedDict):
     name: NotRequired[str | None]
     turn: NotRequired[int | None]
     all: NotRequired[bool | None]
+    patchFile: NotRequired[str | None]
 
 
 class Evidence(TypedDict):

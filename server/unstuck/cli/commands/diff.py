@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import argparse
+import shutil
 import sys
+import tempfile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.client.changes import agent_with_files, turn_number
 from unstuck.cli.drawing.changes import count_of_files
 from unstuck.cli.drawing.lines import Line, Style, print_lines
-from unstuck.cli.printing import printable, warn
+from unstuck.cli.printing import warn
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import ChangedFile
+    from unstuck.cli.client.wire import ChangedFile, DiffParams
 
 _STYLES = {"diff ": Style.BOLD, "@@": Style.CYAN, "+": Style.GREEN, "-": Style.RED}
 
@@ -27,23 +30,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.json or args.stat or sys.stdout.isatty():
+        return _run(args, None)
+    # A message could hold neither every byte nor a patch of any size.
+    with tempfile.TemporaryDirectory(prefix="unstuck-") as folder:
+        return _run(args, Path(folder, "patch").absolute())
+
+
+def _run(args: argparse.Namespace, exact: Path | None) -> int:
     with agent_with_files(args.agent) as (connection, agent_id, name):
-        diff = connection.call(
-            "agent/diff", {"agentId": agent_id, "name": name, "turn": args.turn, "all": args.all}
-        )
+        params: DiffParams = {"agentId": agent_id, "name": name, "turn": args.turn, "all": args.all}
+        if exact:
+            params["patchFile"] = str(exact)
+        diff = connection.call("agent/diff", params)
     if args.json:
         return show(args, diff)
     # All but the diff goes to stderr, so that it can be saved and applied.
     warn(f"{diff['title']} changed {count_of_files(diff['fileCount'])} in {diff['root']}")
     if args.stat:
         show(args, diff, *map(_row, diff["files"]))
+    elif exact:
+        with exact.open("rb") as patch:
+            shutil.copyfileobj(patch, sys.stdout.buffer)
     else:
-        _print_patch(diff["patch"].split("\n")[:-1])
+        lines = diff["patch"].split("\n")[:-1]
+        print_lines(Line(line.removesuffix("\r").expandtabs(), _style_of(line)) for line in lines)
     sys.stdout.flush()
     if args.stat and (more := diff["fileCount"] - len(diff["files"])):
         warn(f"{more} more are not listed.")
-    if diff["truncated"] and not args.stat:
-        warn("The diff is cut at 1 MiB. `--stat` lists the files.")
+    if diff["truncated"] and not (args.stat or exact):
+        warn("The diff is cut at 1 MiB. To a file or a pipe it is whole.")
     for notice in diff["notices"]:
         warn(f"{notice}.")
     return 0
@@ -52,16 +68,6 @@ def run(args: argparse.Namespace) -> int:
 def _row(file: ChangedFile) -> str:
     lines = "binary" if file["added"] is None else f"+{file['added']} -{file['removed']}"
     return f"{file['kind']:<7} {lines:<12} {file['path']}"
-
-
-def _print_patch(lines: list[str]) -> None:
-    if sys.stdout.isatty():
-        print_lines(Line(line.removesuffix("\r").expandtabs(), _style_of(line)) for line in lines)
-        return
-    for line in lines:
-        # Tabs and a closing CR can't disguise anything, and a patch needs them.
-        text = "\t".join(map(printable, line.removesuffix("\r").split("\t")))
-        print(f"{text}\r" if line.endswith("\r") else text)
 
 
 def _style_of(line: str) -> Style:

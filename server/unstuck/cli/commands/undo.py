@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     asking = parser.add_mutually_exclusive_group()
     asking.add_argument("-y", "--yes", action="store_true", help="don't ask first")
     asking.add_argument("-n", "--dry-run", action="store_true", help="only show the files")
-    parser.add_argument("--force", action="store_true", help="also files that have changed since")
+    parser.add_argument("--force", action="store_true", help="also files that may hold other work")
 
 
 def run(args: argparse.Namespace) -> int:

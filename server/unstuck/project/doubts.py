@@ -1,0 +1,101 @@
+"""The rule of a plain undo: it takes only what the turns alone made, from nothing that is gone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from unstuck.project.changes import Change, SavedFile, compare, line_counts, saved_files
+from unstuck.project.neighbours import at_work_during
+from unstuck.project.recording import ENDED_LATE
+from unstuck.project.review import Net
+from unstuck.project.sources import Source, lost_sources
+from unstuck.project.vault import Checkpoint, Vault
+from unstuck.store.checkpoints import Ledger, Span, SpanKind
+
+
+class Doubts:
+    """Why each file may hold what is not the turns' own. `steps` is what the undo would do."""
+
+    def __init__(
+        self, vault: Vault, ledger: Ledger, now: Checkpoint, net: Net, steps: Mapping[str, Change]
+    ) -> None:
+        self._vault, self._ledger, self._now, self._net = vault, ledger, now, net
+        self._steps = steps
+        self._taken = {path for path, step in steps.items() if step.before}
+        self._present = saved_files(vault, now.id)
+        self._left = {path: each for path, each in self._present.items() if path not in steps}
+        self._left |= {
+            path: SavedFile(step.after.blob, 0) for path, step in steps.items() if step.after
+        }
+        kept = {each.blob for each in self._left.values()}
+        self._only_copies = {
+            path: file
+            for path in self._taken
+            if (file := self._present[path]).size and file.blob not in kept
+        }
+
+    def about(self, spans: Sequence[Span]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        written: set[str] = set()
+        # Newest first, since a later turn may have moved on what an earlier one wrote.
+        for span in reversed(spans):
+            if span.kind is SpanKind.TURN and span.before and span.after and self._taken:
+                ends = self._vault.load(span.before), self._vault.load(span.after)
+                written |= compare(self._vault, *ends).changes.keys()
+                found |= self._of_sources(span, written & self._only_copies.keys())
+                if why := self._of_author(span):
+                    found |= dict.fromkeys(written & self._taken, why)
+        return found
+
+    def _of_author(self, span: Span) -> str | None:
+        if ENDED_LATE in span.notices:
+            return f"may have been changed after turn {span.turn}, whose end was not seen"
+        if others := at_work_during(self._vault, self._ledger, [span]):
+            return f"may be the work of {others}"
+        return None
+
+    def _of_sources(self, span: Span, paths: set[str]) -> dict[str, str]:
+        if not paths:
+            return {}
+        assert span.before
+        lost = [
+            *self._not_brought_back(),
+            *lost_sources(self._vault, span, self._now, self._left, self._net.changes),
+        ]
+        if consumed := next((each for each in lost if each.consumed), None):
+            return dict.fromkeys(paths, _made_from(consumed.path))
+        if span.brought_in:
+            found = dict.fromkeys(paths, f"may hold what was brought in as {span.brought_in[0]}")
+            older = "is older than the turn, and may be the only copy"
+            return found | dict.fromkeys(paths.intersection(span.brought_in), older)
+        return dict(self._copies(span.before, paths, lost))
+
+    def _not_brought_back(self) -> Iterator[Source]:
+        """Files that the turns changed, and whose earlier content no step restores."""
+        for path, change in self._net.changes.items():
+            restored = self._left.get(path)
+            stays = change.before and not (restored and restored.blob == change.before.blob)
+            if stays or (path in self._net.interleaved and path not in self._steps):
+                yield Source(path, consumed=True)
+
+    def _copies(
+        self, before: str, paths: set[str], lost: Sequence[Source]
+    ) -> Iterator[tuple[str, str]]:
+        """Those that look like a copy of something lost, or could be an archive of it."""
+        earlier = saved_files(self._vault, before)
+        by_blob = {
+            file.blob: path for path, file in earlier.items() if path not in self._net.changes
+        }
+        by_size = {each.size: each.path for each in lost if each.size}
+        counts = line_counts(self._vault, before, self._now.id) if lost else {}
+        for path in paths:
+            file = self._only_copies[path]
+            growth = file.size - (earlier[path].size if path in earlier else 0)
+            if source := by_blob.get(file.blob) or by_size.get(growth):
+                yield path, _made_from(source)
+            elif path not in earlier and counts.get(path, ()) is None:
+                yield path, _made_from(lost[0].path)
+
+
+def _made_from(source: str) -> str:
+    return f"may hold all that is left of {source}"

@@ -1,0 +1,114 @@
+"""Lists the files that a checkpoint does not save, so that an undo can tell if one has gone.
+
+None of them is read. The list is the message of the checkpoint's parent commit, so it lasts as
+long as the checkpoint, and is stored once for as long as it stays the same.
+"""
+
+from __future__ import annotations
+
+import fnmatch
+import os
+import re
+import stat
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from unstuck.guard.path_names import BUILD_FOLDERS, CACHES, SOURCE_FOLDERS
+from unstuck.project.vault import Manifest, Vault
+from unstuck.store.records import dump_record
+
+ENTRIES = 10_000
+"""Past so many, a folder is entered by its name alone."""
+UNLISTED = ""
+_TRANSIENT = (".*.sw?", "*.pid", "*-shm")
+_THROWAWAY = re.compile("|".join(map(fnmatch.translate, (*CACHES, *_TRANSIENT))), re.IGNORECASE)
+_SAME_DATE = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "@1 +0000")
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+
+@frozen
+class Inventory:
+    stamps: dict[str, str]
+    """Each file's `stamp_of`, or `UNLISTED`. A folder's path ends with a slash."""
+
+
+def take(vault: Vault, unsaved: Iterable[str]) -> tuple[str | None, int]:
+    """Lists those files, and all in those folders. Returns the commit, if any, and its size."""
+    stamps: dict[str, str] = {}
+    waiting = deque(sorted(path for path in unsaved if not is_throwaway(path)))
+    # What a turn pops off the stash is then in the working files alone.
+    waiting.extend(filter(None, [vault.project.ask("rev-parse", "--git-path", "logs/refs/stash")]))
+    builds: deque[str] = deque()
+    room = ENTRIES
+    while waiting or builds:
+        path = (waiting or builds).popleft()
+        if not path.endswith("/"):
+            if stamp := stamp_of(vault.root, path):
+                stamps[path] = stamp
+        elif (inside := _entries(vault.root, path, room)) is None:
+            stamps[path] = UNLISTED
+        else:
+            room -= len(inside)
+            (builds if build_folder(path) else waiting).extend(inside)
+    if not stamps:
+        return None, 0
+    record = dump_record(Inventory(stamps))
+    git = evolve(vault.objects, variables={**vault.objects.variables, **_SAME_DATE})
+    return git.line("commit-tree", _EMPTY_TREE, stdin=record), len(record)
+
+
+def load(vault: Vault, manifest: Manifest) -> dict[str, str]:
+    if manifest.inventory:
+        return vault.message(manifest.inventory, Inventory).stamps
+    named = () if manifest.saved_at else (*manifest.ignored, *manifest.left_out)
+    return {path: UNLISTED for path in named if not is_throwaway(path)}
+
+
+def stamp_of(root: Path, path: str) -> str | None:
+    """Its size, time and inode, which a rename keeps. None unless it is a file with content."""
+    with suppress(OSError):
+        status = os.lstat(os.path.join(root, path))  # noqa: PTH118 - a third of the time
+        if stat.S_ISREG(status.st_mode) and status.st_size:
+            return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
+    return None
+
+
+def size_of(stamp: str | None) -> int:
+    return int(stamp.partition(" ")[0]) if stamp else 0
+
+
+def is_throwaway(path: str) -> bool:
+    """A tool's cache or the like, which holds nobody's work."""
+    return any(map(_THROWAWAY.match, path.split("/")))
+
+
+def build_folder(path: str) -> str | None:
+    """The folder of a build's output that the path lies in."""
+    folders = path.split("/")[:-1]
+    for depth, name in enumerate(folders, 1):
+        if name.lower() in BUILD_FOLDERS:
+            return "/".join(folders[:depth]) + "/"
+        if name.lower() in SOURCE_FOLDERS:
+            break
+    return None
+
+
+def _entries(root: Path, folder: str, most: int) -> list[str] | None:
+    """None if there are more, or they can't be read."""
+    try:
+        with os.scandir(root / folder) as listing:
+            entries = list(islice(listing, most + 1))
+        if len(entries) > most:
+            return None
+        return sorted(
+            folder + each.name + ("/" if each.is_dir(follow_symlinks=False) else "")
+            for each in entries
+            if each.name != ".git" and not _THROWAWAY.match(each.name)
+        )
+    except OSError:
+        return None

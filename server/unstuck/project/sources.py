@@ -1,0 +1,76 @@
+"""Finds what a turn may have made its files from, and an undo would not bring back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator, Mapping
+
+from attrs import frozen
+
+from unstuck.project import inventory
+from unstuck.project.changes import SavedFile, saved_files
+from unstuck.project.inventory import UNLISTED, build_folder, size_of, stamp_of
+from unstuck.project.saving import is_barred
+from unstuck.project.vault import Checkpoint, Vault
+from unstuck.store.checkpoints import Span
+
+
+@frozen
+class Source:
+    """A file or folder whose content, as it was before the turn, is no longer in the project."""
+
+    path: str
+    consumed: bool
+    """The turn deleted it or cut it short, so it may be in anything that the turn wrote.
+
+    Any other, such as a log that grew, is suspected only in a copy or an archive.
+    """
+    size: int | None = None
+    """Where a file of that size is reason enough to suspect a copy."""
+
+
+def lost_sources(
+    vault: Vault, span: Span, now: Checkpoint, left: Mapping[str, SavedFile], own: Collection[str]
+) -> Iterator[Source]:
+    """`left` has the saved files as the undo leaves them. `own` are the turns' own paths."""
+    assert span.before and span.after
+    before, after = vault.load(span.before).manifest, vault.load(span.after).manifest
+    saved, blobs = saved_files(vault, span.before), {each.blob for each in left.values()}
+    for path, file in saved.items():
+        is_gone = path not in own and path not in left and not _is_there(vault, path)
+        if is_gone and file.size and file.blob not in blobs:
+            yield Source(path, consumed=False, size=file.size)
+    if before.head and not _is_there(vault, ".git"):
+        yield Source(".git", consumed=True)
+
+    first, last = inventory.load(vault, before), inventory.load(vault, after)
+    present = set(inventory.load(vault, now.manifest).values())
+    rebuilt = {build_folder(path) for path, stamp in last.items() if stamp != first.get(path)}
+    start = before.saved_at or span.started_at
+    for path, stamp in first.items():
+        build = build_folder(path)
+        if stamp == UNLISTED:
+            if not _is_there(vault, path):
+                yield Source(path, consumed=True)
+            elif _entries_changed(f"{vault.root}/{path}", start):
+                yield Source(path, consumed=not build)
+        elif path in saved or stamp in present or stamp == (current := stamp_of(vault.root, path)):
+            continue
+        elif build and build in rebuilt:
+            yield Source(path, consumed=False)
+        else:
+            shrank = size_of(current) < size_of(stamp) and last.get(path) != stamp
+            yield Source(path, consumed=shrank, size=size_of(stamp))
+
+
+def _is_there(vault: Vault, path: str) -> bool:
+    return os.path.lexists(whole := f"{vault.root}/{path}") or is_barred(whole)
+
+
+def _entries_changed(top: str, since_ms: float) -> bool:
+    """A folder's time tells when a name in it came or went, though not which."""
+    for folder, inner, _ in os.walk(top):
+        inner[:] = [name for name in inner if name != ".git" and not inventory.is_throwaway(name)]
+        if os.lstat(folder).st_mtime * 1000 >= since_ms:
+            return True
+    return False
