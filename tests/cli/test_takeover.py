@@ -180,6 +180,19 @@ def test_run_top_and_wait_reconnect_after_a_kill_and_a_reload(box, puppet):
     assert wait.exit_code() == 0
 
 
+def test_a_reason_in_top_is_typed_on_through_a_kill(box, puppet):
+    front = puppet(rows=dialog("rm -rf src"))
+    agent = front.spawn(box.client())
+    agent.until_prompt()
+    top = box.window("top")
+    top.until_shown("D deny, saying why")
+    top.type("Dkeep ")
+    top.until_shown("saying why: keep")
+    after_a_kill(box, agent)
+    top.type("quiet")
+    top.until_shown("saying why: keep quiet")
+
+
 def test_an_agent_takes_after_the_client_that_starts_it(box, tmp_path):
     (tmp_path / "work").mkdir()
     wrapper = ["nice", "-n", "3", "sh", "-c", 'umask 027; ulimit -Sn 321; exec "$@"', "sh"]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.attached.bindings import Bindings
 from unstuck.cli.attached.interactive import InteractiveClient
 from unstuck.cli.client import shared
+from unstuck.cli.client.connection import ServerGone
 from unstuck.cli.console.console import PLAIN_MODES, Console, require_terminal, write
 from unstuck.cli.drawing.wording import doing
 from unstuck.cli.top.screen import TopScreen
@@ -34,18 +35,16 @@ def run(args: argparse.Namespace) -> int:
 
 def _browse(console: Console, selected_id: str | None) -> Snapshot | None:
     with shared.join_or_start() as connection:
-        screen: TopScreen | None = None
-
-        def browse() -> Snapshot | None:
-            nonlocal screen
-            if screen:
-                # They were pressed at cards that may be outdated.
-                console.drop_keys()
-            shown_id = screen.selected_id if screen else selected_id
-            screen = TopScreen(connection, console)
-            return screen.browse(shown_id)
-
-        return shared.across_servers(connection, browse)
+        screen = TopScreen(connection, console)
+        while True:
+            try:
+                return screen.browse(selected_id)
+            except ServerGone:
+                selected_id = screen.selected_id
+                shared.rejoin(connection)
+                if not screen.is_typing:
+                    # They were pressed at cards that may be outdated.
+                    console.drop_keys()
 
 
 def _attach(console: Console, agent: Snapshot, bindings: Bindings) -> None:

@@ -18,9 +18,9 @@ _NO_AGENTS = f"  No agents yet. Start one in another terminal with {wording.EXAM
 
 
 class AgentCards:
-    def __init__(self, agents: Sequence[Snapshot], *, paused: bool) -> None:
-        self.paused = paused
-        self._agents = {agent["agentId"]: agent for agent in agents}
+    def __init__(self) -> None:
+        self.paused = False
+        self._agents: dict[str, Snapshot] = {}
         self._selected_id: str | None = None
         self._first_shown = 0
         self._ticked: dict[str, set[str]] = {}
@@ -35,6 +35,9 @@ class AgentCards:
         if self._selected_id not in self._agents:
             self._selected_id = next((agent["agentId"] for agent in self.agents), None)
         return self._agents[self._selected_id] if self._selected_id else None
+
+    def load(self, agents: Sequence[Snapshot], *, paused: bool) -> None:
+        self._agents, self.paused = {agent["agentId"]: agent for agent in agents}, paused
 
     def update(self, message: Notification) -> None:
         if message["method"] == "agent/stateChanged":
@@ -55,7 +58,7 @@ class AgentCards:
     def ticked(self, agent: Snapshot) -> set[str]:
         """The boxes of its question that are ticked here. Nothing is typed until they are sent."""
         prompt = agent["prompt"]
-        if not (prompt and prompt.get("multiSelect")):
+        if not (prompt and prompt["multiSelect"]):
             return set()
         boxes = (each for each in prompt["options"] if each["checked"] and not each["takesText"])
         return self._ticked.setdefault(prompt["id"], {each["id"] for each in boxes})

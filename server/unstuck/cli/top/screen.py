@@ -36,8 +36,7 @@ _READING_SECONDS = 0.4
 class TopScreen:
     def __init__(self, connection: Connection, console: Console) -> None:
         self._connection, self._console = connection, console
-        paused = connection.call("server/info")["paused"]
-        self._cards = AgentCards(connection.call("agent/list")["agents"], paused=paused)
+        self._cards = AgentCards()
         self._page = Page()
         self._note = Note()
         self._second_press = SecondPress(console)
@@ -55,8 +54,17 @@ class TopScreen:
     def selected_id(self) -> str | None:
         return self._cards.selected["agentId"] if self._cards.selected else None
 
+    @property
+    def is_typing(self) -> bool:
+        return self._field is not None
+
     def browse(self, selected_id: str | None) -> Snapshot | None:
-        """Returns the agent to attach to, or None when the person quits."""
+        """Returns the agent to attach to, or None when the person quits.
+
+        Call it again for the next server. An open field stays, or its keys would be commands.
+        """
+        paused = self._connection.call("server/info")["paused"]
+        self._cards.load(self._connection.call("agent/list")["agents"], paused=paused)
         self._cards.select(selected_id)
         self._connection.dispatch()
         self._draw(by_hand=False)
@@ -81,7 +89,17 @@ class TopScreen:
                 self._press(key)
                 self._draw(by_hand=key.name in _MOVES)
                 shown = self._cards.selected
+            self._stop_deadline()
             self._draw(by_hand=False)
+
+    def _stop_deadline(self) -> None:
+        """Automation must not answer a prompt to which a person is writing an answer."""
+        answered = self._field.offer.params if self._field else {}
+        for agent in self._cards.agents:
+            prompt = agent["prompt"]
+            pending = {"agentId": agent["agentId"], "promptId": prompt and prompt["id"]}
+            if agent["approval"]["deadline"] and pending.items() <= answered.items():
+                self._connection.request("agent/cancelCountdown", pending)
 
     def _on_message(self, message: Notification | Reply) -> None:
         if "method" in message:
@@ -112,7 +130,7 @@ class TopScreen:
         try:
             turn = last_turn(self._connection, agent["agentId"])
         except UnstuckError:
-            # The server is older, or the agent has just been removed.
+            # The agent has just been removed.
             turn = None
         answer = (turn and turn["answer"]) or agent["answer"] or ""
         return Reader(f"{agent['name']} answered", plain_lines(answer))
