@@ -24,7 +24,13 @@ from unstuck.errors import Code
 from unstuck.parsing.convert import Json, camel, to_wire
 from unstuck.parsing.validators import not_empty
 from unstuck.settings import Settings
-from unstuck.wire.messages import PROTOCOL_VERSION, ConfigureParams, SpawnParams, WaitParams
+from unstuck.wire.messages import (
+    PROTOCOL_REVISION,
+    PROTOCOL_VERSION,
+    ConfigureParams,
+    SpawnParams,
+    WaitParams,
+)
 from unstuck.wire.methods import NOTIFICATIONS, REQUESTS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -70,6 +76,7 @@ def build_schema() -> Json:
         "title": "The Unstuck protocol",
         "description": "Times are epoch milliseconds and durations are milliseconds.",
         "x-protocol-version": PROTOCOL_VERSION,
+        "x-protocol-revision": PROTOCOL_REVISION,
         "x-requests": requests,
         "x-notifications": notifications,
         "x-errors": {camel(code.name.lower()): code.value for code in Code},
@@ -142,6 +149,7 @@ class Definitions:
 
 def typescript(schema: Json) -> str:
     blocks = [f"// {GENERATED}", f"export const protocolVersion = {schema['x-protocol-version']};"]
+    blocks.append(f"export const protocolRevision = {schema['x-protocol-revision']};")
     codes = [f"  {name}: {code}," for name, code in schema["x-errors"].items()]
     blocks.append("\n".join(["export const errorCodes = {", *codes, "} as const;"]))
     requests = [

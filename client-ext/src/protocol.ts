@@ -2,6 +2,8 @@
 
 export const protocolVersion = 1;
 
+export const protocolRevision = 1;
+
 export const errorCodes = {
   parseError: -32700,
   invalidRequest: -32600,
@@ -529,7 +531,7 @@ export interface Prompt {
   guarded: boolean;
   /** `guard/allow` can pass this command or tool from now on. */
   canAllowHere: boolean;
-  /** `agent/approve` needs no `optionId`, so offer Approve. Take it as true if an older server leaves it out. */
+  /** `agent/approve` needs no `optionId`, so offer Approve. */
   canApprove: boolean;
   /** The folder in which it would run, when a hook has told. */
   cwd: string | null;
@@ -551,6 +553,10 @@ export interface Prompt {
   canDenyWithMessage: boolean;
   /** It is a held call that the CLI does not draw, so show it even beside the terminal. */
   offScreen: boolean;
+  /** All that an approval covers: the command, every file, the tool with its arguments, or else the question. Show it wherever you offer Approve. */
+  summary: string;
+  /** The summary is only a question, so show `text` too where there is room. */
+  needsText: boolean;
 }
 
 /** What a prompt asks for. */
@@ -725,6 +731,8 @@ export interface ServerInfo {
   keeperPid: number | null;
   /** It is ending in good order, and its agents can then be resumed. */
   stopping: boolean;
+  /** Rises when a release adds to the protocol. A server that leaves it out has revision 0. */
+  protocolRevision: number;
 }
 
 /** The settings of one agent. All are optional. */

@@ -223,8 +223,7 @@ class Prompt:
     can_allow_here: bool
     """`guard/allow` can pass this command or tool from now on."""
     can_approve: bool
-    """`agent/approve` needs no `optionId`, so offer Approve. Take it as true if an older server
-    leaves it out."""
+    """`agent/approve` needs no `optionId`, so offer Approve."""
     cwd: str | None = None
     """The folder in which it would run, when a hook has told."""
     tool: str | None = None
@@ -245,6 +244,11 @@ class Prompt:
     """`agent/deny` takes a `message`."""
     off_screen: bool = False
     """It is a held call that the CLI does not draw, so show it even beside the terminal."""
+    summary: str = ""
+    """All that an approval covers: the command, every file, the tool with its arguments, or else
+    the question. Show it wherever you offer Approve."""
+    needs_text: bool = False
+    """The summary is only a question, so show `text` too where there is room."""
 
 
 @frozen

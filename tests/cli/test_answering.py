@@ -93,6 +93,17 @@ def test_top_picks_an_option_and_denies_with_a_reason(sandbox, observer, puppet)
     until(lambda: b"I denied that: keep it" in front.keys, "the message")
 
 
+def test_typing_a_reason_in_top_stops_the_deadline(sandbox, observer, puppet):
+    front = puppet("front", dialog("rm -rf src"))
+    agent = front.spawn(observer, mode="unattended")
+    agent.until(lambda now: now["approval"]["deadline"])
+    window = sandbox.window("top")
+    window.until_shown("D deny, saying why")
+    window.type("Dkeep")
+    now = agent.until(lambda now: not now["approval"]["deadline"])
+    assert (now["approval"]["phase"], front.keys) == ("held", b"")
+
+
 def test_top_types_an_answer(sandbox, observer, puppet):
     front, _ = asking(puppet, observer, question(3))
     window = sandbox.window("top", cols=106, rows=13)
@@ -108,7 +119,7 @@ def test_a_diff_is_counted_and_coloured_and_stays_text(monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     diff = "--- a/x.sql\n+++ b/x.sql\n@@ -1 +1 @@\n--- old\n+new\x1b[2J\n"
     change = {"path": "/srv/x.sql", "kind": "update", "diff": diff, "truncated": False}
-    prompt = {"cwd": "/srv", "changes": [change]}
+    prompt = {"cwd": "/srv", "changes": [change], "plan": None}
     assert [str(line) for line in prompts.file_lines(prompt)] == ["update x.sql  +1 -1"]
     assert [line.styled() for line in prompts.details(prompt)] == [
         "\x1b[36m@@ -1 +1 @@\x1b[m",

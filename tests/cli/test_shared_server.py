@@ -206,8 +206,18 @@ def older_server(**info):
 
 def test_an_older_server_is_named_and_left_running(home, capsys):
     with older_server(version="0.0.1", protocolVersion=messages.PROTOCOL_VERSION) as heard:
-        shared.join_or_start().socket.close()
+        shared.join_or_start(revision=0).socket.close()
     assert "the shared server is Unstuck 0.0.1" in capsys.readouterr().err
+    assert len(heard) == 1
+
+
+def test_a_server_that_lacks_fields_is_refused_with_the_way_out(home):
+    assert shared.PROTOCOL_REVISION == messages.PROTOCOL_REVISION
+    with (
+        older_server(version="0.2.0", protocolVersion=1, keeperPid=7) as heard,
+        pytest.raises(UnstuckError, match=r"too old.*`unstuck reload`"),
+    ):
+        shared.join_or_start()
     assert len(heard) == 1
 
 

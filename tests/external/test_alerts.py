@@ -9,6 +9,7 @@ from tests.external.snapshots import snapshot
 from unstuck.agents.records import attention_reason
 from unstuck.external import alerts
 from unstuck.external.alerts import Alerts
+from unstuck.session.summaries import summarised
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Prompt, PromptKind, Recommendation, State, Step
 
@@ -31,6 +32,7 @@ async def test_the_command_gets_versioned_json_without_secrets(env, tmp_path):
     prompt = Prompt(
         "p1", PromptKind.COMMAND, subject, False, subject, 3, (), "deletes", True, False, True
     )
+    prompt = summarised(prompt, (), "/srv")
     held = snapshot(
         State.ERROR,
         error="password: abc123",
@@ -64,6 +66,7 @@ async def test_the_command_gets_versioned_json_without_secrets(env, tmp_path):
             "id": "p1",
             "kind": "command",
             "subject": "TOKEN=[masked] rm -rf ~",
+            "summary": "TOKEN=[masked] rm -rf ~",
             "hold": "deletes",
         },
         "recommendation": {"action": "escalate", "reason": "api_key=[masked]", "resetAt": 5},
@@ -114,6 +117,7 @@ async def test_the_reason_for_a_password_prompt_is_not_masked(env, tmp_path):
     prompt = Prompt(
         "p1", PromptKind.SECRET, None, False, "Password:", 3, (), hold, False, False, False
     )
+    prompt = summarised(prompt, (), "/srv")
     prompting = snapshot(State.WAITING, attention=Attention.PROMPT, prompt=prompt)
     await Alerts().send(prompting, attention_reason(prompting), Settings(alert_command=SAVE), env)
     assert json.loads((tmp_path / "alert").read_text())["reason"] == f"Password ({hold})"

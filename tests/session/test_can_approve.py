@@ -33,9 +33,3 @@ def test_it_agrees_with_approve_and_with_top(cli, screen, can):
     assert ("a" in offered(to_wire(rig.now))) is can
     answer = rig.ask("approve", None, None, then=10_000)
     assert (answer.code, bool(rig.keys)) == (None if can else Code.INVALID_PARAMS, can)
-
-
-def test_top_offers_approve_when_an_older_server_does_not_say():
-    agent = to_wire(Rig("manual").show(chrome.command(), then=1000).now)
-    del agent["prompt"]["canApprove"]
-    assert "a" in offered(agent)

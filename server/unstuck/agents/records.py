@@ -17,7 +17,7 @@ from unstuck.core.queue import QueueState
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
 from unstuck.settings import ADDING_UP, Settings
-from unstuck.shapes import Attention, Coverage, Mode, PromptKind, Snapshot, State, Turn
+from unstuck.shapes import Attention, Coverage, Mode, Snapshot, State, Turn
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
 from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
@@ -33,8 +33,7 @@ log = logging.getLogger(__name__)
 def attention_reason(snapshot: Snapshot) -> str | None:
     if prompt := snapshot.prompt:
         # After `Password:`, masking would take the reason for the secret.
-        asks = prompt.kind in (PromptKind.QUESTION, PromptKind.PLAN) and prompt.question
-        asked = prompt.subject or (asks or prompt.text).rstrip(": ")
+        asked = (prompt.text if prompt.needs_text else prompt.summary).rstrip(": ")
         return f"{asked} ({prompt.hold})" if prompt.hold else asked
     return snapshot.answer if snapshot.attention is Attention.DONE else snapshot.health.reason
 

@@ -92,6 +92,7 @@ def _alert(snapshot: Snapshot, reason: str) -> Json:
             "id": prompt.id,
             "kind": prompt.kind,
             "subject": _shown(prompt.subject),
+            "summary": _shown(prompt.summary),
             "hold": _shown(prompt.hold),
         },
         "recommendation": advice

@@ -8,9 +8,11 @@ from collections import deque
 from attrs import evolve, frozen
 
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
+from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import without_borders
 from unstuck.session import call_answers, questions
 from unstuck.session.parts import Parts
+from unstuck.session.summaries import summarised
 from unstuck.shapes import (
     Activity,
     Approval,
@@ -120,10 +122,15 @@ class Describer:
         return isinstance(last, _Status) and last.attention is Attention.STALLED
 
     def _prompt(self) -> Prompt | None:
-        approver, prompt = self._parts.approver, self._parts.detector.prompt
-        if prompt is None:
-            held = self._parts.call_guard.held.shown
-            return call_answers.as_prompt(self._parts, held) if held else None
+        parts, folder = self._parts, self._context.identity.cwd
+        if prompt := parts.detector.prompt:
+            return summarised(self._drawn_prompt(prompt), prompt.paths, folder)
+        if held := parts.call_guard.held.shown:
+            return summarised(call_answers.as_prompt(parts, held), held.call.paths, folder)
+        return None
+
+    def _drawn_prompt(self, prompt: PendingPrompt) -> Prompt:
+        approver = self._parts.approver
         dialog, call, verdict = prompt.exact, prompt.call, approver.gate.judge(prompt)
         guarded, form = bool(verdict and verdict.guarded), prompt.form
         return Prompt(

@@ -11,6 +11,7 @@ from unstuck.parsing.validators import between, colour, not_empty
 from unstuck.shapes import Action, Mode, QueuedTask, QueueStatus, Snapshot, Transition, Turn
 
 PROTOCOL_VERSION = 1
+PROTOCOL_REVISION = 1
 
 
 class Awaited(StrEnum):
@@ -443,6 +444,8 @@ class ServerInfo:
     """The process that keeps its agents for the next server. Ids hold while this stays the same."""
     stopping: bool = False
     """It is ending in good order, and its agents can then be resumed."""
+    protocol_revision: int = PROTOCOL_REVISION
+    """Rises when a release adds to the protocol. A server that leaves it out has revision 0."""
 
 
 @frozen

@@ -201,7 +201,8 @@ class InteractiveClient(Follower):
         if self.agent["atInputBox"] and not prompt:
             self._type(key.text)
         elif prompt and prompt["guarded"] and not self._second_press.confirms(key, prompt["id"]):
-            self._note.say(f"{label(key.name)} again forces it. Held: {prompt['hold']}")
+            held = f"Held: {prompt['summary']} · {prompt['hold']}"
+            self._note.say(f"{label(key.name)} again forces it. {held}")
         else:
             self._note.say("")
             self._force()
@@ -209,7 +210,7 @@ class InteractiveClient(Follower):
     def _force(self) -> None:
         prompt = self.agent["prompt"]
         params: ApproveParams = {"agentId": self.agent["agentId"], "force": True}
-        if prompt and prompt.get("offScreen"):
+        if prompt and prompt["offScreen"]:
             # By its id, so that the key reaches neither the next held call nor the input box.
             params = {"agentId": self.agent["agentId"], "promptId": prompt["id"]}
         with self._showing_failure():

@@ -22,12 +22,15 @@ _HEALTH_STYLES = {
 
 def status_row(agent: Snapshot, keys: RunKeys, note: str, width: int, now: float) -> Line:
     """A narrow terminal drops the name first, then the hint, but never the alert."""
-    if not note and agent["prompt"] and agent["prompt"].get("offScreen"):
+    if not note and agent["prompt"] and agent["prompt"]["offScreen"]:
         return _held_call(agent["prompt"], wording.countdown(agent, now), keys, width)
     style = _HEALTH_STYLES.get(agent["health"]["status"], Style.BAR)
     alert = _countdown(agent, now)
     if note or not alert:
         alert += Line(f" {note} ", Style.BAR_YELLOW) if note else _hold_or_advice(agent, now)
+    if not note and agent["prompt"] and agent["prompt"]["kind"] == "edit":
+        # A CLI draws a patch above its dialog, where some of the files may have scrolled away.
+        alert += Line(f" {agent['prompt']['summary']} ·", style)
     row = alert + Line(f" {agent['statusLine']} ", style)
     if row.width > width:
         return row.clipped(width)
@@ -58,9 +61,7 @@ def _held_call(prompt: Prompt, countdown: str, keys: RunKeys, width: int) -> Lin
     hint = Line(
         " " + " · ".join(filter(None, (countdown, approve, "Esc denies "))), Style.BAR_YELLOW
     )
-    more = len(prompt["changes"]) - 1
-    subject = wording.subject_of(prompt) + (f" and {more} more" if more > 0 else "")
-    held = Line(f" Held: {subject} · {prompt['hold']} ", Style.BAR_RED)
+    held = Line(f" Held: {prompt['summary']} · {prompt['hold']} ", Style.BAR_RED)
     if hint.width > width // 2 and (held + hint).width > width:
         hint = Line(" " + approve + " ", Style.BAR_YELLOW).clipped(width // 2)
     return held.fitted(width - hint.width, style=Style.BAR_RED) + hint
@@ -88,13 +89,13 @@ def _warnings(agent: Snapshot) -> Iterator[str]:
         yield mode
     if agent["approval"]["notice"]:
         yield "guard not in effect"
-    if agent.get("configNotice"):
+    if agent["configNotice"]:
         yield "config.toml has an error"
-    if agent.get("foregroundNotice"):
+    if agent["foregroundNotice"]:
         yield "no hooks"
-    if agent.get("folderNotice"):
+    if agent["folderNotice"]:
         yield "another agent works in this folder"
-    if agent.get("checkpointNotice"):
+    if agent["checkpointNotice"]:
         yield "undo is limited"
 
 

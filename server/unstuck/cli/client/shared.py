@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
     from unstuck.cli.client.wire import HelloParams, InheritParams, ServerInfo
 
-# Importing the messages for this one number would double the startup time of a command.
+# Importing the messages for these numbers would double the startup time of a command.
 PROTOCOL_VERSION = 1
+PROTOCOL_REVISION = 1
 _HELLO_SECONDS = 30
 _RETRY_SECONDS = 0.05
 _HOW_TO_UPGRADE = "When its agents can spare a moment: `unstuck stop`, then `unstuck resume`."
@@ -32,11 +33,11 @@ _HOW_TO_RELOAD = "`unstuck reload` replaces it, and its agents run on."
 T = TypeVar("T")
 
 
-def join(*, quietly: bool = False) -> Connection | None:
-    """None when no server runs."""
+def join(*, quietly: bool = False, revision: int = PROTOCOL_REVISION) -> Connection | None:
+    """None when no server runs. One that lacks this revision of the protocol is refused."""
     while stream := shared_socket.find_server():
         try:
-            return _handshake(Connection(stream), quietly=quietly)
+            return _handshake(Connection(stream), revision, quietly=quietly)
         except ServerGone:
             if not _another_server_follows():
                 break
@@ -65,9 +66,9 @@ def across_servers(connection: Connection, work: Callable[[], T]) -> T:
             rejoin(connection)
 
 
-def join_or_start() -> Connection:
+def join_or_start(*, revision: int = PROTOCOL_REVISION) -> Connection:
     """For a client that may start agents."""
-    connection = join() or _start()
+    connection = join(revision=revision) or _start()
     if connection.takes_inheritance:
         across_servers(connection, lambda: connection.call("server/inherit", _inheritance()))
     return connection
@@ -117,14 +118,16 @@ def _inheritance() -> InheritParams:
     }
 
 
-def _handshake(connection: Connection, *, quietly: bool = False) -> Connection:
+def _handshake(
+    connection: Connection, revision: int = PROTOCOL_REVISION, *, quietly: bool = False
+) -> Connection:
     hello: HelloParams = {"version": __version__, "cwd": _current_folder(), "env": dict(os.environ)}
     try:
         server = connection.call("server/hello", hello, _HELLO_SECONDS)
         connection.keeper_pid = server.get("keeperPid")
         # Null if the keeper has gone. Only 0.1.0 leaves it out.
         connection.takes_inheritance = "keeperPid" in server
-        _compare_versions(server, quietly=quietly)
+        _compare_versions(server, revision, quietly=quietly)
     except UnstuckError:
         connection.socket.close()
         raise
@@ -139,12 +142,15 @@ def _current_folder() -> str | None:
         return os.environ.get("PWD")
 
 
-def _compare_versions(server: ServerInfo, *, quietly: bool) -> None:
-    """Refuse another protocol version, and warn of an older server. Neither is stopped."""
+def _compare_versions(server: ServerInfo, revision: int, *, quietly: bool) -> None:
+    """Refuse a server that can't serve this program, and warn of an older one. None is stopped."""
     both = f"the shared server is Unstuck {server['version']} and this is {__version__}"
     advice = _HOW_TO_RELOAD if server.get("keeperPid") else _HOW_TO_UPGRADE
     if server["protocolVersion"] != PROTOCOL_VERSION:
         raise UnstuckError(Code.INVALID_REQUEST, f"{both}; they can't talk. {advice}")
+    if server.get("protocolRevision", 0) < revision:
+        cause = f"the running server, Unstuck {server['version']}, is too old for this command"
+        raise UnstuckError(Code.INVALID_REQUEST, f"{cause}. {advice}")
     if _release(server["version"]) < _release(__version__) and not quietly:
         warn(f"{both}. {advice}")
 

@@ -347,6 +347,8 @@ class Prompt(TypedDict):
     plan: str | None
     canDenyWithMessage: bool
     offScreen: bool
+    summary: str
+    needsText: bool
 
 
 class PromptOption(TypedDict):
@@ -448,6 +450,7 @@ class ServerInfo(TypedDict):
     paused: bool
     keeperPid: int | None
     stopping: bool
+    protocolRevision: int
 
 
 class Settings(TypedDict):

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         if args.force:
             after = connection.call("agent/approve", {"agentId": agent["agentId"], "force": True})
             held = agent["prompt"]
-            did = f"approved {asked(held)}" if held and held.get("offScreen") else "sent Enter"
+            did = f"approved {asked(held)}" if held and held["offScreen"] else "sent Enter"
             return show(args, after, f"{agent['name']}: {did}")
         prompt = pending_prompt(agent)
         prompt_id = args.prompt or prompt["id"]

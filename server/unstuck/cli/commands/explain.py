@@ -70,7 +70,7 @@ def _describe(explanation: Explanation, when: str) -> Iterator[str]:
         "Health": ": ".join(filter(None, (health["status"], health["reason"]))),
         "Prompt": f"{prompt['kind']}, score {prompt['score']}" if prompt else "none",
         "Subject": prompt and prompt["subject"],
-        "Question": prompt and prompt.get("question"),
+        "Question": prompt and prompt["question"],
         "Options": "; ".join(f"{o['id']} {o['label']} [{o['kind']}]" for o in options),
         "Notice": snapshot["approval"]["notice"],
         "Decision": explanation["decision"],

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     header, *rows = table([titles, *map(_row, listed["agents"])])
     print_lines(clipped_to_terminal([header]))
     for agent, row in zip(listed["agents"], rows, strict=True):
-        print_lines(clipped_to_terminal([row, *_choices(agent)]))
+        print_lines(clipped_to_terminal([row, *_below(agent)]))
     return 0
 
 
@@ -46,20 +46,20 @@ def _row(agent: Snapshot) -> list[Line]:
         Line(wording.doing(agent), wording.state_style(activity["state"])[2]),
         Line(wording.span(activity["duration"])),
         Line(wording.mode_of(agent)),
-        Line(wording.coverage(agent)),
+        Line(agent["approval"]["coverage"]),
         Line(wording.place(agent)),
         Line(_note(agent), Style.YELLOW if agent["attention"] not in (None, "done") else Style.DIM),
     ]
 
 
-def _choices(agent: Snapshot) -> list[Line]:
-    """Under the row, since on a terminal its end is cut off."""
-    prompt = agent["prompt"]
-    if not (prompt and wording.offers_a_choice(prompt)):
-        return []
-    return [
-        Line("    ") + line for line in (Line(wording.subject_of(prompt)), *prompts.options(prompt))
-    ]
+def _below(agent: Snapshot) -> list[Line]:
+    """A prompt's options or files go under the row, since on a terminal its end is cut off."""
+    prompt, lines = agent["prompt"], []
+    if prompt and wording.offers_a_choice(prompt):
+        lines = [Line(prompt["summary"]), *prompts.options(prompt)]
+    elif prompt and len(prompt["changes"]) > 1:
+        lines = prompts.file_lines(prompt)
+    return [Line("    ") + line for line in lines]
 
 
 def _note(agent: Snapshot) -> str:

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
-        if agent.get("restartRepeats"):
+        if agent["restartRepeats"]:
             warn(f"{agent['name']}: {REPEATS}")
             if not confirm("Restart it?"):
                 return 1

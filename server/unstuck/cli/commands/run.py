@@ -80,7 +80,7 @@ def _spawn_params(args: argparse.Namespace) -> SpawnParams:
 
 def _spawn(connection: Connection, params: SpawnParams) -> Snapshot:
     agent = connection.call("agent/spawn", params)
-    if notice := agent.get("folderNotice"):
+    if notice := agent["folderNotice"]:
         warn(f"{notice}: `--worktree NAME`.")
     return agent
 

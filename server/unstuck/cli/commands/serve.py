@@ -26,7 +26,8 @@ def run(args: argparse.Namespace) -> int:
     if args.keeper is not None:
         return daemon.serve(args.keeper)
     if args.shared:
-        bridge(shared.join_or_start())
+        # The client on stdio judges for itself whether the server is new enough.
+        bridge(shared.join_or_start(revision=0))
         return 0
     from unstuck.rpc.serving import serve_stdio
 

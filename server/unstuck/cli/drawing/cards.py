@@ -42,7 +42,7 @@ def card(
     """A selected card has a heavy frame, wraps what the others cut short, and shows more."""
     body = list(_body(agent, width - 4, now, wrap=selected))
     if prompt := agent["prompt"]:
-        if wording.has_title(prompt) and wording.offers_a_choice(prompt):
+        if not prompt["needsText"] and wording.offers_a_choice(prompt):
             body += _labelled("options", prompts.options(prompt, ticked))
         room = min(tallest - 2 - len(body), _PREVIEW_LINES) if selected else 0
         body += _preview(prompt, room)
@@ -56,8 +56,7 @@ def card(
 
 
 def shows_whole_prompt(prompt: Prompt, drawn: Sequence[Line]) -> bool:
-    subject = prompt["subject"] or prompt["text"]
-    legible = drawn[0].width >= _NARROWEST and len(subject) <= _LONGEST_DETAIL
+    legible = drawn[0].width >= _NARROWEST and len(wording.request_of(prompt)) <= _LONGEST_DETAIL
     return legible and _MISSING[:8] not in str(drawn[-2])
 
 
@@ -74,7 +73,7 @@ def framed(
 
 
 def _body(agent: Snapshot, width: int, now: float, *, wrap: bool) -> Iterator[Line]:
-    guards = Line(f" guards {wording.coverage(agent)} ·", Style.DIM)
+    guards = Line(f" guards {agent['approval']['coverage']} ·", Style.DIM)
     mode, activity = Line(" " + wording.mode_of(agent), Style.BOLD), _activity(agent, now)
     fits = (activity + guards + mode).width <= width
     yield spread(activity, guards + mode if fits else mode, width)
@@ -98,7 +97,7 @@ def _preview(prompt: Prompt, room: int) -> Iterator[Line]:
     if len(lines) > room:
         rest = Line(f"{len(lines) - room + 1} more: v shows all", Style.DIM)
         lines = [*lines[: room - 1], rest]
-    return _labelled("diff" if prompt.get("changes") else "", lines)
+    return _labelled("diff" if prompt["changes"] else "", lines)
 
 
 def _activity(agent: Snapshot, now: float) -> Line:
@@ -119,31 +118,27 @@ def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
         yield "advice", _lines(wording.advice(agent["recommendation"], now), Style.CYAN)
     if agent["answer"]:
         yield "answer", _lines(agent["answer"].strip())[-_ANSWER_LINES:]
-    if (last := agent.get("changes")) and last["files"]:
+    if (last := agent["changes"]) and last["files"]:
         yield "changed", _lines(turn_summary(last))
-    if queue := agent.get("queue"):
+    if queue := agent["queue"]:
         yield "queue", _lines(queue_summary(queue), Style.YELLOW if queue["stopped"] else Style.DIM)
         yield "next", _lines(queue["next"])[:1]
     notices = (
         agent["approval"]["notice"],
-        agent.get("configNotice"),
-        agent.get("foregroundNotice"),
-        agent.get("checkpointNotice"),
-        agent.get("folderNotice"),
+        agent["configNotice"],
+        agent["foregroundNotice"],
+        agent["checkpointNotice"],
+        agent["folderNotice"],
     )
     for notice in filter(None, notices):
         yield "notice", _lines(notice, Style.YELLOW)
 
 
 def _prompt_details(agent: Snapshot, prompt: Prompt, now: float) -> Iterator[_Detail]:
-    if wording.has_title(prompt):
-        yield prompt["kind"], _lines(wording.subject_of(prompt), Style.BOLD)
-    else:
+    if prompt["needsText"]:
         yield prompt["kind"], [line for line in _lines(prompt["text"]) if str(line).strip()]
-    if prompt["kind"] == "tool" and (arguments := prompt.get("arguments")):
-        yield "with", _lines(arguments)
-    if (folder := prompt.get("cwd")) and folder != agent["cwd"]:
-        yield "in", _lines(folder)
+    else:
+        yield prompt["kind"], _lines(prompt["summary"], Style.BOLD)
     if files := prompts.file_lines(prompt):
         yield "files", files
     # That a question waits for a person goes without saying.

@@ -15,7 +15,7 @@ _DIFF_STYLES = {"+": Style.GREEN, "-": Style.RED, "@": Style.CYAN}
 
 
 def whole_prompt(prompt: Prompt) -> list[Line]:
-    title = wording.subject_of(prompt) if wording.has_title(prompt) else prompt["text"]
+    title = wording.request_of(prompt)
     parts = (plain_lines(title, Style.BOLD), file_lines(prompt), details(prompt), options(prompt))
     rest = [Line("… only its terminal has the rest", Style.YELLOW)] if prompt["truncated"] else []
     return [line for part in (*parts, rest) if part for line in (Line(), *part)][1:]
@@ -25,20 +25,20 @@ def options(prompt: Prompt, ticked: Collection[str] | None = None) -> list[Line]
     """`ticked` stands in for the boxes that are ticked in the terminal."""
     lines = []
     for option in prompt["options"]:
-        if option.get("takesText"):
+        if option["takesText"]:
             continue
-        on = option.get("checked") if ticked is None else option["id"] in ticked
-        box = f"[{'x' if on else ' '}] " if prompt.get("multiSelect") else ""
-        about = Line(f"  {option.get('description') or ''}".rstrip(), Style.DIM)
+        on = option["checked"] if ticked is None else option["id"] in ticked
+        box = f"[{'x' if on else ' '}] " if prompt["multiSelect"] else ""
+        about = Line(f"  {option['description'] or ''}".rstrip(), Style.DIM)
         lines.append(Line(f"{option['id']} ", Style.BOLD) + f"{box}{option['label']}" + about)
     return lines
 
 
 def file_lines(prompt: Prompt) -> list[Line]:
     lines = []
-    for change in prompt.get("changes", ()):
+    for change in prompt["changes"]:
         marks = [row[:1] for row in _hunks(change)]
-        path = change["path"].removeprefix(f"{prompt.get('cwd')}/")
+        path = change["path"].removeprefix(f"{prompt['cwd']}/")
         lines.append(
             Line(f"{change['kind']} {path} ")
             + Line(f" +{marks.count('+')}", Style.GREEN)
@@ -50,7 +50,7 @@ def file_lines(prompt: Prompt) -> list[Line]:
 
 def details(prompt: Prompt) -> list[Line]:
     """The plan, or the diff in colour."""
-    if plan := prompt.get("plan"):
+    if plan := prompt["plan"]:
         return plain_lines(plan)
     return list(_diff(prompt))
 
@@ -60,7 +60,7 @@ def plain_lines(text: str, style: Style = Style.PLAIN) -> list[Line]:
 
 
 def _diff(prompt: Prompt) -> Iterator[Line]:
-    changes = prompt.get("changes", ())
+    changes = prompt["changes"]
     for change in changes:
         if len(changes) > 1:
             yield Line(change["path"], Style.BOLD)

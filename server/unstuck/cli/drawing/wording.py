@@ -55,24 +55,12 @@ def concern(agent: Snapshot) -> str:
 
 
 def asked(prompt: Prompt) -> str:
-    return f"[{prompt['kind']}] {subject_of(prompt)}"
+    return f"[{prompt['kind']}] {prompt['summary']}"
 
 
-def subject_of(prompt: Prompt) -> str:
-    """The command or the path, else the question."""
-    if prompt["subject"]:
-        return prompt["subject"] + (" (partly hidden)" if prompt["truncated"] else "")
-    if question := prompt.get("question"):
-        return question
-    # An older server sends no question.
-    lines = [line.strip() for line in prompt["text"].splitlines() if line.strip()]
-    return next((line for line in lines if "?" in line), lines[0] if lines else "")
-
-
-def has_title(prompt: Prompt) -> bool:
-    """Its subject or its question says what is asked. Otherwise it takes the dialog's text."""
-    own_words = prompt["kind"] in ("question", "plan") and prompt.get("question")
-    return bool(prompt["subject"] or (own_words and prompt["options"]))
+def request_of(prompt: Prompt) -> str:
+    """For a place with room for several lines."""
+    return prompt["text"] if prompt["needsText"] else prompt["summary"]
 
 
 def offers_a_choice(prompt: Prompt) -> bool:
@@ -81,20 +69,15 @@ def offers_a_choice(prompt: Prompt) -> bool:
 
 
 def option_list(prompt: Prompt) -> str:
-    picks = (each for each in prompt["options"] if not each.get("takesText"))
+    picks = (each for each in prompt["options"] if not each["takesText"])
     listed = [f"{each['id']} {each['label']}" for each in picks]
-    return " · ".join([*listed, *(["--text"] if prompt.get("acceptsText") else [])])
+    return " · ".join([*listed, *(["--text"] if prompt["acceptsText"] else [])])
 
 
 def mode_of(agent: Snapshot) -> str:
     approval = agent["approval"]
     until = f" until {clock(approval['until'], '%H:%M')}" if approval["until"] else ""
     return f"{approval['mode']}{until}{' (paused)' if approval['paused'] else ''}"
-
-
-def coverage(agent: Snapshot) -> str:
-    """An older server does not say, and sees only prompts."""
-    return agent["approval"].get("coverage", "prompts")
 
 
 def countdown(agent: Snapshot, now: float) -> str:

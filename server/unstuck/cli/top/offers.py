@@ -41,7 +41,7 @@ def offers_for(
     if recommendation and recommendation["action"] != "none":
         yield Offer("r", f"{recommendation['action']} now", "agent/recover", own)
     elif has_exited(agent):
-        caution = REPEATS if agent.get("restartRepeats") else None
+        caution = REPEATS if agent["restartRepeats"] else None
         yield Offer("r", "restart", "agent/restart", own, caution)
     if agent["attention"] == "done":
         yield Offer("s", "seen", "agent/markSeen", own)
@@ -61,11 +61,10 @@ def _answers(
     if not (caution or prompt_is_whole):
         caution = "Part of it is not shown"
     yield from _choices(prompt, pending, None if prompt["kind"] == "question" else caution, ticked)
-    # An older server does not say, and refuses what it can't approve.
-    if prompt.get("canApprove", True):
+    if prompt["canApprove"]:
         yield Offer("a", "approve", "agent/approve", pending, caution)
     yield Offer("d", "deny", "agent/deny", pending)
-    if prompt.get("canDenyWithMessage"):
+    if prompt["canDenyWithMessage"]:
         yield Offer("D", "deny, saying why", "agent/deny", pending, asks_for="message")
     if agent["approval"]["phase"] == "countdown":
         yield Offer("c", "cancel", "agent/cancelCountdown", pending)
@@ -76,14 +75,13 @@ def _answers(
 def _choices(
     prompt: Prompt, pending: PromptParams, caution: str | None, ticked: Collection[str]
 ) -> Iterator[Offer]:
-    several, chosen = prompt.get("multiSelect"), {**pending, "optionIds": sorted(ticked)}
-    # An older server has no `agent/answer`, and sends no question.
-    for option in prompt["options"] if offers_a_choice(prompt) and "question" in prompt else ():
+    several, chosen = prompt["multiSelect"], {**pending, "optionIds": sorted(ticked)}
+    for option in prompt["options"] if offers_a_choice(prompt) else ():
         key = option["id"]
         if key.isdigit() and len(key) == 1 and not option["takesText"]:
             pick = Offer(key, "pick", "agent/answer", {**pending, "optionIds": [key]}, caution)
             yield Offer(key, "tick", TICK, {}) if several else pick
     if ticked:
         yield Offer("s", "submit", "agent/answer", chosen)
-    if prompt.get("acceptsText"):
+    if prompt["acceptsText"]:
         yield Offer("t", "type an answer", "agent/answer", chosen, asks_for="text")

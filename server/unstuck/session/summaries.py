@@ -1,0 +1,49 @@
+"""Words what a prompt asks, once, for every place that shows it or offers to approve it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from unstuck.shapes import ChangeKind, Prompt, PromptKind
+
+# Deletions lead, since a narrow view cuts the end off.
+_VERBS = {ChangeKind.DELETE: "delete", ChangeKind.ADD: "create", ChangeKind.UPDATE: "change"}
+
+
+def summarised(prompt: Prompt, paths: Sequence[str], folder: str) -> Prompt:
+    """`paths` are all the files that the prompt names, and `folder` is the agent's."""
+    if not prompt.subject:
+        says_all = prompt.kind in (PromptKind.QUESTION, PromptKind.PLAN) and prompt.options
+        question = prompt.question or prompt.text.strip()
+        return evolve(prompt, summary=question, needs_text=not (says_all and prompt.question))
+    if paths and prompt.kind is not PromptKind.COMMAND:
+        summary = _files(prompt, paths, folder)
+    elif prompt.subject == prompt.tool and prompt.arguments not in (None, "{}"):
+        summary = f"{prompt.tool} {prompt.arguments}"
+    elif prompt.kind is PromptKind.COMMAND and prompt.cwd not in (None, folder):
+        summary = f"{prompt.subject} (in {_relative(str(prompt.cwd), folder)})"
+    else:
+        summary = prompt.subject
+    return evolve(prompt, summary=summary + (" (partly hidden)" if prompt.truncated else ""))
+
+
+def _files(prompt: Prompt, paths: Sequence[str], folder: str) -> str:
+    """Only a hook tells what happens to a file, so a screen's files have no verb."""
+    kinds = {change.path: change.kind for change in prompt.changes}
+    groups: dict[ChangeKind | None, list[str]] = {kind: [] for kind in (*_VERBS, None)}
+    for path in paths:
+        groups[kinds.get(path)].append(_relative(path, folder))
+    if len(paths) == 1 and not groups[ChangeKind.DELETE]:
+        return _relative(paths[0], folder)
+    listed = "; ".join(
+        (f"{_VERBS[kind]} " if kind else "") + ", ".join(names)
+        for kind, names in groups.items()
+        if names
+    )
+    return f"{len(paths)} files: {listed}" if len(paths) > 1 else listed
+
+
+def _relative(path: str, folder: str) -> str:
+    return path.removeprefix(f"{folder}/")
