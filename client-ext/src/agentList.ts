@@ -6,15 +6,15 @@ import { attentionValues, type Snapshot, type State, type Step } from "./protoco
 export const ARMING_MS = 600;
 
 export interface Agent extends Snapshot {
-  /** Counts this window's connections. Each new server hands out the same ids again. */
-  connection: number;
+  /** Ids hold within one generation. A server that takes no agents over starts the next. */
+  generation: number;
   /** For an agent of another project, its name without that project, which `name` includes. */
   elsewhere?: { name: string };
 }
 
 /** What the person saw when they clicked. */
 export interface Target {
-  connection: number;
+  generation: number;
   agentId: string;
   promptId: string | null;
   optionId?: string;
@@ -24,10 +24,12 @@ export interface Target {
   text?: string;
   /** One of the files of an edit. */
   path?: string;
+  /** The button or the row had no room for all that the prompt asks. */
+  isCutShort?: boolean;
 }
 
-export function targetOf({ connection, agentId, prompt }: Agent): Target {
-  return { connection, agentId, promptId: prompt?.id ?? null };
+export function targetOf({ generation, agentId, prompt }: Agent): Target {
+  return { generation, agentId, promptId: prompt?.id ?? null };
 }
 
 /** For the button that carries out the recommendation. */
@@ -36,8 +38,9 @@ export function stepOf(agent: Agent): Target {
 }
 
 /** A key that stays the same while the same prompt is pending. */
-export function promptKey(agent: Agent): string {
-  return JSON.stringify(targetOf(agent));
+export function promptKey(of: Agent | Target): string {
+  const { generation, agentId, promptId } = "prompt" in of ? targetOf(of) : of;
+  return JSON.stringify([generation, agentId, promptId]);
 }
 
 /** This window's first, then by attention. No two share a name, and the others name their project. */

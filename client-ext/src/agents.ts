@@ -3,7 +3,7 @@ import type { Snapshot } from "./protocol";
 import { type Agent, arrange, type Target } from "./agentList";
 import type { Server } from "./server/server";
 
-/** The server's agents, as it last described them. Empty while there is no server. */
+/** The server's agents, as it last described them. They stay until the next server has told its own. */
 export class Agents {
   /** This window's come first, and then those that most need attention. */
   all: Agent[] = [];
@@ -12,7 +12,7 @@ export class Agents {
 
   private readonly inSpawnOrder = new Map<string, Agent>();
   private readonly changed = new vscode.EventEmitter<void>();
-  private readonly listed = new vscode.EventEmitter<void>();
+  private readonly listed = new vscode.EventEmitter<{ isTakeover: boolean }>();
   private readonly added = new vscode.EventEmitter<Snapshot>();
   readonly onDidAdd = this.added.event;
   readonly onDidChange = this.changed.event;
@@ -20,16 +20,14 @@ export class Agents {
   readonly onDidList = this.listed.event;
 
   constructor(private readonly server: Server) {
-    server.onDidConnect((snapshots) => {
+    server.onDidConnect(({ snapshots, isTakeover }) => {
+      this.inSpawnOrder.clear();
       for (const snapshot of snapshots) this.store(snapshot);
       this.all = this.arranged();
-      this.listed.fire();
+      this.listed.fire({ isTakeover });
       this.changed.fire();
     });
-    server.onDidChangeStatus(() => {
-      if (!server.info) this.inSpawnOrder.clear();
-      this.publish();
-    });
+    server.onDidChangeStatus(() => this.publish());
     server.on("agent/stateChanged", ({ snapshot }) => {
       const isNew = !this.inSpawnOrder.has(snapshot.agentId);
       this.store(snapshot);
@@ -49,7 +47,7 @@ export class Agents {
   /** Undefined if the agent or the server that the button was drawn for has gone. */
   find(target: Target): Agent | undefined {
     const agent = this.get(target.agentId);
-    return agent?.connection === target.connection ? agent : undefined;
+    return agent?.generation === target.generation ? agent : undefined;
   }
 
   isOurs(agent: Snapshot): boolean {
@@ -65,7 +63,7 @@ export class Agents {
   }
 
   private store(snapshot: Snapshot): void {
-    this.inSpawnOrder.set(snapshot.agentId, { ...snapshot, connection: this.server.connections });
+    this.inSpawnOrder.set(snapshot.agentId, { ...snapshot, generation: this.server.generation });
   }
 
   private publish(): void {

@@ -1,9 +1,9 @@
 /** What the notifications say. */
 
 import { type Agent, promptKey, stepOf, targetOf } from "./agentList";
-import { inline } from "./text";
+import { fits, inline } from "./text";
 import type { Button, Severity } from "./toasts";
-import { ASKS, isAnsweredOnCard, offersApproval, STEPS, subjectOf } from "./wording";
+import { ASKS, isAnsweredOnCard, requestOf, STEPS } from "./wording";
 
 export type Announcement = [severity: Severity, message: string, ...buttons: Button[]];
 
@@ -12,7 +12,7 @@ const NAMES_LISTED = 5;
 /** Identifies what needs attention, so that it is announced only once. */
 export function noticeKey(agent: Agent): string | undefined {
   if (agent.attention === "prompt") return promptKey(agent);
-  return agent.attention ? `${agent.connection} ${agent.agentId} ${agent.attention}` : undefined;
+  return agent.attention ? `${agent.generation} ${agent.agentId} ${agent.attention}` : undefined;
 }
 
 /** One notification for the prompts among these agents, one for failures, one for finished turns. */
@@ -40,11 +40,15 @@ function asked(agent: Agent): Announcement {
   const hold = prompt.hold ? ` Held: ${inline(prompt.hold, 200)}` : "";
   // Ctrl+Shift+A presses a notification's first button, so that one must not answer.
   const buttons = [button("Show", "show", agent)];
-  if (offersApproval(prompt)) buttons.push(button("Approve", "approve", agent));
-  else if (isAnsweredOnCard(prompt)) buttons.push(["Answer", "unstuck.agents.focus"]);
+  const isWhole = fits(requestOf(prompt)) && !prompt.truncated && prompt.kind !== "plan";
+  if (prompt.canApprove && isWhole && !prompt.guarded) {
+    buttons.push(button("Approve", "approve", agent));
+  } else if (prompt.canApprove || isAnsweredOnCard(prompt)) {
+    buttons.push([prompt.canApprove ? "Review" : "Answer", "unstuck.agents.focus"]);
+  }
   buttons.push(button("Deny", "deny", agent));
   if (prompt.canAllowHere) buttons.push(button("Always Allow Here", "allowHere", agent));
-  const request = `${inline(agent.name, 60)} ${ASKS[prompt.kind]}: “${inline(subjectOf(prompt))}”`;
+  const request = `${inline(agent.name, 60)} ${ASKS[prompt.kind]}: “${inline(requestOf(prompt))}”`;
   return ["warning", request + hold, ...buttons];
 }
 

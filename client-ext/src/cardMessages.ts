@@ -34,7 +34,7 @@ export const CARD_COMMANDS = [
 ] as const;
 
 export interface Intent {
-  command: (typeof CARD_COMMANDS)[number] | "toggleAnswer";
+  command: (typeof CARD_COMMANDS)[number] | "toggleAnswer" | "draft";
   /** A string is the id of an agent that can be brought back. */
   target?: Target | string;
 }
@@ -46,6 +46,8 @@ export interface CardState {
   actions: Action[];
   /** Its finished turn's answer, while that is expanded. */
   wholeAnswer: string | null;
+  /** What has been typed for its prompt. A page that is loaded afresh starts with it. */
+  draft: string;
   /** An answer from this card is being typed into its terminal. */
   isAnswering: boolean;
 }

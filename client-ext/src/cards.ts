@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
-import { promptKey } from "./agentList";
+import { promptKey, targetOf } from "./agentList";
 import type { Agents } from "./agents";
 import { type PageState, CARD_COMMANDS, type FromPage, type Intent } from "./cardMessages";
+import type { Drafts } from "./drafts";
 import { showFailure } from "./failures";
 import type { Action } from "./protocol";
 import type { Resumables } from "./resumables";
@@ -24,6 +25,7 @@ export class Cards implements vscode.WebviewViewProvider {
     private readonly server: Server,
     private readonly agents: Agents,
     private readonly resumables: Resumables,
+    private readonly drafts: Drafts,
     private readonly extensionUri: vscode.Uri,
   ) {
     this.wholeAnswers = new WholeAnswers(server, agents);
@@ -53,7 +55,9 @@ export class Cards implements vscode.WebviewViewProvider {
 
   private async carryOut({ command, target }: Intent): Promise<void> {
     const seen = typeof target === "object" ? target : undefined;
-    if (command === "toggleAnswer") {
+    if (command === "draft") {
+      if (seen) this.drafts.note(seen);
+    } else if (command === "toggleAnswer") {
       if (seen) await this.wholeAnswers.toggle(seen);
     } else if (CARD_COMMANDS.includes(command)) {
       const agent = seen && (command === "answer" || command === "deny") && this.agents.find(seen);
@@ -93,6 +97,7 @@ export class Cards implements vscode.WebviewViewProvider {
         agent,
         actions: this.actions.get(agent.agentId) ?? [],
         wholeAnswer: this.wholeAnswers.of(agent),
+        draft: this.drafts.textFor(targetOf(agent)) ?? "",
         isAnswering: this.answering.has(promptKey(agent)),
       })),
       resumable: this.resumables.all,

@@ -5,6 +5,7 @@ import { showBadge } from "./badge";
 import { Cards } from "./cards";
 import { registerCommands } from "./commands/register";
 import { Documents } from "./documents";
+import { Drafts } from "./drafts";
 import { Notices } from "./notices";
 import { Resumables } from "./resumables";
 import { Installer } from "./server/installer";
@@ -15,6 +16,7 @@ import { linkEditorSocket } from "./terminal/editorSocket";
 import { watchSkipList } from "./terminal/forceKey";
 import { Terminals } from "./terminal/terminals";
 import { registerToastLinks } from "./toasts";
+import { registerUnsent } from "./unsent";
 
 let running: Server | undefined;
 
@@ -30,7 +32,8 @@ export function activate(context: vscode.ExtensionContext): void {
     linkEditorSocket(context.workspaceState, log),
   );
   const documents = new Documents();
-  const cards = new Cards(server, agents, resumables, context.extensionUri);
+  const drafts = new Drafts(server, agents);
+  const cards = new Cards(server, agents, resumables, drafts, context.extensionUri);
   context.subscriptions.push(
     log,
     terminals,
@@ -38,6 +41,7 @@ export function activate(context: vscode.ExtensionContext): void {
     new Notices(server, agents, terminals),
     showBadge(agents),
     registerToastLinks(),
+    registerUnsent(),
     watchSkipList(),
     // The page holds what a person has typed and ticked, also while another view is shown.
     vscode.window.registerWebviewViewProvider("unstuck.agents", cards, {
@@ -45,7 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.workspace.registerTextDocumentContentProvider(Documents.scheme, documents),
     vscode.commands.registerCommand("unstuck.showLog", () => log.show()),
-    registerCommands({ server, agents, resumables, terminals, documents }),
+    registerCommands({ server, agents, resumables, terminals, documents, drafts }),
     onLaunchSettingsChanged(() => void server.reconnect()),
   );
   running = server;

@@ -28,7 +28,8 @@ export class Notices implements vscode.Disposable {
     private readonly agents: Agents,
     private readonly terminals: Terminals,
   ) {
-    agents.onDidList(() => {
+    agents.onDidList(({ isTakeover }) => {
+      if (isTakeover) return;
       // Of what happened before this window connected, announce only the pending prompts.
       this.announced = new Set(
         agents.all.filter((each) => each.attention !== "prompt").map(noticeKey),
@@ -120,7 +121,9 @@ export class Notices implements vscode.Disposable {
     const open = `workbench.action.${vscode.env.remoteName ? "openRemoteSettings" : "openSettings"}`;
     this.closeOutage = lastingToast(
       inline(status.reason, 600),
-      ["Try Again", "unstuck.connect"],
+      status.isTooOld
+        ? ["Reload Server", "unstuck.reloadServer"]
+        : ["Try Again", "unstuck.connect"],
       ["Settings", open, { query: "@ext:unstuck.unstuck" }],
       SHOW_LOG,
     );

@@ -27,7 +27,7 @@ export class Resumables {
 
   private async load(): Promise<void> {
     const none = { agents: [] };
-    // An older server has no such method. Bring Back Agents works there too.
+    // The request fails while there is no server.
     const { agents } = await this.server.request("agent/resumable", {}).catch(() => none);
     const isHere = (each: Resumable) => Number(this.agents.isHere(each));
     this.all = agents.sort((a, b) => isHere(b) - isHere(a));

@@ -2,10 +2,18 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Agents } from "./agents";
 import type { HealthStatus } from "./protocol";
-import { type Agent, ARMING_MS, isBlocked, promptKey, keepSelection, targetOf } from "./agentList";
+import {
+  type Agent,
+  ARMING_MS,
+  isBlocked,
+  promptKey,
+  keepSelection,
+  type Target,
+  targetOf,
+} from "./agentList";
 import type { Server, Status } from "./server/server";
-import { inline, shortName, visible } from "./text";
-import { ASKS, isAnsweredOnCard, offersApproval, subjectOf, timeLeft, titleOf } from "./wording";
+import { fits, inline, shortName, visible } from "./text";
+import { ASKS, isAnsweredOnCard, requestOf, SUMMARY_CHARACTERS, timeLeft } from "./wording";
 
 const COUNTDOWN_TICK_MS = 250;
 // What fits in a window of 1280 px. VS Code drops a whole item that does not, the status line first.
@@ -59,7 +67,7 @@ export class StatusBar implements vscode.Disposable {
 
   private render(): void {
     const now = Date.now();
-    const all = this.agents.all;
+    const all = this.server.info ? this.agents.all : [];
     const prompted = all.filter((agent) => agent.prompt);
     const prompting = keepSelection(this.prompting, prompted);
     if (prompting && (!this.prompting || promptKey(prompting) !== promptKey(this.prompting))) {
@@ -75,7 +83,7 @@ export class StatusBar implements vscode.Disposable {
     const countdown =
       this.counting && countdownLook(this.counting, now, this.counting === prompting);
     const [approve, deny] = prompting
-      ? [approveLook(prompting, countdown ? 20 : 30), denyLook(prompting)]
+      ? [approveLook(prompting, countdown ? 20 : SUMMARY_CHARACTERS), denyLook(prompting)]
       : [];
     const room = BAR_CHARACTERS - widthOf(countdown) - widthOf(approve) - widthOf(deny);
     // In a countdown room is short, and Approve names the agent already.
@@ -149,11 +157,10 @@ function countdownLook(agent: Agent, now: number, isNamedBeside: boolean): Look 
   };
 }
 
-function approveLook(agent: Agent, subjectLength: number): Look {
-  const { prompt, project } = agent;
-  const title = prompt ? inline(titleOf(prompt, project.root), subjectLength) : "";
-  const what = `${barName(agent)}: ${title}`;
-  if (!prompt || !offersApproval(prompt)) {
+function approveLook(agent: Agent, room: number): Look {
+  const { prompt } = agent;
+  const what = `${barName(agent)}: ${inline(prompt?.summary ?? "", room)}`;
+  if (!prompt?.canApprove) {
     const onCard = prompt && isAnsweredOnCard(prompt);
     return {
       text: `$(comment) Answer ${what}`,
@@ -164,7 +171,7 @@ function approveLook(agent: Agent, subjectLength: number): Look {
   return {
     text: `$(${prompt.guarded ? "shield" : "check"}) Approve ${what}`,
     tooltip: `Approve once.\n\n${request(agent)}`,
-    command: command("approve", agent),
+    command: command("approve", agent, { isCutShort: !fits(prompt.summary, room) }),
   };
 }
 
@@ -180,7 +187,7 @@ function request({ name, prompt, cwd, elsewhere }: Agent): string {
   if (!prompt) return "";
   const hold = prompt.hold ? `\n\nHeld: ${prompt.hold}` : "";
   const where = elsewhere ? `\n\nIt works in ${cwd}` : "";
-  return visible(`${name} ${ASKS[prompt.kind]}:\n${subjectOf(prompt)}${hold}${where}`);
+  return visible(`${name} ${ASKS[prompt.kind]}:\n${requestOf(prompt)}${hold}${where}`);
 }
 
 function barName({ name, elsewhere, project }: Agent): string {
@@ -188,8 +195,9 @@ function barName({ name, elsewhere, project }: Agent): string {
   return `${shortName(elsewhere.name)} in ${shortName(project.repository)}`;
 }
 
-function command(name: string, agent?: Agent): vscode.Command {
-  return { title: name, command: `unstuck.${name}`, arguments: agent && [targetOf(agent)] };
+function command(name: string, agent?: Agent, seen: Partial<Target> = {}): vscode.Command {
+  const args = agent && [{ ...targetOf(agent), ...seen }];
+  return { title: name, command: `unstuck.${name}`, arguments: args };
 }
 
 function createItem(id: string, name: string, fromRight: number): vscode.StatusBarItem {

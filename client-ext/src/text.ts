@@ -1,5 +1,6 @@
 /** Keeps an agent's text as text, wherever it is drawn. */
 
+const LINE_CHARACTERS = 400;
 const ZERO_WIDTH_SPACE = "\u200b";
 // Controls other than tab and line feed, and the marks that reorder text and so disguise a command.
 const UNPRINTABLE = /[^\P{Cc}\t\n]|\p{Bidi_Control}/gu;
@@ -13,10 +14,19 @@ export function visible(text: string): string {
 }
 
 /** One line for a label or a notification, where VS Code would draw `$(icon)` and `[link](url)`. */
-export function inline(text: string, maxLength = 400): string {
-  const chars = Array.from(visible(text).trim().replaceAll("\n", " ⏎ "));
+export function inline(text: string, maxLength = LINE_CHARACTERS): string {
+  const chars = lineOf(text);
   const kept = chars.length > maxLength ? [...chars.slice(0, maxLength - 1), "…"] : chars;
   return kept.join("").replace(/([$\]])\(/g, `$1${ZERO_WIDTH_SPACE}(`);
+}
+
+/** Whether `inline` would cut nothing off. */
+export function fits(text: string, maxLength = LINE_CHARACTERS): boolean {
+  return lineOf(text).length <= maxLength;
+}
+
+function lineOf(text: string): string[] {
+  return Array.from(visible(text).trim().replaceAll("\n", " ⏎ "));
 }
 
 /** For the status bar, which hides what doesn't fit. The end stays, since names often differ there. */

@@ -41,5 +41,5 @@ function isWell(agent: Agent): boolean {
 }
 
 function isSame(one: Agent, other: Agent): boolean {
-  return one.connection === other.connection && one.agentId === other.agentId;
+  return one.generation === other.generation && one.agentId === other.agentId;
 }

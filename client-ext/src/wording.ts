@@ -2,6 +2,9 @@
 
 import type { HealthStatus, Mode, Prompt, PromptKind, Snapshot, State, Step } from "./protocol";
 
+/** How much of a prompt's summary the status bar and a picker's row have room for. */
+export const SUMMARY_CHARACTERS = 56;
+
 export const STATES: Record<State, string> = {
   waiting: "Waiting",
   thinking: "Thinking",
@@ -52,36 +55,18 @@ export const STEPS: Record<Step, string | null> = {
   none: null,
 };
 
-export function subjectOf(prompt: Prompt): string {
-  return prompt.subject ?? ownQuestion(prompt) ?? prompt.text.trim();
+/** All that a prompt asks, for a place with room for several lines. */
+export function requestOf({ needsText, summary, text }: Prompt): string {
+  return needsText ? text.trim() : summary;
 }
 
-/** The question, where it and the options say all. Other dialogs need the text around it. */
-export function ownQuestion({ kind, question, options }: Prompt): string | null {
-  return (kind === "question" || kind === "plan") && question && options.length > 0
-    ? question
-    : null;
-}
-
-/** For a place with room for only a few words, where a whole path would lose its file's name. */
-export function titleOf(prompt: Prompt, root: string): string {
-  const title = prompt.subject ?? prompt.question ?? prompt.text.trim();
-  const isInside = prompt.kind === "edit" && title.startsWith(`${root}/`);
-  return isInside ? title.slice(root.length + 1) : title;
+/** A question or a plan whose words and options say all. */
+export function isOwnQuestion({ subject, needsText }: Prompt): boolean {
+  return subject === null && !needsText;
 }
 
 export function isAnsweredOnCard({ options, acceptsText }: Prompt): boolean {
   return options.length > 0 || acceptsText;
-}
-
-/** An older server does not say, and refuses what it can't approve. */
-export function offersApproval({ canApprove = true }: Partial<Prompt>): boolean {
-  return canApprove;
-}
-
-/** An older server does not say, and sees only prompts. */
-export function coverageOf({ coverage }: Partial<Snapshot["approval"]>): string {
-  return coverage === "calls" ? "Guards every call" : "Guards prompts only";
 }
 
 export function placeOf({ project }: Snapshot): string {

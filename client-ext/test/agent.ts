@@ -3,7 +3,7 @@ import type { Agent } from "../src/agentList";
 
 export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
   return {
-    connection: 1,
+    generation: 1,
     agentId,
     name: agentId,
     pid: 100,
@@ -77,6 +77,8 @@ export function asking(agentId: string, changes: Partial<Prompt> = {}): Agent {
     acceptsText: false,
     plan: null,
     canDenyWithMessage: false,
+    summary: changes.subject ?? "npm test",
+    needsText: false,
     ...changes,
   };
   return agent(agentId, { attention: "prompt", prompt });

@@ -14,10 +14,17 @@ function check(agents: Agent[], ...expected: string[][]): void {
 
 test("a held command", () => {
   check(
-    [asking("api", { subject: "rm -r data", hold: "a recursive delete", canAllowHere: true })],
+    [
+      asking("api", {
+        subject: "rm -r data",
+        hold: "a recursive delete",
+        guarded: true,
+        canAllowHere: true,
+      }),
+    ],
     [
       "api wants to run: “rm -r data” Held: a recursive delete",
-      ...["Show", "Approve", "Deny", "Always Allow Here"],
+      ...["Show", "Review", "Deny", "Always Allow Here"],
     ],
   );
 });
@@ -33,11 +40,23 @@ test("the server says what can be approved, whatever the kind", () => {
   check([asking("api", { canApprove: false })], ["api wants to run: “npm test”", "Show", "Deny"]);
 });
 
-test("an older server, which does not say, is offered Approve", () => {
+test("every file is named beside Approve", () => {
+  const summary = "3 files: delete a, b; change README.md";
   check(
-    [asking("api", { canApprove: undefined })],
-    ["api wants to run: “npm test”", "Show", "Approve", "Deny"],
+    [asking("api", { kind: "edit", subject: "README.md", summary })],
+    [`api wants to edit: “${summary}”`, "Show", "Approve", "Deny"],
   );
+});
+
+test("what is held or not shown whole is reviewed on its card", () => {
+  const long = { subject: `echo ${"a".repeat(400)}` };
+  for (const fields of [{ guarded: true }, { truncated: true }, { kind: "plan" } as const, long]) {
+    const [[, , ...buttons] = []] = announce([asking("api", fields)]);
+    assert.deepEqual(
+      buttons.map(([title]) => title),
+      ["Show", "Review", "Deny"],
+    );
+  }
 });
 
 test("a failure offers its recommendation", () => {
@@ -59,7 +78,7 @@ test("a burst is grouped by kind", () => {
 
 test("every button names its prompt and its server", () => {
   const [[, , ...buttons] = []] = announce([asking("a1", { id: "p7" })]);
-  const target = { connection: 1, agentId: "a1", promptId: "p7" };
+  const target = { generation: 1, agentId: "a1", promptId: "p7" };
   assert.deepEqual(
     buttons.map(([, , aim]) => aim),
     [target, target, target],
@@ -67,5 +86,5 @@ test("every button names its prompt and its server", () => {
 });
 
 test("the same ids from another server are news", () => {
-  assert.notEqual(noticeKey(asking("a1")), noticeKey({ ...asking("a1"), connection: 2 }));
+  assert.notEqual(noticeKey(asking("a1")), noticeKey({ ...asking("a1"), generation: 2 }));
 });

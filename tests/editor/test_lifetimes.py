@@ -2,6 +2,7 @@
 
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from playwright.sync_api import expect
@@ -96,6 +97,49 @@ def test_a_prompt_is_answered_after_a_kill_and_a_reload_of_the_server(bench, mac
     expect(bench.terminal).to_contain_text("allowed by '1': npm test")
 
 
+def test_typing_goes_on_through_a_kill_and_a_reload_and_never_into_a_file(bench, machine):
+    (machine.project / "notes.txt").write_text("untouched")
+    bench.page.keyboard.press("Control+P")
+    bench.picker.locator("input[type=text]").fill("notes.txt")
+    bench.pick("notes.txt")
+    expect(bench.editor).to_have_text("untouched")
+    type_keys = bench.page.keyboard.type
+
+    reason = bench.card("claude").get_by_label("Deny with a reason")
+    reason.press_sequentially("Not ")
+    os.kill(server_pid(machine), signal.SIGKILL)
+    expect(bench.card("claude")).to_have_attribute("aria-busy", "true")
+    type_keys("just ")
+    expect(bench.card("claude")).to_have_attribute("aria-busy", "false")
+    type_keys("yet")
+    expect(reason).to_have_value("Not just yet")
+    press(bench.card("claude"), "Approve")
+    expect(bench.terminal).to_contain_text("allowed by '1': npm test")
+
+    bench.focus_terminal()
+    type_keys("say one ")
+    expect(bench.terminal).to_contain_text("say one")
+    os.kill(server_pid(machine), signal.SIGKILL)
+    type_keys("two three ", delay=100)
+    with ThreadPoolExecutor() as pool:
+        reloaded, dots = pool.submit(machine.run, UNSTUCK, "reload"), ""
+        while not reloaded.done() and len(dots) < 60:
+            type_keys(".", delay=150)
+            dots += "."
+    bench.type_line(" four")
+    expect(bench.terminal).to_contain_text(f"● one two three {dots} four")
+
+    crash(machine)
+    expect(bench.terminal).to_contain_text("has ended with its server")
+    type_keys("five")
+    expect(bench.keyboard).to_be_focused()
+    expect(bench.editor).to_have_text("untouched")
+    bench.leave_terminal()
+    expect(bench.toast("Your last keys did not reach claude")).to_be_visible()
+    expect_nothing_stale(bench)
+    bench.command("View: Close All Editors")
+
+
 def test_agents_that_were_lost_with_the_keeper_come_back(bench, machine):
     crash(machine)
     toast = bench.toast("server was lost")
@@ -136,5 +180,6 @@ def test_a_server_that_stops_answering_is_replaced(bench, machine):
     hung = server_pid(machine)
     os.kill(hung, signal.SIGSTOP)
     expect(bench.item("status")).to_contain_text("restarting the server")
-    expect_nothing_stale(bench)
+    expect(bench.item("approve")).to_be_hidden()
+    expect(bench.card("claude")).to_have_attribute("aria-busy", "true")
     expect_a_takeover(bench, machine, hung)

@@ -32,7 +32,6 @@ def test_a_server_that_cannot_restart_says_why(bench, machine):
     machine.install("named", BROKEN)
     os.kill(int((machine.root / "pid").read_text()), signal.SIGKILL)
     expect(bench.item("status")).to_have_text("Unstuck: no server")
-    expect(bench.terminal).to_have_count(0)
     expect(bench.view.locator("main")).to_contain_text("did not start: the disk is full")
 
     press_slowly(bench.toast("the disk is full"), "Settings")
@@ -43,3 +42,4 @@ def test_a_server_that_cannot_restart_says_why(bench, machine):
     press(bench.view, "Try Again")
     expect(bench.item("status")).to_have_text("Unstuck")
     expect(bench.toast("The Unstuck server is running")).to_be_visible()
+    expect(bench.terminal).to_have_count(0)

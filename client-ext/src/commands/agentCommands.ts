@@ -5,10 +5,10 @@ import type { Snapshot } from "../protocol";
 import type { Agent, Target } from "../agentList";
 import { explanationText } from "../reports";
 import { inline, messageOf, shortName } from "../text";
-import { offersApproval, placeOf, STEPS, subjectOf } from "../wording";
-import { answerQuestion, deny } from "./answering";
+import { placeOf, requestOf, STEPS } from "../wording";
+import { answerQuestion, approve, deny } from "./answering";
 import { redo, removeAgent, reviewChanges, undo } from "./changes";
-import { confirm, requireAgent, Stale } from "./checks";
+import { CANCELLED, confirm, requireAgent, Stale } from "./checks";
 import type { Context } from "./context";
 import { pickMode } from "./modes";
 import { editQueue, resumeQueue } from "./queue";
@@ -23,9 +23,6 @@ export interface AgentCommand {
   run(context: Context, agent: Agent, target: Target): unknown;
 }
 
-/** What a command that answers a prompt gives if the person backed out. */
-export const CANCELLED = Symbol("cancelled");
-
 type Offer = AgentCommand["offers"];
 const ANY: Offer = [() => true, "There is no agent."];
 const ASKING: Offer = [({ prompt }) => !!prompt, "No agent is at a prompt."];
@@ -34,10 +31,9 @@ const RUNNING: Offer = [(agent) => agent.exitCode === null, "No agent is running
 export const AGENT_COMMANDS: Record<string, AgentCommand> = {
   approve: {
     title: "Approve",
-    offers: [({ prompt }) => !!prompt && offersApproval(prompt), "No agent asks for approval."],
+    offers: [({ prompt }) => prompt?.canApprove ?? false, "No agent asks for approval."],
     answersPrompt: true,
-    run: ({ server }, _, { agentId, promptId, optionId }) =>
-      server.request("agent/approve", { agentId, promptId, optionId }),
+    run: approve,
   },
   deny: { title: "Deny", offers: ASKING, answersPrompt: true, run: deny },
   answer: { title: "Answer", offers: ASKING, answersPrompt: true, run: answerQuestion },
@@ -123,7 +119,7 @@ async function allowHere(context: Context, agent: Agent, target: Target) {
   const what = prompt.kind === "tool" ? "tool, with any arguments," : "command";
   const question = `Always allow this ${what} in ${agent.project.repository}?`;
   const detail =
-    `${subjectOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}\n\n` +
+    `${requestOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}\n\n` +
     `${agent.name} runs it now. The guard then passes it for every agent in this project, ` +
     "until you remove it with Manage Learned Prompts.";
   if (!(await confirm(question, detail, "Always Allow Here"))) return CANCELLED;
@@ -134,8 +130,9 @@ async function allowHere(context: Context, agent: Agent, target: Target) {
 async function forceApprove(context: Context, agent: Agent, target: Target): Promise<void> {
   const { agentId, name } = agent;
   const prompt = promptSeen(agent, target);
-  if (prompt?.guarded) {
-    const detail = `${subjectOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}`;
+  if (prompt && (prompt.guarded || target.isCutShort)) {
+    const hold = prompt.guarded ? `\n\nThe guard holds it: ${prompt.hold ?? ""}` : "";
+    const detail = requestOf(prompt) + hold;
     if (!(await confirm(`Force ${name} to go on?`, detail, "Force Approve"))) return;
   }
   // The server checks nothing for a forced key, so this is the last check.

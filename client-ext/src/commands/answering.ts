@@ -1,27 +1,35 @@
-/** The commands that carry what a person picked or typed on a card. */
+/** The commands that answer a prompt, with what a person has picked or typed on its card. */
 
 import type { Agent, Target } from "../agentList";
-import { messageOf } from "../text";
+import { requestOf } from "../wording";
+import { CANCELLED, confirm, requireAgent } from "./checks";
 import type { Context } from "./context";
 
-export function answerQuestion(context: Context, _: Agent, target: Target) {
-  const { agentId, promptId, optionIds, text } = target;
-  const sent = context.server.request("agent/answer", { agentId, promptId, optionIds, text });
-  return keepingText(context, target, sent);
-}
-
-export function deny(context: Context, _: Agent, target: Target) {
-  const { agentId, promptId, text } = target;
-  const sent = context.server.request("agent/deny", { agentId, promptId, message: text });
-  return keepingText(context, target, sent);
-}
-
-/** The card's field goes with its prompt, so the failure then quotes what was typed. */
-async function keepingText({ agents }: Context, target: Target, sent: Promise<unknown>) {
-  try {
-    await sent;
-  } catch (error) {
-    if (!target.text || agents.find(target)?.prompt?.id === target.promptId) throw error;
-    throw new Error(`${messageOf(error)}. You wrote: ${target.text}`, { cause: error });
+export async function approve(context: Context, agent: Agent, target: Target) {
+  const { agentId, promptId, optionId } = target;
+  const { prompt, name } = agent;
+  const isRefusal = prompt?.options.some(({ id, kind }) => id === optionId && kind === "reject");
+  if (isRefusal && reasonFor(context, agent, target)) return deny(context, agent, target);
+  if (target.isCutShort && prompt?.id === promptId) {
+    if (!(await confirm(`${name} asks for this`, requestOf(prompt), "Approve"))) return CANCELLED;
+    requireAgent(context, target);
   }
+  return context.server.request("agent/approve", { agentId, promptId, optionId });
+}
+
+export function answerQuestion({ server, drafts }: Context, _: Agent, target: Target) {
+  const { agentId, promptId, optionIds, text } = target;
+  const sent = server.request("agent/answer", { agentId, promptId, optionIds, text });
+  return text ? drafts.sendWith(target, sent) : sent;
+}
+
+export function deny(context: Context, agent: Agent, target: Target) {
+  const { agentId, promptId } = target;
+  const message = reasonFor(context, agent, target);
+  const sent = context.server.request("agent/deny", { agentId, promptId, message });
+  return message ? context.drafts.sendWith(target, sent) : sent;
+}
+
+function reasonFor({ drafts }: Context, { prompt }: Agent, target: Target): string | undefined {
+  return prompt?.canDenyWithMessage ? drafts.textFor(target) : undefined;
 }

@@ -12,6 +12,9 @@ const CHANGES = {
   recommendation: "That recommendation has gone",
 };
 
+/** What a command that answers a prompt gives if the person backed out. */
+export const CANCELLED = Symbol("cancelled");
+
 /** What a person was deciding about has changed meanwhile. */
 export class Stale extends Error {
   constructor(what: keyof typeof CHANGES) {

@@ -1,5 +1,6 @@
 import type { Agents } from "../agents";
 import type { Documents } from "../documents";
+import type { Drafts } from "../drafts";
 import type { Resumables } from "../resumables";
 import type { Server } from "../server/server";
 import type { Terminals } from "../terminal/terminals";
@@ -11,4 +12,5 @@ export interface Context {
   resumables: Resumables;
   terminals: Terminals;
   documents: Documents;
+  drafts: Drafts;
 }

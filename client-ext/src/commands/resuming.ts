@@ -1,16 +1,13 @@
 /** The commands about agents that can be brought back. */
 
-import type { Resumed, ResumeParams } from "../protocol";
+import type { ResumeParams } from "../protocol";
 import { inline } from "../text";
 import { toast } from "../toasts";
 import { confirm } from "./checks";
 import type { Context } from "./context";
 
 export async function resumeAgents({ server, terminals }: Context, params: ResumeParams = {}) {
-  const resumed = await server.request("agent/resume", params);
-  const { agents, failures } = resumed;
-  // An older server gives no warnings.
-  const warnings = (resumed as Partial<Resumed>).warnings ?? [];
+  const { agents, failures, warnings } = await server.request("agent/resume", params);
   terminals.restore(agents.map(({ agentId }) => agentId));
   if (warnings.length > 0) toast("warning", inline(warnings.join(" "), 800));
   if (failures.length > 0) toast("error", inline(failures.join(" "), 800));

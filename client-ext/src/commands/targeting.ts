@@ -4,11 +4,11 @@ import * as vscode from "vscode";
 import { hasCode } from "../failures";
 import { errorCodes } from "../protocol";
 import { type Agent, type Target, targetOf } from "../agentList";
-import { inline } from "../text";
+import { fits, inline } from "../text";
 import { toast } from "../toasts";
-import { ASKS, placeOf, STATES, subjectOf } from "../wording";
-import { type AgentCommand, CANCELLED } from "./agentCommands";
-import { requireAgent, Stale } from "./checks";
+import { ASKS, placeOf, STATES, SUMMARY_CHARACTERS } from "../wording";
+import type { AgentCommand } from "./agentCommands";
+import { CANCELLED, requireAgent, Stale } from "./checks";
 import type { Context } from "./context";
 
 /** A button gives its target, the key gives "activeTerminal", and the palette gives nothing. */
@@ -42,13 +42,14 @@ function isDoubleClick({ title }: AgentCommand, target: Target): boolean {
 
 async function choose(context: Context, command: AgentCommand, trigger: Exclude<Trigger, Target>) {
   const agent = trigger ? context.terminals.activeAgent : await pickAgent(context, command);
-  return agent && targetOf(agent);
+  const isCutShort = !trigger && !fits(agent?.prompt?.summary ?? "", SUMMARY_CHARACTERS);
+  return agent && { ...targetOf(agent), isCutShort };
 }
 
 /** With several agents the person always picks, even if only one of them fits. */
 async function pickAgent({ agents, terminals }: Context, { title, offers }: AgentCommand) {
-  const [fits, otherwise] = offers;
-  const fitting = agents.all.filter(fits);
+  const [isOffered, otherwise] = offers;
+  const fitting = agents.all.filter(isOffered);
   const [first] = fitting;
   if (!first) {
     toast("information", otherwise);
@@ -69,6 +70,6 @@ function item(agent: Agent, isActive: boolean) {
     agent,
     label: inline(name, 60),
     description: inline(placeOf(agent)) + (isActive ? " · the active terminal" : ""),
-    detail: prompt ? `${ASKS[prompt.kind]}: ${inline(subjectOf(prompt))}` : STATES[activity.state],
+    detail: prompt ? `${ASKS[prompt.kind]}: ${inline(prompt.summary)}` : STATES[activity.state],
   };
 }

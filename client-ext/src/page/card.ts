@@ -1,7 +1,7 @@
 import type { CardState, Intent } from "../cardMessages";
 import type { Action } from "../protocol";
 import { type Agent, stateSince, stepOf, targetOf } from "../agentList";
-import { coverageOf, duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
+import { duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
 import { button } from "./buttons";
 import { turnAnswer } from "./turnAnswer";
 import { turnChanges } from "./turnChanges";
@@ -11,23 +11,24 @@ import { queueRows } from "./queue";
 
 const EVENTS_SHOWN = 10;
 
-export function card(state: CardState, now: number): HTMLElement {
-  const { agent, actions, wholeAnswer, isAnswering } = state;
+export function card(state: CardState, isOutdated: boolean, now: number): HTMLElement {
+  const { agent, actions, wholeAnswer } = state;
   const { activity, approval, prompt } = agent;
   return h(
     "article.card",
     {
-      "data-key": `${agent.connection} ${agent.agentId}`,
+      "data-key": `${agent.generation} ${agent.agentId}`,
       "data-state": activity.state,
       "data-attention": agent.attention ?? "none",
       "aria-label": (agent.elsewhere ?? agent).name,
+      "aria-busy": String(isOutdated),
       tabindex: "0",
     },
     heading(agent, now),
     place(agent),
     vitals(agent),
     approval.notice && h("p.notice", {}, approval.notice),
-    prompt && promptPanel(agent, prompt, isAnswering, now),
+    prompt && promptPanel(state, prompt, now),
     ...turnAnswer(agent, wholeAnswer),
     ...turnChanges(agent),
     ...queueRows(agent),
@@ -68,7 +69,7 @@ function vitals({ activity, approval, health }: Agent): HTMLElement {
     health.reason ?? activity.error,
     activity.tool,
     tokens > 0 && `${tokens.toLocaleString()} tokens/min`,
-    coverageOf(approval),
+    approval.coverage === "calls" ? "Guards every call" : "Guards prompts only",
   ].filter((fact) => !!fact);
   return h(
     "p.vitals",

@@ -1,12 +1,12 @@
 /** A prompt's options and fields. A redraw keeps their nodes, and so what is ticked and typed. */
 
-import { type Agent, targetOf } from "../agentList";
+import { type Agent, type Target, targetOf } from "../agentList";
 import type { Intent } from "../cardMessages";
 import type { Prompt, PromptOption } from "../protocol";
 import { button } from "./buttons";
 import { type Child, h } from "./dom";
 
-export function choices(agent: Agent, prompt: Prompt): Child {
+export function choices(agent: Agent, prompt: Prompt, draft: string): Child {
   const { options, multiSelect, acceptsText, kind } = prompt;
   const items = options
     .filter(({ takesText }) => !takesText)
@@ -25,21 +25,29 @@ export function choices(agent: Agent, prompt: Prompt): Child {
         "div.entry",
         {},
         acceptsText &&
-          field(kind === "plan" ? "What to change" : "Your own answer", kind === "secret"),
+          field(kind === "plan" ? "What to change" : "Your own answer", draft, kind === "secret"),
         button(`${look}.armed.submit`, submit, `Submit: ${agent.name}`, "Submit"),
       ),
   );
 }
 
-export function field(label: string, isSecret = false): HTMLElement {
+export function field(label: string, value: string, isSecret = false): HTMLElement {
   const type = isSecret ? "password" : "text";
-  return h("input.field", { type, placeholder: label, "aria-label": label });
+  return h("input.field", { type, value, placeholder: label, "aria-label": label });
 }
 
 /** The button that Enter presses in a field. */
 export function submitterOf(target: EventTarget | null): Element | null {
   if (!(target instanceof Element) || !target.matches(".field")) return null;
   return target.parentElement?.querySelector(".submit") ?? null;
+}
+
+/** Tells the extension what a prompt's field now holds, after it or a check box has changed. */
+export function draftOf(changed: EventTarget | null): Intent | undefined {
+  const panel = changed instanceof Element && changed.closest<HTMLElement>(".prompt");
+  if (!panel || !panel.dataset.target) return undefined;
+  const text = panel.querySelector<HTMLInputElement>(".field[type=text]")?.value;
+  return { command: "draft", target: { ...(JSON.parse(panel.dataset.target) as Target), text } };
 }
 
 /** Adds what is typed and ticked to a submit button's intent. Undefined if there is no answer yet. */
@@ -57,10 +65,9 @@ export function withEntries(intent: Intent, pressed: Element): Intent | undefine
   return { ...intent, target: { ...intent.target, text, optionIds } };
 }
 
-function pick(agent: Agent, prompt: Partial<Prompt>, option: PromptOption): HTMLElement {
-  // An older server has no `agent/answer`, and sends no `question`.
+function pick(agent: Agent, prompt: Prompt, option: PromptOption): HTMLElement {
   const intent: Intent =
-    prompt.kind === "question" && prompt.question !== undefined
+    prompt.kind === "question"
       ? { command: "answer", target: { ...targetOf(agent), optionIds: [option.id] } }
       : { command: "approve", target: { ...targetOf(agent), optionId: option.id } };
   return button("option.armed", intent, option.label, ...wordsOf(option));

@@ -3,7 +3,7 @@
 import type { PageState, FromPage } from "../cardMessages";
 import { armSettledButtons, button, intentOf } from "./buttons";
 import { card } from "./card";
-import { submitterOf, withEntries } from "./choices";
+import { draftOf, submitterOf, withEntries } from "./choices";
 import { type Child, h, patchChildren } from "./dom";
 import { resumableList } from "./resumable";
 
@@ -24,7 +24,7 @@ addEventListener("message", ({ data }: MessageEvent<PageState>) => {
 });
 root.addEventListener("click", onClick);
 root.addEventListener("keydown", onKey);
-root.addEventListener("input", stopCountdown);
+root.addEventListener("input", onInput);
 setInterval(render, TICK_MS);
 extension.postMessage("ready");
 
@@ -42,13 +42,15 @@ function content({ cards, resumable, outage, paused, shared }: PageState, now: n
     const retry = button("primary", { command: "connect" }, "Start the server", "Try Again");
     return [
       h("div.welcome", { role: "status" }, h("p", {}, outage.text), outage.canRetry && retry),
+      // The cards stay, with what is being typed in them.
+      ...cards.map((each) => card(each, true, now)),
     ];
   }
   const resume = button("link", { command: "unpause" }, "Resume all automation", "Resume");
   const lifetime = shared ? "keep running after this window closes" : "end when this window closes";
   return [
     paused && h("p.banner", { role: "status" }, "All automation is paused. ", resume),
-    ...cards.map((each) => card(each, now)),
+    ...cards.map((each) => card(each, false, now)),
     resumableList(resumable),
     cards.length > 0 ? h("footer", {}, `Agents ${lifetime}.`) : welcome(),
   ];
@@ -81,10 +83,9 @@ function press(target: EventTarget | null): void {
   if (message) extension.postMessage(message);
 }
 
-/** A countdown must not approve what a person is writing a reason to deny. */
-function stopCountdown({ target }: Event): void {
-  if (!(target instanceof Element)) return;
-  press(target.closest(".prompt")?.querySelector(".countdown button") ?? null);
+function onInput({ target }: Event): void {
+  const draft = draftOf(target);
+  if (draft) extension.postMessage(draft);
 }
 
 /** The arrows move between cards, Enter shows a card's terminal, and Tab reaches its buttons. */

@@ -1,25 +1,28 @@
-import type { Intent } from "../cardMessages";
+import type { CardState, Intent } from "../cardMessages";
 import type { Prompt } from "../protocol";
 import { type Agent, promptKey, targetOf } from "../agentList";
-import { ASKS, isAnsweredOnCard, offersApproval, ownQuestion, timeLeft } from "../wording";
+import { ASKS, isAnsweredOnCard, isOwnQuestion, timeLeft } from "../wording";
 import { button } from "./buttons";
 import { choices, field } from "./choices";
 import { type Child, h } from "./dom";
 import { request } from "./request";
 
 export function promptPanel(
-  agent: Agent,
+  { agent, draft, isAnswering }: CardState,
   prompt: Prompt,
-  isAnswering: boolean,
   now: number,
 ): HTMLElement {
-  const parts = [verdicts(agent, prompt), choices(agent, prompt)];
+  const parts = [verdicts(agent, prompt, draft), choices(agent, prompt, draft)];
   const isQuestion = prompt.kind === "question";
   // That a question or a plan is left to a person needs no saying.
-  const hold = (prompt.guarded || !ownQuestion(prompt)) && prompt.hold;
+  const hold = (prompt.guarded || !isOwnQuestion(prompt)) && prompt.hold;
   return h(
     "section.prompt",
-    { "data-key": promptKey(agent), "aria-busy": String(isAnswering) },
+    {
+      "data-key": promptKey(agent),
+      "data-target": JSON.stringify(targetOf(agent)),
+      "aria-busy": String(isAnswering),
+    },
     h("p.asks", {}, ASKS[prompt.kind]),
     ...request(agent, prompt),
     prompt.truncated && h("p.hold.cut", {}, "Part of it could not be read."),
@@ -29,18 +32,18 @@ export function promptPanel(
   );
 }
 
-function verdicts(agent: Agent, prompt: Prompt): HTMLElement {
+function verdicts(agent: Agent, prompt: Prompt, draft: string): HTMLElement {
   const answer = (look: string, command: Intent["command"], label: string) =>
     button(`${look}.armed`, { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label);
   return h(
     "div.answers",
     {},
-    offersApproval(prompt)
+    prompt.canApprove
       ? answer("primary", "approve", "Approve")
       : !isAnsweredOnCard(prompt) && answer("primary", "show", "Answer"),
     answer("secondary.submit", "deny", "Deny"),
     prompt.canAllowHere && answer("secondary", "allowHere", "Always Allow Here"),
-    prompt.canDenyWithMessage && !prompt.acceptsText && field("Deny with a reason"),
+    prompt.canDenyWithMessage && !prompt.acceptsText && field("Deny with a reason", draft),
   );
 }
 

@@ -3,28 +3,23 @@
 import { type Agent, targetOf } from "../agentList";
 import { lineCounts } from "../fileChanges";
 import type { ChangeKind, FileChange, Prompt } from "../protocol";
-import { ownQuestion, subjectOf } from "../wording";
+import { isOwnQuestion, requestOf } from "../wording";
 import { button } from "./buttons";
 import { type Child, h } from "./dom";
 
 const VERBS: Record<ChangeKind, string> = { add: "Create", update: "Change", delete: "Delete" };
 
 export function request(agent: Agent, prompt: Prompt): Child[] {
-  const changes = changesOf(prompt);
-  const question = ownQuestion(prompt);
+  const { changes } = prompt;
+  const question = isOwnQuestion(prompt) && prompt.summary;
   const filesSayAll = prompt.kind === "edit" && changes.length > 0;
   const files = changes.map((change) => file(agent, change));
   return [
     ...(prompt.plan ? planOf(agent, prompt.plan) : []),
     question && h("p.question", {}, question),
-    !question && !filesSayAll && h("pre", { tabindex: "0" }, subjectOf(prompt)),
+    !question && !filesSayAll && h("pre", { tabindex: "0" }, requestOf(prompt)),
     files.length > 0 && h("ol.files", { "aria-label": "The files that would change" }, ...files),
   ];
-}
-
-/** An older server does not say. */
-function changesOf({ changes = [] }: Partial<Prompt>): FileChange[] {
-  return changes;
 }
 
 function planOf(agent: Agent, plan: string): Child[] {

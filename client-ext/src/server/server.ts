@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import {
   type Notifications,
+  protocolRevision,
   protocolVersion,
   type Requests,
   type ServerInfo,
@@ -23,19 +24,33 @@ const LOSS_WINDOW_MS = 60_000;
 export type Status =
   | { kind: "off" | "starting" }
   | { kind: "running"; info: ServerInfo }
-  | { kind: "restarting" | "failed"; reason: string };
+  | { kind: "restarting" | "failed"; reason: string; isTooOld?: boolean };
+
+class TooOld extends Error {
+  constructor(version: string) {
+    super(
+      `The running Unstuck server, ${version}, is too old for this extension. Once the ` +
+        "`unstuck` program is up to date, Reload Server replaces it, and its agents run on.",
+    );
+  }
+}
 
 /** Keeps this window connected to a server. Starts and restarts are queued, and never overlap. */
 export class Server {
   status: Status = { kind: "off" };
-  connections = 0;
+  /** Rises when a new server has not taken the last one's agents over, and so reuses their ids. */
+  generation = 0;
 
   private connection: Connection | undefined;
+  private lastInfo: ServerInfo | undefined;
   private queue: Promise<unknown> = Promise.resolve();
   private lossTimes: number[] = [];
   private readonly notifications = new EventEmitter();
   private readonly statusChanged = new vscode.EventEmitter<void>();
-  private readonly connected = new vscode.EventEmitter<Snapshot[]>();
+  private readonly connected = new vscode.EventEmitter<{
+    snapshots: Snapshot[];
+    isTakeover: boolean;
+  }>();
   private readonly replaced = new vscode.EventEmitter<string>();
   private readonly outdated = new vscode.EventEmitter<ServerInfo>();
   readonly onDidChangeStatus = this.statusChanged.event;
@@ -129,15 +144,23 @@ export class Server {
       if (info.protocolVersion !== protocolVersion) {
         throw new Error(`its release, ${info.version}, does not fit this extension`);
       }
+      if (((info as Partial<ServerInfo>).protocolRevision ?? 0) < protocolRevision) {
+        throw new TooOld(info.version);
+      }
       const { agents } = await connection.withTimeout(connection.request("agent/list", {}));
       this.connection = connection;
-      this.connections += 1;
-      this.setStatus({ kind: "running", info });
-      this.connected.fire(agents);
+      const isTakeover = !!this.lastInfo && hasSameAgents(this.lastInfo, info);
+      if (!isTakeover) this.generation += 1;
+      this.lastInfo = info;
+      // The agents come first, so that no listener sees the old ones with the new server.
+      this.status = { kind: "running", info };
+      this.connected.fire({ snapshots: agents, isTakeover });
+      this.statusChanged.fire();
       void connection.untilLost().then((cause) => this.onLost(connection, info, cause));
       if (info.shared) void this.compareWithInstalled(info, program);
     } catch (cause) {
       connection.kill();
+      if (cause instanceof TooOld) throw cause;
       throw new Error(`The Unstuck server did not start: ${messageOf(cause)}`, { cause });
     }
   }
@@ -176,7 +199,7 @@ export class Server {
       try {
         await this.connect(program, wasSilent && attempt === 1);
       } catch (error) {
-        if (attempt === RECONNECT_TRIES) throw error;
+        if (attempt === RECONNECT_TRIES || error instanceof TooOld) throw error;
         const isHung = error instanceof Error && error.cause instanceof NoAnswer;
         await (isHung ? this.replaceHung(program) : sleep(1000));
       }
@@ -189,7 +212,7 @@ export class Server {
     try {
       this.log.info(await run(program, ["reload"]));
     } catch (error) {
-      if (/has no keeper|invalid choice/.test(messageOf(error))) await this.stopShared(program);
+      if (messageOf(error).includes("has no keeper")) await this.stopShared(program);
       else throw error;
     }
   }
@@ -203,7 +226,11 @@ export class Server {
       () => this.connection !== undefined,
       (error: unknown) => {
         this.log.error(messageOf(error));
-        this.setStatus({ kind: "failed", reason: messageOf(error) });
+        this.setStatus({
+          kind: "failed",
+          reason: messageOf(error),
+          isTooOld: error instanceof TooOld,
+        });
         return false;
       },
     );
@@ -215,4 +242,8 @@ export class Server {
     this.status = status;
     this.statusChanged.fire();
   }
+}
+
+function hasSameAgents(last: ServerInfo, next: ServerInfo): boolean {
+  return last.pid === next.pid || (last.keeperPid !== null && last.keeperPid === next.keeperPid);
 }

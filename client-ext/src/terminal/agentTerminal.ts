@@ -2,10 +2,12 @@ import * as vscode from "vscode";
 import { errorCodes, type SpawnParams } from "../protocol";
 import type { Agent } from "../agentList";
 import type { Server } from "../server/server";
-import { hasCode, showFailure } from "../failures";
+import { hasCode, isReply, showFailure } from "../failures";
 import { inline } from "../text";
+import { offerUnsent } from "../unsent";
 import { FocusReports } from "./focusReports";
 import { FORCE_COMMAND, FORCE_MARKER } from "./forceKey";
+import { KeyQueue } from "./keyQueue";
 import { type Size, TabSize } from "./tabSize";
 
 // An agent that was killed leaves the mouse captured, and then its text can't be selected.
@@ -16,8 +18,10 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   agentId: string | undefined;
 
   private attached: Promise<void> = Promise.resolve();
-  private name = "";
-  private hasExited = false;
+  /** As it was when the tab last followed it, and so as the person who types sees it. */
+  private shown: Agent | undefined;
+  private isOrphan = false;
+  private readonly keys = new KeyQueue((data) => this.send(data));
   private readonly size = new TabSize();
   private readonly focus = new FocusReports();
   private readonly written = new vscode.EventEmitter<string>();
@@ -43,8 +47,17 @@ export class AgentTerminal implements vscode.Pseudoterminal {
     return typeof this.source !== "string";
   }
 
+  get isSpawning(): boolean {
+    return this.spawns && this.agentId === undefined && !this.isOrphan;
+  }
+
   get hasFocus(): boolean {
     return this.focus.hasFocus && vscode.window.state.focused;
+  }
+
+  /** The terminal has the keyboard whenever this window has. */
+  get holdsKeyboard(): boolean {
+    return this.focus.hasFocus;
   }
 
   open(dimensions: vscode.TerminalDimensions | undefined): void {
@@ -52,6 +65,7 @@ export class AgentTerminal implements vscode.Pseudoterminal {
     this.attached = this.attach().then(
       () => {
         this.isAttached = true;
+        this.keys.open();
         this.written.fire(this.size.question);
         this.changed.fire();
       },
@@ -63,6 +77,7 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   }
 
   close(): void {
+    if (!this.isAttached) this.giveBackKeys("its tab has closed");
     this.whenAttached((agentId) => this.server.request("agent/detach", { agentId }));
   }
 
@@ -79,8 +94,9 @@ export class AgentTerminal implements vscode.Pseudoterminal {
     }
     const hadFocus = this.focus.hasFocus;
     const data = this.focus.input(input);
-    if (data) this.whenAttached((agentId) => this.server.request("agent/input", { agentId, data }));
+    if (data) this.keys.add(data);
     if (hadFocus === this.focus.hasFocus) return;
+    if (this.isOrphan && !this.holdsKeyboard) this.end();
     this.written.fire(this.size.question);
     this.changed.fire();
   }
@@ -102,21 +118,80 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   }
 
   /** Follows the agent's name, and says so when it exits. */
-  describe({ name, exitCode }: Agent): void {
-    if (name !== this.name) this.renamed.fire(inline(name, 60));
-    if (exitCode !== null && !this.hasExited) {
-      const note = `Exited with status ${exitCode}. Restart the agent, or close this tab.`;
-      this.write(`${RELEASE_MOUSE}\r\n\x1b[0;2m${note}\x1b[0m\r\n`);
+  describe(agent: Agent): void {
+    const { name, exitCode } = agent;
+    if (name !== this.shown?.name) this.renamed.fire(inline(name, 60));
+    if (exitCode !== null && (this.shown?.exitCode ?? null) === null) {
+      this.note(`Exited with status ${exitCode}. Restart the agent, or close this tab.`);
     }
-    this.name = name;
-    this.hasExited = exitCode !== null;
+    this.shown = agent;
+  }
+
+  /** The server has gone. The tab stays, and keeps what is typed for the next one. */
+  pause(): void {
+    this.isAttached = false;
+    this.keys.pause();
+  }
+
+  /** The next server has taken the agent over. Keys go on only to what they were typed at. */
+  async rejoin(agentId: string): Promise<void> {
+    await this.repaint(agentId, this.size.measured);
+    const now = await this.server.request("agent/snapshot", { agentId });
+    const { pid, prompt } = this.shown ?? now;
+    if (now.pid !== pid || now.prompt?.id !== prompt?.id) {
+      this.giveBackKeys("what it asks has changed meanwhile");
+    } else if (this.keys.isInDoubt || (prompt && this.keys.isSending)) {
+      this.giveBackKeys("the server was lost, and only the first key may have arrived");
+    }
+    this.isAttached = true;
+    this.keys.open();
+    this.changed.fire();
+  }
+
+  /**
+   * The agent has gone with its server. A tab that has the keyboard stays until that has moved,
+   * since VS Code would give it to the open file, along with the rest of what is being typed.
+   */
+  orphan(): void {
+    if (!this.holdsKeyboard) {
+      this.end();
+      return;
+    }
+    this.pause();
+    this.agentId = undefined;
+    this.isOrphan = true;
+    this.note("The agent has ended with its server. This tab closes when you leave it.");
   }
 
   /** Closes the tab, and sends nothing more: the next server may give this id to another agent. */
   end(): void {
-    this.isAttached = false;
+    if (!this.isAttached) this.giveBackKeys("it has ended");
+    this.keys.withdraw();
+    this.pause();
     this.agentId = undefined;
     this.closed.fire();
+  }
+
+  private note(text: string): void {
+    this.write(`${RELEASE_MOUSE}\r\n\x1b[0;2m${text}\x1b[0m\r\n`);
+  }
+
+  private giveBackKeys(why: string): void {
+    const text = this.keys.withdraw();
+    const name = inline(this.shown?.name ?? "the agent", 60);
+    if (text !== undefined) offerUnsent(`Your last keys did not reach ${name}: ${why}.`, text);
+  }
+
+  private async send(data: string): Promise<boolean> {
+    try {
+      await this.server
+        .request("agent/input", { agentId: this.agentId ?? "", data })
+        .catch(unlessGone);
+    } catch (error) {
+      if (!isReply(error)) return false;
+      showFailure(error);
+    }
+    return true;
   }
 
   private async attach(): Promise<void> {
@@ -140,7 +215,7 @@ export class AgentTerminal implements vscode.Pseudoterminal {
       .then(() => this.agentId && send(this.agentId))
       .catch(unlessGone)
       .catch((error: unknown) => {
-        if (this.isAttached && this.server.info) showFailure(error);
+        if (this.isAttached && isReply(error)) showFailure(error);
       });
   }
 }

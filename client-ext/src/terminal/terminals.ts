@@ -21,14 +21,20 @@ export class Terminals implements vscode.Disposable {
     private readonly editorSocket: string | undefined,
   ) {
     server.on("agent/output", ({ agentId, data }) => this.ptyOf(agentId)?.write(data));
-    server.on("agent/removed", ({ agentId }) => this.ptyOf(agentId)?.end());
-    server.onDidChangeStatus(() => {
-      if (!server.info) for (const pty of this.ptys) pty.end();
+    server.on("agent/removed", ({ agentId }) => {
+      if (server.info?.stopping) this.ptyOf(agentId)?.orphan();
+      else this.ptyOf(agentId)?.end();
     });
-    agents.onDidList(() => this.restore(agents.all.map(({ agentId }) => agentId)));
+    server.onDidChangeStatus(() => {
+      if (!server.info) for (const pty of this.ptys) pty.pause();
+    });
+    agents.onDidList(({ isTakeover }) => {
+      for (const pty of this.ptys) this.carryOver(pty, isTakeover);
+      if (!isTakeover) this.restore(agents.all.map(({ agentId }) => agentId));
+    });
     agents.onDidAdd((agent) => {
       // A new agent may have an old one's name, and its tab is open already.
-      const isSpawning = [...this.ptys].some((pty) => pty.spawns && pty.agentId === undefined);
+      const isSpawning = [...this.ptys].some((pty) => pty.isSpawning);
       if (!isSpawning && resumables.includes(agent)) this.restore([agent.agentId]);
     });
     agents.onDidChange(() => this.refresh());
@@ -68,11 +74,21 @@ export class Terminals implements vscode.Disposable {
       (agent) =>
         agentIds.includes(agent.agentId) && this.agents.isOurs(agent) && agent.exitCode === null,
     );
-    ours.map((agent) => this.tabOf(agent))[0]?.show(true);
+    const [first] = ours.map((agent) => this.tabOf(agent));
+    // Revealing a tab hides the one that is being typed in.
+    if (![...this.ptys].some((pty) => pty.holdsKeyboard)) first?.show(true);
   }
 
   dispose(): void {
     this.listeners.dispose();
+  }
+
+  private carryOver(pty: AgentTerminal, isTakeover: boolean): void {
+    const { agentId } = pty;
+    if (agentId === undefined) return;
+    if (!isTakeover || !this.agents.get(agentId)) pty.orphan();
+    // If this server is lost as well, the next one is joined in the same way.
+    else pty.rejoin(agentId).catch(() => undefined);
   }
 
   private tabOf({ agentId, name }: Agent): vscode.Terminal {

@@ -55,6 +55,8 @@ class Person:
             self.model.reply(Write(str(prices), NEW_PRICES))
         self._send("Raise the price", Say(ANSWER, 5000))
         expect(self.card.locator(".file")).to_have_text(files)
+        several = "3 files: delete old.txt; create <b>.txt; change prices"
+        expect(self.bench.item("approve")).to_contain_text(several if files[1:] else "prices.py")
 
         self.card.locator(".file").first.click()
         diff = self.bench.page.locator(".monaco-diff-editor")

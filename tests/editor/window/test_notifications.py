@@ -20,6 +20,7 @@ def test_a_held_command_raises_a_notification(bench, scene):
     agent.ask("rm -rf data")
     toast = bench.toast("api wants to run: “rm -rf data”")
     expect(toast).to_contain_text(f"Held: {agent.snapshot()['prompt']['hold']}")
+    expect(button(toast, "Approve")).to_have_count(0)
     press_slowly(toast, "Always Allow Here")
     press(bench.dialog, "Always Allow Here")
     agent.expect("allowed by '1': rm -rf data")
@@ -32,11 +33,11 @@ def test_a_held_command_raises_a_notification(bench, scene):
 @pytest.mark.parametrize("label", ["Approve", "Deny"])
 def test_a_double_click_does_not_reach_the_notification_that_slides_under_it(bench, scene, label):
     api, web = scene.spawn("api"), scene.spawn("web")
-    api.ask("rm -rf cache")
-    bench.toast("rm -rf cache").hover()
-    web.ask("rm -rf data")
-    expect(bench.toast("rm -rf data")).to_be_visible()
-    first, second = (button(bench.toast(text), label) for text in ("rm -rf cache", "rm -rf data"))
+    api.ask("make cache")
+    bench.toast("make cache").hover()
+    web.ask("make data")
+    expect(bench.toast("make data")).to_be_visible()
+    first, second = (button(bench.toast(text), label) for text in ("make cache", "make data"))
     second.hover()
     slid = second.element_handle()
     first.evaluate(CLICK_AGAIN)
@@ -45,8 +46,8 @@ def test_a_double_click_does_not_reach_the_notification_that_slides_under_it(ben
     until(api.transcript)
     until(lambda: web.transcript() or second.is_visible())
     web.expect()
-    press_slowly(bench.toast("rm -rf data"), "Deny")
-    web.expect(r"denied by '\x1b': rm -rf data")
+    press_slowly(bench.toast("make data"), "Deny")
+    web.expect(r"denied by '\x1b': make data")
 
 
 def test_a_stale_notification_does_nothing_and_says_so(bench, scene):

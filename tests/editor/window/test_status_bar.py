@@ -63,3 +63,18 @@ def test_a_click_as_the_target_changes_does_nothing(bench, scene):
     expect(bench.item("approve")).to_contain_text("second")
     bench.click_item("deny", "Deny second")
     second.expect(r"denied by '\x1b': npm publish")
+
+
+def test_what_the_bar_or_a_picker_cuts_short_is_shown_whole_first(bench, scene):
+    agent = scene.spawn("api", cols=120)
+    command = "npm run test:integration -- --reporter verbose --retries 3 && make docs"
+    agent.ask(command)
+    bench.click_item("approve", "npm run test")
+    expect(bench.dialog).to_contain_text(command)
+    press(bench.dialog, "Cancel")
+    bench.command("Unstuck: Approve")
+    bench.pick("api")
+    expect(bench.dialog).to_contain_text(command)
+    agent.expect()
+    press(bench.dialog, "Approve")
+    agent.expect(f"allowed by '1': {command}")
