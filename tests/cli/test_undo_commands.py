@@ -12,6 +12,11 @@ from tests.support.servers import follow, kill_server
 WORKER = ("--cli", "claude", "--", sys.executable, Path(__file__).parents[1] / "support/worker.py")
 
 
+def test_run_says_that_an_agent_in_the_home_gets_no_checkpoints(sandbox):
+    start = ("run", "--detach", "--mode", "auto", *WORKER)
+    assert "No checkpoints" in sandbox.run(*start, env={"HOME": str(sandbox.project)}).stderr
+
+
 def test_a_night_in_a_worktree_is_read_and_undone_next_morning(own_sandbox):
     sandbox = own_sandbox
     sandbox.configure("hysteresisMs = 50\n")

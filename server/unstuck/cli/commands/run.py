@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import os
 from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.attach import (
@@ -82,7 +83,17 @@ def _spawn(connection: Connection, params: SpawnParams) -> Snapshot:
     agent = connection.call("agent/spawn", params)
     if notice := agent["folderNotice"]:
         warn(f"{notice}: `--worktree NAME`.")
+    if (notice := agent.get("checkpointNotice")) and _project_is_too_wide(agent["cwd"]):
+        warn(f"{notice}.")
     return agent
+
+
+def _project_is_too_wide(cwd: str) -> bool:
+    """In the home or under its repository. A plain folder outside git is no surprise."""
+    from unstuck.project.worktree import find_worktree
+
+    worktree = find_worktree(cwd, os.environ)
+    return not worktree.is_project or worktree.passed_over is not None
 
 
 def _follow(
