@@ -205,8 +205,8 @@ def older_server(**info):
 
 
 def test_an_older_server_is_named_and_left_running(home, capsys):
-    with older_server(version="0.0.1", protocolVersion=messages.PROTOCOL_VERSION) as heard:
-        shared.join_or_start(revision=0).socket.close()
+    with older_server(version="0.0.1", protocolVersion=1, keeperPid=7) as heard:
+        shared.join(revision=0).socket.close()
     assert "the shared server is Unstuck 0.0.1" in capsys.readouterr().err
     assert len(heard) == 1
 
@@ -221,9 +221,18 @@ def test_a_server_that_lacks_fields_is_refused_with_the_way_out(home):
     assert len(heard) == 1
 
 
+def test_a_server_from_before_the_keeper_is_refused_with_the_way_out(home):
+    with (
+        older_server(version="0.1.0", protocolVersion=1) as heard,
+        pytest.raises(UnstuckError, match="`unstuck stop`, then `unstuck resume`"),
+    ):
+        shared.join_or_start(revision=0)
+    assert len(heard) == 1
+
+
 def test_a_server_of_another_protocol_is_refused_and_left_running(home):
     with (
-        older_server(version="0.0.1", protocolVersion=0) as heard,
+        older_server(version="0.0.1", protocolVersion=0, keeperPid=7) as heard,
         pytest.raises(UnstuckError, match="can't talk"),
     ):
         shared.join_or_start()

@@ -45,7 +45,6 @@ class Connection:
         self._frames = FrameReader(limit=sys.maxsize // 2)
         self._last_id = 0
         self.keeper_pid: int | None = None
-        self.takes_inheritance = False
 
     def __enter__(self) -> Self:
         return self

@@ -69,8 +69,7 @@ def across_servers(connection: Connection, work: Callable[[], T]) -> T:
 def join_or_start(*, revision: int = PROTOCOL_REVISION) -> Connection:
     """For a client that may start agents."""
     connection = join(revision=revision) or _start()
-    if connection.takes_inheritance:
-        across_servers(connection, lambda: connection.call("server/inherit", _inheritance()))
+    across_servers(connection, lambda: connection.call("server/inherit", _inheritance()))
     return connection
 
 
@@ -124,10 +123,8 @@ def _handshake(
     hello: HelloParams = {"version": __version__, "cwd": _current_folder(), "env": dict(os.environ)}
     try:
         server = connection.call("server/hello", hello, _HELLO_SECONDS)
-        connection.keeper_pid = server.get("keeperPid")
-        # Null if the keeper has gone. Only 0.1.0 leaves it out.
-        connection.takes_inheritance = "keeperPid" in server
         _compare_versions(server, revision, quietly=quietly)
+        connection.keeper_pid = server["keeperPid"]
     except UnstuckError:
         connection.socket.close()
         raise
@@ -146,7 +143,7 @@ def _compare_versions(server: ServerInfo, revision: int, *, quietly: bool) -> No
     """Refuse a server that can't serve this program, and warn of an older one. None is stopped."""
     both = f"the shared server is Unstuck {server['version']} and this is {__version__}"
     advice = _HOW_TO_RELOAD if server.get("keeperPid") else _HOW_TO_UPGRADE
-    if server["protocolVersion"] != PROTOCOL_VERSION:
+    if server["protocolVersion"] != PROTOCOL_VERSION or "keeperPid" not in server:
         raise UnstuckError(Code.INVALID_REQUEST, f"{both}; they can't talk. {advice}")
     if server.get("protocolRevision", 0) < revision:
         cause = f"the running server, Unstuck {server['version']}, is too old for this command"

@@ -33,6 +33,6 @@ def run(args: argparse.Namespace) -> int:
     if not lines and not resumed["failures"]:
         lines = ["Forgotten." if args.forget else "Nothing to resume."]
     show(args, resumed, *lines)
-    for message in (*resumed.get("warnings", ()), *resumed["failures"]):
+    for message in (*resumed["warnings"], *resumed["failures"]):
         warn(message)
     return 1 if resumed["failures"] else 0

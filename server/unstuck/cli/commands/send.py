@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         if args.queue:
             params["queue"] = True
             after = connection.call("agent/send", params)
-            return show(args, after, *([queue_summary(q)] if (q := after.get("queue")) else []))
+            return show(args, after, *([queue_summary(q)] if (q := after["queue"]) else []))
         before = last_turn(connection, agent_id) if args.wait else None
         after = connection.call("agent/send", params, None)
         if not args.wait:

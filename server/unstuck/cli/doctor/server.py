@@ -39,7 +39,7 @@ def check_server(profiles: Profiles) -> Iterator[Finding]:
 def _check_running(connection: Connection) -> Iterator[Finding]:
     server = connection.call("server/info", {}, _SECONDS)
     yield Finding("server", Status.OK, f"Unstuck {server['version']}, process {server['pid']}")
-    if not server.get("keeperPid"):
+    if not server["keeperPid"]:
         advice = "`unstuck stop`, then `unstuck resume`, gives it one"
         yield Finding("server", Status.WARNING, f"no keeper, so agents would end with it. {advice}")
     elif server["version"] != __version__:
@@ -61,9 +61,7 @@ def _check_hooks(connection: Connection, profiles: Profiles) -> Iterator[Finding
 
 
 def _hooks_of(connection: Connection, agent_id: str, name: str) -> Finding:
-    heard = connection.call("agent/explain", {"agentId": agent_id}, _SECONDS)["signals"].get("hook")
-    if heard is None:
-        return Finding("hooks", Status.WARNING, f"{name}: this server's version has no hooks")
+    heard = connection.call("agent/explain", {"agentId": agent_id}, _SECONDS)["signals"]["hook"]
     if heard != "none heard":
         return Finding("hooks", Status.OK, f"{name}: heard")
     if connection.call("agent/turns", {"agentId": agent_id, "limit": 1}, _SECONDS)["turns"]:
