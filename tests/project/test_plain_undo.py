@@ -67,6 +67,7 @@ def only_force_takes_it(project, named, **params):
         ("head -c 2000000 /dev/zero > dump", "gzip dump", "dump"),
         ("git init -q lib; echo work > lib/f", "cat lib/f > f; rm lib/f", "lib/f"),
         (f"echo wip >> a.txt; {GIT} stash -q", f"{GIT} stash pop", "stash"),
+        ("git init -q lib", "tar czf lib.tgz lib; rm -rf lib", "lib/.git"),
         (":", "tar czf history.tgz .git; rm -rf .git", ".git"),
         (":", "mv ../downloads/paper .", "paper (is older than the turn"),
         (":", "mv ../downloads/paper a.txt", "a.txt (is older than the turn"),
@@ -90,7 +91,7 @@ def test_what_may_be_the_only_copy_stays(project, setup, turn, named):
         "mv notes.log older.log",
         "cp data/y.csv copy.csv",
         "git mv app/main.py moved.py; echo 1 >> moved.py",
-        "printf '\\0' > image",
+        "printf '\\0' > image; echo more >> notes.log",
     ],
 )
 def test_an_ordinary_turn_needs_no_force(project, turn):
@@ -98,6 +99,13 @@ def test_an_ordinary_turn_needs_no_force(project, turn):
     assert project.undo().done
     assert (project.root / "a.txt").read_text() == "one\n"
     assert not (project.root / "new.txt").exists()
+
+
+def test_a_state_folder_in_the_project_is_nobodys_work(project):
+    project.recorder = evolve(project.recorder, state_folder=project.root / "state")
+    write(project.root, {"state/agents/gone.json": "{}"})
+    project.turn("echo two >> a.txt; rm -r state/agents")
+    assert project.undo().done
 
 
 def test_bringing_files_back_needs_no_force_whatever_else_is_gone(project):

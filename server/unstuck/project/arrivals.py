@@ -8,7 +8,6 @@ from contextlib import suppress
 from unstuck.process.birth import birth_ms
 from unstuck.project.changes import Change, saved_files
 from unstuck.project.git import split
-from unstuck.project.inventory import is_throwaway
 from unstuck.project.vault import Checkpoint, Vault
 
 FILE_CLOCK_MS = 10
@@ -27,7 +26,7 @@ def brought_in(
     unedited, edited = {}, {}
     for path, change in changes.items():
         with suppress(OSError):
-            if change.after and not is_throwaway(path):
+            if change.after:
                 status = (whole := vault.root / path).lstat()
                 if status.st_mtime * 1000 < start:
                     unedited[path] = change.after.blob

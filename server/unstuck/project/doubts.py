@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from unstuck.project.changes import Change, SavedFile, compare, line_counts, saved_files
+from unstuck.parsing.regular_files import open_regular
+from unstuck.project.changes import Change, SavedFile, compare, saved_files
 from unstuck.project.neighbours import at_work_during
 from unstuck.project.recording import ENDED_LATE
 from unstuck.project.review import Net
 from unstuck.project.sources import Source, lost_sources
 from unstuck.project.vault import Checkpoint, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
+
+_ARCHIVE = re.compile(
+    rb"\x1f\x8b|PK\x03\x04|BZh|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc|.{257}ustar", re.DOTALL
+)
+"""How gzip, zip, bzip2, xz, zstd, 7z and tar begin."""
 
 
 class Doubts:
@@ -81,20 +90,25 @@ class Doubts:
     def _copies(
         self, before: str, paths: set[str], lost: Sequence[Source]
     ) -> Iterator[tuple[str, str]]:
-        """Those that look like a copy of something lost, or could be an archive of it."""
+        """Those that look like a copy of something lost, or are archives."""
         earlier = saved_files(self._vault, before)
         by_blob = {
             file.blob: path for path, file in earlier.items() if path not in self._net.changes
         }
         by_size = {each.size: each.path for each in lost if each.size}
-        counts = line_counts(self._vault, before, self._now.id) if lost else {}
         for path in paths:
             file = self._only_copies[path]
             growth = file.size - (earlier[path].size if path in earlier else 0)
             if source := by_blob.get(file.blob) or by_size.get(growth):
                 yield path, _made_from(source)
-            elif path not in earlier and counts.get(path, ()) is None:
+            elif lost and _is_archive(self._vault.root / path):
                 yield path, _made_from(lost[0].path)
+
+
+def _is_archive(path: Path) -> bool:
+    with suppress(OSError), open(path, "rb", opener=open_regular) as file:
+        return _ARCHIVE.match(file.read(512)) is not None
+    return False
 
 
 def _made_from(source: str) -> str:

@@ -25,7 +25,7 @@ from unstuck.store.records import dump_record
 ENTRIES = 10_000
 """Past so many, a folder is entered by its name alone."""
 UNLISTED = ""
-_TRANSIENT = (".*.sw?", "*.pid", "*-shm")
+_TRANSIENT = (".*.sw?", "*.pid", "*-shm", ".idea", ".vs")
 _THROWAWAY = re.compile("|".join(map(fnmatch.translate, (*CACHES, *_TRANSIENT))), re.IGNORECASE)
 _SAME_DATE = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "@1 +0000")
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
@@ -44,12 +44,14 @@ def take(vault: Vault, unsaved: Iterable[str]) -> tuple[str | None, int]:
     # What a turn pops off the stash is then in the working files alone.
     waiting.extend(filter(None, [vault.project.ask("rev-parse", "--git-path", "logs/refs/stash")]))
     builds: deque[str] = deque()
-    room = ENTRIES
+    room, own = ENTRIES, Path(os.path.realpath(vault.state_folder))
     while waiting or builds:
         path = (waiting or builds).popleft()
         if not path.endswith("/"):
             if stamp := stamp_of(vault.root, path):
                 stamps[path] = stamp
+        elif vault.root / path in (own, own / vault.folder.parent.name):
+            continue
         elif (inside := _entries(vault.root, path, room)) is None:
             stamps[path] = UNLISTED
         else:
@@ -106,9 +108,14 @@ def _entries(root: Path, folder: str, most: int) -> list[str] | None:
         if len(entries) > most:
             return None
         return sorted(
-            folder + each.name + ("/" if each.is_dir(follow_symlinks=False) else "")
-            for each in entries
-            if each.name != ".git" and not _THROWAWAY.match(each.name)
+            folder + _name_of(each) for each in entries if not _THROWAWAY.match(each.name)
         )
     except OSError:
         return None
+
+
+def _name_of(entry: os.DirEntry[str]) -> str:
+    """Git's own files come and go, so one that stays stands for a repository."""
+    if not entry.is_dir(follow_symlinks=False):
+        return entry.name
+    return ".git/config" if entry.name == ".git" else f"{entry.name}/"
