@@ -20,6 +20,7 @@ export const errorCodes = {
   badFile: 1008,
   noCheckpoint: 1009,
   conflict: 1010,
+  tasksQueued: 1011,
 } as const;
 
 export interface Requests {
@@ -100,7 +101,7 @@ export interface Requests {
   /** Read the Prometheus metrics. */
   "server/metrics": { params: NoParams; result: Metrics };
   /** End the server and its agents. */
-  "server/stop": { params: NoParams; result: null };
+  "server/stop": { params: StopParams; result: null };
 }
 
 export interface Notifications {
@@ -422,7 +423,7 @@ export interface LearnedEntry {
   id: string;
   /** `prompt`, `command` or `tool`. */
   kind: string;
-  /** The question, the command or the tool's name, literally. */
+  /** The question, the command or the tool's name, with its secrets masked. */
   text: string;
   /** What answers the prompt. */
   keys: string | null;
@@ -609,6 +610,10 @@ export interface QueueStatus {
   reason: string | null;
   /** It takes a person to get the queue going. */
   stopped: boolean;
+  /** The id of the task that was queued last. */
+  lastId: number;
+  /** The ids of the tasks that would end with the server: they seem to hold a secret, or `storeMessages` is off. Tell the person who queues one. */
+  unstored: number[];
 }
 
 /** A message that waits for the turn before it to end. */
@@ -639,6 +644,8 @@ export interface RemoveParams {
   agentId: string;
   /** Then remove its worktree and branch too. If `agent/worktree` would keep them, that fails. */
   removeWorktree?: boolean | null;
+  /** Drop its queued tasks. Without this, an agent that has any stays, with error 1011. */
+  discardTasks?: boolean | null;
 }
 
 /** The state of a terminal. */
@@ -691,6 +698,8 @@ export interface ResumeParams {
   names?: string[] | null;
   /** Drop them from the stored list instead. */
   forget?: boolean | null;
+  /** With `forget`, drop their queued tasks. Without this, having any is error 1011. */
+  discardTasks?: boolean | null;
 }
 
 /** What `agent/resume` did. */
@@ -831,7 +840,7 @@ export interface Settings {
   alertCommand?: string[];
   /** Which alerts to raise. `["blocked", "finished"]` calls only when an agent can't go on, and when its queue is empty. */
   alertOn?: AlertKind[];
-  /** Store the start of each turn's message and answer for the report, and queued tasks for `resume`. */
+  /** Store the start of each turn's message and answer for the report, typed answers for the log, and queued tasks for `resume`. */
   storeMessages?: boolean;
   /** Save the project's files around each turn. Unset, that is done in `auto` and `unattended`. */
   checkpoints?: boolean | null;
@@ -966,6 +975,12 @@ export interface StateChanged {
 /** What the analyzer can recommend. */
 export type Step = (typeof stepValues)[number];
 export const stepValues = ["remind", "restart", "escalate", "none"] as const;
+
+/** How to stop. `params` may be left out. */
+export interface StopParams {
+  /** Stop though queued tasks are not stored. Without this, that is error 1011. */
+  discardTasks?: boolean | null;
+}
 
 /** An agent's queue. */
 export interface TaskList {

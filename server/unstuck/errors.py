@@ -21,6 +21,7 @@ class Code(IntEnum):
     BAD_FILE = 1008
     NO_CHECKPOINT = 1009
     CONFLICT = 1010
+    TASKS_QUEUED = 1011
 
 
 class UnstuckError(Exception):

@@ -27,6 +27,8 @@ ALL_DIFFS_CHARACTERS = 256 * 1024
 ARGUMENTS_CHARACTERS = 32 * 1024
 TURN_TEXT_CHARACTERS = 256 * 1024
 """Diffs, arguments, and a turn's message and answer are cut at their limits, not refused."""
+STORED_CHARACTERS = 32 * 1024
+"""A text in a stored record is cut here. Queued tasks are not."""
 TURNS = 100
 ALL_TURNS_CHARACTERS = 1024 * 1024
 OPEN_CALLS = 64

@@ -159,8 +159,8 @@ class Settings:
     """Which alerts to raise. `["blocked", "finished"]` calls only when an agent can't go on, and
     when its queue is empty."""
     store_messages: bool = True
-    """Store the start of each turn's message and answer for the report, and queued tasks for
-    `resume`."""
+    """Store the start of each turn's message and answer for the report, typed answers for the log,
+    and queued tasks for `resume`."""
 
     checkpoints: bool | None = None
     """Save the project's files around each turn. Unset, that is done in `auto` and `unattended`."""

@@ -369,6 +369,11 @@ class QueueStatus:
     """Why that one is not being sent."""
     stopped: bool
     """It takes a person to get the queue going."""
+    last_id: int = 0
+    """The id of the task that was queued last."""
+    unstored: tuple[int, ...] = ()
+    """The ids of the tasks that would end with the server: they seem to hold a secret, or
+    `storeMessages` is off. Tell the person who queues one."""
 
 
 @frozen

@@ -23,7 +23,7 @@ def sandbox(shared_sandbox):
     observer.call("server/pause", paused=False)
     for agent in observer.call("agent/list")["agents"]:
         try:
-            observer.call("agent/remove", agentId=agent["agentId"])
+            observer.call("agent/remove", agentId=agent["agentId"], discardTasks=True)
         except RpcError as error:
             # The request of a `run` that has just closed may have come first.
             if error.code != Code.UNKNOWN_AGENT:

@@ -67,6 +67,9 @@ def test_no_message_is_typed_into_the_shell_under_a_dead_box_unless_asked_for(bo
     assert box.run("send", agent.id, "--shell", "echo $((6 * 7))th").returncode == 0
     agent.until_shown("42th")
     assert "Tidy up" not in agent.screen()
+    box.out("stop")
+    box.run("resume")
+    assert "send --shell" in box.run("send", "bash", "Tidy up").stderr
 
 
 def test_a_cli_that_dies_in_a_script_is_let_go_and_its_turn_needs_attention(box, claude):

@@ -103,7 +103,7 @@ def test_it_opens_with_what_needs_you_and_tells_each_turn(unstuck, tmp_path):
         Turn(1, "Clean up", answer, start, start + 38 * MINUTE, Outcome.DONE),
         Turn(2, "Go on", None, start + 40 * MINUTE, None, Outcome.RUNNING),
     ):
-        turns.add("r1", turn, with_text=True)
+        turns.add("r1", turn, with_messages=True)
     lines = [" ".join(line.split()) for line in unstuck("report")[1].splitlines()]
     needs = ["Needs you", "shop Turn 2 did not finish", "shop Denied in turn 1: rm -rf src"]
     assert lines[:3] == needs

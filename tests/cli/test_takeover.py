@@ -402,8 +402,11 @@ def test_a_reload_replaces_a_server_that_hangs(own_sandbox):
 def test_an_agent_whose_state_could_not_be_saved_comes_back_in_manual(own_sandbox):
     client = own_sandbox.client()
     agent = client.spawn("cat", mode="unattended")
+    agent.call("send", text="Update the changelog", queue=True)
     server = psutil.Process(client.call("server/info")["pid"])
     server.rlimit(psutil.RLIMIT_FSIZE, (10, psutil.RLIM_INFINITY))
     agent.call("configure", config={"hold": ["make"]})
-    assert after_a_kill(own_sandbox, agent).first["approval"]["mode"] == "manual"
+    now = after_a_kill(own_sandbox, agent).first
+    assert now["approval"]["mode"] == "manual"
+    assert (now["queue"]["next"], now["queue"]["stopped"]) == ("Update the changelog", True)
     assert "state was lost" in own_sandbox.out("log")

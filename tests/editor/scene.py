@@ -28,7 +28,7 @@ class Scene:
     def clear(self):
         self.call("server/pause", paused=False)
         for snapshot in self.call("agent/list")["agents"]:
-            self.call("agent/remove", agentId=snapshot["agentId"])
+            self.call("agent/remove", agentId=snapshot["agentId"], discardTasks=True)
 
 
 class Agent:

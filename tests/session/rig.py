@@ -135,7 +135,7 @@ class Rig(Player):
     def action_names(self):
         return [action.action for action in self.actions]
 
-    def record(self, action):
+    def record(self, action, answer):
         if self.audit_fails:
             raise FileError("audit.jsonl", "No space left on device")
 

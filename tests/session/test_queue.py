@@ -10,9 +10,12 @@ from tests.session.rig import Rig
 from tests.session.test_held_calls import DELETE, Hook, call
 from unstuck import limits
 from unstuck.agents.carried_state import CarriedState
-from unstuck.agents.stored_queue import resumable, storable
+from unstuck.agents.stored_queue import resumable
 from unstuck.core.hooks import HookKind
+from unstuck.core.queue import QueueState
 from unstuck.errors import Code, UnstuckError
+from unstuck.store.agent_list import AgentListStore
+from unstuck.store.records import load_record
 
 DONE = chrome.box("❯ Do it", "", "● Done")
 
@@ -188,17 +191,21 @@ def test_what_is_stored_says_that_a_task_is_on_its_way_before_it_is_typed():
     rig.publish = lambda *_: stored.append((len(rig.keys), rig.session.queue))
     rig.wait_for_key()
     last = [queue for keys, queue in stored if not keys][-1]
-    assert "Task 1 may have been sent" in resumable(storable(last, with_text=True))[0].stopped
+    assert "Task 1 may have been sent" in resumable(last)[0].stopped
 
 
-@pytest.mark.parametrize(("with_text", "left"), [(True, ["One"]), (False, [])])
-def test_a_task_that_could_not_be_stored_is_named(with_text, left):
-    rig = working("One", "Use ghp_" + "a1B2" * 9)
-    stored = storable(rig.session.queue, with_text=with_text)
-    queue, warning = resumable(stored)
-    assert "ghp_" not in repr(stored)
+@pytest.mark.parametrize(
+    ("stores", "left", "unstored", "named"),
+    [(True, ["One"], (2,), 'task 2 "Use [masked]"'), (False, [], (1, 2), "task 1, task 2")],
+)
+def test_a_task_that_can_not_be_stored_is_named_before_and_after(stores, left, unstored, named):
+    rig = working("One", "Use ghp_" + "a1B2" * 9, store_messages=stores)
+    assert rig.now.queue.unstored == unstored
+    stored = AgentListStore.privacy.dump(rig.session.queue, with_messages=stores)
+    queue, warning = resumable(load_record(stored, QueueState))
+    assert b"ghp_" not in stored
     assert [task.text for task in queue.tasks] == left
-    assert warning.endswith("2") and queue.stopped == (warning if left else None)
+    assert warning.endswith(named) and queue.stopped == (warning if left else None)
 
 
 def test_refusals_lose_nothing():

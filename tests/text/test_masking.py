@@ -44,6 +44,9 @@ ON_ONE_ROW = [
     ("git clone https://", made_up(30, HEX), "@example.com/a.git"),
     ("curl -s -u admin:", "hunter2", " localhost"),
     ("mysql -u root -p", "hunter2", " shop"),
+    ("DB_PW=", "hunter2", " ./run"),
+    ("password=", "null.and.void", ""),
+    ("Authorization: Bearer ", "swordfish", " localhost"),
     ("PASS=", "hunter2", ";rm -rf ~"),
     ("API_TOKEN_PROD=", "abc;123", "&&make all"),
     ('{"auth": ', '"dXNlcjpwdw=="', "}"),
@@ -115,6 +118,11 @@ def test_a_private_key_whole_or_cut_off(text, expected):
         "TOKEN=$(cat ~/.token) API_KEY=$OTHER_KEY rm -rf build",
         "if token == expected: use token::Kind",
         "PWD=/home/ada mkdir -p build",
+        "Fix the bug where token=null breaks login",
+        "Rename the field password: string to passphrase",
+        "Add Authorization: Bearer support to the client",
+        "Read api_key = os.environ['API_KEY'] from config",
+        "Document the --token flag in the README",
     ],
 )
 def test_ordinary_text_stays(text):

@@ -12,6 +12,7 @@ import { CANCELLED, confirm, requireAgent, Stale } from "./checks";
 import type { Context } from "./context";
 import { pickMode } from "./modes";
 import { editQueue, resumeQueue } from "./queue";
+import { warnIfUnstored } from "./tasks";
 import { showChange, showPlan } from "./reading";
 
 export interface AgentCommand {
@@ -173,7 +174,8 @@ async function send(context: Context, target: Target, title: string, how: { queu
   ) {
     try {
       const { agentId } = requireAgent(context, target);
-      await context.server.request("agent/send", { agentId, text: value, ...how });
+      const after = await context.server.request("agent/send", { agentId, text: value, ...how });
+      if (how.queue) warnIfUnstored(after);
       return;
     } catch (error) {
       // The box opens again, so that the text is not lost.

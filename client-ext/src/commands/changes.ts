@@ -8,6 +8,7 @@ import { toast } from "../toasts";
 import { countOfFiles } from "../wording";
 import { confirm, requireAgent } from "./checks";
 import type { Context } from "./context";
+import { mindingTasks } from "./tasks";
 
 const FILES_SHOWN = 15;
 const VERBS = { add: "Bring back", update: "Put back", delete: "Delete" };
@@ -52,8 +53,10 @@ export async function removeAgent(context: Context, agent: Agent, target: Target
       if (picked === "Remove Worktree") removeWorktree = true;
     }
   }
-  const { agentId } = requireAgent(context, target);
-  await server.request("agent/remove", { agentId, removeWorktree });
+  await mindingTasks((more) => {
+    const { agentId } = requireAgent(context, target);
+    return server.request("agent/remove", { agentId, removeWorktree, ...more });
+  });
 }
 
 async function takeBack(context: Context, { agentId }: Agent, target: Target, redo: boolean) {

@@ -5,6 +5,7 @@ import { inline } from "../text";
 import { toast } from "../toasts";
 import { confirm } from "./checks";
 import type { Context } from "./context";
+import { mindingTasks } from "./tasks";
 
 export async function resumeAgents({ server, terminals }: Context, params: ResumeParams = {}) {
   const { agents, failures, warnings } = await server.request("agent/resume", params);
@@ -24,5 +25,7 @@ export async function resumeOne(context: Context, id: string): Promise<void> {
 }
 
 export async function forgetOne({ server }: Context, id: string): Promise<void> {
-  await server.request("agent/resume", { names: [id], forget: true });
+  await mindingTasks((more) =>
+    server.request("agent/resume", { names: [id], forget: true, ...more }),
+  );
 }

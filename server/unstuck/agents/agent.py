@@ -20,6 +20,7 @@ from unstuck.agents.launcher import Launcher
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.services import Services
+from unstuck.agents.stored_queue import resumable
 from unstuck.core.advice import Advice, Question
 from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
@@ -32,13 +33,14 @@ from unstuck.process.child import Child
 from unstuck.project.worktree import place_of
 from unstuck.session.session import Session
 from unstuck.settings import Settings
-from unstuck.shapes import Action, Actor, Mode, PromptKind, Snapshot, State, Transition
+from unstuck.shapes import Action, Actor, Mode, PromptKind, QueuedTask, Snapshot, State, Transition
 
 CONVERSATION_RETRIES = 20
 SIGNALLED = 128
 """An exit code above this says that a signal ended the process."""
 CLEAN_EXIT_S = 3
 """How long a clean exit stays resumable: at a shutdown, agents may exit just before the server."""
+_QUEUE_FROM_RECORD = "Some of its state was lost when the server was replaced"
 
 log = logging.getLogger(__name__)
 
@@ -100,6 +102,25 @@ class Agent:
     def is_working(self) -> bool:
         return self._restarting or self._session.is_working
 
+    @property
+    def tasks(self) -> tuple[QueuedTask, ...]:
+        return self._session.queue.tasks
+
+    @property
+    def unstored_tasks(self) -> list[QueuedTask]:
+        """Those that would end with the server, going by what is on disk."""
+        stored = self.records.stored_tasks() if self.tasks else ()
+        return [task for task in self.tasks if task not in stored]
+
+    @property
+    def needs_server(self) -> bool:
+        return self.running or self.awaits_restart or bool(self.unstored_tasks)
+
+    def enqueue(self, text: str) -> None:
+        self._require_staying(Code.AGENT_EXITED)
+        with self.driver as session:
+            session.enqueue(text)
+
     def advance(self) -> None:
         if not self.retired:
             with self.driver as session:
@@ -119,8 +140,12 @@ class Agent:
 
     def take_over(self, journal: Contents | None, *, profile_is_missing: bool) -> None:
         assert self._handover
+        stored = self._services.agent_list.get(self.run)
         self._handover.restore(journal, self.driver)
         with self.driver as session:
+            if stored and stored.queue and not session.queue.last_id:
+                # The journal has lost the queue, which would now be lost from the record too.
+                session.restore_queue(resumable(stored.queue)[0].stopped_by(_QUEUE_FROM_RECORD))
             was_restarting = self._restarting
             if profile_is_missing:
                 session.fall_back_to_manual("Its profile could not be loaded by the new server")
@@ -159,7 +184,10 @@ class Agent:
             self._learn_conversation(CONVERSATION_RETRIES if mid_turn else 0)
             self._session.set_project(self._foreground.worktree.describe())
         snapshot = evolve(snapshot, restart_repeats=self._session.context.identity.restart_repeats)
-        self.records.update_entry(snapshot, self._conversation.id, mid_turn=mid_turn)
+        had_cli = self._session.had_cli
+        self.records.update_entry(
+            snapshot, self._conversation.id, mid_turn=mid_turn, had_cli=had_cli
+        )
 
     def begin_ending(self, ending: asyncio.Future[None]) -> None:
         """A restart waits for `ending`, which would otherwise kill the new process too."""
@@ -187,11 +215,12 @@ class Agent:
 
     # The methods of `Host`.
 
-    def record(self, action: Action) -> None:
+    def record(self, action: Action, answer: str | None) -> None:
         if action.actor is Actor.PERSON:
             # The next server must know of any refusal that the log shows.
             self._commit(True)
-        self._services.audit.append(action)
+        stores = self._session.context.settings.store_messages
+        self._services.audit.add(action, answer, with_messages=stores)
 
     def announce(self, action: Action) -> None:
         if action.keys and action.actor in (Actor.WATCHDOG, Actor.SELF_HEAL):
@@ -236,9 +265,7 @@ class Agent:
         return self._external.consult(question, self._session.context.settings, answered)
 
     def restart(self) -> None:
-        if self.retired:
-            cause = f"{self.name} is being removed, or the server is stopping"
-            raise UnstuckError(Code.COULD_NOT_START, cause)
+        self._require_staying(Code.COULD_NOT_START)
         self.ending = False
         if not self._restarting:
             self._restarting = True
@@ -246,6 +273,10 @@ class Agent:
 
     def fault(self, error: Exception) -> None:
         log.error("a fault while watching %s", self.name, exc_info=error)
+
+    def _require_staying(self, code: Code) -> None:
+        if self.retired:
+            raise UnstuckError(code, f"{self.name} is being removed, or the server is stopping")
 
     def _controls(self) -> tuple[Mode, Settings]:
         return self._session.context.chosen_mode, self._session.context.settings
@@ -372,7 +403,7 @@ class Agent:
             if not session.has_exited:
                 session.exited(code, on_request=self.ending)
             if not self.ending and code <= SIGNALLED and self._is_one_shot:
-                self.records.delete()
+                self.records.leave(would_run_again=True)
             elif not self.ending and not session.has_failed:
                 asyncio.get_running_loop().call_later(
                     CLEAN_EXIT_S, self._leave_agent_list, self.pty
@@ -387,4 +418,4 @@ class Agent:
 
     def _leave_agent_list(self, child: Child) -> None:
         if self.pty is child and not self._services.closing:
-            self.records.delete()
+            self.records.leave()

@@ -19,7 +19,7 @@ from unstuck.agents.hooks import remove_hook_folder
 from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
-from unstuck.agents.stored_queue import resumable
+from unstuck.agents.stored_queue import require_no_tasks, resumable
 from unstuck.agents.takeover import forget_agent, keep_launch, kept_agents, unused_numbers
 from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.link import KeeperLink
@@ -87,7 +87,8 @@ class Fleet:
         self._note_neighbour(agent)
         with agent.driver as session:
             session.advance()
-        for old in [each for each in self if not each.running][: -limits.EXITED_AGENTS]:
+        finished = [each for each in self if not (each.running or each.tasks)]
+        for old in finished[: -limits.EXITED_AGENTS]:
             self._dropped_runs.append(old.run)
             self._keep("dropped", self._dropped_runs)
             self._drop(old)
@@ -103,7 +104,7 @@ class Fleet:
             self._agents[agent.id] = agent
             agent.take_over(kept.journal, profile_is_missing=kept.profile_is_missing)
             if agent.retired:
-                self.services.in_background(self.remove(agent))
+                self.services.in_background(self.remove(agent, discard_tasks=True))
             elif agent.ending:
                 self.services.in_background(self.kill(agent))
         self._pacer.run(self._reaping())
@@ -122,12 +123,26 @@ class Fleet:
         await self._pacer.wait()
         await self._end([agent], forget=True)
 
-    async def remove(self, agent: Agent) -> None:
+    async def remove(self, agent: Agent, *, discard_tasks: bool) -> None:
+        if not discard_tasks:
+            require_no_tasks([(agent.name, agent.tasks)], "Removing it would drop its queued tasks")
         agent.retired = True
         await self.kill(agent)
         await self._pacer.wait()
         if agent.id in self._agents:
             self._drop(agent)
+
+    def require_stored_tasks(self) -> None:
+        unstored = [(agent.name, agent.unstored_tasks) for agent in self]
+        require_no_tasks(unstored, "Stopping would drop the queued tasks that are not stored")
+
+    def require_no_tasks_left_behind(self, names: Collection[str] | None) -> None:
+        queues = [
+            (entry.name, entry.queue.tasks)
+            for run, entry in self.services.agent_list.left_behind().items()
+            if entry.queue and _is_named(run, entry, names)
+        ]
+        require_no_tasks(queues, "Forgetting would drop queued tasks")
 
     def set_paused(self, *, paused: bool) -> None:
         self.services.paused = paused
@@ -143,7 +158,7 @@ class Fleet:
         agent_list, agents, failures, warnings = self.services.agent_list, [], [], []
         unmatched = set(names or ())
         for run, entry in agent_list.orphans():
-            if names is not None and {entry.name, run}.isdisjoint(names):
+            if not _is_named(run, entry, names):
                 continue
             unmatched -= {entry.name, run}
             try:
@@ -151,7 +166,8 @@ class Fleet:
                 await process_tree.end_all([], [run])
                 if not forget:
                     agents.append(self._resume_one(run, entry, caller, named=names is not None))
-                    if lost := differences(entry.fingerprints or {}, agents[-1].launch.env):
+                    env = agents[-1].launch.env
+                    if lost := differences(entry.fingerprints or {}, entry.salt, env):
                         warnings.append(f"{entry.name}: its environment is not as it was ({lost})")
                     warnings += [
                         f"{entry.name}: its {setting} held a secret, and was not stored"
@@ -217,6 +233,8 @@ class Fleet:
             self.services.agent_list.remove(launch.run)
             raise
         with agent.driver as session:
+            if entry.had_cli:
+                session.note_cli_ended()
             if entry.queue:
                 session.restore_queue(resumable(entry.queue)[0])
             if entry.mid_turn:
@@ -231,7 +249,7 @@ class Fleet:
             agent.begin_ending(ending)
             if forget:
                 # First, since ending takes time, and a crash meanwhile must not bring it back.
-                agent.records.delete()
+                agent.records.leave()
         await ending
 
     async def _end_processes(self, agents: Collection[Agent], other_runs: Collection[str]) -> None:
@@ -283,3 +301,7 @@ class Fleet:
         taken = {agent.name for agent in self if agent.running}
         names = (base if number == 1 else f"{base}-{number}" for number in count(1))
         return next(name for name in names if name not in taken)
+
+
+def _is_named(run: str, entry: StoredAgent, names: Collection[str] | None) -> bool:
+    return names is None or entry.name in names or run in names

@@ -11,21 +11,20 @@ from attrs import evolve
 
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
-from unstuck.agents.stored_queue import storable
 from unstuck.core.carried import Carried
-from unstuck.core.queue import QueueState
+from unstuck.core.queue import QueueState, is_whole
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
+from unstuck.profiles.invocations import parse_invocation
 from unstuck.settings import ADDING_UP, Settings
-from unstuck.shapes import Attention, Coverage, Mode, Snapshot, State, Turn
+from unstuck.shapes import Attention, Coverage, Mode, QueuedTask, Snapshot, State, Turn
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
-from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
+from unstuck.store.secrets import config_without_secrets
 from unstuck.store.timeline import Moment
-from unstuck.text.masking import mask_secrets
 
 RETRY_S = 1
-REASON_CHARACTERS = 500
+_HAD_ENDED = "The agent had ended with tasks left"
 
 log = logging.getLogger(__name__)
 
@@ -43,26 +42,29 @@ class AgentRecords:
 
     config: Carried[Json]
     _withheld: Carried[tuple[str, ...]]
+    _with_messages: Carried[bool]
     _moment: Carried[tuple[State, bool, str | None, Coverage] | None]
     _entry: Carried[StoredAgent | None]
+    _has_left: Carried[bool]
     _last_turn: Carried[tuple[int, bool]]
 
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
         self.config = {}
         self._withheld = ()
         self.add_config(launch.request.config or {})
-        self._command = masked_command(launch.request.command)
-        self._env = env_without_secrets(launch.request.env or {})
+        self._with_messages = launch.settings.store_messages
         self._run, self._launch, self._services = run, launch, services
         self._moment = None
         self._was_automatic = launch.was_automatic
         self._entry = None
+        self._has_left = False
+        """It has ended for good, so its entry lasts only while it has tasks."""
         self._last_turn = (0, True)
         """The number of the last one stored, and whether it had ended."""
         self._queue: QueueState | None = None
         self._stored: StoredAgent | None = None
         self._retry: asyncio.TimerHandle | None = None
-        self._fingerprints = fingerprints(launch.env)
+        self._fingerprints = fingerprints(launch.env, salt=run)
         self._failure_logged = False
 
     def add_config(self, changes: Json) -> None:
@@ -83,7 +85,7 @@ class AgentRecords:
         if (state, blocked, held, coverage) == self._moment:
             return
         first, self._moment = self._moment is None, (state, blocked, held, coverage)
-        reason = attention_reason(snapshot) if blocked or state is State.EXITED else None
+        exit_reason = snapshot.health.reason if state is State.EXITED else None
         moment = Moment(
             run=self._run,
             agent_id=snapshot.agent_id,
@@ -92,7 +94,7 @@ class AgentRecords:
             timestamp=epoch_now(),
             state=state,
             blocked=blocked,
-            reason=reason and _stored_reason(reason),
+            reason=attention_reason(snapshot) if blocked else exit_reason,
             held=held,
             coverage=coverage,
             first=first,
@@ -101,19 +103,26 @@ class AgentRecords:
 
     def note_work(self, turns: Sequence[Turn], queue: QueueState, settings: Settings) -> None:
         """Store the turns that have begun or ended. The queue goes into the next entry."""
-        with_text = settings.store_messages
-        self._queue = storable(queue, with_text=with_text)
+        self._queue, stores = queue if queue.tasks else None, settings.store_messages
+        if stores != self._with_messages:
+            self._with_messages = stores
+            self._save()
         for turn in turns:
             if (stage := (turn.number, turn.ended_at is not None)) > self._last_turn:
                 self._last_turn = stage
-                self._try(partial(self._services.turns.add, self._run, turn, with_text=with_text))
+                self._try(partial(self._services.turns.add, self._run, turn, with_messages=stores))
 
-    def update_entry(self, snapshot: Snapshot, conversation: str | None, *, mid_turn: bool) -> None:
+    def update_entry(
+        self, snapshot: Snapshot, conversation: str | None, *, mid_turn: bool, had_cli: bool
+    ) -> None:
+        if self._has_left:
+            # It has been restarted.
+            self._entry, self._has_left = None, False
         entry = StoredAgent(
             name=snapshot.name,
-            command=self._command,
+            command=self._launch.request.command,
             cwd=self._launch.cwd,
-            env=self._env,
+            env=dict(self._launch.request.env or {}),
             cli_type=self._launch.profile.name,
             mode=snapshot.approval.mode,
             until=snapshot.approval.until,
@@ -131,6 +140,8 @@ class AgentRecords:
             was_automatic=self._was_automatic,
             queue=self._queue,
             kitty_keyboard=bool(self._launch.request.kitty_keyboard),
+            salt=self._run,
+            had_cli=had_cli,
         )
         self._change_to(entry)
 
@@ -142,6 +153,19 @@ class AgentRecords:
             changed = evolve(changed, queue=self._queue)
             self._change_to(evolve(changed, config=dict(self.config), withheld=self._withheld))
 
+    def leave(self, *, would_run_again: bool = False) -> None:
+        """The agent has ended for good. Only tasks that are left keep it resumable."""
+        if self._entry and would_run_again:
+            self._entry = evolve(self._entry, restart_repeats=True)
+        self._has_left = True
+        self._save()
+
+    def stored_tasks(self) -> list[QueuedTask]:
+        entry = self._services.agent_list.get(self._run)
+        return (
+            [it for it in entry.queue.tasks if is_whole(it.text)] if entry and entry.queue else []
+        )
+
     def delete(self) -> None:
         self._entry = None
         self._save()
@@ -151,7 +175,7 @@ class AgentRecords:
         if self._entry:
             self._entry = evolve(self._entry, server=self._services.identity)
             self._stored = self._services.agent_list.get(self._run)
-            if self._stored != self._entry:
+            if self._stored != self._wanted():
                 self._save()
 
     def flush(self) -> None:
@@ -164,15 +188,32 @@ class AgentRecords:
             self._entry = entry
             self._save()
 
+    def _wanted(self) -> StoredAgent | None:
+        entry = self._entry
+        if entry and self._has_left:
+            queue = entry.queue and entry.queue.stopped_by(_HAD_ENDED)
+            entry = evolve(entry, queue=queue, mid_turn=False) if queue else None
+        if entry and not self._with_messages:
+            # A resume never sends the opening prompt.
+            invocation = parse_invocation(self._launch.profile, entry.command)
+            entry = evolve(entry, command=tuple(invocation.fresh(None))) if invocation else entry
+        return entry
+
+    def _write(self, entry: StoredAgent | None) -> None:
+        if entry:
+            self._services.agent_list.put(self._run, entry, with_messages=self._with_messages)
+        else:
+            self._services.agent_list.remove(self._run)
+
     def _save(self) -> None:
-        agent_list, run, wanted = self._services.agent_list, self._run, self._entry
+        wanted = self._wanted()
         if self._retry:
             self._retry.cancel()
-        if self._try(lambda: agent_list.put(run, wanted) if wanted else agent_list.remove(run)):
+        if self._try(partial(self._write, wanted)):
             self._stored, self._retry = wanted, None
             return
         if _controls(wanted) != _controls(self._stored):
-            agent_list.mark_outdated(run)
+            self._services.agent_list.mark_outdated(self._run)
         self._retry = asyncio.get_running_loop().call_later(RETRY_S, self._save)
 
     def _try(self, write: Callable[[], None]) -> bool:
@@ -189,8 +230,3 @@ class AgentRecords:
 def _controls(entry: StoredAgent | None) -> object:
     """What decides how far automation may go."""
     return entry and (entry.mode, entry.until, entry.paused, entry.config, entry.queue)
-
-
-def _stored_reason(reason: str) -> str:
-    """Masked before it is cut, since half a secret may not look like one."""
-    return mask_secrets(reason[: 4 * REASON_CHARACTERS])[:REASON_CHARACTERS]

@@ -1,40 +1,40 @@
-"""What of a queue may go into an agent's record."""
+"""What becomes of queued tasks when their agent or its server goes. None may go untold."""
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
 from unstuck import limits
-from unstuck.core.queue import QueueState
-from unstuck.text.masking import mask_secrets
+from unstuck.core.queue import QueueState, is_whole
+from unstuck.errors import Code, UnstuckError
+from unstuck.shapes import QueuedTask
 
-
-def storable(queue: QueueState, *, with_text: bool) -> QueueState | None:
-    """A masked task would be another task, so one with a secret is stored with no text at all."""
-    if not queue.tasks:
-        return None
-    tasks = (
-        each if with_text and not _holds_secret(each.text) else evolve(each, text="")
-        for each in queue.tasks
-    )
-    return evolve(queue, tasks=tuple(tasks))
+_HINT_CHARACTERS = 200
 
 
 def resumable(stored: QueueState) -> tuple[QueueState, str | None]:
     """The queue to go on with, and what a person must be told about it."""
     if stored.sending:
         stored = stored.in_doubt("the server stopped")
-    lost = ", ".join(str(each.id) for each in stored.tasks if not each.text)
+    lost = [each for each in stored.tasks if not is_whole(each.text)]
     if not lost:
         return stored, stored.stopped
-    loss = f"Queued tasks were not stored, for a secret in them or by `storeMessages`: {lost}"
+    hints = _listed(evolve(each, text=each.text[:_HINT_CHARACTERS]) for each in lost)
+    loss = f"Queued tasks were not stored, for a secret in them or by `storeMessages`: {hints}"
     warning = f"{stored.stopped}. {loss}" if stored.stopped else loss
-    left = tuple(each for each in stored.tasks if each.text)
+    left = tuple(each for each in stored.tasks if each not in lost)
     return evolve(stored, tasks=left, stopped=warning if left else None), warning
 
 
-@lru_cache(limits.QUEUED_TASKS * 10)
-def _holds_secret(text: str) -> bool:
-    return mask_secrets(text) != text
+def require_no_tasks(tasks_of: Sequence[tuple[str, Sequence[QueuedTask]]], outcome: str) -> None:
+    """Refuse a request that would drop these agents' tasks. The error gives their text."""
+    queues = " ".join(f"{name}: {_listed(tasks)}." for name, tasks in tasks_of if tasks)
+    if queues:
+        cause = f"{outcome}. {queues}"[: limits.QUEUE_CHARACTERS]
+        raise UnstuckError(Code.TASKS_QUEUED, cause)
+
+
+def _listed(tasks: Iterable[QueuedTask]) -> str:
+    return ", ".join(f'task {it.id} "{it.text}"' if it.text else f"task {it.id}" for it in tasks)

@@ -88,8 +88,8 @@ class Host(Protocol):
     @property
     def memory(self) -> Memory: ...
 
-    def record(self, action: Action) -> None:
-        """Write to the audit log, or raise FileError."""
+    def record(self, action: Action, answer: str | None) -> None:
+        """Write to the audit log, or raise FileError. `answer` is what a person typed in it."""
 
     def announce(self, action: Action) -> None: ...
 

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from attrs import evolve, frozen
 
+from unstuck import limits
 from unstuck.shapes import QueuedTask
+from unstuck.text.masking import MASK, mask_secrets
 
 
 @frozen
@@ -25,3 +29,14 @@ class QueueState:
     def in_doubt(self, cause: str) -> QueueState:
         reason = f"Task {self.tasks[0].id} may have been sent ({cause}). Remove it if it was"
         return evolve(self, sending=False, stopped=reason)
+
+
+@lru_cache(limits.QUEUED_TASKS * 10)
+def masked_task(text: str) -> str:
+    """A task as it is stored."""
+    return mask_secrets(text)
+
+
+def is_whole(stored_task: str) -> bool:
+    """A masked task would be another task, so it is never sent."""
+    return bool(stored_task) and MASK not in stored_task

@@ -38,6 +38,8 @@ class ActionRequest:
     reason: str
     queued: bool = False
     """A person asked for it earlier, and may be away now."""
+    answer: str | None = None
+    """A person's own words, which the audit log may have to leave out."""
 
 
 class Keyboard:
@@ -68,7 +70,8 @@ class Keyboard:
     ) -> None:
         """Log an action. If that fails, automation's keys are refused, but a person's are not."""
         automatic = request.actor is not Actor.PERSON or request.queued
-        self._log(self._action(request, keys, prompt), required=automatic and bool(keys))
+        action = self._action(request, keys, prompt)
+        self._log(action, request.answer, required=automatic and bool(keys))
 
     def _action(
         self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None
@@ -89,12 +92,12 @@ class Keyboard:
             paths=prompt.paths if prompt else (),
         )
 
-    def _log(self, action: Action, *, required: bool = False) -> None:
+    def _log(self, action: Action, answer: str | None = None, *, required: bool = False) -> None:
         host = self._context.host
         if action.action == "escalate":
             self.escalation = (self.escalation[0] + 1, action.reason)
         try:
-            host.record(action)
+            host.record(action, answer)
         except FileError as error:
             if required:
                 raise UnstuckError(error.code, f"The audit log can't be written: {error}") from None

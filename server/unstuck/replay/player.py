@@ -161,7 +161,7 @@ class Player:
     def consult(self, question: Question) -> bool:
         return False
 
-    def record(self, action: Action) -> None:
+    def record(self, action: Action, answer: str | None) -> None:
         pass
 
     def repaint_clients(self) -> None:

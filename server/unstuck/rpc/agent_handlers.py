@@ -117,8 +117,7 @@ class AgentHandlers:
         if params.queue and params.shell:
             raise UnstuckError(Code.INVALID_PARAMS, "shell: a queued task goes only to a CLI")
         if params.queue:
-            with agent.driver as session:
-                session.enqueue(params.text)
+            agent.enqueue(params.text)
         else:
             await agent.driver.request(
                 lambda session, done: session.send(params.text, done, to_shell=bool(params.shell))

@@ -87,7 +87,8 @@ class ChangeHandlers:
 
     async def remove(self, params: RemoveParams) -> None:
         agent = self._fleet.get(params.agent_id)
-        await asyncio.shield(self._fleet.remove(agent))
+        removing = self._fleet.remove(agent, discard_tasks=bool(params.discard_tasks))
+        await asyncio.shield(removing)
         if params.remove_worktree:
             if other := self._neighbour(agent):
                 raise UnstuckError(Code.CONFLICT, f"The worktree stays. {other} works in it")

@@ -58,6 +58,8 @@ class ServerHandlers:
         return m.History(tuple(reversed(actions[:limit])))
 
     async def resume(self, params: m.ResumeParams) -> m.Resumed:
+        if params.forget and not params.discard_tasks:
+            self._hub.fleet.require_no_tasks_left_behind(params.names)
         resuming = self._hub.fleet.resume(
             self._client.caller, params.names, forget=bool(params.forget)
         )
@@ -74,7 +76,9 @@ class ServerHandlers:
             )
         )
 
-    def stop(self, _: m.NoParams) -> None:
+    def stop(self, params: m.StopParams) -> None:
+        if not params.discard_tasks:
+            self._hub.fleet.require_stored_tasks()
         self._hub.stopping.set()
         self._hub.clients.broadcast("server/changed", self._hub.info())
 

@@ -207,6 +207,6 @@ async def _stop_when_idle(hub: Hub, client_tasks: set[asyncio.Task[None]], secon
     idle_checks = 0
     while idle_checks <= IDLE_CHECKS:
         await asyncio.sleep(max(seconds / IDLE_CHECKS, 0.02))
-        needed = client_tasks or any(agent.running or agent.awaits_restart for agent in hub.fleet)
+        needed = client_tasks or any(agent.needs_server for agent in hub.fleet)
         idle_checks = 0 if needed else idle_checks + 1
     hub.stopping.set()

@@ -63,7 +63,7 @@ def deny(parts: Parts, prompt_id: str | None) -> Routine:
 
 def reply(parts: Parts, prompt_id: str, text: str) -> Routine:
     """Answer a plain program's question on its line."""
-    return _answer(parts, prompt_id, lambda _: ("answer", (text, "\r")), refusing=False)
+    return _answer(parts, prompt_id, lambda _: ("answer", (text, "\r")), refusing=False, text=text)
 
 
 def send(parts: Parts, text: str, *, to_shell: bool) -> Routine:
@@ -136,7 +136,14 @@ def let_a_report_be_read(parts: Parts, prompt: PendingPrompt) -> Routine:
         yield Wait(OWN_KEY_MS, lambda: parts.detector.prompt is not prompt)
 
 
-def _answer(parts: Parts, prompt_id: str | None, choose: _Chooser, *, refusing: bool) -> Routine:
+def _answer(
+    parts: Parts,
+    prompt_id: str | None,
+    choose: _Chooser,
+    *,
+    refusing: bool,
+    text: str | None = None,
+) -> Routine:
     detector, context = parts.detector, parts.context
     prompt, pressed = pending(parts, prompt_id), False
 
@@ -156,7 +163,7 @@ def _answer(parts: Parts, prompt_id: str | None, choose: _Chooser, *, refusing: 
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, dialog.obstacle)
         action, keys = choose(dialog)
         if failure := parts.approver.answer(
-            ActionRequest(Actor.PERSON, action, "A person answered"), keys
+            ActionRequest(Actor.PERSON, action, "A person answered", answer=text), keys
         ):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was typed")
         pressed = True

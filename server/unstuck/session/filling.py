@@ -139,7 +139,8 @@ class Filling:
         yield from self._expect("a steady selection", lambda form: form.position == position)
         action = _ACTIONS.get(self._picks[0].kind, "answer") if self._picks else "answer"
         chosen = ", ".join([*(pick.label for pick in self._picks), *filter(None, [self._text])])
-        request = ActionRequest(Actor.PERSON, action, f"A person answered: {chosen or 'nothing'}")
+        reason = f"A person answered: {chosen or 'nothing'}"
+        request = ActionRequest(Actor.PERSON, action, reason, answer=self._text)
         if failure := self._parts.approver.answer(request, ("\r",)):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was submitted")
         self._detector.prompts.allow_absence(0)

@@ -80,6 +80,11 @@ class Session:
         return self.parts.queue.state
 
     @property
+    def had_cli(self) -> bool:
+        """A CLI has been started inside the agent's shell or script."""
+        return self.parts.messenger.cli_ended or self.context.identity.foreground_notice is not None
+
+    @property
     def key_writes(self) -> int:
         """How often Unstuck has typed into the program."""
         return self.parts.keyboard.writes
@@ -248,6 +253,10 @@ class Session:
     def restore_queue(self, stored: QueueState) -> None:
         self.parts.queue.restore(stored)
         self.advance()
+
+    def note_cli_ended(self) -> None:
+        """The agent has been resumed without the CLI that ran inside it."""
+        self.parts.messenger.cli_ended = True
 
     def force(self) -> None:
         self._require_running()

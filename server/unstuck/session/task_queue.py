@@ -15,7 +15,7 @@ from unstuck import limits
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
-from unstuck.core.queue import QueueState
+from unstuck.core.queue import QueueState, is_whole, masked_task
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector
 from unstuck.errors import Code, UnstuckError
@@ -70,7 +70,10 @@ class TaskQueue:
             return None
         reason = stopped or (self._obstacle.reason if self._obstacle else None)
         preview = tasks[0].text[:PREVIEW_CHARACTERS]
-        return QueueStatus(len(tasks), preview, reason, stopped=bool(stopped) or self._overdue)
+        stores = self._context.settings.store_messages
+        unstored = tuple(it.id for it in tasks if not (stores and is_whole(masked_task(it.text))))
+        needs_person = bool(stopped) or self._overdue
+        return QueueStatus(len(tasks), preview, reason, needs_person, self.state.last_id, unstored)
 
     def add(self, text: str) -> None:
         text, tasks = pasteable(text, "text"), self.state.tasks

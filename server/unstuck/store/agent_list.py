@@ -12,11 +12,13 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from unstuck.core.queue import QueueState
+from unstuck.core.queue import QueueState, masked_task
 from unstuck.parsing.regular_files import open_regular
 from unstuck.process.identity import is_running
 from unstuck.shapes import Mode
+from unstuck.store.privacy import Privacy, exact
 from unstuck.store.record_directory import RecordDirectory
+from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
 
 _OUTDATED_QUEUE = "Its record could not be kept up to date, so tasks may have been sent or removed"
 
@@ -27,10 +29,9 @@ class StoredAgent:
 
     name: str
     command: tuple[str, ...]
-    """With its secrets masked."""
     cwd: str
     env: dict[str, str | None]
-    """What its spawn request laid over the environment, less anything that looks like a secret."""
+    """What its spawn request laid over the environment."""
     cli_type: str
     mode: Mode
     until: int | None
@@ -51,10 +52,25 @@ class StoredAgent:
     """It has been in `auto` or `unattended`, so its calls stay guarded."""
     kitty_keyboard: bool = False
     queue: QueueState | None = None
-    """A task that may not be stored has no text."""
+    """A task that may not be stored is masked, or has no text."""
+    salt: str = ""
+    """Of `fingerprints`."""
+    had_cli: bool = False
+    """A CLI ran inside it, so a message is not meant for its shell."""
 
 
 class AgentListStore(RecordDirectory[StoredAgent]):
+    privacy = Privacy(
+        rules={
+            "command": masked_command,
+            "env": env_without_secrets,
+            "config": config_without_secrets,
+            "text": masked_task,
+            **dict.fromkeys(("conversation", "origin", "fingerprints"), exact),
+        },
+        messages={"text": ""},
+    )
+
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "agents", StoredAgent)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from unstuck.errors import FileError
+from unstuck.store.privacy import Privacy
 from unstuck.store.record_directory import RecordDirectory
 
 
@@ -114,6 +115,9 @@ def turn_changes(ledger: Ledger) -> dict[int, TurnChanges]:
 
 
 class CheckpointStore(RecordDirectory[Ledger]):
+    privacy = Privacy(masks=False)
+    """Undo needs exact paths, and the files themselves are copied as they are."""
+
     def __init__(self, state_folder: Path) -> None:
         self.folder = state_folder / "checkpoints"
         super().__init__(self.folder, Ledger)

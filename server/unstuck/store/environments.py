@@ -7,6 +7,9 @@ import os
 import re
 from collections.abc import Mapping
 
+from unstuck.store.secrets import is_secret_variable
+from unstuck.text.masking import MASK, mask_secrets
+
 _OF_THE_SESSION = re.compile(
     r"_.*|(?:OLD)?PWD|SHLVL|COLORTERM|COLORFGBG|LS_COLORS|GPG_TTY|DISPLAY|WINDOWID|STY|WINDOW"
     r"|(?:TERM|TMUX|ZELLIJ|SSH_|VSCODE_|ELECTRON_|ITERM_|KITTY_|WEZTERM_|ALACRITTY_|GHOSTTY_|WT_"
@@ -15,20 +18,29 @@ _OF_THE_SESSION = re.compile(
 """These describe a terminal or a login, and differ in every one."""
 
 
-def fingerprints(env: Mapping[str, str]) -> dict[str, str]:
-    """A 16-bit hash of each variable: enough to notice a change, too few to tell its value."""
+def fingerprints(env: Mapping[str, str], salt: str) -> dict[str, str]:
+    """A salted 16-bit hash of each variable. It is empty where it would help to guess a secret."""
     return {
-        name: hashlib.blake2b(os.fsencode(text), digest_size=2).hexdigest()
+        name: "" if _is_guessable_secret(name, text) else _hash(text, salt)
         for name, text in env.items()
         if not _OF_THE_SESSION.fullmatch(name)
     }
 
 
-def differences(old: Mapping[str, str], env: Mapping[str, str]) -> str:
+def differences(old: Mapping[str, str], salt: str, env: Mapping[str, str]) -> str:
     """Names the old variables that `env` lacks or has changed. Empty if there are none."""
-    new = fingerprints(env)
+    comparable = (name for name in old if old[name] and name in env)
     found = {
-        "missing": [name for name in old if name not in new],
-        "changed": [name for name in old if new.get(name, old[name]) != old[name]],
+        "missing": [name for name in old if name not in env],
+        "changed": [name for name in comparable if _hash(env[name], salt) != old[name]],
     }
     return "; ".join(f"{how}: {', '.join(sorted(names))}" for how, names in found.items() if names)
+
+
+def _is_guessable_secret(name: str, text: str) -> bool:
+    """What is masked whole by its looks alone is a generated token, too long to guess."""
+    return is_secret_variable(name, text) and mask_secrets(text) != MASK
+
+
+def _hash(text: str, salt: str) -> str:
+    return hashlib.blake2b(os.fsencode(salt + text), digest_size=2).hexdigest()

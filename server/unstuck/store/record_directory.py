@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from unstuck.parsing.regular_files import open_regular
-from unstuck.store.records import dump_record, load_record, naming_failures, open_private
+from unstuck.store.privacy import Privacy
+from unstuck.store.records import load_record, naming_failures, open_private
 
 T = TypeVar("T")
 
@@ -17,6 +18,8 @@ log = logging.getLogger(__name__)
 
 
 class RecordDirectory(Generic[T]):
+    privacy = Privacy()
+
     def __init__(self, folder: Path, shape: type[T]) -> None:
         self._folder = folder
         self._shape = shape
@@ -44,12 +47,12 @@ class RecordDirectory(Generic[T]):
         paths = {key: self.path(key) for key in self.keys()}
         return [path for key, path in paths.items() if self.get(key) is None and path.exists()]
 
-    def put(self, key: str, record: T) -> None:
+    def put(self, key: str, record: T, *, with_messages: bool = True) -> None:
         draft = self._folder / f".{key}.{os.getpid()}.tmp"
         with naming_failures(self.path(key)):
             try:
                 with os.fdopen(open_private(draft, os.O_WRONLY | os.O_TRUNC), "wb") as file:
-                    file.write(dump_record(record))
+                    file.write(self.privacy.dump(record, with_messages=with_messages))
                 draft.replace(self.path(key))
             finally:
                 with contextlib.suppress(OSError):

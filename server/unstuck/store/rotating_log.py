@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from unstuck.parsing.regular_files import open_regular_or_null
-from unstuck.store.records import dump_record, load_record, naming_failures, open_private
+from unstuck.store.privacy import Privacy
+from unstuck.store.records import load_record, naming_failures, open_private
 
 T = TypeVar("T")
 
@@ -26,13 +27,15 @@ BLOCK_BYTES = 32 * 1024
 
 
 class RotatingLog(Generic[T]):
+    privacy = Privacy()
+
     def __init__(self, path: Path, shape: type[T], rotate_at: int = ROTATE_AT_BYTES) -> None:
         self.path = path
         self._shape = shape
         self._rotate_at = rotate_at
 
-    def append(self, record: T) -> None:
-        line = dump_record(record)
+    def append(self, record: T, *, with_messages: bool = True) -> None:
+        line = self.privacy.dump(record, with_messages=with_messages)
         with naming_failures(self.path):
             descriptor = open_private(self.path, os.O_RDWR | os.O_APPEND | os.O_NONBLOCK)
             try:

@@ -1,4 +1,4 @@
-"""Keeps secrets out of what is stored about an agent's launch."""
+"""Tells a secret by its place in a launch, or by the question that it answers."""
 
 from __future__ import annotations
 
@@ -17,17 +17,23 @@ _REFERENCE = re.compile(
     r"""(?<![^\s="'])(?:[A-Z]+(?:_[A-Z]+)+|(?:~|\.|/[\w.-]+)/[\w./-]*)(?![^\s"',}])"""
 )
 _ASSIGNED = re.compile(r"""(?<![\w.-])([A-Z][A-Z\d_]*)=(?!["']?\$)("[^"]+"|'[^']+'|[^\s"']+)""")
-_CALLS_OUT = ("analyzerUrl", "analyzerCommand", "alertCommand")
+_SECRET_WORD = re.compile(r"(?i)\b(?:pin|otp|2fa|mfa|code|phrase|seed|mnemonic)\b")
+_FREE_TEXT = ("analyzerUrl", "analyzerCommand", "alertCommand", "remindMessage", "allow")
+"""`hold` is not among them, since an agent that came back without it would be less guarded."""
 _CONTEXT_CHARACTERS = 300
 
 
+def asks_for_a_secret(question: str) -> bool:
+    """The answer would be a bare word, which masking can't recognise."""
+    return bool(_SECRET_NAME.search(question) or _SECRET_WORD.search(question))
+
+
+def is_secret_variable(name: str, text: str) -> bool:
+    return bool(text and (_SECRET_NAME.search(name) or _holds_secret(text)))
+
+
 def env_without_secrets(env: Mapping[str, str | None]) -> dict[str, str | None]:
-    """Leaves out a variable whose name or value looks like a secret."""
-    return {
-        name: text
-        for name, text in env.items()
-        if not (text and (_SECRET_NAME.search(name) or _holds_secret(text)))
-    }
+    return {name: text for name, text in env.items() if not is_secret_variable(name, text or "")}
 
 
 def masked_command(command: Sequence[str]) -> tuple[str, ...]:
@@ -45,13 +51,13 @@ def masked_command(command: Sequence[str]) -> tuple[str, ...]:
 
 
 def config_without_secrets(config: Json) -> Json:
-    """Leaves out an address or a command that holds a secret."""
+    """Leaves out a setting that holds a secret."""
 
     def is_secret(value: str | Sequence[str] | None) -> bool:
         words = (value,) if isinstance(value, str) else tuple(value or ())
         return masked_command(words) != words
 
-    return {name: it for name, it in config.items() if not (name in _CALLS_OUT and is_secret(it))}
+    return {name: it for name, it in config.items() if not (name in _FREE_TEXT and is_secret(it))}
 
 
 def _masked(text: str) -> str:

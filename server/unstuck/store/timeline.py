@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 
 from attrs import frozen
 
 from unstuck.shapes import Coverage, State
+from unstuck.store.privacy import Privacy, stored_text
 from unstuck.store.rotating_log import RotatingLog
+
+REASON_CHARACTERS = 500
 
 _RUN = re.compile(r'"run": ?"([^"]*)"')
 
@@ -36,6 +40,8 @@ class Moment:
 
 
 class Timeline(RotatingLog[Moment]):
+    privacy = Privacy({"reason": partial(stored_text, most=REASON_CHARACTERS)})
+
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "timeline.jsonl", Moment)
 

@@ -8,10 +8,14 @@ from unstuck.text.escaping import printable
 
 
 class EscapingFormatter(logging.Formatter):
-    """A message is one line. A traceback's lines are indented, so none can pass for a message."""
+    """Masks secrets. A message is one line, and a traceback's lines are indented, so that none can
+    pass for a message."""
 
     def formatMessage(self, record: logging.LogRecord) -> str:
         return printable(super().formatMessage(record))
 
     def format(self, record: logging.LogRecord) -> str:
-        return "\n  ".join(map(printable, super().format(record).split("\n")))
+        # Slow to import, and most processes log nothing.
+        from unstuck.text.masking import mask_secrets
+
+        return "\n  ".join(map(printable, mask_secrets(super().format(record)).split("\n")))

@@ -1,4 +1,4 @@
-"""Takes secrets out of text before it leaves for an analyzer or an alert.
+"""Takes secrets out of text before it is stored, or leaves for an analyzer or an alert.
 
 The text is mostly rows of a screen, so a row break, with its padding and gutter, may fall anywhere
 in a secret. Where it is unclear whether the next row continues one, too much is masked.
@@ -20,7 +20,7 @@ _TOKEN_PREFIXES = (
 _SECRET_NAMES = (
     *("password", "passwd", "passphrase", "secret", "token", "credential", "credentials"),
     *("apikey", "api key", "accesskey", "privatekey", "secretkey", "accountkey", "signature"),
-    *("_key", "-key", "_pass", "_pwd", "_auth", "_key_base", "-key-data"),
+    *("_key", "-key", "_pass", "_pwd", "_pw", "_auth", "_key_base", "-key-data"),
 )
 
 _BREAK = r"(?:[ \t│┃]{0,200}+\r?\n[ \t│┃]*+)"
@@ -73,13 +73,19 @@ def _run_of(characters: str) -> str:
 # A password may hold a semicolon, but the command after one must stay in sight.
 _WORD = _run_of(r"""(?:(?!(?:;|&&|\|)(?:[a-z]+ |\s))[^\s"'│┃])""")
 _QUOTED = r""""(?:[^"\\]|\\.){1,300}+"|'[^']{1,300}+'"""
+# Code and prose about a secret give it an empty value, a type or a source, or say what it is.
+_NO_VALUE = (
+    r"(?:null|none|nil|undefined|true|false|str|string|flag|option|header)(?=\Z|[,.;)]?\s|[,;)]\Z)"
+    r"|(?:os\.environ|os\.getenv|process\.env)\b"
+)
 # A variable or a substitution is no secret, and a person judging a command needs to see it.
 _VALUE = (
-    rf"""(?!["']?(?:\$[({{]|(?-i:\$[A-Z_]+\b)|`|\[masked\]|str =))"""
+    rf"""(?!["']?(?:\$[({{]|(?-i:\$[A-Z_]+\b)|`|\[masked\]|str =)|{_NO_VALUE})"""
     rf"""(?P<secret>{_QUOTED}|(?:\\?["'])?{_WORD})"""
 )
 _NAME = _any_of(*_SECRET_NAMES)
 _ASSIGNS = rf"""{_BREAK}?\\?["']?{_GAP}(?::=|=>|=(?!=)|:(?!:)){_GAP}"""
+_NOT_PROSE = r"(?!(?-i:[a-z]{1,10}) (?:to|for|in|of|on|and|is) )"
 _URL_PART = _run_of(r"""[^\s"'&#│┃]""")
 _KEY_WORDS = r"[A-Z0-9 \n│]{0,40}PRIVATE\s+KEY(?: BLOCK)?-----"
 
@@ -90,7 +96,7 @@ _RULES = [
         # The top of the block has scrolled off the screen.
         rf"(?m)^(?P<secret>(?:[ \t│┃]*+[\w+/=]++{_BREAK}){{1,100}}+-----END{_KEY_WORDS})",
         rf"{_any_of('authorization')}{_ASSIGNS}\\?[\"']?"
-        rf"(?:{_any_of('bearer', 'basic', 'token', 'digest')}{_GAP})?+{_VALUE}",
+        rf"(?:{_any_of('bearer', 'basic', 'token', 'digest')}{_GAP})?+{_NOT_PROSE}{_VALUE}",
         rf"\bbearer(?=\s){_GAP}(?![a-z]{{1,14}}\b){_VALUE}",
         rf"\bcookie: *+(?P<secret>[^\n\"']++(?:{_WRAP}{_WORD})?)",
         rf"{_any_of('://')}[\w.%+@\n │-]{{0,100}}+:(?!\d+[/\s])"

@@ -88,6 +88,16 @@ class RemoveParams(AgentParams):
 
     remove_worktree: bool | None = None
     """Then remove its worktree and branch too. If `agent/worktree` would keep them, that fails."""
+    discard_tasks: bool | None = None
+    """Drop its queued tasks. Without this, an agent that has any stays, with error 1011."""
+
+
+@frozen
+class StopParams:
+    """How to stop. `params` may be left out."""
+
+    discard_tasks: bool | None = None
+    """Stop though queued tasks are not stored. Without this, that is error 1011."""
 
 
 @frozen
@@ -226,6 +236,8 @@ class ResumeParams:
     """Only those with these names or ids. Absent means all, less those that may repeat work."""
     forget: bool | None = None
     """Drop them from the stored list instead."""
+    discard_tasks: bool | None = None
+    """With `forget`, drop their queued tasks. Without this, having any is error 1011."""
 
 
 @frozen
@@ -385,7 +397,7 @@ class LearnedEntry:
     kind: str
     """`prompt`, `command` or `tool`."""
     text: str
-    """The question, the command or the tool's name, literally."""
+    """The question, the command or the tool's name, with its secrets masked."""
     keys: str | None
     """What answers the prompt."""
     scope: str

@@ -57,7 +57,7 @@ REQUESTS = {
     "server/presets": Method(m.NoParams, m.PresetList, "List what can be started."),
     "server/pause": Method(m.PauseParams, m.ServerInfo, "Pause or resume all automation."),
     "server/metrics": Method(m.NoParams, m.Metrics, "Read the Prometheus metrics."),
-    "server/stop": Method(m.NoParams, None, "End the server and its agents."),
+    "server/stop": Method(m.StopParams, None, "End the server and its agents."),
 }
 
 NOTIFICATIONS = {

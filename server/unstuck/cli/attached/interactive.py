@@ -160,7 +160,10 @@ class InteractiveClient(Follower):
             if key.name == "ctrl+c" and has_exited(self.agent):
                 # The person won't wait for the restart.
                 with self._showing_failure():
-                    self._connection.call("agent/remove", {"agentId": self.agent["agentId"]})
+                    if self.agent["queue"]:
+                        self._connection.call("agent/kill", {"agentId": self.agent["agentId"]})
+                    else:
+                        self._connection.call("agent/remove", {"agentId": self.agent["agentId"]})
             elif intent is Intent.TYPE:
                 typed.append(key.text)
             elif intent is not Intent.NOTHING:

@@ -14,7 +14,7 @@ from unstuck.cli.client.lookup import find_agent, id_of
 from unstuck.cli.printing import confirm, warn
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Snapshot
+    from unstuck.cli.client.wire import RemoveParams, Snapshot
 
 
 @contextmanager
@@ -38,10 +38,11 @@ def has_a_person() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty()
 
 
-def remove_agent(connection: Connection, agent: Snapshot) -> None:
+def remove_agent(connection: Connection, agent: Snapshot, discard_tasks: bool = False) -> None:
     """Offers to remove its worktree too, where that loses no work."""
     wanted = False
-    if ".worktrees/" in agent["project"]["root"]:
+    will_go = discard_tasks or not agent["queue"]
+    if will_go and ".worktrees/" in agent["project"]["root"]:
         state = connection.call("agent/worktree", id_of(agent))
         if state["path"] and state["keep"]:
             warn(f"{state['path']} stays. {state['keep']}.")
@@ -50,7 +51,9 @@ def remove_agent(connection: Connection, agent: Snapshot) -> None:
                 f", with the ignored {', '.join(state['ignored'])}" if state["ignored"] else ""
             )
             wanted = confirm(f"{state['path']} is clean and merged. Remove it{ignored}?")
+    params: RemoveParams = {"agentId": agent["agentId"]}
     if wanted:
-        connection.call("agent/remove", {"agentId": agent["agentId"], "removeWorktree": True})
-    else:
-        connection.call("agent/remove", {"agentId": agent["agentId"]})
+        params["removeWorktree"] = True
+    if discard_tasks:
+        params["discardTasks"] = True
+    connection.call("agent/remove", params)

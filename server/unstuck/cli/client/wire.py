@@ -377,6 +377,8 @@ class QueueStatus(TypedDict):
     next: str
     reason: str | None
     stopped: bool
+    lastId: int
+    unstored: Sequence[int]
 
 
 class QueuedTask(TypedDict):
@@ -395,6 +397,7 @@ class Recommendation(TypedDict):
 class RemoveParams(TypedDict):
     agentId: str
     removeWorktree: NotRequired[bool | None]
+    discardTasks: NotRequired[bool | None]
 
 
 class Repaint(TypedDict):
@@ -427,6 +430,7 @@ class ResumableList(TypedDict):
 class ResumeParams(TypedDict):
     names: NotRequired[Sequence[str] | None]
     forget: NotRequired[bool | None]
+    discardTasks: NotRequired[bool | None]
 
 
 class Resumed(TypedDict):
@@ -568,6 +572,10 @@ class StateChanged(TypedDict):
     agentId: str
     snapshot: Snapshot
     transition: Transition | None
+
+
+class StopParams(TypedDict):
+    discardTasks: NotRequired[bool | None]
 
 
 class TaskList(TypedDict):
@@ -986,6 +994,6 @@ class Call(Protocol):
     def __call__(
         self,
         method: Literal["server/stop"],
-        params: NoParams = ...,
+        params: StopParams = ...,
         seconds: float | None = ...,
     ) -> None: ...

@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 
 from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.client.changes import remove_agent
 from unstuck.cli.client.lookup import agent_named, id_of
+from unstuck.cli.client.tasks import add_discard_tasks, minding_tasks
+from unstuck.cli.drawing.queue import queue_summary
 from unstuck.cli.drawing.wording import summary
+from unstuck.errors import Code, UnstuckError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent(parser)
     parser.add_argument("--remove", action="store_true", help="also drop it from the list")
+    add_discard_tasks(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.discard_tasks and not args.remove:
+        raise UnstuckError(Code.INVALID_PARAMS, "--discard-tasks needs --remove")
     with agent_named(args.agent) as (connection, agent):
         after = connection.call("agent/kill", id_of(agent))
         if args.remove:
-            remove_agent(connection, agent)
-    return show(args, after, summary(after))
+            minding_tasks(partial(remove_agent, connection, after), agreed=args.discard_tasks)
+    kept = [] if args.remove or not after["queue"] else [queue_summary(after["queue"])]
+    return show(args, after, summary(after), *kept)

@@ -6,7 +6,7 @@ import argparse
 
 from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.client.lookup import agent_named
-from unstuck.cli.drawing.queue import queue_summary
+from unstuck.cli.drawing.queue import queue_summary, unstored_notice
 
 _WIDEST = 200
 
@@ -33,4 +33,7 @@ def run(args: argparse.Namespace) -> int:
     status = result["status"]
     rows = [f"{task['id']:>3}  {' '.join(task['text'].split())}" for task in result["tasks"]]
     rows = [row if len(row) <= _WIDEST else f"{row[: _WIDEST - 1]}…" for row in rows]
-    return show(args, result, *rows, queue_summary(status) if status else "The queue is empty.")
+    if not status:
+        return show(args, result, "The queue is empty.")
+    notices = map(unstored_notice, status.get("unstored", ()))
+    return show(args, result, *rows, queue_summary(status), *notices)

@@ -7,23 +7,34 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
+from unstuck.cli.client.tasks import add_discard_tasks, minding_tasks
 from unstuck.cli.commands.pause import PAUSED
 from unstuck.cli.printing import warn
+from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import ResumeParams
+    from unstuck.cli.client.wire import Resumed, ResumeParams
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", metavar="NAME", nargs="*", help="only these (default: all)")
     parser.add_argument("--forget", action="store_true", help="drop them from the list instead")
+    add_discard_tasks(parser)
     add_json(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    with shared.join_or_start() as connection:
+    if args.discard_tasks and not args.forget:
+        raise UnstuckError(Code.INVALID_PARAMS, "--discard-tasks needs --forget")
+
+    def request(discard_tasks: bool) -> Resumed:
         params: ResumeParams = {"names": args.names or None, "forget": args.forget}
-        resumed = connection.call("agent/resume", params, None)
+        if discard_tasks:
+            params["discardTasks"] = True
+        return connection.call("agent/resume", params, None)
+
+    with shared.join_or_start() as connection:
+        resumed = minding_tasks(request, agreed=args.discard_tasks)
     lines = [
         f"{agent['name']}: resumed as {agent['agentId']} in {agent['cwd']}"
         for agent in resumed["agents"]

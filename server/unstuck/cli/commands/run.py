@@ -25,6 +25,7 @@ from unstuck.cli.client.changes import remove_agent
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.console.console import Console, is_interactive, terminal_size
 from unstuck.cli.drawing import wording
+from unstuck.cli.drawing.queue import queue_summary
 from unstuck.cli.printing import warn
 from unstuck.config.file import load_config
 from unstuck.errors import Code, UnstuckError
@@ -57,7 +58,9 @@ def run(args: argparse.Namespace) -> int:
             return 0
         follower = _follow(connection, {**spawn, "attach": True}, recording, bindings)
         # A failure stays listed, so that it can be looked into and restarted.
-        if follower.agent["exitCode"] == 0:
+        if queue := follower.agent["queue"]:
+            warn(f"{follower.agent['name']} stays listed, with {queue_summary(queue)}")
+        elif follower.agent["exitCode"] == 0:
             with contextlib.suppress(UnstuckError):
                 remove_agent(connection, follower.agent)
         return exit_code_after(follower)

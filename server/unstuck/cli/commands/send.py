@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, duration_ms, read_stdin, show
 from unstuck.cli.client.lookup import agent_named
 from unstuck.cli.client.replies import await_turn, last_turn
-from unstuck.cli.drawing.queue import queue_summary
+from unstuck.cli.drawing.queue import queue_summary, unstored_notice
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import SendParams
+    from unstuck.cli.client.wire import QueueStatus, SendParams
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         if args.queue:
             params["queue"] = True
             after = connection.call("agent/send", params)
-            return show(args, after, *([queue_summary(q)] if (q := after["queue"]) else []))
+            return show(args, after, *_queued(after["queue"]))
         before = last_turn(connection, agent_id) if args.wait else None
         after = connection.call("agent/send", params, None)
         if not args.wait:
@@ -54,3 +55,10 @@ def run(args: argparse.Namespace) -> int:
             warn(f"the turn {how}: {error}" if error else f"the turn {how}")
     show(args, turn, *(turn["answer"] or "").expandtabs().splitlines())
     return 0 if turn["outcome"] == "done" else 1
+
+
+def _queued(queue: QueueStatus | None) -> Iterator[str]:
+    if queue:
+        yield queue_summary(queue)
+        if queue.get("lastId") in queue.get("unstored", ()):
+            yield unstored_notice(queue["lastId"])

@@ -5,14 +5,21 @@ from __future__ import annotations
 import argparse
 import contextlib
 import socket
+from functools import partial
+from typing import TYPE_CHECKING
 
 from unstuck.cli.client import daemon
 from unstuck.cli.client.arguments import add_json, show
+from unstuck.cli.client.changes import has_a_person
 from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.client.lookup import has_exited
+from unstuck.cli.client.tasks import minding_tasks
 from unstuck.cli.printing import confirm
 from unstuck.keeper import control
 from unstuck.process import shared_socket
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import StopParams
 
 _ANSWER_SECONDS = 5
 _SHUTDOWN_SECONDS = 30
@@ -66,7 +73,7 @@ def _stop(args: argparse.Namespace, stream: socket.socket) -> bool:
             if names and not _confirm(args, f"This ends {names}. Stop?"):
                 return False
             asked = True
-            connection.call("server/stop", seconds=_SHUTDOWN_SECONDS)
+            minding_tasks(partial(_stop_server, connection), agreed=args.yes or not has_a_person())
             _await_end(connection)
         except NoAnswer:
             if not _confirm(args, "The server does not answer. Kill it and its agents?"):
@@ -82,6 +89,11 @@ def _stop(args: argparse.Namespace, stream: socket.socket) -> bool:
             return False
         _stop_keeper(list(left["running"]))
     return True
+
+
+def _stop_server(connection: Connection, discard_tasks: bool) -> None:
+    params: StopParams = {"discardTasks": True} if discard_tasks else {}
+    connection.call("server/stop", params, _SHUTDOWN_SECONDS)
 
 
 def _stop_keeper(runs: list[str]) -> None:

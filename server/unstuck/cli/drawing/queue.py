@@ -13,3 +13,8 @@ def queue_summary(queue: QueueStatus) -> str:
     if queue["stopped"]:
         return f"{count}, and stopped. {queue['reason']}"
     return f"{count}. {queue['reason']}" if queue["reason"] else count
+
+
+def unstored_notice(task_id: int) -> str:
+    cause = "it seems to hold a secret, or `storeMessages` is off"
+    return f"Task {task_id} is not stored, so it ends with the server: {cause}."

@@ -10,6 +10,7 @@ from unstuck.shapes import Outcome, State
 from unstuck.store.agent_list import StoredAgent
 
 _MOST_ROWS = 3
+_MOST_TASKS = 5
 _ENDINGS = {Outcome.ERROR: "ended in an error", Outcome.INTERRUPTED: "did not finish"}
 
 
@@ -28,6 +29,7 @@ def needs_of(report: AgentReport, entry: StoredAgent | None, *, superseded: bool
         untold = queue.stopped and queue.stopped not in (shown or "")
         count = f"{len(queue.tasks)} task{'s' * (len(queue.tasks) > 1)} left in its queue"
         yield f"{count}. {queue.stopped}" if untold else count
+        yield from (f"Task {it.id}: {it.text}" for it in queue.tasks[:_MOST_TASKS] if it.text)
     for turn in report.turns:
         for denial in turn.denied:
             if not denial.by_a_person:
