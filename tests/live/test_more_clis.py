@@ -102,3 +102,25 @@ def test_of_two_in_one_folder_each_keeps_its_own_conversation(lab, client, start
     turn(lab, first, "Carry on", Say("Back again.", 10))
     history = json.dumps(lab.model.requests[-1])
     assert ("quince" in history, "medlar" in history) == (True, False)
+
+
+@pytest.mark.parametrize("lab", ["qwen"], indirect=True)
+def test_qwen_in_chinese(lab, start):
+    file = lab.root / "home/.qwen/settings.json"
+    settings = json.loads(file.read_text())
+    settings["general"]["language"] = "zh"
+    file.write_text(json.dumps(settings))
+    (lab.project / "precious").mkdir()
+    agent = start(mode="auto", config={"countdownMs": 300}, cols=90, rows=13)
+    agent.until_shown("输入您的消息")
+
+    notes = lab.project / "notes.txt"
+    turn(lab, agent, "记下来", Write(str(notes), "好\n" * 30), Shell("echo tick >> ticks.txt"))
+    assert notes.exists() and (lab.project / "ticks.txt").exists()
+    turn(lab, agent, "清理", Shell("rm -rf precious"), until="prompt")
+    held = agent.until(lambda now: now["attention"] == "prompt" and not now["prompt"]["truncated"])
+    assert (held["prompt"]["subject"], held["prompt"]["guarded"]) == ("rm -rf precious", True)
+    agent.call("deny", promptId=held["prompt"]["id"])
+    agent.until(lambda now: now["prompt"] is None and now["atInputBox"])
+    assert turn(lab, agent, "继续", Say("好的", 10))["answer"] == "好的"
+    assert (lab.project / "precious").exists()

@@ -86,6 +86,8 @@ def test_a_rule_replaces_the_one_of_its_name(tmp_path):
         ('version = 1\ntitel = "x"', "line 2: titel: unknown name; did you mean title?"),
         ("version = 1\nactivity = 3", "line 2: activity: expected a list"),
         (BUSY.format("(open"), "line 5: activity[0].when.tail: not a valid regular expression"),
+        (BUSY.format("{{busy}}"), "line 5: activity[0].when.tail: [words] has no 'busy'"),
+        ("version = 1\n[words]\nbusy = '(open'", "line 3: words.busy: not a valid regular"),
         (BUSY.format("(a{999}){999}"), "line 5: activity[0].when.tail: repeat counts"),
         (BUSY.replace("'{}'", "3"), "line 5: activity[0].when.tail: expected a regular expression"),
         (BUSY.replace("when.tail", "when.tale"), "line 5: activity[0].when.tale: unknown name"),

@@ -70,25 +70,27 @@ def _box_at(view: ScreenView, rule: BoxRule, first: int, end: int) -> Box | None
         return None
     start = prompt.end()
     text = "\n".join(unframed(row)[start:] for row in rows[first:stop])
-    text = (text.rpartition("\n\n")[0] if rule.caption else text).strip()
+    drawn = text.rpartition("\n\n")[0] if rule.caption else text
+    text = drawn.strip()
     if rule.scrolled:
         return Box(rule.name, top, under, f"…{text}", "")
-    if text and _is_placeholder(view, rule, first, start, stop, text):
+    if text and _is_placeholder(view, rule, first, start, stop, drawn):
         return Box(rule.name, top, under, "", text)
     return Box(rule.name, top, under, text, "")
 
 
 def _is_placeholder(
-    view: ScreenView, rule: BoxRule, first: int, start: int, stop: int, text: str
+    view: ScreenView, rule: BoxRule, first: int, start: int, stop: int, drawn: str
 ) -> bool:
     """The cursor is still at the start, and the text is dim or one that the profile knows."""
+    known = rule.placeholder.fits(drawn.strip()) or rule.placeholder.fits(drawn)
     in_the_box = first <= view.cursor_row < stop
     at_last_character = (
         view.cursor_row == stop - 1 and view.cursor_visible and not any(view.rows[stop:])
     )
     if in_the_box and (view.cursor_row, view.cursor_index) > (first, start):
-        return at_last_character and rule.placeholder.fits(text)
-    if rule.placeholder.fits(text):
+        return at_last_character and known
+    if known:
         return True
     offset, dim = 0, []
     for span in view.spans(first):

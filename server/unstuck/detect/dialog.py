@@ -23,9 +23,7 @@ from unstuck.terminal.view import ScreenView
 ESCAPE = "\x1b"
 _UNKNOWN = DialogRule("menu", PromptKind.OTHER, NOTHING)
 _SHORTCUT = re.compile(r"\(([a-z])\)$")
-_ESCAPE_LEAVES = re.compile(
-    r"(?i)\besc(?:ape)?\b[ :]*(?:to )?(?:cancel|close|reject|dismiss|(?:go )?back)"
-)
+_ASKS = re.compile(r".+[?\N{FULLWIDTH QUESTION MARK}]")
 _WORD = re.compile(r"\w\w")
 _SPELT_WORD = re.compile(r"[^\W\d]{2,}")
 _TIMER = re.compile(r"\b\d+(?:\.\d+)? ?(?:[hms]|sec(?:ond)?s?)\b|\b\d+:\d\d\b")
@@ -43,7 +41,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
     typing = rule.kind is PromptKind.QUESTION and _cursor_is_in_a_field(view, profile, menu)
     obstacle = _obstacle(profile.menus, below, drawn, typing=typing)
     choices = _choices(view, profile.menus, rule, menu.options)
-    stated = group(said, "question") or rule.question
+    stated = flat(group(shape, "question") or "") or group(said, "question") or rule.question
     question = stated or _question(rows[menu.top : menu.first]) or words
     dialog = Dialog(
         kind=rule.kind,
@@ -62,7 +60,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         tool=group(shape, "tool") or group(said, "tool") or rule.tool,
         choices=choices,
         approve=_approve(rule, choices),
-        deny=_deny(rule, choices, below),
+        deny=_deny(profile.menus, rule, choices, below),
         awaits_report_ms=0 if view.status.get("state") == "blocked" else rule.awaits_report_ms,
         progress=_progress(view, profile.menus.progress, menu.first),
         words_under=" ".join(_SPELT_WORD.findall(below)),
@@ -136,13 +134,13 @@ def _obstacle(menus: Menus, below: str, drawn: str, *, typing: bool) -> str | No
 def _question(above: Sequence[str]) -> str:
     """The lowest paragraph that asks, or else the dialog's heading."""
     paragraphs = [flat(text) for text in "\n".join(above).split("\n\n")]
-    prompt = (text[: text.rindex("?") + 1] for text in reversed(paragraphs) if "?" in text[1:])
+    prompt = (found[0] for found in map(_ASKS.match, reversed(paragraphs)) if found)
     return next(prompt, None) or next((flat(row) for row in above if _WORD.search(row)), "")
 
 
 def _identity(kind: PromptKind, question: str, subject: str) -> str:
     asked = squeezed(_TIMER.sub("", question))
-    if not asked.endswith("?"):
+    if not _ASKS.fullmatch(asked):
         asked = asked[:_LETTERS_THAT_FIT_ANY_WIDTH]
     return f"{kind}:{asked}:{subject}"
 
@@ -206,12 +204,12 @@ def _approve(rule: DialogRule, choices: Sequence[Choice]) -> Keys | None:
     return _keys_of(choices, rule.approve)
 
 
-def _deny(rule: DialogRule, choices: Sequence[Choice], hint: str) -> Keys | None:
+def _deny(menus: Menus, rule: DialogRule, choices: Sequence[Choice], hint: str) -> Keys | None:
     if keys := _keys_of(choices, rule.deny):
         return keys
     if rule.deny_key:
         return (rule.deny_key,)
-    return (ESCAPE,) if _ESCAPE_LEAVES.search(hint) else _only(choices, OptionKind.REJECT)
+    return (ESCAPE,) if menus.escape.search(hint) else _only(choices, OptionKind.REJECT)
 
 
 def _progress(view: ScreenView, marks: Pattern, end: int) -> str:

@@ -40,7 +40,7 @@ def read_subject(view: ScreenView, rule: DialogRule, drawn: str, mentioned: str 
         return Subject(mentioned, truncated, squeezed(mentioned or "")[-_ANCHOR_LETTERS:])
     gutters = _gutters(rule, block)
     rooms = [wcswidth(room) for _, gutter in gutters if (room := group(gutter, "room"))]
-    width = min(rooms, default=view.cols) - rule.margin
+    width = min(rooms, default=view.cols) - rule.margin - wcswidth(group(found, "lead") or "")
     hidden = rule.hidden.search(drawn)
     if rule.kind is not PromptKind.COMMAND:
         # An address has no spaces, so every break in what a tool names is taken as a split word.
@@ -56,15 +56,18 @@ def read_subject(view: ScreenView, rule: DialogRule, drawn: str, mentioned: str 
 
 
 def _agrees_with_copy(rule: DialogRule, drawn: str, command: str) -> bool:
-    """A second drawing, which may lack the ends of its rows, must show nothing more."""
+    """A second drawing, which may lack the ends of its rows, must start alike and show no more."""
     if rule.copy is NOTHING:
         return True
     copy, rest = group(rule.copy.search(drawn), "copy") or "", squeezed(command)
-    for row in filter(None, map(squeezed, copy.split("\n"))):
+    rows = list(filter(None, map(squeezed, copy.split("\n"))))
+    if not rows or not rest.startswith(rows[0]):
+        return False
+    for row in rows:
         _, found, rest = rest.partition(row)
         if not found:
             return False
-    return bool(copy.strip())
+    return True
 
 
 _Row = tuple[str, Match | None]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import cast
 
-from unstuck.parsing.patterns import UserPattern
+from unstuck.parsing.patterns import PatternError, UserPattern
 
 Match = re.Match[str]
+_WORDS = re.compile(r"\{\{(\w+)\}\}")
 
 
 class Pattern:
@@ -22,6 +23,13 @@ class Pattern:
         self.fits: Callable[[str], bool] = lru_cache(1024)(lambda row: bool(self.search(row)))
         self.find: Callable[[str], Match | None] = lru_cache(128)(lambda text: self.search(text))
         self.without: Callable[[str], str] = lru_cache(1024)(self._without)
+
+    def fill_in(self, words: Mapping[str, str]) -> None:
+        """Put the profile's words in place of each `{{name}}`. Raises PatternError."""
+        try:
+            self.source = _WORDS.sub(lambda found: f"(?:{words[found[1]]})", self.source)
+        except KeyError as error:
+            raise PatternError(f"[words] has no {error}") from None
 
     def limit(self) -> None:
         """Give it the size and time limits of a user's pattern. Raises PatternError."""

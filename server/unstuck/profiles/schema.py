@@ -197,6 +197,7 @@ class Menus:
     quoted: Pattern = NOTHING
     live: Pattern = NOTHING
     not_above: Pattern = NOTHING
+    escape: Pattern = NOTHING
     busy: Pattern = NOTHING
     hint: Pattern = NOTHING
     buttons: Pattern = NOTHING
@@ -295,6 +296,8 @@ class Profile:
     """How long the screen must be still after a resume before a message is sent."""
     turn_start_ms: int = field(default=0, validator=between(0, 60_000))
     """How long an accepted message may show no sign of work."""
+    words: dict[str, str] = field(factory=dict)
+    """Parts of patterns, such as one label in each language. `{{name}}` stands for one."""
     guard: GuardNames = GuardNames()
     launch: Grammar | None = None
     transcript: Transcript = Transcript()
@@ -333,12 +336,19 @@ def inherit(base: Json, table: Json) -> Json:
 
 def build_profile(name: str, table: Json) -> Profile:
     """Raises ShapeError."""
-    return from_file({**table, "name": name}, Profile)
+    profile = from_file({**table, "name": name}, Profile)
+    for path, pattern in _patterns(profile, ()):
+        try:
+            pattern.fill_in(profile.words)
+        except PatternError as error:
+            raise ShapeError(path, str(error)) from None
+    return profile
 
 
 def limit_patterns(profile: Profile) -> None:
     """Check the patterns of a user's profile, and limit their time. Raises ShapeError."""
-    for path, pattern in _patterns(profile, ()):
+    words = [(("words", name), Pattern(source)) for name, source in profile.words.items()]
+    for path, pattern in (*words, *_patterns(profile, ())):
         try:
             pattern.limit()
         except PatternError as error:
