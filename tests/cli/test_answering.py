@@ -141,3 +141,14 @@ def test_the_shell_completes_commands_flags_and_agents(sandbox, observer, puppet
         env = {"COMP_LINE": f"unstuck {line}", "COMP_POINT": str(len(line) + 8)}
         sandbox.run(env={**env, "_ARGCOMPLETE": "1", "_ARGCOMPLETE_STDOUT_FILENAME": str(file)})
         assert file.read_text().strip() == wanted
+
+
+def test_a_typed_secret_is_not_stored_when_the_next_prompt_shows_it(sandbox, observer):
+    script = 'read -p "What is the deploy key? " x; read -p "Use $x? [y/N] " y'
+    agent = observer.spawn("bash", "--norc", "-c", script)
+    agent.until_prompt()
+    agent.call("answer", text="swordfish")
+    agent.until(lambda now: now["prompt"] and "Use" in now["prompt"]["text"])
+    agent.call("deny")
+    assert "Use [masked]?" in agent.call("history")["actions"][-1]["subject"]
+    assert not [each for each in sandbox.home.glob("*.jsonl") if "swordfish" in each.read_text()]

@@ -10,6 +10,7 @@ from unstuck.cli.main import main
 from unstuck.cli.report.totals import agent_reports
 from unstuck.shapes import Action, Actor, Coverage, Outcome, State, Turn
 from unstuck.store.audit import AuditLog
+from unstuck.store.privacy import ONLY_SECRETS
 from unstuck.store.timeline import Moment, Timeline
 from unstuck.store.turns import TurnFile
 
@@ -103,7 +104,7 @@ def test_it_opens_with_what_needs_you_and_tells_each_turn(unstuck, tmp_path):
         Turn(1, "Clean up", answer, start, start + 38 * MINUTE, Outcome.DONE),
         Turn(2, "Go on", None, start + 40 * MINUTE, None, Outcome.RUNNING),
     ):
-        turns.add("r1", turn, with_messages=True)
+        turns.add("r1", turn, ONLY_SECRETS)
     lines = [" ".join(line.split()) for line in unstuck("report")[1].splitlines()]
     needs = ["Needs you", "shop Turn 2 did not finish", "shop Denied in turn 1: rm -rf src"]
     assert lines[:3] == needs

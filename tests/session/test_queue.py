@@ -15,6 +15,7 @@ from unstuck.core.hooks import HookKind
 from unstuck.core.queue import QueueState
 from unstuck.errors import Code, UnstuckError
 from unstuck.store.agent_list import AgentListStore
+from unstuck.store.privacy import Withholding
 from unstuck.store.records import load_record
 
 DONE = chrome.box("❯ Do it", "", "● Done")
@@ -201,7 +202,7 @@ def test_what_is_stored_says_that_a_task_is_on_its_way_before_it_is_typed():
 def test_a_task_that_can_not_be_stored_is_named_before_and_after(stores, left, unstored, named):
     rig = working("One", "Use ghp_" + "a1B2" * 9, store_messages=stores)
     assert rig.now.queue.unstored == unstored
-    stored = AgentListStore.privacy.dump(rig.session.queue, with_messages=stores)
+    stored = AgentListStore.privacy.dump(rig.session.queue, Withholding(messages=not stores))
     queue, warning = resumable(load_record(stored, QueueState))
     assert b"ghp_" not in stored
     assert [task.text for task in queue.tasks] == left

@@ -11,6 +11,7 @@ from unstuck.shapes import Action, Actor
 from unstuck.store.audit import AuditLog
 from unstuck.store.environments import differences, fingerprints
 from unstuck.store.learned import LearnedStore
+from unstuck.store.privacy import Withholding
 from unstuck.store.rotating_log import RotatingLog
 from unstuck.text.log_format import EscapingFormatter
 
@@ -24,7 +25,7 @@ def on_disk(folder):
 
 def logged(folder, keys, subject, reason, answer=None, *, with_messages=True):
     action = Action("a1", 1, Actor.PERSON, "answer", keys, "p1", subject, reason, "shop", "r1")
-    AuditLog(folder).add(action, answer, with_messages=with_messages)
+    AuditLog(folder).add(action, answer, Withholding(messages=not with_messages))
     stored = AuditLog(folder).read()[-1]
     return stored.keys, stored.subject, stored.reason
 
@@ -103,3 +104,10 @@ def test_the_servers_log_masks_messages_and_tracebacks():
     failure = (ValueError, ValueError(URL), None)
     record = logging.LogRecord("", logging.ERROR, "", 1, "could not use %s", (URL,), failure)
     assert EscapingFormatter().format(record).count(MASKED_URL) == 2
+
+
+def test_a_withheld_answer_does_not_hide_the_name_of_a_secret_from_the_masking(tmp_path):
+    withholding = Withholding().after("Which kind of key?", "password")
+    action = Action("a1", 1, Actor.PERSON, "deny", "", "p1", "password=made-up-9", "", "shop", "r1")
+    AuditLog(tmp_path).add(action, None, withholding)
+    assert "made-up-9" not in on_disk(tmp_path)

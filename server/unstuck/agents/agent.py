@@ -219,8 +219,7 @@ class Agent:
         if action.actor is Actor.PERSON:
             # The next server must know of any refusal that the log shows.
             self._commit(True)
-        stores = self._session.context.settings.store_messages
-        self._services.audit.add(action, answer, with_messages=stores)
+        self.records.note_action(action, answer)
 
     def announce(self, action: Action) -> None:
         if action.keys and action.actor in (Actor.WATCHDOG, Actor.SELF_HEAL):

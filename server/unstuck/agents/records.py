@@ -1,4 +1,4 @@
-"""Keeps one agent's entries in the timeline, the turns and the agent list up to date."""
+"""Keeps one agent's entries in the audit log, timeline, turns and agent list up to date."""
 
 from __future__ import annotations
 
@@ -17,9 +17,10 @@ from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
 from unstuck.profiles.invocations import parse_invocation
 from unstuck.settings import ADDING_UP, Settings
-from unstuck.shapes import Attention, Coverage, Mode, QueuedTask, Snapshot, State, Turn
+from unstuck.shapes import Action, Attention, Coverage, Mode, QueuedTask, Snapshot, State, Turn
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
+from unstuck.store.privacy import Withholding
 from unstuck.store.secrets import config_without_secrets
 from unstuck.store.timeline import Moment
 
@@ -42,7 +43,7 @@ class AgentRecords:
 
     config: Carried[Json]
     _withheld: Carried[tuple[str, ...]]
-    _with_messages: Carried[bool]
+    _withholding: Carried[Withholding]
     _moment: Carried[tuple[State, bool, str | None, Coverage] | None]
     _entry: Carried[StoredAgent | None]
     _has_left: Carried[bool]
@@ -52,7 +53,7 @@ class AgentRecords:
         self.config = {}
         self._withheld = ()
         self.add_config(launch.request.config or {})
-        self._with_messages = launch.settings.store_messages
+        self._withholding = Withholding(messages=not launch.settings.store_messages)
         self._run, self._launch, self._services = run, launch, services
         self._moment = None
         self._was_automatic = launch.was_automatic
@@ -99,18 +100,24 @@ class AgentRecords:
             coverage=coverage,
             first=first,
         )
-        self._try(lambda: self._services.timeline.append(moment))
+        self._try(lambda: self._services.timeline.append(moment, self._withholding))
+
+    def note_action(self, action: Action, answer: str | None) -> None:
+        """Raises FileError, since no automatic key may go unlogged."""
+        if answer:
+            self._withholding = self._withholding.after(action.subject, answer)
+        self._services.audit.add(action, answer, self._withholding)
 
     def note_work(self, turns: Sequence[Turn], queue: QueueState, settings: Settings) -> None:
         """Store the turns that have begun or ended. The queue goes into the next entry."""
-        self._queue, stores = queue if queue.tasks else None, settings.store_messages
-        if stores != self._with_messages:
-            self._with_messages = stores
+        self._queue, withholds = queue if queue.tasks else None, not settings.store_messages
+        if withholds != self._withholding.messages:
+            self._withholding = evolve(self._withholding, messages=withholds)
             self._save()
         for turn in turns:
             if (stage := (turn.number, turn.ended_at is not None)) > self._last_turn:
                 self._last_turn = stage
-                self._try(partial(self._services.turns.add, self._run, turn, with_messages=stores))
+                self._try(partial(self._services.turns.add, self._run, turn, self._withholding))
 
     def update_entry(
         self, snapshot: Snapshot, conversation: str | None, *, mid_turn: bool, had_cli: bool
@@ -193,7 +200,7 @@ class AgentRecords:
         if entry and self._has_left:
             queue = entry.queue and entry.queue.stopped_by(_HAD_ENDED)
             entry = evolve(entry, queue=queue, mid_turn=False) if queue else None
-        if entry and not self._with_messages:
+        if entry and self._withholding.messages:
             # A resume never sends the opening prompt.
             invocation = parse_invocation(self._launch.profile, entry.command)
             entry = evolve(entry, command=tuple(invocation.fresh(None))) if invocation else entry
@@ -201,7 +208,7 @@ class AgentRecords:
 
     def _write(self, entry: StoredAgent | None) -> None:
         if entry:
-            self._services.agent_list.put(self._run, entry, with_messages=self._with_messages)
+            self._services.agent_list.put(self._run, entry, self._withholding)
         else:
             self._services.agent_list.remove(self._run)
 

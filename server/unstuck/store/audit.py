@@ -9,9 +9,8 @@ from pathlib import Path
 from attrs import evolve
 
 from unstuck.shapes import Action
-from unstuck.store.privacy import Privacy, stored_text
+from unstuck.store.privacy import Privacy, Withholding, stored_text
 from unstuck.store.rotating_log import RotatingLog
-from unstuck.store.secrets import asks_for_a_secret
 from unstuck.text.masking import MASK
 
 _PASTED = re.compile(r"(?<=\x1b\[200~).*(?=\x1b\[201~)", re.DOTALL)
@@ -24,15 +23,15 @@ class AuditLog(RotatingLog[Action]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "audit.jsonl", Action)
 
-    def add(self, action: Action, answer: str | None, *, with_messages: bool) -> None:
+    def add(self, action: Action, answer: str | None, withholding: Withholding) -> None:
         """`answer` is a person's own words, which start the keys or end the reason."""
-        if answer and (not with_messages or asks_for_a_secret(action.subject or "")):
+        if answer and withholding.covers(action.subject):
             action = evolve(
                 action,
                 keys=re.sub(rf"\A{re.escape(answer)}", MASK, action.keys),
                 reason=re.sub(rf"(?<= ){re.escape(answer)}\Z", MASK, action.reason),
             )
-        self.append(action)
+        self.append(action, withholding)
 
     def read(self) -> list[Action]:
         """Oldest first."""

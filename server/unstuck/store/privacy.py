@@ -5,21 +5,55 @@ A text is masked unless its store has a rule for its field, so a new field is pr
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from unstuck import limits
 from unstuck.parsing.convert import to_wire
 from unstuck.store.records import dump_record
-from unstuck.text.masking import mask_secrets
+from unstuck.store.secrets import asks_for_a_secret
+from unstuck.text.masking import MASK, mask_secrets
 from unstuck.text.plain import CONTEXT_CHARACTERS
 
 Rule = Callable[[Any], object]
 
 _IDENTIFIERS = ("id", "run", "agentId", "name", "cwd", "server")
 """Records are found by these, and a random id would be taken for a secret."""
+_ECHOING = ("subject", "reason", "message", "answer")
+"""These quote a screen, which may show what a person has typed."""
+_SHORTEST_ECHO = 4
+"""A shorter answer would be found in texts that don't quote it."""
+_ANSWERS_KEPT = 20
+
+
+@frozen
+class Withholding:
+    """What must be left out of one agent's records, besides what looks like a secret."""
+
+    messages: bool = False
+    """`storeMessages` is off."""
+    answers: tuple[str, ...] = ()
+    """What a person answered that may not be stored."""
+
+    def covers(self, question: str | None) -> bool:
+        """Whether a typed answer to the question is left out."""
+        return self.messages or asks_for_a_secret(question or "")
+
+    def after(self, question: str | None, answer: str) -> Withholding:
+        if len(answer) < _SHORTEST_ECHO or not self.covers(question):
+            return self
+        return evolve(self, answers=(*self.answers, mask_secrets(answer))[-_ANSWERS_KEPT:])
+
+    def from_text(self, text: str) -> str:
+        for answer in self.answers:
+            text = re.sub(rf"(?<!\w){re.escape(answer)}(?!\w)", MASK, text)
+        return text
+
+
+ONLY_SECRETS = Withholding()
 
 
 def exact(value: object) -> object:
@@ -41,17 +75,21 @@ class Privacy:
     """The fields that `storeMessages` covers, and what stands in each when that is off."""
     masks: bool = True
 
-    def dump(self, record: object, *, with_messages: bool) -> bytes:
+    def dump(self, record: object, withholding: Withholding) -> bytes:
         fields = to_wire(record)
-        return dump_record(self._kept(fields, "", with_messages) if self.masks else fields)
+        return dump_record(self._kept(fields, "", withholding) if self.masks else fields)
 
-    def _kept(self, value: object, name: str, with_messages: bool) -> object:
-        if name in self.messages and not with_messages:
+    def _kept(self, value: object, name: str, withholding: Withholding) -> object:
+        if name in self.messages and withholding.messages:
             return self.messages[name]
         if name in self.rules:
-            return self.rules[name](value)
-        if isinstance(value, dict):
-            return {key: self._kept(each, key, with_messages) for key, each in value.items()}
-        if isinstance(value, list):
-            return [self._kept(each, name, with_messages) for each in value]
-        return stored_text(value) if isinstance(value, str) and name not in _IDENTIFIERS else value
+            value = self.rules[name](value)
+        elif isinstance(value, dict):
+            return {key: self._kept(each, key, withholding) for key, each in value.items()}
+        elif isinstance(value, list):
+            return [self._kept(each, name, withholding) for each in value]
+        elif isinstance(value, str) and name not in _IDENTIFIERS:
+            value = stored_text(value)
+        # Last, since an answer may be the very word that gives a secret away.
+        echoes = name in _ECHOING and isinstance(value, str)
+        return withholding.from_text(str(value)) if echoes else value

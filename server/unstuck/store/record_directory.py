@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from unstuck.parsing.regular_files import open_regular
-from unstuck.store.privacy import Privacy
+from unstuck.store.privacy import ONLY_SECRETS, Privacy, Withholding
 from unstuck.store.records import load_record, naming_failures, open_private
 
 T = TypeVar("T")
@@ -47,12 +47,12 @@ class RecordDirectory(Generic[T]):
         paths = {key: self.path(key) for key in self.keys()}
         return [path for key, path in paths.items() if self.get(key) is None and path.exists()]
 
-    def put(self, key: str, record: T, *, with_messages: bool = True) -> None:
+    def put(self, key: str, record: T, withholding: Withholding = ONLY_SECRETS) -> None:
         draft = self._folder / f".{key}.{os.getpid()}.tmp"
         with naming_failures(self.path(key)):
             try:
                 with os.fdopen(open_private(draft, os.O_WRONLY | os.O_TRUNC), "wb") as file:
-                    file.write(self.privacy.dump(record, with_messages=with_messages))
+                    file.write(self.privacy.dump(record, withholding))
                 draft.replace(self.path(key))
             finally:
                 with contextlib.suppress(OSError):

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from unstuck.parsing.regular_files import open_regular_or_null
-from unstuck.store.privacy import Privacy
+from unstuck.store.privacy import ONLY_SECRETS, Privacy, Withholding
 from unstuck.store.records import load_record, naming_failures, open_private
 
 T = TypeVar("T")
@@ -34,8 +34,8 @@ class RotatingLog(Generic[T]):
         self._shape = shape
         self._rotate_at = rotate_at
 
-    def append(self, record: T, *, with_messages: bool = True) -> None:
-        line = self.privacy.dump(record, with_messages=with_messages)
+    def append(self, record: T, withholding: Withholding = ONLY_SECRETS) -> None:
+        line = self.privacy.dump(record, withholding)
         with naming_failures(self.path):
             descriptor = open_private(self.path, os.O_RDWR | os.O_APPEND | os.O_NONBLOCK)
             try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from attrs import frozen
 
 from unstuck.shapes import Turn
-from unstuck.store.privacy import Privacy, stored_text
+from unstuck.store.privacy import Privacy, Withholding, stored_text
 from unstuck.store.rotating_log import RotatingLog
 
 MESSAGE_CHARACTERS = 1000
@@ -34,9 +34,8 @@ class TurnFile(RotatingLog[StoredTurn]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "turns.jsonl", StoredTurn)
 
-    def add(self, run: str, turn: Turn, *, with_messages: bool) -> None:
-        record = StoredTurn(run, turn.ended_at or turn.started_at, turn)
-        self.append(record, with_messages=with_messages)
+    def add(self, run: str, turn: Turn, withholding: Withholding) -> None:
+        self.append(StoredTurn(run, turn.ended_at or turn.started_at, turn), withholding)
 
     def since(self, start: int) -> dict[str, list[Turn]]:
         """By run, oldest first: the turns that began or ended since then."""

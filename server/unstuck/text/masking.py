@@ -88,6 +88,15 @@ _ASSIGNS = rf"""{_BREAK}?\\?["']?{_GAP}(?::=|=>|=(?!=)|:(?!:)){_GAP}"""
 _NOT_PROSE = r"(?!(?-i:[a-z]{1,10}) (?:to|for|in|of|on|and|is) )"
 _URL_PART = _run_of(r"""[^\s"'&#│┃]""")
 _KEY_WORDS = r"[A-Z0-9 \n│]{0,40}PRIVATE\s+KEY(?: BLOCK)?-----"
+_LEADS_TO_A_PASSWORD = (
+    r"(?<![\w-])--(?:pass|pwd?)[ =](?!-)",
+    r"(?-i:(?<=[A-Z])(?<!BY)(?<!COM)PASS=)",
+    r" -pass(?:in|out)? pass:",
+    r"\bvault login (?![-\w]*=|-)",
+    r"\bconfig set \S{0,100}?(?:token|password|secret) ",
+    r"\b(?:un)?zip\b[^\n]{0,99}? (?-i:-P) ",
+    r"\bhtpasswd -[a-z]{0,5}b[a-z]{0,5} \S++ \S++ ",
+)
 
 _RULES = [
     re.compile(source, re.IGNORECASE)
@@ -115,10 +124,13 @@ _RULES = [
         rf"(?<![\w-])-{_BREAK}?-{_BREAK}?[\w-]{{0,30}}?{_NAME}(?=\s){_GAP}(?!-){_VALUE}",
         rf"(?:api key provided:|\bpassword is|_access_key|identified by|\blogin \S+ password)"
         rf"\s{_GAP}(?![=:]){_VALUE}",
+        rf"(?:{'|'.join(_LEADS_TO_A_PASSWORD)}){_VALUE}",
+        rf"\b(?:echo|printf) (?:-n )?(?!-){_VALUE}"
+        r"(?= ?\| ?(?:sudo (?-i:-S)|chpasswd|[^\n|]{0,200}?--(?:password-stdin|with-token)))",
         rf"\b(?:redis|valkey)-cli\b[^\n]{{0,300}}? (?:-a|--pass) {_VALUE}",
         rf"\bcurl\b[^\n]{{0,300}}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{{1,100}}+:{_VALUE}",
-        rf"(?:\b(?:mysql\w*|mariadb)\b[^\n]{{0,300}}? -p|\b(?:sshpass|login)\b[^\n]{{0,99}}? -p ?)"
-        rf"{_VALUE}",
+        rf"(?:\b(?:mysql\w*|mariadb)\b[^\n]{{0,300}}? -p"
+        rf"|\b(?:sshpass|login|mongo(?:sh|dump|restore)?)\b[^\n]{{0,99}}? -p ?){_VALUE}",
     )
 ]
 _TOKEN_PIECE = r"[\w.+/=-]"
