@@ -27,6 +27,7 @@ def test_three_queued_tasks_are_told_and_undone(lab, start):
         lab.model.reply(Say(answer))
     config = {
         "countdownMs": 300,
+        "allow": ["sh cleanup.sh"],
         # On a busy machine, a slow start would raise an alert.
         "stuckAfterMs": 60_000,
         "trustFolders": True,

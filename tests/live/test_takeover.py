@@ -28,7 +28,7 @@ def test_during_a_running_tool_and_at_a_held_prompt(lab):
     lab.model.reply(Shell("rm -r data && echo ran >> deleted.txt"))
     lab.model.reply(Say("All tidy."))
     with Sandbox(lab.root, lab.env, home="unstuck") as sandbox:
-        config = {"countdownMs": 300, "guardCalls": False}
+        config = {"countdownMs": 300, "guardCalls": False, "allow": ["make"]}
         first = sandbox.client().spawn(*lab.command, mode="auto", config=config, rows=13)
         first.call("send", text="Build and tidy")
         until((lab.project / "began").exists, "the tool")

@@ -16,7 +16,7 @@ def test_a_typed_turn_and_a_sent_one_are_undone(lab, start):
     before = contents(lab.project)
     for reply in (Shell("sh cleanup.sh"), Say("Cleaned."), Shell("touch new"), Say("Added.")):
         lab.model.reply(reply)
-    agent = start(mode="auto", config={"countdownMs": 300}, rows=13)
+    agent = start(mode="auto", config={"countdownMs": 300, "allow": ["sh cleanup.sh"]}, rows=13)
 
     agent.call("send", text="Clean up the marmalade shop")
     assert agent.until(lambda now: now["changes"])["changes"]["files"] == 2

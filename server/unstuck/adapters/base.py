@@ -6,7 +6,7 @@ than a guess.
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 from attrs import frozen
 
 from unstuck.adapters.hooks import HookDialect
+from unstuck.guard.ask_rules import AskRule
 from unstuck.process.running import Process
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -22,6 +23,9 @@ CLOCK_SLACK_S = 10
 """Two times in a CLI's files that are this close may belong to the same event."""
 
 _FIRST_RECORDS = 200
+
+ReadAskRules = Callable[[Sequence[str], Sequence[Path], Mapping[str, str]], Sequence[AskRule]]
+"""Takes the CLI's arguments, its folder with the roots of its project, and its environment."""
 
 
 @frozen
@@ -63,6 +67,8 @@ class Adapter:
     conversations: type[ConversationStore] | None = None
     conversation_id: re.Pattern[str] = UUID
     hooks: type[HookDialect] | None = None
+    ask_rules: ReadAskRules | None = None
+    """Reads the user's rules that the CLI asks by, but does not name in its dialog."""
 
 
 def read_json(file: Path) -> Any:

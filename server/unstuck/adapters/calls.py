@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import ClassVar
+from urllib.parse import unquote, urlsplit
 
 from attrs import evolve, frozen
 
@@ -34,6 +35,8 @@ class CallReader:
     home: str
     worktree_of: Callable[[str], str]
     with_diffs: bool
+    respell: Callable[[str], str] = str
+    """What the CLI makes of a path before it uses it."""
 
     def text(self, name: str, default: str | None = None) -> str:
         return text_in(self.arguments, name, default)
@@ -69,6 +72,11 @@ class CallReader:
     def fetch(self, address: str) -> ToolCall:
         return evolve(self.other(), address=address)
 
+    def risky(self, does: str) -> ToolCall:
+        """A tool that the guard holds, with the sentence "The tool `NAME` does"."""
+        name = self.tool[: limits.NAME_CHARACTERS]
+        return evolve(self.other(), risk=f"The tool `{name}` {does}.")
+
     def other(self) -> ToolCall:
         text, most = json.dumps(self.arguments, ensure_ascii=False), limits.ARGUMENTS_CHARACTERS
         shown = text if len(text) <= most else f"{text[: most - 1]}…"
@@ -82,7 +90,9 @@ class CallReader:
         return ToolCall(kind, self.tool, self.cwd, self.worktree_of(self.cwd))
 
     def _locate(self, path: str) -> str:
-        if "\0" in (path := path.strip()):
+        if (path := path.strip()).startswith("file://"):
+            path = unquote(urlsplit(path).path)
+        if "\0" in (path := self.respell(path)):
             raise ValueError("a path holds a NUL")
         whole = Path(self.cwd, self.home + path[1:] if path.partition("/")[0] == "~" else path)
         plain = os.path.normpath(whole)
@@ -91,12 +101,60 @@ class CallReader:
         return plain
 
 
-class Toolset(ABC):
-    """One CLI's tools."""
+Read = Callable[[CallReader], ToolCall]
 
-    @abstractmethod
+harmless: Read = CallReader.other
+"""For a tool that changes nothing of the user's, or does so only by calls that are reported."""
+
+
+def command_in(name: str, folder: str) -> Read:
+    return lambda reader: reader.command(name, reader.text(folder, "."))
+
+
+def read_of(name: str, default: str | None = None) -> Read:
+    return lambda reader: reader.read(reader.text(name, default))
+
+
+def write_of(path: str, content: str) -> Read:
+    return lambda reader: reader.write(reader.text(path), reader.text(content))
+
+
+def edit_of(path: str) -> Read:
+    return lambda reader: reader.edit_without_diff(reader.text(path))
+
+
+def fetch_of(name: str) -> Read:
+    return lambda reader: reader.fetch(reader.text(name))
+
+
+def risky(does: str) -> Read:
+    return lambda reader: reader.risky(does)
+
+
+def exit_worktree(reader: CallReader) -> ToolCall:
+    """Without `discard_changes`, the CLI itself refuses to remove a worktree that holds work."""
+    if reader.arguments.get("action") != "keep" and reader.arguments.get("discard_changes"):
+        return reader.risky("deletes a worktree with its uncommitted work and its branch")
+    return reader.other()
+
+
+class Toolset:
+    """One CLI's tools. One of its own that is not listed is held: it could do anything."""
+
+    readers: ClassVar[Mapping[str, Read]]
+    """By the names that hooks report. It also lists tools of other versions, and opt-in ones."""
+
+    def is_users_own(self, name: str) -> bool:
+        """Whether the tool is one that the user has added, as an MCP server's is."""
+        return name.startswith("mcp__")
+
+    def reader_for(self, name: str) -> Read | None:
+        return self.readers.get(name) or (harmless if self.is_users_own(name) else None)
+
     def read_call(self, reader: CallReader, event: Json) -> ToolCall | None:
         """The call of an event that has one. None drops the event."""
+        read = self.reader_for(reader.tool) or risky("is new to Unstuck, so it can't be judged")
+        return read(reader)
 
 
 def _encodable(text: str) -> str:

@@ -1,29 +1,64 @@
 """Claude Code's tools."""
 
+from typing import ClassVar
+
+from attrs import evolve
+
+from unstuck.adapters import calls
 from unstuck.adapters.calls import CallReader, Toolset
 from unstuck.core.hooks import ToolCall
-from unstuck.parsing.convert import Json
+from unstuck.guard.tables import by_name
+
+
+def _command(reader: CallReader) -> ToolCall:
+    return evolve(
+        reader.command("command"),
+        leaves_sandbox=reader.arguments.get("dangerouslyDisableSandbox")
+        not in (None, False, "false"),
+        in_powershell=reader.tool == "PowerShell",
+    )
+
+
+def _monitor(reader: CallReader) -> ToolCall:
+    return _command(reader) if "command" in reader.arguments else reader.other()
+
+
+def _edit(reader: CallReader) -> ToolCall:
+    edits = reader.arguments.get("edits") or [reader.arguments]
+    return reader.replace(reader.text("file_path"), edits, "replace_all")
+
+
+def _remote(reader: CallReader) -> ToolCall:
+    action = reader.text("action", "") or reader.text("method", "")
+    if {"get", "list", "read", "search", "info"} & set(
+        action.split("_")
+    ) and "out_dir" not in reader.arguments:
+        return reader.other()
+    return reader.risky("publishes or changes something outside this machine")
 
 
 class ClaudeTools(Toolset):
-    def read_call(self, reader: CallReader, event: Json) -> ToolCall:
-        text = reader.text
-        match reader.tool:
-            case "Bash":
-                return reader.command("command")
-            case "Monitor" if "command" in reader.arguments:
-                return reader.command("command")
-            case "Write":
-                return reader.write(text("file_path"), text("content"))
-            case "Edit" | "MultiEdit":
-                edits = reader.arguments.get("edits") or [reader.arguments]
-                return reader.replace(text("file_path"), edits, "replace_all")
-            case "NotebookEdit":
-                return reader.edit_without_diff(text("notebook_path"))
-            case "Read":
-                return reader.read(text("file_path"))
-            case "Grep" | "Glob":
-                return reader.read(text("path", "."))
-            case "WebFetch":
-                return reader.fetch(text("url"))
-        return reader.other()
+    readers: ClassVar = by_name(
+        {
+            "Bash PowerShell": _command,
+            "Monitor": _monitor,
+            "Write": calls.write_of("file_path", "content"),
+            "Edit MultiEdit": _edit,
+            "NotebookEdit": calls.edit_of("notebook_path"),
+            "Read": calls.read_of("file_path"),
+            "NotebookRead": calls.read_of("notebook_path"),
+            "Grep Glob LS": calls.read_of("path", "."),
+            "LSP": calls.read_of("filePath", "."),
+            "WebFetch": calls.fetch_of("url"),
+            "ExitWorktree": calls.exit_worktree,
+            "Artifact Projects RemoteTrigger": _remote,
+            """Agent Task Workflow Skill SlashCommand ListAgents SendMessage TeamCreate TeamDelete
+            EnterWorktree EnterPlanMode ExitPlanMode AskUserQuestion ProposeGoal ProposeSkills
+            TodoRead TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput
+            KillShell KillBash CronCreate CronDelete CronList ScheduleWakeup Sleep WebSearch
+            ToolSearch DeferredToolPlaceholder ListMcpResourcesTool ReadMcpResourceTool
+            ReadMcpResourceDirTool RefreshMcpTools WaitForMcpServers McpTaskCheck ReportFindings
+            StructuredOutput SendUserMessage PushNotification ReadNotifications SubagentHandback
+            ShowOnboardingRolePicker""": calls.harmless,
+        }
+    )

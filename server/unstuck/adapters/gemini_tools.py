@@ -3,43 +3,98 @@
 import json
 import re
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+from urllib.parse import unquote
 
 from attrs import evolve
 
 from unstuck import limits
+from unstuck.adapters import calls
 from unstuck.adapters.calls import CallReader, Toolset, text_in
 from unstuck.core.hooks import Question, QuestionRow, ToolCall
+from unstuck.guard.tables import by_name
 from unstuck.parsing.convert import Json
 
 _DIALOG_TOOLS = {"Confirm Web Fetch": "web_fetch", "Confirm: GoogleSearch": "google_web_search"}
 
 
+def _command(reader: CallReader) -> ToolCall:
+    call = reader.command("command", reader.text("dir_path", "."))
+    return evolve(call, leaves_sandbox=bool(reader.arguments.get("additional_permissions")))
+
+
+def _replace(reader: CallReader) -> ToolCall:
+    path = reader.text("file_path")
+    call = reader.replace(path, [reader.arguments], "allow_multiple")
+    if (
+        reader.text("old_string")
+        and not Path(path).is_absolute()
+        and not Path(call.paths[0]).exists()
+    ):
+        cause = f"There is no `{path}`, so Gemini CLI would edit a file of that name elsewhere."
+        return evolve(call, fault=cause)
+    return call
+
+
+def _fetch(reader: CallReader) -> ToolCall:
+    addresses = re.findall(r"\S+://\S+", reader.text("url", "") or reader.text("prompt"))
+    return reader.fetch(addresses[0]) if len(addresses) == 1 else reader.other()
+
+
+def _ask(reader: CallReader) -> ToolCall:
+    return evolve(reader.other(), questions=_questions(reader.arguments))
+
+
 class GeminiTools(Toolset):
+    readers: ClassVar = by_name(
+        {
+            "run_shell_command": _command,
+            "write_file": calls.write_of("file_path", "content"),
+            "replace": _replace,
+            "read_file": calls.read_of("file_path"),
+            "read_many_files": lambda reader: reader.read(*reader.arguments["include"]),
+            "list_directory glob grep_search search_file_content": calls.read_of("dir_path", "."),
+            "web_fetch": _fetch,
+            "ask_user": _ask,
+            """invoke_agent delegate_to_agent codebase_investigator cli_help generalist
+            complete_task activate_skill enter_plan_mode exit_plan_mode update_topic write_todos
+            save_memory google_web_search get_internal_docs list_background_processes
+            read_background_output list_mcp_resources read_mcp_resource tracker_create_task
+            tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency
+            tracker_visualize""": calls.harmless,
+        }
+    )
+
+    def is_users_own(self, name: str) -> bool:
+        return name.startswith(("mcp_", "discovered_tool_"))
+
     def read_call(self, reader: CallReader, event: Json) -> ToolCall | None:
         if event["hook_event_name"] == "Notification":
             return _asked_about(reader, event.get("details") or {})
         if mcp := event.get("mcp_context"):
             return _mcp(reader, text_in(mcp, "server_name"), text_in(mcp, "tool_name"))
-        text = reader.text
-        match reader.tool:
-            case "run_shell_command":
-                return reader.command("command", text("dir_path", "."))
-            case "write_file":
-                return reader.write(text("file_path"), text("content"))
-            case "replace":
-                return reader.replace(text("file_path"), [reader.arguments], "allow_multiple")
-            case "read_file":
-                return reader.read(text("file_path"))
-            case "read_many_files":
-                return reader.read(*reader.arguments["include"])
-            case "list_directory" | "glob" | "grep_search" | "search_file_content":
-                return reader.read(text("dir_path", "."))
-            case "web_fetch":
-                addresses = re.findall(r"\S+://\S+", text("url", "") or text("prompt"))
-                return reader.fetch(addresses[0]) if len(addresses) == 1 else reader.other()
-            case "ask_user":
-                return evolve(reader.other(), questions=_questions(reader.arguments))
-        return reader.other()
+        return super().read_call(evolve(reader, respell=partial(_respelt, reader.cwd)), event)
+
+
+def _respelt(cwd: str, path: str) -> str:
+    """Gemini CLI drops the `@` of a mention unless a file has it, and decodes percent escapes."""
+    if path.startswith("@") and path != "@" and not Path(cwd, path).exists():
+        first = re.split(r"[\\/]", path)[0]
+        if first == "@" or not Path(cwd, first).exists():
+            path = path[1:].lstrip("\\/")
+    path = _decoded(path)
+    if _decoded(path) != path:
+        raise ValueError("a path is percent-encoded twice, so it may mean either of two files")
+    return path
+
+
+def _decoded(path: str) -> str:
+    """One escape that is not valid leaves all of them as they are."""
+    with suppress(UnicodeError):
+        return path if re.search(r"(?i)%(?![0-9a-f]{2})", path) else unquote(path, errors="strict")
+    return path
 
 
 def _questions(arguments: Json) -> tuple[Question, ...]:

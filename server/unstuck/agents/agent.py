@@ -17,6 +17,7 @@ from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.foreground import Foreground
 from unstuck.agents.handover import Handover
 from unstuck.agents.launcher import Launcher
+from unstuck.agents.places import place_of_cli
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.services import Services
@@ -30,7 +31,6 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.journal import Contents
 from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
-from unstuck.project.worktree import place_of
 from unstuck.session.session import Session
 from unstuck.settings import Settings
 from unstuck.shapes import Action, Actor, Mode, PromptKind, QueuedTask, Snapshot, State, Transition
@@ -323,7 +323,9 @@ class Agent:
         return Context(
             identity=identity,
             profile=launch.profile,
-            place=place_of(launch.cwd, launch.worktree, launch.env, launch.guarded_clis),
+            place=place_of_cli(
+                launch, launch.profile, request.command, launch.cwd, launch.worktree
+            ),
             settings=launch.settings,
             clock=clock,
             host=self,

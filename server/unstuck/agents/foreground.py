@@ -10,10 +10,11 @@ import asyncio
 import os
 from collections.abc import Callable
 
-from attrs import frozen
+from attrs import field, frozen
 
 from unstuck.agents.driver import Driver
 from unstuck.agents.launch import Launch
+from unstuck.agents.places import place_of_cli
 from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.config import paths
 from unstuck.core.carried import Carried
@@ -24,7 +25,7 @@ from unstuck.profiles.loading import Profiles, built_in_profiles
 from unstuck.profiles.processes import session_of
 from unstuck.profiles.schema import Profile
 from unstuck.profiles.shipped import GENERAL
-from unstuck.project.worktree import find_worktree, place_of
+from unstuck.project.worktree import find_worktree
 from unstuck.session.following import Folder, Following
 from unstuck.store.profiles import load_profiles
 
@@ -39,6 +40,7 @@ class _Cli:
     pid: int
     profile: str
     cwd: str
+    command: tuple[str, ...] = field(default=(), eq=False)
 
 
 class Foreground:
@@ -111,7 +113,8 @@ class Foreground:
         profile, cwd = next(named, None), cli.cwd if cli else launch.cwd
         self.worktree = find_worktree(cwd, launch.env) if cli else launch.worktree
         self._pty().cli = profile.name if profile and profile.has_own_box else None
-        place = place_of(cwd, self.worktree, launch.env, launch.guarded_clis)
+        command = cli.command if cli else launch.request.command
+        place = place_of_cli(launch, profile or launch.profile, command, cwd, self.worktree)
         return profile, Folder(cwd, place, self.worktree.describe())
 
     def _look_later(self) -> None:
@@ -141,5 +144,5 @@ def _find_cli(root: int, group: int, profiles: Profiles) -> _Cli | None:
     for process in foreground.in_group(root, group):
         if session := session_of(process.command, profiles):
             cwd = os.path.realpath(os.path.join(process.cwd, session.folder))  # noqa: PTH118
-            return _Cli(process.pid, session.profile.name, cwd)
+            return _Cli(process.pid, session.profile.name, cwd, tuple(process.command))
     return None

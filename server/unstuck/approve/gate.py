@@ -18,11 +18,12 @@ from unstuck.core.hooks import CallKind, ToolCall
 from unstuck.detect.calls import OpenCall
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
-from unstuck.guard import Place, Policy
+from unstuck.guard import Place, Policy, Running
 from unstuck.settings import Settings
 from unstuck.shapes import PERMISSIONS, Mode, PromptKind
 
 _NO_SUBJECT = "What it would act on can't be read"
+_LEAVES_SANDBOX = "It asks to run outside the CLI's sandbox"
 _FOR_A_PERSON = {
     PromptKind.PLAN: "Only `unattended` accepts a plan",
     PromptKind.TRUST: "Only `unattended` with `trustFolders` on trusts a folder",
@@ -89,11 +90,11 @@ class Gate:
         if self._note(prompt) and not any(each.held_by_us for each in prompt.calls):
             return None
         if prompt.call:
-            return self.allowance_for_call(prompt.call)
+            return self.allowance_for_call(_as_asked(prompt.call, dialog))
         if dialog.kind is not PromptKind.COMMAND or dialog.truncated or not dialog.subject:
             return None
         call = ToolCall(CallKind.COMMAND, "", place.cwd, place.project, command=dialog.subject)
-        return self.allowance_for_call(call)
+        return self.allowance_for_call(_as_asked(call, dialog))
 
     def allowance_for_call(self, call: ToolCall) -> Allowance | None:
         allowance = allowance_for(call, self._context.place)
@@ -112,10 +113,10 @@ class Gate:
         if not (self._judged and self._judged[0] is prompt and self._judged[1] is settings):
             self._judged, self._call_verdicts = None, {}
         asked = [each for each in prompt.calls if each.asked]
-        if call and all(each.approved_by_person for each in asked):
-            return self._against_calls(prompt) or note
+        by_person = all(each.approved_by_person for each in asked)
         if self._judged is None or not self._still_stands(*self._judged[2:], dialog, call):
-            self._objection = self._check_beside(dialog, call) if call else self._check(dialog)
+            with_call = self._check_after_person if by_person else self._check_beside
+            self._objection = with_call(dialog, call) if call else self._check(dialog)
             self._judged = (prompt, settings, dialog, call)
         return self._against_calls(prompt) or note or self._objection
 
@@ -145,13 +146,22 @@ class Gate:
                 return "The guard has asked about it, so only a person approves it"
         return None
 
+    def _check_after_person(self, dialog: Dialog, call: ToolCall) -> str | None:
+        """They approved the call before its dialog showed that it leaves the sandbox."""
+        if not dialog.leaves_sandbox or call.leaves_sandbox or not call.command:
+            return None
+        guard = self._guard_at(self._context.settings, call.cwd, call.worktree)
+        return self._against_leaving(leaves_sandbox=True) or guard.check_leaving(call.command)
+
     def _check_beside(self, dialog: Dialog, call: ToolCall) -> str | None:
         """An event may be made up, so the folder that it names adds a check and replaces none."""
         place = self._context.place
         start = starting_folder(call, place)
         if call.kind is CallKind.COMMAND:
             named = _resolved(dialog.folder, evolve(place, cwd=start)) if dialog.folder else start
-            others = [evolve(call, cwd=folder) for folder in {start, named} - {call.cwd}]
+            asked = _as_asked(call, dialog)
+            variants = (evolve(asked, cwd=folder) for folder in (call.cwd, start, named))
+            others = [each for each in dict.fromkeys(variants) if each != call]
         elif call.paths and dialog.subject and not dialog.truncated:
             others = [evolve(call, cwd=start, paths=(dialog.subject, *dialog.more_paths))]
         else:
@@ -161,6 +171,8 @@ class Gate:
 
     def _check(self, dialog: Dialog) -> str | None:
         guard, subject = self._guard(), dialog.subject
+        if objection := self._against_leaving(leaves_sandbox=dialog.leaves_sandbox):
+            return objection
         if dialog.truncated:
             return "Part of it is not on screen, so it can't be judged"
         if dialog.kind is PromptKind.CONFIRM:
@@ -179,7 +191,9 @@ class Gate:
         if call.kind is CallKind.COMMAND:
             command = call.command or ""
             lines = (command,) if allowed else ()
-            yield self._guard_at(settings, call.cwd, call.worktree, *lines).check_command(command)
+            guard = self._guard_at(settings, call.cwd, call.worktree, *lines)
+            yield self._against_leaving(leaves_sandbox=call.leaves_sandbox)
+            yield guard.check_command(command, _how_it_runs(call))
             return
         guard = self._guard_at(settings, call.cwd, call.worktree)
         if call.kind is CallKind.EDIT:
@@ -190,8 +204,14 @@ class Gate:
                 yield guard.check_tool(call.tool, path) if asked else guard.check_unasked_read(path)
         else:
             yield guard.check_hold_patterns(" ".join(filter(None, (call.tool, call.arguments))))
+            yield guard.check_risk(call.tool, call.risk, allowed=allowed)
             if asked:
                 yield guard.check_named_tool(call.tool, call.subject, allowed=allowed)
+
+    def _against_leaving(self, *, leaves_sandbox: bool) -> str | None:
+        """Where that is how routine work gets done, the command is judged more strictly instead."""
+        is_routine = self._context.profile.leaves_sandbox_routinely
+        return _LEAVES_SANDBOX if leaves_sandbox and not is_routine else None
 
     def _check_command(self, dialog: Dialog, command: str) -> str | None:
         place, settings = self._context.place, self._context.settings
@@ -202,8 +222,9 @@ class Gate:
         guards = [self._guard()]
         if folder != place.cwd:
             guards.append(Guard(evolve(place, cwd=folder), policy_of(settings)))
+        how = Running.UNSANDBOXED if dialog.leaves_sandbox else Running.PLAINLY
         rows = dialog.subject_rows or tuple(command.split("\n"))
-        objections = (guard.check_rows(rows, dialog.subject_width) for guard in guards)
+        objections = (guard.check_rows(rows, dialog.subject_width, how) for guard in guards)
         # A CLI that runs each line by itself doesn't let a quote or a backslash join them.
         of_each_line = map(self._guard().check_command, dialog.offered)
         return next(filter(None, chain(objections, of_each_line)), None)
@@ -223,6 +244,20 @@ class Gate:
 
     def _try_allowed(self, settings: Settings, call: ToolCall) -> bool:
         return not any(self._check_call(settings, call, asked=True, allowed=True))
+
+
+def _as_asked(call: ToolCall, dialog: Dialog) -> ToolCall:
+    """Codex's events don't say that a command leaves the sandbox, and its dialog does."""
+    return evolve(call, leaves_sandbox=True) if dialog.leaves_sandbox else call
+
+
+def _how_it_runs(call: ToolCall) -> Running:
+    facts = {
+        Running.UNSANDBOXED: call.leaves_sandbox,
+        Running.TYPED_INTO: call.typed_into,
+        Running.IN_POWERSHELL: call.in_powershell,
+    }
+    return Running(sum(how.value for how, is_so in facts.items() if is_so))
 
 
 def _check_confirm(guard: Guard, dialog: Dialog) -> str | None:

@@ -11,13 +11,13 @@ from unstuck.guard.access import Paths
 from unstuck.guard.place import Place
 from unstuck.guard.policy import Policy, UserRules
 from unstuck.guard.rows import Rows
+from unstuck.guard.rules import powershell
+from unstuck.guard.running import Running
 from unstuck.guard.shell.budget import Budget
 from unstuck.guard.shell.expansion import shown
 from unstuck.guard.shell.syntax import NotShellError, UnreadableError
 from unstuck.guard.shell.tree import require_plain_text
-from unstuck.guard.walk import Walk
-
-__all__ = ["Guard", "Place", "Policy"]
+from unstuck.guard.walk import Unknown, Walk
 
 _HIDDEN_PART = re.compile(
     r"^[ (\[]*(?:[↑↓…]|\.\.\.) ?(?:first |last |\+)?\d+ (?:more )?(?:lines?|hidden)"
@@ -54,17 +54,28 @@ class Guard:
         self._user = UserRules(policy)
 
     @_failing_closed
-    def check_command(self, line: str) -> str | None:
+    def check_command(self, line: str, how: Running = Running.PLAINLY) -> str | None:
         """A shell line whose exact text is known."""
-        return self._check_readings([line], Budget())
+        return self._check_readings([line], Budget(), how)
 
     @_failing_closed
-    def check_rows(self, rows: Sequence[str], width: int | None) -> str | None:
+    def check_rows(
+        self, rows: Sequence[str], width: int | None, how: Running = Running.PLAINLY
+    ) -> str | None:
         """A command as drawn in rows of `width` cells; with None, every break is a newline."""
         budget = Budget()
         drawn = Rows(rows, width)
         allowed = [line for line in self._user.allowed_commands if drawn.could_be(line)]
-        return self._check_readings(allowed or drawn.readings(budget), budget)
+        return self._check_readings(allowed or drawn.readings(budget), budget, how)
+
+    @_failing_closed
+    def check_leaving(self, line: str) -> str | None:
+        """Only what leaving the sandbox adds, for a line whose dangers a person has accepted."""
+        budget = Budget()
+        paths, how = Paths(self._place, budget), Running.UNSANDBOXED
+        walk = Walk(paths, self._user, budget, is_one_of_many_readings=False, how=how)
+        walk.line(line)
+        return next((each.reason for each in walk.unknown), None)
 
     @_failing_closed
     def check_edit(self, path: str) -> str | None:
@@ -81,6 +92,11 @@ class Guard:
     def check_named_tool(self, name: str, subject: str | None, *, allowed: bool) -> str | None:
         """A tool by its real name. `allowed` says that a person has allowed it for the project."""
         return self._check_tool(name, subject, allowed=allowed or self._user.allows_tool(name))
+
+    @_failing_closed
+    def check_risk(self, name: str, risk: str | None, *, allowed: bool) -> str | None:
+        """What an adapter has against a tool stands unless a person has allowed that tool."""
+        return risk if risk and not (allowed or self._user.allows_tool(name)) else None
 
     @_failing_closed
     def check_hold_patterns(self, text: str) -> str | None:
@@ -119,20 +135,30 @@ class Guard:
             tool, subject, paths, user.readable, allowed=allowed
         )
 
-    def _check_readings(self, readings: Sequence[str], budget: Budget) -> str | None:
+    def _check_readings(self, readings: Sequence[str], budget: Budget, how: Running) -> str | None:
         """Of the command lines that the rows could be, one must parse and none may be dangerous."""
         paths = Paths(self._place, budget)
-        failures = []
+        failures, many = [], len(readings) > 1
+        unknown: list[list[Unknown]] = []
         for line in readings:
-            walk = Walk(paths, self._user, budget, is_one_of_many_readings=len(readings) > 1)
+            walk = Walk(paths, self._user, budget, is_one_of_many_readings=many, how=how)
             try:
                 if reason := self._check_line(line, walk):
                     return reason
             except NotShellError as error:
                 failures.append(error)
+            else:
+                unknown.append([] if self._is_allowed(line) else walk.unknown)
         if len(failures) == len(readings):
             raise failures[0]
-        return None
+        # Nearly any wrap can be read as a newline before an unknown word.
+        found = (
+            each for one in unknown for each in one if each.looks_like_a_program or all(unknown)
+        )
+        return next((each.reason for each in found), None)
+
+    def _is_allowed(self, line: str) -> bool:
+        return line.strip() in self._user.allowed_commands
 
     def _check_line(self, line: str, walk: Walk) -> str | None:
         require_plain_text(line)
@@ -142,8 +168,10 @@ class Guard:
             raise UnreadableError(f"a part is hidden behind `{hidden[0].strip()}`")
         if reason := self._user.hold_reason(line):
             return reason
-        is_allowed = line.strip() in self._user.allowed_commands
+        is_allowed = self._is_allowed(line)
         try:
+            if Running.IN_POWERSHELL in walk.how:
+                powershell.require_plain(line)
             walk.line(line)
         except UnreadableError:
             if not is_allowed:

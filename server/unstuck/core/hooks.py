@@ -82,6 +82,13 @@ class ToolCall:
     questions: tuple[Question, ...] = ()
     fault: str | None = None
     """Why it could not be read, as a sentence. The guard holds such a call."""
+    risk: str | None = None
+    """Why this use of a tool is held even if the CLI would not ask, as a sentence."""
+    leaves_sandbox: bool = False
+    """It asks to run outside the CLI's own sandbox."""
+    typed_into: bool = False
+    """The agent can type into the command once it runs, and no hook reports that."""
+    in_powershell: bool = False
 
     @property
     def key(self) -> tuple[str, ...]:

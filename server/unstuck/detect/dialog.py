@@ -57,6 +57,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         more_paths=subject.more_paths,
         truncated=subject.truncated,
         note=_note(profile.menus.note, [*rows[menu.top : menu.first], "", *rows[menu.under :]]),
+        leaves_sandbox=bool(rule.unsandboxed.search(drawn)),
         tool=group(shape, "tool") or group(said, "tool") or rule.tool,
         choices=choices,
         approve=_approve(rule, choices),

@@ -116,6 +116,10 @@ class PendingPrompt:
         is_edit = dialog.kind is PromptKind.EDIT
         return (dialog.subject, *dialog.more_paths) if is_edit and dialog.subject else ()
 
+    @property
+    def leaves_sandbox(self) -> bool:
+        return self.fullest.leaves_sandbox or any(each.call.leaves_sandbox for each in self.calls)
+
     def asks_the_same(self, other: PendingPrompt) -> bool:
         """As far as can be told, at whatever size each was drawn."""
         one, two = self.fullest, other.fullest

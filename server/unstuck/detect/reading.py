@@ -45,6 +45,8 @@ class Dialog:
     truncated: bool = False
     note: str | None = None
     """The CLI's own words for why a person should decide this one."""
+    leaves_sandbox: bool = False
+    """A yes would run its command outside the CLI's own sandbox."""
     printed: tuple[str, ...] = ()
     """The lines above a question on a line that it refers to. `text` has only the nearest."""
     offered: tuple[str, ...] = ()

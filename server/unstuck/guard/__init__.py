@@ -2,5 +2,6 @@
 
 from unstuck.guard.place import Place
 from unstuck.guard.policy import Policy
+from unstuck.guard.running import Running
 
-__all__ = ["Place", "Policy"]
+__all__ = ["Place", "Policy", "Running"]

@@ -29,6 +29,7 @@ class Paths:
         self._resolve = cache(place.resolve)
         self.place = evolve(place, project=self._resolve(place.project))
         self._home = self._resolve(place.home)
+        self._ask_rules = cache(place.ask_rules)
         self._clis = clis = (*KNOWN_CLIS, *place.clis)
         self._agent_settings = tuple(name.lower() for cli in clis for name in cli.settings)
 
@@ -74,6 +75,8 @@ class Paths:
         for spelling in self._spellings(path, cwd):
             if why := self._why_protected(spelling):
                 return f"`{shown(path)}`, {why}"
+        if why := self.set_aside(path, cwd, writing=True):
+            return why
         if self.in_project(path, cwd):
             return self.against_reading(path, cwd)
         # From a project that lies in a temporary folder, `..` still leaves the project.
@@ -81,6 +84,14 @@ class Paths:
         if climbs_out or not self.is_temporary(real):
             return f"`{shown(real)}`, outside the project"
         return self.against_reading(path, cwd)
+
+    def set_aside(self, path: str, cwd: str, *, writing: bool) -> str | None:
+        """Why the user's own rules in the CLI want a person for this path, or None."""
+        for rule in (each for each in self._ask_rules() if each.writes == writing):
+            self._budget.spend(1)
+            if any(rule.covers(each, self._own_parts(each)) for each in self._spellings(path, cwd)):
+                return f"`{shown(path)}`, which {rule.source} sets aside for you"
+        return None
 
     def against_deleting(self, path: str, cwd: str, *, recursive: bool) -> str | None:
         """Why the path must not be deleted, or None. Assumes that it may be written."""

@@ -1,10 +1,11 @@
 """Where an agent works."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from attrs import frozen
 
+from unstuck.guard.ask_rules import AskRule
 from unstuck.profiles.schema import GuardNames
 
 
@@ -22,10 +23,12 @@ class Place:
     resolve: Callable[[str], str] = posixpath.normpath
     """Follows the symlinks in an absolute path."""
     exists: Callable[[str], bool] = lambda _: False
-    """This and `resolve` are the guard's only access to the file system."""
+    """This, `resolve` and `ask_rules` are the guard's only access to the file system."""
     clis: tuple[GuardNames, ...] = ()
     """The names from the user's profiles. Those of the built-in profiles always apply."""
     main_checkout: str | None = None
     """Set when `project` is a linked worktree."""
     has_project: bool = True
     """False in the home, in a temporary folder, and above them: no path is then in the project."""
+    ask_rules: Callable[[], Sequence[AskRule]] = tuple
+    """Reads the CLI's own settings as they are now."""

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from unstuck.guard.access import Paths
 from unstuck.guard.call import Call
-from unstuck.guard.policy import UserRules
-from unstuck.guard.rules import dispatch, redirects, variables
+from unstuck.guard.policy import Cover, UserRules
+from unstuck.guard.rules import dispatch, foreseeable, powershell, redirects, typing_in, variables
+from unstuck.guard.running import Running
 from unstuck.guard.scratch import Scratch
 from unstuck.guard.shell import syntax
 from unstuck.guard.shell.budget import Budget
@@ -21,6 +22,7 @@ from unstuck.guard.shell.expansion import (
     has_wildcard,
     is_known,
     markers_in,
+    shown,
 )
 from unstuck.guard.shell.parser import parse
 from unstuck.guard.shell.scope import Scope
@@ -29,12 +31,27 @@ from unstuck.guard.shell.syntax import UnreadableError
 MAX_CALL_DEPTH = 16
 
 
+@frozen
+class Unknown:
+    """A call that breaks no rule, but is held where the guard has to know what it does."""
+
+    reason: str
+    looks_like_a_program: bool
+
+
 class Walk:
     """One pass over one command line, which keeps the first reason of each kind to hold it."""
 
     def __init__(
-        self, paths: Paths, user: UserRules, budget: Budget, *, is_one_of_many_readings: bool
+        self,
+        paths: Paths,
+        user: UserRules,
+        budget: Budget,
+        *,
+        is_one_of_many_readings: bool,
+        how: Running = Running.PLAINLY,
     ) -> None:
+        self.how = how
         self.is_one_of_many_readings = is_one_of_many_readings
         self.paths = paths
         self.scratch = Scratch(paths)
@@ -42,6 +59,7 @@ class Walk:
         self.has_unpacked_download = False
         self.held_by_rule: str | None = None
         self.held_by_user: str | None = None
+        self.unknown: list[Unknown] = []
         self._user = user
         self.budget = budget
         self._depth = 0
@@ -74,6 +92,8 @@ class Walk:
             if self._user.hold_unlisted and not body and not dispatch.is_listed(call):
                 call.hold("is not a listed program, and `holdUnlisted` is on", call.words[0])
             output = dispatch.judge(call)
+            if not body:
+                self._judge_how_it_runs(call)
         if output is None:
             # A program that is handed a credential does not print it; one that filters it does.
             return UNKNOWN + markers_in(text.replace(SECRET, "") + (call.stdin or ""))
@@ -95,6 +115,24 @@ class Walk:
             return UNKNOWN
         finally:
             self._scope = outer
+
+    def _judge_how_it_runs(self, call: Call) -> None:
+        is_unsandboxed = Running.UNSANDBOXED in self.how
+        is_open = (is_unsandboxed or Running.TYPED_INTO in self.how) and typing_in.takes_commands(
+            call
+        )
+        if is_open and Running.TYPED_INTO in self.how:
+            call.hold("takes commands from its terminal, where the guard can't see them")
+        if Running.IN_POWERSHELL in self.how and not powershell.is_known_command(call):
+            self._note_unknown(call, "is a PowerShell command that the guard doesn't know")
+        if is_unsandboxed and (is_open or not foreseeable.is_foreseeable(call)):
+            does = "would run outside the sandbox, and the guard can't tell what it does"
+            self._note_unknown(call, does)
+
+    def _note_unknown(self, call: Call, does: str, part: str = "") -> None:
+        if call.cover is Cover.NONE:
+            reason = f"`{shown(part or ' '.join(call.words))}` {does}."
+            self.unknown.append(Unknown(reason, foreseeable.looks_like_a_program(call)))
 
     def _statement(self, statement: syntax.Statement, stdin: str | None) -> str:
         """Returns what the statement prints."""
@@ -177,6 +215,10 @@ class Walk:
             call = evolve(call, stdin=redirects.read(call, targets))
             for name, value in assigned.items():
                 variables.judge_assignment(call, name, value)
+                if Running.UNSANDBOXED in self.how and name == "PATH":
+                    self._note_unknown(
+                        call, "would pick the programs to run outside the sandbox", name
+                    )
             output = self.run(call) if words else ""
             redirects.write(call, targets, output)
         self._scope.finish_moving()

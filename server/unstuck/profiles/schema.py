@@ -136,6 +136,7 @@ class DialogRule:
     hidden: Pattern = NOTHING
     copy: Pattern = NOTHING
     folder: Pattern = NOTHING
+    unsandboxed: Pattern = NOTHING
     tool: str | None = None
     approve: Pattern = NOTHING
     deny: Pattern = NOTHING
@@ -298,6 +299,8 @@ class Profile:
     """How long an accepted message may show no sign of work."""
     words: dict[str, str] = field(factory=dict)
     """Parts of patterns, such as one label in each language. `{{name}}` stands for one."""
+    leaves_sandbox_routinely: bool = False
+    """Nearly every prompt asks to leave the CLI's sandbox, so that alone doesn't hold one."""
     guard: GuardNames = GuardNames()
     launch: Grammar | None = None
     transcript: Transcript = Transcript()

@@ -124,9 +124,11 @@ class Describer:
     def _prompt(self) -> Prompt | None:
         parts, folder = self._parts, self._context.identity.cwd
         if prompt := parts.detector.prompt:
-            return summarised(self._drawn_prompt(prompt), prompt.paths, folder)
+            drawn, leaves = self._drawn_prompt(prompt), prompt.leaves_sandbox
+            return summarised(drawn, prompt.paths, folder, leaves_sandbox=leaves)
         if held := parts.call_guard.held.shown:
-            return summarised(call_answers.as_prompt(parts, held), held.call.paths, folder)
+            shown, call = call_answers.as_prompt(parts, held), held.call
+            return summarised(shown, call.paths, folder, leaves_sandbox=call.leaves_sandbox)
         return None
 
     def _drawn_prompt(self, prompt: PendingPrompt) -> Prompt:

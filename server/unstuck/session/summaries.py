@@ -12,7 +12,9 @@ from unstuck.shapes import ChangeKind, Prompt, PromptKind
 _VERBS = {ChangeKind.DELETE: "delete", ChangeKind.ADD: "create", ChangeKind.UPDATE: "change"}
 
 
-def summarised(prompt: Prompt, paths: Sequence[str], folder: str) -> Prompt:
+def summarised(
+    prompt: Prompt, paths: Sequence[str], folder: str, *, leaves_sandbox: bool = False
+) -> Prompt:
     """`paths` are all the files that the prompt names, and `folder` is the agent's."""
     if not prompt.subject:
         says_all = prompt.kind in (PromptKind.QUESTION, PromptKind.PLAN) and prompt.options
@@ -26,6 +28,7 @@ def summarised(prompt: Prompt, paths: Sequence[str], folder: str) -> Prompt:
         summary = f"{prompt.subject} (in {_relative(str(prompt.cwd), folder)})"
     else:
         summary = prompt.subject
+    summary += " (outside the sandbox)" if leaves_sandbox else ""
     return evolve(prompt, summary=summary + (" (partly hidden)" if prompt.truncated else ""))
 
 

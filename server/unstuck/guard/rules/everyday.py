@@ -9,14 +9,16 @@ ONLY_NAME_FILES = names(
 )
 """These neither open nor run what their arguments name."""
 
-PROGRAMS = frozenset(ONLY_NAME_FILES) | frozenset(
-    names(
-        """head tail less more bat cut tr paste column comm join diff cmp nl tac rev fold fmt od
-        hexdump strings base64 md5sum sha1sum sha256sum shasum cksum bc yes uname whoami id uptime
-        free ps pgrep lsof top nproc ss netstat dig nslookup ping jobs clear cloc tokei zcat
-        pytest mypy pyright pylint flake8 tox nox coverage pre-commit sphinx-build mkdocs uvicorn
-        tsc jest vitest mocha vite webpack esbuild rollup next playwright cypress rustc ctest ninja
-        meson bazel java javac kotlinc rspec phpunit shellcheck hadolint yamllint golangci-lint
-        nm objdump ldd protoc"""
-    )
+ONLY_READ = names(
+    """head tail less more bat cut tr paste column comm join diff cmp nl tac rev fold fmt od hexdump
+    strings base64 md5sum sha1sum sha256sum shasum cksum bc yes uname whoami id uptime free ps pgrep
+    lsof top nproc ss netstat dig nslookup ping jobs clear cloc tokei zcat shellcheck hadolint
+    yamllint nm objdump ldd"""
 )
+BUILD_AND_TEST = names(
+    """pytest mypy pyright pylint flake8 tox nox coverage pre-commit sphinx-build mkdocs uvicorn tsc
+    jest vitest mocha vite webpack esbuild rollup next playwright cypress rustc ctest ninja meson
+    bazel java javac kotlinc rspec phpunit golangci-lint protoc"""
+)
+
+PROGRAMS = frozenset((*ONLY_NAME_FILES, *ONLY_READ, *BUILD_AND_TEST))

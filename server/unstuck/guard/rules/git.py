@@ -95,11 +95,16 @@ _LOOKS_LIKE_PATH = re.compile(
 )
 
 
+def subcommand(call: Call) -> tuple[str, ...]:
+    """With its arguments."""
+    return call.after_options(_GLOBAL_VALUED)
+
+
 def _git(call: Call) -> None:
     options = call.own_options(_GLOBAL_VALUED)
     for setting in options.values("-c --config-env"):
         _judge_setting(call, *setting.partition("=")[::2])
-    words = call.after_options(_GLOBAL_VALUED)
+    words = subcommand(call)
     if not words or words[-1] == "--help":
         return
     words = _with_values_apart(words)

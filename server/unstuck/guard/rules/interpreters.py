@@ -34,7 +34,7 @@ def _interpret(interpreter: Interpreter, call: Call) -> str | None:
     if call.program == "deno" and call.args[:1] in (("eval",), ("run",)):
         call = call.with_words((call.words[0], *["-e"] * (call.args[0] == "eval"), *call.args[1:]))
     valued = f"{interpreter.code} {interpreter.valued}"
-    if module := _module(call):
+    if module := module_of(call):
         return call.runs(module)
     options, operands = call.own_options(valued), call.after_options(valued)
     codes = [code for code in options.values(interpreter.code) if code not in ("e", "-e")]
@@ -50,7 +50,7 @@ def _interpret(interpreter: Interpreter, call: Call) -> str | None:
     return None
 
 
-def _module(call: Call) -> tuple[str, ...]:
+def module_of(call: Call) -> tuple[str, ...]:
     """`python -m pip` is `pip`."""
     for index, arg in enumerate(call.args if call.program.startswith("py") else ()):
         if arg == "-c" or not (arg.startswith("-") or call.words[index] in ("-W", "-X")):

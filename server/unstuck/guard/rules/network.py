@@ -114,13 +114,14 @@ def _lookup(call: Call) -> None:
         call.hold("sends credentials to another machine")
 
 
+def remote_command(ssh: Call) -> tuple[str, ...]:
+    return ssh.with_words(ssh.after_options(_SSH_VALUED) or ("ssh",)).after_options(_SSH_VALUED)
+
+
 def _ssh(call: Call) -> str:
     """Nothing on the other machine is the project, so every write there is held."""
-    command = call.with_words(call.after_options(_SSH_VALUED) or ("ssh",)).after_options(
-        _SSH_VALUED
-    )
     _lookup(call)
-    if command:
+    if command := remote_command(call):
         call.inside(UNKNOWN).runs_script(" ".join(command))
     elif call.stdin is not None:
         call.inside(UNKNOWN).runs_script(call.stdin)

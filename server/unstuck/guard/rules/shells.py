@@ -26,10 +26,15 @@ def run_file(call: Call, path: str) -> None:
         call.runs([*interpreter, path] if interpreter else [])
 
 
-def _shell(call: Call) -> str | None:
+def split(call: Call) -> tuple[Call, tuple[str, ...]]:
+    """A shell's own options, and its operands."""
     valued = "-o -O --rcfile --init-file"
     call = call.with_words(re.sub(r"^\+(?=[a-zA-Z]+$)", "-", word) for word in call.words)
-    options, operands = call.own_options(valued), call.after_options(valued)
+    return call.own_options(valued), call.after_options(valued)
+
+
+def _shell(call: Call) -> str | None:
+    options, operands = split(call)
     if options.has("-c --command"):
         script, *args = (*options.values("--command"), *operands) or (UNKNOWN,)
         return call.runs_script(script, args)
