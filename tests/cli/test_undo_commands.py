@@ -1,6 +1,8 @@
 """`diff`, `undo` and `run --worktree`, against the real shared server."""
 
+import os
 import random
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -89,3 +91,25 @@ def test_a_turn_keeps_its_first_checkpoint_through_a_kill_of_the_server(own_sand
     assert (done["checkpointNotice"], done["folderNotice"]) == (None, None)
     agent.call("undo")
     assert (shop / "a.txt").exists()
+
+
+def test_a_turn_that_ended_while_no_server_ran_takes_no_later_file(own_sandbox):
+    own_sandbox.configure("hysteresisMs = 50\n")
+    shop = repository(own_sandbox.project, {"a.txt": "one\n"})
+    client = own_sandbox.client()
+    agent = client.spawn(*WORKER[3:], cliType="claude", mode="auto", name="web")
+    agent.call("send", text="start rm a.txt")
+    until(lambda: not (shop / "a.txt").exists())
+    agent.until_state("thinking")
+    agent.call("diff")
+    info, pid = client.call("server/info"), agent.first["pid"]
+    os.kill(info["keeperPid"], signal.SIGSTOP)
+    try:
+        os.kill(info["pid"], signal.SIGKILL)
+        os.kill(pid, signal.SIGKILL)
+        (shop / "mine").write_text("written while nothing watched")
+    finally:
+        os.kill(info["keeperPid"], signal.SIGCONT)
+    own_sandbox.run("wait", "web", "--until", "exited")
+    assert "whose end was not seen" in own_sandbox.run("undo", "web", "--yes").stdout
+    assert (shop / "mine").exists()

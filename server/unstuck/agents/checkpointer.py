@@ -17,7 +17,7 @@ from unstuck.core.checkpoints import WAIT_MS, Checkpoints
 from unstuck.errors import UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.project.arrivals import FILE_CLOCK_MS
-from unstuck.project.recording import Outcome, Recorder
+from unstuck.project.recording import Outcome, Recorder, open_turns
 from unstuck.project.saving import MEGABYTE, Bounds
 from unstuck.project.worktree import find_worktree, is_checkout
 from unstuck.settings import Settings
@@ -31,6 +31,8 @@ PREPARED_FOR_MS = 60_000
 """After this long, what has changed since a checkpoint is more likely a person's work."""
 SAME_MOMENT_MS = 3000
 """A checkpoint from this near a turn's end may start the next one."""
+CATCH_UP_MS = 500
+"""A server that takes an agent over needs about this long to read what it has missed."""
 
 NONE_MADE = "No checkpoints are made, since this folder"
 FAILED = "A checkpoint could not be made"
@@ -87,6 +89,9 @@ class Checkpointer(Checkpoints):
         self._saving_held = 0
         self._troubles: list[str] = []
         self._left_out: str | None = None
+        self._is_taken_over = bool(earlier and launch.run in earlier.runs and open_turns(earlier))
+        self._watched_from = 0
+        """A turn that is seen to end before this may have ended while no server ran."""
         if earlier:
             self.note_ledger(earlier)
             self.earlier_turns = max((span.turn for span in earlier.turns), default=0)
@@ -117,14 +122,17 @@ class Checkpointer(Checkpoints):
             self.latest_turn, self.last_turn = number, None
         is_on, was_on = self._is_on(), self._was_on
         self._was_on = is_on
-        follows = False
+        if self._is_taken_over:
+            self._is_taken_over = False
+            self._watched_from = epoch_now() + CATCH_UP_MS + self._controls()[1].hysteresis_ms
+        follows, late = False, epoch_now() < self._watched_from
         if self._turn not in (None, number):
             # With no rest between two turns, one checkpoint ends the first and starts the next.
-            self._turn, follows = None, is_on and number is not None
+            self._turn, follows = None, is_on and number is not None and not late
             if self._asked_at < epoch_now() - SAME_MOMENT_MS:
                 self._starts_at = None
             if not follows:
-                self._later(self._end)
+                self._later(partial(self._end, late=late))
         if not is_on:
             self._passed_over = number
             return
