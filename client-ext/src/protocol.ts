@@ -1016,6 +1016,8 @@ export interface Turn {
   endedAt: number | null;
   /** How it ended. */
   outcome: Outcome;
+  /** The task that it belongs to: a person's message, with the follow-ups that Unstuck added. */
+  task: number;
 }
 
 /** An agent's latest turns. */

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from enum import StrEnum, auto
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 
 class State(StrEnum):
@@ -287,6 +287,8 @@ class Turn:
     """When it ended."""
     outcome: Outcome
     """How it ended."""
+    task: int = Factory(lambda turn: turn.number, takes_self=True)
+    """The task that it belongs to: a person's message, with the follow-ups that Unstuck added."""
 
 
 @frozen

@@ -127,3 +127,68 @@ def test_a_plain_program_s_answer_leaves_out_the_echo_and_borders():
     for number in range(30):
         rig.show(f"{'─' * 20}\n" if number < 29 else "Nothing is left to report\n", then=100)
     assert rig.show(">>> ", then=6000).now.answer == "Nothing is left to report"
+
+
+@pytest.mark.parametrize("screen", [chrome.box("● Words that no rule knows"), chrome.thinking()])
+@pytest.mark.parametrize("pause", [100, 1000, 5000])
+def test_a_heard_failure_stands_however_soon_the_next_message_comes(screen, pause):
+    rig = submit(Rig(), "One")
+    hear(hear(rig, HookKind.TURN_STARTED, text="One"), HookKind.TURN_FAILED)
+    rig.show(screen, then=pause).type("Two\r")
+    hear(rig, HookKind.TURN_STARTED, text="Two")
+    finish(rig.show(chrome.thinking(), then=3000), "● Did it")
+    assert told(rig) == [(1, "One", None, "error"), (2, "Two", "Did it", "done")]
+
+
+def test_a_cli_that_quits_at_work_has_not_done_its_turn():
+    rig = submit(Rig(), "Do it")
+    rig.session.exited(0)
+    assert told(rig) == [(1, "Do it", None, "interrupted")]
+
+
+def test_a_cli_that_quits_after_its_answer_has_done_its_turn():
+    rig = submit(Rig(), "Do it").show(chrome.box("❯ Do it", "", "● Did it"), then=500)
+    rig.session.exited(0)
+    assert told(rig) == [(1, "Do it", "Did it", "done")]
+
+
+def test_an_error_that_leaves_the_screen_is_no_answer():
+    rig = submit(Rig("manual"), "Do it").show(chrome.failed("API Error: 500"), then=3000)
+    now = rig.show(chrome.box("● An old reply"), then=9000).now
+    assert (now.attention, now.health.reason) == ("stalled", "Its turn was cut off by an error")
+
+
+def take_the_message(rig):
+    while "\x1b[200~" not in rig.wait_for_key() and len(rig.keys[-1]) < 10:
+        rig.show(chrome.box("  ⎿  Interrupted"))
+    rig.show(chrome.box(draft="the message"))
+    assert rig.wait_for_key() == "\r"
+    return finish(rig.show(chrome.thinking(), then=3000), "● Went on")
+
+
+def deny_with_a_reason(rig):
+    rig.show(chrome.command("rm -rf src"), then=1000)
+    rig.session.deny(None, lambda _: None, "Keep it")
+    rig.show(chrome.box("  ⎿  Interrupted"), then=0)
+
+
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        lambda rig: rig.show(chrome.command("rm -rf src")),
+        lambda rig: rig.show(chrome.failed("API Error: 500")),
+        deny_with_a_reason,
+    ],
+)
+def test_a_follow_up_belongs_to_the_task_that_it_follows(trouble):
+    rig = submit(Rig("unattended"), "One")
+    trouble(rig)
+    finish(submit(take_the_message(rig), "Two"), "● Did it")
+    assert [(turn.number, turn.task) for turn in rig.session.turns] == [(1, 1), (2, 1), (3, 2)]
+
+
+def test_a_message_that_the_cli_queued_is_a_task_and_its_own_notice_is_not():
+    rig = hear(submit(Rig(), "One"), HookKind.TURN_STARTED, text="One").type("Two\r")
+    for message in ("Two", "<task-notification>"):
+        hear(hear(rig, HookKind.TURN_ENDED, text="Done"), HookKind.TURN_STARTED, text=message)
+    assert [turn.task for turn in rig.session.turns] == [1, 2, 2]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from unstuck.approve import ladder, readiness, replies, timeouts
+from unstuck.approve import ladder, readiness, timeouts
 from unstuck.approve.attempt import STILL_ASKS, ApprovalAttempt
 from unstuck.approve.gate import Gate, Hold
 from unstuck.approve.learning import learn_from
@@ -14,8 +14,8 @@ from unstuck.approve.repeats import Repeats
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.routines import Task, is_running
+from unstuck.detect import keystrokes
 from unstuck.detect.detector import Detector
-from unstuck.detect.keystrokes import may_answer
 from unstuck.detect.prompts import Objection
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.keys.keyboard import ActionRequest, Keyboard
@@ -129,10 +129,13 @@ class Approver:
             dialog, shown = attempt.prompt.dialog, attempt.prompt.absent_since is None
             attempt.typed = (attempt.typed + keys)[:MAX_LEARNED_KEYS]
             attempt.guarded |= bool(self.verdict and self.verdict.guarded)
-            if may_answer(keys, dialog) or self.phase in (Phase.COUNTDOWN, Phase.APPROVING):
+            if keystrokes.may_answer(keys, dialog) or self.phase in (
+                Phase.COUNTDOWN,
+                Phase.APPROVING,
+            ):
                 self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
-            refused = replies.refuses(keys, attempt.typed, dialog)
-            if refused or (shown and replies.completes_an_answer(keys, dialog)):
+            refused = keystrokes.refuses(keys, dialog, attempt.typed)
+            if refused or (shown and keystrokes.completes_an_answer(keys, dialog)):
                 self._note_reply(attempt, refused=refused)
         elif "\r" in keys and self._detector.reading.input_box and not self._detector.prompt:
             self.withdraw_objections()

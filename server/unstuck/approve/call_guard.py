@@ -11,14 +11,13 @@ from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, To
 from unstuck.detect.calls import OpenCall
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest, Keyboard
-from unstuck.shapes import Actor, Coverage, Mode
+from unstuck.shapes import Actor, Coverage, Mode, Outcome, Turn
 
 
 class CallGuard:
     was_automatic: Carried[bool]
     _hooks_work: Carried[bool]
     _heard_this_turn: Carried[bool]
-    _turns_finished: Carried[int]
 
     def __init__(
         self, context: Context, detector: Detector, keyboard: Keyboard, gate: Gate
@@ -29,8 +28,8 @@ class CallGuard:
         self._context, self._detector = context, detector
         self._keyboard, self._gate = keyboard, gate
         self._hooks_work = self._heard_this_turn = False
-        self._turns_finished = 0
         self._reported: bool | None = None
+        detector.turns.log.listen(self._follow_turn)
 
     @property
     def is_on(self) -> bool:
@@ -47,9 +46,6 @@ class CallGuard:
         if self.is_on != self._reported:
             self._reported = self.is_on
             self._context.host.guard_calls_changed(on=self.is_on)
-        if self._detector.turns.finished != self._turns_finished:
-            self._turns_finished = self._detector.turns.finished
-            self._hooks_work, self._heard_this_turn = self._heard_this_turn, False
         self.held.update()
 
     def heard(self, event: HookEvent, reply: Reply, opened: OpenCall | None) -> None:
@@ -80,6 +76,11 @@ class CallGuard:
 
     def note_restart(self) -> None:
         self._hooks_work = self._heard_this_turn = False
+
+    def _follow_turn(self, turn: Turn) -> None:
+        """A whole turn without an event shows that the hooks have stopped working."""
+        if turn.outcome is Outcome.DONE:
+            self._hooks_work, self._heard_this_turn = self._heard_this_turn, False
 
     def _deny_at_once(self, call: ToolCall, hold: Hold, reply: Reply) -> None:
         reason = f"A call was denied, since its CLI can't ask: {hold.reason}"

@@ -12,11 +12,12 @@ import math
 from attrs import evolve, frozen
 
 from unstuck import limits
-from unstuck.approve import replies, timeouts
+from unstuck.approve import timeouts
 from unstuck.approve.gate import Hold
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
-from unstuck.core.hooks import HookEvent, HookKind, HookReply, Reply, ToolCall
+from unstuck.core.hooks import TURN_EVENTS, HookEvent, HookKind, HookReply, Reply, ToolCall
+from unstuck.detect import keystrokes
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, Mode
@@ -31,13 +32,6 @@ RETURN_MS = 6000
 """A hook that has lost its server sends its call again, and gives up after 5 s."""
 
 _BY_A_PERSON = "A person denied it. Do not retry it or reach the same effect another way."
-_TURN_BOUNDARIES = (
-    HookKind.TURN_STARTED,
-    HookKind.TURN_ENDED,
-    HookKind.TURN_INTERRUPTED,
-    HookKind.TURN_FAILED,
-    HookKind.SUBAGENT_ENDED,
-)
 _MOVED_ON = "its turn has moved on"
 
 
@@ -155,7 +149,7 @@ class HeldCalls:
 
     def note_person(self, keys: str) -> None:
         """Esc is a no. Some versions of Codex end the turn at it, but leave the hook waiting."""
-        if self.shown and replies.cancels(keys):
+        if self.shown and keystrokes.cancels(keys):
             for held in list(self._held.values()):
                 self.deny(held)
 
@@ -183,7 +177,7 @@ class HeldCalls:
             # After a takeover, calls that were made together come again in any order.
             is_new = not any(_repeats(event, each) for each in self._held.values())
             return is_new and self._clock.now > held.since + PARALLEL_MS
-        return event.kind in _TURN_BOUNDARIES
+        return event.kind in (*TURN_EVENTS, HookKind.SUBAGENT_ENDED)
 
     def _note_hook_lost(self, held: HeldCall) -> None:
         """A denial fails Codex's whole script, and it then drops the calls made with that one."""

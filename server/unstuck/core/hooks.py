@@ -29,6 +29,14 @@ class HookKind(StrEnum):
     """The hook of a call went away before it had its reply."""
 
 
+TURN_EVENTS = (
+    HookKind.TURN_STARTED,
+    HookKind.TURN_ENDED,
+    HookKind.TURN_INTERRUPTED,
+    HookKind.TURN_FAILED,
+)
+
+
 class CallKind(StrEnum):
     COMMAND = auto()
     EDIT = auto()

@@ -16,6 +16,7 @@ from unstuck.core.clock import Clock
 from unstuck.core.hooks import CallKind, HookEvent, HookKind, HookReply, Question, ToolCall
 from unstuck.detect.agreement import agrees
 from unstuck.detect.reading import Dialog
+from unstuck.shapes import Outcome, Turn
 
 NEW_CONVERSATION_MS = 10_000
 """How soon after an Enter a CLI may change its conversation, as it does for `/clear`."""
@@ -106,9 +107,28 @@ class OpenCalls:
             opened.answered = opened.passed_its_dialog = True
             self._drop_ended()
 
-    def note_turn_start(self) -> None:
+    def follow_turn(self, turn: Turn) -> None:
+        """A turn's calls end with it. Its subagents work on, unless it was interrupted."""
+        if turn.outcome is not Outcome.RUNNING:
+            for each in self._open:
+                each.ended |= each.subagent is None or turn.outcome is Outcome.INTERRUPTED
+            self.forget_approvals()
+            self._drop_ended()
+
+    def forget_approvals(self) -> None:
+        """An approved dialog lets no call through that comes after a turn's start or end."""
         for each in self._open:
             each.awaits_call = False
+
+    def note_subagent_ended(self, subagent: str | None) -> None:
+        for each in self._open:
+            each.ended |= subagent is not None and each.subagent == subagent
+        self._drop_ended()
+
+    def note_refused(self, fitting: tuple[OpenCall, ...]) -> None:
+        """A dialog got a no. Its call never runs, and no hook says so."""
+        if tied_call(fitting):
+            next(each for each in fitting if each.asked).ended = True
 
     def note_ended(self, event: HookEvent) -> bool:
         """False if it names no open call."""
@@ -155,7 +175,7 @@ class OpenCalls:
         for each in self._open:
             if now >= max(each.heard_at, self._dialog_at) + NO_DIALOG_MS:
                 each.asked = False
-                # No event follows a denial, and a subagent may outlive the turn.
+                # Work that was too brief to be a turn leaves calls too.
                 each.ended |= at_rest and each.subagent is None
         self._drop_ended()
         if dialog_shown:

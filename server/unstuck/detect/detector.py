@@ -9,7 +9,7 @@ from attrs import define, field
 
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
-from unstuck.core.hooks import HookEvent, HookKind
+from unstuck.core.hooks import TURN_EVENTS, HookEvent, HookKind
 from unstuck.core.host import Waiting
 from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
@@ -18,8 +18,9 @@ from unstuck.detect.cpu import CpuMonitor
 from unstuck.detect.prompts import Objection, PendingPrompt, PromptTracker
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.sampler import ScreenSampler
+from unstuck.detect.turn_phases import TurnEvent
 from unstuck.detect.turns import Turns
-from unstuck.shapes import WORKING, Outcome, PromptKind, State
+from unstuck.shapes import WORKING, PromptKind, State
 from unstuck.terminal import Terminal
 
 PROBE_MS = (50, 2000)
@@ -68,8 +69,9 @@ class Detector:
         self.run = RunState(ScreenSampler(context, cols, rows))
         self.prompts = PromptTracker(context.clock, numbers)
         self.activity = ActivityTracker(context.settings, context.clock.now)
-        self.turns = Turns(context)
+        self.turns = Turns(context, lambda: self.sampler)
         self.calls = OpenCalls(context.clock)
+        self.turns.log.listen(self.calls.follow_turn)
         self.waiting = Waiting.UNKNOWN
         """Kept up to date only while a question is asked on a line."""
         self.typed_at = -math.inf
@@ -128,8 +130,9 @@ class Detector:
 
     @property
     def cut_off(self) -> str | None:
-        """Why the last turn did not finish. None while the agent works or asks."""
-        return None if self.exited or self.working or self.prompt else self.turns.cut_off
+        """Why the last turn did not finish. None while it works, asks, or is told to go on."""
+        goes_on = self.working or self.prompt or self.turns.follow_ups
+        return None if self.exited or goes_on else self.turns.cut_off
 
     @property
     def background(self) -> str | None:
@@ -150,6 +153,10 @@ class Detector:
     def _cli_and_folder(self) -> str:
         return f"{self._context.profile.name}:{self._context.place.cwd}"
 
+    @property
+    def _clean_exit(self) -> TurnEvent:
+        return TurnEvent.QUIT if self.run.has_shown_box else TurnEvent.FINISH
+
     def feed(self, text: str) -> str:
         self.activity.note_output(self._clock.now)
         return self.sampler.feed(text)
@@ -160,9 +167,8 @@ class Detector:
             self._check_tool_cpu()
             if self.working or self.prompt:
                 self.run.continue_error = None
-            self.turns.update(
-                self.activity.state, self.reading, self.sampler.view, asked=self.is_asking
-            )
+            dialog = self.prompt.dialog if self.prompt else None
+            self.turns.update(self.activity, dialog, asked=self.is_asking)
 
     def look(self) -> bool:
         """Read the screen this instant, as is done before any key. False if it is half drawn."""
@@ -192,12 +198,11 @@ class Detector:
             case HookKind.CALL_ENDED if self.calls.note_ended(event):
                 self.activity.note_progress(self._clock.now)
             case HookKind.SUBAGENT_ENDED:
+                self.calls.note_subagent_ended(event.subagent)
                 self.activity.note_progress(self._clock.now)
-            case HookKind.TURN_STARTED if not event.subagent:
-                self.calls.note_turn_start()
-                self.turns.note_heard(event)
-            case HookKind.TURN_ENDED | HookKind.TURN_FAILED if not event.subagent:
-                self.turns.note_heard(event)
+            case kind if kind in TURN_EVENTS and not event.subagent:
+                self.calls.forget_approvals()
+                self.turns.hear(event)
         return None
 
     def note_person(self, keys: str) -> None:
@@ -211,8 +216,11 @@ class Detector:
     def note_keys(self, keys: str) -> None:
         """Call just before keys are written, whether a person's or automation's."""
         self.activity.note_typing(self._clock.now)
-        self.turns.note_keys(keys, self.prompt.dialog if self.prompt else None, self.sampler.view)
+        dialog = self.prompt.dialog if self.prompt else None
+        self.turns.note_keys(keys, dialog, has_text=bool(self.run.typing.line or keys.strip()))
         self.run.typing.add(keys)
+        if self.prompt and keystrokes.refuses(keys, self.prompt.dialog):
+            self.calls.note_refused(self.prompt.calls)
         if "\r" in keys:
             self.calls.note_enter()
         if self.prompt and keystrokes.may_answer(keys, self.prompt.dialog):
@@ -237,8 +245,8 @@ class Detector:
         self.sampler.read()
         self.run.exit_code, self.run.failed = code, failed
         self.prompts.forget()
-        unharmed = Outcome.INTERRUPTED if code or self.run.ending else Outcome.DONE
-        self.turns.note_exit(Outcome.ERROR if failed else unharmed, self.sampler.view)
+        unharmed = TurnEvent.STOP if code or self.run.ending else self._clean_exit
+        self.turns.note_exit(TurnEvent.CRASH if failed else unharmed)
         self.activity.note_exit(self._clock.now)
 
     def note_ending(self) -> None:
@@ -268,10 +276,9 @@ class Detector:
     def note_settings_changed(self) -> None:
         self.activity.settings = self._context.settings
 
-    def note_program_ended(self, outcome: Outcome) -> None:
+    def note_program_ended(self, *, mid_turn: bool) -> None:
         """A CLI has ended, and the shell or script that started it goes on."""
-        if self.turns.open:
-            self.turns.note_exit(outcome, self.sampler.view)
+        self.turns.note_exit(TurnEvent.STOP if mid_turn else self._clean_exit)
         self.turns.note_restart()
         self.activity.note_restart(self._clock.now)
         self.sampler.reading = Reading()

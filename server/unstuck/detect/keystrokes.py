@@ -1,4 +1,4 @@
-"""Tells a person's keys from what a terminal sends by itself, and follows what is typed."""
+"""What keys mean: whether a person sent them, whether they answer or refuse, and what they type."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import regex
 from unstuck.core.carried import Carried
 from unstuck.detect.key_encoding import as_plain_keys
 from unstuck.detect.reading import Dialog
+from unstuck.shapes import OptionKind
 
 _NOT_A_PERSON = regex.compile(
     r"""
@@ -24,6 +25,8 @@ _NAVIGATION = regex.compile(
 _ANSWERS_A_MENU = regex.compile(r"[\r\n\x03\x04\d]|\x1b(?![\[O])|\x1b\[M|\A[yYnN]\Z")
 _SEQUENCE = regex.compile(r"\x1b(?:\[[\x20-\x3f]*[@-~]|O.)?")
 _LINE_END = regex.compile(r"[\r\n\x03\x04\x15]")
+_ESC_OR_CTRL_C = regex.compile(r"\x1b+|\x03")
+_NO = regex.compile(r"(?i)\s*no?\s*")
 _LONGEST_LINE = 200
 _DISTINCTIVE_LENGTH = 4
 
@@ -71,6 +74,23 @@ def may_answer(keys: str, dialog: Dialog) -> bool:
         return bool(keys)
     own = (dialog.approve, dialog.deny, *(choice.keys for choice in dialog.choices))
     return _ANSWERS_A_MENU.search(keys) is not None or any(each and keys in each for each in own)
+
+
+def cancels(keys: str) -> bool:
+    return _ESC_OR_CTRL_C.fullmatch(keys) is not None
+
+
+def refuses(keys: str, dialog: Dialog, typed: str = "") -> bool:
+    """`typed` is all that was typed at the prompt, with these keys at its end."""
+    if cancels(keys) or (dialog.on_a_line and _NO.fullmatch(typed)):
+        return True
+    rejections = (each.keys for each in dialog.choices if each.kind is OptionKind.REJECT)
+    return not {(keys,), (keys.removesuffix("\r"),)}.isdisjoint((dialog.deny, *rejections))
+
+
+def completes_an_answer(keys: str, dialog: Dialog) -> bool:
+    own = (dialog.approve, *(choice.keys for choice in dialog.choices))
+    return keys.endswith(("\r", "\n")) or (keys,) in own or (dialog.on_a_line and keys in "yY")
 
 
 def ends_the_line(keys: str) -> bool:

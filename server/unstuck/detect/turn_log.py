@@ -1,6 +1,8 @@
-"""The list of an agent's turns. The screen begins and ends them, and hooks supply their words."""
+"""The numbered list of an agent's latest turns, which tells its listeners of each start and end."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 from attrs import evolve
 
@@ -13,68 +15,50 @@ _CUT_MARK = "\n[cut at the limit]"
 
 
 class TurnLog:
-    _next_message: Carried[str | None]
-    _start_heard: Carried[bool]
-    _heard_answer: Carried[str | None]
     turns: Carried[tuple[Turn, ...]]
-    _count: Carried[int]
+    _number: Carried[int]
+    _task: Carried[int]
 
     def __init__(self, clock: Clock) -> None:
         self.turns = ()
-        """The latest, oldest first. Only the last can be running."""
+        """Oldest first. Only the last can be running."""
         self._clock = clock
-        self._count = 0
-        self._next_message = None
-        self._start_heard = False
-        self._heard_answer = None
+        self._number = self._task = 0
+        self._listeners: list[Callable[[Turn], None]] = []
 
-    @property
-    def running(self) -> Turn | None:
-        return self.turns[-1] if self.turns and self.turns[-1].ended_at is None else None
+    def listen(self, listener: Callable[[Turn], None]) -> None:
+        """`listener` gets each turn when it begins, as `running`, and again when it has ended."""
+        self._listeners.append(listener)
 
-    def continue_from(self, number: int) -> None:
-        """A resumed agent's turns are numbered after those of its earlier runs."""
-        self._count = max(self._count, number)
+    def continue_from(self, number: int, task: int) -> None:
+        """A resumed agent's turns and tasks are numbered after those of its earlier runs."""
+        self._number, self._task = max(self._number, number), max(self._task, task)
 
-    def expect(self, message: str | None) -> None:
-        """A message has been submitted. One that joins a running turn does not name it."""
-        if not self.running:
-            self._next_message, self._start_heard, self._heard_answer = message, False, None
+    def begin(self, message: str | None, *, new_task: bool) -> None:
+        self._number += 1
+        self._task += new_task or not self._task
+        now, text = self._clock.epoch, _bounded(message)
+        self._keep(
+            *self.turns, Turn(self._number, text, None, now, None, Outcome.RUNNING, self._task)
+        )
+        self._announce()
 
-    def begin(self) -> None:
-        if not self.running:
-            self._count += 1
-            message, self._next_message = _bounded(self._next_message), None
-            turn = Turn(self._count, message, None, self._clock.epoch, None, Outcome.RUNNING)
-            self._keep((*self.turns, turn))
+    def name(self, message: str) -> None:
+        """A hook has the whole of a message that the screen showed in short."""
+        self._keep(*self.turns[:-1], evolve(self.turns[-1], message=_bounded(message)))
 
-    def end(self, outcome: Outcome, shown: str | None = None) -> str | None:
-        """Returns the answer: a hook's if one was heard, else `shown`."""
-        answer = _bounded(self._heard_answer or shown)
-        self._start_heard, self._heard_answer = False, None
-        if turn := self.running:
-            self._amend(evolve(turn, answer=answer, ended_at=self._clock.epoch, outcome=outcome))
-        return answer
+    def end(self, outcome: Outcome, answer: str | None) -> None:
+        answer, now = _bounded(answer), self._clock.epoch
+        self._keep(
+            *self.turns[:-1], evolve(self.turns[-1], answer=answer, ended_at=now, outcome=outcome)
+        )
+        self._announce()
 
-    def start_heard(self, message: str | None) -> None:
-        if message and self.running and self._heard_answer is not None:
-            # A CLI goes on to a queued message with no rest that the screen would show.
-            self.end(Outcome.DONE)
-            self.begin()
-        self._heard_answer = None
-        if not self.running:
-            self._next_message = message
-        elif message and not self._start_heard:
-            self._amend(evolve(self.running, message=_bounded(message)))
-        self._start_heard = True
+    def _announce(self) -> None:
+        for listener in self._listeners:
+            listener(self.turns[-1])
 
-    def end_heard(self, answer: str | None) -> None:
-        self._heard_answer = answer or ""
-
-    def _amend(self, turn: Turn) -> None:
-        self._keep((*self.turns[:-1], turn))
-
-    def _keep(self, turns: tuple[Turn, ...]) -> None:
+    def _keep(self, *turns: Turn) -> None:
         turns = turns[-limits.TURNS :]
         while sum(map(_characters, turns)) > limits.ALL_TURNS_CHARACTERS:
             turns = turns[1:]

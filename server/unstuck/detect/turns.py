@@ -1,18 +1,24 @@
-"""Knows when a turn has ended or was cut off, and whether anybody has looked since."""
+"""Owns an agent's turn: makes events of what is seen, typed and heard, and decides its outcome."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from attrs import define, frozen
+
+from unstuck import limits
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
+from unstuck.detect import keystrokes
+from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.reply import reply_on
+from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turn_log import TurnLog
-from unstuck.shapes import PERMISSIONS, WORKING, OptionKind, Outcome, PromptKind, State
-from unstuck.terminal.view import ScreenView
+from unstuck.detect.turn_phases import OPEN, TRANSITIONS, UNFINISHED, TurnEvent, TurnPhase
+from unstuck.shapes import PERMISSIONS, WORKING, Outcome, PromptKind, State
 
 ANSWER_ROWS = 8
 ANSWER_CHARACTERS = 2000
@@ -21,29 +27,50 @@ BY_ERROR = "Its turn was cut off by an error"
 BY_RESTART = "Its turn was cut off by a restart"
 BY_SERVER = "Its turn was cut off when the server stopped"
 
-_INTERRUPTS = ("\x1b", "\x03")
 _ASKED_BY_A_TURN = {*PERMISSIONS, PromptKind.PLAN, PromptKind.QUESTION}
+_ALSO_ASKED_AT_A_START = {PromptKind.CONFIRM, PromptKind.QUESTION}
+_HEARD_ENDS = {
+    HookKind.TURN_ENDED: Outcome.DONE,
+    HookKind.TURN_FAILED: Outcome.ERROR,
+    HookKind.TURN_INTERRUPTED: Outcome.INTERRUPTED,
+}
+
+
+@frozen
+class Message:
+    """What was submitted, until the turn that it starts has begun."""
+
+    text: str | None
+    follows_up: bool = False
+    """Unstuck sent it so that the current task goes on. Any other message is a new task."""
+
+
+@define
+class Signs:
+    """What is known about how the latest turn goes. Each turn starts with none."""
+
+    worked: bool = False
+    starts_by: float = 0
+    """Until then, an accepted message that has shown no work may still start some."""
+    denied: bool = False
+    """A prompt was refused, and no work has followed."""
+    interrupted: bool = False
+    start_heard: bool = False
+    end_heard: Outcome | None = None
+    answer_heard: str | None = None
 
 
 class Turns:
-    _asking: Carried[bool]
-    _starts_by: Carried[float]
-    _worked_since_answer: Carried[bool]
-    open: Carried[bool]
-    finished: Carried[int]
+    phase: Carried[TurnPhase]
     answer: Carried[str | None]
     cut_off: Carried[str | None]
     cut_off_seen: Carried[bool]
-    _denied: Carried[bool]
-    _expected: Carried[bool]
-    _interrupted: Carried[bool]
-    _failure_heard: Carried[bool]
+    _signs: Carried[Signs]
+    _messages: Carried[tuple[Message, ...]]
     _content_before: Carried[tuple[str, ...]]
 
-    def __init__(self, context: Context) -> None:
-        self.open = False
-        """A turn has begun and not finished. An error or a crash leaves it open."""
-        self.finished = 0
+    def __init__(self, context: Context, sampler: Callable[[], ScreenSampler]) -> None:
+        self.phase = TurnPhase.STARTING
         self.log = TurnLog(context.clock)
         self.answer = None
         """The end of the last answer, until somebody looks."""
@@ -52,115 +79,92 @@ class Turns:
         self.cut_off_seen = False
         self.follow_ups = 0
         """How many messages are on their way that tell the agent to go on after a denial."""
-        self._context = context
-        self._denied = False
-        self._asking = False
-        """It is at a prompt that only a turn asks, even if nothing else showed that turn."""
-        self._worked_since_answer = False
-        """Even if too briefly to count as a turn."""
-        self._expected = False
-        self._interrupted = False
-        self._resting_since: float | None = None
-        self._failing_since: float | None = None
-        self._failed = False
-        """An error has ended the turn, and nothing was submitted or done since."""
-        self._failure_heard = False
-        """A hook has said that the turn failed, whatever the screen shows."""
-        self._starting_up = True
-        self._starts_by = 0.0
-        """Until then, a message that has shown no work yet may still start some."""
-        self._draft: str | None = None
-        self._sending: str | None = None
-        self._content: tuple[str, ...] = ()
+        self._context, self._clock, self._sampler = context, context.clock, sampler
+        self._entered_at = context.clock.now
+        self._signs = Signs()
+        self._messages = ()
+        self._sending: Message | None = None
         self._content_before = ()
+        """The transcript at the last Enter."""
+
+    @property
+    def open(self) -> bool:
+        return self.phase in OPEN
 
     @property
     def unfinished(self) -> bool:
-        """It should go on when it is next resumed. After a denial it should not."""
-        under_way = self.open or self._asking
-        return (under_way and not self._denied) or self.cut_off in (BY_RESTART, BY_SERVER)
+        """The agent should go on when it is next resumed. After a denial it should not."""
+        under_way = self.phase in UNFINISHED and not self._signs.denied
+        return under_way or self.cut_off in (BY_RESTART, BY_SERVER)
 
-    def update(self, state: State, reading: Reading, view: ScreenView, *, asked: bool) -> None:
-        self._content = reading.content
-        self._draft = reading.input_box.draft if reading.input_box else None
-        if not asked or reading.dialog:
-            self._asking = asked and reading.dialog is not None and _is_of_a_turn(reading.dialog)
-        # A turn can be shorter than the hysteresis, so after a message one reading is enough.
-        begun = asked or (reading.state in WORKING and not reading.at_aside)
-        if begun:
-            self._starts_by, self._failed = 0, False
-        if begun or self._expected or (reading.input_box and state not in WORKING):
-            self._starting_up = False
-        # A CLI's banner is output like any other, but no turn.
-        banner = self._starting_up and self._context.profile.has_own_box
-        if (state in WORKING and not banner) or (self._expected and begun):
-            self.open = True
-        # A CLI takes up work by itself when a background shell ends, often only for a moment.
-        self.open |= asked and self.answer is not None
-        self._update_log(state, reading, begun=begun)
-        if reading.state in WORKING or asked:
-            self._worked_since_answer = True
-            self.answer = None if self.open else self.answer
-        if state in WORKING and reading.state in WORKING:
-            self.cut_off, self._denied = None, False
-        at_rest = reading.input_box and reading.state is State.WAITING and not asked
-        if at_rest and self._worked_since_answer and self.answer is not None:
-            self._take_answer(view)
-        if not (self.open and at_rest):
-            self._resting_since = None
+    def update(self, activity: ActivityTracker, dialog: Dialog | None, *, asked: bool) -> None:
+        """`asked` without a dialog is a call that is held at its hook."""
+        reading = self._sampler().reading
+        event = self._event_on_screen(reading, activity, dialog, asked=asked)
+        self._move(event)
+        if self.open and (asked or (reading.state in WORKING and not reading.at_aside)):
+            self._signs.worked, self._signs.starts_by = True, 0
+            self._signs.denied &= asked or activity.state not in WORKING
+        if self._has_settled(event, activity.state):
+            self._move(TurnEvent.SETTLED)
+
+    def hear(self, event: HookEvent) -> None:
+        """Take a hook's report of the start or the end of a turn."""
+        if outcome := _HEARD_ENDS.get(event.kind):
+            self._signs.end_heard = outcome
+            self._signs.answer_heard = event.text if outcome is Outcome.DONE else None
             return
-        clock = self._context.clock
-        if self._resting_since is None:
-            self._resting_since = clock.now
-        rested = clock.reached(self._resting_since + self._context.settings.hysteresis_ms)
-        if rested and clock.reached(self._starts_by) and state in (State.WAITING, State.IDLE):
-            error_has_left = self._failed and reading.turn_end_off_screen
-            self._finish(view, failed=error_has_left or self._failure_heard)
+        if self.open and self._signs.end_heard and event.text:
+            self._move(TurnEvent.NEXT)
+        elif not self.open:
+            self.note_accepted()
+        if self.open and event.text and not self._signs.start_heard:
+            self.log.name(event.text)
+        self._signs.start_heard, self._signs.end_heard, self._signs.answer_heard = True, None, None
 
-    def note_message(self) -> None:
-        """The agent has accepted a message."""
-        self.open, self._interrupted, self._resting_since = True, False, None
-        self._failing_since = None
-        self._starts_by = self._context.clock.now + self._context.profile.turn_start_ms
-        self.log.begin()
-        self.cut_off, self._denied = None, False
-
-    def note_heard(self, event: HookEvent) -> None:
-        """A hook has reported the start or the end of a turn."""
-        self._failure_heard = event.kind is HookKind.TURN_FAILED and not self._interrupted
-        if event.kind is HookKind.TURN_STARTED:
-            self.log.start_heard(event.text)
-        elif event.kind is HookKind.TURN_ENDED:
-            self.log.end_heard(event.text)
-
-    def note_sending(self, message: str | None) -> None:
-        """A message is being typed for a client. The box may show a long one only in short."""
-        self._sending = message
-
-    def note_keys(self, keys: str, dialog: Dialog | None, view: ScreenView) -> None:
+    def note_keys(self, keys: str, dialog: Dialog | None, *, has_text: bool) -> None:
+        """`has_text` says that a line is being typed, which the screen may not show yet."""
         self.note_seen()
-        if dialog and _refuses(keys, dialog):
-            self._denied = self.open
-        if "\r" in keys and dialog is None:
-            self._note_submit(view)
-        if "\r" in keys:
+        of_a_turn = dialog is not None and _is_of_a_turn(dialog)
+        if dialog and of_a_turn and keystrokes.refuses(keys, dialog):
+            self._signs.denied = True
+        self._signs.interrupted |= keystrokes.cancels(keys)
+        if "\r" not in keys:
+            return
+        reading = self._sampler().reading
+        draft = reading.input_box.draft if reading.input_box else None
+        if dialog is None and (self._sending or draft or has_text):
+            self._submit(self._sending or Message(draft or None))
+        elif not self.open and (dialog is None or dialog.on_a_line or of_a_turn):
             # An answer to a dialog such as that about trust begins no turn.
-            self._expected |= dialog is None or dialog.on_a_line or _is_of_a_turn(dialog)
-            self._interrupted = self._failed = self._failure_heard = False
-            self._content_before = self._content
-            if dialog is None:
-                self.cut_off, self._denied = None, False
-        elif keys in _INTERRUPTS:
-            self._interrupted = self.open
+            self._move(TurnEvent.SUBMIT)
+        elif dialog:
+            self._signs.interrupted = False
+        self._content_before = reading.content
 
-    @contextmanager
-    def resuming(self) -> Iterator[None]:
-        """While a resumed CLI starts up, its empty input box must not count as a turn's end."""
-        self.open = False
-        try:
-            yield
-        finally:
-            self.open = True
+    def note_accepted(self) -> None:
+        """The agent has taken a message."""
+        self._move(TurnEvent.ACCEPT)
+        self._signs.starts_by = self._clock.now + self._context.profile.turn_start_ms
+
+    def note_exit(self, event: TurnEvent) -> None:
+        """`event` is FINISH, QUIT, STOP or CRASH."""
+        self.note_seen()
+        self._move(event)
+
+    def note_restart(self) -> None:
+        self._move(TurnEvent.RESTART)
+        self.answer, self._messages = None, ()
+
+    def note_seen(self) -> None:
+        self.answer, self.cut_off_seen = None, True
+
+    def note_cut_off(self, reason: str) -> None:
+        self.cut_off, self.cut_off_seen = reason, False
+
+    def note_sending(self, message: Message | None) -> None:
+        """Unstuck is typing a message. The box may show a long one only in short."""
+        self._sending = message
 
     @contextmanager
     def following_up(self) -> Iterator[None]:
@@ -171,78 +175,117 @@ class Turns:
         finally:
             self.follow_ups -= 1
 
-    def note_seen(self) -> None:
-        self.answer, self.cut_off_seen = None, True
+    def _event_on_screen(
+        self, reading: Reading, activity: ActivityTracker, dialog: Dialog | None, *, asked: bool
+    ) -> TurnEvent:
+        if asked:
+            only_in_a_turn = dialog is None or (
+                _is_of_a_turn(dialog) and dialog.kind not in _ALSO_ASKED_AT_A_START
+            )
+            return TurnEvent.WORK if only_in_a_turn else TurnEvent.PROMPT
+        at_rest = reading.input_box is not None and reading.state is State.WAITING
+        banner = self.phase is TurnPhase.STARTING and self._context.profile.has_own_box
+        # The reported state trails the screen, so at rest it may still be that of the last turn.
+        trails = reading.state is State.WAITING and activity.since <= self._entered_at
+        if at_rest and self.open:
+            return TurnEvent.REST
+        if activity.state in WORKING and not (banner or trails):
+            return TurnEvent.WORK
+        if reading.state in WORKING:
+            return TurnEvent.ASIDE if reading.at_aside else TurnEvent.GLIMPSE
+        if reading.state is State.ERROR and not reading.retrying:
+            return TurnEvent.ERROR
+        return TurnEvent.REST if at_rest and activity.state not in WORKING else TurnEvent.UNCLEAR
 
-    def note_cut_off(self, reason: str) -> None:
-        self.cut_off, self.cut_off_seen = reason, False
+    def _has_settled(self, event: TurnEvent, state: State) -> bool:
+        if self.phase not in (TurnPhase.RESTING, TurnPhase.FAILING, TurnPhase.FAILED):
+            return False
+        lasted = self._clock.reached(self._entered_at + self._context.settings.hysteresis_ms)
+        if self.phase is TurnPhase.FAILING:
+            return lasted
+        at_rest = event is TurnEvent.REST and state in (State.WAITING, State.IDLE)
+        return lasted and at_rest and self._clock.reached(self._signs.starts_by)
 
-    def note_exit(self, outcome: Outcome, view: ScreenView) -> None:
-        self.note_seen()
-        self.log.end(outcome, self._shown_reply(view) if outcome is Outcome.DONE else None)
+    def _submit(self, message: Message) -> None:
+        self._move(TurnEvent.SUBMIT)
+        # During a turn, the CLI either adds the message to it or queues it for the next.
+        waiting = self._messages[-limits.QUEUED_TASKS :] if self.open else ()
+        self._messages, self.cut_off = (*waiting, message), None
+        self._signs.denied = self._signs.interrupted = False
 
-    def note_restart(self) -> None:
-        self.log.end(Outcome.INTERRUPTED)
-        self.open = self._expected = self._interrupted = self._denied = False
-        self._failed = self._failure_heard = False
-        self.answer, self._starting_up = None, True
-
-    def _update_log(self, state: State, reading: Reading, *, begun: bool) -> None:
-        """An error ends the turn in the log, so that whatever follows it is a new one."""
-        if self.open and (begun or (state in WORKING and reading.state is not State.WAITING)):
-            self.log.begin()
-        clock = self._context.clock
-        if reading.state is not State.ERROR or reading.retrying or not self.log.running:
-            self._failing_since = None
+    def _move(self, event: TurnEvent) -> None:
+        before, after = self.phase, TRANSITIONS.get((self.phase, event), self.phase)
+        follows = event is TurnEvent.NEXT
+        if after is before and not follows:
             return
-        if self._failing_since is None:
-            self._failing_since = clock.now
-        # The last turn's error stays on screen for a moment after the next message.
-        if clock.reached(self._failing_since + self._context.settings.hysteresis_ms):
-            self.log.end(Outcome.ERROR)
-            self._failed = True
+        outcome = (
+            self._outcome(event) if before in OPEN and (follows or after not in OPEN) else None
+        )
+        self.phase, self._entered_at = after, self._clock.now
+        self._clock.wake(self._clock.now)
+        if outcome:
+            self._end(outcome, event)
+        if after in OPEN and (follows or before not in OPEN):
+            self._begin()
+        elif after is TurnPhase.IDLE:
+            self._come_to_rest(before)
 
-    def _note_submit(self, view: ScreenView) -> None:
-        message = self._sending or self._draft or None
-        if message and self._failing_since is not None:
-            self.log.end(Outcome.ERROR)
-        elif message and self._resting_since is not None:
-            cut_short = self._denied or self._interrupted
-            outcome = Outcome.INTERRUPTED if cut_short else Outcome.DONE
-            self.log.end(outcome, self._shown_reply(view))
-        self.log.expect(message)
+    def _outcome(self, event: TurnEvent) -> Outcome:
+        """The only place that decides how a turn has ended."""
+        signs = self._signs
+        if event in (TurnEvent.STOP, TurnEvent.RESTART):
+            return Outcome.INTERRUPTED
+        if event is TurnEvent.CRASH or self.phase is TurnPhase.FAILING:
+            return Outcome.ERROR
+        if signs.denied or signs.interrupted:
+            return Outcome.INTERRUPTED
+        if signs.end_heard:
+            return signs.end_heard
+        left_at_work = event is TurnEvent.QUIT and self.phase is TurnPhase.RUNNING and signs.worked
+        return Outcome.INTERRUPTED if left_at_work else Outcome.DONE
 
-    def _finish(self, view: ScreenView, *, failed: bool) -> None:
-        """`failed` says that it ended in an error, which the screen does not show."""
-        if self._denied or self._interrupted:
-            self.log.end(Outcome.INTERRUPTED)
-        if self._denied:
-            self.note_cut_off(BY_DENIAL)
-        elif failed:
-            self.log.end(Outcome.ERROR)
+    def _begin(self) -> None:
+        message = self._messages[0] if self._messages else None
+        self._messages, self._signs = self._messages[1:], Signs()
+        self.answer = self.cut_off = None
+        new_task = message is not None and not message.follows_up
+        self.log.begin(message.text if message else None, new_task=new_task)
+
+    def _end(self, outcome: Outcome, event: TurnEvent) -> None:
+        answer = self._signs.answer_heard
+        if outcome is Outcome.DONE and not answer and event is not TurnEvent.NEXT:
+            answer = self._shown_reply(self.log.turns[-1].message)
+        if event is not TurnEvent.NEXT:
+            self._messages = ()
+        self.log.end(outcome, answer)
+
+    def _come_to_rest(self, before: TurnPhase) -> None:
+        """Leave what a person has to see, since every way to get here looks the same."""
+        if before is TurnPhase.RESTING:
+            last = self.log.turns[-1]
+            if last.outcome is Outcome.DONE:
+                self.answer = _end_of(last.answer or "")
+            elif self._signs.denied:
+                self.note_cut_off(BY_DENIAL)
+            elif last.outcome is Outcome.ERROR:
+                self.note_cut_off(BY_ERROR)
+        elif before is TurnPhase.FAILED and not self._messages:
             self.note_cut_off(BY_ERROR)
-        elif not self._interrupted:
-            self._take_answer(view)
-            self.finished += 1
-        self.open = self._expected = self._interrupted = self._denied = False
+        elif before is TurnPhase.STIRRING and self.answer is not None:
+            # A CLI says a few words by itself when a background shell ends.
+            self.answer = _end_of(self._shown_reply(None))
 
-    def _take_answer(self, view: ScreenView) -> None:
-        whole = self.log.end(Outcome.DONE, self._shown_reply(view)) or ""
-        rows = [row for row in whole.split("\n") if row.strip()]
-        self.answer = "\n".join(rows[-ANSWER_ROWS:])[-ANSWER_CHARACTERS:]
-        self._worked_since_answer = False
-
-    def _shown_reply(self, view: ScreenView) -> str:
-        message = self.log.running.message if self.log.running else None
-        return reply_on(view, self._context.profile, self._content, self._content_before, message)
+    def _shown_reply(self, message: str | None) -> str:
+        sampler, profile = self._sampler(), self._context.profile
+        return reply_on(
+            sampler.view, profile, sampler.reading.content, self._content_before, message
+        )
 
 
 def _is_of_a_turn(dialog: Dialog) -> bool:
     return not dialog.on_a_line and dialog.kind in _ASKED_BY_A_TURN
 
 
-def _refuses(keys: str, dialog: Dialog) -> bool:
-    if not _is_of_a_turn(dialog):
-        return False
-    refusals = [each.keys for each in dialog.choices if each.kind is OptionKind.REJECT]
-    return keys in _INTERRUPTS or (keys,) in (dialog.deny, *refusals)
+def _end_of(answer: str) -> str:
+    rows = [row for row in answer.split("\n") if row.strip()]
+    return "\n".join(rows[-ANSWER_ROWS:])[-ANSWER_CHARACTERS:]

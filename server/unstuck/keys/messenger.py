@@ -17,6 +17,7 @@ from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector, RunState
+from unstuck.detect.turns import Message
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, State
@@ -76,6 +77,7 @@ class Messenger:
         once_taken: Callable[[], object] = bool,
         *,
         to_shell: bool = False,
+        follows_up: bool = False,
     ) -> Routine:
         """Without a request it is a person's message, which counts as typing and is not logged.
 
@@ -88,7 +90,7 @@ class Messenger:
         if not (yield Wait(START_UP_MS, lambda: not self.busy)):
             raise UnstuckError(Code.TIMED_OUT, "An earlier message is still being sent")
         self.busy = True
-        self._detector.turns.note_sending(text)
+        self._detector.turns.note_sending(Message(text, follows_up or request is not None))
         try:
             if for_a_box or self._detector.is_agent:
                 yield from self._send_to_box(text, request, before_typing)
@@ -107,7 +109,15 @@ class Messenger:
             self.busy = False
             self._detector.turns.note_sending(None)
 
-    def submit_draft(self, request: ActionRequest | None) -> Routine:
+    def send_draft_again(self, request: ActionRequest) -> Routine:
+        """Submit a message that an interrupt has put back in the box. Log its Enter first."""
+        self._detector.turns.note_sending(Message(self.draft, follows_up=True))
+        try:
+            yield from self._submit_draft(request)
+        finally:
+            self._detector.turns.note_sending(None)
+
+    def _submit_draft(self, request: ActionRequest | None) -> Routine:
         """The first Enter must be in the audit log already."""
         detector, started = self._detector, self._context.clock.now
         profile = self._context.profile
@@ -129,7 +139,7 @@ class Messenger:
             if ended() and not detector.exited:
                 return
             if not self.draft or detector.exited:
-                detector.turns.note_message()
+                detector.turns.note_accepted()
                 return
         raise _still_in_the_box()
 
@@ -156,7 +166,7 @@ class Messenger:
         if in_line_mode(self._context.host.pty) or not self._context.profile.has_own_box:
             # No profile says how this box shows a draft.
             yield from self._send_to_program(text)
-            detector.turns.note_message()
+            detector.turns.note_accepted()
             return
         completes, typed_at = _OPENS_COMPLETIONS.search(text), detector.typed_at
         yield from self._paste(f"{text} " if completes else text)
@@ -167,7 +177,7 @@ class Messenger:
         yield from self._await_redraw()
         if detector.run is not run or detector.typed_at > typed_at:
             raise _box_changed()
-        yield from self.submit_draft(request) if self.draft else self._submit_unseen()
+        yield from self._submit_draft(request) if self.draft else self._submit_unseen()
 
     def _submit_unseen(self) -> Routine:
         """Submit though the box looks empty, where Enter is harmless. Output confirms it."""
@@ -186,7 +196,7 @@ class Messenger:
         yield Wait(SUBMIT_MS, lambda: detector.working or detector.prompt or detector.exited)
         if self.draft:
             raise _still_in_the_box()
-        detector.turns.note_message()
+        detector.turns.note_accepted()
 
     def _await_checkpoint(self, then: Routine | None = None) -> Routine:
         """`then` checks again what was checked before the wait."""

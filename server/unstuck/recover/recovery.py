@@ -24,7 +24,7 @@ from unstuck.recover.resets import reset_time
 from unstuck.recover.rules import Problem, Trouble
 from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
-from unstuck.shapes import Actor, Mode, Recommendation, State, Step
+from unstuck.shapes import Actor, Mode, Outcome, Recommendation, State, Step, Turn
 from unstuck.text.masking import mask_secrets
 
 HOUR_MS = 3_600_000
@@ -49,7 +49,6 @@ class Recovery:
     _taken: Carried[Counter[Trouble]]
     _history: Carried[list[Step]]
     _restarts: Carried[deque[float]]
-    _turns_finished: Carried[int]
     _resets: Carried[dict[str, int | None]]
 
     def __init__(
@@ -73,9 +72,9 @@ class Recovery:
         self._taken = Counter()
         self._history = []
         self._restarts = deque(maxlen=1000)
-        self._turns_finished = 0
         self._resets = {}
         self._last_failure = ""
+        detector.turns.log.listen(self._follow_turn)
 
     @property
     def healing(self) -> str | None:
@@ -94,7 +93,8 @@ class Recovery:
     def update(self) -> None:
         if is_running(self._task):
             return
-        self._notice_progress()
+        if self._detector.activity.state is State.TOOL_EXECUTING:
+            self._note_progress()
         if self._detector.working:
             self._resets.clear()
         problem = rules.diagnose(self._detector)
@@ -147,11 +147,12 @@ class Recovery:
         if self._plan and self._plan.due is not None:
             self._schedule(self._plan)
 
-    def _notice_progress(self) -> None:
-        detector = self._detector
-        finished = detector.turns.finished > self._turns_finished
-        self._turns_finished = detector.turns.finished
-        if self._history and (finished or detector.activity.state is State.TOOL_EXECUTING):
+    def _follow_turn(self, turn: Turn) -> None:
+        if turn.outcome is Outcome.DONE and not self._detector.exited:
+            self._note_progress()
+
+    def _note_progress(self) -> None:
+        if self._history:
             kept = self._taken[Trouble.DONE]
             self._taken = Counter({Trouble.DONE: kept})
             self._history, self._last_failure = [], ""

@@ -77,7 +77,7 @@ class Steps:
                 self._keyboard.record(
                     ActionRequest(actor, "remind", f"{reason}; sent its message again"), "\r"
                 )
-                yield from self._messenger.submit_draft(request)
+                yield from self._messenger.send_draft_again(request)
                 return
         yield from self._messenger.send(self._context.settings.remind_message, request)
 
@@ -107,13 +107,12 @@ class Steps:
         def at_rest() -> bool:
             return detector.exited or (self._messenger.draft is not None and not detector.working)
 
-        with detector.turns.resuming():
-            yield Wait(START_UP_MS, at_rest)
-            yield Wait(SETTLE_MS)
-            yield Wait(START_UP_MS, at_rest)
-            if detector.typed_at == typed_at:
-                request = ActionRequest(actor, "remind", "It was restarted in the middle of a turn")
-                yield from self._messenger.send(self._context.settings.remind_message, request)
+        yield Wait(START_UP_MS, at_rest)
+        yield Wait(SETTLE_MS)
+        yield Wait(START_UP_MS, at_rest)
+        if detector.typed_at == typed_at:
+            request = ActionRequest(actor, "remind", "It was restarted in the middle of a turn")
+            yield from self._messenger.send(self._context.settings.remind_message, request)
 
     def note_restarted(self, error: UnstuckError | None) -> None:
         self._restart_outcomes.append(error)

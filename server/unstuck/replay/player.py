@@ -132,9 +132,7 @@ class Player:
         elif event.code == "r":
             session.resize(*size_of(event.data))
         elif event.code == "h":
-            heard = hook_event_of(event.data)
-            session.heard(heard, lambda _: None)
-            session.infer_message(heard)
+            session.heard(hook_event_of(event.data), lambda _: None)
         elif event.code == "a" and (prompt := session.snapshot().prompt) and prompt.off_screen:
             session.approve(
                 prompt.id, "allow" if event.data == "approve" else "deny", lambda _: None

@@ -13,13 +13,14 @@ class CheckpointTriggers:
         self._context, self._detector, self._approver = context, detector, approver
         self._counted_run: object = None
         self._whole_runs = 0
-        detector.turns.log.continue_from(context.checkpoints.earlier_turns)
+        detector.turns.log.continue_from(
+            context.checkpoints.earlier_turns, context.checkpoints.earlier_turns
+        )
 
     def update(self) -> None:
         detector, checkpoints = self._detector, self._context.checkpoints
         log = detector.turns.log
-        turn = log.running
-        checkpoints.note_turn(turn.number if turn and not detector.exited else None)
+        checkpoints.note_turn(log.turns[-1].number if detector.turns.open else None)
         showed_nothing = not (
             log.turns or detector.run.has_shown_box or self._context.identity.is_shell
         )
@@ -27,7 +28,7 @@ class CheckpointTriggers:
             self._counted_run = detector.run
             self._whole_runs += 1
             checkpoints.note_whole_run(number := checkpoints.earlier_turns + self._whole_runs)
-            log.continue_from(number)
+            log.continue_from(number, number)
         if detector.prompt and self._is_held():
             checkpoints.note_held(detector.prompt.id)
 

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 from unstuck.guard import Place
 from unstuck.profiles.schema import Profile
 from unstuck.session.parts import Parts
-from unstuck.shapes import Outcome, Project
+from unstuck.shapes import Project
 
 QUIT_KEY_MS = 3000
 """A CLI that ends so soon after a person's key was quit by them."""
@@ -48,7 +48,7 @@ class Following:
         by_person = self._context.clock.now < detector.typed_at + QUIT_KEY_MS
         at_rest = not (detector.working or detector.is_asking or detector.exited)
         cut_off = detector.turns.unfinished and not at_rest
-        detector.note_program_ended(Outcome.INTERRUPTED if cut_off else Outcome.DONE)
+        detector.note_program_ended(mid_turn=cut_off)
         if cut_off and not by_person:
             detector.note_lost_call(f"Its turn was cut off when {title} ended")
 

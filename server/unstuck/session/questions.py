@@ -145,7 +145,7 @@ def _tell(parts: Parts, denied: PendingPrompt, message: str) -> Routine:
     yield Wait(TURN_END_MS, settled)
     yield Wait(SETTLE_MS)
     parts.recovery.note_person()
-    yield from messenger.send(message)
+    yield from messenger.send(message, follows_up=True)
 
 
 def _hidden_pick(prompt: PendingPrompt, option_id: str | None) -> Entry | None:

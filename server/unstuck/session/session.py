@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from unstuck.core.advice import Advice, Question
 from unstuck.core.context import Context
-from unstuck.core.hooks import HookEvent, HookKind, Reply
+from unstuck.core.hooks import HookEvent, Reply
 from unstuck.core.queue import QueueState
 from unstuck.core.routines import Done, Routine
 from unstuck.detect import keystrokes, turns
@@ -179,13 +179,6 @@ class Session:
         self.parts.call_guard.heard(event, reply, self._detector.hear(event))
         self.parts.queue.heard(event)
         self.advance()
-
-    def infer_message(self, event: HookEvent) -> None:
-        """For a replay: a recording lacks what other clients sent, but a hook reports it."""
-        begins = event.kind is HookKind.TURN_STARTED and not event.subagent
-        if begins and self._detector.calls.is_own(event):
-            self._detector.turns.note_message()
-            self.advance()
 
     def resize(self, cols: int, rows: int) -> None:
         if (cols, rows) != self.size:

@@ -22,7 +22,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.messenger import START_UP_MS, Messenger, pasteable
 from unstuck.recover.recovery import Recovery
-from unstuck.shapes import Actor, Outcome, QueuedTask, QueueStatus, State
+from unstuck.shapes import Actor, Outcome, QueuedTask, QueueStatus, State, Turn
 
 PREVIEW_CHARACTERS = 200
 
@@ -37,7 +37,6 @@ class _Obstacle:
 class TaskQueue:
     state: Carried[QueueState]
     _typing: Carried[bool]
-    _accepted_turn: Carried[int]
     _escalations: Carried[int]
     _subagents: Carried[set[str]]
 
@@ -55,13 +54,12 @@ class TaskQueue:
         self._gives_up_on_prompt = gives_up_on_prompt
         self.state = QueueState()
         self._typing = False
-        self._accepted_turn = 0
-        """A person has chosen to go on after this turn, however it ended."""
         self._escalations = 0
         self._subagents = set()
         self._obstacle: _Obstacle | None = None
         self._since = 0.0
         self._overdue = False
+        detector.turns.log.listen(self._follow_turn)
 
     @property
     def status(self) -> QueueStatus | None:
@@ -128,7 +126,6 @@ class TaskQueue:
         if not self.state.tasks:
             self._obstacle, self._since = None, self._clock.now
             return
-        self._follow_turns()
         if self.state.sending:
             return
         obstacle = self._find_obstacle()
@@ -145,17 +142,11 @@ class TaskQueue:
             self._context.routines.start(self._send(self.state.tasks[0]))
 
     def _accept_last_turn(self) -> None:
-        turns = self._detector.turns.log.turns
-        if not self._detector.turns.log.running:
-            self._accepted_turn = turns[-1].number if turns else 0
-            self.state = evolve(self.state, after_unfinished=False)
+        """A person has chosen to go on, however the last turn ended."""
+        self.state = evolve(self.state, after_unfinished=self._detector.turns.open)
 
-    def _follow_turns(self) -> None:
-        turns = self._detector.turns.log.turns
-        if turns and turns[-1].number > self._accepted_turn:
-            unfinished = turns[-1].outcome is not Outcome.DONE
-            if unfinished != self.state.after_unfinished:
-                self.state = evolve(self.state, after_unfinished=unfinished)
+    def _follow_turn(self, turn: Turn) -> None:
+        self.state = evolve(self.state, after_unfinished=turn.outcome is not Outcome.DONE)
 
     def _follow_escalations(self) -> None:
         detector, (count, reason) = self._detector, self._keyboard.escalation
@@ -220,7 +211,7 @@ class TaskQueue:
         else:
             left = self.state.tasks[1:]
             stopped = self.state.stopped if left else None
-            self.state = evolve(self.state, tasks=left, after_unfinished=True, stopped=stopped)
+            self.state = evolve(self.state, tasks=left, stopped=stopped)
             self._typing = False
         finally:
             if self._typing and not self.state.stopped:

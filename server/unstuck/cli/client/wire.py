@@ -601,6 +601,7 @@ class Turn(TypedDict):
     startedAt: int
     endedAt: int | None
     outcome: Outcome
+    task: int
 
 
 class TurnList(TypedDict):
