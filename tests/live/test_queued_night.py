@@ -28,8 +28,6 @@ def test_three_queued_tasks_are_told_and_undone(lab, start):
     config = {
         "countdownMs": 300,
         "allow": ["sh cleanup.sh"],
-        # On a busy machine, a slow start would raise an alert.
-        "stuckAfterMs": 60_000,
         "trustFolders": True,
         "alertCommand": ["sh", "-c", 'cat >> "$0"', str(alerts)],
         "alertOn": ["blocked", "finished"],

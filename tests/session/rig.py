@@ -102,8 +102,10 @@ class Rig(Player):
         return self.pty.written[count][1]
 
     def type(self, keys):
+        """A person's keys are left out of `written`, unless they had to wait behind an Esc."""
+        count = len(self.pty.written)
         self.session.typed(keys)
-        self.pty.written.pop()
+        del self.pty.written[count : count + 1]
         return self
 
     def ask(self, verb, *arguments, then=400):

@@ -168,10 +168,29 @@ def test_what_a_terminal_sends_by_itself_does_not_run_together_with_a_denial():
         rig.session.typed(report)
         rig.wait(pause)
     written = [(ms - denied_at, keys) for ms, keys in rig.pty.written]
-    assert written == [(0, "\x1b"), (300, "\x1b[O\x1b[I"), (400, "\x1b[3;1R")]
+    assert written == [(0, "\x1b"), (158, "\x1b[O"), (158, "\x1b[I"), (400, "\x1b[3;1R")]
 
 
-@pytest.mark.parametrize(("leaves_after", "waits"), [(1000, 1200), (9000, 2500)])
+@pytest.mark.parametrize(
+    ("follow", "then_written"),
+    [
+        (lambda session: session.output("\x1b[5n"), "\x1b[0n"),
+        (lambda session: session.typed("a"), "a"),
+    ],
+)
+def test_a_reply_or_a_persons_key_waits_until_the_esc_is_read_and_no_longer(follow, then_written):
+    rig = Rig("manual").show(chrome.command(), then=2000)
+    rig.pty.reply = rig.pty.write
+    rig.ask("deny", None, then=0)
+    rig.pty.unread = True
+    follow(rig.session)
+    assert rig.wait(1000).keys == [chrome.ESC]
+    rig.pty.unread = False
+    assert rig.wait(100).keys == [chrome.ESC]
+    assert rig.wait(100).keys == [chrome.ESC, then_written]
+
+
+@pytest.mark.parametrize(("leaves_after", "waits"), [(1000, 1608), (9000, 3150)])
 def test_a_report_waits_for_a_cli_that_is_slow_to_read_a_denial(leaves_after, waits):
     rig = Rig("manual").show(chrome.command(), then=2000)
     rig.ask("deny", None, then=0)

@@ -20,7 +20,7 @@ def test_a_second_answer_is_not_queued_behind_an_unread_one():
     rig = Rig("manual").show(chrome.command())
     rig.ask("approve", "p1", None, then=5000)
     rig.pty.unread = True
-    assert (rig.ask("approve", "p1", None).code, rig.keys) == (1005, ["1"])
+    assert (rig.ask("approve", "p1", None, then=4000).code, rig.keys) == (1005, ["1"])
 
 
 def test_a_change_of_mode_does_not_overrule_a_denial_that_has_not_taken_yet():

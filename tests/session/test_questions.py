@@ -158,4 +158,4 @@ def test_an_answered_question_is_not_asked_anew_when_the_transcript_shifts():
     rig.ask("answer", "p1", ["1"], None, then=100)
     rig.show(page("  ◆ An earlier answer", ""), then=1500)
     assert (rig.keys, rig.now.prompt.id, rig.now.attention) == (["1"], "p1", None)
-    assert rig.wait(1000).now.prompt.id == "p2"
+    assert rig.wait(3000).now.prompt.id == "p2"

@@ -104,7 +104,8 @@ def test_an_escalation_stops_it_until_a_person_says_so():
 def test_a_slow_start_does_not_stop_it():
     rig = Rig("unattended")
     rig.session.enqueue("One")
-    assert "escalate" in rig.wait(30_000).action_names
+    assert (rig.wait(55_000).action_names, rig.alerts, rig.now.attention) == ([], [], None)
+    assert rig.now.health.reason == "Slow to start"
     take(rig.show(chrome.box()), "One")
 
 

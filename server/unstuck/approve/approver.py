@@ -97,7 +97,9 @@ class Approver:
         self.follow_prompt()
         attempt = self.attempt
         assert attempt is not None
-        attempt.failure = readiness.what_would_misdirect(attempt.prompt, self._context)
+        attempt.failure = readiness.what_would_misdirect(
+            attempt.prompt, self._keyboard, self._context
+        )
         attempt.guarded |= bool(self.verdict and self.verdict.guarded)
 
         def done(error: Exception | None) -> None:
@@ -283,7 +285,7 @@ class Approver:
             return "A person has typed at it"
         if is_running(self._enlarging):
             return "Its hidden part is being read"
-        return readiness.what_blocks(attempt.prompt, self._detector, self._context)
+        return readiness.what_blocks(attempt.prompt, self._detector, self._keyboard, self._context)
 
     def _key_due(self, attempt: ApprovalAttempt) -> float:
         settings = self._context.settings
@@ -344,7 +346,7 @@ class Approver:
             attempt.timed_out = True
             if self.answer(refusal.request, refusal.keys) is None:
                 telling = timeouts.tell_why(
-                    refusal, attempt.prompt, self._detector, self._messenger, self._context
+                    refusal, attempt.prompt, self._detector, self._keyboard, self._messenger
                 )
                 self._context.routines.start(telling, self._on_follow_up_done)
 

@@ -8,6 +8,7 @@ import regex
 from attrs import define
 
 from unstuck.approve import ladder
+from unstuck.core.pace import REDRAW_MS
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
 from unstuck.keys.keyboard import ActionRequest
@@ -17,7 +18,6 @@ from unstuck.terminal.view import ScreenView
 TRIES = 3
 GUESSES = 6
 """How many different questions in a row get a guessed key. A chat program would never stop."""
-REDRAW_MS = 3000
 STILL_ASKS = "The key was sent, and it still asks"
 
 _COMPLAINT = regex.compile(

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from unstuck.approve.readiness import TYPING_PAUSE_MS
-from unstuck.approve.repaints import REPAINT_MS, SETTLE_MS, Repainter
+from unstuck.approve.repaints import Repainter
 from unstuck.core.context import Context
+from unstuck.core.pace import REACTION_MS, REDRAW_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector
-from unstuck.detect.prompts import SETTLING_MS, PendingPrompt
+from unstuck.detect.prompts import PendingPrompt
 from unstuck.keys.keyboard import ActionRequest, Keyboard
+from unstuck.keys.lease import LeaseLost
 from unstuck.shapes import Actor, Mode
 
 _EXPAND = "It hides options at any size"
@@ -33,7 +37,7 @@ class FormReader:
             return
         if prompt.keyed or prompt.people_answering or self._repainter.is_tall:
             return
-        due = max(prompt.since + SETTLING_MS, detector.typed_at + TYPING_PAUSE_MS)
+        due = max(prompt.since + REST_MS, detector.typed_at + TYPING_PAUSE_MS)
         if self._context.clock.reached(due):
             self._tried = (prompt, may_type)
             reading = self._read(prompt, Actor.WATCHDOG)
@@ -47,7 +51,7 @@ class FormReader:
 
         if hides_options() and self._may_type(Actor.PERSON) and not prompt.people_answering:
             with self._detector.prompts.person_answering(prompt):
-                yield Wait(4 * REPAINT_MS, lambda: not self._repainter.is_tall)
+                yield Wait(REACTION_MS, lambda: not self._repainter.is_tall)
                 if hides_options():
                     yield from self._repainter.while_tall(prompt, self._read(prompt, Actor.PERSON))
 
@@ -56,31 +60,27 @@ class FormReader:
         return allowed and bool(self._context.profile.forms.expand_key)
 
     def _read(self, prompt: PendingPrompt, actor: Actor) -> Routine:
-        detector, expand = self._detector, self._context.profile.forms.expand_key
-        characters, typed_at = detector.sampler.characters, detector.typed_at
+        detector, keyboard = self._detector, self._keyboard
+        expand, characters = self._context.profile.forms.expand_key, detector.sampler.characters
 
         def over() -> bool:
-            return detector.prompt is not prompt or prompt.keyed or detector.typed_at > typed_at
+            return detector.prompt is not prompt or prompt.keyed
 
         def redrawn() -> bool:
-            fresh = detector.sampler.characters > characters and detector.look()
-            return fresh and prompt.absent_since is None
+            return detector.sampler.characters > characters and prompt.absent_since is None
 
         def whole() -> bool:
             return prompt.absent_since is None and not prompt.dialog.is_cut
 
-        if expand and self._may_type(actor):
-            yield Wait(REPAINT_MS, lambda: over() or redrawn())
-            yield Wait(2 * SETTLE_MS, lambda: over() or whole())
-            if redrawn() and not over() and not whole() and self._may_type(actor):
-                self._keyboard.operate(ActionRequest(actor, "repaint", _EXPAND), expand, prompt)
-                detector.prompts.allow_absence(REPAINT_MS)
-                yield Wait(REPAINT_MS, lambda: over() or whole())
-                yield Wait(SETTLE_MS, over)
-                if detector.look() and not over() and whole() and self._may_type(actor):
-                    request = ActionRequest(actor, "repaint", _COLLAPSE)
-                    self._keyboard.operate(request, expand, prompt)
-                    yield Wait(REPAINT_MS, lambda: over() or prompt.dialog.is_cut)
+        if not (expand and self._may_type(actor)):
+            yield keyboard.input.settled(whole).unless(over)
+            return
+        with suppress(LeaseLost), keyboard.lease(actor, prompt):
+            drawn = yield keyboard.input.settled(redrawn, quiet_ms=REST_MS).unless(over)
+            if not drawn or over() or whole():
                 return
-        yield Wait(REPAINT_MS, lambda: over() or whole())
-        yield Wait(SETTLE_MS, over)
+            keyboard.operate(ActionRequest(actor, "repaint", _EXPAND), expand, prompt)
+            detector.prompts.allow_absence(REDRAW_MS)
+            if (yield keyboard.input.settled(whole).unless(over)) and not over():
+                keyboard.operate(ActionRequest(actor, "repaint", _COLLAPSE), expand, prompt)
+                yield Wait(REDRAW_MS, lambda: over() or prompt.dialog.is_cut)

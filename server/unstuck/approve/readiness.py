@@ -7,6 +7,7 @@ from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import PendingPrompt
+from unstuck.keys.keyboard import Keyboard
 
 STEADY_MS = 100
 TYPING_PAUSE_MS = 1000
@@ -15,13 +16,16 @@ UNSTEADY = "The screen is not steady"
 TYPING = "A person is typing"
 
 
-def what_blocks(prompt: PendingPrompt, detector: Detector, context: Context) -> str | None:
+def what_blocks(
+    prompt: PendingPrompt, detector: Detector, keyboard: Keyboard, context: Context
+) -> str | None:
     dialog, reached = prompt.dialog, context.clock.reached
     if detector.run.internal_fault or detector.run.ending:
         return detector.run.internal_fault or "The agent is being ended"
     if detector.sampler.is_incomplete:
         return "Output was missed when the server was replaced, and has not been drawn again"
-    if prompt.absent_since is not None or not reached(prompt.steady_since + STEADY_MS):
+    unsteady = prompt.absent_since is not None or keyboard.input.behind_escape
+    if unsteady or not reached(prompt.steady_since + STEADY_MS):
         return UNSTEADY
     if not reached(detector.typed_at + TYPING_PAUSE_MS):
         return TYPING
@@ -45,10 +49,10 @@ def what_blocks(prompt: PendingPrompt, detector: Detector, context: Context) -> 
     return None
 
 
-def what_would_misdirect(prompt: PendingPrompt, context: Context) -> str | None:
+def what_would_misdirect(prompt: PendingPrompt, keyboard: Keyboard, context: Context) -> str | None:
     """Why any key would miss the prompt, or None. It probes the process: call it just before."""
     pty = context.host.pty
-    if pty.has_unread_input():
+    if not keyboard.input.is_taken():
         return "The program has not read its last keys, and another would answer what comes next"
     if not prompt.dialog.on_a_line and pty.at_shell():
         return "The program has gone, and a shell has the keyboard"

@@ -7,26 +7,23 @@ from collections.abc import Callable
 from unstuck import limits
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
+from unstuck.core.pace import KEY_GAP_MS, QUIET_MS, REDRAW_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector
-from unstuck.detect.prompts import SETTLING_MS, PendingPrompt
-
-NUDGE_MS = 150
-REPAINT_MS = 3000
-"""The CLIs repaint in pieces, with gaps, so quiet is no sign that they have finished."""
-SETTLE_MS = 250
+from unstuck.detect.prompts import PendingPrompt
+from unstuck.keys.input_queue import InputQueue
 
 
 class Repainter:
     size: Carried[tuple[int, int]]
 
-    def __init__(self, context: Context, detector: Detector) -> None:
+    def __init__(self, context: Context, detector: Detector, queue: InputQueue) -> None:
         self.size = (detector.terminal.cols, detector.terminal.rows)
         """The size that clients have asked for."""
         self.is_tall = False
         """The PTY is enlarged for now. Its output would not fit clients, so they don't get it."""
         self._context = context
-        self._detector = detector
+        self._detector, self._queue = detector, queue
 
     def resize(self, cols: int, rows: int) -> None:
         self.size = (cols, rows)
@@ -43,7 +40,7 @@ class Repainter:
         cols, rows = self.size
         self._context.host.pty.set_size(max(1, cols - 1), max(1, rows - 1))
         try:
-            yield Wait(NUDGE_MS)
+            yield Wait(KEY_GAP_MS)
         finally:
             terminal = self._detector.terminal
             self._context.host.pty.set_size(terminal.cols, terminal.rows)
@@ -60,10 +57,9 @@ class Repainter:
             return detector.prompt is not prompt or prompt.keyed
 
         def reading() -> Routine:
-            if (yield Wait(REPAINT_MS, lambda: over() or _is_drawn(prompt, cut=False))):
-                yield Wait(SETTLE_MS, over)
+            yield self._queue.settled(lambda: _is_drawn(prompt, cut=False)).unless(over)
 
-        yield Wait(prompt.since + SETTLING_MS - self._context.clock.now, over)
+        yield Wait(prompt.since + REST_MS - self._context.clock.now, over)
         if not over() and prompt.fullest.truncated:
             yield from self.while_tall(prompt, reading())
 
@@ -80,18 +76,15 @@ class Repainter:
             return detector.prompt is not prompt or prompt.keyed
 
         def redrawn() -> bool:
-            fresh = (
-                detector.sampler.characters > characters and detector.sampler.unread_since is None
-            )
-            return fresh and detector.run.dialog is not None and not detector.run.dialog.truncated
+            fresh, dialog = detector.sampler.characters > characters, detector.run.dialog
+            return fresh and dialog is not None and not dialog.truncated
 
         def answering() -> Routine:
             nonlocal confirmed
-            if not (yield Wait(REPAINT_MS, lambda: over() or redrawn())):
+            if not (yield self._queue.settled(redrawn).unless(over)):
                 return
-            yield Wait(SETTLE_MS, over)
             detector.prompts.allow_absence(0)
-            yield Wait(REPAINT_MS, lambda: detector.look() or over())
+            detector.look()
             confirmed = not over() and _is_drawn(prompt, cut=False)
             if confirmed:
                 answer()
@@ -122,13 +115,14 @@ class Repainter:
         self.is_tall = True
         try:
             detector.resize(cols, limits.ROWS)
-            detector.prompts.allow_absence(REPAINT_MS)
+            detector.prompts.allow_absence(REDRAW_MS)
             yield from routine
             self._apply(*self.size)
             if not over():
-                detector.prompts.allow_absence(REPAINT_MS)
-                yield Wait(SETTLE_MS, over)
-                yield Wait(REPAINT_MS, lambda: over() or _is_drawn(prompt, cut=True))
+                detector.prompts.allow_absence(REDRAW_MS)
+                yield Wait(QUIET_MS, over)
+                redraw_ms = self._context.pace.stretched(REDRAW_MS)
+                yield Wait(redraw_ms, lambda: over() or _is_drawn(prompt, cut=True))
         finally:
             self.is_tall = False
             self._apply(*self.size)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from attrs import frozen
 
 from unstuck.approve.gate import Hold
-from unstuck.core.context import Context
-from unstuck.core.routines import Routine, Wait
+from unstuck.core.pace import START_UP_MS
+from unstuck.core.routines import Routine
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Keys
-from unstuck.keys.keyboard import ActionRequest
+from unstuck.keys.keyboard import ActionRequest, Keyboard
+from unstuck.keys.lease import LeaseLost
 from unstuck.keys.messenger import Messenger
-from unstuck.shapes import Actor, Mode, PromptKind
-
-TURN_END_MS = 30_000
-SETTLE_MS = 500
+from unstuck.shapes import Actor, PromptKind
 
 _DENIED = (
     "Nobody is here to approve that, so Unstuck denied it: {reason}. Do not retry it or reach the"
@@ -58,28 +58,19 @@ def tell_why(
     refusal: Refusal,
     prompt: PendingPrompt,
     detector: Detector,
+    keyboard: Keyboard,
     messenger: Messenger,
-    context: Context,
 ) -> Routine:
-    """A refusal ends the turn, so the agent needs a message to go on."""
-    typed_at, run = detector.typed_at, detector.run
-
-    def superseded() -> bool:
-        another = detector.prompt not in (None, prompt)
-        taken_over = detector.typed_at > typed_at or context.mode is not Mode.UNATTENDED
-        return another or taken_over or detector.exited or run.ending or detector.run is not run
-
-    def at_rest() -> bool:
-        return messenger.draft is not None and not detector.working
-
+    """A refusal ends the turn, so the agent needs a message to go on, unless it does so anyway."""
     if not detector.is_agent:
         return
+    stopped = False
     with detector.turns.following_up():
-        yield Wait(TURN_END_MS, lambda: superseded() or at_rest())
-        yield Wait(SETTLE_MS, superseded)
-        yield Wait(TURN_END_MS, lambda: superseded() or at_rest())
-        if not detector.working and not superseded():
-            request = ActionRequest(
-                Actor.RECOVERY, "remind", "Told the agent why, so that it can go on"
+        with suppress(LeaseLost), keyboard.lease(Actor.RECOVERY):
+            yield messenger.after_refusal(prompt, START_UP_MS)
+            stopped = not detector.working and detector.prompt in (None, prompt)
+        if stopped:
+            reason = "Told the agent why, so that it can go on"
+            yield from messenger.send(
+                refusal.message, ActionRequest(Actor.RECOVERY, "remind", reason)
             )
-            yield from messenger.send(refusal.message, request)

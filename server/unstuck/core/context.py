@@ -11,6 +11,7 @@ from unstuck.core.carried import Carried
 from unstuck.core.checkpoints import Checkpoints
 from unstuck.core.clock import Clock
 from unstuck.core.host import Host
+from unstuck.core.pace import Pace
 from unstuck.core.routines import Routines
 from unstuck.guard import Place
 from unstuck.profiles.schema import Profile
@@ -59,9 +60,11 @@ class Context:
     paused: bool = False
     checkpoints: Checkpoints = field(factory=Checkpoints)
     routines: Routines = field(init=False)
+    pace: Pace = field(init=False)
 
     def __attrs_post_init__(self) -> None:
         self.routines = Routines(self.clock)
+        self.pace = Pace(self.clock)
 
     @property
     def mode(self) -> Mode:

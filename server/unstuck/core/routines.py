@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
+from functools import partial
 
 from attrs import frozen
 
@@ -10,12 +11,20 @@ from unstuck.core.clock import Clock
 from unstuck.errors import UnstuckError
 
 
+def never() -> bool:
+    return False
+
+
 @frozen
 class Wait:
     """Yield one to pause. The routine gets back whether `until` came true in time."""
 
     ms: float
-    until: Callable[[], object] = bool
+    until: Callable[[], object] = never
+
+    def unless(self, over: Callable[[], object]) -> Wait:
+        """The same wait, which also ends as soon as `over` is true."""
+        return Wait(self.ms, lambda: over() or self.until())
 
 
 Routine = Generator[Wait, bool, None]
@@ -23,19 +32,28 @@ Done = Callable[[Exception | None], None]
 
 
 class Task:
-    def __init__(self, routine: Routine, clock: Clock, done: Done | None) -> None:
+    def __init__(
+        self, routine: Routine, clock: Clock, done: Done | None, active: list[Task]
+    ) -> None:
         self.running = True
-        self._routine = routine
-        self._clock = clock
         self.done = done
-        self._resume(None)
+        self.conditions: list[Callable[[], UnstuckError | None]] = []
+        """What the routine relies on. An error that one returns is raised in the routine."""
+        self._routine, self._clock, self._active = routine, clock, active
+        self._resume(partial(next, routine))
+
+    def broken_condition(self) -> UnstuckError | None:
+        return next(filter(None, (check() for check in self.conditions)), None)
 
     def poll(self) -> None:
         while self.running:
             happened = bool(self._wait.until())
-            if not happened and not self._clock.reached(self._wait_ends):
+            if error := self.broken_condition():
+                self._resume(partial(self._routine.throw, error))
+            elif happened or self._clock.reached(self._wait_ends):
+                self._resume(partial(self._routine.send, happened))
+            else:
                 return
-            self._resume(happened)
 
     def stop(self, reason: Exception | None = None) -> None:
         if self.running:
@@ -45,10 +63,11 @@ class Task:
             if self.done:
                 self.done(reason)
 
-    def _resume(self, happened: bool | None) -> None:
+    def _resume(self, step: Callable[[], Wait]) -> None:
         self._clock.wake(self._clock.now)
+        self._active.append(self)
         try:
-            self._wait = next(self._routine) if happened is None else self._routine.send(happened)
+            self._wait = step()
             self._wait_ends = self._clock.now + self._wait.ms
         except StopIteration:
             self.stop()
@@ -57,12 +76,25 @@ class Task:
         except Exception as error:
             self.stop(error)
             raise
+        finally:
+            self._active.pop()
 
 
 class Routines:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self._tasks: list[Task] = []
+        self._active: list[Task] = []
+        """The routines that are taking a step. One may start another."""
+
+    @property
+    def current(self) -> Task:
+        return self._active[-1]
+
+    def require_conditions(self) -> None:
+        """Raise what the routine that is taking a step, if any, can no longer rely on."""
+        if self._active and (error := self.current.broken_condition()):
+            raise error
 
     @property
     def any_running(self) -> bool:
@@ -70,7 +102,7 @@ class Routines:
 
     def start(self, routine: Routine, done: Done | None = None) -> Task:
         """Runs it up to its first wait. `done` gets the error that ended it, or None."""
-        task = Task(routine, self._clock, done)
+        task = Task(routine, self._clock, done, self._active)
         self._tasks.append(task)
         return task
 

@@ -12,6 +12,7 @@ from collections import deque
 
 from attrs import frozen
 
+from unstuck.core.pace import REWRAP_MS
 from unstuck.detect.reading import Reading
 from unstuck.detect.velocity import RecentScreens, Velocity
 from unstuck.settings import Settings
@@ -19,7 +20,6 @@ from unstuck.shapes import WORKING, State
 
 _NEVER = float("-inf")
 _ECHO_MS = 250
-_REWRAP_MS = 1000
 _TEXT_PAUSE_MS = 600
 _FRESH_MS = 3000
 _THOUGHTS_KEPT = 50
@@ -120,7 +120,7 @@ class ActivityTracker:
             return None
         times = (
             self._settles_at(),
-            self._resized_at + _REWRAP_MS,
+            self._resized_at + REWRAP_MS,
             self._times_out_at(self._doing),
             self.last_content + _TEXT_PAUSE_MS if self._reading.may_be_generating else None,
             self._fresh_until if self._reading.lingers else None,
@@ -156,7 +156,7 @@ class ActivityTracker:
             # A full screen of one repeated line looks the same however much more is printed.
             new = max(0, reading.scrolled - self._reading.scrolled) * len(reading.content[-1])
         echoed = now - self._typed_at <= _ECHO_MS and reading.input_box is None
-        if self._forgot or echoed or now - self._resized_at <= _REWRAP_MS:
+        if self._forgot or echoed or now - self._resized_at <= REWRAP_MS:
             new = 0
         self._forgot = False
         if new:
@@ -209,7 +209,7 @@ class ActivityTracker:
     def _is_garbled(self, estimate: _Estimate, now: float) -> bool:
         """A resized screen may read as anything until redrawn, so it can't reset the hysteresis."""
         resets_wait = self._candidate is not None and self._candidate[0] is not estimate.state
-        return resets_wait and not estimate.at_once and now < self._resized_at + _REWRAP_MS
+        return resets_wait and not estimate.at_once and now < self._resized_at + REWRAP_MS
 
     def _apparent(self, now: float) -> _Estimate:
         reading, settings = self._reading, self.settings

@@ -14,14 +14,10 @@ from unstuck import limits
 from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.core.hooks import CallKind, HookEvent, HookKind, HookReply, Question, ToolCall
+from unstuck.core.pace import REACTION_MS, REDRAW_MS
 from unstuck.detect.agreement import agrees
 from unstuck.detect.reading import Dialog
 from unstuck.shapes import Outcome, Turn
-
-NEW_CONVERSATION_MS = 10_000
-"""How soon after an Enter a CLI may change its conversation, as it does for `/clear`."""
-NO_DIALOG_MS = 3000
-"""With no dialog for this long, a call is not being asked about."""
 
 
 @define(eq=False)
@@ -65,7 +61,8 @@ class OpenCalls:
         if self.is_own(event):
             return False
         starts = event.kind in (HookKind.SESSION, HookKind.TURN_STARTED)
-        asked_for = self._clock.now <= self._entered_at + NEW_CONVERSATION_MS
+        # A CLI changes its conversation only just after an Enter, as it does for `/clear`.
+        asked_for = self._clock.now <= self._entered_at + REACTION_MS
         nested = any(each.call.kind is CallKind.COMMAND and not each.ended for each in self._open)
         if self.conversation is None or (starts and asked_for and not nested):
             self.conversation = event.conversation
@@ -173,7 +170,7 @@ class OpenCalls:
         if self._dialog_at == math.inf:
             self._dialog_at = now
         for each in self._open:
-            if now >= max(each.heard_at, self._dialog_at) + NO_DIALOG_MS:
+            if now >= max(each.heard_at, self._dialog_at) + REDRAW_MS:
                 each.asked = False
                 # Work that was too brief to be a turn leaves calls too.
                 each.ended |= at_rest and each.subagent is None

@@ -11,6 +11,7 @@ from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import TURN_EVENTS, HookEvent, HookKind
 from unstuck.core.host import Waiting
+from unstuck.core.pace import PROBE_MS, REDRAW_MS, START_UP_MS
 from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.calls import OpenCall, OpenCalls
@@ -23,15 +24,14 @@ from unstuck.detect.turns import Turns
 from unstuck.shapes import WORKING, PromptKind, State
 from unstuck.terminal import Terminal
 
-PROBE_MS = (50, 2000)
-"""The least and the most time between checks of a program that asks but isn't reading yet."""
-
 
 @define(eq=False)
 class RunState:
     """What holds for one run of the program only. A restart replaces it."""
 
     sampler: ScreenSampler
+    starting_since: float
+    """When it was started, or when a dialog of its start last got a key."""
     dialog: Carried[Dialog | None] = None
     """What seems to be asked, even if its score is still too low."""
     screen_dialog: Carried[Dialog | None] = None
@@ -66,8 +66,8 @@ class Detector:
     lost_call: Carried[str | None]
 
     def __init__(self, context: Context, cols: int, rows: int, numbers: Iterator[int]) -> None:
-        self.run = RunState(ScreenSampler(context, cols, rows))
-        self.prompts = PromptTracker(context.clock, numbers)
+        self.run = RunState(ScreenSampler(context, cols, rows), context.clock.now)
+        self.prompts = PromptTracker(context.clock, context.pace, numbers)
         self.activity = ActivityTracker(context.settings, context.clock.now)
         self.turns = Turns(context, lambda: self.sampler)
         self.calls = OpenCalls(context.clock)
@@ -75,6 +75,8 @@ class Detector:
         self.waiting = Waiting.UNKNOWN
         """Kept up to date only while a question is asked on a line."""
         self.typed_at = -math.inf
+        self.persons_keys = 0
+        """How many times a person has typed."""
         self.is_agent = context.profile.has_own_box
         """It takes messages in a box of its own, as opposed to being a plain program."""
         self.notice = None
@@ -126,7 +128,13 @@ class Detector:
     def unrecognised(self) -> bool:
         reading = self.reading
         known = self.working or reading.state is State.ERROR or reading.input_box
-        return not (known or self.is_asking) and not self.exited
+        return not (known or self.is_asking or self.exited)
+
+    @property
+    def is_starting(self) -> bool:
+        """A known CLI has yet to show its box. On a busy machine it draws nothing for long."""
+        awaits_box = self._context.profile.has_own_box and not self.run.has_shown_box
+        return awaits_box and not self._clock.reached(self.run.starting_since + START_UP_MS)
 
     @property
     def cut_off(self) -> str | None:
@@ -138,6 +146,11 @@ class Detector:
     def background(self) -> str | None:
         count = 0 if self.exited else self.reading.background_shells
         return f"{count} background shell{'s' * (count > 1)} still running" if count else None
+
+    @property
+    def has_just_had_a_key(self) -> bool:
+        """A program that ends now was quit by the person who pressed it."""
+        return self._clock.now < self.typed_at + REDRAW_MS
 
     @property
     def half_typed(self) -> bool:
@@ -159,6 +172,7 @@ class Detector:
 
     def feed(self, text: str) -> str:
         self.activity.note_output(self._clock.now)
+        self._context.pace.note_output()
         return self.sampler.feed(text)
 
     def update(self) -> None:
@@ -207,6 +221,7 @@ class Detector:
 
     def note_person(self, keys: str) -> None:
         self.typed_at, self.run.continue_error = self._clock.now, None
+        self.persons_keys += 1
         self.note_lost_call(None)
         self.note_keys(keys)
         self.run.edited_line = None if keystrokes.ends_the_line(keys) else self.sampler.cursor_line
@@ -225,6 +240,7 @@ class Detector:
             self.calls.note_enter()
         if self.prompt and keystrokes.may_answer(keys, self.prompt.dialog):
             self.prompts.note_key()
+            self.run.starting_since = self._clock.now
             if self.prompt.dialog.kind is PromptKind.TRUST:
                 self.run.trust_answered.add(self._cli_and_folder)
             if not self.prompt.dialog.on_a_line:
@@ -287,10 +303,12 @@ class Detector:
         """Another program has the screen. Prompts are kept, and so is a person's no to one."""
         self.is_agent, self.notice = self._context.profile.has_own_box, None
         self.run.has_shown_box &= not self.is_agent
+        self.run.starting_since = self._clock.now
         self.sampler.read_anew()
 
     def note_restart(self) -> None:
-        self.run = RunState(ScreenSampler(self._context, self.terminal.cols, self.terminal.rows))
+        sampler = ScreenSampler(self._context, self.terminal.cols, self.terminal.rows)
+        self.run = RunState(sampler, self._clock.now)
         self.prompts.forget()
         self.calls.forget()
         self.turns.note_restart()
@@ -359,9 +377,8 @@ class Detector:
             return dialog
         self.waiting = self._context.host.pty.waiting()
         if self.waiting is Waiting.ELSEWHERE:
-            least, most = PROBE_MS
             quiet = self._clock.now - self.sampler.changed_at
-            self._clock.wake(self._clock.now + min(most, max(least, quiet)))
+            self._clock.wake(self._clock.now + min(REDRAW_MS, max(PROBE_MS, quiet)))
         # An answered question stays the last line while its program works in silence.
         read_again = dialog.at_cursor or (self.waiting.for_keys and not dialog.over_a_reply_line)
         return None if dialog.identity == self.run.answered_line and not read_again else dialog

@@ -48,6 +48,9 @@ def assess_health(
         return NEEDS_YOU
     if stuck_at is not None and reached(stuck_at):
         return STUCK
+    awaited = detector.unrecognised and detector.is_starting
+    if awaited and reached(detector.sampler.changed_at + settings.stuck_after_ms):
+        return Health(HealthStatus.DEGRADED, "Slow to start")
     if detector.lost_call and not detector.exited:
         return Health(HealthStatus.DEGRADED, detector.lost_call)
     if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):

@@ -21,6 +21,7 @@ from attrs import define, evolve
 from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.core.hooks import ToolCall
+from unstuck.core.pace import QUIET_MS, REDRAW_MS, REST_MS, REWRAP_MS, Pace
 from unstuck.detect.calls import OpenCall, tied_call
 from unstuck.detect.form import Form, letters
 from unstuck.detect.reading import Dialog
@@ -28,12 +29,6 @@ from unstuck.detect.rows import squeezed
 from unstuck.shapes import PromptKind
 
 ABSENCE_MS = 400
-ABSENCE_AFTER_RESIZE_MS = 1000
-SETTLING_MS = 600
-LINGER_MS = 300
-"""How long an answered dialog may stay on screen after the transcript has moved."""
-QUESTION_LINGER_MS = 2000
-"""Longer, since the transcript shifts as a form's pages change height, and few are alike."""
 QUIET_NEEDED_MS = {1: 5000, 2: 2500}
 """By score. A higher score needs no quiet."""
 OBJECTIONS_KEPT = 100
@@ -133,9 +128,9 @@ class PromptTracker:
     _unanswered: Carried[deque[PendingPrompt]]
     _objected: Carried[deque[PendingPrompt]]
 
-    def __init__(self, clock: Clock, numbers: Iterator[int]) -> None:
+    def __init__(self, clock: Clock, pace: Pace, numbers: Iterator[int]) -> None:
         self.current = None
-        self._clock = clock
+        self._clock, self._pace = clock, pace
         self._numbers = numbers
         self._resized_at = self._repaint_ends = self._ended_at = -math.inf
         self._transcript: tuple[str, ...] = ()
@@ -173,7 +168,7 @@ class PromptTracker:
 
     def note_resize(self) -> None:
         self._resized_at, self._transcript_at_key = self._clock.now, None
-        self.allow_absence(ABSENCE_AFTER_RESIZE_MS)
+        self.allow_absence(REWRAP_MS)
         if self.current:
             self.current.steady_since = self._clock.now
             if self.current.keyed:
@@ -227,8 +222,8 @@ class PromptTracker:
         finally:
             prompt.people_answering -= 1
 
-    def allow_absence(self, ms: int) -> None:
-        self._repaint_ends = self._clock.now + ms
+    def allow_absence(self, ms: float) -> None:
+        self._repaint_ends = self._clock.now + self._pace.stretched(ms)
 
     def end(self) -> None:
         if prompt := self.current:
@@ -257,7 +252,7 @@ class PromptTracker:
             return False
         if self._nameless_since is None:
             self._nameless_since = self._clock.now
-        return not self._clock.reached(self._nameless_since + SETTLING_MS)
+        return not self._clock.reached(self._nameless_since + REST_MS)
 
     def _continues(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
         if prompt.keyed and self._key_had_effect(prompt, dialog):
@@ -273,7 +268,7 @@ class PromptTracker:
             return False
         # Gemini CLI draws a tall command a few times before it has measured it.
         if self._resized_at < prompt.since:
-            return prompt.dialog.truncated and self._clock.now < prompt.since + SETTLING_MS
+            return prompt.dialog.truncated and self._clock.now < prompt.since + REST_MS
         # A picker has no subject, and another size may show another part of it.
         same_picker = dialog.kind is PromptKind.OTHER and self._clock.now < self._repaint_ends
         fullest = prompt.fullest
@@ -285,10 +280,11 @@ class PromptTracker:
         if dialog.on_a_line or self._transcript_at_key in (None, self._transcript):
             self._moved_at = None
             return False
-        # The transcript may move a frame before an answered dialog leaves.
+        # The transcript may move a frame before an answered dialog leaves. Above a form it also
+        # moves as the pages change height, and two forms in a row are seldom the same.
         self._moved_at = self._moved_at or self._clock.now
-        lingers = QUESTION_LINGER_MS if dialog.kind is PromptKind.QUESTION else LINGER_MS
-        return self._clock.reached(self._moved_at + lingers)
+        lingers = REDRAW_MS if dialog.kind is PromptKind.QUESTION else QUIET_MS
+        return self._clock.reached(self._moved_at + self._pace.stretched(lingers))
 
     def _refresh(self, prompt: PendingPrompt, dialog: Dialog, score: int) -> None:
         if prompt.absent_since is not None or dialog.identity != prompt.dialog.identity:
@@ -323,11 +319,11 @@ class PromptTracker:
         self.current = prompt
 
     def _blocked_since(self, since: float) -> float:
-        straight_after = self._unanswered and since <= self._ended_at + ABSENCE_AFTER_RESIZE_MS
+        straight_after = self._unanswered and since <= self._ended_at + REWRAP_MS
         return min(since, self._unanswered[-1].blocked_since) if straight_after else since
 
     def _is_back(self, old: PendingPrompt, dialog: Dialog) -> bool:
-        rewrapped = self._resized_at >= (old.absent_since or 0) - ABSENCE_AFTER_RESIZE_MS
+        rewrapped = self._resized_at >= (old.absent_since or 0) - REWRAP_MS
         unmoved = rewrapped or old.dialog.progress == dialog.progress
         same_options = not (old.form and dialog.form) or old.form.agrees(dialog.form)
         return unmoved and same_options and old.dialog.identity == dialog.identity

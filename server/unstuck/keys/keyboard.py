@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import math
+from contextlib import suppress
+from functools import partial
 
 from attrs import evolve, frozen
 
@@ -10,23 +11,16 @@ from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import ToolCall
 from unstuck.core.host import Waiting
+from unstuck.core.pace import KEY_GAP_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import keystrokes
 from unstuck.detect.detector import Detector
-from unstuck.detect.dialog import ESCAPE
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.errors import Code, FileError, UnstuckError
-from unstuck.shapes import Action, Actor, Mode
-
-KEY_GAP_MS = 150
-ECHO_MS = 400
-SELECTION_MS = 1500
-"""How long a menu has to show that its selection has moved."""
-ESC_ALONE_MS = 300
-"""Gemini CLI reads what follows an Esc within 50 ms as part of it."""
-ESC_AT_A_PROMPT_MS = 2500
-"""A busy CLI may read an Esc this late. Only the prompt's end shows that it has."""
+from unstuck.keys.input_queue import InputQueue
+from unstuck.keys.lease import Lease, LeaseLost
+from unstuck.shapes import Action, Actor
 
 
 @frozen
@@ -52,9 +46,7 @@ class Keyboard:
         """How many have been logged, and the reason of the last."""
         self._context = context
         self._detector = detector
-        self._escape_at = -math.inf
-        self._escaped: PendingPrompt | None = None
-        self._late_reports = ""
+        self.input = InputQueue(context, detector)
 
     def note(self, request: ActionRequest, prompt: PendingPrompt | None = None) -> None:
         """Log an action that sends no keys."""
@@ -103,55 +95,41 @@ class Keyboard:
                 raise UnstuckError(error.code, f"The audit log can't be written: {error}") from None
         host.announce(action)
 
-    def press(self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None) -> None:
-        self.record(request, keys, prompt)
-        self.write(keys)
+    def lease(self, actor: Actor, prompt: PendingPrompt | None = None) -> Lease:
+        return Lease(self._context, self._detector, actor, prompt)
 
-    def operate(self, request: ActionRequest, keys: str, prompt: PendingPrompt) -> None:
+    def press(self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None) -> None:
+        self.operate(request, keys, prompt)
+        self._detector.note_keys(keys)
+
+    def operate(self, request: ActionRequest, keys: str, prompt: PendingPrompt | None) -> None:
         """Press a key that changes a dialog without answering it, so the prompt keeps its id."""
+        self._context.routines.require_conditions()
         self.record(request, keys, prompt)
-        self._context.host.pty.write(keys)
-        self.writes += 1
+        self._send(keys)
 
     def write(self, keys: str) -> None:
-        """Write without logging: for keys that are logged already, or a person's own typing."""
-        self._context.host.pty.write(keys)
-        self.writes += 1
+        """Write without logging: for keys that are logged already, or a person's own message."""
+        self._context.routines.require_conditions()
+        self._send(keys)
         self._detector.note_keys(keys)
-        if keys == ESCAPE:
-            self._escape_at, self._escaped = self._context.clock.now, self._detector.prompt
-
-    def delay_behind_escape(self, reports: str) -> bool:
-        """Keep back what a terminal sends by itself, if it would run together with our Esc."""
-        if not self._late_reports and self._escape_left_ms() <= 0:
-            return False
-        first, self._late_reports = not self._late_reports, self._late_reports + reports
-        if first:
-            self._context.routines.start(self._write_late_reports(), self._forget_late_reports)
-        return True
-
-    def _write_late_reports(self) -> Routine:
-        while (left := self._escape_left_ms()) > 0:
-            yield Wait(min(left, ESC_ALONE_MS))
-        self._context.host.pty.write(self._late_reports)
-
-    def _escape_left_ms(self) -> float:
-        stands = self._escaped is not None and self._escaped is self._detector.prompt
-        ends = self._escape_at + (ESC_AT_A_PROMPT_MS if stands else ESC_ALONE_MS)
-        return ends - self._context.clock.now
-
-    def _forget_late_reports(self, _error: Exception | None) -> None:
-        self._late_reports = ""
 
     def answer(self, request: ActionRequest, keys: Keys, prompt: PendingPrompt) -> Routine:
-        if prompt.dialog.on_a_line:
-            return self._answer_on_a_line(request, keys, prompt)
-        return self._answer_dialog(request, keys, prompt)
+        """Losing the lease is no failure here: the first key may have been enough."""
+        with suppress(LeaseLost):
+            if prompt.dialog.on_a_line:
+                yield from self._answer_on_a_line(request, keys, prompt)
+            else:
+                yield from self._answer_dialog(request, keys, prompt)
+
+    def _send(self, keys: str) -> None:
+        self.input.send_keys(keys)
+        self.writes += 1
 
     def _answer_on_a_line(
         self, request: ActionRequest, keys: Keys, prompt: PendingPrompt
     ) -> Routine:
-        detector, pty = self._detector, self._context.host.pty
+        detector, pty, pace = self._detector, self._context.host.pty, self._context.pace
         line, reply = pty.line_settings(), "".join(keys[:-1])
         if line is None or line.line_mode or not reply or keys[-1] != "\r":
             self.press(request, "".join(keys), prompt)
@@ -159,47 +137,39 @@ class Keyboard:
         # Out of line mode the reply alone may be enough, and its Enter would then answer whatever
         # is asked next. So Enter follows only if the program has done nothing but echo.
         number, question = before = _cursor_line(detector)
-        characters, typed_at = detector.sampler.characters, detector.typed_at
+        characters = detector.sampler.characters
         self.press(request, reply, prompt)
-        yield Wait(ECHO_MS, lambda: _cursor_line(detector) != before)
-        yield Wait(KEY_GAP_MS)
-        if (
-            not detector.look()
-            or detector.exited
-            or detector.typed_at > typed_at
-            or pty.has_unread_input()
-        ):
-            return
-        waiting = pty.waiting()
-        echoed = _cursor_line(detector) == (number, question + reply)
-        unmoved = detector.sampler.characters == characters and waiting.for_keys
-        if request.actor is not Actor.PERSON:
-            # Behind a relay or a reader thread, the reply may have been taken without a sign.
-            unmoved = unmoved and pty.reads_alone()
-        same_read = waiting is not Waiting.ELSEWHERE and pty.line_settings() == line
-        if same_read and (echoed or unmoved):
-            self.press(ActionRequest(request.actor, "enter", "The reply needs Enter"), "\r", prompt)
+        with self.lease(request.actor):
+            yield Wait(pace.stretched(REST_MS), lambda: _cursor_line(detector) != before)
+            yield Wait(pace.stretched(KEY_GAP_MS))
+            if not (detector.look() and self.input.is_taken()):
+                return
+            waiting = pty.waiting()
+            echoed = _cursor_line(detector) == (number, question + reply)
+            unmoved = detector.sampler.characters == characters and waiting.for_keys
+            if request.actor is not Actor.PERSON:
+                # Behind a relay or a reader thread, the reply may have been taken without a sign.
+                unmoved = unmoved and pty.reads_alone()
+            same_read = waiting is not Waiting.ELSEWHERE and pty.line_settings() == line
+            if same_read and (echoed or unmoved):
+                enter = ActionRequest(request.actor, "enter", "The reply needs Enter")
+                self.press(enter, "\r", prompt)
 
     def _answer_dialog(self, request: ActionRequest, keys: Keys, prompt: PendingPrompt) -> Routine:
-        detector, started = self._detector, self._context.clock.now
         label = next((each.label for each in prompt.dialog.choices if each.keys == keys), None)
+
+        def takes(index: int) -> bool:
+            moved = keystrokes.only_moves(keys[index - 1])
+            selected = not moved or _keys_to(label, prompt.dialog) == keys[index:]
+            return selected and prompt.absent_since is None
+
         self.record(request, "".join(keys), prompt)
         self.write(keys[0])
-        for index in range(1, len(keys)):
-            rest = keys[index:]
-            moved = keystrokes.only_moves(keys[index - 1])
-            if moved:
-                yield Wait(SELECTION_MS, lambda: _keys_to(label, prompt.dialog) == rest)  # noqa: B023
-            yield Wait(KEY_GAP_MS)
-            still_shown = (
-                detector.look() and detector.prompt is prompt and prompt.absent_since is None
-            )
-            forbidden = request.actor is not Actor.PERSON and self._context.mode is Mode.MANUAL
-            if not still_shown or forbidden or detector.typed_at > started:
-                return
-            if moved and _keys_to(label, prompt.dialog) != rest:
-                raise UnstuckError(Code.TIMED_OUT, "The selection did not move as expected")
-            self.write(rest[0])
+        with self.lease(request.actor, prompt):
+            for index in range(1, len(keys)):
+                if not (yield self.input.settled(partial(takes, index), quiet_ms=KEY_GAP_MS)):
+                    raise UnstuckError(Code.TIMED_OUT, "The selection did not move as expected")
+                self.write(keys[index])
 
 
 def _keys_to(label: str | None, dialog: Dialog) -> Keys | None:

@@ -15,21 +15,18 @@ from unstuck.core.carried import Carried
 from unstuck.core.checkpoints import WAIT_MS
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
+from unstuck.core.pace import PROBE_MS, REACTION_MS, REDRAW_MS, REST_MS, START_UP_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector, RunState
+from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.turns import Message
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
+from unstuck.keys.lease import Lease
 from unstuck.shapes import Actor, State
 
-START_UP_MS = 60_000
-ECHO_MS = 10_000
-SUBMIT_MS = 3000
 COMPLETIONS_MS = 1000
-PROBE_MS = 25
 LINE_GAP_MS = 5
-UNBRACKETED_PAUSE_MS = 400
-"""Without bracketed paste, a CLI detects the end of a paste only by a pause."""
 ENTERS = 3
 LINE_MODE_BYTES = 4095
 
@@ -59,6 +56,10 @@ class Messenger:
         box = self._detector.reading.input_box if self._detector.is_agent else None
         return box.draft if box and box.own and not self._detector.prompt else None
 
+    @property
+    def at_rest(self) -> bool:
+        return self.draft is not None and not self._detector.working
+
     def note_new_program(self) -> None:
         self._settled_run = None
         self.cli_ended = self._context.identity.foreground_notice is None
@@ -73,8 +74,8 @@ class Messenger:
         self,
         text: str,
         request: ActionRequest | None = None,
-        before_typing: Callable[[], object] = bool,
-        once_taken: Callable[[], object] = bool,
+        before_typing: Callable[[], object] = lambda: None,
+        once_taken: Callable[[], object] = lambda: None,
         *,
         to_shell: bool = False,
         follows_up: bool = False,
@@ -109,33 +110,38 @@ class Messenger:
             self.busy = False
             self._detector.turns.note_sending(None)
 
+    def after_refusal(self, refused: PendingPrompt, within_ms: int) -> Wait:
+        """Wait until the agent has come to rest, or asks something else."""
+        detector = self._detector
+        rested = self._keyboard.input.settled(lambda: self.at_rest, within_ms, REST_MS)
+        return rested.unless(lambda: detector.exited or detector.prompt not in (None, refused))
+
     def send_draft_again(self, request: ActionRequest) -> Routine:
         """Submit a message that an interrupt has put back in the box. Log its Enter first."""
         self._detector.turns.note_sending(Message(self.draft, follows_up=True))
         try:
-            yield from self._submit_draft(request)
+            yield from self._submit_draft(request, self._keyboard.lease(request.actor))
         finally:
             self._detector.turns.note_sending(None)
 
-    def _submit_draft(self, request: ActionRequest | None) -> Routine:
+    def _submit_draft(self, request: ActionRequest | None, lease: Lease) -> Routine:
         """The first Enter must be in the audit log already."""
-        detector, started = self._detector, self._context.clock.now
-        profile = self._context.profile
+        detector, profile = self._detector, self._context.profile
 
         def ended() -> bool:
             return detector.exited or self._context.profile is not profile
 
         for again in range(ENTERS):
-            yield from self._await_keyboard()
-            if not self.draft or detector.typed_at > started:
-                raise _box_changed()
-            if request and again:
-                self._keyboard.record(
-                    ActionRequest(request.actor, "enter", "The message still stands"), "\r"
-                )
-            self._keyboard.write("\r")
+            with lease:
+                yield from self._await_keyboard()
+                if not self.draft:
+                    raise _box_changed()
+                if request and again:
+                    enter = ActionRequest(request.actor, "enter", "The message still stands")
+                    self._keyboard.record(enter, "\r")
+                self._keyboard.write("\r")
             # The box may be missing for a frame, which is no sign that the message has left it.
-            yield Wait(SUBMIT_MS, lambda: self.draft == "" or detector.prompt or ended())
+            yield self._redraw(lambda: self.draft == "" or detector.prompt or ended())
             if ended() and not detector.exited:
                 return
             if not self.draft or detector.exited:
@@ -146,7 +152,7 @@ class Messenger:
     def _mark_working(self) -> Routine:
         """Leave the old idle or error state, so that the next `agent/wait` does not match it."""
         detector, clock = self._detector, self._context.clock
-        yield Wait(SUBMIT_MS, lambda: detector.reading.state is not State.ERROR or detector.exited)
+        yield self._redraw(lambda: detector.reading.state is not State.ERROR or detector.exited)
         detector.activity.note_message(clock.now)
         clock.wake(clock.now)
 
@@ -155,7 +161,7 @@ class Messenger:
     ) -> Routine:
         yield from self._await_box()
         yield from self._await_checkpoint(then=self._await_box())
-        detector, run = self._detector, self._detector.run
+        detector = self._detector
         if self.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft is in the input box")
         before_typing()
@@ -168,32 +174,38 @@ class Messenger:
             yield from self._send_to_program(text)
             detector.turns.note_accepted()
             return
-        completes, typed_at = _OPENS_COMPLETIONS.search(text), detector.typed_at
-        yield from self._paste(f"{text} " if completes else text)
-        yield Wait(SUBMIT_MS, lambda: self.draft or detector.prompt or detector.exited)
-        yield Wait(self._pause_ms)
-        if completes:
-            yield Wait(ECHO_MS, lambda: self._unchanged_for(COMPLETIONS_MS))
-        yield from self._await_redraw()
-        if detector.run is not run or detector.typed_at > typed_at:
-            raise _box_changed()
-        yield from self._submit_draft(request) if self.draft else self._submit_unseen()
+        completes = _OPENS_COMPLETIONS.search(text)
+        lease = self._keyboard.lease(request.actor if request else Actor.PERSON)
+        with lease:
+            yield from self._paste(f"{text} " if completes else text)
+            yield self._redraw(lambda: self.draft or detector.prompt)
+            yield Wait(self._pause_ms)
+            if completes:
+                yield Wait(REACTION_MS, lambda: self._unchanged_for(COMPLETIONS_MS))
+            # A CLI that draws its whole screen anew has no box for a moment.
+            yield self._redraw(
+                lambda: detector.look() and (detector.reading.input_box or detector.prompt)
+            )
+        yield from self._submit_draft(request, lease) if self.draft else self._submit_unseen(lease)
 
-    def _submit_unseen(self) -> Routine:
+    def _submit_unseen(self, lease: Lease) -> Routine:
         """Submit though the box looks empty, where Enter is harmless. Output confirms it."""
         detector = self._detector
-        yield from self._await_keyboard()
-        if self.draft is None:
-            raise _box_changed()
-        self._keyboard.write("\r")
+        with lease:
+            yield from self._await_keyboard()
+            if self.draft is None:
+                raise _box_changed()
+            self._keyboard.write("\r")
         characters = detector.sampler.characters
         if not (
-            yield Wait(ECHO_MS, lambda: detector.sampler.characters > characters or detector.exited)
+            yield Wait(
+                REACTION_MS, lambda: detector.sampler.characters > characters or detector.exited
+            )
         ):
             raise UnstuckError(
                 Code.TIMED_OUT, "The agent shows no sign of having taken the message"
             )
-        yield Wait(SUBMIT_MS, lambda: detector.working or detector.prompt or detector.exited)
+        yield self._redraw(lambda: detector.working or detector.prompt or detector.exited)
         if self.draft:
             raise _still_in_the_box()
         detector.turns.note_accepted()
@@ -222,11 +234,12 @@ class Messenger:
             yield Wait(profile.start_pause_ms, lambda: detector.prompt or detector.turns.open)
             if self._context.identity.resumed:
                 yield Wait(
-                    ECHO_MS, lambda: detector.prompt or self._unchanged_for(profile.resume_pause_ms)
+                    REACTION_MS,
+                    lambda: detector.prompt or self._unchanged_for(profile.resume_pause_ms),
                 )
         # A prompt that was just answered may take a moment to leave.
-        yield Wait(SUBMIT_MS, lambda: not (detector.prompt and detector.prompt.keyed))
-        yield Wait(SUBMIT_MS, lambda: detector.look() and decided())
+        yield self._redraw(lambda: not (detector.prompt and detector.prompt.keyed))
+        yield self._redraw(lambda: detector.look() and decided())
         yield from self._await_keyboard()
         if self.draft is None:
             if detector.reading.input_box:
@@ -234,21 +247,11 @@ class Messenger:
             raise UnstuckError(Code.TIMED_OUT, "The agent's input box is not on screen")
         self._settled_run = detector.run
 
-    def _await_redraw(self) -> Routine:
-        """A CLI that draws its whole screen anew has no box for a moment."""
-        detector = self._detector
-
-        def is_drawn() -> bool:
-            return detector.look() and bool(
-                detector.reading.input_box or detector.prompt or detector.exited
-            )
-
-        yield Wait(SUBMIT_MS, is_drawn)
-
     def _await_keyboard(self) -> Routine:
         """Wait until the box has the focus. It may be visible while an unknown panel has it."""
         detector = self._detector
-        yield Wait(SUBMIT_MS, lambda: detector.look() and not detector.reading.box_lacks_keyboard)
+        yield Wait(REACTION_MS, self._keyboard.input.is_taken)
+        yield self._redraw(lambda: detector.look() and not detector.reading.box_lacks_keyboard)
         self._require_free_keyboard()
         if detector.reading.box_lacks_keyboard:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The input box does not have the keyboard")
@@ -256,7 +259,7 @@ class Messenger:
     def _send_to_program(self, text: str) -> Routine:
         detector, pty = self._detector, self._context.host.pty
         # Typed ahead, the text would answer whatever the program asks next.
-        reads = yield Wait(ECHO_MS, self._is_reading_or_asking)
+        reads = yield Wait(REACTION_MS, self._is_reading_or_asking)
         detector.look()
         self._require_free_keyboard()
         if not reads:
@@ -288,13 +291,13 @@ class Messenger:
 
         def wants_more() -> bool:
             self._probe_again()
-            return not pty.has_unread_input() and pty.waiting() is not Waiting.ELSEWHERE
+            return self._keyboard.input.is_taken() and pty.waiting() is not Waiting.ELSEWHERE
 
         self._keyboard.write(f"{lines[0]}\r")
         for sent, line in enumerate(lines[1:], 1):
             yield Wait(LINE_GAP_MS)
             reads = yield Wait(
-                ECHO_MS, lambda: detector.exited or (wants_more() and detector.look())
+                REACTION_MS, lambda: detector.exited or (wants_more() and detector.look())
             )
             so_far = f"{sent} of {len(lines)} lines were sent"
             if detector.run.dialog and not detector.exited:
@@ -309,6 +312,9 @@ class Messenger:
         at_its_prompt = self._detector.reading.input_box is not None
         reads = at_its_prompt or self._context.host.pty.waiting() is not Waiting.ELSEWHERE
         return reads or self._detector.exited or self._detector.prompt is not None
+
+    def _redraw(self, until: Callable[[], object]) -> Wait:
+        return Wait(self._context.pace.stretched(REDRAW_MS), until)
 
     def _unchanged_for(self, ms: int) -> bool:
         return self._context.clock.reached(self._detector.sampler.changed_at + ms)
@@ -333,21 +339,16 @@ class Messenger:
         """Paste, and wait until all of it is read: a long text goes through the PTY in pieces."""
         bracketed = self._detector.sampler.view.bracketed_paste
         self._keyboard.write(f"\x1b[200~{text}\x1b[201~" if bracketed else text)
-
-        def is_read() -> bool:
-            self._probe_again()
-            return not self._context.host.pty.has_unread_input()
-
-        if not (yield Wait(ECHO_MS, is_read)):
+        if not (yield Wait(REACTION_MS, self._keyboard.input.is_taken)):
             raise UnstuckError(Code.TIMED_OUT, "The program is not reading; Enter was not sent")
 
     @property
     def _pause_ms(self) -> int:
-        least = 0 if self._detector.sampler.view.bracketed_paste else UNBRACKETED_PAUSE_MS
+        """Without bracketed paste, a CLI detects the end of a paste only by a pause."""
+        least = 0 if self._detector.sampler.view.bracketed_paste else REST_MS
         return max(least, self._context.profile.submit_pause_ms)
 
     def _probe_again(self) -> None:
-        """Schedule another poll, since no event reports a change in a process's state."""
         self._context.clock.wake(self._context.clock.now + PROBE_MS)
 
 

@@ -93,8 +93,12 @@ class Child:
                 asyncio.get_running_loop().call_later(seconds, self._undo_suspension)
 
     def reply(self, text: str) -> None:
-        if self._writer.backlog < REPLY_BACKLOG_BYTES:
-            self._writer.write(text.encode(errors="replace"))
+        if self._writer.backlog + len(self._unsent) < REPLY_BACKLOG_BYTES:
+            data = text.encode(errors="replace")
+            if self._unsent:
+                self._unsent += data
+            else:
+                self._writer.write(data)
 
     def drain(self) -> None:
         self._reader.drain()

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import regex
 
 from unstuck.approve import readiness
 from unstuck.approve.approver import Approver
 from unstuck.core.context import Context
+from unstuck.core.pace import KEY_GAP_MS, REACTION_MS, REDRAW_MS, REST_MS, START_UP_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import turns
 from unstuck.detect.detector import Detector
@@ -14,13 +17,9 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Choice
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
-from unstuck.keys.messenger import START_UP_MS, Messenger
+from unstuck.keys.lease import LeaseLost
+from unstuck.keys.messenger import Messenger
 from unstuck.shapes import Actor, PromptKind, State
-
-REACTION_MS = 10_000
-REPEAT_KEY_MS = 400
-SETTLE_MS = 1000
-RESTART_MS = 30_000
 
 _KEEPS_THE_MODEL = r"(?i)^keep (?:the )?current model\b(?!.*\b(?:never|again)\b)"
 _WAYS_TO_WAIT = (
@@ -86,7 +85,7 @@ class Steps:
         self._keyboard.note(ActionRequest(actor, "restart", reason))
         self._detector.note_ending()
         self._context.host.restart()
-        if not (yield Wait(RESTART_MS, lambda: self._restart_outcomes)):
+        if not (yield Wait(START_UP_MS, lambda: self._restart_outcomes)):
             raise UnstuckError(Code.TIMED_OUT, "Its process would not end")
         if error := self._restart_outcomes[0]:
             raise error
@@ -97,22 +96,19 @@ class Steps:
 
     def carry_on(self, actor: Actor) -> Routine:
         """A resumed conversation only waits, so it has to be told to go on."""
-        detector, typed_at = self._detector, self._detector.typed_at
+        detector, messenger = self._detector, self._messenger
         if not detector.is_agent:
             return
         if not self._context.identity.resumed:
             cause = "It was started again in the middle of a turn, but without its conversation"
             raise UnstuckError(Code.COULD_NOT_START, cause)
-
-        def at_rest() -> bool:
-            return detector.exited or (self._messenger.draft is not None and not detector.working)
-
-        yield Wait(START_UP_MS, at_rest)
-        yield Wait(SETTLE_MS)
-        yield Wait(START_UP_MS, at_rest)
-        if detector.typed_at == typed_at:
+        rested = False
+        with suppress(LeaseLost), self._keyboard.lease(actor):
+            yield self._keyboard.input.settled(lambda: messenger.at_rest, START_UP_MS, REST_MS)
+            rested = True
+        if rested:
             request = ActionRequest(actor, "remind", "It was restarted in the middle of a turn")
-            yield from self._messenger.send(self._context.settings.remind_message, request)
+            yield from messenger.send(self._context.settings.remind_message, request)
 
     def note_restarted(self, error: UnstuckError | None) -> None:
         self._restart_outcomes.append(error)
@@ -121,18 +117,17 @@ class Steps:
         detector, key = self._detector, self._context.profile.interrupt
         if key is None or self._messenger.draft is None:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "Its turn can't be interrupted safely")
-        typed_at = detector.typed_at
-        self._keyboard.press(ActionRequest(actor, "interrupt", reason), key)
-        for _ in range(1, self._context.profile.interrupt_presses):
-            yield Wait(REPEAT_KEY_MS)
-            at_work = detector.look() and detector.working and self._messenger.draft is not None
-            if at_work and detector.typed_at == typed_at:
-                self._keyboard.press(ActionRequest(actor, "interrupt", reason), key)
-        if not (yield Wait(REACTION_MS, lambda: not detector.working or detector.exited)):
-            raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
-        yield Wait(SETTLE_MS)
-        if detector.typed_at > typed_at:
-            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A person has taken over")
+        keyboard, request = self._keyboard, ActionRequest(actor, "interrupt", reason)
+        with keyboard.lease(actor):
+            keyboard.press(request, key)
+            for _ in range(1, self._context.profile.interrupt_presses):
+                yield keyboard.input.settled(lambda: True, quiet_ms=KEY_GAP_MS)
+                if detector.working and self._messenger.draft is not None:
+                    keyboard.press(request, key)
+            if not (
+                yield keyboard.input.settled(lambda: not detector.working, REACTION_MS, REST_MS)
+            ):
+                raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
 
     def _leave_limit_dialog(self, prompt: PendingPrompt, actor: Actor) -> Routine:
         detector, context = self._detector, self._context
@@ -140,7 +135,8 @@ class Steps:
         def decided() -> bool:
             gone = detector.prompt is not prompt
             return gone or (
-                detector.look() and not readiness.what_blocks(prompt, detector, context)
+                detector.look()
+                and not readiness.what_blocks(prompt, detector, self._keyboard, context)
             )
 
         ready = yield Wait(REACTION_MS, decided)
@@ -158,7 +154,8 @@ class Steps:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, failure)
         if not (yield Wait(REACTION_MS, lambda: detector.prompt is not prompt)):
             raise UnstuckError(Code.TIMED_OUT, "The limit dialog ignored its key")
-        yield Wait(SETTLE_MS * 2)
+        # The CLI may now try again by itself, or ask something else.
+        yield Wait(context.pace.stretched(REDRAW_MS), lambda: detector.working or detector.prompt)
 
 
 def _only_keeps_the_model(prompt: PendingPrompt) -> bool:

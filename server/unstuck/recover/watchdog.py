@@ -14,6 +14,7 @@ from unstuck.approve.repaints import Repainter
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.host import LineSettings, Waiting
+from unstuck.core.pace import REWRAP_MS
 from unstuck.core.routines import Routine, Task, Wait, is_running
 from unstuck.detect.cpu import CpuMonitor
 from unstuck.detect.detector import Detector
@@ -22,7 +23,6 @@ from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, Mode
 
 ROUNDS = 3
-REPAINT_MS = 1000
 WARNING_ROWS = 5
 MIN_TIMEOUT_MS = 100
 
@@ -67,7 +67,7 @@ class Watchdog:
     def update(self) -> None:
         if is_running(self._healing):
             self._noticed = self._repainted_at = self._detector.sampler.changed_at
-        elif not self._detector.unrecognised:
+        elif not self._detector.unrecognised or self._detector.is_starting:
             self.since = None
         else:
             self._act(self._track_activity())
@@ -145,7 +145,7 @@ class Watchdog:
         self._keyboard.note(ActionRequest(Actor.SELF_HEAL, "repaint", reason))
         self._detector.activity.forget_screens()
         yield from self._repainter.nudge()
-        yield Wait(REPAINT_MS, lambda: not self._detector.unrecognised)
+        yield Wait(REWRAP_MS, lambda: not self._detector.unrecognised)
         self._noticed = self._repainted_at = self._detector.sampler.changed_at
         if self._context.mode is Mode.UNATTENDED:
             self._press_enter(Actor.SELF_HEAL)
@@ -178,7 +178,7 @@ class Watchdog:
             return "it may be asking something"
         if pty.line_settings() != LineSettings(line_mode=True, echo=True):
             return "its terminal is not reading a line with echo on"
-        if pty.waiting() is not Waiting.READING or pty.has_unread_input():
+        if pty.waiting() is not Waiting.READING or not self._keyboard.input.is_taken():
             return "there is no proof that it is reading its terminal"
         if detector.half_typed:
             return "a person has begun to type"

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from unstuck.approve import ladder, readiness
 from unstuck.core.host import Waiting, in_line_mode
+from unstuck.core.pace import REACTION_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.prompts import Objection, PendingPrompt
 from unstuck.detect.reading import Dialog, Keys
@@ -14,11 +15,6 @@ from unstuck.keys.keyboard import ActionRequest
 from unstuck.session import call_answers
 from unstuck.session.parts import Parts
 from unstuck.shapes import Actor, OptionKind, Phase
-
-OWN_KEY_MS = 500
-"""How long a key typed in the terminal has to take effect before an answer is added to it."""
-READY_MS = 8000
-REPLY_MS = 1000
 
 _Chooser = Callable[[Dialog], tuple[str, Keys]]
 
@@ -127,13 +123,24 @@ def record_objection(parts: Parts, prompt_id: str | None) -> None:
             prompts.note_objection(each, Objection.CANCELLED)
 
 
-def let_a_report_be_read(parts: Parts, prompt: PendingPrompt) -> Routine:
-    """A click on a button takes the focus from the terminal, which says so just before the answer.
+def await_earlier_keys(parts: Parts, prompt: PendingPrompt) -> Routine:
+    """Wait until the prompt takes keys, and whatever was typed before has had its effect.
 
-    The wait doesn't end at the read: if that was a key after all, the screen has to show it.
+    A click on a button takes the focus from the terminal, which reports that a moment earlier.
     """
-    if not prompt.keyed and parts.context.host.pty.has_unread_input():
-        yield Wait(OWN_KEY_MS, lambda: parts.detector.prompt is not prompt)
+    detector, context, queue = parts.detector, parts.context, parts.keyboard.input
+
+    def gone() -> bool:
+        return detector.prompt is not prompt
+
+    own_key = detector.typed_at + REST_MS if prompt.keyed else 0
+
+    def start() -> float:
+        return max(own_key, readiness.takes_keys_from(prompt, context))
+
+    yield Wait(start() - context.clock.now, lambda: gone() or context.clock.reached(start()))
+    if not queue.is_taken():
+        yield queue.settled(lambda: True).unless(gone)
 
 
 def _answer(
@@ -144,7 +151,7 @@ def _answer(
     refusing: bool,
     text: str | None = None,
 ) -> Routine:
-    detector, context = parts.detector, parts.context
+    detector = parts.detector
     prompt, pressed = pending(parts, prompt_id), False
 
     def gone() -> bool:
@@ -168,16 +175,10 @@ def _answer(
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was typed")
         pressed = True
 
-    own_key = detector.typed_at + OWN_KEY_MS if prompt.keyed else 0
-
-    def start() -> float:
-        return max(own_key, readiness.takes_keys_from(prompt, context))
-
     # The countdown must not overtake a person's answer while this waits for the screen.
     with detector.prompts.person_answering(prompt):
-        yield Wait(start() - context.clock.now, lambda: gone() or context.clock.reached(start()))
-        yield from let_a_report_be_read(parts, prompt)
-        if not (yield Wait(READY_MS, lambda: ready() or gone())):
+        yield from await_earlier_keys(parts, prompt)
+        if not (yield Wait(REACTION_MS, lambda: ready() or gone())):
             cause = "The program is not reading" if drawn() else "The prompt is being redrawn"
             raise UnstuckError(Code.TIMED_OUT, f"{cause}; nothing was typed")
         # The person was shown a hidden part, which may have changed since.
@@ -189,7 +190,7 @@ def _answer(
         pending(parts, prompt.id)
         cause = "Its hidden part could not be read again; nothing was typed"
         raise UnstuckError(Code.TIMED_OUT, cause)
-    yield Wait(REPLY_MS, gone)
+    yield Wait(REST_MS, gone)
 
 
 def _would_type_ahead(parts: Parts) -> bool:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from unstuck.approve.allowances import Allowance
 from unstuck.approve.held_calls import HeldCall
 from unstuck.core.hooks import ToolCall
+from unstuck.core.pace import REACTION_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
 from unstuck.session.parts import Parts
 from unstuck.shapes import Actor, OptionKind, Prompt, PromptOption
-
-READY_MS = 8000
 
 _ALLOW = PromptOption("allow", "Allow once", OptionKind.ALLOW_ONCE)
 _DENY = PromptOption("deny", "Deny", OptionKind.REJECT)
@@ -60,7 +59,7 @@ def approve(parts: Parts, held: HeldCall, option_id: str | None) -> Routine:
         return calls.find(held.id) is None or (detector.look() and calls.can_run(held))
 
     # Within a few seconds, a call that can't run either can again or is denied.
-    if not (yield Wait(READY_MS, decided)):
+    if not (yield Wait(REACTION_MS, decided)):
         raise UnstuckError(Code.TIMED_OUT, "Its turn shows no sign of life; the call is still held")
     if calls.find(held.id) is None:
         raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {held.id} is not pending any more")

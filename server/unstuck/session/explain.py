@@ -64,7 +64,7 @@ def _decision(parts: Parts) -> str:
     if context.mode is Mode.MANUAL:
         why = "automation is paused" if context.paused else "the mode is manual"
         return f"No key: {why}. The guard passes it."
-    if block := readiness.what_blocks(attempt.prompt, parts.detector, context):
+    if block := readiness.what_blocks(attempt.prompt, parts.detector, parts.keyboard, context):
         return f"No key yet: {block}."
     return "The guard passes it; its key is sent when the countdown ends."
 

@@ -6,19 +6,17 @@ import re
 from collections.abc import Callable, Sequence
 
 from unstuck.approve import readiness
-from unstuck.approve.repaints import REPAINT_MS, SETTLE_MS
+from unstuck.core.pace import KEY_GAP_MS, REACTION_MS, REDRAW_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.form import SUBMIT, Entry, Form
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import squeezed
 from unstuck.errors import Code, UnstuckError
-from unstuck.keys.keyboard import KEY_GAP_MS, ActionRequest
-from unstuck.session.answers import let_a_report_be_read
+from unstuck.keys.keyboard import ActionRequest
+from unstuck.session.answers import await_earlier_keys
 from unstuck.session.parts import Parts
 from unstuck.shapes import Actor, OptionKind
 
-READY_MS = 12_000
-STEP_MS = 5000
 _PIECES = re.compile(r"(?:\A.{1,20}|.{1,400}).*?(?:(?<=\S)(?=\S)|\Z)")
 """The CLIs fold a long paste into a label, and may trim one, so no piece ends at a space."""
 _LEAST_SHOWN = 20
@@ -32,7 +30,7 @@ class Filling:
     ) -> None:
         self._parts, self._detector, self._context = parts, parts.detector, parts.context
         self._prompt, self._picks, self._text = prompt, picks, text
-        self._typed_at = parts.detector.typed_at
+        self._queue, self._lease = parts.keyboard.input, parts.keyboard.lease(Actor.PERSON, prompt)
         self._last_answer = _last_answer(parts)
 
     def run(self) -> Routine:
@@ -40,12 +38,11 @@ class Filling:
         if prompt.people_answering:
             raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {prompt.id} is being answered already")
         with self._detector.prompts.person_answering(prompt):
-            start = max(
-                readiness.takes_keys_from(prompt, self._context), self._typed_at + SETTLE_MS * 2
-            )
-            yield Wait(start - self._context.clock.now)
-            yield from let_a_report_be_read(self._parts, prompt)
-            yield from self._expect("a steady question", lambda _: not repainter.is_tall, READY_MS)
+            with self._lease:
+                yield Wait(self._detector.typed_at + REST_MS - self._context.clock.now)
+                yield from await_earlier_keys(self._parts, prompt)
+                yield Wait(REACTION_MS, lambda: not repainter.is_tall)
+            yield from self._expect("a steady question", lambda _: not repainter.is_tall)
             if self._text:
                 # A small screen may have no room for the field.
                 yield from repainter.while_tall(prompt, self._fill_when_redrawn(), or_as_it_is=True)
@@ -56,8 +53,7 @@ class Filling:
         sampler = self._detector.sampler
         characters = sampler.characters
         if self._parts.repainter.is_tall:
-            yield Wait(REPAINT_MS, lambda: sampler.characters > characters)
-            yield Wait(SETTLE_MS)
+            yield self._queue.settled(lambda: sampler.characters > characters)
         yield from self._fill()
 
     def _fill(self) -> Routine:
@@ -144,46 +140,37 @@ class Filling:
         if failure := self._parts.approver.answer(request, ("\r",)):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was submitted")
         self._detector.prompts.allow_absence(0)
-        if not (yield Wait(STEP_MS, lambda: self._detector.prompt is not prompt)):
+        if not (yield Wait(REACTION_MS, lambda: self._detector.prompt is not prompt)):
             raise UnstuckError(Code.TIMED_OUT, "Enter was sent, but the question is still there")
 
     def _press(self, key: str, what: str, shows: Callable[[Form], bool]) -> Routine:
-        if failure := readiness.what_would_misdirect(self._prompt, self._context):
+        if failure := readiness.what_would_misdirect(
+            self._prompt, self._parts.keyboard, self._context
+        ):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was submitted")
         self._parts.keyboard.operate(_STEP, key, self._prompt)
         self._allow_a_redraw()
-        yield from self._expect(what, shows)
-        yield Wait(KEY_GAP_MS / 3)
-        yield from self._expect(what, shows)
+        yield from self._expect(what, shows, KEY_GAP_MS)
 
     def _allow_a_redraw(self) -> None:
         """On a busy machine, a CLI leaves the question half drawn for a long time."""
-        self._detector.prompts.allow_absence(STEP_MS)
+        self._detector.prompts.allow_absence(REDRAW_MS)
 
-    def _expect(self, what: str, shows: Callable[[Form], bool], ms: int = STEP_MS) -> Routine:
-        detector, prompt = self._detector, self._prompt
+    def _expect(self, what: str, shows: Callable[[Form], bool], quiet_ms: int = 0) -> Routine:
+        prompt = self._prompt
 
         def overruled() -> bool:
             return prompt.people_answering > 1 or _last_answer(self._parts) is not self._last_answer
 
-        def interrupted() -> bool:
-            return (
-                detector.prompt is not prompt or detector.typed_at > self._typed_at or overruled()
-            )
-
         def seen() -> bool:
-            form = prompt.dialog.form if detector.look() and prompt.absent_since is None else None
+            form = prompt.dialog.form if prompt.absent_since is None else None
             return form is not None and shows(form)
 
-        in_time = yield Wait(ms, lambda: seen() or interrupted())
-        if detector.prompt is not prompt:
-            cause = f"Prompt {prompt.id} is not pending; nothing was submitted"
-            raise UnstuckError(Code.NO_SUCH_PROMPT, cause)
-        if interrupted():
-            cause = "given another answer" if overruled() else "typed in its terminal"
-            raise UnstuckError(
-                Code.DIALOG_IN_THE_WAY, f"Someone has {cause}; nothing was submitted"
-            )
+        with self._lease:
+            in_time = yield self._queue.settled(seen, REACTION_MS, quiet_ms).unless(overruled)
+        if overruled():
+            cause = "Someone has given another answer; nothing was submitted"
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, cause)
         if not in_time:
             cause = f"The screen does not show {what}; nothing was submitted"
             raise UnstuckError(Code.TIMED_OUT, cause)

@@ -9,9 +9,6 @@ from unstuck.profiles.schema import Profile
 from unstuck.session.parts import Parts
 from unstuck.shapes import Project
 
-QUIT_KEY_MS = 3000
-"""A CLI that ends so soon after a person's key was quit by them."""
-
 
 @frozen
 class Folder:
@@ -45,11 +42,10 @@ class Following:
     def note_ended(self) -> None:
         """The CLI has gone, or has been suspended. At a shell, a lost turn would look idle."""
         detector, title = self._parts.detector, self._context.profile.title
-        by_person = self._context.clock.now < detector.typed_at + QUIT_KEY_MS
         at_rest = not (detector.working or detector.is_asking or detector.exited)
         cut_off = detector.turns.unfinished and not at_rest
         detector.note_program_ended(mid_turn=cut_off)
-        if cut_off and not by_person:
+        if cut_off and not detector.has_just_had_a_key:
             detector.note_lost_call(f"Its turn was cut off when {title} ended")
 
     def _notice(self, profile: Profile, folder: Folder) -> str:

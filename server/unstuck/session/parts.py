@@ -38,7 +38,7 @@ class Parts:
         self.detector = detector = Detector(context, cols, rows, shared.prompt_numbers)
         self.keyboard = keyboard = Keyboard(context, detector)
         self.messenger = Messenger(context, detector, keyboard)
-        self.repainter = Repainter(context, detector)
+        self.repainter = Repainter(context, detector, keyboard.input)
         self.approver = Approver(context, detector, keyboard, self.messenger, self.repainter)
         self.call_guard = CallGuard(context, detector, keyboard, self.approver.gate)
         self.form_reader = FormReader(context, detector, keyboard, self.repainter)

@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from unstuck import limits
-from unstuck.approve.timeouts import SETTLE_MS
+from unstuck.core.pace import REACTION_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.form import Entry, Form
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.messenger import pasteable
 from unstuck.session import answers
-from unstuck.session.filling import READY_MS, STEP_MS, Filling
+from unstuck.session.filling import Filling
 from unstuck.session.parts import Parts
 from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind, PromptOption
 
-TURN_END_MS = 10_000
 _TAKE_A_REASON = PERMISSIONS | {PromptKind.PLAN, PromptKind.QUESTION}
 _DENIED = "I denied that: {message}"
 """The lead also keeps a message that starts with `/` or `!` from being run as a command."""
@@ -57,7 +56,7 @@ def approve(parts: Parts, prompt_id: str | None, option_id: str | None) -> Routi
 def _approve_in_a_form(parts: Parts, prompt: PendingPrompt, option_id: str | None) -> Routine:
     # Which options show is known only once the PTY has its own size again.
     with parts.detector.prompts.person_answering(prompt):
-        yield Wait(READY_MS, lambda: not parts.repainter.is_tall)
+        yield Wait(REACTION_MS, lambda: not parts.repainter.is_tall)
     if option_id is None and not (can_approve(prompt) or prompt.dialog.obstacle):
         cause = f"optionId: this prompt ({prompt.dialog.kind}) has no option that allows once"
         raise _invalid(cause, answers.pending(parts, prompt.id))
@@ -104,7 +103,7 @@ def answer(
     else:
         yield from answers.approve(parts, prompt.id, ids[0])
         is_a_menu = prompt.dialog.kind is PromptKind.QUESTION and not prompt.dialog.on_a_line
-        if is_a_menu and not (yield Wait(STEP_MS, lambda: parts.detector.prompt is not prompt)):
+        if is_a_menu and not (yield Wait(REACTION_MS, lambda: parts.detector.prompt is not prompt)):
             raise UnstuckError(Code.TIMED_OUT, "Its key was sent, but the question is still there")
 
 
@@ -136,16 +135,9 @@ def _deny(parts: Parts, prompt_id: str | None, message: str) -> Routine:
 
 def _tell(parts: Parts, denied: PendingPrompt, message: str) -> Routine:
     """A refusal usually ends the turn. If the agent works on, the CLI queues the message."""
-    detector, messenger = parts.detector, parts.messenger
-
-    def settled() -> bool:
-        at_rest = messenger.draft is not None and not detector.working
-        return at_rest or detector.exited or detector.prompt not in (None, denied)
-
-    yield Wait(TURN_END_MS, settled)
-    yield Wait(SETTLE_MS)
+    yield parts.messenger.after_refusal(denied, REACTION_MS)
     parts.recovery.note_person()
-    yield from messenger.send(message, follows_up=True)
+    yield from parts.messenger.send(message, follows_up=True)
 
 
 def _hidden_pick(prompt: PendingPrompt, option_id: str | None) -> Entry | None:

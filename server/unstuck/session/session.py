@@ -25,7 +25,6 @@ from unstuck.terminal.emulator import SavedScreen
 PASSES = 20
 """The most rounds of updates in one `advance`, so that a bug cannot freeze the server."""
 AFTER_A_FAULT_MS = 1000
-QUIT_KEY_MS = 3000
 
 
 class Session:
@@ -152,19 +151,16 @@ class Session:
             self._note_fault("output", error)
             return ""
         if replies := self._detector.terminal.take_replies():
-            self.context.host.pty.reply(replies)
+            self.parts.keyboard.input.reply(replies)
         return "" if self.parts.repainter.is_tall else consumed
 
     def typed(self, data: str) -> None:
         self._require_running()
         keys = keystrokes.persons_keys(data)
-        if not keys and self.parts.keyboard.delay_behind_escape(data):
-            self.advance()
-            return
         if keys and self._detector.sampler.unread_since is not None:
             # The key answers what the person sees, which may not have been read yet.
             self._read_screen_now()
-        self.context.host.pty.write(data)
+        self.parts.keyboard.input.pass_on(data, by_person=bool(keys))
         if keys:
             self.parts.checkpoint_triggers.note_person(keys)
             self.parts.approver.note_person(keys)
@@ -186,7 +182,7 @@ class Session:
             self.advance()
 
     def exited(self, code: int, *, on_request: bool = False) -> None:
-        quit_by_key = code == 130 and self.clock.now < self._detector.typed_at + QUIT_KEY_MS
+        quit_by_key = code == 130 and self._detector.has_just_had_a_key
         self._detector.note_exit(code, failed=code != 0 and not (on_request or quit_by_key))
         self.advance()
 

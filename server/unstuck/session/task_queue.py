@@ -15,12 +15,13 @@ from unstuck import limits
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
+from unstuck.core.pace import START_UP_MS
 from unstuck.core.queue import QueueState, is_whole, masked_task
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
-from unstuck.keys.messenger import START_UP_MS, Messenger, pasteable
+from unstuck.keys.messenger import Messenger, pasteable
 from unstuck.recover.recovery import Recovery
 from unstuck.shapes import Actor, Outcome, QueuedTask, QueueStatus, State, Turn
 
@@ -150,10 +151,8 @@ class TaskQueue:
 
     def _follow_escalations(self) -> None:
         detector, (count, reason) = self._detector, self._keyboard.escalation
-        # A slow start passes by itself, and so does a prompt that will be denied.
-        passes = not detector.run.has_shown_box or self._gives_up_on_prompt()
         lasts = detector.exited or detector.run.continue_error or detector.lost_call
-        if count != self._escalations and (lasts or not passes):
+        if count != self._escalations and (lasts or not self._gives_up_on_prompt()):
             self.state = self.state.stopped_by(reason)
         self._escalations = count
 
