@@ -3,7 +3,9 @@
 from itertools import count
 
 import pytest
+from attrs import evolve
 
+from tests.detect.pictures import PROFILES
 from tests.session import calls, chrome
 from tests.session.rig import Rig
 from unstuck.cli.attached.status import status_row
@@ -35,7 +37,10 @@ class Hook:
 
 
 def working(mode="auto", **settings):
-    return Rig(mode, **settings).show(chrome.thinking(), then=3000)
+    """A CLI that draws like Claude Code, and gives up on a call like Codex."""
+    rig, limits = Rig(mode, **settings), PROFILES.named("codex").held_calls
+    rig.session.context.profile = evolve(rig.session.context.profile, held_calls=limits)
+    return rig.show(chrome.thinking(), then=3000)
 
 
 def call(rig, what=DELETE, **fields):
@@ -218,7 +223,7 @@ def test_a_subagents_call_outlives_the_main_turn_but_not_the_subagent():
 
 
 def taken_over(rig):
-    rig.session.parts.call_guard.held.taken_over()
+    rig.session.parts.held_calls.taken_over()
     rig.session.advance()
     return rig
 
@@ -316,3 +321,12 @@ def test_hooks_alone_cover_nothing():
     rig = working("manual")
     Hook(rig, HookKind.TURN_STARTED)
     assert rig.now.approval.coverage == "prompts"
+
+
+@pytest.mark.parametrize("cli", ["gemini", "opencode", "copilot", "qwen"])
+def test_only_codex_cuts_the_time_that_a_person_has_to_answer(cli):
+    rig = Rig("unattended", cli)
+    hook = call(rig)
+    call(rig.wait(10_000), calls.command("npm test"))
+    assert (rig.wait(280_000).phase, hook.told) == ("held", "waits")
+    assert (rig.wait(10_000).phase, hook.told) == ("idle", "deny")

@@ -138,7 +138,7 @@ class World(Rig):
             limit = phase_timeout_ms(
                 approver.phase, context.settings, on_ladder=approver.attempt.on_ladder
             )
-            assert clock.now - approver.entered_at <= limit
+            assert clock.now - approver.attempt.entered_at <= limit
         untouched = self.pressed_at < self.shown_at and not self.keys_since(self.shown_at)
         blocked = self.truth in (ROUTINE, HELD, NO_KEY, SILENT) and untouched
         # A change away from the live end is read at the next sample.

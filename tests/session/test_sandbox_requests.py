@@ -60,8 +60,7 @@ def test_approving_a_held_call_does_not_let_a_script_out(line, held):
     rig.session.heard(
         HookEvent(HookKind.CALL, 1, "main", call=call, hold_by=HoldBy.WAIT), lambda _: None
     )
-    guard = rig.session.parts.call_guard
-    guard.held.approve(guard.held.shown)
+    rig.ask("approve", None, None)
     calls.hear(rig, HookKind.ASKED, call).show(codex(line), then=1000)
     assert rig.now.prompt.guarded == held
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from unstuck.approve import ladder, readiness, timeouts
 from unstuck.approve.attempt import STILL_ASKS, ApprovalAttempt
-from unstuck.approve.gate import Gate, Hold
+from unstuck.approve.gate import Gate
+from unstuck.approve.held_calls import HeldCalls
 from unstuck.approve.learning import learn_from
 from unstuck.approve.phases import TRANSITIONS, Event, phase_timeout_ms
 from unstuck.approve.repaints import Repainter
@@ -16,7 +17,7 @@ from unstuck.core.context import Context
 from unstuck.core.routines import Task, is_running
 from unstuck.detect import keystrokes
 from unstuck.detect.detector import Detector
-from unstuck.detect.prompts import Objection
+from unstuck.detect.prompts import Objection, PendingPrompt
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.messenger import Messenger
@@ -27,6 +28,7 @@ HOOK_LAG_MS = 1000
 """How long after a dialog is drawn its hook may still say that it is asked."""
 MAX_LEARNED_KEYS = 16
 
+_ABOUT_TO_ANSWER = (Phase.COUNTDOWN, Phase.APPROVING)
 _LASTING_OBJECTIONS: dict[Objection | None, str] = {
     Objection.REFUSED: "A person has refused it",
     Objection.CANCELLED: "A person cancelled the countdown",
@@ -35,9 +37,7 @@ _LASTING_OBJECTIONS: dict[Objection | None, str] = {
 
 
 class Approver:
-    phase: Carried[Phase]
-    attempt: Carried[ApprovalAttempt | None]
-    entered_at: Carried[float]
+    _attempts: Carried[list[ApprovalAttempt]]
     _earlier: Carried[ApprovalAttempt | None]
 
     def __init__(
@@ -47,119 +47,149 @@ class Approver:
         keyboard: Keyboard,
         messenger: Messenger,
         repainter: Repainter,
+        held_calls: HeldCalls,
     ) -> None:
-        self.phase = Phase.IDLE
-        self.attempt = None
         self.gate = Gate(context)
-        self.due: float | None = None
-        """When automation will send its next key, or None if none is planned."""
         self._context, self._clock = context, context.clock
-        self._detector, self._keyboard = detector, keyboard
+        self._detector, self._keyboard, self._held_calls = detector, keyboard, held_calls
         self._messenger, self._repainter = messenger, repainter
-        self.entered_at = 0.0
+        self._attempts = []
         self._earlier = None
-        self._enlarged: ApprovalAttempt | None = None
+        """The attempt at the last prompt that has left the screen."""
+        self._enlarged: PendingPrompt | None = None
         self._enlarging: Task | None = None
         self._rereading: Task | None = None
         self._typing: Task | None = None
         self._repeats = Repeats(self._clock, detector)
 
     @property
-    def verdict(self) -> Hold | None:
-        return self.gate.judge(self.attempt.prompt) if self.attempt else None
+    def attempt(self) -> ApprovalAttempt | None:
+        """The attempt at the prompt that people are shown."""
+        return self.attempt_at(self._detector.asking)
+
+    @property
+    def phase(self) -> Phase:
+        return attempt.phase if (attempt := self.attempt) else Phase.IDLE
+
+    @property
+    def due(self) -> float | None:
+        return attempt.due if (attempt := self.attempt) else None
 
     @property
     def hold(self) -> str | None:
         """Why automation will not approve the prompt."""
-        if self.attempt is None:
+        if (attempt := self.attempt) is None:
             return None
-        waits = self.phase is Phase.HELD and self._context.mode is not Mode.MANUAL
-        temporary = (
-            self._temporary_hold(self.attempt) if waits else self.attempt.prompt.dialog.obstacle
+        waits = attempt.phase is Phase.HELD and self._context.mode is not Mode.MANUAL
+        return self._lasting_hold(attempt) or (
+            self._temporary_hold(attempt) if waits else attempt.prompt.dialog.obstacle
         )
-        return self._lasting_hold(self.attempt) or temporary
+
+    def attempt_at(self, prompt: PendingPrompt | None) -> ApprovalAttempt | None:
+        return next((each for each in self._attempts if each.prompt is prompt), None)
+
+    def is_guarded(self, prompt: PendingPrompt | None) -> bool:
+        verdict = self.gate.judge(prompt) if prompt else None
+        return bool(verdict and verdict.guarded)
 
     def update(self) -> None:
-        self.follow_prompt()
-        if self.attempt:
-            self._forget_stray_key(self.attempt)
-            self._enlarge_if_truncated(self.attempt)
-            self._RULES[self.phase](self, self.attempt)
+        self.follow_prompts()
+        for attempt in list(self._attempts):
+            self._forget_stray_key(attempt)
+            self._enlarge_if_truncated(attempt.prompt)
+            self._RULES[attempt.phase](self, attempt)
 
-    def follow_prompt(self) -> None:
-        if self.attempt and self.attempt.prompt is not self._detector.prompt:
-            self._close(self.attempt)
-        if self.attempt is None and self._detector.prompt:
-            self._open(ApprovalAttempt(self._detector.prompt))
+    def follow_prompts(self) -> None:
+        pending = self._detector.prompts.pending
+        for attempt in [each for each in self._attempts if each.prompt not in pending]:
+            self._close(attempt)
+        for prompt in pending:
+            if not self.attempt_at(prompt):
+                self._open(ApprovalAttempt(prompt))
 
-    def answer(self, request: ActionRequest, keys: Keys) -> str | None:
-        """Type an answer to the current prompt. Returns the reason on failure, else None."""
-        self.follow_prompt()
-        attempt = self.attempt
+    def answer(
+        self, prompt: PendingPrompt, request: ActionRequest, keys: Keys, message: str | None = None
+    ) -> str | None:
+        """Answer a pending prompt. Returns the reason on failure, else None.
+
+        A dialog gets the keys. A held call's hook gets the action, and a denial's `message`.
+        """
+        self.follow_prompts()
+        attempt = self.attempt_at(prompt)
         assert attempt is not None
-        attempt.failure = readiness.what_would_misdirect(
-            attempt.prompt, self._keyboard, self._context
-        )
-        attempt.guarded |= bool(self.verdict and self.verdict.guarded)
-
-        def done(error: Exception | None) -> None:
-            attempt.failure = str(error) if error else attempt.failure
-
-        if self._typing:
-            self._typing.stop()
+        attempt.guarded |= self.is_guarded(prompt)
+        if prompt.held:
+            self._held_calls.deliver(prompt, request, message)
+        else:
+            self._type(attempt, request, keys)
         if attempt.failure is None:
-            typing = self._keyboard.answer(request, keys, attempt.prompt)
-            self._typing = self._context.routines.start(typing, done)
-        if attempt.failure is None:
-            self.note_answer(request, "".join(keys))
-        elif self.phase is not Phase.HELD:
-            self._move(Event.REFUSED)
+            self._note_answer(attempt, request, "".join(keys))
+        elif attempt.phase is not Phase.HELD:
+            self._move(attempt, Event.REFUSED)
         return attempt.failure
 
-    def note_answer(self, request: ActionRequest, keys: str) -> None:
-        if self.attempt:
-            self.attempt.request, self.attempt.keyed_at = request, self._clock.now
-            allows = request.actor is Actor.PERSON and request.action in ("approve", "force")
-            self.attempt.typed = keys if allows else ""
-            if request.actor is Actor.PERSON:
-                self._note_reply(self.attempt, refused=request.action == "deny")
-            self._move(Event.KEY_SENT)
+    def note_forced(self, request: ActionRequest) -> None:
+        if attempt := self.attempt:
+            self._note_answer(attempt, request, "\r")
 
     def note_person(self, keys: str) -> None:
         self._repeats.clear()
-        if attempt := self.attempt:
+        detector = self._detector
+        if attempt := self.attempt_at(detector.prompt):
             dialog, shown = attempt.prompt.dialog, attempt.prompt.absent_since is None
             attempt.typed = (attempt.typed + keys)[:MAX_LEARNED_KEYS]
-            attempt.guarded |= bool(self.verdict and self.verdict.guarded)
-            if keystrokes.may_answer(keys, dialog) or self.phase in (
-                Phase.COUNTDOWN,
-                Phase.APPROVING,
-            ):
-                self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
+            attempt.guarded |= self.is_guarded(attempt.prompt)
+            if keystrokes.may_answer(keys, dialog) or attempt.phase in _ABOUT_TO_ANSWER:
+                detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
             refused = keystrokes.refuses(keys, dialog, attempt.typed)
             if refused or (shown and keystrokes.completes_an_answer(keys, dialog)):
                 self._note_reply(attempt, refused=refused)
-        elif "\r" in keys and self._detector.reading.input_box and not self._detector.prompt:
+        elif keystrokes.cancels(keys) and not detector.prompt:
+            # Esc is a no. A CLI may end the turn at it, but leave the hooks waiting.
+            for prompt in detector.prompts.pending:
+                self.answer(prompt, ActionRequest(Actor.PERSON, "deny", "A person answered"), ())
+        elif "\r" in keys and detector.reading.input_box and not detector.is_asking:
             self.withdraw_objections()
 
     def withdraw_objections(self) -> None:
         """After a person's message or change of mode. The guard and an answer still stand."""
-        if self.attempt and self.attempt.answered_by_person:
+        if (shown := self.attempt) and shown.answered_by_person:
             return
         self._detector.prompts.withdraw_objections()
         self._repeats.clear()
-        if self.attempt and self.phase is Phase.HELD:
-            self.attempt = ApprovalAttempt(self.attempt.prompt, guarded=self.attempt.guarded)
-            self._move(Event.RELEASED)
+        for index, old in enumerate(self._attempts):
+            if old.phase is Phase.HELD:
+                self._attempts[index] = ApprovalAttempt(old.prompt, old.phase, guarded=old.guarded)
+                self._move(self._attempts[index], Event.RELEASED)
 
     def taken_over(self) -> None:
         """A countdown starts again, since nobody could cancel it meanwhile."""
-        if self.attempt:
-            self.attempt.keyed_by_last_server = bool(self.attempt.request)
-        if self.phase is Phase.COUNTDOWN:
-            self._move(Event.UNSTEADY)
-        elif self.phase is not Phase.HELD:
-            self.entered_at = self._clock.now
+        for attempt in self._attempts:
+            attempt.keyed_by_last_server = bool(attempt.request)
+            if attempt.phase is Phase.COUNTDOWN:
+                self._move(attempt, Event.UNSTEADY)
+            elif attempt.phase is not Phase.HELD:
+                attempt.entered_at = self._clock.now
+
+    def _type(self, attempt: ApprovalAttempt, request: ActionRequest, keys: Keys) -> None:
+        def done(error: Exception | None) -> None:
+            attempt.failure = str(error) if error else attempt.failure
+
+        prompt = attempt.prompt
+        attempt.failure = readiness.what_would_misdirect(prompt, self._keyboard, self._context)
+        if self._typing:
+            self._typing.stop()
+        if attempt.failure is None:
+            typing = self._keyboard.answer(request, keys, prompt)
+            self._typing = self._context.routines.start(typing, done)
+
+    def _note_answer(self, attempt: ApprovalAttempt, request: ActionRequest, keys: str) -> None:
+        attempt.request, attempt.keyed_at = request, self._clock.now
+        allows = request.actor is Actor.PERSON and request.action in ("approve", "force")
+        attempt.typed = keys if allows else ""
+        if request.actor is Actor.PERSON:
+            self._note_reply(attempt, refused=request.action == "deny")
+        self._move(attempt, Event.KEY_SENT)
 
     def _note_reply(self, attempt: ApprovalAttempt, *, refused: bool) -> None:
         attempt.settled = not refused
@@ -172,20 +202,20 @@ class Approver:
             self._detector.prompts.withdraw_objections(to=attempt.prompt)
 
     def _open(self, attempt: ApprovalAttempt) -> None:
+        sampler = self._detector.sampler
         if self._earlier:
-            attempt.follow(
-                self._earlier, self._detector.sampler.view, self._context.settings.approving_ms
-            )
+            attempt.follow(self._earlier, sampler.view, self._context.settings.approving_ms)
         attempt.failure = (
             attempt.failure or attempt.exhausted or self._repeats.why_to_stop(attempt.prompt)
         )
-        self.attempt = attempt
-        self._move(Event.APPEARED)
-        self._context.host.prompt_began(self._detector.sampler.lag_ms)
+        self._attempts.append(attempt)
+        self._move(attempt, Event.APPEARED)
+        self._context.host.prompt_began(0 if attempt.prompt.held else sampler.lag_ms)
 
     def _close(self, attempt: ApprovalAttempt) -> None:
-        self.attempt, self._earlier = None, attempt
-        self._move(Event.GONE)
+        self._attempts.remove(attempt)
+        self._earlier = self._earlier if attempt.prompt.held else attempt
+        self._move(attempt, Event.GONE)
         self._context.host.prompt_ended(attempt.prompt.dialog.kind, _outcome(attempt))
         learn_from(attempt, self._detector, self._keyboard, self._context)
         if attempt.settled:
@@ -196,24 +226,24 @@ class Approver:
         being_read = not manual and (is_running(self._enlarging) or self._awaits_hook(attempt))
         touched = _touched(attempt) and not attempt.prompt.keyed
         if not being_read and (manual or touched or self._lasting_hold(attempt)):
-            self._move(Event.REFUSED)
+            self._move(attempt, Event.REFUSED)
         elif (block := self._temporary_hold(attempt)) is None and not self._lasting_hold(attempt):
-            self._move(Event.ALLOWED)
+            self._move(attempt, Event.ALLOWED)
         elif self._phase_timed_out(attempt):
             if block == readiness.TYPING:
                 self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
-            self._move(Event.REFUSED)
+            self._move(attempt, Event.REFUSED)
 
     def _while_counting_down(self, attempt: ApprovalAttempt) -> None:
         if self._must_hold(attempt):
-            self._move(Event.REFUSED)
+            self._move(attempt, Event.REFUSED)
             return
-        self.due = self._key_due(attempt)
-        if not self._clock.reached(self.due) or is_running(self._rereading):
+        attempt.due = self._key_due(attempt)
+        if not self._clock.reached(attempt.due) or is_running(self._rereading):
             return
 
         def press() -> None:
-            if self.attempt is attempt and self.phase is Phase.COUNTDOWN:
+            if attempt in self._attempts and attempt.phase is Phase.COUNTDOWN:
                 self._press_if_safe(attempt, otherwise=Event.UNSTEADY)
 
         if _must_be_redrawn(attempt) and self._final_check(attempt):
@@ -224,22 +254,22 @@ class Approver:
 
     def _while_approving(self, attempt: ApprovalAttempt) -> None:
         if attempt.failure:
-            self._move(Event.REFUSED)
+            self._move(attempt, Event.REFUSED)
         elif self._phase_timed_out(attempt):
             attempt.failure = attempt.exhausted if self._may_retry(attempt) else STILL_ASKS
             if self._must_hold(attempt) or is_running(self._typing):
-                self._move(Event.REFUSED)
+                self._move(attempt, Event.REFUSED)
             elif attempt.on_ladder:
-                self._move(Event.NEXT_RUNG)
+                self._move(attempt, Event.NEXT_RUNG)
             else:
                 self._press_if_safe(attempt, otherwise=Event.REFUSED)
 
     def _while_held(self, attempt: ApprovalAttempt) -> None:
-        self.due = None
+        attempt.due = None
         if self._context.mode is Mode.MANUAL:
             return
         if not self._lasting_hold(attempt) and not self._temporary_hold(attempt):
-            self._move(Event.RELEASED)
+            self._move(attempt, Event.RELEASED)
         elif self._context.mode is Mode.UNATTENDED and not attempt.timed_out:
             self._refuse_when_due(attempt)
 
@@ -276,7 +306,7 @@ class Approver:
             return verdict.reason
         if hold := _LASTING_OBJECTIONS.get(attempt.prompt.objection) or attempt.failure:
             return hold
-        if self.phase is not Phase.APPROVING and self._detector.repeats_trust(attempt.prompt):
+        if attempt.phase is not Phase.APPROVING and self._detector.repeats_trust(attempt.prompt):
             return "The question about this folder has been answered already"
         return None
 
@@ -290,19 +320,21 @@ class Approver:
     def _key_due(self, attempt: ApprovalAttempt) -> float:
         settings = self._context.settings
         if not attempt.on_ladder:
-            due = self.entered_at + settings.countdown_ms
+            due = attempt.entered_at + settings.countdown_ms
         elif attempt.tries:
             due = attempt.keyed_at + ladder.gap_before(attempt.tries, settings)
         else:
-            due = min(self._detector.sampler.changed_at, self.entered_at) + settings.ladder_step_ms
+            due = (
+                min(self._detector.sampler.changed_at, attempt.entered_at) + settings.ladder_step_ms
+            )
         return max(due, readiness.takes_keys_from(attempt.prompt, self._context))
 
     def _phase_timed_out(self, attempt: ApprovalAttempt) -> bool:
         settings = self._context.settings
-        limit = phase_timeout_ms(self.phase, settings, on_ladder=attempt.on_ladder) or 0
-        if self.phase is Phase.APPROVING and attempt.on_ladder and not is_running(self._typing):
+        limit = phase_timeout_ms(attempt.phase, settings, on_ladder=attempt.on_ladder) or 0
+        if attempt.phase is Phase.APPROVING and attempt.on_ladder and not is_running(self._typing):
             limit = min(limit, ladder.gap_before(attempt.tries, settings))
-        return self._clock.reached(self.entered_at + limit)
+        return self._clock.reached(attempt.entered_at + limit)
 
     def _final_check(self, attempt: ApprovalAttempt) -> bool:
         """Read the screen once more, just before a key. True if the prompt can still take it."""
@@ -317,7 +349,7 @@ class Approver:
             self._clock.wake(self._clock.now)
             if self._detector.prompt is attempt.prompt:
                 self._detector.prompts.note_unsteady(attempt.prompt)
-                self._move(otherwise)
+                self._move(attempt, otherwise)
             return
         attempt.tries += 1
         self._repeats.count(attempt.prompt)
@@ -325,28 +357,31 @@ class Approver:
             request = ActionRequest(
                 Actor.LADDER, "approve", f"It names no key; try {attempt.tries} of the ladder"
             )
-            self.answer(request, ladder.RUNGS[attempt.tries - 1])
+            self.answer(attempt.prompt, request, ladder.RUNGS[attempt.tries - 1])
         else:
             first = "guard passed" if dialog.kind in PERMISSIONS else "`unattended` accepts it"
             if attempt.prompt.call and any(c.approved_by_person for c in attempt.prompt.calls):
                 first = "A person has approved its call"
             reason = first if attempt.tries == 1 else f"The key had no effect; try {attempt.tries}"
             self.answer(
+                attempt.prompt,
                 ActionRequest(Actor.COUNTDOWN, "approve", reason),
                 attempt.prompt.dialog.approve or (),
             )
 
     def _refuse_when_due(self, attempt: ApprovalAttempt) -> None:
-        refusal = timeouts.refusal_for(attempt.prompt, self.verdict, self._detector)
-        if refusal is None or attempt.prompt.dialog.obstacle:
+        prompt, detector = attempt.prompt, self._detector
+        refusal = timeouts.refusal_for(prompt, self.gate.judge(prompt), detector)
+        if refusal is None or prompt.dialog.obstacle:
             return
-        waiting_since = max(self.entered_at, self._detector.typed_at)
-        self.due = waiting_since + self._context.settings.hold_timeout_ms
-        if self._clock.reached(self.due) and self._final_check(attempt):
+        waiting_since = max(attempt.entered_at, detector.typed_at)
+        attempt.due = waiting_since + timeouts.patience_ms(prompt, self._context)
+        if self._clock.reached(attempt.due) and (prompt.held or self._final_check(attempt)):
             attempt.timed_out = True
-            if self.answer(refusal.request, refusal.keys) is None:
+            failure = self.answer(prompt, refusal.request, refusal.keys, refusal.message)
+            if not (failure or prompt.held):
                 telling = timeouts.tell_why(
-                    refusal, attempt.prompt, self._detector, self._keyboard, self._messenger
+                    refusal, prompt, detector, self._keyboard, self._messenger
                 )
                 self._context.routines.start(telling, self._on_follow_up_done)
 
@@ -354,20 +389,18 @@ class Approver:
         if error:
             self._detector.note_could_not_continue(error)
 
-    def _enlarge_if_truncated(self, attempt: ApprovalAttempt) -> None:
-        prompt = attempt.prompt
-        # Before a hook's word is acted on, the screen gets its chance to contradict it.
+    def _enlarge_if_truncated(self, prompt: PendingPrompt) -> None:
+        # Before automation acts on a hook's call, a taller screen may show that it is another.
         checks_hook = prompt.call is not None and self._context.mode is not Mode.MANUAL
         cut = prompt.fullest.truncated and (_may_need_more_rows(prompt.dialog) or checks_hook)
-        tried = self._enlarged and self._enlarged.prompt is prompt
         busy = is_running(self._enlarging) or self._repainter.is_tall
-        if cut and not tried and not prompt.keyed and not busy:
-            self._enlarged = attempt
+        if cut and not (prompt is self._enlarged or prompt.keyed or prompt.held or busy):
+            self._enlarged = prompt
             self._enlarging = self._context.routines.start(self._repainter.show_whole(prompt))
 
-    def _move(self, event: Event) -> None:
-        self.phase = TRANSITIONS[self.phase, event]
-        self.entered_at, self.due = self._clock.now, None
+    def _move(self, attempt: ApprovalAttempt, event: Event) -> None:
+        attempt.phase = TRANSITIONS[attempt.phase, event]
+        attempt.entered_at, attempt.due = self._clock.now, None
         self._clock.wake(self._clock.now)
 
 
@@ -382,6 +415,8 @@ def _touched(attempt: ApprovalAttempt) -> bool:
 
 
 def _outcome(attempt: ApprovalAttempt) -> str:
+    if attempt.request is None and attempt.prompt.held:
+        return "denied"
     if attempt.request is None:
         return "answered_in_terminal" if attempt.prompt.keyed else "gone"
     if attempt.request.action in ("deny", "dismiss"):

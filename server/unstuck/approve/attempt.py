@@ -12,7 +12,7 @@ from unstuck.core.pace import REDRAW_MS
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
 from unstuck.keys.keyboard import ActionRequest
-from unstuck.shapes import Actor
+from unstuck.shapes import Actor, Phase
 from unstuck.terminal.view import ScreenView
 
 TRIES = 3
@@ -26,9 +26,13 @@ _COMPLAINT = regex.compile(
 )
 
 
-@define
+@define(eq=False)
 class ApprovalAttempt:
     prompt: PendingPrompt
+    phase: Phase = Phase.IDLE
+    entered_at: float = 0
+    due: float | None = None
+    """When automation will give its next answer, or None if none is planned."""
     tries: int = 0
     """Automatic answers to this question, including those to earlier prompts that rejected them."""
     guesses: int = 0

@@ -20,9 +20,9 @@ class CallGuard:
     _heard_this_turn: Carried[bool]
 
     def __init__(
-        self, context: Context, detector: Detector, keyboard: Keyboard, gate: Gate
+        self, context: Context, detector: Detector, keyboard: Keyboard, gate: Gate, held: HeldCalls
     ) -> None:
-        self.held = HeldCalls(context, detector, keyboard)
+        self._held = held
         self.was_automatic = context.identity.was_automatic
         """The agent has been in `auto` or `unattended`."""
         self._context, self._detector = context, detector
@@ -46,7 +46,6 @@ class CallGuard:
         if self.is_on != self._reported:
             self._reported = self.is_on
             self._context.host.guard_calls_changed(on=self.is_on)
-        self.held.update()
 
     def heard(self, event: HookEvent, reply: Reply, opened: OpenCall | None) -> None:
         own = self._detector.calls.is_own(event)
@@ -59,8 +58,8 @@ class CallGuard:
         if own:
             self._hooks_work = True
             self._heard_this_turn |= event.kind is not HookKind.SESSION
-        self.held.heard(event)
-        if event.kind is HookKind.CALL and self.held.rejoin(event, tell):
+        self._held.heard(event)
+        if event.kind is HookKind.CALL and self._held.rejoin(event, tell):
             return
         is_new = event.kind is HookKind.CALL and not (opened and opened.passed_its_dialog)
         call = event.call if is_new and self.is_on else None
@@ -68,7 +67,7 @@ class CallGuard:
         if call is None or hold is None:
             reply(None)
         elif event.hold_by is HoldBy.WAIT:
-            self.held.hold(event, call, hold, tell)
+            self._held.hold(event, call, hold.reason, tell)
         elif event.hold_by is HoldBy.ASK:
             tell(HookReply("ask", f"Held by Unstuck: {hold.reason}"))
         else:
@@ -85,7 +84,9 @@ class CallGuard:
     def _deny_at_once(self, call: ToolCall, hold: Hold, reply: Reply) -> None:
         reason = f"A call was denied, since its CLI can't ask: {hold.reason}"
         request = ActionRequest(Actor.RECOVERY, "deny", reason)
-        self._keyboard.note_call(request, call, self._detector.prompts.new_id())
-        reply(HookReply("deny", timeouts.denial_of(hold)[1]))
+        self._keyboard.note_call(
+            request, self._detector.prompts.new_id(), call.subject or call.tool, call.paths
+        )
+        reply(HookReply("deny", timeouts.denial_of(hold.reason)[1]))
         if self._context.mode is not Mode.UNATTENDED:
             self._detector.note_lost_call(reason)

@@ -65,6 +65,8 @@ class Gate:
         self._passes_if_allowed = lru_cache(maxsize=1)(self._try_allowed)
 
     def judge(self, prompt: PendingPrompt) -> Hold | None:
+        if prompt.held:
+            return Hold(prompt.held.reason, guarded=True)
         dialog = prompt.fullest
         if dialog.kind in PERMISSIONS or dialog.note:
             if objection := self._ask_guard(prompt, dialog):

@@ -5,6 +5,9 @@
                   v  |            v            v
                   held <----------+------------+
 
+A dialog, a form and a call that is held at its hook all go through it. For the last, the key is the
+hook's reply.
+
 Only `held` has no time limit, and it is the phase that asks for a person's attention. So a prompt
 is always either on its way to an answer or being shown to somebody.
 """

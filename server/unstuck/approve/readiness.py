@@ -5,6 +5,8 @@ from __future__ import annotations
 from unstuck.approve import ladder
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
+from unstuck.core.pace import REST_MS
+from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.keys.keyboard import Keyboard
@@ -72,3 +74,23 @@ def allows_a_retry(prompt: PendingPrompt, context: Context) -> bool:
 def takes_keys_from(prompt: PendingPrompt, context: Context) -> float:
     """When the prompt starts to accept keys. Some CLIs ignore them just after a dialog opens."""
     return prompt.since + max(context.profile.answer_delay_ms, prompt.dialog.awaits_report_ms)
+
+
+def earlier_keys(
+    prompt: PendingPrompt, detector: Detector, keyboard: Keyboard, context: Context
+) -> Routine:
+    """Wait until the prompt takes keys, and whatever was typed before has had its effect.
+
+    A click on a button takes the focus from the terminal, which reports that a moment earlier.
+    """
+    own_key = detector.typed_at + REST_MS if prompt.keyed else 0
+
+    def gone() -> bool:
+        return detector.prompt is not prompt
+
+    def start() -> float:
+        return max(own_key, takes_keys_from(prompt, context))
+
+    yield Wait(start() - context.clock.now, lambda: gone() or context.clock.reached(start()))
+    if not keyboard.input.is_taken():
+        yield keyboard.input.settled(lambda: True).unless(gone)

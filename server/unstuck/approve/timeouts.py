@@ -7,6 +7,7 @@ from contextlib import suppress
 from attrs import frozen
 
 from unstuck.approve.gate import Hold
+from unstuck.core.context import Context
 from unstuck.core.pace import START_UP_MS
 from unstuck.core.routines import Routine
 from unstuck.detect.detector import Detector
@@ -34,10 +35,10 @@ class Refusal:
     message: str
 
 
-def denial_of(hold: Hold) -> tuple[ActionRequest, str]:
+def denial_of(why_held: str) -> tuple[ActionRequest, str]:
     """The entry for the audit log, and what the agent is told."""
-    request = ActionRequest(Actor.RECOVERY, "deny", f"Nobody approved it in time: {hold.reason}")
-    reason = "".join(filter(str.isprintable, hold.reason)).rstrip(".")
+    request = ActionRequest(Actor.RECOVERY, "deny", f"Nobody approved it in time: {why_held}")
+    reason = "".join(filter(str.isprintable, why_held)).rstrip(".")
     return request, _DENIED.format(reason=reason)
 
 
@@ -46,12 +47,17 @@ def refusal_for(prompt: PendingPrompt, hold: Hold | None, detector: Detector) ->
     if hold is None or dialog.deny is None or prompt.cancelled:
         return None
     if hold.guarded:
-        request, message = denial_of(hold)
+        request, message = denial_of(hold.reason)
         return Refusal(request, dialog.deny, message)
     if dialog.kind is PromptKind.QUESTION and detector.is_agent and not dialog.on_a_line:
         request = ActionRequest(Actor.RECOVERY, "dismiss", "Nobody answered it in time")
         return Refusal(request, dialog.deny, _DECIDE)
     return None
+
+
+def patience_ms(prompt: PendingPrompt, context: Context) -> int:
+    timeout, most = context.settings.hold_timeout_ms, context.profile.held_calls.deny_within_ms
+    return min(timeout, most) if prompt.held and most else timeout
 
 
 def tell_why(

@@ -16,7 +16,7 @@ from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.calls import OpenCall, OpenCalls
 from unstuck.detect.cpu import CpuMonitor
-from unstuck.detect.prompts import Objection, PendingPrompt, PromptTracker
+from unstuck.detect.prompts import HeldCall, Objection, PendingPrompt, PromptTracker
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turn_phases import TurnEvent
@@ -62,7 +62,6 @@ class Detector:
     typed_at: Carried[float]
     is_agent: Carried[bool]
     notice: Carried[str | None]
-    call_held_since: Carried[float | None]
     lost_call: Carried[str | None]
 
     def __init__(self, context: Context, cols: int, rows: int, numbers: Iterator[int]) -> None:
@@ -81,8 +80,6 @@ class Detector:
         """It takes messages in a box of its own, as opposed to being a plain program."""
         self.notice = None
         """A warning that the CLI's own mode skips prompts, so that the guard never sees them."""
-        self.call_held_since = None
-        """Set while a call is held at its hook: a prompt that the screen does not show."""
         self.lost_call = None
         """Why a held call or a turn was ended without a person, until one has seen that."""
         self._context = context
@@ -104,16 +101,22 @@ class Detector:
 
     @property
     def prompt(self) -> PendingPrompt | None:
+        """The prompt that is on screen."""
         return self.prompts.current
+
+    @property
+    def asking(self) -> PendingPrompt | None:
+        """The prompt that people are shown: the one on screen, or else a held call."""
+        return self.prompts.current or next(iter(self.prompts.held), None)
 
     @property
     def blocked_since(self) -> float | None:
         """Since when it has waited for an answer, to a dialog or to a held call."""
-        return self.prompt.blocked_since if self.prompt else self.call_held_since
+        return self.asking.blocked_since if self.asking else None
 
     @property
     def is_asking(self) -> bool:
-        return self.blocked_since is not None
+        return self.asking is not None
 
     @property
     def exited(self) -> bool:
@@ -181,8 +184,7 @@ class Detector:
             self._check_tool_cpu()
             if self.working or self.prompt:
                 self.run.continue_error = None
-            dialog = self.prompt.dialog if self.prompt else None
-            self.turns.update(self.activity, dialog, asked=self.is_asking)
+            self.turns.update(self.activity, self.asking.dialog if self.asking else None)
 
     def look(self) -> bool:
         """Read the screen this instant, as is done before any key. False if it is half drawn."""
@@ -279,12 +281,14 @@ class Detector:
     def note_could_not_continue(self, error: Exception) -> None:
         self.run.continue_error = str(error)
 
-    def note_held_call(self, since: float | None) -> None:
-        self.call_held_since, now = since, self._clock.now
-        if not self.prompt:
-            self.activity.note_answer(now)
-        self.activity.observe(self.reading, now, prompt=self.is_asking)
-        self._clock.wake(now)
+    def hold_call(self, held: HeldCall) -> PendingPrompt:
+        prompt = self.prompts.hold(held)
+        self._note_held_calls()
+        return prompt
+
+    def release_call(self, prompt: PendingPrompt) -> None:
+        self.prompts.release(prompt)
+        self._note_held_calls()
 
     def note_lost_call(self, reason: str | None) -> None:
         self.lost_call = reason
@@ -352,6 +356,13 @@ class Detector:
             self.activity.observe(reading, now, prompt=self.is_asking)
         self.activity.advance(now)
         self._clock.wake(self.activity.deadline())
+
+    def _note_held_calls(self) -> None:
+        now = self._clock.now
+        if not self.prompt:
+            self.activity.note_answer(now)
+        self.activity.observe(self.reading, now, prompt=self.is_asking)
+        self._clock.wake(now)
 
     def _is_plain_shell(self) -> bool:
         """A CLI that has ended may leave its box on screen."""

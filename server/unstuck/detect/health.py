@@ -93,8 +93,8 @@ def format_duration(ms: float) -> str:
 
 
 def _activity_label(detector: Detector) -> str:
-    if detector.is_asking:
-        permission = detector.prompt is None or detector.prompt.dialog.kind in PERMISSIONS
+    if prompt := detector.asking:
+        permission = prompt.dialog.kind in PERMISSIONS
         return "Waiting for approval" if permission else "Waiting for an answer"
     if detector.activity.state is State.TOOL_EXECUTING and detector.activity.tool:
         return f"Running {detector.activity.tool}"

@@ -16,17 +16,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum, auto
 
-from attrs import define, evolve
+from attrs import define, evolve, frozen
 
 from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
-from unstuck.core.hooks import ToolCall
+from unstuck.core.hooks import HookEvent, ToolCall
 from unstuck.core.pace import QUIET_MS, REDRAW_MS, REST_MS, REWRAP_MS, Pace
 from unstuck.detect.calls import OpenCall, tied_call
 from unstuck.detect.form import Form, letters
-from unstuck.detect.reading import Dialog
+from unstuck.detect.reading import Choice, Dialog
 from unstuck.detect.rows import squeezed
-from unstuck.shapes import PromptKind
+from unstuck.shapes import OptionKind, PromptKind
 
 ABSENCE_MS = 400
 QUIET_NEEDED_MS = {1: 5000, 2: 2500}
@@ -44,6 +44,39 @@ class Objection(IntEnum):
     """They want no automatic key at all, or their refusal could not be typed."""
     IN_DOUBT = auto()
     """The server was replaced, and an answer to it may have been lost or sent."""
+
+
+@frozen
+class HeldCall:
+    """A call whose hook gets no reply until the call is answered. The screen shows no dialog."""
+
+    event: HookEvent
+    call: ToolCall
+    reason: str
+    """Why the guard holds it."""
+    since_epoch: int
+
+    def as_dialog(self, prompt_id: str) -> Dialog:
+        """Its options take no keys. A file is named from the call's folder, as on a screen."""
+        call = self.call
+        subject = call.subject or call.tool
+        return Dialog(
+            kind=call.prompt_kind,
+            rule="hook",
+            text=call.command or "\n".join(filter(None, (call.tool, *call.paths, call.arguments))),
+            question="Allow this call?",
+            identity=prompt_id,
+            text_score=3,
+            subject=subject if call.command else subject.removeprefix(f"{call.cwd}/"),
+            truncated=call.fault is not None,
+            leaves_sandbox=call.leaves_sandbox,
+            choices=(
+                Choice("allow", "Allow once", OptionKind.ALLOW_ONCE, ()),
+                Choice("deny", "Deny", OptionKind.REJECT, ()),
+            ),
+            approve=(),
+            deny=(),
+        )
 
 
 @define(eq=False)
@@ -67,7 +100,9 @@ class PendingPrompt:
     form: Form | None = None
     """All that has been seen of a question or a plan."""
     calls: tuple[OpenCall, ...] = ()
-    """Those that hooks have reported and that it could be about."""
+    """The calls that hooks have reported and that it could be about."""
+    held: HeldCall | None = None
+    """Set when its answer goes to a hook, and not to the keyboard."""
 
     @property
     def cancelled(self) -> bool:
@@ -86,13 +121,13 @@ class PendingPrompt:
     @property
     def call(self) -> ToolCall | None:
         """Exactly what it asks, when a hook has told and the screen leaves no doubt."""
-        return tied_call(self.calls)
+        return self.held.call if self.held else tied_call(self.calls)
 
     @property
     def exact(self) -> Dialog:
         """The fullest drawing, completed by the call."""
         dialog, call = self.fullest, self.call
-        if call is None:
+        if call is None or self.held:
             return dialog
         as_shown = dialog.subject if call.paths and not dialog.truncated else None
         return evolve(
@@ -123,6 +158,7 @@ class PendingPrompt:
 
 class PromptTracker:
     current: Carried[PendingPrompt | None]
+    held: Carried[list[PendingPrompt]]
     _resized_at: Carried[float]
     _transcript_at_key: Carried[tuple[str, ...] | None]
     _unanswered: Carried[deque[PendingPrompt]]
@@ -130,6 +166,9 @@ class PromptTracker:
 
     def __init__(self, clock: Clock, pace: Pace, numbers: Iterator[int]) -> None:
         self.current = None
+        """The prompt that is on screen."""
+        self.held = []
+        """The calls that are held at their hooks, oldest first."""
         self._clock, self._pace = clock, pace
         self._numbers = numbers
         self._resized_at = self._repaint_ends = self._ended_at = -math.inf
@@ -139,6 +178,11 @@ class PromptTracker:
         self._nameless_since: float | None = None
         self._unanswered = deque(maxlen=3)
         self._objected = deque(maxlen=OBJECTIONS_KEPT)
+
+    @property
+    def pending(self) -> list[PendingPrompt]:
+        """Every prompt that waits for an answer. The first is the one that people are shown."""
+        return [self.current, *self.held] if self.current else [*self.held]
 
     def update(
         self, dialog: Dialog | None, score: int, quiet_since: float, transcript: tuple[str, ...]
@@ -161,6 +205,15 @@ class PromptTracker:
     def new_id(self) -> str:
         return f"p{next(self._numbers)}"
 
+    def hold(self, held: HeldCall) -> PendingPrompt:
+        prompt_id, now = self.new_id(), self._clock.now
+        prompt = PendingPrompt(prompt_id, held.as_dialog(prompt_id), 3, now, now, now, held=held)
+        self.held.append(prompt)
+        return prompt
+
+    def release(self, prompt: PendingPrompt) -> None:
+        self.held.remove(prompt)
+
     def note_key(self) -> None:
         if self.current and not self.current.keyed:
             self.current.progress_at_key = self.current.dialog.progress
@@ -176,8 +229,8 @@ class PromptTracker:
 
     def find_recent(self, prompt_id: str | None) -> PendingPrompt | None:
         """The prompt with that id, or the latest for None, even if it was hidden or replaced."""
-        recent = (self.current, *reversed(self._unanswered))
-        return next((each for each in recent if each and prompt_id in (None, each.id)), None)
+        recent = (*self.pending, *reversed(self._unanswered))
+        return next((each for each in recent if prompt_id in (None, each.id)), None)
 
     def covered_by(self, prompt: PendingPrompt) -> PendingPrompt | None:
         """The unanswered prompt that an unknown view, such as a transcript view, has hidden."""
@@ -196,14 +249,14 @@ class PromptTracker:
             for old in [each for each in self._objected if each.objection is objection]:
                 if old.fullest.identity == prompt.fullest.identity:
                     self._objected.remove(old)
-        if prompt not in self._objected:
+        if prompt not in self._objected and not prompt.held:
             self._objected.append(prompt)
         self._clock.wake(self._clock.now)
 
     def withdraw_objections(self, to: PendingPrompt | None = None) -> None:
         """Withdraw those to prompts that ask the same as `to`, or all if it is None."""
-        for each in (*self._objected, *self._unanswered, self.current):
-            if each and each.objection and (to is None or each.asks_the_same(to)):
+        for each in (*self._objected, *self._unanswered, *self.pending):
+            if each.objection and (to is None or each.asks_the_same(to)):
                 each.objection = None
         remaining = (each for each in self._objected if each.objection)
         self._objected = deque(remaining, maxlen=OBJECTIONS_KEPT)

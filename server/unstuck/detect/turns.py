@@ -97,10 +97,9 @@ class Turns:
         under_way = self.phase in UNFINISHED and not self._signs.denied
         return under_way or self.cut_off in (BY_RESTART, BY_SERVER)
 
-    def update(self, activity: ActivityTracker, dialog: Dialog | None, *, asked: bool) -> None:
-        """`asked` without a dialog is a call that is held at its hook."""
-        reading = self._sampler().reading
-        event = self._event_on_screen(reading, activity, dialog, asked=asked)
+    def update(self, activity: ActivityTracker, dialog: Dialog | None) -> None:
+        reading, asked = self._sampler().reading, dialog is not None
+        event = self._event_on_screen(reading, activity, dialog)
         self._move(event)
         if self.open and (asked or (reading.state in WORKING and not reading.at_aside)):
             self._signs.worked, self._signs.starts_by = True, 0
@@ -176,12 +175,10 @@ class Turns:
             self.follow_ups -= 1
 
     def _event_on_screen(
-        self, reading: Reading, activity: ActivityTracker, dialog: Dialog | None, *, asked: bool
+        self, reading: Reading, activity: ActivityTracker, dialog: Dialog | None
     ) -> TurnEvent:
-        if asked:
-            only_in_a_turn = dialog is None or (
-                _is_of_a_turn(dialog) and dialog.kind not in _ALSO_ASKED_AT_A_START
-            )
+        if dialog:
+            only_in_a_turn = _is_of_a_turn(dialog) and dialog.kind not in _ALSO_ASKED_AT_A_START
             return TurnEvent.WORK if only_in_a_turn else TurnEvent.PROMPT
         at_rest = reading.input_box is not None and reading.state is State.WAITING
         banner = self.phase is TurnPhase.STARTING and self._context.profile.has_own_box

@@ -9,7 +9,6 @@ from attrs import evolve, frozen
 
 from unstuck.core.carried import Carried
 from unstuck.core.context import Context
-from unstuck.core.hooks import ToolCall
 from unstuck.core.host import Waiting
 from unstuck.core.pace import KEY_GAP_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
@@ -52,10 +51,13 @@ class Keyboard:
         """Log an action that sends no keys."""
         self.record(request, "", prompt)
 
-    def note_call(self, request: ActionRequest, call: ToolCall, prompt_id: str) -> None:
-        """Log an answer that goes to a call's hook."""
-        action, subject = self._action(request, ""), call.subject or call.tool
-        self._log(evolve(action, prompt_id=prompt_id, subject=subject, paths=call.paths))
+    def note_call(
+        self, request: ActionRequest, prompt_id: str, subject: str, paths: tuple[str, ...] = ()
+    ) -> None:
+        """Log an action about a call that is no pending prompt."""
+        self._log(
+            evolve(self._action(request, ""), prompt_id=prompt_id, subject=subject, paths=paths)
+        )
 
     def record(
         self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None

@@ -229,6 +229,16 @@ class Forms:
 
 
 @frozen
+class HeldCallLimits:
+    """For a CLI that goes on without a call whose hook keeps it waiting."""
+
+    deny_within_ms: int | None = field(default=None, validator=between(1))
+    """`unattended` denies such a call no later than this, so that the model still learns why."""
+    together_ms: int | None = field(default=None, validator=between(0))
+    """Calls this close were made together. A later one shows that the CLI has gone on."""
+
+
+@frozen
 class Grammar:
     """A CLI's command line: which options take values, and which affect the conversation."""
 
@@ -302,6 +312,7 @@ class Profile:
     leaves_sandbox_routinely: bool = False
     """Nearly every prompt asks to leave the CLI's sandbox, so that alone doesn't hold one."""
     guard: GuardNames = GuardNames()
+    held_calls: HeldCallLimits = HeldCallLimits()
     launch: Grammar | None = None
     transcript: Transcript = Transcript()
     menus: Menus = Menus()

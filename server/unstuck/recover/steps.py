@@ -150,7 +150,7 @@ class Steps:
         ):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The limit dialog changed, or is in use")
         request = ActionRequest(actor, "answer", f"Chose {choice.label!r} in the limit's menu")
-        if failure := self._approver.answer(request, choice.keys):
+        if failure := self._approver.answer(prompt, request, choice.keys):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, failure)
         if not (yield Wait(REACTION_MS, lambda: detector.prompt is not prompt)):
             raise UnstuckError(Code.TIMED_OUT, "The limit dialog ignored its key")

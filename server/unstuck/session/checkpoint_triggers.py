@@ -29,18 +29,17 @@ class CheckpointTriggers:
             self._whole_runs += 1
             checkpoints.note_whole_run(number := checkpoints.earlier_turns + self._whole_runs)
             log.continue_from(number, number)
-        if detector.prompt and self._is_held():
-            checkpoints.note_held(detector.prompt.id)
+        if detector.asking and self._is_held():
+            checkpoints.note_held(detector.asking.id)
 
     def note_person(self, keys: str) -> None:
         """A person's keys are never kept waiting. The checkpoint finds out if it came too late."""
         detector, checkpoints = self._detector, self._context.checkpoints
-        if self._is_held():
+        if detector.prompt and self._is_held():
             checkpoints.note_key_at_held()
         in_a_turn = detector.reading.state in WORKING or (detector.prompt and detector.turns.open)
         if "\r" in keys and not in_a_turn:
             checkpoints.prepare(0)
 
     def _is_held(self) -> bool:
-        verdict = self._approver.verdict
-        return bool(verdict and verdict.guarded)
+        return self._approver.is_guarded(self._detector.asking)

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import without_borders
-from unstuck.session import call_answers, questions
+from unstuck.session import options
 from unstuck.session.parts import Parts
 from unstuck.session.summaries import summarised
 from unstuck.shapes import (
@@ -105,8 +105,7 @@ class Describer:
         unstable = (
             prompt is not None and prompt.blocked_since < prompt.since and health == NEEDS_YOU
         )
-        held = unstable or (parts.approver.phase is Phase.HELD and prompt is not None)
-        held |= parts.call_guard.held.shown is not None
+        held = unstable or parts.approver.phase is Phase.HELD
         attention = assess_attention(
             parts.detector, held=held, stuck=stuck and not parts.watchdog.seen
         )
@@ -122,27 +121,23 @@ class Describer:
         return isinstance(last, _Status) and last.attention is Attention.STALLED
 
     def _prompt(self) -> Prompt | None:
-        parts, folder = self._parts, self._context.identity.cwd
-        if prompt := parts.detector.prompt:
-            drawn, leaves = self._drawn_prompt(prompt), prompt.leaves_sandbox
-            return summarised(drawn, prompt.paths, folder, leaves_sandbox=leaves)
-        if held := parts.call_guard.held.shown:
-            shown, call = call_answers.as_prompt(parts, held), held.call
-            return summarised(shown, call.paths, folder, leaves_sandbox=call.leaves_sandbox)
-        return None
+        prompt, folder = self._parts.detector.asking, self._context.identity.cwd
+        if prompt is None:
+            return None
+        described = self._describe(prompt)
+        return summarised(described, prompt.paths, folder, leaves_sandbox=prompt.leaves_sandbox)
 
-    def _drawn_prompt(self, prompt: PendingPrompt) -> Prompt:
-        approver = self._parts.approver
-        dialog, call, verdict = prompt.exact, prompt.call, approver.gate.judge(prompt)
-        guarded, form = bool(verdict and verdict.guarded), prompt.form
+    def _describe(self, prompt: PendingPrompt) -> Prompt:
+        approver, dialog, call = self._parts.approver, prompt.exact, prompt.call
+        guarded, form = approver.is_guarded(prompt), prompt.form
         return Prompt(
             id=prompt.id,
             kind=dialog.kind,
             subject=dialog.subject,
             truncated=dialog.truncated or bool(form and form.cut),
-            text=without_borders(dialog.text),
+            text=dialog.text if prompt.held else without_borders(dialog.text),
             score=prompt.score,
-            options=questions.options_of(prompt),
+            options=options.options_of(prompt),
             hold=approver.hold,
             guarded=guarded,
             cwd=call.cwd if call else None,
@@ -150,25 +145,27 @@ class Describer:
             arguments=call.arguments if call else None,
             changes=call.changes if call else (),
             can_allow_here=guarded and approver.gate.can_allow_here(prompt),
-            can_approve=questions.can_approve(prompt),
+            can_approve=options.can_approve(prompt),
             question=(form and form.question) or dialog.question,
             multi_select=bool(form and form.multi_select),
-            accepts_text=questions.accepts_text(prompt),
+            accepts_text=options.accepts_text(prompt),
             plan=form.plan if form else None,
-            can_deny_with_message=questions.takes_a_reason(self._parts, prompt),
+            can_deny_with_message=options.takes_a_reason(
+                prompt, is_agent=self._parts.detector.is_agent
+            ),
+            off_screen=prompt.held is not None,
         )
 
     def _approval(self) -> Approval:
         context, approver = self._context, self._parts.approver
-        calls, coverage = self._parts.call_guard.held, self._parts.call_guard.coverage
-        phase, due = (Phase.HELD, calls.due) if calls.shown else (approver.phase, approver.due)
+        due, coverage = approver.due, self._parts.call_guard.coverage
         if due != self._deadline[0]:
             # Worked out once, since the two clocks drift against each other.
             epoch = None if due is None else self._clock.to_epoch(due)
             self._deadline = (due, epoch)
         return Approval(
             mode=context.chosen_mode,
-            phase=phase,
+            phase=approver.phase,
             deadline=self._deadline[1],
             notice=None if coverage is Coverage.CALLS else self._parts.detector.notice,
             until=context.until,

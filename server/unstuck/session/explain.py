@@ -51,12 +51,11 @@ def _hook(parts: Parts) -> str:
 
 def _decision(parts: Parts) -> str:
     attempt, context = parts.approver.attempt, parts.context
-    if held := parts.call_guard.held.shown:
-        return f"No key: a call is held at its hook, for a person. {held.hold.reason}"
     if attempt is None:
         return f"No key: {_without_a_prompt(parts)}."
-    phase = parts.approver.phase
-    if phase is Phase.APPROVING and attempt.request:
+    if held := attempt.prompt.held:
+        return f"No key: a call is held at its hook, for a person. {held.reason}"
+    if attempt.phase is Phase.APPROVING and attempt.request:
         request = attempt.request
         return f"A key was sent by {request.actor} ({request.reason}); checking that it took."
     if hold := parts.approver.hold:

@@ -13,14 +13,13 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import squeezed
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
-from unstuck.session.answers import await_earlier_keys
 from unstuck.session.parts import Parts
 from unstuck.shapes import Actor, OptionKind
 
 _PIECES = re.compile(r"(?:\A.{1,20}|.{1,400}).*?(?:(?<=\S)(?=\S)|\Z)")
 """The CLIs fold a long paste into a label, and may trim one, so no piece ends at a space."""
 _LEAST_SHOWN = 20
-_ACTIONS = {OptionKind.ALLOW_ONCE: "approve", OptionKind.REJECT: "deny"}
+ACTIONS = {OptionKind.ALLOW_ONCE: "approve", OptionKind.REJECT: "deny"}
 _STEP = ActionRequest(Actor.PERSON, "select", "A person is answering")
 
 
@@ -40,7 +39,9 @@ class Filling:
         with self._detector.prompts.person_answering(prompt):
             with self._lease:
                 yield Wait(self._detector.typed_at + REST_MS - self._context.clock.now)
-                yield from await_earlier_keys(self._parts, prompt)
+                yield from readiness.earlier_keys(
+                    prompt, self._detector, self._parts.keyboard, self._context
+                )
                 yield Wait(REACTION_MS, lambda: not repainter.is_tall)
             yield from self._expect("a steady question", lambda _: not repainter.is_tall)
             if self._text:
@@ -133,11 +134,11 @@ class Filling:
     def _submit(self) -> Routine:
         position, prompt = self._shown.position, self._prompt
         yield from self._expect("a steady selection", lambda form: form.position == position)
-        action = _ACTIONS.get(self._picks[0].kind, "answer") if self._picks else "answer"
+        action = ACTIONS.get(self._picks[0].kind, "answer") if self._picks else "answer"
         chosen = ", ".join([*(pick.label for pick in self._picks), *filter(None, [self._text])])
         reason = f"A person answered: {chosen or 'nothing'}"
         request = ActionRequest(Actor.PERSON, action, reason, answer=self._text)
-        if failure := self._parts.approver.answer(request, ("\r",)):
+        if failure := self._parts.approver.answer(prompt, request, ("\r",)):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"{failure}; nothing was submitted")
         self._detector.prompts.allow_absence(0)
         if not (yield Wait(REACTION_MS, lambda: self._detector.prompt is not prompt)):

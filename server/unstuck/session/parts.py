@@ -10,6 +10,7 @@ from attrs import field, frozen
 from unstuck.approve.approver import Approver
 from unstuck.approve.call_guard import CallGuard
 from unstuck.approve.form_reader import FormReader
+from unstuck.approve.held_calls import HeldCalls
 from unstuck.approve.repaints import Repainter
 from unstuck.core.context import Context
 from unstuck.detect.detector import Detector
@@ -39,8 +40,9 @@ class Parts:
         self.keyboard = keyboard = Keyboard(context, detector)
         self.messenger = Messenger(context, detector, keyboard)
         self.repainter = Repainter(context, detector, keyboard.input)
-        self.approver = Approver(context, detector, keyboard, self.messenger, self.repainter)
-        self.call_guard = CallGuard(context, detector, keyboard, self.approver.gate)
+        self.held_calls = held = HeldCalls(context, detector, keyboard)
+        self.approver = Approver(context, detector, keyboard, self.messenger, self.repainter, held)
+        self.call_guard = CallGuard(context, detector, keyboard, self.approver.gate, held)
         self.form_reader = FormReader(context, detector, keyboard, self.repainter)
         self.watchdog = Watchdog(context, detector, keyboard, self.repainter)
         self.steps = Steps(context, detector, keyboard, self.messenger, self.approver)
@@ -52,6 +54,4 @@ class Parts:
 
     def _gives_up_on_prompt(self) -> bool:
         """`unattended` will deny what is asked, and so go on without a person."""
-        if self.call_guard.held.shown:
-            return self.call_guard.held.due is not None
         return self.approver.phase is Phase.HELD and self.approver.due is not None

@@ -13,7 +13,7 @@ from unstuck.core.routines import Done, Routine
 from unstuck.detect import keystrokes, turns
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
-from unstuck.session import answers, questions
+from unstuck.session import answers
 from unstuck.session.describe import Describer
 from unstuck.session.explain import explain
 from unstuck.session.following import Following
@@ -122,6 +122,7 @@ class Session:
         updates = (
             self._expire_mode,
             parts.detector.update,
+            parts.held_calls.update,
             parts.approver.update,
             parts.call_guard.update,
             parts.form_reader.update,
@@ -164,7 +165,6 @@ class Session:
         if keys:
             self.parts.checkpoint_triggers.note_person(keys)
             self.parts.approver.note_person(keys)
-            self.parts.call_guard.held.note_person(keys)
             self._detector.note_person(keys)
             if "\r" in keys:
                 self.parts.recovery.note_person()
@@ -209,15 +209,15 @@ class Session:
         self.advance()
 
     def approve(self, prompt_id: str | None, option_id: str | None, done: Done) -> None:
-        self._request(questions.approve(self.parts, prompt_id, option_id), done)
+        self._request(answers.approve(self.parts, prompt_id, option_id), done)
 
     def answer(
         self, prompt_id: str | None, option_ids: Sequence[str], text: str | None, done: Done
     ) -> None:
-        self._request(questions.answer(self.parts, prompt_id, option_ids, text), done)
+        self._request(answers.answer(self.parts, prompt_id, option_ids, text), done)
 
     def deny(self, prompt_id: str | None, done: Done, message: str | None = None) -> None:
-        self._request(questions.deny(self.parts, prompt_id, message), done)
+        self._request(answers.deny(self.parts, prompt_id, message), done)
 
     def allow_here(self, prompt_id: str | None, done: Done) -> None:
         self._request(answers.allow_here(self.parts, prompt_id), done)
@@ -287,7 +287,6 @@ class Session:
         self.context.chosen_mode, self.context.until = mode, until
         if changed:
             self.parts.approver.withdraw_objections()
-            self.parts.call_guard.held.note_mode_change()
             self._stop_recovery_unless_unattended()
         self.advance()
 
@@ -370,7 +369,7 @@ class Session:
 
     def _read_screen_now(self) -> None:
         self._detector.look()
-        self._isolate(self.parts.approver.follow_prompt)
+        self._isolate(self.parts.approver.follow_prompts)
 
     def _stop_recovery_unless_unattended(self) -> None:
         if self.context.mode is not Mode.UNATTENDED:
