@@ -8,6 +8,7 @@ from unstuck.shapes import PERMISSIONS, Attention, Health, HealthStatus, Mode, S
 
 HEALTHY = Health(HealthStatus.HEALTHY, None)
 STUCK = Health(HealthStatus.DEGRADED, "Stuck?")
+SLOW = Health(HealthStatus.DEGRADED, "Slow to start")
 NEEDS_YOU = Health(HealthStatus.DEGRADED, "Needs you")
 
 _STATE_LABELS = {
@@ -47,10 +48,7 @@ def assess_health(
     if blocked_since is not None and reached(blocked_since + settings.stuck_after_ms):
         return NEEDS_YOU
     if stuck_at is not None and reached(stuck_at):
-        return STUCK
-    awaited = detector.unrecognised and detector.is_starting
-    if awaited and reached(detector.sampler.changed_at + settings.stuck_after_ms):
-        return Health(HealthStatus.DEGRADED, "Slow to start")
+        return SLOW if detector.is_starting else STUCK
     if detector.lost_call and not detector.exited:
         return Health(HealthStatus.DEGRADED, detector.lost_call)
     if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):

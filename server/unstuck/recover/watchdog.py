@@ -67,10 +67,12 @@ class Watchdog:
     def update(self) -> None:
         if is_running(self._healing):
             self._noticed = self._repainted_at = self._detector.sampler.changed_at
-        elif not self._detector.unrecognised or self._detector.is_starting:
+        elif not self._detector.unrecognised:
             self.since = None
         else:
-            self._act(self._track_activity())
+            since = self._track_activity()
+            if not self._detector.is_starting:
+                self._act(since)
 
     def _track_activity(self) -> float:
         """Returns when the silence began."""
