@@ -119,6 +119,7 @@ class Approver:
         assert attempt is not None
         attempt.guarded |= self.is_guarded(prompt)
         if prompt.held:
+            attempt.failure = None
             self._held_calls.deliver(prompt, request, message)
         else:
             self._type(attempt, request, keys)
