@@ -1,6 +1,13 @@
 /** Agents as the views list them, and how a button names the one that it was drawn for. */
 
-import { attentionValues, type Snapshot, type State, type Step } from "./protocol";
+import {
+  attentionValues,
+  type Offer,
+  type Requests,
+  type Snapshot,
+  type State,
+  type Step,
+} from "./protocol";
 
 /** A button that has just appeared or moved ignores clicks for this long. */
 export const ARMING_MS = 600;
@@ -30,6 +37,11 @@ export interface Target {
 
 export function targetOf({ generation, agentId, prompt }: Agent): Target {
   return { generation, agentId, promptId: prompt?.id ?? null };
+}
+
+/** The server's words for this request, if it applies to the agent now. */
+export function offerOf({ offers }: Snapshot, method: keyof Requests): Offer | undefined {
+  return offers.find((offer) => offer.method === method);
 }
 
 /** For the button that carries out the recommendation. */

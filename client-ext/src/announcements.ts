@@ -1,9 +1,9 @@
 /** What the notifications say. */
 
-import { type Agent, promptKey, stepOf, targetOf } from "./agentList";
+import { type Agent, offerOf, promptKey, stepOf, targetOf } from "./agentList";
 import { fits, inline } from "./text";
 import type { Button, Severity } from "./toasts";
-import { ASKS, isAnsweredOnCard, requestOf, STEPS } from "./wording";
+import { ASKS, isAnsweredOnCard, requestOf } from "./wording";
 
 export type Announcement = [severity: Severity, message: string, ...buttons: Button[]];
 
@@ -40,14 +40,16 @@ function asked(agent: Agent): Announcement {
   const hold = prompt.hold ? ` Held: ${inline(prompt.hold, 200)}` : "";
   // Ctrl+Shift+A presses a notification's first button, so that one must not answer.
   const buttons = [button("Show", "show", agent)];
-  const isWhole = fits(requestOf(prompt)) && !prompt.truncated && prompt.kind !== "plan";
-  if (prompt.canApprove && isWhole && !prompt.guarded) {
-    buttons.push(button("Approve", "approve", agent));
-  } else if (prompt.canApprove || isAnsweredOnCard(prompt)) {
-    buttons.push([prompt.canApprove ? "Review" : "Answer", "unstuck.agents.focus"]);
+  const approval = offerOf(agent, "agent/approve");
+  if (approval && !approval.caution && fits(requestOf(prompt))) {
+    buttons.push(button(approval.label, "approve", agent));
+  } else if (approval || isAnsweredOnCard(prompt)) {
+    buttons.push([approval ? "Review" : "Answer", "unstuck.agents.focus"]);
   }
-  buttons.push(button("Deny", "deny", agent));
-  if (prompt.canAllowHere) buttons.push(button("Always Allow Here", "allowHere", agent));
+  for (const { method, label } of agent.offers) {
+    if (method === "agent/deny") buttons.push(button(label, "deny", agent));
+    if (method === "guard/allow") buttons.push(button(label, "allowHere", agent));
+  }
   const request = `${inline(agent.name, 60)} ${ASKS[prompt.kind]}: “${inline(requestOf(prompt))}”`;
   return ["warning", request + hold, ...buttons];
 }
@@ -58,8 +60,8 @@ function failed(agent: Agent): Announcement {
     activity.error ?? (attention === "stalled" ? recommendation?.reason : null) ?? health.reason;
   const what = `${inline(agent.name, 60)} has ${attention === "stalled" ? "stalled" : "failed"}`;
   const buttons = [button("Show", "show", agent)];
-  const step = recommendation && STEPS[recommendation.action];
-  if (step) buttons.push([step, "unstuck.recover", stepOf(agent)]);
+  const step = offerOf(agent, "agent/recover");
+  if (step) buttons.push([step.label, "unstuck.recover", stepOf(agent)]);
   return ["error", cause ? `${what}: ${inline(cause)}` : `${what}.`, ...buttons];
 }
 

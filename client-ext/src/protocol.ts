@@ -452,6 +452,26 @@ export const modeValues = ["manual", "auto", "unattended"] as const;
 /** Nothing. `params` may be left out. */
 export type NoParams = Record<string, never>;
 
+/** A lasting warning about an agent. */
+export interface Notice {
+  /** All of it. */
+  text: string;
+  /** A few words, for a status row. */
+  brief: string;
+}
+
+/** Something that a person can do about an agent now. */
+export interface Offer {
+  /** The request that does it. One that answers the prompt should carry its `promptId`. */
+  method: string;
+  /** For a button. */
+  label: string;
+  /** For a row of key hints. */
+  brief: string;
+  /** What the person should have seen before it is done. */
+  caution: string | null;
+}
+
 /** What picking an option does. */
 export type OptionKind = (typeof optionKindValues)[number];
 export const optionKindValues = ["allow_once", "allow_always", "reject", "other"] as const;
@@ -912,6 +932,10 @@ export interface Snapshot {
   screen: string[] | null;
   /** Null while no task is queued. */
   queue: QueueStatus | null;
+  /** The answers and steps that apply now, at most one for each method. */
+  offers: Offer[];
+  /** `approval.notice` and the other notices that are set, the most important first. */
+  notices: Notice[];
 }
 
 /** Which agent to describe. */

@@ -6,6 +6,7 @@ import {
   type Agent,
   ARMING_MS,
   isBlocked,
+  offerOf,
   promptKey,
   keepSelection,
   type Target,
@@ -74,7 +75,7 @@ export class StatusBar implements vscode.Disposable {
       this.armedAt = now + ARMING_MS;
     }
     this.prompting = prompting;
-    const inCountdown = prompted.filter((agent) => agent.approval.phase === "countdown");
+    const inCountdown = prompted.filter((agent) => offerOf(agent, "agent/cancelCountdown"));
     this.counting = keepSelection(this.counting, inCountdown);
 
     const first = all.find(isBlocked) ?? all[0];
@@ -160,7 +161,7 @@ function countdownLook(agent: Agent, now: number, isNamedBeside: boolean): Look 
 function approveLook(agent: Agent, room: number): Look {
   const { prompt } = agent;
   const what = `${barName(agent)}: ${inline(prompt?.summary ?? "", room)}`;
-  if (!prompt?.canApprove) {
+  if (!prompt || !offerOf(agent, "agent/approve")) {
     const onCard = prompt && isAnsweredOnCard(prompt);
     return {
       text: `$(comment) Answer ${what}`,

@@ -1,6 +1,6 @@
 /** Display text for the protocol's values. */
 
-import type { HealthStatus, Mode, Prompt, PromptKind, Snapshot, State, Step } from "./protocol";
+import type { HealthStatus, Mode, Prompt, PromptKind, Snapshot, State } from "./protocol";
 
 /** How much of a prompt's summary the status bar and a picker's row have room for. */
 export const SUMMARY_CHARACTERS = 56;
@@ -45,14 +45,6 @@ export const ASKS: Record<PromptKind, string> = {
   limit: "has reached a limit",
   secret: "asks for a secret",
   other: "shows a dialog",
-};
-
-/** The button that carries out a recommendation. */
-export const STEPS: Record<Step, string | null> = {
-  remind: "Remind Now",
-  restart: "Restart Now",
-  escalate: "Raise Alerts",
-  none: null,
 };
 
 /** All that a prompt asks, for a place with room for several lines. */

@@ -1,4 +1,4 @@
-import type { Prompt } from "../src/protocol";
+import type { Offer, Prompt } from "../src/protocol";
 import type { Agent } from "../src/agentList";
 
 export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
@@ -50,11 +50,24 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     cols: 80,
     rows: 24,
     screen: null,
+    offers: [],
+    notices: [],
     ...changes,
   };
 }
 
-export function asking(agentId: string, changes: Partial<Prompt> = {}): Agent {
+export function offer(method: string, label: string, caution: string | null = null): Offer {
+  return { method, label, brief: label.toLowerCase(), caution };
+}
+
+export const APPROVE = offer("agent/approve", "Approve");
+export const DENY = offer("agent/deny", "Deny");
+
+export function asking(
+  agentId: string,
+  changes: Partial<Prompt> = {},
+  offers = [APPROVE, DENY],
+): Agent {
   const prompt: Prompt = {
     id: "p1",
     kind: "command",
@@ -81,5 +94,5 @@ export function asking(agentId: string, changes: Partial<Prompt> = {}): Agent {
     needsText: false,
     ...changes,
   };
-  return agent(agentId, { attention: "prompt", prompt });
+  return agent(agentId, { attention: "prompt", prompt, offers });
 }

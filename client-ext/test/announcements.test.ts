@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { announce, noticeKey } from "../src/announcements";
 import type { Agent } from "../src/agentList";
-import { agent, asking } from "./agent";
+import { agent, APPROVE, asking, DENY, offer } from "./agent";
 
 function check(agents: Agent[], ...expected: string[][]): void {
   const shown = announce(agents).map(([, message, ...buttons]) => [
@@ -13,15 +13,9 @@ function check(agents: Agent[], ...expected: string[][]): void {
 }
 
 test("a held command", () => {
+  const offers = [{ ...APPROVE, caution: "Held" }, DENY, offer("guard/allow", "Always Allow Here")];
   check(
-    [
-      asking("api", {
-        subject: "rm -r data",
-        hold: "a recursive delete",
-        guarded: true,
-        canAllowHere: true,
-      }),
-    ],
+    [asking("api", { subject: "rm -r data", hold: "a recursive delete" }, offers)],
     [
       "api wants to run: “rm -r data” Held: a recursive delete",
       ...["Show", "Review", "Deny", "Always Allow Here"],
@@ -29,15 +23,8 @@ test("a held command", () => {
   );
 });
 
-test("a question can't be approved", () => {
-  check(
-    [asking("api", { kind: "question", subject: "Which port?", canApprove: false })],
-    ["api has a question: “Which port?”", "Show", "Deny"],
-  );
-});
-
 test("the server says what can be approved, whatever the kind", () => {
-  check([asking("api", { canApprove: false })], ["api wants to run: “npm test”", "Show", "Deny"]);
+  check([asking("api", {}, [DENY])], ["api wants to run: “npm test”", "Show", "Deny"]);
 });
 
 test("every file is named beside Approve", () => {
@@ -48,15 +35,11 @@ test("every file is named beside Approve", () => {
   );
 });
 
-test("what is held or not shown whole is reviewed on its card", () => {
-  const long = { subject: `echo ${"a".repeat(400)}` };
-  for (const fields of [{ guarded: true }, { truncated: true }, { kind: "plan" } as const, long]) {
-    const [[, , ...buttons] = []] = announce([asking("api", fields)]);
-    assert.deepEqual(
-      buttons.map(([title]) => title),
-      ["Show", "Review", "Deny"],
-    );
-  }
+test("what it has no room for is reviewed on its card", () => {
+  check(
+    [asking("api", { subject: "a".repeat(401) })],
+    [`api wants to run: “${"a".repeat(399)}…”`, "Show", "Review", "Deny"],
+  );
 });
 
 test("a failure offers its recommendation", () => {
@@ -64,6 +47,7 @@ test("a failure offers its recommendation", () => {
     attention: "error",
     health: { status: "unhealthy", reason: "Exited with 1" },
     recommendation: { action: "restart", reason: "", source: "rules", dueAt: null, resetAt: null },
+    offers: [offer("agent/recover", "Restart Now")],
   });
   check([failed], ["api has failed: Exited with 1", "Show", "Restart Now"]);
 });

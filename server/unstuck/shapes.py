@@ -379,6 +379,30 @@ class QueueStatus:
 
 
 @frozen
+class Offer:
+    """Something that a person can do about an agent now."""
+
+    method: str
+    """The request that does it. One that answers the prompt should carry its `promptId`."""
+    label: str
+    """For a button."""
+    brief: str
+    """For a row of key hints."""
+    caution: str | None = None
+    """What the person should have seen before it is done."""
+
+
+@frozen
+class Notice:
+    """A lasting warning about an agent."""
+
+    text: str
+    """All of it."""
+    brief: str
+    """A few words, for a status row."""
+
+
+@frozen
 class Snapshot:
     """Everything about one agent at one moment."""
 
@@ -440,6 +464,10 @@ class Snapshot:
     """The visible rows, when `agent/snapshot` is asked for them."""
     queue: QueueStatus | None = None
     """Null while no task is queued."""
+    offers: tuple[Offer, ...] = ()
+    """The answers and steps that apply now, at most one for each method."""
+    notices: tuple[Notice, ...] = ()
+    """`approval.notice` and the other notices that are set, the most important first."""
 
 
 @frozen

@@ -1,11 +1,11 @@
 /** The commands that act on one agent. */
 
 import * as vscode from "vscode";
-import type { Snapshot } from "../protocol";
-import type { Agent, Target } from "../agentList";
+import type { Requests, Snapshot } from "../protocol";
+import { type Agent, offerOf, type Target } from "../agentList";
 import { explanationText } from "../reports";
 import { inline, messageOf, shortName } from "../text";
-import { placeOf, requestOf, STEPS } from "../wording";
+import { requestOf } from "../wording";
 import { answerQuestion, approve, deny } from "./answering";
 import { redo, removeAgent, reviewChanges, undo } from "./changes";
 import { CANCELLED, confirm, requireAgent, Stale } from "./checks";
@@ -24,15 +24,15 @@ export interface AgentCommand {
   run(context: Context, agent: Agent, target: Target): unknown;
 }
 
-type Offer = AgentCommand["offers"];
-const ANY: Offer = [() => true, "There is no agent."];
-const ASKING: Offer = [({ prompt }) => !!prompt, "No agent is at a prompt."];
-const RUNNING: Offer = [(agent) => agent.exitCode === null, "No agent is running."];
+type Choice = AgentCommand["offers"];
+const ANY: Choice = [() => true, "There is no agent."];
+const ASKING: Choice = [({ prompt }) => !!prompt, "No agent is at a prompt."];
+const RUNNING: Choice = [(agent) => agent.exitCode === null, "No agent is running."];
 
 export const AGENT_COMMANDS: Record<string, AgentCommand> = {
   approve: {
     title: "Approve",
-    offers: [({ prompt }) => prompt?.canApprove ?? false, "No agent asks for approval."],
+    offers: offering("agent/approve", "No agent asks for approval."),
     answersPrompt: true,
     run: approve,
   },
@@ -42,13 +42,13 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
   showPlan: { title: "Open Plan", offers: ASKING, run: showPlan },
   allowHere: {
     title: "Always Allow Here",
-    offers: [({ prompt }) => prompt?.canAllowHere ?? false, "No held command can be allowed."],
+    offers: offering("guard/allow", "No held command can be allowed."),
     answersPrompt: true,
     run: allowHere,
   },
   cancelCountdown: {
     title: "Cancel Countdown",
-    offers: [({ approval }) => approval.phase === "countdown", "No countdown is running."],
+    offers: offering("agent/cancelCountdown", "No countdown is running."),
     answersPrompt: true,
     run: ({ server }, _, { agentId, promptId }) =>
       server.request("agent/cancelCountdown", { agentId, promptId }),
@@ -75,54 +75,46 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
   explain: { title: "Explain State", offers: ANY, run: explain },
   recover: {
     title: "Carry Out Recommendation",
-    offers: [
-      ({ recommendation }) => !!recommendation && !!STEPS[recommendation.action],
-      "Nothing is recommended for any agent.",
-    ],
+    offers: offering("agent/recover", "Nothing is recommended for any agent."),
     run: recover,
   },
   reviewChanges: { title: "Review Changes", offers: ANY, run: reviewChanges },
   undo: { title: "Undo Last Turn", offers: ANY, run: undo },
   redo: { title: "Redo Undone Turn", offers: ANY, run: redo },
-  restart: end("Restart", "agent/restart", ANY),
-  kill: end("Kill", "agent/kill", RUNNING),
-  remove: end("Remove", "agent/remove", [
-    (agent) => agent.exitCode !== null,
-    "No agent has exited.",
-  ]),
+  restart: end("Restart", "agent/restart", ANY[1]),
+  kill: end("Kill", "agent/kill", RUNNING[1]),
+  remove: end("Remove", "agent/remove", "No agent has exited."),
 };
+
+function offering(method: keyof Requests, otherwise: string): Choice {
+  return [(agent) => !!offerOf(agent, method), otherwise];
+}
 
 function end(
   title: string,
   method: "agent/restart" | "agent/kill" | "agent/remove",
-  offers: Offer,
+  otherwise: string,
 ): AgentCommand {
   const run = async (context: Context, agent: Agent, target: Target) => {
-    const cautions = [
-      agent.exitCode === null &&
-        `It runs in ${placeOf(agent)}, as PID ${agent.pid}. Its turn will be cut short.`,
-      method === "agent/restart" &&
-        agent.restartRepeats &&
-        "A restart runs its command again, which may repeat work.",
-    ];
-    const detail = cautions.filter(Boolean).join(" ");
+    const offer = offerOf(agent, method);
+    if (!offer) throw new Stale("state");
+    const detail = offer.caution;
     if (!detail || (await confirm(`${title} ${agent.name}?`, detail, title))) {
       if (method === "agent/remove") await removeAgent(context, agent, target);
       else await context.server.request(method, { agentId: requireAgent(context, target).agentId });
     }
   };
-  return { title, offers, run };
+  return { title, offers: offering(method, otherwise), run };
 }
 
 async function allowHere(context: Context, agent: Agent, target: Target) {
   const prompt = promptSeen(agent, target);
   if (!prompt) throw new Stale("prompt");
-  const what = prompt.kind === "tool" ? "tool, with any arguments," : "command";
-  const question = `Always allow this ${what} in ${agent.project.repository}?`;
+  const question = `Always allow this in ${agent.project.repository}?`;
   const detail =
     `${requestOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}\n\n` +
-    `${agent.name} runs it now. The guard then passes it for every agent in this project, ` +
-    "until you remove it with Manage Learned Prompts.";
+    `${agent.name} runs it now. ${offerOf(agent, "guard/allow")?.caution ?? ""} ` +
+    "Manage Learned Prompts takes that back.";
   if (!(await confirm(question, detail, "Always Allow Here"))) return CANCELLED;
   const { agentId } = requireAgent(context, target);
   return context.server.request("guard/allow", { agentId, promptId: prompt.id });

@@ -7,6 +7,7 @@ import type { Context } from "./context";
 
 const CHANGES = {
   agent: "That agent has gone",
+  state: "That agent has ended or restarted meanwhile",
   prompt: "That prompt has gone",
   newPrompt: "A prompt has come up meanwhile",
   recommendation: "That recommendation has gone",

@@ -1,5 +1,6 @@
 import type { Intent } from "../cardMessages";
-import { ARMING_MS } from "../agentList";
+import { type Agent, ARMING_MS, offerOf, targetOf } from "../agentList";
+import type { Requests } from "../protocol";
 import { type Child, h } from "./dom";
 
 const places = new WeakMap<Element, { place: string; since: number }>();
@@ -8,6 +9,19 @@ const places = new WeakMap<Element, { place: string; since: number }>();
 export function button(look: string, intent: Intent, title: string, ...label: Child[]) {
   const attributes = { title, "data-key": intent.command, "data-intent": JSON.stringify(intent) };
   return h(`button.${look}`, attributes, ...label);
+}
+
+/** The button for a request, while the server offers it. */
+export function offered(
+  agent: Agent,
+  method: keyof Requests,
+  look: string,
+  command: Intent["command"],
+) {
+  const label = offerOf(agent, method)?.label;
+  return (
+    label && button(look, { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label)
+  );
 }
 
 export function intentOf(pressed: HTMLElement): Intent | undefined {

@@ -1,8 +1,8 @@
 import type { CardState, Intent } from "../cardMessages";
 import type { Action } from "../protocol";
-import { type Agent, stateSince, stepOf, targetOf } from "../agentList";
-import { duration, HEALTH, MODES, STATES, STEPS, timeLeft } from "../wording";
-import { button } from "./buttons";
+import { type Agent, offerOf, stateSince, stepOf, targetOf } from "../agentList";
+import { duration, HEALTH, MODES, STATES, timeLeft } from "../wording";
+import { button, offered } from "./buttons";
 import { turnAnswer } from "./turnAnswer";
 import { turnChanges } from "./turnChanges";
 import { type Child, h } from "./dom";
@@ -13,7 +13,7 @@ const EVENTS_SHOWN = 10;
 
 export function card(state: CardState, isOutdated: boolean, now: number): HTMLElement {
   const { agent, actions, wholeAnswer } = state;
-  const { activity, approval, prompt } = agent;
+  const { activity, prompt } = agent;
   return h(
     "article.card",
     {
@@ -27,10 +27,10 @@ export function card(state: CardState, isOutdated: boolean, now: number): HTMLEl
     heading(agent, now),
     place(agent),
     vitals(agent),
-    approval.notice && h("p.notice", {}, approval.notice),
     prompt && promptPanel(state, prompt, now),
     ...turnAnswer(agent, wholeAnswer),
-    ...turnChanges(agent),
+    turnChanges(agent),
+    ...agent.notices.map(({ text }) => h("p.notice", {}, text)),
     ...queueRows(agent),
     advice(agent, now),
     h("details", {}, h("summary", {}, "More"), tools(agent), timeline(agent, actions)),
@@ -82,7 +82,7 @@ function vitals({ activity, approval, health }: Agent): HTMLElement {
 function advice(agent: Agent, now: number): Child {
   if (!agent.recommendation) return null;
   const { action, reason, dueAt, resetAt } = agent.recommendation;
-  const step = STEPS[action];
+  const step = offerOf(agent, "agent/recover")?.label;
   const isComing = step && dueAt !== null && dueAt > now && agent.approval.mode === "unattended";
   return h(
     "section.advice",
@@ -105,8 +105,9 @@ function tools(agent: Agent): HTMLElement {
     isRunning && tool("send", "Message"),
     isRunning && tool("queueTask", "Queue Task"),
     tool("explain", "Explain"),
-    tool("restart", "Restart"),
-    isRunning ? tool("kill", "Kill") : tool("remove", "Remove"),
+    offered(agent, "agent/restart", "link", "restart"),
+    offered(agent, "agent/kill", "link", "kill"),
+    offered(agent, "agent/remove", "link", "remove"),
   );
 }
 

@@ -2,7 +2,7 @@ import type { CardState, Intent } from "../cardMessages";
 import type { Prompt } from "../protocol";
 import { type Agent, promptKey, targetOf } from "../agentList";
 import { ASKS, isAnsweredOnCard, isOwnQuestion, timeLeft } from "../wording";
-import { button } from "./buttons";
+import { button, offered } from "./buttons";
 import { choices, field } from "./choices";
 import { type Child, h } from "./dom";
 import { request } from "./request";
@@ -33,16 +33,15 @@ export function promptPanel(
 }
 
 function verdicts(agent: Agent, prompt: Prompt, draft: string): HTMLElement {
-  const answer = (look: string, command: Intent["command"], label: string) =>
-    button(`${look}.armed`, { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label);
+  const show: Intent = { command: "show", target: targetOf(agent) };
   return h(
     "div.answers",
     {},
-    prompt.canApprove
-      ? answer("primary", "approve", "Approve")
-      : !isAnsweredOnCard(prompt) && answer("primary", "show", "Answer"),
-    answer("secondary.submit", "deny", "Deny"),
-    prompt.canAllowHere && answer("secondary", "allowHere", "Always Allow Here"),
+    offered(agent, "agent/approve", "primary.armed", "approve") ??
+      (!isAnsweredOnCard(prompt) &&
+        button("primary.armed", show, `Answer: ${agent.name}`, "Answer")),
+    offered(agent, "agent/deny", "secondary.submit.armed", "deny"),
+    offered(agent, "guard/allow", "secondary.armed", "allowHere"),
     prompt.canDenyWithMessage && !prompt.acceptsText && field("Deny with a reason", draft),
   );
 }
@@ -52,14 +51,6 @@ function deadline(agent: Agent, now: number): Child {
   if (deadline === null) return null;
   const left = timeLeft(deadline, now);
   if (phase === "held") return h("p.deadline", {}, `Declined in ${left} unless you answer`);
-  const cancel: Intent = { command: "cancelCountdown", target: targetOf(agent) };
-  return (
-    phase === "countdown" &&
-    h(
-      "p.countdown",
-      {},
-      h("span", {}, `Approving in ${left}`),
-      button("secondary", cancel, "Leave the answer to you", "Cancel"),
-    )
-  );
+  const cancel = offered(agent, "agent/cancelCountdown", "secondary", "cancelCountdown");
+  return cancel && h("p.countdown", {}, h("span", {}, `Approving in ${left}`), cancel);
 }

@@ -4,24 +4,19 @@ import { countOfFiles } from "../wording";
 import { button } from "./buttons";
 import { type Child, h } from "./dom";
 
-/** What the last turn did to the project's files, and what stands in the way of an undo. */
-export function turnChanges(agent: Agent): Child[] {
-  const { changes, checkpointNotice, folderNotice, foregroundNotice, configNotice } = agent;
-  const texts = [configNotice, foregroundNotice, checkpointNotice, folderNotice];
-  const notices = texts.map((text) => text && h("p.notice", {}, text));
-  if (!changes?.files) return notices;
+/** What the last turn did to the project's files. */
+export function turnChanges(agent: Agent): Child {
+  const { changes } = agent;
+  if (!changes?.files) return null;
   const { turn, files, added, removed, undone } = changes;
   const act = (command: Intent["command"], label: string) =>
     button("link", { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label);
   const summary = `Turn ${turn}: ${countOfFiles(files)}, +${added} −${removed}`;
-  return [
-    h(
-      "div.tools.turn-changes",
-      {},
-      h("span", {}, undone ? `${summary}, undone` : summary),
-      act("reviewChanges", "Review Changes"),
-      undone ? act("redo", "Redo") : act("undo", "Undo"),
-    ),
-    ...notices,
-  ];
+  return h(
+    "div.tools.turn-changes",
+    {},
+    h("span", {}, undone ? `${summary}, undone` : summary),
+    act("reviewChanges", "Review Changes"),
+    undone ? act("redo", "Redo") : act("undo", "Undo"),
+  );
 }

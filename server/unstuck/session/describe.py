@@ -11,6 +11,7 @@ from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_hea
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import without_borders
 from unstuck.session import options
+from unstuck.session.offers import with_offers_and_notices
 from unstuck.session.parts import Parts
 from unstuck.session.summaries import summarised
 from unstuck.shapes import (
@@ -189,7 +190,7 @@ class Describer:
         parts, context, identity = self._parts, self._context, self._context.identity
         kept = context.settings.transition_history_count
         cols, rows = parts.repainter.size
-        return Snapshot(
+        snapshot = Snapshot(
             agent_id=identity.agent_id,
             name=identity.name,
             pid=identity.pid,
@@ -219,6 +220,7 @@ class Describer:
             foreground_notice=identity.foreground_notice,
             config_notice=identity.config_notice,
         )
+        return with_offers_and_notices(snapshot)
 
     def _activity(self) -> Activity:
         activity = self._parts.detector.activity

@@ -87,16 +87,7 @@ def _warnings(agent: Snapshot) -> Iterator[str]:
     # The status line already tells these two apart.
     if (mode := wording.mode_of(agent)) not in ("manual", "auto"):
         yield mode
-    if agent["approval"]["notice"]:
-        yield "guard not in effect"
-    if agent["configNotice"]:
-        yield "config.toml has an error"
-    if agent["foregroundNotice"]:
-        yield "no hooks"
-    if agent["folderNotice"]:
-        yield "another agent works in this folder"
-    if agent["checkpointNotice"]:
-        yield "undo is limited"
+    yield from (notice["brief"] for notice in agent["notices"])
 
 
 def _hint(agent: Snapshot, keys: RunKeys) -> str:

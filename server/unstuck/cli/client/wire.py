@@ -297,6 +297,18 @@ class NoParams(TypedDict):
     pass
 
 
+class Notice(TypedDict):
+    text: str
+    brief: str
+
+
+class Offer(TypedDict):
+    method: str
+    label: str
+    brief: str
+    caution: str | None
+
+
 class Output(TypedDict):
     agentId: str
     data: str
@@ -542,6 +554,8 @@ class Snapshot(TypedDict):
     configNotice: str | None
     screen: Sequence[str] | None
     queue: QueueStatus | None
+    offers: Sequence[Offer]
+    notices: Sequence[Notice]
 
 
 class SnapshotParams(TypedDict):

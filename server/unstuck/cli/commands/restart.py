@@ -8,8 +8,6 @@ from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.client.lookup import agent_named, id_of
 from unstuck.cli.printing import confirm, warn
 
-REPEATS = "A restart runs its command again, which may repeat work"
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent(parser)
@@ -18,7 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         if agent["restartRepeats"]:
-            warn(f"{agent['name']}: {REPEATS}")
+            (offer,) = (each for each in agent["offers"] if each["method"] == "agent/restart")
+            warn(f"{agent['name']}: {offer['caution']}")
             if not confirm("Restart it?"):
                 return 1
         after = connection.call("agent/restart", id_of(agent))

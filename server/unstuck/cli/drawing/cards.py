@@ -123,15 +123,8 @@ def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
     if queue := agent["queue"]:
         yield "queue", _lines(queue_summary(queue), Style.YELLOW if queue["stopped"] else Style.DIM)
         yield "next", _lines(queue["next"])[:1]
-    notices = (
-        agent["approval"]["notice"],
-        agent["configNotice"],
-        agent["foregroundNotice"],
-        agent["checkpointNotice"],
-        agent["folderNotice"],
-    )
-    for notice in filter(None, notices):
-        yield "notice", _lines(notice, Style.YELLOW)
+    for notice in agent["notices"]:
+        yield "notice", _lines(notice["text"], Style.YELLOW)
 
 
 def _prompt_details(agent: Snapshot, prompt: Prompt, now: float) -> Iterator[_Detail]:

@@ -1,4 +1,4 @@
-"""What each key of `top` would do for an agent as it is now."""
+"""Gives a key of `top` to each thing that the server offers for an agent."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from unstuck.cli.client.arguments import next_mode
 from unstuck.cli.client.lookup import has_exited, id_of
-from unstuck.cli.commands.restart import REPEATS
 from unstuck.cli.drawing.wording import offers_a_choice
 
 if TYPE_CHECKING:
@@ -27,49 +26,52 @@ class Offer(NamedTuple):
 
 TICK, VIEW = "tick", "view"
 """In place of a method, for what `top` does by itself."""
+_ANSWER_KEYS = {
+    "agent/approve": "a",
+    "agent/deny": "d",
+    "agent/cancelCountdown": "c",
+    "guard/allow": "A",
+}
+_STEP_KEYS = {"agent/recover": "r", "agent/markSeen": "s", "agent/kill": "x", "agent/remove": "x"}
 
 
 def offers_for(
     agent: Snapshot, *, prompt_is_whole: bool, ticked: Collection[str] = ()
 ) -> Iterator[Offer]:
-    own = id_of(agent)
-    if agent["prompt"]:
-        yield from _answers(agent, agent["prompt"], prompt_is_whole, ticked)
-    if agent["prompt"] or agent["answer"]:
+    own, prompt = id_of(agent), agent["prompt"]
+    if prompt:
+        yield from _answers(agent, prompt, prompt_is_whole, ticked)
+    if prompt or agent["answer"]:
         yield Offer("v", "view", VIEW, own)
-    recommendation = agent["recommendation"]
-    if recommendation and recommendation["action"] != "none":
-        yield Offer("r", f"{recommendation['action']} now", "agent/recover", own)
-    elif has_exited(agent):
-        caution = REPEATS if agent["restartRepeats"] else None
-        yield Offer("r", "restart", "agent/restart", own, caution)
-    if agent["attention"] == "done":
-        yield Offer("s", "seen", "agent/markSeen", own)
-    if has_exited(agent):
-        yield Offer("x", "remove", "agent/remove", own)
-    else:
+    steps = list(_offered(agent, _STEP_KEYS, own))
+    if has_exited(agent) and all(step.key != "r" for step in steps):
+        yield from _offered(agent, {"agent/restart": "r"}, own)
+    yield from steps
+    if not has_exited(agent):
         mode = next_mode(agent["approval"]["mode"])
         yield Offer("m", "mode", "agent/configure", {**own, "mode": mode})
-        yield Offer("x", "kill", "agent/kill", own, f"It ends {agent['name']}")
+
+
+def _offered(
+    agent: Snapshot, keys: Mapping[str, str], params: Mapping[str, object]
+) -> Iterator[Offer]:
+    """What the server offers, of the methods that have one of these keys."""
+    for each in agent["offers"]:
+        if key := keys.get(each["method"]):
+            yield Offer(key, each["brief"], each["method"], params, each["caution"])
 
 
 def _answers(
     agent: Snapshot, prompt: Prompt, prompt_is_whole: bool, ticked: Collection[str]
 ) -> Iterator[Offer]:
     pending: PromptParams = {"agentId": agent["agentId"], "promptId": prompt["id"]}
-    caution = f"Held: {prompt['hold']}" if prompt["hold"] else None
-    if not (caution or prompt_is_whole):
-        caution = "Part of it is not shown"
+    unseen = None if prompt_is_whole else "Part of it is not shown"
+    caution = f"Held: {prompt['hold']}" if prompt["hold"] else unseen
     yield from _choices(prompt, pending, None if prompt["kind"] == "question" else caution, ticked)
-    if prompt["canApprove"]:
-        yield Offer("a", "approve", "agent/approve", pending, caution)
-    yield Offer("d", "deny", "agent/deny", pending)
-    if prompt["canDenyWithMessage"]:
-        yield Offer("D", "deny, saying why", "agent/deny", pending, asks_for="message")
-    if agent["approval"]["phase"] == "countdown":
-        yield Offer("c", "cancel", "agent/cancelCountdown", pending)
-    if prompt["canAllowHere"]:
-        yield Offer("A", "allow here", "guard/allow", pending, "It passes in this project from now")
+    for offer in _offered(agent, _ANSWER_KEYS, pending):
+        yield offer._replace(caution=offer.caution or unseen) if offer.key == "a" else offer
+        if offer.key == "d" and prompt["canDenyWithMessage"]:
+            yield offer._replace(key="D", label="deny, saying why", asks_for="message")
 
 
 def _choices(

@@ -1,0 +1,54 @@
+"""The server says what can be done about an agent, and what to know first."""
+
+import pytest
+from attrs import evolve
+
+from tests.external.snapshots import snapshot
+from tests.session import chrome
+from tests.session.rig import Rig
+from unstuck.session.offers import with_offers_and_notices
+from unstuck.shapes import State
+from unstuck.wire.methods import REQUESTS
+
+
+def cautions(agent):
+    return {offer.method: offer.caution for offer in agent.offers}
+
+
+@pytest.mark.parametrize(
+    ("screen", "needs_a_look"),
+    [
+        (chrome.command("npm test"), False),
+        (chrome.command("rm -rf src"), True),
+        (chrome.cut_command("\n".join(f"echo {number}" for number in range(60))), True),
+        (chrome.plan(), True),
+    ],
+)
+def test_approving_what_is_held_or_not_summed_up_comes_with_a_caution(screen, needs_a_look):
+    offered = cautions(Rig("manual").show(screen, then=10_000).now)
+    assert bool(offered["agent/approve"]) is needs_a_look
+    assert offered.keys() <= REQUESTS.keys()
+
+
+def test_a_countdown_can_be_cancelled_only_while_it_runs():
+    rig = Rig("auto", countdown_ms=60_000).show(chrome.command(), then=2000)
+    assert "agent/cancelCountdown" in cautions(rig.now)
+    rig.session.cancel_countdown(None)
+    assert "agent/cancelCountdown" not in cautions(rig.now)
+
+
+def test_an_exited_agent_is_removed_and_not_killed():
+    exited = evolve(snapshot(State.EXITED), exit_code=0)
+    assert cautions(with_offers_and_notices(exited)) == dict.fromkeys(
+        ("agent/restart", "agent/remove")
+    )
+    repeating = with_offers_and_notices(evolve(exited, restart_repeats=True))
+    assert "may repeat work" in cautions(repeating)["agent/restart"]
+
+
+def test_the_notices_are_one_list():
+    agent = evolve(snapshot(), checkpoint_notice="Too large", config_notice="Line 3")
+    assert [(each.brief, each.text) for each in with_offers_and_notices(agent).notices] == [
+        ("config.toml has an error", "Line 3"),
+        ("undo is limited", "Too large"),
+    ]
