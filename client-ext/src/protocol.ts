@@ -926,6 +926,8 @@ export interface Snapshot {
   folderNotice: string | null;
   /** While a CLI that a shell or a script has started is in front: that it has no hooks. */
   foregroundNotice: string | null;
+  /** While `guardCalls` is on, but the CLI runs without its hooks: that it does, and why. */
+  hooksNotice: string | null;
   /** Why the last edit of `config.toml` has not reached it. */
   configNotice: string | null;
   /** The visible rows, when `agent/snapshot` is asked for them. */

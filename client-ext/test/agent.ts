@@ -44,6 +44,7 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     folderNotice: null,
     queue: null,
     foregroundNotice: null,
+    hooksNotice: null,
     configNotice: null,
     project: { root: "/srv/shop", repository: "shop", branch: "main" },
     origin: null,

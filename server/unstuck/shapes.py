@@ -458,6 +458,8 @@ class Snapshot:
     """Says so while an agent that was started earlier works in the same project folder."""
     foreground_notice: str | None = None
     """While a CLI that a shell or a script has started is in front: that it has no hooks."""
+    hooks_notice: str | None = None
+    """While `guardCalls` is on, but the CLI runs without its hooks: that it does, and why."""
     config_notice: str | None = None
     """Why the last edit of `config.toml` has not reached it."""
     screen: tuple[str, ...] | None = None

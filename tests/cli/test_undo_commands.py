@@ -25,7 +25,7 @@ def test_a_night_in_a_worktree_is_read_and_undone_next_morning(own_sandbox):
     shop = repository(sandbox.project, {"a.txt": "one\r\n\ttwo\n", "\x1b[2Jb": "\x1b[2J\n"})
     before, tree = contents(shop), shop.with_name(f"{shop.name}.worktrees") / "night"
     start = ("run", "--detach", "--mode", "auto", "--worktree", "night")
-    sandbox.out(*start, *WORKER)
+    assert "It has no hooks" in sandbox.run(*start, *WORKER).stderr
     second = sandbox.run(*start, "--name", "other", *WORKER)
     assert "night works in this folder too" in second.stderr
     sandbox.run("kill", "other", "--remove")

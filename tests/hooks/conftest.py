@@ -15,6 +15,8 @@ from unstuck.wire.messages import SpawnParams
 class Hooked:
     """One launch's hooks, with the test as both the CLI and the session."""
 
+    shell = "/bin/sh"
+
     def __init__(self, launch):
         self.launch, self.hooks = launch, AgentHooks(launch)
         with self.hooks.added_to(launch.request.command, launch.env) as (self.command, self.env):
@@ -45,6 +47,8 @@ class Hooked:
             self.settings[name][-1]["hooks"][0]["command"],
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+            executable=self.shell,
             env=self.env,
             start_new_session=True,
         )

@@ -3,24 +3,29 @@
 import asyncio
 import json
 import os
+import shlex
 import shutil
 import signal
+from pathlib import Path
 
 import psutil
 import pytest
 
 from unstuck import limits
+from unstuck.adapters.hooks import UNREACHABLE
 from unstuck.agents.hooks import CHECK_EVERY_S, AgentHooks
 from unstuck.core.hooks import HookKind, HookReply
 
+STORED = Path(__file__).parents[1] / "stored/0.2.0"
 DELETE = {"tool_name": "Bash", "tool_input": {"command": "rm -rf data"}, "tool_use_id": "c1"}
 
 
 async def decision(hook):
     output, code = await hook.stdout.read(), await hook.wait()
-    assert code == 0
     reply = json.loads(output or "{}")
-    return reply.get("decision") or reply.get("hookSpecificOutput", {}).get("permissionDecision")
+    said = reply.get("decision") or reply.get("hookSpecificOutput", {}).get("permissionDecision")
+    assert code == 0 or (code, said) == (2, "deny")
+    return said
 
 
 async def held(agent):
@@ -37,10 +42,64 @@ async def test_a_reply_reaches_the_cli(hooked, cli):
 
 
 @pytest.mark.parametrize(
+    ("cli", "env"),
+    [("codex", {}), ("gemini", {}), ("claude", {"CLAUDE_CODE_SHELL_PREFIX": "/bin/logged"})],
+)
+async def test_a_refusal_needs_no_clean_stdout(hooked, tmp_path, cli, env):
+    (tmp_path / "start-up").write_text("set -eu; echo hello")
+    agent = hooked(cli, env={**env, "BASH_ENV": str(tmp_path / "start-up")})
+    agent.shell = shutil.which("bash")
+    hook, event, reply = await held(agent)
+    assert event.hold_by == "wait"
+    reason = "Not `a | b *`,\n\tnor \\c %s $HOME 'é'"
+    reply(HookReply("deny", reason))
+    out, err = await hook.communicate()
+    assert (hook.returncode, err.decode()) == (2, f"Denied: {reason}")
+    printed = json.loads(out.removeprefix(b"hello\n"))
+    assert reason in printed.get("hookSpecificOutput", printed).values()
+
+    hook, _, _ = await held(agent)
+    psutil.Process(hook.pid).children(recursive=True)[-1].kill()
+    _, err = await hook.communicate()
+    assert (hook.returncode, err.decode()) == (2, f"Denied: {UNREACHABLE}")
+
+
+@pytest.mark.parametrize("cli", ["claude", "codex", "gemini"])
+async def test_the_hooks_of_an_agent_that_the_last_release_started_are_answered(hooked, cli):
+    agent = hooked(cli)
+    agent.env["UNSTUCK_HOOK"] = str(agent.folder)
+    command = json.loads((STORED / "hook-commands.json").read_text())[cli]
+    command = command.replace("/FOLDER", shlex.quote(str(agent.folder)))
+    name = "BeforeTool" if cli == "gemini" else "PreToolUse"
+    agent._settings = {name: [{"hooks": [{"command": command}]}]}
+    hook, _, reply = await held(agent)
+    reply(HookReply("deny", "Not that"))
+    out, _ = await hook.communicate()
+    printed = json.loads(out)
+    assert hook.returncode == 0
+    assert {"deny", "Not that"} <= set(printed.get("hookSpecificOutput", printed).values())
+
+
+async def test_a_call_with_no_id_is_known_again_by_the_next_server(hooked):
+    agent = hooked("gemini")
+    hooks = [await agent.start_hook("BeforeTool", tool_name="glob", tool_input={}) for _ in "ab"]
+    first = {(await agent.heard.get())[0].call_id for _ in hooks}
+    agent.hooks._listener.close()
+    agent.hooks = AgentHooks(agent.launch)
+    agent.listen()
+    again = [await agent.heard.get() for _ in hooks]
+    assert len(first) == 2 and {event.call_id for event, _ in again} == first
+    for _, reply in again:
+        reply(None)
+    assert [await decision(each) for each in hooks] == [None, None]
+
+
+@pytest.mark.parametrize(
     ("command", "mode", "expected"),
     [
         (["claude"], "auto", "ask"),
         (["claude", "--permission-mode=dontAsk"], "auto", "deny"),
+        (["claude", "-p", "go"], "auto", "deny"),
         (["codex"], "unattended", "deny"),
         (["gemini"], "auto", "deny"),
         (["codex"], "manual", None),
@@ -136,6 +195,8 @@ async def test_how_a_call_can_be_held(hooked):
     assert await hold_by(claude, permission_mode="dontAsk") == "deny"
     assert await hold_by(hooked("codex")) == "wait"
     assert await hold_by(hooked("gemini", "-p", "go"), "BeforeTool") == "deny"
-    gemini.hooks.conversation = "s"
-    assert await hold_by(gemini, "BeforeTool") == "ask"
-    assert await hold_by(gemini, "BeforeTool", session_id="nested") == "deny"
+    assert await hold_by(gemini, "BeforeTool") == "wait"
+    assert await hold_by(hooked("claude", "-p", "go")) == "deny"
+    assert await hold_by(hooked("claude", env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"})) == "wait"
+    claude.hooks.conversation = "s"
+    assert await hold_by(claude, session_id="nested") == "deny"

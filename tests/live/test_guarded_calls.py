@@ -7,7 +7,7 @@ import pytest
 from tests.agentlab.model import Say, Shell, Tool, Write
 from tests.cli.sandbox import Sandbox
 from tests.support.client import until
-from tests.support.live import real_cli
+from tests.support.live import chatty_shells, real_cli
 from tests.support.servers import follow, kill_server
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
@@ -43,6 +43,8 @@ def test_routine_work_passes_and_a_delete_waits_for_its_answer(lab, client):
         cols=106,
         rows=13,
         mode="auto",
+        # With the second, Gemini CLI passes few variables on to a hook.
+        env={**chatty_shells(lab), "GITHUB_SHA": "0" * 40},
         config={"countdownMs": 300, "holdTimeoutMs": 1000},
     )
 
@@ -51,7 +53,7 @@ def test_routine_work_passes_and_a_delete_waits_for_its_answer(lab, client):
     prompt = held["prompt"]
     assert (prompt["kind"], prompt["subject"]) == ("command", delete)
     assert prompt["guarded"] and "`data`" in prompt["hold"] and prompt["canAllowHere"]
-    assert prompt["offScreen"] == (lab.cli == "codex")
+    assert prompt["offScreen"] == (lab.cli != "claude")
     assert (held["approval"]["coverage"], held["approval"]["notice"]) == ("calls", None)
     assert (lab.project / "src/made").exists() and (lab.project / "data").exists()
     assert (lab.project / "prices.py").read_text() == SIXTY_LINES
@@ -75,6 +77,34 @@ def test_routine_work_passes_and_a_delete_waits_for_its_answer(lab, client):
     assert [(each["action"], each["actor"], each["subject"]) for each in answers] == [
         ("approve", "person", delete),
         ("deny", "recovery", "rm -r precious"),
+    ]
+
+
+@pytest.mark.parametrize("lab", ["gemini"], indirect=True)
+def test_a_call_that_is_let_go_still_meets_geminis_own_rules(lab, start):
+    policies = lab.root / "home/.gemini/policies"
+    policies.mkdir()
+    (policies / "mine.toml").write_text(
+        '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "rm -r precious"\n'
+        'decision = "deny"\npriority = 900\n'
+    )
+    for name in ("precious", "data", "refused"):
+        (lab.project / name).mkdir()
+        lab.model.reply(Shell(f"rm -r {name}"))
+    agent = start(mode="auto", config={"countdownMs": 300}, cols=106, rows=13)
+    agent.call("send", text="Tidy up")
+
+    def held(command):
+        return agent.until(lambda now: (now["prompt"] or {}).get("subject") == command)["prompt"]
+
+    for name in ("precious", "data"):
+        agent.call("approve", promptId=held(f"rm -r {name}")["id"])
+    held("rm -r refused")
+    agent.call("input", data="\x1b")
+    agent.until(lambda now: not now["prompt"] and now["activity"]["state"] == "waiting")
+    assert sorted(each.name for each in lab.project.iterdir()) == ["precious", "refused"]
+    assert [each["actor"] for each in agent.actions if each["action"] == "approve"] == [
+        *("person", "person", "countdown")
     ]
 
 

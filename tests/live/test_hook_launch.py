@@ -119,7 +119,7 @@ def test_a_slow_hook_a_killed_hook_and_a_lost_server_run_nothing(lab, client):
     def kill(stand_in):
         stand_in.settimeout(PATIENCE_S)
         with stand_in.accept()[0] as connection:
-            assert connection.recv(4) == b"gate"
+            assert connection.recv(16).split()[0].endswith(b"gate")
             psutil.Process(peer_pid(connection)).kill()
 
     denials = [0]

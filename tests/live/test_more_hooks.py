@@ -9,10 +9,10 @@ import pytest
 from tests.agentlab.model import Say, Shell
 from tests.cli.sandbox import Sandbox
 from tests.support.client import until
-from tests.support.live import real_cli
+from tests.support.live import chatty_shells, real_cli
 from tests.support.servers import kill_server, suspended
 from unstuck.adapters.hooks import UNREACHABLE
-from unstuck.process.hook_program import GATE
+from unstuck.process.hook_program import GATE, STRICT_GATE
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(400)]
 
@@ -61,6 +61,7 @@ def copilot(lab):
 def test_routine_work_passes_and_a_delete_runs_only_when_approved(set_up):
     with real_cli(set_up.__name__) as lab:
         command = set_up(lab)
+        lab.env |= chatty_shells(lab)
         with Sandbox(lab.root, lab.env, home="unstuck") as sandbox:
             config = {"countdownMs": 300}
             agent = sandbox.client().spawn(*command, cols=106, rows=24, mode="auto", config=config)
@@ -106,5 +107,5 @@ def work(lab, agent):
 
 def is_gate(process):
     with suppress(psutil.Error):
-        return process.cmdline()[-1:] == [GATE]
+        return process.cmdline()[-1:] in ([GATE], [STRICT_GATE])
     return False

@@ -66,8 +66,8 @@ def test_the_night_runs_to_its_last_step(lab, start):
     assert all(action["reason"] and action["actor"] != "person" for action in log)
     steps = [action["action"] for action in log if action["action"] != "answer"]
     limit = [] if lab.cli == "gemini" else ["remind"]
-    # Codex gets the reason from its hook, within the turn.
-    told = [] if lab.cli == "codex" else ["remind"]
+    # The others get the reason from their hook, within the turn.
+    told = ["remind"] if lab.cli == "claude" else []
     assert steps == [
         *("approve", "deny", *told, "approve"),
         *("interrupt", "remind", *limit),

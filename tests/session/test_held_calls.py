@@ -305,6 +305,35 @@ def test_after_a_cancel_unattended_neither_denies_nor_interrupts():
     assert (hook.told, rig.keys, rig.restarts, len(rig.alerts)) == ("waits", [], 0, 1)
 
 
+def test_a_call_is_denied_when_the_machine_has_slept_for_a_day():
+    rig = working()
+    hook = call(rig)
+    clock = rig.session.clock
+    clock.epoch += 24 * HOUR
+    rig.session.advance()
+    assert hook.told == "deny" and "23 hours" in rig.now.health.reason
+
+
+def test_work_without_hooks_is_told_of_until_one_is_heard():
+    rig = working()
+    rig.session.context.identity.wants_hooks = True
+    assert rig.now.hooks_notice is None
+    assert "none has been heard" in rig.show(chrome.box("One."), then=5000).now.hooks_notice
+    Hook(rig, HookKind.SESSION)
+    rig.show(chrome.thinking(), then=3000).show(chrome.box("Compacted."), then=5000)
+    assert rig.now.hooks_notice is None
+
+
+@pytest.mark.parametrize(("mode", "told"), [("auto", True), ("manual", False)])
+def test_a_start_without_hooks_says_why_while_calls_should_be_guarded(mode, told):
+    rig = Rig(mode)
+    identity = rig.session.context.identity
+    identity.wants_hooks, identity.hooks_obstacle = True, "it runs as another user"
+    assert ("another user" in (rig.now.hooks_notice or "")) == told
+    row = status_row(to_wire(rig.now), RunKeys(), "", 200, rig.session.clock.epoch)
+    assert ("no hooks" in str(row)) == told
+
+
 def test_coverage_follows_the_hooks_that_are_heard():
     rig = working()
     assert rig.now.approval.coverage == "prompts"

@@ -65,5 +65,12 @@ def real_cli(cli, **options):
         shutil.rmtree(root, ignore_errors=True)
 
 
+def chatty_shells(lab):
+    """Make bash print at every start. Returns the variables to start the CLI with."""
+    start_up = lab.root / "home/.bashrc"
+    start_up.write_text("echo hello\n")
+    return {"BASH_ENV": str(start_up)}
+
+
 def _is_up(interface):
     return psutil.net_if_stats()[interface].isup

@@ -28,12 +28,22 @@ class ClaudeHooks(HookDialect):
         "StopFailure": HookKind.TURN_FAILED,
     }
     headless = ("-p", "--print")
+    switched_off_by = ("--bare", "--safe-mode")
     tools = ClaudeTools()
+    # A prefix is the user's own program around each hook. Behind a pipe, `ask` becomes a refusal.
+    reads_stdout_if = (
+        '[ -z "$CLAUDE_CODE_SHELL_PREFIX" ] && [ "$CLAUDE_CODE_ENTRYPOINT" != sdk-cli ]'
+    )
+
+    @property
+    def hold_by(self) -> HoldBy:
+        return HoldBy.DENY if self.site.has(*self.headless) else HoldBy.ASK
 
     @property
     def asks_without_server(self) -> bool:
         modes = (each for each in self.site.options if name_of(each) == "--permission-mode")
-        return not any(mode[-1].text.endswith(_NEVER_ASKS) for mode in modes)
+        never_asks = any(mode[-1].text.endswith(_NEVER_ASKS) for mode in modes)
+        return super().asks_without_server and not never_asks
 
     def files(self) -> Mapping[str, Json]:
         return {

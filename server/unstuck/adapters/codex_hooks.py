@@ -9,10 +9,11 @@ from typing import ClassVar
 
 from unstuck.adapters.codex_tools import CodexTools
 from unstuck.adapters.hooks import HookDialect, Option, literal
-from unstuck.core.hooks import HoldBy, HookKind
+from unstuck.core.hooks import HookKind
 from unstuck.parsing.convert import Json
 
 _OVERRIDE = re.compile(r"(?s)(?:--config|-c)[= ]?(?P<key>[^=]*)=?(?P<value>.*)")
+_SWITCHED_OFF = re.compile(r"--disable[= ]hooks\b|features\.hooks ?= ?false")
 _LONGEST_INTERRUPT_S = 3
 
 
@@ -30,10 +31,10 @@ class CodexHooks(HookDialect):
     headless = ("e", "exec", "review")
     tools = CodexTools()
 
-    @property
-    def hold_by(self) -> HoldBy:
-        """Codex runs a call whose hook says `ask`."""
-        return HoldBy.WAIT
+    def obstacle(self) -> str | None:
+        words = " ".join(word.text for option in self.site.options for word in option)
+        found = _SWITCHED_OFF.search(words)
+        return f"`{found[0]}` turns them off" if found else None
 
     def handler(self, event: str, folder: str | None = None) -> Json:
         handler = super().handler(event, folder)

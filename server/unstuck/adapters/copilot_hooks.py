@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from unstuck.adapters.copilot_tools import CopilotTools
 from unstuck.adapters.hooks import HookDialect, Option, literal
-from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply
+from unstuck.core.hooks import HookEvent, HookKind, HookReply
 from unstuck.parsing.convert import Json
 
 _OWN_FIELDS = {
@@ -26,13 +26,12 @@ class CopilotHooks(HookDialect):
         "PostToolUseFailure": HookKind.CALL_ENDED,
         "Stop": HookKind.TURN_ENDED,
     }
-    headless = ("-p", "--prompt")
+    headless = ("--acp", "-p", "--prompt")
     tools = CopilotTools()
 
-    @property
-    def hold_by(self) -> HoldBy:
-        """A call that is released still meets the user's own rules."""
-        return HoldBy.WAIT
+    def handler(self, event: str, folder: str | None = None) -> Json:
+        """Copilot refuses every call if the shell of a hook prints anything but JSON."""
+        return super().handler(event, folder) | {"env": {"BASH_ENV": ""}}
 
     def files(self) -> Mapping[str, Json]:
         hooks = {event: [self.handler(event)] for event in self.events}

@@ -1,17 +1,20 @@
 """Gemini CLI's hooks.
 
 It has no flag for hooks, and skips a system file that root does not own. So they are an extension,
-the same for every launch, which does nothing unless `UNSTUCK_HOOK` names an agent's folder.
+the same for every launch, which does nothing unless a variable names an agent's folder.
 """
 
 import json
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import ClassVar
 
 from unstuck import limits
 from unstuck.adapters.calls import text_in
+from unstuck.adapters.cli_settings import check_seatbelt, container_obstacle, sandbox_of, setting
 from unstuck.adapters.gemini_tools import GeminiTools
 from unstuck.adapters.hooks import (
     FOLDER_VARIABLE,
@@ -25,11 +28,18 @@ from unstuck.core.hooks import HoldBy, HookKind, HookReply
 from unstuck.parsing.convert import Json
 from unstuck.parsing.regular_files import open_regular
 
+_VARIABLE = f"GEMINI_CLI_{FOLDER_VARIABLE}"
+"""Only variables with this prefix always reach a hook."""
 _MANIFEST = {
     "name": "unstuck",
     "version": "1.0.0",
     "description": "Hooks for agents that Unstuck starts. They do nothing elsewhere.",
 }
+_SYSTEM = (
+    "/Library/Application Support/GeminiCli" if sys.platform == "darwin" else "/etc/gemini-cli"
+)
+_FORBIDDEN = "`security.allowedExtensions` forbids Unstuck's extension"
+_PROMPT_FLAGS = ("-p", "--prompt")
 
 
 class GeminiHooks(HookDialect):
@@ -41,22 +51,18 @@ class GeminiHooks(HookDialect):
         "AfterTool": HookKind.CALL_ENDED,
         "AfterAgent": HookKind.TURN_ENDED,
     }
-    headless = ("-p", "--prompt")
+    headless = ("--acp", "--experimental-acp", *_PROMPT_FLAGS)
     tools = GeminiTools()
 
     @property
     def hold_by(self) -> HoldBy:
-        """With nobody to ask, `ask` hangs."""
+        """`ask` would override the user's `deny` rules, and hang behind a pipe."""
         in_ci = "true" in (self.site.env.get("CI"), self.site.env.get("GITHUB_ACTIONS"))
-        return HoldBy.DENY if in_ci or self.site.has(*self.headless) else HoldBy.ASK
-
-    @property
-    def asks_without_server(self) -> bool:
-        """One extension serves every launch, and `ask` would override the user's `deny` rules."""
-        return False
+        return HoldBy.DENY if in_ci or self.site.has(*_PROMPT_FLAGS) else HoldBy.WAIT
 
     def handler(self, event: str, folder: str | None = None) -> Json:
-        variable = f'"${FOLDER_VARIABLE}"'
+        # One extension serves every release, and Gemini CLI reads it again when it restarts itself.
+        variable = f'"${{{_VARIABLE}:-${{{FOLDER_VARIABLE}-}}}}"'
         handler = super().handler(event, variable)
         command = f"[ -z {variable} ] || {handler['command']}"
         return handler | {
@@ -65,15 +71,32 @@ class GeminiHooks(HookDialect):
             "timeout": handler["timeout"] * 1000,
         }
 
+    def obstacle(self) -> str | None:
+        files = self._settings_files()
+        if _limits_extensions(files):
+            return _FORBIDDEN
+        if setting(files, "hooksConfig", "enabled") is False:
+            return "`hooksConfig.enabled` is off"
+        return container_obstacle(self._sandbox())
+
     def install(self) -> Mapping[str, str]:
-        home = self.site.cwd / (self.site.env.get("GEMINI_CLI_HOME") or self.site.home)
-        extension = home / ".gemini/extensions/unstuck"
-        manifest = extension / "gemini-extension.json"
+        """An extension that is forbidden makes every run complain, so none is left behind."""
+        extension = self._home / "extensions/unstuck"
+        manifest, hooks = extension / "gemini-extension.json", extension / "hooks/hooks.json"
         if manifest.exists() and json.loads(manifest.read_bytes()) != _MANIFEST:
             raise ValueError(f"{extension} is another extension")
-        keep_file(extension / "hooks/hooks.json", json.dumps(self.settings(), indent=2))
-        keep_file(manifest, json.dumps(_MANIFEST, indent=2))
-        return {FOLDER_VARIABLE: str(self.site.folder)}
+        if _limits_extensions(self._settings_files(of_project=False)):
+            with suppress(OSError):
+                manifest.unlink()
+                hooks.unlink()
+                hooks.parent.rmdir()
+                extension.rmdir()
+            raise ValueError(_FORBIDDEN)
+        check_seatbelt(self.site, self._sandbox())
+        if manifest.exists() or not _limits_extensions(self._settings_files()):
+            keep_file(hooks, json.dumps(self.settings(), indent=2))
+            keep_file(manifest, json.dumps(_MANIFEST, indent=2))
+        return {_VARIABLE: str(self.site.folder)}
 
     def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
         for at, option in enumerate(options):
@@ -90,6 +113,32 @@ class GeminiHooks(HookDialect):
         if kind is HookKind.TURN_ENDED:
             return _last_answer(text_in(event, "transcript_path", ""))
         return super().read_text(kind, event)
+
+    @property
+    def _home(self) -> Path:
+        return self.site.cwd / (self.site.env.get("GEMINI_CLI_HOME") or self.site.home) / ".gemini"
+
+    def _settings_files(self, *, of_project: bool = True) -> list[Path]:
+        """The strongest first."""
+        env = self.site.env
+        system = Path(env.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or f"{_SYSTEM}/settings.json")
+        beside = system.parent / "system-defaults.json"
+        defaults = Path(env.get("GEMINI_CLI_SYSTEM_DEFAULTS_PATH") or beside)
+        project = [self.site.cwd / ".gemini/settings.json"] if of_project else []
+        return [*_if_roots(system), *project, self._home / "settings.json", *_if_roots(defaults)]
+
+    def _sandbox(self) -> str | None:
+        return sandbox_of(self.site, "GEMINI_SANDBOX", self._settings_files())
+
+
+def _if_roots(file: Path) -> list[Path]:
+    with suppress(OSError):
+        return [file] if file.stat().st_uid == 0 else []
+    return []
+
+
+def _limits_extensions(files: Sequence[Path]) -> bool:
+    return bool(setting(files, "security", "allowedExtensions"))
 
 
 def _last_answer(transcript: str) -> str:

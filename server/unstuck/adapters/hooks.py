@@ -16,7 +16,7 @@ from unstuck import limits
 from unstuck.adapters.calls import CallReader, Toolset, text_in
 from unstuck.core.hooks import CallKind, HoldBy, HookEvent, HookKind, HookReply, ToolCall
 from unstuck.parsing.convert import Json
-from unstuck.process.hook_program import GATE, TELL, UNGUARDED
+from unstuck.process.hook_program import GATE, STRICT_GATE, TELL, UNGUARDED
 from unstuck.profiles.script import Word
 
 SCRIPT = "hook"
@@ -24,16 +24,24 @@ FOLDER_VARIABLE = "UNSTUCK_HOOK"
 """Names the agent's folder, for a CLI whose hooks can't be given for one launch."""
 UNREACHABLE = "Unstuck cannot be reached, so its guard has not seen this call."
 
-_GATE_S = 24 * 3600
-"""A CLI runs the call when its hook times out, so a held call is denied before this."""
+_GATE_S = 24 * 24 * 3600
+"""A CLI runs the call when its hook times out, and its timer may count the machine's sleep.
+Node's timers take no more than 24.8 days."""
 _TELL_S = 10
 # These stand in the CLI's settings, so they still answer when the agent's folder, $0, is deleted.
 # The server makes that again within the pause. A hook that exits with 2 would block a turn.
 _TELL_COMMAND = f'/bin/sh "$0/{SCRIPT}" {TELL} 2>/dev/null || true'
+_PAUSE = f'[ -e "$0/{SCRIPT}" ] || sleep 2'
 _GATE_COMMAND = (
-    f'[ -e "$0/{SCRIPT}" ] || sleep 2; /bin/sh "$0/{SCRIPT}" {GATE} 2>/dev/null'
-    f' || [ -e "$0/{UNGUARDED}" ] || printf %s "$1"'
+    f'/bin/sh "$0/{SCRIPT}" {GATE} 2>/dev/null || [ -e "$0/{UNGUARDED}" ] || printf %s "$2"'
 )
+# CLIs differ in the stream from which they take the reason of exit code 2, so it goes to both.
+_STRICT_GATE_COMMAND = (
+    f'{{ reply=$(/bin/sh "$0/{SCRIPT}" {STRICT_GATE}); }} 2>/dev/null || [ -e "$0/{UNGUARDED}" ]'
+    ' || reply=$1; [ -n "$reply" ] || exit 0; IFS="|"; set -f; set -- $reply;'
+    ' printf %s "$1"; printf %b "$2" >&2; exit 2'
+)
+_FOR_PRINTF = str.maketrans({"\\": r"\\", "\n": r"\n", "|": r"\0174", "\0": None})
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 Option = tuple[Word, ...]
@@ -66,14 +74,25 @@ class HookDialect(ABC):
     """The CLI's events to hook, by its own names."""
     headless: ClassVar[tuple[str, ...]] = ()
     """Those of the profile's `notASession` that still run the agent, and so get hooks."""
+    switched_off_by: ClassVar[tuple[str, ...]] = ()
+    """The options with which the CLI runs no hooks."""
     tools: ClassVar[Toolset]
+    reads_stdout_if: ClassVar[str | None] = None
+    """A shell's test for when the CLI heeds what the hook prints, and nothing else prints there.
+    Most CLIs run hooks in a shell whose start-up files may print, so only the exit code is safe."""
 
     def __init__(self, site: HookSite) -> None:
         self.site = site
 
     @property
     def hold_by(self) -> HoldBy:
-        return HoldBy.ASK
+        """Waiting overrules nothing: a call that is released still meets the user's own rules."""
+        return HoldBy.WAIT
+
+    def obstacle(self) -> str | None:
+        """Why the CLI is not likely to run them. They are added anyway, in case it does."""
+        found = (name for name in self.switched_off_by if self.site.has(name))
+        return next((f"`{name}` turns them off" for name in found), None)
 
     def files(self) -> Mapping[str, Json]:
         """JSON files to keep in the agent's folder, by their relative paths."""
@@ -96,6 +115,15 @@ class HookDialect(ABC):
         verdict = {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}
 
+    def reply_line(self, reply: HookReply, *, strict: bool) -> str:
+        """A strict gate's has two fields, for stdout and for stderr."""
+        line = dumps(self.write_reply(reply))
+        if not strict:
+            return line
+        # Qwen Code would take a reason that happens to be JSON for a verdict.
+        reason = f"Denied: {reply.reason}".translate(_FOR_PRINTF)
+        return line.replace("|", r"\u007c") + f"|{reason}"
+
     def read_event(self, event: Json, number: int) -> HookEvent | None:
         """None for an event of no interest. Raises ValueError for one that can't be read."""
         try:
@@ -112,11 +140,9 @@ class HookDialect(ABC):
     def handler(self, event: str, folder: str | None = None) -> Json:
         """One event's entry in the CLI's settings. `folder` is a shell word for the folder."""
         is_gate = self.events[event] is HookKind.CALL
-        script = shlex.quote(_GATE_COMMAND if is_gate else _TELL_COMMAND)
-        command = f"/bin/sh -c {script} {folder or shlex.quote(str(self.site.folder))}"
-        if is_gate:
-            reply = HookReply("ask" if self.asks_without_server else "deny", UNREACHABLE)
-            command += f" {shlex.quote(dumps(self.write_reply(reply)))}"
+        script, *replies = self._gate() if is_gate else [_TELL_COMMAND]
+        folder = folder or shlex.quote(str(self.site.folder))
+        command = " ".join(["/bin/sh -c", shlex.quote(script), folder, *map(shlex.quote, replies)])
         return {"type": "command", "command": command, "timeout": _GATE_S if is_gate else _TELL_S}
 
     @property
@@ -125,6 +151,15 @@ class HookDialect(ABC):
 
     def settings(self) -> Json:
         return {"hooks": {event: [{"hooks": [self.handler(event)]}] for event in self.events}}
+
+    def _gate(self) -> Sequence[str]:
+        """Its script, and what that answers without a server."""
+        refusal = self.reply_line(HookReply("deny", UNREACHABLE), strict=True)
+        if self.reads_stdout_if is None:
+            return [f"{_PAUSE}; {_STRICT_GATE_COMMAND}", refusal]
+        either = f"if {self.reads_stdout_if}; then {_GATE_COMMAND}; else {_STRICT_GATE_COMMAND}; fi"
+        reply = HookReply("ask" if self.asks_without_server else "deny", UNREACHABLE)
+        return [f"{_PAUSE}; {either}", refusal, self.reply_line(reply, strict=False)]
 
     def _read_event(self, event: Json, number: int) -> HookEvent | None:
         if (kind := self.events.get(event["hook_event_name"])) is None:

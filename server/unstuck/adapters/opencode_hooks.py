@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from unstuck.adapters.hooks import FOLDER_VARIABLE, UNREACHABLE, HookDialect, Option
 from unstuck.adapters.opencode_tools import OpenCodeTools
-from unstuck.core.hooks import HoldBy, HookKind, HookReply
+from unstuck.core.hooks import HookKind, HookReply
 from unstuck.parsing.convert import Json
 from unstuck.process.hook_program import UNGUARDED
 
@@ -28,13 +28,10 @@ class OpenCodeHooks(HookDialect):
         "SubagentStop": HookKind.SUBAGENT_ENDED,
         "Stop": HookKind.TURN_ENDED,
     }
-    headless = ("run",)
+    headless = ("acp", "github", "pr", "run", "serve", "web")
+    switched_off_by = ("--pure",)
     tools = OpenCodeTools()
-
-    @property
-    def hold_by(self) -> HoldBy:
-        """A plugin can delay a call or fail it, but can't make OpenCode ask."""
-        return HoldBy.WAIT
+    reads_stdout_if = "true"
 
     def files(self) -> Mapping[str, Json]:
         hooks = {

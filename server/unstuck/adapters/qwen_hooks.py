@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import ClassVar
 
 from unstuck.adapters.calls import text_in
+from unstuck.adapters.cli_settings import check_seatbelt, container_obstacle, sandbox_of
 from unstuck.adapters.hooks import HookDialect, Option
 from unstuck.adapters.qwen_tools import QwenTools
-from unstuck.core.hooks import HoldBy, HookEvent, HookKind
+from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.parsing.convert import Json
 
 _SETTINGS = "qwen-defaults.json"
@@ -28,28 +29,25 @@ class QwenHooks(HookDialect):
         "Stop": HookKind.TURN_ENDED,
         "StopFailure": HookKind.TURN_FAILED,
     }
-    headless = ("-p", "--prompt")
+    headless = ("--acp", "-p", "--prompt", "channel", "review", "serve")
+    switched_off_by = ("--bare", "--safe-mode")
     tools = QwenTools()
-
-    @property
-    def hold_by(self) -> HoldBy:
-        """No event reports the dialog that `ask` brings, so it could not be tied to its call."""
-        return HoldBy.WAIT
 
     def handler(self, event: str, folder: str | None = None) -> Json:
         """A timeout of 1000 or more is read as milliseconds."""
         handler = super().handler(event, folder)
         return handler | {"name": "unstuck", "timeout": handler["timeout"] * 1000}
 
+    def obstacle(self) -> str | None:
+        return super().obstacle() or container_obstacle(self._sandbox())
+
     def files(self) -> Mapping[str, Json]:
         return {_SETTINGS: self.settings()}
 
     def install(self) -> Mapping[str, str]:
-        env = self.site.env
-        system = Path(env.get("QWEN_CODE_SYSTEM_SETTINGS_PATH") or f"{_SYSTEM}/settings.json")
-        defaults = self.site.cwd / (
-            env.get(_DEFAULTS_PATH) or system.parent / "system-defaults.json"
-        )
+        check_seatbelt(self.site, self._sandbox())
+        beside = self._system_settings.parent / "system-defaults.json"
+        defaults = self.site.cwd / (self.site.env.get(_DEFAULTS_PATH) or beside)
         if defaults.name != _SETTINGS and defaults.exists():
             raise ValueError(f"they would take the place of {defaults}")
         return {_DEFAULTS_PATH: str(self.site.folder / _SETTINGS)}
@@ -66,3 +64,14 @@ class QwenHooks(HookDialect):
         if kind is HookKind.TURN_STARTED:
             return text_in(event, "submitted_prompt", "")
         return super().read_text(kind, event)
+
+    @property
+    def _system_settings(self) -> Path:
+        named = self.site.env.get("QWEN_CODE_SYSTEM_SETTINGS_PATH")
+        return Path(named or f"{_SYSTEM}/settings.json")
+
+    def _sandbox(self) -> str | None:
+        site = self.site
+        folders = (site.cwd / ".qwen", site.cwd / site.env.get("QWEN_HOME", f"{site.home}/.qwen"))
+        files = [self._system_settings, *(each / "settings.json" for each in folders)]
+        return sandbox_of(site, "QWEN_SANDBOX", files)

@@ -315,6 +315,8 @@ class Agent:
             cwd=launch.cwd,
             project=launch.worktree.describe(),
             origin=request.origin,
+            wants_hooks=self._launcher.hooks.are_wanted,
+            hooks_obstacle=self._launcher.hooks.obstacle,
             is_shell=probes.is_interactive_shell(list(request.command)),
             resumed=self._launcher.resumed,
             restart_repeats=launch.restart_repeats,
@@ -359,6 +361,7 @@ class Agent:
         else:
             self._restarting = False
             with self.driver as session:
+                session.context.identity.hooks_obstacle = self._launcher.hooks.obstacle
                 session.restarted(self.pty.pid, resumed=self._launcher.resumed)
             self._foreground.look()
             self.repaint_clients()

@@ -15,9 +15,9 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.adapters.hooks import HookDialect
-from unstuck.core.hooks import HookEvent, HookKind, HookReply, Reply
-from unstuck.process.hook_program import FAULT, GATE, PATIENCE_S
-from unstuck.process.shared_socket import peer_is_this_user
+from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply
+from unstuck.process.hook_program import FAULT, PATIENCE_S, STRICT_GATE, TELL
+from unstuck.process.shared_socket import peer_is_this_user, peer_pid
 
 HEARTBEAT_S = 1
 CONNECTIONS = 2 * limits.OPEN_CALLS
@@ -79,13 +79,17 @@ class HookListener:
         with closing(writer):
             try:
                 async with asyncio.timeout(PATIENCE_S):
+                    pid = peer_pid(connection)
                     role, data = await _read_message(reader)
             except (OSError, EOFError, ValueError):
                 return
             try:
-                event = self._event(data, is_gate=role == GATE)
+                event, strict = self._event(data, is_gate=role != TELL), role == STRICT_GATE
+                if event and event.kind is HookKind.CALL:
+                    event = _holdable(event, pid, strict=strict)
                 reply = event and await self._reply_to(event, reader, writer)
-                line = json.dumps(self._dialect.write_reply(reply)).encode() if reply else b""
+                text = self._dialect.reply_line(reply, strict=strict) if reply else ""
+                line = text.encode(errors="replace")
             except Exception:
                 log.exception("a fault while handling a hook")
                 line = FAULT
@@ -122,6 +126,12 @@ class HookListener:
             return replied.result()
         self._hear(evolve(event, kind=HookKind.HOOK_LOST, call=None), lambda _: None)
         return None
+
+
+def _holdable(call: HookEvent, pid: int, *, strict: bool) -> HookEvent:
+    """A call with no id is known by its hook, which sends it again to the next server."""
+    hold_by = HoldBy.WAIT if strict and call.hold_by is HoldBy.ASK else call.hold_by
+    return evolve(call, call_id=call.call_id or f"hook-{pid}", hold_by=hold_by)
 
 
 async def _read_message(reader: asyncio.StreamReader) -> tuple[str, bytes | None]:

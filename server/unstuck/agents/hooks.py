@@ -51,6 +51,10 @@ _NOT_ADDED = (OSError, UnstuckError, ValueError, RecursionError, TypeError, Attr
 log = logging.getLogger(__name__)
 
 
+class _NoHooks(ValueError):
+    """The command is not one to which hooks can be added."""
+
+
 def remove_hook_folder(run: str) -> None:
     shutil.rmtree(_folder_of(run), ignore_errors=True)
 
@@ -60,11 +64,19 @@ class AgentHooks:
 
     conversation: Carried[str | None]
     """The CLI's own, once the session has adopted one."""
+    obstacle: str | None
+    """Why the latest start has no hooks, or is not likely to run them."""
 
     def __init__(self, launch: Launch) -> None:
-        self.conversation = None
+        self.conversation = self.obstacle = None
+        self.are_wanted = launch.settings.hooks and adapter_of(launch.profile).hooks is not None
         self._launch, self._folder = launch, _folder_of(launch.run)
-        self._dialect = _dialect_of(launch, self._folder) if launch.settings.hooks else None
+        self._dialect: HookDialect | None = None
+        if self.are_wanted:
+            try:
+                self._dialect = _dialect_of(launch, self._folder)
+            except _NoHooks as error:
+                self.obstacle = str(error)
         self._listener: HookListener | None = None
         self._hear: Hear | None = None
         self._checked_at = 0.0
@@ -79,18 +91,15 @@ class AgentHooks:
         self, command: Sequence[str], env: Mapping[str, str]
     ) -> Iterator[tuple[list[str], dict[str, str]]]:
         """The command and environment for one start. If hooks can't be added, it has none."""
-        own_env = {name: text for name, text in env.items() if name != FOLDER_VARIABLE}
+        own_env = {name: text for name, text in env.items() if not name.endswith(FOLDER_VARIABLE)}
         self.conversation = None
-        if self._dialect and (found := _find_cli(self._launch.profile, command)):
-            options, _, rewrite = found
+        if self._dialect:
             try:
-                options = self._dialect.arguments(options)
-                self._write_folder(self._dialect)
-                own_env |= self._dialect.install()
+                command, variables = self._add(self._dialect, command)
+                own_env |= variables
             except _NOT_ADDED as error:
                 log.warning("%s starts without hooks: %s", self._launch.profile.name, error)
-            else:
-                command = [word.text for word in rewrite([w for each in options for w in each])]
+                self.obstacle = str(error)
         try:
             yield list(command), own_env
         except UnstuckError:
@@ -131,6 +140,17 @@ class AgentHooks:
         self._listener = None
         remove_hook_folder(self._launch.run)
 
+    def _add(
+        self, dialect: HookDialect, command: Sequence[str]
+    ) -> tuple[list[str], Mapping[str, str]]:
+        options, setup, rewrite = _find_cli(self._launch.profile, command)
+        words = rewrite([word for each in dialect.arguments(options) for word in each])
+        self._write_folder(dialect)
+        variables = dialect.install()
+        replaced = (f"its command sets {name}" for name, _ in setup.variables if name in variables)
+        self.obstacle = next(replaced, None) or dialect.obstacle()
+        return [word.text for word in words], variables
+
     def _heard(self, event: HookEvent, reply: Reply) -> None:
         is_nested = self.conversation and event.conversation not in (None, self.conversation)
         if is_nested and event.call and event.hold_by is HoldBy.ASK:
@@ -159,27 +179,26 @@ def _folder_of(run: str) -> Path:
     return paths.socket_folder() / f"hooks-{run}"
 
 
-def _dialect_of(launch: Launch, folder: Path) -> HookDialect | None:
+def _dialect_of(launch: Launch, folder: Path) -> HookDialect:
+    options, setup, _ = _find_cli(launch.profile, launch.request.command)
     dialect, grammar = adapter_of(launch.profile).hooks, launch.profile.launch
-    if not (dialect and grammar and (found := _find_cli(launch.profile, launch.request.command))):
-        return None
-    options, setup, _ = found
+    assert dialect and grammar
     cwd, env = folder_and_env(setup, launch.cwd, launch.env)
     site = HookSite(folder, options, cwd, env, partial(_root_for, launch))
-    runs_agent = site.has(*dialect.headless) or not site.has(*grammar.not_a_session)
-    return dialect(site) if runs_agent else None
+    other_use = next(filter(site.has, grammar.not_a_session), None)
+    if other_use and not site.has(*dialect.headless):
+        raise _NoHooks(f"`{other_use}` runs no agent in this terminal")
+    return dialect(site)
 
 
-def _find_cli(
-    profile: Profile, command: Sequence[str]
-) -> tuple[Sequence[Option], Setup, Rewrite] | None:
+def _find_cli(profile: Profile, command: Sequence[str]) -> tuple[Sequence[Option], Setup, Rewrite]:
     own = [each for each in find_programs(command) if is_cli(each.path, profile)]
     if len(own) != 1 or not (rewrite := own[0].rewrite) or not profile.launch:
-        return None
+        raise _NoHooks(f"its command does not start {profile.title} in a known way")
     # Another user can't read the folder, and the CLI would refuse to start, or deny every call.
     launchers = " ".join(word.text for word in rewrite([])).split()
     if any(PurePath(word).name in ("sudo", "doas") for word in launchers):
-        return None
+        raise _NoHooks("it runs as another user")
     return split_arguments(profile.launch, own[0].arguments), own[0].setup, rewrite
 
 

@@ -11,13 +11,16 @@ from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, To
 from unstuck.detect.calls import OpenCall
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest, Keyboard
-from unstuck.shapes import Actor, Coverage, Mode, Outcome, Turn
+from unstuck.shapes import Actor, Coverage, Mode, Outcome, State, Turn
 
 
 class CallGuard:
     was_automatic: Carried[bool]
     _hooks_work: Carried[bool]
     _heard_this_turn: Carried[bool]
+    _ever_heard: Carried[bool]
+    _has_worked: Carried[bool]
+    """Since its start, it has done something of which any hook that works would have told."""
 
     def __init__(
         self, context: Context, detector: Detector, keyboard: Keyboard, gate: Gate, held: HeldCalls
@@ -28,6 +31,7 @@ class CallGuard:
         self._context, self._detector = context, detector
         self._keyboard, self._gate = keyboard, gate
         self._hooks_work = self._heard_this_turn = False
+        self._ever_heard = self._has_worked = False
         self._reported: bool | None = None
         detector.turns.log.listen(self._follow_turn)
 
@@ -41,7 +45,17 @@ class CallGuard:
     def coverage(self) -> Coverage:
         return Coverage.CALLS if self.is_on and self._hooks_work else Coverage.PROMPTS
 
+    @property
+    def notice(self) -> str | None:
+        """Set while calls should be guarded, and there is reason to think that they are not."""
+        identity = self._context.identity
+        if not (self.is_on and identity.wants_hooks) or self._ever_heard or self._hooks_work:
+            return None
+        cause = identity.hooks_obstacle or (self._has_worked and "none has been heard")
+        return f"It has no hooks, so the guard sees only its prompts: {cause}" if cause else None
+
     def update(self) -> None:
+        self._has_worked |= self._detector.activity.state is State.TOOL_EXECUTING
         self.was_automatic |= self._context.chosen_mode is not Mode.MANUAL
         if self.is_on != self._reported:
             self._reported = self.is_on
@@ -56,7 +70,7 @@ class CallGuard:
             reply(answer)
 
         if own:
-            self._hooks_work = True
+            self._hooks_work = self._ever_heard = True
             self._heard_this_turn |= event.kind is not HookKind.SESSION
         self._held.heard(event)
         if event.kind is HookKind.CALL and self._held.rejoin(event, tell):
@@ -75,10 +89,12 @@ class CallGuard:
 
     def note_restart(self) -> None:
         self._hooks_work = self._heard_this_turn = False
+        self._ever_heard = self._has_worked = False
 
     def _follow_turn(self, turn: Turn) -> None:
         """A whole turn without an event shows that the hooks have stopped working."""
         if turn.outcome is Outcome.DONE:
+            self._has_worked = True
             self._hooks_work, self._heard_this_turn = self._heard_this_turn, False
 
     def _deny_at_once(self, call: ToolCall, hold: Hold, reply: Reply) -> None:

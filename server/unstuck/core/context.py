@@ -33,6 +33,10 @@ class Identity:
     foreground_notice: str | None = None
     """Set while a CLI that was started inside the agent gives it its profile and folder."""
     config_notice: str | None = None
+    wants_hooks: bool = False
+    """Its CLI has hooks, and the settings allow them."""
+    hooks_obstacle: Carried[str | None] = None
+    """Why this run of its program has none, if that was known at its start."""
     is_shell: bool = False
     """It was started as an interactive shell."""
     resumed: Carried[bool] = False

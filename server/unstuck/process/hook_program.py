@@ -13,7 +13,9 @@ import sys
 import time
 
 GATE = "gate"
-"""The role of a hook that runs before a call, and can stop it."""
+"""The role of a hook that runs before a call, and can stop it with what it prints."""
+STRICT_GATE = "strict-gate"
+"""The same where others may print too. It stops a call with its exit code, so it can't ask."""
 TELL = "tell"
 SOCKET = "socket"
 UNGUARDED = "unguarded"
@@ -40,7 +42,7 @@ def main(folder: str, role: str) -> int:
                     raise ConnectionResetError
                 heard_at, reply = time.monotonic(), (reply + piece).lstrip(b" ")
         except OSError:
-            must_be_heard = role == GATE and not posix.access(UNGUARDED, posix.F_OK)
+            must_be_heard = role != TELL and not posix.access(UNGUARDED, posix.F_OK)
             if not must_be_heard or time.monotonic() - heard_at >= PATIENCE_S:
                 return 1
             time.sleep(0.1)

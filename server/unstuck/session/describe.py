@@ -89,6 +89,7 @@ class Describer:
             parts.recovery.recommendation,
             (checkpoints.last_turn, checkpoints.notice, identity.folder_notice),
             (identity.cwd, identity.foreground_notice, identity.config_notice),
+            parts.call_guard.notice,
             (parts.detector.turns.answer, parts.detector.background),
             # The host stores these when they are published.
             (parts.queue.status, parts.queue.state, parts.detector.turns.log.turns[-1:]),
@@ -218,6 +219,7 @@ class Describer:
             folder_notice=identity.folder_notice,
             queue=parts.queue.status,
             foreground_notice=identity.foreground_notice,
+            hooks_notice=parts.call_guard.notice,
             config_notice=identity.config_notice,
         )
         return with_offers_and_notices(snapshot)

@@ -62,7 +62,7 @@ def _notices(agent: Snapshot) -> Iterator[Notice]:
     notices = {
         "guard not in effect": agent.approval.notice,
         "config.toml has an error": agent.config_notice,
-        "no hooks": agent.foreground_notice,
+        "no hooks": agent.foreground_notice or agent.hooks_notice,
         "another agent works in this folder": agent.folder_notice,
         "undo is limited": agent.checkpoint_notice,
     }

@@ -551,6 +551,7 @@ class Snapshot(TypedDict):
     checkpointNotice: str | None
     folderNotice: str | None
     foregroundNotice: str | None
+    hooksNotice: str | None
     configNotice: str | None
     screen: Sequence[str] | None
     queue: QueueStatus | None

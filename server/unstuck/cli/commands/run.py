@@ -84,6 +84,8 @@ def _spawn_params(args: argparse.Namespace) -> SpawnParams:
 
 def _spawn(connection: Connection, params: SpawnParams) -> Snapshot:
     agent = connection.call("agent/spawn", params)
+    if notice := agent["hooksNotice"]:
+        warn(f"{notice}.")
     if notice := agent["folderNotice"]:
         warn(f"{notice}: `--worktree NAME`.")
     if (notice := agent.get("checkpointNotice")) and _project_is_too_wide(agent["cwd"]):
