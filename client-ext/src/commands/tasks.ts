@@ -1,7 +1,7 @@
 /** Tells a person before queued tasks are lost. */
 
 import { hasCode } from "../failures";
-import type { QueueStatus, Snapshot } from "../protocol";
+import type { Snapshot } from "../protocol";
 import { inline, messageOf } from "../text";
 import { toast } from "../toasts";
 import { confirm } from "./checks";
@@ -22,9 +22,7 @@ export async function mindingTasks(request: (more: { discardTasks?: true }) => P
 
 /** For the reply to a request that queued a task. */
 export function warnIfUnstored({ queue }: Snapshot): void {
-  // An older server does not say.
-  const { unstored = [], lastId = 0 }: Partial<QueueStatus> = queue ?? {};
-  if (unstored.includes(lastId)) {
+  if (queue?.unstored.includes(queue.lastId)) {
     const cause = "it seems to hold a secret, or storeMessages is off";
     toast("warning", `The task is queued but not stored, so it ends with the server: ${cause}.`);
   }

@@ -35,5 +35,5 @@ def run(args: argparse.Namespace) -> int:
     rows = [row if len(row) <= _WIDEST else f"{row[: _WIDEST - 1]}…" for row in rows]
     if not status:
         return show(args, result, "The queue is empty.")
-    notices = map(unstored_notice, status.get("unstored", ()))
+    notices = map(unstored_notice, status["unstored"])
     return show(args, result, *rows, queue_summary(status), *notices)

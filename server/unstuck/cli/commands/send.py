@@ -60,5 +60,5 @@ def run(args: argparse.Namespace) -> int:
 def _queued(queue: QueueStatus | None) -> Iterator[str]:
     if queue:
         yield queue_summary(queue)
-        if queue.get("lastId") in queue.get("unstored", ()):
+        if queue["lastId"] in queue["unstored"]:
             yield unstored_notice(queue["lastId"])
