@@ -223,7 +223,7 @@ def test_a_subagents_call_outlives_the_main_turn_but_not_the_subagent():
 
 
 def taken_over(rig):
-    rig.session.parts.held_calls.taken_over()
+    rig.session.parts.held_calls.restore(())
     rig.session.advance()
     return rig
 

@@ -1,15 +1,13 @@
 """Queued tasks: when one is sent, and that none is sent twice or lost."""
 
-import json
-
 import pytest
 
 from tests.session import calls, chrome
 from tests.session.calls import hear
 from tests.session.rig import Rig
 from tests.session.test_held_calls import DELETE, Hook, call
+from tests.session.test_takeover import taken_over
 from unstuck import limits
-from unstuck.agents.carried_state import CarriedState
 from unstuck.agents.stored_queue import resumable
 from unstuck.core.hooks import HookKind
 from unstuck.core.queue import QueueState
@@ -171,18 +169,9 @@ def test_a_task_that_may_have_been_taken_is_not_sent_again():
     take(rig, "Two")
 
 
-def taken_over(old):
-    values = CarriedState(old.session.context, old.session.parts).changes()
-    new = Rig("manual").wait(old.ms).show(DONE, then=0)
-    state = CarriedState(new.session.context, new.session.parts)
-    assert state.restore({name: json.loads(value) for name, value in values.items()})
-    new.session.catch_up()
-    return new
-
-
 def test_a_new_server_goes_on_unless_a_task_was_being_typed():
     rig = working("One")
-    take(taken_over(rig), "One")
+    take(taken_over(rig).show(DONE), "One")
     rig.show(DONE).wait_for_key()
     new = taken_over(rig).wait(100_000)
     assert (new.keys, texts(new), new.now.queue.stopped) == ([], ["One"], True)

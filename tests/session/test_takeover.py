@@ -2,28 +2,37 @@
 
 import json
 
-import pytest
-
 from tests.session import calls, chrome
 from tests.session.rig import Rig
-from unstuck.agents.carried_state import CarriedState
+from unstuck.agents.state import dump, load
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind
+from unstuck.core.saved import SavedSession
 from unstuck.shapes import Mode
 
 
-def state_of(rig):
-    return CarriedState(rig.session.context, rig.session.parts)
-
-
-def taken_over(old, *, missed_output=False, extra=None, cli="claude"):
-    values = {name: json.loads(text) for name, text in state_of(old).changes().items()}
-    new = Rig("manual", cli)
-    new.ms = old.ms
+def taken_over(old, *, missed_output=False, with_state=True):
+    """The saved state goes through JSON, as it does in a journal."""
+    context = old.session.context
+    new = Rig("manual", context.profile.name)
+    new.ms, new.session.context.profile = old.ms, context.profile
     new.session.clock.now = 0
     new.session.clock.set(old.ms, old.session.clock.epoch)
     new.session.restore_screen(old.session.save_screen(), "")
-    whole = state_of(new).restore(values | (extra or {}))
-    new.session.take_over(state_is_whole=whole, missed_output=missed_output)
+    new.session.restore_controls(
+        context.chosen_mode,
+        context.until,
+        context.settings,
+        old.session.queue,
+        was_automatic=old.session.was_automatic,
+        restart_repeats=False,
+        had_cli=False,
+    )
+    if with_state:
+        new.session.restore(load(json.loads(dump(old.session.save())), SavedSession))
+    else:
+        new.session.start_afresh(old.session.turns)
+    if missed_output:
+        new.session.note_missed_output()
     new.session.catch_up()
     return new
 
@@ -68,10 +77,33 @@ def test_a_keyed_prompt_that_is_drawn_again_after_missed_output_is_held():
     assert (new.keys, new.now.attention) == ([], "prompt")
 
 
-@pytest.mark.parametrize("extra", [{"Turns.renamed": 1}, {"Approver.attempt": {"prompt": 3}}])
-def test_state_that_cannot_be_read_means_manual(extra):
-    new = taken_over(Rig().show(chrome.command()), extra=extra).wait(60_000)
-    assert (new.keys, new.now.approval.mode, new.action_names) == ([], Mode.MANUAL, ["mode"])
+def test_without_saved_state_a_pending_prompt_is_left_to_a_person_and_the_next_is_not():
+    old = Rig().show(chrome.box(), then=100).type("Do it\r").show(chrome.command())
+    new = taken_over(old, with_state=False).wait(60_000)
+    assert (new.keys, new.now.attention, new.now.approval.mode) == ([], "prompt", Mode.AUTO)
+    new.ask("approve", None, None)
+    assert new.show(chrome.command(ran=1), then=3000).keys == ["1", "1"]
+    assert [turn.number for turn in new.session.turns] == [1]
+
+
+def test_a_half_drawn_screen_does_not_make_an_answered_prompt_new():
+    old = Rig().show(chrome.command())
+    old.wait_for_key()
+    new = taken_over(old)
+    assert taken_over(new.show("\x1b[?2026h", then=0)).wait(60_000).keys == []
+
+
+def test_a_denial_still_bars_the_same_command():
+    old = Rig().show(chrome.command(), then=500)
+    old.ask("deny", None)
+    new = taken_over(old.show(chrome.thinking(), then=3000)).show(chrome.command(ran=1), then=9000)
+    assert (new.keys, new.now.prompt.hold) == ([], "A person has refused it")
+
+
+def test_a_turn_goes_on_and_keeps_what_was_heard():
+    old = Rig().show(chrome.box(), then=100).type("Do it\r").show(chrome.thinking(), then=3000)
+    new = taken_over(calls.hear(old, HookKind.TURN_FAILED)).show(chrome.box("● Oh"), then=5000)
+    assert [(turn.number, turn.outcome) for turn in new.session.turns] == [(1, "error")]
 
 
 def test_a_message_that_was_cut_short_needs_attention():

@@ -1,5 +1,5 @@
 """What a forked server finds loaded."""
 
-from unstuck.rpc import serving, succession  # noqa: F401
+from unstuck.rpc import serving, takeover  # noqa: F401
 
-succession.prepare()
+takeover.prepare()

@@ -8,22 +8,20 @@ import os
 import time
 from collections.abc import Callable
 
-from attrs import evolve
-
 from unstuck.agents.alerting import Alerting
 from unstuck.agents.checkpointer import Checkpointer
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.foreground import Foreground
-from unstuck.agents.handover import Handover
+from unstuck.agents.journal_writer import JournalWriter
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.places import place_of_cli
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.rule_watcher import RuleWatcher
+from unstuck.agents.saving import AgentSaving
 from unstuck.agents.services import Services
-from unstuck.agents.stored_queue import resumable
+from unstuck.agents.state import AgentState, Life
 from unstuck.core.advice import Advice, Question
-from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
 from unstuck.core.hooks import HookEvent, Reply
@@ -33,23 +31,28 @@ from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
 from unstuck.session.session import Session
 from unstuck.settings import Settings
-from unstuck.shapes import Action, Actor, Mode, PromptKind, QueuedTask, Snapshot, State, Transition
+from unstuck.shapes import (
+    Action,
+    Actor,
+    Mode,
+    PromptKind,
+    QueuedTask,
+    Snapshot,
+    State,
+    Transition,
+    Turn,
+)
 
 CONVERSATION_RETRIES = 20
 SIGNALLED = 128
 """An exit code above this says that a signal ended the process."""
 CLEAN_EXIT_S = 3
 """How long a clean exit stays resumable: at a shutdown, agents may exit just before the server."""
-_QUEUE_FROM_RECORD = "Some of its state was lost when the server was replaced"
 
 log = logging.getLogger(__name__)
 
 
 class Agent:
-    ending: Carried[bool]
-    retired: Carried[bool]
-    _restarting: Carried[bool]
-
     def __init__(
         self,
         agent_id: str,
@@ -66,16 +69,12 @@ class Agent:
         self.memory = services.learned
         self.records = AgentRecords(self.run, launch, services)
         self.watchers: set[Callable[[Snapshot], None]] = set()
-        self.ending = False
-        """A person or the server is ending it."""
-        self.retired = False
-        """It is being removed from the server, and must not be restarted."""
+        self.life = Life()
         self._ending_tasks: set[asyncio.Future[None]] = set()
         self._services, self._listener = services, services.listener
         self._external = ExternalCalls(launch.env, services)
         self._alerting = Alerting(self._send_alert)
         self._launcher, self._conversation = launcher, launcher.conversation
-        self._restarting = False
         self._stage: tuple[bool, State] | None = None
         self.pty = pty
         self.checkpoints = Checkpointer(name, launch, services, self._controls, self.advance)
@@ -85,8 +84,19 @@ class Agent:
         self.rules = RuleWatcher(launch, self.driver)
         following = self._session.following
         self._foreground = Foreground(launch, self.driver, following, self.rules, lambda: self.pty)
+        self._saving = AgentSaving(
+            self._session,
+            launcher,
+            self.records,
+            self.rules,
+            self._foreground,
+            self._alerting,
+            services,
+        )
         keeper = services.keeper
-        self._handover = keeper and Handover(self.run, keeper, self._session, lambda: self.pty)
+        self._journal = keeper and JournalWriter(
+            self.run, keeper, self._session, lambda: self.pty, self._state
+        )
         self._listen()
         launcher.hooks.listen(self._on_hook)
 
@@ -96,11 +106,11 @@ class Agent:
 
     @property
     def awaits_restart(self) -> bool:
-        return self._restarting or self._session.recovery_is_scheduled
+        return self.life.restarting or self._session.recovery_is_scheduled
 
     @property
     def is_working(self) -> bool:
-        return self._restarting or self._session.is_working
+        return self.life.restarting or self._session.is_working
 
     @property
     def tasks(self) -> tuple[QueuedTask, ...]:
@@ -122,7 +132,7 @@ class Agent:
             session.enqueue(text)
 
     def advance(self) -> None:
-        if not self.retired:
+        if not self.life.retired:
             with self.driver as session:
                 session.advance()
 
@@ -136,27 +146,23 @@ class Agent:
     @property
     def is_busy(self) -> bool:
         """It is in the middle of something that a new server would not finish."""
-        return self._restarting or self._session.is_mid_routine
+        return self.life.restarting or self._session.is_mid_routine
 
     def take_over(self, journal: Contents | None, *, profile_is_missing: bool) -> None:
-        assert self._handover
-        stored = self._services.agent_list.get(self.run)
-        self._handover.restore(journal, self.driver)
+        """None stands for a journal that the last server could not write."""
         with self.driver as session:
-            if stored and stored.queue and not session.queue.last_id:
-                # The journal has lost the queue, which would now be lost from the record too.
-                session.restore_queue(resumable(stored.queue)[0].stopped_by(_QUEUE_FROM_RECORD))
-            was_restarting = self._restarting
+            self.life = self._saving.restore(journal, self.pty)
+            was_restarting = self.life.restarting
             if profile_is_missing:
                 session.fall_back_to_manual("Its profile could not be loaded by the new server")
             if session.context.identity.pid != self.pty.pid:
-                self._restarting = was_restarting = False
+                self.life.restarting = was_restarting = False
                 session.restarted(self.pty.pid, resumed=self._launcher.resumed)
             self.pty.reap()
             self._foreground.look()
             self.rules.refresh()
             session.catch_up()
-        self._keep_awake()
+            self.update_records(session.snapshot())
         if was_restarting:
             self._services.in_background(self._restart())
 
@@ -170,23 +176,12 @@ class Agent:
     def update_records(self, snapshot: Snapshot) -> None:
         self._keep_awake()
         self.records.note(snapshot)
-        settings = self._session.context.settings
-        self.records.note_work(self._session.turns, self._session.queue, settings)
-        if self.ending or not self.running:
-            self.records.amend(snapshot)
-            return
-        mid_turn = self._session.mid_turn
-        stage = (mid_turn, snapshot.activity.state)
-        if stage != self._stage:
-            self._stage = stage
-            if mid_turn:
-                self._note_turn()
-            self._learn_conversation(CONVERSATION_RETRIES if mid_turn else 0)
-            self._session.set_project(self._foreground.worktree.describe())
-        snapshot = evolve(snapshot, restart_repeats=self._session.context.identity.restart_repeats)
-        had_cli = self._session.had_cli
-        self.records.update_entry(
-            snapshot, self._conversation.id, mid_turn=mid_turn, had_cli=had_cli
+        running = self.running and not self.life.ending
+        if running:
+            self._follow_stage(snapshot.activity.state)
+        with_messages = self._session.context.settings.store_messages
+        self.records.store(
+            self._saving.entry(self.life), running=running, with_messages=with_messages
         )
 
     def begin_ending(self, ending: asyncio.Future[None]) -> None:
@@ -195,12 +190,12 @@ class Agent:
         ending.add_done_callback(self._ending_tasks.discard)
         if self.running:
             self.update_records(self.snapshot())
-        self.ending = True
+        self.life.ending = True
         with self.driver as session:
             session.ending_on_request()
 
     def dispose(self) -> None:
-        self.retired = True
+        self.life.retired = True
         self._keep_awake()
         self.records.flush()
         with self.driver as session:
@@ -209,8 +204,8 @@ class Agent:
         self._alerting.cancel()
         self._foreground.close()
         self.rules.close()
-        if self._handover:
-            self._handover.close()
+        if self._journal:
+            self._journal.close()
         self._launcher.hooks.close()
 
     # The methods of `Host`.
@@ -240,6 +235,9 @@ class Agent:
     def repaint_clients(self) -> None:
         self._listener.repaint(self.id)
 
+    def turn_changed(self, turn: Turn) -> None:
+        self.records.note_turn(turn)
+
     def prompt_began(self, lag_ms: float) -> None:
         self._services.metrics.observe_detection(lag_ms / 1000)
 
@@ -265,16 +263,28 @@ class Agent:
 
     def restart(self) -> None:
         self._require_staying(Code.COULD_NOT_START)
-        self.ending = False
-        if not self._restarting:
-            self._restarting = True
+        self.life.ending = False
+        if not self.life.restarting:
+            self.life.restarting = True
             self._services.in_background(self._restart())
 
     def fault(self, error: Exception) -> None:
         log.error("a fault while watching %s", self.name, exc_info=error)
 
+    def _follow_stage(self, state: State) -> None:
+        self.life.mid_turn = self._session.mid_turn
+        if (stage := (self.life.mid_turn, state)) != self._stage:
+            self._stage = stage
+            if self.life.mid_turn:
+                self._note_turn()
+            self._learn_conversation(CONVERSATION_RETRIES if self.life.mid_turn else 0)
+            self._session.set_project(self._foreground.worktree.describe())
+
+    def _state(self) -> AgentState:
+        return self._saving.save(self.life)
+
     def _require_staying(self, code: Code) -> None:
-        if self.retired:
+        if self.life.retired:
             raise UnstuckError(code, f"{self.name} is being removed, or the server is stopping")
 
     def _controls(self) -> tuple[Mode, Settings]:
@@ -282,7 +292,11 @@ class Agent:
 
     def _keep_awake(self) -> None:
         context = self._session.context
-        asks = context.settings.keep_awake and context.mode is Mode.UNATTENDED and not self.retired
+        asks = (
+            context.settings.keep_awake
+            and context.mode is Mode.UNATTENDED
+            and not self.life.retired
+        )
         self._services.awake.set(self.run, wanted=asks and (self.is_working or self.awaits_restart))
 
     def _send_alert(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
@@ -292,13 +306,13 @@ class Agent:
 
     def _commit(self, changed: bool) -> None:
         """Save, then type. So the next server knows of every key that may have been written."""
-        if self._handover:
-            self._handover.save(state=changed or self.pty.needs_flush)
+        if self._journal:
+            self._journal.save(state=changed or self.pty.needs_flush)
         if self.pty.needs_flush:
             self.pty.flush()
 
     def _listen(self) -> None:
-        read = self._handover.read if self._handover else os.read
+        read = self._journal.read if self._journal else os.read
         self.pty.listen(self._on_output, self._on_exit, read)
 
     def _new_context(self, age_ms: int) -> Context:
@@ -348,25 +362,25 @@ class Agent:
                 self._conversation.refresh(self.pty.pid)
             await process_tree.end_all([self.pty.pid] if self.running else [], [self.run])
             await self.pty.until_reaped()
-            if self.ending or self.retired or self.running:
+            if self.life.ending or self.life.retired or self.running:
                 raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
             self.pty = self._launcher.start(*self._session.size)
             self._listen()
         except UnstuckError as error:
-            self._restarting = False
+            self.life.restarting = False
             with self.driver as session:
                 session.restart_failed(error)
                 if self.pty.exit_code is not None:
-                    session.exited(self.pty.exit_code, on_request=self.ending)
+                    session.exited(self.pty.exit_code, on_request=self.life.ending)
         else:
-            self._restarting = False
+            self.life.restarting = False
             with self.driver as session:
                 session.context.identity.hooks_obstacle = self._launcher.hooks.obstacle
                 session.restarted(self.pty.pid, resumed=self._launcher.resumed)
             self._foreground.look()
             self.repaint_clients()
         finally:
-            self._restarting = False
+            self.life.restarting = False
 
     def _note_turn(self) -> None:
         """If nothing was typed, the command itself began the turn, and a restart repeats it."""
@@ -381,7 +395,7 @@ class Agent:
             asyncio.get_running_loop().call_later(1, self._retry_learning, self._stage, retries - 1)
 
     def _retry_learning(self, stage: object, retries: int) -> None:
-        if stage is self._stage and self.running and not self.ending:
+        if stage is self._stage and self.running and not self.life.ending:
             self._learn_conversation(retries)
             self.update_records(self.snapshot())
 
@@ -400,15 +414,15 @@ class Agent:
             self._listener.wrote(self.id, shown)
 
     def _on_exit(self, code: int) -> None:
-        if self._restarting and not self.ending:
+        if self.life.restarting and not self.life.ending:
             return
         with self.driver as session:
             # At a takeover the session may know already.
             if not session.has_exited:
-                session.exited(code, on_request=self.ending)
-            if not self.ending and code <= SIGNALLED and self._is_one_shot:
+                session.exited(code, on_request=self.life.ending)
+            if not self.life.ending and code <= SIGNALLED and self._is_one_shot:
                 self.records.leave(would_run_again=True)
-            elif not self.ending and not session.has_failed:
+            elif not self.life.ending and not session.has_failed:
                 asyncio.get_running_loop().call_later(
                     CLEAN_EXIT_S, self._leave_agent_list, self.pty
                 )

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 from unstuck.agents.records import attention_reason
-from unstuck.core.carried import Carried
+from unstuck.agents.state import SavedAlert
 from unstuck.settings import AlertKind, Settings
 from unstuck.shapes import Attention, HealthStatus, Mode, Phase, Snapshot, Step
 
@@ -20,12 +20,9 @@ _Need = tuple[Attention | None, str | None]
 
 
 class Alerting:
-    _last_need: Carried[_Need]
-    _told: Carried[bool]
-
     def __init__(self, send: Callable[[Snapshot, str, Settings], None]) -> None:
         self._send = send
-        self._last_need = (None, None)
+        self._last_need: _Need = (None, None)
         self._told = False
         """An alert has gone out for the present need."""
         self._error_alerted_at = -math.inf
@@ -56,6 +53,12 @@ class Alerting:
     def escalate(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
         if AlertKind.ESCALATION in settings.alert_on:
             self._send(snapshot, reason, settings)
+
+    def save(self) -> SavedAlert:
+        return SavedAlert(self._last_need, self._told)
+
+    def restore(self, saved: SavedAlert) -> None:
+        self._last_need, self._told = saved.need, saved.told
 
     def cancel(self) -> None:
         if self._timer:

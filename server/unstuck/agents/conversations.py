@@ -12,7 +12,7 @@ from string import Template
 
 from unstuck.adapters import adapter_of
 from unstuck.adapters.base import ConversationStore, Start
-from unstuck.core.carried import Carried
+from unstuck.agents.state import SavedConversation
 from unstuck.process.running import Process, ProcessError
 from unstuck.profiles.invocations import parse_invocation
 from unstuck.profiles.launch import Setup
@@ -29,12 +29,6 @@ class Conversation:
 
     Give `id` for an agent that ran before: "" if its conversation was never learned.
     """
-
-    id: Carried[str | None]
-    _has_run: Carried[bool]
-    _is_heard: Carried[bool]
-    _was_under_way: Carried[bool]
-    _start: Carried[Start]
 
     def __init__(
         self,
@@ -114,6 +108,17 @@ class Conversation:
             self.id = found if found and self._id_format.fullmatch(found) else None
         self._was_under_way = self._was_under_way or self.id is None or self.resumes
         self._repair()
+
+    def save(self, *, resumed: bool) -> SavedConversation:
+        return SavedConversation(self._is_heard, self._was_under_way, self._start, resumed)
+
+    def restore(self, id: str | None, saved: SavedConversation | None) -> None:
+        """Without `saved`, an opening prompt may have been sent, and so is not sent again."""
+        self.id, self._has_run, self._was_under_way = id, True, True
+        self._start = Start(id, self._start.at)
+        if saved:
+            self._is_heard, self._was_under_way = saved.is_heard, saved.was_under_way
+            self._start = saved.start
 
     def _repair(self) -> None:
         try:

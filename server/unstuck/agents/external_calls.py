@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping
 
 from unstuck.agents.services import Services
 from unstuck.core.advice import Advice, Question
-from unstuck.core.carried import Carried
 from unstuck.external.analyzer import AnalyzerError, consult
 from unstuck.settings import Settings
 from unstuck.shapes import Snapshot
@@ -20,11 +19,9 @@ log = logging.getLogger(__name__)
 
 
 class ExternalCalls:
-    _consulted_at: Carried[deque[float]]
-
     def __init__(self, env: Mapping[str, str], services: Services) -> None:
         self._env, self._services = env, services
-        self._consulted_at = deque()
+        self._consulted_at: deque[float] = deque()
 
     def alert(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
         if (settings.desktop_alerts or settings.alert_command) and not self._services.closing:

@@ -103,9 +103,9 @@ class Fleet:
             agent = Agent(kept.id, kept.name, pty, launcher, self.services, age_ms)
             self._agents[agent.id] = agent
             agent.take_over(kept.journal, profile_is_missing=kept.profile_is_missing)
-            if agent.retired:
+            if agent.life.retired:
                 self.services.in_background(self.remove(agent, discard_tasks=True))
-            elif agent.ending:
+            elif agent.life.ending:
                 self.services.in_background(self.kill(agent))
         self._pacer.run(self._reaping())
 
@@ -114,7 +114,7 @@ class Fleet:
         self.services.identity = identity_of(os.getpid())
         orphans = {agent: agent.pty for agent in self}
         for agent in orphans:
-            agent.records.taken_over()
+            agent.update_records(agent.snapshot())
         while any(pty.exit_code is None for pty in orphans.values()):
             await asyncio.sleep(ORPHAN_CHECK_S)
             self._reap()
@@ -126,7 +126,7 @@ class Fleet:
     async def remove(self, agent: Agent, *, discard_tasks: bool) -> None:
         if not discard_tasks:
             require_no_tasks([(agent.name, agent.tasks)], "Removing it would drop its queued tasks")
-        agent.retired = True
+        agent.life.retired = True
         await self.kill(agent)
         await self._pacer.wait()
         if agent.id in self._agents:
@@ -190,7 +190,7 @@ class Fleet:
         if self._keeper:
             self._keeper.tell("leave")
         for agent in self:
-            agent.retired = True
+            agent.life.retired = True
         await self._end(list(self), self._dropped_runs, forget=forget)
         await asyncio.gather(*(agent.checkpoints.settle(LAST_CHECKPOINT_S) for agent in self))
         await self.services.cancel_background()

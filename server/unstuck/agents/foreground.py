@@ -10,14 +10,12 @@ import asyncio
 import os
 from collections.abc import Callable
 
-from attrs import field, frozen
-
 from unstuck.agents.driver import Driver
 from unstuck.agents.launch import Launch
 from unstuck.agents.places import place_of_cli
 from unstuck.agents.rule_watcher import RuleWatcher
+from unstuck.agents.state import InnerCli
 from unstuck.config import paths
-from unstuck.core.carried import Carried
 from unstuck.errors import UnstuckError
 from unstuck.process import foreground
 from unstuck.process.child import Child
@@ -35,17 +33,7 @@ QUIET_S = 2
 """How long looks go on after output. A CLI ends some time after its last."""
 
 
-@frozen
-class _Cli:
-    pid: int
-    profile: str
-    cwd: str
-    command: tuple[str, ...] = field(default=(), eq=False)
-
-
 class Foreground:
-    _cli: Carried[_Cli | None]
-
     def __init__(
         self,
         launch: Launch,
@@ -59,7 +47,7 @@ class Foreground:
         self._launch, self._driver, self._following = launch, driver, following
         self._rules, self._pty = rules, pty
         self._profiles = _profiles_to_follow(launch)
-        self._cli = None
+        self.cli: InnerCli | None = None
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = None
         self._terminal: object = None
@@ -70,12 +58,12 @@ class Foreground:
         if not self._profiles:
             return
         pty, self._output_at = self._pty(), self._loop.time()
-        alive = self._cli and foreground.exists(self._cli.pid)
+        alive = self.cli and foreground.exists(self.cli.pid)
         if (terminal := (pty.foreground_group(), pty.line_settings(), alive)) != self._terminal:
             self._terminal, self._gap = terminal, GAP_S[0]
             self.close()
             # Letting go can't wait: a key for the CLI would reach the shell.
-            due = self._cli or self._output_at >= self._looked_at + self._gap
+            due = self.cli or self._output_at >= self._looked_at + self._gap
             if due and not self._driver.in_step:
                 self.look()
         self._look_later()
@@ -85,10 +73,10 @@ class Foreground:
         pty, self._looked_at = self._pty(), self._loop.time()
         if not self._profiles or (group := pty.foreground_group()) is None:
             return
-        before, found = self._cli, _find_cli(pty.pid, group, self._profiles)
+        before, found = self.cli, _find_cli(pty.pid, group, self._profiles)
         if found == before:
             return
-        self._cli = found
+        self.cli = found
         profile, folder = self._enter()
         self._rules.move_to(self.worktree)
         with self._driver as session:
@@ -97,8 +85,9 @@ class Foreground:
             self._following.switch(profile, folder)
             session.advance()
 
-    def taken_over(self) -> None:
-        if self._cli:
+    def restore(self, cli: InnerCli | None) -> None:
+        self.cli = cli
+        if cli:
             self._following.restore(*self._enter())
             self._rules.move_to(self.worktree)
 
@@ -108,7 +97,7 @@ class Foreground:
         self._timer = None
 
     def _enter(self) -> tuple[Profile | None, Folder]:
-        launch, cli = self._launch, self._cli
+        launch, cli = self._launch, self.cli
         named = (each for each in self._profiles or () if cli and each.name == cli.profile)
         profile, cwd = next(named, None), cli.cwd if cli else launch.cwd
         self.worktree = find_worktree(cwd, launch.env) if cli else launch.worktree
@@ -140,9 +129,9 @@ def _profiles_to_follow(launch: Launch) -> Profiles | None:
     return profiles if profiles.recognise(launch.request.command).name == GENERAL else None
 
 
-def _find_cli(root: int, group: int, profiles: Profiles) -> _Cli | None:
+def _find_cli(root: int, group: int, profiles: Profiles) -> InnerCli | None:
     for process in foreground.in_group(root, group):
         if session := session_of(process.command, profiles):
             cwd = os.path.realpath(os.path.join(process.cwd, session.folder))  # noqa: PTH118
-            return _Cli(process.pid, session.profile.name, cwd, tuple(process.command))
+            return InnerCli(process.pid, session.profile.name, cwd, tuple(process.command))
     return None

@@ -31,7 +31,6 @@ from unstuck.agents.conversations import folder_and_env
 from unstuck.agents.hook_listener import Hear, HookListener
 from unstuck.agents.launch import Launch
 from unstuck.config import paths
-from unstuck.core.carried import Carried
 from unstuck.core.hooks import HoldBy, HookEvent, Reply
 from unstuck.errors import UnstuckError
 from unstuck.process import hook_program
@@ -62,13 +61,11 @@ def remove_hook_folder(run: str) -> None:
 class AgentHooks:
     """Does nothing for an agent that gets no hooks."""
 
-    conversation: Carried[str | None]
-    """The CLI's own, once the session has adopted one."""
-    obstacle: str | None
-    """Why the latest start has no hooks, or is not likely to run them."""
-
     def __init__(self, launch: Launch) -> None:
-        self.conversation = self.obstacle = None
+        self.conversation: str | None = None
+        """The CLI's own, once the session has adopted one."""
+        self.obstacle: str | None = None
+        """Why the latest start has no hooks, or is not likely to run them."""
         self.are_wanted = launch.settings.hooks and adapter_of(launch.profile).hooks is not None
         self._launch, self._folder = launch, _folder_of(launch.run)
         self._dialect: HookDialect | None = None

@@ -6,7 +6,6 @@ from functools import partial
 from unstuck.agents.conversations import Conversation
 from unstuck.agents.hooks import AgentHooks
 from unstuck.agents.launch import Launch
-from unstuck.core.carried import Carried
 from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.link import KeeperLink
 from unstuck.process import process_tree
@@ -16,8 +15,6 @@ from unstuck.text.masking import MASK
 
 
 class Launcher:
-    resumed: Carried[bool]
-
     def __init__(self, launch: Launch, keeper: KeeperLink | None) -> None:
         self.launch, self._keeper = launch, keeper
         self.conversation = Conversation(

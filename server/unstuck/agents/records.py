@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from attrs import evolve
 
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
-from unstuck.core.carried import Carried
-from unstuck.core.queue import QueueState, is_whole
+from unstuck.agents.state import Listing, SavedRecords
+from unstuck.core.queue import is_whole
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
 from unstuck.profiles.invocations import parse_invocation
-from unstuck.settings import ADDING_UP, Settings
-from unstuck.shapes import Action, Attention, Coverage, Mode, QueuedTask, Snapshot, State, Turn
+from unstuck.session.session import Session
+from unstuck.settings import ADDING_UP
+from unstuck.shapes import Action, Attention, Coverage, QueuedTask, Snapshot, State, Turn
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
 from unstuck.store.privacy import Withholding
@@ -41,48 +42,33 @@ def attention_reason(snapshot: Snapshot) -> str | None:
 class AgentRecords:
     """A file that can't be written is logged once, and stops no agent."""
 
-    config: Carried[Json]
-    _withheld: Carried[tuple[str, ...]]
-    _withholding: Carried[Withholding]
-    _moment: Carried[tuple[State, bool, str | None, Coverage] | None]
-    _entry: Carried[StoredAgent | None]
-    _has_left: Carried[bool]
-    _last_turn: Carried[tuple[int, bool]]
-
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
-        self.config = {}
-        self._withheld = ()
+        self._run, self._launch, self._services = run, launch, services
+        self._config: Json = {}
+        self._withheld: tuple[str, ...] = ()
         self.add_config(launch.request.config or {})
         self._withholding = Withholding(messages=not launch.settings.store_messages)
-        self._run, self._launch, self._services = run, launch, services
-        self._moment = None
-        self._was_automatic = launch.was_automatic
-        self._entry = None
-        self._has_left = False
-        """It has ended for good, so its entry lasts only while it has tasks."""
-        self._last_turn = (0, True)
-        """The number of the last one stored, and whether it had ended."""
-        self._queue: QueueState | None = None
+        self._moment: tuple[State, bool, str | None, Coverage] | None = None
+        self._listing = Listing.LISTED
+        self._entry: StoredAgent | None = None
         self._stored: StoredAgent | None = None
         self._retry: asyncio.TimerHandle | None = None
+        self._env = dict(launch.request.env or {})
         self._fingerprints = fingerprints(launch.env, salt=run)
         self._failure_logged = False
 
     def add_config(self, changes: Json) -> None:
         """As in `Settings.overlaid`, patterns add up."""
+        config = self._config = dict(self._config)
         for name, value in changes.items():
-            patterns = name in ADDING_UP
-            self.config[name] = [*self.config.get(name, ()), *value] if patterns else value
-        kept = config_without_secrets(self.config)
-        self._withheld = tuple(sorted({*self._withheld, *self.config} - kept.keys()))
-        self.config = kept
+            config[name] = [*config.get(name, ()), *value] if name in ADDING_UP else value
+        self._withheld = tuple(sorted(config.keys() - config_without_secrets(config).keys()))
 
     def note(self, snapshot: Snapshot) -> None:
         state = snapshot.activity.state
         blocked = snapshot.attention not in (None, Attention.DONE) and state is not State.EXITED
         held = snapshot.prompt.id if blocked and snapshot.prompt and snapshot.prompt.hold else None
         coverage = snapshot.approval.coverage
-        self._was_automatic |= snapshot.approval.mode is not Mode.MANUAL
         if (state, blocked, held, coverage) == self._moment:
             return
         first, self._moment = self._moment is None, (state, blocked, held, coverage)
@@ -108,64 +94,53 @@ class AgentRecords:
             self._withholding = self._withholding.after(action.subject, answer)
         self._services.audit.add(action, answer, self._withholding)
 
-    def note_work(self, turns: Sequence[Turn], queue: QueueState, settings: Settings) -> None:
-        """Store the turns that have begun or ended. The queue goes into the next entry."""
-        self._queue, withholds = queue if queue.tasks else None, not settings.store_messages
-        if withholds != self._withholding.messages:
-            self._withholding = evolve(self._withholding, messages=withholds)
-            self._save()
-        for turn in turns:
-            if (stage := (turn.number, turn.ended_at is not None)) > self._last_turn:
-                self._last_turn = stage
-                self._try(partial(self._services.turns.add, self._run, turn, self._withholding))
+    def note_turn(self, turn: Turn) -> None:
+        self._try(partial(self._services.turns.add, self._run, turn, self._withholding))
 
-    def update_entry(
-        self, snapshot: Snapshot, conversation: str | None, *, mid_turn: bool, had_cli: bool
-    ) -> None:
-        if self._has_left:
-            # It has been restarted.
-            self._entry, self._has_left = None, False
-        entry = StoredAgent(
-            name=snapshot.name,
-            command=self._launch.request.command,
-            cwd=self._launch.cwd,
-            env=dict(self._launch.request.env or {}),
-            cli_type=self._launch.profile.name,
-            mode=snapshot.approval.mode,
-            until=snapshot.approval.until,
-            config=dict(self.config),
-            origin=snapshot.origin,
-            cols=self._launch.cols,
-            rows=self._launch.rows,
+    def entry_for(
+        self, session: Session, conversation: str | None, *, mid_turn: bool
+    ) -> StoredAgent:
+        launch, context = self._launch, session.context
+        return StoredAgent(
+            name=context.identity.name,
+            command=launch.request.command,
+            cwd=launch.cwd,
+            env=self._env,
+            cli_type=launch.profile.name,
+            mode=context.chosen_mode,
+            until=context.until,
+            config=self._config,
+            origin=launch.request.origin,
+            cols=launch.cols,
+            rows=launch.rows,
             conversation=conversation,
             mid_turn=mid_turn,
-            paused=snapshot.approval.paused,
+            paused=context.paused,
             server=self._services.identity,
-            restart_repeats=snapshot.restart_repeats,
+            restart_repeats=context.identity.restart_repeats,
             fingerprints=self._fingerprints,
             withheld=self._withheld,
-            was_automatic=self._was_automatic,
-            queue=self._queue,
-            kitty_keyboard=bool(self._launch.request.kitty_keyboard),
+            was_automatic=session.was_automatic,
+            queue=session.queue,
+            kitty_keyboard=bool(launch.request.kitty_keyboard),
             salt=self._run,
-            had_cli=had_cli,
+            had_cli=session.had_cli,
         )
-        self._change_to(entry)
 
-    def amend(self, snapshot: Snapshot) -> None:
-        """After its program has ended, only what a person sets is kept up to date."""
-        if self._entry:
-            now = snapshot.approval
-            changed = evolve(self._entry, mode=now.mode, until=now.until, paused=now.paused)
-            changed = evolve(changed, queue=self._queue)
-            self._change_to(evolve(changed, config=dict(self.config), withheld=self._withheld))
+    def store(self, entry: StoredAgent, *, running: bool, with_messages: bool) -> None:
+        """An agent that runs is listed, so a restart lists it again."""
+        before = (self._entry, self._listing, self._withholding.messages)
+        self._entry, self._listing = entry, Listing.LISTED if running else self._listing
+        if with_messages == self._withholding.messages:
+            self._withholding = evolve(self._withholding, messages=not with_messages)
+        if before != (entry, self._listing, not with_messages):
+            self._save()
 
     def leave(self, *, would_run_again: bool = False) -> None:
         """The agent has ended for good. Only tasks that are left keep it resumable."""
-        if self._entry and would_run_again:
-            self._entry = evolve(self._entry, restart_repeats=True)
-        self._has_left = True
-        self._save()
+        if self._listing is Listing.LISTED:
+            self._listing = Listing.RAN_ONCE if would_run_again else Listing.LEFT
+            self._save()
 
     def stored_tasks(self) -> list[QueuedTask]:
         entry = self._services.agent_list.get(self._run)
@@ -174,33 +149,40 @@ class AgentRecords:
         )
 
     def delete(self) -> None:
-        self._entry = None
+        self._listing = Listing.DELETED
         self._save()
 
-    def taken_over(self) -> None:
-        """Also for a change of the server's identity."""
-        if self._entry:
-            self._entry = evolve(self._entry, server=self._services.identity)
-            self._stored = self._services.agent_list.get(self._run)
-            if self._stored != self._wanted():
-                self._save()
+    def save(self) -> SavedRecords:
+        return SavedRecords(self._listing, self._withholding, self._moment)
+
+    def restore(self, config: Json, saved: SavedRecords) -> None:
+        self._config = {}
+        self.add_config(config)
+        self._listing, self._withholding, self._moment = (
+            saved.listing,
+            saved.withholding,
+            saved.moment,
+        )
 
     def flush(self) -> None:
         """Try again at once what could not be written."""
         if self._retry:
             self._save()
 
-    def _change_to(self, entry: StoredAgent) -> None:
-        if entry != self._entry:
-            self._entry = entry
-            self._save()
-
     def _wanted(self) -> StoredAgent | None:
         entry = self._entry
-        if entry and self._has_left:
-            queue = entry.queue and entry.queue.stopped_by(_HAD_ENDED)
-            entry = evolve(entry, queue=queue, mid_turn=False) if queue else None
-        if entry and self._withholding.messages:
+        if entry is None or self._listing is Listing.DELETED:
+            return None
+        queue = entry.queue if entry.queue and entry.queue.tasks else None
+        entry = evolve(entry, queue=queue)
+        if self._listing is not Listing.LISTED:
+            if queue is None:
+                return None
+            repeats = entry.restart_repeats or self._listing is Listing.RAN_ONCE
+            entry = evolve(
+                entry, queue=queue.stopped_by(_HAD_ENDED), mid_turn=False, restart_repeats=repeats
+            )
+        if self._withholding.messages:
             # A resume never sends the opening prompt.
             invocation = parse_invocation(self._launch.profile, entry.command)
             entry = evolve(entry, command=tuple(invocation.fresh(None))) if invocation else entry

@@ -15,7 +15,6 @@ from unstuck.agents.launch import Launch, overlay
 from unstuck.config import paths
 from unstuck.config.file import load_config
 from unstuck.config.rules import Rules
-from unstuck.core.carried import Carried
 from unstuck.errors import UnstuckError
 from unstuck.parsing.convert import Json
 from unstuck.project.worktree import Worktree
@@ -29,8 +28,6 @@ log = logging.getLogger(__name__)
 
 
 class RuleWatcher:
-    _requested: Carried[Rules]
-
     def __init__(self, launch: Launch, driver: Driver) -> None:
         self._requested = Rules()
         self.add_request(launch.request.config)

@@ -12,9 +12,9 @@ from unstuck.approve.learning import learn_from
 from unstuck.approve.phases import TRANSITIONS, Event, phase_timeout_ms
 from unstuck.approve.repaints import Repainter
 from unstuck.approve.repeats import Repeats
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.routines import Task, is_running
+from unstuck.core.saved import SavedAttempt
 from unstuck.detect import keystrokes
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import Objection, PendingPrompt
@@ -37,9 +37,6 @@ _LASTING_OBJECTIONS: dict[Objection | None, str] = {
 
 
 class Approver:
-    _attempts: Carried[list[ApprovalAttempt]]
-    _earlier: Carried[ApprovalAttempt | None]
-
     def __init__(
         self,
         context: Context,
@@ -53,14 +50,14 @@ class Approver:
         self._context, self._clock = context, context.clock
         self._detector, self._keyboard, self._held_calls = detector, keyboard, held_calls
         self._messenger, self._repainter = messenger, repainter
-        self._attempts = []
-        self._earlier = None
+        self._attempts: list[ApprovalAttempt] = []
+        self._earlier: ApprovalAttempt | None = None
         """The attempt at the last prompt that has left the screen."""
         self._enlarged: PendingPrompt | None = None
         self._enlarging: Task | None = None
         self._rereading: Task | None = None
         self._typing: Task | None = None
-        self._repeats = Repeats(self._clock, detector)
+        self.repeats = Repeats(self._clock, detector)
 
     @property
     def attempt(self) -> ApprovalAttempt | None:
@@ -134,7 +131,7 @@ class Approver:
             self._note_answer(attempt, request, "\r")
 
     def note_person(self, keys: str) -> None:
-        self._repeats.clear()
+        self.repeats.clear()
         detector = self._detector
         if attempt := self.attempt_at(detector.prompt):
             dialog, shown = attempt.prompt.dialog, attempt.prompt.absent_since is None
@@ -157,20 +154,25 @@ class Approver:
         if (shown := self.attempt) and shown.answered_by_person:
             return
         self._detector.prompts.withdraw_objections()
-        self._repeats.clear()
+        self.repeats.clear()
         for index, old in enumerate(self._attempts):
             if old.phase is Phase.HELD:
                 self._attempts[index] = ApprovalAttempt(old.prompt, old.phase, guarded=old.guarded)
                 self._move(self._attempts[index], Event.RELEASED)
 
-    def taken_over(self) -> None:
-        """A countdown starts again, since nobody could cancel it meanwhile."""
-        for attempt in self._attempts:
-            attempt.keyed_by_last_server = bool(attempt.request)
-            if attempt.phase is Phase.COUNTDOWN:
-                self._move(attempt, Event.UNSTEADY)
-            elif attempt.phase is not Phase.HELD:
-                attempt.entered_at = self._clock.now
+    def save(self) -> tuple[SavedAttempt, ...]:
+        return tuple(each.save(self.gate.objection_to(each.prompt)) for each in self._attempts)
+
+    def restore(self, attempts: tuple[SavedAttempt, ...]) -> None:
+        prompts = {each.id: each for each in self._detector.prompts.pending}
+        for saved in attempts:
+            if prompt := prompts.get(saved.prompt_id):
+                self._attempts.append(ApprovalAttempt.restored(prompt, saved, self._clock.now))
+                if saved.guard_objection:
+                    self.gate.keep_objection(prompt, saved.guard_objection)
+                if saved.phase is Phase.COUNTDOWN:
+                    # The countdown starts again, since nobody could cancel it meanwhile.
+                    self._move(self._attempts[-1], Event.UNSTEADY)
 
     def _type(self, attempt: ApprovalAttempt, request: ActionRequest, keys: Keys) -> None:
         def done(error: Exception | None) -> None:
@@ -194,7 +196,7 @@ class Approver:
 
     def _note_reply(self, attempt: ApprovalAttempt, *, refused: bool) -> None:
         attempt.settled = not refused
-        self._repeats.clear()
+        self.repeats.clear()
         if refused:
             self._detector.prompts.note_objection(attempt.prompt, Objection.REFUSED)
 
@@ -207,7 +209,7 @@ class Approver:
         if self._earlier:
             attempt.follow(self._earlier, sampler.view, self._context.settings.approving_ms)
         attempt.failure = (
-            attempt.failure or attempt.exhausted or self._repeats.why_to_stop(attempt.prompt)
+            attempt.failure or attempt.exhausted or self.repeats.why_to_stop(attempt.prompt)
         )
         self._attempts.append(attempt)
         self._move(attempt, Event.APPEARED)
@@ -353,7 +355,7 @@ class Approver:
                 self._move(attempt, otherwise)
             return
         attempt.tries += 1
-        self._repeats.count(attempt.prompt)
+        self.repeats.count(attempt.prompt)
         if attempt.on_ladder:
             request = ActionRequest(
                 Actor.LADDER, "approve", f"It names no key; try {attempt.tries} of the ladder"

@@ -9,6 +9,7 @@ from attrs import define
 
 from unstuck.approve import ladder
 from unstuck.core.pace import REDRAW_MS
+from unstuck.core.saved import SavedAttempt
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
 from unstuck.keys.keyboard import ActionRequest
@@ -67,6 +68,39 @@ class ApprovalAttempt:
         if self.guesses >= GUESSES:
             return f"It has asked {GUESSES} questions in a row that name no key, and asks on"
         return None
+
+    def save(self, guard_objection: str | None) -> SavedAttempt:
+        request = self.request
+        return SavedAttempt(
+            prompt_id=self.prompt.id,
+            phase=self.phase,
+            entered_at=self.entered_at,
+            tries=self.tries,
+            guesses=self.guesses,
+            answer=(request.actor, request.action, request.reason) if request else None,
+            failure=self.failure,
+            settled=self.settled,
+            guarded=self.guarded,
+            timed_out=self.timed_out,
+            guard_objection=guard_objection,
+        )
+
+    @staticmethod
+    def restored(prompt: PendingPrompt, saved: SavedAttempt, now: float) -> ApprovalAttempt:
+        return ApprovalAttempt(
+            prompt=prompt,
+            phase=saved.phase,
+            entered_at=saved.entered_at if saved.phase is Phase.HELD else now,
+            tries=saved.tries,
+            guesses=saved.guesses,
+            keyed_at=now if saved.answer else -math.inf,
+            request=ActionRequest(*saved.answer) if saved.answer else None,
+            failure=saved.failure,
+            settled=saved.settled,
+            guarded=saved.guarded,
+            timed_out=saved.timed_out,
+            keyed_by_last_server=saved.answer is not None,
+        )
 
     def follow(self, earlier: ApprovalAttempt, view: ScreenView, within_ms: int) -> None:
         """Carry the counts over when a plain program rejects an answer and asks again."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from unstuck.approve import timeouts
 from unstuck.approve.gate import Gate, Hold
 from unstuck.approve.held_calls import HeldCalls
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, ToolCall
+from unstuck.core.saved import SavedHooks
 from unstuck.detect.calls import OpenCall
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest, Keyboard
@@ -15,19 +15,10 @@ from unstuck.shapes import Actor, Coverage, Mode, Outcome, State, Turn
 
 
 class CallGuard:
-    was_automatic: Carried[bool]
-    _hooks_work: Carried[bool]
-    _heard_this_turn: Carried[bool]
-    _ever_heard: Carried[bool]
-    _has_worked: Carried[bool]
-    """Since its start, it has done something of which any hook that works would have told."""
-
     def __init__(
         self, context: Context, detector: Detector, keyboard: Keyboard, gate: Gate, held: HeldCalls
     ) -> None:
         self._held = held
-        self.was_automatic = context.identity.was_automatic
-        """The agent has been in `auto` or `unattended`."""
         self._context, self._detector = context, detector
         self._keyboard, self._gate = keyboard, gate
         self._hooks_work = self._heard_this_turn = False
@@ -38,7 +29,9 @@ class CallGuard:
     @property
     def is_on(self) -> bool:
         chosen = self._context.settings.guard_calls
-        automatic = self.was_automatic or self._context.chosen_mode is not Mode.MANUAL
+        automatic = (
+            self._context.identity.was_automatic or self._context.chosen_mode is not Mode.MANUAL
+        )
         return automatic if chosen is None else chosen
 
     @property
@@ -56,7 +49,7 @@ class CallGuard:
 
     def update(self) -> None:
         self._has_worked |= self._detector.activity.state is State.TOOL_EXECUTING
-        self.was_automatic |= self._context.chosen_mode is not Mode.MANUAL
+        self._context.identity.was_automatic |= self._context.chosen_mode is not Mode.MANUAL
         if self.is_on != self._reported:
             self._reported = self.is_on
             self._context.host.guard_calls_changed(on=self.is_on)
@@ -86,6 +79,20 @@ class CallGuard:
             tell(HookReply("ask", f"Held by Unstuck: {hold.reason}"))
         else:
             self._deny_at_once(call, hold, tell)
+
+    def save(self) -> SavedHooks:
+        return SavedHooks(
+            self._hooks_work,
+            self._heard_this_turn,
+            self._ever_heard,
+            self._has_worked,
+            self._context.identity.hooks_obstacle,
+        )
+
+    def restore(self, saved: SavedHooks) -> None:
+        self._hooks_work, self._heard_this_turn = saved.work, saved.heard_this_turn
+        self._ever_heard, self._has_worked = saved.ever_heard, saved.has_worked
+        self._context.identity.hooks_obstacle = saved.obstacle
 
     def note_restart(self) -> None:
         self._hooks_work = self._heard_this_turn = False

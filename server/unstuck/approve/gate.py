@@ -12,7 +12,6 @@ from attrs import evolve, frozen
 from unstuck.approve import ladder
 from unstuck.approve.allowances import Allowance, allowance_for, starting_folder
 from unstuck.approve.guard import Guard
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import CallKind, ToolCall
 from unstuck.detect.calls import OpenCall
@@ -52,15 +51,12 @@ def policy_of(settings: Settings, allowed_commands: frozenset[str] = frozenset()
 
 
 class Gate:
-    _judged: Carried[tuple[PendingPrompt, Settings, Dialog, ToolCall | None] | None]
-    _objection: Carried[str | None]
-
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._judged = None
+        self._judged: tuple[PendingPrompt, Settings, Dialog, ToolCall | None] | None = None
         self._call_verdicts: dict[OpenCall, Hold | None] = {}
         self._noted: tuple[PendingPrompt, str] | None = None
-        self._objection = None
+        self._objection: str | None = None
         self._guard_at = lru_cache(maxsize=4)(self._new_guard)
         self._passes_if_allowed = lru_cache(maxsize=1)(self._try_allowed)
 
@@ -105,6 +101,15 @@ class Gate:
 
     def can_allow_here(self, prompt: PendingPrompt) -> bool:
         return self.allowance_for(prompt) is not None
+
+    def objection_to(self, prompt: PendingPrompt) -> str | None:
+        """What the guard has held against a drawing of the prompt, if anything."""
+        return self._objection if self._judged and self._judged[0] is prompt else None
+
+    def keep_objection(self, prompt: PendingPrompt, objection: str) -> None:
+        """The last server's guard held this against the prompt."""
+        self._judged = (prompt, self._context.settings, prompt.dialog, prompt.call)
+        self._objection = objection
 
     def _accepts(self, kind: PromptKind) -> bool:
         trusted = kind is PromptKind.TRUST and self._context.settings.trust_folders

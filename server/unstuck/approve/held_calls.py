@@ -9,15 +9,13 @@ from __future__ import annotations
 
 import math
 
-from attrs import frozen
-
 from unstuck import limits
 from unstuck.approve import timeouts
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import TURN_EVENTS, HookEvent, HookKind, HookReply, Reply, ToolCall
+from unstuck.core.saved import DeniedCall, HeldCall
 from unstuck.detect.detector import Detector
-from unstuck.detect.prompts import HeldCall, PendingPrompt
+from unstuck.detect.prompts import PendingPrompt
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor
 
@@ -30,25 +28,11 @@ _BY_A_PERSON = "A person denied it. Do not retry it or reach the same effect ano
 _MOVED_ON = "its turn has moved on"
 
 
-@frozen
-class DeniedCall:
-    """Kept, since its hook may come again after a takeover, or the CLI may run it anyway."""
-
-    prompt_id: str
-    call_id: str | None
-    key: tuple[str, ...]
-    subject: str
-    reason: str
-    since: float
-
-
 class HeldCalls:
-    _denied: Carried[list[DeniedCall]]
-
     def __init__(self, context: Context, detector: Detector, keyboard: Keyboard) -> None:
         self._replies: dict[str, dict[int, Reply]] = {}
         """For each prompt, its hooks by their events' numbers. A duplicate adds one."""
-        self._denied = []
+        self.denied: tuple[DeniedCall, ...] = ()
         self._context, self._clock = context, context.clock
         self._detector, self._keyboard = detector, keyboard
         self._taken_over_at = 0.0
@@ -73,7 +57,7 @@ class HeldCalls:
             if _repeats(event, held):
                 self._replies.setdefault(prompt.id, {})[event.number] = reply
                 return True
-        if denied := next((each for each in self._denied if _is_about(event, each)), None):
+        if denied := next((each for each in self.denied if _is_about(event, each)), None):
             reply(_denial(denied.reason))
         return denied is not None
 
@@ -96,9 +80,9 @@ class HeldCalls:
                 self._give_up(prompt, "it has ended already")
             elif self._has_moved_on(prompt, held, event):
                 self._give_up(prompt, _MOVED_ON)
-        ran = next((each for each in self._denied if ends_a_call and _is_about(event, each)), None)
+        ran = next((each for each in self.denied if ends_a_call and _is_about(event, each)), None)
         if ran:
-            self._denied.remove(ran)
+            self.denied = tuple(each for each in self.denied if each is not ran)
             reason = f"A held call ran without approval: {ran.reason}"
             request = ActionRequest(Actor.RECOVERY, "escalate", reason)
             self._keyboard.note_call(request, ran.prompt_id, ran.subject)
@@ -122,8 +106,9 @@ class HeldCalls:
             elif clock.reached_epoch(held.since_epoch + LONGEST_HOLD_MS):
                 self._give_up(prompt, "it has waited for 23 hours")
 
-    def taken_over(self) -> None:
-        self._replies, self._taken_over_at = {}, self._clock.now
+    def restore(self, denied: tuple[DeniedCall, ...]) -> None:
+        """The hooks have lost the last server, and have yet to come to this one."""
+        self.denied, self._replies, self._taken_over_at = denied, {}, self._clock.now
 
     def _held(self) -> list[tuple[PendingPrompt, HeldCall]]:
         return [(each, each.held) for each in self._detector.prompts.held if each.held]
@@ -147,8 +132,8 @@ class HeldCalls:
     def _note_hook_lost(self, prompt: PendingPrompt, held: HeldCall) -> None:
         """A denial may fail a whole script, whose other calls the CLI then drops."""
         together_ms = self._context.profile.held_calls.together_ms or 0
-        just_denied = self._denied and self._clock.now <= self._denied_at + together_ms
-        if just_denied and abs(self._denied[-1].since - prompt.since) <= together_ms:
+        just_denied = self.denied and self._clock.now <= self._denied_at + together_ms
+        if just_denied and abs(self.denied[-1].since - prompt.since) <= together_ms:
             reason = f"Its CLI dropped it along with a denied call: {held.reason}"
             self._settle(
                 prompt, ActionRequest(Actor.RECOVERY, "deny", reason), _denial(held.reason)
@@ -173,7 +158,7 @@ class HeldCalls:
         assert prompt.held
         self._keyboard.note(request, prompt)
         if reply:
-            self._denied = [*self._denied, _as_denied(prompt, prompt.held)][-limits.OPEN_CALLS :]
+            self.denied = (*self.denied, _as_denied(prompt, prompt.held))[-limits.OPEN_CALLS :]
         for each in self._replies.pop(prompt.id, {}).values():
             each(reply)
         self._detector.release_call(prompt)

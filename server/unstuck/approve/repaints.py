@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from unstuck import limits
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.pace import KEY_GAP_MS, QUIET_MS, REDRAW_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
@@ -15,8 +14,6 @@ from unstuck.keys.input_queue import InputQueue
 
 
 class Repainter:
-    size: Carried[tuple[int, int]]
-
     def __init__(self, context: Context, detector: Detector, queue: InputQueue) -> None:
         self.size = (detector.terminal.cols, detector.terminal.rows)
         """The size that clients have asked for."""
@@ -30,10 +27,10 @@ class Repainter:
         if not self.is_tall:
             self._apply(cols, rows)
 
-    def taken_over(self) -> None:
+    def restore(self, size: tuple[int, int]) -> None:
         """The last server may have ended with the PTY enlarged, or in the middle of a nudge."""
-        self._apply(*self.size)
-        self._context.host.pty.set_size(*self.size)
+        self.resize(*size)
+        self._context.host.pty.set_size(*size)
 
     def nudge(self) -> Routine:
         """Shrink the PTY for a moment to force a redraw. What is drawn meanwhile still fits."""

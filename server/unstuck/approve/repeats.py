@@ -10,10 +10,8 @@ import re
 import zlib
 from collections import deque
 
-from attrs import frozen
-
-from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
+from unstuck.core.saved import RepeatedAnswer, SavedRepeats
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import PendingPrompt
 
@@ -27,26 +25,12 @@ AGENT_MS = 5000
 ANSWERS_KEPT = 1000
 
 
-@frozen
-class _Answer:
-    question: str
-    """Without digits, since a counter doesn't make it another question."""
-    output: int
-    """A checksum of what was printed for it. `hash()` would differ in the next server."""
-    worked_ms: float
-    """The program's own time so far."""
-
-
 class Repeats:
-    _answers: Carried[deque[_Answer]]
-    _keyed_at: Carried[float]
-    _stopped: Carried[set[str]]
-
     def __init__(self, clock: Clock, detector: Detector) -> None:
         self._clock, self._detector = clock, detector
-        self._answers = deque(maxlen=ANSWERS_KEPT)
+        self._answers: deque[RepeatedAnswer] = deque(maxlen=ANSWERS_KEPT)
         self._keyed_at = 0.0
-        self._stopped = set()
+        self._stopped: set[str] = set()
         """Time spent held is no work, so only a person starts these again."""
 
     def count(self, prompt: PendingPrompt) -> None:
@@ -56,6 +40,13 @@ class Repeats:
     def clear(self) -> None:
         self._answers.clear()
         self._stopped.clear()
+
+    def save(self) -> SavedRepeats:
+        return SavedRepeats(tuple(self._answers), self._keyed_at, frozenset(self._stopped))
+
+    def restore(self, saved: SavedRepeats) -> None:
+        self._answers.extend(saved.answers)
+        self._keyed_at, self._stopped = saved.keyed_at, set(saved.stopped)
 
     def why_to_stop(self, prompt: PendingPrompt) -> str | None:
         new = self._answer_to(prompt)
@@ -72,10 +63,10 @@ class Repeats:
             return f"It asks the same again after {MOST_ANSWERS} answers"
         return None
 
-    def _answer_to(self, prompt: PendingPrompt) -> _Answer:
+    def _answer_to(self, prompt: PendingPrompt) -> RepeatedAnswer:
         dialog = prompt.dialog
         output = dialog.text if dialog.on_a_line else (dialog.text, self._detector.reading.content)
         before = self._answers[-1].worked_ms if self._answers else 0
         worked_ms = before + max(prompt.since - self._keyed_at, 0)
         checksum = zlib.crc32(ascii(output).encode())
-        return _Answer(re.sub(r"\d+", "", dialog.identity), checksum, worked_ms)
+        return RepeatedAnswer(re.sub(r"\d+", "", dialog.identity), checksum, worked_ms)

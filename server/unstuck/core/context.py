@@ -7,7 +7,6 @@ from pathlib import PurePath
 
 from attrs import define, field
 
-from unstuck.core.carried import Carried
 from unstuck.core.checkpoints import Checkpoints
 from unstuck.core.clock import Clock
 from unstuck.core.host import Host
@@ -24,7 +23,7 @@ class Identity:
     agent_id: str
     run: str
     name: str
-    pid: Carried[int]
+    pid: int
     command: tuple[str, ...]
     cwd: str
     project: Project
@@ -35,16 +34,16 @@ class Identity:
     config_notice: str | None = None
     wants_hooks: bool = False
     """Its CLI has hooks, and the settings allow them."""
-    hooks_obstacle: Carried[str | None] = None
+    hooks_obstacle: str | None = None
     """Why this run of its program has none, if that was known at its start."""
     is_shell: bool = False
     """It was started as an interactive shell."""
-    resumed: Carried[bool] = False
+    resumed: bool = False
     """This run of its program continues an earlier conversation."""
-    restart_repeats: Carried[bool] = False
+    restart_repeats: bool = False
     """Starting its command again could do a task twice."""
     was_automatic: bool = False
-    """It is resumed from a run that had been in `auto` or `unattended`."""
+    """The agent has been in `auto` or `unattended`, in this run or one that it resumes."""
 
 
 @define
@@ -52,15 +51,15 @@ class Context:
     identity: Identity
     profile: Profile
     place: Place
-    settings: Carried[Settings]
+    settings: Settings
     clock: Clock
     host: Host
     zone: tzinfo = UTC
     colours: tuple[str | None, str | None] = (None, None)
     """The text and background colours that the terminal reports."""
     kitty_keyboard: bool = False
-    chosen_mode: Carried[Mode] = Mode.MANUAL
-    until: Carried[int | None] = None
+    chosen_mode: Mode = Mode.MANUAL
+    until: int | None = None
     paused: bool = False
     checkpoints: Checkpoints = field(factory=Checkpoints)
     routines: Routines = field(init=False)

@@ -8,7 +8,7 @@ from typing import Protocol
 from attrs import frozen
 
 from unstuck.core.advice import Question
-from unstuck.shapes import Action, PromptKind, Snapshot, Transition
+from unstuck.shapes import Action, PromptKind, Snapshot, Transition, Turn
 
 
 class Waiting(StrEnum):
@@ -97,6 +97,9 @@ class Host(Protocol):
 
     def repaint_clients(self) -> None:
         """Output was kept from attached clients, so send them the whole screen."""
+
+    def turn_changed(self, turn: Turn) -> None:
+        """A turn has begun or ended."""
 
     def prompt_began(self, lag_ms: float) -> None: ...
 

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import math
 
-from attrs import define, evolve
+from attrs import asdict, define, evolve
 
 from unstuck import limits
-from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.core.hooks import CallKind, HookEvent, HookKind, HookReply, Question, ToolCall
 from unstuck.core.pace import REACTION_MS, REDRAW_MS
+from unstuck.core.saved import SavedCall
 from unstuck.detect.agreement import agrees
 from unstuck.detect.reading import Dialog
 from unstuck.shapes import Outcome, Turn
@@ -43,13 +43,10 @@ class OpenCall:
 
 
 class OpenCalls:
-    conversation: Carried[str | None]
-    _open: Carried[list[OpenCall]]
-
     def __init__(self, clock: Clock) -> None:
-        self.conversation = None
+        self.conversation: str | None = None
         self._clock = clock
-        self._open = []
+        self._open: list[OpenCall] = []
         self._entered_at = self._dialog_at = -math.inf
 
     def is_own(self, event: HookEvent) -> bool:
@@ -185,8 +182,13 @@ class OpenCalls:
     def questions(self) -> list[Question]:
         return [asked for each in self._open if not each.ended for asked in each.call.questions]
 
-    def taken_over(self) -> None:
-        """A dialog that is still up has not been read yet."""
+    def save(self) -> tuple[SavedCall, ...]:
+        return tuple(SavedCall(**asdict(each, recurse=False)) for each in self._open)
+
+    def restore(self, conversation: str | None, calls: tuple[SavedCall, ...]) -> None:
+        self.conversation = conversation
+        self._open = [OpenCall(**asdict(each, recurse=False)) for each in calls]
+        # A dialog that is still up has not been read yet.
         self._dialog_at = math.inf
 
     def forget(self) -> None:

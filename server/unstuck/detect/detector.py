@@ -7,16 +7,16 @@ from collections.abc import Iterator
 
 from attrs import define, field
 
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import TURN_EVENTS, HookEvent, HookKind
 from unstuck.core.host import Waiting
 from unstuck.core.pace import PROBE_MS, REDRAW_MS, START_UP_MS
+from unstuck.core.saved import HeldCall
 from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.calls import OpenCall, OpenCalls
 from unstuck.detect.cpu import CpuMonitor
-from unstuck.detect.prompts import HeldCall, Objection, PendingPrompt, PromptTracker
+from unstuck.detect.prompts import Objection, PendingPrompt, PromptTracker
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turn_phases import TurnEvent
@@ -32,37 +32,32 @@ class RunState:
     sampler: ScreenSampler
     starting_since: float
     """When it was started, or when a dialog of its start last got a key."""
-    dialog: Carried[Dialog | None] = None
+    dialog: Dialog | None = None
     """What seems to be asked, even if its score is still too low."""
-    screen_dialog: Carried[Dialog | None] = None
+    screen_dialog: Dialog | None = None
     """The same by the screen alone, before the PTY and the typed keys are considered."""
-    answered_line: Carried[str | None] = None
+    answered_line: str | None = None
     """The identity of the question on a line that last got an Enter."""
     typing: keystrokes.Typing = field(factory=keystrokes.Typing)
-    typed_ahead: Carried[bool] = False
+    typed_ahead: bool = False
     """A person's unfinished line is waiting in the terminal, for whoever reads next."""
-    edited_line: Carried[int | None] = None
+    edited_line: int | None = None
     """The line on which a person has pressed keys, with no Enter since."""
-    has_shown_box: Carried[bool] = False
-    trust_answered: Carried[set[str]] = field(factory=set)
+    has_shown_box: bool = False
+    trust_answered: set[str] = field(factory=set)
     """Each CLI and folder whose trust dialog has had a key that may have answered it."""
     ending: bool = False
     """The program is being ended or restarted."""
-    exit_code: Carried[int | None] = None
-    failed: Carried[bool] = False
+    exit_code: int | None = None
+    failed: bool = False
     internal_fault: str | None = None
     """Set after a bug in the core. No prompt is answered automatically until a restart."""
-    continue_error: Carried[str | None] = None
+    continue_error: str | None = None
     """Why the agent could not be told to go on. Without this it would just look idle."""
 
 
 class Detector:
     """Other packages may read its state and its trackers', but change it only through methods."""
-
-    typed_at: Carried[float]
-    is_agent: Carried[bool]
-    notice: Carried[str | None]
-    lost_call: Carried[str | None]
 
     def __init__(self, context: Context, cols: int, rows: int, numbers: Iterator[int]) -> None:
         self.run = RunState(ScreenSampler(context, cols, rows), context.clock.now)
@@ -78,9 +73,9 @@ class Detector:
         """How many times a person has typed."""
         self.is_agent = context.profile.has_own_box
         """It takes messages in a box of its own, as opposed to being a plain program."""
-        self.notice = None
+        self.notice: str | None = None
         """A warning that the CLI's own mode skips prompts, so that the guard never sees them."""
-        self.lost_call = None
+        self.lost_call: str | None = None
         """Why a held call or a turn was ended without a person, until one has seen that."""
         self._context = context
         self._clock = context.clock
@@ -323,12 +318,6 @@ class Detector:
         if self.prompt and self.prompt.keyed:
             # Once it is drawn again, nothing would tell it from a new prompt.
             self.prompts.note_objection(self.prompt, Objection.IN_DOUBT)
-
-    def taken_over(self) -> None:
-        self.activity.settings = self._context.settings
-        self.activity.forget_screens()
-        if self.exited:
-            self.activity.note_exit(self._clock.now)
 
     def _apply_reading(self, fresh: bool) -> None:
         reading, now = self.reading, self._clock.now

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import regex
 
-from unstuck.core.carried import Carried
 from unstuck.detect.key_encoding import as_plain_keys
 from unstuck.detect.reading import Dialog
 from unstuck.shapes import OptionKind
@@ -34,17 +33,14 @@ _DISTINCTIVE_LENGTH = 4
 class Typing:
     """The line that is being typed at a plain program, as far as the keys alone tell."""
 
-    line: Carried[str]
-    _entered: Carried[str]
-
     def __init__(self) -> None:
         self.line = ""
-        self._entered = ""
+        self.entered = ""
 
     def add(self, keys: str) -> None:
         for key in _SEQUENCE.sub("", keys)[-2 * _LONGEST_LINE :]:
             if _LINE_END.match(key):
-                self._entered, self.line = self.line or self._entered, ""
+                self.entered, self.line = self.line or self.entered, ""
             elif key in "\x7f\x08":
                 self.line = self.line[:-1]
             else:
@@ -52,7 +48,7 @@ class Typing:
 
     def is_echoed_as(self, dialog: Dialog) -> bool:
         """What somebody has typed may look like a question, but no program is asking it."""
-        typed = (self.line if dialog.at_cursor else self.line or self._entered).strip()
+        typed = (self.line if dialog.at_cursor else self.line or self.entered).strip()
         distinctive = len(typed) >= _DISTINCTIVE_LENGTH or (
             dialog.text_score < 2 and typed.endswith("?")
         )

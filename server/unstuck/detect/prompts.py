@@ -16,12 +16,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum, auto
 
-from attrs import define, evolve, frozen
+from attrs import define, evolve
 
-from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
-from unstuck.core.hooks import HookEvent, ToolCall
+from unstuck.core.hooks import ToolCall
 from unstuck.core.pace import QUIET_MS, REDRAW_MS, REST_MS, REWRAP_MS, Pace
+from unstuck.core.saved import Asked, HeldCall, SavedPrompt
 from unstuck.detect.calls import OpenCall, tied_call
 from unstuck.detect.form import Form, letters
 from unstuck.detect.reading import Choice, Dialog
@@ -44,39 +44,6 @@ class Objection(IntEnum):
     """They want no automatic key at all, or their refusal could not be typed."""
     IN_DOUBT = auto()
     """The server was replaced, and an answer to it may have been lost or sent."""
-
-
-@frozen
-class HeldCall:
-    """A call whose hook gets no reply until the call is answered. The screen shows no dialog."""
-
-    event: HookEvent
-    call: ToolCall
-    reason: str
-    """Why the guard holds it."""
-    since_epoch: int
-
-    def as_dialog(self, prompt_id: str) -> Dialog:
-        """Its options take no keys. A file is named from the call's folder, as on a screen."""
-        call = self.call
-        subject = call.subject or call.tool
-        return Dialog(
-            kind=call.prompt_kind,
-            rule="hook",
-            text=call.command or "\n".join(filter(None, (call.tool, *call.paths, call.arguments))),
-            question="Allow this call?",
-            identity=prompt_id,
-            text_score=3,
-            subject=subject if call.command else subject.removeprefix(f"{call.cwd}/"),
-            truncated=call.fault is not None,
-            leaves_sandbox=call.leaves_sandbox,
-            choices=(
-                Choice("allow", "Allow once", OptionKind.ALLOW_ONCE, ()),
-                Choice("deny", "Deny", OptionKind.REJECT, ()),
-            ),
-            approve=(),
-            deny=(),
-        )
 
 
 @define(eq=False)
@@ -157,27 +124,20 @@ class PendingPrompt:
 
 
 class PromptTracker:
-    current: Carried[PendingPrompt | None]
-    held: Carried[list[PendingPrompt]]
-    _resized_at: Carried[float]
-    _transcript_at_key: Carried[tuple[str, ...] | None]
-    _unanswered: Carried[deque[PendingPrompt]]
-    _objected: Carried[deque[PendingPrompt]]
-
     def __init__(self, clock: Clock, pace: Pace, numbers: Iterator[int]) -> None:
-        self.current = None
+        self.current: PendingPrompt | None = None
         """The prompt that is on screen."""
-        self.held = []
+        self.held: list[PendingPrompt] = []
         """The calls that are held at their hooks, oldest first."""
         self._clock, self._pace = clock, pace
         self._numbers = numbers
         self._resized_at = self._repaint_ends = self._ended_at = -math.inf
         self._transcript: tuple[str, ...] = ()
-        self._transcript_at_key = None
+        self._transcript_at_key: tuple[str, ...] | None = None
         self._moved_at: float | None = None
         self._nameless_since: float | None = None
-        self._unanswered = deque(maxlen=3)
-        self._objected = deque(maxlen=OBJECTIONS_KEPT)
+        self._unanswered: deque[PendingPrompt] = deque(maxlen=3)
+        self._objected: deque[PendingPrompt] = deque(maxlen=OBJECTIONS_KEPT)
 
     @property
     def pending(self) -> list[PendingPrompt]:
@@ -207,7 +167,9 @@ class PromptTracker:
 
     def hold(self, held: HeldCall) -> PendingPrompt:
         prompt_id, now = self.new_id(), self._clock.now
-        prompt = PendingPrompt(prompt_id, held.as_dialog(prompt_id), 3, now, now, now, held=held)
+        prompt = PendingPrompt(
+            prompt_id, _dialog_for(held.call, prompt_id), 3, now, now, now, held=held
+        )
         self.held.append(prompt)
         return prompt
 
@@ -292,11 +254,57 @@ class PromptTracker:
         self.end()
         self._unanswered.clear()
 
-    def taken_over(self) -> None:
-        if self.current and self.current.people_answering:
-            self.current.people_answering = 0
-            if not self.current.objection:
-                self.note_objection(self.current, Objection.IN_DOUBT)
+    def note_doubt(self, dialog: Dialog) -> None:
+        """The last server may have answered this dialog."""
+        self.note_objection(self._unnumbered(dialog), Objection.IN_DOUBT)
+
+    def save(self) -> tuple[SavedPrompt, ...]:
+        """A prompt whose hidden part people were shown gets a new id, since that may change."""
+        return tuple(
+            SavedPrompt(
+                id=each.id,
+                asked=each.dialog.as_asked(),
+                since=each.since,
+                blocked_since=each.blocked_since,
+                objection=_saved_objection(each),
+                progress_at_key=each.progress_at_key,
+                transcript_at_key=self._transcript_at_key if each.keyed else None,
+                resized_after_key_at=each.resized_after_key_at,
+                held=each.held,
+            )
+            for each in self.pending
+            if each.keyed or each.fullest is each.dialog
+        )
+
+    def save_objections(self) -> tuple[tuple[Asked, str], ...]:
+        prompts = dict.fromkeys(filter(None, (*self._objected, self.current)))
+        named = ((each, _saved_objection(each)) for each in prompts)
+        return tuple((each.fullest.as_asked(), name) for each, name in named if name)
+
+    def restore(
+        self, prompts: tuple[SavedPrompt, ...], objections: tuple[tuple[Asked, str], ...]
+    ) -> None:
+        for asked, name in objections:
+            self._objected.append(self._unnumbered(Dialog.standing_in_for(asked)))
+            self._objected[-1].objection = Objection[name]
+        for saved in prompts:
+            held, since = saved.held, saved.since
+            dialog = (
+                _dialog_for(held.call, saved.id) if held else Dialog.standing_in_for(saved.asked)
+            )
+            prompt = PendingPrompt(saved.id, dialog, 3, since, self._clock.now, saved.blocked_since)
+            prompt.held, prompt.progress_at_key = held, saved.progress_at_key
+            prompt.resized_after_key_at = saved.resized_after_key_at
+            prompt.objection = Objection[saved.objection] if saved.objection else None
+            if held:
+                self.held.append(prompt)
+            else:
+                self.current, self._transcript_at_key = prompt, saved.transcript_at_key
+
+    def _unnumbered(self, dialog: Dialog) -> PendingPrompt:
+        """Only to hold an objection, which a prompt that asks the same will inherit."""
+        now = self._clock.now
+        return PendingPrompt("", dialog, dialog.text_score, now, now, now)
 
     def _may_be_half_drawn(self, dialog: Dialog | None) -> bool:
         """Qwen Code may draw the options a frame before what they are about."""
@@ -380,6 +388,34 @@ class PromptTracker:
         unmoved = rewrapped or old.dialog.progress == dialog.progress
         same_options = not (old.form and dialog.form) or old.form.agrees(dialog.form)
         return unmoved and same_options and old.dialog.identity == dialog.identity
+
+
+def _saved_objection(prompt: PendingPrompt) -> str | None:
+    """A person's answer that is on its way would be lost with the server, and may be a no."""
+    objection = prompt.objection or (Objection.IN_DOUBT if prompt.people_answering else None)
+    return objection.name if objection else None
+
+
+def _dialog_for(call: ToolCall, prompt_id: str) -> Dialog:
+    """A held call's options take no keys. A file is named from the call's folder."""
+    subject = call.subject or call.tool
+    return Dialog(
+        kind=call.prompt_kind,
+        rule="hook",
+        text=call.command or "\n".join(filter(None, (call.tool, *call.paths, call.arguments))),
+        question="Allow this call?",
+        identity=prompt_id,
+        text_score=3,
+        subject=subject if call.command else subject.removeprefix(f"{call.cwd}/"),
+        truncated=call.fault is not None,
+        leaves_sandbox=call.leaves_sandbox,
+        choices=(
+            Choice("allow", "Allow once", OptionKind.ALLOW_ONCE, ()),
+            Choice("deny", "Deny", OptionKind.REJECT, ()),
+        ),
+        approve=(),
+        deny=(),
+    )
 
 
 def _is_cut_of(one: Dialog, other: Dialog) -> bool:

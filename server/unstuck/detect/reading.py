@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from attrs import frozen
+from attrs import asdict, frozen
 
+from unstuck.core.saved import Asked
 from unstuck.detect.form import Form
 from unstuck.shapes import Evidence, OptionKind, PromptKind, State
 
@@ -72,6 +73,22 @@ class Dialog:
     """The words under a menu's options, without timers or the echo of a single key."""
     form: Form | None = None
     """A question's or a plan's parts, where the profile says how they are drawn."""
+
+    def as_asked(self) -> Asked:
+        return Asked(
+            self.kind,
+            self.identity,
+            self.subject,
+            self.truncated,
+            self.on_a_line,
+            self.progress,
+            self.words_under,
+        )
+
+    @staticmethod
+    def standing_in_for(asked: Asked) -> Dialog:
+        """A saved dialog, until the screen has been read. It has no options, so it gets no key."""
+        return Dialog(rule="saved", text="", question="", text_score=3, **asdict(asked))
 
     @property
     def is_cut(self) -> bool:

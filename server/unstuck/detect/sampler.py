@@ -11,7 +11,6 @@ import re
 
 from attrs import evolve
 
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.rows import end_of
@@ -30,18 +29,13 @@ _ERASES_THE_SCREEN = re.compile(r"\x1b\[(?:2J|(?:1;1)?H\x1b\[0?J)")
 
 
 class ScreenSampler:
-    reading: Carried[Reading]
-    answered_menu: Carried[Dialog | None]
-    _failure: Carried[Reading | None]
-    _incomplete_from: Carried[int | None]
-
     def __init__(self, context: Context, cols: int, rows: int) -> None:
         self.terminal = Terminal(
             cols, rows, colours=context.colours, kitty_keyboard=context.kitty_keyboard
         )
         self.view = self.terminal.view()
         self.reading = Reading()
-        self.answered_menu = None
+        self.answered_menu: Dialog | None = None
         self.fault: str | None = None
         """Set while reading the screen fails."""
         self.changed_at: float = context.clock.now
@@ -54,17 +48,17 @@ class ScreenSampler:
         self._context = context
         self._clock = context.clock
         self._live_end = _live_end(self.view)
-        self._failure = None
+        self._failure: Reading | None = None
         self._outdated = False
         self._read_at = -math.inf
         self._next_read = math.inf
-        self._incomplete_from = None
+        self.incomplete_from: int | None = None
         """How far the screen had scrolled when output was missed."""
 
     @property
     def is_incomplete(self) -> bool:
         """Output was missed, and what is on screen has not all been drawn since."""
-        return self._incomplete_from is not None
+        return self.incomplete_from is not None
 
     @property
     def cursor_line(self) -> int:
@@ -74,12 +68,20 @@ class ScreenSampler:
             row -= 1
         return view.scrolled + row
 
+    @property
+    def kept_error(self) -> str | None:
+        return self._failure.error if self._failure else None
+
+    def keep_error(self, error: str) -> None:
+        """The last server saw this error, which may have left the screen since."""
+        self._failure = Reading(State.ERROR, "saved", 1.0, error=error)
+
     def feed(self, text: str) -> str:
         consumed = self.terminal.feed(text)
         now = self._clock.now
         self.characters += len(text)
         if self.is_incomplete and _ERASES_THE_SCREEN.search(consumed):
-            self._incomplete_from = None
+            self.incomplete_from = None
         if self.unread_since is None:
             self.unread_since = now
             self._next_read = max(now + GATHER_MS, self._read_at + SAMPLE_MS)
@@ -97,7 +99,7 @@ class ScreenSampler:
     def note_missed_output(self) -> None:
         """An outdated picture could show a prompt that has gone, so only the modes are kept."""
         self.feed("\x18\x1b[?2026l\x1b[H\x1b[2J")
-        self._incomplete_from = self.terminal.view().scrolled
+        self.incomplete_from = self.terminal.view().scrolled
 
     def read_soon(self) -> None:
         self.unread_since = self._clock.now
@@ -133,11 +135,11 @@ class ScreenSampler:
             self._outdated = False
             self.view, self._live_end = view, _live_end(view)
             self.reading = self._interpret(view)
-        if self._incomplete_from is not None:
+        if self.incomplete_from is not None:
             # A CLI draws each dialog in place of its box, and so draws all of it.
             at_box = self.reading.input_box and self.reading.input_box.own
-            if at_box or view.scrolled > self._incomplete_from + len(view.rows):
-                self._incomplete_from = None
+            if at_box or view.scrolled > self.incomplete_from + len(view.rows):
+                self.incomplete_from = None
         return True
 
     def _interpret(self, view: ScreenView) -> Reading:

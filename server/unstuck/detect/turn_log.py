@@ -7,7 +7,6 @@ from collections.abc import Callable
 from attrs import evolve
 
 from unstuck import limits
-from unstuck.core.carried import Carried
 from unstuck.core.clock import Clock
 from unstuck.shapes import Outcome, Turn
 
@@ -15,12 +14,8 @@ _CUT_MARK = "\n[cut at the limit]"
 
 
 class TurnLog:
-    turns: Carried[tuple[Turn, ...]]
-    _number: Carried[int]
-    _task: Carried[int]
-
     def __init__(self, clock: Clock) -> None:
-        self.turns = ()
+        self.turns: tuple[Turn, ...] = ()
         """Oldest first. Only the last can be running."""
         self._clock = clock
         self._number = self._task = 0
@@ -33,6 +28,11 @@ class TurnLog:
     def continue_from(self, number: int, task: int) -> None:
         """A resumed agent's turns and tasks are numbered after those of its earlier runs."""
         self._number, self._task = max(self._number, number), max(self._task, task)
+
+    def restore(self, turns: tuple[Turn, ...]) -> None:
+        self._keep(*turns)
+        if turns:
+            self.continue_from(turns[-1].number, turns[-1].task)
 
     def begin(self, message: str | None, *, new_task: bool) -> None:
         self._number += 1

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from attrs import define, frozen
+from attrs import asdict, define, fields
 
 from unstuck import limits
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
+from unstuck.core.saved import Message, SavedTurn
 from unstuck.detect import keystrokes
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.reading import Dialog, Reading
@@ -18,7 +18,7 @@ from unstuck.detect.reply import reply_on
 from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turn_log import TurnLog
 from unstuck.detect.turn_phases import OPEN, TRANSITIONS, UNFINISHED, TurnEvent, TurnPhase
-from unstuck.shapes import PERMISSIONS, WORKING, Outcome, PromptKind, State
+from unstuck.shapes import PERMISSIONS, WORKING, Outcome, PromptKind, State, Turn
 
 ANSWER_ROWS = 8
 ANSWER_CHARACTERS = 2000
@@ -34,15 +34,6 @@ _HEARD_ENDS = {
     HookKind.TURN_FAILED: Outcome.ERROR,
     HookKind.TURN_INTERRUPTED: Outcome.INTERRUPTED,
 }
-
-
-@frozen
-class Message:
-    """What was submitted, until the turn that it starts has begun."""
-
-    text: str | None
-    follows_up: bool = False
-    """Unstuck sent it so that the current task goes on. Any other message is a new task."""
 
 
 @define
@@ -61,20 +52,12 @@ class Signs:
 
 
 class Turns:
-    phase: Carried[TurnPhase]
-    answer: Carried[str | None]
-    cut_off: Carried[str | None]
-    cut_off_seen: Carried[bool]
-    _signs: Carried[Signs]
-    _messages: Carried[tuple[Message, ...]]
-    _content_before: Carried[tuple[str, ...]]
-
     def __init__(self, context: Context, sampler: Callable[[], ScreenSampler]) -> None:
         self.phase = TurnPhase.STARTING
         self.log = TurnLog(context.clock)
-        self.answer = None
+        self.answer: str | None = None
         """The end of the last answer, until somebody looks."""
-        self.cut_off = None
+        self.cut_off: str | None = None
         """Why the last turn did not finish, until the next begins. It would just look idle."""
         self.cut_off_seen = False
         self.follow_ups = 0
@@ -82,9 +65,9 @@ class Turns:
         self._context, self._clock, self._sampler = context, context.clock, sampler
         self._entered_at = context.clock.now
         self._signs = Signs()
-        self._messages = ()
+        self._messages: tuple[Message, ...] = ()
         self._sending: Message | None = None
-        self._content_before = ()
+        self._content_before: tuple[str, ...] = ()
         """The transcript at the last Enter."""
 
     @property
@@ -173,6 +156,29 @@ class Turns:
             yield
         finally:
             self.follow_ups -= 1
+
+    def save(self) -> SavedTurn:
+        return SavedTurn(
+            self.phase,
+            self.answer,
+            self.cut_off,
+            self.cut_off_seen,
+            self._messages,
+            self._content_before,
+            **asdict(self._signs),
+        )
+
+    def restore(self, saved: SavedTurn, turns: tuple[Turn, ...]) -> None:
+        self.log.restore(turns)
+        self.phase, self.answer = TurnPhase(saved.phase), saved.answer
+        self.cut_off, self.cut_off_seen = saved.cut_off, saved.cut_off_seen
+        self._messages, self._content_before = saved.messages, saved.content_before
+        self._signs = Signs(**{each.name: getattr(saved, each.name) for each in fields(Signs)})
+
+    def continue_with(self, turns: tuple[Turn, ...]) -> None:
+        """Go on from the stored turns alone."""
+        running = bool(turns) and turns[-1].outcome is Outcome.RUNNING
+        self.restore(SavedTurn(TurnPhase.RUNNING if running else TurnPhase.STARTING), turns)
 
     def _event_on_screen(
         self, reading: Reading, activity: ActivityTracker, dialog: Dialog | None

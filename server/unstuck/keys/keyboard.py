@@ -7,7 +7,6 @@ from functools import partial
 
 from attrs import evolve, frozen
 
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting
 from unstuck.core.pace import KEY_GAP_MS, REST_MS
@@ -36,9 +35,6 @@ class ActionRequest:
 
 
 class Keyboard:
-    writes: Carried[int]
-    escalation: Carried[tuple[int, str]]
-
     def __init__(self, context: Context, detector: Detector) -> None:
         self.writes = 0
         self.escalation = (0, "")

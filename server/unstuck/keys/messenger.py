@@ -11,15 +11,14 @@ from collections.abc import Callable
 import regex
 
 from unstuck import limits
-from unstuck.core.carried import Carried
 from unstuck.core.checkpoints import WAIT_MS
 from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.pace import PROBE_MS, REACTION_MS, REDRAW_MS, REST_MS, START_UP_MS
 from unstuck.core.routines import Routine, Wait
+from unstuck.core.saved import Message
 from unstuck.detect.detector import Detector, RunState
 from unstuck.detect.prompts import PendingPrompt
-from unstuck.detect.turns import Message
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.lease import Lease
@@ -37,9 +36,6 @@ _OPENS_COMPLETIONS = regex.compile(r"\A/\S*\Z|(?<!\S)[@$]\S*\Z")
 
 
 class Messenger:
-    busy: Carried[bool]
-    cli_ended: Carried[bool]
-
     def __init__(self, context: Context, detector: Detector, keyboard: Keyboard) -> None:
         self.busy = False
         self.cli_ended = False
@@ -63,12 +59,6 @@ class Messenger:
     def note_new_program(self) -> None:
         self._settled_run = None
         self.cli_ended = self._context.identity.foreground_notice is None
-
-    def taken_over(self) -> None:
-        if self.busy:
-            self.busy = False
-            cause = "The server was replaced while a message was being sent"
-            self._detector.note_could_not_continue(UnstuckError(Code.INTERNAL_ERROR, cause))
 
     def send(
         self,

@@ -12,9 +12,9 @@ from collections import Counter, deque
 from attrs import define
 
 from unstuck.core.advice import Advice, Question
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.routines import Done, Routine, Task, is_running
+from unstuck.core.saved import SavedRecovery
 from unstuck.detect.detector import Detector
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
@@ -46,11 +46,6 @@ class _Plan:
 
 
 class Recovery:
-    _taken: Carried[Counter[Trouble]]
-    _history: Carried[list[Step]]
-    _restarts: Carried[deque[float]]
-    _resets: Carried[dict[str, int | None]]
-
     def __init__(
         self,
         context: Context,
@@ -69,10 +64,10 @@ class Recovery:
         self._plan: _Plan | None = None
         self._task: Task | None = None
         self._automatic = False
-        self._taken = Counter()
-        self._history = []
-        self._restarts = deque(maxlen=1000)
-        self._resets = {}
+        self._taken: Counter[Trouble] = Counter()
+        self._history: list[Step] = []
+        self._restarts: deque[float] = deque(maxlen=1000)
+        self._resets: dict[str, int | None] = {}
         self._last_failure = ""
         detector.turns.log.listen(self._follow_turn)
 
@@ -142,6 +137,16 @@ class Recovery:
     def abandon_automatic_step(self) -> None:
         if self._automatic:
             self.abandon_step()
+
+    def save(self) -> SavedRecovery:
+        taken = tuple((trouble.name, count) for trouble, count in self._taken.items())
+        resets = tuple(self._resets.items())
+        return SavedRecovery(taken, tuple(self._history), tuple(self._restarts), resets)
+
+    def restore(self, saved: SavedRecovery) -> None:
+        self._taken = Counter({Trouble[name]: count for name, count in saved.taken})
+        self._history, self._resets = list(saved.history), dict(saved.resets)
+        self._restarts.extend(saved.restarts)
 
     def replan(self) -> None:
         if self._plan and self._plan.due is not None:

@@ -11,11 +11,11 @@ import math
 from unstuck.approve.gate import policy_of
 from unstuck.approve.guard import Guard
 from unstuck.approve.repaints import Repainter
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.host import LineSettings, Waiting
 from unstuck.core.pace import REWRAP_MS
 from unstuck.core.routines import Routine, Task, Wait, is_running
+from unstuck.core.saved import SavedSilence
 from unstuck.detect.cpu import CpuMonitor
 from unstuck.detect.detector import Detector
 from unstuck.errors import UnstuckError
@@ -28,18 +28,10 @@ MIN_TIMEOUT_MS = 100
 
 
 class Watchdog:
-    since: Carried[float | None]
-    called_a_person: Carried[bool]
-    seen: Carried[bool]
-    _noticed: Carried[float]
-    _last_line: Carried[str]
-    _rounds: Carried[int]
-    _fired: Carried[bool]
-
     def __init__(
         self, context: Context, detector: Detector, keyboard: Keyboard, repainter: Repainter
     ) -> None:
-        self.since = None
+        self.since: float | None = None
         """When the output stopped. None unless the program is silent and unrecognised."""
         self.called_a_person = False
         self.seen = False
@@ -73,6 +65,27 @@ class Watchdog:
             since = self._track_activity()
             if not self._detector.is_starting:
                 self._act(since)
+
+    def note_seen(self, *, had_attention: bool) -> None:
+        self.seen = had_attention
+
+    def save(self) -> SavedSilence | None:
+        if self.since is None:
+            return None
+        return SavedSilence(
+            self.since,
+            self._noticed,
+            self._last_line,
+            self._rounds,
+            self._fired,
+            self.called_a_person,
+            self.seen,
+        )
+
+    def restore(self, saved: SavedSilence) -> None:
+        self.since, self._noticed, self._last_line = saved.since, saved.noticed, saved.last_line
+        self._rounds, self._fired = saved.rounds, saved.fired
+        self.called_a_person, self.seen = saved.called_a_person, saved.seen
 
     def _track_activity(self) -> float:
         """Returns when the silence began."""

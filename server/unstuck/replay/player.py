@@ -18,7 +18,7 @@ from unstuck.replay.asciicast import Event, Recording, hook_event_of, size_of
 from unstuck.session.parts import SharedState
 from unstuck.session.session import Session
 from unstuck.settings import Settings
-from unstuck.shapes import Action, Mode, PromptKind, Snapshot, Transition
+from unstuck.shapes import Action, Mode, PromptKind, Snapshot, Transition, Turn
 from unstuck.wire.messages import StateChanged
 
 
@@ -163,6 +163,9 @@ class Player:
         pass
 
     def repaint_clients(self) -> None:
+        pass
+
+    def turn_changed(self, turn: Turn) -> None:
         pass
 
     def prompt_began(self, lag_ms: float) -> None:

@@ -17,7 +17,7 @@ from unstuck.external.metrics import serve_metrics
 from unstuck.keeper.channel import Channel
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.shared_socket import peer_is_this_user
-from unstuck.rpc import succession
+from unstuck.rpc import takeover
 from unstuck.rpc.agent_handlers import AgentHandlers
 from unstuck.rpc.backlog import Backlog
 from unstuck.rpc.change_handlers import ChangeHandlers
@@ -81,7 +81,7 @@ async def _serve_socket(channel: Channel) -> None:
         _check_socket(hub, watcher)
         if watcher.listener is not keeper.listener:
             keeper.listener.close()
-        succession.begin(hub, keeper)
+        takeover.begin(hub, keeper)
         background = [
             asyncio.create_task(_stay_reachable(hub, watcher, client_tasks, closed)),
             asyncio.create_task(_stop_when_idle(hub, client_tasks, config.server_idle_ms / 1000)),

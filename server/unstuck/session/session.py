@@ -10,10 +10,12 @@ from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, Reply
 from unstuck.core.queue import QueueState
 from unstuck.core.routines import Done, Routine
+from unstuck.core.saved import SavedSession
 from unstuck.detect import keystrokes, turns
+from unstuck.detect.saving import restore_screen
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
-from unstuck.session import answers
+from unstuck.session import answers, saving
 from unstuck.session.describe import Describer
 from unstuck.session.explain import explain
 from unstuck.session.following import Following
@@ -62,7 +64,7 @@ class Session:
 
     @property
     def was_automatic(self) -> bool:
-        return self.parts.call_guard.was_automatic
+        return self.context.identity.was_automatic or self.context.chosen_mode is not Mode.MANUAL
 
     @property
     def turns(self) -> tuple[Turn, ...]:
@@ -110,11 +112,6 @@ class Session:
     @property
     def is_mid_routine(self) -> bool:
         return self.context.routines.any_running
-
-    @property
-    def state_owners(self) -> tuple[object, ...]:
-        """Where to look for the attributes that are marked `Carried`."""
-        return self.context, self.parts
 
     def advance(self) -> None:
         """Bring every part up to the clock's time, and publish what has changed."""
@@ -279,7 +276,7 @@ class Session:
     def mark_seen(self) -> None:
         self._detector.turns.note_seen()
         self._detector.note_lost_call(None)
-        self.parts.watchdog.seen = self.snapshot().attention is not None
+        self.parts.watchdog.note_seen(had_attention=self.snapshot().attention is not None)
         self.advance()
 
     def set_mode(self, mode: Mode, until: int | None) -> None:
@@ -331,19 +328,43 @@ class Session:
     def save_screen(self) -> SavedScreen:
         return self._detector.terminal.save()
 
-    def restore_screen(self, saved: SavedScreen, later_output: str) -> None:
-        self._detector.terminal.load(saved)
-        self._detector.feed(later_output)
-        # The last server has answered these, and a second answer would be taken for keys.
-        self._detector.terminal.take_replies()
+    def save(self) -> SavedSession:
+        return saving.save(self.parts)
 
-    def take_over(self, *, state_is_whole: bool, missed_output: bool) -> None:
-        """Go on from the last server, once the screen and what is `Carried` are back."""
-        if missed_output and not self.has_exited:
+    def restore_screen(self, saved: SavedScreen, later_output: str) -> None:
+        restore_screen(self._detector, saved, later_output)
+
+    def restore_controls(
+        self,
+        mode: Mode,
+        until: int | None,
+        settings: Settings,
+        queue: QueueState | None,
+        *,
+        was_automatic: bool,
+        restart_repeats: bool,
+        had_cli: bool,
+    ) -> None:
+        """Unlike the setters it takes no step, since the rest of the state is not back yet."""
+        context, identity = self.context, self.context.identity
+        context.chosen_mode, context.until, context.settings = mode, until, settings
+        identity.was_automatic, identity.restart_repeats = was_automatic, restart_repeats
+        self._detector.note_settings_changed()
+        self.parts.queue.restore(queue or QueueState())
+        self.parts.messenger.cli_ended = had_cli
+
+    def restore(self, saved: SavedSession) -> None:
+        """Go on from the last server, once the screen, the mode and the queue are back."""
+        saving.restore(self.parts, saved)
+
+    def start_afresh(self, turns: Sequence[Turn]) -> None:
+        """Like `restore`, when the last server has left nothing that can be read."""
+        saving.start_afresh(self.parts, turns, self.screen_size)
+
+    def note_missed_output(self) -> None:
+        if not self.has_exited:
             self._detector.note_missed_output()
             self.context.routines.start(self.parts.repainter.nudge())
-        if not state_is_whole:
-            self.fall_back_to_manual("Some of its state was lost when the server was replaced")
 
     def catch_up(self) -> None:
         self._read_screen_now()
@@ -351,6 +372,7 @@ class Session:
 
     def fall_back_to_manual(self, cause: str) -> None:
         if self.context.chosen_mode is not Mode.MANUAL:
+            self.context.identity.was_automatic = True
             self.context.chosen_mode, self.context.until = Mode.MANUAL, None
             reason = f"{cause}, so the mode is `manual`"
             self.parts.keyboard.note(ActionRequest(Actor.RECOVERY, "mode", reason))

@@ -12,12 +12,12 @@ from collections.abc import Callable
 from attrs import evolve, frozen
 
 from unstuck import limits
-from unstuck.core.carried import Carried
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.core.pace import START_UP_MS
 from unstuck.core.queue import QueueState, is_whole, masked_task
 from unstuck.core.routines import Routine, Wait
+from unstuck.core.saved import SavedSending
 from unstuck.detect.detector import Detector
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
@@ -36,11 +36,6 @@ class _Obstacle:
 
 
 class TaskQueue:
-    state: Carried[QueueState]
-    _typing: Carried[bool]
-    _escalations: Carried[int]
-    _subagents: Carried[set[str]]
-
     def __init__(
         self,
         context: Context,
@@ -54,9 +49,9 @@ class TaskQueue:
         self._keyboard, self._messenger, self._recovery = keyboard, messenger, recovery
         self._gives_up_on_prompt = gives_up_on_prompt
         self.state = QueueState()
-        self._typing = False
+        self.typing = False
         self._escalations = 0
-        self._subagents = set()
+        self.subagents: set[str] = set()
         self._obstacle: _Obstacle | None = None
         self._since = 0.0
         self._overdue = False
@@ -87,7 +82,7 @@ class TaskQueue:
     def remove(self, task_id: int | None) -> None:
         """None removes all. A task that is being typed can't be taken back, and stays."""
         tasks = self.state.tasks
-        typed = tasks[:1] if self._typing else ()
+        typed = tasks[:1] if self.typing else ()
         if task_id is not None and all(each.id != task_id for each in tasks[len(typed) :]):
             raise UnstuckError(Code.INVALID_PARAMS, f"No task that waits has the id {task_id}")
         left = tuple(each for each in tasks if each in typed or task_id not in (None, each.id))
@@ -98,28 +93,28 @@ class TaskQueue:
     def go_on(self) -> None:
         self._accept_last_turn()
         if self._overdue:
-            self._subagents.clear()
+            self.subagents.clear()
         self.state, self._since = evolve(self.state, stopped=None), self._clock.now
 
     def restore(self, stored: QueueState) -> None:
         self.state = stored
 
-    def taken_over(self) -> None:
-        if self._typing:
+    def take_over(self, saved: SavedSending) -> None:
+        if saved.task:
             self.state = self.state.in_doubt("the server was replaced")
-        self.state, self._typing = evolve(self.state, sending=False), False
+        self.state, self.subagents = evolve(self.state, sending=False), set(saved.subagents)
 
     def heard(self, event: HookEvent) -> None:
         """A subagent may work on while the screen is at rest."""
         if event.subagent and self._detector.calls.is_own(event):
             self._since = self._clock.now
             if event.kind is HookKind.SUBAGENT_ENDED:
-                self._subagents.discard(event.subagent)
+                self.subagents.discard(event.subagent)
             elif event.kind is HookKind.CALL:
-                self._subagents.add(event.subagent)
+                self.subagents.add(event.subagent)
 
     def note_restart(self) -> None:
-        self._subagents.clear()
+        self.subagents.clear()
 
     def update(self) -> None:
         self._follow_escalations()
@@ -180,7 +175,7 @@ class TaskQueue:
             return _Obstacle("A draft is in its input box", START_UP_MS)
         if self.state.after_unfinished:
             return _Obstacle("Its last turn did not finish", settings.stuck_after_ms)
-        if self._subagents:
+        if self.subagents:
             return _Obstacle("A subagent has not ended", settings.tool_stall_ms)
         return None
 
@@ -194,7 +189,7 @@ class TaskQueue:
             reason = f"Task {task.id} of the queue was due"
             self._keyboard.record(ActionRequest(Actor.PERSON, "send", reason, queued=True), "\r")
             self._recovery.note_person()
-            self._typing = True
+            self.typing = True
 
         # A snapshot is published meanwhile, which stores `sending`.
         yield Wait(1)
@@ -203,7 +198,7 @@ class TaskQueue:
             if self._detector.exited:
                 raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
         except UnstuckError as error:
-            if self._typing:
+            if self.typing:
                 self.state = self.state.in_doubt(str(error))
             elif is_due():
                 self.state = self.state.stopped_by(f"Task {task.id} was not sent: {error}")
@@ -211,9 +206,9 @@ class TaskQueue:
             left = self.state.tasks[1:]
             stopped = self.state.stopped if left else None
             self.state = evolve(self.state, tasks=left, stopped=stopped)
-            self._typing = False
+            self.typing = False
         finally:
-            if self._typing and not self.state.stopped:
+            if self.typing and not self.state.stopped:
                 self.state = self.state.in_doubt("the typing was cut short")
-            self.state, self._typing = evolve(self.state, sending=False), False
+            self.state, self.typing = evolve(self.state, sending=False), False
             self._since = self._clock.now

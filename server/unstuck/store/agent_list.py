@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
-import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
@@ -84,19 +83,24 @@ class AgentListStore(RecordDirectory[StoredAgent]):
         with contextlib.suppress(OSError):
             self.path(key).chmod(stat.S_IRUSR)
 
+    def latest(self, key: str) -> StoredAgent | None:
+        """An outdated entry comes back stopped: the lost change may have turned automation off."""
+        entry = self.get(key)
+        with contextlib.suppress(OSError):
+            if entry and not self.path(key).stat().st_mode & stat.S_IWUSR:
+                queue = entry.queue and entry.queue.stopped_by(_OUTDATED_QUEUE)
+                entry = evolve(entry, mode=Mode.MANUAL, until=None, paused=True)
+                entry = evolve(entry, was_automatic=True, queue=queue)
+        return entry
+
     def orphans(self) -> Iterator[tuple[str, StoredAgent]]:
         """Agents whose server has gone. Each is locked while yielded, so one server gets it."""
         for key in self.keys():
             try:
                 with open(self.path(key), "rb", opener=open_regular) as file:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    entry = self.get(key)
+                    entry = self.latest(key)
                     if entry and not is_running(entry.server):
-                        if not os.fstat(file.fileno()).st_mode & stat.S_IWUSR:
-                            # Outdated: the change that was lost may have turned automation off.
-                            entry = evolve(entry, mode=Mode.MANUAL, until=None, paused=True)
-                            queue = entry.queue and entry.queue.stopped_by(_OUTDATED_QUEUE)
-                            entry = evolve(entry, was_automatic=True, queue=queue)
                         yield key, entry
             except OSError:
                 continue

@@ -88,10 +88,10 @@ def serve(keeper_descriptor: int) -> int:
     shed_limits()
     with _logging():
         from unstuck.keeper.starter import fork_servers
-        from unstuck.rpc import succession
+        from unstuck.rpc import takeover
         from unstuck.rpc.serving import serve_socket
 
-        succession.prepare()
+        takeover.prepare()
         keeper = fork_servers(keeper_descriptor)
         # The last server may have rotated the log.
         start_log()

@@ -1,21 +1,18 @@
-"""Keeps one agent's journal up to date, and brings a new server's session to where it says."""
+"""Keeps one agent's journal up to date."""
 
 from __future__ import annotations
 
 import asyncio
-import codecs
 import logging
 import math
 import os
 from collections.abc import Callable
 
-from unstuck.agents.carried_state import CarriedState, dump, load
-from unstuck.agents.driver import Driver
-from unstuck.keeper.journal import Contents, Journal
+from unstuck.agents.state import AgentState, dump, values_of
+from unstuck.keeper.journal import Journal
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.child import Child
 from unstuck.session.session import Session
-from unstuck.terminal.emulator import SavedScreen
 
 RENEW_GAP_S = 0.2
 """The least time between two journals for a flood, since each begins with a repaint."""
@@ -24,12 +21,18 @@ RETRY_S = 1
 log = logging.getLogger(__name__)
 
 
-class Handover:
+class JournalWriter:
     def __init__(
-        self, run: str, keeper: KeeperLink, session: Session, pty: Callable[[], Child]
+        self,
+        run: str,
+        keeper: KeeperLink,
+        session: Session,
+        pty: Callable[[], Child],
+        state: Callable[[], AgentState],
     ) -> None:
         self._run, self._keeper, self._session, self._pty = run, keeper, session, pty
-        self._state = CarriedState(*session.state_owners)
+        self._state = state
+        self._saved: dict[str, object] = {}
         self._values: dict[str, str] = {}
         self._journal: Journal | None = None
         self._begun_for: object = None
@@ -56,19 +59,6 @@ class Handover:
         if self._journal and self._journal.is_filling_up and not self._timer:
             self._timer = self._loop.call_at(self._renewed_at + RENEW_GAP_S, self._on_timer)
 
-    def restore(self, contents: Contents | None, driver: Driver) -> None:
-        """None stands for a journal that the last server could not write."""
-        values, text = dict(contents.values) if contents else {}, ""
-        with driver as session:
-            values.pop("now", None)
-            if contents:
-                text, used = codecs.utf_8_decode(contents.output, "replace", False)
-                session.restore_screen(load(values.pop("screen"), SavedScreen), text)
-                self._pty().put_back(contents.output[used:])
-            whole = self._state.restore(values) and contents is not None
-            missed_output = contents is None or contents.missed_output
-            session.take_over(state_is_whole=whole, missed_output=missed_output)
-
     def close(self) -> None:
         self._closed = True
         if self._timer:
@@ -81,7 +71,13 @@ class Handover:
         return self._pty(), self._session.screen_size
 
     def _take_changes(self) -> dict[str, str]:
-        if changes := self._state.changes():
+        saved, self._saved = self._saved, values_of(self._state())
+        changes = {
+            name: dump(value)
+            for name, value in self._saved.items()
+            if name not in saved or value != saved[name]
+        }
+        if changes:
             changes["now"] = dump(self._session.clock.now)
             self._values |= changes
         return changes

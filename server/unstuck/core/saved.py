@@ -1,0 +1,227 @@
+"""What a session leaves for the next server. All else is read again from the screen.
+
+These records are a stored format, with the version of `agents/state.py`. A field that is added
+needs a default. Times are on the agent's own clock, which goes on in the next server.
+"""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from unstuck.core.hooks import HookEvent, ToolCall
+from unstuck.shapes import Actor, Outcome, Phase, PromptKind, Step, Turn
+
+
+@frozen
+class Asked:
+    """Enough of a dialog to know it again."""
+
+    kind: PromptKind
+    identity: str
+    subject: str | None
+    truncated: bool
+    on_a_line: bool
+    progress: str
+    words_under: str
+
+
+@frozen
+class SavedRun:
+    """One run of the program."""
+
+    pid: int
+    resumed: bool
+    size: tuple[int, int]
+    is_agent: bool
+    has_shown_box: bool
+    exit_code: int | None
+    failed: bool
+    continue_error: str | None
+    lost_call: str | None
+    error: str | None
+    """The error that ended the last turn, which may have left the screen."""
+    incomplete_from: int | None
+
+
+@frozen
+class SavedTyping:
+    typed_at: float
+    line: str
+    entered: str
+    typed_ahead: bool
+    edited_line: int | None
+    answered_line: str | None
+    answered_menu: Asked | None
+    trust_answered: frozenset[str]
+
+
+@frozen
+class Message:
+    """What was submitted, until the turn that it starts has begun."""
+
+    text: str | None
+    follows_up: bool = False
+    """Unstuck sent it so that the current task goes on. Any other message is a new task."""
+
+
+@frozen
+class SavedTurn:
+    phase: str
+    answer: str | None = None
+    cut_off: str | None = None
+    cut_off_seen: bool = False
+    messages: tuple[Message, ...] = ()
+    content_before: tuple[str, ...] = ()
+    worked: bool = False
+    starts_by: float = 0
+    denied: bool = False
+    interrupted: bool = False
+    start_heard: bool = False
+    end_heard: Outcome | None = None
+    answer_heard: str | None = None
+
+
+@frozen
+class HeldCall:
+    """A call whose hook gets no reply until the call is answered. The screen shows no dialog."""
+
+    event: HookEvent
+    call: ToolCall
+    reason: str
+    """Why the guard holds it."""
+    since_epoch: int
+
+
+@frozen
+class SavedPrompt:
+    id: str
+    asked: Asked
+    since: float
+    blocked_since: float
+    objection: str | None
+    progress_at_key: str | None
+    """Set once a key has been typed that may have answered it."""
+    transcript_at_key: tuple[str, ...] | None
+    resized_after_key_at: float
+    held: HeldCall | None
+
+
+@frozen
+class SavedAttempt:
+    prompt_id: str
+    phase: Phase
+    entered_at: float
+    tries: int
+    guesses: int
+    answer: tuple[Actor, str, str] | None
+    """Who gave the latest, its action, and the reason."""
+    failure: str | None
+    settled: bool
+    guarded: bool
+    timed_out: bool
+    guard_objection: str | None
+
+
+@frozen
+class SavedCall:
+    call: ToolCall
+    call_id: str | None
+    subagent: str | None
+    heard_at: float
+    asked: bool
+    answered: bool
+    ended: bool
+    confusable: bool
+    held_by_us: bool
+    approved_by_person: bool
+    awaits_call: bool
+    passed_its_dialog: bool
+
+
+@frozen
+class DeniedCall:
+    """Kept, since its hook may come again after a takeover, or the CLI may run it anyway."""
+
+    prompt_id: str
+    call_id: str | None
+    key: tuple[str, ...]
+    subject: str
+    reason: str
+    since: float
+
+
+@frozen
+class SavedHooks:
+    work: bool
+    heard_this_turn: bool
+    ever_heard: bool
+    has_worked: bool
+    """Since its start, the CLI has done something that a working hook would have reported."""
+    obstacle: str | None
+
+
+@frozen
+class RepeatedAnswer:
+    question: str
+    """Without digits, since a counter doesn't make it another question."""
+    output: int
+    """A checksum of what was printed for it."""
+    worked_ms: float
+    """The program's own time so far."""
+
+
+@frozen
+class SavedRepeats:
+    answers: tuple[RepeatedAnswer, ...]
+    keyed_at: float
+    stopped: frozenset[str]
+
+
+@frozen
+class SavedRecovery:
+    taken: tuple[tuple[str, int], ...]
+    """How many steps each kind of trouble has had."""
+    history: tuple[Step, ...]
+    restarts: tuple[float, ...]
+    resets: tuple[tuple[str, int | None], ...]
+
+
+@frozen
+class SavedSilence:
+    since: float
+    noticed: float
+    last_line: str
+    rounds: int
+    fired: bool
+    called_a_person: bool
+    seen: bool
+
+
+@frozen
+class SavedSending:
+    key_writes: int
+    message: bool
+    """A message was being typed."""
+    task: bool
+    """So was the queue's first task."""
+    subagents: frozenset[str]
+    """The queue waits for these."""
+
+
+@frozen
+class SavedSession:
+    run: SavedRun
+    typing: SavedTyping
+    turn: SavedTurn
+    turns: tuple[Turn, ...]
+    prompts: tuple[SavedPrompt, ...]
+    objections: tuple[tuple[Asked, str], ...]
+    attempts: tuple[SavedAttempt, ...]
+    heard_conversation: str | None
+    calls: tuple[SavedCall, ...]
+    denied_calls: tuple[DeniedCall, ...]
+    hooks: SavedHooks
+    repeats: SavedRepeats
+    recovery: SavedRecovery
+    silence: SavedSilence | None
+    sending: SavedSending
