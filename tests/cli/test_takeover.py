@@ -321,6 +321,25 @@ def test_a_reload_that_fails_in_the_takeover_goes_back_to_the_old_program(own_sa
     assert follow(agent, own_sandbox.client()).pid == agent.pid
 
 
+def test_a_server_of_another_version_goes_on_from_the_stored_files(own_sandbox, puppet, tmp_path):
+    front, config = puppet(rows=dialog("npm test")), {"countdownMs": 60_000}
+    agent = front.spawn(own_sandbox.client(), config=config)
+    agent.call("configure", mode="auto", config={"hold": ["make docs"]})
+    agent.call("send", text="Then the docs", queue=True)
+    agent.until_prompt(phase="countdown")
+    (tmp_path / "sitecustomize.py").write_text("import unstuck.agents.state as s\ns.VERSION += 1\n")
+    assert own_sandbox.run("reload", env={"PYTHONPATH": str(tmp_path)}).returncode == 0
+
+    agent = follow(agent, own_sandbox.client())
+    assert "server was replaced" in agent.until_prompt(phase="held")["hold"]
+    now = agent.call("snapshot")
+    assert now["approval"]["mode"] == "auto"
+    assert (now["queue"]["length"], now["queue"]["stopped"]) == (1, False)
+    front.show(dialog("make docs"))
+    assert agent.until_prompt(other_than=now["prompt"]["id"], phase="held")["guarded"]
+    assert front.keys == b""
+
+
 def test_a_python_without_its_optional_parts_approves_and_reloads(own_sandbox, puppet, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import os, select, sys\n"

@@ -150,8 +150,10 @@ class Agent:
 
     def take_over(self, journal: Contents | None, *, profile_is_missing: bool) -> None:
         """None stands for a journal that the last server could not write."""
-        with self.driver as session:
+        # A step of its own, which ends with a new journal. If that fails, so does the takeover.
+        with self.driver:
             self.life = self._saving.restore(journal, self.pty)
+        with self.driver as session:
             was_restarting = self.life.restarting
             if profile_is_missing:
                 session.fall_back_to_manual("Its profile could not be loaded by the new server")

@@ -91,6 +91,10 @@ class AgentSaving:
         if entry is None:
             self.records.delete()
             self.launcher.conversation.restore(None, None)
+            keeper = self.services.keeper
+            if keeper and keeper.exit_codes.get(launch.run) is not None:
+                # A crashed agent stays listed, so this one has ended for good.
+                return Life(ending=True)
             session.fall_back_to_manual(_STATE_LOST)
             return Life()
         queue = entry.queue and resumable(entry.queue)[0]

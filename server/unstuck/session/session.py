@@ -371,7 +371,7 @@ class Session:
         self.advance()
 
     def fall_back_to_manual(self, cause: str) -> None:
-        if self.context.chosen_mode is not Mode.MANUAL:
+        if self.was_automatic:
             self.context.identity.was_automatic = True
             self.context.chosen_mode, self.context.until = Mode.MANUAL, None
             reason = f"{cause}, so the mode is `manual`"
