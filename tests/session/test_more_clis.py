@@ -6,6 +6,7 @@ from tests.detect.pictures import ALTERNATE_SCREEN, HIDE_CURSOR, read
 from tests.session.rig import Rig
 
 BUTTONS = ("Allow once", "Allow always", "Reject")
+GREY = "\x1b[38;2;108;112;134m"
 LEFT = "\x1b[D"
 RUN = "Run shell command{}? (Y)es/(N)o/(D)on't ask again [Yes]: "
 
@@ -94,3 +95,22 @@ def test_commands_whose_start_has_scrolled_away_are_held():
 def test_these_are_for_a_person(subject, question):
     rig = aider(subject, f"{question} (Y)es/(N)o [Yes]: ")
     assert (rig.keys, rig.now.prompt.hold is not None) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "colour", "draft"),
+    [("Run the tests", GREY, ""), ("Run the tests", "", "Run the tests"), ("/help", GREY, "/help")],
+)
+def test_a_suggestion_in_grey_is_no_draft(text, colour, draft):
+    row = f"> \x1b[48;2;212;212;212m{text[0]}\x1b[m{colour}{text[1:]}\x1b[m"
+    screen = f"{'─' * 80}\n{row}\n{'─' * 80}\n  ➜ shop\x1b[2;3H"
+    assert read(ALTERNATE_SCREEN + screen, "qwen").input_box.draft == draft
+
+
+def test_a_trust_dialog_that_has_lost_its_first_option_is_read_on_a_taller_screen():
+    rows = ("Trusting a folder allows Qwen Code to run commands.", "  2. Trust parent folder (srv)")
+    framed = "".join(f"   │ {row}\n" for row in (*rows, "  3. Don't trust (esc)"))
+    screen = f"{ALTERNATE_SCREEN}{HIDE_CURSOR}   ╭{'─' * 60}\n{framed}   ╰{'─' * 60}"
+    rig = Rig("manual", cli="qwen").wait(2000).show(screen, then=1000)
+    assert (rig.now.prompt.kind, rig.now.prompt.truncated) == ("trust", True)
+    assert rig.pty.sizes and rig.keys == []

@@ -432,4 +432,5 @@ def _outcome(attempt: ApprovalAttempt) -> str:
 def _may_need_more_rows(dialog: Dialog) -> bool:
     """A path that shows in part is too long for the row, and what has scrolled away stays away."""
     out_of_view = dialog.kind is PromptKind.EDIT and not (dialog.subject and dialog.choices)
+    out_of_view |= dialog.kind is PromptKind.TRUST
     return (dialog.kind is PromptKind.COMMAND or out_of_view) and not dialog.on_a_line

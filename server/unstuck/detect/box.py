@@ -92,13 +92,13 @@ def _is_placeholder(
         return at_last_character and known
     if known:
         return True
-    offset, dim = 0, []
+    offset, dim, by_colour = 0, [], rule.tinted.fits(drawn)
     for span in view.spans(first):
         typed = span.text[max(0, start - offset) :].strip(" │\xa0")
         offset += len(span.text)
-        is_the_cursor = span.inverse and len(typed) == 1
+        is_the_cursor = len(typed) == 1 and (span.inverse or (by_colour and span.bg != "default"))
         if typed and not is_the_cursor:
-            dim.append(span.dim)
+            dim.append(span.dim or (by_colour and span.fg != "default"))
     return bool(dim) and all(dim)
 
 

@@ -94,6 +94,8 @@ class BoxRule:
     top: Pattern = NOTHING
     bottom: Pattern = NOTHING
     placeholder: Pattern = NOTHING
+    tinted: Pattern = NOTHING
+    """Text that is a placeholder when it is all in colour, for a CLI that dims by colour."""
     not_above: Pattern = NOTHING
     not_under: Pattern = NOTHING
     side: Pattern = NOTHING
