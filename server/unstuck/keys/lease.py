@@ -23,41 +23,44 @@ class LeaseLost(UnstuckError):
 
 
 class Lease:
-    """It counts from when it is made, and may be entered more than once."""
+    """A lease counts from when it is made, and may be entered more than once."""
 
     def __init__(
         self, context: Context, detector: Detector, actor: Actor, prompt: PendingPrompt | None
     ) -> None:
         self._context, self._detector, self._actor, self._prompt = context, detector, actor, prompt
         self._run, self._persons_keys = detector.run, detector.persons_keys
-        self._task: Task | None = None
 
     def __enter__(self) -> None:
         self._task = self._context.routines.current
         self._task.conditions.append(self._loss)
 
     def __exit__(self, *_: object) -> None:
-        assert self._task
         self._task.conditions.remove(self._loss)
 
+    def _prompt_changed(self) -> bool:
+        return self._prompt is not None and self._detector.prompt is not self._prompt
+
+    def _program_ended(self) -> bool:
+        return self._detector.run is not self._run or self._run.ending or self._detector.exited
+
+    def _person_typed(self) -> bool:
+        return self._detector.persons_keys != self._persons_keys
+
+    def _mode_fell(self) -> bool:
+        if self._actor is Actor.RECOVERY:
+            return self._context.mode is not Mode.UNATTENDED
+        return self._actor is not Actor.PERSON and self._context.mode is Mode.MANUAL
+
+    _ENDINGS = (
+        (_prompt_changed, Code.NO_SUCH_PROMPT, "The prompt is not pending any more"),
+        (_program_ended, Code.AGENT_EXITED, "The agent has exited"),
+        (_person_typed, Code.DIALOG_IN_THE_WAY, "Someone has typed in its terminal"),
+        (_mode_fell, Code.DIALOG_IN_THE_WAY, "The mode no longer allows it"),
+    )
+
     def _loss(self) -> LeaseLost | None:
-        detector, prompt = self._detector, self._prompt
-        if prompt and detector.prompt is not prompt:
-            return _lost(Code.NO_SUCH_PROMPT, f"Prompt {prompt.id} is not pending")
-        if detector.run is not self._run or detector.run.ending or detector.exited:
-            return LeaseLost(Code.AGENT_EXITED, "The agent has exited")
-        if detector.persons_keys != self._persons_keys:
-            return _lost(Code.DIALOG_IN_THE_WAY, "Someone has typed in its terminal")
-        if not _may_act(self._actor, self._context.mode):
-            return _lost(Code.DIALOG_IN_THE_WAY, f"The mode is `{self._context.mode}` now")
+        for applies, code, cause in self._ENDINGS:
+            if applies(self):
+                return LeaseLost(code, f"{cause}; nothing was submitted")
         return None
-
-
-def _may_act(actor: Actor, mode: Mode) -> bool:
-    if actor is Actor.RECOVERY:
-        return mode is Mode.UNATTENDED
-    return actor is Actor.PERSON or mode is not Mode.MANUAL
-
-
-def _lost(code: Code, cause: str) -> LeaseLost:
-    return LeaseLost(code, f"{cause}; nothing was submitted")
