@@ -49,7 +49,7 @@ class ApprovalAttempt:
     guarded: bool = False
     timed_out: bool = False
     keyed_by_last_server: bool = False
-    """Its key may or may not have been written, so it gets no other."""
+    """The last server may have written a key for the prompt, so it gets no other."""
 
     @property
     def on_ladder(self) -> bool:

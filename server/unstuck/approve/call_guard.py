@@ -1,4 +1,4 @@
-"""Puts the guard in front of the calls that hooks report, and knows whether it really is there."""
+"""Puts the guard in front of the calls that hooks report, and tracks whether hooks arrive."""
 
 from __future__ import annotations
 

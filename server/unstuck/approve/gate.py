@@ -154,14 +154,14 @@ class Gate:
         return None
 
     def _check_after_person(self, dialog: Dialog, call: ToolCall) -> str | None:
-        """They approved the call before its dialog showed that it leaves the sandbox."""
+        """A person approved the call before its dialog showed that it leaves the sandbox."""
         if not dialog.leaves_sandbox or call.leaves_sandbox or not call.command:
             return None
         guard = self._guard_at(self._context.settings, call.cwd, call.worktree)
         return self._against_leaving(leaves_sandbox=True) or guard.check_leaving(call.command)
 
     def _check_beside(self, dialog: Dialog, call: ToolCall) -> str | None:
-        """An event may be made up, so the folder that it names adds a check and replaces none."""
+        """Judge the call in the starting folder too, since the reported one may be made up."""
         place = self._context.place
         start = starting_folder(call, place)
         if call.kind is CallKind.COMMAND:

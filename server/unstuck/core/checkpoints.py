@@ -10,7 +10,7 @@ WAIT_MS = 5000
 
 class Checkpoints:
     pending = False
-    """One that should come first is being made. `Session.advance` is called when that ends."""
+    """A checkpoint that keys must wait for is being made. `Session.advance` follows its end."""
     notice: str | None = None
     last_turn: TurnSummary | None = None
     earlier_turns = 0

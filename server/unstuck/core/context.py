@@ -33,11 +33,11 @@ class Identity:
     """Set while a CLI that was started inside the agent gives it its profile and folder."""
     config_notice: str | None = None
     wants_hooks: bool = False
-    """Its CLI has hooks, and the settings allow them."""
+    """The CLI has hooks, and the settings allow them."""
     hooks_obstacle: str | None = None
     """Why this run of its program has none, if that was known at its start."""
     is_shell: bool = False
-    """It was started as an interactive shell."""
+    """The agent was started as an interactive shell."""
     resumed: bool = False
     """This run of its program continues an earlier conversation."""
     restart_repeats: bool = False

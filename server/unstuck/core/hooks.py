@@ -19,7 +19,7 @@ class HookKind(StrEnum):
     ASKED = auto()
     """The CLI is about to show a dialog for a call."""
     ASKED_FIRST = auto()
-    """The same, from a CLI that sends the CALL only once its dialog is approved."""
+    """Like ASKED, from a CLI that sends the CALL only once its dialog is approved."""
     CALL_ENDED = auto()
     SUBAGENT_ENDED = auto()
     TURN_ENDED = auto()
@@ -73,7 +73,7 @@ class Question:
 class ToolCall:
     kind: CallKind
     tool: str
-    """Its real name. An MCP tool's is always `mcp__SERVER__TOOL`."""
+    """The tool's real name. An MCP tool's is always `mcp__SERVER__TOOL`."""
     cwd: str
     """The absolute folder in which it runs."""
     worktree: str
@@ -93,7 +93,7 @@ class ToolCall:
     risk: str | None = None
     """Why this use of a tool is held even if the CLI would not ask, as a sentence."""
     leaves_sandbox: bool = False
-    """It asks to run outside the CLI's own sandbox."""
+    """The call asks to run outside the CLI's own sandbox."""
     typed_into: bool = False
     """The agent can type into the command once it runs, and no hook reports that."""
     in_powershell: bool = False

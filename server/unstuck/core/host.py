@@ -15,11 +15,11 @@ class Waiting(StrEnum):
     """What the PTY's foreground processes are waiting for."""
 
     READING = auto()
-    """One is blocked in a read of the terminal."""
+    """A process is blocked in a read of the terminal."""
     POLLING = auto()
-    """One has the terminal among the things that it waits for, as a TUI or readline does."""
+    """A process has the terminal among the things that it waits for, as a TUI or readline does."""
     ELSEWHERE = auto()
-    """It is certain that none is waiting for the terminal."""
+    """Provably, no process is waiting for the terminal."""
     UNKNOWN = auto()
 
     @property
@@ -51,7 +51,7 @@ class Pty(Protocol):
     def waiting(self) -> Waiting: ...
 
     def reads_alone(self) -> bool:
-        """One thread is in a read of the terminal, and no other could be working or keep a key."""
+        """Whether a single thread is in a read of the terminal, and no other could be working or keep a key."""
 
     def has_unread_input(self) -> bool | None:
         """None where the system doesn't tell."""

@@ -33,13 +33,13 @@ class OpenCall:
     confusable: bool = False
     """A dialog has fitted both it and a call with other details, so either may be the one left."""
     held_by_us: bool = False
-    """It is asked about because the guard held it, so only a person approves it."""
+    """The CLI asks because the guard held the call, so only a person approves it."""
     approved_by_person: bool = False
     """A person has let it go on to the CLI, which may still show a dialog of its own."""
     awaits_call: bool = False
-    """Its dialog comes first, and its CALL only if that is approved."""
+    """The dialog comes first, and the CALL event only if that is approved."""
     passed_its_dialog: bool = False
-    """It is such a CALL, so it is not held a second time."""
+    """Already approved in the CLI's dialog, so it is not held again."""
 
 
 class OpenCalls:
@@ -162,7 +162,7 @@ class OpenCalls:
         self._drop_ended()
 
     def update(self, *, dialog_shown: bool, at_rest: bool) -> None:
-        """It sets no timer, so call it before every use of `fitting`."""
+        """Expire calls. This sets no timer, so call it before every use of `fitting`."""
         now = self._clock.now
         if self._dialog_at == math.inf:
             self._dialog_at = now

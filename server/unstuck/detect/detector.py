@@ -35,7 +35,7 @@ class RunState:
     dialog: Dialog | None = None
     """What seems to be asked, even if its score is still too low."""
     screen_dialog: Dialog | None = None
-    """The same by the screen alone, before the PTY and the typed keys are considered."""
+    """`dialog` by the screen alone, before the PTY and the typed keys are considered."""
     answered_line: str | None = None
     """The identity of the question on a line that last got an Enter."""
     typing: keystrokes.Typing = field(factory=keystrokes.Typing)
@@ -72,7 +72,7 @@ class Detector:
         self.persons_keys = 0
         """How many times a person has typed."""
         self.is_agent = context.profile.has_own_box
-        """It takes messages in a box of its own, as opposed to being a plain program."""
+        """The program takes messages in a box of its own, unlike a plain program."""
         self.notice: str | None = None
         """A warning that the CLI's own mode skips prompts, so that the guard never sees them."""
         self.lost_call: str | None = None

@@ -95,7 +95,7 @@ def _options(view: ScreenView, profile: Profile, menu: Menu, kind_of: KindOf) ->
 
 
 def _field_row(rows: Sequence[str], top: int, rules: Forms) -> int | None:
-    """It is the last row with a pointer. The selected option may have the same pointer."""
+    """The field is the last row with a pointer, which the selected option may have too."""
     marked = [index for index, found in _numbered(rows, top) if found["marker"]]
     last = max((i for i in range(top, len(rows)) if rules.field.fits(rows[i])), default=None)
     return None if last is None or (marked and marked[0] >= last) else last

@@ -107,7 +107,7 @@ def _question_over_a_reply_line(view: ScreenView, profile: Profile, line: _Line)
     if not (offered and rule):
         return None
     dialog = evolve(_dialog(view, profile, rule, line, flat(line.text), ""), over_a_reply_line=True)
-    # One that offers a default may have had its bare Enter already, so only a person answers it.
+    # A question with a default may have had its bare Enter already, so only a person answers.
     return dialog if offered[0].islower() else evolve(dialog, kind=PromptKind.OTHER)
 
 

@@ -47,5 +47,5 @@ def _above_its_hint(view: ScreenView, profile: Profile, left: int, end: int) -> 
     top = end_of(rows, menu.first)
     while top and rows[top - 1]:
         top -= 1
-    # Its text may be mixed with the transcript's, so no rule may make it automation's to answer.
+    # An overlay's text may be mixed with the transcript's, so only a person answers it.
     return read_dialog(pane, evolve(profile, dialog=()), evolve(menu, top=top))

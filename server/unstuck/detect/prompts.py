@@ -38,10 +38,10 @@ class Objection(IntEnum):
     """What a person has done that bars approval, the weakest first."""
 
     TOUCHED = auto()
-    """They pressed a key while automation was about to answer."""
+    """A person pressed a key while automation was about to answer."""
     REFUSED = auto()
     CANCELLED = auto()
-    """They want no automatic key at all, or their refusal could not be typed."""
+    """A person wants no automatic key at all, or their refusal could not be typed."""
     IN_DOUBT = auto()
     """The server was replaced, and an answer to it may have been lost or sent."""
 
@@ -367,7 +367,7 @@ class PromptTracker:
         prompt = next((old for old in self._unanswered if self._is_back(old, dialog)), None)
         if prompt:
             self._unanswered.remove(prompt)
-            # Its cut-off part may have changed while it was away.
+            # The hidden part may have changed while the dialog was away.
             prompt.dialog, prompt.whole = dialog, None
             self._refresh(prompt, dialog, score)
         else:

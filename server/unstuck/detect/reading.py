@@ -62,7 +62,7 @@ class Dialog:
     on_a_line: bool = False
     """A plain program's question on a line, where typing is echoed, and not a drawn dialog."""
     over_a_reply_line: bool = False
-    """Its reply is typed on the next line, after a `>`."""
+    """The reply is typed on the next line, after a `>`."""
     obstacle: str | None = None
     """Why keys would not answer it now, such as a draft or a half-typed reply."""
     awaits_report_ms: int = 0

@@ -89,7 +89,7 @@ def content_of(rows: Sequence[str], profile: Profile) -> tuple[str, ...]:
 
 
 def _without_sidebar(view: ScreenView, column: int) -> ScreenView:
-    """It ends at a rule that crosses it, so text that imitates one can't cut a command short."""
+    """The sidebar ends at a rule that crosses it, so an imitation can't cut a command short."""
     rows, rule = view.rows, "─" * (column + 1)
     end = next((index for index, row in enumerate(rows) if row.startswith(rule)), len(rows))
     beside = (_left_of(row, column) for row in rows[:end])

@@ -38,9 +38,9 @@ class TurnEvent(StrEnum):
     WORK = auto()
     """Work has outlasted the hysteresis, or the agent asks what only a turn asks."""
     GLIMPSE = auto()
-    """One picture shows work."""
+    """A single reading shows work."""
     ASIDE = auto()
-    """One picture shows work under a local command or a notice."""
+    """A single reading shows work under a local command or a notice."""
     PROMPT = auto()
     """The program asks something that need not belong to a turn."""
     REST = auto()

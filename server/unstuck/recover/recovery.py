@@ -239,7 +239,7 @@ class Recovery:
         if plan.reset_at and not clock.reached_epoch(plan.reset_at + RESET_MARGIN_MS):
             return False
         if plan.problem.trouble is Trouble.HUNG and detector.activity.last_progress > plan.since:
-            # It is making progress again, and is `stalled` only because of the hysteresis.
+            # The agent makes progress again, and is `stalled` only because of the hysteresis.
             plan.since = detector.activity.last_progress
             self._schedule(plan)
             clock.wake(plan.due)

@@ -76,7 +76,7 @@ class Filling:
         yield from self._submit()
 
     def _set(self, entry: Entry) -> Routine:
-        """Its box is read with the selection on it, since a hidden one may have changed."""
+        """Select the option before its check box is read, since a hidden box may have changed."""
         if entry.takes_text and self._text:
             yield from self._type(entry, self._text)
             yield from self._expect("the text ticked", lambda form: _is_ticked(form, entry))

@@ -33,7 +33,7 @@ class Following:
             self._parts.messenger.note_new_program()
 
     def restore(self, profile: Profile | None, folder: Folder) -> None:
-        """At a takeover, when all that came of the switch is back already."""
+        """Like `switch`, without resetting the detector. For a takeover."""
         context, identity = self._context, self._context.identity
         context.profile, context.place = profile or self._own_profile, folder.place
         identity.cwd, identity.project = folder.cwd, folder.project

@@ -104,7 +104,7 @@ class Session:
 
     @property
     def is_working(self) -> bool:
-        """It may change files at any moment. After an error it does not."""
+        """Whether the agent may change files at any moment. After an error it does not."""
         detector = self._detector
         mid_turn = detector.turns.open and detector.activity.state is not State.ERROR
         return not detector.exited and (detector.working or mid_turn)
