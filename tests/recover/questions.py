@@ -1,9 +1,9 @@
 from attrs import evolve
 
-from unstuck.core.advice import Advice, Question
+from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.shapes import State, Step
 
-_HUNG = Question(
+_HUNG = AdviceRequest(
     cli="claude",
     state=State.STALLED,
     stalled_in=State.THINKING,

@@ -7,7 +7,7 @@ import pytest
 from tests.detect.pictures import PROFILES
 from tests.session import chrome
 from tests.session.calls import ROOT, command
-from unstuck.cli.attached.recording import Recording
+from unstuck.cli.attached.recording import CastWriter
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.errors import FileError
 from unstuck.replay import load_recording, parse_recording, play
@@ -19,7 +19,7 @@ TALL = "rm -rf data\n" + "\n".join(f"echo {n}" for n in range(30))
 
 @pytest.fixture
 def recording(tmp_path):
-    recording = Recording(tmp_path / "run.cast")
+    recording = CastWriter(tmp_path / "run.cast")
     recording.begin({"cols": chrome.COLS, "rows": 13, "command": ["claude"], "name": "shop"})
     return recording
 

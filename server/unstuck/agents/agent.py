@@ -21,7 +21,7 @@ from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.saving import AgentSaving
 from unstuck.agents.services import Services
 from unstuck.agents.state import AgentState, Life
-from unstuck.core.advice import Advice, Question
+from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
 from unstuck.core.hooks import HookEvent, Reply
@@ -256,7 +256,7 @@ class Agent:
     def alert(self, reason: str) -> None:
         self._alerting.escalate(self.snapshot(), reason, self._session.context.settings)
 
-    def consult(self, question: Question) -> bool:
+    def consult(self, question: AdviceRequest) -> bool:
         def answered(advice: Advice | None) -> None:
             with self.driver as session:
                 session.advised(question, advice)

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 
 from unstuck.agents.services import Services
-from unstuck.core.advice import Advice, Question
+from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.external.analyzer import AnalyzerError, consult
 from unstuck.settings import Settings
 from unstuck.shapes import Snapshot
@@ -29,7 +29,7 @@ class ExternalCalls:
             self._services.in_background(sending)
 
     def consult(
-        self, question: Question, settings: Settings, answered: Callable[[Advice | None], None]
+        self, question: AdviceRequest, settings: Settings, answered: Callable[[Advice | None], None]
     ) -> bool:
         if not (settings.analyzer_url or settings.analyzer_command):
             return False
@@ -44,7 +44,7 @@ class ExternalCalls:
         return True
 
     async def _ask(
-        self, question: Question, settings: Settings, answered: Callable[[Advice | None], None]
+        self, question: AdviceRequest, settings: Settings, answered: Callable[[Advice | None], None]
     ) -> None:
         advice = None
         try:

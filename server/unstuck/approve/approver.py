@@ -9,7 +9,7 @@ from unstuck.approve.attempt import STILL_ASKS, ApprovalAttempt
 from unstuck.approve.gate import Gate
 from unstuck.approve.held_calls import HeldCalls
 from unstuck.approve.learning import learn_from
-from unstuck.approve.phases import TRANSITIONS, Event, phase_timeout_ms
+from unstuck.approve.phases import TRANSITIONS, PromptEvent, phase_timeout_ms
 from unstuck.approve.repaints import Repainter
 from unstuck.approve.repeats import Repeats
 from unstuck.core.context import Context
@@ -123,7 +123,7 @@ class Approver:
         if attempt.failure is None:
             self._note_answer(attempt, request, "".join(keys))
         elif attempt.phase is not Phase.HELD:
-            self._move(attempt, Event.REFUSED)
+            self._move(attempt, PromptEvent.REFUSED)
         return attempt.failure
 
     def note_forced(self, request: ActionRequest) -> None:
@@ -158,7 +158,7 @@ class Approver:
         for index, old in enumerate(self._attempts):
             if old.phase is Phase.HELD:
                 self._attempts[index] = ApprovalAttempt(old.prompt, old.phase, guarded=old.guarded)
-                self._move(self._attempts[index], Event.RELEASED)
+                self._move(self._attempts[index], PromptEvent.RELEASED)
 
     def save(self) -> tuple[SavedAttempt, ...]:
         return tuple(each.save(self.gate.objection_to(each.prompt)) for each in self._attempts)
@@ -172,7 +172,7 @@ class Approver:
                     self.gate.keep_objection(prompt, saved.guard_objection)
                 if saved.phase is Phase.COUNTDOWN:
                     # The countdown starts again, since nobody could cancel it meanwhile.
-                    self._move(self._attempts[-1], Event.UNSTEADY)
+                    self._move(self._attempts[-1], PromptEvent.UNSTEADY)
 
     def _type(self, attempt: ApprovalAttempt, request: ActionRequest, keys: Keys) -> None:
         def done(error: Exception | None) -> None:
@@ -192,7 +192,7 @@ class Approver:
         attempt.typed = keys if allows else ""
         if request.actor is Actor.PERSON:
             self._note_reply(attempt, refused=request.action == "deny")
-        self._move(attempt, Event.KEY_SENT)
+        self._move(attempt, PromptEvent.KEY_SENT)
 
     def _note_reply(self, attempt: ApprovalAttempt, *, refused: bool) -> None:
         attempt.settled = not refused
@@ -212,13 +212,13 @@ class Approver:
             attempt.failure or attempt.exhausted or self.repeats.why_to_stop(attempt.prompt)
         )
         self._attempts.append(attempt)
-        self._move(attempt, Event.APPEARED)
+        self._move(attempt, PromptEvent.APPEARED)
         self._context.host.prompt_began(0 if attempt.prompt.held else sampler.lag_ms)
 
     def _close(self, attempt: ApprovalAttempt) -> None:
         self._attempts.remove(attempt)
         self._earlier = self._earlier if attempt.prompt.held else attempt
-        self._move(attempt, Event.GONE)
+        self._move(attempt, PromptEvent.GONE)
         self._context.host.prompt_ended(attempt.prompt.dialog.kind, _outcome(attempt))
         learn_from(attempt, self._detector, self._keyboard, self._context)
         if attempt.settled:
@@ -229,17 +229,17 @@ class Approver:
         being_read = not manual and (is_running(self._enlarging) or self._awaits_hook(attempt))
         touched = _touched(attempt) and not attempt.prompt.keyed
         if not being_read and (manual or touched or self._lasting_hold(attempt)):
-            self._move(attempt, Event.REFUSED)
+            self._move(attempt, PromptEvent.REFUSED)
         elif (block := self._temporary_hold(attempt)) is None and not self._lasting_hold(attempt):
-            self._move(attempt, Event.ALLOWED)
+            self._move(attempt, PromptEvent.ALLOWED)
         elif self._phase_timed_out(attempt):
             if block == readiness.TYPING:
                 self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
-            self._move(attempt, Event.REFUSED)
+            self._move(attempt, PromptEvent.REFUSED)
 
     def _while_counting_down(self, attempt: ApprovalAttempt) -> None:
         if self._must_hold(attempt):
-            self._move(attempt, Event.REFUSED)
+            self._move(attempt, PromptEvent.REFUSED)
             return
         attempt.due = self._key_due(attempt)
         if not self._clock.reached(attempt.due) or is_running(self._rereading):
@@ -247,7 +247,7 @@ class Approver:
 
         def press() -> None:
             if attempt in self._attempts and attempt.phase is Phase.COUNTDOWN:
-                self._press_if_safe(attempt, otherwise=Event.UNSTEADY)
+                self._press_if_safe(attempt, otherwise=PromptEvent.UNSTEADY)
 
         if _must_be_redrawn(attempt) and self._final_check(attempt):
             rereading = self._repainter.answer_whole(attempt.prompt, press)
@@ -257,22 +257,22 @@ class Approver:
 
     def _while_approving(self, attempt: ApprovalAttempt) -> None:
         if attempt.failure:
-            self._move(attempt, Event.REFUSED)
+            self._move(attempt, PromptEvent.REFUSED)
         elif self._phase_timed_out(attempt):
             attempt.failure = attempt.exhausted if self._may_retry(attempt) else STILL_ASKS
             if self._must_hold(attempt) or is_running(self._typing):
-                self._move(attempt, Event.REFUSED)
+                self._move(attempt, PromptEvent.REFUSED)
             elif attempt.on_ladder:
-                self._move(attempt, Event.NEXT_RUNG)
+                self._move(attempt, PromptEvent.NEXT_RUNG)
             else:
-                self._press_if_safe(attempt, otherwise=Event.REFUSED)
+                self._press_if_safe(attempt, otherwise=PromptEvent.REFUSED)
 
     def _while_held(self, attempt: ApprovalAttempt) -> None:
         attempt.due = None
         if self._context.mode is Mode.MANUAL:
             return
         if not self._lasting_hold(attempt) and not self._temporary_hold(attempt):
-            self._move(attempt, Event.RELEASED)
+            self._move(attempt, PromptEvent.RELEASED)
         elif self._context.mode is Mode.UNATTENDED and not attempt.timed_out:
             self._refuse_when_due(attempt)
 
@@ -346,7 +346,7 @@ class Approver:
             whole and self._detector.prompt is attempt.prompt and not self._temporary_hold(attempt)
         )
 
-    def _press_if_safe(self, attempt: ApprovalAttempt, otherwise: Event) -> None:
+    def _press_if_safe(self, attempt: ApprovalAttempt, otherwise: PromptEvent) -> None:
         dialog = attempt.prompt.dialog
         if not self._final_check(attempt) or self._must_hold(attempt) or _must_be_redrawn(attempt):
             self._clock.wake(self._clock.now)
@@ -401,7 +401,7 @@ class Approver:
             self._enlarged = prompt
             self._enlarging = self._context.routines.start(self._repainter.show_whole(prompt))
 
-    def _move(self, attempt: ApprovalAttempt, event: Event) -> None:
+    def _move(self, attempt: ApprovalAttempt, event: PromptEvent) -> None:
         attempt.phase = TRANSITIONS[attempt.phase, event]
         attempt.entered_at, attempt.due = self._clock.now, None
         self._clock.wake(self._clock.now)

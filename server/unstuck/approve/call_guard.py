@@ -112,4 +112,4 @@ class CallGuard:
         )
         reply(HookReply("deny", timeouts.denial_of(hold.reason)[1]))
         if self._context.mode is not Mode.UNATTENDED:
-            self._detector.note_lost_call(reason)
+            self._detector.note_incident(reason)

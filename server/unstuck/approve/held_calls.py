@@ -86,7 +86,7 @@ class HeldCalls:
             reason = f"A held call ran without approval: {ran.reason}"
             request = ActionRequest(Actor.RECOVERY, "escalate", reason)
             self._keyboard.note_call(request, ran.prompt_id, ran.subject)
-            self._detector.note_lost_call(reason)
+            self._detector.note_incident(reason)
 
     def update(self) -> None:
         detector, clock = self._detector, self._clock
@@ -150,7 +150,7 @@ class HeldCalls:
         request = ActionRequest(Actor.RECOVERY, "deny", reason)
         self._settle(prompt, request, _denial(prompt.held.reason))
         if not (self._detector.exited or self._detector.run.ending):
-            self._detector.note_lost_call(reason)
+            self._detector.note_incident(reason)
 
     def _settle(
         self, prompt: PendingPrompt, request: ActionRequest, reply: HookReply | None

@@ -20,7 +20,7 @@ from unstuck.settings import Settings
 from unstuck.shapes import Phase
 
 
-class Event(Enum):
+class PromptEvent(Enum):
     APPEARED = auto()
     ALLOWED = auto()
     """The mode and the guard allow it, the screen is steady, and nobody is typing."""
@@ -36,22 +36,22 @@ class Event(Enum):
 
 
 TRANSITIONS = {
-    (Phase.IDLE, Event.APPEARED): Phase.PROMPT_DETECTED,
-    (Phase.PROMPT_DETECTED, Event.ALLOWED): Phase.COUNTDOWN,
-    (Phase.PROMPT_DETECTED, Event.REFUSED): Phase.HELD,
-    (Phase.PROMPT_DETECTED, Event.KEY_SENT): Phase.APPROVING,
-    (Phase.PROMPT_DETECTED, Event.GONE): Phase.IDLE,
-    (Phase.COUNTDOWN, Event.KEY_SENT): Phase.APPROVING,
-    (Phase.COUNTDOWN, Event.UNSTEADY): Phase.PROMPT_DETECTED,
-    (Phase.COUNTDOWN, Event.REFUSED): Phase.HELD,
-    (Phase.COUNTDOWN, Event.GONE): Phase.IDLE,
-    (Phase.APPROVING, Event.KEY_SENT): Phase.APPROVING,
-    (Phase.APPROVING, Event.NEXT_RUNG): Phase.COUNTDOWN,
-    (Phase.APPROVING, Event.REFUSED): Phase.HELD,
-    (Phase.APPROVING, Event.GONE): Phase.IDLE,
-    (Phase.HELD, Event.KEY_SENT): Phase.APPROVING,
-    (Phase.HELD, Event.RELEASED): Phase.PROMPT_DETECTED,
-    (Phase.HELD, Event.GONE): Phase.IDLE,
+    (Phase.IDLE, PromptEvent.APPEARED): Phase.PROMPT_DETECTED,
+    (Phase.PROMPT_DETECTED, PromptEvent.ALLOWED): Phase.COUNTDOWN,
+    (Phase.PROMPT_DETECTED, PromptEvent.REFUSED): Phase.HELD,
+    (Phase.PROMPT_DETECTED, PromptEvent.KEY_SENT): Phase.APPROVING,
+    (Phase.PROMPT_DETECTED, PromptEvent.GONE): Phase.IDLE,
+    (Phase.COUNTDOWN, PromptEvent.KEY_SENT): Phase.APPROVING,
+    (Phase.COUNTDOWN, PromptEvent.UNSTEADY): Phase.PROMPT_DETECTED,
+    (Phase.COUNTDOWN, PromptEvent.REFUSED): Phase.HELD,
+    (Phase.COUNTDOWN, PromptEvent.GONE): Phase.IDLE,
+    (Phase.APPROVING, PromptEvent.KEY_SENT): Phase.APPROVING,
+    (Phase.APPROVING, PromptEvent.NEXT_RUNG): Phase.COUNTDOWN,
+    (Phase.APPROVING, PromptEvent.REFUSED): Phase.HELD,
+    (Phase.APPROVING, PromptEvent.GONE): Phase.IDLE,
+    (Phase.HELD, PromptEvent.KEY_SENT): Phase.APPROVING,
+    (Phase.HELD, PromptEvent.RELEASED): Phase.PROMPT_DETECTED,
+    (Phase.HELD, PromptEvent.GONE): Phase.IDLE,
 }
 
 

@@ -15,7 +15,7 @@ class Advice:
 
 
 @frozen
-class Question:
+class AdviceRequest:
     cli: str
     state: State
     stalled_in: State | None

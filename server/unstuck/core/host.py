@@ -7,7 +7,7 @@ from typing import Protocol
 
 from attrs import frozen
 
-from unstuck.core.advice import Question
+from unstuck.core.advice import AdviceRequest
 from unstuck.shapes import Action, PromptKind, Snapshot, Transition, Turn
 
 
@@ -51,7 +51,7 @@ class Pty(Protocol):
     def waiting(self) -> Waiting: ...
 
     def reads_alone(self) -> bool:
-        """Whether a single thread is in a read of the terminal, and no other could be working or keep a key."""
+        """A single thread reads the terminal, and no other could be working or keep a key."""
 
     def has_unread_input(self) -> bool | None:
         """None where the system doesn't tell."""
@@ -113,7 +113,7 @@ class Host(Protocol):
 
     def alert(self, reason: str) -> None: ...
 
-    def consult(self, question: Question) -> bool:
+    def consult(self, question: AdviceRequest) -> bool:
         """Ask the LLM. True if `Session.advised` will be called."""
 
     def restart(self) -> None:

@@ -37,7 +37,7 @@ class SavedRun:
     exit_code: int | None
     failed: bool
     continue_error: str | None
-    lost_call: str | None
+    incident: str | None
     error: str | None
     """The error that ended the last turn, which may have left the screen."""
     incomplete_from: int | None

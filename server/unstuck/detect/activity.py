@@ -27,7 +27,7 @@ _LOW, _SOME, _FAIR = 0.2, 0.5, 0.7
 
 
 @frozen
-class Change:
+class StateChange:
     from_: State
     to: State
     at: float
@@ -52,7 +52,7 @@ class ActivityTracker:
         self.settings = settings
         self.state = State.WAITING
         self.since = now
-        self._changes: list[Change] = []
+        self._changes: list[StateChange] = []
         self._start(now)
 
     def observe(self, reading: Reading, now: float, *, prompt: bool) -> None:
@@ -128,7 +128,7 @@ class ActivityTracker:
         )
         return min((time for time in times if time is not None and time > self._now), default=None)
 
-    def take_transitions(self) -> list[Change]:
+    def take_transitions(self) -> list[StateChange]:
         changes, self._changes = self._changes, []
         return changes
 
@@ -265,7 +265,7 @@ class ActivityTracker:
 
     def _report(self, estimate: _Estimate, now: float) -> None:
         if estimate.state is not self.state:
-            self._changes.append(Change(self.state, estimate.state, now, estimate.trigger))
+            self._changes.append(StateChange(self.state, estimate.state, now, estimate.trigger))
             self.state, self.since = estimate.state, now
         self._candidate = None
         self.confidence, self.stalled_in = estimate.confidence, estimate.stalled_in

@@ -75,7 +75,7 @@ class Detector:
         """The program takes messages in a box of its own, unlike a plain program."""
         self.notice: str | None = None
         """A warning that the CLI's own mode skips prompts, so that the guard never sees them."""
-        self.lost_call: str | None = None
+        self.incident: str | None = None
         """Why a held call or a turn was ended without a person, until one has seen that."""
         self._context = context
         self._clock = context.clock
@@ -219,7 +219,7 @@ class Detector:
     def note_person(self, keys: str) -> None:
         self.typed_at, self.run.continue_error = self._clock.now, None
         self.persons_keys += 1
-        self.note_lost_call(None)
+        self.note_incident(None)
         self.note_keys(keys)
         self.run.edited_line = None if keystrokes.ends_the_line(keys) else self.sampler.cursor_line
         line = self._context.host.pty.line_settings()
@@ -285,8 +285,8 @@ class Detector:
         self.prompts.release(prompt)
         self._note_held_calls()
 
-    def note_lost_call(self, reason: str | None) -> None:
-        self.lost_call = reason
+    def note_incident(self, reason: str | None) -> None:
+        self.incident = reason
 
     def note_settings_changed(self) -> None:
         self.activity.settings = self._context.settings

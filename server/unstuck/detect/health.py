@@ -49,8 +49,8 @@ def assess_health(
         return NEEDS_YOU
     if stuck_at is not None and reached(stuck_at):
         return SLOW if detector.is_starting else STUCK
-    if detector.lost_call and not detector.exited:
-        return Health(HealthStatus.DEGRADED, detector.lost_call)
+    if detector.incident and not detector.exited:
+        return Health(HealthStatus.DEGRADED, detector.incident)
     if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):
         return Health(HealthStatus.DEGRADED, f"Idle > {format_duration(settings.idle_degraded_ms)}")
     if fault := detector.sampler.fault or detector.run.internal_fault:
@@ -64,7 +64,7 @@ def assess_attention(detector: Detector, *, held: bool, stuck: bool) -> Attentio
         return Attention.PROMPT
     if state is State.ERROR or detector.run.failed:
         return Attention.ERROR
-    untold = (detector.run.continue_error or detector.lost_call) and not detector.exited
+    untold = (detector.run.continue_error or detector.incident) and not detector.exited
     if state is State.STALLED or stuck or untold:
         return Attention.STALLED
     if detector.cut_off and not detector.turns.cut_off_seen:

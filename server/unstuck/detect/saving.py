@@ -20,7 +20,7 @@ def save_run(detector: Detector, identity: Identity, size: tuple[int, int]) -> S
         exit_code=run.exit_code,
         failed=run.failed,
         continue_error=run.continue_error,
-        lost_call=detector.lost_call,
+        incident=detector.incident,
         error=run.sampler.kept_error,
         incomplete_from=run.sampler.incomplete_from,
     )
@@ -46,7 +46,7 @@ def restore(detector: Detector, context: Context, saved: SavedRun, typing: Saved
     identity.pid, identity.resumed = saved.pid, saved.resumed
     detector.is_agent, run.has_shown_box = saved.is_agent, saved.has_shown_box
     run.exit_code, run.failed = saved.exit_code, saved.failed
-    run.continue_error, detector.lost_call = saved.continue_error, saved.lost_call
+    run.continue_error, detector.incident = saved.continue_error, saved.incident
     sampler.incomplete_from = saved.incomplete_from
     if saved.error:
         sampler.keep_error(saved.error)

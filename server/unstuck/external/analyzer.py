@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from unstuck.core.advice import Advice, Question
+from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.process.run_command import CommandError, run_command
 from unstuck.recover.consultation import (
     INSTRUCTIONS,
@@ -26,7 +26,7 @@ class AnalyzerError(Exception):
     """The model gave no usable advice. The message says why, and holds no secret."""
 
 
-async def consult(question: Question, settings: Settings, env: Mapping[str, str]) -> Advice:
+async def consult(question: AdviceRequest, settings: Settings, env: Mapping[str, str]) -> Advice:
     command, text = _command_and_input(question, settings, env)
     try:
         reply = await run_command(command, text, env, settings.analyzer_timeout_ms)
@@ -36,7 +36,7 @@ async def consult(question: Question, settings: Settings, env: Mapping[str, str]
 
 
 def _command_and_input(
-    question: Question, settings: Settings, env: Mapping[str, str]
+    question: AdviceRequest, settings: Settings, env: Mapping[str, str]
 ) -> tuple[Sequence[str], str]:
     situation = situation_text(question)
     if settings.analyzer_command:

@@ -11,7 +11,6 @@ to remember that a person may have typed, or the prompt changed, or the mode fal
 from __future__ import annotations
 
 from unstuck.core.context import Context
-from unstuck.core.routines import Task
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.errors import Code, UnstuckError

@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import re
 
-from unstuck.core.advice import Advice, Question
+from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.parsing.convert import Json
 from unstuck.shapes import State, Step
 from unstuck.text.masking import mask_secrets
@@ -43,7 +43,7 @@ class ReplyError(ValueError):
     """A reply that is not in the format that was asked for."""
 
 
-def open_steps(question: Question) -> list[Step]:
+def open_steps(question: AdviceRequest) -> list[Step]:
     """A model may always call a person. It may not act where the rules would not: that is how a
     running tool, a prompt, a CLI's own retries and a spent budget stay out of its reach."""
     steps = {question.suggested.step, Step.ESCALATE}
@@ -55,7 +55,7 @@ def open_steps(question: Question) -> list[Step]:
     return [step for step in Step if step in steps]
 
 
-def situation_text(question: Question) -> str:
+def situation_text(question: AdviceRequest) -> str:
     """The part of the prompt that follows `INSTRUCTIONS`."""
     stalled_in = f" while {question.stalled_in}" if question.stalled_in else ""
     lines = [
@@ -74,7 +74,7 @@ def situation_text(question: Question) -> str:
     return "\n".join(lines)
 
 
-def reply_schema(question: Question) -> Json:
+def reply_schema(question: AdviceRequest) -> Json:
     """For servers that can hold a model to a format."""
     reason = {"type": "string", "maxLength": REASON_CHARACTERS}
     step = {"type": "string", "enum": [step.value for step in open_steps(question)]}
@@ -86,7 +86,7 @@ def reply_schema(question: Question) -> Json:
     }
 
 
-def parse_reply(reply: str, question: Question) -> Advice:
+def parse_reply(reply: str, question: AdviceRequest) -> Advice:
     """Accept one object, alone but for a code fence or a leading `<think>` block."""
     try:
         fields = json.loads(_WRAPPING.sub("", reply.strip()), object_pairs_hook=tuple)

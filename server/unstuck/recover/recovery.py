@@ -11,7 +11,7 @@ from collections import Counter, deque
 
 from attrs import define
 
-from unstuck.core.advice import Advice, Question
+from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.context import Context
 from unstuck.core.routines import Done, Routine, Task, is_running
 from unstuck.core.saved import SavedRecovery
@@ -41,7 +41,7 @@ class _Plan:
     due: float | None
     due_at: int | None = None
     reset_at: int | None = None
-    question: Question | None = None
+    question: AdviceRequest | None = None
     """Set while the LLM is being asked."""
 
 
@@ -100,7 +100,7 @@ class Recovery:
         if self._plan and self._context.mode is Mode.UNATTENDED and self._is_due(self._plan):
             self._take(self._plan, Actor.RECOVERY)
 
-    def advised(self, question: Question, advice: Advice | None) -> None:
+    def advised(self, question: AdviceRequest, advice: Advice | None) -> None:
         plan = self._plan
         if plan is None or plan.question is not question:
             return
@@ -286,9 +286,9 @@ class Recovery:
         self._automatic = done is None
         self._task = self._context.routines.start(routine, finished)
 
-    def _question(self, plan: _Plan) -> Question:
+    def _question(self, plan: _Plan) -> AdviceRequest:
         detector, activity = self._detector, self._detector.activity
-        return Question(
+        return AdviceRequest(
             cli=self._context.profile.name,
             state=activity.state,
             stalled_in=activity.stalled_in,

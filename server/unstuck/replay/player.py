@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import frozen
 
-from unstuck.core.advice import Question
+from unstuck.core.advice import AdviceRequest
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
 from unstuck.core.host import LineSettings, Memory, Pty, Waiting
@@ -156,7 +156,7 @@ class Player:
     def fault(self, error: Exception) -> None:
         raise error
 
-    def consult(self, question: Question) -> bool:
+    def consult(self, question: AdviceRequest) -> bool:
         return False
 
     def record(self, action: Action, answer: str | None) -> None:

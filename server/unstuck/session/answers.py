@@ -138,7 +138,7 @@ def send(parts: Parts, text: str, *, to_shell: bool) -> Routine:
         nonlocal at_a_box
         at_a_box = parts.detector.reading.input_box is not None
         parts.recovery.note_person()
-        parts.detector.note_lost_call(None)
+        parts.detector.note_incident(None)
 
     def once_taken() -> None:
         if at_a_box:

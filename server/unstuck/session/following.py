@@ -46,7 +46,7 @@ class Following:
         cut_off = detector.turns.unfinished and not at_rest
         detector.note_program_ended(mid_turn=cut_off)
         if cut_off and not detector.has_just_had_a_key:
-            detector.note_lost_call(f"Its turn was cut off when {title} ended")
+            detector.note_incident(f"Its turn was cut off when {title} ended")
 
     def _notice(self, profile: Profile, folder: Folder) -> str:
         notice = (

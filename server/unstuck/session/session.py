@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
-from unstuck.core.advice import Advice, Question
+from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, Reply
 from unstuck.core.queue import QueueState
@@ -201,7 +201,7 @@ class Session:
         self.parts.steps.note_restarted(error)
         self.advance()
 
-    def advised(self, question: Question, advice: Advice | None) -> None:
+    def advised(self, question: AdviceRequest, advice: Advice | None) -> None:
         self.parts.recovery.advised(question, advice)
         self.advance()
 
@@ -275,7 +275,7 @@ class Session:
 
     def mark_seen(self) -> None:
         self._detector.turns.note_seen()
-        self._detector.note_lost_call(None)
+        self._detector.note_incident(None)
         self.parts.watchdog.note_seen(had_attention=self.snapshot().attention is not None)
         self.advance()
 

@@ -146,7 +146,7 @@ class TaskQueue:
 
     def _follow_escalations(self) -> None:
         detector, (count, reason) = self._detector, self._keyboard.escalation
-        lasts = detector.exited or detector.run.continue_error or detector.lost_call
+        lasts = detector.exited or detector.run.continue_error or detector.incident
         if count != self._escalations and (lasts or not self._gives_up_on_prompt()):
             self.state = self.state.stopped_by(reason)
         self._escalations = count

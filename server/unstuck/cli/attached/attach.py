@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.follower import Follower
-from unstuck.cli.attached.recording import Recording
+from unstuck.cli.attached.recording import CastWriter
 from unstuck.cli.printing import warn
 
 if TYPE_CHECKING:
@@ -23,11 +23,11 @@ def add_record(parser: argparse._ActionsContainer) -> None:
 
 
 @contextmanager
-def recording_to(path: Path | None) -> Iterator[Recording | None]:
+def recording_to(path: Path | None) -> Iterator[CastWriter | None]:
     if path is None:
         yield None
         return
-    recording = Recording(path)
+    recording = CastWriter(path)
     try:
         yield recording
     finally:

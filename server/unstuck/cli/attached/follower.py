@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
-from unstuck.cli.attached.recording import Recording
+from unstuck.cli.attached.recording import CastWriter
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.lookup import has_exited
 from unstuck.errors import Code
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 class Follower(ABC):
     def __init__(
-        self, connection: Connection, agent: Snapshot, recording: Recording | None
+        self, connection: Connection, agent: Snapshot, recording: CastWriter | None
     ) -> None:
         self.agent = agent
         self._connection = connection

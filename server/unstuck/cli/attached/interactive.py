@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.attached.bindings import Bindings, Intent, label
 from unstuck.cli.attached.canvas import Canvas, room_for_agent
 from unstuck.cli.attached.follower import Follower, size_of
-from unstuck.cli.attached.recording import Recording
+from unstuck.cli.attached.recording import CastWriter
 from unstuck.cli.attached.status import prefix_menu, status_row
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import next_mode
@@ -36,7 +36,7 @@ class InteractiveClient(Follower):
         connection: Connection,
         console: Console,
         agent: Snapshot,
-        recording: Recording | None,
+        recording: CastWriter | None,
         bindings: Bindings,
     ) -> None:
         if agent["pid"] == os.getsid(0):

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from unstuck.cli.client.wire import Action, Snapshot
 
 
-class Recording:
+class CastWriter:
     """Each event is one write, so whatever ends the client leaves a file that can be read."""
 
     def __init__(self, path: Path) -> None:

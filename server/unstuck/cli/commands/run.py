@@ -18,7 +18,7 @@ from unstuck.cli.attached.canvas import room_for_agent
 from unstuck.cli.attached.follower import Follower
 from unstuck.cli.attached.interactive import InteractiveClient
 from unstuck.cli.attached.piped import Piped
-from unstuck.cli.attached.recording import Recording
+from unstuck.cli.attached.recording import CastWriter
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import MODES, add_until
 from unstuck.cli.client.changes import remove_agent
@@ -102,7 +102,7 @@ def _project_is_too_wide(cwd: str) -> bool:
 
 
 def _follow(
-    connection: Connection, spawn: SpawnParams, recording: Recording | None, bindings: Bindings
+    connection: Connection, spawn: SpawnParams, recording: CastWriter | None, bindings: Bindings
 ) -> Follower:
     if not is_interactive():
         piped = Piped(connection, _spawn(connection, spawn), recording)
