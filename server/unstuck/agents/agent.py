@@ -377,7 +377,7 @@ class Agent:
         else:
             self.life.restarting = False
             with self.driver as session:
-                session.context.identity.hooks_obstacle = self._launcher.hooks.obstacle
+                session.note_hooks_obstacle(self._launcher.hooks.obstacle)
                 session.restarted(self.pty.pid, resumed=self._launcher.resumed)
             self._foreground.look()
             self.repaint_clients()

@@ -6,7 +6,7 @@ needs a default. Times are on the agent's own clock, which goes on in the next s
 
 from __future__ import annotations
 
-from attrs import frozen
+from attrs import Factory, define, frozen
 
 from unstuck.core.hooks import HookEvent, ToolCall
 from unstuck.shapes import Actor, Outcome, Phase, PromptKind, Step, Turn
@@ -64,6 +64,21 @@ class Message:
     """Unstuck sent it so that the current task goes on. Any other message is a new task."""
 
 
+@define
+class Signs:
+    """What is known about how the latest turn goes. Each turn starts with none."""
+
+    worked: bool = False
+    starts_by: float = 0
+    """Until then, an accepted message that has shown no work may still start some."""
+    denied: bool = False
+    """A prompt was refused, and no work has followed."""
+    interrupted: bool = False
+    start_heard: bool = False
+    end_heard: Outcome | None = None
+    answer_heard: str | None = None
+
+
 @frozen
 class SavedTurn:
     phase: str
@@ -72,13 +87,7 @@ class SavedTurn:
     cut_off_seen: bool = False
     messages: tuple[Message, ...] = ()
     content_before: tuple[str, ...] = ()
-    worked: bool = False
-    starts_by: float = 0
-    denied: bool = False
-    interrupted: bool = False
-    start_heard: bool = False
-    end_heard: Outcome | None = None
-    answer_heard: str | None = None
+    signs: Signs = Factory(Signs)
 
 
 @frozen

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from attrs import asdict, define, fields
+from attrs import evolve
 
 from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
-from unstuck.core.saved import Message, SavedTurn
+from unstuck.core.saved import Message, SavedTurn, Signs
 from unstuck.detect import keystrokes
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.reading import Dialog, Reading
@@ -34,21 +34,6 @@ _HEARD_ENDS = {
     HookKind.TURN_FAILED: Outcome.ERROR,
     HookKind.TURN_INTERRUPTED: Outcome.INTERRUPTED,
 }
-
-
-@define
-class Signs:
-    """What is known about how the latest turn goes. Each turn starts with none."""
-
-    worked: bool = False
-    starts_by: float = 0
-    """Until then, an accepted message that has shown no work may still start some."""
-    denied: bool = False
-    """A prompt was refused, and no work has followed."""
-    interrupted: bool = False
-    start_heard: bool = False
-    end_heard: Outcome | None = None
-    answer_heard: str | None = None
 
 
 class Turns:
@@ -165,7 +150,7 @@ class Turns:
             self.cut_off_seen,
             self._messages,
             self._content_before,
-            **asdict(self._signs),
+            evolve(self._signs),
         )
 
     def restore(self, saved: SavedTurn, turns: tuple[Turn, ...]) -> None:
@@ -173,7 +158,7 @@ class Turns:
         self.phase, self.answer = TurnPhase(saved.phase), saved.answer
         self.cut_off, self.cut_off_seen = saved.cut_off, saved.cut_off_seen
         self._messages, self._content_before = saved.messages, saved.content_before
-        self._signs = Signs(**{each.name: getattr(saved, each.name) for each in fields(Signs)})
+        self._signs = saved.signs
 
     def continue_with(self, turns: tuple[Turn, ...]) -> None:
         """Go on from the stored turns alone."""

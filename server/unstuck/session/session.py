@@ -303,6 +303,9 @@ class Session:
             self.context.identity.config_notice = notice
             self.advance()
 
+    def note_hooks_obstacle(self, obstacle: str | None) -> None:
+        self.context.identity.hooks_obstacle = obstacle
+
     def set_project(self, project: Project) -> None:
         self.context.identity.project = project
 
