@@ -43,6 +43,7 @@ UNKNOWN_OUTSIDE = lines("""
     npm test ¦ npm run build ¦ npm install ¦ pip install x ¦ npx tsc ¦ make ¦ pytest ¦ cargo build
     ls && ./a ¦ echo $(./a) ¦ env A=1 ./a ¦ bash -c 'ls; ./a' ¦ find . -exec ./a {} +
     ls | xargs ./a
+    git bisect run ./a ¦ git submodule foreach ./a
     git tidy ¦ git rebase -x ./a main ¦ PATH=.:$PATH ls ¦ export PATH=.; ls ¦ env PATH=. ls
 """)
 KNOWN_OUTSIDE = lines("""

@@ -9,7 +9,7 @@ from unstuck.adapters.calls import CallReader, Toolset
 from unstuck.core.hooks import ToolCall
 from unstuck.guard.tables import by_name, names
 
-_NAMESPACES = names("collaboration multi_agent_v1 clock goals message_user")
+_NAMESPACES = names("collaboration multi_agent_v1 clock goals message_user permissions")
 
 
 def _command(reader: CallReader) -> ToolCall:
@@ -25,6 +25,7 @@ class CodexTools(Toolset):
             "apply_patch": lambda reader: reader.patch("command"),
             "view_image": calls.read_of("path"),
             "request_permissions": calls.risky("asks for more than the sandbox allows"),
+            "multi_env_copy_file": calls.risky("copies a file to or from another environment"),
             "request_plugin_install": calls.risky("installs a plugin"),
             """exec wait write_stdin update_plan tool_search web_search webrun image_genimagegen
             request_user_input request_user_input_async send_message_to_user_async spawn_agent
@@ -33,7 +34,8 @@ class CodexTools(Toolset):
             curr_time get_context_remaining new_context wait_for_environment list_mcp_resources
             list_mcp_resource_templates read_mcp_resource list_available_plugins_to_install
             skillslist skillsread memorieslist memoriesread memoriessearch
-            memoriesadd_ad_hoc_note""": calls.harmless,
+            memoriesadd_ad_hoc_note codex_settingslist post read_post search_posts list_threads
+            read_thread get_channels create_channel subscribe unsubscribe""": calls.harmless,
         }
     )
 

@@ -32,7 +32,7 @@ _GIT = (
     *names(
         """add am apply archive checkout cherry cherry-pick clean clone commit fetch format-patch
         init merge mv notes pull push rebase reset restore revert rm stash switch symbolic-ref
-        worktree"""
+        bisect gc sparse-checkout submodule worktree"""
     ),
 )
 _RUNS_NO_CODE = Usages(
@@ -45,7 +45,8 @@ _RUNS_NO_CODE = Usages(
             go mod download|tidy|verify|graph
             docker|podman ps|images|logs|inspect|info|pull
             gh pr|issue|repo|run|release|workflow|label list|view|status|diff|checks|watch
-            gh pr|issue create|comment|checkout
+            gh pr|issue create|comment|checkout|edit
+            gh auth status
             gh api|search|status
         """
     }
