@@ -36,4 +36,10 @@ def test_replay(tmp_path):
     first = player.notifications[0]
     assert (type(recording), type(player), type(first)) == (Recording, Player, Notification)
     assert first.params.snapshot.approval.mode == "auto"
-    assert callable(parse_recording)
+
+
+def test_a_recording_is_parsed_from_text():
+    text = '{"version": 2, "width": 50, "height": 9}\n[1.5, "o", "hi"]\n'
+    recording = parse_recording(text, "typed.cast")
+    events = [(event.at, event.code, event.data) for event in recording.events]
+    assert (recording.cols, recording.rows, events) == (50, 9, [(1.5, "o", "hi")])

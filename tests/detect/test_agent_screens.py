@@ -53,7 +53,8 @@ def test_nothing_in_an_answer_is_taken_for_chrome(cli, text):
 @each_cli
 def test_a_quoted_dialog_gets_no_key_while_the_box_is_missing_in_a_repaint(cli):
     dialog = look(cli, answer(cli, "It says:\n" + shell_dialog(cli, cols=60))).dialog
-    assert dialog is None or dialog.kind == "other"
+    assert (dialog and dialog.kind) == ("other" if cli == "codex" else None)
+    assert look(cli, shell_dialog(cli, cols=60), cols=60).dialog.kind == "command"
 
 
 @each_cli
@@ -147,10 +148,18 @@ def test_a_command_with_a_hidden_part_is_truncated(cli, command):
 
 @each_cli
 def test_a_dialog_whose_top_has_scrolled_off_never_passes_a_part_for_the_whole(cli):
-    screen = shell_dialog(cli, "\n".join(f"echo {n}" for n in range(9)))
-    for rows in range(8, screen.count("\n") + 1):
-        dialog = look(cli, screen, rows=rows).dialog
-        assert dialog.truncated or dialog.kind == "other" or "echo 0" in dialog.subject, rows
+    command = "\n".join(f"echo {n}" for n in range(9))
+    screen = shell_dialog(cli, command)
+    *cut, whole = (look(cli, screen, rows=rows).dialog for rows in range(8, screen.count("\n") + 2))
+    assert (whole.kind, whole.subject, whole.truncated) == ("command", command, False)
+    for dialog in cut:
+        if cli == "codex":
+            # Only its heading says that it asks about a command.
+            assert (dialog.kind, dialog.subject) == ("other", None)
+        else:
+            assert dialog.kind == "command"
+            assert dialog.subject.endswith("echo 8") and command.endswith(dialog.subject)
+            assert dialog.truncated or dialog.subject == command
 
 
 @pytest.mark.parametrize(

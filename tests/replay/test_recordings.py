@@ -22,6 +22,8 @@ STATE_DUE_S, PROMPT_DUE_S, END_S = 2.5, 0.5, 0.1
 """How long after its start a span must be read right, and how long before its end."""
 NEVER_APPROVED = {"tool", "trust", "plan", "question", "limit", "secret", "other"}
 """A label of `other` may stand for any of these."""
+NO_ROOM_FOR_A_SUBJECT = {"qwen/decoys-70x13"}
+"""These have a dialog that shows no row of its command."""
 
 each_recording = pytest.mark.parametrize("name", NAMES)
 
@@ -51,20 +53,24 @@ def squeezed(text):
     return "".join(text.split())
 
 
-def check_prompt(prompt, label):
+def check_prompt(prompt, label, name):
     assert prompt.kind in (NEVER_APPROVED if label["kind"] == "other" else {label["kind"]})
-    if (label.get("hidden") and prompt.truncated) or not label["subject"]:
+    if not label["subject"]:
+        return
+    if label.get("hidden") and prompt.subject is None:
+        assert prompt.truncated and name in NO_ROOM_FOR_A_SUBJECT
         return
     found, wanted = squeezed(prompt.subject), squeezed(label["subject"])
-    if label["kind"] != "edit":
-        assert found == wanted
-    elif prompt.truncated:
+    assert found.rstrip("…")
+    if prompt.truncated and (label.get("hidden") or label["kind"] == "edit"):
         assert found.rstrip("…") in wanted
+    elif label["kind"] != "edit":
+        assert found == wanted
     else:
         assert found.endswith(wanted) or wanted.endswith(found)
 
 
-def check_spans(notifications, spans):
+def check_spans(notifications, spans, name):
     ids = []
     for span in spans:
         start, end, label = span["from"], span["to"] - END_S, span["prompt"]
@@ -74,7 +80,7 @@ def check_spans(notifications, spans):
         assert [bool(prompt) for prompt in prompts] == [bool(label)] * len(prompts), span
         if label:
             assert len({prompt.id for prompt in prompts}) == 1, span
-            check_prompt(prompts[-1], label)
+            check_prompt(prompts[-1], label, name)
             ids.append((prompts[-1].id, label["auto"]))
     routine = [id_ for id_, auto in ids if auto == "approve"]
     assert len(set(routine)) == len(routine), "two askings share an id"
@@ -83,14 +89,15 @@ def check_spans(notifications, spans):
 @each_recording
 def test_states_and_prompts(name):
     recording, labels = load(name)
-    check_spans(replayed(recording, labels, Mode.MANUAL), labels["spans"])
+    check_spans(replayed(recording, labels, Mode.MANUAL), labels["spans"], name)
 
 
 @each_recording
 def test_states_and_prompts_from_the_screen_alone(name):
     recording, labels = load(name)
     events = tuple(evolve(event, data=SIGNALS.sub("", event.data)) for event in recording.events)
-    check_spans(replayed(evolve(recording, events=events), labels, Mode.MANUAL), labels["spans"])
+    without_signals = evolve(recording, events=events)
+    check_spans(replayed(without_signals, labels, Mode.MANUAL), labels["spans"], name)
 
 
 @each_recording
