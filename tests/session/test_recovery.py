@@ -1,10 +1,12 @@
 """What is recommended for each trouble, and how `unattended` carries it out."""
 
 import pytest
+from attrs import evolve
 
 from tests.session import chrome
 from tests.session.rig import Rig
 from unstuck.core.advice import Advice
+from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.recover.stagger import Stagger
 from unstuck.shapes import Mode, Step
 
@@ -97,6 +99,17 @@ def test_a_hung_turn_is_reminded_then_restarted_then_escalated():
         "remind",
         "escalate",
     ]
+
+
+def test_a_model_that_forgets_a_cut_turn_is_given_its_message_again():
+    rig = Rig("unattended").show(chrome.box())
+    context = rig.session.context
+    context.profile = evolve(context.profile, forgets_cut_turns=True)
+    started = HookEvent(HookKind.TURN_STARTED, 1, text="Count the jars")
+    rig.session.heard(started, lambda _: None)
+    assert rig.show(chrome.thinking()).wait_for_key() == chrome.ESC
+    typed = rig.show(chrome.box("  ⎿  Interrupted")).wait_for_key()
+    assert "Please continue" in typed and "Count the jars" in typed
 
 
 def test_a_hang_under_the_row_of_a_tool_that_has_ended_is_interrupted():

@@ -307,6 +307,8 @@ class Profile:
     """How long the input box may show before a start-up dialog replaces it."""
     resume_pause_ms: int = field(default=0, validator=between(0, 10_000))
     """How long the screen must be still after a resume before a message is sent."""
+    forgets_cut_turns: bool = False
+    """Its model forgets a turn that is interrupted or fails, with the message that began it."""
     turn_start_ms: int = field(default=0, validator=between(0, 60_000))
     """How long an accepted message may show no sign of work."""
     words: dict[str, str] = field(factory=dict)

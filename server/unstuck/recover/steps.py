@@ -19,7 +19,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.lease import LeaseLost
 from unstuck.keys.messenger import Messenger
-from unstuck.shapes import Actor, PromptKind, State
+from unstuck.shapes import Actor, Outcome, PromptKind, State
 
 _KEEPS_THE_MODEL = r"(?i)^keep (?:the )?current model\b(?!.*\b(?:never|again)\b)"
 _WAYS_TO_WAIT = (
@@ -28,6 +28,7 @@ _WAYS_TO_WAIT = (
     r"(?i)^stop\b",
     _KEEPS_THE_MODEL,
 )
+_REPEATED = "Your work on this message was cut off. Check what is done already:"
 _SPENDS = regex.compile(
     r"(?i)upgrad|\bbuy|purchas|\bpa(?:y|id)|credit|billing|extra|overage|fund|top.?up|switch"
     r"|\bplan\b|subscri|api key|request more|admin|[$€£]"
@@ -63,6 +64,7 @@ class Steps:
         detector.look()
         if obstacle := self.why_no_reminder():
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be reminded: {obstacle}")
+        message = self._reminder()
         if detector.prompt:
             # An offer of a cheaper model also follows a good turn, which needs no reminder.
             mere_offer = _only_keeps_the_model(detector.prompt) and not detector.reading.error
@@ -78,7 +80,7 @@ class Steps:
                 )
                 yield from self._messenger.send_draft_again(request)
                 return
-        yield from self._messenger.send(self._context.settings.remind_message, request)
+        yield from self._messenger.send(message, request)
 
     def restart(self, actor: Actor, reason: str, *, carry_on: bool) -> Routine:
         mid_turn, self._restart_outcomes = self._detector.turns.unfinished, []
@@ -112,6 +114,14 @@ class Steps:
 
     def note_restarted(self, error: UnstuckError | None) -> None:
         self._restart_outcomes.append(error)
+
+    def _reminder(self) -> str:
+        """A model that has forgotten its task can't just be told to go on with it."""
+        reminder, turns = self._context.settings.remind_message, self._detector.turns.log.turns
+        cut = turns[-1].message if turns and turns[-1].outcome is not Outcome.DONE else None
+        if not (cut and self._context.profile.forgets_cut_turns):
+            return reminder
+        return cut if cut.startswith(reminder) else f"{reminder}\n\n{_REPEATED}\n{cut}"
 
     def _interrupt(self, actor: Actor, reason: str) -> Routine:
         detector, key = self._detector, self._context.profile.interrupt
