@@ -16,7 +16,7 @@ pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
 START_MS = 120_000
 OPT_IN = {
     "claude": {"CLAUDE_CODE_ENABLE_TASKS": "1", "CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"},
-    "opencode": {"OPENCODE_EXPERIMENTAL_LSP_TOOL": "1", "OPENCODE_ENABLE_EXA": "1"},
+    "opencode": {"OPENCODE_EXPERIMENTAL": "1"},
 }
 OPT_IN_FLAGS = {"copilot": ["--experimental"]}
 DEFERRED = {

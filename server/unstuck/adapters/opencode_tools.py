@@ -26,7 +26,7 @@ class OpenCodeTools(Toolset):
             "webfetch": calls.fetch_of("url"),
             """task skill question todoread todowrite websearch codesearch plan_enter plan_exit
             invalid list_mcp_resources list_mcp_resource_templates read_mcp_resource
-            StructuredOutput""": calls.harmless,
+            execute StructuredOutput""": calls.harmless,
         }
     )
 
