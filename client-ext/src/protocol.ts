@@ -50,7 +50,7 @@ export interface Requests {
   "agent/attach": { params: AgentParams; result: Repaint };
   /** Stop the output. */
   "agent/detach": { params: AgentParams; result: null };
-  /** Wait for a state or a prompt. */
+  /** Wait for a state, a prompt or a turn's end. */
   "agent/wait": { params: WaitParams; result: Snapshot };
   /** Change the mode or settings. */
   "agent/configure": { params: ConfigureParams; result: Snapshot };
@@ -70,9 +70,9 @@ export interface Requests {
   "agent/kill": { params: AgentParams; result: Snapshot };
   /** End it if need be, and drop it from the list. */
   "agent/remove": { params: RemoveParams; result: null };
-  /** Show what its turns changed. */
+  /** Show what its tasks changed. */
   "agent/diff": { params: DiffParams; result: Diff };
-  /** Put back the files that its turns changed. */
+  /** Put back the files that its tasks changed. */
   "agent/undo": { params: UndoParams; result: Undo };
   /** Say whether its worktree can go. */
   "agent/worktree": { params: AgentParams; result: WorktreeState };
@@ -279,7 +279,7 @@ export interface DenyParams {
 
 /** What an agent changed. */
 export interface Diff {
-  /** What is shown, such as `turn 3 of claude`. */
+  /** What is shown, such as `task 3 of claude`. */
   title: string;
   /** The project. */
   root: string;
@@ -301,9 +301,11 @@ export interface DiffParams {
   agentId?: string | null;
   /** In place of `agentId`: the latest agent of this name, or with this `run`, in any server. */
   name?: string | null;
-  /** The turn's number. Absent means the last. */
+  /** One turn's number, in place of `task`. */
   turn?: number | null;
-  /** Show what all its turns have changed together. */
+  /** The task's number. With neither, the last task is meant. */
+  task?: number | null;
+  /** Show what all its tasks have changed together. */
   all?: boolean | null;
   /** An absolute path for a new file, which gets the whole patch, exact to the byte. */
   patchFile?: string | null;
@@ -918,7 +920,7 @@ export interface Snapshot {
   rows: number;
   /** A restart runs a command that may hold a task, so automation leaves that to a person. */
   restartRepeats: boolean;
-  /** The last turn's, once it has ended, if it has checkpoints. */
+  /** The last task's, while no turn runs, if it has checkpoints. */
   changes: TurnSummary | null;
   /** What the checkpoints lack, or why there are none. */
   checkpointNotice: string | null;
@@ -1054,9 +1056,11 @@ export interface TurnList {
   followingUp: boolean;
 }
 
-/** What a finished turn did to the project's files. */
+/** What a task has done to the project's files, in all its turns. */
 export interface TurnSummary {
   /** Its number. */
+  task: number;
+  /** The number of its last turn. */
   turn: number;
   /** How many it changed. */
   files: number;
@@ -1078,7 +1082,7 @@ export interface TurnsParams {
 
 /** What an undo did, or would do. */
 export interface Undo {
-  /** What is taken back, such as `turns 2 to 3 of claude`. */
+  /** What is taken back, such as `tasks 2 to 3 of claude`. */
   title: string;
   /** The project. */
   root: string;
@@ -1094,21 +1098,23 @@ export interface Undo {
   done: boolean;
 }
 
-/** What to take back: that turn, and every later one. */
+/** What to take back: that task or turn, and every later one. */
 export interface UndoParams {
   /** An agent in the list. */
   agentId?: string | null;
   /** In place of `agentId`: the latest agent of this name, or with this `run`, in any server. */
   name?: string | null;
-  /** The turn's number. Absent means the last. */
+  /** One turn's number, in place of `task`. */
   turn?: number | null;
+  /** The task's number. With neither, the last task is meant. */
+  task?: number | null;
   /** Only say what would be done. */
   dryRun?: boolean | null;
   /** From a dry run. If something else would be done by now, nothing is. */
   planId?: string | null;
   /** Go on in spite of conflicts. */
   force?: boolean | null;
-  /** Go back only to just before the turn's last held call. */
+  /** Go back only to just before its last held call. */
   held?: boolean | null;
   /** Take back the last undo instead. */
   redo?: boolean | null;
@@ -1137,7 +1143,9 @@ export interface WaitParams {
   /** The agent. */
   agentId: string;
   /** Any one of these ends the wait. A single name may stand without the list. */
-  until: Awaited[] | Awaited;
+  until?: Awaited[] | Awaited;
+  /** The wait also ends once this turn or a later one has ended, and none runs or follows it up. If the agent rests after 5 s with no such turn begun, the error is 1007. */
+  turn?: number | null;
   /** Give up with error 1007 after this long. Absent means never. */
   timeoutMs?: number | null;
 }

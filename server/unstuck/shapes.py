@@ -335,10 +335,12 @@ class Project:
 
 @frozen
 class TurnSummary:
-    """What a finished turn did to the project's files."""
+    """What a task has done to the project's files, in all its turns."""
 
-    turn: int
+    task: int
     """Its number."""
+    turn: int
+    """The number of its last turn."""
     files: int
     """How many it changed."""
     added: int
@@ -451,7 +453,7 @@ class Snapshot:
     restart_repeats: bool = False
     """A restart runs a command that may hold a task, so automation leaves that to a person."""
     changes: TurnSummary | None = None
-    """The last turn's, once it has ended, if it has checkpoints."""
+    """The last task's, while no turn runs, if it has checkpoints."""
     checkpoint_notice: str | None = None
     """What the checkpoints lack, or why there are none."""
     folder_notice: str | None = None

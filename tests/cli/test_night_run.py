@@ -128,7 +128,7 @@ def test_an_error_that_needs_a_person_is_the_only_alert_and_opens_the_report(box
     assert [kind for kind, _ in until(lambda: alerts(tmp_path))] == ["error"]
     page = box.out("report", "chat")
     assert page.startswith("Needs you\n  chat  API Error: 401") and "1 task left" in page
-    assert "turn 1" in page and "quince" not in page
+    assert "task 1" in page and "quince" not in page
     assert box.out("queue", "chat", "--clear") == "The queue is empty.\n"
 
 

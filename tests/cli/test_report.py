@@ -96,7 +96,7 @@ def test_the_page_tells_the_night(unstuck):
     assert [line.split(maxsplit=2)[2] for line in events[-2:]] == ["npm test", "make"]
 
 
-def test_it_opens_with_what_needs_you_and_tells_each_turn(unstuck, tmp_path):
+def test_it_opens_with_what_needs_you_and_tells_each_task(unstuck, tmp_path):
     start, turns = int(time.time() * 1000) - 90 * MINUTE, TurnFile(tmp_path)
     answer = "The cleanup is\nNOT done\x1b[2J" + " and so on" * 1000
     for turn in (
@@ -106,12 +106,40 @@ def test_it_opens_with_what_needs_you_and_tells_each_turn(unstuck, tmp_path):
     ):
         turns.add("r1", turn, ONLY_SECRETS)
     lines = [" ".join(line.split()) for line in unstuck("report")[1].splitlines()]
-    needs = ["Needs you", "shop Turn 2 did not finish", "shop Denied in turn 1: rm -rf src"]
+    needs = ["Needs you", "shop Task 2 did not finish", "shop Denied in task 1: rm -rf src"]
     assert lines[:3] == needs
-    assert lines[5].endswith("done in 38m00s") and lines[6] == "task Clean up"
+    assert lines[5].endswith("done in 38m00s") and lines[6] == "asked Clean up"
     assert lines[7].startswith("answer The cleanup is NOT done\\x1b[2J")
     assert lines[9].endswith("…") and lines[10] == "denied rm -rf src (why)"
     assert lines[11].endswith("interrupted")
+
+
+def test_a_denial_and_a_resume_leave_a_task_whole(unstuck, tmp_path):
+    start, turns = int(time.time() * 1000) - 90 * MINUTE, TurnFile(tmp_path)
+    for moment in night("r2", start=start + 60 * MINUTE)[0][:2]:
+        Timeline(tmp_path).append(moment)
+    for run, number, message, answer, at, outcome in (
+        ("r1", 1, "Clean up", None, 0, Outcome.INTERRUPTED),
+        ("r1", 2, "That was denied", "All but src", 36, Outcome.DONE),
+        ("r1", 3, "Add a list", None, 45, Outcome.INTERRUPTED),
+        ("r2", 4, "Go on", "It is there", 60, Outcome.DONE),
+    ):
+        began, task = start + at * MINUTE, (number + 1) // 2
+        turn = Turn(number, message, answer, began, began + MINUTE, outcome, task)
+        turns.add(run, turn, ONLY_SECRETS)
+    agents = json.loads(unstuck("report", "--json")[1])["agents"]
+    told = [
+        (t["number"], t["message"], t["answer"], t["turns"]) for a in agents for t in a["tasks"]
+    ]
+    assert told == [
+        (1, "Clean up", "All but src", [1, 2]),
+        (2, "Add a list", None, [3]),
+        (2, "Add a list", "It is there", [4]),
+    ]
+    assert [turn["task"] for turn in agents[0]["turns"]] == [1, 1, 2]
+    page = unstuck("report")[1]
+    assert "done in 37m00s · turns 1 to 2" in page and "That was denied" not in page
+    assert "That was denied" in unstuck("report", "--all")[1]
 
 
 def test_two_agents_with_one_id_are_kept_apart(unstuck):

@@ -87,4 +87,5 @@ def test_it_waits_through_a_denial_that_tells_the_agent_to_go_on(sandbox, observ
     assert (reply.result().returncode, reply.result().stdout) == (0, "All but that.\n")
     latest = agent.call("turns")
     assert [each["outcome"] for each in latest["turns"]] == ["interrupted", "done"]
+    assert [each["task"] for each in latest["turns"]] == [1, 1]
     assert not latest["followingUp"]

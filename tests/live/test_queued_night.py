@@ -1,4 +1,4 @@
-"""A night's run: three queued tasks in a worktree, the morning's report, and an undo."""
+"""A night's run: three queued tasks in a worktree, a denial, the morning's report, and an undo."""
 
 import json
 import subprocess
@@ -24,9 +24,12 @@ def test_three_queued_tasks_are_told_and_undone(lab, start):
     main, alerts = contents(lab.project), lab.root / "alerts"
     for _, command, answer in NIGHT:
         lab.model.reply(Shell(command))
+        if "marmalade" in command:
+            lab.model.reply(Shell("git push --force"))
         lab.model.reply(Say(answer))
     config = {
         "countdownMs": 300,
+        "holdTimeoutMs": 1000,
         "allow": ["sh cleanup.sh"],
         "trustFolders": True,
         "alertCommand": ["sh", "-c", 'cat >> "$0"', str(alerts)],
@@ -39,8 +42,10 @@ def test_three_queued_tasks_are_told_and_undone(lab, start):
 
     for task, _, _ in NIGHT:
         agent.call("send", text=task, queue=True)
-    for turn in (1, 2, 3):
-        agent.until(lambda now, n=turn: now["changes"] and now["changes"]["turn"] == n, seconds=150)
+    for number in (1, 2, 3):
+        agent.until(
+            lambda now, n=number: now["changes"] and now["changes"]["task"] == n, seconds=150
+        )
     assert contents(worktree).keys() - {".git"} == {"cleanup.sh", "marmalade.txt", "quince.txt"}
 
     def unstuck(*words):
@@ -50,15 +55,18 @@ def test_three_queued_tasks_are_told_and_undone(lab, start):
 
     (report,) = json.loads(unstuck("report", "--json"))["agents"]
     told = [
-        (t["message"], t["answer"], t["outcome"], t["changes"]["files"]) for t in report["turns"]
+        (t["message"], t["answer"], t["outcome"], t["changes"]["files"]) for t in report["tasks"]
     ]
     assert told == [(task, answer, "done", 1 + ("clean" in task)) for task, _, answer in NIGHT]
     page = unstuck("report")
-    assert page.startswith("Nothing needs you.")
+    assert report["needs"] == ["Denied in task 1: git push --force"]
     assert all(task in page and answer in page for task, _, answer in NIGHT)
     assert [json.loads(line)["answer"] for line in alerts.read_text().splitlines()] == [NIGHT[2][2]]
 
-    agent.call("undo", turn=1)
+    agent.call("undo", task=2)
+    assert contents(worktree).keys() - before.keys() == {"marmalade.txt"}
+    assert (worktree / "notes.txt").exists()
+    agent.call("undo", task=1)
     assert contents(worktree) == before
     assert contents(lab.project) == main
     assert git(lab.project, "log", "--all", "--decorate") == log

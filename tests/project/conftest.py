@@ -28,7 +28,7 @@ class Project:
         env = {"PATH": os.environ["PATH"], "HOME": str(folder)}
         blank = Ledger("claude", str(self.root), ("run1",), "server", days=14)
         self.recorder = Recorder(self.state, blank, env, Bounds(MEGABYTE, 100 * MEGABYTE))
-        self.turns = 0
+        self.turns = self.tasks = 0
 
     def bound(self, **bounds):
         self.recorder = evolve(self.recorder, bounds=evolve(self.recorder.bounds, **bounds))
@@ -36,13 +36,14 @@ class Project:
     def sh(self, line):
         subprocess.run(["sh", "-ec", line], cwd=self.root, check=True, capture_output=True)
 
-    def begin(self):
+    def begin(self, follows_up=False):
         self.turns += 1
+        self.tasks += not follows_up
         self.recorder.prepare()
-        self.recorder.begin(self.turns, prepared=True, notices=())
+        self.recorder.begin(self.turns, self.tasks, prepared=True, notices=())
 
-    def turn(self, line):
-        self.begin()
+    def turn(self, line, follows_up=False):
+        self.begin(follows_up)
         self.sh(line)
         return self.recorder.end()
 

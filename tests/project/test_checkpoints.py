@@ -5,7 +5,7 @@ from attrs import evolve
 
 from tests.support.repositories import contents, git, write
 from unstuck.project.saving import MEGABYTE
-from unstuck.store.checkpoints import TurnChanges
+from unstuck.store.checkpoints import Changes, task_changes
 
 
 def test_the_diff_of_a_turn_and_of_the_run(project):
@@ -18,7 +18,7 @@ def test_the_diff_of_a_turn_and_of_the_run(project):
     ]
     assert "-two\n" in project.diff().patch
     assert " one\n+more\n" in project.diff(turn=1).patch
-    assert project.store.turns("run1")[2] == TurnChanges(1, 0, 1, (), False, ())
+    assert task_changes(project.store.get("run1"), 2) == Changes(1, 0, 1, (), False, ())
 
 
 def test_an_open_turn_is_shown_as_it_stands(project):
@@ -107,7 +107,7 @@ def test_a_fifo_in_a_files_place_is_not_read(project):
 def test_another_agent_at_work_in_the_folder_is_named(project):
     other = evolve(project.recorder.blank, name="codex", runs=("run2",))
     project.begin()
-    evolve(project.recorder, blank=other).begin(1, prepared=False, notices=())
+    evolve(project.recorder, blank=other).begin(1, 1, prepared=False, notices=())
     project.recorder.end()
     assert "codex worked in this folder" in project.diff().notices[0]
 

@@ -165,13 +165,13 @@ def test_the_files_of_an_agent_that_worked_meanwhile_stay(project):
     other = evolve(project.recorder.blank, name="codex", runs=("run2",))
     other = evolve(project.recorder, blank=other)
     other.prepare()
-    other.begin(1, prepared=True)
+    other.begin(1, 1, prepared=True)
     project.turn("echo theirs > b.txt")
     other.end()
     only_force_takes_it(project, "b.txt (may be the work of codex)")
 
     other.prepare()
-    other.begin(2, prepared=True)
+    other.begin(2, 2, prepared=True)
     let_the_file_clock_pass()
     project.turn("echo after its crash > c.txt")
     assert project.undo().done

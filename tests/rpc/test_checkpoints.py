@@ -53,14 +53,14 @@ def test_a_turn_is_saved_before_it_starts_shown_and_undone(client, shop):
     write(shop, {"notes": "written after the agent started\n"})
     before = contents(shop)
     summary = turn(agent, "rm -r src notes", 1)
-    assert summary == {"turn": 1, "files": 2, "added": 0, "removed": 2, "undone": False}
+    assert summary == {"task": 1, "turn": 1, "files": 2, "added": 0, "removed": 2, "undone": False}
     assert agent.call("diff")["notices"] == []
     plan = agent.call("undo", dryRun=True)
     assert not (shop / "src").exists()
     assert agent.call("undo", planId=plan["planId"])["done"]
     assert contents(shop) == before
     assert agent.until(lambda now: now["changes"]["undone"])
-    assert "turn 1" in agent.until_action("undo")["reason"]
+    assert "task 1" in agent.until_action("undo")["reason"]
 
 
 def test_undo_is_refused_while_it_works_and_works_once_it_is_killed(client, shop):
@@ -164,7 +164,7 @@ def test_after_a_crash_and_a_resume_and_with_no_agent_left(home, shop):
         (resumed,) = client.call("agent/resume", names=["night"])["agents"]
         assert resumed["changes"]["turn"] == 1
         agent = type(agent)(client, resumed)
-        turn(agent, "rm -rf src .git", 2)
+        assert turn(agent, "rm -rf src .git", 2)["task"] == 2
         agent.call("remove")
     with Client(home) as client:
         assert client.call("agent/diff", name="night", all=True)["fileCount"] == 2
@@ -198,7 +198,31 @@ def test_an_earlier_turn_is_not_undone_in_place_of_one_with_no_checkpoint(client
     agent.call("configure", mode="manual")
     agent.call("send", text="sh rm -r src")
     assert agent.call("wait", until="done")["changes"] is None
-    assert "Turn 2 has no checkpoint" in agent.error("undo").message
+    assert "Task 2 has no checkpoint" in agent.error("undo").message
+
+
+def test_checkpoints_that_begin_or_stop_in_the_middle_of_a_turn(client, shop):
+    agent = start(client, "manual")
+    agent.call("send", text="start rm a.txt")
+    until(lambda: not (shop / "a.txt").exists())
+    agent.call("configure", mode="auto")
+    assert "in the middle of the turn" in agent.call("diff")["notices"][0]
+    agent.call("configure", mode="manual")
+    write(shop, {"late.txt": "made once the mode had fallen\n"})
+    agent.call("kill")
+    assert finished(agent, 1)["files"] == 1
+
+
+def test_tasks_are_numbered_on_through_a_resume_without_checkpoints(home, shop):
+    with Client(home, cwd=shop) as client:
+        agent = start(client, "manual", name="night")
+        agent.call("send", text="sh true")
+        agent.call("wait", turn=1)
+        client.process.kill()
+    with Client(home, cwd=shop) as client:
+        agent = type(agent)(client, client.call("agent/resume")["agents"][0])
+        agent.call("send", text="sh true")
+        assert [(each["number"], each["task"]) for each in agent.call("turns")["turns"]] == [(2, 2)]
 
 
 def test_a_script_that_shows_no_turn_counts_as_one(client, shop, home):

@@ -34,6 +34,7 @@ def project(tmp_path):
 
 def test_its_turns_are_shown_and_undone(project):
     assert [file.path for file in project.diff(all=True).files] == ["a.txt", "key", "new.txt"]
+    assert [project.diff(task=n).files == project.diff(turn=n).files for n in (1, 2)] == [True] * 2
     assert project.undo(turn=1).done
     found = contents(project.root)
     assert found.keys() == {".gitignore", "a.txt", "key", "data", "data/x.csv"}

@@ -4,14 +4,14 @@ import { countOfFiles } from "../wording";
 import { button } from "./buttons";
 import { type Child, h } from "./dom";
 
-/** What the last turn did to the project's files. */
+/** What the last task did to the project's files. */
 export function turnChanges(agent: Agent): Child {
   const { changes } = agent;
   if (!changes?.files) return null;
-  const { turn, files, added, removed, undone } = changes;
+  const { task, files, added, removed, undone } = changes;
   const act = (command: Intent["command"], label: string) =>
     button("link", { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label);
-  const summary = `Turn ${turn}: ${countOfFiles(files)}, +${added} −${removed}`;
+  const summary = `Task ${task}: ${countOfFiles(files)}, +${added} −${removed}`;
   return h(
     "div.tools.turn-changes",
     {},

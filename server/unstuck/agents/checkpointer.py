@@ -13,7 +13,7 @@ from attrs import evolve
 
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
-from unstuck.core.checkpoints import WAIT_MS, Checkpoints
+from unstuck.core.checkpoints import WAIT_MS, Checkpoints, are_wanted
 from unstuck.errors import UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.project.arrivals import FILE_CLOCK_MS
@@ -21,8 +21,8 @@ from unstuck.project.recording import Outcome, Recorder, open_turns
 from unstuck.project.saving import MEGABYTE, Bounds
 from unstuck.project.worktree import find_worktree, is_checkout
 from unstuck.settings import Settings
-from unstuck.shapes import Mode, TurnSummary
-from unstuck.store.checkpoints import Ledger, turn_changes
+from unstuck.shapes import Mode, Turn, TurnSummary
+from unstuck.store.checkpoints import Ledger, task_changes
 
 T = TypeVar("T")
 
@@ -70,13 +70,12 @@ class Checkpointer(Checkpoints):
         # An earlier version may have taken the home for the project.
         self._worktree = find_worktree(root, launch.env) if earlier else launch.worktree
         self._has_vault = self._worktree.is_project and bool(earlier or self._worktree.git_folder)
-        self.latest_turn: int | None = None
-        """The last that began in this server, with checkpoints or without."""
-        self._turn: int | None = None
+        taken_over = open_turns(earlier) if earlier and launch.run in earlier.runs else []
+        self._turn = taken_over[-1].turn if taken_over else None
         """The turn that is being recorded."""
-        self._passed_over: int | None = None
-        """A turn that began while checkpoints were off."""
-        self._was_on = False
+        self._taken_over_at = epoch_now() if taken_over else 0
+        self._to_end: int | None = None
+        """The turn that has ended, until its last checkpoint is begun."""
         self._asked_at = 0
         self._starts_at: int | None = None
         """When the turn that was prepared for may have begun."""
@@ -89,12 +88,12 @@ class Checkpointer(Checkpoints):
         self._saving_held = 0
         self._troubles: list[str] = []
         self._left_out: str | None = None
-        self._is_taken_over = bool(earlier and launch.run in earlier.runs and open_turns(earlier))
-        self._watched_from = 0
-        """A turn that is seen to end before this may have ended while no server ran."""
+        if resumes and (last := services.turns.last_of(resumes)):
+            self._count(last.number, last.task)
         if earlier:
+            for span in earlier.turns[-1:]:
+                self._count(span.turn, span.task)
             self.note_ledger(earlier)
-            self.earlier_turns = max((span.turn for span in earlier.turns), default=0)
         if earlier and self._has_vault and launch.run not in earlier.runs:
             self._later(partial(self._end, late=True))
 
@@ -117,39 +116,31 @@ class Checkpointer(Checkpoints):
         self.pending = True
         asyncio.get_running_loop().call_later(WAIT_MS / 1000, self._stop_waiting, self._preparing)
 
-    def note_turn(self, number: int | None) -> None:
-        if number is not None:
-            self.latest_turn, self.last_turn = number, None
-        is_on, was_on = self._is_on(), self._was_on
-        self._was_on = is_on
-        if self._is_taken_over:
-            self._is_taken_over = False
-            self._watched_from = epoch_now() + CATCH_UP_MS + self._controls()[1].hysteresis_ms
-        follows, late = False, epoch_now() < self._watched_from
-        if self._turn not in (None, number):
-            # With no rest between two turns, one checkpoint ends the first and starts the next.
-            self._turn, follows = None, is_on and number is not None and not late
-            if self._asked_at < epoch_now() - SAME_MOMENT_MS:
-                self._starts_at = None
-            if not follows:
-                self._later(partial(self._end, late=late))
-        if not is_on:
-            self._passed_over = number
-            return
-        if not was_on:
+    def note_turn(self, turn: Turn) -> None:
+        self._count(turn.number, turn.task)
+        self._end_turn()
+        if turn.ended_at is None:
+            self._begin_turn()
+
+    def note_wanted(self, latest: Turn | None) -> None:
+        running = latest.number if latest and latest.ended_at is None else None
+        if latest:
+            self._count(latest.number, latest.task)
+        if self._turn != running:
+            # The last server did not get as far as this turn's end.
+            self._end_turn()
+        if self._is_on():
             # The first checkpoint of a project is the slow one.
             self.prepare(0)
             self._later(partial(self._in_child, Recorder.sweep))
-        if number is not None and self._turn is None:
-            if self._starts_at is None or self._asked_at < epoch_now() - PREPARED_FOR_MS:
-                self.prepare(0 if follows else -self._controls()[1].hysteresis_ms)
-            self._later(partial(self._begin, number, self._starts_at or 0, follows=follows))
-            self._turn, self._starts_at = number, None
+        if running and self._turn is None:
+            self._begin_turn(midway=True)
 
-    def note_whole_run(self, number: int) -> None:
+    def note_whole_run(self) -> None:
         self._asked_at = epoch_now()
-        self.note_turn(number)
-        self.note_turn(None)
+        self._count(self.latest_turn + 1, self.latest_task + 1)
+        self._begin_turn()
+        self._end_turn()
 
     def note_held(self, prompt_id: str) -> None:
         if self._turn is not None and prompt_id != self._held:
@@ -183,14 +174,42 @@ class Checkpointer(Checkpoints):
             await asyncio.wait_for(finished.wait(), seconds)
 
     def note_ledger(self, ledger: Ledger) -> None:
-        number = self.latest_turn or (ledger.turns[-1].turn if ledger.turns else 0)
-        self.last_turn = None
-        if last := turn_changes(ledger).get(number):
-            self.last_turn = TurnSummary(number, last.files, last.added, last.removed, last.undone)
+        ended = any(span.turn == self.latest_turn and span.after for span in ledger.turns)
+        self.summary = None
+        if ended and (last := task_changes(ledger, self.latest_task)):
+            figures = last.files, last.added, last.removed, last.undone
+            self.summary = TurnSummary(self.latest_task, self.latest_turn, *figures)
+
+    def _count(self, turn: int, task: int) -> None:
+        if turn > self.latest_turn:
+            self.latest_turn, self.latest_task, self.summary = turn, task, None
+
+    def _begin_turn(self, *, midway: bool = False) -> None:
+        if not self._is_on():
+            return
+        # With no rest between two turns, one checkpoint ends the first and starts the next.
+        follows, self._to_end = self._to_end is not None, None
+        if self._starts_at is None or self._asked_at < epoch_now() - PREPARED_FOR_MS:
+            self.prepare(0 if follows else -self._controls()[1].hysteresis_ms)
+        turn = self.latest_turn, self.latest_task, self._starts_at or 0
+        self._later(partial(self._begin, *turn, follows=follows, midway=midway))
+        self._turn, self._starts_at = self.latest_turn, None
+
+    def _end_turn(self) -> None:
+        if self._turn is None:
+            return
+        if self._asked_at < epoch_now() - SAME_MOMENT_MS:
+            self._starts_at = None
+        if epoch_now() < self._taken_over_at + CATCH_UP_MS + self._controls()[1].hysteresis_ms:
+            # The turn may have ended while no server ran.
+            self._later(partial(self._end, late=True))
+        else:
+            self._to_end = self._turn
+            self._later(partial(self._end_unless_followed, self._turn))
+        self._turn = None
 
     def _is_on(self) -> bool:
-        mode, settings = self._controls()
-        wanted = mode is not Mode.MANUAL if settings.checkpoints is None else settings.checkpoints
+        wanted = are_wanted(*self._controls())
         self._has_vault = self._has_vault or (
             wanted and self._worktree.is_project and is_checkout(self._worktree.root)
         )
@@ -205,21 +224,28 @@ class Checkpointer(Checkpoints):
         self._newest_ms = max(self._newest_ms, outcome.newest_ms if outcome else 0)
         self._stop_waiting(request)
 
-    async def _begin(self, number: int, started_at: int, *, follows: bool) -> None:
+    async def _begin(
+        self, number: int, task: int, started_at: int, *, follows: bool, midway: bool
+    ) -> None:
         if not self._prepared:
             self._troubles = self._troubles[-1:]
-        elif number == self._passed_over:
+        elif midway:
             self._troubles = [MID_TURN]
         else:
             self._troubles = [LATE] if self._newest_ms > started_at - FILE_CLOCK_MS else []
         prepared, notices = self._prepared, tuple(self._troubles)
         await self._record(
-            lambda each: each.begin(number, notices, prepared=prepared, follows=follows)
+            lambda each: each.begin(number, task, notices, prepared=prepared, follows=follows)
         )
 
     async def _save_for_call(self) -> None:
         await self._record(Recorder.prepare)
         self._saving_held -= 1
+
+    async def _end_unless_followed(self, number: int) -> None:
+        if self._to_end == number:
+            self._to_end = None
+            await self._end()
 
     async def _end(self, *, late: bool = False) -> None:
         await self._record(lambda recorder: recorder.end(late=late))

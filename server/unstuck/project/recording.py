@@ -13,10 +13,10 @@ from attrs import evolve, frozen
 from unstuck.errors import UnstuckError
 from unstuck.project import pruning
 from unstuck.project.arrivals import brought_in
-from unstuck.project.changes import compare, line_counts, trees_of
+from unstuck.project.changes import Change, compare, line_counts, trees_of
 from unstuck.project.saving import DRAFT, Bounds, Saved, is_barred
 from unstuck.project.vault import Checkpoint, Manifest, Vault
-from unstuck.store.checkpoints import Ledger, Span, SpanKind
+from unstuck.store.checkpoints import Ledger, Span, SpanKind, Totals
 from unstuck.store.records import naming_failures
 from unstuck.text.masking import mask_secrets
 from unstuck.text.plain import plain_line
@@ -54,13 +54,16 @@ class Recorder:
             return self._outcome(vault, ledger, saved)
 
     def begin(
-        self, number: int, notices: tuple[str, ...] = (), *, prepared: bool, follows: bool = False
+        self,
+        number: int,
+        task: int,
+        notices: tuple[str, ...] = (),
+        *,
+        prepared: bool,
+        follows: bool = False,
     ) -> Outcome:
         """`follows` says that the open turn has ended just now."""
         with self.opened() as (vault, ledger):
-            if any(span.turn == number for span in open_turns(ledger)):
-                # A server has taken the agent over in the middle of this turn.
-                return Outcome(ledger)
             before = ledger.ready if prepared else None
             if prepared and before is None:
                 notices += (NO_ROOM,)
@@ -69,8 +72,8 @@ class Recorder:
                     late = () if follows and span.turn == number - 1 else (ENDED_LATE,)
                     ledger = close(vault, ledger, span, vault.load(before), *late)
             notices += self._about_ignored_folder(vault)
-            span = Span(ledger.next_id, SpanKind.TURN, number, now_ms(), before, notices=notices)
-            ledger = ledger.with_span(span)
+            span = Span(ledger.next_id, SpanKind.TURN, number, now_ms(), before, task=task)
+            ledger = ledger.with_span(evolve(span, notices=notices))
             vault.ledgers.save(ledger)
             return Outcome(ledger)
 
@@ -138,14 +141,15 @@ def close(vault: Vault, ledger: Ledger, span: Span, after: Checkpoint, *notices:
     before = vault.load(span.before)
     found = compare(vault, before, after)
     trees = trees_of(vault, found.changes) if found.unsaved else (before.id, after.id)
-    counts = list(filter(None, line_counts(vault, *trees).values()))
+    added, removed = _lines(vault, trees)
     return ledger.with_span(
         evolve(
             span,
             files=len(found.changes),
-            added=sum(added for added, _ in counts),
-            removed=sum(removed for _, removed in counts),
+            added=added,
+            removed=removed,
             commits=_commits(vault, before.manifest.head, after.manifest.head),
+            task_totals=_task_totals(vault, ledger, span, found.changes),
             notices=(*span.notices, *_losses(vault, before.manifest)),
             brought_in=brought_in(vault, before, after, found.changes),
         )
@@ -159,6 +163,29 @@ def some_of(reasons: Mapping[str, str]) -> str:
 
 def now_ms() -> int:
     return int(time.time() * 1000)
+
+
+def _task_totals(
+    vault: Vault, ledger: Ledger, last: Span, changes: Mapping[str, Change]
+) -> Totals | None:
+    """Sums would count a file once for each turn that changed it."""
+    earlier = [
+        compare(vault, vault.load(span.before), vault.load(span.after)).changes
+        for span in ledger.turns_of(last.task)
+        if span.id < last.id and span.files and span.before and span.after
+    ]
+    if not earlier:
+        return None
+    net: dict[str, Change] = {}
+    for each in (*earlier, changes):
+        net |= {path: Change(net.get(path, it).before, it.after) for path, it in each.items()}
+    net = {path: change for path, change in net.items() if change.before != change.after}
+    return Totals(len(net), *_lines(vault, trees_of(vault, net)))
+
+
+def _lines(vault: Vault, trees: tuple[str, str]) -> tuple[int, int]:
+    counts = list(filter(None, line_counts(vault, *trees).values()))
+    return sum(added for added, _ in counts), sum(removed for _, removed in counts)
 
 
 def _losses(vault: Vault, before: Manifest) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""What an agent's turns have changed, as a diff."""
+"""What an agent's tasks have changed, as a diff."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from unstuck.project.vault import Vault
 from unstuck.shapes import ChangeKind
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
 from unstuck.store.records import naming_failures
-from unstuck.wire.changes import ChangedFile, Diff, DiffParams
+from unstuck.wire.changes import ChangedFile, Diff, DiffParams, TurnParams
 
 LISTED_FILES = 5000
 PATCH_BYTES = 1024 * 1024
@@ -44,8 +44,8 @@ def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None)
             now = pruning.save_keeping_turns(vault, recorder.bounds).checkpoint
             for span in open_turns(ledger):
                 ledger = ledger.with_span(evolve(span, after=now.id))
-        last = find_turn(ledger, params.turn)
-        spans = ledger.spans if params.all else [s for s in ledger.turns if s.turn == last.turn]
+        named = find_turns(ledger, params)
+        spans = ledger.spans if params.all else named
         found = net_of(vault, ledger, spans)
         changes = {
             path: each
@@ -59,11 +59,18 @@ def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None)
         with vault.objects.start("diff-tree", "-r", "-p", "--no-renames", *trees) as git:
             patch = git.stdout.read(PATCH_BYTES + 1) if git.stdout else b""
             git.kill()
-    notices = found.notices + (gaps(ledger, 1, latest_turn) if params.all else [])
+    notices, last = found.notices, named[-1]
+    if params.all:
+        notices += gaps(ledger, 1, max(last.turn, latest_turn or 0))
+    elif not params.turn:
+        notices += gaps(ledger, earliest_turn(ledger, last.task), max(last.turn, latest_turn or 0))
     if last.ended_at is None:
-        notices.append(f"Turn {last.turn} has not ended, so this is how the files stand now")
-    if not params.all and last not in ledger.in_effect:
-        notices.append(f"Turn {last.turn} has been undone")
+        notices.append(f"{name_of(last, params)} has not ended, so this is how the files stand now")
+    undone = [] if params.all else [span for span in named if span not in ledger.in_effect]
+    if undone == named:
+        notices.append(f"{name_of(last, params)} has been undone")
+    else:
+        notices += (f"Turn {span.turn} has been undone" for span in undone)
     if found.interleaved:
         mixed = some_of(dict.fromkeys(found.interleaved, "between turns"))
         notices.append(f"It also holds what others changed in {mixed}")
@@ -74,7 +81,7 @@ def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None)
         for path, each in list(changes.items())[:LISTED_FILES]
     )
     return Diff(
-        title=title_of(ledger, spans),
+        title=title_of(ledger, spans, params),
         root=ledger.root,
         file_count=len(changes),
         files=tuple(files),
@@ -95,21 +102,31 @@ def _write_patch(vault: Vault, trees: tuple[str, str], path: Path) -> None:
         finish(git)
 
 
-def find_turn(ledger: Ledger, number: int | None) -> Span:
+def find_turns(ledger: Ledger, params: TurnParams) -> list[Span]:
+    """The turn that is named, or the turns of the task: by default the last."""
     turns = ledger.turns
     if not turns:
         raise UnstuckError(Code.NO_CHECKPOINT, f"No turn of {ledger.name} has a checkpoint")
-    found = [span for span in turns if number in (None, span.turn)]
+    if params.turn:
+        found = [span for span in turns if span.turn == params.turn]
+    else:
+        found = ledger.turns_of(params.task or turns[-1].task)
     if not found:
-        cause = f"Turn {number} has no checkpoint; there are some for {title_of(ledger, turns)}"
+        name = f"Turn {params.turn}" if params.turn else f"Task {params.task}"
+        cause = f"{name} has no checkpoint; there are some for {title_of(ledger, turns, params)}"
         raise UnstuckError(Code.NO_CHECKPOINT, cause)
-    return found[-1]
+    return found
 
 
-def gaps(ledger: Ledger, first: int, latest_turn: int | None) -> list[str]:
-    """A notice of the turns from `first` on that were not recorded, as on a full disk."""
+def earliest_turn(ledger: Ledger, task: int) -> int:
+    """The first turn that may be this task's, recorded or not. Every task has at least one."""
+    earlier = (span.turn + task - span.task for span in ledger.turns if span.task < task)
+    return max(earlier, default=task)
+
+
+def gaps(ledger: Ledger, first: int, last: int) -> list[str]:
+    """A notice of those of these turns that were not recorded, as on a full disk."""
     known = {span.turn for span in ledger.turns}
-    last = max(latest_turn or 0, *known)
     missing = [str(number) for number in range(first, last + 1) if number not in known]
     named = ", ".join(missing[:_NAMED_TURNS]) + (" and more" if missing[_NAMED_TURNS:] else "")
     return [f"Turns with no checkpoint are left out: {named}"] if missing else []
@@ -154,7 +171,15 @@ def kind_of(before: Version | None, after: Version | None) -> ChangeKind:
     return ChangeKind.ADD if after else ChangeKind.DELETE
 
 
-def title_of(ledger: Ledger, spans: Sequence[Span]) -> str:
-    first, last = min(span.turn for span in spans), max(span.turn for span in spans)
-    turns = f"turn {first}" if first == last else f"turns {first} to {last}"
-    return f"{turns} of {ledger.name}"
+def name_of(span: Span, params: TurnParams) -> str:
+    return f"Turn {span.turn}" if params.turn else f"Task {span.task}"
+
+
+def title_of(ledger: Ledger, spans: Sequence[Span], params: TurnParams) -> str:
+    """In tasks, unless a turn was asked for or the spans begin in the middle of a task."""
+    start = min(spans, key=lambda span: span.turn)
+    by_turn = params.turn or any(span.turn < start.turn for span in ledger.turns_of(start.task))
+    unit, numbers = "turn" if by_turn else "task", [s.turn if by_turn else s.task for s in spans]
+    first, last = min(numbers), max(numbers)
+    named = f"{unit} {first}" if first == last else f"{unit}s {first} to {last}"
+    return f"{named} of {ledger.name}"

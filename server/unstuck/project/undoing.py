@@ -25,7 +25,17 @@ from unstuck.project.recording import (
     open_turns,
     some_of,
 )
-from unstuck.project.review import LISTED_FILES, Net, find_turn, gaps, kind_of, net_of, title_of
+from unstuck.project.review import (
+    LISTED_FILES,
+    Net,
+    earliest_turn,
+    find_turns,
+    gaps,
+    kind_of,
+    name_of,
+    net_of,
+    title_of,
+)
 from unstuck.project.saving import save_next_time
 from unstuck.project.vault import Checkpoint, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
@@ -42,7 +52,7 @@ def undo(
 ) -> tuple[Undo, Ledger]:
     """The folders `in_use` stay even if they are emptied, since somebody is standing in them."""
     with recorder.opened() as (vault, ledger):
-        find_turn(ledger, params.turn)
+        task = find_turns(ledger, params)[0].task
         if params.redo:
             _keep_in_sight(vault, ledger)
         now = pruning.save_keeping_turns(vault, recorder.bounds).checkpoint
@@ -59,8 +69,9 @@ def undo(
         if overwrites:
             net.notices.append(f"An undo of turn {spans[0].turn} brings back what is overwritten")
         if not params.redo:
-            net.notices.extend(gaps(ledger, spans[0].turn, latest_turn))
-        title = ("the undo of " if params.redo else "") + title_of(ledger, spans)
+            first = spans[0].turn if params.turn or params.held else earliest_turn(ledger, task)
+            net.notices.extend(gaps(ledger, first, max(ledger.turns[-1].turn, latest_turn or 0)))
+        title = ("the undo of " if params.redo else "") + title_of(ledger, spans, params)
         plan = Undo(
             title=f"{title}, from its last held call" if params.held else title,
             root=ledger.root,
@@ -78,6 +89,7 @@ def undo(
             id=ledger.next_id,
             kind=SpanKind.REDO if params.redo else SpanKind.UNDO,
             turn=spans[0].turn,
+            task=spans[0].task,
             started_at=now_ms(),
             before=now.id,
             after=altered(vault, now, {path: each.after for path, each in steps.items()}).id,
@@ -94,7 +106,9 @@ def undo(
 
 def _from_turn(ledger: Ledger, params: UndoParams) -> list[Span]:
     """Those turns, and whatever has taken back only a part of them."""
-    first = find_turn(ledger, params.turn)
+    named = find_turns(ledger, params)
+    first = next((span for span in reversed(named) if params.held and span.held), named[0])
+    name = name_of(first, params)
     reverted = {span.id for span in ledger.spans} - {span.id for span in ledger.in_effect}
     spans = [
         span
@@ -105,12 +119,12 @@ def _from_turn(ledger: Ledger, params: UndoParams) -> list[Span]:
     if forced and not params.held:
         return [forced[-1], *(span for span in spans if span.id > forced[-1].id)]
     if not any(span.kind is SpanKind.TURN for span in spans):
-        cause = f"Turn {first.turn} has been undone already. Name an earlier turn, or redo it"
+        cause = f"{name} has been undone already. Name an earlier one, or redo it"
         raise UnstuckError(Code.NO_CHECKPOINT, cause)
     if not params.held:
         return spans
     if first.held is None or first.id in reverted:
-        raise UnstuckError(Code.NO_CHECKPOINT, f"Turn {first.turn} has no held call to go back to")
+        raise UnstuckError(Code.NO_CHECKPOINT, f"{name} has no held call to go back to")
     return [evolve(first, before=first.held), *(span for span in spans if span.id > first.id)]
 
 

@@ -19,7 +19,8 @@ from unstuck.project import linked
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Deferred, Handler
 from unstuck.rpc.hub import Hub
-from unstuck.shapes import Attention, Explanation, OptionKind, Phase, Snapshot, State
+from unstuck.rpc.waiting import wait_for
+from unstuck.shapes import Explanation, OptionKind, Snapshot
 from unstuck.wire import messages as m
 
 _Answer = TypeVar("_Answer", bound=m.PromptParams)
@@ -154,31 +155,7 @@ class AgentHandlers:
         self._clients.detach(self._client, self._fleet.get(params.agent_id).id)
 
     async def wait(self, params: m.WaitParams) -> Snapshot:
-        agent = self._fleet.get(params.agent_id)
-        outcome: asyncio.Future[Snapshot] = asyncio.get_running_loop().create_future()
-
-        def check(snapshot: Snapshot) -> None:
-            over = _is_awaited(snapshot, params) or snapshot.activity.state is State.EXITED
-            if over and not outcome.done():
-                outcome.set_result(snapshot)
-
-        check(agent.snapshot())
-        agent.watchers.add(check)
-        try:
-            async with asyncio.timeout(
-                None if params.timeout_ms is None else params.timeout_ms / 1000
-            ):
-                snapshot = await outcome
-        except TimeoutError:
-            state = agent.snapshot().activity.state
-            cause = f"Timed out after {params.timeout_ms} ms; {agent.name} is {state}"
-            raise UnstuckError(Code.TIMED_OUT, cause) from None
-        finally:
-            agent.watchers.discard(check)
-        if not _is_awaited(snapshot, params):
-            cause = f"{agent.name} has exited, with code {snapshot.exit_code}"
-            raise UnstuckError(Code.AGENT_EXITED, cause)
-        return snapshot
+        return await wait_for(self._fleet.get(params.agent_id), params)
 
     def configure(self, params: m.ConfigureParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
@@ -237,16 +214,3 @@ async def _after_checkpoint(agent: Agent, params: _Answer) -> _Answer:
     if (now := agent.snapshot().prompt) is None or now.id != prompt.id:
         raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {prompt.id} has gone; nothing was typed")
     return evolve(params, prompt_id=prompt.id)
-
-
-def _is_awaited(snapshot: Snapshot, params: m.WaitParams) -> bool:
-    facts = {snapshot.activity.state.value}
-    if snapshot.prompt and snapshot.approval.phase is not Phase.APPROVING:
-        facts.add(m.Awaited.PROMPT)
-    if snapshot.prompt and snapshot.approval.phase is Phase.HELD:
-        facts.add(m.Awaited.HELD)
-    if snapshot.attention is Attention.DONE:
-        facts.add(m.Awaited.DONE)
-    if snapshot.queue and not snapshot.queue.stopped:
-        facts -= {m.Awaited.DONE, m.Awaited.IDLE}
-    return not facts.isdisjoint(params.until)

@@ -42,20 +42,22 @@ class ChangeHandlers:
         }
 
     async def diff(self, params: DiffParams) -> Diff:
-        if params.all and params.turn:
-            raise UnstuckError(Code.INVALID_PARAMS, "all: goes with no turn")
+        if params.all and (params.turn or params.task):
+            raise UnstuckError(Code.INVALID_PARAMS, "all: goes with no task or turn")
         if (file := params.patch_file) is not None and (file[:1] != "/" or "\0" in file):
             raise UnstuckError(Code.INVALID_PARAMS, "patchFile: must be an absolute path")
         agent, recorder = await self._find(params)
-        latest = agent.checkpoints.latest_turn if agent else None
-        if not (params.all or params.turn):
-            params = evolve(params, turn=latest)
+        last_task = agent.checkpoints.latest_task if agent else None
+        if not (params.all or params.turn or params.task):
+            params = evolve(params, task=last_task or None)
+        reaches_latest = params.all or params.task == last_task
+        latest = agent.checkpoints.latest_turn if agent and reaches_latest else None
         work = partial(review.diff, recorder, params, latest)
         return await in_child(work, JOB_S, must_finish=False)
 
     async def undo(self, params: UndoParams) -> Undo:
-        if params.redo and (params.turn or params.held):
-            raise UnstuckError(Code.INVALID_PARAMS, "redo: goes with neither turn nor held")
+        if params.redo and (params.turn or params.task or params.held):
+            raise UnstuckError(Code.INVALID_PARAMS, "redo: goes with no task, turn or held")
         agent, recorder = await self._find(params)
         if agent and agent.is_working:
             raise _at_work(agent.name)
@@ -63,9 +65,9 @@ class ChangeHandlers:
             cause = f"{agent.name} is about to get its next task. Pause it, or clear its queue"
             raise UnstuckError(Code.CONFLICT, cause)
         latest = agent.checkpoints.latest_turn if agent else None
-        if not (params.redo or params.turn):
-            # If the last turn has no checkpoint, an earlier one must not be undone in its place.
-            params = evolve(params, turn=latest)
+        if agent and not (params.redo or params.turn or params.task):
+            # If the last task has no checkpoint, an earlier one must not be undone in its place.
+            params = evolve(params, task=agent.checkpoints.latest_task or None)
         folders = (self._client.caller.cwd, *(each.launch.cwd for each in self._fleet))
         in_use = {Path(os.path.realpath(each)) for each in folders if each}
         work = partial(undoing.undo, recorder, params, latest, in_use)
@@ -111,6 +113,8 @@ class ChangeHandlers:
     async def _find(self, params: TurnParams) -> tuple[Agent | None, Recorder]:
         if (params.agent_id is None) == (params.name is None):
             raise UnstuckError(Code.INVALID_PARAMS, "agentId: give either it or name")
+        if params.task and params.turn:
+            raise UnstuckError(Code.INVALID_PARAMS, "task: goes with no turn")
         if params.agent_id is None:
             ledger = await in_child(partial(self._latest_ledger, params.name or ""), JOB_S)
             agent = next((each for each in self._fleet if each.run in ledger.runs), None)

@@ -87,10 +87,14 @@ class Describer:
             (activity.state, activity.tool, activity.error),
             (identity.pid, identity.project, parts.repainter.size, self._at_input_box()),
             parts.recovery.recommendation,
-            (checkpoints.last_turn, checkpoints.notice, identity.folder_notice),
+            (checkpoints.summary, checkpoints.notice, identity.folder_notice),
             (identity.cwd, identity.foreground_notice, identity.config_notice),
             parts.call_guard.notice,
-            (parts.detector.turns.answer, parts.detector.background),
+            (
+                parts.detector.turns.answer,
+                parts.detector.turns.follow_ups,
+                parts.detector.background,
+            ),
             # The host stores these when they are published.
             (parts.queue.status, parts.queue.state, parts.detector.turns.log.turns[-1:]),
         )
@@ -214,7 +218,7 @@ class Describer:
             cols=cols,
             rows=rows,
             restart_repeats=identity.restart_repeats,
-            changes=context.checkpoints.last_turn,
+            changes=context.checkpoints.summary,
             checkpoint_notice=context.checkpoints.notice,
             folder_notice=identity.folder_notice,
             queue=parts.queue.status,

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from enum import StrEnum, auto
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from unstuck.errors import FileError
 from unstuck.store.privacy import Privacy
@@ -18,6 +18,13 @@ class SpanKind(StrEnum):
     TURN = auto()
     UNDO = auto()
     REDO = auto()
+
+
+@frozen
+class Totals:
+    files: int
+    added: int
+    removed: int
 
 
 @frozen
@@ -48,6 +55,10 @@ class Span:
     notices: tuple[str, ...] = ()
     brought_in: tuple[str, ...] = ()
     """Some of the turn's files that are older than it is, and so came from elsewhere."""
+    task: int = Factory(lambda span: span.turn, takes_self=True)
+    """The task of `turn`. In what 0.2.0 stored, each turn is a task."""
+    task_totals: Totals | None = None
+    """The net changes of its task so far, if an earlier turn of that task changed files."""
 
 
 @frozen
@@ -69,6 +80,9 @@ class Ledger:
     def turns(self) -> list[Span]:
         return [span for span in self.spans if span.kind is SpanKind.TURN]
 
+    def turns_of(self, task: int) -> list[Span]:
+        return [span for span in self.turns if span.task == task]
+
     @property
     def in_effect(self) -> list[Span]:
         """The spans that have not been taken back."""
@@ -88,30 +102,30 @@ class Ledger:
 
 
 @frozen
-class TurnChanges:
-    files: int
-    added: int
-    removed: int
+class Changes(Totals):
     commits: tuple[str, ...]
     undone: bool
     notices: tuple[str, ...]
 
 
-def turn_changes(ledger: Ledger) -> dict[int, TurnChanges]:
-    """By number, for each finished turn that has both its checkpoints."""
-    in_effect = {span.id for span in ledger.in_effect}
-    return {
-        span.turn: TurnChanges(
-            span.files,
-            span.added,
-            span.removed,
-            span.commits,
-            span.id not in in_effect,
-            span.notices,
-        )
-        for span in ledger.turns
-        if span.before and span.after
-    }
+def changes_in(ledger: Ledger, turns: Collection[int]) -> Changes | None:
+    """Of one turn, or of a task's turns from its first on. None without their checkpoints."""
+    spans = [span for span in ledger.turns if span.turn in turns and span.before and span.after]
+    if not spans:
+        return None
+    totals = (spans[-1].task_totals if spans[1:] else None) or spans[-1]
+    return Changes(
+        totals.files,
+        totals.added,
+        totals.removed,
+        commits=tuple(each for span in spans for each in span.commits),
+        undone={span.id for span in ledger.in_effect}.isdisjoint(span.id for span in spans),
+        notices=tuple(dict.fromkeys(each for span in spans for each in span.notices)),
+    )
+
+
+def task_changes(ledger: Ledger, task: int) -> Changes | None:
+    return changes_in(ledger, [span.turn for span in ledger.turns_of(task)])
 
 
 class CheckpointStore(RecordDirectory[Ledger]):
@@ -128,10 +142,6 @@ class CheckpointStore(RecordDirectory[Ledger]):
 
     def of_run(self, run: str) -> Ledger | None:
         return self.get(run) or next((each for each in self.ledgers() if run in each.runs), None)
-
-    def turns(self, run: str) -> dict[int, TurnChanges]:
-        ledger = self.of_run(run)
-        return turn_changes(ledger) if ledger else {}
 
     def save(self, ledger: Ledger) -> None:
         self.put(ledger.runs[0], ledger)

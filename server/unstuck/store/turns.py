@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from attrs import frozen
 
+from unstuck.errors import FileError
 from unstuck.shapes import Turn
 from unstuck.store.privacy import Privacy, Withholding, stored_text
 from unstuck.store.rotating_log import RotatingLog
@@ -36,6 +38,11 @@ class TurnFile(RotatingLog[StoredTurn]):
 
     def add(self, run: str, turn: Turn, withholding: Withholding) -> None:
         self.append(StoredTurn(run, turn.ended_at or turn.started_at, turn), withholding)
+
+    def last_of(self, run: str) -> Turn | None:
+        with suppress(FileError):
+            return next((each.turn for each in self.newest_first(run) if each.run == run), None)
+        return None
 
     def since(self, start: int) -> dict[str, list[Turn]]:
         """By run, oldest first: the turns that began or ended since then."""

@@ -10,14 +10,16 @@ from unstuck.shapes import ChangeKind
 
 @frozen
 class TurnParams:
-    """Names a turn of an agent, which may have left the list."""
+    """Names a task or a turn of an agent, which may have left the list."""
 
     agent_id: str | None = None
     """An agent in the list."""
     name: str | None = None
     """In place of `agentId`: the latest agent of this name, or with this `run`, in any server."""
     turn: int | None = field(default=None, validator=between(1))
-    """The turn's number. Absent means the last."""
+    """One turn's number, in place of `task`."""
+    task: int | None = field(default=None, validator=between(1))
+    """The task's number. With neither, the last task is meant."""
 
 
 @frozen
@@ -25,14 +27,14 @@ class DiffParams(TurnParams):
     """Whose changes to show."""
 
     all: bool | None = None
-    """Show what all its turns have changed together."""
+    """Show what all its tasks have changed together."""
     patch_file: str | None = None
     """An absolute path for a new file, which gets the whole patch, exact to the byte."""
 
 
 @frozen
 class UndoParams(TurnParams):
-    """What to take back: that turn, and every later one."""
+    """What to take back: that task or turn, and every later one."""
 
     dry_run: bool | None = None
     """Only say what would be done."""
@@ -41,7 +43,7 @@ class UndoParams(TurnParams):
     force: bool | None = None
     """Go on in spite of conflicts."""
     held: bool | None = None
-    """Go back only to just before the turn's last held call."""
+    """Go back only to just before its last held call."""
     redo: bool | None = None
     """Take back the last undo instead."""
 
@@ -65,7 +67,7 @@ class Diff:
     """What an agent changed."""
 
     title: str
-    """What is shown, such as `turn 3 of claude`."""
+    """What is shown, such as `task 3 of claude`."""
     root: str
     """The project."""
     file_count: int
@@ -99,7 +101,7 @@ class Undo:
     """What an undo did, or would do."""
 
     title: str
-    """What is taken back, such as `turns 2 to 3 of claude`."""
+    """What is taken back, such as `tasks 2 to 3 of claude`."""
     root: str
     """The project."""
     plan_id: str

@@ -200,8 +200,11 @@ class ResizeParams(AgentParams):
 class WaitParams(AgentParams):
     """What to wait for."""
 
-    until: tuple[Awaited, ...] = field(validator=not_empty)
+    until: tuple[Awaited, ...] = ()
     """Any one of these ends the wait. A single name may stand without the list."""
+    turn: int | None = field(default=None, validator=between(1))
+    """The wait also ends once this turn or a later one has ended, and none runs or follows it up.
+    If the agent rests after 5 s with no such turn begun, the error is 1007."""
     timeout_ms: int | None = field(default=None, validator=between(0))
     """Give up with error 1007 after this long. Absent means never."""
 

@@ -20,7 +20,7 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
     agent.do("say Done")
 
     card = bench.card("fix")
-    expect(card).to_contain_text("Turn 1: 1 file, +1 −0")
+    expect(card).to_contain_text("Task 1: 1 file, +1 −0")
     press(card, "Review Changes")
     expect(bench.editor).to_contain_text("+a new line")
     press(card, "Undo")

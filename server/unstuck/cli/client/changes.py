@@ -28,9 +28,9 @@ def agent_with_files(name: str) -> Iterator[tuple[Connection, str | None, str | 
             yield connection, None, name
 
 
-def turn_number(text: str) -> int:
+def ordinal(text: str) -> int:
     if not (text.isdecimal() and len(text) < 10 and int(text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a turn's number, which starts at 1")
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 on")
     return int(text)
 
 

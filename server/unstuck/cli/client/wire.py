@@ -208,6 +208,7 @@ class DiffParams(TypedDict):
     agentId: NotRequired[str | None]
     name: NotRequired[str | None]
     turn: NotRequired[int | None]
+    task: NotRequired[int | None]
     all: NotRequired[bool | None]
     patchFile: NotRequired[str | None]
 
@@ -625,6 +626,7 @@ class TurnList(TypedDict):
 
 
 class TurnSummary(TypedDict):
+    task: int
     turn: int
     files: int
     added: int
@@ -651,6 +653,7 @@ class UndoParams(TypedDict):
     agentId: NotRequired[str | None]
     name: NotRequired[str | None]
     turn: NotRequired[int | None]
+    task: NotRequired[int | None]
     dryRun: NotRequired[bool | None]
     planId: NotRequired[str | None]
     force: NotRequired[bool | None]
@@ -671,7 +674,8 @@ class Verdict(TypedDict):
 
 class WaitParams(TypedDict):
     agentId: str
-    until: Sequence[Awaited] | Awaited
+    until: NotRequired[Sequence[Awaited] | Awaited]
+    turn: NotRequired[int | None]
     timeoutMs: NotRequired[int | None]
 
 

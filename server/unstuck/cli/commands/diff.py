@@ -1,4 +1,4 @@
-"""`unstuck diff`: what an agent's turns changed."""
+"""`unstuck diff`: what an agent's tasks changed."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, show
-from unstuck.cli.client.changes import agent_with_files, turn_number
+from unstuck.cli.client.changes import agent_with_files, ordinal
 from unstuck.cli.drawing.changes import count_of_files
 from unstuck.cli.drawing.lines import Line, Style, print_lines
 from unstuck.cli.printing import warn
@@ -24,7 +24,8 @@ _STYLES = {"diff ": Style.BOLD, "@@": Style.CYAN, "+": Style.GREEN, "-": Style.R
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent(parser)
     which = parser.add_mutually_exclusive_group()
-    which.add_argument("--turn", metavar="N", type=turn_number, help="(default: the last)")
+    which.add_argument("--task", metavar="N", type=ordinal, help="(default: the last)")
+    which.add_argument("--turn", metavar="N", type=ordinal, help="only this turn of a task")
     which.add_argument("--all", action="store_true", help="the whole run")
     parser.add_argument("--stat", action="store_true", help="only list the files")
 
@@ -39,7 +40,13 @@ def run(args: argparse.Namespace) -> int:
 
 def _run(args: argparse.Namespace, exact: Path | None) -> int:
     with agent_with_files(args.agent) as (connection, agent_id, name):
-        params: DiffParams = {"agentId": agent_id, "name": name, "turn": args.turn, "all": args.all}
+        params: DiffParams = {
+            "agentId": agent_id,
+            "name": name,
+            "task": args.task,
+            "turn": args.turn,
+            "all": args.all,
+        }
         if exact:
             params["patchFile"] = str(exact)
         diff = connection.call("agent/diff", params)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve
@@ -15,10 +15,11 @@ from unstuck.cli.drawing.wording import now_ms, span
 from unstuck.cli.report.needs import needs_of, opening
 from unstuck.cli.report.page import page
 from unstuck.cli.report.totals import AgentReport, agent_reports
-from unstuck.cli.report.turns import turn_reports
+from unstuck.cli.report.turns import task_reports, turn_reports
 from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import to_wire
+from unstuck.shapes import Turn
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.checkpoints import CheckpointStore
@@ -66,14 +67,28 @@ def _with_turns(reports: Sequence[AgentReport], folder: Path, start: int) -> Ite
     stored, checkpoints = TurnFile(folder).since(start), CheckpointStore(folder)
     for report in reports:
         own = stored.get(report.run, [])
-        changes = checkpoints.turns(report.run) if own else {}
-        told = evolve(
-            report, turns=turn_reports(own, changes, report.actions, running=report.running)
-        )
-        superseded = any(
-            (each.name, each.cwd) == (report.name, report.cwd) and each.start >= report.end
+        ledger = checkpoints.of_run(report.run) if own else None
+        others = [
+            each
             for each in reports
-            if each is not report
-        )
+            if (each.name, each.cwd) == (report.name, report.cwd) and each is not report
+        ]
+        turns = turn_reports(own, ledger, report.actions, running=report.running)
+        begun = _begun_before(own[0], others, stored) if own else {}
+        told = evolve(report, turns=turns, tasks=tuple(task_reports(turns, ledger, begun)))
+        superseded = any(each.start >= report.end for each in others)
         entry = AgentListStore(folder).get(report.run)
         yield evolve(told, needs=tuple(needs_of(told, entry, superseded=superseded)))
+
+
+def _begun_before(
+    first: Turn, others: Sequence[AgentReport], stored: Mapping[str, Sequence[Turn]]
+) -> dict[int, str | None]:
+    """The message of a task that goes on after a resume. Its turns are numbered without a gap."""
+    turns = (turn for each in others for turn in stored.get(each.run, ()))
+    opening = first
+    for turn in sorted(turns, key=lambda turn: turn.started_at, reverse=True):
+        precedes = turn.number + 1 == opening.number and turn.started_at < opening.started_at
+        if precedes and turn.task == first.task:
+            opening = turn
+    return {first.task: opening.message}

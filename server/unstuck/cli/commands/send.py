@@ -7,14 +7,17 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, duration_ms, read_stdin, show
+from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.lookup import agent_named
-from unstuck.cli.client.replies import await_turn, last_turn
+from unstuck.cli.client.shared import across_servers
+from unstuck.cli.client.waiting import wait_for
 from unstuck.cli.drawing.queue import queue_summary, unstored_notice
+from unstuck.cli.drawing.wording import summary
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import QueueStatus, SendParams
+    from unstuck.cli.client.wire import Notification, QueueStatus, Reply, SendParams, Snapshot, Turn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,17 +47,52 @@ def run(args: argparse.Namespace) -> int:
             params["queue"] = True
             after = connection.call("agent/send", params)
             return show(args, after, *_queued(after["queue"]))
-        before = last_turn(connection, agent_id) if args.wait else None
+        before = _last_ended(connection, agent_id) if args.wait else None
         after = connection.call("agent/send", params, None)
         if not args.wait:
             return show(args, after)
-        turn = await_turn(connection, agent_id, before, args.timeout)
+        _tell_of_needs(connection, after)
+        number = before["number"] + 1 if before else 1
+        after = wait_for(connection, {"agentId": agent_id, "turn": number}, args.timeout)
+        turn = _last_ended(connection, agent_id)
+        assert turn
         if turn["outcome"] != "done":
-            error = connection.call("agent/snapshot", {"agentId": agent_id})["activity"]["error"]
+            error = after["activity"]["error"]
             how = "was interrupted" if turn["outcome"] == "interrupted" else "failed"
             warn(f"the turn {how}: {error}" if error else f"the turn {how}")
     show(args, turn, *(turn["answer"] or "").expandtabs().splitlines())
     return 0 if turn["outcome"] == "done" else 1
+
+
+def _last_ended(connection: Connection, agent_id: str) -> Turn | None:
+    listed = across_servers(
+        connection, lambda: connection.call("agent/turns", {"agentId": agent_id, "limit": 2})
+    )
+    return next((turn for turn in reversed(listed["turns"]) if turn["outcome"] != "running"), None)
+
+
+def _tell_of_needs(connection: Connection, first: Snapshot) -> None:
+    """From now on, say once of each held prompt or stall that it keeps the reply waiting."""
+    told = None
+
+    def tell(agent: Snapshot) -> None:
+        nonlocal told
+        need = (agent["attention"], agent["prompt"] and agent["prompt"]["id"])
+        if agent["attention"] in ("prompt", "stalled") and need != told:
+            warn(f"still waiting: {summary(agent)}")
+        told = need
+
+    def listen(message: Notification | Reply) -> None:
+        changed = (
+            message["params"]
+            if "method" in message and message["method"] == "agent/stateChanged"
+            else None
+        )
+        if changed and changed["agentId"] == first["agentId"]:
+            tell(changed["snapshot"])
+
+    tell(first)
+    connection.listener = listen
 
 
 def _queued(queue: QueueStatus | None) -> Iterator[str]:

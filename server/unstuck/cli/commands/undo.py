@@ -1,4 +1,4 @@
-"""`unstuck undo`: put back the files that an agent's turns changed."""
+"""`unstuck undo`: put back the files that an agent's tasks changed."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, show
-from unstuck.cli.client.changes import agent_with_files, has_a_person, turn_number
+from unstuck.cli.client.changes import agent_with_files, has_a_person, ordinal
 from unstuck.cli.drawing.changes import undo_lines
 from unstuck.cli.printing import confirm, printable
 from unstuck.errors import Code, UnstuckError
@@ -21,11 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent(parser)
     which = parser.add_mutually_exclusive_group()
     which.add_argument(
-        "--turn", metavar="N", type=turn_number, help="go back to before turn N (default: the last)"
+        "--task", metavar="N", type=ordinal, help="go back to before task N (default: the last)"
     )
+    which.add_argument("--turn", metavar="N", type=ordinal, help="go back to before turn N")
     which.add_argument("--redo", action="store_true", help="take back the last undo")
     parser.add_argument(
-        "--held", action="store_true", help="only to just before that turn's last held call"
+        "--held", action="store_true", help="only to just before its last held call"
     )
     asking = parser.add_mutually_exclusive_group()
     asking.add_argument("-y", "--yes", action="store_true", help="don't ask first")
@@ -38,6 +39,7 @@ def run(args: argparse.Namespace) -> int:
         params: UndoParams = {
             "agentId": agent_id,
             "name": name,
+            "task": args.task,
             "turn": args.turn,
             "held": args.held,
             "redo": args.redo,

@@ -15,7 +15,7 @@ def count_of_files(count: int) -> str:
 
 
 def turn_summary(last: TurnSummary) -> str:
-    text = f"turn {last['turn']}: {count_of_files(last['files'])}"
+    text = f"task {last['task']}: {count_of_files(last['files'])}"
     return f"{text}, +{last['added']} -{last['removed']}" + (", undone" if last["undone"] else "")
 
 

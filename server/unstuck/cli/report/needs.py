@@ -23,24 +23,24 @@ def needs_of(report: AgentReport, entry: StoredAgent | None, *, superseded: bool
             yield f"It asks: {shown}" if last.held else shown
         elif entry and not report.running and last.state is not State.EXITED:
             yield "Its server has gone. `unstuck resume` brings it back"
-        if report.turns and (ending := _ENDINGS.get(report.turns[-1].outcome)):
-            yield f"Turn {report.turns[-1].number} {ending}"
+        if report.tasks and (ending := _ENDINGS.get(report.tasks[-1].outcome)):
+            yield f"Task {report.tasks[-1].number} {ending}"
     if entry and (queue := entry.queue) and (queue.stopped or shown or not report.running):
         untold = queue.stopped and queue.stopped not in (shown or "")
         count = f"{len(queue.tasks)} task{'s' * (len(queue.tasks) > 1)} left in its queue"
         yield f"{count}. {queue.stopped}" if untold else count
-        yield from (f"Task {it.id}: {it.text}" for it in queue.tasks[:_MOST_TASKS] if it.text)
-    for turn in report.turns:
-        for denial in turn.denied:
+        yield from (f"Queued {it.id}: {it.text}" for it in queue.tasks[:_MOST_TASKS] if it.text)
+    for task in report.tasks:
+        for denial in task.denied:
             if not denial.by_a_person:
-                yield f"Denied in turn {turn.number}: {denial.subject}"
+                yield f"Denied in task {task.number}: {denial.subject}"
 
 
 def opening(reports: Sequence[AgentReport], width: int) -> Iterator[Line]:
     needs = [(report.name, need) for report in reports for need in report.needs]
     if needs:
         yield Line("Needs you", Style.YELLOW)
-    elif any(report.turns for report in reports):
+    elif any(report.tasks for report in reports):
         yield Line("Nothing needs you.", Style.GREEN)
     for name, need in needs:
         text = Line(name, Style.BOLD) + f"  {' '.join(need.split())}"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from unstuck.cli.drawing import actions, wording
 from unstuck.cli.drawing.lines import Line, Style, joined, spread, table
 from unstuck.cli.report.totals import AgentReport, Interval
-from unstuck.cli.report.turns import turn_lines
+from unstuck.cli.report.turns import task_lines
 from unstuck.parsing.convert import to_wire
 from unstuck.shapes import Action, Coverage, State
 
@@ -27,8 +27,8 @@ def page(report: AgentReport, width: int, *, everything: bool) -> Iterator[Line]
     yield Line(report.name, Style.BOLD) + Line(
         f"  {report.agent_id} · {wording.short_path(report.cwd)} · {_ending(report)}", Style.DIM
     )
-    for turn in report.turns:
-        yield from turn_lines(turn, width, everything=everything)
+    for task in report.tasks:
+        yield from task_lines(task, report.turns, width, everything=everything)
     if report.end > report.start:
         yield _strip(report, width)
     ends = (Line(wording.clock(each), Style.DIM) for each in (report.start, report.end))

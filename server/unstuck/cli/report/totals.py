@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from unstuck.cli.report.turns import REFUSALS, TurnReport
+from unstuck.cli.report.turns import REFUSALS, TaskReport, TurnReport
 from unstuck.shapes import WORKING, Action, Actor, Coverage, State
 from unstuck.store.timeline import Moment
 
@@ -56,6 +56,7 @@ class AgentReport:
     timeline: tuple[Interval, ...]
     actions: tuple[Action, ...]
     turns: tuple[TurnReport, ...] = ()
+    tasks: tuple[TaskReport, ...] = ()
     needs: tuple[str, ...] = ()
 
 

@@ -1,9 +1,10 @@
-"""Joins each stored turn with what it changed and what was denied in it, and lays it out."""
+"""Joins each stored turn with its changes and denials, and lays the turns out by task."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from attrs import frozen
 
@@ -11,7 +12,7 @@ from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.changes import count_of_files
 from unstuck.cli.drawing.lines import Line, Style
 from unstuck.shapes import Action, Actor, Outcome, Turn
-from unstuck.store.checkpoints import TurnChanges
+from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
 from unstuck.text.masking import mask_secrets
 
 REFUSALS = ("deny", "dismiss")
@@ -29,21 +30,33 @@ class Denial:
 
 
 @frozen
-class TurnReport:
+class _Work:
     number: int
     message: str | None
     answer: str | None
     started_at: int
     ended_at: int | None
     outcome: Outcome
-    changes: TurnChanges | None
+    changes: Changes | None
     """Null without checkpoints."""
     denied: tuple[Denial, ...]
 
 
+@frozen
+class TurnReport(_Work):
+    task: int
+
+
+@frozen
+class TaskReport(_Work):
+    """The message is the person's own. The outcome and the answer are those of the last turn."""
+
+    turns: tuple[int, ...]
+
+
 def turn_reports(
     turns: Sequence[Turn],
-    changes: Mapping[int, TurnChanges],
+    ledger: Ledger | None,
     actions: Sequence[Action],
     *,
     running: bool,
@@ -64,33 +77,65 @@ def turn_reports(
                 started_at=turn.started_at,
                 ended_at=turn.ended_at,
                 outcome=Outcome.INTERRUPTED if cut_off else turn.outcome,
-                changes=changes.get(turn.number),
+                changes=changes_in(ledger, [turn.number]) if ledger else None,
+                task=turn.task,
                 denied=tuple(denied.values()),
             )
         )
     return tuple(reports)
 
 
-def turn_lines(turn: TurnReport, width: int, *, everything: bool) -> Iterator[Line]:
-    lasted = f" in {wording.span(turn.ended_at - turn.started_at)}" if turn.ended_at else ""
+def task_reports(
+    turns: Sequence[TurnReport], ledger: Ledger | None, begun: Mapping[int, str | None]
+) -> Iterator[TaskReport]:
+    """`begun` has the messages of the tasks that began before these turns."""
+    for number, group in groupby(turns, lambda turn: turn.task):
+        own = list(group)
+        yield TaskReport(
+            number=number,
+            message=begun.get(number, own[0].message),
+            answer=own[-1].answer,
+            started_at=own[0].started_at,
+            ended_at=own[-1].ended_at,
+            outcome=own[-1].outcome,
+            changes=task_changes(ledger, number) if ledger else None,
+            denied=tuple(denial for turn in own for denial in turn.denied),
+            turns=tuple(turn.number for turn in own),
+        )
+
+
+def task_lines(
+    task: TaskReport, turns: Sequence[TurnReport], width: int, *, everything: bool
+) -> Iterator[Line]:
+    """With `everything`, a task of several turns is followed by each of them."""
+    first, last = task.turns[0], task.turns[-1]
+    span = f" · turns {first} to {last}" if last > first else ""
+    yield from _lines(task, f"  task {task.number}", span, width, everything=everything)
+    for turn in turns if everything and span else ():
+        if turn.task == task.number:
+            yield from _lines(turn, f"   turn {turn.number}", "", width, everything=True)
+
+
+def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) -> Iterator[Line]:
+    lasted = f" in {wording.span(work.ended_at - work.started_at)}" if work.ended_at else ""
     head = (
-        Line(f"  turn {turn.number}", Style.BOLD).fitted(_LABEL_WIDTH)
-        + Line(f"{wording.clock(turn.started_at, '%H:%M')}  ", Style.DIM)
-        + Line(turn.outcome, _STYLES.get(turn.outcome, Style.YELLOW))
-        + Line(lasted, Style.DIM)
+        Line(title, Style.BOLD).fitted(_LABEL_WIDTH)
+        + Line(f"{wording.clock(work.started_at, '%H:%M')}  ", Style.DIM)
+        + Line(work.outcome, _STYLES.get(work.outcome, Style.YELLOW))
+        + Line(lasted + span, Style.DIM)
     )
-    yield head + f" · {_summary(turn.changes)}" if turn.changes else head
-    commits = turn.changes.commits if turn.changes else ()
+    yield head + f" · {_summary(work.changes)}" if work.changes else head
+    commits = work.changes.commits if work.changes else ()
     if len(commits) > _COMMITS and not everything:
         commits = (*commits[: _COMMITS - 1], f"and {len(commits) - _COMMITS + 1} more")
     details = [
-        ("task", turn.message, Style.PLAIN, 1),
-        ("answer", turn.answer, Style.PLAIN, _ANSWER_ROWS),
+        ("asked", work.message, Style.PLAIN, 1),
+        ("answer", work.answer, Style.PLAIN, _ANSWER_ROWS),
         *(("commit", each, Style.PLAIN, 1) for each in commits),
-        *(("denied", f"{each.subject} ({each.reason})", Style.RED, 2) for each in turn.denied),
+        *(("denied", f"{each.subject} ({each.reason})", Style.RED, 2) for each in work.denied),
         *(
             ("notice", each, Style.YELLOW, 2)
-            for each in (turn.changes.notices if turn.changes else ())
+            for each in (work.changes.notices if work.changes else ())
         ),
     ]
     room = max(width - _LABEL_WIDTH, 10)
@@ -102,7 +147,7 @@ def turn_lines(turn: TurnReport, width: int, *, everything: bool) -> Iterator[Li
             yield Line("" if index else f"    {label}", Style.DIM).fitted(_LABEL_WIDTH) + row
 
 
-def _summary(changes: TurnChanges) -> str:
+def _summary(changes: Changes) -> str:
     if not changes.files:
         return "no file changed"
     figures = f"{count_of_files(changes.files)}, +{changes.added} -{changes.removed}"

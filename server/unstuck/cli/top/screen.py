@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.connection import Connection
-from unstuck.cli.client.replies import last_turn
 from unstuck.cli.console.console import Console
 from unstuck.cli.console.keys import Key
 from unstuck.cli.console.note import Note
@@ -128,11 +127,13 @@ class TopScreen:
         if agent["prompt"]:
             return Reader(f"{agent['name']} asks", whole_prompt(agent["prompt"]))
         try:
-            turn = last_turn(self._connection, agent["agentId"])
+            turns = self._connection.call("agent/turns", {"agentId": agent["agentId"], "limit": 1})[
+                "turns"
+            ]
         except UnstuckError:
             # The agent has just been removed.
-            turn = None
-        answer = (turn and turn["answer"]) or agent["answer"] or ""
+            turns = []
+        answer = (turns and turns[0]["answer"]) or agent["answer"] or ""
         return Reader(f"{agent['name']} answered", plain_lines(answer))
 
     def _press(self, key: Key) -> None:
