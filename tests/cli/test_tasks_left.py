@@ -52,7 +52,7 @@ def test_the_tasks_of_an_agent_that_has_ended_outlast_its_server(own_sandbox, en
             agent.until_state("exited")
         elif ending == "kill":
             agent.call("kill")
-    assert "Task 1: Update the changelog" in box.out("report")
+    assert "Queued as 1: Update the changelog" in box.out("report")
     with Client(box.home, env=box.env, cwd=box.project) as client:
         refusal = client.error("agent/resume", forget=True)
         assert refusal.code == Code.TASKS_QUEUED and "Update the changelog" in refusal.message

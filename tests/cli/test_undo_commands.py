@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.support.client import UNSTUCK, until
@@ -90,6 +91,25 @@ def test_a_turn_keeps_its_first_checkpoint_through_a_kill_of_the_server(own_sand
     assert (done["changes"]["turn"], done["changes"]["files"]) == (1, 1)
     assert (done["checkpointNotice"], done["folderNotice"]) == (None, None)
     agent.call("undo")
+    assert (shop / "a.txt").exists()
+
+
+def test_a_task_and_the_wait_for_it_last_through_a_reload_with_no_journal(own_sandbox, tmp_path):
+    box = own_sandbox
+    box.configure("hysteresisMs = 50\n")
+    shop = repository(box.project, {"a.txt": "one\n"})
+    box.run("run", "--detach", "--name", "night", "--mode", "auto", *WORKER)
+    (tmp_path / "sitecustomize.py").write_text("import unstuck.agents.state as s\ns.VERSION += 1\n")
+    with ThreadPoolExecutor() as pool:
+        reply = pool.submit(
+            box.run, "send", "night", "--wait", "--timeout", "30s", "start rm a.txt"
+        )
+        until(lambda: not (shop / "a.txt").exists())
+        box.out("reload", env={"PYTHONPATH": str(tmp_path)})
+        assert not reply.done()
+        box.client().call("agent/input", agentId="a1", data="say Gone\r")
+    assert reply.result().returncode == 0 and "Gone" in reply.result().stdout
+    assert "task 1 of night" in box.out("undo", "night", "--task", "1", "--yes", "--force")
     assert (shop / "a.txt").exists()
 
 

@@ -8,7 +8,7 @@ from tests.support.repositories import repository
 from unstuck.project import review, undoing
 from unstuck.project.recording import Recorder
 from unstuck.project.saving import MEGABYTE, Bounds
-from unstuck.store.checkpoints import CheckpointStore, Ledger
+from unstuck.store.checkpoints import CheckpointStore, Ledger, changes_in
 from unstuck.wire.changes import DiffParams, UndoParams
 
 FILES = {
@@ -46,6 +46,12 @@ class Project:
         self.begin(follows_up)
         self.sh(line)
         return self.recorder.end()
+
+    def changes(self):
+        """By number, for each finished turn that has both its checkpoints."""
+        ledger = self.store.get("run1")
+        found = {span.turn: changes_in(ledger, [span.turn]) for span in ledger.turns}
+        return {turn: changes for turn, changes in found.items() if changes}
 
     def diff(self, **params):
         return review.diff(self.recorder, DiffParams(**params))

@@ -25,7 +25,7 @@ def test_an_open_turn_is_shown_as_it_stands(project):
     project.begin()
     project.sh("rm a.txt")
     assert [file.path for file in project.diff().files] == ["a.txt"]
-    assert project.store.turns("run1") == {}
+    assert project.changes() == {}
 
 
 def test_the_projects_repository_is_not_touched_and_none_of_its_programs_run(project, tmp_path):
@@ -123,7 +123,7 @@ def test_a_tracked_file_in_an_ignored_folder_is_read_only_when_it_changes(projec
 def test_a_turn_names_what_it_deleted_that_was_not_saved(project):
     write(project.root, {"big": b"x" * (MEGABYTE + 1), "gone.log": "x", "kept.log": "x"})
     project.turn("rm big gone.log")
-    told = project.store.turns("run1")[1]
+    told = project.changes()[1]
     loss = "Gone, and in no checkpoint: big (over 1 MiB), gone.log (ignored)"
     assert (told.files, told.notices) == (0, (loss,))
 
@@ -131,4 +131,4 @@ def test_a_turn_names_what_it_deleted_that_was_not_saved(project):
 def test_a_secret_in_a_commit_message_is_masked(project):
     secret = "ghp_" + "a1B2" * 9
     project.turn(f"git -c user.name=A -c user.email=a@b commit --allow-empty -m 'Use {secret}'")
-    assert project.store.turns("run1")[1].commits[0].endswith(" Use [masked]")
+    assert project.changes()[1].commits[0].endswith(" Use [masked]")

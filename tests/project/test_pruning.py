@@ -39,7 +39,7 @@ def test_the_oldest_turns_make_room(project):
     for _ in range(6):
         project.turn("head -c 800000 /dev/urandom > data")
         assert stored_bytes(project) < 3 * MEGABYTE
-    assert 1 not in project.store.turns("run1")
+    assert 1 not in project.changes()
     assert project.undo().done
 
 
@@ -48,13 +48,13 @@ def test_what_can_never_fit_costs_no_earlier_turn(project):
     project.turn("head -c 600000 /dev/urandom > one")
     outcome = project.turn("head -c 600000 /dev/urandom > two")
     assert "two (too much for `checkpointStoreMb`)" in outcome.left_out
-    assert 1 in project.store.turns("run1")
+    assert 1 in project.changes()
 
 
 def test_old_checkpoints_go(project):
     project.turn("touch new")
     project.recorder.sweep()
-    assert project.store.turns("run1")
+    assert project.changes()
     long_ago = time.time() - 10**7
     for path in project.store.folder.iterdir():
         os.utime(path, (long_ago, long_ago))
@@ -133,7 +133,7 @@ def test_the_open_turn_of_a_running_agent_stays(project, monkeypatch):
     for _ in range(3):
         project.turn(noise("data", 600))
     first.end()
-    assert project.store.turns("run1")[1].files == 1
+    assert project.changes()[1].files == 1
 
 
 def test_files_that_were_deleted_between_turns_make_room(project):
@@ -149,4 +149,4 @@ def test_a_move_takes_no_room_from_earlier_turns(project):
     project.sh(f"{noise('old', 700)}; {noise('data', 700)}")
     project.turn("rm old")
     project.turn("mv data moved")
-    assert list(project.store.turns("run1")) == [1, 2]
+    assert list(project.changes()) == [1, 2]

@@ -63,10 +63,10 @@ def test_a_turn_is_undone_exactly_and_can_be_redone(project, setup, turn):
     after = contents(project.root)
     assert project.undo().done
     assert contents(project.root) == before
-    assert project.store.turns("run1")[1].undone
+    assert project.changes()[1].undone
     project.undo(redo=True)
     assert contents(project.root) == {k: v for k, v in after.items() if not k.endswith("/empty")}
-    assert not project.store.turns("run1")[1].undone
+    assert not project.changes()[1].undone
 
 
 def test_odd_names(project):
@@ -288,7 +288,7 @@ def test_what_a_forced_redo_overwrote_comes_back(project):
     theirs = contents(project.root)
     project.undo(turn=1)
     assert contents(project.root) == mine
-    assert project.store.turns("run1")[1].undone
+    assert project.changes()[1].undone
     project.undo(redo=True)
     assert contents(project.root) == theirs
 

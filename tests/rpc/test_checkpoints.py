@@ -225,6 +225,12 @@ def test_tasks_are_numbered_on_through_a_resume_without_checkpoints(home, shop):
         assert [(each["number"], each["task"]) for each in agent.call("turns")["turns"]] == [(2, 2)]
 
 
+def test_a_task_is_named_in_only_one_way(client, shop):
+    agent = start(client)
+    for method, other in (("diff", {"turn": 1}), ("diff", {"all": True}), ("undo", {"redo": True})):
+        assert agent.error(method, task=1, **other).code == Code.INVALID_PARAMS
+
+
 def test_a_script_that_shows_no_turn_counts_as_one(client, shop, home):
     agent = client.spawn(
         "sh", "-c", "until [ -e ../go ]; do sleep 0.05; done; rm a.txt", mode="auto"

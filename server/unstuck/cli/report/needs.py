@@ -29,7 +29,8 @@ def needs_of(report: AgentReport, entry: StoredAgent | None, *, superseded: bool
         untold = queue.stopped and queue.stopped not in (shown or "")
         count = f"{len(queue.tasks)} task{'s' * (len(queue.tasks) > 1)} left in its queue"
         yield f"{count}. {queue.stopped}" if untold else count
-        yield from (f"Queued {it.id}: {it.text}" for it in queue.tasks[:_MOST_TASKS] if it.text)
+        first = queue.tasks[:_MOST_TASKS]
+        yield from (f"Queued as {it.id}: {it.text}" for it in first if it.text)
     for task in report.tasks:
         for denial in task.denied:
             if not denial.by_a_person:
