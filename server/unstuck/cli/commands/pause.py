@@ -17,7 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    connection = shared.join()
+    # A pause must also reach a server that is too old for the other commands.
+    connection = shared.join(revision=0)
     if connection is None:
         raise ServerGone("no shared server is running")
     with connection:

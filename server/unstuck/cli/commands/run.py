@@ -88,7 +88,7 @@ def _spawn(connection: Connection, params: SpawnParams) -> Snapshot:
         warn(f"{notice}.")
     if notice := agent["folderNotice"]:
         warn(f"{notice}: `--worktree NAME`.")
-    if (notice := agent.get("checkpointNotice")) and _project_is_too_wide(agent["cwd"]):
+    if (notice := agent["checkpointNotice"]) and _project_is_too_wide(agent["cwd"]):
         warn(f"{notice}.")
     return agent
 
