@@ -248,6 +248,20 @@ def test_a_gemini_file_that_lost_its_header_gets_it_back_once(home):
     assert json.loads(file.read_text().removeprefix(before))["sessionId"] == OWN
 
 
+@pytest.mark.parametrize(("cli", "looks"), [("claude", 0), ("codex", 0), ("gemini", 1)])
+async def test_a_conversation_that_a_hook_named_is_only_looked_at_for_a_repair(home, cli, looks):
+    home.store(OWN)
+    conversation = home.conversation(cli)
+    conversation.launch()
+    assert conversation.needs_refresh
+    conversation.hear(OWN)
+    conversation.note_turn()
+    for _ in range(looks):
+        assert conversation.needs_refresh
+        await conversation.refresh_in_child(os.getpid())
+    assert not conversation.needs_refresh
+
+
 def test_the_id_from_a_hook_wins_over_the_files_until_the_next_start(tmp_path):
     home = Home(tmp_path)
     home.store(OWN)

@@ -12,7 +12,7 @@ from tests.cli.sandbox import Sandbox
 from tests.cli.scenes import BOX, dialog
 from tests.support.client import UNSTUCK, until
 from tests.support.processes import is_running, python, shell
-from tests.support.servers import follow, kill, kill_server
+from tests.support.servers import follow, kill, kill_server, suspended
 
 QUICK = {"countdownMs": 0, "approvingMs": 300}
 
@@ -210,6 +210,40 @@ def test_an_agent_takes_after_the_client_that_starts_it(box, tmp_path):
     other = box.client().spawn(*python(source))
     other.until_shown(f" {os.nice(0)}")
     assert "0o27 321" not in other.screen()
+
+
+def test_a_stopped_keeper_holds_up_only_a_spawn(box, puppet):
+    client, front = box.client(), puppet()
+    agent = front.spawn(client, mode="auto", config={"countdownMs": 0})
+    keeper = client.call("server/info")["keeperPid"]
+    with suspended(keeper):
+        spawn = client.start("agent/spawn", command=["sh", "-c", "exit 3"], name="late")
+        agent.call("resize", cols=100, rows=20)
+        client.call("server/pause", paused=False)
+        front.show(dialog("npm test"))
+        front.until_keys(b"1")
+        assert client.call("server/info")["keeperPid"] == keeper
+    late = client.result(spawn)["agentId"]
+    assert client.call("agent/wait", agentId=late, until=["exited"])["exitCode"] == 3
+
+
+def test_what_is_saved_while_the_keeper_is_stopped_reaches_the_next_server(box, puppet):
+    client, front = box.client(), puppet()
+    agent = front.spawn(client, mode="auto", config={"countdownMs": 0, "approvingMs": 60_000})
+    with suspended(client.call("server/info")["keeperPid"]):
+        for cols in (100, 90):
+            agent.call("resize", cols=cols, rows=20)
+        front.show(dialog("npm test"))
+        front.until_keys(b"1")
+        client.call("server/pause", paused=False)
+        client.call("server/pause", paused=True)
+        kill_server(client)
+    agent = follow(agent, box.client())
+    assert agent.client.call("server/info")["paused"]
+    agent.client.call("server/pause", paused=False)
+    agent.call("configure", config=QUICK)
+    assert "key was sent" in agent.until_prompt(phase="held")["hold"]
+    assert (agent.first["cols"], front.keys) == (90, b"1")
 
 
 def processes_of(client):

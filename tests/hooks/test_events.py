@@ -130,6 +130,11 @@ async def test_geminis_answer_comes_from_the_transcript(hooked, home):
     assert await answer(done, {"type": "user", "content": []}) is None
 
 
+async def test_the_server_does_not_read_geminis_transcript_itself(hooked, monkeypatch):
+    monkeypatch.setattr("unstuck.adapters.gemini_hooks._last_answer", lambda _: str(os.getpid()))
+    assert int((await hooked("gemini").event("AfterAgent")).text) != os.getpid()
+
+
 async def test_only_a_worktree_of_the_same_repository_is_a_project(hooked, project, tmp_path):
     linked = project / ".claude/worktrees/feat"
     git(repository(project, {"src/a": "a"}), "worktree", "add", linked)

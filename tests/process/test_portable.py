@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tests.support.client import until
-from unstuck.keeper.journal import Journal, read_journal
+from unstuck.keeper.journal import Journal
 from unstuck.process import probes, terminal_name, unnamed_file
 from unstuck.process.census import Census
 from unstuck.process.spawning import spawn
@@ -50,9 +50,10 @@ def test_a_journal_is_kept_whatever_the_system_lacks(lack, monkeypatch, tmp_path
         monkeypatch.delattr(os, "memfd_create")
     if lack == "any folder in memory":
         monkeypatch.setattr(unnamed_file, "_MEMORY_FOLDER", str(tmp_path / "missing"))
-    journal = Journal({"mode": '"auto"'}, b"output")
-    assert read_journal(journal.descriptor) == ({"mode": "auto"}, b"output", False)
-    assert os.fstat(journal.descriptor).st_nlink == 0
+    journal = Journal()
+    journal.begin({"mode": '"auto"'}, b"output")
+    assert journal.contents() == ({"mode": "auto"}, b"output", False)
+    assert [os.fstat(each).st_nlink for each in journal.descriptors] == [0, 0]
     journal.close()
 
 

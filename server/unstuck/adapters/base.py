@@ -41,6 +41,9 @@ class Start:
 class ConversationStore:
     """The conversations that a CLI has saved, as seen from one agent's folder and environment."""
 
+    needs_repairs = False
+    """Whether `repair` is due as soon as a conversation is stored, and not only before a resume."""
+
     def __init__(self, project: Path, env: Mapping[str, str], pattern: str | None) -> None:
         self.project, self.env, self._pattern = project, env, pattern
         self.home = Path(env.get("HOME") or Path.home())

@@ -28,6 +28,7 @@ class _Conversations(ConversationStore):
     """No file names the process. But `logs.json` lists every message under the id that the process
     started with, even after a /clear. So find the chat file with the first message after that."""
 
+    needs_repairs = True
     _followed: dict[str, Any] | None = None
     """The message by which the current conversation was found."""
 

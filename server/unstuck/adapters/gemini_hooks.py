@@ -7,8 +7,9 @@ the same for every launch, which does nothing unless a variable names an agent's
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -108,11 +109,9 @@ class GeminiHooks(HookDialect):
     def write_reply(self, reply: HookReply) -> Json:
         return {"decision": reply.decision, "reason": reply.reason}
 
-    def read_text(self, kind: HookKind, event: Json) -> str:
+    def answer_reader(self, event: Json) -> Callable[[], str]:
         """The event's own answer has pieces repeated, and the transcript's is clean."""
-        if kind is HookKind.TURN_ENDED:
-            return _last_answer(text_in(event, "transcript_path", ""))
-        return super().read_text(kind, event)
+        return partial(_last_answer, text_in(event, "transcript_path", ""))
 
     @property
     def _home(self) -> Path:

@@ -111,6 +111,10 @@ class HookDialect(ABC):
         name = "prompt" if kind is HookKind.TURN_STARTED else "last_assistant_message"
         return text_in(event, name, "")
 
+    def answer_reader(self, event: Json) -> Callable[[], str] | None:
+        """For a CLI whose answer has to be read from a file when its turn ends."""
+        return None
+
     def write_reply(self, reply: HookReply) -> Json:
         verdict = {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}

@@ -10,6 +10,7 @@ from collections.abc import Callable
 
 from unstuck.agents.alerting import Alerting
 from unstuck.agents.checkpointer import Checkpointer
+from unstuck.agents.conversations import ConversationFinder
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.foreground import Foreground
@@ -26,7 +27,7 @@ from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
 from unstuck.core.hooks import HookEvent, Reply
 from unstuck.errors import Code, UnstuckError
-from unstuck.keeper.journal import Contents
+from unstuck.keeper.journal import Contents, Journal
 from unstuck.process import probes, process_tree
 from unstuck.process.child import Child
 from unstuck.session.session import Session
@@ -43,7 +44,6 @@ from unstuck.shapes import (
     Turn,
 )
 
-CONVERSATION_RETRIES = 20
 SIGNALLED = 128
 """An exit code above this says that a signal ended the process."""
 CLEAN_EXIT_S = 3
@@ -60,6 +60,7 @@ class Agent:
         pty: Child,
         launcher: Launcher,
         services: Services,
+        journal: Journal,
         age_ms: int = 0,
     ) -> None:
         """`pty` is running already. A restart asks `launcher` for the next one."""
@@ -71,11 +72,13 @@ class Agent:
         self.watchers: set[Callable[[Snapshot], None]] = set()
         self.life = Life()
         self._ending_tasks: set[asyncio.Future[None]] = set()
+        self._spawning = asyncio.Lock()
         self._services, self._listener = services, services.listener
         self._external = ExternalCalls(launch.env, services)
         self._alerting = Alerting(self._send_alert)
         self._launcher, self._conversation = launcher, launcher.conversation
         self._stage: tuple[bool, State] | None = None
+        self._finder = ConversationFinder(self._conversation, services, self._store_conversation)
         self.pty = pty
         self.checkpoints = Checkpointer(name, launch, services, self._controls, self.advance)
         context = self._new_context(age_ms)
@@ -95,7 +98,7 @@ class Agent:
         )
         keeper = services.keeper
         self._journal = keeper and JournalWriter(
-            self.run, keeper, self._session, lambda: self.pty, self._state
+            self.run, keeper, journal, self._session, lambda: self.pty, self._state
         )
         self._listen()
         launcher.hooks.listen(self._on_hook)
@@ -196,6 +199,11 @@ class Agent:
         with self.driver as session:
             session.ending_on_request()
 
+    async def before_ending(self) -> None:
+        """Waits for the process that a restart is spawning, and learns its conversation."""
+        async with self._spawning:
+            await self._finder.finish(self.pty)
+
     def dispose(self) -> None:
         self.life.retired = True
         self._keep_awake()
@@ -279,7 +287,7 @@ class Agent:
             self._stage = stage
             if self.life.mid_turn:
                 self._note_turn()
-            self._learn_conversation(CONVERSATION_RETRIES if self.life.mid_turn else 0)
+            self._finder.follow(self.pty, state, mid_turn=self.life.mid_turn)
             self._session.set_project(self._foreground.worktree.describe())
 
     def _state(self) -> AgentState:
@@ -360,13 +368,16 @@ class Agent:
         try:
             if self._ending_tasks:
                 await asyncio.wait(self._ending_tasks)
-            if self.running:
-                self._conversation.refresh(self.pty.pid)
+            await self.before_ending()
             await process_tree.end_all([self.pty.pid] if self.running else [], [self.run])
             await self.pty.until_reaped()
             if self.life.ending or self.life.retired or self.running:
                 raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
-            self.pty = self._launcher.start(*self._session.size)
+            size = self._session.size
+            async with self._spawning:
+                self.pty = await self._launcher.start(*size)
+            if size != self._session.size:
+                self.pty.set_size(*self._session.size)
             self._listen()
         except UnstuckError as error:
             self.life.restarting = False
@@ -390,16 +401,8 @@ class Agent:
         if not self._conversation.is_understood:
             self._session.note_turn_of_unknown_command()
 
-    def _learn_conversation(self, retries: int) -> None:
-        """A CLI may store its conversation some seconds into the first turn."""
-        self._conversation.refresh(self.pty.pid)
-        if retries and not self._conversation.id and self.launch.profile.has_own_box:
-            asyncio.get_running_loop().call_later(1, self._retry_learning, self._stage, retries - 1)
-
-    def _retry_learning(self, stage: object, retries: int) -> None:
-        if stage is self._stage and self.running and not self.life.ending:
-            self._learn_conversation(retries)
-            self.update_records(self.snapshot())
+    def _store_conversation(self) -> None:
+        self.update_records(self.snapshot())
 
     def _on_hook(self, event: HookEvent, reply: Reply) -> None:
         self._listener.hook_heard(self.id, event)

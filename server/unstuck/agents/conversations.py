@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import re
 import time
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from string import Template
 
 from unstuck.adapters import adapter_of
 from unstuck.adapters.base import ConversationStore, Start
+from unstuck.agents.services import Services
 from unstuck.agents.state import SavedConversation
+from unstuck.errors import Code, UnstuckError
+from unstuck.process.child import Child
+from unstuck.process.forked import in_child
 from unstuck.process.running import Process, ProcessError
 from unstuck.profiles.invocations import parse_invocation
 from unstuck.profiles.launch import Setup
 from unstuck.profiles.schema import Profile
+from unstuck.shapes import State
+
+READ_S = 10
+"""How long the CLI's files may take to read."""
+RETRIES, RETRY_S = 20, 1
 
 # What reading another program's files can raise, once their format has changed.
 _UNREADABLE = (OSError, ProcessError, ValueError, LookupError, TypeError, AttributeError)
@@ -28,6 +39,7 @@ class Conversation:
     """One agent's conversation through all its starts.
 
     Give `id` for an agent that ran before: "" if its conversation was never learned.
+    `resumes`, `launch` and `refresh` read the CLI's files, so a server calls them `in_child`.
     """
 
     def __init__(
@@ -52,6 +64,9 @@ class Conversation:
         self._was_under_way = id is not None
         self._start = Start(self.id, time.time())
         self._is_heard = False
+        self._repaired: str | None = None
+        self._fault: str | None = None
+        """For the log, to which a child can't write."""
 
     @property
     def resumes(self) -> bool:
@@ -59,7 +74,7 @@ class Conversation:
         try:
             return bool(self.id and self._store and self._store.is_stored(self.id))
         except _UNREADABLE as error:
-            log.warning("could not look for conversation %s: %r", self.id, error)
+            self._fault = f"could not look for conversation {self.id}: {error!r}"
             return False
 
     def launch(self) -> list[str]:
@@ -80,6 +95,25 @@ class Conversation:
         self._has_run, self._start = True, Start(self.id, time.time())
         return command
 
+    async def launch_in_child(self) -> tuple[list[str], bool]:
+        """The command for the next start, and whether it resumes."""
+        if not (self.id and self._store):
+            return self.launch(), False
+
+        def launch() -> tuple[list[str], str | None, SavedConversation, str | None]:
+            resumed, command = self.resumes, self.launch()
+            return command, self.id, self.save(resumed=resumed), self._fault
+
+        try:
+            command, id, saved, fault = await in_child(launch, READ_S)
+        except UnstuckError as error:
+            cause = f"Its conversation could not be looked for. {error}"
+            raise UnstuckError(Code.COULD_NOT_START, cause) from None
+        if fault:
+            log.warning("%s", fault)
+        self.restore(id, saved)
+        return command, saved.resumed
+
     @property
     def is_understood(self) -> bool:
         """Whether a later start can leave out the opening prompt."""
@@ -94,20 +128,45 @@ class Conversation:
         if self._store and self._id_format.fullmatch(id):
             self.id, self._is_heard = id, True
 
+    def note_activity(self) -> None:
+        """With no id, no file can show whether the opening prompt was taken, so assume it was."""
+        self._was_under_way = self._was_under_way or bool(self._store and self.id is None)
+
+    @property
+    def needs_refresh(self) -> bool:
+        if self._store is None:
+            return False
+        may_need_repair = self._store.needs_repairs and self._was_under_way
+        return not self._is_heard or (may_need_repair and self._repaired != self.id)
+
     def refresh(self, pid: int) -> None:
         """Learn which conversation the running agent is in. Call it as a turn starts or ends."""
         if self._store is None:
             return
-        try:
-            found = self.id
-            if not self._is_heard:
+        if not self._is_heard:
+            with suppress(*_UNREADABLE):
                 found = self._store.current(Process(pid), self._start, self.id)
-        except _UNREADABLE as error:
-            log.debug("could not tell the conversation of process %d: %r", pid, error)
-        else:
-            self.id = found if found and self._id_format.fullmatch(found) else None
-        self._was_under_way = self._was_under_way or self.id is None or self.resumes
+                self.id = found if found and self._id_format.fullmatch(found) else None
+        if self.id is None or self.resumes:
+            self._was_under_way, self._repaired = True, self.id
         self._repair()
+
+    async def refresh_in_child(self, pid: int) -> None:
+        def refresh() -> tuple[str | None, ConversationStore | None, str | None, bool]:
+            self.refresh(pid)
+            # A store remembers how far it has read.
+            return self.id, self._store, self._repaired, self._was_under_way
+
+        before = (self.id, self._start, self._is_heard)
+        try:
+            found = await in_child(refresh, READ_S)
+        except UnstuckError as error:
+            log.warning("could not tell the conversation of process %d: %s", pid, error)
+            return
+        # A hook or a restart meanwhile knows better.
+        if before == (self.id, self._start, self._is_heard):
+            self.id, self._store, self._repaired, was_under_way = found
+            self._was_under_way = self._was_under_way or was_under_way
 
     def save(self, *, resumed: bool) -> SavedConversation:
         return SavedConversation(self._is_heard, self._was_under_way, self._start, resumed)
@@ -125,7 +184,7 @@ class Conversation:
             if self.id and self._store:
                 self._store.repair(self.id)
         except _UNREADABLE as error:
-            log.warning("could not repair conversation %s: %r", self.id, error)
+            self._fault = f"could not repair conversation {self.id}: {error!r}"
 
     def _chosen_id(self) -> str | None:
         """The id in the user's own command, unless the command forks that conversation."""
@@ -134,6 +193,51 @@ class Conversation:
             return None
         id = invocation.choice[-1].rpartition("=")[2]
         return next(filter(self._id_format.fullmatch, (id, id.lower())), None)
+
+
+class ConversationFinder:
+    """Decides when the CLI's files are read. That takes a fork, so not at each change of state."""
+
+    def __init__(
+        self, conversation: Conversation, services: Services, changed: Callable[[], None]
+    ) -> None:
+        self._conversation, self._services, self._changed = conversation, services, changed
+        self._stage: tuple[Child, bool] | None = None
+        self._looking = asyncio.Lock()
+
+    def follow(self, pty: Child, state: State, *, mid_turn: bool) -> None:
+        """Looks as a turn begins or ends, and when the CLI first comes to its input box."""
+        self._conversation.note_activity()
+        was_mid_turn = self._stage == (pty, True)
+        if (mid_turn or was_mid_turn or state is State.IDLE) and self._stage != (pty, mid_turn):
+            self._stage = (pty, mid_turn)
+            if self._conversation.needs_refresh:
+                tries = RETRIES if mid_turn and pty.cli else 1
+                self._services.in_background(self._look_during(self._stage, pty, tries))
+
+    async def finish(self, pty: Child) -> None:
+        """Before a process is ended or replaced, since only a live one can be looked at."""
+        self._stage = None
+        async with self._looking:
+            await self._look(pty)
+
+    async def _look_during(self, stage: object, pty: Child, tries: int) -> None:
+        """A CLI may store its conversation some seconds into the first turn."""
+        for _ in range(tries):
+            async with self._looking:
+                if stage is not self._stage:
+                    return
+                await self._look(pty)
+            if self._conversation.id:
+                return
+            await asyncio.sleep(RETRY_S)
+
+    async def _look(self, pty: Child) -> None:
+        if pty.exit_code is None and self._conversation.needs_refresh:
+            known = self._conversation.id
+            await self._conversation.refresh_in_child(pty.pid)
+            if self._conversation.id != known:
+                self._changed()
 
 
 def folder_and_env(setup: Setup, cwd: str, env: Mapping[str, str]) -> tuple[Path, dict[str, str]]:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import count
 from pathlib import PurePath
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -20,10 +21,11 @@ from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
 from unstuck.agents.stored_queue import require_no_tasks, resumable
-from unstuck.agents.takeover import forget_agent, keep_launch, kept_agents, unused_numbers
+from unstuck.agents.takeover import KeptAgent, forget_agent, keep_launch, unused_numbers
 from unstuck.errors import Code, UnstuckError
-from unstuck.keeper.link import KeeperLink
+from unstuck.keeper.journal import Journal
 from unstuck.process import process_tree
+from unstuck.process.child import Child
 from unstuck.process.identity import identity_of
 from unstuck.process.pacing import Pacer
 from unstuck.shapes import Attention, Mode, Snapshot
@@ -39,18 +41,27 @@ ORPHAN_CHECK_S = 0.5
 _URGENCY: dict[Attention | None, int] = {each: rank for rank, each in enumerate((*Attention, None))}
 
 
+class Spawned(NamedTuple):
+    id: str
+    name: str
+    pty: Child
+    launcher: Launcher
+
+
 class Fleet:
     def __init__(self, services: Services) -> None:
         self.services = services
         self._agents: dict[str, Agent] = {}
+        self._starting = asyncio.Lock()
+        """Held from `spawn` to `add`, so that a new agent's hooks don't wait for other spawns."""
         self._keeper = keeper = services.keeper
         self._numbers = unused_numbers(keeper, "agents")
-        self._dropped_runs: list[str] = (keeper and keeper.note("dropped")) or []
+        self._dropped_runs: list[str] = (keeper and keeper.notes["dropped"]) or []
         self._neighbours: dict[Agent, str | None] = {}
         self._pacer = Pacer()
         # No deadline passes while a kill waits for its turn.
         services.intake.sources.add(self._pacer)
-        asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
+        asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._on_child_signal)
 
     def __iter__(self) -> Iterator[Agent]:
         return iter(list(self._agents.values()))
@@ -66,22 +77,34 @@ class Fleet:
     def snapshots(self) -> list[Snapshot]:
         return sorted((each.snapshot() for each in self), key=lambda each: _URGENCY[each.attention])
 
-    def start(self, launch: Launch) -> Agent:
-        if self.services.closing:
-            raise UnstuckError(Code.COULD_NOT_START, "The server is stopping")
-        limits.require_within(
-            "running agents", sum(each.running for each in self) + 1, limits.AGENTS
-        )
-        name = launch.request.name or self._free_name(launch)
-        agent_id, launcher = f"a{next(self._numbers)}", Launcher(launch, self._keeper)
-        if self._keeper:
-            keep_launch(self._keeper, agent_id, name, launch)
+    @property
+    def is_busy(self) -> bool:
+        return self._starting.locked() or any(agent.is_busy for agent in self)
+
+    async def spawn(self, launch: Launch) -> Spawned:
+        """Starts the process. Its output waits until the caller passes the result to `add`."""
+        await self._starting.acquire()
         try:
-            pty = launcher.start(launch.cols, launch.rows)
-        except UnstuckError:
+            if self.services.closing:
+                raise UnstuckError(Code.COULD_NOT_START, "The server is stopping")
+            running = sum(each.running for each in self)
+            limits.require_within("running agents", running + 1, limits.AGENTS)
+            name = launch.request.name or self._free_name(launch)
+            agent_id, launcher = f"a{next(self._numbers)}", Launcher(launch, self._keeper)
+            if self._keeper:
+                keep_launch(self._keeper, agent_id, name, launch)
+            return Spawned(agent_id, name, await launcher.start(launch.cols, launch.rows), launcher)
+        except BaseException:
+            self._starting.release()
+            remove_hook_folder(launch.run)
             self._forget(launch.run)
             raise
-        agent = Agent(agent_id, name, pty, launcher, self.services)
+
+    def add(self, spawned: Spawned) -> Agent:
+        self._starting.release()
+        agent = Agent(*spawned, self.services, Journal())
+        # Its exit may have been signalled already.
+        asyncio.get_running_loop().call_soon(agent.pty.reap)
         self._agents[agent.id] = agent
         self._find_neighbours()
         self._note_neighbour(agent)
@@ -94,15 +117,14 @@ class Fleet:
             self._drop(old)
         return agent
 
-    def take_over(self, keeper: KeeperLink) -> None:
+    def take_over(self, agents: list[KeptAgent]) -> None:
         """Go on with the agents of the last server, and with any ending that it had begun."""
-        for kept in kept_agents(keeper):
-            launcher = Launcher(kept.launch, keeper)
-            pty = launcher.child_for(keeper.adopt(kept.launch.run))
-            age_ms = kept.journal.values["now"] if kept.journal else 0
-            agent = Agent(kept.id, kept.name, pty, launcher, self.services, age_ms)
+        for kept in agents:
+            launcher, saved = Launcher(kept.launch, self._keeper), kept.journal.contents()
+            pty, age_ms = launcher.child_for(kept.process), saved.values["now"] if saved else 0
+            agent = Agent(kept.id, kept.name, pty, launcher, self.services, kept.journal, age_ms)
             self._agents[agent.id] = agent
-            agent.take_over(kept.journal, profile_is_missing=kept.profile_is_missing)
+            agent.take_over(saved, profile_is_missing=kept.profile_is_missing)
             if agent.life.retired:
                 self.services.in_background(self.remove(agent, discard_tasks=True))
             elif agent.life.ending:
@@ -117,7 +139,7 @@ class Fleet:
             agent.update_records(agent.snapshot())
         while any(pty.exit_code is None for pty in orphans.values()):
             await asyncio.sleep(ORPHAN_CHECK_S)
-            self._reap()
+            await self._reap()
 
     async def kill(self, agent: Agent) -> None:
         await self._pacer.wait()
@@ -165,7 +187,8 @@ class Fleet:
                 # Processes that outlived the old server must not run beside the new agent.
                 await process_tree.end_all([], [run])
                 if not forget:
-                    agents.append(self._resume_one(run, entry, caller, named=names is not None))
+                    named = names is not None
+                    agents.append(await self._resume_one(run, entry, caller, named=named))
                     env = agents[-1].launch.env
                     if lost := differences(entry.fingerprints or {}, entry.salt, env):
                         warnings.append(f"{entry.name}: its environment is not as it was ({lost})")
@@ -189,15 +212,19 @@ class Fleet:
         self.services.closing = True
         if self._keeper:
             self._keeper.tell("leave")
-        for agent in self:
-            agent.life.retired = True
+        # An agent that is being spawned has to end with the others.
+        async with self._starting:
+            for agent in self:
+                agent.life.retired = True
         await self._end(list(self), self._dropped_runs, forget=forget)
         await asyncio.gather(*(agent.checkpoints.settle(LAST_CHECKPOINT_S) for agent in self))
         await self.services.cancel_background()
         for agent in self:
             agent.dispose()
 
-    def _resume_one(self, run: str, entry: StoredAgent, caller: Caller, *, named: bool) -> Agent:
+    async def _resume_one(
+        self, run: str, entry: StoredAgent, caller: Caller, *, named: bool
+    ) -> Agent:
         expired = entry.until is not None and entry.until <= epoch_now()
         request = SpawnParams(
             command=entry.command,
@@ -228,8 +255,8 @@ class Fleet:
         if entry.paused:
             self.set_paused(paused=True)
         try:
-            agent = self.start(launch)
-        except UnstuckError:
+            agent = self.add(await self.spawn(launch))
+        except BaseException:
             self.services.agent_list.remove(launch.run)
             raise
         with agent.driver as session:
@@ -253,6 +280,7 @@ class Fleet:
         await ending
 
     async def _end_processes(self, agents: Collection[Agent], other_runs: Collection[str]) -> None:
+        await asyncio.gather(*(agent.before_ending() for agent in agents))
         leaders = {agent.pty.pid for agent in agents if agent.running}
         await process_tree.end_all(leaders, {*other_runs, *(agent.run for agent in agents)})
         await asyncio.gather(*(agent.pty.until_reaped() for agent in agents))
@@ -273,9 +301,12 @@ class Fleet:
         if self._keeper:
             forget_agent(self._keeper, run)
 
-    def _reap(self) -> None:
+    def _on_child_signal(self) -> None:
+        self.services.in_background(self._reap())
+
+    async def _reap(self) -> None:
         if self._keeper:
-            self._keeper.refresh()
+            await self._keeper.refresh()
         self._pacer.run(self._reaping())
 
     def _reaping(self) -> Iterator[Callable[[], None]]:

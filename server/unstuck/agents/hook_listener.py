@@ -16,6 +16,8 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.adapters.hooks import HookDialect
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply
+from unstuck.errors import UnstuckError
+from unstuck.process.forked import in_child
 from unstuck.process.hook_program import FAULT, PATIENCE_S, STRICT_GATE, TELL
 from unstuck.process.shared_socket import peer_is_this_user, peer_pid
 
@@ -84,7 +86,7 @@ class HookListener:
             except (OSError, EOFError, ValueError):
                 return
             try:
-                event, strict = self._event(data, is_gate=role != TELL), role == STRICT_GATE
+                event, strict = await self._event(data, is_gate=role != TELL), role == STRICT_GATE
                 if event and event.kind is HookKind.CALL:
                     event = _holdable(event, pid, strict=strict)
                 reply = event and await self._reply_to(event, reader, writer)
@@ -95,13 +97,17 @@ class HookListener:
                 line = FAULT
             writer.write(line + b"\n")
 
-    def _event(self, data: bytes | None, *, is_gate: bool) -> HookEvent | None:
+    async def _event(self, data: bytes | None, *, is_gate: bool) -> HookEvent | None:
         """Whatever comes from the hook before a call is a call, so that none goes unjudged."""
         number, cause = next(self._numbers), "its event is not known"
         try:
             if data is None:
                 raise ValueError(f"it is over the limit of {limits.HOOK_EVENT_BYTES} bytes")
-            event = self._dialect.read_event(json.loads(data), number)
+            fields = json.loads(data)
+            event = self._dialect.read_event(fields, number)
+            ends_turn = event and event.kind is HookKind.TURN_ENDED
+            if event and ends_turn and (read := self._dialect.answer_reader(fields)):
+                event = evolve(event, text=await _answer_from(read))
         except (ValueError, RecursionError) as error:
             event, cause = None, str(error)
         if event and (event.kind is HookKind.CALL) == is_gate:
@@ -126,6 +132,13 @@ class HookListener:
             return replied.result()
         self._hear(evolve(event, kind=HookKind.HOOK_LOST, call=None), lambda _: None)
         return None
+
+
+async def _answer_from(read: Callable[[], str]) -> str | None:
+    """The CLI waits for its hook meanwhile, so no later event can overtake this one."""
+    with suppress(UnstuckError):
+        return await in_child(lambda: read()[: limits.TURN_TEXT_CHARACTERS], PATIENCE_S / 2) or None
+    return None
 
 
 def _holdable(call: HookEvent, pid: int, *, strict: bool) -> HookEvent:

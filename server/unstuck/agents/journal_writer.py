@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import logging
 import math
-import os
 from collections.abc import Callable
 
 from unstuck.agents.state import AgentState, dump, values_of
@@ -26,23 +25,23 @@ class JournalWriter:
         self,
         run: str,
         keeper: KeeperLink,
+        journal: Journal,
         session: Session,
         pty: Callable[[], Child],
         state: Callable[[], AgentState],
     ) -> None:
         self._run, self._keeper, self._session, self._pty = run, keeper, session, pty
-        self._state = state
+        self._journal, self._state = journal, state
         self._saved: dict[str, object] = {}
         self._values: dict[str, str] = {}
-        self._journal: Journal | None = None
         self._begun_for: object = None
         self._renewed_at = -math.inf
         self._timer: asyncio.TimerHandle | None = None
         self._loop = asyncio.get_running_loop()
-        self._closed = self._failure_logged = False
+        self._closed = self._failure_logged = self._is_kept = False
 
     def read(self, terminal: int, most: int) -> bytes:
-        return self._journal.read_from(terminal, most) if self._journal else os.read(terminal, most)
+        return self._journal.read_from(terminal, most)
 
     def save(self, *, state: bool) -> None:
         """Without `state`, only the screen is looked after, which costs next to nothing."""
@@ -52,18 +51,18 @@ class JournalWriter:
         try:
             if self._begun_for != self._screen_identity:
                 self._renew()
-            elif journal and state and (changes := self._take_changes()):
+            elif journal.is_begun and state and (changes := self._take_changes()):
                 journal.append(changes)
         except OSError as error:
             self._give_up(error)
-        if self._journal and self._journal.is_filling_up and not self._timer:
+        if journal.is_filling_up and not self._timer:
             self._timer = self._loop.call_at(self._renewed_at + RENEW_GAP_S, self._on_timer)
 
     def close(self) -> None:
         self._closed = True
         if self._timer:
             self._timer.cancel()
-        self._replace(None)
+        self._journal.close()
 
     @property
     def _screen_identity(self) -> object:
@@ -86,9 +85,10 @@ class JournalWriter:
         self._begun_for, self._renewed_at = self._screen_identity, self._loop.time()
         self._take_changes()
         values = {**self._values, "screen": dump(self._session.save_screen())}
-        journal = Journal(values, self._pty().undelivered)
-        self._keeper.put(self._run, descriptors=[journal.descriptor])
-        self._replace(journal)
+        self._journal.begin(values, self._pty().undelivered)
+        if not self._is_kept:
+            self._keeper.put(self._run, descriptors=self._journal.descriptors)
+            self._is_kept = True
 
     def _on_timer(self) -> None:
         self._timer = self._begun_for = None
@@ -99,11 +99,5 @@ class JournalWriter:
         if not self._failure_logged:
             log.warning("an agent's state can't be saved for the next server: %s", error)
         self._failure_logged = True
-        self._keeper.put(self._run)
-        self._replace(None)
+        self._journal.erase()
         self._timer = self._timer or self._loop.call_later(RETRY_S, self._on_timer)
-
-    def _replace(self, journal: Journal | None) -> None:
-        if self._journal:
-            self._journal.close()
-        self._journal = journal

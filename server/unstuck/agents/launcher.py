@@ -1,7 +1,6 @@
 """Starts an agent's process: the first one, and one for each restart."""
 
 import shlex
-from functools import partial
 
 from unstuck.agents.conversations import Conversation
 from unstuck.agents.hooks import AgentHooks
@@ -24,18 +23,18 @@ class Launcher:
         self.resumed = False
         """Whether the latest process continues an earlier conversation."""
 
-    def start(self, cols: int, rows: int) -> Child:
+    async def start(self, cols: int, rows: int) -> Child:
         launch, env = self.launch, self.launch.env | {process_tree.MARKER: self.launch.run}
-        self.resumed = self.conversation.resumes
-        command = self.conversation.launch()
+        command, self.resumed = await self.conversation.launch_in_child()
         if launch.conversation is not None and any(MASK in word for word in command):
             cause = f"Its command held a secret, which was not stored: {shlex.join(command)}"
             advice = "Start it yourself, and drop it with `unstuck resume --forget`"
             raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
-        keeper = self._keeper
-        start = partial(keeper.spawn, launch.run) if keeper and not keeper.lost else spawn
         with self.hooks.added_to(command, env) as (command, env):
-            return self.child_for(start(command, launch.cwd, env, cols, rows, launch.inheritance))
+            program = (command, launch.cwd, env, cols, rows, launch.inheritance)
+            if self._keeper and not self._keeper.lost:
+                return self.child_for(await self._keeper.spawn(launch.run, *program))
+            return self.child_for(spawn(*program))
 
     def child_for(self, process: Process) -> Child:
         profile = self.launch.profile

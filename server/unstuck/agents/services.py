@@ -62,7 +62,7 @@ class Services:
         self.shared = SharedState(unused_numbers(keeper, "prompts", block=100))
         self.identity = identity_of(keeper.pid if keeper else os.getpid())
         """Of the process with which the agents would end."""
-        self.paused = bool(keeper and keeper.note("paused"))
+        self.paused = bool(keeper and keeper.notes["paused"])
         self.closing = False
         self._tasks: set[asyncio.Task[None]] = set()
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import json
 import logging
-import os
 from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple, get_type_hints
@@ -16,8 +15,9 @@ from unstuck.agents.state import dump, load, prepare_converters
 from unstuck.config import paths
 from unstuck.errors import UnstuckError
 from unstuck.external.metrics import Metrics
-from unstuck.keeper.journal import Contents, read_journal
+from unstuck.keeper.journal import Journal
 from unstuck.keeper.link import KeeperLink
+from unstuck.process.spawning import Process
 from unstuck.process.zones import local_zone
 from unstuck.profiles.loading import Profiles, built_in_profiles
 from unstuck.profiles.shipped import GENERAL
@@ -34,7 +34,8 @@ class KeptAgent(NamedTuple):
     id: str
     name: str
     launch: Launch
-    journal: Contents | None
+    process: Process
+    journal: Journal
     profile_is_missing: bool
 
 
@@ -49,8 +50,7 @@ def prepare_for_takeovers() -> None:
 
 def unused_numbers(keeper: KeeperLink | None, name: str, block: int = 1) -> Iterator[int]:
     """Counts on from what any earlier server may have used. It reserves `block` at a time."""
-    # Asked at once, since the keeper may have gone by the time that a number is needed.
-    used = (keeper and keeper.note(name)) or 0
+    used = (keeper and keeper.notes[name]) or 0
 
     def reserve(number: int) -> int:
         if keeper and (number - used) % block == 0:
@@ -72,21 +72,25 @@ def forget_agent(keeper: KeeperLink, run: str) -> None:
     keeper.tell("drop", name=_launch_name(run))
 
 
-def kept_agents(keeper: KeeperLink) -> Iterator[KeptAgent]:
+async def kept_agents(keeper: KeeperLink) -> list[KeptAgent]:
     """In the order of their spawns. The user's files may have changed, or be broken, by now."""
-    keeper.refresh()
+    await keeper.refresh()
     if not keeper.exit_codes:
-        return
+        return []
     try:
         profiles, complete = load_profiles(paths.profiles_folder()), True
     except UnstuckError as error:
         log.warning("%s", error)
         profiles, complete = built_in_profiles(), False
+    agents = []
     for run in list(keeper.exit_codes):
-        note = keeper.note(_launch_name(run))
+        note = (await keeper.ask("get", name=_launch_name(run))).fields["note"]
         launch = _load_launch(note, profiles)
         missing = not complete or launch.profile.name != note["profile"]
-        yield KeptAgent(note["id"], note["name"], launch, _journal(keeper, run), missing)
+        process = await keeper.adopt(run)
+        journal = Journal((await keeper.ask("get", name=run)).descriptors)
+        agents.append(KeptAgent(note["id"], note["name"], launch, process, journal, missing))
+    return agents
 
 
 def _load_launch(note: dict[str, Any], profiles: Profiles) -> Launch:
@@ -96,15 +100,6 @@ def _load_launch(note: dict[str, Any], profiles: Profiles) -> Launch:
     known = any(each.name == note["profile"] for each in profiles)
     profile = profiles.named(note["profile"] if known else GENERAL)
     return Launch(**saved, profile=profile, zone=local_zone(saved["env"]))
-
-
-def _journal(keeper: KeeperLink, run: str) -> Contents | None:
-    for descriptor in keeper.tell("get", name=run).descriptors:
-        try:
-            return read_journal(descriptor)
-        finally:
-            os.close(descriptor)
-    return None
 
 
 def _launch_name(run: str) -> str:

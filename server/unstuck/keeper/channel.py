@@ -29,6 +29,14 @@ class Message(NamedTuple):
     fields: dict[str, Any]
     descriptors: Sequence[int] = ()
 
+    def encode(self) -> bytes:
+        body = json.dumps(self.fields).encode()
+        return _HEAD.pack(len(body), len(self.descriptors)) + body
+
+    def error(self) -> UnstuckError | None:
+        error = self.fields.get("error")
+        return UnstuckError(Code(error["code"]), error["message"]) if error else None
+
 
 class Channel:
     """Every method raises OSError when the other end has gone or doesn't respond."""
@@ -52,13 +60,12 @@ class Channel:
         self.send(Message({"request": request, **fields}, descriptors))
         while not (replies := self.receive()):
             pass
-        if error := replies[0].fields.get("error"):
-            raise UnstuckError(Code(error["code"]), error["message"])
+        if error := replies[0].error():
+            raise error
         return replies[0]
 
     def send(self, message: Message) -> None:
-        body = json.dumps(message.fields).encode()
-        data = _HEAD.pack(len(body), len(message.descriptors)) + body
+        data = message.encode()
         if message.descriptors:
             data = data[socket.send_fds(self.socket, [data], message.descriptors) :]
         if data:

@@ -4,7 +4,8 @@
 
 The PTY is read straight into the mapped file, so there is no moment at which output has left the
 PTY and would be lost with the server. Each line holds the values that have changed, and a line that
-is cut off never counted. When the file fills up, a new one takes its place.
+is cut off never counted. When the file fills up it is written afresh, and meanwhile a spare file
+has a copy. So the keeper gets both files once, and saving never waits for it.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from __future__ import annotations
 import json
 import mmap
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from unstuck.process.unnamed_file import unnamed_file
@@ -33,30 +34,48 @@ class Contents(NamedTuple):
 class Journal:
     """Raises OSError when it can't be written."""
 
-    def __init__(self, values: Mapping[str, str], output: bytes) -> None:
-        """`values` are JSON already."""
-        # It holds the agent's environment and screen, which should not reach the disk.
-        self.descriptor = unnamed_file("unstuck-journal")
-        self._appended = 0
-        try:
-            # Written out, since a full disk must not show up as a fault in the mapping.
-            self._write(bytes(OUTPUT_BYTES) + _line({"version": str(VERSION), **values}))
-            self._map = mmap.mmap(self.descriptor, OUTPUT_BYTES)
-        except OSError:
-            os.close(self.descriptor)
-            raise
-        # A read into a page that is not mapped yet could be cut short by the kill.
-        self._map[:] = bytes(OUTPUT_BYTES)
-        self._end = min(_OUTPUT + len(output), OUTPUT_BYTES)
-        self._map[_OUTPUT : self._end] = output[: self._end - _OUTPUT]
-        self._map[_MISSED_OUTPUT] = self._end == OUTPUT_BYTES
+    def __init__(self, descriptors: Sequence[int] = ()) -> None:
+        self.descriptors = list(descriptors)
+        """The file, and the spare."""
+        self._map: mmap.mmap | None = None
+        self._end = self._appended = 0
+
+    @property
+    def is_begun(self) -> bool:
+        return self._map is not None
 
     @property
     def is_filling_up(self) -> bool:
-        return self._end > OUTPUT_BYTES / 2 or self._appended > CHANGES_BYTES
+        return self.is_begun and (self._end > OUTPUT_BYTES / 2 or self._appended > CHANGES_BYTES)
+
+    def contents(self) -> Contents | None:
+        """None if the last server could not write any."""
+        return next(filter(None, map(_read, self.descriptors)), None)
+
+    def begin(self, values: Mapping[str, str], output: bytes) -> None:
+        """Replaces the contents. `values` are JSON already."""
+        while len(self.descriptors) < 2:
+            # It holds the agent's environment and screen, which should not reach the disk.
+            self.descriptors.append(unnamed_file("unstuck-journal"))
+        file, spare = self.descriptors
+        self._end, self._appended = min(_OUTPUT + len(output), OUTPUT_BYTES), 0
+        # Written out in full, since a full disk must not show up as a fault in the mapping.
+        head = (bytes([self._end == OUTPUT_BYTES]) + output)[:OUTPUT_BYTES].ljust(
+            OUTPUT_BYTES, b"\0"
+        )
+        self._unmap()
+        for each in (spare, file):
+            os.ftruncate(each, 0)
+            _append(each, head + _line({"version": str(VERSION), **values}))
+        os.ftruncate(spare, 0)
+        self._map = mmap.mmap(file, OUTPUT_BYTES)
+        # A read into a page that is not mapped yet could be cut short by the kill.
+        self._map[:] = head
 
     def read_from(self, terminal: int, most: int) -> bytes:
         """As `os.read`. A flood that doesn't fit is noted as missed."""
+        if self._map is None:
+            return os.read(terminal, most)
         if self._end == OUTPUT_BYTES:
             self._map[_MISSED_OUTPUT] = True
             return os.read(terminal, most)
@@ -68,22 +87,37 @@ class Journal:
     def append(self, values: Mapping[str, str]) -> None:
         line = _line(values)
         self._appended += len(line)
-        self._write(line)
+        _append(self.descriptors[0], line)
+
+    def erase(self) -> None:
+        self._unmap()
+        for each in self.descriptors:
+            os.ftruncate(each, 0)
 
     def close(self) -> None:
-        self._map.close()
-        os.close(self.descriptor)
+        self._unmap()
+        while self.descriptors:
+            os.close(self.descriptors.pop())
 
-    def _write(self, data: bytes) -> None:
-        while data:
-            data = data[os.write(self.descriptor, data) :]
+    def _unmap(self) -> None:
+        if self._map is not None:
+            self._map.close()
+        self._map = None
 
 
-def read_journal(descriptor: int) -> Contents:
+def _append(descriptor: int, data: bytes) -> None:
+    os.lseek(descriptor, 0, os.SEEK_END)
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def _read(descriptor: int) -> Contents | None:
     data = os.pread(descriptor, os.fstat(descriptor).st_size, 0)
     values: dict[str, Any] = {}
     for line in data[OUTPUT_BYTES:].split(b"\n")[:-1]:
         values |= json.loads(line)
+    if not values:
+        return None
     if (version := values.pop("version", None)) != VERSION:
         raise ValueError(f"an agent's journal has version {version}; this Unstuck reads {VERSION}")
     output = data[_OUTPUT:OUTPUT_BYTES].rstrip(b"\0")

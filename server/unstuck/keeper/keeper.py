@@ -294,7 +294,9 @@ class Keeper:
         try:
             for request in channel.receive():
                 if reply := self._reply_to(channel, request):
-                    channel.send(reply)
+                    # A server that has died may have sent more, which still counts.
+                    with contextlib.suppress(ConnectionError):
+                        channel.send(reply)
         except (OSError, ValueError):
             self._close(channel)
             if channel is self._server:

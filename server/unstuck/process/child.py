@@ -43,7 +43,7 @@ class Child:
         self._reaped = asyncio.Event()
         self._unsent = bytearray()
         self._unset_size: tuple[int, int] | None = None
-        self._writer = NonBlockingWriter(self._descriptor, drained=bool, broken=bool)
+        self._writer = NonBlockingWriter(self._descriptor)
 
     @property
     def undelivered(self) -> bytes:

@@ -11,7 +11,10 @@ class NonBlockingWriter:
     """`drained` is called when a backlog has cleared, and `broken` when the reader has gone."""
 
     def __init__(
-        self, descriptor: int, drained: Callable[[], object], broken: Callable[[], object]
+        self,
+        descriptor: int,
+        drained: Callable[[], object] = lambda: None,
+        broken: Callable[[], object] = lambda: None,
     ) -> None:
         os.set_blocking(descriptor, False)
         self.closed = False

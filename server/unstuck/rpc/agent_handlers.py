@@ -55,7 +55,7 @@ class AgentHandlers:
             "guard/allow": self.allow_here,
         }
 
-    def spawn(self, params: m.SpawnParams) -> Snapshot | Deferred:
+    def spawn(self, params: m.SpawnParams) -> Deferred:
         if params.worktree is not None:
             # Checked first, so that a bad request leaves no worktree behind.
             launch = prepare(params, self._client.caller)
@@ -64,7 +64,10 @@ class AgentHandlers:
                 in_child(providing, JOB_S),
                 lambda cwd: self.spawn(evolve(params, cwd=cwd, worktree=None)),
             )
-        agent = self._fleet.start(prepare(params, self._client.caller))
+        spawning = self._fleet.spawn(prepare(params, self._client.caller))
+        return Deferred(spawning, lambda spawned: self._welcome(self._fleet.add(spawned), params))
+
+    def _welcome(self, agent: Agent, params: m.SpawnParams) -> Snapshot:
         if params.cols or params.rows:
             self._client.sizes[agent.id] = (agent.launch.cols, agent.launch.rows)
         if params.attach:

@@ -136,7 +136,7 @@ def _typed(method: str, handler: Handler) -> Handler:
         """Unless it yields, pygls runs a generator and replies in one go."""
         with _errors_for_the_wire(method):
             result = handler(_structure(method, params, shape))
-            if isinstance(result, Deferred):
+            while isinstance(result, Deferred):
                 result = result.then((yield wait_for, (result.first,), {}))
             return to_wire(result)
 

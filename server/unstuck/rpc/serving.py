@@ -81,7 +81,7 @@ async def _serve_socket(channel: Channel) -> None:
         _check_socket(hub, watcher)
         if watcher.listener is not keeper.listener:
             keeper.listener.close()
-        takeover.begin(hub, keeper)
+        await takeover.begin(hub, keeper)
         background = [
             asyncio.create_task(_stay_reachable(hub, watcher, client_tasks, closed)),
             asyncio.create_task(_stop_when_idle(hub, client_tasks, config.server_idle_ms / 1000)),
@@ -102,7 +102,7 @@ async def _running(keeper: KeeperLink | None) -> AsyncIterator[tuple[Hub, Config
     hub, config, metrics = Hub(keeper), Config(), None
     for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         # The shared server outlives a logout.
-        handler = bool if keeper and each is signal.SIGHUP else hub.stopping.set
+        handler = (lambda: None) if keeper and each is signal.SIGHUP else hub.stopping.set
         asyncio.get_running_loop().add_signal_handler(each, handler)
     try:
         config = load_config()

@@ -23,7 +23,7 @@ class SocketWatcher:
         self.listener, self._keeper = keeper.listener, keeper
         self._socket, self._state_folder = shared_socket.socket_path(), paths.state_folder()
         # The listener is inherited, and by now the file at its path may be another server's.
-        noted = keeper.note(_NOTE)
+        noted = keeper.notes[_NOTE]
         self._note_socket_file(tuple(noted) if noted else _identity(self._socket))
         self._folder: int | None = None
         self._lock_state_folder()

@@ -8,7 +8,7 @@ import logging
 import os
 import signal
 
-from unstuck.agents.takeover import prepare_for_takeovers
+from unstuck.agents.takeover import kept_agents, prepare_for_takeovers
 from unstuck.keeper.link import KeeperLink
 from unstuck.rpc.dispatch import lsp_converter
 from unstuck.rpc.hub import Hub
@@ -25,13 +25,13 @@ def prepare() -> None:
     lsp_converter()
 
 
-def begin(hub: Hub, keeper: KeeperLink) -> None:
+async def begin(hub: Hub, keeper: KeeperLink) -> None:
     def make_way() -> None:
         hub.services.in_background(_make_way(hub))
 
     keeper.on_loss = lambda: _go_on_alone(hub)
     asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, make_way)
-    hub.fleet.take_over(keeper)
+    hub.fleet.take_over(await kept_agents(keeper))
     keeper.tell("ready")
 
 
@@ -40,7 +40,7 @@ async def _make_way(hub: Hub) -> None:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(FINISH_S):
             await asyncio.sleep(CHECK_S)
-            while hub.services.intake.is_behind or any(agent.is_busy for agent in hub.fleet):
+            while hub.services.intake.is_behind or hub.fleet.is_busy:
                 await asyncio.sleep(CHECK_S)
             # A request that has just finished still has to be answered.
             await asyncio.sleep(CHECK_S)
