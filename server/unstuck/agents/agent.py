@@ -14,12 +14,11 @@ from unstuck.agents.conversations import ConversationFinder
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.foreground import Foreground
-from unstuck.agents.journal_writer import JournalWriter
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.places import place_of_cli
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.rule_watcher import RuleWatcher
-from unstuck.agents.saving import AgentSaving
+from unstuck.agents.saving import AgentSaving, JournalWriter
 from unstuck.agents.services import Services
 from unstuck.agents.state import AgentState, Life
 from unstuck.core.advice import Advice, AdviceRequest

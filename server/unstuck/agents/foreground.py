@@ -17,7 +17,7 @@ from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.state import InnerCli
 from unstuck.config import paths
 from unstuck.errors import UnstuckError
-from unstuck.process import foreground
+from unstuck.process import running
 from unstuck.process.child import Child
 from unstuck.profiles.loading import Profiles, built_in_profiles
 from unstuck.profiles.processes import session_of
@@ -58,7 +58,7 @@ class Foreground:
         if not self._profiles:
             return
         pty, self._output_at = self._pty(), self._loop.time()
-        alive = self.cli and foreground.exists(self.cli.pid)
+        alive = self.cli and running.exists(self.cli.pid)
         if (terminal := (pty.foreground_group(), pty.line_settings(), alive)) != self._terminal:
             self._terminal, self._gap = terminal, GAP_S[0]
             self.close()
@@ -130,7 +130,7 @@ def _profiles_to_follow(launch: Launch) -> Profiles | None:
 
 
 def _find_cli(root: int, group: int, profiles: Profiles) -> InnerCli | None:
-    for process in foreground.in_group(root, group):
+    for process in running.in_group(root, group):
         if session := session_of(process.command, profiles):
             cwd = os.path.realpath(os.path.join(process.cwd, session.folder))  # noqa: PTH118
             return InnerCli(process.pid, session.profile.name, cwd, tuple(process.command))

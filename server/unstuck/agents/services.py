@@ -9,7 +9,7 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, Protocol
 
-from unstuck.agents.intake import Intake
+from unstuck.agents.driver import Intake
 from unstuck.agents.takeover import unused_numbers
 from unstuck.core.hooks import HookEvent
 from unstuck.external.alerts import Alerts

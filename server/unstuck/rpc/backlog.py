@@ -6,7 +6,7 @@ import asyncio
 import selectors
 import socket
 
-from unstuck.agents.intake import after_tasks_begin
+from unstuck.agents.driver import after_tasks_begin
 
 # Neither takes a descriptor. Some builds of Python for macOS have no poll().
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)

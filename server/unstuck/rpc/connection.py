@@ -10,7 +10,7 @@ import struct
 import termios
 from collections.abc import Callable, Mapping
 
-from unstuck.agents.intake import after_tasks_begin
+from unstuck.agents.driver import after_tasks_begin
 from unstuck.errors import UnstuckError
 from unstuck.parsing.convert import to_wire
 from unstuck.process.writer import NonBlockingWriter
