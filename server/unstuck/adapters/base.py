@@ -33,7 +33,7 @@ class Start:
     """One start of an agent's process."""
 
     id: str | None
-    """The conversation that it was started in, if that is known."""
+    """The conversation that the process was started in, if that is known."""
     at: float
     """Epoch seconds."""
 

@@ -82,7 +82,7 @@ class Agent:
         self.checkpoints = Checkpointer(name, launch, services, self._controls, self.advance)
         context = self._new_context(age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
-        self.driver = Driver(self._session, services.intake, self._commit)
+        self.driver = Driver(self._session, services.inbox, self._commit)
         self.rules = RuleWatcher(launch, self.driver)
         following = self._session.following
         self._foreground = Foreground(launch, self.driver, following, self.rules, lambda: self.pty)
@@ -120,7 +120,7 @@ class Agent:
 
     @property
     def unstored_tasks(self) -> list[QueuedTask]:
-        """Those that would end with the server, going by what is on disk."""
+        """The tasks that would end with the server, going by what is on disk."""
         stored = self.records.stored_tasks() if self.tasks else ()
         return [task for task in self.tasks if task not in stored]
 
@@ -139,7 +139,7 @@ class Agent:
                 session.advance()
 
     def note_neighbour(self, name: str | None) -> None:
-        """The agent that came to its folder just before it."""
+        """Warns that the agent called `name` shares this one's folder."""
         notice = name and f"{name} works in this folder too. A worktree keeps agents apart"
         if notice != self._session.context.identity.folder_notice:
             self._session.set_folder_notice(notice)
@@ -147,7 +147,7 @@ class Agent:
 
     @property
     def is_busy(self) -> bool:
-        """It is in the middle of something that a new server would not finish."""
+        """Whether the agent is in the middle of something that a new server would not finish."""
         return self.life.restarting or self._session.is_mid_routine
 
     def take_over(self, journal: Contents | None, *, profile_is_missing: bool) -> None:
@@ -310,7 +310,7 @@ class Agent:
 
     def _send_alert(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
         self._external.alert(snapshot, reason, settings)
-        # So that the next server does not raise it again.
+        # Save now, so that the next server does not raise the alert again.
         self._commit(True)
 
     def _commit(self, changed: bool) -> None:

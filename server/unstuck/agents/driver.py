@@ -33,7 +33,9 @@ class Source(Protocol):
     def handled(self) -> int: ...
 
 
-class Intake:
+class Inbox:
+    """The requests that clients have sent, and that the server has yet to handle."""
+
     def __init__(self) -> None:
         self.sources: set[Source] = set()
         self._waiting: list[Callable[[], None]] = []
@@ -80,9 +82,9 @@ class Driver:
     The clock does not pass a deadline while clients have sent something that is not yet handled.
     """
 
-    def __init__(self, session: Session, intake: Intake, commit: Callable[[bool], None]) -> None:
+    def __init__(self, session: Session, inbox: Inbox, commit: Callable[[bool], None]) -> None:
         """`commit` follows each step. It is told whether the step was more than output or time."""
-        self._intake, self._commit = intake, commit
+        self._inbox, self._commit = inbox, commit
         self._asked = True
         self._session, self._clock = session, session.clock
         self._loop = asyncio.get_running_loop()
@@ -90,7 +92,7 @@ class Driver:
         self._armed_for: int | None = None
         self._depth = 0
         self._stopped = False
-        self._awaits_intake = False
+        self._awaits_inbox = False
 
     def __enter__(self) -> Session:
         if not self._depth:
@@ -103,7 +105,7 @@ class Driver:
         if not self._depth:
             asked, self._asked = self._asked, True
             self._commit(asked)
-        if not self._depth and not self._awaits_intake and self._clock.deadline != self._armed_for:
+        if not self._depth and not self._awaits_inbox and self._clock.deadline != self._armed_for:
             self._arm(None if self._stopped else self._clock.deadline)
 
     @property
@@ -134,7 +136,7 @@ class Driver:
         try:
             await finished
         except asyncio.CancelledError:
-            # Once it has begun to type it goes on, since half a message is worse than a whole one.
+            # Typing that has begun goes on, since half a message is worse than a whole one.
             if self._session.key_writes == writes:
                 with self as session:
                     session.withdraw(done)
@@ -148,17 +150,17 @@ class Driver:
         (steady, epoch), deadline = clock_readings(), self._clock.deadline
         late = -1 if deadline is None else steady - deadline
         # After a longer pause the clock doesn't count the time, and so passes no deadline.
-        passes = late >= 0 and (self._awaits_intake or late <= PAUSE_MS)
-        if passes and not self._awaits_intake and self._intake.is_behind:
-            self._awaits_intake = True
-            self._intake.when_caught_up(self._on_caught_up, delayed=late > DELAY_MS)
-        if passes and self._awaits_intake:
+        passes = late >= 0 and (self._awaits_inbox or late <= PAUSE_MS)
+        if passes and not self._awaits_inbox and self._inbox.is_behind:
+            self._awaits_inbox = True
+            self._inbox.when_caught_up(self._on_caught_up, delayed=late > DELAY_MS)
+        if passes and self._awaits_inbox:
             self._clock.stop_short(epoch)
         else:
             self._clock.set(steady, epoch)
 
     def _on_caught_up(self) -> None:
-        self._awaits_intake = False
+        self._awaits_inbox = False
         if self._stopped:
             return
         (steady, epoch), deadline = clock_readings(), self._clock.deadline
@@ -182,5 +184,5 @@ class Driver:
         self._armed_for = self._timer = None
         self._asked = False
         with self as session:
-            if not self._awaits_intake:
+            if not self._awaits_inbox:
                 session.advance()

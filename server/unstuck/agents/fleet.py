@@ -60,7 +60,7 @@ class Fleet:
         self._neighbours: dict[Agent, str | None] = {}
         self._pacer = Pacer()
         # No deadline passes while a kill waits for its turn.
-        services.intake.sources.add(self._pacer)
+        services.inbox.sources.add(self._pacer)
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._on_child_signal)
 
     def __iter__(self) -> Iterator[Agent]:
@@ -103,7 +103,7 @@ class Fleet:
     def add(self, spawned: Spawned) -> Agent:
         self._starting.release()
         agent = Agent(*spawned, self.services, Journal())
-        # Its exit may have been signalled already.
+        # The process's exit may have been signalled already.
         asyncio.get_running_loop().call_soon(agent.pty.reap)
         self._agents[agent.id] = agent
         self._find_neighbours()
@@ -250,7 +250,7 @@ class Fleet:
             cause = "not resumed, since its command would run again, which may repeat work"
             advice = f"`unstuck resume {shlex.quote(entry.name)}` runs it, and `--forget` drops it"
             raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
-        # Its old record is about to go, so it starts only once a new one is safe on disk.
+        # The old record is about to go, so the agent starts only once a new one is on disk.
         self.services.agent_list.put(launch.run, evolve(entry, server=self.services.identity))
         if entry.paused:
             self.set_paused(paused=True)
@@ -275,7 +275,7 @@ class Fleet:
         for agent in agents:
             agent.begin_ending(ending)
             if forget:
-                # First, since ending takes time, and a crash meanwhile must not bring it back.
+                # Unlist the agent first, so that a crash while it ends can't bring it back.
                 agent.records.leave()
         await ending
 
@@ -315,7 +315,7 @@ class Fleet:
         yield from (partial(self._note_neighbour, agent) for agent in self)
 
     def _find_neighbours(self) -> None:
-        """Each names the one just before it, so that an exit changes one notice, not all."""
+        """An agent names only the one before it in its folder, so an exit changes one notice."""
         latest: dict[PurePath, str] = {}
         self._neighbours = {}
         for agent in self:

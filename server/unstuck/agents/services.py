@@ -9,7 +9,7 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any, Protocol
 
-from unstuck.agents.driver import Intake
+from unstuck.agents.driver import Inbox
 from unstuck.agents.takeover import unused_numbers
 from unstuck.core.hooks import HookEvent
 from unstuck.external.alerts import Alerts
@@ -58,7 +58,7 @@ class Services:
         self.metrics = Metrics()
         self.alerts = Alerts()
         self.awake = KeepAwake()
-        self.intake = Intake()
+        self.inbox = Inbox()
         self.shared = SharedState(unused_numbers(keeper, "prompts", block=100))
         self.identity = identity_of(keeper.pid if keeper else os.getpid())
         """Of the process with which the agents would end."""

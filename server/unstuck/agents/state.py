@@ -28,9 +28,9 @@ class Listing(StrEnum):
 
     LISTED = auto()
     LEFT = auto()
-    """It has ended for good, so it is listed only while it has tasks."""
+    """The agent has ended for good, so it is listed only while it has tasks."""
     RAN_ONCE = auto()
-    """The same, for a command that a resume would run again."""
+    """Like LEFT, for a command that a resume would run again."""
     DELETED = auto()
 
 
@@ -42,7 +42,7 @@ class Life:
     """The agent is being removed from the server, and must not be restarted."""
     restarting: bool = False
     mid_turn: bool = False
-    """As it was while the program last ran, since ending the program also ends its turn."""
+    """Whether a turn was open while the program last ran. Ending the program ends the turn."""
 
 
 @frozen
@@ -80,7 +80,7 @@ class SavedAlert:
 @frozen
 class AgentState:
     entry: StoredAgent
-    """Its command, mode, conversation and queue. The agent list has this, less its secrets."""
+    """Command, mode, conversation and queue. The agent list has the same, less the secrets."""
     settings: Settings
     session: SavedSession
     records: SavedRecords

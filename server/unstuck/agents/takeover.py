@@ -40,7 +40,7 @@ class KeptAgent(NamedTuple):
 
 
 def prepare_for_takeovers() -> None:
-    """Does once, in the starter, what each server would otherwise do first."""
+    """Does once, before servers are forked, what each would otherwise do first."""
     with contextlib.suppress(UnstuckError):
         for profile in load_profiles(paths.profiles_folder()):
             adapter_of(profile)

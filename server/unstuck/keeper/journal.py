@@ -55,7 +55,7 @@ class Journal:
     def begin(self, values: Mapping[str, str], output: bytes) -> None:
         """Replaces the contents. `values` are JSON already."""
         while len(self.descriptors) < 2:
-            # It holds the agent's environment and screen, which should not reach the disk.
+            # A journal holds the agent's environment and screen, which should not reach the disk.
             self.descriptors.append(unnamed_file("unstuck-journal"))
         file, spare = self.descriptors
         self._end, self._appended = min(_OUTPUT + len(output), OUTPUT_BYTES), 0
@@ -73,7 +73,7 @@ class Journal:
         self._map[:] = head
 
     def read_from(self, terminal: int, most: int) -> bytes:
-        """As `os.read`. A flood that doesn't fit is noted as missed."""
+        """Like `os.read`, but keeps the output. A flood that doesn't fit is noted as missed."""
         if self._map is None:
             return os.read(terminal, most)
         if self._end == OUTPUT_BYTES:

@@ -1,7 +1,7 @@
 """The keeper's loop: answers requests, and sees to it that there is a server.
 
-It starts a *starter* (starter.py), which forks each *server*. Everything is imported before the
-loop begins, since an upgrade may replace the files.
+The keeper runs a *starter* (starter.py): a process that loads the server's code once, and forks
+each server. The keeper imports everything before its loop, since an upgrade may replace the files.
 """
 
 from __future__ import annotations
@@ -36,7 +36,7 @@ _STOPPING = "the shared server is being stopped"
 
 class Program(NamedTuple):
     command: Sequence[str]
-    """It gets one more argument: the descriptor of its channel."""
+    """The keeper adds one argument: the descriptor of the program's channel."""
     env: Mapping[str, str]
 
 
@@ -54,7 +54,7 @@ class Keeper:
         self._starter_channel: Channel | None = None
         self._server: Channel | None = None
         self._next_server: socket.socket | None = None
-        """Its starter gets no reply, and so forks nothing, until the last server has gone."""
+        """The channel for the server that is forked once the present one has gone."""
         self._outgoing: Channel | None = None
         """The server that a reload replaces. It serves on while the new code loads."""
         self._server_pid = 0
@@ -172,7 +172,7 @@ class Keeper:
         self._kill_server_at = math.inf
         self._signal_server(signal.SIGKILL)
         if self._server and not self._server_pid:
-            # It has not said who it is, and will fail when it tries.
+            # The server has not told its pid, and will fail when it tries.
             self._abandon_starter(f"it had not reached its keeper after {START_S} s")
             self._close(self._server)
             self._lose_server()

@@ -22,7 +22,7 @@ def last_line(output: bytes) -> str:
 
 
 class LastWords:
-    """The stderr of every starter. What arrives is copied to the keeper's own, which is the log."""
+    """Reads the servers' stderr, and copies it to the keeper's own, which is the log."""
 
     def __init__(self) -> None:
         self._reading, self.pipe = os.pipe()

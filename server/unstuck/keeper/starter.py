@@ -20,7 +20,7 @@ LEAST_GAP_S = 0.2
 
 
 def fork_servers(descriptor: int) -> Channel:
-    """Returns in each server with its channel to the keeper. The starter exits as its last did.
+    """Returns in each forked server, with its channel. The parent exits as its last server did.
 
     Only a server that was killed is replaced from here. After a crash the keeper loads the code
     afresh, with a backoff.

@@ -23,7 +23,7 @@ class Store:
 
     @property
     def has_agents(self) -> bool:
-        """One that has exited counts, since a server has yet to show or restart it."""
+        """An agent that has exited counts, since a server has yet to show or restart it."""
         return bool(self._processes)
 
     @property

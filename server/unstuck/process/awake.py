@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def inhibitor_command() -> list[str]:
-    """It lasts as long as `cat`, which ends when its input closes, also if the server is killed."""
+    """The inhibitor runs `cat`, which ends when its input closes, also if the server is killed."""
     if sys.platform == "darwin":
         return ["caffeinate", "-i", "cat"]
     why = "--why=An unattended agent is at work"
@@ -42,7 +42,7 @@ class KeepAwake:
             self._start()
 
     def _start(self) -> None:
-        # Its own complaint, such as a refusal by logind, goes to the server's log.
+        # The inhibitor's complaint, such as a refusal by logind, goes to the server's log.
         try:
             self._inhibitor = subprocess.Popen(
                 inhibitor_command(),

@@ -27,7 +27,7 @@ from unstuck.process.writer import NonBlockingWriter
 REPLY_BACKLOG_BYTES = 64 * 1024
 REAP_S = 5
 CONTINUE_AFTER_S = (0.3, 2)
-"""Twice, since a busy CLI may be slow to suspend."""
+"""When SIGCONT follows a Ctrl+Z: twice, since a busy CLI may be slow to suspend."""
 _CTRL_Z = re.compile(r"\x1a+|\x1b\[(?:122;5(?::1)?u|27;5;122~)")
 
 
@@ -56,7 +56,7 @@ class Child:
         on_exit: Callable[[int], None],
         read: Callable[[int, int], bytes] = os.read,
     ) -> None:
-        """Start reading. It must be called once, before `drain` or `reap`."""
+        """Start reading. Call this once, before `drain` or `reap`."""
         self._on_exit = on_exit
         # Once the PTY has closed, retrying queued writes would spin the loop.
         self._reader = PtyReader(self._descriptor, on_output, self._writer.close, read)

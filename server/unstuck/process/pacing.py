@@ -10,7 +10,7 @@ STEP_S = 0.005
 
 
 class Pacer:
-    """`sent` and `handled` count the calls of `wait`, so that it can be a source for `Intake`."""
+    """`sent` and `handled` count the calls of `wait`, so that deadlines can wait for those jobs."""
 
     def __init__(self) -> None:
         self.sent = self.handled = 0
@@ -26,7 +26,7 @@ class Pacer:
             self.handled += 1
 
     def run(self, jobs: Iterator[Callable[[], None]]) -> None:
-        """As many as there is time for, and the rest in later turns."""
+        """Runs as many jobs as there is time for, and the rest in later turns of the loop."""
         while self._has_time():
             if (job := next(jobs, None)) is None:
                 return

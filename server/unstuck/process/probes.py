@@ -49,7 +49,7 @@ def waiting(root: int, group: int, terminal: str) -> Waiting:
 
 
 def reads_alone(root: int, terminal: str) -> bool:
-    """One thread is in a read of the terminal, and every other only waits for a child to end."""
+    """Whether one thread reads the terminal, while every other only waits for a child to end."""
     try:
         tasks = [task for pid in with_descendants(root) for task in _tasks(pid)]
         busy = [task for task in tasks if _read(f"{task}/syscall").split()[0] not in _CHILD_WAITS]

@@ -28,8 +28,8 @@ class CommandError(Exception):
 async def run_command(
     command: Sequence[str], text: str, env: Mapping[str, str], timeout_ms: int
 ) -> str:
-    """Its output. It runs in an empty folder, so no project's files can steer it, and in its own
-    process group, which is killed unless it succeeds."""
+    """The command's output. The command runs in an empty folder, so no project's files can steer
+    it, and in its own process group, which is killed unless it succeeds."""
     try:
         with (
             tempfile.TemporaryDirectory(prefix="unstuck-", ignore_cleanup_errors=True) as folder,

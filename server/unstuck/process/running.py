@@ -45,7 +45,7 @@ class Running:
 
 
 def in_group(root: int, group: int) -> Iterator[Running]:
-    """Those among `root` and its descendants, parents first. Others' processes can't be read."""
+    """The group's readable processes among `root` and its descendants, parents first."""
     with suppress(psutil.Error):
         for process in islice(with_descendants(psutil.Process(root)), MAX_PROCESSES):
             with suppress(psutil.Error, OSError):

@@ -34,7 +34,7 @@ class Process(Protocol):
     descriptor: int
 
     def poll(self) -> int | None:
-        """Its exit code as a shell reports it, or None while it runs."""
+        """The exit code as a shell reports it, or None while it runs."""
 
     def close(self) -> None: ...
 

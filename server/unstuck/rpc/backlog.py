@@ -13,7 +13,7 @@ _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class Backlog:
-    """A `Source` for `Intake`, counted in connections."""
+    """Counts the connections that wait to be accepted, as a `Source` for the `Inbox`."""
 
     def __init__(self, listener: socket.socket) -> None:
         listener.setblocking(False)

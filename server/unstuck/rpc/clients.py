@@ -44,7 +44,7 @@ class Clients:
 
     def state_changed(self, snapshot: Snapshot, transition: Transition | None) -> None:
         if snapshot.activity.state is State.EXITED and transition:
-            # Its last screen comes before the notification of its exit.
+            # An agent's last screen comes before the notification of its exit.
             for client in self.all:
                 if snapshot.agent_id in client.missed_output:
                     self._repaint(client, snapshot.agent_id)

@@ -128,7 +128,7 @@ class Connection:
             self._refuse(error.request_id, error)
 
     def _refuse(self, request_id: RequestId | None, error: UnstuckError) -> None:
-        """Not through pygls, which leaves out the null id that JSON-RPC requires."""
+        """Writes the error directly, since pygls leaves out the null id that JSON-RPC requires."""
         fault = {"code": error.code, "message": str(error)}
         self.writer.write(encode({"jsonrpc": "2.0", "id": request_id, "error": fault}))
 

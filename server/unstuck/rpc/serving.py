@@ -77,7 +77,7 @@ async def _serve_socket(channel: Channel) -> None:
     client_tasks: set[asyncio.Task[None]] = set()
     closed, watcher = asyncio.Event(), SocketWatcher(keeper)
     async with _running(keeper) as (hub, config):
-        # First, so that a server which nobody can reach takes its agents over paused.
+        # Check first, so that a server which nobody can reach takes its agents over paused.
         _check_socket(hub, watcher)
         if watcher.listener is not keeper.listener:
             keeper.listener.close()
@@ -134,7 +134,7 @@ def _connect(
     )
     client: Client = Client(connection.writer, connection.notify)
     hub.clients.all.append(client)
-    hub.services.intake.sources.add(connection)
+    hub.services.inbox.sources.add(connection)
     connection.serve(
         AgentHandlers(hub, client).table()
         | ChangeHandlers(hub, client).table()
@@ -149,14 +149,14 @@ async def _stay_reachable(
     while True:
         with watcher.listener as listener:
             backlog = Backlog(listener)
-            hub.services.intake.sources.add(backlog)
+            hub.services.inbox.sources.add(backlog)
             accepting = asyncio.create_task(_accept(hub, backlog, client_tasks, closed))
             try:
                 while watcher.listener is listener:
                     await asyncio.sleep(CHECK_S)
                     _check_socket(hub, watcher)
             finally:
-                hub.services.intake.sources.remove(backlog)
+                hub.services.inbox.sources.remove(backlog)
                 accepting.cancel()
                 await asyncio.wait([accepting])
 
@@ -199,7 +199,7 @@ async def _serve_client(hub: Hub, peer: socket.socket, closed: asyncio.Event) ->
         for ending in endings:
             ending.cancel()
         hub.clients.leave(client)
-        hub.services.intake.sources.remove(connection)
+        hub.services.inbox.sources.remove(connection)
         await connection.close(FLUSH_S)
 
 

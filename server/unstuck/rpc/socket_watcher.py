@@ -16,8 +16,11 @@ _NOTE = "socket"
 
 
 class SocketWatcher:
-    """It also locks the state folder until the process ends, so that a client which finds no
-    socket can tell that a server is still there, and wait. A displaced server shares the lock."""
+    """Makes the socket again when it is deleted, and locks the state folder until the server ends.
+
+    By the lock, a client that finds no socket can tell that a server is still there, and wait.
+    A displaced server shares the lock.
+    """
 
     def __init__(self, keeper: KeeperLink) -> None:
         self.listener, self._keeper = keeper.listener, keeper

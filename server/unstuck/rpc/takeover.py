@@ -40,7 +40,7 @@ async def _make_way(hub: Hub) -> None:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(FINISH_S):
             await asyncio.sleep(CHECK_S)
-            while hub.services.intake.is_behind or hub.fleet.is_busy:
+            while hub.services.inbox.is_behind or hub.fleet.is_busy:
                 await asyncio.sleep(CHECK_S)
             # A request that has just finished still has to be answered.
             await asyncio.sleep(CHECK_S)
