@@ -103,6 +103,7 @@ def test_a_broken_request_is_refused_by_its_id(client, message, code):
         ("agent/approve", {"agentId": "a1"}, 1002, "No prompt"),
         ("agent/approve", {"agentId": "a99"}, 1001, "a99"),
         ("agent/input", {"agentId": "a1", "data": "x" * 3_000_000}, 1006, "queued input"),
+        ("agent/wait", {"agentId": "a1", "until": []}, -32602, "until"),
         ("agent/wait", {"agentId": "a1", "until": ["ready"]}, -32602, "until[0]"),
         ("agent/wait", {"agentId": "a1", "until": "prompt", "timeoutMs": 1}, 1007, "Timed out"),
         ("learned/forget", {"id": "../config"}, -32602, "id"),
