@@ -25,3 +25,7 @@ def confirm(question: str) -> bool:
         return True
     print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def has_a_person() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.attached.recording import CastWriter
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.lookup import has_exited
+from unstuck.cli.printing import warn
 from unstuck.errors import Code
 
 if TYPE_CHECKING:
@@ -75,3 +76,15 @@ class Follower(ABC):
 
 def size_of(agent: Snapshot) -> tuple[int, int]:
     return agent["cols"], agent["rows"]
+
+
+def exit_code_after(follower: Follower) -> int:
+    agent = follower.agent
+    if follower.ended:
+        return 1 if agent["exitCode"] is None else agent["exitCode"]
+    warn_still_running(agent)
+    return 0
+
+
+def warn_still_running(agent: Snapshot) -> None:
+    warn(f"{agent['name']} keeps running. Come back with: unstuck attach {agent['agentId']}")

@@ -18,8 +18,7 @@ from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.cli.client.lookup import has_exited, id_of
 from unstuck.cli.console.console import Console, terminal_size, write
 from unstuck.cli.console.keys import Key
-from unstuck.cli.console.note import Note
-from unstuck.cli.console.second_press import SecondPress
+from unstuck.cli.console.widgets import Note, SecondPress
 from unstuck.cli.drawing.wording import now_ms
 from unstuck.errors import Code, UnstuckError
 

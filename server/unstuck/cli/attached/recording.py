@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import argparse
 import json
 import os
 import shlex
 import stat
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from unstuck.cli.printing import warn
 from unstuck.errors import FileError
 
 if TYPE_CHECKING:
@@ -81,3 +85,23 @@ class CastWriter:
             os.write(self._file, json.dumps(value).encode() + b"\n")
         except OSError as error:
             self.failure = f"the recording stopped: {self._path}: {error.strerror}"
+
+
+def add_record(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--record", metavar="FILE", type=Path, help="write an asciicast that `unstuck replay` reads"
+    )
+
+
+@contextmanager
+def recording_to(path: Path | None) -> Iterator[CastWriter | None]:
+    if path is None:
+        yield None
+        return
+    recording = CastWriter(path)
+    try:
+        yield recording
+    finally:
+        recording.close()
+        if recording.failure:
+            warn(recording.failure)

@@ -55,6 +55,12 @@ def duration_ms(text: str) -> int:
     return round(float(found[1]) * _UNIT_MS[found[2] or "s"])
 
 
+def ordinal(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10 and int(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 on")
+    return int(text)
+
+
 def show(args: argparse.Namespace, result: object, *lines: str) -> int:
     """Print the result if `--json` was given, else the lines. Returns the code for success."""
     if args.json:

@@ -26,6 +26,17 @@ def agent_named(name: str | None) -> Iterator[tuple[Connection, Snapshot]]:
         yield connection, find_agent(listed["agents"], name)
 
 
+@contextmanager
+def agent_with_files(name: str) -> Iterator[tuple[Connection, str | None, str | None]]:
+    """The `agentId` of an agent in the list, else the `name` of one that has only checkpoints."""
+    with shared.join_or_start() as connection:
+        agents = connection.call("agent/list")["agents"]
+        if any(name in (each["agentId"], each["name"]) for each in agents):
+            yield connection, find_agent(agents, name)["agentId"], None
+        else:
+            yield connection, None, name
+
+
 def find_agent(agents: Sequence[Snapshot], name: str | None) -> Snapshot:
     """An id, else a running agent's name, else an exited one's. No name means the only agent."""
     named = [agent for agent in agents if name in (None, agent["name"])]

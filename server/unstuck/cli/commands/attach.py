@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from unstuck.cli.attached.attach import add_record, exit_code_after, recording_to
 from unstuck.cli.attached.bindings import Bindings
+from unstuck.cli.attached.follower import exit_code_after
 from unstuck.cli.attached.interactive import InteractiveClient
+from unstuck.cli.attached.recording import add_record, recording_to
 from unstuck.cli.client.lookup import agent_named
 from unstuck.cli.console.console import Console, require_terminal
 from unstuck.config.file import load_config

@@ -9,10 +9,10 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unstuck.cli.client.arguments import add_agent, show
-from unstuck.cli.client.changes import agent_with_files, ordinal
-from unstuck.cli.drawing.changes import count_of_files
+from unstuck.cli.client.arguments import add_agent, ordinal, show
+from unstuck.cli.client.lookup import agent_with_files
 from unstuck.cli.drawing.lines import Line, Style, print_lines
+from unstuck.cli.drawing.wording import count_of_files
 from unstuck.cli.printing import warn
 
 if TYPE_CHECKING:

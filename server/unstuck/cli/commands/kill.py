@@ -6,11 +6,9 @@ import argparse
 from functools import partial
 
 from unstuck.cli.client.arguments import add_agent, show
-from unstuck.cli.client.changes import remove_agent
 from unstuck.cli.client.lookup import agent_named, id_of
-from unstuck.cli.client.tasks import add_discard_tasks, minding_tasks
-from unstuck.cli.drawing.queue import queue_summary
-from unstuck.cli.drawing.wording import summary
+from unstuck.cli.client.removing import add_discard_tasks, minding_tasks, remove_agent
+from unstuck.cli.drawing.wording import queue_summary, summary
 from unstuck.errors import Code, UnstuckError
 
 

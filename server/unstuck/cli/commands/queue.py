@@ -6,7 +6,7 @@ import argparse
 
 from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.client.lookup import agent_named
-from unstuck.cli.drawing.queue import queue_summary, unstored_notice
+from unstuck.cli.drawing.wording import queue_summary, unstored_notice
 
 _WIDEST = 200
 

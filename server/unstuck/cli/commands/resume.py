@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
-from unstuck.cli.client.tasks import add_discard_tasks, minding_tasks
+from unstuck.cli.client.removing import add_discard_tasks, minding_tasks
 from unstuck.cli.commands.pause import PAUSED
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError

@@ -7,25 +7,18 @@ import contextlib
 import os
 from typing import TYPE_CHECKING
 
-from unstuck.cli.attached.attach import (
-    add_record,
-    exit_code_after,
-    recording_to,
-    warn_still_running,
-)
 from unstuck.cli.attached.bindings import Bindings
 from unstuck.cli.attached.canvas import room_for_agent
-from unstuck.cli.attached.follower import Follower
+from unstuck.cli.attached.follower import Follower, exit_code_after, warn_still_running
 from unstuck.cli.attached.interactive import InteractiveClient
 from unstuck.cli.attached.piped import Piped
-from unstuck.cli.attached.recording import CastWriter
+from unstuck.cli.attached.recording import CastWriter, add_record, recording_to
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import MODES, add_until
-from unstuck.cli.client.changes import remove_agent
 from unstuck.cli.client.connection import Connection
+from unstuck.cli.client.removing import remove_agent
 from unstuck.cli.console.console import Console, is_interactive, terminal_size
 from unstuck.cli.drawing import wording
-from unstuck.cli.drawing.queue import queue_summary
 from unstuck.cli.printing import warn
 from unstuck.config.file import load_config
 from unstuck.errors import Code, UnstuckError
@@ -59,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         follower = _follow(connection, {**spawn, "attach": True}, recording, bindings)
         # A failure stays listed, so that it can be looked into and restarted.
         if queue := follower.agent["queue"]:
-            warn(f"{follower.agent['name']} stays listed, with {queue_summary(queue)}")
+            warn(f"{follower.agent['name']} stays listed, with {wording.queue_summary(queue)}")
         elif follower.agent["exitCode"] == 0:
             with contextlib.suppress(UnstuckError):
                 remove_agent(connection, follower.agent)

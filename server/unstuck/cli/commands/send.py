@@ -11,8 +11,7 @@ from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.lookup import agent_named
 from unstuck.cli.client.shared import across_servers
 from unstuck.cli.client.waiting import wait_for
-from unstuck.cli.drawing.queue import queue_summary, unstored_notice
-from unstuck.cli.drawing.wording import summary
+from unstuck.cli.drawing.wording import queue_summary, summary, unstored_notice
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
 

@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.client import daemon
 from unstuck.cli.client.arguments import add_json, show
-from unstuck.cli.client.changes import has_a_person
 from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.client.lookup import has_exited
-from unstuck.cli.client.tasks import minding_tasks
-from unstuck.cli.printing import confirm
+from unstuck.cli.client.removing import minding_tasks
+from unstuck.cli.printing import confirm, has_a_person
 from unstuck.keeper import control
 from unstuck.process import shared_socket
 

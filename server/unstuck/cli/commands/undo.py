@@ -7,10 +7,10 @@ import shlex
 import sys
 from typing import TYPE_CHECKING
 
-from unstuck.cli.client.arguments import add_agent, show
-from unstuck.cli.client.changes import agent_with_files, has_a_person, ordinal
-from unstuck.cli.drawing.changes import undo_lines
-from unstuck.cli.printing import confirm, printable
+from unstuck.cli.client.arguments import add_agent, ordinal, show
+from unstuck.cli.client.lookup import agent_with_files
+from unstuck.cli.drawing.wording import undo_lines
+from unstuck.cli.printing import confirm, has_a_person, printable
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:

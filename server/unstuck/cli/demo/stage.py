@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.client.connection import Connection, result_of
 from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import Console
-from unstuck.cli.console.page import Page
+from unstuck.cli.console.widgets import Page
 from unstuck.cli.drawing import actions, wording
 from unstuck.cli.drawing.cards import card, framed
 from unstuck.cli.drawing.lines import Line, Style, print_lines

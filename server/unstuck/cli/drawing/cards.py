@@ -6,9 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from unstuck.cli.drawing import prompts, wording
-from unstuck.cli.drawing.changes import turn_summary
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
-from unstuck.cli.drawing.queue import queue_summary
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Attention, Prompt, Snapshot
@@ -119,9 +117,10 @@ def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
     if agent["answer"]:
         yield "answer", _lines(agent["answer"].strip())[-_ANSWER_LINES:]
     if (last := agent["changes"]) and last["files"]:
-        yield "changed", _lines(turn_summary(last))
+        yield "changed", _lines(wording.turn_summary(last))
     if queue := agent["queue"]:
-        yield "queue", _lines(queue_summary(queue), Style.YELLOW if queue["stopped"] else Style.DIM)
+        style = Style.YELLOW if queue["stopped"] else Style.DIM
+        yield "queue", _lines(wording.queue_summary(queue), style)
         yield "next", _lines(queue["next"])[:1]
     for notice in agent["notices"]:
         yield "notice", _lines(notice["text"], Style.YELLOW)

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 from unstuck.cli.drawing.lines import Style
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Prompt, Recommendation, Snapshot
+    from unstuck.cli.client.wire import (
+        Prompt,
+        QueueStatus,
+        Recommendation,
+        Snapshot,
+        TurnSummary,
+        Undo,
+    )
 
 EXAMPLE_RUN = "`unstuck run -- claude`"
 
@@ -25,6 +32,7 @@ STATES = {
     "idle": ("⚪", "idle", Style.PLAIN),
     "exited": ("⚫", "exited", Style.DIM),
 }
+_VERBS = {"add": "bring back", "update": "put back", "delete": "delete"}
 
 
 def state_style(state: str) -> tuple[str, str, Style]:
@@ -123,3 +131,36 @@ def clock(timestamp: float, layout: str = "%Y-%m-%d %H:%M:%S") -> str:
 
 def now_ms() -> float:
     return time.time() * 1000
+
+
+def queue_summary(queue: QueueStatus) -> str:
+    count = f"{queue['length']} task{'s' * (queue['length'] != 1)} queued"
+    if queue["stopped"]:
+        return f"{count}, and stopped. {queue['reason']}"
+    return f"{count}. {queue['reason']}" if queue["reason"] else count
+
+
+def unstored_notice(task_id: int) -> str:
+    cause = "it seems to hold a secret, or `storeMessages` is off"
+    return f"Task {task_id} is not stored, so it ends with the server: {cause}."
+
+
+def count_of_files(count: int) -> str:
+    return "1 file" if count == 1 else f"{count:,} files"
+
+
+def turn_summary(last: TurnSummary) -> str:
+    text = f"task {last['task']}: {count_of_files(last['files'])}"
+    return f"{text}, +{last['added']} -{last['removed']}" + (", undone" if last["undone"] else "")
+
+
+def undo_lines(plan: Undo) -> list[str]:
+    count = plan["fileCount"]
+    lines = [f"Taking back {plan['title']} changes {count_of_files(count)} in {plan['root']}"]
+    for file in plan["files"]:
+        verb = "leave" if file["blocked"] else _VERBS[file["kind"]]
+        conflict = f"  (it {file['conflict']})" if file["conflict"] else ""
+        lines.append(f"  {verb:<10}  {file['path']}{conflict}")
+    if more := count - len(plan["files"]):
+        lines.append(f"  and {more:,} more")
+    return [*lines, *(f"{notice}." for notice in plan["notices"])]

@@ -9,7 +9,6 @@ from itertools import groupby
 from attrs import frozen
 
 from unstuck.cli.drawing import wording
-from unstuck.cli.drawing.changes import count_of_files
 from unstuck.cli.drawing.lines import Line, Style
 from unstuck.shapes import Action, Actor, Outcome, Turn
 from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
@@ -150,7 +149,7 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
 def _summary(changes: Changes) -> str:
     if not changes.files:
         return "no file changed"
-    figures = f"{count_of_files(changes.files)}, +{changes.added} -{changes.removed}"
+    figures = f"{wording.count_of_files(changes.files)}, +{changes.added} -{changes.removed}"
     return f"{figures}, undone" if changes.undone else figures
 
 

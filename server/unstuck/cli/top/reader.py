@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from unstuck.cli.console.keys import Key
-from unstuck.cli.console.page import Page
+from unstuck.cli.console.widgets import Page
 from unstuck.cli.drawing.lines import Line, Style, key_hints, spread
 
 _HINTS = {"↑↓": "line", "Space b": "page", "g G": "top, end", "q": "back"}

@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.console.console import Console
 from unstuck.cli.console.keys import Key
-from unstuck.cli.console.note import Note
-from unstuck.cli.console.page import Page
-from unstuck.cli.console.second_press import SecondPress
+from unstuck.cli.console.widgets import Note, Page, SecondPress
 from unstuck.cli.drawing.cards import shows_whole_prompt
 from unstuck.cli.drawing.lines import Line, Style, key_hints
 from unstuck.cli.drawing.prompts import plain_lines, whole_prompt

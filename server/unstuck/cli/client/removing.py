@@ -1,41 +1,20 @@
-"""What the commands about an agent's files share."""
+"""Removes an agent or its queued tasks, and asks the person first where work could be lost."""
 
 from __future__ import annotations
 
 import argparse
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
-from unstuck.cli.client import shared
 from unstuck.cli.client.connection import Connection
-from unstuck.cli.client.lookup import find_agent, id_of
-from unstuck.cli.printing import confirm, warn
+from unstuck.cli.client.lookup import id_of
+from unstuck.cli.printing import confirm, has_a_person, warn
+from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import RemoveParams, Snapshot
 
-
-@contextmanager
-def agent_with_files(name: str) -> Iterator[tuple[Connection, str | None, str | None]]:
-    """The `agentId` of an agent in the list, else the `name` of one that has only checkpoints."""
-    with shared.join_or_start() as connection:
-        agents = connection.call("agent/list")["agents"]
-        if any(name in (each["agentId"], each["name"]) for each in agents):
-            yield connection, find_agent(agents, name)["agentId"], None
-        else:
-            yield connection, None, name
-
-
-def ordinal(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10 and int(text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number from 1 on")
-    return int(text)
-
-
-def has_a_person() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
+T = TypeVar("T")
 
 
 def remove_agent(connection: Connection, agent: Snapshot, discard_tasks: bool = False) -> None:
@@ -57,3 +36,21 @@ def remove_agent(connection: Connection, agent: Snapshot, discard_tasks: bool = 
     if discard_tasks:
         params["discardTasks"] = True
     connection.call("agent/remove", params)
+
+
+def add_discard_tasks(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--discard-tasks", action="store_true", help="drop queued tasks too")
+
+
+def minding_tasks(request: Callable[[bool], T], *, agreed: bool) -> T:
+    """`request` is told whether tasks may go. That is true only after their text was printed."""
+    try:
+        return request(False)
+    except UnstuckError as error:
+        if error.code is not Code.TASKS_QUEUED:
+            raise
+        warn(str(error))
+    if not (agreed or (has_a_person() and confirm("Drop these tasks?"))):
+        hint = "" if has_a_person() else ". `--discard-tasks` drops them"
+        raise UnstuckError(Code.TASKS_QUEUED, f"The tasks are kept{hint}")
+    return request(True)
