@@ -107,6 +107,13 @@ def test_a_slow_start_does_not_stop_it():
     take(rig.show(chrome.box()), "One")
 
 
+def test_a_dialog_of_the_start_that_is_answered_late_does_not_stop_it():
+    rig = Rig("unattended").show(chrome.trust(1))
+    rig.session.enqueue("One")
+    assert "escalate" in rig.wait(3_600_000).action_names
+    take(rig.type("\r").show(chrome.box()), "One")
+
+
 def test_the_answer_about_trust_is_no_turn():
     rig = Rig("unattended").show(chrome.trust(1), then=3000)
     rig.session.enqueue("One")

@@ -146,8 +146,10 @@ class TaskQueue:
 
     def _follow_escalations(self) -> None:
         detector, (count, reason) = self._detector, self._keyboard.escalation
+        # A start goes on once a person has helped it, and so does a prompt that will be denied.
+        passes = not detector.run.has_shown_box or self._gives_up_on_prompt()
         lasts = detector.exited or detector.run.continue_error or detector.incident
-        if count != self._escalations and (lasts or not self._gives_up_on_prompt()):
+        if count != self._escalations and (lasts or not passes):
             self.state = self.state.stopped_by(reason)
         self._escalations = count
 
