@@ -57,7 +57,3 @@ def test_repeated_timeouts_do():
             pattern.search(BAIT)
     with pytest.raises(TimeoutError, match="is off"):
         pattern.search("aa")
-
-
-def test_patterns_are_equal_by_source_and_flags():
-    assert len({UserPattern("a"), UserPattern("a"), UserPattern("a", regex.IGNORECASE)}) == 2

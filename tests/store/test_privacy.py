@@ -26,7 +26,7 @@ def on_disk(folder):
 def logged(folder, keys, subject, reason, answer=None, *, with_messages=True):
     action = Action("a1", 1, Actor.PERSON, "answer", keys, "p1", subject, reason, "shop", "r1")
     AuditLog(folder).add(action, answer, Withholding(messages=not with_messages))
-    stored = AuditLog(folder).read()[-1]
+    stored = next(AuditLog(folder).newest_first())
     return stored.keys, stored.subject, stored.reason
 
 

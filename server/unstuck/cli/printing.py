@@ -7,7 +7,7 @@ import sys
 
 from unstuck.text.escaping import printable
 
-__all__ = ["print_json", "printable", "warn"]
+__all__ = ["confirm", "has_a_person", "print_json", "printable", "warn"]
 
 
 def print_json(value: object) -> None:
@@ -21,7 +21,7 @@ def warn(message: str) -> None:
 
 def confirm(question: str) -> bool:
     """Ask a yes/no question. Without a terminal, as in a script, the answer is yes."""
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not has_a_person():
         return True
     print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -28,7 +28,6 @@ class UserPattern:
         except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
             raise PatternError(f"not a valid regular expression: {error}") from error
         self.source = source
-        self._flags = flags
         self._timeouts = 0
 
     def search(self, text: str) -> regex.Match[str] | None:
@@ -39,17 +38,6 @@ class UserPattern:
 
     def fullmatch(self, text: str) -> regex.Match[str] | None:
         return self._run(self._compiled.fullmatch, text)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, UserPattern):
-            return NotImplemented
-        return (self.source, self._flags) == (other.source, other._flags)
-
-    def __hash__(self) -> int:
-        return hash((self.source, self._flags))
-
-    def __repr__(self) -> str:
-        return f"UserPattern({self.source!r})"
 
     def _run(
         self, method: Callable[..., regex.Match[str] | None], text: str

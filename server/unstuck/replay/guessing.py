@@ -7,6 +7,7 @@ from collections import Counter
 from unstuck.detect.screen import read_screen
 from unstuck.profiles.loading import Profiles
 from unstuck.profiles.schema import Profile
+from unstuck.profiles.shipped import GENERAL
 from unstuck.replay.asciicast import Recording
 from unstuck.terminal import Terminal
 
@@ -17,7 +18,7 @@ SCREENS = 30
 def guess_profile(recording: Recording, profiles: Profiles) -> Profile:
     """By the header's command, else the profile whose own rules match the most early screens."""
     named = profiles.recognise(recording.command or ("",))
-    if named.name != "other":
+    if named.name != GENERAL:
         return named
     terminal, screens = Terminal(recording.cols, recording.rows), 0
     votes: Counter[str] = Counter()
@@ -25,7 +26,7 @@ def guess_profile(recording: Recording, profiles: Profiles) -> Profile:
         if event.code == "o":
             terminal.feed(event.data)
         if following is None or following.at - event.at > PAUSE_SECONDS:
-            for profile in (each for each in profiles if each.name != "other"):
+            for profile in (each for each in profiles if each.name != GENERAL):
                 evidence = read_screen(terminal.view(), profile).evidence
                 votes[profile.name] += sum(each.rule.startswith(profile.name) for each in evidence)
             if (screens := screens + 1) == SCREENS:

@@ -69,8 +69,7 @@ class TemporaryMemory:
 
     def __init__(self) -> None:
         self.prompts: dict[tuple[str, str], str] = {}
-        self.commands: set[tuple[str, str]] = set()
-        self.tools: set[tuple[str, str]] = set()
+        self._allowed: set[tuple[str, str, str]] = set()
 
     def keys_for(self, program: str, question: str) -> str | None:
         return self.prompts.get((program, question))
@@ -79,10 +78,10 @@ class TemporaryMemory:
         self.prompts[program, question] = keys
 
     def is_allowed(self, project: str, text: str, kind: str = "command") -> bool:
-        return (project, text) in (self.tools if kind == "tool" else self.commands)
+        return (project, text, kind) in self._allowed
 
     def allow(self, project: str, text: str, kind: str = "command") -> None:
-        (self.tools if kind == "tool" else self.commands).add((project, text))
+        self._allowed.add((project, text, kind))
 
 
 class Player:

@@ -33,10 +33,6 @@ class AuditLog(RotatingLog[Action]):
             )
         self.append(action, withholding)
 
-    def read(self) -> list[Action]:
-        """Oldest first."""
-        return list(self.newest_first())[::-1]
-
     def since(self, start: float) -> list[Action]:
         """Oldest first."""
         return list(self.newest_since(start, lambda action: action.timestamp))[::-1]

@@ -45,10 +45,6 @@ class Timeline(RotatingLog[Moment]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "timeline.jsonl", Moment)
 
-    def read(self) -> list[Moment]:
-        """Oldest first."""
-        return list(self.newest_first())[::-1]
-
     def since(self, start: float, runs: Collection[str]) -> list[Moment]:
         """Oldest first, led by the state at `start` of their agents and of those in `runs`."""
         recent = list(self.newest_since(start, lambda moment: moment.timestamp))

@@ -12,7 +12,7 @@ from unstuck.cli.printing import confirm, has_a_person, warn
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import RemoveParams, Snapshot
+    from unstuck.cli.client.wire import Snapshot
 
 T = TypeVar("T")
 
@@ -30,12 +30,10 @@ def remove_agent(connection: Connection, agent: Snapshot, discard_tasks: bool = 
                 f", with the ignored {', '.join(state['ignored'])}" if state["ignored"] else ""
             )
             wanted = confirm(f"{state['path']} is clean and merged. Remove it{ignored}?")
-    params: RemoveParams = {"agentId": agent["agentId"]}
-    if wanted:
-        params["removeWorktree"] = True
-    if discard_tasks:
-        params["discardTasks"] = True
-    connection.call("agent/remove", params)
+    connection.call(
+        "agent/remove",
+        {"agentId": agent["agentId"], "removeWorktree": wanted, "discardTasks": discard_tasks},
+    )
 
 
 def add_discard_tasks(parser: argparse.ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
 from unstuck import __version__, limits
+from unstuck.cli.client.arguments import show
 from unstuck.cli.client.lookup import agent_named, id_of
 from unstuck.cli.playback import add_playback_arguments, play_back
-from unstuck.cli.printing import print_json, printable
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.parsing.convert import to_wire
 from unstuck.replay import load_recording
@@ -34,12 +34,7 @@ def run(args: argparse.Namespace) -> int:
         if args.file.exists() and not args.file.is_dir():
             raise
         explanation, when = _of_an_agent(args, error)
-    if args.json:
-        print_json(explanation)
-    else:
-        for line in _describe(explanation, when):
-            print(printable(line))
-    return 0
+    return show(args, explanation, *_describe(explanation, when))
 
 
 def _of_a_file(args: argparse.Namespace) -> tuple[Explanation, str]:

@@ -29,9 +29,7 @@ def run(args: argparse.Namespace) -> int:
 
     def request(discard_tasks: bool) -> Resumed:
         params: ResumeParams = {"names": args.names or None, "forget": args.forget}
-        if discard_tasks:
-            params["discardTasks"] = True
-        return connection.call("agent/resume", params, None)
+        return connection.call("agent/resume", {**params, "discardTasks": discard_tasks}, None)
 
     with shared.join_or_start() as connection:
         resumed = minding_tasks(request, agreed=args.discard_tasks)

@@ -43,8 +43,7 @@ def verb(action: Action) -> Line:
 
 def subject_and_reason(action: Action) -> Line:
     why = f"({action['reason']})" if action["subject"] else action["reason"]
-    paths = action.get("paths", [])
-    subject = ", ".join(paths) if len(paths) > 1 else action["subject"]
+    subject = ", ".join(action["paths"]) if len(action["paths"]) > 1 else action["subject"]
     return joined(" ", [Line(subject or ""), Line(why, Style.DIM)])
 
 

@@ -9,6 +9,8 @@ from enum import StrEnum
 
 from unstuck.cli.printing import printable
 
+_WIDEST_COLUMN = 40
+
 
 class Style(StrEnum):
     """SGR parameters. The eight basic colours follow the user's own theme."""
@@ -90,11 +92,11 @@ class Line:
         return self, Line()
 
 
-def spread(left: Line, right: Line, width: int, style: Style = Style.PLAIN) -> Line:
-    """One line with both ends filled. The right part goes if it would take over half of it."""
+def spread(left: Line, right: Line, width: int) -> Line:
+    """A line with text at both ends. The right part goes if it would take over half of it."""
     if left.width + right.width > width and right.width > width // 2:
         right = Line()
-    return left.fitted(width - right.width, style=style) + right
+    return left.fitted(width - right.width) + right
 
 
 def joined(separator: Line | str, parts: Iterable[Line]) -> Line:
@@ -104,14 +106,14 @@ def joined(separator: Line | str, parts: Iterable[Line]) -> Line:
     return line
 
 
-def table(rows: Sequence[Sequence[Line]], widest: int = 40) -> list[Line]:
+def table(rows: Sequence[Sequence[Line]]) -> list[Line]:
     """The last column is as long as it needs to be."""
     widths = [max(cell.width for cell in column) for column in zip(*rows, strict=True)][:-1]
     return [
         joined(
             "  ",
             [
-                cell + " " * (min(width, widest) - cell.width)
+                cell + " " * (min(width, _WIDEST_COLUMN) - cell.width)
                 for cell, width in zip(row, widths, strict=False)
             ]
             + [row[-1]],
