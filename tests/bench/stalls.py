@@ -10,7 +10,7 @@ from tests.support.client import UNSTUCK, Client
 from unstuck.shapes import Action, Actor, State
 from unstuck.store.records import dump_record
 from unstuck.store.rotating_log import ROTATED_FILES
-from unstuck.store.timeline import Moment
+from unstuck.store.timeline import TimelineEntry
 
 STEP_MS = 10_000
 MOMENTS_A_RUN = 100
@@ -40,7 +40,7 @@ def action(number, timestamp):
 def moment(number, timestamp):
     run, first = f"{number // MOMENTS_A_RUN:012x}", number % MOMENTS_A_RUN == 0
     state = (State.THINKING, State.IDLE)[number % 2]
-    return Moment(run, "a1", "web", "/shop", timestamp, state, False, None, first=first)
+    return TimelineEntry(run, "a1", "web", "/shop", timestamp, state, False, None, first=first)
 
 
 def fill(home, megabytes):

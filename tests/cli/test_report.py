@@ -11,7 +11,7 @@ from unstuck.cli.report.totals import agent_reports
 from unstuck.shapes import Action, Actor, Coverage, Outcome, State, Turn
 from unstuck.store.audit import AuditLog
 from unstuck.store.privacy import ONLY_SECRETS
-from unstuck.store.timeline import Moment, Timeline
+from unstuck.store.timeline import Timeline, TimelineEntry
 from unstuck.store.turns import TurnFile
 
 MINUTE = 60_000
@@ -37,7 +37,7 @@ DEEDS = [
 
 def night(run="r1", name="shop", start=0):
     moments = [
-        Moment(
+        TimelineEntry(
             run, "a1", name, "/srv/shop", start + at * MINUTE, state, bool(why), why, HELD.get(at)
         )
         for at, state, why in NIGHT

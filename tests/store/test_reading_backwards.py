@@ -7,12 +7,12 @@ import pytest
 from unstuck.shapes import State
 from unstuck.store import rotating_log
 from unstuck.store.rotating_log import RotatingLog
-from unstuck.store.timeline import Moment, Timeline
+from unstuck.store.timeline import Timeline, TimelineEntry
 from unstuck.wire.messages import Verdict
 
 
 def moment(run, timestamp, **more):
-    return Moment(run, "a1", "name", "/", timestamp, State.IDLE, False, None, **more)
+    return TimelineEntry(run, "a1", "name", "/", timestamp, State.IDLE, False, None, **more)
 
 
 @pytest.fixture

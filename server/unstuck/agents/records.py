@@ -23,7 +23,7 @@ from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
 from unstuck.store.privacy import Withholding
 from unstuck.store.secrets import config_without_secrets
-from unstuck.store.timeline import Moment
+from unstuck.store.timeline import TimelineEntry
 
 RETRY_S = 1
 _HAD_ENDED = "The agent had ended with tasks left"
@@ -73,7 +73,7 @@ class AgentRecords:
             return
         first, self._moment = self._moment is None, (state, blocked, held, coverage)
         exit_reason = snapshot.health.reason if state is State.EXITED else None
-        moment = Moment(
+        moment = TimelineEntry(
             run=self._run,
             agent_id=snapshot.agent_id,
             name=snapshot.name,

@@ -88,14 +88,14 @@ class Form:
 
     def completed(self, questions: Iterable[Question]) -> Form:
         """With the hidden options, if just one of the questions that hooks report fits it."""
-        fitting = {
+        matching = {
             whole
             for whole in map(_as_form, questions)
             if whole.multi_select == self.multi_select
             and all(whole.entry(entry.id) for entry in self.entries)
             and whole.agrees(self)
         }
-        return fitting.pop().updated(self) if len(fitting) == 1 and self.field is None else self
+        return matching.pop().updated(self) if len(matching) == 1 and self.field is None else self
 
 
 def _as_form(question: Question) -> Form:

@@ -75,7 +75,7 @@ class Paths:
         for spelling in self._spellings(path, cwd):
             if why := self._why_protected(spelling):
                 return f"`{shown(path)}`, {why}"
-        if why := self.set_aside(path, cwd, writing=True):
+        if why := self.against_ask_rules(path, cwd, writing=True):
             return why
         if self.in_project(path, cwd):
             return self.against_reading(path, cwd)
@@ -85,7 +85,7 @@ class Paths:
             return f"`{shown(real)}`, outside the project"
         return self.against_reading(path, cwd)
 
-    def set_aside(self, path: str, cwd: str, *, writing: bool) -> str | None:
+    def against_ask_rules(self, path: str, cwd: str, *, writing: bool) -> str | None:
         """Why the user's own rules in the CLI want a person for this path, or None."""
         for rule in (each for each in self._ask_rules() if each.writes == writing):
             self._budget.spend(1)

@@ -108,7 +108,7 @@ def quoted_commands(text: str) -> list[str]:
 
 def _against_reading(path: str, paths: Paths, readable: Sequence[str]) -> str | None:
     cwd = paths.place.cwd
-    if why := paths.against_reading(path, cwd) or paths.set_aside(path, cwd, writing=False):
+    if why := paths.against_reading(path, cwd) or paths.against_ask_rules(path, cwd, writing=False):
         return f"It reads {why}."
     if paths.in_project(path, cwd):
         return None

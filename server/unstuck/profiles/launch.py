@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from attrs import evolve, field, frozen
 
-from unstuck.profiles.script import Command, Word, split_script
+from unstuck.profiles.script import ScriptCommand, Word, split_script
 
 MOST_LAUNCHERS = 20
 
@@ -181,7 +181,7 @@ def _in_script(script: str, setup: Setup, rewrite: Rewrite | None, depth: int) -
             setup = setup.with_variables(words)
 
 
-def _has_side_effect(command: Command, programs: Sequence[Program]) -> bool:
+def _has_side_effect(command: ScriptCommand, programs: Sequence[Program]) -> bool:
     """A working program's own arguments and redirections are counted with that program."""
     working = [each for each in programs if each.does_work]
     arguments = {word for each in working for word in each.arguments}

@@ -50,7 +50,7 @@ class Word:
 
 
 @define
-class Command:
+class ScriptCommand:
     words: list[Word] = Factory(list)
     plain: bool = True
     """It runs at most once, reads the terminal, and has no redirection among its words."""
@@ -58,9 +58,9 @@ class Command:
     """It redirects to a file, or a redirection runs a command."""
 
 
-def split_script(script: str) -> list[Command]:
+def split_script(script: str) -> list[ScriptCommand]:
     """Empty if the script can't be read."""
-    commands, position = [Command()], 0
+    commands, position = [ScriptCommand()], 0
     compound = redirected = False
     redirect = ""
     while position < len(script):
@@ -71,7 +71,7 @@ def split_script(script: str) -> list[Command]:
             compound |= token[0] in ("(", ")")
             redirected = False
             if command.words or command.writes:
-                commands.append(Command(plain=token[0] not in ("|", "|&")))
+                commands.append(ScriptCommand(plain=token[0] not in ("|", "|&")))
         elif token["redirect"]:
             compound |= "<<" in token[0]
             command.plain &= "<" not in token[0]
@@ -84,7 +84,7 @@ def split_script(script: str) -> list[Command]:
             command.plain &= not redirected
             command.words.append(_word(token[0], token.start()))
     found = (each for each in commands if each.words or each.writes)
-    return [Command(each.words, each.plain and not compound, each.writes) for each in found]
+    return [ScriptCommand(each.words, each.plain and not compound, each.writes) for each in found]
 
 
 def _writes(redirect: str, target: Word) -> bool:

@@ -15,7 +15,7 @@ from unstuck.project.worktree import find_worktree
 from unstuck.shapes import WORKING, State
 from unstuck.store.agent_list import AgentListStore, StoredAgent
 from unstuck.store.checkpoints import Ledger, Span
-from unstuck.store.timeline import Moment, Timeline
+from unstuck.store.timeline import Timeline, TimelineEntry
 
 _Period = tuple[float, float]
 
@@ -62,8 +62,8 @@ def _by_states(vault: Vault, ledger: Ledger, since: float) -> Iterator[tuple[str
     """These know of agents that make no checkpoints."""
     agents = AgentListStore(vault.state_folder)
     running = {run for run in agents.keys() if (it := agents.get(run)) and is_running(it.server)}  # noqa: SIM118
-    moments = sorted(Timeline(vault.state_folder).since(since, running), key=lambda it: it.run)
-    for run, group in groupby(moments, lambda it: it.run):
+    entries = sorted(Timeline(vault.state_folder).since(since, running), key=lambda it: it.run)
+    for run, group in groupby(entries, lambda it: it.run):
         own = list(group)
         if run in ledger.runs or find_worktree(own[-1].cwd, vault.project.env).root != vault.root:
             continue
@@ -71,9 +71,9 @@ def _by_states(vault: Vault, ledger: Ledger, since: float) -> Iterator[tuple[str
             *(each.timestamp for each in own),
             math.inf if run in running else own[-1].timestamp,
         ]
-        for moment, period in zip(own, pairwise(times), strict=True):
-            if _is_mid_turn(moment):
-                yield moment.name, period
+        for entry, period in zip(own, pairwise(times), strict=True):
+            if _is_mid_turn(entry):
+                yield entry.name, period
 
 
 def _is_script(entry: StoredAgent) -> bool:
@@ -81,8 +81,8 @@ def _is_script(entry: StoredAgent) -> bool:
     return entry.cli_type == GENERAL and not is_interactive_shell(list(entry.command))
 
 
-def _is_mid_turn(moment: Moment) -> bool:
-    return moment.state in WORKING or (moment.blocked and moment.state is not State.ERROR)
+def _is_mid_turn(entry: TimelineEntry) -> bool:
+    return entry.state in WORKING or (entry.blocked and entry.state is not State.ERROR)
 
 
 def _start_of(vault: Vault, span: Span) -> int:

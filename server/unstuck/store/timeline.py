@@ -19,8 +19,8 @@ _RUN = re.compile(r'"run": ?"([^"]*)"')
 
 
 @frozen
-class Moment:
-    """An agent's state from `timestamp` until its next `Moment`."""
+class TimelineEntry:
+    """An agent's state from `timestamp` until its next `TimelineEntry`."""
 
     run: str
     agent_id: str
@@ -36,24 +36,24 @@ class Moment:
     coverage: Coverage | None = None
     """Null in the records of a version that did not note it."""
     first: bool = False
-    """The agent has no earlier `Moment`, so none need be searched for."""
+    """The agent has no earlier `TimelineEntry`, so none need be searched for."""
 
 
-class Timeline(RotatingLog[Moment]):
+class Timeline(RotatingLog[TimelineEntry]):
     privacy = Privacy({"reason": partial(stored_text, most=REASON_CHARACTERS)})
 
     def __init__(self, state_folder: Path) -> None:
-        super().__init__(state_folder / "timeline.jsonl", Moment)
+        super().__init__(state_folder / "timeline.jsonl", TimelineEntry)
 
-    def since(self, start: float, runs: Collection[str]) -> list[Moment]:
+    def since(self, start: float, runs: Collection[str]) -> list[TimelineEntry]:
         """Oldest first, led by the state at `start` of their agents and of those in `runs`."""
-        recent = list(self.newest_since(start, lambda moment: moment.timestamp))
-        begun = {moment.run for moment in recent if moment.first}
-        older = {*runs, *(moment.run for moment in recent)} - begun
-        leading = sorted(self._last_before(start, older), key=lambda moment: moment.timestamp)
+        recent = list(self.newest_since(start, lambda entry: entry.timestamp))
+        begun = {entry.run for entry in recent if entry.first}
+        older = {*runs, *(entry.run for entry in recent)} - begun
+        leading = sorted(self._last_before(start, older), key=lambda entry: entry.timestamp)
         return [*leading, *reversed(recent)]
 
-    def _last_before(self, start: float, runs: set[str]) -> Iterator[Moment]:
+    def _last_before(self, start: float, runs: set[str]) -> Iterator[TimelineEntry]:
         missing, blocks = set(runs), self._blocks()
         while missing and (block := next(blocks, None)) is not None:
             for run in missing.intersection(_RUN.findall(block.decode(errors="replace"))):

@@ -57,7 +57,7 @@ class Connection:
             if (keeper := control.status()) and not keeper["leaving"]:
                 raise ServerGone(_REPLACED) from None
 
-    def go_on_with(self, other: Connection) -> None:
+    def switch_to(self, other: Connection) -> None:
         """Take the place of a connection to the next server, and keep the listener."""
         self.socket.close()
         self.socket, self._frames, self._last_id = other.socket, other._frames, other._last_id

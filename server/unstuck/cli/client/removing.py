@@ -40,7 +40,7 @@ def add_discard_tasks(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--discard-tasks", action="store_true", help="drop queued tasks too")
 
 
-def minding_tasks(request: Callable[[bool], T], *, agreed: bool) -> T:
+def confirming_task_loss(request: Callable[[bool], T], *, agreed: bool) -> T:
     """`request` is told whether tasks may go. That is true only after their text was printed."""
     try:
         return request(False)

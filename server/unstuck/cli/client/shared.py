@@ -48,7 +48,7 @@ def rejoin(connection: Connection) -> None:
     """Go on with the server that has taken over. Raises ServerGone if none has."""
     fresh = join(quietly=True) if connection.keeper_pid else None
     if fresh and fresh.keeper_pid == connection.keeper_pid:
-        connection.go_on_with(fresh)
+        connection.switch_to(fresh)
         return
     if fresh:
         # Another keeper's server gives the same ids to other agents.

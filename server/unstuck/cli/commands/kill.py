@@ -7,7 +7,7 @@ from functools import partial
 
 from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.client.lookup import agent_named, id_of
-from unstuck.cli.client.removing import add_discard_tasks, minding_tasks, remove_agent
+from unstuck.cli.client.removing import add_discard_tasks, confirming_task_loss, remove_agent
 from unstuck.cli.drawing.wording import queue_summary, summary
 from unstuck.errors import Code, UnstuckError
 
@@ -24,6 +24,8 @@ def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         after = connection.call("agent/kill", id_of(agent))
         if args.remove:
-            minding_tasks(partial(remove_agent, connection, after), agreed=args.discard_tasks)
+            confirming_task_loss(
+                partial(remove_agent, connection, after), agreed=args.discard_tasks
+            )
     kept = [] if args.remove or not after["queue"] else [queue_summary(after["queue"])]
     return show(args, after, summary(after), *kept)

@@ -44,7 +44,7 @@ def _row(agent: Snapshot) -> list[Line]:
         Line(agent["agentId"], Style.DIM),
         Line(agent["name"]),
         Line(wording.doing(agent), wording.state_style(activity["state"])[2]),
-        Line(wording.span(activity["duration"])),
+        Line(wording.duration(activity["duration"])),
         Line(wording.mode_of(agent)),
         Line(agent["approval"]["coverage"]),
         Line(wording.place(agent)),

@@ -11,7 +11,7 @@ from attrs import evolve
 
 from unstuck.cli.client.arguments import add_json, duration_ms, show
 from unstuck.cli.drawing.lines import Line, print_lines
-from unstuck.cli.drawing.wording import now_ms, span
+from unstuck.cli.drawing.wording import duration, now_ms
 from unstuck.cli.report.needs import needs_of, opening
 from unstuck.cli.report.page import page
 from unstuck.cli.report.totals import AgentReport, agent_reports
@@ -43,19 +43,19 @@ def run(args: argparse.Namespace) -> int:
     agent_list = AgentListStore(folder)
     running = set(agent_list.keys()) - {key for key, _ in agent_list.orphans()}
     actions = AuditLog(folder).since(now - args.since)
-    moments = Timeline(folder).since(now - args.since, running | {each.run for each in actions})
+    timeline = Timeline(folder).since(now - args.since, running | {each.run for each in actions})
     found = [
         report
-        for report in agent_reports(moments, actions, running, now - args.since, now)
+        for report in agent_reports(timeline, actions, running, now - args.since, now)
         if args.agent in (None, report.name, report.agent_id)
     ]
     if args.agent and not found:
-        cause = f"no agent had the name or id '{args.agent}' in the last {span(args.since)}"
+        cause = f"no agent had the name or id '{args.agent}' in the last {duration(args.since)}"
         raise UnstuckError(Code.UNKNOWN_AGENT, cause)
     found = list(_with_turns(found, folder, now - args.since))
     if args.json or not found:
         result = {"agents": [to_wire(report) for report in found]}
-        return show(args, result, f"No agent ran in the last {span(args.since)}.")
+        return show(args, result, f"No agent ran in the last {duration(args.since)}.")
     width = min(shutil.get_terminal_size().columns, _WIDEST)
     pages = (page(report, width, everything=args.all) for report in found)
     parts = filter(None, map(list, (opening(found, width), *pages)))

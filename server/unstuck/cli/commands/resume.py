@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
-from unstuck.cli.client.removing import add_discard_tasks, minding_tasks
+from unstuck.cli.client.removing import add_discard_tasks, confirming_task_loss
 from unstuck.cli.commands.pause import PAUSED
 from unstuck.cli.printing import warn
 from unstuck.errors import Code, UnstuckError
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
         return connection.call("agent/resume", {**params, "discardTasks": discard_tasks}, None)
 
     with shared.join_or_start() as connection:
-        resumed = minding_tasks(request, agreed=args.discard_tasks)
+        resumed = confirming_task_loss(request, agreed=args.discard_tasks)
     lines = [
         f"{agent['name']}: resumed as {agent['agentId']} in {agent['cwd']}"
         for agent in resumed["agents"]

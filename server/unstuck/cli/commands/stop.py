@@ -12,7 +12,7 @@ from unstuck.cli.client import daemon
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.client.lookup import has_exited
-from unstuck.cli.client.removing import minding_tasks
+from unstuck.cli.client.removing import confirming_task_loss
 from unstuck.cli.printing import confirm, has_a_person
 from unstuck.keeper import control
 from unstuck.process import shared_socket
@@ -72,7 +72,9 @@ def _stop(args: argparse.Namespace, stream: socket.socket) -> bool:
             if names and not _confirm(args, f"This ends {names}. Stop?"):
                 return False
             asked = True
-            minding_tasks(partial(_stop_server, connection), agreed=args.yes or not has_a_person())
+            confirming_task_loss(
+                partial(_stop_server, connection), agreed=args.yes or not has_a_person()
+            )
             _await_end(connection)
         except NoAnswer:
             if not _confirm(args, "The server does not answer. Kill it and its agents?"):

@@ -103,7 +103,7 @@ def _activity(agent: Snapshot, now: float) -> Line:
     indicator, _, style = wording.state_style(activity["state"])
     tokens = round(activity["tokenVelocity"])
     speed = f" · {tokens:,} tokens/min" if tokens and activity["state"] == "generating" else ""
-    lasted = f"  {wording.span(now - activity['since'])}{speed}"
+    lasted = f"  {wording.duration(now - activity['since'])}{speed}"
     return Line(f"{indicator} {wording.doing(agent)}", style) + Line(lasted, Style.DIM)
 
 

@@ -95,14 +95,14 @@ def countdown(agent: Snapshot, now: float) -> str:
     if approval["phase"] == "countdown":
         return f"Approving in {left / 1000:.1f}s"
     if approval["phase"] == "held" and approval["deadline"]:
-        return f"Declining in {span(left)}"
+        return f"Declining in {duration(left)}"
     return ""
 
 
 def advice(recommendation: Recommendation, now: float) -> str:
     due, reset = recommendation["dueAt"], recommendation["resetAt"]
     step = "wait" if recommendation["action"] == "none" else recommendation["action"]
-    when = f" in {span(due - now)}" if due and due > now else ""
+    when = f" in {duration(due - now)}" if due and due > now else ""
     resets = f" (the limit resets at {clock(reset, '%a %H:%M')})" if reset else ""
     return f"{step}{when}: {recommendation['reason']}{resets}"
 
@@ -117,7 +117,7 @@ def short_path(path: str) -> str:
     return "~" + path.removeprefix(home) if Path(path).is_relative_to(home) else path
 
 
-def span(milliseconds: float) -> str:
+def duration(milliseconds: float) -> str:
     minutes, seconds = divmod(max(0, int(milliseconds // 1000)), 60)
     hours, minutes = divmod(minutes, 60)
     if hours:

@@ -74,7 +74,7 @@ def _times(report: AgentReport) -> Line:
     return joined(
         "   ",
         (
-            Line(*cell) + f" {category} {wording.span(milliseconds)}"
+            Line(*cell) + f" {category} {wording.duration(milliseconds)}"
             for (category, cell), milliseconds in zip(_CELLS.items(), spent, strict=True)
         ),
     )
@@ -92,7 +92,7 @@ def _counts(report: AgentReport) -> Line:
 def _coverage(report: AgentReport) -> Line:
     if not report.covered_ms and report.coverage is Coverage.PROMPTS:
         return Line("the guard saw only prompts")
-    covered, worked = wording.span(report.covered_ms), wording.span(report.working_ms)
+    covered, worked = wording.duration(report.covered_ms), wording.duration(report.working_ms)
     return Line(f"the guard saw every call for {covered} of {worked} at work")
 
 
@@ -111,7 +111,9 @@ def _is_notable(interval: Interval) -> bool:
 
 def _interval_row(interval: Interval) -> list[Line]:
     _, word, style = wording.state_style(interval.state)
-    lasted = "" if interval.start == interval.end else wording.span(interval.end - interval.start)
+    lasted = (
+        "" if interval.start == interval.end else wording.duration(interval.end - interval.start)
+    )
     return [
         Line(wording.clock(interval.start, _TIME), Style.DIM),
         Line("held" if interval.held else word, Style.RED if interval.blocked else style),

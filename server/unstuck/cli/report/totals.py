@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from unstuck.cli.report.turns import REFUSALS, TaskReport, TurnReport
 from unstuck.shapes import WORKING, Action, Actor, Coverage, State
-from unstuck.store.timeline import Moment
+from unstuck.store.timeline import TimelineEntry
 
 _APPROVALS = ("approve", "answer", "force")
 _RECOVERY_STEPS = ("remind", "restart", "interrupt", "repaint", "enter")
@@ -61,22 +61,22 @@ class AgentReport:
 
 
 def agent_reports(
-    moments: Iterable[Moment],
+    entries: Iterable[TimelineEntry],
     actions: Iterable[Action],
     running: Collection[str],
     start: int,
     now: int,
 ) -> list[AgentReport]:
     """One report for each agent that ran since `start`. `running` holds the live run ids."""
-    moments_of: dict[str, list[Moment]] = defaultdict(list)
+    entries_of: dict[str, list[TimelineEntry]] = defaultdict(list)
     actions_of: dict[str, list[Action]] = defaultdict(list)
-    for moment in moments:
-        moments_of[moment.run].append(moment)
+    for entry in entries:
+        entries_of[entry.run].append(entry)
     for action in actions:
         if action.timestamp >= start:
             actions_of[action.run].append(action)
     found = []
-    for run, own in moments_of.items():
+    for run, own in entries_of.items():
         alive = run in running and own[-1].state is not State.EXITED
         # If the server was killed, nothing is known after the agent's last record.
         last_record = max([own[-1].timestamp, *(each.timestamp for each in actions_of[run])])
@@ -88,22 +88,22 @@ def agent_reports(
     return found
 
 
-def _intervals(moments: Sequence[Moment], start: int, end: int) -> Iterator[Interval]:
-    ends = [*(moment.timestamp for moment in moments[1:]), end]
-    for moment, until in zip(moments, ends, strict=True):
+def _intervals(entries: Sequence[TimelineEntry], start: int, end: int) -> Iterator[Interval]:
+    ends = [*(entry.timestamp for entry in entries[1:]), end]
+    for entry, until in zip(entries, ends, strict=True):
         if until >= start:
-            since = max(moment.timestamp, start)
+            since = max(entry.timestamp, start)
             yield Interval(
-                since, max(since, until), moment.state, moment.blocked, moment.reason, moment.held
+                since, max(since, until), entry.state, entry.blocked, entry.reason, entry.held
             )
 
 
-def _covered_ms(moments: Sequence[Moment], start: int, end: int) -> int:
-    ends = [*(moment.timestamp for moment in moments[1:]), end]
+def _covered_ms(entries: Sequence[TimelineEntry], start: int, end: int) -> int:
+    ends = [*(entry.timestamp for entry in entries[1:]), end]
     return sum(
-        max(0, until - max(moment.timestamp, start))
-        for moment, until in zip(moments, ends, strict=True)
-        if moment.coverage is Coverage.CALLS and moment.state in WORKING and not moment.blocked
+        max(0, until - max(entry.timestamp, start))
+        for entry, until in zip(entries, ends, strict=True)
+        if entry.coverage is Coverage.CALLS and entry.state in WORKING and not entry.blocked
     )
 
 
@@ -118,7 +118,7 @@ def _merged(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
 
 
 def _report(
-    last: Moment,
+    last: TimelineEntry,
     timeline: tuple[Interval, ...],
     actions: Sequence[Action],
     running: bool,

@@ -116,7 +116,7 @@ def task_lines(
 
 
 def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) -> Iterator[Line]:
-    lasted = f" in {wording.span(work.ended_at - work.started_at)}" if work.ended_at else ""
+    lasted = f" in {wording.duration(work.ended_at - work.started_at)}" if work.ended_at else ""
     head = (
         Line(title, Style.BOLD).fitted(_LABEL_WIDTH)
         + Line(f"{wording.clock(work.started_at, '%H:%M')}  ", Style.DIM)
