@@ -211,7 +211,7 @@ export interface Approval {
   until: number | null;
   /** All automation is paused, whatever the mode. */
   paused: boolean;
-  /** What the guard sees, by the hooks that have been heard. */
+  /** What the guard sees, judged by the hook events that have arrived. */
   coverage: Coverage;
 }
 
@@ -313,7 +313,7 @@ export interface DiffParams {
 
 /** A rule that matched. */
 export interface Evidence {
-  /** Its profile and name. */
+  /** The rule's profile and name. */
   rule: string;
   /** What it matched. */
   text: string;
@@ -345,7 +345,7 @@ export interface FileChange {
 
 /** Which learned entry to forget. */
 export interface ForgetParams {
-  /** Its id in `learned/list`. */
+  /** The entry's id in `learned/list`. */
   id: string;
 }
 
@@ -403,9 +403,9 @@ export interface HookHeard {
 
 /** What this client's agents take from it, as its own child processes would. */
 export interface InheritParams {
-  /** Its file mode mask. */
+  /** The client's file mode mask. */
   umask: number;
-  /** Its scheduling priority, as `nice` prints it. */
+  /** The client's scheduling priority, as `nice` prints it. */
   niceness: number;
   /** By name without `RLIMIT_`, such as `NOFILE`. One that the system lacks is ignored. */
   limits: Record<string, ResourceLimit>;
@@ -456,7 +456,7 @@ export type NoParams = Record<string, never>;
 
 /** A lasting warning about an agent. */
 export interface Notice {
-  /** All of it. */
+  /** The whole warning. */
   text: string;
   /** A few words, for a status row. */
   brief: string;
@@ -466,9 +466,9 @@ export interface Notice {
 export interface Offer {
   /** The request that does it. One that answers the prompt should carry its `promptId`. */
   method: string;
-  /** For a button. */
+  /** The text for a button. */
   label: string;
-  /** For a row of key hints. */
+  /** The text for a row of key hints. */
   brief: string;
   /** What the person should have seen before it is done. */
   caution: string | null;
@@ -574,7 +574,7 @@ export interface Prompt {
   plan: string | null;
   /** `agent/deny` takes a `message`. */
   canDenyWithMessage: boolean;
-  /** It is a held call that the CLI does not draw, so show it even beside the terminal. */
+  /** The prompt is a held call that the CLI does not draw, so show it even beside the terminal. */
   offScreen: boolean;
   /** All that an approval covers: the command, every file, the tool with its arguments, or else the question. Show it wherever you offer Approve. */
   summary: string;
@@ -590,15 +590,15 @@ export const promptKindValues = ["command", "edit", "tool", "confirm", "trust", 
 export interface PromptOption {
   /** What to pass as `optionId`. */
   id: string;
-  /** Its text on the screen. */
+  /** The option's text on the screen. */
   label: string;
   /** What it does. */
   kind: OptionKind;
   /** What the CLI says about it. */
   description: string | null;
-  /** Its check box is ticked. */
+  /** The option's check box is ticked. */
   checked: boolean;
-  /** It stands for an answer in the person's own words, which `agent/answer` takes as `text`. */
+  /** The option stands for the person's own words, which `agent/answer` takes as `text`. */
   takesText: boolean;
 }
 
@@ -626,11 +626,11 @@ export interface QueueParams {
 export interface QueueStatus {
   /** How many tasks wait. */
   length: number;
-  /** The start of the first. */
+  /** The start of the first task's text. */
   next: string;
-  /** Why that one is not being sent. */
+  /** Why the first task is not being sent. */
   reason: string | null;
-  /** It takes a person to get the queue going. */
+  /** The queue has stopped, and only a person can resume it. */
   stopped: boolean;
   /** The id of the task that was queued last. */
   lastId: number;
@@ -696,9 +696,9 @@ export interface ResourceLimit {
 
 /** An agent whose server has ended. */
 export interface Resumable {
-  /** Names it alone in `agent/resume`. */
+  /** Selects this agent alone in `agent/resume`. */
   id: string;
-  /** Its name, which another may share. */
+  /** The agent's name, which another may share. */
   name: string;
   /** Where it worked. */
   cwd: string;
@@ -748,19 +748,19 @@ export interface SendParams {
 
 /** The server itself. */
 export interface ServerInfo {
-  /** Its release. */
+  /** The server's release. */
   version: string;
   /** Rises only with a change that breaks clients. */
   protocolVersion: number;
-  /** Its process. */
+  /** The server's process id. */
   pid: number;
-  /** Its agents outlive this connection. */
+  /** The server's agents outlive this connection. */
   shared: boolean;
   /** All automation is paused. */
   paused: boolean;
   /** The process that keeps its agents for the next server. Ids hold while this stays the same. */
   keeperPid: number | null;
-  /** It is ending in good order, and its agents can then be resumed. */
+  /** The server is ending in good order, and its agents can then be resumed. */
   stopping: boolean;
   /** Rises when a release adds to the protocol. A server that leaves it out has revision 0. */
   protocolRevision: number;
@@ -920,17 +920,17 @@ export interface Snapshot {
   rows: number;
   /** A restart runs a command that may hold a task, so automation leaves that to a person. */
   restartRepeats: boolean;
-  /** The last task's, while no turn runs, if it has checkpoints. */
+  /** The last task's changes, while no turn runs, if the agent has checkpoints. */
   changes: TurnSummary | null;
   /** What the checkpoints lack, or why there are none. */
   checkpointNotice: string | null;
-  /** Says so while an agent that was started earlier works in the same project folder. */
+  /** A warning while an agent that was started earlier works in the same project folder. */
   folderNotice: string | null;
-  /** While a CLI that a shell or a script has started is in front: that it has no hooks. */
+  /** A warning that the CLI in front has no hooks, because a shell or a script started it. */
   foregroundNotice: string | null;
-  /** While `guardCalls` is on, but the CLI runs without its hooks: that it does, and why. */
+  /** A warning, with the cause, that the CLI runs without its hooks though `guardCalls` is on. */
   hooksNotice: string | null;
-  /** Why the last edit of `config.toml` has not reached it. */
+  /** Why the last edit of `config.toml` has not reached the agent. */
   configNotice: string | null;
   /** The visible rows, when `agent/snapshot` is asked for them. */
   screen: string[] | null;
@@ -964,7 +964,7 @@ export interface SpawnParams {
   cols?: number | null;
   /** The terminal's height, 40 by default. */
   rows?: number | null;
-  /** `claude`, `codex`, `gemini`, `other` or a user's profile. Recognised when absent. */
+  /** A built-in profile, such as `claude` or `other`, or a user's. Recognised when absent. */
   cliType?: string | null;
   /** The default comes from the config file, else `manual`. */
   mode?: Mode | null;
@@ -978,7 +978,7 @@ export interface SpawnParams {
   attach?: boolean | null;
   /** The text colour of the client's terminal, as `#rrggbb`. An agent picks its theme by it. */
   foreground?: string | null;
-  /** Its background colour, likewise. */
+  /** The background colour of the client's terminal, as `#rrggbb`. */
   background?: string | null;
   /** Start it in the git worktree and on the branch of this name, which are made if need be. */
   worktree?: string | null;
@@ -1014,7 +1014,7 @@ export interface StopParams {
 export interface TaskList {
   /** In the order in which they will be sent. */
   tasks: QueuedTask[];
-  /** Null if there is none. */
+  /** Null if no task is queued. */
   status: QueueStatus | null;
 }
 
@@ -1058,17 +1058,17 @@ export interface TurnList {
 
 /** What a task has done to the project's files, in all its turns. */
 export interface TurnSummary {
-  /** Its number. */
+  /** The task's number. */
   task: number;
   /** The number of its last turn. */
   turn: number;
-  /** How many it changed. */
+  /** How many files it changed. */
   files: number;
   /** Lines added. */
   added: number;
   /** Lines removed. */
   removed: number;
-  /** It has been taken back. */
+  /** The task's changes have been undone. */
   undone: boolean;
 }
 

@@ -173,15 +173,15 @@ class PromptOption:
     id: str
     """What to pass as `optionId`."""
     label: str
-    """Its text on the screen."""
+    """The option's text on the screen."""
     kind: OptionKind
     """What it does."""
     description: str | None = None
     """What the CLI says about it."""
     checked: bool = False
-    """Its check box is ticked."""
+    """The option's check box is ticked."""
     takes_text: bool = False
-    """It stands for an answer in the person's own words, which `agent/answer` takes as `text`."""
+    """The option stands for the person's own words, which `agent/answer` takes as `text`."""
 
 
 @frozen
@@ -243,7 +243,7 @@ class Prompt:
     can_deny_with_message: bool = False
     """`agent/deny` takes a `message`."""
     off_screen: bool = False
-    """It is a held call that the CLI does not draw, so show it even beside the terminal."""
+    """The prompt is a held call that the CLI does not draw, so show it even beside the terminal."""
     summary: str = ""
     """All that an approval covers: the command, every file, the tool with its arguments, or else
     the question. Show it wherever you offer Approve."""
@@ -268,7 +268,7 @@ class Approval:
     paused: bool
     """All automation is paused, whatever the mode."""
     coverage: Coverage = Coverage.PROMPTS
-    """What the guard sees, by the hooks that have been heard."""
+    """What the guard sees, judged by the hook events that have arrived."""
 
 
 @frozen
@@ -338,17 +338,17 @@ class TurnSummary:
     """What a task has done to the project's files, in all its turns."""
 
     task: int
-    """Its number."""
+    """The task's number."""
     turn: int
     """The number of its last turn."""
     files: int
-    """How many it changed."""
+    """How many files it changed."""
     added: int
     """Lines added."""
     removed: int
     """Lines removed."""
     undone: bool
-    """It has been taken back."""
+    """The task's changes have been undone."""
 
 
 @frozen
@@ -368,11 +368,11 @@ class QueueStatus:
     length: int
     """How many tasks wait."""
     next: str
-    """The start of the first."""
+    """The start of the first task's text."""
     reason: str | None
-    """Why that one is not being sent."""
+    """Why the first task is not being sent."""
     stopped: bool
-    """It takes a person to get the queue going."""
+    """The queue has stopped, and only a person can resume it."""
     last_id: int = 0
     """The id of the task that was queued last."""
     unstored: tuple[int, ...] = ()
@@ -387,9 +387,9 @@ class Offer:
     method: str
     """The request that does it. One that answers the prompt should carry its `promptId`."""
     label: str
-    """For a button."""
+    """The text for a button."""
     brief: str
-    """For a row of key hints."""
+    """The text for a row of key hints."""
     caution: str | None = None
     """What the person should have seen before it is done."""
 
@@ -399,7 +399,7 @@ class Notice:
     """A lasting warning about an agent."""
 
     text: str
-    """All of it."""
+    """The whole warning."""
     brief: str
     """A few words, for a status row."""
 
@@ -453,17 +453,17 @@ class Snapshot:
     restart_repeats: bool = False
     """A restart runs a command that may hold a task, so automation leaves that to a person."""
     changes: TurnSummary | None = None
-    """The last task's, while no turn runs, if it has checkpoints."""
+    """The last task's changes, while no turn runs, if the agent has checkpoints."""
     checkpoint_notice: str | None = None
     """What the checkpoints lack, or why there are none."""
     folder_notice: str | None = None
-    """Says so while an agent that was started earlier works in the same project folder."""
+    """A warning while an agent that was started earlier works in the same project folder."""
     foreground_notice: str | None = None
-    """While a CLI that a shell or a script has started is in front: that it has no hooks."""
+    """A warning that the CLI in front has no hooks, because a shell or a script started it."""
     hooks_notice: str | None = None
-    """While `guardCalls` is on, but the CLI runs without its hooks: that it does, and why."""
+    """A warning, with the cause, that the CLI runs without its hooks though `guardCalls` is on."""
     config_notice: str | None = None
-    """Why the last edit of `config.toml` has not reached it."""
+    """Why the last edit of `config.toml` has not reached the agent."""
     screen: tuple[str, ...] | None = None
     """The visible rows, when `agent/snapshot` is asked for them."""
     queue: QueueStatus | None = None
@@ -509,7 +509,7 @@ class Evidence:
     """A rule that matched."""
 
     rule: str
-    """Its profile and name."""
+    """The rule's profile and name."""
     text: str
     """What it matched."""
 

@@ -23,7 +23,7 @@ class Rules:
         return Rules(**{name: _union(own, getattr(other, name)) for name, own in lists})
 
     def tightened_by(self, other: Rules) -> Rules:
-        """Holds what either holds, and lets pass only what both do."""
+        """Rules that hold what either set holds, and pass only what both pass."""
         return Rules(
             allow=_common(self.allow, other.allow),
             hold=_union(self.hold, other.hold),

@@ -19,7 +19,7 @@ _TELLING_LENGTH = 20
 
 
 def agrees(dialog: Dialog, call: ToolCall) -> bool:
-    """Nothing on screen contradicts the call. A dialog that shows little agrees with many."""
+    """Whether nothing on screen contradicts the call. A sparse dialog agrees with many calls."""
     if dialog.on_a_line:
         return False
     if dialog.kind is PromptKind.COMMAND:

@@ -22,7 +22,7 @@ class Box:
     rule: str
     top: int
     end: int
-    """The first row under it."""
+    """The first row under the box."""
     draft: str
     placeholder: str
 
@@ -103,7 +103,7 @@ def _is_placeholder(
 
 
 def _is_live(view: ScreenView, profile: Profile, rule: BoxRule, box: Box, end: int) -> bool:
-    """Not left behind above a dialog, or above the shell that its CLI has exited to."""
+    """False for a box left behind above a dialog, or above the shell that its CLI exited to."""
     footer = [row for row in view.rows[box.end : end] if row]
     if len(footer) > (_FOOTER_ROWS if profile.has_own_box else _FOOTER_ROWS_OF_ANY_CLI):
         return False

@@ -105,7 +105,7 @@ def _unwrapped(path: str | None) -> str | None:
 
 
 def _note(starts_one: Pattern, rows: Sequence[str]) -> str | None:
-    """From the row where it starts to the end of that paragraph."""
+    """The CLI's note, from the row where it starts to the end of that paragraph."""
     for index in range(len(rows)) if starts_one is not NOTHING else ():
         text = flat(" ".join(takewhile(bool, rows[index : index + _ROWS_OF_A_NOTE])))
         if found := starts_one.search(text):

@@ -24,7 +24,7 @@ class Entry:
     kind: OptionKind = OptionKind.OTHER
     description: str | None = None
     checked: bool | None = None
-    """None if it has no check box."""
+    """None if the entry has no check box."""
     takes_text: bool = False
     ticks_all: bool = False
 
@@ -66,7 +66,7 @@ class Form:
         return bool(shared or short) and all(_may_be_one(*pair) for pair in shared)
 
     def updated(self, new: Form) -> Form:
-        """With what a later picture of it shows."""
+        """This form, merged with a later picture of the same question."""
         entries = {entry.id: entry for entry in self.entries}
         for entry in new.entries:
             old = entries.get(entry.id)
@@ -87,7 +87,7 @@ class Form:
         )
 
     def completed(self, questions: Iterable[Question]) -> Form:
-        """With the hidden options, if just one of the questions that hooks report fits it."""
+        """This form with its hidden options, if exactly one question from a hook matches it."""
         matching = {
             whole
             for whole in map(_as_form, questions)
@@ -114,7 +114,7 @@ def _as_form(question: Question) -> Form:
 
 
 def letters(text: str) -> str:
-    """Equal however the text is wrapped, framed or shortened by an ellipsis."""
+    """The text's letters and digits, which wrapping, frames and an ellipsis don't change."""
     return re.sub(r"[\W_]", "", text)
 
 

@@ -162,7 +162,7 @@ def _entry(
 
 
 def _last_is_a_field(entries: Sequence[Entry]) -> bool:
-    """The model may choose the field's placeholder, but only that row has no description."""
+    """Whether the last entry is a text field. Its label varies; it alone has no description."""
     if len(entries) < 3 or any(entry.takes_text for entry in entries):
         return False
     return not entries[-1].description and all(entry.description for entry in entries[:-1])

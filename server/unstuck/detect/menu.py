@@ -18,7 +18,7 @@ from unstuck.terminal.view import ScreenView
 
 _INPUT_LINE = re.compile(r" ?[❯›>](?: |$)")
 _ROWS_UNDER = 20
-"""Hints, a task list and a custom status line."""
+"""Room under a live menu for hints, a task list and a custom status line."""
 _ROWS_UNDER_IN_PLAIN_OUTPUT = 3
 _ROWS_ABOVE_WITHOUT_A_BORDER = 12
 
@@ -35,7 +35,7 @@ class Menu:
 
 
 def find_menu(view: ScreenView, profile: Profile, end: int) -> Menu | None:
-    """`end` is the first row that can't be part of it."""
+    """`end` is the first row that can't be part of the menu."""
     rows = [unframed(row) for row in view.rows[:end]]
     border = next((i for i in range(end - 1, -1, -1) if profile.menus.top.fits(view.rows[i])), 0)
     for first, under, options in candidates(rows, border, view, profile):

@@ -99,7 +99,7 @@ def _end_of_option(rows: list[str], index: int, column: int, stop: int) -> int:
 
 
 def _label(rows: list[str], column: int, cols: int) -> str:
-    """With the rows that it wraps onto, but not a description beside it or under it."""
+    """An option's label with the rows that it wraps onto, but not a description beside or under."""
     label, described, _ = rows[0][column:].partition("  ")
     for row, following in pairwise(rows):
         if described or not _may_wrap(row, following, cols):
@@ -113,7 +113,7 @@ def _may_wrap(row: str, following: str, cols: int) -> bool:
 
 
 def _marked(rows: list[str], view: ScreenView, profile: Profile) -> _Found | None:
-    """Rows in one column, one of them marked. A wrapped message is too, so it takes more signs."""
+    """Options in a column, one marked. A wrapped message looks alike, so it takes more signs."""
     marks = ((index, _MARKED.match(rows[index])) for index in range(len(rows) - 1, -1, -1))
     selected, mark = next(((index, mark) for index, mark in marks if mark), (0, None))
     if mark is None:
@@ -155,7 +155,7 @@ def _marked(rows: list[str], view: ScreenView, profile: Profile) -> _Found | Non
 
 
 def _is_bare_list(view: ScreenView, profile: Profile, marker: str, found: _Found) -> bool:
-    """With no question and no hint, only the cursor tells it from a draft or from a quotation."""
+    """With no question and no hint, only the cursor tells a list from a draft or a quotation."""
     first, under, options = found
     if profile.has_own_box or marker in "●→" or under - first != len(options):
         return False

@@ -18,7 +18,7 @@ class Choice:
     label: str
     kind: OptionKind
     keys: Keys | None
-    """What picks it from where the selection is now. None when that is not known."""
+    """The keys that pick this option from the present selection. None when they are not known."""
 
 
 @frozen
@@ -68,7 +68,7 @@ class Dialog:
     awaits_report_ms: int = 0
     """How long keys wait for the CLI to report that it listens. 0 once it has."""
     progress: str = ""
-    """The counter and transcript around it. It changes when an identical prompt follows."""
+    """The counter and transcript around the dialog, which change when an identical one follows."""
     words_under: str = ""
     """The words under a menu's options, without timers or the echo of a single key."""
     form: Form | None = None
@@ -92,14 +92,14 @@ class Dialog:
 
     @property
     def is_cut(self) -> bool:
-        """A taller screen may show more of it."""
+        """Whether a taller screen may show more of the dialog."""
         return self.truncated or bool(self.form and self.form.cut)
 
 
 @frozen
 class InputBox:
     draft: str
-    """What is typed in it. A placeholder is not a draft."""
+    """What is typed in the box. A placeholder is not a draft."""
     own: bool
     """The CLI's own box, as opposed to a shell or REPL prompt."""
 

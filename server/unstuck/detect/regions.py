@@ -30,7 +30,7 @@ class Regions:
     last_row: int
     """Where the last entry starts."""
     colour: Callable[[], str]
-    """Of the last entry. Few rules get so far as to ask."""
+    """The last entry's colour. Computed on demand, since few rules need it."""
 
     def match(self, conditions: Conditions) -> list[Match] | None:
         matches = []

@@ -36,12 +36,12 @@ def indent(row: str) -> int:
 
 
 def flat(text: str) -> str:
-    """On one line, as it read before it was wrapped."""
+    """The text on one line, as it read before it was wrapped."""
     return " ".join(text.split())
 
 
 def squeezed(text: str) -> str:
-    """Without white space, so equal at any width, even where a wrap splits a word."""
+    """The text without white space, so equal at any width, even where a wrap splits a word."""
     return "".join(text.split())
 
 

@@ -170,7 +170,7 @@ def _with_failure_above_asides(
 
 
 def _last_failure(view: ScreenView, profile: Profile, regions: Regions) -> Reading:
-    """The error that ended the last turn, looking up past asides. With none, it has no state."""
+    """The error that ended the last turn, looking up past asides. No error gives no state."""
     errors = [rule for rule in profile.activity if rule.state is State.ERROR and not rule.retrying]
     # These two regions describe the turn, so they must not be matched together with an aside.
     of_the_turn = {name: regions.text[name] for name in ("placeholder", "report")}

@@ -24,7 +24,7 @@ class Subject:
     text: str | None = None
     truncated: bool = False
     anchor: str = ""
-    """As much of it as stays the same at any size of the terminal."""
+    """The part of the subject that stays the same at any size of the terminal."""
     rows: tuple[str, ...] = ()
     width: int | None = None
     more_paths: tuple[str, ...] = ()
@@ -56,7 +56,7 @@ def read_subject(view: ScreenView, rule: DialogRule, drawn: str, mentioned: str 
 
 
 def _agrees_with_copy(rule: DialogRule, drawn: str, command: str) -> bool:
-    """A second drawing, which may lack the ends of its rows, must start alike and show no more."""
+    """Whether a second drawing of the command starts alike and adds nothing. It may be cut."""
     if rule.copy is NOTHING:
         return True
     copy, rest = group(rule.copy.search(drawn), "copy") or "", squeezed(command)

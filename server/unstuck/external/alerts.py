@@ -101,7 +101,7 @@ def _alert(snapshot: Snapshot, reason: str) -> Json:
 
 
 def sample_alert() -> Json:
-    """For `unstuck doctor`. It has every field, so that a user's command can take it as it is."""
+    """The test alert of `unstuck doctor`, with every field that a user's command may expect."""
     empty = ("branch", "attention", "error", "exitCode", "answer", "prompt", "recommendation")
     return {
         "version": FORMAT_VERSION,

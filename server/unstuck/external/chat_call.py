@@ -1,4 +1,4 @@
-"""One call to an OpenAI-compatible chat API, as a program: the request on stdin, the reply out.
+"""A program that calls an OpenAI-compatible chat API: the request on stdin, the reply on stdout.
 
 A process of its own keeps name lookup and TLS off the server's loop without a thread, and can be
 killed at the deadline whatever it is stuck in. It imports only the standard library.

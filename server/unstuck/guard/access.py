@@ -34,7 +34,7 @@ class Paths:
         self._agent_settings = tuple(name.lower() for cli in clis for name in cli.settings)
 
     def absolute(self, path: str, cwd: str) -> str:
-        """Not yet normalised, since `link/..` depends on where the link leads."""
+        """The absolute path, not normalised, since `link/..` depends on where the link leads."""
         if path == "~" or path.startswith("~/"):
             return self.place.home + path[1:]
         if re.match(r"~\w+/", path):
@@ -127,7 +127,7 @@ class Paths:
         return self.is_temporary(self.real(path, cwd)) or self.is_regenerable(path, cwd)
 
     def note_link(self, link: str, target: str, cwd: str) -> None:
-        """A link that the line itself makes is not on disk yet."""
+        """Remember a link that the command line itself makes, which is not on disk yet."""
         self._links[self.real(link, cwd)] = self.real(target, cwd)
 
     def is_temporary(self, real: str) -> bool:

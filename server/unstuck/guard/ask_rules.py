@@ -12,9 +12,9 @@ class AskRule:
     source: str
     """The rule and its file, as the subject of a sentence."""
     writes: bool
-    """It is about edits, or else about reads."""
+    """True if the rule is about edits, false if about reads."""
     pattern: str
-    """As in `.gitignore`. One that is not absolute matches at any depth, which errs on holding."""
+    """A `.gitignore` pattern. A relative one matches at any depth, which errs on holding."""
 
     def covers(self, path: str, own_parts: Sequence[str]) -> bool:
         """`own_parts` are the path's names in lower case, from the project on if it is in it."""

@@ -1,4 +1,4 @@
-"""One program call as a rule sees it, with methods for the rule to report its effects."""
+"""A program call as a rule sees it, with methods for the rule to report its effects."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class Call:
 
     @property
     def program(self) -> str:
-        """In lower case, because macOS finds `RM` too, and without a version or a variant."""
+        """The program's name without a version or variant, in lower case as macOS runs `RM` too."""
         name = posixpath.basename(self.words[0]).lower()
         return _VARIANT.sub("", name)
 

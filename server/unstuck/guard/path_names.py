@@ -53,13 +53,13 @@ THROWAWAY_DATABASE = re.compile(
     r"(?i)(?:^|[._-])(?:test(?:s|ing)?|te?mp|scratch|cache|thumbs)[._-]"
 )
 
-# These have credentials somewhere below them.
+# Folders with credentials somewhere below them.
 SECRET_TREES = names("/etc /private/etc")
 SECRET_TREES_IN_HOME = ("Library/Application Support", "Library/Containers")
 
 BLANK_DEVICES = names("/dev/null /dev/zero /dev/random /dev/urandom")
 
-# Tools regenerate these, wherever they are.
+# Folders that tools regenerate, wherever they are.
 CACHES = names(
     """node_modules __pycache__ *.pyc *.pyo *.egg-info .eggs .pytest_cache .mypy_cache .ruff_cache
     .hypothesis .tox .nox .venv .coverage .coverage.* htmlcov .nyc_output .next .nuxt .svelte-kit
@@ -69,7 +69,7 @@ CACHES = names(
     package-lock.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb poetry.lock uv.lock cargo.lock
     pods .terraform coverage.xml coverage.out"""
 )
-# These are a build's output too, unless they lie among source files.
+# Folders of a build's output, unless they lie among source files.
 BUILD_FOLDERS = names(
     "build _build .build dist out target coverage obj venv _site .output test-results"
 )

@@ -46,7 +46,7 @@ class Rows:
         return not rest
 
     def readings(self, budget: Budget) -> list[str]:
-        """The likeliest comes first."""
+        """The command lines that the rows may stand for, the likeliest first."""
         if prod(map(len, self._choices)) <= MAX_COMBINATIONS:
             return [self._text(joints) for joints in product(*self._choices)]
         start = self._parsing_start(budget)

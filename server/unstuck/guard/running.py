@@ -8,5 +8,5 @@ class Running(Flag):
     TYPED_INTO = auto()
     """The agent can type into its terminal afterwards, and no hook reports that."""
     UNSANDBOXED = auto()
-    """It leaves the CLI's sandbox, so the guard would be all that stands in its way."""
+    """The command leaves the CLI's sandbox, so the guard would be all that stands in its way."""
     IN_POWERSHELL = auto()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def open_regular(path: str | Path, flags: int) -> int:
-    """Also an `opener` for `open`. A file that it creates is for this user alone."""
+    """Open a regular file, or create it for this user alone. Usable as `open`'s `opener`."""
     descriptor = os.open(path, flags | os.O_NONBLOCK | os.O_NOCTTY, 0o600)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):
         os.close(descriptor)
@@ -18,7 +18,7 @@ def open_regular(path: str | Path, flags: int) -> int:
 
 
 def open_regular_or_null(path: str | Path, flags: int) -> int:
-    """For a file that people switch off with a link to /dev/null."""
+    """Like `open_regular`, for a file that people may switch off with a link to /dev/null."""
     if os.path.realpath(path) == os.devnull:
         return os.open(os.devnull, flags)
     return open_regular(path, flags)

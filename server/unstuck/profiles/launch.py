@@ -66,7 +66,7 @@ class Setup:
 
     variables: tuple[tuple[str, str], ...] = ()
     folders: tuple[str, ...] = ()
-    """Each is relative to the one before."""
+    """Each folder is relative to the one before."""
 
     def with_variables(self, words: Sequence[Word]) -> Setup:
         found = filter(None, (_ASSIGNMENT.match(word.text) for word in words))
@@ -84,7 +84,7 @@ class Program:
     rewrite: Rewrite | None
     """Rebuilds the whole command with new arguments for this program. None if that is unsafe."""
     side_effect: bool = False
-    """It stands for a redirection or a substitution, which is the shell's own work."""
+    """This is no program, but a redirection or a substitution that the shell itself performs."""
 
     @property
     def names(self) -> list[str]:
@@ -92,7 +92,7 @@ class Program:
 
     @property
     def does_work(self) -> bool:
-        """False if it only prepares the environment or leaves a shell open."""
+        """False if the program only prepares the environment or leaves a shell open."""
         name = PurePosixPath(self.path).name or self.path
         is_shell = name in SHELLS or name == "$SHELL"
         left_open = is_shell and all(word.text.startswith("-") for word in self.arguments)

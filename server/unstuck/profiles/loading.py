@@ -34,7 +34,7 @@ class Profiles:
 
     @property
     def guard_names(self) -> tuple[GuardNames, ...]:
-        """Those that the user's profiles add to the built-in ones."""
+        """The guard's names that the user's profiles add to the built-in ones."""
         shipped = {built_in(name)[1].guard for name in NAMES}
         return tuple(profile.guard for profile in self if profile.guard not in shipped)
 

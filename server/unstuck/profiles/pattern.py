@@ -32,7 +32,7 @@ class Pattern:
             raise PatternError(f"[words] has no {error}") from None
 
     def limit(self) -> None:
-        """Give it the size and time limits of a user's pattern. Raises PatternError."""
+        """Apply the size and time limits of a user's pattern. Raises PatternError."""
         bounded = UserPattern(self.source, re.MULTILINE)
         self.search = cast("Callable[[str], Match | None]", bounded.search)
 

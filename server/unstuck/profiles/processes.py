@@ -21,7 +21,7 @@ _PYTHON = re.compile(r"python[\d.]*", re.IGNORECASE)
 class CliSession:
     profile: Profile
     folder: str = "."
-    """Where its options tell it to work, from its process's folder."""
+    """Where the CLI's options tell it to work, relative to its process's folder."""
 
 
 def session_of(command: Sequence[str], profiles: Profiles) -> CliSession | None:

@@ -145,7 +145,7 @@ class DialogRule:
     deny_key: str | None = field(default=None, validator=not_empty)
     terminal_only: Pattern = NOTHING
     awaits_report_ms: int = field(default=0, validator=between(0, 10_000))
-    """It takes keys once the CLI has reported `blocked`. How long to wait for that report."""
+    """How long to wait for the CLI to report `blocked`, before which this dialog takes no keys."""
     pick: Pick | None = None
 
 
@@ -251,7 +251,7 @@ class Grammar:
     conversation_file: str | None = field(default=None, validator=_A_FILE_PATTERN)
     """A glob for the file that shows that conversation `{id}` can be resumed."""
     keeps_operands: bool = False
-    """Its other words name files or a folder, and are no prompt, so a restart keeps them."""
+    """The CLI's operands name files or a folder, and are no prompt, so a restart keeps them."""
     switches: tuple[str, ...] = ()
     with_value: tuple[str, ...] = ()
     with_list: tuple[str, ...] = ()
@@ -308,7 +308,7 @@ class Profile:
     resume_pause_ms: int = field(default=0, validator=between(0, 10_000))
     """How long the screen must be still after a resume before a message is sent."""
     forgets_cut_turns: bool = False
-    """Its model forgets a turn that is interrupted or fails, with the message that began it."""
+    """The model forgets a turn that is interrupted or fails, with the message that began it."""
     turn_start_ms: int = field(default=0, validator=between(0, 60_000))
     """How long an accepted message may show no sign of work."""
     words: dict[str, str] = field(factory=dict)

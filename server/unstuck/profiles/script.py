@@ -29,13 +29,13 @@ _KEYWORDS = frozenset({"if", "case", "for", "while", "until", "select", "repeat"
 @frozen
 class Word:
     text: str
-    """Without its quotes. Variables and substitutions are left as they are written."""
+    """The word without its quotes. Variables and substitutions are left as they are written."""
     source: str
-    """With its quotes, as it is written for a shell."""
+    """The word with its quotes, as it is written for a shell."""
     start: int = 0
     end: int = 0
     expands: bool = False
-    """It holds a variable or a substitution."""
+    """The word holds a variable or a substitution."""
     splits: bool = False
     """The expansion is unquoted or an array, so it may become any number of words."""
 
@@ -53,13 +53,13 @@ class Word:
 class ScriptCommand:
     words: list[Word] = Factory(list)
     plain: bool = True
-    """It runs at most once, reads the terminal, and has no redirection among its words."""
+    """The command runs at most once, reads the terminal, and has no redirection among its words."""
     writes: bool = False
-    """It redirects to a file, or a redirection runs a command."""
+    """The command redirects to a file, or a redirection runs a command."""
 
 
 def split_script(script: str) -> list[ScriptCommand]:
-    """Empty if the script can't be read."""
+    """The script's commands, or none if it can't be read."""
     commands, position = [ScriptCommand()], 0
     compound = redirected = False
     redirect = ""

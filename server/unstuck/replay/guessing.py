@@ -16,7 +16,7 @@ SCREENS = 30
 
 
 def guess_profile(recording: Recording, profiles: Profiles) -> Profile:
-    """By the header's command, else the profile whose own rules match the most early screens."""
+    """The profile of the header's command, else the one whose rules match most early screens."""
     named = profiles.recognise(recording.command or ("",))
     if named.name != GENERAL:
         return named

@@ -65,7 +65,7 @@ class NoPty:
 
 
 class TemporaryMemory:
-    """Lasts for one replay, which must neither depend on what is stored nor change it."""
+    """Learned answers for one replay, which must neither depend on the stored ones nor add any."""
 
     def __init__(self) -> None:
         self.prompts: dict[tuple[str, str], str] = {}
@@ -195,7 +195,7 @@ def play(
     settings: Settings | None = None,
     until: float | None = None,
 ) -> Player:
-    """Up to `until` seconds, else the header's duration, else just past the last event."""
+    """Replay up to `until` seconds, else the header's duration, else just past the last event."""
     player = Player(recording, profile, cwd=cwd, mode=mode, settings=settings)
     end = recording.duration if until is None else until
     for event in recording.events:

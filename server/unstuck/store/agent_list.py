@@ -30,7 +30,7 @@ class StoredAgent:
     command: tuple[str, ...]
     cwd: str
     env: dict[str, str | None]
-    """What its spawn request laid over the environment."""
+    """The variables that the spawn request set or unset."""
     cli_type: str
     mode: Mode
     until: int | None
@@ -48,14 +48,14 @@ class StoredAgent:
     withheld: tuple[str, ...] = ()
     """The settings that are missing from `config` because they held a secret."""
     was_automatic: bool = False
-    """It has been in `auto` or `unattended`, so its calls stay guarded."""
+    """The agent has been in `auto` or `unattended`, so its calls stay guarded."""
     kitty_keyboard: bool = False
     queue: QueueState | None = None
     """A task that may not be stored is masked, or has no text."""
     salt: str = ""
-    """Of `fingerprints`."""
+    """The salt of the hashes in `fingerprints`."""
     had_cli: bool = False
-    """A CLI ran inside it, so a message is not meant for its shell."""
+    """A CLI ran inside the agent's shell, so a message is not meant for that shell."""
 
 
 class AgentListStore(RecordDirectory[StoredAgent]):

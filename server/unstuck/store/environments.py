@@ -15,11 +15,11 @@ _OF_THE_SESSION = re.compile(
     r"|(?:TERM|TMUX|ZELLIJ|SSH_|VSCODE_|ELECTRON_|ITERM_|KITTY_|WEZTERM_|ALACRITTY_|GHOSTTY_|WT_"
     r"|LC_TERMINAL|GNOME_TERMINAL_|KONSOLE_|XDG_SESSION_|XPC_|DBUS_).*|.*_SESSION(?:_ID|_KEY)?"
 )
-"""These describe a terminal or a login, and differ in every one."""
+"""Variables that describe a terminal or a login, and so differ in each."""
 
 
 def fingerprints(env: Mapping[str, str], salt: str) -> dict[str, str]:
-    """A salted 16-bit hash of each variable. It is empty where it would help to guess a secret."""
+    """A salted 16-bit hash of each variable, or "" where a hash would help to guess a secret."""
     return {
         name: "" if _is_guessable_secret(name, text) else _hash(text, salt)
         for name, text in env.items()
@@ -38,7 +38,7 @@ def differences(old: Mapping[str, str], salt: str, env: Mapping[str, str]) -> st
 
 
 def _is_guessable_secret(name: str, text: str) -> bool:
-    """What is masked whole by its looks alone is a generated token, too long to guess."""
+    """Whether a secret could be guessed. A value that masking hides whole is a token, too long."""
     return is_secret_variable(name, text) and mask_secrets(text) != MASK
 
 

@@ -15,14 +15,14 @@ from unstuck.store.record_directory import RecordDirectory
 from unstuck.wire.messages import LearnedEntry
 
 _DIGEST_ROUNDS = 20_000
-"""A few milliseconds, so that guesses at a masked secret are slow."""
+"""Enough for a few milliseconds, so that guesses at a masked secret are slow."""
 
 
 @frozen
 class _StoredEntry(LearnedEntry):
     salt: str | None = None
     digest: str | None = None
-    """Of the whole text, where that had to be masked or cut."""
+    """The hash of the whole text, where that had to be masked or cut."""
 
 
 class _Directory(RecordDirectory[_StoredEntry]):

@@ -21,9 +21,9 @@ from unstuck.text.plain import CONTEXT_CHARACTERS
 Rule = Callable[[Any], object]
 
 _IDENTIFIERS = ("id", "run", "agentId", "name", "cwd", "server")
-"""Records are found by these, and a random id would be taken for a secret."""
+"""Fields that stay unmasked: records are found by them, and a random id looks like a secret."""
 _ECHOING = ("subject", "reason", "message", "answer")
-"""These quote a screen, which may show what a person has typed."""
+"""Fields that quote a screen, which may show what a person has typed."""
 _SHORTEST_ECHO = 4
 """A shorter answer would be found in texts that don't quote it."""
 _ANSWERS_KEPT = 20
@@ -61,7 +61,7 @@ def exact(value: object) -> object:
 
 
 def stored_text(text: str | None, most: int = limits.STORED_CHARACTERS) -> str | None:
-    """Masked before it is cut, since half a secret may not look like one."""
+    """Mask the text and then cut it, since half a secret may not look like one."""
     return text and mask_secrets(text[: most + CONTEXT_CHARACTERS])[:most]
 
 
@@ -90,6 +90,6 @@ class Privacy:
             return [self._kept(each, name, withholding) for each in value]
         elif isinstance(value, str) and name not in _IDENTIFIERS:
             value = stored_text(value)
-        # Last, since an answer may be the very word that gives a secret away.
+        # Answers are removed last, since one may be the very word that gives a secret away.
         echoes = name in _ECHOING and isinstance(value, str)
         return withholding.from_text(str(value)) if echoes else value

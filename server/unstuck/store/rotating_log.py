@@ -58,7 +58,7 @@ class RotatingLog(Generic[T]):
         return (list(self._records(block, containing)) for block in self._blocks())
 
     def newest_since(self, start: float, time_of: Callable[[T], float]) -> Iterator[T]:
-        """Several writers are not quite in order, so it ends at a whole batch that is older."""
+        """Records since `start`. Writers interleave, so only a wholly older batch ends the scan."""
         for batch in self.batches():
             recent = [record for record in batch if time_of(record) >= start]
             if batch and not recent:
@@ -102,7 +102,7 @@ class RotatingLog(Generic[T]):
 
 
 def _blocks_from_the_end(descriptor: int) -> Iterator[bytes]:
-    """Each holds whole lines. It is empty in the middle of a long line."""
+    """Blocks of whole lines, last first. A read inside a long line gives an empty block."""
     end = os.fstat(descriptor).st_size
     unfinished: list[bytes] = []
     while end:

@@ -19,12 +19,12 @@ _REFERENCE = re.compile(
 _ASSIGNED = re.compile(r"""(?<![\w.-])([A-Z][A-Z\d_]*)=(?!["']?\$)("[^"]+"|'[^']+'|[^\s"']+)""")
 _SECRET_WORD = re.compile(r"(?i)\b(?:pin|otp|2fa|mfa|code|phrase|seed|mnemonic)\b")
 _FREE_TEXT = ("analyzerUrl", "analyzerCommand", "alertCommand", "remindMessage", "allow")
-"""`hold` is not among them, since an agent that came back without it would be less guarded."""
+"""Settings left out if they hold a secret. Not `hold`: a resumed agent would be less guarded."""
 _CONTEXT_CHARACTERS = 300
 
 
 def asks_for_a_secret(question: str) -> bool:
-    """The answer would be a bare word, which masking can't recognise."""
+    """Whether the answer may be a secret. As a bare word, masking would not recognise it."""
     return bool(_SECRET_NAME.search(question) or _SECRET_WORD.search(question))
 
 

@@ -20,7 +20,7 @@ _RUN = re.compile(r'"run": ?"([^"]*)"')
 
 @frozen
 class TimelineEntry:
-    """An agent's state from `timestamp` until its next `TimelineEntry`."""
+    """An agent's state from `timestamp` until its next entry."""
 
     run: str
     agent_id: str
@@ -29,14 +29,14 @@ class TimelineEntry:
     timestamp: int
     state: State
     blocked: bool
-    """It was at a prompt, in error or stalled."""
+    """The agent was at a prompt, in error or stalled."""
     reason: str | None
     held: str | None = None
     """The id of a prompt that automation would not approve."""
     coverage: Coverage | None = None
     """Null in the records of a version that did not note it."""
     first: bool = False
-    """The agent has no earlier `TimelineEntry`, so none need be searched for."""
+    """The agent has no earlier entry, so none need be searched for."""
 
 
 class Timeline(RotatingLog[TimelineEntry]):
@@ -46,7 +46,10 @@ class Timeline(RotatingLog[TimelineEntry]):
         super().__init__(state_folder / "timeline.jsonl", TimelineEntry)
 
     def since(self, start: float, runs: Collection[str]) -> list[TimelineEntry]:
-        """Oldest first, led by the state at `start` of their agents and of those in `runs`."""
+        """Entries since `start`, oldest first, after the last earlier one of each agent.
+
+        Agents in `runs` get that earlier entry even if they have no later one.
+        """
         recent = list(self.newest_since(start, lambda entry: entry.timestamp))
         begun = {entry.run for entry in recent if entry.first}
         older = {*runs, *(entry.run for entry in recent)} - begun

@@ -71,7 +71,7 @@ class Terminal:
         resize(self._screen, cols, rows)
 
     def view(self) -> ScreenView:
-        """The same object for as long as nothing in it has changed."""
+        """A picture of the screen. The same object is returned until something changes."""
         state = self._state()
         if state != self._viewed:
             self._view = self._new_view()

@@ -13,11 +13,11 @@ STRING_LENGTH = 65_536
 PARAMETERS_LENGTH = 256
 """The longest parameter list of any other sequence."""
 
-# What is cut to these lengths is still too long, and so is dropped when it ends.
+# A sequence that is cut to these lengths is still too long, and so is dropped when it ends.
 _LONGEST_HELD_STRING = STRING_LENGTH + 16
 _LONGEST_HELD_CSI = PARAMETERS_LENGTH + 16
 
-# Each of these follows an ESC.
+# Patterns for what follows an ESC.
 CSI = rf"\[[0-?]{{0,{PARAMETERS_LENGTH}}}+[ -/]{{0,4}}+[@-~]"
 _PAYLOAD = rf"[^\0-\x1f\x7f]{{0,{STRING_LENGTH}}}+"
 STRING = rf"\]{_PAYLOAD}(?:\x07|\x1b\\)|[PX^_]{_PAYLOAD}\x1b\\"

@@ -196,7 +196,7 @@ class Grid(Moves):
         wide = run.cells[start + 1 : start + 2] == FILLER
         if DECAWM not in self.mode or (wide and self.columns == 1):
             if wide:
-                # It is lost, but its marks stay, as they would if they came in a later read.
+                # The character is lost, but its marks stay, as if they came in a later read.
                 self._join(run.part(start, start + 1).text_before(1)[1:])
                 return start + 2
             cursor.x -= 1

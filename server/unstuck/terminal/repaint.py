@@ -23,7 +23,7 @@ from unstuck.terminal.screen import (
 from unstuck.terminal.style import sgr_parameters
 
 _DESIGNATORS = {table: code for code, table in CHARSETS.items()}
-# A terminal's user may have chosen these, so they are never turned off.
+# A terminal's user may have chosen these modes, so they are never turned off.
 _PREFERENCES = (BLINKING_CURSOR, WHEEL_SENDS_KEYS)
 # What drawing relies on: no margins, origin or insert mode; autowrap, ASCII, the default style.
 _PLAIN = "\x1b[r\x1b[?6l\x1b[4l\x1b[?7h\x1b(B\x0f\x1b[0m"
@@ -128,7 +128,7 @@ def _modes(screen: Screen) -> Iterator[str]:
 
 
 def _tab_stops(screen: Screen) -> str:
-    """Set or clear each one. Clearing all would also take those that a wider window needs."""
+    """Set or clear each tab stop. Clearing all would also take those that a wider window needs."""
     stops = ("\x1bH" if x in screen.tabstops else "\x1b[g" for x in range(screen.columns))
     return "\x1b[C".join(stops)
 

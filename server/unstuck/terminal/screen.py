@@ -61,7 +61,7 @@ class SavedCursor(NamedTuple):
 
 @define
 class MainScreen:
-    """What is put aside while the alternate screen is showing."""
+    """The main screen's state, kept while the alternate screen is showing."""
 
     rows: list[Row]
     history: deque[Row]
@@ -74,7 +74,7 @@ class Screen(Grid):
     def __init__(self, columns: int, lines: int, scrollback: int) -> None:
         self.foreground, self.background = "#ffffff", "#000000"
         self.kitty_keyboard = False
-        """The person's terminal has that protocol, so the program may be told of it."""
+        """The person's terminal has the kitty keyboard protocol, so the program is offered it."""
         self.replies = ""
         self.status: Mapping[str, str] = {}
         self.title = ""
@@ -137,7 +137,7 @@ class Screen(Grid):
                 if mode in (1048, 1049):
                     self.restore_cursor()
 
-    # These two come with every frame, so they have a fast path.
+    # These two modes are set with every frame, so they have a fast path.
 
     def set_in_frame(self, in_frame: bool) -> None:
         (self.mode.add if in_frame else self.mode.discard)(IN_FRAME << 5)

@@ -1,4 +1,4 @@
-"""The format of the server's logs. It stands apart because `logging` is slow to import."""
+"""The format of the server's logs. A separate module, since `logging` is slow to import."""
 
 from __future__ import annotations
 

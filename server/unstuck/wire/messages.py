@@ -61,7 +61,7 @@ class SpawnParams:
     rows: int | None = field(default=None, validator=between(1))
     """The terminal's height, 40 by default."""
     cli_type: str | None = None
-    """`claude`, `codex`, `gemini`, `other` or a user's profile. Recognised when absent."""
+    """A built-in profile, such as `claude` or `other`, or a user's. Recognised when absent."""
     mode: Mode | None = None
     """The default comes from the config file, else `manual`."""
     until: str | None = None
@@ -75,7 +75,7 @@ class SpawnParams:
     foreground: str | None = field(default=None, validator=colour)
     """The text colour of the client's terminal, as `#rrggbb`. An agent picks its theme by it."""
     background: str | None = field(default=None, validator=colour)
-    """Its background colour, likewise."""
+    """The background colour of the client's terminal, as `#rrggbb`."""
     worktree: str | None = None
     """Start it in the git worktree and on the branch of this name, which are made if need be."""
     kitty_keyboard: bool | None = None
@@ -175,7 +175,7 @@ class TaskList:
     tasks: tuple[QueuedTask, ...]
     """In the order in which they will be sent."""
     status: QueueStatus | None
-    """Null if there is none."""
+    """Null if no task is queued."""
 
 
 @frozen
@@ -258,7 +258,7 @@ class ForgetParams:
     """Which learned entry to forget."""
 
     id: str
-    """Its id in `learned/list`."""
+    """The entry's id in `learned/list`."""
 
 
 @frozen
@@ -296,9 +296,9 @@ class InheritParams:
     """What this client's agents take from it, as its own child processes would."""
 
     umask: int = field(validator=between(0, 0o777))
-    """Its file mode mask."""
+    """The client's file mode mask."""
     niceness: int = field(validator=between(-20, 20))
-    """Its scheduling priority, as `nice` prints it."""
+    """The client's scheduling priority, as `nice` prints it."""
     limits: dict[str, ResourceLimit]
     """By name without `RLIMIT_`, such as `NOFILE`. One that the system lacks is ignored."""
 
@@ -352,9 +352,9 @@ class Resumable:
     """An agent whose server has ended."""
 
     id: str
-    """Names it alone in `agent/resume`."""
+    """Selects this agent alone in `agent/resume`."""
     name: str
-    """Its name, which another may share."""
+    """The agent's name, which another may share."""
     cwd: str
     """Where it worked."""
     origin: str | None
@@ -446,19 +446,19 @@ class ServerInfo:
     """The server itself."""
 
     version: str
-    """Its release."""
+    """The server's release."""
     protocol_version: int
     """Rises only with a change that breaks clients."""
     pid: int
-    """Its process."""
+    """The server's process id."""
     shared: bool
-    """Its agents outlive this connection."""
+    """The server's agents outlive this connection."""
     paused: bool
     """All automation is paused."""
     keeper_pid: int | None = None
     """The process that keeps its agents for the next server. Ids hold while this stays the same."""
     stopping: bool = False
-    """It is ending in good order, and its agents can then be resumed."""
+    """The server is ending in good order, and its agents can then be resumed."""
     protocol_revision: int = PROTOCOL_REVISION
     """Rises when a release adds to the protocol. A server that leaves it out has revision 0."""
 

@@ -32,7 +32,7 @@ class Bindings:
 
     def intent_of(self, key: Key) -> Intent:
         if not key.pressed:
-            # The agent never saw that key go down, so it does not see it repeat or come up.
+            # The agent never saw an intercepted key's press, so drop its repeats and release too.
             return Intent.NOTHING if key.name == self._intercepted else Intent.TYPE
         intent = self._on_press(key)
         self._intercepted = None if intent is Intent.TYPE else key.name

@@ -23,7 +23,7 @@ _SMALLEST_WITH_STATUS = 3
 
 _RESETS_MARGINS = r"\x1b(?:c|#8|\[(?:[\d;]*r|!p|\?(?:\d*;)*(?:47|104[79])(?:;\d*)*[hl]))"
 _ESCAPES_REGION = re.compile(rf"({_RESETS_MARGINS}|\x1b\[\d*e)")
-# Below a scroll region that the agent set, these could move the cursor into the status row.
+# Below the agent's own scroll region, these sequences could move the cursor into the status row.
 _MOVES_DOWN = re.compile(r"([\n\v\f]|\x1b[DE]|\x1b\[\d*[BE])")
 _GOES_TO_ROW = re.compile(r"(?<=\x1b\[)\d+(?=(?:;[\d;]*)?[Hfd])")
 _ERASES_BELOW = re.compile(r"\x1b\[\??0*2?J")
@@ -153,7 +153,7 @@ class Canvas:
         )
 
     def _plain_preview(self) -> str:
-        """As many of the screen's last rows as fit, without colours."""
+        """Draw as many of the screen's last rows as fit, without colours."""
         cols, room = room_for_agent(*self.terminal_size)
         texts = "\n".join(row.text() for row in self._mirror.rows).rstrip().split("\n")[-room:]
         return _PLAIN_PEN + "".join(

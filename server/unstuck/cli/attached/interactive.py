@@ -213,7 +213,7 @@ class InteractiveClient(Follower):
         prompt = self.agent["prompt"]
         params: ApproveParams = {"agentId": self.agent["agentId"], "force": True}
         if prompt and prompt["offScreen"]:
-            # By its id, so that the key reaches neither the next held call nor the input box.
+            # Name the prompt, so that the key reaches neither the next held call nor the input box.
             params = {"agentId": self.agent["agentId"], "promptId": prompt["id"]}
         with self._showing_failure():
             self._connection.call("agent/approve", params)

@@ -51,7 +51,7 @@ def prefix_menu(keys: RunKeys) -> str:
 
 
 def _held_call(prompt: Prompt, countdown: str, keys: RunKeys, width: int) -> Line:
-    """The agent draws nothing of it, so this row has to show what it is and how to answer."""
+    """The CLI does not draw a held call, so this row shows the call and how to answer it."""
     if keys.quick_force != OFF:
         approve = f"{label(keys.quick_force)} twice approves"
     elif OFF not in (keys.prefix, keys.force):
@@ -84,7 +84,7 @@ def _hold_or_advice(agent: Snapshot, now: float) -> Line:
 
 
 def _warnings(agent: Snapshot) -> Iterator[str]:
-    # The status line already tells these two apart.
+    # The status line already shows whether the mode is manual or auto.
     if (mode := wording.mode_of(agent)) not in ("manual", "auto"):
         yield mode
     yield from (notice["brief"] for notice in agent["notices"])

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _REPLACED = "the server was replaced before it answered; its agents run on, as `unstuck ls` shows"
 _RUN_GIT = ("agent/spawn", "agent/diff", "agent/undo", "agent/worktree", "agent/remove")
-"""These may take minutes, so they are waited for as long as the server answers other requests."""
+"""Methods that may take minutes. Their reply is awaited for as long as the server answers pings."""
 
 
 class ServerGone(UnstuckError):
@@ -58,7 +58,7 @@ class Connection:
                 raise ServerGone(_REPLACED) from None
 
     def switch_to(self, other: Connection) -> None:
-        """Take the place of a connection to the next server, and keep the listener."""
+        """Adopt the socket of `other`, a connection to the next server. The listener is kept."""
         self.socket.close()
         self.socket, self._frames, self._last_id = other.socket, other._frames, other._last_id
         self._inbox = other._inbox

@@ -43,7 +43,7 @@ def _environment() -> dict[str, str]:
 
 
 def start(listener: socket.socket) -> subprocess.Popen[bytes]:
-    """The keeper's first process, whose stderr says why it failed. The caller closes that."""
+    """Start the keeper. If it fails, its stderr says why. The caller closes that pipe."""
     with _open_log() as log:
         return subprocess.Popen(
             own_command("serve", LISTENER_FLAG, str(listener.fileno())),
@@ -66,7 +66,7 @@ def why_not_started(keeper: subprocess.Popen[bytes]) -> str:
 
 
 def own_command(*words: str) -> list[str]:
-    """-P keeps a project's own files from being imported in place of ours."""
+    """The command that runs Unstuck. -P keeps a project's files from being imported as ours."""
     return [sys.executable, "-P", "-m", "unstuck", *words]
 
 

@@ -38,7 +38,7 @@ def agent_with_files(name: str) -> Iterator[tuple[Connection, str | None, str | 
 
 
 def find_agent(agents: Sequence[Snapshot], name: str | None) -> Snapshot:
-    """An id, else a running agent's name, else an exited one's. No name means the only agent."""
+    """Match an id, then a running agent's name, then an exited agent's. None is the only agent."""
     named = [agent for agent in agents if name in (None, agent["name"])]
     found = (
         [agent for agent in agents if agent["agentId"] == name]

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 def remove_agent(connection: Connection, agent: Snapshot, discard_tasks: bool = False) -> None:
-    """Offers to remove its worktree too, where that loses no work."""
+    """Remove the agent, and offer to remove its worktree too where that loses no work."""
     wanted = False
     will_go = discard_tasks or not agent["queue"]
     if will_go and ".worktrees/" in agent["project"]["root"]:
@@ -41,7 +41,7 @@ def add_discard_tasks(parser: argparse.ArgumentParser) -> None:
 
 
 def confirming_task_loss(request: Callable[[bool], T], *, agreed: bool) -> T:
-    """`request` is told whether tasks may go. That is true only after their text was printed."""
+    """Call `request(False)`. If tasks would be lost, print them, ask, and call `request(True)`."""
     try:
         return request(False)
     except UnstuckError as error:

@@ -34,7 +34,7 @@ T = TypeVar("T")
 
 
 def join(*, quietly: bool = False, revision: int = PROTOCOL_REVISION) -> Connection | None:
-    """None when no server runs. One that lacks this revision of the protocol is refused."""
+    """Connect, or return None if no server runs. A server older than `revision` is refused."""
     while stream := shared_socket.find_server():
         try:
             return _handshake(Connection(stream), revision, quietly=quietly)
@@ -45,7 +45,7 @@ def join(*, quietly: bool = False, revision: int = PROTOCOL_REVISION) -> Connect
 
 
 def rejoin(connection: Connection) -> None:
-    """Go on with the server that has taken over. Raises ServerGone if none has."""
+    """Reconnect to the server that has taken over. Raises ServerGone if none has."""
     fresh = join(quietly=True) if connection.keeper_pid else None
     if fresh and fresh.keeper_pid == connection.keeper_pid:
         connection.switch_to(fresh)
@@ -67,7 +67,7 @@ def across_servers(connection: Connection, work: Callable[[], T]) -> T:
 
 
 def join_or_start(*, revision: int = PROTOCOL_REVISION) -> Connection:
-    """For a client that may start agents."""
+    """Connect, starting a server if need be, and pass on the umask and limits for new agents."""
     connection = join(revision=revision) or _start()
     across_servers(connection, lambda: connection.call("server/inherit", _inheritance()))
     return connection
@@ -140,7 +140,7 @@ def _current_folder() -> str | None:
 
 
 def _compare_versions(server: ServerInfo, revision: int, *, quietly: bool) -> None:
-    """Refuse a server that can't serve this program, and warn of an older one. None is stopped."""
+    """Refuse an incompatible server, and warn of an older one. Neither is stopped."""
     both = f"the shared server is Unstuck {server['version']} and this is {__version__}"
     advice = _HOW_TO_RELOAD if server.get("keeperPid") else _HOW_TO_UPGRADE
     if server["protocolVersion"] != PROTOCOL_VERSION or "keeperPid" not in server:

@@ -28,6 +28,6 @@ def run(args: argparse.Namespace) -> int:
             "promptId": args.prompt or prompt["id"],
             "message": args.message,
         }
-        # It names its prompt, so asking again can send no second key.
+        # The request names its prompt, so repeating it after a reload can send no second key.
         after = shared.across_servers(connection, lambda: connection.call("agent/deny", params))
     return show(args, after, f"{agent['name']}: denied {asked(prompt)}")

@@ -1,4 +1,4 @@
-"""`unstuck explain`: why a screen is read as it is. It is what a bug report needs."""
+"""`unstuck explain`: why a screen is read as it is, with all that a bug report needs."""
 
 from __future__ import annotations
 

@@ -87,7 +87,7 @@ def _spawn(connection: Connection, params: SpawnParams) -> Snapshot:
 
 
 def _project_is_too_wide(cwd: str) -> bool:
-    """In the home or under its repository. A plain folder outside git is no surprise."""
+    """Whether `cwd` or its repository is as wide as the home. Merely lacking git doesn't count."""
     from unstuck.project.worktree import find_worktree
 
     worktree = find_worktree(cwd, os.environ)

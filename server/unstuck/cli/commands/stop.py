@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _displaced_server(stopped_pid: int | None) -> socket.socket | None:
-    """A server that had lost its socket to the stopped one, and not one that an editor starts."""
+    """Connect to an older server that has got its socket back. A newly started one is spared."""
     if stream := shared_socket.find_server():
         # psutil is slow to import.
         from unstuck.process.identity import is_older_than_this_process
@@ -63,7 +63,7 @@ def _pid_behind(stream: socket.socket) -> int | None:
 
 
 def _stop(args: argparse.Namespace, stream: socket.socket) -> bool:
-    """False if the person says no."""
+    """Stop one server and its keeper. False if the person declines."""
     keeper, asked = control.status(), False
     with Connection(stream) as connection, contextlib.suppress(ServerGone):
         try:

@@ -43,7 +43,7 @@ def _browse(console: Console, selected_id: str | None) -> Snapshot | None:
                 selected_id = screen.selected_id
                 shared.rejoin(connection)
                 if not screen.is_typing:
-                    # They were pressed at cards that may be outdated.
+                    # The waiting keys were pressed at cards that may be outdated.
                     console.drop_keys()
 
 
@@ -53,7 +53,7 @@ def _attach(console: Console, agent: Snapshot, bindings: Bindings) -> None:
         interactive = InteractiveClient(connection, console, agent, None, bindings)
         interactive.follow(from_the_start=False)
         if interactive.ended:
-            # Its last screen may say why.
+            # Wait for a key, since the agent's last screen may say why it ended.
             write(
                 f"\r\nThe agent has {doing(interactive.agent)}. A key goes back to the cards.\r\n"
             )

@@ -54,7 +54,7 @@ class KeyReader:
 
     @property
     def is_ambiguous(self) -> bool:
-        """What came last is the Esc key, or the start of a sequence. Only a pause can tell."""
+        """Whether the input ends in either the Esc key or a sequence's start. A pause tells."""
         return bool(self._buffer) and not self._in_paste
 
     def feed(self, data: bytes) -> list[Key]:

@@ -32,6 +32,6 @@ def has_kitty_keyboard(replies: Iterable[str]) -> bool:
 
 
 def cursor_row_in(replies: Iterable[str]) -> int | None:
-    """Counted from 0."""
+    """The row of the last cursor report, counted from 0."""
     rows = [found[1] for found in map(REPLY.match, replies) if found and found[1]]
     return int(rows[-1]) - 1 if rows else None

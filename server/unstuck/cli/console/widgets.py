@@ -15,6 +15,8 @@ _OPEN = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h\x1b[2J"
 
 
 class SecondPress:
+    """Asks for a key twice before something that can't be taken back."""
+
     def __init__(self, console: Console) -> None:
         self._console = console
         self._target: object = None
@@ -34,6 +36,8 @@ class SecondPress:
 
 
 class Note:
+    """A short message that disappears after a few seconds."""
+
     def __init__(self) -> None:
         self._text = ""
         self._deadline = 0.0
@@ -46,6 +50,8 @@ class Note:
 
 
 class Page:
+    """A full-screen page of lines, of which only the rows that changed are drawn again."""
+
     def __init__(self) -> None:
         self.cols, self.rows = terminal_size()
         self._drawn: dict[int, str] = {}

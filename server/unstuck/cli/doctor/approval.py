@@ -1,6 +1,6 @@
 """Has one prompt approved, through the commands that a user would run.
 
-They get a state folder of their own, so its keeper and server leave no trace in the user's.
+The commands get their own state folder, so their keeper and server leave no trace in the user's.
 """
 
 from __future__ import annotations

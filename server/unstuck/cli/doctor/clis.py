@@ -34,7 +34,7 @@ def _path_of(profile: Profile) -> str | None:
 
 async def _check(profile: Profile, path: str) -> Finding:
     if not profile.tested_versions:
-        # Nothing says that it knows `--version`, and it might take that for a task.
+        # A CLI with no tested versions may not know `--version`, and might take it for a task.
         return Finding(profile.name, Status.OK, f"{path}; its profile names no tested version")
     try:
         output = await run_command([path, "--version"], "", os.environ, TIMEOUT_MS)

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from attrs import frozen
 
 TIMEOUT_MS = 20_000
-"""For each program that a check runs."""
+"""The time limit of each program that a check runs."""
 
 
 class Status(StrEnum):

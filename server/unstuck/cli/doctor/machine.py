@@ -60,7 +60,7 @@ def check_alerts(settings: Settings, *, send: bool) -> Iterator[Finding]:
     if not (settings.desktop_alerts or settings.alert_command):
         status = Status.WARNING if send else Status.OK
         yield Finding("alerts", status, "off; desktopAlerts or alertCommand turns them on")
-    # With none set up, a test shows whether desktop alerts would work.
+    # With no alert set up, a test shows whether desktop alerts would work.
     if settings.desktop_alerts or (send and not settings.alert_command):
         yield _send(desktop, "", advice_if_unseen()) if send else _find(desktop[0])
     if command := settings.alert_command:

@@ -1,4 +1,4 @@
-"""Checks the shared server, and whether it hears its agents' hooks."""
+"""Checks the shared server, and whether its agents' hooks reach it."""
 
 from __future__ import annotations
 

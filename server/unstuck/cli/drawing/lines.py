@@ -48,7 +48,7 @@ class Line:
         return width_of(str(self))
 
     def clipped(self, width: int) -> Line:
-        """An ellipsis shows that something is missing."""
+        """Cut the line to `width`, with an ellipsis if something is missing."""
         if self.width <= width:
             return self
         head, tail = self._split(width - 1)
@@ -107,7 +107,7 @@ def joined(separator: Line | str, parts: Iterable[Line]) -> Line:
 
 
 def table(rows: Sequence[Sequence[Line]]) -> list[Line]:
-    """The last column is as long as it needs to be."""
+    """Align the cells in columns. The last column is neither padded nor cut."""
     widths = [max(cell.width for cell in column) for column in zip(*rows, strict=True)][:-1]
     return [
         joined(
@@ -137,7 +137,7 @@ def key_hints(hints: Mapping[str, str], width: int) -> list[Line]:
 
 
 def clipped_to_terminal(lines: Iterable[Line]) -> Iterable[Line]:
-    """A pipe gets every line whole."""
+    """Cut the lines to the terminal's width. A pipe gets every line whole."""
     width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
     return [line.clipped(width) for line in lines] if width else lines
 

@@ -72,7 +72,7 @@ def _diff(prompt: Prompt) -> Iterator[Line]:
 
 
 def _hunks(change: FileChange) -> list[str]:
-    """Without the file's header. Further down, `---` is a removed line that starts with `--`."""
+    """The diff's rows without its header. A later `---` is a removed line that starts with `--`."""
     rows = change["diff"].removesuffix("\n").split("\n") if change["diff"] else []
     has_header = [row[:4] for row in rows[:2]] == ["--- ", "+++ "]
     return rows[2:] if has_header else rows

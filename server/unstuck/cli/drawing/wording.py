@@ -1,4 +1,4 @@
-"""The words for a snapshot's parts, the same in every subcommand."""
+"""The words for an agent's state, prompt, queue and changes, the same in every subcommand."""
 
 from __future__ import annotations
 
@@ -67,12 +67,12 @@ def asked(prompt: Prompt) -> str:
 
 
 def request_of(prompt: Prompt) -> str:
-    """For a place with room for several lines."""
+    """What the prompt asks, for a place with room for several lines."""
     return prompt["text"] if prompt["needsText"] else prompt["summary"]
 
 
 def offers_a_choice(prompt: Prompt) -> bool:
-    """Approve and deny don't cover its options."""
+    """Whether the prompt has options that approve and deny don't cover."""
     return prompt["kind"] not in ("command", "edit", "tool", "confirm") and bool(prompt["options"])
 
 

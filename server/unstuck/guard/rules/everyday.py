@@ -7,7 +7,7 @@ ONLY_NAME_FILES = names(
     popd pwd which type whereis true false : exit return sleep seq expr let read export local
     declare typeset readonly unset set shift wait break continue getopts man help tldr date eza"""
 )
-"""These neither open nor run what their arguments name."""
+"""Programs that neither open nor run what their arguments name."""
 
 ONLY_READ = names(
     """head tail less more bat cut tr paste column comm join diff cmp nl tac rev fold fmt od hexdump

@@ -43,7 +43,7 @@ def judge_scaffolding(call: Call) -> None:
         is_forced = _is_forced(call) and (call.program not in _NODE or len(operands) > 1)
     else:
         return
-    # It asks before it empties a folder, and what is piped in would answer.
+    # A scaffolding tool asks before it empties a folder, and piped input would answer.
     is_answered = call.stdin is not None and bool({".", "./"} & set(operands))
     if (is_forced or is_answered) and not _stays_in_temporary_folder(call, operands):
         call.hold("makes a new project over the files that are there")

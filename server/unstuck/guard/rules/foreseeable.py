@@ -73,5 +73,5 @@ def is_foreseeable(call: Call) -> bool:
 
 
 def looks_like_a_program(call: Call) -> bool:
-    """As opposed to the rest of a wrapped command, which one reading takes for a command."""
+    """False for the tail of a wrapped command, which one reading takes for a command of its own."""
     return dispatch.is_listed(call) or bool(_SPELT_LIKE_A_SCRIPT.search(call.words[0]))

@@ -96,7 +96,7 @@ _LOOKS_LIKE_PATH = re.compile(
 
 
 def subcommand(call: Call) -> tuple[str, ...]:
-    """With its arguments."""
+    """Git's subcommand, with its arguments."""
     return call.after_options(_GLOBAL_VALUED)
 
 

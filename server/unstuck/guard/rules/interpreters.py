@@ -13,7 +13,7 @@ from unstuck.guard.shell.expansion import DOWNLOADED, UNKNOWN
 @frozen
 class Interpreter:
     code: str
-    """Its flags whose value is code."""
+    """The interpreter's flags whose value is code."""
     valued: str = ""
 
 

@@ -99,7 +99,7 @@ def _has_statements(call: Call) -> bool:
 
 
 def _names_a_prompt(call: Call) -> bool:
-    """As in `rails console`, `poetry shell` or `some-wrapper bash`."""
+    """Whether the words open a prompt, as `rails console`, `poetry shell` or `wrapper bash` do."""
     operands = call.operands()
     if call.program in ("rails", "rake") and operands[:1] in (["c"], ["db"]):
         return True

@@ -46,7 +46,7 @@ def _nothing(call: Call) -> str:
 
 
 def _shell_setup(call: Call) -> str | None:
-    """What these print for `eval` only sets variables."""
+    """What these programs print for `eval` only sets variables."""
     is_setup = {"init", "env", "hook", "activate", "shellenv", "export", "-s"} & set(call.args[:2])
     return ":" if is_setup else None
 

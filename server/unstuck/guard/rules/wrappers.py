@@ -14,11 +14,11 @@ from unstuck.guard.tables import by_name, names
 @frozen
 class Wrapper:
     valued: str = ""
-    """Its own flags that take a value."""
+    """The wrapper's own flags that take a value."""
     skips: int = 0
-    """Its own operands, before the command."""
+    """How many operands of the wrapper's own come before the command."""
     script: str = ""
-    """Its flags whose value is shell text."""
+    """The wrapper's flags whose value is shell text."""
     chdir: str = ""
 
 
@@ -95,7 +95,7 @@ def _runner(call: Call) -> str | None:
         return _unwrap(wrapper, inner.with_words((call.words[0], *rest)))
     if first in ("tool", "workspace"):
         return inner.runs((call.words[0], *rest[first == "workspace" :]))
-    # These also run a package's program by its bare name.
+    # These runners also run a package's program by its bare name.
     if call.program in ("yarn", "pnpm", "bun") and first not in ("rm", "install", "link", "unlink"):
         command = rest if first == "run" else [first, *rest]
         if command and command[0] in _PACKAGE_PROGRAMS:
