@@ -22,6 +22,9 @@ SHARED_SERVER_TESTS = tests/process tests/hooks/test_socket.py \
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,--map-root-user)
 OFFLINE = unshare --net $(AS_ROOT) sh -c 'ip link set lo up && exec "$$@"' offline
 
+# The tests start Python hundreds of times, and each start would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 # More workers than cores, since many tests mostly wait for a process.
 PARALLEL ?= -n 6 --dist worksteal
 TESTS = tests

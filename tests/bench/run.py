@@ -58,7 +58,7 @@ def fleet():
 
 
 def silence():
-    with tempfile.TemporaryDirectory() as folder, Sandbox(Path(folder)) as sandbox:
+    with tempfile.TemporaryDirectory() as folder, Sandbox(Path(folder), afresh=True) as sandbox:
         client = sandbox.client(validate=False)
         pid = client.call("server/info")["pid"]
         for _ in range(48):

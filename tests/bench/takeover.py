@@ -17,7 +17,7 @@ def measure(size, warm_up_s):
     """Seconds until a client has every agent's snapshot again, for a kill and for a reload."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        Sandbox(Path(folder)) as sandbox,
+        Sandbox(Path(folder), afresh=True) as sandbox,
         patch.dict(os.environ, UNSTUCK_HOME=str(sandbox.home)),
         shared.join_or_start() as connection,
     ):

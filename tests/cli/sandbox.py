@@ -15,13 +15,19 @@ from ptyprocess import PtyProcess
 
 from tests.support.client import PATIENCE_S, UNSTUCK, Client, until
 from tests.support.environment import for_a_server
+from tests.support.forking import run_forked
 from unstuck.terminal import Terminal
 
 PUPPET = [sys.executable, "-IS", str(Path(__file__).with_name("puppet.py"))]
 
 
 class Sandbox:
-    def __init__(self, folder, env=None, home="home"):
+    """Its commands and clients are forked, unless a test gives an environment or a command.
+
+    A window's command always starts afresh, and with `afresh` everything does.
+    """
+
+    def __init__(self, folder, env=None, home="home", afresh=False):
         self.folder, self.home, self.project = folder, folder / home, folder / "shop"
         self.project.mkdir(exist_ok=True)
         plain = {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8"}
@@ -30,6 +36,7 @@ class Sandbox:
             **for_a_server(env or plain),
             "UNSTUCK_HOME": str(self.home),
         }
+        self._forking_env = None if env or afresh else dict(self.env)
         self._open = ExitStack()
 
     def __enter__(self):
@@ -55,14 +62,17 @@ class Sandbox:
         self.home.mkdir(parents=True, exist_ok=True)
         (self.home / "config.toml").write_text(text)
 
-    def run(self, *words, stdin="", env=None, command=UNSTUCK):
+    def run(self, *words, stdin="", env=None, command=None):
+        words, env = [*map(str, words)], self.env | (env or {})
+        if not command and env == self._forking_env:
+            return run_forked(words, stdin, env, self.project, PATIENCE_S)
         return subprocess.run(
-            [*command, *map(str, words)],
+            [*(command or UNSTUCK), *words],
             input=stdin,
             capture_output=True,
             text=True,
             cwd=self.project,
-            env=self.env | (env or {}),
+            env=env,
             timeout=PATIENCE_S,
         )
 
@@ -75,7 +85,8 @@ class Sandbox:
         return json.loads(self.out(*words, "--json"))
 
     def client(self, **options):
-        options = {"env": self.env, "cwd": self.project, **options}
+        forks = not options and self.env == self._forking_env
+        options = {"env": self.env, "cwd": self.project, "forks": forks, **options}
         return self._open.enter_context(Client(self.home, "--shared", **options))
 
     def window(self, *words, cols=80, rows=24, **options):

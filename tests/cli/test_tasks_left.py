@@ -45,7 +45,7 @@ def test_removal_is_refused_with_the_text_until_it_is_asked_for(sandbox, observe
 @pytest.mark.parametrize("ending", ["exit", "kill", "close"])
 def test_the_tasks_of_an_agent_that_has_ended_outlast_its_server(own_sandbox, ending):
     box = own_sandbox
-    with Client(box.home, env=box.env, cwd=box.project) as client:
+    with Client(box.home, env=box.env, cwd=box.project, forks=True) as client:
         agent = with_tasks(client, "Update the changelog", command=UNTIL_ENTER)
         if ending == "exit":
             agent.call("input", data="\r")
@@ -53,7 +53,7 @@ def test_the_tasks_of_an_agent_that_has_ended_outlast_its_server(own_sandbox, en
         elif ending == "kill":
             agent.call("kill")
     assert "Queued as 1: Update the changelog" in box.out("report")
-    with Client(box.home, env=box.env, cwd=box.project) as client:
+    with Client(box.home, env=box.env, cwd=box.project, forks=True) as client:
         refusal = client.error("agent/resume", forget=True)
         assert refusal.code == Code.TASKS_QUEUED and "Update the changelog" in refusal.message
         if ending == "exit":

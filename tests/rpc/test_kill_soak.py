@@ -83,7 +83,7 @@ def test_soak_with_kills(tmp_path, users, agents, each, kills):
 
 def as_user(parent, user, agents, each, kills):
     (folder := parent / str(user)).mkdir()
-    with Sandbox(folder) as sandbox:
+    with Sandbox(folder, afresh=True) as sandbox:
         # The stand-in needs no pause before a key.
         (sandbox.home / "profiles").mkdir(parents=True)
         (sandbox.home / "profiles/claude.toml").write_text("version = 1\nanswerDelayMs = 0\n")

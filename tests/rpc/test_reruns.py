@@ -95,11 +95,11 @@ def test_resume_runs_a_command_that_may_repeat_work_only_by_name(home, client, s
 )
 def test_resume_says_what_an_environment_lacks(home, now, warnings):
     then = {"SHOP_KEY": "hunter2", "STAGE": "test", "TMUX_PANE": "%1"}
-    with Client(home, env=os.environ | then) as first:
+    with Client(home, env=os.environ | then, forks=True) as first:
         first.spawn("cat")
         crash(first)
     assert "hunter2" not in next(home.glob("agents/*.json")).read_text()
-    with Client(home, env=os.environ | now) as second:
+    with Client(home, env=os.environ | now, forks=True) as second:
         resumed = second.call("agent/resume")
     assert len(resumed["agents"]) == 1
     assert resumed["warnings"] == [f"cat: its environment is not as it was {w}" for w in warnings]

@@ -13,7 +13,7 @@ from pathlib import Path
 from jsonschema import Draft202012Validator
 
 from tests.support.environment import for_a_server
-from tests.support.forked_server import ForkedServer
+from tests.support.forking import ForkedCommand
 from unstuck.wire.framing import FrameReader, encode
 
 UNSTUCK = [sys.executable, "-m", "unstuck"]
@@ -44,7 +44,7 @@ def _validator(section, method, part):
 class Client:
     """Starts `unstuck serve` with `home` as its UNSTUCK_HOME. Use it as a context manager."""
 
-    def __init__(self, home, *options, env=None, validate=True, command=None, **popen):
+    def __init__(self, home, *options, env=None, validate=True, command=None, forks=False, **popen):
         self.home = Path(home)
         self.notifications = []
         self.strays = []
@@ -58,11 +58,11 @@ class Client:
         self._news = threading.Condition()
         self._ended = False
         self._log = self.home.parent / f"{self.home.name}-{id(self)}.log"
-        forks = not (options or env or command)
+        forks = forks or not (options or env or command)
         env = {**for_a_server(os.environ if env is None else env), "UNSTUCK_HOME": str(home)}
         with self._log.open("wb") as log:
             if forks:
-                self.process = ForkedServer(env, log, **popen)
+                self.process = ForkedCommand(["serve", *options], env, log, **popen)
             else:
                 self.process = subprocess.Popen(
                     [*(command or UNSTUCK), "serve", *options],

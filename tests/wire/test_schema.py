@@ -15,7 +15,6 @@ from unstuck.parsing.convert import ShapeError, from_wire
 from unstuck.wire.methods import REQUESTS
 
 SCHEMA = json.loads((ROOT / "protocol/schema.json").read_text("utf-8"))
-GENERATED = generated_files()
 REFERENCE = (ROOT / "protocol/methods.md").read_text("utf-8")
 
 
@@ -23,9 +22,9 @@ def validator(part):
     return Draft202012Validator({**part, "$defs": SCHEMA["$defs"]})
 
 
-@pytest.mark.parametrize("path", GENERATED, ids=lambda path: path.name)
-def test_generated_file_is_fresh(path):
-    assert path.read_text("utf-8") == GENERATED[path], "run `make protocol`"
+def test_generated_files_are_fresh():
+    for path, text in generated_files().items():
+        assert path.read_text("utf-8") == text, f"{path.name} is stale: run `make protocol`"
 
 
 def test_schema_is_json_schema():
