@@ -2,8 +2,8 @@
 
 import pytest
 
+from unstuck.profiles.invocations import session_of
 from unstuck.profiles.loading import built_in_profiles
-from unstuck.profiles.processes import session_of
 
 
 @pytest.mark.parametrize(

@@ -19,10 +19,9 @@ from unstuck.config import paths
 from unstuck.errors import UnstuckError
 from unstuck.process import running
 from unstuck.process.child import Child
-from unstuck.profiles.loading import Profiles, built_in_profiles
-from unstuck.profiles.processes import session_of
+from unstuck.profiles.invocations import session_of
+from unstuck.profiles.loading import GENERAL, Profiles, built_in_profiles
 from unstuck.profiles.schema import Profile
-from unstuck.profiles.shipped import GENERAL
 from unstuck.project.worktree import find_worktree
 from unstuck.session.following import Folder, Following
 from unstuck.store.profiles import load_profiles

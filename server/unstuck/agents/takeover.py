@@ -19,8 +19,7 @@ from unstuck.keeper.journal import Journal
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.spawning import Process
 from unstuck.process.zones import local_zone
-from unstuck.profiles.loading import Profiles, built_in_profiles
-from unstuck.profiles.shipped import GENERAL
+from unstuck.profiles.loading import GENERAL, Profiles, built_in_profiles
 from unstuck.store.profiles import load_profiles
 from unstuck.terminal.emulator import SavedScreen
 

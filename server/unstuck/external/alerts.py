@@ -13,7 +13,7 @@ from unstuck.process.desktop import notification_command
 from unstuck.process.run_command import CommandError, run_command
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Mode, Snapshot, State
-from unstuck.text.plain import plain_line
+from unstuck.text.masking import plain_line
 
 FORMAT_VERSION = 1
 TIMEOUT_MS = 30_000

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from attrs import evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.profiles import shipped
+from unstuck.profiles.loading import GENERAL, NAMES
 from unstuck.shapes import Action, Actor, Attention, PromptKind, Snapshot, State
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _Series = dict[tuple[str, ...], "Counter"]
 
-_CLIS = shipped.NAMES
+_CLIS = NAMES
 _STATES = tuple(State)
 _KINDS = tuple(PromptKind)
 _BLOCKING = (Attention.PROMPT, Attention.ERROR, Attention.STALLED)
@@ -105,7 +105,7 @@ class Metrics:
     def observe(self, snapshot: Snapshot, now_ms: float) -> None:
         # Loads the library at the first agent's start, when there is no other agent to delay.
         transitions = self._instruments.transitions
-        cli = snapshot.cli_type if snapshot.cli_type in _CLIS else shipped.GENERAL
+        cli = snapshot.cli_type if snapshot.cli_type in _CLIS else GENERAL
         state = snapshot.activity.state
         before = self._periods.get(snapshot.agent_id)
         if before and before.state is not state:

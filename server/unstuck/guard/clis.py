@@ -1,8 +1,8 @@
 """The agent CLIs whose programs and settings the guard protects."""
 
 from unstuck.guard.tables import names
+from unstuck.profiles.loading import NAMES, built_in
 from unstuck.profiles.schema import GuardNames
-from unstuck.profiles.shipped import NAMES, built_in
 
 KNOWN_CLIS = (
     *(built_in(name)[1].guard for name in NAMES),

@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import IO
 
 from unstuck.process.inheritance import expand_home
-from unstuck.text.plain import plain_line
+from unstuck.text.masking import plain_line
 
 OUTPUT_BYTES = 64 * 1024
 _CHECK_S = 0.05

@@ -1,18 +1,20 @@
-"""Takes a CLI's command line apart, to start it again on another conversation."""
+"""Takes a CLI's command line apart, to recognise its session or to start it again."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import PurePath
+from pathlib import PurePath, PurePosixPath
 
 from attrs import frozen
 
-from unstuck.profiles.launch import Rewrite, Setup, find_programs, names_of
+from unstuck.profiles.launch import SHELLS, Rewrite, Setup, find_programs, names_of
+from unstuck.profiles.loading import GENERAL, Profiles
 from unstuck.profiles.schema import Grammar, Profile
 from unstuck.profiles.script import Word
 
 _Part = tuple[Word, ...]
+_PYTHON = re.compile(r"python[\d.]*", re.IGNORECASE)
 
 
 @frozen
@@ -76,6 +78,33 @@ def parse_invocation(profile: Profile, command: Sequence[str]) -> Invocation | N
     alone = not any(each.does_work for each in programs if each is not own[0])
     invocation = Invocation(grammar, own[0].setup, alone, tuple(parts), own[0].rewrite)
     return None if invocation.has(*grammar.not_a_session) else invocation
+
+
+@frozen
+class CliSession:
+    profile: Profile
+    folder: str = "."
+    """Where the CLI's options tell it to work, relative to its process's folder."""
+
+
+def session_of(command: Sequence[str], profiles: Profiles) -> CliSession | None:
+    """None for a shell even if its script names a CLI, since that may not be running just now."""
+    names = [PurePosixPath(word).name.removeprefix("-") for word in command]
+    if not names or not SHELLS.isdisjoint(names[:1]):
+        return None
+    if _PYTHON.fullmatch(names[0]):
+        command = [word for at, word in enumerate(command) if at and (at, word) != (1, "-m")]
+    profile, programs = profiles.recognise(command), find_programs(command)
+    if profile.name == GENERAL or len(programs) != 1:
+        return None
+    folder, grammar = ".", profile.launch
+    for option, *values in split_arguments(grammar, programs[0].arguments) if grammar else ():
+        name, _, joined = option.text.partition("=")
+        if grammar and name in grammar.not_a_session:
+            return None
+        if grammar and name in grammar.folder_flags:
+            folder = values[0].text if values else joined
+    return CliSession(profile, folder)
 
 
 def restart_repeats(profile: Profile, command: Sequence[str], clis: Iterable[Profile]) -> bool:

@@ -1,16 +1,22 @@
-"""A set of loaded profiles, and the set that ships with Unstuck."""
+"""A set of loaded profiles, and the built-in ones: every TOML file in `builtin/`."""
 
 from __future__ import annotations
 
+import tomllib
 from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib import resources
 
 from attrs import frozen
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.parsing.convert import suggestion
+from unstuck.parsing.convert import Json, suggestion
 from unstuck.profiles.launch import find_programs
-from unstuck.profiles.schema import GuardNames, Profile
-from unstuck.profiles.shipped import GENERAL, NAMES, built_in
+from unstuck.profiles.schema import GuardNames, Profile, build_profile, inherit
+
+GENERAL = "other"
+_FOLDER = resources.files("unstuck.profiles") / "builtin"
+NAMES = sorted(file.name[:-5] for file in _FOLDER.iterdir() if file.name.endswith(".toml"))
 
 
 @frozen
@@ -44,3 +50,11 @@ class Profiles:
 
 def built_in_profiles() -> Profiles:
     return Profiles({name: built_in(name)[1] for name in (GENERAL, *NAMES)})
+
+
+@cache
+def built_in(name: str) -> tuple[Json, Profile]:
+    """The profile, and the table that a user's profile can inherit from."""
+    base = {} if name == GENERAL else built_in(GENERAL)[0]
+    table = inherit(base, tomllib.loads((_FOLDER / f"{name}.toml").read_text(encoding="utf-8")))
+    return table, build_profile(name, table)

@@ -10,7 +10,7 @@ from pathlib import Path
 from attrs import field, frozen
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.text.plain import plain_line
+from unstuck.text.masking import plain_line
 
 
 class GitError(UnstuckError):

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 from unstuck.process.identity import is_running
 from unstuck.process.probes import is_interactive_shell
-from unstuck.profiles.shipped import GENERAL
+from unstuck.profiles.loading import GENERAL
 from unstuck.project.recording import ENDED_LATE, now_ms
 from unstuck.project.vault import Vault
 from unstuck.project.worktree import find_worktree

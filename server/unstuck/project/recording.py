@@ -18,8 +18,7 @@ from unstuck.project.saving import DRAFT, Bounds, Saved, is_barred
 from unstuck.project.vault import Checkpoint, Manifest, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind, Totals
 from unstuck.store.records import naming_failures
-from unstuck.text.masking import mask_secrets
-from unstuck.text.plain import plain_line
+from unstuck.text.masking import mask_secrets, plain_line
 
 COMMITS = 50
 ENDED_LATE = "The turn's end was saved later, so it may hold changes that are not the agent's"

@@ -13,8 +13,7 @@ import re
 from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.parsing.convert import Json
 from unstuck.shapes import State, Step
-from unstuck.text.masking import mask_secrets
-from unstuck.text.plain import CONTEXT_CHARACTERS, plain_line, without_controls
+from unstuck.text.masking import CONTEXT_CHARACTERS, mask_secrets, plain_line, without_controls
 
 SCREEN_ROWS = 40
 SCREEN_CHARACTERS = 4000

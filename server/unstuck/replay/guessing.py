@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from unstuck.detect.screen import read_screen
-from unstuck.profiles.loading import Profiles
+from unstuck.profiles.loading import GENERAL, Profiles
 from unstuck.profiles.schema import Profile
-from unstuck.profiles.shipped import GENERAL
 from unstuck.replay.asciicast import Recording
 from unstuck.terminal import Terminal
 

@@ -15,8 +15,7 @@ from unstuck import limits
 from unstuck.parsing.convert import to_wire
 from unstuck.store.records import dump_record
 from unstuck.store.secrets import asks_for_a_secret
-from unstuck.text.masking import MASK, mask_secrets
-from unstuck.text.plain import CONTEXT_CHARACTERS
+from unstuck.text.masking import CONTEXT_CHARACTERS, MASK, mask_secrets
 
 Rule = Callable[[Any], object]
 

@@ -9,9 +9,8 @@ from attrs import frozen
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
 from unstuck.parsing.user_files import parse_toml, read_text
-from unstuck.profiles.loading import Profiles
+from unstuck.profiles.loading import GENERAL, NAMES, Profiles, built_in
 from unstuck.profiles.schema import Profile, build_profile, inherit, limit_patterns
-from unstuck.profiles.shipped import GENERAL, NAMES, built_in
 
 
 def load_profiles(folder: Path) -> Profiles:

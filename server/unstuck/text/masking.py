@@ -29,6 +29,9 @@ _SPLIT = r"(?:[ │┃]{0,200}+\r?\n[ │┃]*+)"
 # A row that starts with an ordinary word, a list mark or a new assignment starts something new.
 _WRAP = rf"(?:{_BREAK}(?!(?-i:[A-Z]?[a-z]{{1,12}}[ ,.:]|[\w.-]++(?:=[^\s=]|: ))|\W\s))"
 _GAP = rf"(?:{_BREAK}|[ \t]*+)"
+# Masking comes before the cut, which could part a secret from the name that gives it away. This
+# much is read beyond the cut, so that a huge screen costs no more than a small one.
+CONTEXT_CHARACTERS = 8000
 
 
 def mask_secrets(text: str) -> str:
@@ -36,6 +39,17 @@ def mask_secrets(text: str) -> str:
         text = rule.sub(_masked, text)
     text = _PREFIXED.sub(lambda run: MASK if _is_token(run[0]) else run[0], text)
     return _LONG_RUN.sub(_masked_if_random, text)
+
+
+def plain_line(text: str, most: int) -> str:
+    """One short line with no secret and no control character in it."""
+    line = " ".join(mask_secrets(without_controls(text[: most + CONTEXT_CHARACTERS])).split())
+    return line if len(line) <= most else line[: most - 1] + "…"
+
+
+def without_controls(text: str) -> str:
+    spaced = re.sub(r"[^\S\n]", " ", text)
+    return "".join(char for char in spaced if char == "\n" or char.isprintable())
 
 
 def _masked(found: re.Match[str]) -> str:
