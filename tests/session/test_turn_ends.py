@@ -2,11 +2,13 @@
 
 import pytest
 
-from tests.session import chrome
+from tests.session import calls, chrome
 from tests.session.rig import Rig
+from unstuck.core.hooks import HookKind
 
 MINUTE = 60_000
 INTERRUPTED = chrome.box("● Bash(make)", "  ⎿  Interrupted · What should Claude do instead?")
+PICKER = chrome.menu("Select model", "Large", "Small")
 STARTED = ("❯ Do it", "", "● Started it.", "")
 FAILED = chrome.failed("API Error: 400 Something odd, with key sk-ant-api03-AbCdEf0123456789xyz")
 
@@ -46,8 +48,55 @@ def test_a_turn_that_goes_on_after_a_denial_is_done():
 
 def test_leaving_a_picker_cuts_nothing_off():
     rig = Rig("manual").show(chrome.box()).type("/model\r")
-    rig.show(chrome.menu("Select model", "Large", "Small"), then=1000).type(chrome.ESC)
+    rig.show(PICKER, then=1000).type(chrome.ESC)
     assert standing(rig.show(chrome.box(), then=MINUTE)) == (None, "healthy", None)
+
+
+def submit(rig, text, screen=chrome.box):
+    return rig.type(text).show(screen(draft=text), then=100).type("\r")
+
+
+def outcomes(rig):
+    return [(turn.message, turn.outcome) for turn in rig.session.turns]
+
+
+@pytest.mark.parametrize("key", ["\r", chrome.ESC])
+def test_a_picker_is_no_turn(key):
+    rig = submit(Rig("manual").show(chrome.box()), "/model")
+    rig.show(PICKER, then=1000).type(key).show(chrome.box(), then=MINUTE)
+    assert (rig.now.attention, outcomes(rig)) == (None, [])
+
+
+def test_work_that_follows_a_picker_is_a_turn():
+    rig = submit(Rig("manual").show(chrome.box()), "/review").show(PICKER, then=1000).type("\r")
+    rig.show(chrome.thinking(), then=200).show(chrome.box("● Fine."), then=MINUTE)
+    assert (rig.now.attention, outcomes(rig)) == ("done", [("/review", "done")])
+
+
+def test_leaving_a_picker_during_a_turn_does_not_interrupt_it():
+    rig = submit(at_work(), "/model", chrome.thinking).show(PICKER, then=1000).type(chrome.ESC)
+    rig.show(chrome.thinking(), then=3000).show(chrome.box("● Ok"), then=MINUTE)
+    assert (rig.now.attention, outcomes(rig)) == ("done", [(None, "done")])
+
+
+def test_esc_at_an_unknown_dialog_of_a_turn_interrupts_it():
+    rig = at_work().show(PICKER, then=1000).type(chrome.ESC).show(INTERRUPTED, then=MINUTE)
+    assert (rig.now.attention, outcomes(rig)) == (None, [(None, "interrupted")])
+
+
+def test_esc_before_the_first_sign_of_a_turn_interrupts_it():
+    rig = submit(Rig("manual").show(chrome.box()), "Do it").type(chrome.ESC)
+    calls.hear(rig, HookKind.TURN_STARTED, text="Do it").show(INTERRUPTED, then=MINUTE)
+    assert (rig.now.attention, outcomes(rig)) == (None, [("Do it", "interrupted")])
+
+
+def test_a_message_that_esc_skips_to_has_a_turn_of_its_own():
+    rig = calls.hear(at_work(), HookKind.TURN_STARTED, text="First")
+    submit(rig, "Second", chrome.thinking).show(chrome.thinking(), then=500).type(chrome.ESC)
+    calls.hear(rig, HookKind.TURN_STARTED, text="Second").show(chrome.thinking(2), then=500)
+    rig.show(chrome.box("● Ok"), then=MINUTE)
+    assert outcomes(rig) == [("First", "interrupted"), ("Second", "done")]
+    assert rig.now.attention == "done"
 
 
 @pytest.mark.parametrize("mode", ["manual", "auto"])

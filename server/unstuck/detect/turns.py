@@ -81,7 +81,9 @@ class Turns:
             self._signs.end_heard = outcome
             self._signs.answer_heard = event.text if outcome is Outcome.DONE else None
             return
-        if self.open and self._signs.end_heard and event.text:
+        # At an Esc a CLI goes straight on to a queued message, and may report no end.
+        skipped = self._signs.interrupted and self._signs.start_heard and self._messages
+        if self.open and (self._signs.end_heard or skipped) and event.text:
             self._move(TurnEvent.NEXT)
         elif not self.open:
             self.note_accepted()
@@ -95,7 +97,7 @@ class Turns:
         of_a_turn = dialog is not None and _is_of_a_turn(dialog)
         if dialog and of_a_turn and keystrokes.refuses(keys, dialog):
             self._signs.denied = True
-        self._signs.interrupted |= keystrokes.cancels(keys)
+        self._signs.interrupted |= keystrokes.cancels(keys) and not self._is_picker(dialog)
         if "\r" not in keys:
             return
         reading = self._sampler().reading
@@ -168,6 +170,8 @@ class Turns:
     def _event_on_screen(
         self, reading: Reading, activity: ActivityTracker, dialog: Dialog | None
     ) -> TurnEvent:
+        if self._is_picker(dialog):
+            return TurnEvent.UNCLEAR
         if dialog:
             only_in_a_turn = _is_of_a_turn(dialog) and dialog.kind not in _ALSO_ASKED_AT_A_START
             return TurnEvent.WORK if only_in_a_turn else TurnEvent.PROMPT
@@ -184,6 +188,12 @@ class Turns:
         if reading.state is State.ERROR and not reading.retrying:
             return TurnEvent.ERROR
         return TurnEvent.REST if at_rest and activity.state not in WORKING else TurnEvent.UNCLEAR
+
+    def _is_picker(self, dialog: Dialog | None) -> bool:
+        """A dialog that a slash command has opened neither begins a turn nor belongs to one."""
+        is_other = dialog is not None and dialog.kind is PromptKind.OTHER
+        last = self._messages[-1] if self._messages else None
+        return is_other and self._context.profile.has_own_box and _is_slash_command(last)
 
     def _has_settled(self, event: TurnEvent, state: State) -> bool:
         if self.phase not in (TurnPhase.RESTING, TurnPhase.FAILING, TurnPhase.FAILED):
@@ -214,7 +224,7 @@ class Turns:
         if outcome:
             self._end(outcome, event)
         if after in OPEN and (follows or before not in OPEN):
-            self._begin()
+            self._begin(follows=follows)
         elif after is TurnPhase.IDLE:
             self._come_to_rest(before)
 
@@ -232,9 +242,12 @@ class Turns:
         left_at_work = event is TurnEvent.QUIT and self.phase is TurnPhase.RUNNING and signs.worked
         return Outcome.INTERRUPTED if left_at_work else Outcome.DONE
 
-    def _begin(self) -> None:
+    def _begin(self, *, follows: bool) -> None:
         message = self._messages[0] if self._messages else None
-        self._messages, self._signs = self._messages[1:], Signs()
+        # An Esc may come between a message's Enter and the first sign of its turn.
+        sent = message is not None and not (follows or _is_slash_command(message))
+        self._messages = self._messages[1:]
+        self._signs = Signs(interrupted=sent and self._signs.interrupted)
         self.answer = self.cut_off = None
         new_task = message is not None and not message.follows_up
         self.log.begin(message.text if message else None, new_task=new_task)
@@ -272,6 +285,10 @@ class Turns:
 
 def _is_of_a_turn(dialog: Dialog) -> bool:
     return not dialog.on_a_line and dialog.kind in _ASKED_BY_A_TURN
+
+
+def _is_slash_command(message: Message | None) -> bool:
+    return message is not None and (message.text or "").startswith("/")
 
 
 def _end_of(answer: str) -> str:
