@@ -192,3 +192,9 @@ def test_a_message_that_the_cli_queued_is_a_task_and_its_own_notice_is_not():
     for message in ("Two", "<task-notification>"):
         hear(hear(rig, HookKind.TURN_ENDED, text="Done"), HookKind.TURN_STARTED, text=message)
     assert [turn.task for turn in rig.session.turns] == [1, 2, 2]
+
+
+def test_a_message_that_waits_to_be_typed_does_not_name_a_persons_own():
+    rig = Rig().show(chrome.box())
+    assert not rig.ask("send", "Later", then=10).finished
+    assert told(submit(rig, "Mine"))[0] == (1, "Mine", None, "running")

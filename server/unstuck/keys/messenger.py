@@ -81,17 +81,22 @@ class Messenger:
         if not (yield Wait(START_UP_MS, lambda: not self.busy)):
             raise UnstuckError(Code.TIMED_OUT, "An earlier message is still being sent")
         self.busy = True
-        self._detector.turns.note_sending(Message(text, follows_up or request is not None))
+
+        def begin_typing() -> None:
+            before_typing()
+            # Until now an Enter was a person's, and submitted their own message.
+            self._detector.turns.note_sending(Message(text, follows_up or request is not None))
+
         try:
             if for_a_box or self._detector.is_agent:
-                yield from self._send_to_box(text, request, before_typing)
+                yield from self._send_to_box(text, request, begin_typing)
             elif request:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It has no input box for a message")
             else:
                 yield from self._await_checkpoint()
                 if self.cli_ended and not to_shell:
                     raise _would_run_in_the_shell()
-                before_typing()
+                begin_typing()
                 yield from self._send_to_program(text)
             once_taken()
             if request is None:
