@@ -1,6 +1,7 @@
 """Agents outlive the shared server, and the next one goes on with them."""
 
 import os
+import re
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -361,6 +362,9 @@ def test_a_server_of_another_version_goes_on_from_the_stored_files(own_sandbox, 
     agent.call("configure", mode="auto", config={"hold": ["make docs"]})
     agent.call("send", text="Then the docs", queue=True)
     agent.until_prompt(phase="countdown")
+    turns, stored = agent.call("turns")["turns"], own_sandbox.home / "turns.jsonl"
+    # An agent's clock stands still while it rests, so its turns may be older than it seems to be.
+    stored.write_text(re.sub(r'"timestamp": ?\d+', '"timestamp": 1', stored.read_text()))
     (tmp_path / "sitecustomize.py").write_text("import unstuck.agents.state as s\ns.VERSION += 1\n")
     assert own_sandbox.run("reload", env={"PYTHONPATH": str(tmp_path)}).returncode == 0
 
@@ -368,6 +372,7 @@ def test_a_server_of_another_version_goes_on_from_the_stored_files(own_sandbox, 
     assert "server was replaced" in agent.until_prompt(phase="held")["hold"]
     now = agent.call("snapshot")
     assert now["approval"]["mode"] == "auto"
+    assert agent.call("turns")["turns"] == turns != []
     assert (now["queue"]["length"], now["queue"]["stopped"]) == (1, False)
     front.show(dialog("make docs"))
     assert agent.until_prompt(other_than=now["prompt"]["id"], phase="held")["guarded"]

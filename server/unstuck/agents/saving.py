@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 
 from unstuck.agents.alerting import Alerting
 from unstuck.agents.foreground import Foreground
-from unstuck.agents.launch import epoch_now, overlay
+from unstuck.agents.launch import overlay
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.rule_watcher import RuleWatcher
@@ -101,8 +101,7 @@ class AgentSaving:
     def _from_files(self, *, lost: bool) -> Life:
         """Another version's journal is no loss, since that server kept the files up to date."""
         session, launch = self.session, self.launcher.launch
-        turns = self.services.turns.since(epoch_now() - session.clock.now)
-        session.start_afresh(turns.get(launch.run, ()))
+        session.start_afresh(self.services.turns.all_of(launch.run))
         entry = self.services.agent_list.latest(launch.run)
         if entry is None:
             self.records.delete()

@@ -39,6 +39,15 @@ class TurnFile(RotatingLog[StoredTurn]):
     def add(self, run: str, turn: Turn, withholding: Withholding) -> None:
         self.append(StoredTurn(run, turn.ended_at or turn.started_at, turn), withholding)
 
+    def all_of(self, run: str) -> list[Turn]:
+        """Oldest first."""
+        latest: dict[int, Turn] = {}
+        with suppress(FileError):
+            for record in self.newest_first(run):
+                if record.run == run:
+                    latest.setdefault(record.turn.number, record.turn)
+        return [latest[number] for number in sorted(latest)]
+
     def last_of(self, run: str) -> Turn | None:
         with suppress(FileError):
             return next((each.turn for each in self.newest_first(run) if each.run == run), None)
