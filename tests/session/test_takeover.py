@@ -58,7 +58,7 @@ def test_an_answer_that_was_waiting_for_the_screen_leaves_the_prompt_held():
     assert not old.ask("approve", None, "2", then=10).finished
     new = taken_over(old).show(chrome.command(), then=60_000)
     assert new.keys == []
-    assert "being answered" in new.now.prompt.hold
+    assert "under way when the server was replaced" in new.now.prompt.hold
 
 
 def test_after_missed_output_nothing_is_answered_until_a_repaint():

@@ -32,7 +32,7 @@ _ABOUT_TO_ANSWER = (Phase.COUNTDOWN, Phase.APPROVING)
 _LASTING_OBJECTIONS: dict[Objection | None, str] = {
     Objection.REFUSED: "A person has refused it",
     Objection.CANCELLED: "A person cancelled the countdown",
-    Objection.IN_DOUBT: "It was being answered when the server was replaced",
+    Objection.IN_DOUBT: "An answer to it may have been under way when the server was replaced",
 }
 
 
