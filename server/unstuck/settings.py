@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 
 from attrs import Attribute, field, frozen
 
-from unstuck.parsing.convert import Json, ShapeError, from_wire, to_wire
+from unstuck.parsing.convert import Json, ShapeError, camel, from_wire, to_wire
 from unstuck.parsing.patterns import PatternError, UserPattern
 from unstuck.parsing.validators import between, not_empty
 
@@ -35,13 +35,15 @@ def valid_patterns(_: object, attribute: Attribute[tuple[str, ...]], all_: tuple
         try:
             UserPattern(source)
         except PatternError as error:
-            raise ShapeError((attribute.name, index), str(error)) from None
+            raise ShapeError((camel(attribute.name), index), str(error)) from None
 
 
 def valid_folders(_: object, attribute: Attribute[tuple[str, ...]], all_: tuple[str, ...]) -> None:
     for index, folder in enumerate(all_):
         if not folder.startswith(("/", "~/")) or "\0" in folder:
-            raise ShapeError((attribute.name, index), "must be an absolute path, or start with ~/")
+            raise ShapeError(
+                (camel(attribute.name), index), "must be an absolute path, or start with ~/"
+            )
 
 
 def _web_address(_: object, __: object, url: str | None) -> None:

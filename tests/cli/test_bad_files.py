@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.client import until
 from tests.support.processes import shell
+from unstuck.config.file import load_config
+from unstuck.errors import FileError
 
 ASKS = shell('read -p "Continue? [y/N] " reply; echo "got $reply"; cat')
 
@@ -23,6 +25,13 @@ def test_a_fifo_in_place_of_a_users_file_is_named(own_sandbox, name):
     fifo = make_fifo(own_sandbox.home / name)
     error = own_sandbox.client().error("agent/spawn", command=["cat"])
     assert error.message == f"{fifo}: is not a regular file"
+
+
+def test_a_bad_pattern_is_named_as_the_config_spells_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("UNSTUCK_HOME", str(tmp_path))
+    (tmp_path / "config.toml").write_text('\nallowTools = ["("]\n')
+    with pytest.raises(FileError, match=r"line 2: allowTools\[0\]"):
+        load_config()
 
 
 def test_a_config_that_is_linked_to_dev_null_is_empty(own_sandbox):
