@@ -39,6 +39,7 @@ def showing(name, mode="auto"):
         ("claude-blocked-actions-in-13-rows", "", "will automatically block this request"),
         ("claude-2.1.276-ask-rule", "touch asked", "Bash(touch asked*) requires confirmation"),
         ("claude-2.1.276-hook", "touch hooked", "Check with the release owner first"),
+        ("codex-prompt-rule", "mkdir dd", "requires approval: Folders need my say"),
         ("gemini-untrusted-flags", "--eval run", "WARNING: Untrusted Command Flags"),
         ("gemini-untrusted-flags-narrow", "", "WARNING: Untrusted Command Flags"),
     ],
@@ -51,7 +52,7 @@ def test_what_a_note_sets_aside_is_held_with_that_note(name, subject, note):
     assert (prompt.subject or "").endswith(subject)
     assert not prompt.can_allow_here
     rig.ask("approve", prompt.id, None)
-    assert rig.keys == ["1"]
+    assert rig.keys == ["y" if name.startswith("codex") else "1"]
 
 
 def test_a_lasting_permission_does_not_pass_a_note():
