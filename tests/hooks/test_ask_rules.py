@@ -87,3 +87,8 @@ def test_a_rule_for_reads_holds_a_read(guard_for):
 def test_rules_that_cannot_be_read_hold_every_edit(guard_for, project):
     write(project / ".claude/settings.json", asking("Edit(db/**)")[:-1])
     assert "can't be read" in guard_for().check_edit("a")
+
+
+def test_a_rule_for_the_notebook_tool_sets_only_notebooks_aside(guard_for):
+    guard = guard_for("claude", "--settings", asking("NotebookEdit"))
+    assert guard.check_edit("lab/prices.ipynb") and guard.check_edit("lab/prices.py") is None

@@ -25,6 +25,7 @@ _DOMAIN = "com.anthropic.claudecode.plist"
 _FLAGS = ("--settings", "--managed-settings")
 _TOOLS = {True: ("Edit", "Write", "MultiEdit", "NotebookEdit"), False: ("Read", "Grep", "Glob")}
 """By whether they write."""
+_ALL_FILES_OF = {"NotebookEdit": "*.ipynb"}
 _RULE = re.compile(r"(?s)\s*([\w*]+)(?:\((.*)\))?\s*")
 
 
@@ -51,7 +52,9 @@ def read_ask_rules(
                 AskRule(f"the rule `{found[0]}` in {where}", writes, pattern)
                 for writes, tools in _TOOLS.items()
                 if matching(tools, found[1])
-                for pattern in _patterns(found[2] or "**", home, (folder, cwd))
+                for pattern in _patterns(
+                    found[2] or _ALL_FILES_OF.get(found[1], "**"), home, (folder, cwd)
+                )
             ]
     return rules
 
