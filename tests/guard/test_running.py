@@ -24,7 +24,9 @@ TAKE_COMMANDS = lines("""
     sqlite3 shop.db ¦ psql -q shop ¦ mysql -u root shop ¦ redis-cli -n 2 ¦ mongosh ¦ gdb ./a.out
     python manage.py shell ¦ bin/rails c ¦ poetry shell ¦ ./dev shell ¦ pytest --pdb ¦ vim a.py
     ssh box ¦ ssh box bash ¦ docker exec -it db sh ¦ docker run -it ubuntu ¦ tmux
-    script -q out.log
+    script -q out.log ¦ sqlite3 -header -column shop.db ¦ sqlite3 -cmd .tables shop.db ¦ duckdb -csv
+    mise exec -- bash ¦ adb shell ¦ unshare -r ¦ npx ¦ npm exec ¦ bundle console ¦ perl -d a.pl
+    claude ¦ sbt ¦ mysql -ualice shop ¦ psql -hlocalhost shop ¦ ssh -oConnectTimeout=5 box
 """)
 TAKE_NONE = lines("""
     bash -c 'ls' ¦ bash -lc ls ¦ bash run.sh ¦ bash --version ¦ bash -n a.sh ¦ echo ls | bash
@@ -35,21 +37,23 @@ TAKE_NONE = lines("""
     R CMD check .
     which bash python3 ¦ command -v node ¦ npm test ¦ npm i shell ¦ git log | less ¦ mkdir shell
     python manage.py shell -c 1 ¦ ssh box uptime ¦ docker run --rm alpine ls -lt
-    shop completion bash
+    shop completion bash ¦ duckdb -csv -c 'select 1' ¦ adb shell ls ¦ npx tsc ¦ npx -v ¦ sbt test
+    php --ini ¦ claude -p hello ¦ mise install ¦ mysql -ualice -Ne 'select 1'
+    psql -tAc 'select 1'
 """)
 UNKNOWN_OUTSIDE = lines("""
     ./clean.sh ¦ bash clean.sh ¦ sh < clean.sh ¦ source env.sh ¦ scripts/tidy ¦ ./ls ¦ bin/cat a
     python3 tidy.py ¦ python -c 'print(1)' ¦ node a.js ¦ awk -f a.awk x ¦ shoptool sync ¦ bash
     npm test ¦ npm run build ¦ npm install ¦ pip install x ¦ npx tsc ¦ make ¦ pytest ¦ cargo build
     ls && ./a ¦ echo $(./a) ¦ env A=1 ./a ¦ bash -c 'ls; ./a' ¦ find . -exec ./a {} +
-    ls | xargs ./a
+    ls | xargs ./a ¦ awk 'BEGIN { system("./a") }' ¦ split --filter=./a b ¦ curl -K conf
     git bisect run ./a ¦ git submodule foreach ./a
     git tidy ¦ git rebase -x ./a main ¦ PATH=.:$PATH ls ¦ export PATH=.; ls ¦ env PATH=. ls
 """)
 KNOWN_OUTSIDE = lines("""
     mkdir -p a && cp x a/ ¦ grep -n a b | sort | tee c ¦ sleep 5 && touch ok ¦ /bin/ls ¦ rm old.py
     git add -A && git commit -m 'run ./a' ¦ git -C sub push ¦ bash -lc 'echo a >> b'
-    sed -i s/a/b/ c
+    sed -i s/a/b/ c ¦ docker compose ps ¦ tar xzf a.tgz ¦ zip -r a.zip b
     curl -o a.json https://example.com ¦ gh pr view 3 ¦ npm ci --ignore-scripts ¦ node --version
     for n in 1 2; do echo $n; done ¦ f() { ls; }; f ¦ cat > a <<E⏎./x⏎E ¦ [ -d a ] || mkdir a
 """)
@@ -79,6 +83,10 @@ def test_verdicts(how, held, passed):
 
 def test_a_command_that_nobody_can_type_into_needs_no_such_care():
     assert [line for line in TAKE_COMMANDS if GUARD.check_command(line)] == []
+
+
+def test_awk_is_judged_by_what_it_runs_however_that_is_spelt():
+    assert "`src`" in GUARD.check_command("""awk 'BEGIN { system("/bin/rm -r src") }'""")
 
 
 def test_a_known_danger_is_named_before_an_unknown_program():

@@ -8,12 +8,12 @@ import re
 from unstuck.guard.call import Call
 from unstuck.guard.rules import dispatch, everyday, git, shells, text
 from unstuck.guard.rules.usages import Usages
-from unstuck.guard.tables import names
+from unstuck.guard.tables import by_name, names
 
 _JUDGED_IN_FULL = names(
     """cat rm unlink rmdir touch mkdir mktemp mkfifo tee sponge cp mv ln install rsync truncate dd
-    chmod find fd fdfind tar zip unzip gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd jq yq sd patch
-    apply_patch sort shuf uniq xxd split iconv curl wget host kill printenv uuidgen"""
+    chmod find fd fdfind unzip gzip gunzip bzip2 bunzip2 xz unxz zstd unzstd jq yq sd patch
+    apply_patch shuf uniq xxd iconv wget host kill printenv uuidgen"""
 )
 _RUN_WHAT_IS_JUDGED = names(
     "env command builtin exec eval trap time timeout nice ionice nohup stdbuf xargs !"
@@ -27,6 +27,17 @@ _PLAIN = frozenset(
         *_RUN_WHAT_IS_JUDGED,
     )
 )
+_NAMES_A_PROGRAM = by_name(
+    {
+        "sed awk gawk mawk": "-f --file",
+        "tar": "-I --use-compress-program --to-command --checkpoint-action",
+        "sort": "--compress-program",
+        "split": "--filter",
+        "zip": "-TT --unzip-command",
+        "curl": "-K --config",
+    }
+)
+"""The flags with which a known program runs a script or another program."""
 _GIT = (
     *git.ONLY_READ,
     *names(
@@ -44,6 +55,7 @@ _RUNS_NO_CODE = Usages(
             cargo fetch|search|tree
             go mod download|tidy|verify|graph
             docker|podman ps|images|logs|inspect|info|pull
+            docker|podman compose ps|logs|config
             gh pr|issue|repo|run|release|workflow|label list|view|status|diff|checks|watch
             gh pr|issue create|comment|checkout|edit
             gh auth status
@@ -62,12 +74,10 @@ def is_foreseeable(call: Call) -> bool:
         return False
     if name in shells.SHELLS.split():
         return not call.has("--rcfile --init-file")
-    if name in ("sed", "awk", "gawk", "mawk"):
-        return not call.has("-f --file")
     if name == "git":
         return all(each in _GIT for each in git.subcommand(call)[:1])
-    if name == "tar":
-        return not call.has("-I --use-compress-program --to-command --checkpoint-action")
+    if name in _NAMES_A_PROGRAM:
+        return not call.has(_NAMES_A_PROGRAM[name])
     asks_version = call.args == ("--version",) and dispatch.is_listed(call)
     return name in _PLAIN or bool(_RUNS_NO_CODE.find(call)) or asks_version
 

@@ -63,7 +63,7 @@ def _awk(call: Call) -> None:
         script = found[1] or found[2] or found[3]
         if found[0].startswith("system") and not script:
             call.hold("runs a command that is computed")
-        elif script and script[0].isalpha():
+        elif script and re.match(r"[.~]*/\w|[^\W\d]", script):
             call.runs_script(script)
 
 

@@ -3,6 +3,7 @@
 import re
 
 from unstuck.guard.call import Call
+from unstuck.guard.clis import KNOWN_CLIS
 from unstuck.guard.rules import any_program, databases, dispatch, interpreters, network, shells
 from unstuck.guard.rules.usages import Usages
 from unstuck.guard.tables import by_name, names
@@ -14,10 +15,14 @@ _ALWAYS = Usages(
         "opens a prompt": """
             irb|pry|bpython|ptpython|pdb|ipdb|pudb|asyncio|idle|ghci|ghcid|jshell|erl|iex|utop|psysh
                 |nu|xonsh|elvish|ranger|nnn|vifm|sftp|ftp|lftp|telnet|rlwrap
+                |pdb3|groovysh|mc|lazygit|tig
             gdb|lldb !-batch|--batch|-b
             vi|vim|nvim|view|ex|ed|nano|emacs|less|more|most !--batch|--headless
             dlv debug|test|exec|attach
             node inspect
+            dotnet fsi|repl
+            bundle console
+            npm explore
             pytest --pdb|--trace
             php -a|--interactive
             docker|podman|nerdctl|finch|kubectl|oc ... attach
@@ -34,11 +39,18 @@ _ALWAYS = Usages(
 _OPENS_A_PROMPT = names(
     f"shell dbshell shell_plus console dbconsole repl tinker ssh {shells.SHELLS}"
 )
-_PROMPT_WHEN_BARE = names("r octave sbcl guile racket ocaml scala clj clojure kotlin")
-_ENVIRONMENTS = names("poetry pipenv pdm hatch pixi devbox cabal stack vagrant heroku railway")
+_PROMPT_WHEN_BARE = names(
+    """r octave sbcl guile racket ocaml scala clj clojure kotlin sbt wish gnuplot dc zellij npx
+    unshare fakeroot firejail"""
+)
+_AGENTS = frozenset(program.lower() for cli in KNOWN_CLIS for program in cli.programs)
+_ENVIRONMENTS = names(
+    "poetry pipenv pdm hatch pixi devbox mise cabal stack vagrant heroku railway adb"
+)
 _ONLY_NAMES_A_SHELL = re.compile(r"(?:install|add|i|init|hook|.*completions?)$")
 _STAYS_OPEN = re.compile(r"-[qubBIEsS]*i[qubBIEsSc]*|--interactive|-NoExit")
 _PROMPT_IN_CODE = re.compile(r"\b(?:interact|breakpoint|set_trace|embed|repl\W*start)\(|\.irb\b")
+_ONLY_SHOW = "-V -v -h -m -i -S --ini --test --run"
 _INTERPRETERS = by_name(interpreters.INTERPRETERS)
 
 
@@ -59,11 +71,12 @@ def _has_a_prompt(call: Call) -> bool:
         return bool(_ALWAYS.find(call)) or _is_a_repl(call, _INTERPRETERS[name])
     if name in databases.CLIENTS.split():
         return not _has_statements(call)
-    if name == "tmux" and not call.args:
+    if (name in ("tmux", *_AGENTS) and not call.args) or call.words == ("npm", "exec"):
         return True
     if name == "ssh":
-        return not network.remote_command(call) and not call.has("-V -G -N -T")
-    if name in _PROMPT_WHEN_BARE and not call.operands():
+        has_no_prompt = _without_values(call, "oilpFJ").has("-V -G -N -T")
+        return not network.remote_command(call) and not has_no_prompt
+    if name in _PROMPT_WHEN_BARE and not call.operands() and not call.has("-v -V -c -e"):
         return True
     runs_tasks = name in (*any_program.TASK_RUNNERS, *_ENVIRONMENTS) or not dispatch.is_listed(call)
     return bool(_ALWAYS.find(call)) or (runs_tasks and _names_a_prompt(call))
@@ -78,24 +91,35 @@ def _is_a_repl(call: Call, interpreter: interpreters.Interpreter) -> bool:
         "php",
     ):
         return True
+    if call.program == "perl" and "-d" in options.args:
+        return True
     if module := interpreters.module_of(call):
         return module == ("code",)
     if codes := options.values(interpreter.code):
         return any(code == "-" or _PROMPT_IN_CODE.search(code) for code in codes)
     if operands:
         return operands[0] in (*_TERMINALS, "repl")
-    shows = "-V -h" if call.program.startswith(("py", "ipy")) else "-V -v -h -m -i -S --test --run"
+    shows = "-V -h" if call.program.startswith(("py", "ipy")) else _ONLY_SHOW
     return not options.has(shows)
 
 
 def _has_statements(call: Call) -> bool:
     if call.program in ("sqlite", "sqlite3", "duckdb"):
-        return len(call.operands("-cmd -init -separator")) > 1 or call.has("-version -c")
+        # Their long options have one dash, so `-csv` is not `-c`.
+        runs_and_ends = {"-version", "-c"}.intersection(call.args)
+        return len(call.operands("-cmd -init -separator -nullvalue")) > 1 or bool(runs_and_ends)
     if call.program in ("redis-cli", "valkey-cli"):
         return bool(call.operands("-h -p -n -a -u -s --user --pass")) or call.has("--scan")
     if call.program in ("psql", "pgcli"):
-        return call.has("-c --command -f --file -l --list -V")
-    return call.has("-e --execute --eval --file --query -Q -V")
+        return _without_values(call, "UdhpvPF").has("-c --command -f --file -l --list -V")
+    return _without_values(call, "uphPDSd").has("-e --execute --eval --file --query -Q -V")
+
+
+def _without_values(call: Call, letters: str) -> Call:
+    """A value that is joined to its flag, as in `-hlocalhost`, is no cluster of flags."""
+    return call.with_words(
+        re.sub(rf"(?s)^(-\w*?[{letters}]).*", r"\1", each) for each in call.words
+    )
 
 
 def _names_a_prompt(call: Call) -> bool:
