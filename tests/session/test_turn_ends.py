@@ -90,13 +90,15 @@ def test_esc_before_the_first_sign_of_a_turn_interrupts_it():
     assert (rig.now.attention, outcomes(rig)) == (None, [("Do it", "interrupted")])
 
 
-def test_a_message_that_esc_skips_to_has_a_turn_of_its_own():
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_a_queued_message_has_a_turn_of_its_own_if_it_runs_after_an_esc(goes_on):
     rig = calls.hear(at_work(), HookKind.TURN_STARTED, text="First")
-    submit(rig, "Second", chrome.thinking).show(chrome.thinking(), then=500).type(chrome.ESC)
-    calls.hear(rig, HookKind.TURN_STARTED, text="Second").show(chrome.thinking(2), then=500)
-    rig.show(chrome.box("● Ok"), then=MINUTE)
-    assert outcomes(rig) == [("First", "interrupted"), ("Second", "done")]
-    assert rig.now.attention == "done"
+    submit(rig, "Second", chrome.thinking).show(chrome.thinking(), then=500)
+    calls.hear(rig, HookKind.TURN_STARTED, text="Second").type(chrome.ESC)
+    rig.show(chrome.thinking(2), then=3000 if goes_on else 100)
+    calls.hear(rig, HookKind.TURN_ENDED, text="Ok").show(chrome.box("● Ok"), then=MINUTE)
+    assert outcomes(rig) == [("First", "interrupted"), *[("Second", "done")] * goes_on]
+    assert rig.now.attention == ("done" if goes_on else None)
 
 
 @pytest.mark.parametrize("mode", ["manual", "auto"])

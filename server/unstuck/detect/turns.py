@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -49,6 +50,7 @@ class Turns:
         """How many messages are on their way that tell the agent to go on after a denial."""
         self._context, self._clock, self._sampler = context, context.clock, sampler
         self._entered_at = context.clock.now
+        self._interrupted_at = math.inf
         self._signs = Signs()
         self._messages: tuple[Message, ...] = ()
         self._sending: Message | None = None
@@ -78,12 +80,12 @@ class Turns:
     def hear(self, event: HookEvent) -> None:
         """Take a hook's report of the start or the end of a turn."""
         if outcome := _HEARD_ENDS.get(event.kind):
+            if self._went_on_after_esc():
+                self._move(TurnEvent.NEXT)
             self._signs.end_heard = outcome
             self._signs.answer_heard = event.text if outcome is Outcome.DONE else None
             return
-        # At an Esc a CLI goes straight on to a queued message, and may report no end.
-        skipped = self._signs.interrupted and self._signs.start_heard and self._messages
-        if self.open and (self._signs.end_heard or skipped) and event.text:
+        if self.open and self._signs.end_heard and event.text:
             self._move(TurnEvent.NEXT)
         elif not self.open:
             self.note_accepted()
@@ -97,7 +99,8 @@ class Turns:
         of_a_turn = dialog is not None and _is_of_a_turn(dialog)
         if dialog and of_a_turn and keystrokes.refuses(keys, dialog):
             self._signs.denied = True
-        self._signs.interrupted |= keystrokes.cancels(keys) and not self._is_picker(dialog)
+        if keystrokes.cancels(keys) and not self._is_picker(dialog):
+            self._signs.interrupted, self._interrupted_at = True, self._clock.now
         if "\r" not in keys:
             return
         reading = self._sampler().reading
@@ -194,6 +197,12 @@ class Turns:
         is_other = dialog is not None and dialog.kind is PromptKind.OTHER
         last = self._messages[-1] if self._messages else None
         return is_other and self._context.profile.has_own_box and _is_slash_command(last)
+
+    def _went_on_after_esc(self) -> bool:
+        """At an Esc, Claude Code goes straight on to a queued message, and reports only its end."""
+        waits = not all(map(_is_slash_command, self._messages))
+        lasted = self._clock.now >= self._interrupted_at + self._context.settings.hysteresis_ms
+        return self.phase is TurnPhase.RUNNING and self._signs.interrupted and waits and lasted
 
     def _has_settled(self, event: TurnEvent, state: State) -> bool:
         if self.phase not in (TurnPhase.RESTING, TurnPhase.FAILING, TurnPhase.FAILED):
