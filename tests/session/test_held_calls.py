@@ -139,6 +139,13 @@ def test_the_status_row_of_run_shows_it_and_its_key(width):
     assert "Held: rm -rf data" in str(row) and "Ctrl+E twice approves" in str(row)
 
 
+def test_the_status_row_offers_no_approval_of_a_call_that_it_cuts_short():
+    rig = working()
+    call(rig, calls.command("echo checking the state of the build folder first && rm -rf data"))
+    row = str(status_row(to_wire(rig.now), RunKeys(), "", 80, rig.session.clock.epoch))
+    assert "`rm` deletes `data`" in row and "unstuck top" in row and "approves" not in row
+
+
 def test_an_unknown_option_leaves_it_held():
     rig = working()
     hook = call(rig)

@@ -64,6 +64,10 @@ def _held_call(prompt: Prompt, countdown: str, keys: RunKeys, width: int) -> Lin
     held = Line(f" Held: {prompt['summary']} · {prompt['hold']} ", Style.BAR_RED)
     if hint.width > width // 2 and (held + hint).width > width:
         hint = Line(" " + approve + " ", Style.BAR_YELLOW).clipped(width // 2)
+    if Line(f" Held: {prompt['summary']} …").width > width - hint.width:
+        # The start of a call may look harmless, so no approval is offered for a part of one.
+        held = Line(f" Held: {prompt['hold']} · {prompt['summary']} ", Style.BAR_RED)
+        hint = Line(" Read it in `unstuck top` ", Style.BAR_YELLOW).clipped(width // 2)
     return held.fitted(width - hint.width, style=Style.BAR_RED) + hint
 
 
