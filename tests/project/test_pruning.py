@@ -51,6 +51,15 @@ def test_what_can_never_fit_costs_no_earlier_turn(project):
     assert 1 in project.changes()
 
 
+def test_one_agents_small_limit_costs_another_no_turn(project):
+    project.sh(noise("photo", 900))
+    project.turn("rm photo")
+    next_agent(project, "small")
+    project.bound(total_bytes=MEGABYTE)
+    project.turn(noise("data", 600))
+    assert list(project.store.turns("run1")) == [1]
+
+
 def test_old_checkpoints_go(project):
     project.turn("touch new")
     project.recorder.sweep()

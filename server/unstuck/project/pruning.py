@@ -16,7 +16,7 @@ from unstuck.config.file import load_config
 from unstuck.errors import UnstuckError
 from unstuck.process.identity import is_running
 from unstuck.project.git import split
-from unstuck.project.saving import BLOCK_BYTES, Bounds, Saved, VaultFullError, save
+from unstuck.project.saving import BLOCK_BYTES, MEGABYTE, Bounds, Saved, VaultFullError, save
 from unstuck.project.vault import Vault
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.checkpoints import Ledger, Span
@@ -46,11 +46,12 @@ class _Claim:
 
 def save_within(vault: Vault, bounds: Bounds, own: Ledger, *, drop_ignored: bool = False) -> Saved:
     """For a turn's checkpoints. Room is made afterwards, so a save that fails costs no turn."""
-    try:
+    with suppress(VaultFullError):
         return save(vault, bounds, drop_ignored=drop_ignored)
-    except VaultFullError:
-        claims = _claims(vault, own)
-        stays = _needed(vault, _since(claims, math.inf)) | _unchanged(vault)
+    claims = _claims(vault, own)
+    if (most := _largest_limit(claims)) > bounds.total_bytes:
+        return save_within(vault, evolve(bounds, total_bytes=most), own, drop_ignored=drop_ignored)
+    stays = _needed(vault, _since(claims, math.inf)) | _unchanged(vault)
     room = bounds.total_bytes - _bytes(stays, _sizes(vault))
     saved = save(vault, bounds, room, drop_ignored=drop_ignored)
     _keep_only(vault, _newest_that_fit(vault, claims, saved.checkpoint.id, bounds.total_bytes))
@@ -99,6 +100,16 @@ def _sweep_one(vault: Vault, now_ms: float) -> None:
         vault.folder.rename(vault.folder.with_suffix(f".{os.getpid()}.gone"))
     elif is_smaller:
         _keep_only(vault, kept)
+
+
+def _largest_limit(claims: list[_Claim]) -> int:
+    """The vault is shared, so one agent's small limit must not cost the others their turns."""
+    limits = (
+        each.ledger.store_bytes or load_config().checkpoint_store_mb * MEGABYTE
+        for each in claims
+        if each.ledger.spans
+    )
+    return max(limits, default=0)
 
 
 def _newest_that_fit(vault: Vault, claims: list[_Claim], head: str, limit: int) -> list[Ledger]:

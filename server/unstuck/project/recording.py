@@ -109,7 +109,8 @@ class Recorder:
     def reread(self, vault: Vault) -> Ledger:
         """Saving may have dropped old turns to make room."""
         stored = vault.ledgers.get(self.blank.runs[0]) or self.blank
-        return evolve(self.blank, spans=stored.spans, ready=stored.ready)
+        limit = self.bounds.total_bytes
+        return evolve(self.blank, spans=stored.spans, ready=stored.ready, store_bytes=limit)
 
     def _outcome(self, vault: Vault, ledger: Ledger, saved: Saved) -> Outcome:
         notices = self._about_ignored_folder(vault)

@@ -75,6 +75,8 @@ class Ledger:
     """The checkpoint that the next turn would start from."""
     days: int | None = None
     """Its agent's `checkpointDays`. Where 0.2.0 stored none, the config file's applies."""
+    store_bytes: int | None = None
+    """Likewise its `checkpointStoreMb`."""
 
     @property
     def turns(self) -> list[Span]:
