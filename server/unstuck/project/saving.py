@@ -19,6 +19,7 @@ from unstuck.project import fitting, inventory
 from unstuck.project.changes import Version, reason_for
 from unstuck.project.git import GitError, finish_with_warnings, joined, split
 from unstuck.project.vault import Checkpoint, Manifest, Vault, folders_of, usual_mode
+from unstuck.project.worktree import find_worktree
 
 BLOCK_BYTES = 4096
 TRIES = 3
@@ -57,6 +58,10 @@ def save(
     """
     if not vault.root.is_dir() or vault.root.resolve() != vault.root:
         raise FileError(vault.root, "is gone, or has become a link; make the folder again")
+    if not (worktree := find_worktree(str(vault.root), vault.project.env)).is_project:
+        # 0.2.0 took such a folder for a project, and its ledgers still name it.
+        cause = f"{worktree.why_no_repository}. `diff` still shows the turns that were saved"
+        raise FileError(vault.root, cause)
     vault.create()
     _copy_excludes(vault)
     for _ in range(TRIES - 1):
