@@ -12,7 +12,7 @@ from attrs import evolve
 from tests.project.test_undo import refusal
 from tests.support.client import until
 from tests.support.repositories import contents, repository, write
-from unstuck.errors import Code
+from unstuck.errors import Code, FileError
 from unstuck.process.birth import birth_ms
 from unstuck.project import inventory
 from unstuck.project.arrivals import FILE_CLOCK_MS
@@ -62,6 +62,11 @@ def only_force_takes_it(project, named, **params):
         (":", "cat notes.log >> a.txt; rm notes.log", "notes.log"),
         (":", "sort notes.log > a.txt; : > notes.log", "notes.log"),
         (":", "cp app/.env backup; echo KEY=a-longer-secret > app/.env", "app/.env"),
+        (":", "sed 's/=/: /' app/.env > a.yml; echo KEY=see-the-yml > app/.env", "app/.env"),
+        (":", "cp -r dist release; rm -r dist", "dist/main-1.js"),
+        (":", "cat dist/main-1.js >> a.txt; rm -r dist", "dist/main-1.js"),
+        (":", "cp dist/main-1.js a.txt; echo again > dist/main-1.js", "dist/main-1.js"),
+        ("echo notes > dist/mine", "tr a-z A-Z < dist/mine > loud; rm dist/mine", "dist/mine"),
         (":", "tar czf old.tgz data; echo many more new rows > data/y.csv", "data/y.csv"),
         (":", "tar czf site.tgz dist; rm -r dist", "dist/"),
         ("head -c 2000000 /dev/zero > dump", "gzip dump", "dump"),
@@ -88,6 +93,10 @@ def test_what_may_be_the_only_copy_stays(project, setup, turn, named):
         "echo again > app/__pycache__/main.pyc",
         "rm -r dist; mkdir dist; echo b > dist/main-2.js",
         "echo more >> notes.log; echo new > data/z.csv",
+        "rm -r dist; echo abcdef > of-the-same-size",
+        "echo MORE=1 >> app/.env",
+        "echo the output of another run > notes.log",
+        "printf 'a database page\\0' > data/y.csv",
         "mv notes.log older.log",
         "cp data/y.csv copy.csv",
         "git mv app/main.py moved.py; echo 1 >> moved.py",
@@ -99,6 +108,16 @@ def test_an_ordinary_turn_needs_no_force(project, turn):
     assert project.undo().done
     assert (project.root / "a.txt").read_text() == "one\n"
     assert not (project.root / "new.txt").exists()
+
+
+def test_a_folder_that_is_no_project_is_not_saved_or_undone(project):
+    project.turn("echo ticket > download")
+    project.recorder = evolve(
+        project.recorder, env={**project.recorder.env, "HOME": str(project.root)}
+    )
+    with pytest.raises(FileError, match="holds your home"):
+        project.undo(force=True)
+    assert project.diff().file_count == 1
 
 
 def test_a_state_folder_in_the_project_is_nobodys_work(project):
@@ -124,6 +143,8 @@ def test_a_file_from_outside_that_was_then_edited_stays(project):
     ("turn", "later", "named"),
     [
         ("cp data/y.csv copy", "rm data/y.csv", "data/y.csv"),
+        ("sed 's/ /, /' data/y.csv > rows", "rm data/y.csv", "data/y.csv"),
+        ("sed 's/^/- /' a.txt > a.md", "rm a.txt", "a.txt"),
         ("cp a.txt copy", "echo other > a.txt", "a.txt"),
         ("tar czf app.tgz app/main.py", "rm app/main.py", "app/main.py"),
     ],

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from unstuck.parsing.regular_files import open_regular
 from unstuck.project.changes import Change, SavedFile, compare, saved_files
+from unstuck.project.inventory import ending_of
 from unstuck.project.neighbours import at_work_during
 from unstuck.project.recording import ENDED_LATE
 from unstuck.project.review import Net
@@ -90,16 +91,24 @@ class Doubts:
     def _copies(
         self, before: str, paths: set[str], lost: Sequence[Source]
     ) -> Iterator[tuple[str, str]]:
-        """Those that look like a copy of something lost, or are archives."""
+        """Those that look like a copy of something lost, are named after it, or are archives."""
         earlier = saved_files(self._vault, before)
         by_blob = {
             file.blob: path for path, file in earlier.items() if path not in self._net.changes
         }
-        by_size = {each.size: each.path for each in lost if each.size}
+        by_look = {(each.size, each.ending): each.path for each in lost if each.size}
+        by_stem = {Path(each.path).stem: each.path for each in lost if each.path in earlier}
         for path in paths:
             file = self._only_copies[path]
             growth = file.size - (earlier[path].size if path in earlier else 0)
-            if source := by_blob.get(file.blob) or by_size.get(growth):
+            source = by_blob.get(file.blob) or by_look.get((growth, None))
+            if not source and by_look:
+                whole = self._vault.root / path
+                looks = ((n, ending_of(whole, n, file.size)) for n in (growth, file.size) if n > 0)
+                source = next(filter(None, map(by_look.get, looks)), None)
+            if not source and path not in earlier:
+                source = by_stem.get(Path(path).stem)
+            if source:
                 yield path, _made_from(source)
             elif lost and _is_archive(self._vault.root / path):
                 yield path, _made_from(lost[0].path)

@@ -1,7 +1,7 @@
 """Lists the files that a checkpoint does not save, so that an undo can tell if one has gone.
 
-None of them is read. The list is the message of the checkpoint's parent commit, so it lasts as
-long as the checkpoint, and is stored once for as long as it stays the same.
+None of their content is kept. The list is the message of the checkpoint's parent commit, so it
+lasts as long as the checkpoint, and is stored once for as long as it stays the same.
 """
 
 from __future__ import annotations
@@ -10,22 +10,27 @@ import fnmatch
 import os
 import re
 import stat
+import zlib
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from unstuck.guard.path_names import BUILD_FOLDERS, CACHES, SOURCE_FOLDERS
+from unstuck.parsing.regular_files import open_regular
 from unstuck.project.vault import Manifest, Vault
 from unstuck.store.records import dump_record
 
 ENTRIES = 10_000
 """Past so many, a folder is entered by its name alone."""
+ENDINGS = 1000
+"""So many files have their ending noted, and as many again of a build's."""
+ENDING_BYTES = 4096
 UNLISTED = ""
-_TRANSIENT = (".*.sw?", "*.pid", "*-shm", ".idea", ".vs")
+_TRANSIENT = (".*.sw?", "*.pid", "*-shm", ".idea", ".vs", "junit*.xml", "lcov.info")
 _THROWAWAY = re.compile("|".join(map(fnmatch.translate, (*CACHES, *_TRANSIENT))), re.IGNORECASE)
 _SAME_DATE = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "@1 +0000")
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
@@ -35,6 +40,8 @@ _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 class Inventory:
     stamps: dict[str, str]
     """Each file's `stamp_of`, or `UNLISTED`. A folder's path ends with a slash."""
+    endings: dict[str, int] = field(factory=dict)
+    """The `ending_of` those nearest the top."""
 
 
 def take(vault: Vault, unsaved: Iterable[str]) -> tuple[str | None, int]:
@@ -59,16 +66,16 @@ def take(vault: Vault, unsaved: Iterable[str]) -> tuple[str | None, int]:
             (builds if build_folder(path) else waiting).extend(inside)
     if not stamps:
         return None, 0
-    record = dump_record(Inventory(stamps))
+    record = dump_record(Inventory(stamps, _endings(vault.root, stamps)))
     git = evolve(vault.objects, variables={**vault.objects.variables, **_SAME_DATE})
     return git.line("commit-tree", _EMPTY_TREE, stdin=record), len(record)
 
 
-def load(vault: Vault, manifest: Manifest) -> dict[str, str]:
+def load(vault: Vault, manifest: Manifest) -> Inventory:
     if manifest.inventory:
-        return vault.message(manifest.inventory, Inventory).stamps
+        return vault.message(manifest.inventory, Inventory)
     named = () if manifest.saved_at else (*manifest.ignored, *manifest.left_out)
-    return {path: UNLISTED for path in named if not is_throwaway(path)}
+    return Inventory({path: UNLISTED for path in named if not is_throwaway(path)})
 
 
 def stamp_of(root: Path, path: str) -> str | None:
@@ -77,6 +84,17 @@ def stamp_of(root: Path, path: str) -> str | None:
         status = os.lstat(os.path.join(root, path))  # noqa: PTH118 - a third of the time
         if stat.S_ISREG(status.st_mode) and status.st_size:
             return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
+    return None
+
+
+def ending_of(path: Path, size: int, end: int | None = None) -> int | None:
+    """A checksum of the last few of the `size` bytes before `end`, too short to give them away.
+
+    A file that was only added to still has its ending, and so has a copy of it.
+    """
+    count = min(size, ENDING_BYTES)
+    with suppress(OSError), open(path, "rb", buffering=0, opener=open_regular) as file:
+        return zlib.crc32(os.pread(file.fileno(), count, (end or size) - count)) & 0xFFFF
     return None
 
 
@@ -90,14 +108,22 @@ def is_throwaway(path: str) -> bool:
 
 
 def build_folder(path: str) -> str | None:
-    """The folder of a build's output that the path lies in."""
+    """The folder of a build's output, or of a cache, that the path lies in."""
     folders = path.split("/")[:-1]
     for depth, name in enumerate(folders, 1):
-        if name.lower() in BUILD_FOLDERS:
+        if name.lower() in BUILD_FOLDERS or name.lower().endswith("cache"):
             return "/".join(folders[:depth]) + "/"
         if name.lower() in SOURCE_FOLDERS:
             break
     return None
+
+
+def _endings(root: Path, stamps: dict[str, str]) -> dict[str, int]:
+    files = [path for path, stamp in stamps.items() if stamp != UNLISTED]
+    built = islice(filter(build_folder, files), ENDINGS)
+    others = islice(filterfalse(build_folder, files), ENDINGS)
+    found = {path: ending_of(root / path, size_of(stamps[path])) for path in (*others, *built)}
+    return {path: ending for path, ending in found.items() if ending is not None}
 
 
 def _entries(root: Path, folder: str, most: int) -> list[str] | None:

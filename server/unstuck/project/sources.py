@@ -4,12 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 
 from attrs import frozen
 
+from unstuck.parsing.regular_files import open_regular
 from unstuck.project import inventory
 from unstuck.project.changes import SavedFile, saved_files
-from unstuck.project.inventory import UNLISTED, build_folder, size_of, stamp_of
+from unstuck.project.inventory import (
+    ENDING_BYTES,
+    UNLISTED,
+    build_folder,
+    ending_of,
+    size_of,
+    stamp_of,
+)
 from unstuck.project.saving import is_barred
 from unstuck.project.vault import Checkpoint, Vault
 from unstuck.store.checkpoints import Span
@@ -21,12 +31,14 @@ class Source:
 
     path: str
     consumed: bool
-    """The turn deleted it or cut it short, so it may be in anything that the turn wrote.
+    """It is gone, or the turn wrote over it, so it may be in anything that the turn wrote.
 
-    Any other, such as a log that grew, is suspected only in a copy or an archive.
+    Any other, such as a log that grew or a build, is suspected only in a copy or an archive.
     """
     size: int | None = None
     """Where a file of that size is reason enough to suspect a copy."""
+    ending: int | None = None
+    """Where a copy must also have this `ending_of`, since a build has files of every size."""
 
 
 def lost_sources(
@@ -43,24 +55,33 @@ def lost_sources(
     if before.head and not _is_there(vault, ".git"):
         yield Source(".git", consumed=True)
 
-    first, last = inventory.load(vault, before), inventory.load(vault, after)
-    present = set(inventory.load(vault, now.manifest).values())
+    listed, last = inventory.load(vault, before), inventory.load(vault, after).stamps
+    first, present = listed.stamps, set(inventory.load(vault, now.manifest).stamps.values())
     rebuilt = {build_folder(path) for path, stamp in last.items() if stamp != first.get(path)}
+    cleaned = set(map(build_folder, first)) - set(map(build_folder, last))
     start = before.saved_at or span.started_at
     for path, stamp in first.items():
-        build = build_folder(path)
+        build, size, ending = build_folder(path), size_of(stamp), listed.endings.get(path)
         if stamp == UNLISTED:
-            if not _is_there(vault, path):
-                yield Source(path, consumed=True)
-            elif _entries_changed(f"{vault.root}/{path}", start):
+            if not _is_there(vault, path) or _entries_changed(f"{vault.root}/{path}", start):
                 yield Source(path, consumed=not build)
         elif path in saved or stamp in present or stamp == (current := stamp_of(vault.root, path)):
             continue
-        elif build and build in rebuilt:
-            yield Source(path, consumed=False)
+        elif build and (build in rebuilt or build in cleaned or last.get(path) == stamp):
+            yield Source(path, consumed=False, size=None if ending is None else size, ending=ending)
         else:
-            shrank = size_of(current) < size_of(stamp) and last.get(path) != stamp
-            yield Source(path, consumed=shrank, size=size_of(stamp))
+            spoilt = size_of(current) < size or _is_rewritten(vault.root / path, size, ending)
+            consumed = current is None or (spoilt and last.get(path) != stamp)
+            yield Source(path, consumed, size)
+
+
+def _is_rewritten(path: Path, size: int, ending: int | None) -> bool:
+    """Not said of a log or a binary file, such as a database, which any test run writes over."""
+    if ending in (None, ending_of(path, size)) or path.suffix == ".log":
+        return False
+    with suppress(OSError), open(path, "rb", opener=open_regular) as file:
+        return b"\0" not in file.read(ENDING_BYTES)
+    return True
 
 
 def _is_there(vault: Vault, path: str) -> bool:
