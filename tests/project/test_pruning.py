@@ -57,7 +57,7 @@ def test_one_agents_small_limit_costs_another_no_turn(project):
     next_agent(project, "small")
     project.bound(total_bytes=MEGABYTE)
     project.turn(noise("data", 600))
-    assert list(project.store.turns("run1")) == [1]
+    assert [span.turn for span in project.store.get("run1").turns] == [1]
 
 
 def test_old_checkpoints_go(project):
