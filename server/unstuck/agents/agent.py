@@ -408,6 +408,7 @@ class Agent:
         self.rules.refresh()
         with self.driver as session:
             session.heard(event, reply)
+        self.checkpoints.hear(event)
 
     def _on_output(self, text: str) -> None:
         self._launcher.hooks.keep_listening()

@@ -14,9 +14,11 @@ from attrs import evolve
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints, are_wanted
+from unstuck.core.hooks import HookEvent
 from unstuck.errors import UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.project.arrivals import FILE_CLOCK_MS
+from unstuck.project.authors import CallTime, note_call
 from unstuck.project.recording import Outcome, Recorder, open_turns
 from unstuck.project.saving import MEGABYTE, Bounds
 from unstuck.project.worktree import find_worktree, is_checkout
@@ -76,6 +78,9 @@ class Checkpointer(Checkpoints):
         self._taken_over_at = epoch_now() if taken_over else 0
         self._to_end: int | None = None
         """The turn that has ended, until its last checkpoint is begun."""
+        self._calls: list[CallTime] | None = None
+        """The running turn's. None if this server did not see it begin."""
+        self._calls_of_ended: list[CallTime] = []
         self._asked_at = 0
         self._starts_at: int | None = None
         """When the turn that was prepared for may have begun."""
@@ -102,7 +107,8 @@ class Checkpointer(Checkpoints):
         folder = self._services.checkpoints.folder.parent
         settings = self._controls()[1]
         blank = evolve(self._blank, days=settings.checkpoint_days)
-        return Recorder(folder, blank, self._launch.env, bounds_of(settings), self._launch.cwd)
+        env, cwd = self._launch.env, self._launch.cwd
+        return Recorder(folder, blank, env, bounds_of(settings), cwd, self._calls_of_ended)
 
     def prepare(self, within_ms: int) -> None:
         if not self._is_on():
@@ -121,6 +127,10 @@ class Checkpointer(Checkpoints):
         self._end_turn()
         if turn.ended_at is None:
             self._begin_turn()
+
+    def hear(self, event: HookEvent) -> None:
+        if self._calls is not None:
+            note_call(self._calls, event, epoch_now())
 
     def note_wanted(self, latest: Turn | None) -> None:
         running = latest.number if latest and latest.ended_at is None else None
@@ -194,10 +204,12 @@ class Checkpointer(Checkpoints):
         turn = self.latest_turn, self.latest_task, self._starts_at or 0
         self._later(partial(self._begin, *turn, follows=follows, midway=midway))
         self._turn, self._starts_at = self.latest_turn, None
+        self._calls = None if midway else []
 
     def _end_turn(self) -> None:
         if self._turn is None:
             return
+        self._calls_of_ended, self._calls = self._calls or [], None
         if self._asked_at < epoch_now() - SAME_MOMENT_MS:
             self._starts_at = None
         if epoch_now() < self._taken_over_at + CATCH_UP_MS + self._controls()[1].hysteresis_ms:

@@ -53,6 +53,8 @@ class Doubts:
                 ends = self._vault.load(span.before), self._vault.load(span.after)
                 written |= compare(self._vault, *ends).changes.keys()
                 found |= self._of_sources(span, written & self._only_copies.keys())
+                foreign = f"changed in turn {span.turn}, but not during one of its calls"
+                found |= dict.fromkeys(self._taken.intersection(span.by_another_hand), foreign)
                 if why := self._of_author(span):
                     found |= dict.fromkeys(written & self._taken, why)
         return found

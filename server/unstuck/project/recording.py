@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 from unstuck.errors import UnstuckError
 from unstuck.project import pruning
 from unstuck.project.arrivals import brought_in
+from unstuck.project.authors import CallTime, by_another_hand
 from unstuck.project.changes import Change, compare, line_counts, trees_of
 from unstuck.project.saving import DRAFT, Bounds, Saved, is_barred
 from unstuck.project.vault import Checkpoint, Manifest, Vault
@@ -42,6 +43,8 @@ class Recorder:
     bounds: Bounds
     cwd: str | None = None
     """The folder in which the agent was started."""
+    calls: Sequence[CallTime] = ()
+    """The calls of the turn that has just ended, if all were heard."""
 
     def prepare(self) -> Outcome:
         """The checkpoint from which a turn may soon start, or a held call run."""
@@ -69,7 +72,7 @@ class Recorder:
             for span in open_turns(ledger):
                 if before:
                     late = () if follows and span.turn == number - 1 else (ENDED_LATE,)
-                    ledger = close(vault, ledger, span, vault.load(before), *late)
+                    ledger = close(vault, ledger, span, vault.load(before), self.calls, *late)
             notices += self._about_ignored_folder(vault)
             span = Span(ledger.next_id, SpanKind.TURN, number, now_ms(), before, task=task)
             ledger = ledger.with_span(evolve(span, notices=notices))
@@ -92,7 +95,7 @@ class Recorder:
             ledger = self.reread(vault)
             for span in (spans := open_turns(ledger)):
                 notices = (ENDED_LATE,) if late or span is not spans[-1] else ()
-                ledger = close(vault, ledger, span, saved.checkpoint, *notices)
+                ledger = close(vault, ledger, span, saved.checkpoint, self.calls, *notices)
             vault.ledgers.save(ledger)
             return self._outcome(vault, ledger, saved)
 
@@ -134,7 +137,14 @@ def open_turns(ledger: Ledger) -> list[Span]:
     return [span for span in ledger.turns if span.ended_at is None]
 
 
-def close(vault: Vault, ledger: Ledger, span: Span, after: Checkpoint, *notices: str) -> Ledger:
+def close(
+    vault: Vault,
+    ledger: Ledger,
+    span: Span,
+    after: Checkpoint,
+    calls: Sequence[CallTime],
+    *notices: str,
+) -> Ledger:
     span = evolve(span, after=after.id, ended_at=now_ms(), notices=(*span.notices, *notices))
     if span.before is None:
         return ledger.with_span(span)
@@ -152,6 +162,7 @@ def close(vault: Vault, ledger: Ledger, span: Span, after: Checkpoint, *notices:
             task_totals=_task_totals(vault, ledger, span, found.changes),
             notices=(*span.notices, *_losses(vault, before.manifest)),
             brought_in=brought_in(vault, before, after, found.changes),
+            by_another_hand=by_another_hand(vault.root, found.changes, calls),
         )
     )
 

@@ -57,7 +57,7 @@ def undo(
             _keep_in_sight(vault, ledger)
         now = pruning.save_keeping_turns(vault, recorder.bounds).checkpoint
         for span in open_turns(ledger):
-            ledger = close(vault, ledger, span, now, ENDED_LATE)
+            ledger = close(vault, ledger, span, now, (), ENDED_LATE)
         restoring.remove_drafts(vault.root, now.manifest)
         spans = _last_undo(ledger) if params.redo else _from_turn(ledger, params)
         net = net_of(vault, ledger, spans)

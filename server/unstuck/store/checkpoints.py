@@ -55,6 +55,8 @@ class Span:
     notices: tuple[str, ...] = ()
     brought_in: tuple[str, ...] = ()
     """Some of the turn's files that are older than it is, and so came from elsewhere."""
+    by_another_hand: tuple[str, ...] = ()
+    """The turn's files that last changed while none of its calls could have changed them."""
     task: int = Factory(lambda span: span.turn, takes_self=True)
     """The task of `turn`. In what 0.2.0 stored, each turn is a task."""
     task_totals: Totals | None = None

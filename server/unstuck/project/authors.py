@@ -1,0 +1,65 @@
+"""Finds the files that changed while none of a turn's calls could have changed them."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from attrs import define
+
+from unstuck.core.hooks import CallKind, HookEvent, HookKind
+from unstuck.project.arrivals import FILE_CLOCK_MS
+
+AFTERMATH_MS = 3000
+"""A formatter that the CLI runs after a call writes this much later."""
+MOST_CALLS = 10_000
+MOST_NAMED = 1000
+
+
+@define
+class CallTime:
+    """When a call may have written."""
+
+    key: object
+    paths: tuple[str, ...]
+    """The files of an edit. Any other call may write anywhere."""
+    start: float
+    end: float = math.inf
+
+
+def note_call(calls: list[CallTime], event: HookEvent, now_ms: float) -> None:
+    """A call whose end is never heard lasts, and one at the limit stands for all that follow."""
+    call = event.call
+    key = event.call_id or (call and call.key)
+    if event.kind is HookKind.CALL_ENDED:
+        if running := next((it for it in calls if it.key == key and it.end == math.inf), None):
+            running.end = now_ms
+    elif event.kind is HookKind.CALL and call:
+        if len(calls) < MOST_CALLS:
+            # A read writes nothing, but shows that the CLI reports its calls.
+            start = math.inf if call.kind is CallKind.READ else now_ms
+            calls.append(CallTime(key, call.paths if call.kind is CallKind.EDIT else (), start))
+        elif len(calls) == MOST_CALLS:
+            calls.append(CallTime(object(), (), now_ms))
+
+
+def by_another_hand(
+    root: Path, changed: Iterable[str], calls: Sequence[CallTime]
+) -> tuple[str, ...]:
+    """Without a reported call nothing tells the agent's writes from others', so none is named."""
+    anywhere = [each for each in calls if not each.paths]
+    edits: dict[str, list[CallTime]] = {}
+    for call in calls:
+        for path in call.paths:
+            edits.setdefault(os.path.realpath(path), []).append(call)
+    found = []
+    for path in sorted(changed) if calls else ():
+        with suppress(OSError):
+            at = (root / path).lstat().st_ctime * 1000
+            possible = (*edits.get(os.path.realpath(root / path), ()), *anywhere)
+            if not any(it.start - FILE_CLOCK_MS <= at <= it.end + AFTERMATH_MS for it in possible):
+                found.append(path)
+    return tuple(found[:MOST_NAMED])
