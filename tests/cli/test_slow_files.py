@@ -24,7 +24,9 @@ def claude(sandbox, puppet, tmp_path):
     )
     program.chmod(0o700)
     env = {"HOME": str(tmp_path), "CLAUDE_CONFIG_DIR": None}
-    return sandbox.client().spawn(str(program), env=env, config={"hooks": False})
+    # The file is first read when the agent is idle.
+    config = {"hooks": False, "idleThresholdMs": 300}
+    return sandbox.client().spawn(str(program), env=env, config=config)
 
 
 def opened_by_a_reader(pipe):
