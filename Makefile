@@ -17,6 +17,7 @@ export UNSTUCK_TOOLS = $(abspath $(TOOLS))
 CONDA_PYTHON = $(TOOLS)/python
 SHARED_SERVER_TESTS = tests/process tests/hooks/test_socket.py \
 	$(patsubst %,tests/cli/test_%.py,doctor lost_socket shared_server takeover undo_commands)
+CLI_TESTS_WITH_NO_AGENT = canvas connection keys lines report wire_types
 
 # Real agent CLIs run with loopback as their only network.
 AS_ROOT = $(if $(filter 0,$(shell id -u)),,--map-root-user)
@@ -26,7 +27,7 @@ OFFLINE = unshare --net $(AS_ROOT) sh -c 'ip link set lo up && exec "$$@"' offli
 unexport PYTHONDONTWRITEBYTECODE
 
 # More workers than cores, since many tests mostly wait for a process.
-PARALLEL ?= -n 6 --dist worksteal
+PARALLEL ?= -n 8 --dist worksteal
 TESTS = tests
 
 .PHONY: demo test test-without-probes test-conda test-live check bench wheel
@@ -37,10 +38,10 @@ demo: $(VENV_READY)
 test: $(VENV_READY)
 	$(PYTHON) -m pytest -q $(PARALLEL) $(TESTS)
 
-# The tests that run real processes, with no more knowledge of them than macOS gives.
+# The tests in which a server runs agents, with no more knowledge of them than macOS gives.
 test-without-probes: $(VENV_READY)
-	UNSTUCK_PROBES=off $(PYTHON) -m pytest -q $(PARALLEL) \
-		tests/agents tests/cli tests/hooks tests/process tests/rpc
+	UNSTUCK_PROBES=off $(PYTHON) -m pytest -q $(PARALLEL) tests/cli tests/process tests/rpc \
+		$(patsubst %,--ignore tests/cli/test_%.py,$(CLI_TESTS_WITH_NO_AGENT))
 
 # The shared server on conda-forge's newest Python, which is built for an old libc and so lacks
 # some of `os`.
