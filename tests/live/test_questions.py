@@ -124,7 +124,7 @@ def propose_a_plan(lab, agent):
 
 def test_a_denials_message_reaches_a_call_that_a_hook_holds(lab, start):
     prompt = deny_a_command(lab, start(cols=106, rows=13, mode="auto"))
-    assert prompt["offScreen"] == (lab.cli == "codex")
+    assert prompt["offScreen"] == (lab.cli != "claude")
 
 
 @pytest.mark.parametrize("lab", ["gemini"], indirect=True)

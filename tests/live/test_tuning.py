@@ -95,6 +95,6 @@ def test_a_cli_typed_into_a_shell_is_judged_in_its_folder_until_it_ends(lab, cli
     agent.call("send", text="/exit")
     now = agent.until(lambda now: now["cliType"] == "other")
     assert (now["cwd"], now.get("foregroundNotice")) == (str(lobby), None)
-    agent.call("send", text="echo $((6 * 7)) hats")
+    agent.call("send", text="echo $((6 * 7)) hats", shell=True)
     agent.until_shown("42 hats")
     assert agent.call("snapshot")["health"]["status"] == "healthy"

@@ -4,6 +4,7 @@ import json
 
 from tests.session import calls, chrome
 from tests.session.rig import Rig
+from tests.session.stage import Stage
 from unstuck.agents.state import dump, load
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.core.saved import SavedSession
@@ -91,6 +92,13 @@ def test_a_half_drawn_screen_does_not_make_an_answered_prompt_new():
     old.wait_for_key()
     new = taken_over(old)
     assert taken_over(new.show("\x1b[?2026h", then=0)).wait(60_000).keys == []
+
+
+def test_a_command_that_is_taller_than_the_screen_stays_the_same_prompt():
+    line = "\n".join(["rm -rf src", *(f"echo {number}" for number in range(40))])
+    old = Stage().asks(line).wait(9000)
+    assert old.now.prompt.subject == line
+    assert taken_over(old).now.prompt == old.now.prompt
 
 
 def test_a_denial_still_bars_the_same_command():

@@ -9,7 +9,7 @@ from __future__ import annotations
 from attrs import Factory, define, frozen
 
 from unstuck.core.hooks import HookEvent, ToolCall
-from unstuck.shapes import Actor, Outcome, Phase, PromptKind, Step, Turn
+from unstuck.shapes import Actor, OptionKind, Outcome, Phase, PromptKind, Step, Turn
 
 
 @frozen
@@ -23,6 +23,28 @@ class Asked:
     on_a_line: bool
     progress: str
     words_under: str
+
+
+@frozen
+class WholeDialog:
+    """A dialog as a taller screen drew it, which this screen can't show again."""
+
+    kind: PromptKind
+    rule: str
+    text: str
+    question: str
+    identity: str
+    subject: str | None
+    subject_rows: tuple[str, ...]
+    subject_width: int | None
+    folder: str | None
+    more_paths: tuple[str, ...]
+    note: str | None
+    tool: str | None
+    leaves_sandbox: bool
+    choices: tuple[tuple[str, str, OptionKind, tuple[str, ...] | None], ...]
+    approve: tuple[str, ...] | None
+    deny: tuple[str, ...] | None
 
 
 @frozen
@@ -113,6 +135,7 @@ class SavedPrompt:
     transcript_at_key: tuple[str, ...] | None
     resized_after_key_at: float
     held: HeldCall | None
+    whole: WholeDialog | None
 
 
 @frozen

@@ -259,7 +259,6 @@ class PromptTracker:
         self.note_objection(self._unnumbered(dialog), Objection.IN_DOUBT)
 
     def save(self) -> tuple[SavedPrompt, ...]:
-        """A prompt whose hidden part people were shown gets a new id, since that may change."""
         return tuple(
             SavedPrompt(
                 id=each.id,
@@ -271,9 +270,9 @@ class PromptTracker:
                 transcript_at_key=self._transcript_at_key if each.keyed else None,
                 resized_after_key_at=each.resized_after_key_at,
                 held=each.held,
+                whole=each.whole.as_whole() if each.whole else None,
             )
             for each in self.pending
-            if each.keyed or each.fullest is each.dialog
         )
 
     def save_objections(self) -> tuple[tuple[Asked, str], ...]:
@@ -294,6 +293,7 @@ class PromptTracker:
             )
             prompt = PendingPrompt(saved.id, dialog, 3, since, self._clock.now, saved.blocked_since)
             prompt.held, prompt.progress_at_key = held, saved.progress_at_key
+            prompt.whole = Dialog.of_whole(saved.whole) if saved.whole else None
             prompt.resized_after_key_at = saved.resized_after_key_at
             prompt.objection = Objection[saved.objection] if saved.objection else None
             if held:

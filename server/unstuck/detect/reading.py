@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from attrs import asdict, frozen
+from attrs import asdict, fields, frozen
 
-from unstuck.core.saved import Asked
+from unstuck.core.saved import Asked, WholeDialog
 from unstuck.detect.form import Form
 from unstuck.shapes import Evidence, OptionKind, PromptKind, State
 
@@ -89,6 +89,17 @@ class Dialog:
     def standing_in_for(asked: Asked) -> Dialog:
         """A saved dialog, until the screen has been read. It has no options, so it gets no key."""
         return Dialog(rule="saved", text="", question="", text_score=3, **asdict(asked))
+
+    def as_whole(self) -> WholeDialog:
+        values = {each.name: getattr(self, each.name) for each in fields(WholeDialog)}
+        values["choices"] = tuple((it.id, it.label, it.kind, it.keys) for it in self.choices)
+        return WholeDialog(**values)
+
+    @staticmethod
+    def of_whole(whole: WholeDialog) -> Dialog:
+        values = asdict(whole, recurse=False)
+        values["choices"] = tuple(Choice(*each) for each in whole.choices)
+        return Dialog(text_score=3, **values)
 
     @property
     def is_cut(self) -> bool:
