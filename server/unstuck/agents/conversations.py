@@ -206,7 +206,7 @@ class ConversationFinder:
         self._looking = asyncio.Lock()
 
     def follow(self, pty: Child, state: State, *, mid_turn: bool) -> None:
-        """Looks as a turn begins or ends, and when the CLI first comes to its input box."""
+        """Looks as a turn begins or ends, and when the CLI first goes idle."""
         self._conversation.note_activity()
         was_mid_turn = self._stage == (pty, True)
         if (mid_turn or was_mid_turn or state is State.IDLE) and self._stage != (pty, mid_turn):

@@ -60,6 +60,11 @@ class _Protocol(LanguageServerProtocol):
         """pygls's own ends the process, which may serve other clients and has agents to end."""
         self.on_exit(0 if self._shutdown else 1)
 
+    def forget_finished(self) -> None:
+        """pygls keeps each wait of a `Deferred` for ever, and with it the wait's result."""
+        for key in [key for key, future in self._request_futures.items() if future.done()]:
+            del self._request_futures[key]
+
     @property
     def open_requests(self) -> list[asyncio.Task[Any]]:
         futures: Iterable[object] = self._request_futures.values()
@@ -89,6 +94,7 @@ class Dispatcher(LanguageServer):
 
     def dispatch(self, call: Call) -> None:
         """Raises RefusedCallError for a request that pygls would not answer."""
+        self.protocol.forget_finished()
         is_request = call.id is not None
         if is_request and self.protocol.has_shut_down:
             raise RefusedCallError(Code.INVALID_REQUEST, "the server has been shut down", call.id)
