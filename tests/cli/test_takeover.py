@@ -379,6 +379,16 @@ def test_a_server_of_another_version_goes_on_from_the_stored_files(own_sandbox, 
     assert front.keys == b""
 
 
+def test_a_reload_into_another_version_shows_unstored_tasks_first(own_sandbox, puppet, tmp_path):
+    agent = puppet(rows=dialog("npm test")).spawn(own_sandbox.client())
+    for text in ("Log in with password=hunter2hunter2", "Then the docs"):
+        agent.call("send", text=text, queue=True)
+    assert own_sandbox.run("reload").stderr == ""
+    (tmp_path / "sitecustomize.py").write_text("import unstuck\nunstuck.__version__ = '9.0.0'\n")
+    said = own_sandbox.run("reload", env={"PYTHONPATH": str(tmp_path)}).stderr
+    assert "hunter2hunter2" in said and "the docs" not in said
+
+
 def test_a_python_without_its_optional_parts_approves_and_reloads(own_sandbox, puppet, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "import os, select, sys\n"
