@@ -130,6 +130,9 @@ def test_run_shows_and_answers_codexs_held_calls_and_none_runs_late():
         assert not (lab.project / "data").exists()
         window.type("\x1b")
         window.until_status("Ready")
+        # Until the turn has ended, Codex may still ask the model, and would get the next reply.
+        client, agent_id = sandbox.client(), sandbox.json("ls")["agents"][0]["agentId"]
+        until(lambda: client.call("agent/turns", agentId=agent_id)["turns"][-1]["endedAt"])
 
         # The model stops waiting for this one, and ends its turn.
         lab.model.reply(shell(lab, "rm -r late", waits_ms=1500))

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.client import Client
+from tests.support.client import Client, until
 from tests.support.processes import lasting_descriptors
 
 SOAK_AGENT = (sys.executable, "-S", "-m", "tests.rpc.soak_agent")
@@ -49,6 +49,16 @@ def spawn_and_end(client, count):
     client.notifications.clear()
 
 
+def finish_checkpoints(client):
+    """The agents shared this repository, so their last checkpoints are made one after another."""
+    server = psutil.Process(client.process.pid)
+
+    def has_no_child():
+        return client.call("server/info") and not server.children()
+
+    until(lambda: all(has_no_child() for _ in range(5)), "the last checkpoints")
+
+
 @pytest.mark.parametrize(
     ("agents", "prompts", "spawns"), [(4, 14, 20), pytest.param(40, 250, 1000, marks=long)]
 )
@@ -57,11 +67,13 @@ def test_soak(home, agents, prompts, spawns):
         # The first half fills the bounded caches, so that what grows in the second is a leak.
         answer_prompts(client, agents, prompts // 2)
         spawn_and_end(client, spawns // 2)
+        finish_checkpoints(client)
         server = psutil.Process(client.process.pid)
         descriptors, memory = lasting_descriptors(client), server.memory_info().rss
 
         answer_prompts(client, agents, prompts // 2)
         spawn_and_end(client, spawns // 2)
+        finish_checkpoints(client)
 
         grown = (server.memory_info().rss - memory) / 1e6
         print(f"memory grew by {grown:.1f} MB")

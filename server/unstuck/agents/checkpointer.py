@@ -91,6 +91,7 @@ class Checkpointer(Checkpoints):
         self._waited_for: set[object] = set()
         self._held: str | None = None
         self._saving_held = 0
+        self._save_is_queued = False
         self._troubles: list[str] = []
         self._left_out: str | None = None
         if resumes and (last := services.turns.last_of(resumes)):
@@ -155,8 +156,7 @@ class Checkpointer(Checkpoints):
     def note_held(self, prompt_id: str) -> None:
         if self._turn is not None and prompt_id != self._held:
             self._held = prompt_id
-            self._saving_held += 1
-            self._later(self._save_for_call)
+            self._ask_to_save_for_call()
 
     def note_key_at_held(self) -> None:
         if self._turn is not None:
@@ -167,8 +167,7 @@ class Checkpointer(Checkpoints):
     async def before_approval(self) -> None:
         """The files may have changed while the call was held, so they are saved again."""
         if self._turn is not None:
-            self._saving_held += 1
-            self._later(self._save_for_call)
+            self._ask_to_save_for_call()
             await self.settle(WAIT_MS / 1000)
             self.note_key_at_held()
 
@@ -250,7 +249,15 @@ class Checkpointer(Checkpoints):
             lambda each: each.begin(number, task, notices, prepared=prepared, follows=follows)
         )
 
+    def _ask_to_save_for_call(self) -> None:
+        """A save that has not begun serves every call before it, so none pile up."""
+        if not self._save_is_queued:
+            self._save_is_queued = True
+            self._saving_held += 1
+            self._later(self._save_for_call)
+
     async def _save_for_call(self) -> None:
+        self._save_is_queued = False
         await self._record(Recorder.prepare)
         self._saving_held -= 1
 
