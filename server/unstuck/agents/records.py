@@ -129,11 +129,10 @@ class AgentRecords:
 
     def store(self, entry: StoredAgent, *, running: bool, with_messages: bool) -> None:
         """An agent that runs is listed, so a restart lists it again."""
-        before = (self._entry, self._listing, self._withholding.messages)
+        before = (self._entry, self._listing, self._withholding)
         self._entry, self._listing = entry, Listing.LISTED if running else self._listing
-        if with_messages == self._withholding.messages:
-            self._withholding = evolve(self._withholding, messages=not with_messages)
-        if before != (entry, self._listing, not with_messages):
+        self._withholding = evolve(self._withholding, messages=not with_messages)
+        if before != (self._entry, self._listing, self._withholding):
             self._save()
 
     def leave(self, *, would_run_again: bool = False) -> None:

@@ -30,7 +30,7 @@ class InputQueue:
 
     def send_keys(self, keys: str) -> None:
         """Unstuck's own keys."""
-        self._add(self._context.host.pty.write, keys)
+        self._write(keys)
         self._context.pace.note_key()
         if keys == ESCAPE and not self.behind_escape:
             self.behind_escape, self._escaped = True, self._detector.prompt
@@ -38,7 +38,7 @@ class InputQueue:
 
     def pass_on(self, data: str, *, by_person: bool) -> None:
         """What a client's terminal sends. A person does not wait for a prompt that stays."""
-        self._add(self._context.host.pty.write, data)
+        self._write(data)
         if by_person:
             self._escaped = None
 
@@ -82,15 +82,18 @@ class InputQueue:
 
         return Wait(pace.stretched(within_ms + quiet_ms), steady)
 
-    def _add(self, write: Callable[[str], None], text: str) -> None:
-        if not self.behind_escape:
-            write(text)
-            return
-        waiting = self._waiting_characters + len(text)
-        if write == self._context.host.pty.write:
+    def _write(self, text: str) -> None:
+        if self.behind_escape:
+            waiting = self._waiting_characters + len(text)
             limits.require_within("queued input in bytes", waiting, limits.QUEUED_INPUT_BYTES)
-        self._waiting.append(partial(write, text))
-        self._waiting_characters = waiting
+        self._add(self._context.host.pty.write, text)
+
+    def _add(self, write: Callable[[str], None], text: str) -> None:
+        if self.behind_escape:
+            self._waiting.append(partial(write, text))
+            self._waiting_characters += len(text)
+        else:
+            write(text)
 
     def _flush_once_taken(self) -> Routine:
         detector, run = self._detector, self._detector.run
