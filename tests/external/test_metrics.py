@@ -7,7 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.external.snapshots import snapshot
 from unstuck.errors import UnstuckError
-from unstuck.external.metrics import Metrics, serve_metrics
+from unstuck.external.metrics import Meters, serve_metrics
 from unstuck.shapes import Action, Actor, Attention, PromptKind, State
 
 
@@ -25,7 +25,7 @@ def check(metrics, expected):
 
 
 def test_time_is_counted_once_and_up_to_the_scrape():
-    metrics = Metrics(lambda: 10_000)
+    metrics = Meters(lambda: 10_000)
     metrics.observe(snapshot(State.THINKING), 0)
     metrics.observe(snapshot(State.THINKING), 1000)
     metrics.observe(snapshot(State.WAITING), 3000)
@@ -45,7 +45,7 @@ def test_time_is_counted_once_and_up_to_the_scrape():
 
 
 def test_a_forgotten_agent_keeps_its_time_and_adds_no_more():
-    metrics = Metrics(lambda: 60_000)
+    metrics = Meters(lambda: 60_000)
     metrics.observe(snapshot(State.THINKING, cli_type="my-own"), 0)
     metrics.forget("a1", 2000)
     metrics.forget("unknown", 3000)
@@ -53,7 +53,7 @@ def test_a_forgotten_agent_keeps_its_time_and_adds_no_more():
 
 
 def test_no_agent_adds_a_series(caplog):
-    metrics = Metrics()
+    metrics = Meters()
     before = series(metrics).keys()
     for number in range(20):
         metrics.observe(snapshot(agent_id=f"a{number}", cli_type=f"cli{number}"), 0)
@@ -63,7 +63,7 @@ def test_no_agent_adds_a_series(caplog):
 
 
 def test_events():
-    metrics = Metrics()
+    metrics = Meters()
     for actor, action in (
         (Actor.RECOVERY, "remind"),
         (Actor.PERSON, "restart"),
@@ -91,7 +91,7 @@ def test_events():
 
 
 def test_the_library_is_not_loaded_before_it_is_needed():
-    code = "import sys, unstuck.external.metrics as m; m.Metrics(); print(*sys.modules)"
+    code = "import sys, unstuck.external.metrics as m; m.Meters(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "unstuck.external.metrics" in loaded
     assert "prometheus_client" not in loaded
@@ -99,7 +99,7 @@ def test_the_library_is_not_loaded_before_it_is_needed():
 
 @pytest.fixture
 async def address():
-    metrics = Metrics()
+    metrics = Meters()
     metrics.observe(snapshot(State.ERROR, attention=Attention.ERROR), 0)
     metrics.observe_detection(0.02)
     async with await serve_metrics(metrics, 0) as server:
@@ -141,7 +141,7 @@ async def test_a_silent_client_delays_nobody(address):
 
 async def test_a_port_in_use_is_named(address):
     with pytest.raises(UnstuckError, match=f"could not serve metrics on port {address[1]}"):
-        await serve_metrics(Metrics(), address[1])
+        await serve_metrics(Meters(), address[1])
 
 
 @pytest.mark.live

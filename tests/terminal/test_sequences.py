@@ -4,7 +4,7 @@ import pytest
 
 from tests.terminal.xterm import check_against_xterm
 from unstuck.terminal import Terminal
-from unstuck.terminal.view import Span
+from unstuck.terminal.view import StyledSpan
 
 COLS, ROWS = 12, 4
 FOUR = "1\r\n2\r\n3\r\n4"
@@ -127,7 +127,7 @@ def test_screen(output, rows, piece_length):
 @in_any_pieces
 @pytest.mark.parametrize(("output", "style"), STYLES.items())
 def test_style(output, style, piece_length):
-    assert view_after(output + "a", piece_length).spans(0) == [Span("a", **style)]
+    assert view_after(output + "a", piece_length).spans(0) == [StyledSpan("a", **style)]
 
 
 @in_any_pieces

@@ -8,7 +8,7 @@ from unstuck.terminal import Terminal
 from unstuck.terminal.framing import PARAMETERS_LENGTH, STRING_LENGTH
 from unstuck.terminal.row import MARKS_PER_CELL
 from unstuck.terminal.screen import REPLIES_LENGTH
-from unstuck.terminal.view import Span
+from unstuck.terminal.view import StyledSpan
 
 
 def terminal_after(output, cols=10, rows=4, scrollback=500):
@@ -61,8 +61,8 @@ def test_a_view_keeps_its_own_spans():
     terminal = terminal_after("a\x1b[2m中\x1b[m")
     view = terminal.view()
     terminal.feed("\ra中")
-    assert view.spans(0) == [Span("a"), Span("中", dim=True)]
-    assert terminal.view().spans(0) == [Span("a中")]
+    assert view.spans(0) == [StyledSpan("a"), StyledSpan("中", dim=True)]
+    assert terminal.view().spans(0) == [StyledSpan("a中")]
 
 
 @pytest.mark.parametrize(

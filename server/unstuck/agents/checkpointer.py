@@ -19,7 +19,7 @@ from unstuck.errors import UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.project.arrivals import FILE_CLOCK_MS
 from unstuck.project.authors import CallTime, note_call
-from unstuck.project.recording import Outcome, Recorder, open_turns
+from unstuck.project.recording import Recorded, Recorder, open_turns
 from unstuck.project.saving import MEGABYTE, Bounds
 from unstuck.project.worktree import find_worktree, is_checkout
 from unstuck.settings import Settings
@@ -269,7 +269,7 @@ class Checkpointer(Checkpoints):
     async def _end(self, *, late: bool = False) -> None:
         await self._record(lambda recorder: recorder.end(late=late))
 
-    async def _record(self, work: Callable[[Recorder], Outcome]) -> Outcome | None:
+    async def _record(self, work: Callable[[Recorder], Recorded]) -> Recorded | None:
         try:
             outcome = await self._in_child(work)
         except UnstuckError as error:

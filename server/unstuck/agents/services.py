@@ -13,7 +13,7 @@ from unstuck.agents.driver import Inbox
 from unstuck.agents.takeover import unused_numbers
 from unstuck.core.hooks import HookEvent
 from unstuck.external.alerts import Alerts
-from unstuck.external.metrics import Metrics
+from unstuck.external.metrics import Meters
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.awake import KeepAwake
 from unstuck.process.identity import identity_of
@@ -55,7 +55,7 @@ class Services:
         self.learned = LearnedStore(state_folder)
         self.agent_list = AgentListStore(state_folder)
         self.checkpoints = CheckpointStore(state_folder)
-        self.metrics = Metrics()
+        self.metrics = Meters()
         self.alerts = Alerts()
         self.awake = KeepAwake()
         self.inbox = Inbox()

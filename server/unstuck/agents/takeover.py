@@ -14,7 +14,7 @@ from unstuck.agents.launch import Launch
 from unstuck.agents.state import dump, load, prepare_converters
 from unstuck.config import paths
 from unstuck.errors import UnstuckError
-from unstuck.external.metrics import Metrics
+from unstuck.external.metrics import Meters
 from unstuck.keeper.journal import Journal
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.spawning import Process
@@ -43,7 +43,7 @@ def prepare_for_takeovers() -> None:
     with contextlib.suppress(UnstuckError):
         for profile in load_profiles(paths.profiles_folder()):
             adapter_of(profile)
-    Metrics().text()
+    Meters().text()
     prepare_converters(SavedScreen, *_SHAPES.values())
 
 

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from unstuck.detect.rows import end_of, flat, indent
 from unstuck.profiles.schema import Pick, Profile
-from unstuck.terminal.view import ScreenView, Span
+from unstuck.terminal.view import ScreenView, StyledSpan
 
 _MARKER = "[❯›>●▶►▸→➜➤◉»‣▷⟩]"
 _NUMBERED = re.compile(
@@ -215,7 +215,7 @@ def _buttons(rows: list[str], view: ScreenView, profile: Profile) -> _Found | No
     return None
 
 
-def _lit(labels: list[str], spans: Sequence[Span]) -> str | None:
+def _lit(labels: list[str], spans: Sequence[StyledSpan]) -> str | None:
     """The one button whose background differs from that of the others, which are all alike."""
     looks = [
         next(((span.bg, span.inverse) for span in spans if label in span.text), None)

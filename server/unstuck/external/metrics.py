@@ -92,7 +92,7 @@ class _Instruments:
         )
 
 
-class Metrics:
+class Meters:
     def __init__(self, clock_ms: Callable[[], float] = lambda: time.monotonic() * 1000) -> None:
         self._clock_ms = clock_ms
         self._periods: dict[str, _Period] = {}
@@ -163,7 +163,7 @@ def _add(counter: _Series, *labels: str, amount: float = 1) -> None:
         log.error("a counter has no series %s", labels)
 
 
-async def serve_metrics(metrics: Metrics, port: int) -> asyncio.Server:
+async def serve_metrics(metrics: Meters, port: int) -> asyncio.Server:
     """Serve `/metrics` on loopback. prometheus-client's own server would start threads."""
 
     async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -180,7 +180,7 @@ async def serve_metrics(metrics: Metrics, port: int) -> asyncio.Server:
         raise UnstuckError(Code.COULD_NOT_START, cause) from None
 
 
-def _response(metrics: Metrics, request: bytes) -> bytes:
+def _response(metrics: Meters, request: bytes) -> bytes:
     method, _, rest = request.partition(b" ")
     path = rest.partition(b" ")[0].partition(b"?")[0]
     if method not in (b"GET", b"HEAD"):

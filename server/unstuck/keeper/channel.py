@@ -25,7 +25,7 @@ _HEAD = struct.Struct("!IB")
 _MOST_DESCRIPTORS = 16
 
 
-class Message(NamedTuple):
+class KeeperMessage(NamedTuple):
     fields: dict[str, Any]
     descriptors: Sequence[int] = ()
 
@@ -56,22 +56,24 @@ class Channel:
         while self._descriptors:
             os.close(self._descriptors.pop())
 
-    def call(self, request: str, descriptors: Sequence[int] = (), /, **fields: object) -> Message:
-        self.send(Message({"request": request, **fields}, descriptors))
+    def call(
+        self, request: str, descriptors: Sequence[int] = (), /, **fields: object
+    ) -> KeeperMessage:
+        self.send(KeeperMessage({"request": request, **fields}, descriptors))
         while not (replies := self.receive()):
             pass
         if error := replies[0].error():
             raise error
         return replies[0]
 
-    def send(self, message: Message) -> None:
+    def send(self, message: KeeperMessage) -> None:
         data = message.encode()
         if message.descriptors:
             data = data[socket.send_fds(self.socket, [data], message.descriptors) :]
         if data:
             self.socket.sendall(data)
 
-    def receive(self) -> list[Message]:
+    def receive(self) -> list[KeeperMessage]:
         """Reads once, and returns the messages that this completes."""
         data, descriptors, _, _ = socket.recv_fds(self.socket, 1 << 16, _MOST_DESCRIPTORS)
         for each in descriptors:
@@ -88,6 +90,6 @@ class Channel:
                 break
             # Fewer arrive when this process has no descriptor left.
             taken = [self._descriptors.popleft() for _ in range(min(count, len(self._descriptors)))]
-            messages.append(Message(json.loads(self._received[_HEAD.size : end]), taken))
+            messages.append(KeeperMessage(json.loads(self._received[_HEAD.size : end]), taken))
             del self._received[:end]
         return messages

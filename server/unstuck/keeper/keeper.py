@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.keeper.channel import SOCKET_NAME, VERSION, Channel, Message
+from unstuck.keeper.channel import SOCKET_NAME, VERSION, Channel, KeeperMessage
 from unstuck.keeper.last_words import LastWords
 from unstuck.keeper.store import Store
 from unstuck.process import shared_socket
@@ -34,14 +34,14 @@ CRASHES_TO_TELL = 3
 _STOPPING = "the shared server is being stopped"
 
 
-class Program(NamedTuple):
+class Supervised(NamedTuple):
     command: Sequence[str]
     """The keeper adds one argument: the descriptor of the program's channel."""
     env: Mapping[str, str]
 
 
 class Keeper:
-    def __init__(self, listener: socket.socket, program: Program, log: Path) -> None:
+    def __init__(self, listener: socket.socket, program: Supervised, log: Path) -> None:
         self._store = Store()
         self._selector = selectors.DefaultSelector()
         self._listener = listener
@@ -49,7 +49,7 @@ class Keeper:
         self._program, self._log = program, log
         self._last_words = LastWords()
         self._selector.register(self._last_words, selectors.EVENT_READ, self._last_words.read)
-        self._fallback: Program | None = None
+        self._fallback: Supervised | None = None
         self._starter: subprocess.Popen[bytes] | None = None
         self._starter_channel: Channel | None = None
         self._server: Channel | None = None
@@ -136,7 +136,7 @@ class Keeper:
         self._ready_at, self._kill_server_at = None, time.monotonic() + START_S
         if self._starter_channel:
             with contextlib.suppress(OSError):
-                self._starter_channel.send(Message({}))
+                self._starter_channel.send(KeeperMessage({}))
 
     def _give_up_reload(self, cause: str) -> None:
         self._program, self._fallback, self._outgoing = self._fallback or self._program, None, None
@@ -208,7 +208,7 @@ class Keeper:
         self._tell_reloaders(_error(Code.INVALID_REQUEST, _STOPPING))
         self._leave()
 
-    def _handle(self, channel: Channel, request: Message) -> Message | None:
+    def _handle(self, channel: Channel, request: KeeperMessage) -> KeeperMessage | None:
         """None if the reply comes later."""
         store, descriptors = self._store, list(request.descriptors)
         match request.fields:
@@ -221,11 +221,11 @@ class Keeper:
                 return None
             case {"request": "hello", "pid": pid} if channel is self._server:
                 self._server_pid = pid
-                return Message(self._status(), [self._listener.fileno()])
+                return KeeperMessage(self._status(), [self._listener.fileno()])
             case {"request": "ready"} if channel is not self._outgoing:
                 self._ready_at, self._kill_server_at = time.monotonic(), math.inf
                 self._failure = self._fallback = None
-                self._tell_reloaders(Message({"pid": self._server_pid}))
+                self._tell_reloaders(KeeperMessage({"pid": self._server_pid}))
             case {"request": "ready"}:
                 self._ready_at = time.monotonic()
             case {"request": "listen"}:
@@ -249,11 +249,11 @@ class Keeper:
             case {"request": "leave"}:
                 self._leave_on_request()
             case {"request": "status"}:
-                return Message(self._status())
+                return KeeperMessage(self._status())
             case {"request": "reload"} if self._leaving:
                 return _error(Code.INVALID_REQUEST, _STOPPING)
             case {"request": "reload", "command": command, "env": env}:
-                self._reload(channel, Program(command, env))
+                self._reload(channel, Supervised(command, env))
                 return None
             case {"request": "stop"}:
                 self._leave_on_request()
@@ -261,7 +261,7 @@ class Keeper:
             case _:
                 cause = f"the keeper does not take {request.fields.get('request')!r} now"
                 return _error(Code.INVALID_REQUEST, cause)
-        return Message({})
+        return KeeperMessage({})
 
     def _status(self) -> dict[str, Any]:
         return {
@@ -272,7 +272,7 @@ class Keeper:
             "leaving": self._leaving,
         }
 
-    def _reload(self, channel: Channel, program: Program) -> None:
+    def _reload(self, channel: Channel, program: Supervised) -> None:
         self._reloaders.append(channel)
         self._fallback, self._program = self._fallback or self._program, program
         self._crashes, self._failure = 0, None
@@ -280,7 +280,7 @@ class Keeper:
         self._outgoing = self._server
         self._start()
 
-    def _tell_reloaders(self, reply: Message) -> None:
+    def _tell_reloaders(self, reply: KeeperMessage) -> None:
         while self._reloaders:
             with contextlib.suppress(OSError):
                 self._reloaders.pop().send(reply)
@@ -302,7 +302,7 @@ class Keeper:
             if channel is self._server:
                 self._lose_server()
 
-    def _reply_to(self, channel: Channel, request: Message) -> Message | None:
+    def _reply_to(self, channel: Channel, request: KeeperMessage) -> KeeperMessage | None:
         """No request may end the keeper, since every agent would go with it."""
         try:
             return self._handle(channel, request)
@@ -361,5 +361,5 @@ class Keeper:
             self._signal_server(signal.SIGCHLD)
 
 
-def _error(code: Code, message: str) -> Message:
-    return Message({"error": {"code": code, "message": message}})
+def _error(code: Code, message: str) -> KeeperMessage:
+    return KeeperMessage({"error": {"code": code, "message": message}})

@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.keeper.channel import PATIENCE_S, Channel, Message
+from unstuck.keeper.channel import PATIENCE_S, Channel, KeeperMessage
 from unstuck.process.identity import identity_of, is_running
 from unstuck.process.inheritance import Inheritance
 from unstuck.process.spawning import Process
@@ -38,7 +38,7 @@ class KeeperLink:
         """By name, for each process that the keeper holds, as of the last `refresh`."""
         self._channel = channel
         self._unsent: deque[tuple[bytes, list[int]]] = deque()
-        self._unanswered: deque[asyncio.Future[Message]] = deque()
+        self._unanswered: deque[asyncio.Future[KeeperMessage]] = deque()
         self._timeout: asyncio.TimerHandle | None = None
         self._loop = asyncio.get_running_loop()
         channel.socket.setblocking(False)
@@ -46,21 +46,23 @@ class KeeperLink:
 
     def tell(
         self, request: str, descriptors: Sequence[int] = (), /, **fields: object
-    ) -> asyncio.Future[Message]:
+    ) -> asyncio.Future[KeeperMessage]:
         """Sends a request, whose reply need not be awaited."""
-        reply: asyncio.Future[Message] = self._loop.create_future()
+        reply: asyncio.Future[KeeperMessage] = self._loop.create_future()
         if self.lost:
-            reply.set_result(Message({}))
+            reply.set_result(KeeperMessage({}))
             return reply
         # Copies, since the caller may close its own before the request is sent.
         copies = [os.dup(each) for each in descriptors]
-        self._unsent.append((Message({"request": request, **fields}, copies).encode(), copies))
+        self._unsent.append(
+            (KeeperMessage({"request": request, **fields}, copies).encode(), copies)
+        )
         self._unanswered.append(reply)
         self._timeout = self._timeout or self._loop.call_later(PATIENCE_S, self._on_timeout)
         self._send()
         return reply
 
-    async def ask(self, request: str, /, **fields: object) -> Message:
+    async def ask(self, request: str, /, **fields: object) -> KeeperMessage:
         reply = await self.tell(request, **fields)
         if error := reply.error():
             raise error
@@ -127,7 +129,7 @@ class KeeperLink:
         if self._unanswered:
             self._timeout = self._loop.call_later(PATIENCE_S, self._on_timeout)
 
-    def _answer(self, reply: Message) -> None:
+    def _answer(self, reply: KeeperMessage) -> None:
         if (waiting := self._unanswered.popleft()).cancelled():
             _close_all(reply.descriptors)
         else:
@@ -153,12 +155,12 @@ class KeeperLink:
         while self._unsent:
             _close_all(self._unsent.pop()[1])
         while self._unanswered:
-            self._answer(Message({}))
+            self._answer(KeeperMessage({}))
         self._loop.call_soon(self.on_loss)
 
 
 class _KeptProcess:
-    def __init__(self, link: KeeperLink, name: str, reply: Message) -> None:
+    def __init__(self, link: KeeperLink, name: str, reply: KeeperMessage) -> None:
         self.pid: int = reply.fields["pid"]
         self.descriptor = reply.descriptors[0] if reply.descriptors else _ended_stream()
         self._link, self._name = link, name

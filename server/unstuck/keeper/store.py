@@ -9,7 +9,7 @@ import time
 from typing import Any
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.keeper.channel import Message
+from unstuck.keeper.channel import KeeperMessage
 from unstuck.process.inheritance import Inheritance
 from unstuck.process.spawning import OwnProcess, spawn
 
@@ -19,7 +19,7 @@ GRACE_S = 1.5
 class Store:
     def __init__(self) -> None:
         self._processes: dict[str, OwnProcess] = {}
-        self._items: dict[str, Message] = {}
+        self._items: dict[str, KeeperMessage] = {}
 
     @property
     def has_agents(self) -> bool:
@@ -30,15 +30,15 @@ class Store:
     def running(self) -> dict[str, int]:
         return {name: each.pid for name, each in self._processes.items() if each.poll() is None}
 
-    def put(self, name: str, note: object, descriptors: list[int]) -> Message:
+    def put(self, name: str, note: object, descriptors: list[int]) -> KeeperMessage:
         self._drop_item(name)
-        self._items[name] = Message({"note": note}, descriptors)
-        return Message({})
+        self._items[name] = KeeperMessage({"note": note}, descriptors)
+        return KeeperMessage({})
 
-    def get(self, name: str) -> Message:
-        return self._items.get(name, Message({"note": None}))
+    def get(self, name: str) -> KeeperMessage:
+        return self._items.get(name, KeeperMessage({"note": None}))
 
-    def spawn(self, name: str, inheritance: dict[str, Any] | None, **program: Any) -> Message:
+    def spawn(self, name: str, inheritance: dict[str, Any] | None, **program: Any) -> KeeperMessage:
         if (old := self._processes.get(name)) and old.poll() is None:
             raise UnstuckError(Code.COULD_NOT_START, "Its earlier process is still running")
         inherited = Inheritance(**inheritance) if inheritance else None
@@ -47,26 +47,30 @@ class Store:
             old.close()
         return self.process(name)
 
-    def process(self, name: str) -> Message:
+    def process(self, name: str) -> KeeperMessage:
         process = self._processes[name]
-        return Message({"pid": process.pid}, [] if process.descriptor < 0 else [process.descriptor])
+        return KeeperMessage(
+            {"pid": process.pid}, [] if process.descriptor < 0 else [process.descriptor]
+        )
 
-    def exit_codes(self) -> Message:
-        return Message({"codes": {name: each.poll() for name, each in self._processes.items()}})
+    def exit_codes(self) -> KeeperMessage:
+        return KeeperMessage(
+            {"codes": {name: each.poll() for name, each in self._processes.items()}}
+        )
 
-    def hang_up(self, name: str) -> Message:
+    def hang_up(self, name: str) -> KeeperMessage:
         """Closes the PTY of a process that has exited. Its exit code is kept."""
         if (process := self._processes.get(name)) and process.poll() is not None:
             process.close()
-        return Message({})
+        return KeeperMessage({})
 
-    def drop(self, name: str) -> Message:
+    def drop(self, name: str) -> KeeperMessage:
         self._drop_item(name)
         if process := self._processes.get(name):
             _signal(process, signal.SIGKILL)
             del self._processes[name]
             process.close()
-        return Message({})
+        return KeeperMessage({})
 
     def end_all(self) -> None:
         for process in self._processes.values():
@@ -78,7 +82,7 @@ class Store:
             self.drop(name)
 
     def _drop_item(self, name: str) -> None:
-        for descriptor in self._items.pop(name, Message({})).descriptors:
+        for descriptor in self._items.pop(name, KeeperMessage({})).descriptors:
             os.close(descriptor)
 
 

@@ -38,19 +38,19 @@ def newer_runs_in(folder: str, process: Process, matches: Callable[[Process], bo
 
 
 @frozen
-class Running:
+class GroupMember:
     pid: int
     command: tuple[str, ...]
     cwd: str
 
 
-def in_group(root: int, group: int) -> Iterator[Running]:
+def in_group(root: int, group: int) -> Iterator[GroupMember]:
     """The group's readable processes among `root` and its descendants, parents first."""
     with suppress(psutil.Error):
         for process in islice(with_descendants(psutil.Process(root)), MAX_PROCESSES):
             with suppress(psutil.Error, OSError):
                 if os.getpgid(process.pid) == group:
-                    yield Running(process.pid, tuple(process.cmdline()), process.cwd())
+                    yield GroupMember(process.pid, tuple(process.cmdline()), process.cwd())
 
 
 def exists(pid: int) -> bool:

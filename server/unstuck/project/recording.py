@@ -27,7 +27,7 @@ NO_ROOM = "The turn's first checkpoint made room for newer ones, under `checkpoi
 
 
 @frozen
-class Outcome:
+class Recorded:
     ledger: Ledger
     newest_ms: float = 0
     """If the files were saved: when the last of their changes was made."""
@@ -46,7 +46,7 @@ class Recorder:
     calls: Sequence[CallTime] = ()
     """The calls of the turn that has just ended, if all were heard."""
 
-    def prepare(self) -> Outcome:
+    def prepare(self) -> Recorded:
         """The checkpoint from which a turn may soon start, or a held call run."""
         with self.opened() as (vault, ledger):
             own = evolve(ledger, ready=None)
@@ -63,7 +63,7 @@ class Recorder:
         *,
         prepared: bool,
         follows: bool = False,
-    ) -> Outcome:
+    ) -> Recorded:
         """`follows` says that the open turn has ended just now."""
         with self.opened() as (vault, ledger):
             before = ledger.ready if prepared else None
@@ -77,20 +77,20 @@ class Recorder:
             span = Span(ledger.next_id, SpanKind.TURN, number, now_ms(), before, task=task)
             ledger = ledger.with_span(evolve(span, notices=notices))
             vault.ledgers.save(ledger)
-            return Outcome(ledger)
+            return Recorded(ledger)
 
-    def note_approval(self) -> Outcome:
+    def note_approval(self) -> Recorded:
         with self.opened() as (vault, ledger):
             for span in open_turns(ledger)[-1:]:
                 vault.ledgers.save(ledger.with_span(evolve(span, held=ledger.ready)))
-            return Outcome(ledger)
+            return Recorded(ledger)
 
-    def end(self, *, late: bool = False) -> Outcome:
+    def end(self, *, late: bool = False) -> Recorded:
         with self.opened() as (vault, ledger):
             if not open_turns(ledger):
                 # It enters the run of an agent that has been resumed.
                 vault.ledgers.save(ledger)
-                return Outcome(ledger)
+                return Recorded(ledger)
             saved = pruning.save_within(vault, self.bounds, ledger)
             ledger = self.reread(vault)
             for span in (spans := open_turns(ledger)):
@@ -115,11 +115,11 @@ class Recorder:
         limit = self.bounds.total_bytes
         return evolve(self.blank, spans=stored.spans, ready=stored.ready, store_bytes=limit)
 
-    def _outcome(self, vault: Vault, ledger: Ledger, saved: Saved) -> Outcome:
+    def _outcome(self, vault: Vault, ledger: Ledger, saved: Saved) -> Recorded:
         notices = self._about_ignored_folder(vault)
         if reasons := saved.checkpoint.manifest.left_out:
             notices += (f"Checkpoints leave out {some_of(reasons)}",)
-        return Outcome(ledger, max(saved.newest_ms, 1), ". ".join(notices) or None)
+        return Recorded(ledger, max(saved.newest_ms, 1), ". ".join(notices) or None)
 
     def _about_ignored_folder(self, vault: Vault) -> tuple[str, ...]:
         """Else the turns of an agent in such a folder would seem to change nothing."""

@@ -23,7 +23,7 @@ REPLY_BACKLOG_BYTES = 16 * 1024 * 1024
 """Past it, no more requests are read until the client has read its replies."""
 
 
-class Connection:
+class ServedConnection:
     def __init__(
         self,
         reading: int,

@@ -14,7 +14,7 @@ RequestId = int | str
 
 
 @frozen
-class Call:
+class RpcCall:
     id: RequestId | None
     """None for a notification."""
     method: str
@@ -27,7 +27,7 @@ class RefusedCallError(UnstuckError):
         self.request_id = request_id
 
 
-def decode_call(body: bytes) -> Call | None:
+def decode_call(body: bytes) -> RpcCall | None:
     """None for a response, since the server asks nothing of its clients."""
     message = _parse(body)
     if not isinstance(message, dict):
@@ -44,7 +44,7 @@ def decode_call(body: bytes) -> Call | None:
         raise RefusedCallError(Code.INVALID_REQUEST, "method: expected a string", request_id)
     if body.count(b"{") + body.count(b"[") > limits.MESSAGE_NESTING and _too_deep(message):
         raise _nesting_error(request_id)
-    return Call(request_id, method, message.get("params"))
+    return RpcCall(request_id, method, message.get("params"))
 
 
 def _parse(body: bytes) -> Any:

@@ -29,7 +29,7 @@ from unstuck import __version__
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import ShapeError, from_wire, suggestion, to_wire
 from unstuck.process.writer import NonBlockingWriter
-from unstuck.rpc.decoding import Call, RefusedCallError
+from unstuck.rpc.decoding import RefusedCallError, RpcCall
 from unstuck.wire.methods import REQUESTS
 
 Handler = Callable[[Any], Any]
@@ -92,7 +92,7 @@ class Dispatcher(LanguageServer):
         for method, handler in handlers.items():
             self.feature(method)(_typed(method, handler))
 
-    def dispatch(self, call: Call) -> None:
+    def dispatch(self, call: RpcCall) -> None:
         """Raises RefusedCallError for a request that pygls would not answer."""
         self.protocol.forget_finished()
         is_request = call.id is not None
@@ -114,7 +114,7 @@ class Dispatcher(LanguageServer):
     def report_server_error(self, error: Exception, source: object) -> None:
         """The caller has the error already. pygls's own would also pop up a message."""
 
-    def _dispatch_lifecycle(self, call: Call) -> None:
+    def _dispatch_lifecycle(self, call: RpcCall) -> None:
         message: dict[str, Any] = {"jsonrpc": "2.0", "method": call.method}
         if call.id is not None:
             message["id"] = call.id

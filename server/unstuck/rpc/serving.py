@@ -22,7 +22,7 @@ from unstuck.rpc.agent_handlers import AgentHandlers
 from unstuck.rpc.backlog import Backlog
 from unstuck.rpc.change_handlers import ChangeHandlers
 from unstuck.rpc.clients import Client
-from unstuck.rpc.connection import Connection
+from unstuck.rpc.connection import ServedConnection
 from unstuck.rpc.hub import Hub
 from unstuck.rpc.server_handlers import ServerHandlers
 from unstuck.rpc.server_log import start_logging
@@ -128,8 +128,8 @@ async def _running(keeper: KeeperLink | None) -> AsyncIterator[tuple[Hub, Config
 
 def _connect(
     hub: Hub, reading: int, writing: int, ended: Callable[[int], None]
-) -> tuple[Connection, Client]:
-    connection = Connection(
+) -> tuple[ServedConnection, Client]:
+    connection = ServedConnection(
         reading, writing, caught_up=lambda: hub.clients.catch_up(client), ended=ended
     )
     client: Client = Client(connection.writer, connection.notify)

@@ -15,7 +15,7 @@ from unstuck.terminal.repaint import repaint
 from unstuck.terminal.resize import resize
 from unstuck.terminal.row import Row
 from unstuck.terminal.screen import APPLICATION_CURSOR_KEYS, BRACKETED_PASTE, IN_FRAME, Screen
-from unstuck.terminal.view import ScreenView, Span
+from unstuck.terminal.view import ScreenView, StyledSpan
 
 
 @frozen
@@ -132,5 +132,5 @@ def _history(rows: Sequence[Row]) -> list[tuple[str, bool]]:
     return [(row.text(), following.continues) for row, following in pairwise(rows)]
 
 
-def _spans(rows: Sequence[Row], y: int) -> list[Span]:
+def _spans(rows: Sequence[Row], y: int) -> list[StyledSpan]:
     return [style.span(*run) for run in rows[y].runs()]

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from unstuck.terminal.view import Span
+from unstuck.terminal.view import StyledSpan
 
 BOLD, DIM, ITALIC, BLINK, INVERSE, HIDDEN, STRUCK, OVERLINED = (1 << bit for bit in range(8))
 _UNDERLINE_AT = 8
@@ -84,8 +84,8 @@ def sgr_parameters(style: int) -> str:
     return ";".join(codes)
 
 
-def span(text: str, style: int) -> Span:
-    return Span(
+def span(text: str, style: int) -> StyledSpan:
+    return StyledSpan(
         text,
         fg=_colour_name(style >> _FG_AT & _COLOUR),
         bg=_colour_name(style >> _BG_AT & _COLOUR),

@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 
 @frozen
-class Span:
+class StyledSpan:
     """A run of one row that is drawn in one style."""
 
     text: str
@@ -41,7 +41,7 @@ class ScreenView:
     application_cursor_keys: bool
     in_frame: bool
     """A synchronized update is open, so the picture may be half drawn."""
-    spans: Callable[[int], Sequence[Span]] = field(eq=False, repr=False)
+    spans: Callable[[int], Sequence[StyledSpan]] = field(eq=False, repr=False)
     """The styled runs of a row, worked out on demand."""
     history: Callable[[], Sequence[tuple[str, bool]]] = field(default=tuple, eq=False, repr=False)
     """The rows kept above the screen, oldest first, each with whether it wrapped. On demand."""

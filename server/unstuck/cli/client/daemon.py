@@ -78,9 +78,9 @@ def keep(listener_descriptor: int) -> int:
     with _logging():
         listener = socket.socket(fileno=listener_descriptor)
         listener.set_inheritable(False)
-        from unstuck.keeper.keeper import Keeper, Program
+        from unstuck.keeper.keeper import Keeper, Supervised
 
-        Keeper(listener, Program(*server_program()), log_path()).run()
+        Keeper(listener, Supervised(*server_program()), log_path()).run()
     return 0
 
 
