@@ -44,7 +44,7 @@ class Call:
     words: tuple[str, ...]
     cwd: str
     stdin: str | None
-    """None unless something is piped or redirected in."""
+    """The command's input, or None unless something is piped or redirected in."""
     cover: Cover = Cover.NONE
 
     @property

@@ -23,7 +23,7 @@ class Place:
     resolve: Callable[[str], str] = posixpath.normpath
     """Follows the symlinks in an absolute path."""
     exists: Callable[[str], bool] = lambda _: False
-    """This, `resolve` and `ask_rules` are the guard's only access to the file system."""
+    """Whether a path exists. Only the callables here let the guard reach the file system."""
     clis: tuple[GuardNames, ...] = ()
     """The names from the user's profiles. Those of the built-in profiles always apply."""
     main_checkout: str | None = None

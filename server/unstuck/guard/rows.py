@@ -58,7 +58,7 @@ class Rows:
         return list(dict.fromkeys((self._text(start), *mixed, *uniform)))
 
     def _parsing_start(self, budget: Budget) -> _Joints:
-        """Some reading that parses: all breaks alike, or all but one."""
+        """Finds a reading that parses, in which all breaks are joined alike, or all but one."""
         uniform = [_repeated((joint,), self._choices) for joint in reversed(_ANY)]
         all_but_one = (
             _changed(joints, index, joint)

@@ -40,7 +40,7 @@ class Unknown:
 
 
 class Walk:
-    """One pass over one command line, which keeps the first reason of each kind to hold it."""
+    """A pass over a command line. It keeps the first reason of each kind to hold that line."""
 
     def __init__(
         self,

@@ -19,7 +19,7 @@ except ImportError:
 
 
 def birth_ms(path: Path, status: os.stat_result) -> float | None:
-    """None where the system or the file system does not say."""
+    """When a file was created, or None where the system or the file system does not say."""
     if born := getattr(status, "st_birthtime", None):
         return float(born * 1000)
     if _statx is None:

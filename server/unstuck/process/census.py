@@ -27,7 +27,7 @@ class Census:
         if self._next is None or self._next.done():
             self._next = asyncio.create_task(self._take())
         groups, pacer = await asyncio.shield(self._next)
-        # Or all callers would go on in the same turn.
+        # Without this wait, every caller would resume in the same turn of the event loop.
         await pacer.wait()
         return groups
 

@@ -1,4 +1,4 @@
-"""One run of an agent's program, and the PTY that it runs in. Nothing here blocks."""
+"""An agent's running program, and the PTY that it runs in. Nothing here blocks."""
 
 from __future__ import annotations
 
@@ -163,7 +163,7 @@ class Child:
             await asyncio.wait_for(self._reaped.wait(), REAP_S)
 
     def reap(self) -> None:
-        """If it has ended, take its last output and close its terminal, as a hang-up would."""
+        """Take an ended program's last output and close its terminal, as a hang-up would."""
         if self.exit_code is not None or (code := self._process.poll()) is None:
             return
         self._reader.close()

@@ -22,7 +22,7 @@ UNGUARDED = "unguarded"
 """While this file exists, calls need not wait for the server."""
 FAULT = b"!"
 PATIENCE_S = 5
-"""For a silent server, and for a new one to take over."""
+"""How long the hook waits for a silent server, and for a new server to take over."""
 
 
 def main(folder: str, role: str) -> int:

@@ -17,7 +17,7 @@ class Inheritance(NamedTuple):
     """The soft and the hard limit, by a name such as `NOFILE`. None is unlimited."""
 
     def apply(self) -> None:
-        """Only root can raise a priority or a hard limit, so those come as near as they may."""
+        """Take on the client's umask, priority and limits, as far as is allowed without root."""
         os.umask(self.umask)
         with contextlib.suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, 0, self.niceness)

@@ -26,7 +26,7 @@ def socket_path(name: str = _SOCKET_NAME) -> Path:
 
 
 def connect(name: str = _SOCKET_NAME) -> socket.socket | None:
-    """None when no server listens. Nothing is created."""
+    """A connection to the server, or None when none listens. Nothing is created."""
     if not os.path.lexists(paths.socket_folder()):
         return None
     _require_private(paths.socket_folder())
@@ -49,7 +49,7 @@ def connect(name: str = _SOCKET_NAME) -> socket.socket | None:
 
 
 def find_server() -> socket.socket | None:
-    """As `connect`, but waits for a server that is making its socket again, or is ending."""
+    """Connects, first waiting for a server that is making its socket again, or is ending."""
     deadline = time.monotonic() + _CONNECT_SECONDS
     while not (connection := connect()) and _server_is_running() and time.monotonic() < deadline:
         time.sleep(_RETRY_SECONDS)

@@ -64,7 +64,7 @@ class Invocation:
 
 
 def parse_invocation(profile: Profile, command: Sequence[str]) -> Invocation | None:
-    """None unless the command starts exactly one session of the CLI and every word is known."""
+    """The command's parts, if it starts exactly one session of the CLI and every word is known."""
     grammar, programs = profile.launch, find_programs(command)
     own = [each for each in programs if is_cli(each.path, profile)]
     if grammar is None or len(own) != 1 or own[0].rewrite is None:
@@ -88,7 +88,7 @@ class CliSession:
 
 
 def session_of(command: Sequence[str], profiles: Profiles) -> CliSession | None:
-    """None for a shell even if its script names a CLI, since that may not be running just now."""
+    """The CLI that a process is. A shell is none, since a CLI that it names may not be running."""
     names = [PurePosixPath(word).name.removeprefix("-") for word in command]
     if not names or not SHELLS.isdisjoint(names[:1]):
         return None

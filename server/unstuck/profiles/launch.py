@@ -84,7 +84,7 @@ class Program:
     rewrite: Rewrite | None
     """Rebuilds the whole command with new arguments for this program. None if that is unsafe."""
     side_effect: bool = False
-    """This is no program, but a redirection or a substitution that the shell itself performs."""
+    """True for a redirection or a substitution, which the shell performs without a program."""
 
     @property
     def names(self) -> list[str]:

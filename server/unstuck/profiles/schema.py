@@ -232,7 +232,7 @@ class Forms:
 
 @frozen
 class HeldCallLimits:
-    """For a CLI that goes on without a call whose hook keeps it waiting."""
+    """When a CLI gives up on a call whose hook keeps it waiting, and goes on without the call."""
 
     deny_within_ms: int | None = field(default=None, validator=between(1))
     """`unattended` denies such a call no later than this, so that the model still learns why."""
@@ -286,7 +286,7 @@ class Profile:
     version: int
     title: str
     programs: tuple[str, ...] = ()
-    """The names of its executable and its package."""
+    """The names of the CLI's executable and package."""
     tested_versions: tuple[str, ...] = ()
     """The CLI's releases that this profile was run against."""
     preset: tuple[str, ...] = ()

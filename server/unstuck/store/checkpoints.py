@@ -34,18 +34,18 @@ class Span:
     id: int
     kind: SpanKind
     turn: int
-    """Its number, or for an undo the first turn that it takes back."""
+    """The turn's number, or for an undo the first turn that is taken back."""
     started_at: int
     before: str | None
-    """Null if no checkpoint could be made."""
+    """The checkpoint at the start, or null if none could be made."""
     after: str | None = None
-    """For an undo it is worked out before the first file is touched."""
+    """The checkpoint at the end. An undo works it out before touching the first file."""
     ended_at: int | None = None
     """Null for an open turn, and for an undo that was cut short."""
     held: str | None = None
     """The checkpoint before the turn's last held call."""
     reverts: tuple[int, ...] = ()
-    """The spans that it takes back whole."""
+    """The spans that an undo takes back whole."""
     overwrote: bool = False
     """A forced redo, whose `before` alone has what it wrote over."""
     files: int = 0
@@ -54,13 +54,13 @@ class Span:
     commits: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     brought_in: tuple[str, ...] = ()
-    """Some of the turn's files that are older than it is, and so came from elsewhere."""
+    """Files that appeared in the turn but are older than the turn, and so came from elsewhere."""
     by_another_hand: tuple[str, ...] = ()
     """The turn's files that last changed while none of its calls could have changed them."""
     task: int = Factory(lambda span: span.turn, takes_self=True)
     """The task of `turn`. In what 0.2.0 stored, each turn is a task."""
     task_totals: Totals | None = None
-    """The net changes of its task so far, if an earlier turn of that task changed files."""
+    """The task's net changes so far, if an earlier turn of that task changed files."""
 
 
 @frozen
@@ -70,15 +70,15 @@ class Ledger:
     name: str
     root: str
     runs: tuple[str, ...]
-    """Oldest first. The first is the record's key."""
+    """The agent's run ids, oldest first. The first is the record's key."""
     server: str
     spans: tuple[Span, ...] = ()
     ready: str | None = None
     """The checkpoint that the next turn would start from."""
     days: int | None = None
-    """Its agent's `checkpointDays`. Where 0.2.0 stored none, the config file's applies."""
+    """The agent's `checkpointDays`. Where 0.2.0 stored none, the config file's applies."""
     store_bytes: int | None = None
-    """Likewise its `checkpointStoreMb`."""
+    """The agent's `checkpointStoreMb`, with the same fallback."""
 
     @property
     def turns(self) -> list[Span]:
@@ -113,7 +113,7 @@ class Changes(Totals):
 
 
 def changes_in(ledger: Ledger, turns: Collection[int]) -> Changes | None:
-    """Of one turn, or of a task's turns from its first on. None without their checkpoints."""
+    """What a turn changed, or a task's turns from its first on. None without checkpoints."""
     spans = [span for span in ledger.turns if span.turn in turns and span.before and span.after]
     if not spans:
         return None

@@ -1,4 +1,4 @@
-"""One stored record: a JSON object that carries its format's version."""
+"""A stored record: a JSON object that carries its format's version."""
 
 from __future__ import annotations
 

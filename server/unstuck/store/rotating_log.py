@@ -54,7 +54,7 @@ class RotatingLog(Generic[T]):
         return chain.from_iterable(self.batches(containing))
 
     def batches(self, containing: str = "") -> Iterator[list[T]]:
-        """As `newest_first`, in steps short enough for the event loop. A batch may be empty."""
+        """The records, newest first, in steps short enough for the event loop. Some are empty."""
         return (list(self._records(block, containing)) for block in self._blocks())
 
     def newest_since(self, start: float, time_of: Callable[[T], float]) -> Iterator[T]:

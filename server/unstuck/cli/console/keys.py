@@ -38,7 +38,7 @@ class Key(NamedTuple):
     text: str
     """Exactly what the terminal sent."""
     name: str = ""
-    """Such as `a`, `A`, `ctrl+e`, `alt+x`, `f5` or `enter`. Empty for a paste or an unnamed key."""
+    """The key's name, such as `a`, `A`, `ctrl+e` or `f5`. Empty for a paste or an unnamed key."""
     pressed: bool = True
     """False for a repeat, a release, a lone modifier, the mouse and a change of focus."""
 

@@ -1,4 +1,4 @@
-"""Has one prompt approved, through the commands that a user would run.
+"""Checks that a prompt can be approved, through the commands that a user would run.
 
 The commands get their own state folder, so their keeper and server leave no trace in the user's.
 """

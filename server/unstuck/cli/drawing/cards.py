@@ -133,7 +133,7 @@ def _prompt_details(agent: Snapshot, prompt: Prompt, now: float) -> Iterator[_De
         yield prompt["kind"], _lines(prompt["summary"], Style.BOLD)
     if files := prompts.file_lines(prompt):
         yield "files", files
-    # That a question waits for a person goes without saying.
+    # A question always waits for a person, so that reason is left out.
     if prompt["hold"] and (prompt["kind"] != "question" or prompt["guarded"]):
         yield "held", _lines(prompt["hold"], Style.RED if prompt["guarded"] else Style.YELLOW)
     if soon := wording.countdown(agent, now):

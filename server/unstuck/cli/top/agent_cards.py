@@ -56,7 +56,7 @@ class AgentCards:
             self._selected_id = agents[(agents.index(selected) + step) % len(agents)]["agentId"]
 
     def ticked(self, agent: Snapshot) -> set[str]:
-        """The boxes of its question that are ticked here. Nothing is typed until they are sent."""
+        """The agent's boxes that are ticked in `top`. Nothing is typed until they are sent."""
         prompt = agent["prompt"]
         if not (prompt and prompt["multiSelect"]):
             return set()

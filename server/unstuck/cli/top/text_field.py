@@ -1,4 +1,4 @@
-"""One line in which a person types an answer or a reason."""
+"""The line in which a person types an answer or a reason."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _PASTE_MARK = re.compile(r"\x1b\[20[01]~")
 class TextField:
     def __init__(self, offer: Offer, text: str = "") -> None:
         self.offer = offer
-        """It stays tied to the prompt that was shown when the field opened."""
+        """The offer for the prompt that was shown when the field opened, whatever comes later."""
         self.text = text
 
     def edit(self, key: Key) -> None:

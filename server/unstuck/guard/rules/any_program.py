@@ -86,7 +86,7 @@ def judge_subcommands(call: Call, *, is_known_program: bool) -> None:
 
 
 def judge_commands_within(call: Call) -> None:
-    """For a program that may run its arguments, as in `retry 3 git push` or `x -c "rm a"`."""
+    """Judges arguments that may be run, as in `retry 3 git push` or `x -c "rm a"`."""
     if call.program in everyday.PROGRAMS:
         return
     for index, arg in enumerate(call.args[:-1]):

@@ -90,7 +90,7 @@ def judge_statements(call: Call, text: str) -> None:
 
 
 def judge_bare_statements(call: Call) -> None:
-    """For a program that may be a database client, unknown to us."""
+    """Judges SQL that is given to an unknown program, which may be a database client."""
     for text in (*call.args, call.stdin or ""):
         if (found := SQL.match(text.strip())) and (found[0].isupper() or ";" in text):
             judge_statements(call, text)

@@ -105,7 +105,7 @@ def _is_a_repl(call: Call, interpreter: interpreters.Interpreter) -> bool:
 
 def _has_statements(call: Call) -> bool:
     if call.program in ("sqlite", "sqlite3", "duckdb"):
-        # Their long options have one dash, so `-csv` is not `-c`.
+        # These clients' long options have one dash, so `-csv` is not `-c`.
         runs_and_ends = {"-version", "-c"}.intersection(call.args)
         return len(call.operands("-cmd -init -separator -nullvalue")) > 1 or bool(runs_and_ends)
     if call.program in ("redis-cli", "valkey-cli"):

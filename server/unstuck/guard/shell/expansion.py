@@ -112,7 +112,7 @@ class Expander:
 
 
 def _apply(operator: str, argument: str, value: str) -> str:
-    """`${name%.txt}` and its like."""
+    """Applies the operator of an expansion such as `${name%.txt}` to the variable's value."""
     if not operator or operator.endswith("?"):
         return value
     if operator.endswith("-"):
