@@ -55,6 +55,7 @@ class TaskQueue:
         self._obstacle: _Obstacle | None = None
         self._since = 0.0
         self._overdue = False
+        self._unstored: tuple[object, tuple[int, ...]] = (None, ())
         detector.turns.log.listen(self._follow_turn)
 
     @property
@@ -64,8 +65,7 @@ class TaskQueue:
             return None
         reason = stopped or (self._obstacle.reason if self._obstacle else None)
         preview = tasks[0].text[:PREVIEW_CHARACTERS]
-        stores = self._context.settings.store_messages
-        unstored = tuple(it.id for it in tasks if not (stores and is_whole(masked_task(it.text))))
+        unstored = self._unstored_ids()
         needs_person = bool(stopped) or self._overdue
         return QueueStatus(len(tasks), preview, reason, needs_person, self.state.last_id, unstored)
 
@@ -136,6 +136,14 @@ class TaskQueue:
         elif self._clock.reached(since + self._context.settings.hysteresis_ms):
             self.state = evolve(self.state, sending=True)
             self._context.routines.start(self._send(self.state.tasks[0]))
+
+    def _unstored_ids(self) -> tuple[int, ...]:
+        """Worked out only when the tasks or the setting change, since each advance asks."""
+        inputs = tasks, stores = self.state.tasks, self._context.settings.store_messages
+        if inputs != self._unstored[0]:
+            ids = (it.id for it in tasks if not (stores and is_whole(masked_task(it.text))))
+            self._unstored = (inputs, tuple(ids))
+        return self._unstored[1]
 
     def _accept_last_turn(self) -> None:
         """A person has chosen to go on, however the last turn ended."""
