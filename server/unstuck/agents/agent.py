@@ -184,9 +184,7 @@ class Agent:
         if running:
             self._follow_stage(snapshot.activity.state)
         with_messages = self._session.context.settings.store_messages
-        self.records.store(
-            self._saving.entry(self.life), running=running, with_messages=with_messages
-        )
+        self.records.store(self._saving.entry(), running=running, with_messages=with_messages)
 
     def begin_ending(self, ending: asyncio.Future[None]) -> None:
         """A restart waits for `ending`, which would otherwise kill the new process too."""
@@ -281,12 +279,12 @@ class Agent:
         log.error("a fault while watching %s", self.name, exc_info=error)
 
     def _follow_stage(self, state: State) -> None:
-        self.life.mid_turn = self._session.mid_turn
-        if (stage := (self.life.mid_turn, state)) != self._stage:
+        self.records.mid_turn = mid_turn = self._session.mid_turn
+        if (stage := (mid_turn, state)) != self._stage:
             self._stage = stage
-            if self.life.mid_turn:
+            if mid_turn:
                 self._note_turn()
-            self._finder.follow(self.pty, state, mid_turn=self.life.mid_turn)
+            self._finder.follow(self.pty, state, mid_turn=mid_turn)
             self._session.set_project(self._foreground.worktree.describe())
 
     def _state(self) -> AgentState:

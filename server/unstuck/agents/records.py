@@ -44,6 +44,8 @@ class AgentRecords:
 
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
         self._run, self._launch, self._services = run, launch, services
+        self.mid_turn = False
+        """Whether a turn was open while the program last ran. Ending the program ends the turn."""
         self._config: Json = {}
         self._withheld: tuple[str, ...] = ()
         self.add_config(launch.request.config or {})
@@ -97,9 +99,7 @@ class AgentRecords:
     def note_turn(self, turn: Turn) -> None:
         self._try(partial(self._services.turns.add, self._run, turn, self._withholding))
 
-    def entry_for(
-        self, session: Session, conversation: str | None, *, mid_turn: bool
-    ) -> StoredAgent:
+    def entry_for(self, session: Session, conversation: str | None) -> StoredAgent:
         launch, context = self._launch, session.context
         return StoredAgent(
             name=context.identity.name,
@@ -114,7 +114,7 @@ class AgentRecords:
             cols=launch.cols,
             rows=launch.rows,
             conversation=conversation,
-            mid_turn=mid_turn,
+            mid_turn=self.mid_turn,
             paused=context.paused,
             server=self._services.identity,
             restart_repeats=context.identity.restart_repeats,
@@ -154,9 +154,9 @@ class AgentRecords:
     def save(self) -> SavedRecords:
         return SavedRecords(self._listing, self._withholding, self._moment)
 
-    def restore(self, config: Json, saved: SavedRecords) -> None:
-        self._config = {}
-        self.add_config(config)
+    def restore(self, entry: StoredAgent, saved: SavedRecords) -> None:
+        self._config, self.mid_turn = {}, entry.mid_turn
+        self.add_config(entry.config)
         self._listing, self._withholding, self._moment = (
             saved.listing,
             saved.withholding,

@@ -55,13 +55,12 @@ class AgentSaving:
     alerting: Alerting
     services: Services
 
-    def entry(self, life: Life) -> StoredAgent:
-        conversation = self.launcher.conversation.id
-        return self.records.entry_for(self.session, conversation, mid_turn=life.mid_turn)
+    def entry(self) -> StoredAgent:
+        return self.records.entry_for(self.session, self.launcher.conversation.id)
 
     def save(self, life: Life) -> AgentState:
         return AgentState(
-            entry=self.entry(life),
+            entry=self.entry(),
             settings=self.session.context.settings,
             session=self.session.save(),
             records=self.records.save(),
@@ -121,10 +120,10 @@ class AgentSaving:
         # A setting that held a secret is back only if the agent was launched with it.
         if lost or not set(entry.withheld) <= set(launch.request.config or ()):
             session.fall_back_to_manual(_STATE_LOST)
-        return Life(mid_turn=entry.mid_turn)
+        return Life()
 
     def _from_entry(self, entry: StoredAgent, settings: Settings, records: SavedRecords) -> None:
-        self.records.restore(entry.config, records)
+        self.records.restore(entry, records)
         self.rules.add_request(entry.config)
         self.session.restore_controls(
             entry.mode,

@@ -41,8 +41,6 @@ class Life:
     retired: bool = False
     """The agent is being removed from the server, and must not be restarted."""
     restarting: bool = False
-    mid_turn: bool = False
-    """Whether a turn was open while the program last ran. Ending the program ends the turn."""
 
 
 @frozen
