@@ -3,13 +3,13 @@
 import pytest
 
 from tests.session import chrome
-from tests.session.calls import command, hear
+from tests.session.calls import ask, command, hear
 from tests.session.test_held_calls import DELETE, call, working
 from unstuck.core.hooks import HookKind
 
 
 def asking():
-    rig = hear(working(), HookKind.ASKED_FIRST, DELETE, "c1")
+    rig = hear(working(), HookKind.ASKED, DELETE, "c1")
     return rig.show(chrome.command(DELETE.command), then=1000)
 
 
@@ -37,4 +37,10 @@ def test_a_dialog_with_no_answer_lets_nothing_through():
 
 def test_an_answer_does_not_outlast_its_turn():
     rig = hear(answered(), HookKind.TURN_STARTED, conversation="c1")
+    assert call(rig).told == "waits"
+
+
+def test_a_dialog_that_came_after_its_call_lets_no_second_call_through():
+    rig = ask(working(), DELETE, conversation="c1").show(chrome.command(DELETE.command), then=1000)
+    rig.type("1").show(chrome.thinking(), then=1000)
     assert call(rig).told == "waits"

@@ -176,7 +176,7 @@ class HookDialect(ABC):
         if kind in (HookKind.TURN_STARTED, HookKind.TURN_ENDED):
             text = self.read_text(kind, event)[: limits.TURN_TEXT_CHARACTERS]
             return evolve(heard, text=text or None)
-        if kind in (HookKind.CALL, HookKind.ASKED, HookKind.ASKED_FIRST, HookKind.CALL_ENDED):
+        if kind in (HookKind.CALL, HookKind.ASKED, HookKind.CALL_ENDED):
             call = self._read_call(kind, event)
             return evolve(heard, call=call) if call else None
         return heard
@@ -189,7 +189,7 @@ class HookDialect(ABC):
             cwd=str(site.cwd / text_in(event, "cwd", ".")),
             home=site.home,
             worktree_of=site.worktree_of,
-            with_diffs=kind in (HookKind.CALL, HookKind.ASKED_FIRST),
+            with_diffs=kind is not HookKind.CALL_ENDED,
         )
         try:
             return self.tools.read_call(reader, event)

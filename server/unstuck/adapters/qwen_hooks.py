@@ -21,7 +21,7 @@ class QwenHooks(HookDialect):
     events: ClassVar = {
         "SessionStart": HookKind.SESSION,
         "UserPromptSubmit": HookKind.TURN_STARTED,
-        "PermissionRequest": HookKind.ASKED_FIRST,
+        "PermissionRequest": HookKind.ASKED,
         "PreToolUse": HookKind.CALL,
         "PostToolUse": HookKind.CALL_ENDED,
         "PostToolUseFailure": HookKind.CALL_ENDED,

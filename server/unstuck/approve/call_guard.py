@@ -7,8 +7,7 @@ from unstuck.approve.gate import Gate, Hold
 from unstuck.approve.held_calls import HeldCalls
 from unstuck.core.context import Context
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, ToolCall
-from unstuck.core.saved import SavedHooks
-from unstuck.detect.calls import OpenCall
+from unstuck.core.saved import OpenCall, SavedHooks
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.shapes import Actor, Coverage, Mode, Outcome, State, Turn

@@ -14,7 +14,6 @@ from unstuck.approve.allowances import Allowance, allowance_for, starting_folder
 from unstuck.approve.guard import Guard
 from unstuck.core.context import Context
 from unstuck.core.hooks import CallKind, ToolCall
-from unstuck.detect.calls import OpenCall
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog
 from unstuck.guard import Place, Policy, Running
@@ -54,7 +53,7 @@ class Gate:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._judged: tuple[PendingPrompt, Settings, Dialog, ToolCall | None] | None = None
-        self._call_verdicts: dict[OpenCall, Hold | None] = {}
+        self._call_verdicts: dict[ToolCall, Hold | None] = {}
         self._noted: tuple[PendingPrompt, str] | None = None
         self._objection: str | None = None
         self._guard_at = lru_cache(maxsize=4)(self._new_guard)
@@ -145,9 +144,9 @@ class Gate:
         for each in prompt.calls:
             if each.approved_by_person:
                 continue
-            if each not in self._call_verdicts:
-                self._call_verdicts[each] = self.judge_call(each.call, asked=True)
-            if verdict := self._call_verdicts[each]:
+            if each.call not in self._call_verdicts:
+                self._call_verdicts[each.call] = self.judge_call(each.call, asked=True)
+            if verdict := self._call_verdicts[each.call]:
                 return verdict.reason
             if each.held_by_us:
                 return "The guard has asked about it, so only a person approves it"

@@ -17,9 +17,7 @@ class HookKind(StrEnum):
     CALL = auto()
     """A tool is about to run, whether or not the CLI will ask."""
     ASKED = auto()
-    """The CLI is about to show a dialog for a call."""
-    ASKED_FIRST = auto()
-    """Like ASKED, from a CLI that sends the CALL only once its dialog is approved."""
+    """The CLI is about to show a dialog for a call. The CALL may come only after a yes."""
     CALL_ENDED = auto()
     SUBAGENT_ENDED = auto()
     TURN_ENDED = auto()
@@ -125,7 +123,7 @@ class HookEvent:
     subagent: str | None = None
     call_id: str | None = None
     call: ToolCall | None = None
-    """For CALL, ASKED, ASKED_FIRST and CALL_ENDED."""
+    """For CALL, ASKED and CALL_ENDED."""
     text: str | None = None
     """The message that starts a turn, or the answer that ends it."""
     hold_by: HoldBy = HoldBy.ASK

@@ -154,20 +154,27 @@ class SavedAttempt:
     guard_objection: str | None
 
 
-@frozen
-class SavedCall:
+@define
+class OpenCall:
+    """A call that hooks have reported, and that has not been seen to end."""
+
     call: ToolCall
     call_id: str | None
+    """None if only its dialog has been reported."""
     subagent: str | None
     heard_at: float
-    asked: bool
-    answered: bool
-    ended: bool
-    confusable: bool
-    held_by_us: bool
-    approved_by_person: bool
-    awaits_call: bool
-    passed_its_dialog: bool
+    asked: bool = False
+    """The CLI has said that it shows a dialog for it."""
+    answered: bool = False
+    ended: bool = False
+    confusable: bool = False
+    """A dialog has fitted both it and a call with other details, so either may be the one left."""
+    held_by_us: bool = False
+    """The CLI asks because the guard held the call, so only a person approves it."""
+    approved_by_person: bool = False
+    """A person has let it go on to the CLI, which may still show a dialog of its own."""
+    passed_its_dialog: bool = False
+    """Already approved in the CLI's dialog, so it is not held again."""
 
 
 @frozen
@@ -250,7 +257,7 @@ class SavedSession:
     objections: tuple[tuple[Asked, str], ...]
     attempts: tuple[SavedAttempt, ...]
     heard_conversation: str | None
-    calls: tuple[SavedCall, ...]
+    calls: tuple[OpenCall, ...]
     denied_calls: tuple[DeniedCall, ...]
     hooks: SavedHooks
     repeats: SavedRepeats

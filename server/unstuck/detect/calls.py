@@ -8,38 +8,16 @@ from __future__ import annotations
 
 import math
 
-from attrs import asdict, define, evolve
+from attrs import evolve
 
 from unstuck import limits
 from unstuck.core.clock import Clock
 from unstuck.core.hooks import CallKind, HookEvent, HookKind, HookReply, Question, ToolCall
 from unstuck.core.pace import REACTION_MS, REDRAW_MS
-from unstuck.core.saved import SavedCall
+from unstuck.core.saved import OpenCall
 from unstuck.detect.agreement import agrees
 from unstuck.detect.reading import Dialog
 from unstuck.shapes import Outcome, Turn
-
-
-@define(eq=False)
-class OpenCall:
-    call: ToolCall
-    call_id: str | None
-    subagent: str | None
-    heard_at: float
-    asked: bool = False
-    """The CLI has said that it shows a dialog for it."""
-    answered: bool = False
-    ended: bool = False
-    confusable: bool = False
-    """A dialog has fitted both it and a call with other details, so either may be the one left."""
-    held_by_us: bool = False
-    """The CLI asks because the guard held the call, so only a person approves it."""
-    approved_by_person: bool = False
-    """A person has let it go on to the CLI, which may still show a dialog of its own."""
-    awaits_call: bool = False
-    """The dialog comes first, and the CALL event only if that is approved."""
-    passed_its_dialog: bool = False
-    """Already approved in the CLI's dialog, so it is not held again."""
 
 
 class OpenCalls:
@@ -70,23 +48,20 @@ class OpenCalls:
         for each in self._open:
             if event.call_id and (each.call_id, each.call) == (event.call_id, call):
                 return each
-        opened = OpenCall(call, event.call_id, event.subagent, self._clock.now)
-        self._open.append(opened)
-        if len(self._open) > limits.OPEN_CALLS:
-            self._open.remove(next(each for each in self._open if not each.asked))
-        return opened
+        call_id = event.call_id or f"event-{event.number}"
+        return self._add(OpenCall(call, call_id, event.subagent, self._clock.now))
 
-    def note_asked(self, call: ToolCall) -> None:
-        for each in self._open:
-            if each.call.key == call.key and not each.answered:
-                each.asked, each.heard_at = True, self._clock.now
-
-    def note_asked_first(self, event: HookEvent, call: ToolCall) -> None:
-        opened = self.open(event, call)
-        opened.asked = opened.awaits_call = True
-        # An earlier dialog for it was denied, or this one would not have come.
-        for each in self._open:
-            each.awaits_call &= not (each.answered and each.call == call)
+    def note_asked(self, event: HookEvent, call: ToolCall) -> None:
+        """A dialog and its call may be reported in either order."""
+        same = [each for each in self._open if each.call.key == call.key]
+        known = [each for each in same if each.call_id and not each.answered]
+        for each in known:
+            each.asked, each.heard_at = True, self._clock.now
+        if not known:
+            for each in same:
+                # An earlier dialog for it was denied, or this one would not have come.
+                each.ended |= each.call_id is None and each.answered and each.call == call
+            self._add(OpenCall(call, None, event.subagent, self._clock.now)).asked = True
 
     def pass_on_answer(self, opened: OpenCall, keyed: tuple[OpenCall, ...]) -> None:
         """A call that comes after its own dialog was approved there. One dialog serves one call.
@@ -95,10 +70,10 @@ class OpenCalls:
         """
         approved = [each for each in self._open if each.answered]
         approved += [each for each in keyed if each.asked] if tied_call(keyed) else []
-        same = (each for each in approved if each.call == opened.call and each.awaits_call)
-        if not opened.answered and (first := next(same, None)):
-            first.awaits_call, first.ended = False, True
-            opened.answered = opened.passed_its_dialog = True
+        early = (each for each in approved if each.call_id is None and not each.ended)
+        first = next((each for each in early if each.call == opened.call), None)
+        if first and not opened.answered:
+            first.ended = opened.answered = opened.passed_its_dialog = True
             self._drop_ended()
 
     def follow_turn(self, turn: Turn) -> None:
@@ -112,7 +87,7 @@ class OpenCalls:
     def forget_approvals(self) -> None:
         """An approved dialog lets no call through that comes after a turn's start or end."""
         for each in self._open:
-            each.awaits_call = False
+            each.ended |= each.call_id is None
 
     def note_subagent_ended(self, subagent: str | None) -> None:
         for each in self._open:
@@ -182,18 +157,24 @@ class OpenCalls:
     def questions(self) -> list[Question]:
         return [asked for each in self._open if not each.ended for asked in each.call.questions]
 
-    def save(self) -> tuple[SavedCall, ...]:
-        return tuple(SavedCall(**asdict(each, recurse=False)) for each in self._open)
+    def save(self) -> tuple[OpenCall, ...]:
+        return tuple(map(evolve, self._open))
 
-    def restore(self, conversation: str | None, calls: tuple[SavedCall, ...]) -> None:
+    def restore(self, conversation: str | None, calls: tuple[OpenCall, ...]) -> None:
         self.conversation = conversation
-        self._open = [OpenCall(**asdict(each, recurse=False)) for each in calls]
+        self._open = list(calls)
         # A dialog that is still up has not been read yet.
         self._dialog_at = math.inf
 
     def forget(self) -> None:
         """The process has gone."""
         self.conversation, self._open = None, []
+
+    def _add(self, opened: OpenCall) -> OpenCall:
+        self._open.append(opened)
+        if len(self._open) > limits.OPEN_CALLS:
+            self._open.remove(next(each for each in self._open if not each.asked))
+        return opened
 
     def _drop_ended(self) -> None:
         self._open = [each for each in self._open if each.asked or not each.ended]

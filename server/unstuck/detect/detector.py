@@ -11,10 +11,10 @@ from unstuck.core.context import Context
 from unstuck.core.hooks import TURN_EVENTS, HookEvent, HookKind
 from unstuck.core.host import Waiting
 from unstuck.core.pace import PROBE_MS, REDRAW_MS, START_UP_MS
-from unstuck.core.saved import HeldCall
+from unstuck.core.saved import HeldCall, OpenCall
 from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
-from unstuck.detect.calls import OpenCall, OpenCalls
+from unstuck.detect.calls import OpenCalls
 from unstuck.detect.cpu import CpuMonitor
 from unstuck.detect.prompts import Objection, PendingPrompt, PromptTracker
 from unstuck.detect.reading import Dialog, Reading
@@ -202,10 +202,8 @@ class Detector:
                 keyed = self.prompt.calls if self.prompt and self.prompt.keyed else ()
                 self.calls.pass_on_answer(opened, keyed)
                 return opened
-            case HookKind.ASKED_FIRST if event.call:
-                self.calls.note_asked_first(event, event.call)
             case HookKind.ASKED if event.call:
-                self.calls.note_asked(event.call)
+                self.calls.note_asked(event, event.call)
             case HookKind.CALL_ENDED if self.calls.note_ended(event):
                 self.activity.note_progress(self._clock.now)
             case HookKind.SUBAGENT_ENDED:

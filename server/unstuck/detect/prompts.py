@@ -21,8 +21,8 @@ from attrs import define, evolve
 from unstuck.core.clock import Clock
 from unstuck.core.hooks import ToolCall
 from unstuck.core.pace import QUIET_MS, REDRAW_MS, REST_MS, REWRAP_MS, Pace
-from unstuck.core.saved import Asked, HeldCall, SavedPrompt
-from unstuck.detect.calls import OpenCall, tied_call
+from unstuck.core.saved import Asked, HeldCall, OpenCall, SavedPrompt
+from unstuck.detect.calls import tied_call
 from unstuck.detect.form import Form, letters
 from unstuck.detect.reading import Choice, Dialog
 from unstuck.detect.rows import squeezed

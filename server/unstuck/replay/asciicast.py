@@ -110,6 +110,8 @@ def size_of(data: str) -> tuple[int, int]:
 
 
 def hook_event_of(data: str) -> HookEvent:
+    # Version 0.2.0 recorded a kind of its own for a dialog that comes before its call.
+    data = data.replace('"kind": "asked_first"', '"kind": "asked"', 1)
     try:
         return load_record(data.encode(errors="replace"), HookEvent)
     except ValueError as error:
