@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from unstuck.process.identity import is_running
 from unstuck.process.probes import is_interactive_shell
 from unstuck.profiles.loading import GENERAL
 from unstuck.project.recording import ENDED_LATE, now_ms
@@ -43,13 +42,12 @@ def _by_ledgers(vault: Vault, ledger: Ledger, since: float) -> Iterator[tuple[st
     for other in vault.ledgers.ledgers():
         if other.root != ledger.root or other.runs[0] == ledger.runs[0]:
             continue
-        entry = agents.get(other.runs[-1])
-        runs = entry is not None and is_running(entry.server)
-        if runs and entry and not other.turns and _is_script(entry):
+        entry = agents.running(other.runs[-1])
+        if entry and not other.turns and _is_script(entry):
             yield other.name, (vault.ledgers.path(other.runs[0]).stat().st_mtime * 1000, math.inf)
         for span in other.spans:
             end: float | None = span.ended_at
-            if span is other.spans[-1] and end is None and runs:
+            if span is other.spans[-1] and end is None and entry:
                 end = math.inf
             elif end is None or ENDED_LATE in span.notices:
                 # It was cut off at some time after this, and must not count for ever.
@@ -61,7 +59,7 @@ def _by_ledgers(vault: Vault, ledger: Ledger, since: float) -> Iterator[tuple[st
 def _by_states(vault: Vault, ledger: Ledger, since: float) -> Iterator[tuple[str, _Period]]:
     """These know of agents that make no checkpoints."""
     agents = AgentListStore(vault.state_folder)
-    running = {run for run in agents.keys() if (it := agents.get(run)) and is_running(it.server)}  # noqa: SIM118
+    running = set(filter(agents.running, agents.keys()))
     entries = sorted(Timeline(vault.state_folder).since(since, running), key=lambda it: it.run)
     for run, group in groupby(entries, lambda it: it.run):
         own = list(group)

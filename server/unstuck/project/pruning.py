@@ -14,7 +14,6 @@ from attrs import evolve, frozen
 
 from unstuck.config.file import load_config
 from unstuck.errors import UnstuckError
-from unstuck.process.identity import is_running
 from unstuck.project.git import split
 from unstuck.project.saving import BLOCK_BYTES, MEGABYTE, Bounds, Saved, VaultFullError, save
 from unstuck.project.vault import Vault
@@ -151,8 +150,7 @@ def _claims(vault: Vault, own: Ledger | None = None) -> list[_Claim]:
             if own and own.runs[0] == ledger.runs[0]:
                 claims.append(_Claim(own, written_ms, has_left=False))
             else:
-                entry = agents.get(ledger.runs[-1])
-                claims.append(_Claim(ledger, written_ms, not (entry and is_running(entry.server))))
+                claims.append(_Claim(ledger, written_ms, not agents.running(ledger.runs[-1])))
     return claims
 
 

@@ -73,6 +73,11 @@ class AgentListStore(RecordDirectory[StoredAgent]):
     def __init__(self, state_folder: Path) -> None:
         super().__init__(state_folder / "agents", StoredAgent)
 
+    def running(self, key: str) -> StoredAgent | None:
+        """The entry, if its server runs."""
+        entry = self.get(key)
+        return entry if entry and is_running(entry.server) else None
+
     def left_behind(self) -> dict[str, StoredAgent]:
         """Agents whose server has gone. Unlike `orphans` it takes no lock, so blocks no resume."""
         entries = ((key, self.get(key)) for key in self.keys())
