@@ -64,6 +64,12 @@ def compare(vault: Vault, before: Checkpoint, after: Checkpoint) -> Comparison:
     return Comparison({path: changes[path] for path in sorted(changes.keys() - unsaved)}, unsaved)
 
 
+def followed_by(earlier: Mapping[str, Change], later: Mapping[str, Change]) -> dict[str, Change]:
+    """Each file from its first version to its last."""
+    joint = {path: Change(earlier.get(path, it).before, it.after) for path, it in later.items()}
+    return {**earlier, **joint}
+
+
 def reason_for(path: str, reasons: Mapping[str, str]) -> str | None:
     """That of the path, or of a folder above it."""
     return next((reasons[each] for each in (path, *folders_of(path)) if each in reasons), None)

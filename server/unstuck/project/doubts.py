@@ -27,13 +27,18 @@ class Doubts:
     """Why each file may hold what is not the turns' own. `steps` is what the undo would do."""
 
     def __init__(
-        self, vault: Vault, ledger: Ledger, now: Checkpoint, net: Net, steps: Mapping[str, Change]
+        self,
+        vault: Vault,
+        ledger: Ledger,
+        now: Checkpoint,
+        present: Mapping[str, SavedFile],
+        net: Net,
+        steps: Mapping[str, Change],
     ) -> None:
         self._vault, self._ledger, self._now, self._net = vault, ledger, now, net
         self._steps = steps
         self._taken = {path for path, step in steps.items() if step.before}
-        self._present = saved_files(vault, now.id)
-        self._left = {path: each for path, each in self._present.items() if path not in steps}
+        self._left = {path: each for path, each in present.items() if path not in steps}
         self._left |= {
             path: SavedFile(step.after.blob, 0) for path, step in steps.items() if step.after
         }
@@ -41,7 +46,7 @@ class Doubts:
         self._only_copies = {
             path: file
             for path in self._taken
-            if (file := self._present[path]).size and file.blob not in kept
+            if (file := present[path]).size and file.blob not in kept
         }
 
     def about(self, spans: Sequence[Span]) -> dict[str, str]:

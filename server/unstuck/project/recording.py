@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import reduce
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -14,8 +15,8 @@ from unstuck.errors import UnstuckError
 from unstuck.project import pruning
 from unstuck.project.arrivals import brought_in
 from unstuck.project.authors import CallTime, by_another_hand
-from unstuck.project.changes import Change, compare, line_counts, trees_of
-from unstuck.project.saving import DRAFT, Bounds, Saved, is_barred
+from unstuck.project.changes import Change, compare, followed_by, line_counts, reason_for, trees_of
+from unstuck.project.saving import DRAFT, Bounds, Saved, may_be_there
 from unstuck.project.vault import Checkpoint, Manifest, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind, Totals
 from unstuck.store.records import naming_failures
@@ -73,7 +74,7 @@ class Recorder:
                 if before:
                     late = () if follows and span.turn == number - 1 else (ENDED_LATE,)
                     ledger = close(vault, ledger, span, vault.load(before), self.calls, *late)
-            notices += self._about_ignored_folder(vault)
+            notices += self._about_ignored_folder(vault, vault.latest())
             span = Span(ledger.next_id, SpanKind.TURN, number, now_ms(), before, task=task)
             ledger = ledger.with_span(evolve(span, notices=notices))
             vault.ledgers.save(ledger)
@@ -116,20 +117,20 @@ class Recorder:
         return evolve(self.blank, spans=stored.spans, ready=stored.ready, store_bytes=limit)
 
     def _outcome(self, vault: Vault, ledger: Ledger, saved: Saved) -> Recorded:
-        notices = self._about_ignored_folder(vault)
+        notices = self._about_ignored_folder(vault, saved.checkpoint)
         if reasons := saved.checkpoint.manifest.left_out:
             notices += (f"Checkpoints leave out {some_of(reasons)}",)
         return Recorded(ledger, max(saved.newest_ms, 1), ". ".join(notices) or None)
 
-    def _about_ignored_folder(self, vault: Vault) -> tuple[str, ...]:
+    def _about_ignored_folder(self, vault: Vault, latest: Checkpoint | None) -> tuple[str, ...]:
         """Else the turns of an agent in such a folder would seem to change nothing."""
         folder = Path(os.path.realpath(self.cwd or vault.root))
-        if vault.root not in folder.parents:
+        if latest is None or vault.root not in folder.parents:
             return ()
-        # Asked of a file that might be made there, since `folder/*` does not match the folder.
-        if vault.project.ask("check-ignore", "--no-index", str(folder / "any-new-file")) is None:
+        inside = f"{folder.relative_to(vault.root)}/"
+        if not reason_for(inside, dict.fromkeys(latest.manifest.ignored, "ignored")):
             return ()
-        cause = f"The repository in {vault.root} ignores {folder.relative_to(vault.root)}/"
+        cause = f"The repository in {vault.root} ignores {inside}"
         return (f"{cause}, so no checkpoint has the untracked files there",)
 
 
@@ -187,9 +188,7 @@ def _task_totals(
     ]
     if not earlier:
         return None
-    net: dict[str, Change] = {}
-    for each in (*earlier, changes):
-        net |= {path: Change(net.get(path, it).before, it.after) for path, it in each.items()}
+    net = reduce(followed_by, (*earlier, dict(changes)))
     net = {path: change for path, change in net.items() if change.before != change.after}
     return Totals(len(net), *_lines(vault, trees_of(vault, net)))
 
@@ -205,8 +204,7 @@ def _losses(vault: Vault, before: Manifest) -> tuple[str, ...]:
     gone = {
         path: why
         for path, why in unsaved.items()
-        if not (os.path.lexists(whole := f"{vault.root}/{path}") or is_barred(whole))
-        and not path.endswith(DRAFT)
+        if not may_be_there(vault.root, path) and not path.endswith(DRAFT)
     }
     return (f"Gone, and in no checkpoint: {some_of(gone)}",) if gone else ()
 

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.project import pruning
-from unstuck.project.changes import Change, Version, compare, line_counts, trees_of
+from unstuck.project.changes import Change, Version, compare, followed_by, line_counts, trees_of
 from unstuck.project.git import finish
 from unstuck.project.neighbours import at_work_during
 from unstuck.project.recording import Recorder, open_turns, some_of
@@ -148,10 +148,10 @@ def net_of(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> Net:
         found = compare(vault, before, after)
         unsaved |= before.manifest.left_out | after.manifest.left_out | found.unsaved
         head_moved |= before.manifest.head != after.manifest.head
+        changes = followed_by(changes, found.changes)
         for path, change in found.changes.items():
             if change.before not in expected.get(path, {change.before}):
                 interleaved.add(path)
-            changes[path] = Change(changes.get(path, change).before, change.after)
             outgrown.discard(path)
             if not change.after and path in after.manifest.left_out:
                 outgrown.add(path)

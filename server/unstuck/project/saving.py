@@ -193,7 +193,11 @@ def _saved_but_ignored(vault: Vault) -> set[str]:
         return set()
 
 
-def is_barred(path: str) -> bool:
+def may_be_there(root: Path, path: str) -> bool:
+    return os.path.lexists(whole := f"{root}/{path}") or _is_barred(whole)
+
+
+def _is_barred(path: str) -> bool:
     """A folder above it may not be entered, so nobody can tell whether it is there."""
     try:
         os.lstat(path)
@@ -217,7 +221,7 @@ def _why_left_out(
 ) -> str | None:
     whole = f"{vault.root}/{path}"
     if status is None:
-        return "unreadable" if is_barred(whole) else None
+        return "unreadable" if _is_barred(whole) else None
     if stat.S_ISDIR(status.st_mode) and not os.access(whole, os.R_OK):
         return "unreadable"
     if stat.S_ISDIR(status.st_mode):

@@ -20,7 +20,7 @@ from unstuck.project.inventory import (
     size_of,
     stamp_of,
 )
-from unstuck.project.saving import is_barred
+from unstuck.project.saving import may_be_there
 from unstuck.project.vault import Checkpoint, Vault
 from unstuck.store.checkpoints import Span
 
@@ -49,10 +49,10 @@ def lost_sources(
     before, after = vault.load(span.before).manifest, vault.load(span.after).manifest
     saved, blobs = saved_files(vault, span.before), {each.blob for each in left.values()}
     for path, file in saved.items():
-        is_gone = path not in own and path not in left and not _is_there(vault, path)
+        is_gone = path not in own and path not in left and not may_be_there(vault.root, path)
         if is_gone and file.size and file.blob not in blobs:
             yield Source(path, consumed=False, size=file.size)
-    if before.head and not _is_there(vault, ".git"):
+    if before.head and not may_be_there(vault.root, ".git"):
         yield Source(".git", consumed=True)
 
     listed, last = inventory.load(vault, before), inventory.load(vault, after).stamps
@@ -63,7 +63,9 @@ def lost_sources(
     for path, stamp in first.items():
         build, size, ending = build_folder(path), size_of(stamp), listed.endings.get(path)
         if stamp == UNLISTED:
-            if not _is_there(vault, path) or _entries_changed(f"{vault.root}/{path}", start):
+            if not may_be_there(vault.root, path) or _entries_changed(
+                f"{vault.root}/{path}", start
+            ):
                 yield Source(path, consumed=not build)
         elif path in saved or stamp in present or stamp == (current := stamp_of(vault.root, path)):
             continue
@@ -82,10 +84,6 @@ def _is_rewritten(path: Path, size: int, ending: int | None) -> bool:
     with suppress(OSError), open(path, "rb", opener=open_regular) as file:
         return b"\0" not in file.read(ENDING_BYTES)
     return True
-
-
-def _is_there(vault: Vault, path: str) -> bool:
-    return os.path.lexists(whole := f"{vault.root}/{path}") or is_barred(whole)
 
 
 def _entries_changed(top: str, since_ms: float) -> bool:

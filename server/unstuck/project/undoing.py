@@ -14,7 +14,7 @@ from attrs import evolve
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.project import databases, pruning, restoring
-from unstuck.project.changes import Change, altered, reason_for, saved_files, versions
+from unstuck.project.changes import Change, SavedFile, altered, reason_for, saved_files, versions
 from unstuck.project.doubts import Doubts
 from unstuck.project.neighbours import at_work_now
 from unstuck.project.recording import (
@@ -164,9 +164,10 @@ def _plan(
             wanted[path] = Change(current, change.before)
     if passed_over:
         net.notices.append(f"Left as it is: {some_of(passed_over)}")
-    blocked = _obstacles(vault, spans, now, wanted)
+    saved = saved_files(vault, now.id)
+    blocked = _obstacles(vault, spans, now, saved, wanted)
     steps = {path: step for path, step in wanted.items() if path not in blocked}
-    conflicts = Doubts(vault, ledger, now, net, steps).about(spans)
+    conflicts = Doubts(vault, ledger, now, saved, net, steps).about(spans)
     if steps and (others := at_work_now(vault, ledger)):
         conflicts |= {path: f"may be in use by {others}" for path in steps if steps[path].before}
     for path, step in steps.items():
@@ -185,7 +186,11 @@ def _plan(
 
 
 def _obstacles(
-    vault: Vault, spans: list[Span], now: Checkpoint, wanted: dict[str, Change]
+    vault: Vault,
+    spans: list[Span],
+    now: Checkpoint,
+    saved: dict[str, SavedFile],
+    wanted: dict[str, Change],
 ) -> dict[str, str]:
     """Why each of these files stays, even if the undo is forced."""
     leaving = {path for path, each in wanted.items() if each.before and not each.after}
@@ -195,7 +200,7 @@ def _obstacles(
         if (why := restoring.obstacle(vault.root, path, step, leaving, now.manifest))
     }
     origin = next(each.before for each in spans if each.before)
-    same = saved_files(vault, origin).items() & saved_files(vault, now.id).items()
+    same = saved_files(vault, origin).items() & saved.items()
     as_then = ({path for path, _ in same} | wanted.keys()) - found.keys()
     for path in wanted.keys() - found.keys():
         if other := databases.left_behind(vault.root, path, as_then):
