@@ -1,13 +1,6 @@
 /** Agents as the views list them, and how a button names the one that it was drawn for. */
 
-import {
-  attentionValues,
-  type Offer,
-  type Requests,
-  type Snapshot,
-  type State,
-  type Step,
-} from "./protocol";
+import { attentionValues, type Offer, type Snapshot } from "./protocol";
 
 /** A button that has just appeared or moved ignores clicks for this long. */
 export const ARMING_MS = 600;
@@ -24,8 +17,7 @@ export interface Target {
   generation: number;
   agentId: string;
   promptId: string | null;
-  optionId?: string;
-  step?: Step;
+  offer?: Offer;
   /** What was picked or typed on a card. */
   optionIds?: string[];
   text?: string;
@@ -35,18 +27,12 @@ export interface Target {
   isCutShort?: boolean;
 }
 
-export function targetOf({ generation, agentId, prompt }: Agent): Target {
-  return { generation, agentId, promptId: prompt?.id ?? null };
+export function targetOf({ generation, agentId, prompt }: Agent, offer?: Offer): Target {
+  return { generation, agentId, promptId: prompt?.id ?? null, ...(offer && { offer }) };
 }
 
-/** The server's words for this request, if it applies to the agent now. */
-export function offerOf({ offers }: Snapshot, method: keyof Requests): Offer | undefined {
-  return offers.find((offer) => offer.method === method);
-}
-
-/** For the button that carries out the recommendation. */
-export function stepOf(agent: Agent): Target {
-  return { ...targetOf(agent), step: agent.recommendation?.action };
+export function offerOf({ offers }: Snapshot, id: string): Offer | undefined {
+  return offers.find((offer) => offer.id === id);
 }
 
 /** A key that stays the same while the same prompt is pending. */
@@ -75,14 +61,6 @@ export function arrange(
 function withProject(agent: Agent): Agent {
   const { name, project } = agent;
   return { ...agent, name: `${name} in ${project.repository}`, elsewhere: { name } };
-}
-
-/** When it entered its state. A finished turn counts on from its end when the agent goes idle. */
-export function stateSince({ activity, attention, transitions }: Agent): number {
-  const isResting = (state: State) => state === "waiting" || state === "idle";
-  const ends = transitions.filter(({ from, to }) => !isResting(from) && isResting(to));
-  const hasEnd = attention === "done" && ends.length > 0;
-  return hasEnd ? Math.max(...ends.map(({ timestamp }) => timestamp)) : activity.since;
 }
 
 /** Keeps the shown prompt selected while it is pending. Only another project's gives way, to ours. */

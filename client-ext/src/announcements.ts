@@ -1,9 +1,9 @@
 /** What the notifications say. */
 
-import { type Agent, offerOf, promptKey, stepOf, targetOf } from "./agentList";
+import { type Agent, offerOf, promptKey, targetOf } from "./agentList";
 import { fits, inline } from "./text";
 import type { Button, Severity } from "./toasts";
-import { ASKS, isAnsweredOnCard, requestOf } from "./wording";
+import { isAnsweredOnCard, requestOf } from "./wording";
 
 export type Announcement = [severity: Severity, message: string, ...buttons: Button[]];
 
@@ -40,17 +40,16 @@ function asked(agent: Agent): Announcement {
   const hold = prompt.hold ? ` Held: ${inline(prompt.hold, 200)}` : "";
   // Ctrl+Shift+A presses a notification's first button, so that one must not answer.
   const buttons = [button("Show", "show", agent)];
-  const approval = offerOf(agent, "agent/approve");
+  const approval = offerOf(agent, "approve");
   if (approval && !approval.caution && fits(requestOf(prompt))) {
     buttons.push(button(approval.label, "approve", agent));
-  } else if (approval || isAnsweredOnCard(prompt)) {
+  } else if (approval || isAnsweredOnCard(agent)) {
     buttons.push([approval ? "Review" : "Answer", "unstuck.agents.focus"]);
   }
-  for (const { method, label } of agent.offers) {
-    if (method === "agent/deny") buttons.push(button(label, "deny", agent));
-    if (method === "guard/allow") buttons.push(button(label, "allowHere", agent));
+  for (const { id, label, row, text } of agent.offers) {
+    if (row === "prompt" && id !== "approve" && !text) buttons.push(button(label, id, agent));
   }
-  const request = `${inline(agent.name, 60)} ${ASKS[prompt.kind]}: “${inline(requestOf(prompt))}”`;
+  const request = `${inline(agent.name, 60)} ${prompt.asks}: “${inline(requestOf(prompt))}”`;
   return ["warning", request + hold, ...buttons];
 }
 
@@ -60,8 +59,8 @@ function failed(agent: Agent): Announcement {
     activity.error ?? (attention === "stalled" ? recommendation?.reason : null) ?? health.reason;
   const what = `${inline(agent.name, 60)} has ${attention === "stalled" ? "stalled" : "failed"}`;
   const buttons = [button("Show", "show", agent)];
-  const step = offerOf(agent, "agent/recover");
-  if (step) buttons.push([step.label, "unstuck.recover", stepOf(agent)]);
+  const step = offerOf(agent, "recover");
+  if (step) buttons.push([step.label, "unstuck.offer", targetOf(agent, step)]);
   return ["error", cause ? `${what}: ${inline(cause)}` : `${what}.`, ...buttons];
 }
 

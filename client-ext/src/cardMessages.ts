@@ -4,32 +4,16 @@ import type { Action, Resumable } from "./protocol";
 import type { Agent, Target } from "./agentList";
 
 export const CARD_COMMANDS = [
-  "allowHere",
-  "answer",
-  "approve",
-  "cancelCountdown",
   "connect",
-  "deny",
-  "editQueue",
   "explain",
   "forgetOne",
-  "kill",
-  "queueTask",
-  "recover",
-  "redo",
-  "remove",
-  "restart",
+  "offer",
   "resumeAgents",
   "resumeOne",
-  "resumeQueue",
-  "reviewChanges",
-  "send",
-  "setMode",
   "show",
   "showChange",
   "showPlan",
   "start",
-  "undo",
   "unpause",
 ] as const;
 

@@ -60,7 +60,8 @@ export class Cards implements vscode.WebviewViewProvider {
     } else if (command === "toggleAnswer") {
       if (seen) await this.wholeAnswers.toggle(seen);
     } else if (CARD_COMMANDS.includes(command)) {
-      const agent = seen && (command === "answer" || command === "deny") && this.agents.find(seen);
+      const isTyped = ["agent/answer", "agent/deny"].includes(seen?.offer?.method ?? "");
+      const agent = seen && isTyped && this.agents.find(seen);
       if (agent) this.answering.add(promptKey(agent));
       this.redrawSoon();
       await vscode.commands.executeCommand(`unstuck.${command}`, target);

@@ -235,6 +235,32 @@ export const attentionValues = ["prompt", "error", "stalled", "done"] as const;
 export type Awaited = (typeof awaitedValues)[number];
 export const awaitedValues = ["waiting", "thinking", "generating", "tool_executing", "compacting", "error", "stalled", "idle", "exited", "prompt", "done", "held"] as const;
 
+/** An agent in words. */
+export interface Card {
+  /** Such as `Ready`, `Needs an answer` or `Running Bash`. */
+  state: string;
+  /** When what `state` names began. */
+  since: number;
+  /** What a person would want to know first, or nothing. */
+  note: string;
+  /** All that there is to say besides the prompt's request and `notices`, in order. */
+  lines: CardLine[];
+}
+
+/** One thing that a card says. */
+export interface CardLine {
+  /** What it is about, in a word that can stand before it, such as `advice` or `queue`. */
+  id: string;
+  /** What it says. It may have line breaks. */
+  text: string;
+  /** How it should look. */
+  tone: Tone;
+  /** Add ` in` and the time that is left until then. */
+  dueAt: number | null;
+  /** Add ` at` and this time of day. */
+  at: number | null;
+}
+
 /** What an edit does to a file. A move is a `delete` and an `add`. */
 export type ChangeKind = (typeof changeKindValues)[number];
 export const changeKindValues = ["add", "update", "delete"] as const;
@@ -464,14 +490,24 @@ export interface Notice {
 
 /** Something that a person can do about an agent now. */
 export interface Offer {
-  /** The request that does it. One that answers the prompt should carry its `promptId`. */
+  /** Unique among the agent's offers, such as `approve` or `option:2`. */
+  id: string;
+  /** The request that does it. */
   method: string;
+  /** That request's params. `submit` and `answer` also take the ticked boxes, as `optionIds`. */
+  params: Record<string, string | boolean | string[]>;
   /** The text for a button. */
   label: string;
   /** The text for a row of key hints. */
   brief: string;
+  /** Where it goes: `prompt`, `options`, `mode`, `main`, `more`, or the id of a card's line. */
+  row: string;
+  /** Its key in a terminal. Of two offers with one key, the first has it. */
+  key: string | null;
   /** What the person should have seen before it is done. */
   caution: string | null;
+  /** What to ask for first. */
+  text: TextInput | null;
 }
 
 /** What picking an option does. */
@@ -580,6 +616,10 @@ export interface Prompt {
   summary: string;
   /** The summary is only a question, so show `text` too where there is room. */
   needsText: boolean;
+  /** What follows the agent's name, such as `wants to run`. */
+  asks: string;
+  /** It has options that Approve and Deny don't cover. */
+  isChoice: boolean;
 }
 
 /** What a prompt asks for. */
@@ -936,10 +976,12 @@ export interface Snapshot {
   screen: string[] | null;
   /** Null while no task is queued. */
   queue: QueueStatus | null;
-  /** The answers and steps that apply now, at most one for each method. */
+  /** The answers and steps that apply now. */
   offers: Offer[];
   /** `approval.notice` and the other notices that are set, the most important first. */
   notices: Notice[];
+  /** All of this in words. */
+  card: Card;
 }
 
 /** Which agent to describe. */
@@ -1017,6 +1059,22 @@ export interface TaskList {
   /** Null if no task is queued. */
   status: QueueStatus | null;
 }
+
+/** Text that a person gives for an offer. */
+export interface TextInput {
+  /** The param that takes it. */
+  param: string;
+  /** The name of its field. */
+  label: string;
+  /** Hide it as it is typed. */
+  secret: boolean;
+  /** It may have line breaks. */
+  multiline: boolean;
+}
+
+/** How a text should look. */
+export type Tone = (typeof toneValues)[number];
+export const toneValues = ["plain", "quiet", "good", "warning", "bad"] as const;
 
 /** A change of state. */
 export interface Transition {

@@ -14,7 +14,7 @@ import {
 } from "./agentList";
 import type { Server, Status } from "./server/server";
 import { fits, inline, shortName, visible } from "./text";
-import { ASKS, isAnsweredOnCard, requestOf, SUMMARY_CHARACTERS, timeLeft } from "./wording";
+import { isAnsweredOnCard, requestOf, SUMMARY_CHARACTERS, timeLeft } from "./wording";
 
 const COUNTDOWN_TICK_MS = 250;
 // What fits in a window of 1280 px. VS Code drops a whole item that does not, the status line first.
@@ -75,7 +75,7 @@ export class StatusBar implements vscode.Disposable {
       this.armedAt = now + ARMING_MS;
     }
     this.prompting = prompting;
-    const inCountdown = prompted.filter((agent) => offerOf(agent, "agent/cancelCountdown"));
+    const inCountdown = prompted.filter((agent) => offerOf(agent, "cancelCountdown"));
     this.counting = keepSelection(this.counting, inCountdown);
 
     const first = all.find(isBlocked) ?? all[0];
@@ -161,8 +161,8 @@ function countdownLook(agent: Agent, now: number, isNamedBeside: boolean): Look 
 function approveLook(agent: Agent, room: number): Look {
   const { prompt } = agent;
   const what = `${barName(agent)}: ${inline(prompt?.summary ?? "", room)}`;
-  if (!prompt || !offerOf(agent, "agent/approve")) {
-    const onCard = prompt && isAnsweredOnCard(prompt);
+  if (!prompt || !offerOf(agent, "approve")) {
+    const onCard = prompt && isAnsweredOnCard(agent);
     return {
       text: `$(comment) Answer ${what}`,
       tooltip: `Answer ${onCard ? "on its card" : "in the terminal"}.\n\n${request(agent)}`,
@@ -188,7 +188,7 @@ function request({ name, prompt, cwd, elsewhere }: Agent): string {
   if (!prompt) return "";
   const hold = prompt.hold ? `\n\nHeld: ${prompt.hold}` : "";
   const where = elsewhere ? `\n\nIt works in ${cwd}` : "";
-  return visible(`${name} ${ASKS[prompt.kind]}:\n${requestOf(prompt)}${hold}${where}`);
+  return visible(`${name} ${prompt.asks}:\n${requestOf(prompt)}${hold}${where}`);
 }
 
 function barName({ name, elsewhere, project }: Agent): string {

@@ -1,6 +1,6 @@
 /** Display text for the protocol's values. */
 
-import type { HealthStatus, Mode, Prompt, PromptKind, Snapshot, State } from "./protocol";
+import type { CardLine, HealthStatus, Mode, Prompt, Snapshot, State } from "./protocol";
 
 /** How much of a prompt's summary the status bar and a picker's row have room for. */
 export const SUMMARY_CHARACTERS = 56;
@@ -33,20 +33,6 @@ export const MODES: Record<Mode, { label: string; detail: string }> = {
   },
 };
 
-/** Each follows the agent's name. */
-export const ASKS: Record<PromptKind, string> = {
-  command: "wants to run",
-  edit: "wants to edit",
-  tool: "wants to use a tool",
-  confirm: "asks to confirm",
-  trust: "asks to trust a folder",
-  plan: "has a plan",
-  question: "has a question",
-  limit: "has reached a limit",
-  secret: "asks for a secret",
-  other: "shows a dialog",
-};
-
 /** All that a prompt asks, for a place with room for several lines. */
 export function requestOf({ needsText, summary, text }: Prompt): string {
   return needsText ? text.trim() : summary;
@@ -57,8 +43,17 @@ export function isOwnQuestion({ subject, needsText }: Prompt): boolean {
   return subject === null && !needsText;
 }
 
-export function isAnsweredOnCard({ options, acceptsText }: Prompt): boolean {
-  return options.length > 0 || acceptsText;
+export function isAnsweredOnCard({ offers }: Snapshot): boolean {
+  return offers.some(({ row }) => row === "options");
+}
+
+export function lineText({ text, dueAt, at }: CardLine, now: number): string {
+  if (at !== null) return `${text} at ${clock(at)}`;
+  return dueAt === null ? text : `${text} in ${timeLeft(dueAt, now)}`;
+}
+
+export function clock(time: number, timeStyle: "short" | "medium" = "short"): string {
+  return new Date(time).toLocaleTimeString(undefined, { timeStyle });
 }
 
 export function placeOf({ project }: Snapshot): string {

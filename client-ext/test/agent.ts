@@ -53,16 +53,18 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     screen: null,
     offers: [],
     notices: [],
+    card: { state: "Ready", since: 0, note: "", lines: [] },
     ...changes,
   };
 }
 
-export function offer(method: string, label: string, caution: string | null = null): Offer {
-  return { method, label, brief: label.toLowerCase(), caution };
+export function offer(id: string, label: string, row = "prompt"): Offer {
+  const [method, brief] = [`agent/${id}`, label.toLowerCase()];
+  return { id, method, params: {}, label, brief, row, key: null, caution: null, text: null };
 }
 
-export const APPROVE = offer("agent/approve", "Approve");
-export const DENY = offer("agent/deny", "Deny");
+export const APPROVE = offer("approve", "Approve");
+export const DENY = offer("deny", "Deny");
 
 export function asking(
   agentId: string,
@@ -93,6 +95,8 @@ export function asking(
     canDenyWithMessage: false,
     summary: changes.subject ?? "npm test",
     needsText: false,
+    asks: "wants to run",
+    isChoice: false,
     ...changes,
   };
   return agent(agentId, { attention: "prompt", prompt, offers });

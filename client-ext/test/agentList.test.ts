@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { arrange, keepSelection, stateSince } from "../src/agentList";
+import { arrange, keepSelection } from "../src/agentList";
 import { agent, asking } from "./agent";
 
 test("agents are listed by attention, and otherwise as they were spawned", () => {
@@ -36,13 +36,4 @@ test("this window's agents come first, and the others name their project", () =>
 test("another project's prompt gives way to this window's", () => {
   const far = { ...asking("far"), elsewhere: { name: "far" } };
   assert.equal(keepSelection(far, [asking("near"), far])?.agentId, "near");
-});
-
-test("the time beside Done goes on when the agent turns idle", () => {
-  const transitions = [
-    { from: "generating", to: "waiting", timestamp: 1000, trigger: "" },
-    { from: "waiting", to: "idle", timestamp: 9000, trigger: "" },
-  ] as const;
-  const done = agent("a1", { attention: "done", transitions: [...transitions] });
-  assert.equal(stateSince({ ...done, activity: { ...done.activity, since: 9000 } }), 1000);
 });

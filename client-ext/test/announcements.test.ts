@@ -13,7 +13,7 @@ function check(agents: Agent[], ...expected: string[][]): void {
 }
 
 test("a held command", () => {
-  const offers = [{ ...APPROVE, caution: "Held" }, DENY, offer("guard/allow", "Always Allow Here")];
+  const offers = [{ ...APPROVE, caution: "Held" }, DENY, offer("allowHere", "Always Allow Here")];
   check(
     [asking("api", { subject: "rm -r data", hold: "a recursive delete" }, offers)],
     [
@@ -30,7 +30,7 @@ test("the server says what can be approved, whatever the kind", () => {
 test("every file is named beside Approve", () => {
   const summary = "3 files: delete a, b; change README.md";
   check(
-    [asking("api", { kind: "edit", subject: "README.md", summary })],
+    [asking("api", { asks: "wants to edit", subject: "README.md", summary })],
     [`api wants to edit: “${summary}”`, "Show", "Approve", "Deny"],
   );
 });
@@ -47,7 +47,7 @@ test("a failure offers its recommendation", () => {
     attention: "error",
     health: { status: "unhealthy", reason: "Exited with 1" },
     recommendation: { action: "restart", reason: "", source: "rules", dueAt: null, resetAt: null },
-    offers: [offer("agent/recover", "Restart Now")],
+    offers: [offer("recover", "Restart Now", "advice")],
   });
   check([failed], ["api has failed: Exited with 1", "Show", "Restart Now"]);
 });

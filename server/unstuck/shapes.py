@@ -9,6 +9,8 @@ from enum import StrEnum, auto
 
 from attrs import Factory, frozen
 
+from unstuck.card_shapes import Card, Notice, Offer
+
 
 class State(StrEnum):
     """What an agent is doing."""
@@ -249,6 +251,10 @@ class Prompt:
     the question. Show it wherever you offer Approve."""
     needs_text: bool = False
     """The summary is only a question, so show `text` too where there is room."""
+    asks: str = ""
+    """What follows the agent's name, such as `wants to run`."""
+    is_choice: bool = False
+    """It has options that Approve and Deny don't cover."""
 
 
 @frozen
@@ -381,30 +387,6 @@ class QueueStatus:
 
 
 @frozen
-class Offer:
-    """Something that a person can do about an agent now."""
-
-    method: str
-    """The request that does it. One that answers the prompt should carry its `promptId`."""
-    label: str
-    """The text for a button."""
-    brief: str
-    """The text for a row of key hints."""
-    caution: str | None = None
-    """What the person should have seen before it is done."""
-
-
-@frozen
-class Notice:
-    """A lasting warning about an agent."""
-
-    text: str
-    """The whole warning."""
-    brief: str
-    """A few words, for a status row."""
-
-
-@frozen
 class Snapshot:
     """Everything about one agent at one moment."""
 
@@ -469,9 +451,11 @@ class Snapshot:
     queue: QueueStatus | None = None
     """Null while no task is queued."""
     offers: tuple[Offer, ...] = ()
-    """The answers and steps that apply now, at most one for each method."""
+    """The answers and steps that apply now."""
     notices: tuple[Notice, ...] = ()
     """`approval.notice` and the other notices that are set, the most important first."""
+    card: Card = Factory(Card)
+    """All of this in words."""
 
 
 @frozen

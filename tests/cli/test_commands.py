@@ -55,7 +55,10 @@ def test_ls_puts_the_agent_that_asks_first(sandbox, observer, puppet):
     puppet("front", dialog("npm test")).spawn(observer).until_prompt()
     titles, first, second = (line.split() for line in sandbox.out("ls").splitlines())
     assert titles[:3] == ["ID", "NAME", "STATE"]
-    assert (first[1:3], first[-3:]) == (["front", "waiting"], ["[command]", "npm", "test"])
+    assert (first[1:5], first[-3:]) == (
+        ["front", "needs", "an", "answer"],
+        ["[command]", "npm", "test"],
+    )
     assert (second[1], second[4]) == ("calm", "auto")
     assert [agent["name"] for agent in sandbox.json("ls")["agents"]] == ["front", "calm"]
 

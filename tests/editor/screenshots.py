@@ -52,7 +52,7 @@ class Role:
 PUSH = Shell("git push --force origin HEAD", "Push the branch")
 PROSE = Say((ROOT / "protocol/shapes.md").read_text("utf-8").replace("|", "") * 3)
 CAST = [
-    Role("e2e", claude, "web release/4.2", "unattended", (Shell("make e2e"),), "Running a tool"),
+    Role("e2e", claude, "web release/4.2", "unattended", (Shell("make e2e"),), "Running"),
     Role("migration", gemini, "billing main", "auto", (Think(900),), "Thinking"),
     Role("api-docs", codex, "api docs/v2", "auto", (PROSE,), "tokens/min"),
     Role("search", claude, "catalog main", "manual", (Hang(900),), "Remind Now"),

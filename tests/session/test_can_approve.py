@@ -4,13 +4,13 @@ import pytest
 
 from tests.session import chrome
 from tests.session.rig import Rig
-from unstuck.cli.top.offers import offers_for
+from unstuck.cli.top.offers import bindings_for
 from unstuck.errors import Code
 from unstuck.parsing.convert import to_wire
 
 
 def offered(agent):
-    return [offer.key for offer in offers_for(agent, prompt_is_whole=True)]
+    return [offer.key for offer in bindings_for(agent, prompt_is_whole=True)]
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,14 @@ from attrs import evolve
 from tests.external.snapshots import snapshot
 from tests.session import chrome
 from tests.session.rig import Rig
-from unstuck.session.offers import with_offers_and_notices
+from unstuck.parsing.convert import from_wire, to_wire
+from unstuck.session.card import worded
 from unstuck.shapes import State
 from unstuck.wire.methods import REQUESTS
 
 
 def cautions(agent):
-    return {offer.method: offer.caution for offer in agent.offers}
+    return {offer.method: offer.caution for offer in agent.offers if offer.row != "options"}
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,15 @@ def test_approving_what_is_held_or_not_summed_up_comes_with_a_caution(screen, ne
     assert offered.keys() <= REQUESTS.keys()
 
 
+@pytest.mark.parametrize("screen", [chrome.command("rm -rf src"), chrome.plan(), chrome.question()])
+def test_each_offer_is_a_request_that_the_server_takes(screen):
+    offers = Rig("manual").show(screen, then=10_000).now.offers
+    assert len({offer.id for offer in offers}) == len(offers)
+    for offer in offers:
+        typed = {offer.text.param: "text"} if offer.text else {}
+        from_wire(to_wire(offer)["params"] | typed, REQUESTS[offer.method].params)
+
+
 def test_a_countdown_can_be_cancelled_only_while_it_runs():
     rig = Rig("auto", countdown_ms=60_000).show(chrome.command(), then=2000)
     assert "agent/cancelCountdown" in cautions(rig.now)
@@ -39,16 +49,14 @@ def test_a_countdown_can_be_cancelled_only_while_it_runs():
 
 def test_an_exited_agent_is_removed_and_not_killed():
     exited = evolve(snapshot(State.EXITED), exit_code=0)
-    assert cautions(with_offers_and_notices(exited)) == dict.fromkeys(
-        ("agent/restart", "agent/remove")
-    )
-    repeating = with_offers_and_notices(evolve(exited, restart_repeats=True))
+    assert cautions(worded(exited)) == dict.fromkeys(("agent/restart", "agent/remove"))
+    repeating = worded(evolve(exited, restart_repeats=True))
     assert "may repeat work" in cautions(repeating)["agent/restart"]
 
 
 def test_the_notices_are_one_list():
     agent = evolve(snapshot(), checkpoint_notice="Too large", config_notice="Line 3")
-    assert [(each.brief, each.text) for each in with_offers_and_notices(agent).notices] == [
+    assert [(each.brief, each.text) for each in worded(agent).notices] == [
         ("config.toml has an error", "Line 3"),
         ("undo is limited", "Too large"),
     ]

@@ -61,7 +61,7 @@ def test_every_view_names_the_deletions(is_drawn):
     now = drawn(call, chrome.edit("README")) if is_drawn else held(call)
     agent = to_wire(now)
     views = [
-        wording.concern(agent),
+        wording.summary(agent),
         attention_reason(now),
         str(status_row(agent, RunKeys(), "", 120, 0)),
         "".join(map(str, card(agent, 100, 0, selected=False, tallest=30))),

@@ -1,18 +1,18 @@
 /** The commands that act on one agent. */
 
 import * as vscode from "vscode";
-import type { Requests, Snapshot } from "../protocol";
+import type { Offer, Snapshot } from "../protocol";
 import { type Agent, offerOf, type Target } from "../agentList";
 import { explanationText } from "../reports";
-import { inline, messageOf, shortName } from "../text";
+import { inline, shortName } from "../text";
 import { requestOf } from "../wording";
 import { answerQuestion, approve, deny } from "./answering";
 import { redo, removeAgent, reviewChanges, undo } from "./changes";
 import { CANCELLED, confirm, requireAgent, Stale } from "./checks";
 import type { Context } from "./context";
 import { pickMode } from "./modes";
-import { editQueue, resumeQueue } from "./queue";
-import { warnIfUnstored } from "./tasks";
+import { acceptOffer } from "./offers";
+import { editQueue } from "./queue";
 import { showChange, showPlan } from "./reading";
 
 export interface AgentCommand {
@@ -28,83 +28,70 @@ type Choice = AgentCommand["offers"];
 const ANY: Choice = [() => true, "There is no agent."];
 const ASKING: Choice = [({ prompt }) => !!prompt, "No agent is at a prompt."];
 const RUNNING: Choice = [(agent) => agent.exitCode === null, "No agent is running."];
+const ANSWERS = { answersPrompt: true } as const;
 
+/** A command that has an offer's id also serves that offer's button. */
 export const AGENT_COMMANDS: Record<string, AgentCommand> = {
   approve: {
-    title: "Approve",
-    offers: offering("agent/approve", "No agent asks for approval."),
-    answersPrompt: true,
+    ...offered("approve", "Approve", "No agent asks for approval."),
     run: approve,
+    ...ANSWERS,
   },
-  deny: { title: "Deny", offers: ASKING, answersPrompt: true, run: deny },
-  answer: { title: "Answer", offers: ASKING, answersPrompt: true, run: answerQuestion },
+  deny: { title: "Deny", offers: ASKING, run: deny, ...ANSWERS },
+  answer: { title: "Answer", offers: ASKING, run: answerQuestion, ...ANSWERS },
   showChange: { title: "Open Diff", offers: ASKING, run: showChange },
   showPlan: { title: "Open Plan", offers: ASKING, run: showPlan },
   allowHere: {
-    title: "Always Allow Here",
-    offers: offering("guard/allow", "No held command can be allowed."),
-    answersPrompt: true,
+    ...offered("allowHere", "Always Allow Here", "No held command can be allowed."),
     run: allowHere,
+    ...ANSWERS,
   },
   cancelCountdown: {
-    title: "Cancel Countdown",
-    offers: offering("agent/cancelCountdown", "No countdown is running."),
-    answersPrompt: true,
+    ...offered("cancelCountdown", "Cancel Countdown", "No countdown is running."),
     run: ({ server }, _, { agentId, promptId }) =>
       server.request("agent/cancelCountdown", { agentId, promptId }),
+    ...ANSWERS,
   },
   forceApprove: { title: "Force Approve", offers: RUNNING, run: forceApprove },
-  setMode: { title: "Set Mode", offers: RUNNING, run: setMode },
-  send: compose("Send Message", {}),
-  queueTask: compose("Queue Task", { queue: true }),
+  setMode: offered("setMode", "Set Mode", RUNNING[1], setMode),
+  send: offered("send", "Send Message", RUNNING[1]),
+  queueTask: offered("queueTask", "Queue Task", RUNNING[1]),
   editQueue: {
     title: "Edit Queue",
     offers: [({ queue }) => !!queue, "No task is queued."],
     run: editQueue,
   },
-  resumeQueue: {
-    title: "Resume Queue",
-    offers: [({ queue }) => queue?.stopped ?? false, "No queue has stopped."],
-    run: resumeQueue,
-  },
+  resumeQueue: offered("resumeQueue", "Resume Queue", "No queue has stopped."),
   show: {
     title: "Show Terminal",
     offers: ANY,
     run: ({ terminals }, agent) => terminals.show(agent),
   },
   explain: { title: "Explain State", offers: ANY, run: explain },
-  recover: {
-    title: "Carry Out Recommendation",
-    offers: offering("agent/recover", "Nothing is recommended for any agent."),
-    run: recover,
-  },
+  recover: offered("recover", "Carry Out Recommendation", "Nothing is recommended for any agent."),
   reviewChanges: { title: "Review Changes", offers: ANY, run: reviewChanges },
   undo: { title: "Undo Last Task", offers: ANY, run: undo },
   redo: { title: "Redo Undone Task", offers: ANY, run: redo },
-  restart: end("Restart", "agent/restart", ANY[1]),
-  kill: end("Kill", "agent/kill", RUNNING[1]),
-  remove: end("Remove", "agent/remove", "No agent has exited."),
+  restart: offered("restart", "Restart", ANY[1]),
+  kill: offered("kill", "Kill", RUNNING[1]),
+  remove: offered("remove", "Remove", "No agent has exited.", removeAgent),
 };
 
-function offering(method: keyof Requests, otherwise: string): Choice {
-  return [(agent) => !!offerOf(agent, method), otherwise];
+/** What a button runs. An offer that the extension has never heard of is sent as it is. */
+export function commandFor({ id, label, method, row }: Offer): AgentCommand {
+  const answersAs = row === "options" && (method === "agent/answer" ? "answer" : "approve");
+  return AGENT_COMMANDS[answersAs || id] ?? offered(id, label, "");
 }
 
-function end(
-  title: string,
-  method: "agent/restart" | "agent/kill" | "agent/remove",
-  otherwise: string,
-): AgentCommand {
-  const run = async (context: Context, agent: Agent, target: Target) => {
-    const offer = offerOf(agent, method);
-    if (!offer) throw new Stale("state");
-    const detail = offer.caution;
-    if (!detail || (await confirm(`${title} ${agent.name}?`, detail, title))) {
-      if (method === "agent/remove") await removeAgent(context, agent, target);
-      else await context.server.request(method, { agentId: requireAgent(context, target).agentId });
-    }
+function offered(id: string, title: string, otherwise: string, run?: AgentCommand["run"]) {
+  const offers: Choice = [(agent) => !!offerOf(agent, id), otherwise];
+  const accept: AgentCommand["run"] = (context, agent, target) => {
+    const offer = offerOf(agent, id);
+    // A button that says "Remind" must not restart.
+    if (!offer || offer.brief !== (target.offer ?? offer).brief) throw new Stale("offer");
+    return run ? run(context, agent, target) : acceptOffer(context, agent, target, offer, title);
   };
-  return { title, offers: offering(method, otherwise), run };
+  return { title, offers, run: accept };
 }
 
 async function allowHere(context: Context, agent: Agent, target: Target) {
@@ -113,7 +100,7 @@ async function allowHere(context: Context, agent: Agent, target: Target) {
   const question = `Always allow this in ${agent.project.repository}?`;
   const detail =
     `${requestOf(prompt)}\n\nThe guard holds it: ${prompt.hold ?? ""}\n\n` +
-    `${agent.name} runs it now. ${offerOf(agent, "guard/allow")?.caution ?? ""} ` +
+    `${agent.name} runs it now. ${offerOf(agent, "allowHere")?.caution ?? ""} ` +
     "Manage Learned Prompts takes that back.";
   if (!(await confirm(question, detail, "Always Allow Here"))) return CANCELLED;
   const { agentId } = requireAgent(context, target);
@@ -139,41 +126,11 @@ async function forceApprove(context: Context, agent: Agent, target: Target): Pro
   vscode.window.setStatusBarMessage(`Sent Enter to ${shortName(name)}`, 4000);
 }
 
-async function recover({ server }: Context, agent: Agent, { step }: Target): Promise<void> {
-  // A button that says "Remind" must not restart.
-  if (step && step !== agent.recommendation?.action) throw new Stale("recommendation");
-  await server.request("agent/recover", { agentId: agent.agentId });
-}
-
 async function setMode(context: Context, agent: Agent, target: Target): Promise<void> {
   const picked = await pickMode(`Set Mode: ${inline(agent.name, 60)}`, agent.approval.mode);
   if (!picked) return;
   const { agentId } = requireAgent(context, target);
   await context.server.request("agent/configure", { agentId, ...picked });
-}
-
-function compose(name: string, how: { queue?: true }): AgentCommand {
-  const run = (context: Context, agent: Agent, target: Target) =>
-    send(context, target, `${name}: ${inline(agent.name, 60)}`, how);
-  return { title: name, offers: RUNNING, run };
-}
-
-async function send(context: Context, target: Target, title: string, how: { queue?: true }) {
-  let value: string | undefined;
-  let prompt: string | undefined;
-  while (
-    (value = await vscode.window.showInputBox({ title, value, prompt, ignoreFocusOut: true }))
-  ) {
-    try {
-      const { agentId } = requireAgent(context, target);
-      const after = await context.server.request("agent/send", { agentId, text: value, ...how });
-      if (how.queue) warnIfUnstored(after);
-      return;
-    } catch (error) {
-      // The box opens again, so that the text is not lost.
-      prompt = inline(messageOf(error));
-    }
-  }
 }
 
 async function explain({ server, documents }: Context, { agentId }: Agent): Promise<void> {

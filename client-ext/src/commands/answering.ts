@@ -6,7 +6,8 @@ import { CANCELLED, confirm, requireAgent } from "./checks";
 import type { Context } from "./context";
 
 export async function approve(context: Context, agent: Agent, target: Target) {
-  const { agentId, promptId, optionId } = target;
+  const { agentId, promptId } = target;
+  const optionId = target.offer?.params.optionId as string | undefined;
   const { prompt, name } = agent;
   const isRefusal = prompt?.options.some(({ id, kind }) => id === optionId && kind === "reject");
   if (isRefusal && reasonFor(context, agent, target)) return deny(context, agent, target);
@@ -18,7 +19,8 @@ export async function approve(context: Context, agent: Agent, target: Target) {
 }
 
 export function answerQuestion({ server, drafts }: Context, _: Agent, target: Target) {
-  const { agentId, promptId, optionIds, text } = target;
+  const { agentId, promptId, text, offer } = target;
+  const optionIds = target.optionIds ?? (offer?.params.optionIds as string[] | undefined);
   const sent = server.request("agent/answer", { agentId, promptId, optionIds, text });
   return text ? drafts.sendWith(target, sent) : sent;
 }

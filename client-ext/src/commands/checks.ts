@@ -7,10 +7,9 @@ import type { Context } from "./context";
 
 const CHANGES = {
   agent: "That agent has gone",
-  state: "That agent has ended or restarted meanwhile",
   prompt: "That prompt has gone",
   newPrompt: "A prompt has come up meanwhile",
-  recommendation: "That recommendation has gone",
+  offer: "That no longer applies",
 };
 
 /** What a command that answers a prompt gives if the person backed out. */

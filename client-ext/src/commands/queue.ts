@@ -7,7 +7,7 @@ import { errorCodes } from "../protocol";
 import { inline, messageOf } from "../text";
 import { toast } from "../toasts";
 import { counted } from "../wording";
-import { confirm, requireAgent } from "./checks";
+import { requireAgent } from "./checks";
 import type { Context } from "./context";
 
 export async function editQueue(context: Context, { agentId, name }: Agent, target: Target) {
@@ -35,13 +35,4 @@ export async function editQueue(context: Context, { agentId, name }: Agent, targ
 function whyNot(error: unknown): string {
   const hasLeft = hasCode(error, errorCodes.invalidParams);
   return hasLeft ? "it has been sent or removed meanwhile" : messageOf(error);
-}
-
-/** Asks first, since the next task may be one that was sent already. */
-export async function resumeQueue(context: Context, { name, queue }: Agent, target: Target) {
-  if (!queue) return;
-  const detail = `${queue.reason ?? ""}\n\nNext: ${queue.next}`.trim();
-  if (!(await confirm(`Resume the queue of ${name}?`, detail, "Resume Queue"))) return;
-  const { agentId } = requireAgent(context, target);
-  await context.server.request("agent/queue", { agentId, resume: true });
 }

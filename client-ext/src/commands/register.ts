@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
+import type { Target } from "../agentList";
 import { showFailure } from "../failures";
-import { AGENT_COMMANDS } from "./agentCommands";
+import { AGENT_COMMANDS, commandFor } from "./agentCommands";
 import type { Context } from "./context";
 import { forgetOne, resumeOne } from "./resuming";
 import { SERVER_COMMANDS } from "./serverCommands";
@@ -16,6 +17,10 @@ export function registerCommands(context: Context): vscode.Disposable {
       ),
     ),
     ...Object.entries(SERVER_COMMANDS).map(([name, run]) => register(name, () => run(context))),
+    register(
+      "offer",
+      (target: Target) => target.offer && runOnAgent(context, commandFor(target.offer), target),
+    ),
     register("resumeOne", (id: string) => resumeOne(context, id)),
     register("forgetOne", (id: string) => forgetOne(context, id)),
     vscode.window.registerTerminalProfileProvider("unstuck.agent", {

@@ -6,7 +6,7 @@ import { errorCodes } from "../protocol";
 import { type Agent, type Target, targetOf } from "../agentList";
 import { fits, inline } from "../text";
 import { toast } from "../toasts";
-import { ASKS, placeOf, STATES, SUMMARY_CHARACTERS } from "../wording";
+import { placeOf, SUMMARY_CHARACTERS } from "../wording";
 import type { AgentCommand } from "./agentCommands";
 import { CANCELLED, requireAgent, Stale } from "./checks";
 import type { Context } from "./context";
@@ -65,11 +65,11 @@ async function pickAgent({ agents, terminals }: Context, { title, offers }: Agen
 }
 
 function item(agent: Agent, isActive: boolean) {
-  const { name, prompt, activity } = agent;
+  const { name, prompt, card } = agent;
   return {
     agent,
     label: inline(name, 60),
     description: inline(placeOf(agent)) + (isActive ? " · the active terminal" : ""),
-    detail: prompt ? `${ASKS[prompt.kind]}: ${inline(prompt.summary)}` : STATES[activity.state],
+    detail: prompt ? `${prompt.asks}: ${inline(prompt.summary)}` : card.state,
   };
 }

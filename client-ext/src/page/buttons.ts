@@ -1,27 +1,26 @@
 import type { Intent } from "../cardMessages";
-import { type Agent, ARMING_MS, offerOf, targetOf } from "../agentList";
-import type { Requests } from "../protocol";
+import { type Agent, ARMING_MS, targetOf } from "../agentList";
+import type { Offer } from "../protocol";
 import { type Child, h } from "./dom";
 
 const places = new WeakMap<Element, { place: string; since: number }>();
 
 /** @param look CSS classes. With `armed`, it ignores clicks just after it has appeared or moved. */
 export function button(look: string, intent: Intent, title: string, ...label: Child[]) {
-  const attributes = { title, "data-key": intent.command, "data-intent": JSON.stringify(intent) };
+  const key = (typeof intent.target === "object" && intent.target.offer?.id) || intent.command;
+  const attributes = { title, "data-key": key, "data-intent": JSON.stringify(intent) };
   return h(`button.${look}`, attributes, ...label);
 }
 
-/** The button for a request, while the server offers it. */
-export function offered(
-  agent: Agent,
-  method: keyof Requests,
-  look: string,
-  command: Intent["command"],
-) {
-  const label = offerOf(agent, method)?.label;
-  return (
-    label && button(look, { command, target: targetOf(agent) }, `${label}: ${agent.name}`, label)
-  );
+export function offered(agent: Agent, offer: Offer, look: string, ...label: Child[]) {
+  const intent: Intent = { command: "offer", target: targetOf(agent, offer) };
+  const words = label.length > 0 ? label : [offer.label];
+  return button(look, intent, `${offer.label}: ${agent.name}`, ...words);
+}
+
+/** The buttons that the server puts in one row of the card. */
+export function offeredIn(agent: Agent, row: string, look: string): HTMLElement[] {
+  return agent.offers.filter((each) => each.row === row).map((each) => offered(agent, each, look));
 }
 
 export function intentOf(pressed: HTMLElement): Intent | undefined {

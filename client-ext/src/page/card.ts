@@ -1,19 +1,19 @@
 import type { CardState, Intent } from "../cardMessages";
 import type { Action } from "../protocol";
-import { type Agent, offerOf, stateSince, stepOf, targetOf } from "../agentList";
-import { duration, HEALTH, MODES, STATES, timeLeft } from "../wording";
-import { button, offered } from "./buttons";
-import { turnAnswer } from "./turnAnswer";
-import { turnChanges } from "./turnChanges";
-import { type Child, h } from "./dom";
+import { type Agent, offerOf, targetOf } from "../agentList";
+import { clock, duration, HEALTH, STATES } from "../wording";
+import { button, offered, offeredIn } from "./buttons";
+import { h } from "./dom";
+import { cardLine, isAboutPrompt } from "./lines";
 import { promptPanel } from "./prompt";
-import { queueRows } from "./queue";
+import { turnAnswer } from "./turnAnswer";
 
 const EVENTS_SHOWN = 10;
 
 export function card(state: CardState, isOutdated: boolean, now: number): HTMLElement {
   const { agent, actions, wholeAnswer } = state;
   const { activity, prompt } = agent;
+  const main = offeredIn(agent, "main", "secondary.armed");
   return h(
     "article.card",
     {
@@ -28,46 +28,46 @@ export function card(state: CardState, isOutdated: boolean, now: number): HTMLEl
     place(agent),
     vitals(agent),
     prompt && promptPanel(state, prompt, now),
-    ...turnAnswer(agent, wholeAnswer),
-    turnChanges(agent),
+    ...agent.card.lines
+      .filter((line) => !isAboutPrompt(line))
+      .flatMap((line) =>
+        line.id === "answer" ? turnAnswer(agent, wholeAnswer) : [cardLine(agent, line, now)],
+      ),
     ...agent.notices.map(({ text }) => h("p.notice", {}, text)),
-    ...queueRows(agent),
-    advice(agent, now),
+    main.length > 0 && h("div.answers.main", {}, ...main),
     h("details", {}, h("summary", {}, "More"), tools(agent), timeline(agent, actions)),
   );
 }
 
 function heading(agent: Agent, now: number): HTMLElement {
-  const { state } = agent.activity;
+  const { state, since } = agent.card;
   const { name } = agent.elsewhere ?? agent;
-  const label = agent.attention === "done" ? "Done" : STATES[state];
   return h(
     "header",
     {},
     h("span.indicator", { "aria-hidden": "true" }),
     h("h2", {}, act(agent, "name", "show", name, "Show the terminal")),
-    h("span.state", {}, label),
-    h("span.elapsed", { title: "Time in this state" }, duration(now - stateSince(agent))),
+    h("span.state", {}, state),
+    h("span.elapsed", { title: "Time in this state" }, duration(now - since)),
   );
 }
 
 function place(agent: Agent): HTMLElement {
   const { repository, branch } = agent.project;
-  const { mode, until } = agent.approval;
-  const label = MODES[mode].label + (until === null ? "" : ` until ${clock(until)}`);
+  const { until } = agent.approval;
+  const mode = offerOf(agent, "setMode");
   return h(
     "div.place",
     {},
     h("span.where", { title: agent.cwd }, repository, branch && h("span.branch", {}, branch)),
-    agent.exitCode === null && act(agent, "mode", "setMode", label, "Set the mode"),
+    mode && offered(agent, mode, "mode", mode.label, until !== null && ` until ${clock(until)}`),
   );
 }
 
 function vitals({ activity, approval, health }: Agent): HTMLElement {
   const tokens = Math.round(activity.tokenVelocity);
   const facts = [
-    health.reason ?? activity.error,
-    activity.tool,
+    health.reason !== activity.error && health.reason,
     tokens > 0 && `${tokens.toLocaleString()} tokens/min`,
     approval.coverage === "calls" ? "Guards every call" : "Guards prompts only",
   ].filter((fact) => !!fact);
@@ -79,35 +79,13 @@ function vitals({ activity, approval, health }: Agent): HTMLElement {
   );
 }
 
-function advice(agent: Agent, now: number): Child {
-  if (!agent.recommendation) return null;
-  const { action, reason, dueAt, resetAt } = agent.recommendation;
-  const step = offerOf(agent, "agent/recover")?.label;
-  const isComing = step && dueAt !== null && dueAt > now && agent.approval.mode === "unattended";
-  return h(
-    "section.advice",
-    { "data-key": action },
-    h("p.reason", {}, reason),
-    resetAt !== null && h("p.deadline.reset", {}, `The limit resets at ${clock(resetAt)}`),
-    isComing && h("p.deadline", {}, `Next step in ${timeLeft(dueAt, now)}`),
-    step && button("secondary.armed", { command: "recover", target: stepOf(agent) }, reason, step),
-  );
-}
-
 function tools(agent: Agent): HTMLElement {
-  const isRunning = agent.exitCode === null;
-  const tool = (command: Intent["command"], label: string) =>
-    act(agent, "link", command, label, `${label}: ${agent.name}`);
   return h(
     "div.tools",
     {},
-    tool("show", "Terminal"),
-    isRunning && tool("send", "Message"),
-    isRunning && tool("queueTask", "Queue Task"),
-    tool("explain", "Explain"),
-    offered(agent, "agent/restart", "link", "restart"),
-    offered(agent, "agent/kill", "link", "kill"),
-    offered(agent, "agent/remove", "link", "remove"),
+    act(agent, "link", "show", "Terminal", `Terminal: ${agent.name}`),
+    act(agent, "link", "explain", "Explain", `Explain: ${agent.name}`),
+    ...offeredIn(agent, "more", "link"),
   );
 }
 
@@ -135,8 +113,4 @@ function timeline(agent: Agent, actions: Action[]): HTMLElement {
 
 function act(agent: Agent, look: string, command: Intent["command"], label: string, tip: string) {
   return button(look, { command, target: targetOf(agent) }, tip, label);
-}
-
-function clock(time: number, timeStyle: "short" | "medium" = "short"): string {
-  return new Date(time).toLocaleTimeString(undefined, { timeStyle });
 }

@@ -1,38 +1,39 @@
 /** A prompt's options and fields. A redraw keeps their nodes, and so what is ticked and typed. */
 
-import { type Agent, type Target, targetOf } from "../agentList";
+import { type Agent, offerOf, type Target } from "../agentList";
 import type { Intent } from "../cardMessages";
-import type { Prompt, PromptOption } from "../protocol";
-import { button } from "./buttons";
+import type { Prompt, PromptOption, TextInput } from "../protocol";
+import { offered } from "./buttons";
 import { type Child, h } from "./dom";
 
 export function choices(agent: Agent, prompt: Prompt, draft: string): Child {
-  const { options, multiSelect, acceptsText, kind } = prompt;
-  const items = options
-    .filter(({ takesText }) => !takesText)
-    .map((option) =>
-      h("li", { "data-key": option.id }, multiSelect ? box(option) : pick(agent, prompt, option)),
-    );
-  if (items.length === 0 && !acceptsText) return null;
-  const submit: Intent = { command: "answer", target: targetOf(agent) };
+  const { options, multiSelect, kind } = prompt;
+  const items = options.flatMap((option) => {
+    const pick = offerOf(agent, `option:${option.id}`);
+    const control = pick
+      ? offered(agent, pick, "option.armed", ...wordsOf(option))
+      : multiSelect && !option.takesText && box(option);
+    return control ? [h("li", { "data-key": option.id }, control)] : [];
+  });
+  const submit = offerOf(agent, "answer") ?? offerOf(agent, "submit");
+  if (items.length === 0 && !submit) return null;
   const look = kind === "question" ? "primary" : "secondary";
   return h(
     "div.choices",
     { "data-kind": kind },
     items.length > 0 && h("ol.options", { "aria-label": "The prompt's options" }, ...items),
-    (acceptsText || multiSelect) &&
+    submit &&
       h(
         "div.entry",
         {},
-        acceptsText &&
-          field(kind === "plan" ? "What to change" : "Your own answer", draft, kind === "secret"),
-        button(`${look}.armed.submit`, submit, `Submit: ${agent.name}`, "Submit"),
+        submit.text && field(submit.text, draft),
+        offered(agent, submit, `${look}.armed.submit`),
       ),
   );
 }
 
-export function field(label: string, value: string, isSecret = false): HTMLElement {
-  const type = isSecret ? "password" : "text";
+export function field({ label, secret }: TextInput, value: string): HTMLElement {
+  const type = secret ? "password" : "text";
   return h("input.field", { type, value, placeholder: label, "aria-label": label });
 }
 
@@ -58,19 +59,11 @@ export function withEntries(intent: Intent, pressed: Element): Intent | undefine
   const boxes = pressed.closest(".choices")?.querySelectorAll<HTMLInputElement>(".tick input");
   const ticked = Array.from(boxes ?? []).filter(({ checked }) => checked);
   const optionIds = boxes?.length ? ticked.map(({ value }) => value) : undefined;
-  if (intent.command === "answer" && !text && !optionIds) {
+  if (intent.target.offer?.row === "options" && !text && !optionIds) {
     input?.focus();
     return undefined;
   }
   return { ...intent, target: { ...intent.target, text, optionIds } };
-}
-
-function pick(agent: Agent, prompt: Prompt, option: PromptOption): HTMLElement {
-  const intent: Intent =
-    prompt.kind === "question"
-      ? { command: "answer", target: { ...targetOf(agent), optionIds: [option.id] } }
-      : { command: "approve", target: { ...targetOf(agent), optionId: option.id } };
-  return button("option.armed", intent, option.label, ...wordsOf(option));
 }
 
 function box(option: PromptOption): HTMLElement {

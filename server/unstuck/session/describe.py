@@ -11,7 +11,7 @@ from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_hea
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import without_borders
 from unstuck.session import options
-from unstuck.session.offers import with_offers_and_notices
+from unstuck.session.card import worded
 from unstuck.session.parts import Parts
 from unstuck.session.summaries import summarised
 from unstuck.shapes import (
@@ -226,7 +226,7 @@ class Describer:
             hooks_notice=parts.call_guard.notice,
             config_notice=identity.config_notice,
         )
-        return with_offers_and_notices(snapshot)
+        return worded(snapshot)
 
     def _activity(self) -> Activity:
         activity = self._parts.detector.activity

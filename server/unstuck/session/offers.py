@@ -1,36 +1,93 @@
-"""What a person can do about an agent now, and what they should know, worded for all clients."""
+"""What a person can do about an agent now. Each offer is a button or a key in every client."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
-from attrs import evolve
-
-from unstuck.shapes import Attention, Notice, Offer, Phase, Prompt, PromptKind, Snapshot, Step
+from unstuck.card_shapes import Offer, TextInput
+from unstuck.shapes import Attention, Mode, Phase, Prompt, PromptKind, Snapshot, Step
 
 _STEPS = {
-    Step.REMIND: Offer("agent/recover", "Remind Now", "remind now"),
-    Step.RESTART: Offer("agent/recover", "Restart Now", "restart now"),
-    Step.ESCALATE: Offer("agent/recover", "Raise Alerts", "escalate now"),
+    Step.REMIND: ("Remind Now", "remind now"),
+    Step.RESTART: ("Restart Now", "restart now"),
+    Step.ESCALATE: ("Raise Alerts", "escalate now"),
 }
 _REPEATS = "A restart runs its command again, which may repeat work."
+_MODES = list(Mode)
 
 
-def with_offers_and_notices(agent: Snapshot) -> Snapshot:
-    answers = _answers(agent, agent.prompt) if agent.prompt else ()
-    return evolve(agent, offers=(*answers, *_steps(agent)), notices=tuple(_notices(agent)))
+class _Offering:
+    """Makes the offers that stand in one row and share some params."""
+
+    def __init__(self, row: str, **params: Any) -> None:
+        self._row, self._params = row, params
+
+    def __call__(
+        self,
+        id: str,
+        method: str,
+        label: str,
+        key: str | None = None,
+        *,
+        brief: str | None = None,
+        caution: str | None = None,
+        text: TextInput | None = None,
+        **params: Any,
+    ) -> Offer:
+        brief, params = brief or label.lower(), self._params | params
+        return Offer(id, method, params, label, brief, self._row, key, caution, text)
 
 
-def _answers(agent: Snapshot, prompt: Prompt) -> Iterator[Offer]:
+def offers_of(agent: Snapshot) -> Iterator[Offer]:
+    if agent.prompt:
+        yield from _options(agent, agent.prompt)
+        yield from _verdicts(agent, agent.prompt)
+    yield from _recovery(agent)
+    yield from _changes(agent)
+    if agent.exit_code is None:
+        yield from _work(agent)
+    yield from _endings(agent)
+
+
+def _options(agent: Snapshot, prompt: Prompt) -> Iterator[Offer]:
+    offer = _Offering("options", agentId=agent.agent_id, promptId=prompt.id)
+    is_question = prompt.kind is PromptKind.QUESTION
+    caution = None if is_question else _why_look_first(prompt)
+    for option in () if prompt.multi_select else prompt.options:
+        if option.takes_text:
+            continue
+        key = option.id if prompt.is_choice and option.id in tuple("123456789") else None
+        pick: dict[str, Any] = (
+            {"optionIds": (option.id,)} if is_question else {"optionId": option.id}
+        )
+        method, name = "agent/answer" if is_question else "agent/approve", f"option:{option.id}"
+        yield offer(name, method, option.label, key, brief="pick", caution=caution, **pick)
+    if prompt.multi_select:
+        yield offer("submit", "agent/answer", "Submit", "s")
+    if prompt.accepts_text:
+        label = "What to change" if prompt.kind is PromptKind.PLAN else "Your own answer"
+        text = TextInput("text", label, secret=prompt.kind is PromptKind.SECRET)
+        yield offer("answer", "agent/answer", "Submit", "t", brief="type an answer", text=text)
+
+
+def _verdicts(agent: Snapshot, prompt: Prompt) -> Iterator[Offer]:
+    pending: dict[str, Any] = {"agentId": agent.agent_id, "promptId": prompt.id}
+    offer = _Offering("prompt", **pending)
     if prompt.can_approve:
-        yield Offer("agent/approve", "Approve", "approve", _why_look_first(prompt))
-    yield Offer("agent/deny", "Deny", "deny")
+        yield offer("approve", "agent/approve", "Approve", "a", caution=_why_look_first(prompt))
+    yield offer("deny", "agent/deny", "Deny", "d")
+    if prompt.can_deny_with_message:
+        why = TextInput("message", "Deny with a reason")
+        yield offer("denyWithReason", "agent/deny", "Deny", "D", brief="deny, saying why", text=why)
     if agent.approval.phase is Phase.COUNTDOWN:
-        yield Offer("agent/cancelCountdown", "Cancel", "cancel")
+        beside_it = _Offering("deadline", **pending)
+        yield beside_it("cancelCountdown", "agent/cancelCountdown", "Cancel", "c")
     if prompt.can_allow_here:
         what = "tool, with any arguments," if prompt.kind is PromptKind.TOOL else "command"
         caution = f"The guard then passes this {what} for every agent in this project."
-        yield Offer("guard/allow", "Always Allow Here", "allow here", caution)
+        label = "Always Allow Here"
+        yield offer("allowHere", "guard/allow", label, "A", brief="allow here", caution=caution)
 
 
 def _why_look_first(prompt: Prompt) -> str | None:
@@ -41,29 +98,53 @@ def _why_look_first(prompt: Prompt) -> str | None:
     return None
 
 
-def _steps(agent: Snapshot) -> Iterator[Offer]:
+def _recovery(agent: Snapshot) -> Iterator[Offer]:
     if agent.recommendation and agent.recommendation.action in _STEPS:
-        yield _STEPS[agent.recommendation.action]
+        label, brief = _STEPS[agent.recommendation.action]
+        offer = _Offering("advice", agentId=agent.agent_id)
+        yield offer("recover", "agent/recover", label, "r", brief=brief)
     if agent.attention is Attention.DONE:
-        yield Offer("agent/markSeen", "Mark as Seen", "seen")
-    cut_short = None
-    if agent.exit_code is None:
+        offer = _Offering("more", agentId=agent.agent_id)
+        yield offer("markSeen", "agent/markSeen", "Mark as Seen", "s", brief="seen")
+
+
+def _changes(agent: Snapshot) -> Iterator[Offer]:
+    if agent.changes and agent.changes.files:
+        offer = _Offering("changed", agentId=agent.agent_id)
+        yield offer("reviewChanges", "agent/diff", "Review Changes", brief="diff")
+        if agent.changes.undone:
+            yield offer("redo", "agent/undo", "Redo", redo=True)
+        else:
+            yield offer("undo", "agent/undo", "Undo")
+
+
+def _work(agent: Snapshot) -> Iterator[Offer]:
+    more, queued = (_Offering(row, agentId=agent.agent_id) for row in ("more", "queue"))
+    message, task = (TextInput("text", label, multiline=True) for label in ("Message", "Task"))
+    yield more("send", "agent/send", "Message", text=message)
+    offer, label = (queued, "Add") if agent.queue else (more, "Queue Task")
+    yield offer("queueTask", "agent/send", label, brief="queue", text=task, queue=True)
+    if queue := agent.queue:
+        yield queued("editQueue", "agent/queue", "Edit", brief="queued tasks")
+        if queue.stopped:
+            # The next task may be one that was sent already.
+            caution = f"{queue.reason or ''}\n\nNext: {queue.next}".strip()
+            yield queued("resumeQueue", "agent/queue", "Resume Queue", caution=caution, resume=True)
+    mode = agent.approval.mode
+    following = _MODES[(_MODES.index(mode) + 1) % len(_MODES)]
+    offer = _Offering("mode", agentId=agent.agent_id, mode=following.value)
+    yield offer("setMode", "agent/configure", mode.title(), "m", brief="mode")
+
+
+def _endings(agent: Snapshot) -> Iterator[Offer]:
+    offer, cut_short = _Offering("more", agentId=agent.agent_id), None
+    if running := agent.exit_code is None:
         where = f"in {agent.project.repository}, as PID {agent.pid}"
         cut_short = f"It runs {where}. Its turn will be cut short."
-    cautions = filter(None, (cut_short, _REPEATS if agent.restart_repeats else None))
-    yield Offer("agent/restart", "Restart", "restart", " ".join(cautions) or None)
-    if agent.exit_code is None:
-        yield Offer("agent/kill", "Kill", "kill", cut_short)
+    caution = " ".join(filter(None, (cut_short, _REPEATS if agent.restart_repeats else None)))
+    key = None if running else "r"
+    yield offer("restart", "agent/restart", "Restart", key, caution=caution or None)
+    if running:
+        yield offer("kill", "agent/kill", "Kill", "x", caution=cut_short)
     else:
-        yield Offer("agent/remove", "Remove", "remove")
-
-
-def _notices(agent: Snapshot) -> Iterator[Notice]:
-    notices = {
-        "guard not in effect": agent.approval.notice,
-        "config.toml has an error": agent.config_notice,
-        "no hooks": agent.foreground_notice or agent.hooks_notice,
-        "another agent works in this folder": agent.folder_notice,
-        "undo is limited": agent.checkpoint_notice,
-    }
-    return (Notice(text, brief) for brief, text in notices.items() if text)
+        yield offer("remove", "agent/remove", "Remove", "x")

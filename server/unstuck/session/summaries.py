@@ -6,16 +6,30 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from unstuck.shapes import ChangeKind, Prompt, PromptKind
+from unstuck.shapes import PERMISSIONS, ChangeKind, Prompt, PromptKind
 
 # Deletions lead, since a narrow view cuts the end off.
 _VERBS = {ChangeKind.DELETE: "delete", ChangeKind.ADD: "create", ChangeKind.UPDATE: "change"}
+_ASKS = {
+    PromptKind.COMMAND: "wants to run",
+    PromptKind.EDIT: "wants to edit",
+    PromptKind.TOOL: "wants to use a tool",
+    PromptKind.CONFIRM: "asks to confirm",
+    PromptKind.TRUST: "asks to trust a folder",
+    PromptKind.PLAN: "has a plan",
+    PromptKind.QUESTION: "has a question",
+    PromptKind.LIMIT: "has reached a limit",
+    PromptKind.SECRET: "asks for a secret",
+    PromptKind.OTHER: "shows a dialog",
+}
 
 
 def summarised(
     prompt: Prompt, paths: Sequence[str], folder: str, *, leaves_sandbox: bool = False
 ) -> Prompt:
     """`paths` are all the files that the prompt names, and `folder` is the agent's."""
+    is_choice = prompt.kind not in PERMISSIONS and bool(prompt.options)
+    prompt = evolve(prompt, asks=_ASKS[prompt.kind], is_choice=is_choice)
     if not prompt.subject:
         says_all = prompt.kind in (PromptKind.QUESTION, PromptKind.PLAN) and prompt.options
         question = prompt.question or prompt.text.strip()

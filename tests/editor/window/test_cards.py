@@ -57,10 +57,10 @@ def test_a_failed_agent_is_restarted_from_its_card(bench, scene):
     expect(bench.item("status")).to_have_class(re.compile("error-kind"))
     expect(bench.toast("api has failed")).to_be_visible()
     press(bench.card("api"), "Restart Now")
-    expect(bench.card("api").locator(".state")).to_have_text("Waiting")
+    expect(bench.card("api").locator(".state")).to_have_text("Ready")
     assert agent.snapshot()["pid"] != pid
     expect(bench.toast("api has recovered")).to_be_visible()
     expect(bench.toast("api has failed")).to_have_count(0)
     agent.do("exit 4")
     press_slowly(bench.toast("Exited with code 4"), "Restart Now")
-    expect(bench.card("api").locator(".state")).to_have_text("Waiting")
+    expect(bench.card("api").locator(".state")).to_have_text("Ready")

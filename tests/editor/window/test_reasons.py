@@ -36,9 +36,9 @@ def test_typing_stops_the_deadline_and_the_text_outlives_its_prompt(bench, scene
     agent = scene.spawn("api", mode="unattended")
     agent.ask("rm -rf data")
     card = bench.card("api")
-    expect(card).to_contain_text("Declined in")
+    expect(card).to_contain_text("Declining in")
     card.get_by_label("Deny with a reason").fill("It is the only copy")
-    expect(card).not_to_contain_text("Declined in")
+    expect(card).not_to_contain_text("Declining in")
     assert agent.snapshot()["approval"]["deadline"] is None
     agent.call("agent/deny")
     press(bench.toast("What you typed for api was not sent"), "Copy What You Typed")

@@ -20,7 +20,7 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
     agent.do("say Done")
 
     card = bench.card("fix")
-    expect(card).to_contain_text("Task 1: 1 file, +1 −0")
+    expect(card).to_contain_text("Task 1: 1 file, +1 -0")
     press(card, "Review Changes")
     expect(bench.editor).to_contain_text("+a new line")
     press(card, "Undo")
@@ -30,7 +30,7 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
     assert not (tree / "new.txt").exists()
 
     agent.call("agent/kill")
-    expect(card.locator(".state")).to_have_text("Exited")
+    expect(card.locator(".state")).to_contain_text("Exited")
     bench.command("Unstuck: Remove Exited Agent")
     press(bench.dialog, "Cancel")
     bench.command("Terminal: Kill the Active Terminal Instance")

@@ -13,13 +13,12 @@ from unstuck.cli.attached.follower import Follower, size_of
 from unstuck.cli.attached.recording import CastWriter
 from unstuck.cli.attached.status import prefix_menu, status_row
 from unstuck.cli.client import shared
-from unstuck.cli.client.arguments import next_mode
 from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.cli.client.lookup import has_exited, id_of
 from unstuck.cli.console.console import Console, terminal_size, write
 from unstuck.cli.console.keys import Key
 from unstuck.cli.console.widgets import Note, SecondPress
-from unstuck.cli.drawing.wording import now_ms
+from unstuck.cli.drawing.wording import now_ms, offer_of
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
@@ -188,11 +187,9 @@ class InteractiveClient(Follower):
             case Intent.FORCE:
                 self._force()
             case Intent.MODE:
-                mode = next_mode(self.agent["approval"]["mode"])
-                with self._showing_failure():
-                    self._connection.call(
-                        "agent/configure", {"agentId": self.agent["agentId"], "mode": mode}
-                    )
+                if offer := offer_of(self.agent, "setMode"):
+                    with self._showing_failure():
+                        self._connection.call_any(offer["method"], offer["params"])
             case Intent.DETACH:
                 self._detached = True
 

@@ -23,7 +23,7 @@ _HEALTH_STYLES = {
 def status_row(agent: Snapshot, keys: RunKeys, note: str, width: int, now: float) -> Line:
     """A narrow terminal drops the name first, then the hint, but never the alert."""
     if not note and agent["prompt"] and agent["prompt"]["offScreen"]:
-        return _held_call(agent["prompt"], wording.countdown(agent, now), keys, width)
+        return _held_call(agent["prompt"], wording.said(agent, now, "deadline"), keys, width)
     style = _HEALTH_STYLES.get(agent["health"]["status"], Style.BAR)
     alert = _countdown(agent, now)
     if note or not alert:
@@ -74,16 +74,18 @@ def _held_call(prompt: Prompt, countdown: str, keys: RunKeys, width: int) -> Lin
 def _countdown(agent: Snapshot, now: float) -> Line:
     if agent["approval"]["phase"] != "countdown":
         return Line()
-    return Line(f" {wording.countdown(agent, now)} · any key cancels ", Style.BAR_GREEN)
+    return Line(f" {wording.said(agent, now, 'deadline')} · any key cancels ", Style.BAR_GREEN)
 
 
 def _hold_or_advice(agent: Snapshot, now: float) -> Line:
     prompt, recommendation = agent["prompt"], agent["recommendation"]
     if prompt and prompt["hold"]:
-        held = " · ".join(filter(None, (wording.countdown(agent, now), f"Held: {prompt['hold']}")))
+        held = " · ".join(
+            filter(None, (wording.said(agent, now, "deadline"), f"Held: {prompt['hold']}"))
+        )
         return Line(f" {held} ", Style.BAR_RED if prompt["guarded"] else Style.BAR_YELLOW)
     if recommendation and not prompt:
-        return Line(f" {wording.advice(recommendation, now)} ", Style.BAR_YELLOW)
+        return Line(f" {wording.said(agent, now, 'advice', 'limit', 'step')} ", Style.BAR_YELLOW)
     return Line()
 
 

@@ -17,10 +17,6 @@ MODES: tuple[Mode, ...] = ("manual", "auto", "unattended")
 _UNIT_MS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 
 
-def next_mode(mode: Mode) -> Mode:
-    return MODES[(MODES.index(mode) + 1) % len(MODES)]
-
-
 def add_agent(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", help="its name or id")
     add_json(parser)

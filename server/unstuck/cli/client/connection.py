@@ -38,7 +38,7 @@ class NoAnswer(UnstuckError):
 class Connection:
     def __init__(self, stream: socket.socket) -> None:
         self.socket = stream
-        self.call: Call = self._call
+        self.call: Call = self.call_any
         self.listener: Callable[[Notification | Reply], None] = lambda _: None
         """Gets the notifications, and the replies to `request`, in order. It must not `call`."""
         self._inbox: deque[Notification | Reply] = deque()
@@ -66,7 +66,7 @@ class Connection:
     def fileno(self) -> int:
         return self.socket.fileno()
 
-    def _call(
+    def call_any(
         self, method: str, params: Mapping[str, object] | None = None, seconds: float | None = 60
     ) -> Any:
         """Send a request and return its result. Messages before the reply go to the listener."""

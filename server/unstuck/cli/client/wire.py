@@ -115,6 +115,13 @@ Step = Literal[
     "escalate",
     "none",
 ]
+Tone = Literal[
+    "plain",
+    "quiet",
+    "good",
+    "warning",
+    "bad",
+]
 
 
 class Action(TypedDict):
@@ -172,6 +179,21 @@ class ApproveParams(TypedDict):
     promptId: NotRequired[str | None]
     optionId: NotRequired[str | None]
     force: NotRequired[bool | None]
+
+
+class Card(TypedDict):
+    state: str
+    since: int
+    note: str
+    lines: Sequence[CardLine]
+
+
+class CardLine(TypedDict):
+    id: str
+    text: str
+    tone: Tone
+    dueAt: int | None
+    at: int | None
 
 
 class ChangedFile(TypedDict):
@@ -304,10 +326,15 @@ class Notice(TypedDict):
 
 
 class Offer(TypedDict):
+    id: str
     method: str
+    params: dict[str, str | bool | Sequence[str]]
     label: str
     brief: str
+    row: str
+    key: str | None
     caution: str | None
+    text: TextInput | None
 
 
 class Output(TypedDict):
@@ -362,6 +389,8 @@ class Prompt(TypedDict):
     offScreen: bool
     summary: str
     needsText: bool
+    asks: str
+    isChoice: bool
 
 
 class PromptOption(TypedDict):
@@ -558,6 +587,7 @@ class Snapshot(TypedDict):
     queue: QueueStatus | None
     offers: Sequence[Offer]
     notices: Sequence[Notice]
+    card: Card
 
 
 class SnapshotParams(TypedDict):
@@ -597,6 +627,13 @@ class StopParams(TypedDict):
 class TaskList(TypedDict):
     tasks: Sequence[QueuedTask]
     status: QueueStatus | None
+
+
+class TextInput(TypedDict):
+    param: str
+    label: str
+    secret: bool
+    multiline: bool
 
 
 Transition = TypedDict(

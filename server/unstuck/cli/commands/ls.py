@@ -44,28 +44,22 @@ def _row(agent: Snapshot) -> list[Line]:
         Line(agent["agentId"], Style.DIM),
         Line(agent["name"]),
         Line(wording.doing(agent), wording.state_style(activity["state"])[2]),
-        Line(wording.duration(activity["duration"])),
+        Line(wording.duration(wording.now_ms() - agent["card"]["since"])),
         Line(wording.mode_of(agent)),
         Line(agent["approval"]["coverage"]),
         Line(wording.place(agent)),
-        Line(_note(agent), Style.YELLOW if agent["attention"] not in (None, "done") else Style.DIM),
+        Line(
+            agent["card"]["note"],
+            Style.YELLOW if agent["attention"] not in (None, "done") else Style.DIM,
+        ),
     ]
 
 
 def _below(agent: Snapshot) -> list[Line]:
     """A prompt's options or files go under the row, since on a terminal its end is cut off."""
     prompt, lines = agent["prompt"], []
-    if prompt and wording.offers_a_choice(prompt):
+    if prompt and prompt["isChoice"]:
         lines = [Line(prompt["summary"]), *prompts.options(prompt)]
     elif prompt and len(prompt["changes"]) > 1:
         lines = prompts.file_lines(prompt)
     return [Line("    ") + line for line in lines]
-
-
-def _note(agent: Snapshot) -> str:
-    prompt = agent["prompt"]
-    if prompt and prompt["guarded"]:
-        return f"held {wording.asked(prompt)}"
-    if prompt and prompt["hold"] and agent["approval"]["mode"] != "manual":
-        return f"{wording.concern(agent)} ({prompt['hold']})"
-    return wording.concern(agent)

@@ -6,6 +6,7 @@ import argparse
 
 from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.client.lookup import agent_named, id_of
+from unstuck.cli.drawing.wording import offer_of
 from unstuck.cli.printing import confirm, warn
 
 
@@ -15,8 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
-        if agent["restartRepeats"]:
-            (offer,) = (each for each in agent["offers"] if each["method"] == "agent/restart")
+        if agent["restartRepeats"] and (offer := offer_of(agent, "restart")):
             warn(f"{agent['name']}: {offer['caution']}")
             if not confirm("Restart it?"):
                 return 1

@@ -9,7 +9,7 @@ from unstuck.cli.drawing import prompts, wording
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Attention, Prompt, Snapshot
+    from unstuck.cli.client.wire import Attention, Prompt, Snapshot, Tone
 
 _HEALTH_STYLES = {"degraded": Style.YELLOW, "self_healing": Style.CYAN, "unhealthy": Style.RED}
 _ATTENTION_STYLES: dict[Attention | None, Style] = {
@@ -17,6 +17,13 @@ _ATTENTION_STYLES: dict[Attention | None, Style] = {
     "error": Style.RED,
     "stalled": Style.RED,
     "done": Style.GREEN,
+}
+TONES: dict[Tone, Style] = {
+    "plain": Style.PLAIN,
+    "quiet": Style.DIM,
+    "good": Style.GREEN,
+    "warning": Style.YELLOW,
+    "bad": Style.RED,
 }
 _LABEL_WIDTH = 9
 _NARROWEST = 20
@@ -40,7 +47,7 @@ def card(
     """A selected card has a heavy frame, wraps what the others cut short, and shows more."""
     body = list(_body(agent, width - 4, now, wrap=selected))
     if prompt := agent["prompt"]:
-        if not prompt["needsText"] and wording.offers_a_choice(prompt):
+        if not prompt["needsText"] and prompt["isChoice"]:
             body += _labelled("options", prompts.options(prompt, ticked))
         room = min(tallest - 2 - len(body), _PREVIEW_LINES) if selected else 0
         body += _preview(prompt, room)
@@ -103,41 +110,27 @@ def _activity(agent: Snapshot, now: float) -> Line:
     indicator, _, style = wording.state_style(activity["state"])
     tokens = round(activity["tokenVelocity"])
     speed = f" · {tokens:,} tokens/min" if tokens and activity["state"] == "generating" else ""
-    lasted = f"  {wording.duration(now - activity['since'])}{speed}"
+    lasted = f"  {wording.duration(now - agent['card']['since'])}{speed}"
     return Line(f"{indicator} {wording.doing(agent)}", style) + Line(lasted, Style.DIM)
 
 
 def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
     if agent["prompt"]:
-        yield from _prompt_details(agent, agent["prompt"], now)
-    if agent["activity"]["error"]:
-        yield "error", _lines(agent["activity"]["error"], Style.RED)
-    if agent["recommendation"]:
-        yield "advice", _lines(wording.advice(agent["recommendation"], now), Style.CYAN)
-    if agent["answer"]:
-        yield "answer", _lines(agent["answer"].strip())[-_ANSWER_LINES:]
-    if (last := agent["changes"]) and last["files"]:
-        yield "changed", _lines(wording.turn_summary(last))
-    if queue := agent["queue"]:
-        style = Style.YELLOW if queue["stopped"] else Style.DIM
-        yield "queue", _lines(wording.queue_summary(queue), style)
-        yield "next", _lines(queue["next"])[:1]
+        yield from _request(agent["prompt"])
+    for line in agent["card"]["lines"]:
+        lines = _lines(wording.line_text(line, now), TONES[line["tone"]])
+        yield line["id"], lines[-_ANSWER_LINES:] if line["id"] == "answer" else lines
     for notice in agent["notices"]:
         yield "notice", _lines(notice["text"], Style.YELLOW)
 
 
-def _prompt_details(agent: Snapshot, prompt: Prompt, now: float) -> Iterator[_Detail]:
+def _request(prompt: Prompt) -> Iterator[_Detail]:
     if prompt["needsText"]:
         yield prompt["kind"], [line for line in _lines(prompt["text"]) if str(line).strip()]
     else:
         yield prompt["kind"], _lines(prompt["summary"], Style.BOLD)
     if files := prompts.file_lines(prompt):
         yield "files", files
-    # A question always waits for a person, so that reason is left out.
-    if prompt["hold"] and (prompt["kind"] != "question" or prompt["guarded"]):
-        yield "held", _lines(prompt["hold"], Style.RED if prompt["guarded"] else Style.YELLOW)
-    if soon := wording.countdown(agent, now):
-        yield "", [Line(soon, Style.YELLOW if prompt["hold"] else Style.GREEN)]
 
 
 def _lines(text: str, style: Style = Style.PLAIN) -> list[Line]:

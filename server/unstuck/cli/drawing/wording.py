@@ -1,4 +1,4 @@
-"""The words for an agent's state, prompt, queue and changes, the same in every subcommand."""
+"""The server's words and times, set for a terminal the same way in every subcommand."""
 
 from __future__ import annotations
 
@@ -9,14 +9,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.drawing.lines import Style
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import (
-        Prompt,
-        QueueStatus,
-        Recommendation,
-        Snapshot,
-        TurnSummary,
-        Undo,
-    )
+    from unstuck.cli.client.wire import CardLine, Offer, Prompt, QueueStatus, Snapshot, Undo
 
 EXAMPLE_RUN = "`unstuck run -- claude`"
 
@@ -40,26 +33,17 @@ def state_style(state: str) -> tuple[str, str, Style]:
 
 
 def doing(agent: Snapshot) -> str:
-    activity = agent["activity"]
-    if activity["state"] == "exited":
-        return f"exited with {agent['exitCode']}"
-    if activity["state"] == "tool_executing" and activity["tool"]:
-        return f"running {activity['tool']}"
-    return state_style(activity["state"])[1]
+    """The state, for the middle of a line."""
+    state = agent["card"]["state"]
+    return state[:1].lower() + state[1:]
 
 
 def summary(agent: Snapshot) -> str:
-    return ": ".join(filter(None, (agent["name"], doing(agent), concern(agent))))
+    return ": ".join(filter(None, (agent["name"], doing(agent), agent["card"]["note"])))
 
 
-def concern(agent: Snapshot) -> str:
-    """What a person would want to know first, or nothing."""
-    if agent["prompt"]:
-        return f"asks {asked(agent['prompt'])}"
-    if agent["attention"] == "done":
-        last_line = (agent["answer"] or "").strip().rpartition("\n")[2].strip()
-        return f"done: {last_line}" if last_line else "done"
-    return agent["activity"]["error"] or agent["health"]["reason"] or ""
+def offer_of(agent: Snapshot, offer_id: str) -> Offer | None:
+    return next((offer for offer in agent["offers"] if offer["id"] == offer_id), None)
 
 
 def asked(prompt: Prompt) -> str:
@@ -69,11 +53,6 @@ def asked(prompt: Prompt) -> str:
 def request_of(prompt: Prompt) -> str:
     """What the prompt asks, for a place with room for several lines."""
     return prompt["text"] if prompt["needsText"] else prompt["summary"]
-
-
-def offers_a_choice(prompt: Prompt) -> bool:
-    """Whether the prompt has options that approve and deny don't cover."""
-    return prompt["kind"] not in ("command", "edit", "tool", "confirm") and bool(prompt["options"])
 
 
 def option_list(prompt: Prompt) -> str:
@@ -88,23 +67,19 @@ def mode_of(agent: Snapshot) -> str:
     return f"{approval['mode']}{until}{' (paused)' if approval['paused'] else ''}"
 
 
-def countdown(agent: Snapshot, now: float) -> str:
-    """What automation is about to do with the prompt, or nothing."""
-    approval = agent["approval"]
-    left = max(0, (approval["deadline"] or 0) - now)
-    if approval["phase"] == "countdown":
-        return f"Approving in {left / 1000:.1f}s"
-    if approval["phase"] == "held" and approval["deadline"]:
-        return f"Declining in {duration(left)}"
-    return ""
+def line_text(line: CardLine, now: float) -> str:
+    if at := line["at"]:
+        return f"{line['text']} at {clock(at, '%a %H:%M')}"
+    if line["dueAt"] is None:
+        return line["text"]
+    left = max(0, line["dueAt"] - now)
+    return f"{line['text']} in {f'{left / 1000:.1f}s' if left < 10_000 else duration(left)}"
 
 
-def advice(recommendation: Recommendation, now: float) -> str:
-    due, reset = recommendation["dueAt"], recommendation["resetAt"]
-    step = "wait" if recommendation["action"] == "none" else recommendation["action"]
-    when = f" in {duration(due - now)}" if due and due > now else ""
-    resets = f" (the limit resets at {clock(reset, '%a %H:%M')})" if reset else ""
-    return f"{step}{when}: {recommendation['reason']}{resets}"
+def said(agent: Snapshot, now: float, *line_ids: str) -> str:
+    """These lines of its card, on one row."""
+    lines = (line for line in agent["card"]["lines"] if line["id"] in line_ids)
+    return " · ".join(line_text(line, now) for line in lines)
 
 
 def place(agent: Snapshot) -> str:
@@ -147,11 +122,6 @@ def unstored_notice(task_id: int) -> str:
 
 def count_of_files(count: int) -> str:
     return "1 file" if count == 1 else f"{count:,} files"
-
-
-def turn_summary(last: TurnSummary) -> str:
-    text = f"task {last['task']}: {count_of_files(last['files'])}"
-    return f"{text}, +{last['added']} -{last['removed']}" + (", undone" if last["undone"] else "")
 
 
 def undo_lines(plan: Undo) -> list[str]:

@@ -16,7 +16,7 @@ from unstuck.cli.drawing.prompts import plain_lines, whole_prompt
 from unstuck.cli.drawing.wording import now_ms
 from unstuck.cli.field_names import in_users_words
 from unstuck.cli.top.agent_cards import AgentCards
-from unstuck.cli.top.offers import TICK, VIEW, Offer, offers_for
+from unstuck.cli.top.offers import TICK, VIEW, Binding, bindings_for
 from unstuck.cli.top.reader import Reader
 from unstuck.cli.top.text_field import TextField
 from unstuck.errors import UnstuckError
@@ -37,7 +37,7 @@ class TopScreen:
         self._page = Page()
         self._note = Note()
         self._second_press = SecondPress(console)
-        self._offers: dict[str, Offer] = {}
+        self._offers: dict[str, Binding] = {}
         self._shown_prompt: object = None
         self._prompt_shown_at = 0.0
         self._reader: Reader | None = None
@@ -112,7 +112,7 @@ class TopScreen:
             self._console.consume(key)
         if field := self._field:
             if key.name == "enter" and field.text.strip():
-                params = {**field.offer.params, str(field.offer.asks_for): field.text}
+                params = {**field.offer.params, field.param: field.text}
                 self._sending = self._connection.request(field.offer.method, params)
                 self._field, self._unsent = None, field.text
                 self._console.consume(key)
@@ -143,10 +143,10 @@ class TopScreen:
         if key.name in _MOVES:
             self._cards.move(_MOVES[key.name])
 
-    def _accept_offer(self, key: Key, offer: Offer) -> None:
+    def _accept_offer(self, key: Key, offer: Binding) -> None:
         agent = self._cards.selected
-        if offer.asks_for:
-            self._field = TextField(offer, self._unsent)
+        if offer.text:
+            self._field = TextField(offer, offer.text["param"], self._unsent)
         elif agent and offer.method == VIEW:
             self._reader = self._view(agent)
         elif agent and offer.method == TICK:
@@ -161,7 +161,7 @@ class TopScreen:
         else:
             self._second_press.forget()
             self._connection.request(offer.method, offer.params)
-            if offer.method == "agent/answer":
+            if offer.method == "agent/answer" or offer.key.isdigit():
                 # Held down, the key would answer the form's next question too.
                 self._console.consume(key)
 
@@ -171,7 +171,9 @@ class TopScreen:
             self._reader.draw(page)
             return
         cards, selected_card = agent_cards.lines(page.cols, page.rows - 3, now_ms())
-        self._offers = {offer.key: offer for offer in self._offered(selected_card)}
+        self._offers = {}
+        for offer in self._offered(selected_card):
+            self._offers.setdefault(offer.key, offer)
         prompt = self._offers["d"].params if "d" in self._offers else None
         if prompt != self._shown_prompt:
             self._shown_prompt, self._prompt_shown_at = prompt, 0.0 if by_hand else time.monotonic()
@@ -187,10 +189,12 @@ class TopScreen:
             rows = [self._field.line(page.cols), typing[0]]
         page.draw([agent_cards.header(page.cols), *cards], rows)
 
-    def _offered(self, selected_card: list[Line]) -> Iterable[Offer]:
+    def _offered(self, selected_card: list[Line]) -> Iterable[Binding]:
         if agent := self._cards.selected:
             prompt = agent["prompt"]
             whole = prompt is not None and shows_whole_prompt(prompt, selected_card)
-            yield from offers_for(agent, prompt_is_whole=whole, ticked=self._cards.ticked(agent))
+            yield from bindings_for(agent, prompt_is_whole=whole, ticked=self._cards.ticked(agent))
         paused = self._cards.paused
-        yield Offer("p", "go on" if paused else "pause all", "server/pause", {"paused": not paused})
+        yield Binding(
+            "p", "go on" if paused else "pause all", "server/pause", {"paused": not paused}
+        )

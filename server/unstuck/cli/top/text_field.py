@@ -6,16 +6,16 @@ import re
 
 from unstuck.cli.console.keys import Key
 from unstuck.cli.drawing.lines import Line, Style, width_of
-from unstuck.cli.top.offers import Offer
+from unstuck.cli.top.offers import Binding
 
 _PASTE_MARK = re.compile(r"\x1b\[20[01]~")
 
 
 class TextField:
-    def __init__(self, offer: Offer, text: str = "") -> None:
+    def __init__(self, offer: Binding, param: str, text: str = "") -> None:
         self.offer = offer
         """The offer for the prompt that was shown when the field opened, whatever comes later."""
-        self.text = text
+        self.param, self.text = param, text
 
     def edit(self, key: Key) -> None:
         typed = _PASTE_MARK.sub("", key.text)

@@ -1,0 +1,27 @@
+/** The lines that the server words for a card, each with the buttons that stand beside it. */
+
+import type { Agent } from "../agentList";
+import type { CardLine } from "../protocol";
+import { lineText } from "../wording";
+import { offeredIn } from "./buttons";
+import { h } from "./dom";
+
+/** These lines say too little without the word that a terminal puts before each. */
+const NAMED = ["held", "next"];
+/** The buttons of these lines act at once, so they are drawn as buttons and not as links. */
+const LOOKS: Partial<Record<string, string>> = { advice: "secondary.armed", deadline: "secondary" };
+
+export function isAboutPrompt({ id }: CardLine): boolean {
+  return id === "held" || id === "deadline";
+}
+
+export function cardLine(agent: Agent, line: CardLine, now: number): HTMLElement {
+  const { id, tone } = line;
+  const name = NAMED.includes(id) && `${id.charAt(0).toUpperCase()}${id.slice(1)}: `;
+  return h(
+    "div.line",
+    { "data-key": id, "data-tone": tone },
+    h("p", {}, name, lineText(line, now)),
+    ...offeredIn(agent, id, LOOKS[id] ?? "link"),
+  );
+}

@@ -1,0 +1,103 @@
+"""Words an agent's state once, for every client."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from unstuck.card_shapes import Card, CardLine, Notice, Tone
+from unstuck.session.offers import offers_of
+from unstuck.shapes import Attention, Mode, Phase, Prompt, Recommendation, Snapshot, State, Step
+from unstuck.text.counting import counted
+
+_RESTING = (State.WAITING, State.IDLE)
+
+
+def worded(agent: Snapshot) -> Snapshot:
+    """The snapshot with its card, offers and notices, which follow from its other fields."""
+    card = Card(_state(agent), _since(agent), _note(agent), tuple(_lines(agent)))
+    return evolve(agent, card=card, offers=tuple(offers_of(agent)), notices=tuple(_notices(agent)))
+
+
+def _state(agent: Snapshot) -> str:
+    state = agent.activity.state
+    if state is State.EXITED:
+        return f"Exited with {agent.exit_code}"
+    if agent.prompt:
+        return "Needs an answer" if agent.attention is Attention.PROMPT else "Asking"
+    if agent.attention is Attention.DONE:
+        return "Done"
+    if state is State.TOOL_EXECUTING:
+        return f"Running {agent.activity.tool or 'a tool'}"
+    return "Ready" if state is State.WAITING else state.title()
+
+
+def _since(agent: Snapshot) -> int:
+    """A finished turn counts on from its end when the agent goes idle."""
+    if agent.attention is Attention.DONE:
+        for each in reversed(agent.transitions):
+            if each.from_ not in _RESTING and each.to in _RESTING:
+                return each.timestamp
+    return agent.activity.since
+
+
+def _note(agent: Snapshot) -> str:
+    if prompt := agent.prompt:
+        asked = f"[{prompt.kind}] {prompt.summary}"
+        if prompt.guarded:
+            return f"held {asked}"
+        says_why = prompt.hold and agent.approval.mode is not Mode.MANUAL
+        return f"asks {asked} ({prompt.hold})" if says_why else f"asks {asked}"
+    if agent.attention is Attention.DONE:
+        return (agent.answer or "").strip().rpartition("\n")[2].strip()
+    return agent.activity.error or agent.health.reason or ""
+
+
+def _lines(agent: Snapshot) -> Iterator[CardLine]:
+    if agent.prompt:
+        yield from _hold(agent, agent.prompt)
+    if agent.activity.error:
+        yield CardLine("error", agent.activity.error, Tone.BAD)
+    if agent.recommendation:
+        yield from _advice(agent, agent.recommendation)
+    if agent.answer:
+        yield CardLine("answer", agent.answer.strip())
+    if (last := agent.changes) and last.files:
+        size = f"{counted(last.files, 'file')}, +{last.added} -{last.removed}"
+        yield CardLine("changed", f"Task {last.task}: {size}{', undone' if last.undone else ''}")
+    if queue := agent.queue:
+        count = f"{counted(queue.length, 'task')} queued{', and stopped' if queue.stopped else ''}"
+        text = f"{count}. {queue.reason}" if queue.reason else count
+        yield CardLine("queue", text, Tone.WARNING if queue.stopped else Tone.QUIET)
+        yield CardLine("next", queue.next.partition("\n")[0], Tone.QUIET)
+
+
+def _hold(agent: Snapshot, prompt: Prompt) -> Iterator[CardLine]:
+    # That a question or a plan is left to a person needs no saying.
+    if prompt.hold and (prompt.guarded or prompt.subject or prompt.needs_text):
+        yield CardLine("held", prompt.hold, Tone.BAD if prompt.guarded else Tone.WARNING)
+    phase, deadline = agent.approval.phase, agent.approval.deadline
+    if deadline and phase is Phase.COUNTDOWN:
+        yield CardLine("deadline", "Approving", Tone.GOOD, due_at=deadline)
+    elif deadline and phase is Phase.HELD:
+        yield CardLine("deadline", "Declining", Tone.WARNING, due_at=deadline)
+
+
+def _advice(agent: Snapshot, advice: Recommendation) -> Iterator[CardLine]:
+    yield CardLine("advice", advice.reason)
+    if advice.reset_at:
+        yield CardLine("limit", "The limit resets", Tone.QUIET, at=advice.reset_at)
+    if advice.due_at and advice.action is not Step.NONE and agent.approval.mode is Mode.UNATTENDED:
+        yield CardLine("step", f"Will {advice.action}", Tone.QUIET, due_at=advice.due_at)
+
+
+def _notices(agent: Snapshot) -> Iterator[Notice]:
+    notices = {
+        "guard not in effect": agent.approval.notice,
+        "config.toml has an error": agent.config_notice,
+        "no hooks": agent.foreground_notice or agent.hooks_notice,
+        "another agent works in this folder": agent.folder_notice,
+        "undo is limited": agent.checkpoint_notice,
+    }
+    return (Notice(text, brief) for brief, text in notices.items() if text)
