@@ -9,7 +9,7 @@ from unstuck.adapters import adapter_of
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.doctor.approval import check_approval
 from unstuck.cli.doctor.clis import check_clis
-from unstuck.cli.doctor.findings import Finding, Status
+from unstuck.cli.doctor.findings import Diagnosis, Status
 from unstuck.cli.doctor.hook import check_hook
 from unstuck.cli.doctor.machine import check_alerts, check_awake, check_install
 from unstuck.cli.doctor.server import check_server
@@ -40,22 +40,22 @@ def run(args: argparse.Namespace) -> int:
     return int(any(finding.status is Status.PROBLEM for finding in findings))
 
 
-def _findings(*, send_alert: bool) -> Iterator[Finding]:
+def _findings(*, send_alert: bool) -> Iterator[Diagnosis]:
     """After a broken file, the other checks go on with the defaults."""
     yield from check_install()
     config, profiles, file = Config(), built_in_profiles(), paths.config_file()
     try:
         config = load_config()
-        yield Finding("config", Status.OK, str(file) if file.exists() else f"none at {file}")
+        yield Diagnosis("config", Status.OK, str(file) if file.exists() else f"none at {file}")
     except UnstuckError as error:
-        yield Finding("config", Status.PROBLEM, str(error))
+        yield Diagnosis("config", Status.PROBLEM, str(error))
     try:
         own = load_profiles(paths.profiles_folder())
         for profile in own:
             adapter_of(profile)
         profiles = own
     except UnstuckError as error:
-        yield Finding("profiles", Status.PROBLEM, str(error))
+        yield Diagnosis("profiles", Status.PROBLEM, str(error))
     yield from check_clis(profiles)
     yield from check_server(profiles)
     yield from check_approval()

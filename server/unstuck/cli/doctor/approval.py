@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from unstuck.cli.client.daemon import LOG_NAME, own_command
-from unstuck.cli.doctor.findings import TIMEOUT_MS, Finding, Status
+from unstuck.cli.doctor.findings import TIMEOUT_MS, Diagnosis, Status
 from unstuck.cli.drawing.wording import summary
 from unstuck.keeper.last_words import last_line
 from unstuck.process.run_command import CommandError
@@ -26,14 +26,14 @@ _AGENT = f"import signal; signal.alarm({2 * _SECONDS}); assert input('Continue? 
 _CONFIG = f"countdownMs = 0\ncheckpoints = false\nserverIdleMs = {TIMEOUT_MS}\n"
 
 
-def check_approval() -> Iterator[Finding]:
+def check_approval() -> Iterator[Diagnosis]:
     try:
         with tempfile.TemporaryDirectory(prefix="unstuck-doctor-") as folder:
             _approve_a_prompt(Path(folder))
     except (OSError, CommandError) as error:
-        yield Finding("approval", Status.PROBLEM, f"a test prompt was not approved: {error}")
+        yield Diagnosis("approval", Status.PROBLEM, f"a test prompt was not approved: {error}")
     else:
-        yield Finding("approval", Status.OK, "a test prompt was approved, on a server of its own")
+        yield Diagnosis("approval", Status.OK, "a test prompt was approved, on a server of its own")
 
 
 def _approve_a_prompt(folder: Path) -> None:

@@ -17,7 +17,7 @@ class Status(StrEnum):
 
 
 @frozen
-class Finding:
+class Diagnosis:
     subject: str
     status: Status
     detail: str

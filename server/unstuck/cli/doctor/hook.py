@@ -8,24 +8,26 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from unstuck.cli.doctor.findings import Finding, Status
+from unstuck.cli.doctor.findings import Diagnosis, Status
 from unstuck.errors import UnstuckError
 from unstuck.process import hook_program
 from unstuck.process.shared_socket import listen_at, make_socket_folder
 from unstuck.settings import Settings
 
 
-def check_hook(settings: Settings) -> Iterator[Finding]:
+def check_hook(settings: Settings) -> Iterator[Diagnosis]:
     if not settings.hooks:
-        yield Finding("hooks", Status.WARNING, "off, so the guard sees only what a CLI asks about")
+        yield Diagnosis(
+            "hooks", Status.WARNING, "off, so the guard sees only what a CLI asks about"
+        )
         return
     try:
         with tempfile.TemporaryDirectory(prefix="doctor-", dir=make_socket_folder()) as folder:
             _call(folder)
     except (OSError, UnstuckError) as error:
-        yield Finding("hooks", Status.PROBLEM, f"a test call was not heard: {error}")
+        yield Diagnosis("hooks", Status.PROBLEM, f"a test call was not heard: {error}")
     else:
-        yield Finding("hooks", Status.OK, "a test call was heard")
+        yield Diagnosis("hooks", Status.OK, "a test call was heard")
 
 
 def _call(folder: str) -> None:
