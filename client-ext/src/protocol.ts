@@ -369,6 +369,28 @@ export interface FileChange {
   truncated: boolean;
 }
 
+/** Something that a person should know about a task. */
+export interface Finding {
+  /** What it is about. */
+  kind: FindingKind;
+  /** The task's number. Null for a program that has had no turn. */
+  task: number | null;
+  /** What was found. */
+  text: string;
+  /** The words of the agent or of its check, to show after `text`. */
+  quote: string | null;
+  /** A shell line that deals with it. */
+  command: string | null;
+  /** False if it is only shown, or has been marked as seen. */
+  needsYou: boolean;
+  /** Automation still has a step to take about it. */
+  planned: boolean;
+}
+
+/** What a finding is about. Clients draw all kinds alike. */
+export type FindingKind = (typeof findingKindValues)[number];
+export const findingKindValues = ["check", "test_command", "tests_changed", "circles", "endless_command", "task_limit", "damage", "git", "question", "offer", "refused"] as const;
+
 /** Which learned entry to forget. */
 export interface ForgetParams {
   /** The entry's id in `learned/list`. */
@@ -516,7 +538,7 @@ export const optionKindValues = ["allow_once", "allow_always", "reject", "other"
 
 /** How a turn has ended. */
 export type Outcome = (typeof outcomeValues)[number];
-export const outcomeValues = ["running", "done", "interrupted", "error"] as const;
+export const outcomeValues = ["running", "done", "interrupted", "error", "refused"] as const;
 
 /** What an agent wrote, without the terminal queries that the server has answered. */
 export interface Output {
@@ -944,7 +966,7 @@ export interface Snapshot {
   statusLine: string;
   /** The latest changes of state, oldest first. */
   transitions: Transition[];
-  /** The last lines of the answer, while attention is `done`. */
+  /** The last lines of the answer, from the end of its turn until somebody looks. */
   answer: string | null;
   /** The analyzer's advice, while something is wrong. */
   recommendation: Recommendation | null;
@@ -982,6 +1004,10 @@ export interface Snapshot {
   notices: Notice[];
   /** All of this in words. */
   card: Card;
+  /** All that need a person, and the latest task's others. Oldest first. */
+  findings: Finding[];
+  /** When the thing that `attention` names happened. Count a card's time from it. */
+  attentionSince: number | null;
 }
 
 /** Which agent to describe. */
@@ -1104,13 +1130,15 @@ export interface Turn {
   outcome: Outcome;
   /** The task that it belongs to: a person's message, with the follow-ups that Unstuck added. */
   task: number;
+  /** What was found out during it, or after its end. */
+  findings: Finding[];
 }
 
 /** An agent's latest turns. */
 export interface TurnList {
   /** Oldest first. Only the last can be running. */
   turns: Turn[];
-  /** A call was denied, and the message that tells the agent to go on has yet to begin a turn. */
+  /** The last turn's task is not over: a follow-up is on its way, or its findings are not in. */
   followingUp: boolean;
 }
 

@@ -54,6 +54,8 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     offers: [],
     notices: [],
     card: { state: "Ready", since: 0, note: "", lines: [] },
+    findings: [],
+    attentionSince: null,
     ...changes,
   };
 }

@@ -30,6 +30,7 @@ TURN_TEXT_CHARACTERS = 256 * 1024
 STORED_CHARACTERS = 32 * 1024
 """A text in a stored record is cut here. Queued tasks are not."""
 TURNS = 100
+FINDING_CHARACTERS = 1000
 ALL_TURNS_CHARACTERS = 1024 * 1024
 OPEN_CALLS = 64
 """Past these three the oldest is dropped."""

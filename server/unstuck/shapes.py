@@ -134,6 +134,23 @@ class Outcome(StrEnum):
     DONE = auto()
     INTERRUPTED = auto()
     ERROR = auto()
+    REFUSED = auto()
+
+
+class FindingKind(StrEnum):
+    """What a finding is about. Clients draw all kinds alike."""
+
+    CHECK = auto()
+    TEST_COMMAND = auto()
+    TESTS_CHANGED = auto()
+    CIRCLES = auto()
+    ENDLESS_COMMAND = auto()
+    TASK_LIMIT = auto()
+    DAMAGE = auto()
+    GIT = auto()
+    QUESTION = auto()
+    OFFER = auto()
+    REFUSED = auto()
 
 
 @frozen
@@ -278,6 +295,26 @@ class Approval:
 
 
 @frozen
+class Finding:
+    """Something that a person should know about a task."""
+
+    kind: FindingKind
+    """What it is about."""
+    task: int | None
+    """The task's number. Null for a program that has had no turn."""
+    text: str
+    """What was found."""
+    quote: str | None = None
+    """The words of the agent or of its check, to show after `text`."""
+    command: str | None = None
+    """A shell line that deals with it."""
+    needs_you: bool = False
+    """False if it is only shown, or has been marked as seen."""
+    planned: bool = False
+    """Automation still has a step to take about it."""
+
+
+@frozen
 class Turn:
     """One message to an agent, and its reply."""
 
@@ -295,6 +332,8 @@ class Turn:
     """How it ended."""
     task: int = Factory(lambda turn: turn.number, takes_self=True)
     """The task that it belongs to: a person's message, with the follow-ups that Unstuck added."""
+    findings: tuple[Finding, ...] = ()
+    """What was found out during it, or after its end."""
 
 
 @frozen
@@ -419,7 +458,7 @@ class Snapshot:
     transitions: tuple[Transition, ...]
     """The latest changes of state, oldest first."""
     answer: str | None
-    """The last lines of the answer, while attention is `done`."""
+    """The last lines of the answer, from the end of its turn until somebody looks."""
     recommendation: Recommendation | None
     """The analyzer's advice, while something is wrong."""
     at_input_box: bool
@@ -456,6 +495,10 @@ class Snapshot:
     """`approval.notice` and the other notices that are set, the most important first."""
     card: Card = Factory(Card)
     """All of this in words."""
+    findings: tuple[Finding, ...] = ()
+    """All that need a person, and the latest task's others. Oldest first."""
+    attention_since: int | None = None
+    """When the thing that `attention` names happened. Count a card's time from it."""
 
 
 @frozen

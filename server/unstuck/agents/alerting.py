@@ -9,8 +9,9 @@ from collections.abc import Callable
 
 from unstuck.agents.records import attention_reason
 from unstuck.agents.state import SavedAlert
+from unstuck.core.findings import named_in, sentence
 from unstuck.settings import AlertKind, Settings
-from unstuck.shapes import Attention, HealthStatus, Mode, Phase, Snapshot, Step
+from unstuck.shapes import Attention, Finding, HealthStatus, Mode, Phase, Snapshot, Step
 
 REPEATED_ERROR_S = 60
 BLOCKED_S = 3.0
@@ -25,25 +26,28 @@ class Alerting:
         self._last_need: _Need = (None, None)
         self._told = False
         """An alert has gone out for the present need."""
+        self._told_findings: frozenset[str] = frozenset()
         self._error_alerted_at = -math.inf
         self._timer: asyncio.TimerHandle | None = None
         self._latest: tuple[Snapshot, Settings] | None = None
 
     def notice(self, snapshot: Snapshot, settings: Settings) -> None:
-        attention, prompt = snapshot.attention, snapshot.prompt
+        attention, prompt = _attention_apart_from_findings(snapshot), snapshot.prompt
         need = (attention, prompt.id if prompt and attention else None)
         changed, self._last_need = need != self._last_need, need
         self._latest, chosen = (snapshot, settings), settings.alert_on
         if changed:
             self._told = False
             self.cancel()
-        if changed and attention and attention.value in chosen and not self._repeats(snapshot):
+        if self._tell_findings(snapshot, settings):
+            self._told |= attention is not None
+        elif changed and attention and attention.value in chosen and not self._repeats(snapshot):
             self._tell()
         if self._told:
             return
-        if AlertKind.FINISHED in chosen and _has_finished(snapshot):
+        if AlertKind.FINISHED in chosen and attention is Attention.DONE and _is_last(snapshot):
             self._tell()
-        elif AlertKind.BLOCKED in chosen and _is_blocked(snapshot):
+        elif AlertKind.BLOCKED in chosen and _is_blocked(snapshot, attention):
             self._timer = self._timer or asyncio.get_running_loop().call_later(
                 BLOCKED_S, self._tell
             )
@@ -55,10 +59,10 @@ class Alerting:
             self._send(snapshot, reason, settings)
 
     def save(self) -> SavedAlert:
-        return SavedAlert(self._last_need, self._told)
+        return SavedAlert(self._last_need, self._told, self._told_findings)
 
     def restore(self, saved: SavedAlert) -> None:
-        self._last_need, self._told = saved.need, saved.told
+        self._last_need, self._told, self._told_findings = saved.need, saved.told, saved.findings
 
     def cancel(self) -> None:
         if self._timer:
@@ -72,6 +76,21 @@ class Alerting:
         self.cancel()
         self._send(snapshot, attention_reason(snapshot) or snapshot.attention or "", settings)
 
+    def _tell_findings(self, snapshot: Snapshot, settings: Settings) -> bool:
+        """Each is told once and at once, since the queue may go on to the next task."""
+        chosen = settings.alert_on
+        due = {
+            _key(each): each
+            for each in snapshot.findings
+            if each.needs_you
+            and (AlertKind.STALLED in chosen or (AlertKind.BLOCKED in chosen and not each.planned))
+        }
+        news = [each for key, each in due.items() if key not in self._told_findings]
+        self._told_findings = frozenset(due)
+        if news:
+            self._send(snapshot, ". ".join(map(sentence, news)), settings)
+        return bool(news)
+
     def _repeats(self, snapshot: Snapshot) -> bool:
         """A CLI that retries goes in and out of error."""
         if snapshot.attention is not Attention.ERROR or snapshot.exit_code is not None:
@@ -82,14 +101,25 @@ class Alerting:
         return False
 
 
-def _has_finished(snapshot: Snapshot) -> bool:
+def _key(finding: Finding) -> str:
+    return f"{finding.task} {finding.kind}"
+
+
+def _attention_apart_from_findings(snapshot: Snapshot) -> Attention | None:
+    named = named_in(snapshot.health.reason, snapshot.findings)
+    if snapshot.attention is Attention.STALLED and named:
+        return None if snapshot.answer is None else Attention.DONE
+    return snapshot.attention
+
+
+def _is_last(snapshot: Snapshot) -> bool:
     reminder_comes = snapshot.recommendation is not None and _recovers(snapshot)
-    return snapshot.attention is Attention.DONE and not (snapshot.queue or reminder_comes)
+    return not (snapshot.queue or reminder_comes)
 
 
-def _is_blocked(snapshot: Snapshot) -> bool:
+def _is_blocked(snapshot: Snapshot, attention: Attention | None) -> bool:
     """Nothing that Unstuck or the CLI has planned will get it going."""
-    if snapshot.attention in (None, Attention.DONE) or _will_be_denied(snapshot):
+    if attention in (None, Attention.DONE) or _will_be_denied(snapshot):
         return False
     if snapshot.health.status is HealthStatus.SELF_HEALING:
         return False

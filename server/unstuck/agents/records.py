@@ -12,6 +12,7 @@ from attrs import evolve
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
 from unstuck.agents.state import Listing, SavedRecords
+from unstuck.core.findings import named_in, sentence
 from unstuck.core.queue import is_whole
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
@@ -71,9 +72,15 @@ class AgentRecords:
         blocked = snapshot.attention not in (None, Attention.DONE) and state is not State.EXITED
         held = snapshot.prompt.id if blocked and snapshot.prompt and snapshot.prompt.hold else None
         coverage = snapshot.approval.coverage
-        if (state, blocked, held, coverage) == self._moment:
+        finding = named_in(snapshot.health.reason, snapshot.findings)
+        present = (state, blocked, held or (finding.kind if finding else None), coverage)
+        if present == self._moment:
             return
-        first, self._moment = self._moment is None, (state, blocked, held, coverage)
+        first, self._moment = self._moment is None, present
+        if finding:
+            # The quote is stored only with the turn, under the rules for messages.
+            health = evolve(snapshot.health, reason=sentence(evolve(finding, quote=None)))
+            snapshot = evolve(snapshot, health=health)
         exit_reason = snapshot.health.reason if state is State.EXITED else None
         moment = TimelineEntry(
             run=self._run,
@@ -97,7 +104,9 @@ class AgentRecords:
         self._services.audit.add(action, answer, self._withholding)
 
     def note_turn(self, turn: Turn) -> None:
-        self._try(partial(self._services.turns.add, self._run, turn, self._withholding))
+        self._try(
+            partial(self._services.turns.add, self._run, turn, self._withholding, epoch_now())
+        )
 
     def entry_for(self, session: Session, conversation: str | None) -> StoredAgent:
         launch, context = self._launch, session.context

@@ -73,6 +73,7 @@ class InnerCli:
 class SavedAlert:
     need: tuple[Attention | None, str | None]
     told: bool
+    findings: frozenset[str] = frozenset()
 
 
 @frozen

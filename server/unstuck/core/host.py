@@ -99,7 +99,7 @@ class Host(Protocol):
         """Output was kept from attached clients, so send them the whole screen."""
 
     def turn_changed(self, turn: Turn) -> None:
-        """A turn has begun or ended."""
+        """A turn has begun, ended or been amended."""
 
     def prompt_began(self, lag_ms: float) -> None: ...
 

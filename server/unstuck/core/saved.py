@@ -9,7 +9,7 @@ from __future__ import annotations
 from attrs import Factory, define, frozen
 
 from unstuck.core.hooks import HookEvent, ToolCall
-from unstuck.shapes import Actor, OptionKind, Outcome, Phase, PromptKind, Step, Turn
+from unstuck.shapes import Actor, Finding, OptionKind, Outcome, Phase, PromptKind, Step, Turn
 
 
 @frozen
@@ -110,6 +110,8 @@ class SavedTurn:
     messages: tuple[Message, ...] = ()
     content_before: tuple[str, ...] = ()
     signs: Signs = Factory(Signs)
+    findings: tuple[Finding, ...] = ()
+    """Those that belong to no turn."""
 
 
 @frozen

@@ -64,6 +64,7 @@ class Detector:
         self.prompts = PromptTracker(context.clock, context.pace, numbers)
         self.activity = ActivityTracker(context.settings, context.clock.now)
         self.turns = Turns(context, lambda: self.sampler)
+        self.findings = self.turns.findings
         self.calls = OpenCalls(context.clock)
         self.turns.log.listen(self.calls.follow_turn)
         self.waiting = Waiting.UNKNOWN

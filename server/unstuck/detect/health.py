@@ -69,7 +69,7 @@ def assess_attention(detector: Detector, *, held: bool, stuck: bool) -> Attentio
         return Attention.STALLED
     if detector.cut_off and not detector.turns.cut_off_seen:
         return Attention.STALLED
-    return None if detector.turns.answer is None else Attention.DONE
+    return None if detector.turns.answer is None or detector.findings.awaited else Attention.DONE
 
 
 def status_line(detector: Detector, context: Context, health: Health) -> str:
@@ -96,6 +96,8 @@ def _activity_label(detector: Detector) -> str:
         return "Waiting for approval" if permission else "Waiting for an answer"
     if detector.activity.state is State.TOOL_EXECUTING and detector.activity.tool:
         return f"Running {detector.activity.tool}"
+    if not detector.turns.open and (awaited := detector.findings.awaited):
+        return awaited
     if detector.background and detector.activity.state in (State.WAITING, State.IDLE):
         return f"{_STATE_LABELS[detector.activity.state]}, {detector.background}"
     return _STATE_LABELS[detector.activity.state]

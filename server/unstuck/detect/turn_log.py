@@ -14,10 +14,10 @@ _CUT_MARK = "\n[cut at the limit]"
 
 
 class TurnLog:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, store: Callable[[Turn], None]) -> None:
         self.turns: tuple[Turn, ...] = ()
         """Oldest first. Only the last can be running."""
-        self._clock = clock
+        self._clock, self._store = clock, store
         self._number = self._task = 0
         self._listeners: list[Callable[[Turn], None]] = []
 
@@ -54,7 +54,16 @@ class TurnLog:
         )
         self._announce()
 
+    def amend(self, number: int, change: Callable[[Turn], Turn]) -> None:
+        """Change a turn that is still kept, and store it again. The listeners are not told."""
+        old = next((turn for turn in self.turns if turn.number == number), None)
+        if old and (new := change(old)) != old:
+            self.turns = tuple(new if turn is old else turn for turn in self.turns)
+            self._store(new)
+            self._clock.wake(self._clock.now)
+
     def _announce(self) -> None:
+        self._store(self.turns[-1])
         for listener in self._listeners:
             listener(self.turns[-1])
 

@@ -14,6 +14,7 @@ from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.core.saved import Message, SavedTurn, Signs
 from unstuck.detect import keystrokes
 from unstuck.detect.activity import ActivityTracker
+from unstuck.detect.findings import Findings
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.reply import reply_on
 from unstuck.detect.sampler import ScreenSampler
@@ -40,7 +41,8 @@ _HEARD_ENDS = {
 class Turns:
     def __init__(self, context: Context, sampler: Callable[[], ScreenSampler]) -> None:
         self.phase = TurnPhase.STARTING
-        self.log = TurnLog(context.clock)
+        self.log = TurnLog(context.clock, context.host.turn_changed)
+        self.findings = Findings(self.log)
         self.answer: str | None = None
         """The end of the last answer, until somebody looks."""
         self.cut_off: str | None = None
@@ -156,10 +158,12 @@ class Turns:
             self._messages,
             self._content_before,
             evolve(self._signs),
+            self.findings.without_turn,
         )
 
     def restore(self, saved: SavedTurn, turns: tuple[Turn, ...]) -> None:
         self.log.restore(turns)
+        self.findings.restore(saved.findings)
         self.phase, self.answer = TurnPhase(saved.phase), saved.answer
         self.cut_off, self.cut_off_seen = saved.cut_off, saved.cut_off_seen
         self._messages, self._content_before = saved.messages, saved.content_before

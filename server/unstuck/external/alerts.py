@@ -8,6 +8,7 @@ import logging
 import time
 from collections.abc import Mapping, Sequence
 
+from unstuck.core.findings import named_in
 from unstuck.parsing.convert import Json
 from unstuck.process.desktop import notification_command
 from unstuck.process.run_command import CommandError, run_command
@@ -71,10 +72,11 @@ class _Queue:
 def _alert(snapshot: Snapshot, reason: str) -> Json:
     """Chosen fields, not the whole snapshot: this may go to somebody's push service."""
     prompt, advice = snapshot.prompt, snapshot.recommendation
+    title = _HEADLINES[None if named_in(reason, snapshot.findings) else snapshot.attention]
     return {
         "version": FORMAT_VERSION,
         "timestamp": round(time.time() * 1000),
-        "title": f"Unstuck: {_shown(snapshot.name, 60)} {_HEADLINES[snapshot.attention]}",
+        "title": f"Unstuck: {_shown(snapshot.name, 60)} {title}",
         "reason": _shown(reason) or "",
         "agentId": snapshot.agent_id,
         "name": _shown(snapshot.name),

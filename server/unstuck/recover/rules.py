@@ -92,6 +92,9 @@ def diagnose(detector: Detector) -> Problem | None:
         return Problem(_STALLS[activity.stalled_in])
     if detector.run.continue_error:
         return Problem(Trouble.STRANDED, detector.run.continue_error)
+    if detector.findings.awaited or detector.findings.of_latest_task:
+        # A reminder to keep going would be taken for the person's reply.
+        return None
     return None if detector.turns.answer is None else Problem(Trouble.DONE)
 
 

@@ -182,7 +182,7 @@ class AgentHandlers:
     def turns(self, params: m.TurnsParams) -> m.TurnList:
         with self._fleet.get(params.agent_id).driver as session:
             turns = session.turns[-(params.limit or limits.TURNS) :]
-            return m.TurnList(turns, session.is_following_up)
+            return m.TurnList(turns, session.task_goes_on)
 
     def mark_seen(self, params: m.AgentParams) -> Snapshot:
         with self._fleet.get(params.agent_id).driver as session:

@@ -6,7 +6,7 @@ import asyncio
 
 from unstuck.agents.agent import Agent
 from unstuck.errors import Code, UnstuckError
-from unstuck.shapes import Attention, Phase, Snapshot, State
+from unstuck.shapes import Phase, Snapshot, State
 from unstuck.wire.messages import Awaited, WaitParams
 
 NO_TURN_S = 5
@@ -54,10 +54,10 @@ async def wait_for(agent: Agent, params: WaitParams) -> Snapshot:
 
 
 def _ended_turn(agent: Agent) -> int | None:
-    """The last turn's number, or 0. None while a turn runs, or a follow-up is on its way."""
+    """The last turn's number, or 0. None while a turn runs, or its task goes on."""
     with agent.driver as session:
         last = session.turns[-1] if session.turns else None
-        if session.is_following_up or (last and last.ended_at is None):
+        if session.task_goes_on or (last and last.ended_at is None):
             return None
         return last.number if last else 0
 
@@ -68,7 +68,7 @@ def _is_awaited(snapshot: Snapshot, params: WaitParams) -> bool:
         facts.add(Awaited.PROMPT)
     if snapshot.prompt and snapshot.approval.phase is Phase.HELD:
         facts.add(Awaited.HELD)
-    if snapshot.attention is Attention.DONE:
+    if snapshot.answer is not None:
         facts.add(Awaited.DONE)
     if snapshot.queue and not snapshot.queue.stopped:
         facts -= {Awaited.DONE, Awaited.IDLE}

@@ -7,6 +7,7 @@ from collections import deque
 
 from attrs import evolve, frozen
 
+from unstuck.core.findings import sentence
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import without_borders
@@ -19,6 +20,8 @@ from unstuck.shapes import (
     Approval,
     Attention,
     Coverage,
+    Finding,
+    FindingKind,
     Health,
     HealthStatus,
     Phase,
@@ -38,6 +41,8 @@ class _Status:
     attention: Attention | None
     prompt: Prompt | None
     approval: Approval
+    answer: str | None
+    findings: tuple[Finding, ...]
 
 
 class Describer:
@@ -47,6 +52,8 @@ class Describer:
         self._transitions: deque[Transition] = deque(maxlen=1000)
         self._since = self._clock.epoch
         self._published: tuple[object, ...] | None = None
+        self._call: object = None
+        self._called_at = self._clock.epoch
         self._velocity = 0.0
         self._published_at = -math.inf
         self._deadline: tuple[float | None, int | None] = (None, None)
@@ -61,6 +68,8 @@ class Describer:
             self._transitions.extend(transitions)
             self._since = transitions[-1].timestamp
         status = self._status()
+        if (call := (status.attention, status.prompt and status.prompt.id)) != self._call:
+            self._call, self._called_at = call, self._clock.epoch
         fields, velocity = self._compared_fields(status), self._parts.detector.activity.velocity
         new_speed = velocity != self._velocity
         if transitions or fields != self._published or (new_speed and self._velocity_is_due()):
@@ -90,11 +99,8 @@ class Describer:
             (checkpoints.summary, checkpoints.notice, identity.folder_notice),
             (identity.cwd, identity.foreground_notice, identity.config_notice),
             parts.call_guard.notice,
-            (
-                parts.detector.turns.answer,
-                parts.detector.turns.follow_ups,
-                parts.detector.background,
-            ),
+            (parts.detector.turns.follow_ups, parts.detector.background),
+            parts.detector.findings.awaited,
             # The host stores these when they are published.
             (parts.queue.status, parts.queue.state, parts.detector.turns.log.turns[-1:]),
         )
@@ -112,15 +118,38 @@ class Describer:
             prompt is not None and prompt.blocked_since < prompt.since and health == NEEDS_YOU
         )
         held = unstable or parts.approver.phase is Phase.HELD
+        findings = parts.detector.findings
+        # A prompt that comes round again and again is only a sign of the circles.
+        held &= not findings.has(FindingKind.CIRCLES)
         attention = assess_attention(
             parts.detector, held=held, stuck=stuck and not parts.watchdog.seen
         )
+        answer = self._answer() if attention is Attention.DONE else None
         queue = parts.queue.status
+        moving_on = attention not in (None, Attention.DONE) or self._has_work_ahead()
+        finding = findings.most_pressing(moving_on=moving_on)
+        if finding and attention not in (Attention.PROMPT, Attention.ERROR):
+            attention = Attention.STALLED
+            health = health if healing else Health(HealthStatus.DEGRADED, sentence(finding))
         busy = parts.detector.working or parts.detector.is_asking or healing
         if queue and queue.stopped and attention in (None, Attention.DONE) and not busy:
             attention = Attention.STALLED
             health = Health(HealthStatus.DEGRADED, f"The queue has stopped. {queue.reason}")
-        return _Status(health, attention, self._prompt(), self._approval())
+        return _Status(
+            health, attention, self._prompt(), self._approval(), answer, findings.current
+        )
+
+    def _has_work_ahead(self) -> bool:
+        detector, queue = self._parts.detector, self._parts.queue.status
+        under_way = detector.turns.open or detector.turns.follow_ups or detector.findings.awaited
+        return bool(under_way or (queue and not queue.stopped))
+
+    def _attention_since(self, status: _Status) -> int | None:
+        """A turn's end is known a little after it. Anything else is news when it is first seen."""
+        turns = self._parts.detector.turns.log.turns
+        if status.attention is Attention.DONE and turns and turns[-1].ended_at:
+            return turns[-1].ended_at
+        return self._called_at if status.attention else None
 
     def _was_stuck(self) -> bool:
         last = self._published[0] if self._published else None
@@ -210,7 +239,7 @@ class Describer:
             approval=status.approval,
             status_line=status_line(parts.detector, context, status.health),
             transitions=tuple(self._transitions)[-kept:] if kept else (),
-            answer=self._answer() if status.attention is Attention.DONE else None,
+            answer=status.answer,
             recommendation=parts.recovery.recommendation,
             at_input_box=self._at_input_box(),
             project=identity.project,
@@ -225,6 +254,8 @@ class Describer:
             foreground_notice=identity.foreground_notice,
             hooks_notice=parts.call_guard.notice,
             config_notice=identity.config_notice,
+            findings=status.findings,
+            attention_since=self._attention_since(status),
         )
         return worded(snapshot)
 

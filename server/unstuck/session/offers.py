@@ -103,7 +103,7 @@ def _recovery(agent: Snapshot) -> Iterator[Offer]:
         label, brief = _STEPS[agent.recommendation.action]
         offer = _Offering("advice", agentId=agent.agent_id)
         yield offer("recover", "agent/recover", label, "r", brief=brief)
-    if agent.attention is Attention.DONE:
+    if agent.attention is Attention.DONE or any(each.needs_you for each in agent.findings):
         offer = _Offering("more", agentId=agent.agent_id)
         yield offer("markSeen", "agent/markSeen", "Mark as Seen", "s", brief="seen")
 

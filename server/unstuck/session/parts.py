@@ -37,7 +37,6 @@ class Parts:
     def __init__(self, context: Context, cols: int, rows: int, shared: SharedState) -> None:
         self.context = context
         self.detector = detector = Detector(context, cols, rows, shared.prompt_numbers)
-        detector.turns.log.listen(context.host.turn_changed)
         self.keyboard = keyboard = Keyboard(context, detector)
         self.messenger = Messenger(context, detector, keyboard)
         self.repainter = Repainter(context, detector, keyboard.input)

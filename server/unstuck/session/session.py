@@ -12,6 +12,7 @@ from unstuck.core.queue import QueueState
 from unstuck.core.routines import Done, Routine
 from unstuck.core.saved import SavedSession
 from unstuck.detect import keystrokes, turns
+from unstuck.detect.findings import Findings
 from unstuck.detect.saving import restore_screen
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
@@ -72,9 +73,13 @@ class Session:
         return self._detector.turns.log.turns
 
     @property
-    def is_following_up(self) -> bool:
-        """A message is on its way that tells the agent to go on after a denial."""
-        return self._detector.turns.follow_ups > 0
+    def findings(self) -> Findings:
+        return self._detector.findings
+
+    @property
+    def task_goes_on(self) -> bool:
+        """A follow-up is on its way, or the findings about the last turn are not in yet."""
+        return self._detector.turns.follow_ups > 0 or self.findings.awaited is not None
 
     @property
     def queue(self) -> QueueState:
@@ -275,6 +280,7 @@ class Session:
 
     def mark_seen(self) -> None:
         self._detector.turns.note_seen()
+        self.findings.note_seen()
         self._detector.note_incident(None)
         self.parts.watchdog.note_seen(had_attention=self.snapshot().attention is not None)
         self.advance()

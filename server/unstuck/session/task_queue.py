@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 
 from unstuck import limits
 from unstuck.core.context import Context
+from unstuck.core.findings import headline, stops_queue
 from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.core.pace import START_UP_MS
 from unstuck.core.queue import QueueState, is_whole, masked_task
@@ -23,7 +24,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.messenger import Messenger, pasteable
 from unstuck.recover.recovery import Recovery
-from unstuck.shapes import Actor, Outcome, QueuedTask, QueueStatus, State, Turn
+from unstuck.shapes import Actor, Finding, Outcome, QueuedTask, QueueStatus, State, Turn
 
 PREVIEW_CHARACTERS = 200
 
@@ -57,6 +58,7 @@ class TaskQueue:
         self._overdue = False
         self._unstored: tuple[object, tuple[int, ...]] = (None, ())
         detector.turns.log.listen(self._follow_turn)
+        detector.findings.listen(self._stop_for)
 
     @property
     def status(self) -> QueueStatus | None:
@@ -151,6 +153,14 @@ class TaskQueue:
 
     def _follow_turn(self, turn: Turn) -> None:
         self.state = evolve(self.state, after_unfinished=turn.outcome is not Outcome.DONE)
+        for finding in self._detector.findings.of_latest_task:
+            self._stop_for(finding)
+
+    def _stop_for(self, finding: Finding) -> None:
+        """Until its turn ends, what was found may yet pass by itself."""
+        running = self._detector.turns.open and finding in self._detector.findings.of_latest_task
+        if stops_queue(finding) and not running:
+            self.state = self.state.stopped_by(headline(finding))
 
     def _follow_escalations(self) -> None:
         detector, (count, reason) = self._detector, self._keyboard.escalation
@@ -183,6 +193,8 @@ class TaskQueue:
             return _Obstacle("Its turn has not ended", START_UP_MS)
         if self._messenger.draft:
             return _Obstacle("A draft is in its input box", START_UP_MS)
+        if awaited := detector.findings.awaited:
+            return _Obstacle(awaited)
         if self.state.after_unfinished:
             return _Obstacle("Its last turn did not finish", settings.stuck_after_ms)
         if self.subagents:

@@ -21,7 +21,7 @@ Rule = Callable[[Any], object]
 
 _IDENTIFIERS = ("id", "run", "agentId", "name", "cwd", "server")
 """Fields that stay unmasked: records are found by them, and a random id looks like a secret."""
-_ECHOING = ("subject", "reason", "message", "answer")
+_ECHOING = ("subject", "reason", "message", "answer", "quote")
 """Fields that quote a screen, which may show what a person has typed."""
 _SHORTEST_ECHO = 4
 """A shorter answer would be found in texts that don't quote it."""

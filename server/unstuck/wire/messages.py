@@ -336,7 +336,7 @@ class TurnList:
     turns: tuple[Turn, ...]
     """Oldest first. Only the last can be running."""
     following_up: bool
-    """A call was denied, and the message that tells the agent to go on has yet to begin a turn."""
+    """The last turn's task is not over: a follow-up is on its way, or its findings are not in."""
 
 
 @frozen

@@ -56,6 +56,19 @@ Coverage = Literal[
     "calls",
     "prompts",
 ]
+FindingKind = Literal[
+    "check",
+    "test_command",
+    "tests_changed",
+    "circles",
+    "endless_command",
+    "task_limit",
+    "damage",
+    "git",
+    "question",
+    "offer",
+    "refused",
+]
 HealthStatus = Literal[
     "healthy",
     "degraded",
@@ -78,6 +91,7 @@ Outcome = Literal[
     "done",
     "interrupted",
     "error",
+    "refused",
 ]
 Phase = Literal[
     "idle",
@@ -252,6 +266,16 @@ class FileChange(TypedDict):
     kind: ChangeKind
     diff: str
     truncated: bool
+
+
+class Finding(TypedDict):
+    kind: FindingKind
+    task: int | None
+    text: str
+    quote: str | None
+    command: str | None
+    needsYou: bool
+    planned: bool
 
 
 class ForgetParams(TypedDict):
@@ -588,6 +612,8 @@ class Snapshot(TypedDict):
     offers: Sequence[Offer]
     notices: Sequence[Notice]
     card: Card
+    findings: Sequence[Finding]
+    attentionSince: int | None
 
 
 class SnapshotParams(TypedDict):
@@ -655,6 +681,7 @@ class Turn(TypedDict):
     endedAt: int | None
     outcome: Outcome
     task: int
+    findings: Sequence[Finding]
 
 
 class TurnList(TypedDict):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from unstuck.cli.drawing.lines import Line, Style
 from unstuck.cli.report.totals import AgentReport
+from unstuck.core.findings import named_in, sentence
 from unstuck.shapes import Outcome, State
 from unstuck.store.agent_list import StoredAgent
 
@@ -18,8 +19,10 @@ def needs_of(report: AgentReport, entry: StoredAgent | None, *, superseded: bool
     """`superseded` says that a later run has taken its place, as after a resume."""
     last = report.timeline[-1]
     shown = last.reason if last.state is State.EXITED or (report.running and last.blocked) else None
+    findings = [each for task in report.tasks for each in task.findings]
+    yield from (sentence(each) for each in findings if each.needs_you)
     if not superseded:
-        if shown:
+        if shown and not named_in(shown, findings):
             yield f"It asks: {shown}" if last.held else shown
         elif entry and not report.running and last.state is not State.EXITED:
             yield "Its server has gone. `unstuck resume` brings it back"
@@ -27,6 +30,7 @@ def needs_of(report: AgentReport, entry: StoredAgent | None, *, superseded: bool
             yield f"Task {report.tasks[-1].number} {ending}"
     if entry and (queue := entry.queue) and (queue.stopped or shown or not report.running):
         untold = queue.stopped and queue.stopped not in (shown or "")
+        untold = untold and not named_in(queue.stopped, findings)
         count = f"{len(queue.tasks)} task{'s' * (len(queue.tasks) > 1)} left in its queue"
         yield f"{count}. {queue.stopped}" if untold else count
         first = queue.tasks[:_MOST_TASKS]

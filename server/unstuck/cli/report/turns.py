@@ -6,11 +6,12 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style
-from unstuck.shapes import Action, Actor, Outcome, Turn
+from unstuck.core.findings import sentence
+from unstuck.shapes import Action, Actor, Finding, Outcome, Turn
 from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
 from unstuck.text.masking import mask_secrets
 
@@ -39,6 +40,7 @@ class _Work:
     changes: Changes | None
     """Null without checkpoints."""
     denied: tuple[Denial, ...]
+    findings: tuple[Finding, ...]
 
 
 @frozen
@@ -79,6 +81,7 @@ def turn_reports(
                 changes=changes_in(ledger, [turn.number]) if ledger else None,
                 task=turn.task,
                 denied=tuple(denied.values()),
+                findings=turn.findings,
             )
         )
     return tuple(reports)
@@ -99,6 +102,7 @@ def task_reports(
             outcome=own[-1].outcome,
             changes=task_changes(ledger, number) if ledger else None,
             denied=tuple(denial for turn in own for denial in turn.denied),
+            findings=tuple(finding for turn in own for finding in turn.findings),
             turns=tuple(turn.number for turn in own),
         )
 
@@ -130,6 +134,15 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
     details = [
         ("asked", work.message, Style.PLAIN, 1),
         ("answer", work.answer, Style.PLAIN, _ANSWER_ROWS),
+        *(
+            (
+                "found",
+                sentence(evolve(it, task=None)),
+                Style.YELLOW if it.needs_you else Style.PLAIN,
+                2,
+            )
+            for it in work.findings
+        ),
         *(("commit", each, Style.PLAIN, 1) for each in commits),
         *(("denied", f"{each.subject} ({each.reason})", Style.RED, 2) for each in work.denied),
         *(

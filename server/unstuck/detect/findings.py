@@ -1,0 +1,113 @@
+"""What has been found out about an agent's tasks, beyond how their turns ended.
+
+A finding is kept in its turn, and so is stored and carried to the next server with it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from attrs import evolve
+
+from unstuck import limits
+from unstuck.core.findings import WEIGHTS, Weight
+from unstuck.detect.turn_log import TurnLog
+from unstuck.shapes import Finding, FindingKind, Turn
+
+
+class Findings:
+    def __init__(self, log: TurnLog) -> None:
+        self.without_turn: tuple[Finding, ...] = ()
+        """Those of a program that has had no turn."""
+        self._log = log
+        self._sources: list[Callable[[], str | None]] = []
+        self._listeners: list[Callable[[Finding], None]] = []
+
+    @property
+    def current(self) -> tuple[Finding, ...]:
+        """All that need a person, and the latest task's others. Oldest first."""
+        return tuple(it for it in self._all() if it.needs_you or it.task == self._task)
+
+    @property
+    def of_latest_task(self) -> tuple[Finding, ...]:
+        """Only those that need a person."""
+        return tuple(it for it in self._all() if it.needs_you and it.task == self._task)
+
+    @property
+    def awaited(self) -> str | None:
+        """Why the turn that has ended does not count as done yet."""
+        return next(filter(None, (source() for source in self._sources)), None)
+
+    def wait_for(self, source: Callable[[], str | None]) -> None:
+        """`source` gives a reason from the end of a turn until its findings have been added."""
+        self._sources.append(source)
+
+    def listen(self, listener: Callable[[Finding], None]) -> None:
+        """`listener` gets each finding that is new, or no longer `planned`."""
+        self._listeners.append(listener)
+
+    def has(self, kind: FindingKind) -> bool:
+        return any(each.kind is kind for each in self.of_latest_task)
+
+    def most_pressing(self, *, moving_on: bool) -> Finding | None:
+        """While the agent is `moving_on` with its tasks, earlier ones don't make it stalled."""
+        found = self.of_latest_task or (() if moving_on else self.current)
+        calling = [each for each in reversed(found) if each.needs_you]
+        return max(calling, key=lambda each: WEIGHTS[each.kind], default=None)
+
+    def add(
+        self,
+        kind: FindingKind,
+        text: str,
+        *,
+        quote: str | None = None,
+        command: str | None = None,
+        turn: int | None = None,
+        planned: bool = False,
+    ) -> None:
+        """A task has one finding of each kind, so adding another only rewords it."""
+        owner = next((it for it in reversed(self._log.turns) if turn in (None, it.number)), None)
+        task, calls = owner.task if owner else None, WEIGHTS[kind] > Weight.SHOWN
+        found = Finding(kind, task, _cut(text), quote and _cut(quote), command, calls, planned)
+        old = next((each for each in self._all() if (each.kind, each.task) == (kind, task)), None)
+        is_news = old is None or (old.planned and not planned)
+        if old:
+            reworded = found if is_news else evolve(found, needs_you=old.needs_you)
+            self._replace(lambda each: reworded if each is old else each)
+        elif owner:
+            self._log.amend(owner.number, lambda it: evolve(it, findings=(*it.findings, found)))
+        else:
+            self.without_turn += (found,)
+        for listener in self._listeners if is_news else ():
+            listener(found)
+
+    def withdraw(self, kind: FindingKind, *, task: int | None = None) -> None:
+        gone = (kind, task or self._task)
+        self._replace(lambda each: None if (each.kind, each.task) in (gone, (kind, None)) else each)
+
+    def note_seen(self) -> None:
+        self._replace(lambda each: evolve(each, needs_you=False))
+
+    def restore(self, without_turn: tuple[Finding, ...]) -> None:
+        self.without_turn = without_turn
+
+    @property
+    def _task(self) -> int | None:
+        return self._log.turns[-1].task if self._log.turns else None
+
+    def _all(self) -> list[Finding]:
+        return [*self.without_turn, *(each for turn in self._log.turns for each in turn.findings)]
+
+    def _replace(self, change: Callable[[Finding], Finding | None]) -> None:
+        def changed(turn: Turn) -> Turn:
+            return evolve(turn, findings=tuple(filter(None, map(change, turn.findings))))
+
+        self.without_turn = tuple(filter(None, map(change, self.without_turn)))
+        for turn in self._log.turns:
+            if turn.findings:
+                self._log.amend(turn.number, changed)
+
+
+def _cut(text: str) -> str:
+    line, most = " ".join(text.split()), limits.FINDING_CHARACTERS
+    return line if len(line) <= most else f"{line[: most - 1]}…"
