@@ -926,6 +926,12 @@ export interface Settings {
   alertOn?: AlertKind[];
   /** Store the start of each turn's message and answer for the report, typed answers for the log, and queued tasks for `resume`. */
   storeMessages?: boolean;
+  /** A shell line that checks each task when it has ended. An empty one turns the check off. */
+  verify?: string | null;
+  /** How many times `auto` and `unattended` send a task's failed check back to the agent. */
+  verifyAttempts?: number;
+  /** Time after which a check is stopped, and has failed. */
+  verifyTimeoutMs?: number;
   /** Save the project's files around each turn. Unset, that is done in `auto` and `unattended`. */
   checkpoints?: boolean | null;
   /** Files over so many MiB are left out of checkpoints. */

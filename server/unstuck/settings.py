@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from enum import StrEnum, auto
+from typing import Any
 
 from attrs import Attribute, field, frozen
 
+from unstuck import limits
 from unstuck.parsing.convert import Json, ShapeError, camel, from_wire, to_wire
 from unstuck.parsing.patterns import PatternError, UserPattern
 from unstuck.parsing.validators import between, not_empty
@@ -44,6 +47,14 @@ def valid_folders(_: object, attribute: Attribute[tuple[str, ...]], all_: tuple[
             raise ShapeError(
                 (camel(attribute.name), index), "must be an absolute path, or start with ~/"
             )
+
+
+def shell_line(_: object, attribute: Attribute[Any], line: str | None) -> None:
+    if line and len(line) > limits.SHELL_LINE_CHARACTERS:
+        cause = f"is over the limit of {limits.SHELL_LINE_CHARACTERS} characters"
+        raise ShapeError((camel(attribute.name),), cause)
+    if line and re.search(r"[\0\ud800-\udfff]", line):
+        raise ShapeError((camel(attribute.name),), "holds a NUL or a character that is not valid")
 
 
 def _web_address(_: object, __: object, url: str | None) -> None:
@@ -163,6 +174,13 @@ class Settings:
     store_messages: bool = True
     """Store the start of each turn's message and answer for the report, typed answers for the log,
     and queued tasks for `resume`."""
+
+    verify: str | None = field(default=None, validator=shell_line)
+    """A shell line that checks each task when it has ended. An empty one turns the check off."""
+    verify_attempts: int = _at_least(0, 2)
+    """How many times `auto` and `unattended` send a task's failed check back to the agent."""
+    verify_timeout_ms: int = _at_least(1, 1_800_000)
+    """Time after which a check is stopped, and has failed."""
 
     checkpoints: bool | None = None
     """Save the project's files around each turn. Unset, that is done in `auto` and `unattended`."""

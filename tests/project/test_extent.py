@@ -7,8 +7,7 @@ import pytest
 
 from tests.support.repositories import git, repository, write
 from unstuck.approve.guard import Guard
-from unstuck.config.file import Config
-from unstuck.config.rules import Rules
+from unstuck.config.file import Config, ProjectConfig
 from unstuck.guard import Policy
 from unstuck.project.worktree import find_worktree, place_of
 
@@ -85,7 +84,7 @@ def test_the_guard_holds_a_change_elsewhere_in_the_home(project, below):
 
 
 def test_a_table_for_a_part_counts_until_that_is_a_repository(project):
-    config = Config(projects={str(project.root / "src/deep"): Rules(hold=("^make",))})
+    config = Config(projects={str(project.root / "src/deep"): ProjectConfig(hold=("^make",))})
     worktree = find_worktree(str(project.root), {})
     (project.root / "src/.git").mkdir()
     assert config.settings_for(worktree).hold == ("^make",)

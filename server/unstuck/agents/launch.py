@@ -93,7 +93,7 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
         rows=rows,
         profile=profile,
         worktree=worktree,
-        settings=overlay(config.settings_for(worktree), request.config),
+        settings=overlay(config.settings_for(worktree, cwd), request.config),
         mode=mode,
         until=parse_until(request.until, mode, zone),
         zone=zone,

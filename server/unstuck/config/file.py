@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Protocol
 
-from attrs import field, fields, frozen
+from attrs import asdict, evolve, field, fields, fields_dict, frozen
 
 from unstuck.config import paths
 from unstuck.config.rules import Rules
@@ -14,7 +14,7 @@ from unstuck.config.run_keys import RunKeys
 from unstuck.parsing.convert import Json, ShapeError, from_file
 from unstuck.parsing.user_files import parse_toml, read_text
 from unstuck.parsing.validators import between, not_empty
-from unstuck.settings import Settings
+from unstuck.settings import Settings, shell_line
 from unstuck.shapes import Mode
 
 FORMAT_VERSION = 1
@@ -34,6 +34,21 @@ class SavedPreset:
     mode: Mode | None = None
 
 
+@frozen
+class ProjectConfig(Rules):
+    """A `[projects]` table. Its lists add up, and each other setting replaces the general one."""
+
+    verify: str | None = field(default=None, validator=shell_line)
+    verify_attempts: int | None = field(default=None, validator=between(0))
+    verify_timeout_ms: int | None = field(default=None, validator=between(1))
+
+    def laid_over(self, settings: Settings) -> Settings:
+        """Leaves the lists as they are."""
+        names = fields_dict(Settings).keys() - fields_dict(Rules).keys()
+        given = asdict(self, filter=lambda it, value: it.name in names and value is not None)
+        return evolve(settings, **given)
+
+
 @frozen(kw_only=True)
 class Config(Settings):
     """The default settings of every agent, and those of the server and its clients."""
@@ -42,19 +57,26 @@ class Config(Settings):
     mode: Mode = Mode.MANUAL
     metrics_port: int | None = field(default=None, validator=between(0, 65535))
     server_idle_ms: int = field(default=600_000, validator=between(0))
-    projects: dict[str, Rules] = field(factory=dict)
+    projects: dict[str, ProjectConfig] = field(factory=dict)
     presets: dict[str, SavedPreset] = field(factory=dict)
     keys: RunKeys = field(factory=RunKeys)
 
-    def settings_for(self, project: Extent) -> Settings:
+    def settings_for(self, project: Extent, cwd: str | None = None) -> Settings:
+        """An agent that starts in a part of its project, at `cwd`, gets that part's check."""
         settings = Settings(**{each.name: getattr(self, each.name) for each in fields(Settings)})
-        for folder, rules in self.projects.items():
-            named = Path(os.path.realpath(Path(folder).expanduser()))
+        real = {it: Path(os.path.realpath(Path(it).expanduser())) for it in self.projects}
+        # The innermost folder comes last, so its settings win.
+        for folder in sorted(real, key=lambda it: len(real[it].parts)):
+            named, rules = real[folder], self.projects[folder]
             if project.lies_in(named):
                 settings = (Rules.of(settings) + rules).put_in(settings)
             elif project.has_part(named):
                 # An agent may enter any part of its project, so a part can only tighten the whole.
                 settings = (Rules.of(settings) + Rules(hold=rules.hold)).put_in(settings)
+            else:
+                continue
+            if project.lies_in(named) or (cwd and Path(cwd).resolve().is_relative_to(named)):
+                settings = rules.laid_over(settings)
         return settings
 
 

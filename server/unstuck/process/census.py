@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import os
 from collections.abc import Callable, Iterable
 
 import psutil
@@ -21,6 +22,7 @@ class Census:
         self._tags_of = tags_of
         self._next: _Pass | None = None
         self._running: _Pass | None = None
+        os.register_at_fork(after_in_child=self._forget)
 
     async def take(self) -> Groups:
         """The pids that have each tag. Raises OSError if processes can't be listed."""
@@ -30,6 +32,10 @@ class Census:
         # Without this wait, every caller would resume in the same turn of the event loop.
         await pacer.wait()
         return groups
+
+    def _forget(self) -> None:
+        """A forked child would wait for ever for a pass of its parent's loop."""
+        self._next = self._running = None
 
     async def _take(self) -> tuple[Groups, Pacer]:
         if self._running and not self._running.done():

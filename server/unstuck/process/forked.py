@@ -7,6 +7,7 @@ import gc
 import logging
 import os
 import pickle
+import select
 import signal
 import socket
 import threading
@@ -50,6 +51,11 @@ async def in_child(work: Callable[[], T], timeout_s: float, *, must_finish: bool
     if code is not None:
         raise UnstuckError(code, result)
     return cast("T", result)
+
+
+def is_wanted() -> bool:
+    """For work in a child that tidies up by itself: whether the server still waits for it."""
+    return not select.select([_RESULT], [], [], 0)[0]
 
 
 def _fork(work: Callable[[], object], *, must_finish: bool) -> tuple[int, int]:
