@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from unstuck.card_shapes import Card, CardLine, Notice, Tone
+from unstuck.core.findings import sentence
 from unstuck.session.offers import offers_of
 from unstuck.shapes import Attention, Mode, Phase, Prompt, Recommendation, Snapshot, State, Step
 from unstuck.text.counting import counted
 
-_RESTING = (State.WAITING, State.IDLE)
-
 
 def worded(agent: Snapshot) -> Snapshot:
     """The snapshot with its card, offers and notices, which follow from its other fields."""
-    card = Card(_state(agent), _since(agent), _note(agent), tuple(_lines(agent)))
+    since = agent.attention_since or agent.activity.since
+    card = Card(_state(agent), since, _note(agent), tuple(_lines(agent)))
     return evolve(agent, card=card, offers=tuple(offers_of(agent)), notices=tuple(_notices(agent)))
 
 
@@ -28,18 +28,11 @@ def _state(agent: Snapshot) -> str:
         return "Needs an answer" if agent.attention is Attention.PROMPT else "Asking"
     if agent.attention is Attention.DONE:
         return "Done"
+    if agent.attention is Attention.STALLED and state is not State.STALLED:
+        return "Needs you"
     if state is State.TOOL_EXECUTING:
         return f"Running {agent.activity.tool or 'a tool'}"
     return "Ready" if state is State.WAITING else state.title()
-
-
-def _since(agent: Snapshot) -> int:
-    """A finished turn counts on from its end when the agent goes idle."""
-    if agent.attention is Attention.DONE:
-        for each in reversed(agent.transitions):
-            if each.from_ not in _RESTING and each.to in _RESTING:
-                return each.timestamp
-    return agent.activity.since
 
 
 def _note(agent: Snapshot) -> str:
@@ -59,6 +52,9 @@ def _lines(agent: Snapshot) -> Iterator[CardLine]:
         yield from _hold(agent, agent.prompt)
     if agent.activity.error:
         yield CardLine("error", agent.activity.error, Tone.BAD)
+    for finding in agent.findings:
+        tone = Tone.WARNING if finding.needs_you else Tone.QUIET
+        yield CardLine("found", sentence(finding), tone)
     if agent.recommendation:
         yield from _advice(agent, agent.recommendation)
     if agent.answer:
