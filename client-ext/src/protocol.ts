@@ -64,6 +64,8 @@ export interface Requests {
   "agent/markSeen": { params: AgentParams; result: Snapshot };
   /** Carry out the recommendation now. */
   "agent/recover": { params: AgentParams; result: Snapshot };
+  /** Stop its turn; answers once it rests. */
+  "agent/interrupt": { params: AgentParams; result: Snapshot };
   /** Start it again, in its conversation. */
   "agent/restart": { params: AgentParams; result: Snapshot };
   /** End it and its processes. It stays listed. */

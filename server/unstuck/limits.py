@@ -26,8 +26,9 @@ HOOK_EVENT_BYTES = 16 * 1024 * 1024
 DIFF_CHARACTERS = 32 * 1024
 ALL_DIFFS_CHARACTERS = 256 * 1024
 ARGUMENTS_CHARACTERS = 32 * 1024
+RESULT_CHARACTERS = 2000
 TURN_TEXT_CHARACTERS = 256 * 1024
-"""Diffs, arguments, and a turn's message and answer are cut at their limits, not refused."""
+"""Diffs, arguments, results and a turn's texts are cut at their limits, not refused."""
 STORED_CHARACTERS = 32 * 1024
 """A text in a stored record is cut here. Queued tasks are not."""
 TURNS = 100

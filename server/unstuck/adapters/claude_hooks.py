@@ -7,6 +7,7 @@ from attrs import evolve
 
 from unstuck.adapters.claude_tools import ClaudeTools
 from unstuck.adapters.hooks import HookDialect, Option, literal, name_of
+from unstuck.adapters.results import last_number
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.parsing.convert import Json
 
@@ -63,6 +64,12 @@ class ClaudeHooks(HookDialect):
         if heard and event.get("permission_mode") == _NEVER_ASKS:
             return evolve(heard, hold_by=HoldBy.DENY)
         return heard
+
+    def exit_code_in(self, event: Json, text: str) -> int | None:
+        if event.get("error"):
+            return last_number(r"\AExit code (\d{1,9})", text.partition("\n")[0])
+        response = event["tool_response"]
+        return None if isinstance(response, dict) and response.get("backgroundTaskId") else 0
 
     def read_text(self, kind: HookKind, event: Json) -> str:
         text = super().read_text(kind, event)

@@ -4,12 +4,16 @@ import hashlib
 import json
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
+
+from attrs import evolve
 
 from unstuck.adapters.codex_tools import CodexTools
 from unstuck.adapters.hooks import HookDialect, Option, literal
-from unstuck.core.hooks import HookKind
+from unstuck.adapters.results import last_records
+from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.parsing.convert import Json
 
 _OVERRIDE = re.compile(r"(?s)(?:--config|-c)[= ]?(?P<key>[^=]*)=?(?P<value>.*)")
@@ -60,6 +64,13 @@ class CodexHooks(HookDialect):
         hooks = self._with_ours(config.get("hooks", {}))
         return [*kept[:at], literal("-c", f"hooks={_toml(hooks)}"), *kept[at:]]
 
+    def completion(self, heard: HookEvent, event: Json) -> Callable[[], HookEvent] | None:
+        """Only the transcript has a command's status."""
+        if not (heard.result and heard.call and heard.call.command and heard.call_id):
+            return None
+        transcript = event.get("agent_transcript_path") or event.get("transcript_path")
+        return partial(_with_status, heard, transcript) if isinstance(transcript, str) else None
+
     def _with_ours(self, hooks: Json) -> Json:
         """Ours come last, since a hook is trusted by its position. Only ours gain trust."""
         state = hooks.setdefault("state", {})
@@ -72,6 +83,14 @@ class CodexHooks(HookDialect):
             state[f"/<session-flags>/config.toml:{label}:{len(groups)}:0"] = trust
             groups.append({"hooks": [handler]})
         return hooks
+
+
+def _with_status(heard: HookEvent, transcript: str) -> HookEvent:
+    items = (each.get("payload", {}).get("item", {}) for each in last_records(transcript))
+    code = next((each.get("exit_code") for each in items if each.get("id") == heard.call_id), None)
+    if not (heard.result and isinstance(code, int)):
+        return heard
+    return evolve(heard, result=evolve(heard.result, failed=code != 0, exit_code=code))
 
 
 def _set(table: Json, path: Sequence[str], value: str) -> None:

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from unstuck.adapters.copilot_tools import CopilotTools
 from unstuck.adapters.hooks import HookDialect, Option, literal
+from unstuck.adapters.results import last_number
 from unstuck.core.hooks import HookEvent, HookKind, HookReply
 from unstuck.parsing.convert import Json
 
@@ -42,6 +43,14 @@ class CopilotHooks(HookDialect):
 
     def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
         return [literal(f"--plugin-dir={self.site.folder / 'plugin'}"), *options]
+
+    def given_by(self, event: Json) -> object:
+        result = event.get("tool_result")
+        text = result.get("text_result_for_llm") if isinstance(result, dict) else result
+        return event.get("error") or text
+
+    def exit_code_in(self, event: Json, text: str) -> int | None:
+        return last_number(r"with exit code (\d{1,9})>\s*\Z", text)
 
     def write_reply(self, reply: HookReply) -> Json:
         return {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}

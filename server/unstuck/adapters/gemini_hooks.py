@@ -5,13 +5,14 @@ the same for every launch, which does nothing unless a variable names an agent's
 """
 
 import json
-import os
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import ClassVar
+
+from attrs import evolve
 
 from unstuck import limits
 from unstuck.adapters.calls import text_in
@@ -25,9 +26,9 @@ from unstuck.adapters.hooks import (
     literal,
     name_of,
 )
-from unstuck.core.hooks import HoldBy, HookKind, HookReply
+from unstuck.adapters.results import last_number, last_records
+from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply
 from unstuck.parsing.convert import Json
-from unstuck.parsing.regular_files import open_regular
 
 _VARIABLE = f"GEMINI_CLI_{FOLDER_VARIABLE}"
 """Only variables with this prefix always reach a hook."""
@@ -109,9 +110,29 @@ class GeminiHooks(HookDialect):
     def write_reply(self, reply: HookReply) -> Json:
         return {"decision": reply.decision, "reason": reply.reason}
 
-    def answer_reader(self, event: Json) -> Callable[[], str]:
+    def given_by(self, event: Json) -> object:
+        response = event.get("tool_response")
+        return response.get("llmContent") if isinstance(response, dict) else response
+
+    def exit_code_in(self, event: Json, text: str) -> int | None:
+        """A status of 0 is not named, but a command that has ended names its group."""
+        ended = re.search(r"(?m)^Process Group PGID:", text) and not re.search(
+            r"(?m)^Signal:", text
+        )
+        return last_number(r"(?m)^Exit Code: (\d{1,9})", text) or (0 if ended else None)
+
+    def read_event(self, event: Json, number: int) -> HookEvent | None:
+        """A call's error stands inside its response."""
+        if isinstance(event, dict) and isinstance(response := event.get("tool_response"), dict):
+            event = event | {"error": response.get("error")}
+        return super().read_event(event, number)
+
+    def completion(self, heard: HookEvent, event: Json) -> Callable[[], HookEvent] | None:
         """The event's own answer has pieces repeated, and the transcript's is clean."""
-        return partial(_last_answer, text_in(event, "transcript_path", ""))
+        if heard.kind is not HookKind.TURN_ENDED:
+            return None
+        transcript = text_in(event, "transcript_path", "")
+        return lambda: evolve(heard, text=_last_answer(transcript))
 
     @property
     def _home(self) -> Path:
@@ -140,11 +161,8 @@ def _limits_extensions(files: Sequence[Path]) -> bool:
     return bool(setting(files, "security", "allowedExtensions"))
 
 
-def _last_answer(transcript: str) -> str:
-    with suppress(OSError, ValueError), open(transcript, "rb", opener=open_regular) as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - limits.USER_FILE_BYTES))
-        for line in reversed(file.read().splitlines()):
-            record = json.loads(line) if line.strip() else {}
-            if record.get("type") in ("gemini", "user"):
-                return text_in(record, "content") if record["type"] == "gemini" else ""
-    return ""
+def _last_answer(transcript: str) -> str | None:
+    said = (each for each in last_records(transcript) if each.get("type") in ("gemini", "user"))
+    last = next(said, {})
+    answer = text_in(last, "content", "") if last.get("type") == "gemini" else ""
+    return answer[: limits.TURN_TEXT_CHARACTERS] or None

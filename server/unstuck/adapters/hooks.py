@@ -14,7 +14,16 @@ from attrs import evolve, frozen
 
 from unstuck import limits
 from unstuck.adapters.calls import CallReader, Toolset, text_in
-from unstuck.core.hooks import CallKind, HoldBy, HookEvent, HookKind, HookReply, ToolCall
+from unstuck.adapters.results import result_of, text_of
+from unstuck.core.hooks import (
+    CallKind,
+    CallResult,
+    HoldBy,
+    HookEvent,
+    HookKind,
+    HookReply,
+    ToolCall,
+)
 from unstuck.parsing.convert import Json
 from unstuck.process.hook_program import GATE, STRICT_GATE, TELL, UNGUARDED
 from unstuck.profiles.script import Word
@@ -111,8 +120,16 @@ class HookDialect(ABC):
         name = "prompt" if kind is HookKind.TURN_STARTED else "last_assistant_message"
         return text_in(event, name, "")
 
-    def answer_reader(self, event: Json) -> Callable[[], str] | None:
-        """For a CLI whose answer has to be read from a file when its turn ends."""
+    def given_by(self, event: Json) -> object:
+        """What a call that has ended gave the model."""
+        return event.get("error") or event.get("tool_response")
+
+    def exit_code_in(self, event: Json, text: str) -> int | None:
+        """How a command ended. `text` is what it gave."""
+        return None
+
+    def completion(self, heard: HookEvent, event: Json) -> Callable[[], HookEvent] | None:
+        """For an event of which a part has to be read from the CLI's transcript."""
         return None
 
     def write_reply(self, reply: HookReply) -> Json:
@@ -178,8 +195,18 @@ class HookDialect(ABC):
             return evolve(heard, text=text or None)
         if kind in (HookKind.CALL, HookKind.ASKED, HookKind.CALL_ENDED):
             call = self._read_call(kind, event)
-            return evolve(heard, call=call) if call else None
+            result = (
+                self._read_result(call, event) if call and kind is HookKind.CALL_ENDED else None
+            )
+            return evolve(heard, call=call, result=result) if call else None
         return heard
+
+    def _read_result(self, call: ToolCall, event: Json) -> CallResult | None:
+        if (given := self.given_by(event)) is None:
+            return None
+        text = text_of(given)
+        code = self.exit_code_in(event, text) if call.kind is CallKind.COMMAND else None
+        return result_of(call, event, text, code)
 
     def _read_call(self, kind: HookKind, event: Json) -> ToolCall | None:
         site, arguments = self.site, event.get("tool_input")

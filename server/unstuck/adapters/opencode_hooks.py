@@ -57,5 +57,8 @@ class OpenCodeHooks(HookDialect):
     def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
         return options
 
+    def exit_code_in(self, event: Json, text: str) -> int | None:
+        return code if isinstance(code := event.get("exit"), int) else None
+
     def write_reply(self, reply: HookReply) -> Json:
         return {"reason": reply.reason}

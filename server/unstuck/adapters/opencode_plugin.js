@@ -46,10 +46,10 @@ export const Unstuck = async ({ directory }) => {
     tell(parents.has(session) ? "SubagentStop" : "Stop", session, { last_assistant_message });
   }
 
-  function endCall(session, id) {
+  function endCall(session, id, result) {
     const call = calls.get(session)?.get(id);
     calls.get(session)?.delete(id);
-    if (call) tell("PostToolUse", session, call);
+    return call && tell("PostToolUse", session, { ...call, ...result });
   }
 
   tell("SessionStart");
@@ -72,6 +72,12 @@ export const Unstuck = async ({ directory }) => {
       calls.set(sessionID, (calls.get(sessionID) ?? new Map()).set(callID, call));
     },
 
+    "tool.execute.after": async ({ sessionID, callID }, result) => {
+      if (typeof result?.output !== "string") return;
+      const given = { tool_response: result.output, exit: result.metadata?.exit };
+      await endCall(sessionID, callID, given);
+    },
+
     event: async ({ event: { type, properties } }) => {
       const { sessionID, info, part } = properties ?? {};
       if (type === "session.created" || type === "session.updated") {
@@ -83,7 +89,10 @@ export const Unstuck = async ({ directory }) => {
         if (call) tell("PermissionRequest", sessionID, call);
       } else if (type === "message.part.updated") {
         if (part.type === "text" && part.time?.end) answers.set(part.sessionID, part.text);
-        if (["completed", "error"].includes(part.state?.status)) endCall(part.sessionID, part.callID);
+        const { status, output, error } = part.state ?? {};
+        if (["completed", "error"].includes(status)) {
+          endCall(part.sessionID, part.callID, { tool_response: output, error });
+        }
       } else if (type === "session.idle") {
         endTurn(sessionID);
       }

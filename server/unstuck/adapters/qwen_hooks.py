@@ -9,6 +9,7 @@ from unstuck.adapters.calls import text_in
 from unstuck.adapters.cli_settings import check_seatbelt, container_obstacle, sandbox_of
 from unstuck.adapters.hooks import HookDialect, Option
 from unstuck.adapters.qwen_tools import QwenTools
+from unstuck.adapters.results import last_number
 from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.parsing.convert import Json
 
@@ -59,6 +60,13 @@ class QwenHooks(HookDialect):
         """`UserPromptSubmit` also comes within a turn, and then has no submitted text."""
         heard = super().read_event(event, number)
         return None if heard and heard.kind is HookKind.TURN_STARTED and not heard.text else heard
+
+    def exit_code_in(self, event: Json, text: str) -> int | None:
+        return last_number(r"(?m)^Exit Code: (\d{1,9})", text)
+
+    def given_by(self, event: Json) -> object:
+        given = super().given_by(event)
+        return given.get("llmContent", given) if isinstance(given, dict) else given
 
     def read_text(self, kind: HookKind, event: Json) -> str:
         if kind is HookKind.TURN_STARTED:

@@ -105,9 +105,8 @@ class HookListener:
                 raise ValueError(f"it is over the limit of {limits.HOOK_EVENT_BYTES} bytes")
             fields = json.loads(data)
             event = self._dialect.read_event(fields, number)
-            ends_turn = event and event.kind is HookKind.TURN_ENDED
-            if event and ends_turn and (read := self._dialect.answer_reader(fields)):
-                event = evolve(event, text=await _answer_from(read))
+            if event and (complete := self._dialect.completion(event, fields)):
+                event = await _completed(event, complete)
         except (ValueError, RecursionError) as error:
             event, cause = None, str(error)
         if event and (event.kind is HookKind.CALL) == is_gate:
@@ -134,11 +133,11 @@ class HookListener:
         return None
 
 
-async def _answer_from(read: Callable[[], str]) -> str | None:
+async def _completed(event: HookEvent, complete: Callable[[], HookEvent]) -> HookEvent:
     """The CLI waits for its hook meanwhile, so no later event can overtake this one."""
     with suppress(UnstuckError):
-        return await in_child(lambda: read()[: limits.TURN_TEXT_CHARACTERS], PATIENCE_S / 2) or None
-    return None
+        return await in_child(complete, PATIENCE_S / 3)
+    return event
 
 
 def _holdable(call: HookEvent, pid: int, *, strict: bool) -> HookEvent:

@@ -35,6 +35,7 @@ COMMANDS = {
     "wait": "Wait until an agent reaches a state.",
     "mode": "Show or set how much automation may do for an agent.",
     "pause": "Pause all automation.",
+    "interrupt": "Stop an agent's turn, and leave it running.",
     "restart": "Start an agent again, in its own conversation.",
     "kill": "End an agent and its processes.",
     "reload": "Replace the shared server with this version. Agents run on.",

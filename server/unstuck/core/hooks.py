@@ -115,6 +115,17 @@ class ToolCall:
 
 
 @frozen
+class CallResult:
+    digest: str
+    """Of what it gave, and of its arguments unless it is a command. Noise is left out."""
+    failed: bool = False
+    exit_code: int | None = None
+    """None unless it is a command that has ended, and its CLI says how."""
+    output: str = ""
+    """The end of what a command printed."""
+
+
+@frozen
 class HookEvent:
     kind: HookKind
     number: int
@@ -127,6 +138,8 @@ class HookEvent:
     text: str | None = None
     """The message that starts a turn, or the answer that ends it."""
     hold_by: HoldBy = HoldBy.ASK
+    result: CallResult | None = None
+    """For CALL_ENDED. Older recordings have none."""
 
 
 @frozen

@@ -72,7 +72,7 @@ class Steps:
             if detector.working or detector.prompt or mere_offer:
                 return
         elif detector.working:
-            yield from self._interrupt(actor, reason)
+            yield from self.interrupt(actor, reason)
             if self._messenger.draft:
                 # The box was empty before our Esc, so this is the message that was cut short.
                 self._keyboard.record(
@@ -81,6 +81,33 @@ class Steps:
                 yield from self._messenger.send_draft_again(request)
                 return
         yield from self._messenger.send(message, request)
+
+    def why_no_interrupt(self) -> str | None:
+        detector = self._detector
+        if not (detector.is_agent and self._context.profile.interrupt):
+            return "no key is known that interrupts it"
+        if detector.is_asking:
+            return "it waits for an answer, so deny that instead"
+        if detector.exited or not detector.working:
+            return "it is not at work"
+        return "its input box does not have the keyboard" if self._messenger.draft is None else None
+
+    def interrupt(self, actor: Actor, reason: str) -> Routine:
+        detector, keyboard, profile = self._detector, self._keyboard, self._context.profile
+        request = ActionRequest(actor, "interrupt", reason)
+        with keyboard.lease(actor):
+            yield Wait(self._context.pace.stretched(REDRAW_MS), detector.look)
+            if obstacle := self.why_no_interrupt():
+                raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be interrupted: {obstacle}")
+            assert profile.interrupt
+            keyboard.press(request, profile.interrupt)
+            for _ in range(1, profile.interrupt_presses):
+                yield keyboard.input.settled(lambda: True, quiet_ms=KEY_GAP_MS)
+                if not self.why_no_interrupt():
+                    keyboard.press(request, profile.interrupt)
+            stopped = keyboard.input.settled(lambda: not detector.working, REACTION_MS, REST_MS)
+            if not (yield stopped):
+                raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
 
     def restart(self, actor: Actor, reason: str, *, carry_on: bool) -> Routine:
         mid_turn, self._restart_outcomes = self._detector.turns.unfinished, []
@@ -122,22 +149,6 @@ class Steps:
         if not (cut and self._context.profile.forgets_cut_turns):
             return reminder
         return cut if cut.startswith(reminder) else f"{reminder}\n\n{_REPEATED}\n{cut}"
-
-    def _interrupt(self, actor: Actor, reason: str) -> Routine:
-        detector, key = self._detector, self._context.profile.interrupt
-        if key is None or self._messenger.draft is None:
-            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "Its turn can't be interrupted safely")
-        keyboard, request = self._keyboard, ActionRequest(actor, "interrupt", reason)
-        with keyboard.lease(actor):
-            keyboard.press(request, key)
-            for _ in range(1, self._context.profile.interrupt_presses):
-                yield keyboard.input.settled(lambda: True, quiet_ms=KEY_GAP_MS)
-                if detector.working and self._messenger.draft is not None:
-                    keyboard.press(request, key)
-            if not (
-                yield keyboard.input.settled(lambda: not detector.working, REACTION_MS, REST_MS)
-            ):
-                raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
 
     def _leave_limit_dialog(self, prompt: PendingPrompt, actor: Actor) -> Routine:
         detector, context = self._detector, self._context

@@ -50,6 +50,7 @@ class AgentHandlers:
             "agent/turns": self.turns,
             "agent/markSeen": self.mark_seen,
             "agent/recover": self.recover,
+            "agent/interrupt": self.interrupt,
             "agent/restart": self.restart,
             "agent/kill": self.kill,
             "guard/allow": self.allow_here,
@@ -192,6 +193,11 @@ class AgentHandlers:
     async def recover(self, params: m.AgentParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
         await agent.driver.request(lambda session, done: session.recover(done))
+        return agent.snapshot()
+
+    async def interrupt(self, params: m.AgentParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        await agent.driver.request(lambda session, done: session.interrupt(done))
         return agent.snapshot()
 
     async def restart(self, params: m.AgentParams) -> Snapshot:

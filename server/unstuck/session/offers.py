@@ -6,7 +6,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from unstuck.card_shapes import Offer, TextInput
-from unstuck.shapes import Attention, Mode, Phase, Prompt, PromptKind, Snapshot, Step
+from unstuck.shapes import (
+    WORKING,
+    Attention,
+    Mode,
+    Phase,
+    Prompt,
+    PromptKind,
+    Snapshot,
+    State,
+    Step,
+)
 
 _STEPS = {
     Step.REMIND: ("Remind Now", "remind now"),
@@ -121,6 +131,10 @@ def _changes(agent: Snapshot) -> Iterator[Offer]:
 def _work(agent: Snapshot) -> Iterator[Offer]:
     more, queued = (_Offering(row, agentId=agent.agent_id) for row in ("more", "queue"))
     message, task = (TextInput("text", label, multiline=True) for label in ("Message", "Task"))
+    at_work = agent.activity.state in (*WORKING, State.STALLED)
+    if at_work and agent.at_input_box and not agent.prompt:
+        offer = _Offering("main" if agent.attention else "more", agentId=agent.agent_id)
+        yield offer("interrupt", "agent/interrupt", "Interrupt", "i")
     yield more("send", "agent/send", "Message", text=message)
     offer, label = (queued, "Add") if agent.queue else (more, "Queue Task")
     yield offer("queueTask", "agent/send", label, brief="queue", text=task, queue=True)

@@ -266,6 +266,10 @@ class Session:
         self.context.routines.start(restarting, done)
         self.advance()
 
+    def interrupt(self, done: Done) -> None:
+        self.parts.recovery.abandon_step()
+        self._request(self.parts.steps.interrupt(Actor.PERSON, "A person asked"), done)
+
     def recover(self, done: Done) -> None:
         self.parts.recovery.take_now(done)
         self.advance()

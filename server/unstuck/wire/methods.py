@@ -37,6 +37,7 @@ REQUESTS = {
     "agent/turns": Method(m.TurnsParams, m.TurnList, "Read its messages and whole replies."),
     "agent/markSeen": Method(m.AgentParams, Snapshot, "Say that a person has seen the answer."),
     "agent/recover": Method(m.AgentParams, Snapshot, "Carry out the recommendation now."),
+    "agent/interrupt": Method(m.AgentParams, Snapshot, "Stop its turn; answers once it rests."),
     "agent/restart": Method(m.AgentParams, Snapshot, "Start it again, in its conversation."),
     "agent/kill": Method(m.AgentParams, Snapshot, "End it and its processes. It stays listed."),
     "agent/remove": Method(m.RemoveParams, None, "End it if need be, and drop it from the list."),

@@ -954,6 +954,13 @@ class Call(Protocol):
     @overload
     def __call__(
         self,
+        method: Literal["agent/interrupt"],
+        params: AgentParams,
+        seconds: float | None = ...,
+    ) -> Snapshot: ...
+    @overload
+    def __call__(
+        self,
         method: Literal["agent/restart"],
         params: AgentParams,
         seconds: float | None = ...,
