@@ -243,10 +243,10 @@ class ConversationFinder:
 def folder_and_env(setup: Setup, cwd: str, env: Mapping[str, str]) -> tuple[Path, dict[str, str]]:
     """The folder and environment that the CLI gets, as far as the command's text shows them."""
     changed = dict(env)
-
-    def expand(text: str) -> str:
-        return Template(re.sub(r"^~(?=/|$)", "$HOME", text)).safe_substitute(changed)
-
     for name, text in setup.variables:
-        changed[name] = expand(text)
-    return Path(cwd, *map(expand, setup.folders)).resolve(), changed
+        changed[name] = expanded(text, changed)
+    return Path(cwd, *(expanded(each, changed) for each in setup.folders)).resolve(), changed
+
+
+def expanded(text: str, env: Mapping[str, str]) -> str:
+    return Template(re.sub(r"^~(?=/|$)", "$HOME", text)).safe_substitute(env)

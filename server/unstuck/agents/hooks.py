@@ -30,6 +30,7 @@ from unstuck.adapters.hooks import (
 from unstuck.agents.conversations import folder_and_env
 from unstuck.agents.hook_listener import Hear, HookListener
 from unstuck.agents.launch import Launch
+from unstuck.agents.sandboxes import opened_to_hooks
 from unstuck.config import paths
 from unstuck.core.hooks import HoldBy, HookEvent, Reply
 from unstuck.errors import UnstuckError
@@ -144,6 +145,11 @@ class AgentHooks:
         words = rewrite([word for each in dialect.arguments(options) for word in each])
         self._write_folder(dialect)
         variables = dialect.install()
+        if setup.sandbox:
+            launch = self._launch
+            sandbox = _find_cli(launch.profile, [word.text for word in words])[1].sandbox
+            assert sandbox
+            words = opened_to_hooks(sandbox, self._folder, variables, launch.cwd, launch.env)
         replaced = (f"its command sets {name}" for name, _ in setup.variables if name in variables)
         self.obstacle = next(replaced, None) or dialect.obstacle()
         return [word.text for word in words], variables

@@ -28,6 +28,19 @@ class _Launcher:
     """How many words of its own come before the program, such as the duration of `timeout`."""
     runs_scripts: bool = False
     """Without `exec`, `dlx` or `x`, the name may be a package's script, which can do anything."""
+    with_two: frozenset[str] = field(default="", converter=_words)
+    with_three: frozenset[str] = field(default="", converter=_words)
+    enters: frozenset[str] = field(default="", converter=_words)
+    """The options whose value is the program's folder."""
+    needs_dashes: bool = False
+    """All words before a `--` are the launcher's own."""
+    claims: str = ""
+    """A pattern for the options that it takes for itself even after the program, up to a `--`."""
+    confines: bool = False
+
+    def values_of(self, option: str) -> int:
+        counts = {1: self.with_value, 2: self.with_two, 3: self.with_three}
+        return next((count for count, options in counts.items() if option in options), 0)
 
 
 _RUN_A_PACKAGE = _words("exec dlx x")
@@ -36,10 +49,11 @@ _PACKAGE_MANAGER = _Launcher(_NPM_OPTIONS, "exec dlx x run", runs_scripts=True)
 _LAUNCHERS = {
     **dict.fromkeys(("command", "nohup", "setsid", "arch"), _Launcher()),
     **dict.fromkeys(("npx", "bunx", "pnpx"), _Launcher(_NPM_OPTIONS)),
-    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), _PACKAGE_MANAGER),
+    **dict.fromkeys(("pnpm", "yarn", "bun"), _PACKAGE_MANAGER),
+    "npm": _Launcher(_NPM_OPTIONS, "exec dlx x run", runs_scripts=True, claims=".*"),
     **dict.fromkeys(("sudo", "doas"), _Launcher("-u --user -g --group")),
     **dict.fromkeys(("timeout", "gtimeout"), _Launcher("-s --signal -k --kill-after", operands=1)),
-    "env": _Launcher("-u --unset -C --chdir"),
+    "env": _Launcher("-u --unset -C --chdir", enters="-C --chdir"),
     "exec": _Launcher("-a"),
     "time": _Launcher("-f -o"),
     "caffeinate": _Launcher("-t -w"),
@@ -51,7 +65,30 @@ _LAUNCHERS = {
     "node": _Launcher("-r --require --import"),
     "uvx": _Launcher("--from --with --python"),
     "pipx": _Launcher("--spec --python", "run"),
+    "bwrap": _Launcher(
+        """--args --argv0 --userns --userns2 --pidns --uid --gid --hostname --chdir --unsetenv
+        --lock-file --sync-fd --remount-ro --overlay-src --tmp-overlay --ro-overlay --exec-label
+        --file-label --proc --dev --tmpfs --mqueue --dir --seccomp --add-seccomp-fd --block-fd
+        --userns-block-fd --info-fd --json-status-fd --cap-add --cap-drop --perms --size""",
+        with_two="""--setenv --bind --bind-try --dev-bind --dev-bind-try --ro-bind --ro-bind-try
+        --bind-fd --ro-bind-fd --file --bind-data --ro-bind-data --symlink --chmod""",
+        with_three="--overlay",
+        enters="--chdir",
+        confines=True,
+    ),
+    "nono": _Launcher(
+        "-a --allow -r --read -w --write --allow-file --read-file --write-file -p --profile",
+        "run wrap",
+        needs_dashes=True,
+        confines=True,
+    ),
+    "srt": _Launcher(
+        "-s --settings --control-fd",
+        claims=r"-[cds].*|--(?:debug|settings|control-fd)(?:=.*)?|--",
+        confines=True,
+    ),
 }
+_SRT_PACKAGE = "@anthropic-ai/sandbox-runtime"
 SHELLS = _words("sh bash zsh dash ksh fish")
 _SETUP = _words("cd export unset set source . nvm umask ulimit clear echo printf sleep exit true :")
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
@@ -67,6 +104,8 @@ class Setup:
     variables: tuple[tuple[str, str], ...] = ()
     folders: tuple[str, ...] = ()
     """Each folder is relative to the one before."""
+    sandbox: Sandbox | None = None
+    """The innermost launcher that confines the program."""
 
     def with_variables(self, words: Sequence[Word]) -> Setup:
         found = filter(None, (_ASSIGNMENT.match(word.text) for word in words))
@@ -74,6 +113,16 @@ class Setup:
 
     def with_folder(self, folder: str) -> Setup:
         return evolve(self, folders=(*self.folders, folder))
+
+
+@frozen
+class Sandbox:
+    name: str
+    options: tuple[Sequence[Word], ...]
+    """Each option with its values."""
+    setup: Setup
+    rewrite: Rewrite | None
+    """Rebuilds the whole command with new options for the sandbox."""
 
 
 @frozen
@@ -119,6 +168,7 @@ def _in_words(
         return
     setup, name = setup.with_variables(words[:start]), PurePosixPath(words[start].text).name
     rest, rewrite = words[start + 1 :], _between(rewrite, words[: start + 1])
+    name = "srt" if _SRT_PACKAGE in names_of(words[start].text) else name
     if depth < MOST_LAUNCHERS and name in _LAUNCHERS:
         yield from _behind_launcher(name, rest, setup, rewrite, depth + 1)
     elif depth < MOST_LAUNCHERS and name in SHELLS and (at := _script_index(rest)):
@@ -132,27 +182,51 @@ def _behind_launcher(
     name: str, words: Sequence[Word], setup: Setup, rewrite: Rewrite | None, depth: int
 ) -> Iterator[Program]:
     launcher, texts = _LAUNCHERS[name], [word.text for word in words]
-    at, operands = 0, launcher.operands
-    while at < len(texts):
-        if name == "env" and texts[at] in ("-C", "--chdir"):
-            setup = setup.with_folder("".join(texts[at + 1 : at + 2]))
-        if texts[at].startswith("-") or texts[at] in launcher.verbs:
-            at += 2 if texts[at] in launcher.with_value else 1
-        elif operands:
-            at, operands = at + 1, operands - 1
-        else:
-            break
+    options = _own_options(launcher, words)
+    at = sum(map(len, options))
     own, rest = texts[:at], words[at:]
+    if launcher.confines:
+        options = [each for each in options if each[0].text != "--"]
+        around = _between(rewrite, (), words[sum(map(len, options)) :])
+        setup = evolve(setup, sandbox=Sandbox(name, tuple(options), setup, around))
+    for flag, *values in ([word.text for word in option] for option in options):
+        if flag in launcher.enters:
+            setup = setup.with_folder("".join(values))
+        elif flag == "--setenv":
+            setup = setup.with_variables([Word.literal("=".join(values))])
     is_a_file = "/" in "".join(texts[at : at + 1])
     if launcher.runs_scripts and _RUN_A_PACKAGE.isdisjoint(own) and not is_a_file:
         rewrite = None
+    if launcher.claims and texts[at - 1 : at] == ["-c"] and rest:
+        # `srt -c` takes a script, as a shell does.
+        rewrite = None if rest[0].expands else _between(rewrite, words[:at], rest[1:])
+        yield from _in_script(rest[0].text, setup, rewrite, depth)
+        return
     rewrite = _between(rewrite, words[:at])
-    if name == "npm" and "--" not in own:
-        # npm takes every option for itself, up to a `--`.
-        ended = texts[at + 1 : at + 2] in ([], ["--"])
+    if launcher.claims and "--" not in own:
+        ended = texts[at + 1 : at + 2] == ["--"]
+        is_mixed = not ended and any(
+            re.fullmatch(launcher.claims, each) for each in texts[at + 1 :]
+        )
         rest = [*rest[:1], *rest[2:]] if ended else rest
-        rewrite = _between(rewrite, [Word.literal("--")]) if ended else None
+        rewrite = None if is_mixed else _between(rewrite, [Word.literal("--")])
     yield from _in_words(rest, setup, rewrite, depth)
+
+
+def _own_options(launcher: _Launcher, words: Sequence[Word]) -> list[Sequence[Word]]:
+    """The launcher's own words, with each option and its values together."""
+    texts = [word.text for word in words]
+    dashes = texts.index("--") if launcher.needs_dashes and "--" in texts else 0
+    options: list[Sequence[Word]] = []
+    at, operands = 0, launcher.operands
+    while at < len(texts):
+        if not (at < dashes or texts[at].startswith("-") or texts[at] in launcher.verbs):
+            if not operands:
+                break
+            operands -= 1
+        options.append(words[at : at + 1 + launcher.values_of(texts[at])])
+        at += len(options[-1])
+    return options
 
 
 def _script_index(words: Sequence[Word]) -> int | None:

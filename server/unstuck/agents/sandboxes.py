@@ -1,0 +1,75 @@
+"""Lets the hooks of a CLI that `bwrap`, `nono` or `srt` confines reach the server.
+
+A hook that can't reach it denies every call. So the sandbox is given the hook's own files to read,
+and where that can't be done, the CLI starts without hooks.
+"""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from unstuck.adapters.cli_settings import setting
+from unstuck.agents.conversations import expanded, folder_and_env
+from unstuck.process import hook_program
+from unstuck.profiles.launch import Sandbox
+from unstuck.profiles.script import Word
+
+_BINDS = ("--bind", "--ro-bind", "--dev-bind")
+
+
+def opened_to_hooks(
+    sandbox: Sandbox, folder: Path, variables: Mapping[str, str], cwd: str, env: Mapping[str, str]
+) -> list[Word]:
+    """The whole command. Raises ValueError if the sandbox would cut the hooks off.
+
+    `folder` and `variables` are the hooks' own.
+    """
+    start, env = folder_and_env(sandbox.setup, cwd, env)
+    options = [[expanded(word.text, env) for word in option] for option in sandbox.options]
+    python = dict.fromkeys(map(Path, (sys.base_prefix, sys.prefix)))
+    needed = (*python, Path(hook_program.__file__).parent, folder)
+    added: dict[int, list[str]] = {}
+    """Words for the sandbox, by how many of its own options go before them."""
+    if sandbox.name == "srt":
+        _require_sockets(options, folder, start, env)
+    elif sandbox.name == "nono":
+        added[len(options)] = [word for path in needed for word in ("--read", str(path))]
+    else:
+        for path in needed:
+            if (at := _hidden_after(options, path, start)) is not None:
+                added.setdefault(at, []).extend(("--ro-bind", str(path), str(path)))
+        for pair in variables.items() if ["--clearenv"] in options else ():
+            added.setdefault(len(options), []).extend(("--setenv", *pair))
+    words: list[Word] = []
+    for at, option in enumerate((*sandbox.options, ())):
+        words += [*map(Word.literal, added.get(at, ())), *option]
+    assert sandbox.rewrite
+    return sandbox.rewrite(words)
+
+
+def _hidden_after(options: Sequence[Sequence[str]], path: Path, cwd: Path) -> int | None:
+    """How many of bubblewrap's options it takes to hide the path for good. None if it shows."""
+    for at in range(len(options), 0, -1):
+        flag, *values = options[at - 1]
+        is_bind = flag.removesuffix("-try") in _BINDS
+        if (is_bind or flag == "--tmpfs") and path.is_relative_to(values[-1]):
+            shows = is_bind and os.path.realpath(cwd / values[0]) == os.path.realpath(values[1])
+            return None if shows else at
+    return 0
+
+
+def _require_sockets(
+    options: Sequence[Sequence[str]], folder: Path, cwd: Path, env: Mapping[str, str]
+) -> None:
+    """Opening every socket would loosen the sandbox, so only the user's own settings may."""
+    words = [part for option in options for word in option for part in word.split("=", 1)]
+    named = [value for flag, value in pairwise(words) if flag in ("-s", "--settings")]
+    file = cwd / (named[-1] if named else expanded("~/.srt-settings.json", env))
+    is_open = setting([file], "network", "allowAllUnixSockets") is True
+    listed = setting([file], "network", "allowUnixSockets")
+    if sys.platform == "darwin" and isinstance(listed, list):
+        is_open |= any(folder.is_relative_to(expanded(str(each), env)) for each in listed)
+    if not is_open and setting([file], "network", "allowedDomains") is not None:
+        raise ValueError(f"`srt` blocks their socket, unless {file} sets `allowAllUnixSockets`")
