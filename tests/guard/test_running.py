@@ -26,6 +26,7 @@ TAKE_COMMANDS = lines("""
     ssh box ¦ ssh box bash ¦ docker exec -it db sh ¦ docker run -it ubuntu ¦ tmux
     script -q out.log ¦ sqlite3 -header -column shop.db ¦ sqlite3 -cmd .tables shop.db ¦ duckdb -csv
     mise exec -- bash ¦ adb shell ¦ unshare -r ¦ npx ¦ npm exec ¦ bundle console ¦ perl -d a.pl
+    man git ¦ git add -i ¦ git add -p src ¦ git commit --patch ¦ git mergetool
     claude ¦ sbt ¦ mysql -ualice shop ¦ psql -hlocalhost shop ¦ ssh -oConnectTimeout=5 box
 """)
 TAKE_NONE = lines("""
@@ -39,7 +40,8 @@ TAKE_NONE = lines("""
     python manage.py shell -c 1 ¦ ssh box uptime ¦ docker run --rm alpine ls -lt
     shop completion bash ¦ duckdb -csv -c 'select 1' ¦ adb shell ls ¦ npx tsc ¦ npx -v ¦ sbt test
     php --ini ¦ claude -p hello ¦ mise install ¦ mysql -ualice -Ne 'select 1'
-    psql -tAc 'select 1'
+    psql -tAc 'select 1' ¦ man git | head ¦ man -k socket ¦ git add -A ¦ git log -p
+    git commit -m 'add -p'
 """)
 UNKNOWN_OUTSIDE = lines("""
     ./clean.sh ¦ bash clean.sh ¦ sh < clean.sh ¦ source env.sh ¦ scripts/tidy ¦ ./ls ¦ bin/cat a

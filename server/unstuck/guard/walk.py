@@ -8,7 +8,15 @@ from attrs import evolve, frozen
 from unstuck.guard.access import Paths
 from unstuck.guard.call import Call
 from unstuck.guard.policy import Cover, UserRules
-from unstuck.guard.rules import dispatch, foreseeable, powershell, redirects, typing_in, variables
+from unstuck.guard.rules import (
+    dispatch,
+    dotenv,
+    foreseeable,
+    powershell,
+    redirects,
+    typing_in,
+    variables,
+)
 from unstuck.guard.running import Running
 from unstuck.guard.scratch import Scratch
 from unstuck.guard.shell import syntax
@@ -63,6 +71,7 @@ class Walk:
         self._user = user
         self.budget = budget
         self._depth = 0
+        self._is_piped_on = False
         self._functions: dict[str, syntax.Statement] = {}
         self._uncalled: list[syntax.Statement] = []
         place = paths.place
@@ -119,7 +128,7 @@ class Walk:
     def _judge_how_it_runs(self, call: Call) -> None:
         is_unsandboxed = Running.UNSANDBOXED in self.how
         is_open = (is_unsandboxed or Running.TYPED_INTO in self.how) and typing_in.takes_commands(
-            call
+            call, is_piped_on=self._is_piped_on
         )
         if is_open and Running.TYPED_INTO in self.how:
             call.hold("takes commands from its terminal, where the guard can't see them")
@@ -139,11 +148,9 @@ class Walk:
         self.budget.spend(1 + len(self._scope.variables) // 20)
         match statement:
             case syntax.Command():
-                return self._command(statement, stdin)
+                return self._command(dotenv.without_unshown_file(statement), stdin)
             case syntax.Pipeline(stages):
-                for stage in stages:
-                    stdin = self._block(syntax.Block((stage,), is_subshell=True), stdin)
-                return stdin or ""
+                return self._pipeline(dotenv.without_unshown_files(stages), stdin)
             case syntax.Chain():
                 return self._chain(statement, stdin)
             case syntax.Block():
@@ -154,6 +161,13 @@ class Walk:
                 self._functions[name] = body
                 self._uncalled.append(body)
                 return ""
+
+    def _pipeline(self, stages: Sequence[syntax.Statement], stdin: str | None) -> str:
+        outer = self._is_piped_on
+        for stage in stages:
+            self._is_piped_on = outer or stage is not stages[-1]
+            stdin = self._block(syntax.Block((stage,), is_subshell=True), stdin)
+        return stdin or ""
 
     def _chain(self, chain: syntax.Chain, stdin: str | None) -> str:
         """After `a && b`, the shell may be as `a` left it or as `b` did."""
@@ -199,6 +213,8 @@ class Walk:
     def _command(self, command: syntax.Command, stdin: str | None) -> str:
         expander = self._expander(stdin)
         words = tuple(field for word in command.words for field in expander.fields(word))
+        if words:
+            words = (variables.program_named(command.words[0], words[0]), *words[1:])
         assigned = {
             assignment.name: LIST_SEPARATOR.join(map(expander.text, assignment.values))
             for assignment in command.assignments

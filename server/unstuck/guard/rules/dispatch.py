@@ -31,14 +31,13 @@ from unstuck.guard.shell.expansion import has_wildcard, is_known
 from unstuck.guard.tables import by_name
 
 _WITH_RULES = (
-    *(archives, containers, credentials, databases, files, finders, git, interpreters),
+    *(agents, archives, containers, credentials, databases, files, finders, git, interpreters),
     *(network, packages, processes, shells, text, values, wrappers),
 )
 _WITH_USAGES = (agents, cloud, containers, credentials, databases, git, network, packages, system)
 
 _RULES = [by_name(subject.RULES) for subject in _WITH_RULES]
 _HELD = Usages(*(subject.HELD for subject in _WITH_USAGES))
-_HARMLESS = Usages({"only shows": agents.HARMLESS})
 _KNOWN = _HELD.programs.union(*_RULES)
 _MAY_RUN_ARGUMENTS = ("npm", "mise", "heroku", "railway", "asdf", "direnv", "nvm")
 _INSTALLED = [name for name in _KNOWN if "." not in name]
@@ -54,7 +53,7 @@ def judge(call: Call) -> str | None:
         shells.run_file(call, call.words[0])
         if call.shell.has_unpacked_download and not is_listed(call):
             call.hold("may run code that this line has just downloaded")
-    if not any_program.only_shows(call) and not _HARMLESS.find(call):
+    if not any_program.only_shows(call):
         if does := _HELD.find(call) or agents.held_usages(call.shell.paths.place.clis).find(call):
             call.hold(does)
         any_program.judge_subcommands(call, is_known_program=name in _KNOWN)

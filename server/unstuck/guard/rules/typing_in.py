@@ -18,6 +18,9 @@ _ALWAYS = Usages(
                 |pdb3|groovysh|mc|lazygit|tig
             gdb|lldb !-batch|--batch|-b
             vi|vim|nvim|view|ex|ed|nano|emacs|less|more|most !--batch|--headless
+            git add|commit|reset|restore|checkout -p|--patch|--interactive
+            git add -i|-e|--edit
+            git mergetool|difftool
             dlv debug|test|exec|attach
             node inspect
             dotnet fsi|repl
@@ -33,6 +36,14 @@ _ALWAYS = Usages(
             script !-c|--command
             nix-shell !--run|--command
             nix develop|shell|repl !-c|--command
+        """
+    }
+)
+_PAGES = Usages(
+    {
+        "opens a pager, which runs commands": """
+            man !-P|--pager|-k|-f|-w|--path|--where
+            info|perldoc !-o|--output|-T|-l
         """
     }
 )
@@ -54,7 +65,9 @@ _ONLY_SHOW = "-V -v -h -m -i -S --ini --test --run"
 _INTERPRETERS = by_name(interpreters.INTERPRETERS)
 
 
-def takes_commands(call: Call) -> bool:
+def takes_commands(call: Call, *, is_piped_on: bool) -> bool:
+    if _PAGES.find(call) and call.operands():
+        return not is_piped_on
     return call.stdin is None and not any_program.only_shows(call) and _has_a_prompt(call)
 
 
