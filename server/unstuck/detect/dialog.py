@@ -17,7 +17,7 @@ from unstuck.detect.rows import flat, indent, squeezed, unframed
 from unstuck.detect.subject import read_subject
 from unstuck.profiles.pattern import NOTHING, Match, Pattern, group
 from unstuck.profiles.schema import DialogRule, Menus, Pick, Profile
-from unstuck.shapes import OptionKind, PromptKind
+from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind
 from unstuck.terminal.view import ScreenView
 
 ESCAPE = "\x1b"
@@ -56,7 +56,8 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         folder=_unwrapped(group(rule.folder.search(drawn), "folder")),
         more_paths=subject.more_paths,
         truncated=subject.truncated,
-        note=_note(profile.menus.note, [*rows[menu.top : menu.first], "", *rows[menu.under :]]),
+        note=_note(profile.menus.note, [*rows[menu.top : menu.first], "", *rows[menu.under :]])
+        or _note_without_always(profile.menus, rule, choices),
         leaves_sandbox=bool(rule.unsandboxed.search(drawn)),
         tool=group(shape, "tool") or group(said, "tool") or rule.tool,
         choices=choices,
@@ -111,6 +112,14 @@ def _note(starts_one: Pattern, rows: Sequence[str]) -> str | None:
         if found := starts_one.search(text):
             return group(found, "note") or text
     return None
+
+
+def _note_without_always(menus: Menus, rule: DialogRule, choices: Sequence[Choice]) -> str | None:
+    """A CLI that draws no note may show that it wants a person by offering nothing lasting."""
+    kinds = [each.kind for each in choices]
+    is_whole = kinds[:1] == [OptionKind.ALLOW_ONCE] and kinds[-1] is OptionKind.REJECT
+    is_set_aside = rule.kind in PERMISSIONS and is_whole and OptionKind.ALLOW_ALWAYS not in kinds
+    return (menus.note_without_always or None) if is_set_aside else None
 
 
 def _cursor_is_in_a_field(view: ScreenView, profile: Profile, menu: Menu) -> bool:

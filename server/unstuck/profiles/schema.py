@@ -207,6 +207,7 @@ class Menus:
     obstacle: Pattern = NOTHING
     editing: Pattern = NOTHING
     note: Pattern = NOTHING
+    note_without_always: str = ""
     progress: Pattern = NOTHING
     allow_once: Pattern = NOTHING
     allow_always: Pattern = NOTHING
