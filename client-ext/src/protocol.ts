@@ -934,7 +934,7 @@ export interface Settings {
   verifyAttempts?: number;
   /** Time after which a check is stopped, and has failed. */
   verifyTimeoutMs?: number;
-  /** Save the project's files around each turn. Unset, that is done in `auto` and `unattended`. */
+  /** Save the project's files around each turn. Unset, that is done for a known CLI, and for any program in `auto` and `unattended`. */
   checkpoints?: boolean | null;
   /** Files over so many MiB are left out of checkpoints. */
   checkpointFileMb?: number;
@@ -1164,6 +1164,8 @@ export interface TurnSummary {
   removed: number;
   /** The task's changes have been undone. */
   undone: boolean;
+  /** How many of the files it deleted. */
+  deleted: number;
 }
 
 /** Which turns to read. */

@@ -183,7 +183,8 @@ class Settings:
     """Time after which a check is stopped, and has failed."""
 
     checkpoints: bool | None = None
-    """Save the project's files around each turn. Unset, that is done in `auto` and `unattended`."""
+    """Save the project's files around each turn. Unset, that is done for a known CLI, and for any
+    program in `auto` and `unattended`."""
     checkpoint_file_mb: int = _at_least(1, 20)
     """Files over so many MiB are left out of checkpoints."""
     checkpoint_store_mb: int = _at_least(1, 2048)

@@ -394,6 +394,8 @@ class TurnSummary:
     """Lines removed."""
     undone: bool
     """The task's changes have been undone."""
+    deleted: int = 0
+    """How many of the files it deleted."""
 
 
 @frozen

@@ -10,7 +10,7 @@ from unstuck.errors import Code
 def shared_sandbox(tmp_path_factory):
     """One shared server for the tests that leave it running, since each start costs a second."""
     with Sandbox(tmp_path_factory.mktemp("sandbox")) as sandbox:
-        sandbox.configure("hysteresisMs = 0\n")
+        sandbox.configure("hysteresisMs = 0\ncheckpoints = false\n")
         sandbox.observer = sandbox.client()
         yield sandbox
 

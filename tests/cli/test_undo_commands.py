@@ -15,7 +15,8 @@ from tests.support.servers import follow, kill_server
 WORKER = ("--cli", "claude", "--", sys.executable, Path(__file__).parents[1] / "support/worker.py")
 
 
-def test_run_says_that_an_agent_in_the_home_gets_no_checkpoints(sandbox):
+def test_run_says_that_an_agent_in_the_home_gets_no_checkpoints(own_sandbox):
+    sandbox = own_sandbox
     start = ("run", "--detach", "--mode", "auto", *WORKER)
     assert "No checkpoints" in sandbox.run(*start, env={"HOME": str(sandbox.project)}).stderr
 
@@ -48,7 +49,8 @@ def test_a_night_in_a_worktree_is_read_and_undone_next_morning(own_sandbox):
     assert sandbox.run("undo", "nobody").returncode == 3
 
 
-def test_a_saved_patch_is_exact_and_only_a_terminal_gets_escapes(sandbox, tmp_path):
+def test_a_saved_patch_is_exact_and_only_a_terminal_gets_escapes(own_sandbox, tmp_path):
+    sandbox = own_sandbox
     first = {"crlf": "a\r\n", "gone": "x\n"}
     shop, copy = (repository(tmp_path / name, first) for name in ("shop", "copy"))
     changed = {

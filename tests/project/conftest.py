@@ -7,7 +7,7 @@ from attrs import evolve
 from tests.support.repositories import repository
 from unstuck.project import review, undoing
 from unstuck.project.recording import Recorder
-from unstuck.project.saving import MEGABYTE, Bounds
+from unstuck.project.vault import MEGABYTE, Bounds
 from unstuck.store.checkpoints import CheckpointStore, Ledger, changes_in
 from unstuck.wire.changes import DiffParams, UndoParams
 

@@ -3,10 +3,11 @@
 import asyncio
 from types import SimpleNamespace
 
+from tests.project.test_plain_undo import let_the_file_clock_pass
+from tests.session.rig import Rig
 from unstuck.agents.checkpointer import Checkpointer
 from unstuck.project.worktree import find_worktree
-from unstuck.settings import Settings
-from unstuck.shapes import Mode, Outcome, Turn
+from unstuck.shapes import Outcome, Turn
 
 
 def running(number):
@@ -31,8 +32,8 @@ def test_with_no_rest_between_two_turns_no_change_falls_between_them(project):
             project.sh(meanwhile)
 
     async def two_turns():
-        controls = Mode.AUTO, Settings()
-        checkpoints = Checkpointer("claude", launch, services, lambda: controls, lambda: None)
+        context = Rig().session.context
+        checkpoints = Checkpointer("claude", launch, services, lambda: context, lambda: None)
         checkpoints.note_wanted(None)
         checkpoints.note_turn(running(1))
         await work_off()
@@ -42,6 +43,7 @@ def test_with_no_rest_between_two_turns_no_change_falls_between_them(project):
         checkpoints.note_turn(ended(2))
         await work_off()
 
+    let_the_file_clock_pass()
     asyncio.run(two_turns())
     first, second = project.store.get("run1").turns
     assert first.after == second.before and not first.notices

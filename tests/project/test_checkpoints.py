@@ -4,8 +4,9 @@ import pytest
 from attrs import evolve
 
 from tests.support.repositories import contents, git, write
-from unstuck.project.saving import MEGABYTE
-from unstuck.store.checkpoints import Changes, task_changes
+from unstuck.project import ignored
+from unstuck.project.vault import MEGABYTE
+from unstuck.store.checkpoints import task_changes
 
 
 def test_the_diff_of_a_turn_and_of_the_run(project):
@@ -18,7 +19,8 @@ def test_the_diff_of_a_turn_and_of_the_run(project):
     ]
     assert "-two\n" in project.diff().patch
     assert " one\n+more\n" in project.diff(turn=1).patch
-    assert task_changes(project.store.get("run1"), 2) == Changes(1, 0, 1, (), False, ())
+    told = task_changes(project.store.get("run1"), 2)
+    assert (told.files, told.deleted, told.added, told.removed) == (1, 1, 0, 1)
 
 
 def test_an_open_turn_is_shown_as_it_stands(project):
@@ -49,6 +51,7 @@ def test_the_projects_repository_is_not_touched_and_none_of_its_programs_run(pro
 def test_every_list_of_ignored_files_counts(project, tmp_path):
     write(tmp_path, {".gitconfig": "[core]\nexcludesFile = ~/ignore\n", "ignore": "mine\n"})
     write(project.root, {".git/info/exclude": "local"})
+    project.bound(ignored_files=0)
     project.turn("touch mine local x.log counted")
     assert [file.path for file in project.diff().files] == ["counted"]
 
@@ -60,6 +63,7 @@ def test_configuration_in_the_environment_reaches_the_projects_git_and_not_the_v
     for index, (key, text) in enumerate(given.items()):
         project.recorder.env[f"GIT_CONFIG_KEY_{index}"] = key
         project.recorder.env[f"GIT_CONFIG_VALUE_{index}"] = str(text)
+    project.bound(ignored_files=0)
     project.turn("touch mine; chmod +x a.txt")
     assert [file.path for file in project.diff().files] == ["a.txt"]
     project.turn("chmod -x a.txt")
@@ -77,9 +81,10 @@ def test_the_vault_takes_both_unicode_spellings_for_one_name_where_git_can(proje
     ("patterns", "is_ignored"),
     [("*", True), ("/play/", True), ("play/*", True), ("*.py", False), ("/*\n!/play", False)],
 )
-def test_an_agent_in_an_ignored_folder_is_told(project, patterns, is_ignored):
+def test_an_agent_in_a_large_ignored_folder_is_told(project, monkeypatch, patterns, is_ignored):
     write(project.root, {".gitignore": patterns, "play/shop/cart": "one"})
     project.recorder = evolve(project.recorder, cwd=str(project.root / "play/shop"))
+    monkeypatch.setattr(ignored, "FOLDER_ENTRIES", 0)
     on_the_card = project.turn("echo two > play/shop/cart").left_out or ""
     diff = project.diff()
     assert diff.file_count == (0 if is_ignored else 1)
@@ -87,11 +92,11 @@ def test_an_agent_in_an_ignored_folder_is_told(project, patterns, is_ignored):
         assert ("ignores play/shop/, so no checkpoint" in told) == is_ignored
 
 
-def test_a_file_that_has_come_to_be_ignored_stops_counting(project):
-    project.turn("touch out")
-    project.sh("echo out >> .gitignore")
-    project.turn("echo more > out")
-    assert project.diff().file_count == 0
+def test_a_build_that_has_come_to_be_ignored_stops_counting(project):
+    project.turn("mkdir out; touch out/main notes")
+    project.sh("printf 'out\\nnotes' >> .gitignore")
+    project.turn("echo more | tee out/main notes")
+    assert [file.path for file in project.diff().files] == ["notes"]
 
 
 def test_a_state_folder_inside_the_project_is_not_saved(project):
@@ -118,14 +123,6 @@ def test_a_tracked_file_in_an_ignored_folder_is_read_only_when_it_changes(projec
     project.bound(total_bytes=3 * MEGABYTE // 2)
     project.turn("touch out/more")
     assert project.diff().file_count == 0
-
-
-def test_a_turn_names_what_it_deleted_that_was_not_saved(project):
-    write(project.root, {"big": b"x" * (MEGABYTE + 1), "gone.log": "x", "kept.log": "x"})
-    project.turn("rm big gone.log")
-    told = project.changes()[1]
-    loss = "Gone, and in no checkpoint: big (over 1 MiB), gone.log (ignored)"
-    assert (told.files, told.notices) == (0, (loss,))
 
 
 def test_a_secret_in_a_commit_message_is_masked(project):

@@ -1,10 +1,6 @@
 """Without force, an undo takes only what the turn alone made, from nothing that is gone."""
 
-import sqlite3
-import subprocess
-import sys
 import time
-from contextlib import closing
 
 import pytest
 from attrs import evolve
@@ -40,6 +36,8 @@ def project(bare_project):
         "../downloads/paper": "a paper\n",
     }
     write(bare_project.root, unsaved)
+    # These stand for ignored files that are past the bounds.
+    bare_project.bound(ignored_files=0)
     let_the_file_clock_pass()
     return bare_project
 
@@ -70,7 +68,7 @@ def only_force_takes_it(project, named, **params):
         (":", "tar czf old.tgz data; echo many more new rows > data/y.csv", "data/y.csv"),
         (":", "tar czf site.tgz dist; rm -r dist", "dist/"),
         ("head -c 2000000 /dev/zero > dump", "gzip dump", "dump"),
-        ("git init -q lib; echo work > lib/f", "cat lib/f > f; rm lib/f", "lib/f"),
+        ("git init -q data; echo work > data/f", "cat data/f > f; rm data/f", "data/f"),
         (f"echo wip >> a.txt; {GIT} stash -q", f"{GIT} stash pop", "stash"),
         ("git init -q lib", "tar czf lib.tgz lib; rm -rf lib", "lib/.git"),
         (":", "tar czf history.tgz .git; rm -rf .git", ".git"),
@@ -195,44 +193,4 @@ def test_the_files_of_an_agent_that_worked_meanwhile_stay(project):
     other.begin(2, 2, prepared=True)
     let_the_file_clock_pass()
     project.turn("echo after its crash > c.txt")
-    assert project.undo().done
-
-
-WRITER = """
-import os, sqlite3, sys
-for count in (500, 50):
-    db = sqlite3.connect("shop.db")
-    db.execute("pragma cache_size = 1")
-    db.executemany("insert into orders values (?)", [("b" * 200,)] * count)
-    if count == 500 or sys.argv[1] == "wal":
-        db.commit()
-    if count == 500:
-        db.close()
-os._exit(0)
-"""
-
-
-@pytest.mark.parametrize("mode", ["wal", "delete"])
-@pytest.mark.parametrize("ignored", ["*.db-*", "*.db", "nothing"])
-def test_a_database_goes_back_with_its_log_or_not_at_all(project, mode, ignored):
-    write(project.root, {".gitignore": ignored})
-    with closing(sqlite3.connect(project.root / "shop.db")) as db:
-        db.executescript(f"pragma journal_mode = {mode}; create table orders(note)")
-    project.begin()
-    subprocess.run([sys.executable, "-c", WRITER, mode], cwd=project.root, check=True)
-    project.recorder.end()
-    project.undo(force=True)
-    with closing(sqlite3.connect(project.root / "shop.db")) as db:
-        assert db.execute("pragma integrity_check").fetchall() == [("ok",)]
-        (count,) = db.execute("select count(*) from orders").fetchone()
-    assert count == (0 if ignored == "nothing" else {"wal": 550, "delete": 500}[mode])
-
-
-def test_a_database_that_is_open_is_not_replaced(project):
-    with closing(sqlite3.connect(project.root / "shop.db")) as db:
-        db.executescript("pragma journal_mode = wal; pragma wal_checkpoint(truncate)")
-        project.begin()
-        db.executescript("create table orders(note); pragma wal_checkpoint(truncate)")
-        project.recorder.end()
-        assert "may still be open" in refusal(project, Code.CONFLICT)
     assert project.undo().done

@@ -8,7 +8,7 @@ from attrs import evolve
 from tests.support.repositories import contents
 from unstuck.process.identity import identity_of
 from unstuck.project.pruning import DAY_MS
-from unstuck.project.saving import MEGABYTE
+from unstuck.project.vault import MEGABYTE
 from unstuck.store.agent_list import AgentListStore
 
 

@@ -169,10 +169,11 @@ def test_nothing_is_written_through_a_link(project, tmp_path, in_turn):
         ("echo secret > x.log", "echo > .gitignore", "x.log"),
         ("echo d/ > .gitignore; mkdir d; echo secret > d/f", "echo > .gitignore", "d/f"),
         ("head -c 2000000 /dev/zero > big", "echo small > big", "big"),
-        ("mkdir in; cd in; git init -q; echo work > f", "rm -rf in/.git", "in/f"),
+        ("git worktree add -q in", "rm in/.git", "in/a.txt"),
     ],
 )
 def test_a_file_that_was_not_saved_is_never_deleted_as_new(project, setup, turn, name):
+    project.bound(ignored_files=0)
     project.sh(setup)
     project.turn(turn)
     assert name in " ".join(project.undo(force=True).notices)
@@ -206,15 +207,6 @@ def test_a_redo_takes_away_a_file_that_came_back_as_an_ignored_one(project):
     project.undo()
     project.undo(redo=True)
     assert not (project.root / "x.log").exists()
-
-
-def test_a_submodule_is_left_alone_and_named(project, tmp_path):
-    repository(tmp_path / "lib", {"lib.txt": "lib\n"})
-    git(project.root, "-c", "protocol.file.allow=always", "submodule", "add", tmp_path / "lib")
-    project.turn("echo changed > lib/lib.txt; rm a.txt")
-    result = project.undo()
-    assert [file.path for file in result.files] == ["a.txt"]
-    assert "lib/ (a repository of its own)" in " ".join(result.notices)
 
 
 def test_commits_stay_and_are_named(project):

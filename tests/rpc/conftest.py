@@ -19,7 +19,9 @@ def puppet(client):
     """Starts a stand-in for Claude Code, and has it ask for a command if one is given."""
 
     def start(command=None, **params):
-        agent = client.spawn(*PUPPET, cliType="claude", **params)
+        # It changes no file, so checkpoints would only cost time.
+        config = {"checkpoints": False} | (params.pop("config", None) or {})
+        agent = client.spawn(*PUPPET, cliType="claude", config=config, **params)
         agent.until(lambda now: now["atInputBox"])
         if command:
             agent.call("send", text=f"run {command}")

@@ -53,7 +53,15 @@ def test_a_turn_is_saved_before_it_starts_shown_and_undone(client, shop):
     write(shop, {"notes": "written after the agent started\n"})
     before = contents(shop)
     summary = turn(agent, "rm -r src notes", 1)
-    assert summary == {"task": 1, "turn": 1, "files": 2, "added": 0, "removed": 2, "undone": False}
+    assert summary == {
+        "task": 1,
+        "turn": 1,
+        "files": 2,
+        "added": 0,
+        "removed": 2,
+        "undone": False,
+        "deleted": 2,
+    }
     assert agent.call("diff")["notices"] == []
     plan = agent.call("undo", dryRun=True)
     assert not (shop / "src").exists()
@@ -77,7 +85,7 @@ def test_an_agent_at_work_in_a_subfolder_under_another_server_keeps_its_files(cl
     agent = start(client)
     turn(agent, "echo first > first.txt", 1)
     with Client(home, cwd=shop / "src") as elsewhere:
-        other = start(elsewhere, "manual", name="other")
+        other = start(elsewhere, config={"checkpoints": False}, name="other")
         assert agent.call("undo", dryRun=True)["files"][0]["conflict"] is None
         other.call("send", text="start true")
         other.until_state("thinking")
@@ -125,25 +133,42 @@ def test_a_turn_that_a_person_types_is_saved(client, shop):
 
 @pytest.mark.parametrize(
     ("mode", "setting", "saves"),
-    [("manual", None, False), ("manual", True, True), ("unattended", False, False)],
+    [("manual", None, True), ("unattended", False, False)],
 )
-def test_the_mode_decides_unless_the_setting_does(client, shop, home, mode, setting, saves):
+def test_a_known_cli_has_them_in_every_mode_unless_the_setting_says_no(
+    client, shop, home, mode, setting, saves
+):
     agent = start(client, mode, {"checkpoints": setting})
     agent.call("send", text="sh rm a.txt")
     agent.until(lambda now: now["attention"] == "done")
     assert (home / "checkpoints").exists() == saves
 
 
-def test_without_git_or_room_the_agent_goes_on_and_the_card_says_so(client, project, home):
-    agent = start(client)
-    assert "not in a git repository" in agent.call("snapshot")["checkpointNotice"]
-    assert "not in a git repository" in agent.error("undo").message
-    repository(project, {"a.txt": "one"})
+def test_a_task_with_no_checkpoint_goes_on_and_then_needs_you(client, shop, home):
     write(home, {"checkpoints": "a file where the folder should be"})
+    agent = start(client)
     agent.call("send", text="sh rm a.txt")
-    done = agent.until(lambda now: now["attention"] == "done")
+    done = agent.until(lambda now: now["attention"] == "stalled")
     assert "could not be made" in done["checkpointNotice"]
-    assert not (project / "a.txt").exists()
+    assert "It has no checkpoint" in done["findings"][0]["text"]
+    assert not (shop / "a.txt").exists()
+
+
+def test_damage_stops_the_queue_before_its_next_task_and_an_undo_takes_it_back(client, shop, home):
+    agent = start(client)
+    agent.call("send", text="start rm -r a.txt src")
+    agent.call("send", text="sh touch next", queue=True)
+    agent.call("diff")
+    with slow_checkpoints(home):
+        agent.call("input", data="say done\r")
+        agent.until(lambda now: "changes" in (now["queue"]["reason"] or ""))
+    stopped = agent.until(lambda now: now["queue"]["stopped"])
+    (damage,) = (each for each in stopped["findings"] if each["needsYou"])
+    assert damage["text"] == "It deleted 2 of the project's 2 files"
+    assert damage["command"] == f"unstuck undo {stopped['name']} --task 1"
+    agent.call("undo")
+    agent.until(lambda now: not any(each["needsYou"] for each in now["findings"]))
+    assert sorted(contents(shop)) == ["a.txt", "src", "src/b.txt"]
 
 
 def test_an_agent_in_its_home_gets_no_checkpoints_and_is_told(client, shop, home):
@@ -195,27 +220,27 @@ def test_a_checkpoint_ends_with_its_server_and_an_undo_finishes(client, shop, ho
 def test_an_earlier_turn_is_not_undone_in_place_of_one_with_no_checkpoint(client, shop):
     agent = start(client)
     turn(agent, "rm a.txt", 1)
-    agent.call("configure", mode="manual")
+    agent.call("configure", config={"checkpoints": False})
     agent.call("send", text="sh rm -r src")
     assert agent.call("wait", until="done")["changes"] is None
     assert "Task 2 has no checkpoint" in agent.error("undo").message
 
 
 def test_checkpoints_that_begin_or_stop_in_the_middle_of_a_turn(client, shop):
-    agent = start(client, "manual")
+    agent = start(client, config={"checkpoints": False})
     agent.call("send", text="start rm a.txt")
     until(lambda: not (shop / "a.txt").exists())
-    agent.call("configure", mode="auto")
+    agent.call("configure", config={"checkpoints": True})
     assert "in the middle of the turn" in agent.call("diff")["notices"][0]
-    agent.call("configure", mode="manual")
-    write(shop, {"late.txt": "made once the mode had fallen\n"})
+    agent.call("configure", config={"checkpoints": False})
+    write(shop, {"late.txt": "made once they were off\n"})
     agent.call("kill")
     assert finished(agent, 1)["files"] == 1
 
 
 def test_tasks_are_numbered_on_through_a_resume_without_checkpoints(home, shop):
     with Client(home, cwd=shop) as client:
-        agent = start(client, "manual", name="night")
+        agent = start(client, config={"checkpoints": False}, name="night")
         agent.call("send", text="sh true")
         agent.call("wait", turn=1)
         client.process.kill()

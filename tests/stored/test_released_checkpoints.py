@@ -18,7 +18,7 @@ def project(tmp_path):
     project = Project(tmp_path)
     repository(project.root, {"a.txt": "one\n", ".gitignore": "data/\n"})
     write(project.root, {"a.txt": "one\ntwo\n", "new.txt": "draft\n", "data/x.csv": "rows\n"})
-    for name in ("a.txt", "new.txt"):
+    for name in ("a.txt", "new.txt", "data/x.csv"):
         (project.root / name).chmod(0o644)
     shutil.copytree(Path(__file__).with_name("0.2.0") / "checkpoints", project.store.folder)
     (vault,) = project.store.folder.glob("*.git")
@@ -39,6 +39,13 @@ def test_its_turns_are_shown_and_undone(project):
     found = contents(project.root)
     assert found.keys() == {".gitignore", "a.txt", "key", "data", "data/x.csv"}
     assert (found["a.txt"][1], found["key"]) == (b"one\n", ("0o100600", b"secret\n"))
+
+
+def test_an_ignored_file_that_they_lack_is_not_taken_for_the_turns_own(project):
+    project.turns = project.tasks = 2
+    project.turn("echo more >> data/x.csv; echo new > data/y.csv")
+    assert project.undo(turn=1, force=True).done
+    assert contents(project.root / "data") == {"x.csv": ("0o100644", b"rows\n")}
 
 
 def test_an_ignored_folder_that_has_gone_stops_the_undo(project):

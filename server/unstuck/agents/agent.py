@@ -79,7 +79,7 @@ class Agent:
         self._stage: tuple[bool, State] | None = None
         self._finder = ConversationFinder(self._conversation, services, self._store_conversation)
         self.pty = pty
-        self.checkpoints = Checkpointer(name, launch, services, self._controls, self.advance)
+        self.checkpoints = Checkpointer(name, launch, services, self._context, self.advance)
         context = self._new_context(age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.inbox, self._commit)
@@ -294,8 +294,8 @@ class Agent:
         if self.life.retired:
             raise UnstuckError(code, f"{self.name} is being removed, or the server is stopping")
 
-    def _controls(self) -> tuple[Mode, Settings]:
-        return self._session.context.chosen_mode, self._session.context.settings
+    def _context(self) -> Context:
+        return self._session.context
 
     def _keep_awake(self) -> None:
         context = self._session.context

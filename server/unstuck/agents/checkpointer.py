@@ -4,26 +4,32 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+import os
+import shutil
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
 from attrs import evolve
 
+from unstuck.agents.aftermath import Aftermaths
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints, are_wanted
+from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent
-from unstuck.errors import UnstuckError
+from unstuck.errors import Code, UnstuckError
+from unstuck.process import running
 from unstuck.process.forked import in_child
 from unstuck.project.arrivals import FILE_CLOCK_MS
 from unstuck.project.authors import CallTime, note_call
+from unstuck.project.provenance import Custody
 from unstuck.project.recording import Recorded, Recorder, open_turns
-from unstuck.project.saving import MEGABYTE, Bounds
-from unstuck.project.worktree import find_worktree, is_checkout
+from unstuck.project.vault import MEGABYTE, Bounds
+from unstuck.project.worktree import Worktree, find_worktree, is_checkout
 from unstuck.settings import Settings
-from unstuck.shapes import Mode, Turn, TurnSummary
+from unstuck.shapes import Turn, TurnSummary
 from unstuck.store.checkpoints import Ledger, task_changes
 
 T = TypeVar("T")
@@ -40,6 +46,8 @@ NONE_MADE = "No checkpoints are made, since this folder"
 FAILED = "A checkpoint could not be made"
 LATE = "Files changed before the turn's first checkpoint was made, and those changes are not in it"
 MID_TURN = "Checkpoints began in the middle of the turn, so its earlier changes are not in them"
+NO_FIRST = "It has no checkpoint from before it began"
+NO_LAST = "What it changed is not known"
 LATE_FOR_CALL = "A held call was answered before its checkpoint was made"
 
 log = logging.getLogger(__name__)
@@ -52,13 +60,20 @@ def bounds_of(settings: Settings) -> Bounds:
     )
 
 
+def _why_no_checkpoints(worktree: Worktree, env: Mapping[str, str]) -> str | None:
+    if not worktree.is_project:
+        return f"{NONE_MADE} {worktree.why_no_repository}"
+    has_git = shutil.which("git", path=env.get("PATH", os.defpath))
+    return None if has_git else "No checkpoints are made, since git is not installed"
+
+
 class Checkpointer(Checkpoints):
     def __init__(
         self,
         name: str,
         launch: Launch,
         services: Services,
-        controls: Callable[[], tuple[Mode, Settings]],
+        context: Callable[[], Context],
         changed: Callable[[], None],
     ) -> None:
         store, resumes = services.checkpoints, launch.earlier_run
@@ -67,12 +82,21 @@ class Checkpointer(Checkpoints):
         root = earlier.root if earlier else str(launch.worktree.root)
         self._blank = Ledger(name, root, runs, services.identity)
         self._launch, self._services = launch, services
-        self._controls, self._changed = controls, changed
+        self._context, self._changed = context, changed
         self._one_at_a_time = asyncio.Lock()
         # An earlier version may have taken the home for the project.
         self._worktree = find_worktree(root, launch.env) if earlier else launch.worktree
-        self._has_vault = self._worktree.is_project and bool(earlier or self._worktree.git_folder)
-        taken_over = open_turns(earlier) if earlier and launch.run in earlier.runs else []
+        self._why_none = _why_no_checkpoints(self._worktree, launch.env)
+        is_takeover = earlier is not None and launch.run in earlier.runs
+        taken_over = open_turns(earlier) if earlier and is_takeover else []
+        self._is_prepared_already = bool(earlier and is_takeover and earlier.ready)
+        self._has_turns = bool(earlier and earlier.turns)
+        self._aftermaths = Aftermaths(earlier if resumes and not is_takeover else None)
+        self._recording = (taken_over[-1].task, taken_over[-1].turn) if taken_over else None
+        """The task and the turn that were entered last."""
+        self._ends_due = 0
+        # A turn that was taken over may have ended meanwhile.
+        self.judging = bool(taken_over)
         self._turn = taken_over[-1].turn if taken_over else None
         """The turn that is being recorded."""
         self._taken_over_at = epoch_now() if taken_over else 0
@@ -81,7 +105,10 @@ class Checkpointer(Checkpoints):
         self._calls: list[CallTime] | None = None
         """The running turn's. None if this server did not see it begin."""
         self._calls_of_ended: list[CallTime] = []
+        self._calls_of_run: list[CallTime] = []
         self._asked_at = 0
+        self._is_awaited = False
+        """The message that starts the turn was meant to wait for its checkpoint."""
         self._starts_at: int | None = None
         """When the turn that was prepared for may have begun."""
         self._preparing: object = None
@@ -100,20 +127,27 @@ class Checkpointer(Checkpoints):
             for span in earlier.turns[-1:]:
                 self._count(span.turn, span.task)
             self.note_ledger(earlier)
-        if earlier and self._has_vault and launch.run not in earlier.runs:
+        if earlier and not self._why_none and not is_takeover:
             self._later(partial(self._end, late=True))
 
     @property
     def recorder(self) -> Recorder:
         folder = self._services.checkpoints.folder.parent
-        settings = self._controls()[1]
+        settings = self._context().settings
         blank = evolve(self._blank, days=settings.checkpoint_days)
         env, cwd = self._launch.env, self._launch.cwd
         return Recorder(folder, blank, env, bounds_of(settings), cwd, self._calls_of_ended)
 
+    @property
+    def custody(self) -> Custody | None:
+        """For the guard, while a turn is being recorded. `settle` waits for that turn's entry."""
+        return None if self._turn is None else Custody(self.recorder, self._calls_of_run)
+
     def prepare(self, within_ms: int) -> None:
         if not self._is_on():
             return
+        self._follow_cli()
+        self._is_awaited = within_ms > 0
         self._asked_at = epoch_now()
         self._starts_at = self._asked_at + within_ms
         if self._preparing is None:
@@ -130,21 +164,27 @@ class Checkpointer(Checkpoints):
             self._begin_turn()
 
     def hear(self, event: HookEvent) -> None:
+        note_call(self._calls_of_run, event, epoch_now())
         if self._calls is not None:
             note_call(self._calls, event, epoch_now())
 
     def note_wanted(self, latest: Turn | None) -> None:
-        running = latest.number if latest and latest.ended_at is None else None
+        open_turn = latest.number if latest and latest.ended_at is None else None
         if latest:
             self._count(latest.number, latest.task)
-        if self._turn != running:
+        if self._turn != open_turn:
             # The last server did not get as far as this turn's end.
             self._end_turn()
-        if self._is_on():
+        self.judging = self._ends_due > 0
+        if latest is None and self._is_prepared_already:
+            # The whole run of a script is one turn, which began under the last server.
+            self._prepared, self._starts_at = True, epoch_now()
+        elif self._is_on():
             # The first checkpoint of a project is the slow one.
             self.prepare(0)
             self._later(partial(self._in_child, Recorder.sweep))
-        if running and self._turn is None:
+        self._is_prepared_already = False
+        if open_turn and self._turn is None:
             self._begin_turn(midway=True)
 
     def note_whole_run(self) -> None:
@@ -187,7 +227,9 @@ class Checkpointer(Checkpoints):
         self.summary = None
         if ended and (last := task_changes(ledger, self.latest_task)):
             figures = last.files, last.added, last.removed, last.undone
-            self.summary = TurnSummary(self.latest_task, self.latest_turn, *figures)
+            self.summary = TurnSummary(self.latest_task, self.latest_turn, *figures, last.deleted)
+        self._aftermaths.ledger = ledger
+        self._word_aftermaths()
 
     def _count(self, turn: int, task: int) -> None:
         if turn > self.latest_turn:
@@ -198,11 +240,13 @@ class Checkpointer(Checkpoints):
             return
         # With no rest between two turns, one checkpoint ends the first and starts the next.
         follows, self._to_end = self._to_end is not None, None
-        if self._starts_at is None or self._asked_at < epoch_now() - PREPARED_FOR_MS:
-            self.prepare(0 if follows else -self._controls()[1].hysteresis_ms)
+        if self._follow_cli():
+            self.prepare(0)
+        elif self._starts_at is None or self._asked_at < epoch_now() - PREPARED_FOR_MS:
+            self.prepare(0 if follows else -self._context().settings.hysteresis_ms)
         turn = self.latest_turn, self.latest_task, self._starts_at or 0
         self._later(partial(self._begin, *turn, follows=follows, midway=midway))
-        self._turn, self._starts_at = self.latest_turn, None
+        self._turn, self._starts_at, self._has_turns = self.latest_turn, None, True
         self._calls = None if midway else []
 
     def _end_turn(self) -> None:
@@ -211,22 +255,60 @@ class Checkpointer(Checkpoints):
         self._calls_of_ended, self._calls = self._calls or [], None
         if self._asked_at < epoch_now() - SAME_MOMENT_MS:
             self._starts_at = None
-        if epoch_now() < self._taken_over_at + CATCH_UP_MS + self._controls()[1].hysteresis_ms:
+        if epoch_now() < self._taken_over_at + CATCH_UP_MS + self._context().settings.hysteresis_ms:
             # The turn may have ended while no server ran.
             self._later(partial(self._end, late=True))
         else:
             self._to_end = self._turn
             self._later(partial(self._end_unless_followed, self._turn))
         self._turn = None
+        self._judge_later()
+
+    def _judge_later(self) -> None:
+        async def judged() -> None:
+            # A turn that follows at once closes this one as it begins, which was asked for since.
+            self._later(known)
+
+        async def known() -> None:
+            self._ends_due -= 1
+            self.judging = self._ends_due > 0
+            self._word_aftermaths()
+            self._changed()
+
+        self._ends_due += 1
+        self.judging = True
+        self._later(judged)
+
+    def _word_aftermaths(self) -> None:
+        self.aftermaths = self._aftermaths.by_task(
+            self._turn - 1 if self._turn else self.latest_turn
+        )
 
     def _is_on(self) -> bool:
-        wanted = are_wanted(*self._controls())
-        self._has_vault = self._has_vault or (
-            wanted and self._worktree.is_project and is_checkout(self._worktree.root)
-        )
-        if not self._has_vault:
-            self.notice = f"{NONE_MADE} {self._worktree.why_no_repository}" if wanted else None
-        return wanted and self._has_vault
+        context = self._context()
+        wanted = are_wanted(context.chosen_mode, context.settings, context.profile)
+        if wanted and self._why_none and is_checkout(self._worktree.root):
+            self._why_none = _why_no_checkpoints(self._worktree, self._launch.env)
+        if self._why_none:
+            self.notice = self._why_none if wanted else None
+        return wanted and not self._why_none
+
+    def _follow_cli(self) -> bool:
+        """A CLI that was told to make a worktree, as with `claude -w`, has that for its project."""
+        context, own = self._context(), self._worktree
+        options = context.profile.launch.new_only if context.profile.launch else ()
+        words = " ".join(context.identity.command).replace("=", " ").split()
+        if self._has_turns or not any(option in words for option in options):
+            return False
+        for process in running.in_group(context.identity.pid, context.identity.pid):
+            found = find_worktree(process.cwd, self._launch.env)
+            if (
+                found.main_root == (own.main_root or own.root)
+                and found.root != self._launch.worktree.root
+            ):
+                self._worktree, self._blank = found, evolve(self._blank, root=str(found.root))
+                return found != own
+        return False
 
     async def _prepare(self, request: object) -> None:
         self._preparing = None
@@ -245,9 +327,16 @@ class Checkpointer(Checkpoints):
         else:
             self._troubles = [LATE] if self._newest_ms > started_at - FILE_CLOCK_MS else []
         prepared, notices = self._prepared, tuple(self._troubles)
-        await self._record(
+        if self._why_none:
+            return
+        self._recording = task, number
+        is_missing = not prepared or (self._is_awaited and LATE in notices)
+        outcome = await self._record(
             lambda each: each.begin(number, task, notices, prepared=prepared, follows=follows)
         )
+        if is_missing or not (outcome and outcome.ledger.turns[-1].before):
+            causes = outcome.ledger.turns[-1].notices if outcome else self._troubles
+            self._aftermaths.note_gap(task, number, ". ".join((NO_FIRST, *causes[-1:])))
 
     def _ask_to_save_for_call(self) -> None:
         """A save that has not begun serves every call before it, so none pile up."""
@@ -267,12 +356,18 @@ class Checkpointer(Checkpoints):
             await self._end()
 
     async def _end(self, *, late: bool = False) -> None:
-        await self._record(lambda recorder: recorder.end(late=late))
+        if self._why_none:
+            return
+        if not await self._record(lambda recorder: recorder.end(late=late)) and self._recording:
+            self._aftermaths.note_gap(*self._recording, f"{NO_LAST}. {self._troubles[-1]}")
 
     async def _record(self, work: Callable[[Recorder], Recorded]) -> Recorded | None:
         try:
             outcome = await self._in_child(work)
         except UnstuckError as error:
+            if error.code is Code.LIMIT_PASSED:
+                self._why_none = self.notice = f"{NONE_MADE} {error}"
+                return None
             log.warning("%s: no checkpoint: %s", self._blank.name, error)
             self._add_trouble(f"{FAILED}. {error}")
             return None

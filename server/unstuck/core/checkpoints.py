@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
+from attrs import frozen
+
+from unstuck.profiles.loading import GENERAL
+from unstuck.profiles.schema import Profile
 from unstuck.settings import Settings
 from unstuck.shapes import Mode, Turn, TurnSummary
 
@@ -9,13 +15,31 @@ WAIT_MS = 5000
 """The longest that a message or an approval waits for a checkpoint."""
 
 
-def are_wanted(mode: Mode, settings: Settings) -> bool:
-    return mode is not Mode.MANUAL if settings.checkpoints is None else settings.checkpoints
+def are_wanted(mode: Mode, settings: Settings, profile: Profile) -> bool:
+    if settings.checkpoints is not None:
+        return settings.checkpoints
+    return mode is not Mode.MANUAL or profile.name != GENERAL
+
+
+@frozen
+class Aftermath:
+    """What a task has done to the project, in sentences."""
+
+    turn: int
+    """The task's latest turn that has ended."""
+    damage: str | None = None
+    command: str | None = None
+    """The command that takes the task back."""
+    git: str | None = None
 
 
 class Checkpoints:
     pending = False
     """A checkpoint that keys must wait for is being made. `Session.advance` follows its end."""
+    judging = False
+    """A turn has ended, and its `aftermaths` are not known yet."""
+    aftermaths: Mapping[int, Aftermath] = {}
+    """By task. It is replaced, never changed in place."""
     notice: str | None = None
     summary: TurnSummary | None = None
     latest_turn = latest_task = 0

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from attrs import evolve, frozen
 
-from unstuck.project.git import Git, joined, split
+from unstuck.project.git import Git, GitError, joined, split
 from unstuck.project.vault import Checkpoint, Manifest, Vault, folders_of, usual_mode
 
 LINK, EXECUTABLE = "120000", "100755"
@@ -41,6 +41,8 @@ class Comparison:
     changes: dict[str, Change]
     unsaved: dict[str, str]
     """Files that only look new, since the earlier checkpoint did not save them, and why."""
+    outgrown: set[str]
+    """Files that only look deleted, since they could no longer be saved."""
 
 
 def compare(vault: Vault, before: Checkpoint, after: Checkpoint) -> Comparison:
@@ -55,13 +57,27 @@ def compare(vault: Vault, before: Checkpoint, after: Checkpoint) -> Comparison:
     modes = {path for path, _ in old.modes.items() ^ new.modes.items()} - changes.keys()
     for path, now in versions(vault, after, modes).items():
         changes[path] = Change(_version(old, path, now.kind, now.blob), now)
-    unseen = dict.fromkeys(old.ignored, "ignored") | old.left_out
+    # A server writes its ignored log at any time, so only the log's deletion is a turn's doing.
+    changes = {
+        path: each
+        for path, each in changes.items()
+        if not (is_log(path) and path in new.extras and each.after)
+    }
+    unseen = dict.fromkeys(set(new.repositories) - set(old.repositories), "a new repository")
+    unseen |= dict.fromkeys(old.ignored, "ignored") | old.left_out
     unsaved = {
         path: why
         for path, change in changes.items()
         if change.before is None and (why := reason_for(path, unseen))
     }
-    return Comparison({path: changes[path] for path in sorted(changes.keys() - unsaved)}, unsaved)
+    dropped = dict.fromkeys(new.ignored, "ignored")
+    outgrown = {
+        path
+        for path, change in changes.items()
+        if not change.after and (path in dropped or path in new.left_out)
+    }
+    own = {path: changes[path] for path in sorted(changes.keys() - unsaved)}
+    return Comparison(own, unsaved, outgrown)
 
 
 def followed_by(earlier: Mapping[str, Change], later: Mapping[str, Change]) -> dict[str, Change]:
@@ -73,6 +89,15 @@ def followed_by(earlier: Mapping[str, Change], later: Mapping[str, Change]) -> d
 def reason_for(path: str, reasons: Mapping[str, str]) -> str | None:
     """That of the path, or of a folder above it."""
     return next((reasons[each] for each in (path, *folders_of(path)) if each in reasons), None)
+
+
+def some_of(reasons: Mapping[str, str]) -> str:
+    named = ", ".join(f"{path} ({reasons[path]})" for path in sorted(reasons)[:3])
+    return f"{named} and {len(reasons) - 3} more" if len(reasons) > 3 else named
+
+
+def is_log(path: str) -> bool:
+    return path.endswith((".log", "nohup.out"))
 
 
 def versions(vault: Vault, checkpoint: Checkpoint, paths: Collection[str]) -> dict[str, Version]:
@@ -96,6 +121,14 @@ def saved_files(vault: Vault, checkpoint_id: str) -> dict[str, SavedFile]:
         # Git gives no number for a blob that a damaged vault lacks.
         found[path] = SavedFile(blob, int(size) if size.isdigit() else 0)
     return found
+
+
+def saved_blobs(vault: Vault, checkpoint_id: str) -> dict[str, str]:
+    """Far quicker than `saved_files`, which has git open each object for its size."""
+    rows = (
+        it.partition("\t") for it in split(vault.objects.run("ls-tree", "-r", "-z", checkpoint_id))
+    )
+    return {path: summary.split()[2] for summary, _, path in rows}
 
 
 def altered(vault: Vault, base: Checkpoint, files: Mapping[str, Version | None]) -> Checkpoint:
@@ -131,6 +164,23 @@ def line_counts(vault: Vault, before: str, after: str) -> dict[str, tuple[int, i
     listing = vault.objects.run("diff-tree", "-r", "-z", "--no-renames", "--numstat", before, after)
     rows = (entry.split("\t", 2) for entry in split(listing))
     return {path: None if plus == "-" else (int(plus), int(minus)) for plus, minus, path in rows}
+
+
+@contextmanager
+def blobs(vault: Vault) -> Iterator[Callable[[str], bytes]]:
+    with vault.objects.start("cat-file", "--batch") as git:
+
+        def read(blob: str) -> bytes:
+            assert git.stdin and git.stdout
+            git.stdin.write(f"{blob}\n".encode())
+            git.stdin.flush()
+            size = git.stdout.readline().rpartition(b" ")[2].strip()
+            content = git.stdout.read(int(size) + 1) if size.isdigit() else b""
+            if not content or len(content) != int(size) + 1:
+                raise GitError(f"{vault.folder} is damaged: it lacks {blob}")
+            return content[:-1]
+
+        yield read
 
 
 @contextmanager

@@ -1,25 +1,63 @@
-"""A database and the logs beside it go back together or not at all, or it would be corrupt."""
+"""A database and the logs beside it are saved and put back together, or it would be corrupt."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+import fcntl
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
+from unstuck.guard.path_names import DATABASE_FILE
+from unstuck.parsing.regular_files import open_regular
 from unstuck.project.inventory import stamp_of
 
-_LOGS = ("-wal", "-journal", ".wal")
+LOGS = ("-wal", "-journal", ".wal")
 """The endings of SQLite's, and of DuckDB's."""
 _SHARED_MEMORY = "-shm"
 
 
 def left_behind(root: Path, path: str, as_then: Collection[str]) -> str | None:
     """A file with content that belongs with this one, and is not among those `as_then`."""
-    endings = (*_LOGS, _SHARED_MEMORY)
-    database = next((path.removesuffix(each) for each in endings if path.endswith(each)), path)
-    family = (database, *(database + each for each in _LOGS))
-    return next((each for each in family if each not in as_then and stamp_of(root, each)), None)
+    return next((it for it in _family(path) if it not in as_then and stamp_of(root, it)), None)
 
 
 def is_open(root: Path, path: str) -> bool:
-    """A program that has it open would go on to write a log for the file that was replaced."""
-    return stamp_of(root, path + _SHARED_MEMORY) is not None
+    """Whether a program has locked the database. It would write on to the replaced files."""
+    database = _family(path)[0]
+    shared = database + _SHARED_MEMORY
+    is_database = path != database or DATABASE_FILE.search(path) or stamp_of(root, shared)
+    return bool(is_database) and any(_is_locked(root / each) for each in (database, shared))
+
+
+def written_since(root: Path, paths: Iterable[str], moment_ms: float) -> set[str]:
+    """Those of the databases that these files are, or are the logs of.
+
+    A log may grow while it is read. The copy is sound as long as the database itself stands still.
+    """
+    own = (path for path in paths if path.endswith(LOGS) or DATABASE_FILE.search(path))
+    found = set()
+    for database in {_family(path)[0] for path in own}:
+        with suppress(OSError):
+            if (root / database).lstat().st_ctime * 1000 > moment_ms:
+                found.add(database)
+    return found
+
+
+def with_logs(databases: Iterable[str]) -> set[str]:
+    return {each for database in databases for each in _family(database)}
+
+
+def _family(path: str) -> tuple[str, ...]:
+    endings = (*LOGS, _SHARED_MEMORY)
+    database = next((path.removesuffix(each) for each in endings if path.endswith(each)), path)
+    return (database, *(database + each for each in LOGS))
+
+
+def _is_locked(path: Path) -> bool:
+    with suppress(OSError), os.fdopen(open_regular(path, os.O_RDWR), "rb") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            return True
+    return False

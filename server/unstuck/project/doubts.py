@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from unstuck.parsing.regular_files import open_regular
-from unstuck.project.changes import Change, SavedFile, compare, saved_files
+from unstuck.project.changes import Change, SavedFile, compare, is_log, saved_files
 from unstuck.project.inventory import ending_of
 from unstuck.project.neighbours import at_work_during
 from unstuck.project.recording import ENDED_LATE
@@ -90,6 +90,8 @@ class Doubts:
     def _not_brought_back(self) -> Iterator[Source]:
         """Files that the turns changed, and whose earlier content no step restores."""
         for path, change in self._net.changes.items():
+            if is_log(path) and path in self._net.extras:
+                continue
             restored = self._left.get(path)
             stays = change.before and not (restored and restored.blob == change.before.blob)
             if stays or (path in self._net.interleaved and path not in self._steps):

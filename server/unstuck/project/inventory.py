@@ -6,9 +6,7 @@ lasts as long as the checkpoint, and is stored once for as long as it stays the 
 
 from __future__ import annotations
 
-import fnmatch
 import os
-import re
 import stat
 import zlib
 from collections import deque
@@ -19,21 +17,22 @@ from pathlib import Path
 
 from attrs import evolve, field, frozen
 
-from unstuck.guard.path_names import BUILD_FOLDERS, CACHES, SOURCE_FOLDERS
 from unstuck.parsing.regular_files import open_regular
-from unstuck.project.vault import Manifest, Vault
+from unstuck.project.ignored import build_folder, entries, is_a_tools_own, is_throwaway
+from unstuck.project.vault import EMPTY_TREE, Manifest, Vault
 from unstuck.store.records import dump_record
 
 ENTRIES = 10_000
 """Past so many, a folder is entered by its name alone."""
+BUILD_ENTRIES = 200
+"""The same for the output of builds. These few show where a turn has made a copy of one."""
 ENDINGS = 1000
 """So many files have their ending noted, and as many again of a build's."""
 ENDING_BYTES = 4096
 UNLISTED = ""
-_TRANSIENT = (".*.sw?", "*.pid", "*-shm", ".idea", ".vs", "junit*.xml", "lcov.info")
-_THROWAWAY = re.compile("|".join(map(fnmatch.translate, (*CACHES, *_TRANSIENT))), re.IGNORECASE)
+HISTORY = ".git/config"
+"""Git's own files come and go, so one that stays stands for a repository."""
 _SAME_DATE = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "@1 +0000")
-_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
 @frozen
@@ -48,27 +47,27 @@ def take(vault: Vault, unsaved: Iterable[str]) -> tuple[str | None, int]:
     """Lists those files, and all in those folders. Returns the commit, if any, and its size."""
     stamps: dict[str, str] = {}
     waiting = deque(sorted(path for path in unsaved if not is_throwaway(path)))
-    # What a turn pops off the stash is then in the working files alone.
-    waiting.extend(filter(None, [vault.project.ask("rev-parse", "--git-path", "logs/refs/stash")]))
     builds: deque[str] = deque()
-    room, own = ENTRIES, Path(os.path.realpath(vault.state_folder))
+    # Indexed by whether the folder is a build's.
+    room = [ENTRIES, BUILD_ENTRIES]
     while waiting or builds:
         path = (waiting or builds).popleft()
+        is_built = build_folder(path) is not None
         if not path.endswith("/"):
             if stamp := stamp_of(vault.root, path):
                 stamps[path] = stamp
-        elif vault.root / path in (own, own / vault.folder.parent.name):
+        elif path == vault.own_folder:
             continue
-        elif (inside := _entries(vault.root, path, room)) is None:
+        elif (inside := _entries(vault.root, path, min(room[0], room[is_built]))) is None:
             stamps[path] = UNLISTED
         else:
-            room -= len(inside)
-            (builds if build_folder(path) else waiting).extend(inside)
+            room[is_built] -= len(inside)
+            (builds if is_built else waiting).extend(inside)
     if not stamps:
         return None, 0
     record = dump_record(Inventory(stamps, _endings(vault.root, stamps)))
     git = evolve(vault.objects, variables={**vault.objects.variables, **_SAME_DATE})
-    return git.line("commit-tree", _EMPTY_TREE, stdin=record), len(record)
+    return git.line("commit-tree", EMPTY_TREE, stdin=record), len(record)
 
 
 def load(vault: Vault, manifest: Manifest) -> Inventory:
@@ -102,22 +101,6 @@ def size_of(stamp: str | None) -> int:
     return int(stamp.partition(" ")[0]) if stamp else 0
 
 
-def is_throwaway(path: str) -> bool:
-    """A tool's cache or the like, which holds nobody's work."""
-    return any(map(_THROWAWAY.match, path.split("/")))
-
-
-def build_folder(path: str) -> str | None:
-    """The folder of a build's output, or of a cache, that the path lies in."""
-    folders = path.split("/")[:-1]
-    for depth, name in enumerate(folders, 1):
-        if name.lower() in BUILD_FOLDERS or name.lower().endswith("cache"):
-            return "/".join(folders[:depth]) + "/"
-        if name.lower() in SOURCE_FOLDERS:
-            break
-    return None
-
-
 def _endings(root: Path, stamps: dict[str, str]) -> dict[str, int]:
     files = [path for path, stamp in stamps.items() if stamp != UNLISTED]
     built = islice(filter(build_folder, files), ENDINGS)
@@ -127,21 +110,7 @@ def _endings(root: Path, stamps: dict[str, str]) -> dict[str, int]:
 
 
 def _entries(root: Path, folder: str, most: int) -> list[str] | None:
-    """None if there are more, or they can't be read."""
-    try:
-        with os.scandir(root / folder) as listing:
-            entries = list(islice(listing, most + 1))
-        if len(entries) > most:
-            return None
-        return sorted(
-            folder + _name_of(each) for each in entries if not _THROWAWAY.match(each.name)
-        )
-    except OSError:
+    if (inside := entries(root, folder, most)) is None:
         return None
-
-
-def _name_of(entry: os.DirEntry[str]) -> str:
-    """Git's own files come and go, so one that stays stands for a repository."""
-    if not entry.is_dir(follow_symlinks=False):
-        return entry.name
-    return ".git/config" if entry.name == ".git" else f"{entry.name}/"
+    own = () if is_a_tools_own(inside) else filterfalse(is_throwaway, inside)
+    return [folder + HISTORY if path == f"{folder}.git/" else path for path in own]

@@ -8,7 +8,8 @@ from itertools import groupby, pairwise
 
 from unstuck.process.probes import is_interactive_shell
 from unstuck.profiles.loading import GENERAL
-from unstuck.project.recording import ENDED_LATE, now_ms
+from unstuck.project.recording import ENDED_LATE
+from unstuck.project.saving import now_ms
 from unstuck.project.vault import Vault
 from unstuck.project.worktree import find_worktree
 from unstuck.shapes import WORKING, State
@@ -27,6 +28,14 @@ def at_work_during(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> str:
 
 def at_work_now(vault: Vault, ledger: Ledger) -> str:
     return _names(vault, ledger, [(now_ms(), math.inf)])
+
+
+def present_in(vault: Vault, ledger: Ledger) -> str:
+    """Those that run in the project, at work or not."""
+    agents = AgentListStore(vault.state_folder)
+    entries = {run: agents.running(run) for run in agents.keys() if run not in ledger.runs}  # noqa: SIM118
+    names = {it.name for run, it in entries.items() if it and _works_in(vault, run, it.cwd)}
+    return " and ".join(sorted(names))
 
 
 def _names(vault: Vault, ledger: Ledger, ours: Sequence[_Period]) -> str:
@@ -63,7 +72,7 @@ def _by_states(vault: Vault, ledger: Ledger, since: float) -> Iterator[tuple[str
     entries = sorted(Timeline(vault.state_folder).since(since, running), key=lambda it: it.run)
     for run, group in groupby(entries, lambda it: it.run):
         own = list(group)
-        if run in ledger.runs or find_worktree(own[-1].cwd, vault.project.env).root != vault.root:
+        if run in ledger.runs or not _works_in(vault, run, own[-1].cwd):
             continue
         times = [
             *(each.timestamp for each in own),
@@ -72,6 +81,13 @@ def _by_states(vault: Vault, ledger: Ledger, since: float) -> Iterator[tuple[str
         for entry, period in zip(own, pairwise(times), strict=True):
             if _is_mid_turn(entry):
                 yield entry.name, period
+
+
+def _works_in(vault: Vault, run: str, cwd: str) -> bool:
+    """A CLI may have left the folder that it was started in, for a worktree that it made."""
+    if ledger := vault.ledgers.get(run):
+        return ledger.root == str(vault.root)
+    return find_worktree(cwd, vault.project.env).root == vault.root
 
 
 def _is_script(entry: StoredAgent) -> bool:

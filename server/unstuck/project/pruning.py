@@ -8,15 +8,14 @@ import shutil
 from bisect import bisect_left
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 from attrs import evolve, frozen
 
 from unstuck.config.file import load_config
 from unstuck.errors import UnstuckError
 from unstuck.project.git import split
-from unstuck.project.saving import BLOCK_BYTES, MEGABYTE, Bounds, Saved, VaultFullError, save
-from unstuck.project.vault import Vault
+from unstuck.project.saving import BLOCK_BYTES, Saved, VaultFullError, save
+from unstuck.project.vault import MEGABYTE, Bounds, Vault, vaults
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.checkpoints import Ledger, Span
 
@@ -73,12 +72,9 @@ def sweep(own: Vault, now_ms: float) -> None:
             return
     with suppress(OSError):
         stamp.touch(mode=0o600)
-    for folder in own.ledgers.folder.glob("*.git"):
-        with suppress(OSError, UnstuckError):
-            root = Path(os.fsdecode((folder / "root").read_bytes()))
-            vault = Vault(own.state_folder, root, own.objects.env)
-            with vault.locked(wait=False):
-                _sweep_one(vault, now_ms)
+    for vault in vaults(own.state_folder, own.objects.env):
+        with suppress(OSError, UnstuckError), vault.locked(wait=False):
+            _sweep_one(vault, now_ms)
     for folder in own.ledgers.folder.glob("*.gone"):
         shutil.rmtree(folder, ignore_errors=True)
 
@@ -95,8 +91,7 @@ def _sweep_one(vault: Vault, now_ms: float) -> None:
         else:
             vault.ledgers.remove(rest.runs[0])
     if not kept:
-        # Renamed first, since a kill must not leave half a vault to be used again.
-        vault.folder.rename(vault.folder.with_suffix(f".{os.getpid()}.gone"))
+        vault.remove()
     elif is_smaller:
         _keep_only(vault, kept)
 
@@ -160,7 +155,7 @@ def _since(claims: list[_Claim], cut_ms: float) -> list[Ledger]:
 
 def _heads(ledgers: list[Ledger]) -> set[str]:
     spans = (span for ledger in ledgers for span in ledger.spans)
-    heads = [each for span in spans for each in (span.before, span.after, span.held)]
+    heads = [each for span in spans for each in (span.before, span.after, span.held, *span.kept)]
     return set(filter(None, (*heads, *(ledger.ready for ledger in ledgers))))
 
 

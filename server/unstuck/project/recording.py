@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 
 from attrs import evolve, frozen
 
-from unstuck.errors import UnstuckError
-from unstuck.project import pruning
+from unstuck.project import damage, fitting, history, pruning
 from unstuck.project.arrivals import brought_in
 from unstuck.project.authors import CallTime, by_another_hand
-from unstuck.project.changes import Change, compare, followed_by, line_counts, reason_for, trees_of
-from unstuck.project.saving import DRAFT, Bounds, Saved, may_be_there
-from unstuck.project.vault import Checkpoint, Manifest, Vault
+from unstuck.project.changes import (
+    Change,
+    compare,
+    followed_by,
+    is_log,
+    line_counts,
+    reason_for,
+    some_of,
+    trees_of,
+)
+from unstuck.project.saving import Saved, nothing_left, now_ms
+from unstuck.project.vault import Bounds, Checkpoint, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind, Totals
 from unstuck.store.records import naming_failures
-from unstuck.text.masking import mask_secrets, plain_line
 
-COMMITS = 50
 ENDED_LATE = "The turn's end was saved later, so it may hold changes that are not the agent's"
 NO_ROOM = "The turn's first checkpoint made room for newer ones, under `checkpointStoreMb`"
 
@@ -92,7 +97,10 @@ class Recorder:
                 # It enters the run of an agent that has been resumed.
                 vault.ledgers.save(ledger)
                 return Recorded(ledger)
-            saved = pruning.save_within(vault, self.bounds, ledger)
+            if not os.path.lexists(vault.root) and (latest := vault.latest()):
+                saved = nothing_left(vault, latest)
+            else:
+                saved = pruning.save_within(vault, self.bounds, ledger)
             ledger = self.reread(vault)
             for span in (spans := open_turns(ledger)):
                 notices = (ENDED_LATE,) if late or span is not spans[-1] else ()
@@ -151,68 +159,58 @@ def close(
         return ledger.with_span(span)
     before = vault.load(span.before)
     found = compare(vault, before, after)
-    trees = trees_of(vault, found.changes) if found.unsaved else (before.id, after.id)
-    added, removed = _lines(vault, trees)
+    own = {path: each for path, each in found.changes.items() if path not in found.outgrown}
+    is_whole = not (found.unsaved or found.outgrown or any(map(is_log, after.manifest.extras)))
+    totals = _totals(vault, own, (before.id, after.id) if is_whole else None)
+    earlier = [
+        it for it in ledger.turns_of(span.task) if it.id < span.id and it.before and it.after
+    ]
+    start = vault.load(str(earlier[0].before)) if earlier else before
+    # Sums would count a file once for each turn that changed it.
+    net = _net(vault, earlier, own)
+    commits, head_move = history.commits_and_move(vault, before.manifest, after.manifest)
+    if unfit := {
+        path: why for path, why in before.manifest.left_out.items() if why == fitting.NO_ROOM
+    }:
+        span = evolve(span, notices=(*span.notices, f"Checkpoints leave out {some_of(unfit)}"))
     return ledger.with_span(
         evolve(
             span,
-            files=len(found.changes),
-            added=added,
-            removed=removed,
-            commits=_commits(vault, before.manifest.head, after.manifest.head),
-            task_totals=_task_totals(vault, ledger, span, found.changes),
-            notices=(*span.notices, *_losses(vault, before.manifest)),
-            brought_in=brought_in(vault, before, after, found.changes),
-            by_another_hand=by_another_hand(vault.root, found.changes, calls),
+            files=totals.files,
+            added=totals.added,
+            removed=totals.removed,
+            deleted=totals.deleted,
+            task_totals=_totals(vault, net) if any(each.files for each in earlier) else None,
+            commits=commits,
+            head_move=head_move,
+            stash=history.new_stash(vault, before.manifest, after.manifest),
+            uncommitted=tuple(history.uncommitted(vault, start.manifest, after.manifest, net)),
+            wiped=damage.wiped(vault, start.id, net),
+            lost=damage.lost(vault, before, after, own),
+            brought_in=brought_in(vault, before, after, own),
+            by_another_hand=by_another_hand(vault.root, own, calls),
         )
     )
 
 
-def some_of(reasons: Mapping[str, str]) -> str:
-    named = ", ".join(f"{path} ({reasons[path]})" for path in sorted(reasons)[:3])
-    return f"{named} and {len(reasons) - 3} more" if len(reasons) > 3 else named
-
-
-def now_ms() -> int:
-    return int(time.time() * 1000)
-
-
-def _task_totals(
-    vault: Vault, ledger: Ledger, last: Span, changes: Mapping[str, Change]
-) -> Totals | None:
-    """Sums would count a file once for each turn that changed it."""
-    earlier = [
+def _net(vault: Vault, earlier: Sequence[Span], last: dict[str, Change]) -> dict[str, Change]:
+    steps = [
         compare(vault, vault.load(span.before), vault.load(span.after)).changes
-        for span in ledger.turns_of(last.task)
-        if span.id < last.id and span.files and span.before and span.after
+        for span in earlier
+        if span.files and span.before and span.after
     ]
-    if not earlier:
-        return None
-    net = reduce(followed_by, (*earlier, dict(changes)))
-    net = {path: change for path, change in net.items() if change.before != change.after}
-    return Totals(len(net), *_lines(vault, trees_of(vault, net)))
+    net = reduce(followed_by, (*steps, last))
+    return {path: change for path, change in net.items() if change.before != change.after}
 
 
-def _lines(vault: Vault, trees: tuple[str, str]) -> tuple[int, int]:
-    counts = list(filter(None, line_counts(vault, *trees).values()))
-    return sum(added for added, _ in counts), sum(removed for _, removed in counts)
-
-
-def _losses(vault: Vault, before: Manifest) -> tuple[str, ...]:
-    """No diff shows these, and the turn might seem to have changed nothing."""
-    unsaved = dict.fromkeys(before.ignored, "ignored") | before.left_out
-    gone = {
-        path: why
-        for path, why in unsaved.items()
-        if not may_be_there(vault.root, path) and not path.endswith(DRAFT)
-    }
-    return (f"Gone, and in no checkpoint: {some_of(gone)}",) if gone else ()
-
-
-def _commits(vault: Vault, before: str | None, after: str | None) -> tuple[str, ...]:
-    if after and after != before:
-        span = f"{before}..{after}" if before else after
-        with suppress(UnstuckError):
-            listing = vault.project.line("rev-list", "--oneline", "--reverse", f"-{COMMITS}", span)
-            return tuple(plain_line(mask_secrets(row), 120) for row in listing.split("\n") if row)
-    return ()
+def _totals(
+    vault: Vault, changes: Mapping[str, Change], trees: tuple[str, str] | None = None
+) -> Totals:
+    """`trees` differ by just these changes, where two such are at hand."""
+    if not changes:
+        return Totals(0, 0, 0)
+    counts = list(filter(None, line_counts(vault, *trees or trees_of(vault, changes)).values()))
+    added, removed = (sum(each[side] for each in counts) for side in (0, 1))
+    return Totals(
+        len(changes), added, removed, deleted=sum(not it.after for it in changes.values())
+    )

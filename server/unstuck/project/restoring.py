@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from unstuck.errors import Code, UnstuckError
-from unstuck.project.changes import LINK, Change, Version, reason_for
+from unstuck.project.changes import LINK, Change, Version, blobs, reason_for
 from unstuck.project.fitting import NO_ROOM
 from unstuck.project.git import GitError
-from unstuck.project.saving import DRAFT
-from unstuck.project.vault import Manifest, Vault, folders_of
+from unstuck.project.vault import DRAFT, Manifest, Vault, folders_of
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
@@ -40,28 +39,32 @@ def obstacle(
 
 
 def restore(
-    vault: Vault, steps: Mapping[str, Change], origins: Sequence[Manifest], in_use: Collection[Path]
+    vault: Vault,
+    root: Path,
+    steps: Mapping[str, Change],
+    origins: Sequence[Manifest],
+    in_use: Collection[Path],
 ) -> None:
     """`origins` are the checkpoints that the files come from, oldest first."""
     modes = {path: mode for each in reversed(origins) for path, mode in each.modes.items()}
     writes = {path: step.after for path, step in steps.items() if step.after}
     needed = {each for path in writes for each in folders_of(path)}
-    inside = (each for each in in_use if each.is_relative_to(vault.root))
-    needed |= {f"{each.relative_to(vault.root)}/" for each in inside}
+    inside = (each for each in in_use if each.is_relative_to(root))
+    needed |= {f"{each.relative_to(root)}/" for each in inside}
     made: list[str] = []
     path = ""
     try:
         for path in steps.keys() - writes.keys():
-            with _folder_of(vault.root, path) as (folder, name):
+            with _folder_of(root, path) as (folder, name):
                 os.unlink(name, dir_fd=folder)
-            _remove_empty_folders(vault.root, path, needed)
-        with _blobs(vault) as read:
+            _remove_empty_folders(root, path, needed)
+        with blobs(vault) as read:
             for path, version in writes.items():
-                with _folder_of(vault.root, path, made) as (folder, name):
+                with _folder_of(root, path, made) as (folder, name):
                     _write(folder, name, version, read(version.blob))
         # Last and deepest first, since such a mode may forbid writing.
         for path in sorted(modes.keys() & made, reverse=True):
-            with _folder_of(vault.root, f"{path}.") as (folder, _):
+            with _folder_of(root, f"{path}.") as (folder, _):
                 os.fchmod(folder, modes[path])
     except OSError as error:
         cause = f"The undo stopped at {path}: {error.strerror}. Ask again to finish it"
@@ -138,20 +141,3 @@ def _remove_empty_folders(root: Path, path: str, needed: Collection[str]) -> Non
         for each in (each for each in folders_of(path) if each not in needed):
             with _folder_of(root, each[:-1]) as (folder, name):
                 os.rmdir(name, dir_fd=folder)
-
-
-@contextmanager
-def _blobs(vault: Vault) -> Iterator[Callable[[str], bytes]]:
-    with vault.objects.start("cat-file", "--batch") as git:
-
-        def read(blob: str) -> bytes:
-            assert git.stdin and git.stdout
-            git.stdin.write(f"{blob}\n".encode())
-            git.stdin.flush()
-            size = git.stdout.readline().rpartition(b" ")[2].strip()
-            content = git.stdout.read(int(size) + 1) if size.isdigit() else b""
-            if not content or len(content) != int(size) + 1:
-                raise GitError(f"{vault.folder} is damaged: it lacks {blob}")
-            return content[:-1]
-
-        yield read

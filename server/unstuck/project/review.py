@@ -10,11 +10,21 @@ from attrs import evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.project import pruning
-from unstuck.project.changes import Change, Version, compare, followed_by, line_counts, trees_of
+from unstuck.project.changes import (
+    Change,
+    Version,
+    compare,
+    followed_by,
+    line_counts,
+    saved_blobs,
+    some_of,
+    trees_of,
+)
+from unstuck.project.credentials import is_credentials, not_to_show
 from unstuck.project.git import finish
 from unstuck.project.neighbours import at_work_during
-from unstuck.project.recording import Recorder, open_turns, some_of
-from unstuck.project.vault import Vault
+from unstuck.project.recording import Recorder, open_turns
+from unstuck.project.vault import EMPTY_BLOB, Vault
 from unstuck.shapes import ChangeKind
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
 from unstuck.store.records import naming_failures
@@ -36,6 +46,8 @@ class Net:
     """Files that only look deleted, since they could no longer be saved."""
     notices: list[str]
     head_moved: bool
+    extras: set[str]
+    """The ignored files that are saved."""
 
 
 def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None) -> Diff:
@@ -54,6 +66,9 @@ def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None)
         }
         trees = trees_of(vault, changes)
         counts = line_counts(vault, *trees)
+        if hidden := not_to_show(vault, changes, found.extras, _secret_blobs(vault, spans)):
+            trees = trees_of(vault, {path: changes[path] for path in changes.keys() - hidden})
+            found.notices.append(f"Not shown: {some_of(dict.fromkeys(hidden, 'credentials'))}")
         if params.patch_file:
             _write_patch(vault, trees, Path(params.patch_file))
         with vault.objects.start("diff-tree", "-r", "-p", "--no-renames", *trees) as git:
@@ -89,6 +104,13 @@ def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None)
         truncated=len(patch) > PATCH_BYTES,
         notices=tuple(notices),
     )
+
+
+def _secret_blobs(vault: Vault, spans: Sequence[Span]) -> set[str]:
+    """What the credentials files held at the spans' start and end."""
+    ends = [each for span in spans for each in (span.before, span.after) if each]
+    saved = {each for end in {ends[0], ends[-1]} for each in saved_blobs(vault, end).items()}
+    return {blob for path, blob in saved if is_credentials(path)} - {EMPTY_BLOB}
 
 
 def _write_patch(vault: Vault, trees: tuple[str, str], path: Path) -> None:
@@ -136,7 +158,9 @@ def net_of(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> Net:
     changes: dict[str, Change] = {}
     expected: dict[str, set[Version | None]] = {}
     unsaved: dict[str, str] = {}
-    interleaved, outgrown, head_moved = set(), set(), False
+    outgrown: set[str] = set()
+    extras: set[str] = set()
+    interleaved, head_moved = set(), False
     notices = [f"Turn {span.turn}: {each}" for span in spans for each in span.notices]
     if not any(span.before for span in spans):
         cause = notices[0] if notices else f"Turn {spans[0].turn} has no checkpoint"
@@ -149,12 +173,11 @@ def net_of(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> Net:
         unsaved |= before.manifest.left_out | after.manifest.left_out | found.unsaved
         head_moved |= before.manifest.head != after.manifest.head
         changes = followed_by(changes, found.changes)
+        outgrown = (outgrown - found.changes.keys()) | found.outgrown
+        extras |= before.manifest.extras.keys() | after.manifest.extras.keys()
         for path, change in found.changes.items():
             if change.before not in expected.get(path, {change.before}):
                 interleaved.add(path)
-            outgrown.discard(path)
-            if not change.after and path in after.manifest.left_out:
-                outgrown.add(path)
             # An undo that was cut short may or may not have reached the file.
             cut_short = span.kind is not SpanKind.TURN and span.ended_at is None
             expected[path] = {change.after, change.before} if cut_short else {change.after}
@@ -162,7 +185,7 @@ def net_of(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> Net:
         notices.append(f"Not saved, and so left out: {some_of(unsaved)}")
     if others := at_work_during(vault, ledger, spans):
         notices.append(f"{others} worked in this folder meanwhile, and those changes count too")
-    return Net(dict(sorted(changes.items())), interleaved, outgrown, notices, head_moved)
+    return Net(dict(sorted(changes.items())), interleaved, outgrown, notices, head_moved, extras)
 
 
 def kind_of(before: Version | None, after: Version | None) -> ChangeKind:

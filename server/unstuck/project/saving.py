@@ -3,43 +3,45 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
 import time
-from bisect import bisect_left
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from attrs import frozen
 
 from unstuck.errors import FileError
-from unstuck.parsing.regular_files import open_regular
-from unstuck.project import fitting, inventory
-from unstuck.project.changes import Version, reason_for
-from unstuck.project.git import GitError, finish_with_warnings, joined, split
-from unstuck.project.vault import Checkpoint, Manifest, Vault, folders_of, usual_mode
+from unstuck.project import databases, fitting, inventory, scanning
+from unstuck.project.changes import Version, is_log, reason_for
+from unstuck.project.git import GitError, joined, split
+from unstuck.project.ignored import choose
+from unstuck.project.vault import (
+    EMPTY_TREE,
+    MEGABYTE,
+    Bounds,
+    Checkpoint,
+    Manifest,
+    Vault,
+    folders_of,
+    usual_mode,
+)
 from unstuck.project.worktree import find_worktree
 
 BLOCK_BYTES = 4096
 TRIES = 3
 SIFT_S = 600
 """Looking for saved files that are ignored by now is slow. A changed `.gitignore` brings it on."""
-MEGABYTE = 1024 * 1024
-REPOSITORY = "a repository of its own"
-DRAFT = ".unstuck-undo.tmp"
-"""A file's name while an undo writes it."""
-_UNOPENED = re.compile(r"^warning: could not open directory '(.+/)': ", re.MULTILINE)
+WORKTREE = "a worktree or repository of its own"
+IN_USE = "a database that was being written"
 
 
 class VaultFullError(Exception):
     """The changes do not fit beside what is stored. Nothing was written."""
 
 
-@frozen
-class Bounds:
-    file_bytes: int
-    total_bytes: int
+class _RestlessError(Exception):
+    """These databases were written while they were read."""
 
 
 @frozen
@@ -62,13 +64,29 @@ def save(
         # 0.2.0 took such a folder for a project, and its ledgers still name it.
         cause = f"{worktree.why_no_repository}. `diff` still shows the turns that were saved"
         raise FileError(vault.root, cause)
+    if worktree.git_folder is None and not (vault.folder / "index").exists():
+        scanning.require_a_projects_size(vault.root, bounds)
     vault.create()
-    _copy_excludes(vault)
+    scanning.copy_excludes(vault)
+    restless: set[str] = set()
+    branch = worktree.describe().branch
+    attempt = partial(_save, vault, bounds, room, branch, drop_ignored=drop_ignored)
     for _ in range(TRIES - 1):
-        # Git fails on a file that shrinks or goes while it is read.
-        with suppress(GitError):
-            return _save(vault, bounds, room, drop_ignored=drop_ignored)
-    return _save(vault, bounds, room, drop_ignored=drop_ignored)
+        try:
+            return attempt(())
+        except _RestlessError as error:
+            restless.update(error.args)
+        except GitError:
+            # Git fails on a file that shrinks or goes while it is read.
+            continue
+    return attempt(databases.with_logs(restless), is_last=True)
+
+
+def nothing_left(vault: Vault, latest: Checkpoint) -> Saved:
+    """The checkpoint of a project whose folder has gone."""
+    old = latest.manifest
+    manifest = Manifest(None, old.umask, {}, (), {}, old.stored_bytes, saved_at=now_ms())
+    return Saved(vault.commit(EMPTY_TREE, manifest), manifest.saved_at)
 
 
 def save_next_time(vault: Vault, files: Mapping[str, Version]) -> None:
@@ -77,20 +95,33 @@ def save_next_time(vault: Vault, files: Mapping[str, Version]) -> None:
     vault.files.run("update-index", "-z", "--index-info", stdin=joined(entries))
 
 
-def _save(vault: Vault, bounds: Bounds, room: int | None, *, drop_ignored: bool) -> Saved:
-    latest, saved_at = vault.latest(), int(time.time() * 1000)
-    changed, ignored = _scan(vault)
-    unwanted, sifted_at = set(), latest.manifest.sifted_at if latest else 0
-    if any(path.endswith(".gitignore") for path in changed):
+def _save(
+    vault: Vault,
+    bounds: Bounds,
+    room: int | None,
+    branch: str | None,
+    restless: Collection[str],
+    *,
+    drop_ignored: bool,
+    is_last: bool = False,
+) -> Saved:
+    latest, saved_at = vault.latest(), now_ms()
+    old = latest.manifest if latest else Manifest(None, _umask(), {}, (), {}, 0)
+    scan = scanning.scan(vault)
+    unwanted, sifted_at = set(), old.sifted_at
+    if any(path.endswith(".gitignore") for path in scan.changed):
         sifted_at = 0
     if drop_ignored and sifted_at < time.time() - SIFT_S:
-        unwanted, sifted_at = _saved_but_ignored(vault), int(time.time())
+        unwanted = scanning.saved_but_ignored(vault) - old.extras.keys()
+        sifted_at = int(time.time())
+    choice = choose(vault, scan.ignored | unwanted, old.extras, bounds)
+    changed, unwanted = scan.changed | choice.taken, unwanted - choice.taken
     found = {path: _status(vault.root, path) for path in changed - unwanted}
     left_out = {
         path: why
         for path, status in found.items()
         if (why := _why_left_out(vault, path, status, bounds))
-    }
+    } | {path: IN_USE for path in restless if _status(vault.root, path)}
     kept = {
         path: status
         for path, status in found.items()
@@ -100,22 +131,28 @@ def _save(vault: Vault, bounds: Bounds, room: int | None, *, drop_ignored: bool)
     if room is not None:
         left_out |= fitting.too_large(sizes, split(vault.files.run("ls-files", "-z")), room)
         kept = {path: each for path, each in kept.items() if not reason_for(path, left_out)}
-    gone = (changed | unwanted) - kept.keys()
-    stored = latest.manifest.stored_bytes if latest else 0
+    gone = (changed | unwanted | left_out.keys()) - kept.keys()
     more = sum(sizes[path] for path in kept)
-    if room is None and more and stored + more > bounds.total_bytes:
+    if room is None and more and old.stored_bytes + more > bounds.total_bytes:
         raise VaultFullError
 
+    extras = {path: size for path, size in old.extras.items() if path not in gone}
+    extras |= {path: kept[path].st_size for path in (*extras, *choice.taken) if path in kept}
+    entered = {*old.repositories, *scan.repositories}
+    repositories = sorted(each for each in entered if may_be_there(vault.root, f"{each}.git"))
+    stash = vault.project.ask("rev-parse", "--verify", "--quiet", "refs/stash")
+    # An undo leaves a log as it is, so what a log held may be lost like anything unsaved.
+    unsaved = {*choice.left, *left_out, *filter(is_log, extras)}
     # Listed first, so that a file which goes into a saved one meanwhile is in one of the two.
-    listed, list_bytes = inventory.take(vault, {*ignored, *unwanted, *left_out})
-    if latest and listed == latest.manifest.inventory:
+    listed, list_bytes = inventory.take(
+        vault, {*unsaved, *_unsaved_parts(vault, stash, repositories)}
+    )
+    if listed == old.inventory:
         list_bytes = 0
-    if gone:
-        names = joined(path for path in gone if not path.endswith("/"))
-        vault.files.run("update-index", "--force-remove", "-z", "--stdin", stdin=names)
-    if kept:
-        adding = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        vault.files.run(*adding, stdin=joined(sorted(kept)))
+    _read_into_index(vault, kept, gone)
+    written = databases.written_since(vault.root, kept, saved_at)
+    if written and not is_last:
+        raise _RestlessError(*written)
     folders = {each for path in changed for each in folders_of(path)}
     # Looked at after they were read, so that a change meanwhile shows in `newest_ms`.
     touched = {
@@ -123,23 +160,25 @@ def _save(vault: Vault, bounds: Bounds, room: int | None, *, drop_ignored: bool)
         for path in (*kept, *folders, "")
         if (status := _status(vault.root, path.rstrip("/")))
     }
-    umask = latest.manifest.umask if latest else _umask()
-    modes = latest.manifest.modes if latest else {}
     manifest = Manifest(
         head=vault.project.ask("rev-parse", "--verify", "--quiet", "HEAD"),
-        umask=umask,
+        umask=old.umask,
         modes={
             path: mode
-            for path, mode in modes.items()
+            for path, mode in old.modes.items()
             if path not in changed and path not in unwanted and path not in folders
         }
-        | _unusual_modes(touched, umask),
-        ignored=tuple(sorted(ignored | unwanted)),
+        | _unusual_modes(touched, old.umask),
+        ignored=tuple(sorted(choice.left)),
         left_out=left_out,
         sifted_at=sifted_at,
-        stored_bytes=stored + more + list_bytes + BLOCK_BYTES * (len(folders) + 2),
+        stored_bytes=old.stored_bytes + more + list_bytes + BLOCK_BYTES * (len(folders) + 2),
         saved_at=saved_at,
         inventory=listed,
+        extras=extras,
+        repositories=tuple(repositories),
+        branch=branch,
+        stash=stash,
     )
     checkpoint = vault.commit(vault.files.line("write-tree"), manifest)
     vault.write("HEAD", f"{checkpoint.id}\n".encode())
@@ -151,46 +190,21 @@ def _save(vault: Vault, bounds: Bounds, room: int | None, *, drop_ignored: bool)
     return Saved(checkpoint, max((each.st_ctime * 1000 for each in timed), default=0))
 
 
-def _scan(vault: Vault) -> tuple[set[str], set[str]]:
-    """The paths that may have changed, and those that are ignored."""
-    git, no_submodules = vault.files, "--ignore-submodules=all"
-    status = git.start(
-        "status", "--porcelain", "-z", "-uall", "--ignored=matching", "--no-renames", no_submodules
-    )
-    # `status` does not tell of a change of permissions, except for the executable bit.
-    changed = set(split(git.run("diff-files", "--name-only", "-z", no_submodules)))
-    ignored: set[str] = set()
-    listing, warnings = finish_with_warnings(status)
-    for entry in split(listing):
-        (ignored if entry.startswith("!!") else changed).add(entry[3:])
-    # Else what is in such a folder would look new once it can be read, and an undo would delete it.
-    changed.update(_UNOPENED.findall(warnings))
-    changed |= _tracked_among(vault, ignored)
-    return changed, ignored - changed
+def _unsaved_parts(vault: Vault, stash: str | None, repositories: Iterable[str]) -> Iterator[str]:
+    """What only the inventory can tell the loss of."""
+    yield from (each + inventory.HISTORY for each in repositories)
+    # What a turn pops off the stash is then in the working files alone.
+    if stash and (log := vault.project.ask("rev-parse", "--git-path", "logs/refs/stash")):
+        yield log
 
 
-def _tracked_among(vault: Vault, ignored: set[str]) -> set[str]:
-    """What the project tracks counts, even where a pattern says to ignore it."""
-    try:
-        tracked = sorted(split(vault.project.run("ls-files", "-z"))) if ignored else []
-    except GitError:
-        return set()
-    found: set[str] = set()
-    for path in ignored:
-        # All that is in `a/` sorts before `a0`.
-        end = f"{path[:-1]}0" if path.endswith("/") else f"{path}\0"
-        found.update(tracked[bisect_left(tracked, path) : bisect_left(tracked, end)])
-    return found
-
-
-def _saved_but_ignored(vault: Vault) -> set[str]:
-    listing = ("ls-files", "-z", "--cached", "--ignored", "--exclude-standard")
-    saved = set(split(vault.files.run(*listing)))
-    try:
-        return saved - set(split(vault.project.run(*listing))) if saved else saved
-    except GitError:
-        # The project's repository is gone, and what it tracked must stay saved.
-        return set()
+def _read_into_index(vault: Vault, kept: Collection[str], gone: Collection[str]) -> None:
+    if gone:
+        names = joined(path for path in gone if not path.endswith("/"))
+        vault.files.run("update-index", "--force-remove", "-z", "--stdin", stdin=names)
+    if kept:
+        adding = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        vault.files.run(*adding, stdin=joined(sorted(kept)))
 
 
 def may_be_there(root: Path, path: str) -> bool:
@@ -225,7 +239,7 @@ def _why_left_out(
     if stat.S_ISDIR(status.st_mode) and not os.access(whole, os.R_OK):
         return "unreadable"
     if stat.S_ISDIR(status.st_mode):
-        return REPOSITORY if path.endswith("/") else None
+        return WORKTREE if path.endswith("/") else None
     if stat.S_ISLNK(status.st_mode):
         return None
     if not stat.S_ISREG(status.st_mode):
@@ -246,21 +260,10 @@ def _unusual_modes(statuses: dict[str, os.stat_result], umask: int) -> dict[str,
     }
 
 
+def now_ms() -> int:
+    return int(time.time() * 1000)
+
+
 def _umask() -> int:
     os.umask(mask := os.umask(0o077))
     return mask
-
-
-def _copy_excludes(vault: Vault) -> None:
-    """The copy outlives the project's repository. It also keeps the vault from saving itself."""
-    source = vault.project.ask("rev-parse", "--git-path", "info/exclude")
-    if source is None and (vault.folder / "info/exclude").exists():
-        return
-    patterns = b""
-    with suppress(OSError), open(vault.root / (source or ""), "rb", opener=open_regular) as file:
-        patterns = file.read(MEGABYTE)
-    state = Path(os.path.realpath(vault.state_folder))
-    if state.is_relative_to(vault.root):
-        own = (state if state != vault.root else state / "checkpoints").relative_to(vault.root)
-        patterns += b"\n/" + re.sub(rb"[][*?\\ ]", rb"\\\g<0>", os.fsencode(own)) + b"/\n"
-    vault.write("info/exclude", patterns + f"\n{DRAFT}\n".encode())

@@ -11,11 +11,11 @@ from attrs import frozen
 
 from unstuck.parsing.regular_files import open_regular
 from unstuck.project import inventory
-from unstuck.project.changes import SavedFile, saved_files
+from unstuck.project.changes import SavedFile, is_log, saved_files
+from unstuck.project.ignored import build_folder, is_throwaway
 from unstuck.project.inventory import (
     ENDING_BYTES,
     UNLISTED,
-    build_folder,
     ending_of,
     size_of,
     stamp_of,
@@ -67,7 +67,7 @@ def lost_sources(
                 f"{vault.root}/{path}", start
             ):
                 yield Source(path, consumed=not build)
-        elif path in saved or stamp in present or stamp == (current := stamp_of(vault.root, path)):
+        elif path in own or stamp in present or stamp == (current := stamp_of(vault.root, path)):
             continue
         elif build and (build in rebuilt or build in cleaned or last.get(path) == stamp):
             yield Source(path, consumed=False, size=None if ending is None else size, ending=ending)
@@ -79,7 +79,7 @@ def lost_sources(
 
 def _is_rewritten(path: Path, size: int, ending: int | None) -> bool:
     """Not said of a log or a binary file, such as a database, which any test run writes over."""
-    if ending in (None, ending_of(path, size)) or path.suffix == ".log":
+    if ending in (None, ending_of(path, size)) or is_log(path.name):
         return False
     with suppress(OSError), open(path, "rb", opener=open_regular) as file:
         return b"\0" not in file.read(ENDING_BYTES)
@@ -89,7 +89,7 @@ def _is_rewritten(path: Path, size: int, ending: int | None) -> bool:
 def _entries_changed(top: str, since_ms: float) -> bool:
     """A folder's time tells when a name in it came or went, though not which."""
     for folder, inner, _ in os.walk(top):
-        inner[:] = [name for name in inner if name != ".git" and not inventory.is_throwaway(name)]
+        inner[:] = [name for name in inner if name != ".git" and not is_throwaway(name)]
         if os.lstat(folder).st_mtime * 1000 >= since_ms:
             return True
     return False

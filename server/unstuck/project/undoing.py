@@ -7,23 +7,30 @@ leaves each file whole, and the same request finishes it.
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from attrs import evolve
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.project import databases, pruning, restoring
-from unstuck.project.changes import Change, SavedFile, altered, reason_for, saved_files, versions
+from unstuck.project.changes import (
+    Change,
+    SavedFile,
+    altered,
+    is_log,
+    reason_for,
+    saved_files,
+    some_of,
+    versions,
+)
 from unstuck.project.doubts import Doubts
 from unstuck.project.neighbours import at_work_now
 from unstuck.project.recording import (
     ENDED_LATE,
     Recorder,
     close,
-    now_ms,
     open_turns,
-    some_of,
 )
 from unstuck.project.review import (
     LISTED_FILES,
@@ -36,12 +43,12 @@ from unstuck.project.review import (
     net_of,
     title_of,
 )
-from unstuck.project.saving import save_next_time
+from unstuck.project.saving import now_ms, save_next_time
 from unstuck.project.vault import Checkpoint, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
 from unstuck.wire.changes import Undo, UndoneFile, UndoParams
 
-BEYOND_REACH = "Commits, ignored files and anything outside the project are not undone"
+BEYOND_REACH = "Commits, unsaved files and anything outside the project are not undone"
 
 
 def undo(
@@ -98,7 +105,7 @@ def undo(
         )
         vault.ledgers.save(ledger.with_span(span))
         origins = [vault.load(each.before).manifest for each in spans if each.before]
-        restoring.restore(vault, steps, origins, in_use)
+        restoring.restore(vault, vault.root, steps, origins, in_use)
         ledger = ledger.with_span(evolve(span, ended_at=now_ms()))
         vault.ledgers.save(ledger)
         return evolve(plan, done=True), ledger
@@ -158,6 +165,8 @@ def _plan(
         current = present.get(path)
         if not current and reason_for(path, ignored) and restoring.is_there(vault.root, path):
             passed_over[path] = "ignored by now"
+        elif current and is_log(path) and path in now.manifest.extras and not change.after:
+            passed_over[path] = "a log that has been begun anew"
         elif change.before != change.after and (
             current != change.before or path in now.manifest.left_out
         ):
@@ -175,8 +184,6 @@ def _plan(
             conflicts[path] = "has changed since"
         elif path in net.interleaved:
             conflicts[path] = "was also changed between these turns"
-        elif databases.is_open(vault.root, path):
-            conflicts[path] = "is a database that may still be open"
     conflicts |= blocked
     files = (
         UndoneFile(path, kind_of(step.before, step.after), conflicts.get(path), path in blocked)
@@ -199,6 +206,8 @@ def _obstacles(
         for path, step in wanted.items()
         if (why := restoring.obstacle(vault.root, path, step, leaving, now.manifest))
     }
+    in_use = (path for path in wanted if databases.is_open(vault.root, path))
+    found |= dict.fromkeys(in_use, "is a database that a program has open. Stop that first")
     origin = next(each.before for each in spans if each.before)
     same = saved_files(vault, origin).items() & saved.items()
     as_then = ({path for path, _ in same} | wanted.keys()) - found.keys()
@@ -208,13 +217,16 @@ def _obstacles(
     return found
 
 
-def _about_history(vault: Vault, spans: list[Span], net: Net) -> list[str]:
+def _about_history(vault: Vault, spans: list[Span], net: Net) -> Iterator[str]:
+    moves = [f"{span.head_move}, and stays there" for span in spans if span.head_move]
     if commits := [each for span in spans for each in span.commits]:
         more = f" and {len(commits) - 3} more" if len(commits) > 3 else ""
-        return [f"These commits stay: {'; '.join(commits[:3])}{more}"]
-    if not (vault.root / ".git").exists():
-        return ["The project's .git is gone, and is not brought back"]
-    return ["HEAD has moved, and stays where it is"] if net.head_moved else []
+        yield f"These commits stay: {'; '.join(commits[:3])}{more}"
+    if net.head_moved and not (vault.root / ".git").exists():
+        yield "The project's .git is gone, and is not brought back"
+    elif net.head_moved and not (commits or moves):
+        yield "HEAD has moved, and stays where it is"
+    yield from moves[-1:]
 
 
 def _require_consent(plan: Undo, params: UndoParams) -> None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import fcntl
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from unstuck.errors import FileError
 from unstuck.project.git import Git, project_git
@@ -19,6 +20,12 @@ from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.records import dump_record, load_record, naming_failures, open_private
 
 T = TypeVar("T")
+
+MEGABYTE = 1024 * 1024
+DRAFT = ".unstuck-undo.tmp"
+"""A file's name while an undo writes it."""
+EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 # Bytes are saved as they are, whatever the project's own attributes ask for.
 _ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
@@ -38,6 +45,17 @@ quotePath = false
 
 
 @frozen
+class Bounds:
+    file_bytes: int
+    total_bytes: int
+    ignored_files: int = 2000
+
+    @property
+    def ignored_bytes(self) -> int:
+        return min(100 * MEGABYTE, self.total_bytes // 8)
+
+
+@frozen
 class Manifest:
     """What git's tree can't say. It is the commit's message."""
 
@@ -47,6 +65,7 @@ class Manifest:
     modes: dict[str, int]
     """Permissions that differ from what `umask` gives. A folder's path ends with a slash."""
     ignored: tuple[str, ...]
+    """The ignored files and folders that are not saved."""
     left_out: dict[str, str]
     """Why each of these is not saved."""
     stored_bytes: int
@@ -57,6 +76,13 @@ class Manifest:
     """When the files began to be read, in epoch milliseconds. 0 where that was not stored."""
     inventory: str | None = None
     """The commit that lists the files which are not saved. It is this one's parent."""
+    extras: dict[str, int] = field(factory=dict)
+    """The ignored files that are saved, with their sizes."""
+    repositories: tuple[str, ...] = ()
+    """The submodules and nested repositories whose files are saved."""
+    branch: str | None = None
+    stash: str | None = None
+    """The project's newest."""
 
 
 @frozen
@@ -89,6 +115,13 @@ class Vault:
         ignore = self.project.ask("config", "--path", "--get", "core.excludesFile")
         return evolve(self._files, options=("-c", f"core.excludesFile={ignore}") if ignore else ())
 
+    @cached_property
+    def own_folder(self) -> str | None:
+        """The state folder's path, if that lies in the project. It is never saved."""
+        state = Path(os.path.realpath(self.state_folder))
+        own = state / self.ledgers.folder.name if state == self.root else state
+        return f"{own.relative_to(self.root)}/" if own.is_relative_to(self.root) else None
+
     @contextmanager
     def locked(self, *, wait: bool = True) -> Iterator[None]:
         """Held for any use of the vault or change of its ledgers, by whichever server."""
@@ -109,11 +142,14 @@ class Vault:
         for name in ("", "objects", "refs", "info"):
             (self.folder / name).mkdir(mode=0o700, exist_ok=True)
         # Else a name that changed its case would be two files, and deleting one would take both.
-        folds_case = (self.root / ".GIT").exists()
-        self.write("config", f"{_CONFIG}ignoreCase = {folds_case}\n".encode())
+        self.write("config", f"{_CONFIG}ignoreCase = {_folds_case(self.root)}\n".encode())
         self.write("info/attributes", _ATTRIBUTES.encode())
         self.write("root", os.fsencode(self.root))
         self.write("HEAD", b"ref: refs/heads/none\n")
+
+    def remove(self) -> None:
+        """Renamed first, since a kill must not leave half a vault to be used again."""
+        shutil.rmtree(self.folder.rename(self.folder.with_suffix(f".{os.getpid()}.gone")))
 
     def write(self, name: str, data: bytes) -> None:
         draft = self.folder / "draft"
@@ -138,6 +174,20 @@ class Vault:
         parent = ("-p", manifest.inventory) if manifest.inventory else ()
         made = self.objects.line("commit-tree", *parent, tree, stdin=dump_record(manifest))
         return Checkpoint(made, manifest)
+
+
+def vaults(state_folder: Path, env: Mapping[str, str]) -> Iterator[Vault]:
+    for folder in sorted(CheckpointStore(state_folder).folder.glob("*.git")):
+        try:
+            root = Path(os.fsdecode((folder / "root").read_bytes()))
+        except OSError:
+            continue
+        yield Vault(state_folder, root, env)
+
+
+def _folds_case(root: Path) -> bool:
+    other = root.with_name(root.name.swapcase())
+    return (root / ".GIT").exists() or (other != root and other.exists() and other.samefile(root))
 
 
 def project_key(root: Path) -> str:

@@ -60,7 +60,8 @@ def _lines(agent: Snapshot) -> Iterator[CardLine]:
     if agent.answer:
         yield CardLine("answer", agent.answer.strip())
     if (last := agent.changes) and last.files:
-        size = f"{counted(last.files, 'file')}, +{last.added} -{last.removed}"
+        deleted = f", {last.deleted} deleted" if last.deleted else ""
+        size = f"{counted(last.files, 'file')}{deleted}, +{last.added} -{last.removed}"
         yield CardLine("changed", f"Task {last.task}: {size}{', undone' if last.undone else ''}")
     if queue := agent.queue:
         count = f"{counted(queue.length, 'task')} queued{', and stopped' if queue.stopped else ''}"

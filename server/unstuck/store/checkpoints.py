@@ -7,7 +7,7 @@ from contextlib import suppress
 from enum import StrEnum, auto
 from pathlib import Path
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, evolve, field, frozen
 
 from unstuck.errors import FileError
 from unstuck.store.privacy import Privacy
@@ -25,6 +25,8 @@ class Totals:
     files: int
     added: int
     removed: int
+    deleted: int = field(default=0, kw_only=True)
+    """How many of the files were deleted."""
 
 
 @frozen
@@ -61,6 +63,18 @@ class Span:
     """The task of `turn`. In what 0.2.0 stored, each turn is a task."""
     task_totals: Totals | None = None
     """The task's net changes so far, if an earlier turn of that task changed files."""
+    kept: tuple[str, ...] = ()
+    """The checkpoints before calls that the guard passed only because there was one."""
+    deleted: int = 0
+    wiped: str | None = None
+    """Set if the task so far has deleted much of the project. This and the rest are sentences."""
+    lost: str | None = None
+    """What the turn destroyed that no checkpoint holds."""
+    head_move: str | None = None
+    """How HEAD moved, other than by the turn's `commits`."""
+    stash: str | None = None
+    uncommitted: tuple[str, ...] = ()
+    """What the task so far has left uncommitted, and what uncommitted work it took away."""
 
 
 @frozen
@@ -110,6 +124,9 @@ class Changes(Totals):
     commits: tuple[str, ...]
     undone: bool
     notices: tuple[str, ...]
+    damage: tuple[str, ...] = ()
+    git: tuple[str, ...] = ()
+    """A moved HEAD, a new stash and uncommitted work."""
 
 
 def changes_in(ledger: Ledger, turns: Collection[int]) -> Changes | None:
@@ -118,13 +135,17 @@ def changes_in(ledger: Ledger, turns: Collection[int]) -> Changes | None:
     if not spans:
         return None
     totals = (spans[-1].task_totals if spans[1:] else None) or spans[-1]
+    with_git = (each for span in spans for each in (span.head_move, span.stash))
     return Changes(
         totals.files,
         totals.added,
         totals.removed,
+        deleted=totals.deleted,
         commits=tuple(each for span in spans for each in span.commits),
         undone={span.id for span in ledger.in_effect}.isdisjoint(span.id for span in spans),
         notices=tuple(dict.fromkeys(each for span in spans for each in span.notices)),
+        damage=tuple(filter(None, (spans[-1].wiped, *(span.lost for span in spans)))),
+        git=(*filter(None, with_git), *spans[-1].uncommitted),
     )
 
 

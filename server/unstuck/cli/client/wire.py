@@ -699,6 +699,7 @@ class TurnSummary(TypedDict):
     added: int
     removed: int
     undone: bool
+    deleted: int
 
 
 class TurnsParams(TypedDict):

@@ -162,7 +162,10 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
 def _summary(changes: Changes) -> str:
     if not changes.files:
         return "no file changed"
-    figures = f"{wording.count_of_files(changes.files)}, +{changes.added} -{changes.removed}"
+    deleted = f", {changes.deleted} deleted" if changes.deleted else ""
+    figures = (
+        f"{wording.count_of_files(changes.files)}{deleted}, +{changes.added} -{changes.removed}"
+    )
     return f"{figures}, undone" if changes.undone else figures
 
 
