@@ -44,6 +44,7 @@ COMMANDS = {
     "report": "Sum up what each agent did, and what was done for it.",
     "diff": "Show what an agent's tasks changed in its project.",
     "undo": "Put back the files that an agent's tasks changed.",
+    "checkpoints": "List a project's checkpoints, copy one out, or delete them.",
     "log": "Print the audit log of answers and recovery steps.",
     "check": "Print the guard's verdict on a command, without running it.",
     "learned": "List or forget learned prompts, and allowed commands and tools.",
