@@ -5,16 +5,16 @@ import pytest
 
 from tests.support.repositories import git, repository, write
 from unstuck.errors import UnstuckError
-from unstuck.project import linked
+from unstuck.project.linked import making
 from unstuck.project.worktree import find_worktree
 
 
 def provide(project, name="fix", below=""):
-    return Path(linked.provide(str(project.root / below), name, project.recorder.env))
+    return Path(making.provide(str(project.root / below), name, project.recorder.env))
 
 
 def remove(project, path):
-    linked.remove(find_worktree(str(path), {}), project.recorder.env)
+    making.remove(find_worktree(str(path), {}), project.recorder.env)
 
 
 def test_it_is_made_beside_the_checkout_and_reused(project):
@@ -23,7 +23,7 @@ def test_it_is_made_beside_the_checkout_and_reused(project):
     assert find_worktree(str(path), {}).describe().branch == "fix"
     write(path, {"draft": "work"})
     assert provide(project, below="src") == path / "src"
-    assert Path(linked.provide(str(path), "fix", project.recorder.env)) == path
+    assert Path(making.provide(str(path), "fix", project.recorder.env)) == path
     assert (path / "draft").exists()
     assert git(project.root, "status", "--porcelain") == b""
 
@@ -67,7 +67,7 @@ def test_only_a_clean_and_merged_one_is_removed(project):
     with pytest.raises(UnstuckError, match="has commits"):
         remove(project, path)
     git(project.root, "merge", "fix")
-    assert linked.examine(find_worktree(str(path), {}), project.recorder.env).ignored == (
+    assert making.examine(find_worktree(str(path), {}), project.recorder.env).ignored == (
         "run.log",
     )
     remove(project, path)

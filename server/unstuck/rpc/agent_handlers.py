@@ -15,7 +15,7 @@ from unstuck.agents.launch import overlay, parse_until, prepare
 from unstuck.detect.keystrokes import persons_keys
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.forked import in_child
-from unstuck.project import linked
+from unstuck.project.linked import making
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Deferred, Handler
 from unstuck.rpc.hub import Hub
@@ -60,7 +60,7 @@ class AgentHandlers:
         if params.worktree is not None:
             # Checked first, so that a bad request leaves no worktree behind.
             launch = prepare(params, self._client.caller)
-            providing = partial(linked.provide, launch.cwd, params.worktree, launch.env)
+            providing = partial(making.provide, launch.cwd, params.worktree, launch.env)
             return Deferred(
                 in_child(providing, JOB_S),
                 lambda cwd: self.spawn(evolve(params, cwd=cwd, worktree=None)),

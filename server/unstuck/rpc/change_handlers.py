@@ -17,7 +17,8 @@ from unstuck.config.file import load_config
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.process.identity import is_running
-from unstuck.project import linked, review, undoing
+from unstuck.project import review, undoing
+from unstuck.project.linked import making
 from unstuck.project.recording import Recorder, open_turns
 from unstuck.project.worktree import find_worktree
 from unstuck.rpc.clients import Client
@@ -82,7 +83,7 @@ class ChangeHandlers:
     async def worktree(self, params: AgentParams) -> WorktreeState:
         agent = self._fleet.get(params.agent_id)
         launch = agent.launch
-        examining = partial(linked.examine, launch.worktree, launch.env)
+        examining = partial(making.examine, launch.worktree, launch.env)
         state = await in_child(examining, JOB_S, must_finish=False)
         other = self._neighbour(agent)
         return WorktreeState(state.path, f"{other} works in it", ()) if other else state
@@ -95,7 +96,7 @@ class ChangeHandlers:
             if other := self._neighbour(agent):
                 raise UnstuckError(Code.CONFLICT, f"The worktree stays. {other} works in it")
             await agent.checkpoints.settle(JOB_S)
-            await in_child(partial(linked.remove, agent.launch.worktree, agent.launch.env), JOB_S)
+            await in_child(partial(making.remove, agent.launch.worktree, agent.launch.env), JOB_S)
 
     def _neighbour(self, agent: Agent) -> str | None:
         """Another agent in its worktree: one that runs, in any server, or that can be resumed."""

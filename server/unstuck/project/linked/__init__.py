@@ -1,0 +1,1 @@
+"""The worktrees that Unstuck makes for agents: `shop.worktrees/NAME` beside `shop`."""
