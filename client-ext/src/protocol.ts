@@ -21,6 +21,7 @@ export const errorCodes = {
   noCheckpoint: 1009,
   conflict: 1010,
   tasksQueued: 1011,
+  needsMending: 1012,
 } as const;
 
 export interface Requests {
@@ -78,6 +79,10 @@ export interface Requests {
   "agent/undo": { params: UndoParams; result: Undo };
   /** Say whether its worktree can go. */
   "agent/worktree": { params: AgentParams; result: WorktreeState };
+  /** Bring its work onto its base branch. */
+  "agent/land": { params: LandParams; result: WorktreePlan };
+  /** Remove it, with its worktree. */
+  "agent/discard": { params: DiscardParams; result: WorktreePlan };
   /** Bring back agents of a server that ended. */
   "agent/resume": { params: ResumeParams; result: Resumed };
   /** List those that can be brought back. */
@@ -117,6 +122,8 @@ export interface Notifications {
   "agent/hook": HookHeard;
   /** An agent has left the list. */
   "agent/removed": AgentParams;
+  /** This client's spawn or landing has gone on. */
+  "worktree/progress": Progress;
   /** The server, or what it can resume, has changed. */
   "server/changed": ServerInfo;
 }
@@ -339,6 +346,20 @@ export interface DiffParams {
   patchFile?: string | null;
 }
 
+/** Whose work to discard. */
+export interface DiscardParams {
+  /** An agent in the list. */
+  agentId?: string | null;
+  /** In place of `agentId`: an agent's name or a worktree's, preferably in the client's project. */
+  name?: string | null;
+  /** Only say what would be done. */
+  dryRun?: boolean | null;
+  /** From a dry run. If it would concern other work by now, nothing is done. */
+  planId?: string | null;
+  /** Bring back a worktree that was discarded or landed, with its branch. No agent is started. */
+  undo?: boolean | null;
+}
+
 /** A rule that matched. */
 export interface Evidence {
   /** The rule's profile and name. */
@@ -469,6 +490,26 @@ export interface InputParams {
   data: string;
 }
 
+/** Whose work to land, and how. */
+export interface LandParams {
+  /** An agent in the list. */
+  agentId?: string | null;
+  /** In place of `agentId`: an agent's name or a worktree's, preferably in the client's project. */
+  name?: string | null;
+  /** Only say what would be done. */
+  dryRun?: boolean | null;
+  /** From a dry run. If it would concern other work by now, nothing is done. */
+  planId?: string | null;
+  /** Make one commit of all the work. */
+  squash?: boolean | null;
+  /** For the commit that is made. The default comes from the agent's tasks. */
+  message?: string | null;
+  /** The branch to land on, in place of the one that the worktree started from. */
+  onto?: string | null;
+  /** After error 1012: land nothing, and queue the mending to the agent. */
+  mend?: boolean | null;
+}
+
 /** A prompt that was learned, or a command or tool that a person allowed for one project. */
 export interface LearnedEntry {
   /** What to pass to `learned/forget`. */
@@ -582,6 +623,12 @@ export interface PresetList {
   defaultMode: Mode;
 }
 
+/** How far a request has come. */
+export interface Progress {
+  /** A step, or a line that `setup`, `verify` or a commit hook has printed. */
+  text: string;
+}
+
 /** Where an agent works. */
 export interface Project {
   /** The git worktree that holds `cwd`, else that folder. */
@@ -590,6 +637,8 @@ export interface Project {
   repository: string;
   /** The branch that is checked out, or a short commit id. */
   branch: string | null;
+  /** The worktree's name, if Unstuck made it. Its work can then be landed or discarded. */
+  worktree: string | null;
 }
 
 /** Something that an agent asks. */
@@ -1244,6 +1293,18 @@ export interface WaitParams {
   turn?: number | null;
   /** Give up with error 1007 after this long. Absent means never. */
   timeoutMs?: number | null;
+}
+
+/** What would be done with a worktree, or has been. */
+export interface WorktreePlan {
+  /** In one line, such as `Land checkout on main`. */
+  title: string;
+  /** The steps, and what a person should know. Show them all. */
+  lines: string[];
+  /** Pass it on, to do this. */
+  planId: string;
+  /** It has been done. */
+  done: boolean;
 }
 
 /** Whether an agent's worktree can go. */

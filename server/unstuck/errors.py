@@ -22,6 +22,7 @@ class Code(IntEnum):
     NO_CHECKPOINT = 1009
     CONFLICT = 1010
     TASKS_QUEUED = 1011
+    NEEDS_MENDING = 1012
 
 
 class UnstuckError(Exception):

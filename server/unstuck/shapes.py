@@ -376,6 +376,8 @@ class Project:
     """The repository's or the folder's name."""
     branch: str | None
     """The branch that is checked out, or a short commit id."""
+    worktree: str | None = None
+    """The worktree's name, if Unstuck made it. Its work can then be landed or discarded."""
 
 
 @frozen

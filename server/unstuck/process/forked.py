@@ -25,13 +25,23 @@ _RESULT = 3
 _REAP_S = 0.02
 _GRACE_S = 2
 """An ordinary checkpoint still ends in this time, so a reload does not cost one."""
+_NEWS = b">"
+"""Starts a line that comes before the result. No pickle starts with it."""
+_is_child = False
 
 
-async def in_child(work: Callable[[], T], timeout_s: float, *, must_finish: bool = True) -> T:
+async def in_child(
+    work: Callable[[], T],
+    timeout_s: float,
+    *,
+    must_finish: bool = True,
+    progress: Callable[[str], None] = lambda _: None,
+) -> T:
     """What `work` returns, or its UnstuckError. At the timeout the child's group is killed.
 
     When the call is cancelled or the server has gone, the child finishes, since half of its work
     may be worse than all. Without `must_finish`, it kills its group instead.
+    `progress` gets what the child passes to `tell`.
     """
     try:
         pid, pipe = _fork(work, must_finish=must_finish)
@@ -39,7 +49,7 @@ async def in_child(work: Callable[[], T], timeout_s: float, *, must_finish: bool
         raise UnstuckError(Code.INTERNAL_ERROR, f"No process can be started: {error}") from None
     try:
         async with asyncio.timeout(timeout_s):
-            code, result = pickle.loads(await _read_all(pipe))
+            code, result = pickle.loads(await _read_all(pipe, progress))
     except TimeoutError:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)
@@ -56,6 +66,13 @@ async def in_child(work: Callable[[], T], timeout_s: float, *, must_finish: bool
 def is_wanted() -> bool:
     """For work in a child that tidies up by itself: whether the server still waits for it."""
     return not select.select([_RESULT], [], [], 0)[0]
+def tell(text: str) -> None:
+    """For a child: passes a line to the `progress` of the call that started it."""
+    if _is_child:
+        with suppress(OSError):
+            os.write(
+                _RESULT, _NEWS + " ".join(text[:1000].splitlines()).encode(errors="replace") + b"\n"
+            )
 
 
 def _fork(work: Callable[[], object], *, must_finish: bool) -> tuple[int, int]:
@@ -74,6 +91,8 @@ def _fork(work: Callable[[], object], *, must_finish: bool) -> tuple[int, int]:
 
 
 def _serve(work: Callable[[], object], pipe: int, *, must_finish: bool) -> NoReturn:
+    global _is_child
+    _is_child = True
     try:
         _leave_the_server(pipe)
         outcome: tuple[Code | None, object]
@@ -115,13 +134,15 @@ def _leave_the_server(pipe: int) -> None:
     os.closerange(_RESULT + 1, max(map(int, os.listdir("/dev/fd"))) + 1)  # noqa: PTH208
 
 
-async def _read_all(pipe: int) -> bytes:
+async def _read_all(pipe: int, progress: Callable[[str], None]) -> bytes:
     reader = asyncio.StreamReader()
     transport, _ = await asyncio.get_running_loop().connect_read_pipe(
         lambda: asyncio.StreamReaderProtocol(reader), os.fdopen(pipe, "rb", buffering=0)
     )
     try:
-        return await reader.read()
+        while (first := await reader.read(1)) == _NEWS:
+            progress((await reader.readline()).decode(errors="replace").rstrip("\n"))
+        return first + await reader.read()
     finally:
         transport.close()
 

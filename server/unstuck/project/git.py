@@ -7,10 +7,12 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.text.masking import plain_line
+
+_PERSONS_VARIABLES = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_ALLOW_PROTOCOL", "GIT_LFS_")
 
 
 class GitError(UnstuckError):
@@ -38,7 +40,11 @@ class Git:
         except GitError:
             return None
 
-    def start(self, *words: str) -> subprocess.Popen[bytes]:
+    def with_variables(self, **variables: str) -> Git:
+        return evolve(self, variables={**self.variables, **variables})
+
+    @property
+    def environment(self) -> dict[str, str]:
         # An inherited GIT_DIR or GIT_INDEX_FILE would send git to another repository. The user's
         # configuration stays, since without its `safe.directory` git may refuse the project.
         env = {
@@ -46,11 +52,14 @@ class Git:
             for name, text in self.env.items()
             if not name.startswith("GIT_") or name.startswith(("GIT_CONFIG_", "GIT_EXEC_PATH"))
         }
+        return {**env, "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", **self.variables}
+
+    def start(self, *words: str) -> subprocess.Popen[bytes]:
         try:
             return subprocess.Popen(
                 ["git", *self.options, *words],
                 cwd=self.folder,
-                env={**env, "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", **self.variables},
+                env=self.environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -63,6 +72,15 @@ def project_git(root: Path, env: Mapping[str, str]) -> Git:
     """For questions to the project's own repository, and never to one above it."""
     variables = {"GIT_CEILING_DIRECTORIES": str(root.parent), "GIT_NO_LAZY_FETCH": "1"}
     return Git(root, env, ("-c", "core.fsmonitor="), variables)
+
+
+def persons_git(root: Path, env: Mapping[str, str]) -> Git:
+    """For changes that a person has asked for. A partial clone may fetch, but nothing prompts."""
+    variables = {name: text for name, text in env.items() if name.startswith(_PERSONS_VARIABLES)}
+    variables |= {"GIT_CEILING_DIRECTORIES": str(root.parent), "GIT_TERMINAL_PROMPT": "0"}
+    # gpg would ask for a passphrase on this terminal, which another program is reading.
+    env = {name: text for name, text in env.items() if name != "GPG_TTY"}
+    return Git(root, env, ("-c", "core.fsmonitor=", "-c", "submodule.recurse=false"), variables)
 
 
 def finish(process: subprocess.Popen[bytes], stdin: bytes = b"") -> bytes:

@@ -23,6 +23,12 @@ from unstuck.shapes import Project
 _OWN_FILES = ("config.toml", "profiles", "learned", "agents", "run", "audit.jsonl")
 _TEMP = ("/tmp", "/var/tmp")
 _HEAD = re.compile(r"ref:\s*refs/|[0-9a-fA-F]{40}")
+_REFTABLE_HEAD = re.compile(
+    rb"\0(?:\x23HEAD[\x80-\xff]*.(?P<size>[\0-\x7f])|\x21HEAD[\x80-\xff]*.(?P<commit>.{4}))",
+    re.DOTALL,
+)
+"""HEAD's record in a reftable: its kind and name, its age, and then a branch or a commit."""
+_OWN_CHECKOUT = re.compile(r"(?m)^\s*worktree = (.+)$")
 
 
 @frozen
@@ -31,7 +37,7 @@ class Worktree:
     """The agent's own folder, where that is in no repository."""
     git_folder: Path | None = None
     main_root: Path | None = None
-    """The main checkout, when this is a linked worktree."""
+    """The main checkout when this is a linked worktree, or the repository if that is bare."""
     is_project: bool = True
     """False in the home, in a temporary folder, and above them."""
     passed_over: Path | None = None
@@ -46,6 +52,19 @@ class Worktree:
         above = f" of its own, and {self.passed_over} {too_wide}" if self.passed_over else ""
         return f"is not in a git repository{above}"
 
+    @property
+    def repository(self) -> Path | None:
+        """The folder that all its worktrees share."""
+        return self.git_folder and _common_folder(self.git_folder)
+
+    @property
+    def own_name(self) -> str | None:
+        """Its name, if this is a worktree that Unstuck made."""
+        homes = homes_of(self.repository) if self.main_root and self.repository else ()
+        return next(
+            (str(self.root.relative_to(it)) for it in homes if it in self.root.parents), None
+        )
+
     def lies_in(self, folder: Path) -> bool:
         """A linked worktree also lies where its main checkout does."""
         return any(each.is_relative_to(folder) for each in (self.root, self.main_root) if each)
@@ -59,9 +78,10 @@ class Worktree:
         )
 
     def describe(self) -> Project:
-        head = _first_line(self.git_folder / "HEAD") if self.git_folder else ""
-        branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]
-        return Project(str(self.root), (self.main_root or self.root).name or "/", branch or None)
+        name = (self.main_root or self.root).name
+        name = name.removesuffix(".git") if self.main_root else name
+        branch = _checked_out(self.git_folder) if self.git_folder else None
+        return Project(str(self.root), name or "/", branch or None, self.own_name)
 
 
 def find_worktree(cwd: str, env: Mapping[str, str]) -> Worktree:
@@ -82,6 +102,29 @@ def find_worktree(cwd: str, env: Mapping[str, str]) -> Worktree:
             folder, git_folder, main if main and _identity(main) not in too_wide else None
         )
     return Worktree(start)
+
+
+def repository_of(cwd: str, env: Mapping[str, str]) -> Path | None:
+    """`cwd` may also be a bare repository itself."""
+    folder = Path(os.path.realpath(cwd))
+    return _common_folder(folder) if _is_repository(folder) else find_worktree(cwd, env).repository
+
+
+def homes_of(repository: Path) -> list[Path]:
+    """Where Unstuck puts a repository's worktrees, and then where 0.2.0 put a bare one's."""
+    mains = dict.fromkeys((main_checkout(repository), repository.parent))
+    return [Path(os.path.realpath(f"{each}.worktrees")) for each in mains]
+
+
+def main_checkout(repository: Path) -> Path:
+    """A bare repository has none, and stands for it."""
+    if _git_folder(repository.parent) == repository:
+        return repository.parent
+    with suppress(OSError):
+        if named := _OWN_CHECKOUT.search((repository / "config").read_text(errors="replace")):
+            checkout = Path(os.path.realpath(repository / named[1]))
+            return checkout if _git_folder(checkout) == repository else repository
+    return repository
 
 
 def is_checkout(folder: Path) -> bool:
@@ -165,7 +208,32 @@ def _main_root(git_folder: Path, marker: Path) -> Path | None:
     if not common or os.path.realpath(git_folder / named) != str(marker):
         return None
     repository = Path(os.path.realpath(git_folder / common))
-    return repository.parent if git_folder.is_relative_to(repository) else None
+    return main_checkout(repository) if git_folder.is_relative_to(repository) else None
+
+
+def _common_folder(git_folder: Path) -> Path:
+    return Path(os.path.realpath(git_folder / _first_line(git_folder / "commondir")))
+
+
+def _checked_out(git_folder: Path) -> str:
+    """The branch, or a short commit id."""
+    head = _first_line(git_folder / "HEAD")
+    if head == "ref: refs/heads/.invalid":
+        head = _reftable_head(git_folder / "reftable")
+    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:8]
+
+
+def _reftable_head(folder: Path) -> str:
+    """What the file HEAD would hold. The newest table that has HEAD has it near its start."""
+    with suppress(OSError, ValueError):
+        for name in reversed((folder / "tables.list").read_text().split()):
+            with (folder / name).open("rb") as table:
+                start = table.read(1024)
+            if found := _REFTABLE_HEAD.search(start):
+                if found["commit"]:
+                    return found["commit"].hex()
+                return f"ref: {start[found.end() :][: ord(found['size'])].decode()}"
+    return ""
 
 
 def _first_line(path: Path) -> str:

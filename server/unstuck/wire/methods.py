@@ -6,6 +6,7 @@ from attrs import frozen
 
 from unstuck.shapes import Action, Explanation, Snapshot
 from unstuck.wire import changes as c
+from unstuck.wire import landing as w
 from unstuck.wire import messages as m
 
 
@@ -44,6 +45,8 @@ REQUESTS = {
     "agent/diff": Method(c.DiffParams, c.Diff, "Show what its tasks changed."),
     "agent/undo": Method(c.UndoParams, c.Undo, "Put back the files that its tasks changed."),
     "agent/worktree": Method(m.AgentParams, c.WorktreeState, "Say whether its worktree can go."),
+    "agent/land": Method(w.LandParams, w.WorktreePlan, "Bring its work onto its base branch."),
+    "agent/discard": Method(w.DiscardParams, w.WorktreePlan, "Remove it, with its worktree."),
     "agent/resume": Method(m.ResumeParams, m.Resumed, "Bring back agents of a server that ended."),
     "agent/resumable": Method(m.NoParams, m.ResumableList, "List those that can be brought back."),
     "guard/check": Method(m.GuardCheckParams, m.Verdict, "Ask the guard about a command."),
@@ -67,5 +70,6 @@ NOTIFICATIONS = {
     "agent/output": Method(m.Output, None, "An attached agent wrote to its terminal."),
     "agent/hook": Method(m.HookHeard, None, "An attached agent's hook reported something."),
     "agent/removed": Method(m.AgentParams, None, "An agent has left the list."),
+    "worktree/progress": Method(w.Progress, None, "This client's spawn or landing has gone on."),
     "server/changed": Method(m.ServerInfo, None, "The server, or what it can resume, has changed."),
 }

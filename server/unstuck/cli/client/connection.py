@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from unstuck.cli.client.wire import Call, Notification, Reply
 
 _REPLACED = "the server was replaced before it answered; its agents run on, as `unstuck ls` shows"
-_RUN_GIT = ("agent/spawn", "agent/diff", "agent/undo", "agent/worktree", "agent/remove")
+_RUN_GIT = tuple(
+    f"agent/{verb}" for verb in ("spawn", "diff", "undo", "worktree", "remove", "land", "discard")
+)
 """Methods that may take minutes. Their reply is awaited for as long as the server answers pings."""
 
 

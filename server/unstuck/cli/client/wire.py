@@ -249,6 +249,14 @@ class DiffParams(TypedDict):
     patchFile: NotRequired[str | None]
 
 
+class DiscardParams(TypedDict):
+    agentId: NotRequired[str | None]
+    name: NotRequired[str | None]
+    dryRun: NotRequired[bool | None]
+    planId: NotRequired[str | None]
+    undo: NotRequired[bool | None]
+
+
 class Evidence(TypedDict):
     rule: str
     text: str
@@ -323,6 +331,17 @@ class InputParams(TypedDict):
     data: str
 
 
+class LandParams(TypedDict):
+    agentId: NotRequired[str | None]
+    name: NotRequired[str | None]
+    dryRun: NotRequired[bool | None]
+    planId: NotRequired[str | None]
+    squash: NotRequired[bool | None]
+    message: NotRequired[str | None]
+    onto: NotRequired[str | None]
+    mend: NotRequired[bool | None]
+
+
 class LearnedEntry(TypedDict):
     id: str
     kind: str
@@ -383,10 +402,15 @@ class PresetList(TypedDict):
     defaultMode: Mode
 
 
+class Progress(TypedDict):
+    text: str
+
+
 class Project(TypedDict):
     root: str
     repository: str
     branch: str | None
+    worktree: str | None
 
 
 class Prompt(TypedDict):
@@ -747,6 +771,13 @@ class WaitParams(TypedDict):
     timeoutMs: NotRequired[int | None]
 
 
+class WorktreePlan(TypedDict):
+    title: str
+    lines: Sequence[str]
+    planId: str
+    done: bool
+
+
 class WorktreeState(TypedDict):
     path: str | None
     keep: str | None
@@ -796,6 +827,12 @@ class AgentRemovedNotification(TypedDict):
 
 
 @final
+class WorktreeProgressNotification(TypedDict):
+    method: Literal["worktree/progress"]
+    params: Progress
+
+
+@final
 class ServerChangedNotification(TypedDict):
     method: Literal["server/changed"]
     params: ServerInfo
@@ -807,6 +844,7 @@ Notification = (
     | AgentOutputNotification
     | AgentHookNotification
     | AgentRemovedNotification
+    | WorktreeProgressNotification
     | ServerChangedNotification
 )
 
@@ -1001,6 +1039,20 @@ class Call(Protocol):
         params: AgentParams,
         seconds: float | None = ...,
     ) -> WorktreeState: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["agent/land"],
+        params: LandParams = ...,
+        seconds: float | None = ...,
+    ) -> WorktreePlan: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["agent/discard"],
+        params: DiscardParams = ...,
+        seconds: float | None = ...,
+    ) -> WorktreePlan: ...
     @overload
     def __call__(
         self,
