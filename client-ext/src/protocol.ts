@@ -350,7 +350,7 @@ export interface DiffParams {
 export interface DiscardParams {
   /** An agent in the list. */
   agentId?: string | null;
-  /** In place of `agentId`: an agent's name or a worktree's, preferably in the client's project. */
+  /** In place of `agentId`: an agent's or a worktree's name, first in the client's project. */
   name?: string | null;
   /** Only say what would be done. */
   dryRun?: boolean | null;
@@ -494,7 +494,7 @@ export interface InputParams {
 export interface LandParams {
   /** An agent in the list. */
   agentId?: string | null;
-  /** In place of `agentId`: an agent's name or a worktree's, preferably in the client's project. */
+  /** In place of `agentId`: an agent's or a worktree's name, first in the client's project. */
   name?: string | null;
   /** Only say what would be done. */
   dryRun?: boolean | null;
@@ -977,6 +977,10 @@ export interface Settings {
   alertOn?: AlertKind[];
   /** Store the start of each turn's message and answer for the report, typed answers for the log, and queued tasks for `resume`. */
   storeMessages?: boolean;
+  /** A shell line that makes a new worktree ready, such as `npm ci`. It runs before the agent. */
+  setup?: string | null;
+  /** How long `setup` may take. */
+  setupTimeoutMs?: number;
   /** A shell line that checks each task when it has ended. An empty one turns the check off. */
   verify?: string | null;
   /** How many times `auto` and `unattended` send a task's failed check back to the agent. */

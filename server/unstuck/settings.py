@@ -175,6 +175,10 @@ class Settings:
     """Store the start of each turn's message and answer for the report, typed answers for the log,
     and queued tasks for `resume`."""
 
+    setup: str | None = field(default=None, validator=shell_line)
+    """A shell line that makes a new worktree ready, such as `npm ci`. It runs before the agent."""
+    setup_timeout_ms: int = _at_least(1, 1_800_000)
+    """How long `setup` may take."""
     verify: str | None = field(default=None, validator=shell_line)
     """A shell line that checks each task when it has ended. An empty one turns the check off."""
     verify_attempts: int = _at_least(0, 2)

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from attrs import evolve
 
+from tests.project.worktrees import Shop
 from tests.support.repositories import repository
 from unstuck.project import review, undoing
 from unstuck.project.recording import Recorder
@@ -70,3 +71,8 @@ def bare_project(tmp_path):
 def project(bare_project):
     repository(bare_project.root, FILES)
     return bare_project
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return Shop(tmp_path)

@@ -15,6 +15,7 @@ from typing import Any
 from attrs import frozen
 
 from unstuck.adapters.hooks import HookDialect
+from unstuck.adapters.trust import TrustList
 from unstuck.guard.ask_rules import AskRule
 from unstuck.process.running import Process
 
@@ -72,6 +73,8 @@ class Adapter:
     hooks: type[HookDialect] | None = None
     ask_rules: ReadAskRules | None = None
     """Reads the user's rules that the CLI asks by, but does not name in its dialog."""
+    trust_list: TrustList | None = None
+    """For a CLI that would ask again about the worktree of a trusted folder."""
 
 
 def read_json(file: Path) -> Any:

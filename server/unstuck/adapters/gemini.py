@@ -19,6 +19,7 @@ from unstuck.adapters.base import (
     read_records,
 )
 from unstuck.adapters.gemini_hooks import GeminiHooks
+from unstuck.adapters.trust import TrustList
 from unstuck.process.running import Process
 
 _SWITCH_COMMAND = re.compile(r"/(?:clear|new|resume|chat)\b")
@@ -98,4 +99,5 @@ def _time(record: dict[str, Any]) -> float:
     return datetime.fromisoformat(record["timestamp"]).timestamp()
 
 
-ADAPTER = Adapter(conversations=_Conversations, hooks=GeminiHooks)
+_TRUST = TrustList("GEMINI_CLI_TRUSTED_FOLDERS_PATH", "GEMINI_CLI_HOME", ".gemini", ".gemini")
+ADAPTER = Adapter(conversations=_Conversations, hooks=GeminiHooks, trust_list=_TRUST)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from unstuck.adapters.base import Adapter, ConversationStore, Start, first_records, read_json
 from unstuck.adapters.qwen_hooks import QwenHooks
+from unstuck.adapters.trust import TrustList
 from unstuck.process.running import Process, with_descendants
 
 
@@ -28,4 +29,5 @@ class _Conversations(ConversationStore):
         return last
 
 
-ADAPTER = Adapter(conversations=_Conversations, hooks=QwenHooks)
+_TRUST = TrustList("QWEN_CODE_TRUSTED_FOLDERS_PATH", "QWEN_HOME", "", ".qwen")
+ADAPTER = Adapter(conversations=_Conversations, hooks=QwenHooks, trust_list=_TRUST)

@@ -115,6 +115,18 @@ class Agent:
         return self.life.restarting or self._session.is_working
 
     @property
+    def task_goes_on(self) -> bool:
+        return self._session.task_goes_on
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        return self._session.turns
+
+    @property
+    def settings(self) -> Settings:
+        return self._session.context.settings
+
+    @property
     def tasks(self) -> tuple[QueuedTask, ...]:
         return self._session.queue.tasks
 

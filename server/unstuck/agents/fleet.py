@@ -58,6 +58,8 @@ class Fleet:
         self._numbers = unused_numbers(keeper, "agents")
         self._dropped_runs: list[str] = (keeper and keeper.notes["dropped"]) or []
         self._neighbours: dict[Agent, str | None] = {}
+        self.leaving: set[PurePath] = set()
+        """The worktrees that are being landed or discarded."""
         self._pacer = Pacer()
         # No deadline passes while a kill waits for its turn.
         services.inbox.sources.add(self._pacer)
@@ -74,6 +76,10 @@ class Fleet:
             raise UnstuckError(Code.UNKNOWN_AGENT, f"No agent has the id {agent_id[:100]!r}")
         return self._agents[agent_id]
 
+    def require_staying(self, root: PurePath) -> None:
+        if root in self.leaving:
+            raise UnstuckError(Code.CONFLICT, f"{root} is being landed or discarded")
+
     def snapshots(self) -> list[Snapshot]:
         return sorted((each.snapshot() for each in self), key=lambda each: _URGENCY[each.attention])
 
@@ -87,6 +93,7 @@ class Fleet:
         try:
             if self.services.closing:
                 raise UnstuckError(Code.COULD_NOT_START, "The server is stopping")
+            self.require_staying(launch.worktree.root)
             running = sum(each.running for each in self)
             limits.require_within("running agents", running + 1, limits.AGENTS)
             name = launch.request.name or self._free_name(launch)

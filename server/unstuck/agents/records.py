@@ -60,6 +60,11 @@ class AgentRecords:
         self._fingerprints = fingerprints(launch.env, salt=run)
         self._failure_logged = False
 
+    @property
+    def config(self) -> Json:
+        """The settings that requests have given this agent."""
+        return self._config
+
     def add_config(self, changes: Json) -> None:
         """As in `Settings.overlaid`, patterns add up."""
         config = self._config = dict(self._config)

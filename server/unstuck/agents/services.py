@@ -25,6 +25,7 @@ from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.learned import LearnedStore
 from unstuck.store.timeline import Timeline
 from unstuck.store.turns import TurnFile
+from unstuck.store.worktrees import WorktreeStore
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,7 @@ class Services:
         self.learned = LearnedStore(state_folder)
         self.agent_list = AgentListStore(state_folder)
         self.checkpoints = CheckpointStore(state_folder)
+        self.worktrees = WorktreeStore(state_folder)
         self.metrics = Meters()
         self.alerts = Alerts()
         self.awake = KeepAwake()

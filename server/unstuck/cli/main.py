@@ -16,7 +16,7 @@ from types import ModuleType
 
 from unstuck import __version__
 from unstuck.cli.field_names import in_users_words
-from unstuck.cli.printing import warn
+from unstuck.cli.printing import warn, warn_of
 from unstuck.errors import Code, UnstuckError
 
 # Each is a module of unstuck.cli.commands.
@@ -45,6 +45,8 @@ COMMANDS = {
     "diff": "Show what an agent's tasks changed in its project.",
     "undo": "Put back the files that an agent's tasks changed.",
     "checkpoints": "List a project's checkpoints, copy one out, or delete them.",
+    "land": "Bring an agent's work onto the branch that it started from.",
+    "discard": "Remove an agent with its worktree and branch, or bring those back.",
     "log": "Print the audit log of answers and recovery steps.",
     "check": "Print the guard's verdict on a command, without running it.",
     "learned": "List or forget learned prompts, and allowed commands and tools.",
@@ -77,7 +79,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         code = _dispatch(words)
         sys.stdout.flush()
     except UnstuckError as error:
-        warn(str(error))
+        warn_of(error)
         return EXIT_CODES.get(error.code, 1)
     except BrokenPipeError:
         # Python flushes stdout once more as it exits, and would complain.

@@ -5,9 +5,12 @@ from __future__ import annotations
 import json
 import sys
 
+from unstuck.errors import Code, UnstuckError
 from unstuck.text.escaping import printable
 
-__all__ = ["confirm", "has_a_person", "print_json", "printable", "warn"]
+__all__ = ["confirm", "has_a_person", "print_json", "printable", "warn", "warn_of"]
+
+_QUOTING = (Code.COULD_NOT_START, Code.CONFLICT, Code.NEEDS_MENDING)
 
 
 def print_json(value: object) -> None:
@@ -17,6 +20,14 @@ def print_json(value: object) -> None:
 
 def warn(message: str) -> None:
     print(f"unstuck: {printable(message)}", file=sys.stderr)
+
+
+def warn_of(error: UnstuckError) -> None:
+    """What a setup, a check or a hook has printed follows the cause, and is marked as quoted."""
+    cause, *output = str(error).split("\n") if error.code in _QUOTING else [str(error)]
+    warn(cause)
+    for line in output:
+        print(f"  | {printable(line)}", file=sys.stderr)
 
 
 def confirm(question: str) -> bool:

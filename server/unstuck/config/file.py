@@ -27,6 +27,8 @@ class Extent(Protocol):
 
     def has_part(self, folder: Path) -> bool: ...
 
+    def is_within(self, cwd: str, part: Path) -> bool: ...
+
 
 @frozen
 class SavedPreset:
@@ -38,6 +40,8 @@ class SavedPreset:
 class ProjectConfig(Rules):
     """A `[projects]` table. Its lists add up, and each other setting replaces the general one."""
 
+    setup: str | None = field(default=None, validator=shell_line)
+    setup_timeout_ms: int | None = field(default=None, validator=between(1))
     verify: str | None = field(default=None, validator=shell_line)
     verify_attempts: int | None = field(default=None, validator=between(0))
     verify_timeout_ms: int | None = field(default=None, validator=between(1))
@@ -75,7 +79,7 @@ class Config(Settings):
                 settings = (Rules.of(settings) + Rules(hold=rules.hold)).put_in(settings)
             else:
                 continue
-            if project.lies_in(named) or (cwd and Path(cwd).resolve().is_relative_to(named)):
+            if project.lies_in(named) or (cwd and project.is_within(cwd, named)):
                 settings = rules.laid_over(settings)
         return settings
 

@@ -63,16 +63,17 @@ async def in_child(
     return cast("T", result)
 
 
-def is_wanted() -> bool:
-    """For work in a child that tidies up by itself: whether the server still waits for it."""
-    return not select.select([_RESULT], [], [], 0)[0]
 def tell(text: str) -> None:
     """For a child: passes a line to the `progress` of the call that started it."""
+    line = " ".join(text[:1000].splitlines()).encode(errors="replace")
     if _is_child:
         with suppress(OSError):
-            os.write(
-                _RESULT, _NEWS + " ".join(text[:1000].splitlines()).encode(errors="replace") + b"\n"
-            )
+            os.write(_RESULT, _NEWS + line + b"\n")
+
+
+def is_wanted() -> bool:
+    """For work in a child that tidies up by itself: whether the server still waits for it."""
+    return not (_is_child and select.select([_RESULT], [], [], 0)[0])
 
 
 def _fork(work: Callable[[], object], *, must_finish: bool) -> tuple[int, int]:

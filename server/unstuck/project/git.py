@@ -43,6 +43,14 @@ class Git:
     def with_variables(self, **variables: str) -> Git:
         return evolve(self, variables={**self.variables, **variables})
 
+    def as_unstuck(self) -> Git:
+        """For a commit that no branch gets, and which so needs nobody's identity."""
+        identity = {"NAME": "Unstuck", "EMAIL": "unstuck@localhost"}
+        roles = ("AUTHOR", "COMMITTER")
+        return self.with_variables(
+            **{f"GIT_{role}_{part}": text for role in roles for part, text in identity.items()}
+        )
+
     @property
     def environment(self) -> dict[str, str]:
         # An inherited GIT_DIR or GIT_INDEX_FILE would send git to another repository. The user's

@@ -77,6 +77,13 @@ class Worktree:
             for root in (self.root, self.main_root)
         )
 
+    def is_within(self, cwd: str, part: Path) -> bool:
+        """A linked worktree's folder also counts as the same one in the main checkout."""
+        folder = Path(os.path.realpath(cwd))
+        if self.main_root and folder.is_relative_to(self.root) and self.root not in part.parents:
+            folder = self.main_root / folder.relative_to(self.root)
+        return folder.is_relative_to(part)
+
     def describe(self) -> Project:
         name = (self.main_root or self.root).name
         name = name.removesuffix(".git") if self.main_root else name

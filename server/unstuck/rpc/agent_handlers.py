@@ -11,11 +11,14 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.agents.agent import Agent
 from unstuck.agents.checkpointer import JOB_S
-from unstuck.agents.launch import overlay, parse_until, prepare
+from unstuck.agents.fleet import Spawned
+from unstuck.agents.launch import Launch, overlay, parse_until, prepare
+from unstuck.agents.worktree_launch import move_into_worktree
 from unstuck.detect.keystrokes import persons_keys
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.forked import in_child
-from unstuck.project.linked import making
+from unstuck.project.linked.making import note_agent
+from unstuck.project.linked.site import WorktreeSite
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Deferred, Handler
 from unstuck.rpc.hub import Hub
@@ -57,16 +60,25 @@ class AgentHandlers:
         }
 
     def spawn(self, params: m.SpawnParams) -> Deferred:
-        if params.worktree is not None:
-            # Checked first, so that a bad request leaves no worktree behind.
-            launch = prepare(params, self._client.caller)
-            providing = partial(making.provide, launch.cwd, params.worktree, launch.env)
-            return Deferred(
-                in_child(providing, JOB_S),
-                lambda cwd: self.spawn(evolve(params, cwd=cwd, worktree=None)),
-            )
-        spawning = self._fleet.spawn(prepare(params, self._client.caller))
-        return Deferred(spawning, lambda spawned: self._welcome(self._fleet.add(spawned), params))
+        # Checked first, so that a bad request leaves no worktree behind.
+        launch = prepare(params, self._client.caller)
+        if params.worktree is None:
+            return self._start(launch)
+        moving = partial(move_into_worktree, launch, self._fleet.services.worktrees)
+        seconds = JOB_S + launch.settings.setup_timeout_ms / 1000
+        return Deferred(
+            in_child(moving, seconds, progress=self._client.progress),
+            lambda moved: self._start(prepare(moved[0], self._client.caller), moved[1]),
+        )
+
+    def _start(self, launch: Launch, site: WorktreeSite | None = None) -> Deferred:
+        def started(spawned: Spawned) -> Snapshot:
+            agent = self._fleet.add(spawned)
+            if site:
+                note_agent(site, agent.name, agent.records.config)
+            return self._welcome(agent, launch.request)
+
+        return Deferred(self._fleet.spawn(launch), started)
 
     def _welcome(self, agent: Agent, params: m.SpawnParams) -> Snapshot:
         if params.cols or params.rows:
@@ -118,6 +130,7 @@ class AgentHandlers:
 
     async def send(self, params: m.SendParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
+        self._fleet.require_staying(agent.launch.worktree.root)
         limits.require_within("text", len(params.text), limits.QUEUED_INPUT_BYTES)
         if params.queue and params.shell:
             raise UnstuckError(Code.INVALID_PARAMS, "shell: a queued task goes only to a CLI")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
 from contextlib import suppress
 from functools import partial
@@ -18,7 +17,6 @@ from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.process.identity import is_running
 from unstuck.project import review, undoing
-from unstuck.project.linked import making
 from unstuck.project.recording import Recorder, open_turns
 from unstuck.project.worktree import find_worktree
 from unstuck.rpc.clients import Client
@@ -26,8 +24,7 @@ from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
 from unstuck.shapes import Action, Actor
 from unstuck.store.checkpoints import Ledger
-from unstuck.wire.changes import Diff, DiffParams, TurnParams, Undo, UndoParams, WorktreeState
-from unstuck.wire.messages import AgentParams, RemoveParams
+from unstuck.wire.changes import Diff, DiffParams, TurnParams, Undo, UndoParams
 
 
 class ChangeHandlers:
@@ -38,8 +35,6 @@ class ChangeHandlers:
         return {
             "agent/diff": self.diff,
             "agent/undo": self.undo,
-            "agent/worktree": self.worktree,
-            "agent/remove": self.remove,
         }
 
     async def diff(self, params: DiffParams) -> Diff:
@@ -79,37 +74,6 @@ class ChangeHandlers:
             agent.checkpoints.note_ledger(ledger)
             agent.advance()
         return result
-
-    async def worktree(self, params: AgentParams) -> WorktreeState:
-        agent = self._fleet.get(params.agent_id)
-        launch = agent.launch
-        examining = partial(making.examine, launch.worktree, launch.env)
-        state = await in_child(examining, JOB_S, must_finish=False)
-        other = self._neighbour(agent)
-        return WorktreeState(state.path, f"{other} works in it", ()) if other else state
-
-    async def remove(self, params: RemoveParams) -> None:
-        agent = self._fleet.get(params.agent_id)
-        removing = self._fleet.remove(agent, discard_tasks=bool(params.discard_tasks))
-        await asyncio.shield(removing)
-        if params.remove_worktree:
-            if other := self._neighbour(agent):
-                raise UnstuckError(Code.CONFLICT, f"The worktree stays. {other} works in it")
-            await agent.checkpoints.settle(JOB_S)
-            await in_child(partial(making.remove, agent.launch.worktree, agent.launch.env), JOB_S)
-
-    def _neighbour(self, agent: Agent) -> str | None:
-        """Another agent in its worktree: one that runs, in any server, or that can be resumed."""
-        root, stored = agent.launch.worktree.root, self._services.agent_list
-        entries = (stored.get(run) for run in stored.keys() if run != agent.run)  # noqa: SIM118
-        return next(
-            (
-                each.name
-                for each in entries
-                if each and find_worktree(each.cwd, agent.launch.env).root == root
-            ),
-            None,
-        )
 
     async def _find(self, params: TurnParams) -> tuple[Agent | None, Recorder]:
         if (params.agent_id is None) == (params.name is None):

@@ -14,6 +14,7 @@ from unstuck.process.writer import NonBlockingWriter
 from unstuck.shapes import Action, Snapshot, State, Transition
 from unstuck.store.records import dump_record
 from unstuck.terminal import without_queries
+from unstuck.wire.landing import Progress
 from unstuck.wire.messages import AgentParams, HookHeard, Output, StateChanged
 
 OUTPUT_BACKLOG_BYTES = 2 * 1024 * 1024
@@ -32,6 +33,10 @@ class Client:
     sizes: dict[str, tuple[int, int]] = field(factory=dict)
     missed_output: set[str] = field(factory=set)
     missed_events: set[str] = field(factory=set)
+
+    def progress(self, text: str) -> None:
+        if self.writer.backlog <= OUTPUT_BACKLOG_BYTES:
+            self.notify("worktree/progress", Progress(text))
 
 
 class Clients:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import os
+from pathlib import Path
 
 from unstuck import __version__
 from unstuck.agents.fleet import Fleet
 from unstuck.agents.services import Services
 from unstuck.config import paths
 from unstuck.keeper.link import KeeperLink
+from unstuck.project.linked.planning import Mending
 from unstuck.rpc.clients import Clients
 from unstuck.wire.messages import PROTOCOL_VERSION, ServerInfo
 
@@ -19,6 +21,8 @@ class Hub:
         self.clients: Clients = Clients(lambda agent_id: self.fleet.find(agent_id))
         self.services = Services(paths.state_folder(), self.clients, keeper)
         self.fleet = Fleet(self.services)
+        self.mendings: dict[Path, Mending] = {}
+        """By worktree, what stopped its last landing."""
         self.stopping = asyncio.Event()
 
     def info(self) -> ServerInfo:

@@ -27,6 +27,7 @@ from unstuck.rpc.hub import Hub
 from unstuck.rpc.server_handlers import ServerHandlers
 from unstuck.rpc.server_log import start_logging
 from unstuck.rpc.socket_watcher import CHECK_S, SocketWatcher
+from unstuck.rpc.worktree_handlers import WorktreeHandlers
 
 FLUSH_S = 2.0
 ACCEPT_RETRY_S = 0.2
@@ -138,6 +139,7 @@ def _connect(
     connection.serve(
         AgentHandlers(hub, client).table()
         | ChangeHandlers(hub, client).table()
+        | WorktreeHandlers(hub, client).table()
         | ServerHandlers(hub, client).table()
     )
     return connection, client

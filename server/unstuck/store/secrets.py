@@ -18,7 +18,15 @@ _REFERENCE = re.compile(
 )
 _ASSIGNED = re.compile(r"""(?<![\w.-])([A-Z][A-Z\d_]*)=(?!["']?\$)("[^"]+"|'[^']+'|[^\s"']+)""")
 _SECRET_WORD = re.compile(r"(?i)\b(?:pin|otp|2fa|mfa|code|phrase|seed|mnemonic)\b")
-_FREE_TEXT = ("analyzerUrl", "analyzerCommand", "alertCommand", "remindMessage", "allow", "verify")
+_FREE_TEXT = (
+    "analyzerUrl",
+    "analyzerCommand",
+    "alertCommand",
+    "remindMessage",
+    "allow",
+    "verify",
+    "setup",
+)
 """Settings left out if they hold a secret. Not `hold`: a resumed agent would be less guarded."""
 _CONTEXT_CHARACTERS = 300
 

@@ -55,8 +55,6 @@ class StoredWorktree:
     """Where the last of them was started."""
     config: dict[str, Any] = field(factory=dict)
     """That agent's own settings, less any that holds a secret."""
-    landed_tree: str | None = None
-    """Its files when they last landed, so that a second try does not bring them again."""
     removal: Removal | None = None
 
 

@@ -12,7 +12,7 @@ class WorktreeParams:
     agent_id: str | None = None
     """An agent in the list."""
     name: str | None = None
-    """In place of `agentId`: an agent's name or a worktree's, preferably in the client's project."""
+    """In place of `agentId`: an agent's or a worktree's name, first in the client's project."""
     dry_run: bool | None = None
     """Only say what would be done."""
     plan_id: str | None = None

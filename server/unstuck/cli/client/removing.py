@@ -21,10 +21,12 @@ def remove_agent(connection: Connection, agent: Snapshot, discard_tasks: bool = 
     """Remove the agent, and offer to remove its worktree too where that loses no work."""
     wanted = False
     will_go = discard_tasks or not agent["queue"]
-    if will_go and ".worktrees/" in agent["project"]["root"]:
+    if will_go and agent["project"]["worktree"]:
         state = connection.call("agent/worktree", id_of(agent))
         if state["path"] and state["keep"]:
-            warn(f"{state['path']} stays. {state['keep']}.")
+            warn(
+                f"{state['path']} stays. {state['keep']}. See `unstuck land` and `unstuck discard`."
+            )
         elif state["path"] and has_a_person():
             ignored = (
                 f", with the ignored {', '.join(state['ignored'])}" if state["ignored"] else ""

@@ -596,6 +596,8 @@ class Settings(TypedDict):
     alertCommand: NotRequired[Sequence[str]]
     alertOn: NotRequired[Sequence[AlertKind]]
     storeMessages: NotRequired[bool]
+    setup: NotRequired[str | None]
+    setupTimeoutMs: NotRequired[int]
     verify: NotRequired[str | None]
     verifyAttempts: NotRequired[int]
     verifyTimeoutMs: NotRequired[int]

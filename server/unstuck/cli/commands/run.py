@@ -16,6 +16,7 @@ from unstuck.cli.attached.recording import CastWriter, add_record, recording_to
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import MODES, add_until
 from unstuck.cli.client.connection import Connection
+from unstuck.cli.client.plans import show_progress
 from unstuck.cli.client.removing import remove_agent
 from unstuck.cli.console.console import Console, is_interactive, terminal_size
 from unstuck.cli.drawing import wording
@@ -46,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
     spawn = _spawn_params(args)
     bindings = Bindings(load_config().keys)
     with recording_to(args.record) as recording, shared.join_or_start() as connection:
+        connection.listener = show_progress
         if args.detach:
             print(_spawn(connection, spawn)["agentId"])
             return 0

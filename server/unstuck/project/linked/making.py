@@ -1,101 +1,166 @@
-"""The worktrees that Unstuck makes for agents: `shop.worktrees/NAME` beside `shop`."""
+"""Makes a worktree and its branch, or finds them, and has them ready for an agent."""
 
 from __future__ import annotations
 
 import os
 import re
+import socket
+import zlib
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
-from unstuck.errors import Code, UnstuckError
-from unstuck.project.git import GitError, project_git, split
-from unstuck.project.worktree import Worktree, find_worktree
-from unstuck.wire.changes import WorktreeState
+from attrs import evolve
+
+from unstuck.config.file import load_config
+from unstuck.errors import Code, FileError, UnstuckError
+from unstuck.parsing.convert import Json
+from unstuck.process.forked import tell
+from unstuck.project.git import Git, GitError, persons_git
+from unstuck.project.linked import removing
+from unstuck.project.linked.bench import put_files_back
+from unstuck.project.linked.furnishing import copy_included, fill_submodules
+from unstuck.project.linked.lines import how_it_failed, last_lines, run_shown
+from unstuck.project.linked.site import WorktreeSite, branch_of, new_record, repository_git, site_at
+from unstuck.project.worktree import find_worktree, homes_of, repository_of
+from unstuck.settings import Settings
+from unstuck.store.secrets import config_without_secrets
+from unstuck.store.worktrees import WorktreeStore
+from unstuck.text.masking import plain_line
 
 NAME_CHARACTERS = 100
-_LISTED = 20
+_NAME = re.compile(r"\w[\w./-]*")
+_NO_BRANCH = re.compile(r"\.\.|/[./]|[./]$|\.lock(?:/|$)|^HEAD$")
+_PORTS = range(20_000, 30_000, 10)
+"""Below those that systems hand out, and spaced for a project that needs a few in a row."""
 
 
-def provide(cwd: str, name: str, env: Mapping[str, str]) -> str:
-    """Make or reuse the worktree and the branch of that name. Returns its match for `cwd`."""
-    here = find_worktree(cwd, env)
-    if here.git_folder is None:
+def provide(
+    store: WorktreeStore, cwd: str, name: str, env: Mapping[str, str], settings: Settings
+) -> WorktreeSite:
+    """Make or reuse the worktree of that name. Its record's `cwd` is its match for `cwd`."""
+    here, repository = find_worktree(cwd, env), repository_of(cwd, env)
+    if repository is None:
         raise _refusal(f"{cwd} {here.why_no_repository}")
-    git = project_git(here.root, env)
-    plain = len(name) <= NAME_CHARACTERS and re.fullmatch(r"\w[\w./-]*", name)
-    if not plain or git.ask("check-ref-format", "--branch", name) != name:
-        cause = f"must be a branch's name: up to {NAME_CHARACTERS} letters, digits and . _ - /"
+    source = here.root if here.repository == repository else None
+    git = persons_git(source, env) if source else repository_git(repository, env)
+    if cause := why_bad_name(name):
         raise UnstuckError(Code.INVALID_PARAMS, f"worktree: {cause}")
-    main = here.main_root or here.root
-    path = _home(main) / name
-    if not (path / ".git").is_file() or _repository(path, env) != _repository(here.root, env):
-        _add(here, path, name, env)
-    inside = path / Path(os.path.realpath(cwd)).relative_to(here.root)
-    return str(inside if inside.is_dir() else path)
+    removing.sweep(store, env)
+    with store.locked("making"):
+        site = _find_or_add(store, git, repository, name, env)
+        site.note(port=site.record.port or _free_port(store, site.root))
+    with site.locked():
+        if not site.is_in_place:
+            raise _refusal(f"{name} has just been landed or discarded")
+        put_files_back(site)
+        if not site.record.ready:
+            if source and source != site.root:
+                copy_included(source, site.root, env)
+            fill_submodules(source, site.root, env)
+            _set_up(site, settings)
+        inside = site.root / Path(os.path.realpath(cwd)).relative_to(source) if source else None
+        site.note(ready=True, cwd=str(inside if inside and inside.is_dir() else site.root))
+    return site
 
 
-def examine(worktree: Worktree, env: Mapping[str, str]) -> WorktreeState:
-    main, root = worktree.main_root, worktree.root
-    if main is None or not root.is_relative_to(_home(main).resolve()) or not root.is_dir():
-        return WorktreeState(None, "Unstuck made no worktree for it", ())
-    git = project_git(root, env)
-    try:
-        listing = ("--porcelain", "-z", "-unormal", "--ignored", "--ignore-submodules=none")
-        entries = split(git.run("status", *listing))
-        # Git takes no notice of changes to a file that is marked as unchanged.
-        marked = any(entry[0] != "H" for entry in split(git.run("ls-files", "-v", "-z")))
-        head = git.line("rev-parse", "HEAD")
-    except GitError as error:
-        return WorktreeState(str(root), str(error), ())
-    ignored = [entry[3:] for entry in entries if entry.startswith("!!")]
-    keep = None
-    if len(entries) > len(ignored):
-        keep = "It has changes that are not committed"
-    elif marked:
-        keep = "It has files that git is told not to look at"
-    elif project_git(main, env).ask("merge-base", "--is-ancestor", head, "HEAD") is None:
-        keep = f"It has commits that {main} does not have"
-    return WorktreeState(str(root), keep, tuple(ignored[:_LISTED]))
+def why_bad_name(name: str) -> str | None:
+    if len(name) <= NAME_CHARACTERS and _NAME.fullmatch(name) and not _NO_BRANCH.search(name):
+        return None
+    return f"must be a branch's name: up to {NAME_CHARACTERS} letters, digits and . _ - /"
 
 
-def remove(worktree: Worktree, env: Mapping[str, str]) -> None:
-    """Neither step is forced, so git has the last word on what would be lost."""
-    state, branch = examine(worktree, env), worktree.describe().branch
-    if state.keep or not worktree.main_root:
-        raise UnstuckError(Code.CONFLICT, f"The worktree stays. {state.keep}")
-    git, home = project_git(worktree.main_root, env), _home(worktree.main_root).resolve()
-    git.run("worktree", "remove", str(worktree.root))
-    if branch == str(worktree.root.relative_to(home)):
-        git.ask("branch", "--delete", branch)
-    for folder in worktree.root.parents:
-        if not folder.is_relative_to(home) or any(folder.iterdir()):
+def note_agent(site: WorktreeSite, name: str, config: Json) -> None:
+    """So that the work can be landed by the agent's name, and with its check, once it has left."""
+    agents = tuple(dict.fromkeys((*site.record.agents, name)))
+    with suppress(FileError):
+        site.note(agents=agents, config=config_without_secrets(config))
+
+
+def _find_or_add(
+    store: WorktreeStore, git: Git, repository: Path, name: str, env: Mapping[str, str]
+) -> WorktreeSite:
+    paths = [Path(os.path.realpath(home / name)) for home in homes_of(repository)]
+    for path in paths:
+        site = site_at(store, find_worktree(str(path), env), env)
+        if site and site.record.removal:
+            cause = f"the removal of {name} was cut short. `unstuck discard {name}` finishes it"
+            raise _refusal(f"{cause}, and with `--undo` takes it back")
+        if site and site.root == path and site.record.repository == str(repository):
+            if site.is_in_place:
+                return site
+            store.remove(site.record.id)
+            # Its folder was deleted by hand.
+            record = evolve(site.record, ready=False)
             break
-        folder.rmdir()
+    else:
+        base = branch_of(git)
+        record = evolve(new_record(name, paths[0], str(repository)), base=base)
+        if git.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{name}"):
+            record = evolve(record, owns_branch=False)
+    site = WorktreeSite(store, record, env)
+    _add(site, git)
+    return site
 
 
-def _add(here: Worktree, path: Path, name: str, env: Mapping[str, str]) -> None:
-    git = project_git(here.root, env)
-    has_branch = git.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{name}")
-    if not has_branch and not git.ask("rev-parse", "--verify", "--quiet", "HEAD"):
-        raise _refusal("the repository has no commit to start from")
+def _add(site: WorktreeSite, git: Git) -> None:
+    path, name = site.root, site.name
     if os.path.lexists(path) and not (path.is_dir() and not any(path.iterdir())):
         raise _refusal(f"{path} is there already, and is no worktree of this repository")
+    if site.tip_of(name):
+        words: tuple[str, ...] = (str(path), name)
+    elif remote := _remote_branch(git, name):
+        tell(f"Starting from {remote}")
+        words = ("--track", "-b", name, str(path), f"refs/remotes/{remote}")
+    elif git.ask("rev-parse", "--verify", "--quiet", "HEAD"):
+        words = ("-b", name, str(path))
+    else:
+        raise _refusal("the repository has no commit to start from")
     if not path.exists():
         # Git still lists a worktree whose folder was deleted by hand.
         git.ask("worktree", "remove", str(path))
     try:
-        git.run("worktree", "add", *((str(path), name) if has_branch else ("-b", name, str(path))))
+        git.run("worktree", "add", *words)
     except GitError as error:
         raise _refusal(str(error)) from None
+    finally:
+        # A `post-checkout` hook that fails leaves the worktree.
+        if site.is_in_place:
+            site.note()
 
 
-def _repository(root: Path, env: Mapping[str, str]) -> Path | None:
-    found = project_git(root, env).ask("rev-parse", "--git-common-dir")
-    return (root / found).resolve() if found else None
+def _remote_branch(git: Git, name: str) -> str | None:
+    listing = ("for-each-ref", "--format=%(refname:lstrip=2)", f"refs/remotes/*/{name}")
+    found = git.line(*listing).split()
+    usual = f"{git.ask('config', 'checkout.defaultRemote') or 'origin'}/{name}"
+    if len(found) > 1 and usual not in found:
+        raise _refusal(f"{' and '.join(found)} have that name. Set checkout.defaultRemote")
+    return usual if usual in found else next(iter(found), None)
 
 
-def _home(main: Path) -> Path:
-    return main.parent / f"{main.name}.worktrees"
+def _free_port(store: WorktreeStore, root: Path) -> int:
+    """A name tends to get the same one each time."""
+    taken, first = {each.port for each in store.all()}, zlib.crc32(bytes(root)) % len(_PORTS)
+    for port in chain(_PORTS[first:], _PORTS[:first]):
+        if port not in taken:
+            with suppress(OSError), socket.socket() as probe:
+                probe.bind(("127.0.0.1", port))
+                return port
+    return _PORTS[first]
+
+
+def _set_up(site: WorktreeSite, settings: Settings) -> None:
+    if settings.setup is None:
+        settings = load_config().settings_for(find_worktree(site.record.root, site.env))
+    if not settings.setup:
+        return
+    line = f"`{plain_line(settings.setup, 200)}`"
+    tell(f"Setting up {site.root}: {line}")
+    result = run_shown(settings.setup, site.root, site.agents_env, settings.setup_timeout_ms)
+    if result.exit_code != 0:
+        cause = f"its setup, {line}, {how_it_failed(result)}, so no agent was started"
+        raise _refusal(f"{cause}. The same command tries again.\n{last_lines(result)}".rstrip())
 
 
 def _refusal(cause: str) -> UnstuckError:

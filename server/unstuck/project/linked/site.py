@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,10 @@ from unstuck.process.forked import tell
 from unstuck.project.git import Git, persons_git, split
 from unstuck.project.worktree import Worktree, find_worktree, homes_of, repository_of
 from unstuck.store.worktrees import StoredWorktree, WorktreeStore
+from unstuck.text.masking import plain_line
 
+PORT_VARIABLE = "UNSTUCK_PORT"
+_LISTED = 10
 _UNFINISHED = {
     "rebase-merge": "a rebase",
     "rebase-apply": "a rebase",
@@ -38,6 +41,14 @@ class WorktreeSite:
     @property
     def root(self) -> Path:
         return Path(self.record.root)
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return {PORT_VARIABLE: str(self.record.port)} if self.record.port else {}
+
+    @property
+    def agents_env(self) -> dict[str, str]:
+        return {**self.env, **self.variables}
 
     @property
     def git(self) -> Git:
@@ -118,6 +129,15 @@ def site_named(
         cause = f"No agent with a worktree, and no worktree, has the name {name[:100]!r}"
         raise UnstuckError(Code.UNKNOWN_AGENT, cause)
     return WorktreeSite(store, named[-1], env)
+
+
+def listed(items: Sequence[str], between: str = ", ") -> str:
+    shown = between.join(plain_line(each, 200) for each in items[:_LISTED])
+    return f"{shown} and {len(items) - _LISTED} more" if items[_LISTED:] else shown
+
+
+def counted(items: Sized, noun: str) -> str:
+    return f"{len(items)} {noun}{'' if len(items) == 1 else 's'}"
 
 
 def new_record(name: str, root: Path, repository: str) -> StoredWorktree:

@@ -1,0 +1,36 @@
+"""Turns a request for an agent in a worktree into one for a folder that is ready."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from attrs import evolve
+
+from unstuck.adapters import adapter_of
+from unstuck.agents.launch import Launch
+from unstuck.project.linked.making import provide
+from unstuck.project.linked.site import WorktreeSite
+from unstuck.store.records import naming_failures
+from unstuck.store.worktrees import WorktreeStore
+from unstuck.wire.messages import SpawnParams
+
+
+def move_into_worktree(launch: Launch, store: WorktreeStore) -> tuple[SpawnParams, WorktreeSite]:
+    """Blocks, for as long as the project's setup takes."""
+    request = launch.request
+    site = provide(store, launch.cwd, request.worktree or "", launch.env, launch.settings)
+    env = {**site.variables, **(request.env or {}), **_trust(launch, site)}
+    return evolve(request, cwd=site.record.cwd, env=env, worktree=None), site
+
+
+def _trust(launch: Launch, site: WorktreeSite) -> dict[str, str]:
+    original, copy = Path(os.path.realpath(launch.cwd)), Path(site.record.cwd or site.root)
+    trust = adapter_of(launch.profile).trust_list
+    if not (trust and (text := trust.extended(original, copy, launch.env))):
+        return {}
+    file = site.store.file_for(site.record.root, f"{launch.profile.adapter}-trust")
+    with naming_failures(file):
+        file.touch(mode=0o600)
+        file.write_text(text)
+    return {trust.variable: str(file)}

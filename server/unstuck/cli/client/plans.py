@@ -1,0 +1,52 @@
+"""Shows what the server would do with a worktree, asks, and has it done."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from unstuck.cli.client.arguments import add_agent, show
+from unstuck.cli.printing import confirm, has_a_person, printable
+from unstuck.errors import Code, UnstuckError
+
+if TYPE_CHECKING:
+    from unstuck.cli.client.wire import Notification, Reply, WorktreePlan
+
+
+def add_asking(parser: argparse.ArgumentParser) -> argparse._MutuallyExclusiveGroup:
+    add_agent(parser)
+    asking = parser.add_mutually_exclusive_group()
+    asking.add_argument("-y", "--yes", action="store_true", help="don't ask first")
+    asking.add_argument("-n", "--dry-run", action="store_true", help="only show what would happen")
+    return asking
+
+
+def carry_out(args: argparse.Namespace, request: Callable[[str | None], WorktreePlan]) -> int:
+    """`request` takes the plan's id, or None for the dry run."""
+    plan = request(None)
+    if args.dry_run:
+        return show_plan(args, plan)
+    for line in _lines(plan):
+        print(printable(line), file=sys.stderr if args.json else sys.stdout, flush=True)
+    if not args.yes and not has_a_person():
+        raise UnstuckError(Code.INVALID_PARAMS, "nothing was changed; add `--yes` to do it")
+    if not args.yes and not confirm("Go on?"):
+        raise UnstuckError(Code.CONFLICT, "nothing was changed")
+    return show_plan(args, request(plan["planId"]))
+
+
+def show_plan(args: argparse.Namespace, plan: WorktreePlan) -> int:
+    return show(args, plan, *_lines(plan))
+
+
+def show_progress(message: Notification | Reply) -> None:
+    """A listener. The terminal may be in raw mode already, where a line needs its own return."""
+    if "method" in message and message["method"] == "worktree/progress":
+        end = "\r\n" if sys.stderr.isatty() else "\n"
+        print(printable(message["params"]["text"]), end=end, file=sys.stderr, flush=True)
+
+
+def _lines(plan: WorktreePlan) -> list[str]:
+    return [plan["title"], *(f"  {line}" for line in plan["lines"])]

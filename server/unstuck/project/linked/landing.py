@@ -1,0 +1,230 @@
+"""Brings a worktree's work onto its base branch.
+
+The commits are made on a bench, so until the one fast-forward at the end no branch has moved.
+"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+
+from attrs import frozen
+
+from unstuck.errors import Code, UnstuckError
+from unstuck.process.forked import tell
+from unstuck.project.git import Git, GitError, persons_git
+from unstuck.project.linked import removing
+from unstuck.project.linked.bench import (
+    changes_between,
+    over_files,
+    put_files_back,
+    showing,
+    without_files,
+)
+from unstuck.project.linked.lines import how_it_failed, last_lines, require_wanted, run_shown
+from unstuck.project.linked.planning import (
+    LandingPlan,
+    Mending,
+    NeedsMendingError,
+    catching_up,
+    in_the_way,
+    own_submodule_commits,
+    plan_landing,
+    require_room,
+)
+from unstuck.project.linked.site import WorktreeSite, counted, listed
+from unstuck.settings import Settings
+from unstuck.text.masking import plain_line
+from unstuck.wire.landing import LandParams, WorktreePlan
+
+SIGNING_MS = 20_000
+"""Time to touch a key or to type into a dialog. After that, nobody is taken to be there."""
+_FETCH = (
+    *("-c", "protocol.file.allow=always", "fetch"),
+    *("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"),
+)
+
+
+@frozen
+class Landing:
+    site: WorktreeSite
+    params: LandParams
+    settings: Settings
+    subject: str
+    """For the commit, unless `params` has a message."""
+
+    def run(self) -> WorktreePlan | Mending:
+        """Lands the work, or in a dry run says how. The worktree stays."""
+        site, params = self.site, self.params
+        queue = site.store.locked(
+            site.record.repository, lambda: tell("Waiting for another landing")
+        )
+        with site.locked(), nullcontext() if params.dry_run else queue:
+            removing.require_removable(site)
+            if (removal := site.record.removal) and removal.landed:
+                lines = (f"Finish removing {site.root}",) if params.dry_run else ()
+                return WorktreePlan(f"{site.name} has landed", lines, "", not params.dry_run)
+            if removal or not site.is_in_place:
+                cause = f"{site.root} has gone. `unstuck run --worktree` makes it again"
+                raise UnstuckError(Code.CONFLICT, cause)
+            put_files_back(site)
+            try:
+                with over_files(site, site.git.line("rev-parse", "HEAD")) as bench:
+                    return self._run_on(bench)
+            except NeedsMendingError as error:
+                return error.mending
+
+    def _run_on(self, bench: Git) -> WorktreePlan:
+        site, plan = self.site, plan_landing(self.site, bench, self.params.onto)
+        if self.params.plan_id not in (None, plan.id):
+            raise UnstuckError(Code.CONFLICT, f"{site.name} has changed since that plan was made")
+        makes_commits = bool(plan.changes) and (self._commits_files(plan) or plan.fork != plan.tip)
+        if makes_commits:
+            _require_identity(bench)
+        if self.params.dry_run:
+            lines = (*self._steps(plan), *self._removal_steps(), *self._notices(plan))
+            return WorktreePlan(f"Land {site.name} on {plan.base}", lines, plan.id, done=False)
+        if not plan.changes:
+            title = f"{plan.base} has all the work of {site.name} already"
+            return WorktreePlan(title, tuple(self._notices(plan)), plan.id, done=True)
+        if makes_commits:
+            _require_signing(site, bench)
+        result = self._on_top(plan, self._commit(plan, bench))
+        self._check(plan, bench, result)
+        require_wanted()
+        self._fast_forward(plan, result)
+        commits = site.shared.line("rev-list", f"{plan.tip}..{result}").split()
+        got = f"{plan.base} has {counted(commits, 'new commit')}, up to {result[:8]}"
+        lines = (f"{got}. Nothing was pushed", *self._notices(plan))
+        return WorktreePlan(f"Landed {site.name} on {plan.base}", lines, plan.id, done=True)
+
+    def _commits_files(self, plan: LandingPlan) -> bool:
+        return bool(plan.uncommitted or self.params.squash)
+
+    def _message(self, plan: LandingPlan) -> str:
+        if self.params.message or not (self.params.squash and plan.commits):
+            return self.params.message or self.subject
+        if len(plan.commits) == 1:
+            return plan.commits[0]
+        return "\n".join((self.subject, "", *(f"- {each}" for each in plan.commits)))
+
+    def _steps(self, plan: LandingPlan) -> Iterator[str]:
+        if not plan.changes:
+            yield f"Nothing to bring: {plan.base} has all of it already"
+            return
+        subject = self._message(plan).partition("\n")[0]
+        if plan.commits:
+            yield f"Bring {counted(plan.commits, 'commit')}: {listed(plan.commits, '; ')}"
+        if plan.uncommitted:
+            named = "" if self.params.squash else f', as "{subject}"'
+            yield f"Commit what is uncommitted{named}: {listed(plan.uncommitted)}"
+        if self.params.squash:
+            yield f'Make one commit of it all, "{subject}"'
+        if plan.fork != plan.tip:
+            yield f"Put the work on top of {plan.base}, which has moved"
+        line = self.settings.verify and plain_line(self.settings.verify, 200)
+        yield f"Check the result with `{line}`" if line else "Run no check: `verify` is not set"
+        checkout = self.site.checkout_of(plan.base)
+        where = f" in {checkout}" if checkout else ""
+        yield f"Fast-forward {plan.base}{where}, changing {counted(plan.changes, 'file')}"
+
+    def _removal_steps(self) -> Iterator[str]:
+        yield f"Remove the agent and the worktree {self.site.root}"
+        yield from removing.branch_fate(self.site, landed=True)
+
+    def _notices(self, plan: LandingPlan) -> Iterator[str]:
+        if files := removing.unseen_by_git(self.site):
+            yield f"Not part of the landing, since git ignores it: {listed(files)}"
+        if moved := [each.path for each in plan.changes if each.is_submodule]:
+            yield f"Your own copy of a submodule is not moved, as after a pull: {listed(moved)}"
+
+    def _commit(self, plan: LandingPlan, bench: Git) -> str:
+        """With the project's hooks, which find the worktree's dependencies."""
+        if self._commits_files(plan):
+            tell("Committing")
+            if self.params.squash:
+                bench.run("update-ref", "--no-deref", "HEAD", plan.fork)
+            line = shlex.join(("git", *bench.options, "commit", "-qm", self._message(plan)))
+            locale = {"LC_ALL": self.site.env.get("LC_ALL", "")}
+            env = {**self.site.variables, **bench.environment, **locale}
+            result = run_shown(line, self.site.root, env, self.settings.verify_timeout_ms)
+            if result.exit_code != 0:
+                said = last_lines(result)
+                task = f"Commit your work, so that the project's hooks pass. They said:\n{said}"
+                raise NeedsMendingError(f"The commit was refused:\n{said}", task)
+        return bench.line("rev-parse", "HEAD")
+
+    def _on_top(self, plan: LandingPlan, work: str) -> str:
+        """A rebase. Where only the whole applies, as after the agent's own merge, it is a merge."""
+        if plan.fork == plan.tip:
+            return work
+        tell(f"Putting the work on top of {plan.base}")
+        with without_files(self.site, work) as git:
+            if not git.line("rev-list", "--merges", f"{plan.tip}..{work}"):
+                if git.ask("rebase", "--merge", "--no-autosquash", plan.tip) is not None:
+                    return git.line("rev-parse", "HEAD")
+                git.ask("rebase", "--abort")
+            git.run("reset", "--hard", plan.tip)
+            options = ("--no-ff", "--no-verify-signatures")
+            git.run("merge", *options, "-m", f"Merge branch '{self.site.name}'", work)
+            return git.line("rev-parse", "HEAD")
+
+    def _check(self, plan: LandingPlan, bench: Git, result: str) -> None:
+        """In the worktree itself, since only that has the project's dependencies."""
+        if not (line := self.settings.verify):
+            return
+        site, tree = self.site, bench.line("rev-parse", f"{result}^{{tree}}")
+        arriving = changes_between(bench, bench.line("write-tree"), tree)
+        if paths := list(in_the_way(site.root, arriving)):
+            cause = f"{plan.base} now has files that are ignored in the worktree: {listed(paths)}"
+            raise NeedsMendingError(cause, f"{cause}. Move them away. {catching_up(plan.base)}")
+        shown, cwd = f"`{plain_line(line, 200)}`", Path(site.record.cwd or site.root)
+        tell(f"Checking the result with {shown}")
+        with showing(site, bench, tree):
+            checked = run_shown(line, cwd, site.agents_env, self.settings.verify_timeout_ms)
+        if checked.exit_code != 0:
+            cause = f"On top of {plan.base}, {shown} {how_it_failed(checked)}"
+            first = f"{catching_up(plan.base)} " if arriving else ""
+            said = last_lines(checked)
+            task = f"{cause}. {first}Fix the cause, without weakening the check. It said:\n{said}"
+            raise NeedsMendingError(f"{cause}\n{said}".rstrip(), task)
+
+    def _fast_forward(self, plan: LandingPlan, result: str) -> None:
+        site, base = self.site, plan.base
+        if site.tip_of(base) != plan.tip:
+            raise UnstuckError(Code.CONFLICT, f"{base} has moved meanwhile. Land it again")
+        require_room(site, plan)
+        for change, home in own_submodule_commits(site, plan):
+            kept = f"{change.blob}:refs/heads/{site.name}-{change.blob[:8]}"
+            persons_git(home, site.env).run(*_FETCH, str(site.root / change.path), kept)
+        try:
+            if checkout := site.checkout_of(base):
+                plain = ("-c", f"branch.{base}.mergeOptions=", "merge", "--no-verify-signatures")
+                careful = ("--ff-only", "--no-overwrite-ignore", "--no-autostash")
+                persons_git(checkout, site.env).run(*plain, *careful, result)
+            else:
+                # Unlike `update-ref`, this refuses a branch that is being rebased.
+                site.shared.run(*_FETCH, site.record.repository, f"{result}:refs/heads/{base}")
+        except GitError as error:
+            raise UnstuckError(Code.CONFLICT, f"{base} was not moved. {error}") from None
+
+
+def _require_identity(git: Git) -> None:
+    if not (git.ask("var", "GIT_AUTHOR_IDENT") and git.ask("var", "GIT_COMMITTER_IDENT")):
+        advice = "Set `git config --global user.name NAME`, and likewise `user.email`"
+        raise UnstuckError(Code.CONFLICT, f"Git has no identity to commit with. {advice}")
+
+
+def _require_signing(site: WorktreeSite, git: Git) -> None:
+    """Tries a signature first, so that a prompt which nobody sees can't hold the landing up."""
+    if git.ask("config", "--type=bool", "commit.gpgSign") != "true":
+        return
+    tell("Trying your signing key")
+    line = "git commit-tree -S -m Trial 'HEAD^{tree}' >/dev/null"
+    result = run_shown(line, site.root, git.environment, SIGNING_MS)
+    if result.exit_code != 0:
+        cause = "Your commits are signed, and signing failed or waited for an answer"
+        advice = "Unlock your key, and land it again"
+        raise UnstuckError(Code.CONFLICT, f"{cause}. {advice}\n{last_lines(result)}".rstrip())
