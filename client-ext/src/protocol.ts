@@ -136,7 +136,7 @@ export interface Action {
   timestamp: number;
   /** Who or what acted. */
   actor: Actor;
-  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`, and `send` for a queued task, whose text is left out. */
+  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`, and `send` for a failed check or a queued task, whose text is left out. */
   action: string;
   /** What was typed. Empty when nothing was. */
   keys: string;
@@ -176,7 +176,7 @@ export interface Activity {
 
 /** Who or what acted. */
 export type Actor = (typeof actorValues)[number];
-export const actorValues = ["person", "countdown", "ladder", "watchdog", "self_heal", "recovery"] as const;
+export const actorValues = ["person", "countdown", "ladder", "watchdog", "self_heal", "recovery", "check"] as const;
 
 /** Agents, those that most need attention first. */
 export interface AgentList {
@@ -284,6 +284,18 @@ export interface ChangedFile {
   added: number | null;
   /** Lines removed, likewise. */
   removed: number | null;
+}
+
+/** How a task's check stands. */
+export type CheckStatus = (typeof checkStatusValues)[number];
+export const checkStatusValues = ["running", "passed", "failed"] as const;
+
+/** Whether a task is checked, or only claimed to be done. */
+export interface CheckSummary {
+  /** Null if no check has run. It is `running` also while the agent mends a failure. */
+  status: CheckStatus | null;
+  /** The same in words. */
+  text: string;
 }
 
 /** What to change. */
@@ -757,6 +769,8 @@ export interface QueuedTask {
   id: number;
   /** The message. */
   text: string;
+  /** The task's own check. */
+  verify: string | null;
 }
 
 /** What the analyzer would do about a stall or an error. */
@@ -857,6 +871,8 @@ export interface SendParams {
   queue?: boolean | null;
   /** If a CLI inside the agent has ended, type it into the shell, which runs it. */
   shell?: boolean | null;
+  /** The check of this task, in place of the agent's. An empty line means none. */
+  verify?: string | null;
 }
 
 /** The server itself. */
@@ -1059,6 +1075,8 @@ export interface Snapshot {
   screen: string[] | null;
   /** Null while no task is queued. */
   queue: QueueStatus | null;
+  /** The last task's check, once the agent has said that the task is done. */
+  check: CheckSummary | null;
   /** The answers and steps that apply now. */
   offers: Offer[];
   /** `approval.notice` and the other notices that are set, the most important first. */
@@ -1193,6 +1211,8 @@ export interface Turn {
   task: number;
   /** What was found out during it, or after its end. */
   findings: Finding[];
+  /** The check that followed it. Null without `verify`, and if the next turn cut the check off. */
+  verification: Verification | null;
 }
 
 /** An agent's latest turns. */
@@ -1285,6 +1305,20 @@ export interface UndoneFile {
 export interface Verdict {
   /** Why it holds the command, or null when it passes. */
   hold: string | null;
+}
+
+/** A run of `verify` after a turn. */
+export interface Verification {
+  /** How it stands. */
+  status: CheckStatus;
+  /** The shell line. */
+  command: string;
+  /** Null while it runs, and if it could not start or was stopped. */
+  exitCode: number | null;
+  /** The last 8 KB that it printed, as plain text with secrets masked. */
+  output: string;
+  /** One more than the number of failures that the task has had sent back. */
+  attempt: number;
 }
 
 /** What to wait for. */

@@ -101,6 +101,7 @@ class Actor(StrEnum):
     WATCHDOG = auto()
     SELF_HEAL = auto()
     RECOVERY = auto()
+    CHECK = auto()
 
 
 class Step(StrEnum):
@@ -151,6 +152,14 @@ class FindingKind(StrEnum):
     QUESTION = auto()
     OFFER = auto()
     REFUSED = auto()
+
+
+class CheckStatus(StrEnum):
+    """How a task's check stands."""
+
+    RUNNING = auto()
+    PASSED = auto()
+    FAILED = auto()
 
 
 @frozen
@@ -315,6 +324,32 @@ class Finding:
 
 
 @frozen
+class Verification:
+    """A run of `verify` after a turn."""
+
+    status: CheckStatus
+    """How it stands."""
+    command: str
+    """The shell line."""
+    exit_code: int | None = None
+    """Null while it runs, and if it could not start or was stopped."""
+    output: str = ""
+    """The last 8 KB that it printed, as plain text with secrets masked."""
+    attempt: int = 1
+    """One more than the number of failures that the task has had sent back."""
+
+
+@frozen
+class CheckSummary:
+    """Whether a task is checked, or only claimed to be done."""
+
+    status: CheckStatus | None
+    """Null if no check has run. It is `running` also while the agent mends a failure."""
+    text: str
+    """The same in words."""
+
+
+@frozen
 class Turn:
     """One message to an agent, and its reply."""
 
@@ -334,6 +369,8 @@ class Turn:
     """The task that it belongs to: a person's message, with the follow-ups that Unstuck added."""
     findings: tuple[Finding, ...] = ()
     """What was found out during it, or after its end."""
+    verification: Verification | None = None
+    """The check that followed it. Null without `verify`, and if the next turn cut the check off."""
 
 
 @frozen
@@ -408,6 +445,8 @@ class QueuedTask:
     """Counts from 1 for each agent."""
     text: str
     """The message."""
+    verify: str | None = None
+    """The task's own check."""
 
 
 @frozen
@@ -493,6 +532,8 @@ class Snapshot:
     """The visible rows, when `agent/snapshot` is asked for them."""
     queue: QueueStatus | None = None
     """Null while no task is queued."""
+    check: CheckSummary | None = None
+    """The last task's check, once the agent has said that the task is done."""
     offers: tuple[Offer, ...] = ()
     """The answers and steps that apply now."""
     notices: tuple[Notice, ...] = ()
@@ -518,7 +559,7 @@ class Action:
     action: str
     """An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`,
     `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`,
-    and `send` for a queued task, whose text is left out."""
+    and `send` for a failed check or a queued task, whose text is left out."""
     keys: str
     """What was typed. Empty when nothing was."""
     prompt_id: str | None

@@ -6,6 +6,7 @@ AUDIT = [
     r'countdown +approve +"1" +git commit',
     r"person +deny +Esc +rm -rf",
     r"recovery +remind",
+    r"check +send +a message +`sh test.sh` exited with 5",
     r'countdown +approve +"1" +sh cleanup.sh',
     r"person +undo",
 ]
@@ -18,6 +19,7 @@ def test_it_ends_by_itself_and_leaves_nothing_behind(own_sandbox, tmp_path):
     story, _, audit = output.partition("audit log")
     assert [state for state in STATES if state not in story] == []
     assert "Approving in" in story
+    assert "Checked: `sh test.sh` passed at attempt 2" in story
     assert 'is back: "Three weeks of plans' in story
     assert re.search("(?s)" + ".*".join(AUDIT), audit)
     assert "\x1b" not in output

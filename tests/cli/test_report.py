@@ -108,7 +108,7 @@ def test_it_opens_with_what_needs_you_and_tells_each_task(unstuck, tmp_path):
     lines = [" ".join(line.split()) for line in unstuck("report")[1].splitlines()]
     needs = ["Needs you", "shop Task 2 did not finish", "shop Denied in task 1: rm -rf src"]
     assert lines[:3] == needs
-    assert lines[5].endswith("done in 38m00s") and lines[6] == "asked Clean up"
+    assert lines[5].endswith("done in 38m00s · not checked") and lines[6] == "asked Clean up"
     assert lines[7].startswith("answer The cleanup is NOT done\\x1b[2J")
     assert lines[9].endswith("…") and lines[10] == "denied rm -rf src (why)"
     assert lines[11].endswith("interrupted")

@@ -49,6 +49,23 @@ class FakePty(NoPty):
         return self.cpu_share * self.rig.ms / 1000
 
 
+class FakeChecks:
+    def __init__(self, session):
+        self.session, self.lines, self.ended = session, [], None
+
+    def start(self, line, timeout_ms, ended):
+        self.lines.append(line)
+        self.ended = ended
+
+    def cancel(self):
+        self.ended = None
+
+    def end(self, exit_code, output):
+        ended, self.ended = self.ended, None
+        ended(exit_code, output)
+        self.session.advance()
+
+
 class Request:
     """The outcome of something that a person asked for."""
 
@@ -77,6 +94,7 @@ class Rig(Player):
             mode=Mode(mode),
             settings=Settings(**settings),
         )
+        self.checks = self.session.context.checks = FakeChecks(self.session)
         plain = cli == "other"
         self.pty = FakePty(
             self, LINE_MODE if plain else RAW_MODE, Waiting.READING if plain else Waiting.POLLING

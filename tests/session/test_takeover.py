@@ -28,6 +28,7 @@ def taken_over(old, *, missed_output=False, with_state=True):
         restart_repeats=False,
         had_cli=False,
     )
+    new.session.restore_check(old.session.check)
     if with_state:
         new.session.restore(load(json.loads(dump(old.session.save())), SavedSession))
     else:

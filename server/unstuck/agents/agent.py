@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 
 from unstuck.agents.alerting import Alerting
+from unstuck.agents.check_runner import CheckRunner
 from unstuck.agents.checkpointer import Checkpointer
 from unstuck.agents.conversations import ConversationFinder
 from unstuck.agents.driver import Driver, clock_readings
@@ -83,6 +84,7 @@ class Agent:
         context = self._new_context(age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.inbox, self._commit)
+        context.checks = CheckRunner(launch, services, self.checkpoints, self.driver)
         self.rules = RuleWatcher(launch, self.driver)
         following = self._session.following
         self._foreground = Foreground(launch, self.driver, following, self.rules, lambda: self.pty)
@@ -138,12 +140,12 @@ class Agent:
 
     @property
     def needs_server(self) -> bool:
-        return self.running or self.awaits_restart or bool(self.unstored_tasks)
+        return self.running or self.is_working or self.awaits_restart or bool(self.unstored_tasks)
 
-    def enqueue(self, text: str) -> None:
+    def enqueue(self, text: str, verify: str | None) -> None:
         self._require_staying(Code.AGENT_EXITED)
         with self.driver as session:
-            session.enqueue(text)
+            session.enqueue(text, verify)
 
     def advance(self) -> None:
         if not self.life.retired:

@@ -22,6 +22,7 @@ from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
 from unstuck.agents.stored_queue import require_no_tasks, resumable
 from unstuck.agents.takeover import KeptAgent, forget_agent, keep_launch, unused_numbers
+from unstuck.core.queue import QueueState
 from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.journal import Journal
 from unstuck.process import process_tree
@@ -269,8 +270,8 @@ class Fleet:
         with agent.driver as session:
             if entry.had_cli:
                 session.note_cli_ended()
-            if entry.queue:
-                session.restore_queue(resumable(entry.queue)[0])
+            session.restore_check(entry.check, self.services.turns.last_of(run))
+            session.restore_queue(resumable(entry.queue or QueueState())[0])
             if entry.mid_turn:
                 session.carry_on()
         return agent

@@ -13,7 +13,7 @@ from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
 from unstuck.agents.state import Listing, SavedRecords
 from unstuck.core.findings import named_in, sentence
-from unstuck.core.queue import is_whole
+from unstuck.core.queue import survives_storing
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
 from unstuck.profiles.invocations import parse_invocation
@@ -139,6 +139,7 @@ class AgentRecords:
             kitty_keyboard=bool(launch.request.kitty_keyboard),
             salt=self._run,
             had_cli=session.had_cli,
+            check=session.check,
         )
 
     def store(self, entry: StoredAgent, *, running: bool, with_messages: bool) -> None:
@@ -158,7 +159,9 @@ class AgentRecords:
     def stored_tasks(self) -> list[QueuedTask]:
         entry = self._services.agent_list.get(self._run)
         return (
-            [it for it in entry.queue.tasks if is_whole(it.text)] if entry and entry.queue else []
+            [it for it in entry.queue.tasks if survives_storing(it)]
+            if entry and entry.queue
+            else []
         )
 
     def delete(self) -> None:

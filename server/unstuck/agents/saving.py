@@ -125,6 +125,7 @@ class AgentSaving:
     def _from_entry(self, entry: StoredAgent, settings: Settings, records: SavedRecords) -> None:
         self.records.restore(entry, records)
         self.rules.add_request(entry.config)
+        self.session.restore_check(entry.check)
         self.session.restore_controls(
             entry.mode,
             entry.until,

@@ -68,10 +68,11 @@ class Services:
         self.closing = False
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def in_background(self, work: Coroutine[Any, Any, None]) -> None:
+    def in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._finished)
+        return task
 
     async def cancel_background(self) -> None:
         for task in self._tasks:

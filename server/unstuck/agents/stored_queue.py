@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from attrs import evolve
 
 from unstuck import limits
-from unstuck.core.queue import QueueState, is_whole
+from unstuck.core.queue import QueueState, survives_storing
 from unstuck.errors import Code, UnstuckError
 from unstuck.shapes import QueuedTask
 
@@ -18,7 +18,7 @@ def resumable(stored: QueueState) -> tuple[QueueState, str | None]:
     """The queue to go on with, and what a person must be told about it."""
     if stored.sending:
         stored = stored.in_doubt("the server stopped")
-    lost = [each for each in stored.tasks if not is_whole(each.text)]
+    lost = [each for each in stored.tasks if not survives_storing(each)]
     if not lost:
         return stored, stored.stopped
     hints = _listed(evolve(each, text=each.text[:_HINT_CHARACTERS]) for each in lost)

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from attrs import define, field
 
 from unstuck.core.checkpoints import Checkpoints
+from unstuck.core.checks import Checks
 from unstuck.core.clock import Clock
 from unstuck.core.host import Host
 from unstuck.core.pace import Pace
@@ -62,6 +63,8 @@ class Context:
     until: int | None = None
     paused: bool = False
     checkpoints: Checkpoints = field(factory=Checkpoints)
+    checks: Checks | None = None
+    """None in a replay, which runs nothing."""
     routines: Routines = field(init=False)
     pace: Pace = field(init=False)
 

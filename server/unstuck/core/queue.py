@@ -37,6 +37,10 @@ def masked_task(text: str) -> str:
     return mask_secrets(text)
 
 
+def survives_storing(task: QueuedTask) -> bool:
+    return all(is_whole(masked_task(each)) for each in (task.text, task.verify or " "))
+
+
 def is_whole(stored_task: str) -> bool:
     """A masked task would be another task, so it is never sent."""
     return bool(stored_task) and MASK not in stored_task

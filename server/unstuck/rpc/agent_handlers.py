@@ -135,10 +135,12 @@ class AgentHandlers:
         if params.queue and params.shell:
             raise UnstuckError(Code.INVALID_PARAMS, "shell: a queued task goes only to a CLI")
         if params.queue:
-            agent.enqueue(params.text)
+            agent.enqueue(params.text, params.verify)
         else:
             await agent.driver.request(
-                lambda session, done: session.send(params.text, done, to_shell=bool(params.shell))
+                lambda session, done: session.send(
+                    params.text, done, verify=params.verify, to_shell=bool(params.shell)
+                )
             )
         return agent.snapshot()
 

@@ -6,7 +6,7 @@ import asyncio
 
 from unstuck.agents.agent import Agent
 from unstuck.errors import Code, UnstuckError
-from unstuck.shapes import Phase, Snapshot, State
+from unstuck.shapes import CheckStatus, Phase, Snapshot, State
 from unstuck.wire.messages import Awaited, WaitParams
 
 NO_TURN_S = 5
@@ -26,7 +26,7 @@ async def wait_for(agent: Agent, params: WaitParams) -> Snapshot:
         state, ended = snapshot.activity.state, _ended_turn(agent) if params.turn else None
         if _is_awaited(snapshot, params) or (params.turn and (ended or 0) >= params.turn):
             outcome.set_result(snapshot)
-        elif state is State.EXITED:
+        elif state is State.EXITED and not _is_checking(snapshot):
             cause = f"{agent.name} has exited, with code {snapshot.exit_code}"
             outcome.set_exception(UnstuckError(Code.AGENT_EXITED, cause))
         elif overdue and ended is not None and state in _AT_REST and not snapshot.prompt:
@@ -72,4 +72,10 @@ def _is_awaited(snapshot: Snapshot, params: WaitParams) -> bool:
         facts.add(Awaited.DONE)
     if snapshot.queue and not snapshot.queue.stopped:
         facts -= {Awaited.DONE, Awaited.IDLE}
+    if _is_checking(snapshot):
+        facts -= {Awaited.DONE, Awaited.IDLE, Awaited.EXITED}
     return not facts.isdisjoint(params.until)
+
+
+def _is_checking(snapshot: Snapshot) -> bool:
+    return snapshot.check is not None and snapshot.check.status is CheckStatus.RUNNING

@@ -130,7 +130,7 @@ def force(parts: Parts) -> None:
         parts.approver.note_forced(request)
 
 
-def send(parts: Parts, text: str, *, to_shell: bool) -> Routine:
+def send(parts: Parts, text: str, verify: str | None, *, to_shell: bool) -> Routine:
     """A message withdraws the person's objections, but only once the agent has taken it."""
     at_a_box = False
 
@@ -139,6 +139,7 @@ def send(parts: Parts, text: str, *, to_shell: bool) -> Routine:
         at_a_box = parts.detector.reading.input_box is not None
         parts.recovery.note_person()
         parts.detector.note_incident(None)
+        parts.verifier.expect(verify)
 
     def once_taken() -> None:
         if at_a_box:

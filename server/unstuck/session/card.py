@@ -9,7 +9,17 @@ from attrs import evolve
 from unstuck.card_shapes import Card, CardLine, Notice, Tone
 from unstuck.core.findings import sentence
 from unstuck.session.offers import offers_of
-from unstuck.shapes import Attention, Mode, Phase, Prompt, Recommendation, Snapshot, State, Step
+from unstuck.shapes import (
+    Attention,
+    CheckStatus,
+    Mode,
+    Phase,
+    Prompt,
+    Recommendation,
+    Snapshot,
+    State,
+    Step,
+)
 from unstuck.text.counting import counted
 
 
@@ -21,15 +31,17 @@ def worded(agent: Snapshot) -> Snapshot:
 
 
 def _state(agent: Snapshot) -> str:
-    state = agent.activity.state
+    state, check = agent.activity.state, agent.check.status if agent.check else None
     if state is State.EXITED:
         return f"Exited with {agent.exit_code}"
     if agent.prompt:
         return "Needs an answer" if agent.attention is Attention.PROMPT else "Asking"
     if agent.attention is Attention.DONE:
-        return "Done"
+        return "Done, checked" if check is CheckStatus.PASSED else "Done"
     if agent.attention is Attention.STALLED and state is not State.STALLED:
         return "Needs you"
+    if check is CheckStatus.RUNNING and state in (State.WAITING, State.IDLE):
+        return "Checking"
     if state is State.TOOL_EXECUTING:
         return f"Running {agent.activity.tool or 'a tool'}"
     return "Ready" if state is State.WAITING else state.title()
@@ -59,6 +71,10 @@ def _lines(agent: Snapshot) -> Iterator[CardLine]:
         yield from _advice(agent, agent.recommendation)
     if agent.answer:
         yield CardLine("answer", agent.answer.strip())
+    if agent.check and agent.check.status is not CheckStatus.FAILED:
+        # A failure is among the findings.
+        tone = Tone.GOOD if agent.check.status is CheckStatus.PASSED else Tone.QUIET
+        yield CardLine("check", agent.check.text, tone)
     if (last := agent.changes) and last.files:
         deleted = f", {last.deleted} deleted" if last.deleted else ""
         size = f"{counted(last.files, 'file')}{deleted}, +{last.added} -{last.removed}"

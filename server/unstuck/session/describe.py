@@ -100,7 +100,7 @@ class Describer:
             (identity.cwd, identity.foreground_notice, identity.config_notice),
             parts.call_guard.notice,
             (parts.detector.turns.follow_ups, parts.detector.background),
-            parts.detector.findings.awaited,
+            (parts.detector.findings.awaited, parts.verifier.state, parts.verifier.summary),
             # The host stores these when they are published.
             (parts.queue.status, parts.queue.state, parts.detector.turns.log.turns[-1:]),
         )
@@ -251,6 +251,7 @@ class Describer:
             checkpoint_notice=context.checkpoints.notice,
             folder_notice=identity.folder_notice,
             queue=parts.queue.status,
+            check=parts.verifier.summary,
             foreground_notice=identity.foreground_notice,
             hooks_notice=parts.call_guard.notice,
             config_notice=identity.config_notice,

@@ -22,6 +22,7 @@ from unstuck.recover.steps import Steps
 from unstuck.recover.watchdog import Watchdog
 from unstuck.session.checkpoint_triggers import CheckpointTriggers
 from unstuck.session.task_queue import TaskQueue
+from unstuck.session.verifier import Verifier
 from unstuck.shapes import Phase
 
 
@@ -48,9 +49,19 @@ class Parts:
         self.steps = Steps(context, detector, keyboard, self.messenger, self.approver)
         self.recovery = Recovery(context, detector, keyboard, self.steps, shared.stagger)
         self.checkpoint_triggers = CheckpointTriggers(context, detector, self.approver)
+        self.verifier = Verifier(context, detector, self.messenger, self._tasks_wait)
         self.queue = TaskQueue(
-            context, detector, keyboard, self.messenger, self.recovery, self._gives_up_on_prompt
+            context,
+            detector,
+            keyboard,
+            self.messenger,
+            self.recovery,
+            self.verifier,
+            self._gives_up_on_prompt,
         )
+
+    def _tasks_wait(self) -> bool:
+        return bool(self.queue.state.tasks)
 
     def _gives_up_on_prompt(self) -> bool:
         """`unattended` will deny what is asked, and so go on without a person."""

@@ -5,7 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 
+from attrs import evolve
+
 from unstuck.core.advice import Advice, AdviceRequest
+from unstuck.core.checks import CheckState
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, Reply
 from unstuck.core.queue import QueueState
@@ -86,6 +89,10 @@ class Session:
         return self.parts.queue.state
 
     @property
+    def check(self) -> CheckState:
+        return self.parts.verifier.state
+
+    @property
     def had_cli(self) -> bool:
         """A CLI has been started inside the agent's shell or script."""
         return self.parts.messenger.cli_ended or self.context.identity.foreground_notice is not None
@@ -112,7 +119,9 @@ class Session:
         """Whether the agent may change files at any moment. After an error it does not."""
         detector = self._detector
         mid_turn = detector.turns.open and detector.activity.state is not State.ERROR
-        return not detector.exited and (detector.working or mid_turn)
+        return (
+            not detector.exited and (detector.working or mid_turn)
+        ) or self.parts.verifier.is_busy
 
     @property
     def is_mid_routine(self) -> bool:
@@ -132,6 +141,7 @@ class Session:
             parts.watchdog.update,
             parts.recovery.update,
             parts.checkpoint_triggers.update,
+            parts.verifier.update,
             parts.queue.update,
         )
         for _ in range(PASSES):
@@ -176,6 +186,7 @@ class Session:
         """Take a hook's event. `reply` is called once, at the latest when its call is settled."""
         self.parts.call_guard.heard(event, reply, self._detector.hear(event))
         self.parts.queue.heard(event)
+        self.parts.verifier.heard(event)
         self.advance()
 
     def resize(self, cols: int, rows: int) -> None:
@@ -224,12 +235,14 @@ class Session:
     def allow_here(self, prompt_id: str | None, done: Done) -> None:
         self._request(answers.allow_here(self.parts, prompt_id), done)
 
-    def send(self, text: str, done: Done, *, to_shell: bool = False) -> None:
-        self._request(answers.send(self.parts, text, to_shell=to_shell), done)
+    def send(
+        self, text: str, done: Done, *, verify: str | None = None, to_shell: bool = False
+    ) -> None:
+        self._request(answers.send(self.parts, text, verify, to_shell=to_shell), done)
 
-    def enqueue(self, text: str) -> None:
+    def enqueue(self, text: str, verify: str | None = None) -> None:
         self._require_running()
-        self.parts.queue.add(text)
+        self.parts.queue.add(text, verify)
         self.advance()
 
     def dequeue(self, task_id: int | None) -> None:
@@ -244,6 +257,12 @@ class Session:
     def restore_queue(self, stored: QueueState) -> None:
         self.parts.queue.restore(stored)
         self.advance()
+
+    def restore_check(self, stored: CheckState, last: Turn | None = None) -> None:
+        """After a resume, a check that was cut off runs again for the earlier run's `last` turn."""
+        if stored.due and last:
+            self._detector.turns.log.restore((evolve(last, findings=()),))
+        self.parts.verifier.restore(stored)
 
     def note_cli_ended(self) -> None:
         """The agent has been resumed without the CLI that ran inside it."""
@@ -267,6 +286,14 @@ class Session:
         self.advance()
 
     def interrupt(self, done: Done) -> None:
+        if self.parts.verifier.is_busy:
+            self.parts.keyboard.note(
+                ActionRequest(Actor.PERSON, "interrupt", "Its check was stopped")
+            )
+            self.parts.verifier.interrupt()
+            self.advance()
+            done(None)
+            return
         self.parts.recovery.abandon_step()
         self._request(self.parts.steps.interrupt(Actor.PERSON, "A person asked"), done)
 
@@ -332,6 +359,8 @@ class Session:
         self.context.routines.withdraw(done)
 
     def close(self) -> None:
+        if self.context.checks:
+            self.context.checks.cancel()
         self.context.routines.stop_all(UnstuckError(Code.AGENT_EXITED, "The agent has gone"))
 
     def screen_text(self) -> str:

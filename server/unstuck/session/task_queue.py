@@ -16,7 +16,7 @@ from unstuck.core.context import Context
 from unstuck.core.findings import headline, stops_queue
 from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.core.pace import START_UP_MS
-from unstuck.core.queue import QueueState, is_whole, masked_task
+from unstuck.core.queue import QueueState, survives_storing
 from unstuck.core.routines import Routine, Wait
 from unstuck.core.saved import SavedSending
 from unstuck.detect.detector import Detector
@@ -24,6 +24,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.messenger import Messenger, pasteable
 from unstuck.recover.recovery import Recovery
+from unstuck.session.verifier import Verifier
 from unstuck.shapes import Actor, Finding, Outcome, QueuedTask, QueueStatus, State, Turn
 
 PREVIEW_CHARACTERS = 200
@@ -44,11 +45,12 @@ class TaskQueue:
         keyboard: Keyboard,
         messenger: Messenger,
         recovery: Recovery,
+        verifier: Verifier,
         gives_up_on_prompt: Callable[[], bool],
     ) -> None:
         self._context, self._clock, self._detector = context, context.clock, detector
         self._keyboard, self._messenger, self._recovery = keyboard, messenger, recovery
-        self._gives_up_on_prompt = gives_up_on_prompt
+        self._verifier, self._gives_up_on_prompt = verifier, gives_up_on_prompt
         self.state = QueueState()
         self.typing = False
         self._escalations = 0
@@ -71,15 +73,17 @@ class TaskQueue:
         needs_person = bool(stopped) or self._overdue
         return QueueStatus(len(tasks), preview, reason, needs_person, self.state.last_id, unstored)
 
-    def add(self, text: str) -> None:
+    def add(self, text: str, verify: str | None) -> None:
         text, tasks = pasteable(text, "text"), self.state.tasks
         limits.require_within("queued tasks", len(tasks) + 1, limits.QUEUED_TASKS)
         characters = len(text) + sum(len(each.text) for each in tasks)
         limits.require_within("characters in the queue", characters, limits.QUEUE_CHARACTERS)
         if not tasks:
             self._accept_last_turn()
-        task = QueuedTask(self.state.last_id + 1, text)
+        task = QueuedTask(self.state.last_id + 1, text, verify)
         self.state = evolve(self.state, tasks=(*tasks, task), last_id=task.id)
+        if not tasks:
+            self._stop_for_findings()
 
     def remove(self, task_id: int | None) -> None:
         """None removes all. A task that is being typed can't be taken back, and stays."""
@@ -143,7 +147,7 @@ class TaskQueue:
         """Worked out only when the tasks or the setting change, since each advance asks."""
         inputs = tasks, stores = self.state.tasks, self._context.settings.store_messages
         if inputs != self._unstored[0]:
-            ids = (it.id for it in tasks if not (stores and is_whole(masked_task(it.text))))
+            ids = (it.id for it in tasks if not (stores and survives_storing(it)))
             self._unstored = (inputs, tuple(ids))
         return self._unstored[1]
 
@@ -153,6 +157,9 @@ class TaskQueue:
 
     def _follow_turn(self, turn: Turn) -> None:
         self.state = evolve(self.state, after_unfinished=turn.outcome is not Outcome.DONE)
+        self._stop_for_findings()
+
+    def _stop_for_findings(self) -> None:
         for finding in self._detector.findings.of_latest_task:
             self._stop_for(finding)
 
@@ -211,6 +218,7 @@ class TaskQueue:
             reason = f"Task {task.id} of the queue was due"
             self._keyboard.record(ActionRequest(Actor.PERSON, "send", reason, queued=True), "\r")
             self._recovery.note_person()
+            self._verifier.expect_queued(task.verify)
             self.typing = True
 
         # A snapshot is published meanwhile, which stores `sending`.

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
+from unstuck.core.checks import CheckState
 from unstuck.core.queue import QueueState, masked_task
 from unstuck.parsing.regular_files import open_regular
 from unstuck.process.identity import is_running
@@ -20,6 +21,7 @@ from unstuck.store.record_directory import RecordDirectory
 from unstuck.store.secrets import config_without_secrets, env_without_secrets, masked_command
 
 _OUTDATED_QUEUE = "Its record could not be kept up to date, so tasks may have been sent or removed"
+_CHECK_WITHHELD = "Its `verify` held a secret and was not stored, so its tasks would go unchecked"
 
 
 @frozen
@@ -56,6 +58,7 @@ class StoredAgent:
     """The salt of the hashes in `fingerprints`."""
     had_cli: bool = False
     """A CLI ran inside the agent's shell, so a message is not meant for that shell."""
+    check: CheckState = Factory(CheckState)
 
 
 class AgentListStore(RecordDirectory[StoredAgent]):
@@ -91,6 +94,8 @@ class AgentListStore(RecordDirectory[StoredAgent]):
     def latest(self, key: str) -> StoredAgent | None:
         """An outdated entry comes back stopped: the lost change may have turned automation off."""
         entry = self.get(key)
+        if entry and entry.queue and "verify" in entry.withheld:
+            entry = evolve(entry, queue=entry.queue.stopped_by(_CHECK_WITHHELD))
         with contextlib.suppress(OSError):
             if entry and not self.path(key).stat().st_mode & stat.S_IWUSR:
                 queue = entry.queue and entry.queue.stopped_by(_OUTDATED_QUEUE)

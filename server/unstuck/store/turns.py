@@ -30,7 +30,7 @@ class TurnFile(RotatingLog[StoredTurn]):
             "message": partial(stored_text, most=MESSAGE_CHARACTERS),
             "answer": partial(stored_text, most=ANSWER_CHARACTERS),
         },
-        messages={"message": None, "answer": None, "quote": None},
+        messages={"message": None, "answer": None, "quote": None, "output": ""},
     )
 
     def __init__(self, state_folder: Path) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from attrs import field, frozen
 
 from unstuck.parsing.validators import between, colour, not_empty
+from unstuck.settings import shell_line
 from unstuck.shapes import Action, Mode, QueuedTask, QueueStatus, Snapshot, Transition, Turn
 
 PROTOCOL_VERSION = 1
@@ -154,6 +155,8 @@ class SendParams(AgentParams):
     """Answer at once, and send it when the turns before it have ended."""
     shell: bool | None = None
     """If a CLI inside the agent has ended, type it into the shell, which runs it."""
+    verify: str | None = field(default=None, validator=shell_line)
+    """The check of this task, in place of the agent's. An empty line means none."""
 
 
 @frozen

@@ -17,6 +17,7 @@ Actor = Literal[
     "watchdog",
     "self_heal",
     "recovery",
+    "check",
 ]
 AlertKind = Literal[
     "prompt",
@@ -51,6 +52,11 @@ ChangeKind = Literal[
     "add",
     "update",
     "delete",
+]
+CheckStatus = Literal[
+    "running",
+    "passed",
+    "failed",
 ]
 Coverage = Literal[
     "calls",
@@ -215,6 +221,11 @@ class ChangedFile(TypedDict):
     kind: ChangeKind
     added: int | None
     removed: int | None
+
+
+class CheckSummary(TypedDict):
+    status: CheckStatus | None
+    text: str
 
 
 class ConfigureParams(TypedDict):
@@ -474,6 +485,7 @@ class QueueStatus(TypedDict):
 class QueuedTask(TypedDict):
     id: int
     text: str
+    verify: str | None
 
 
 class Recommendation(TypedDict):
@@ -534,6 +546,7 @@ class SendParams(TypedDict):
     text: str
     queue: NotRequired[bool | None]
     shell: NotRequired[bool | None]
+    verify: NotRequired[str | None]
 
 
 class ServerInfo(TypedDict):
@@ -638,6 +651,7 @@ class Snapshot(TypedDict):
     configNotice: str | None
     screen: Sequence[str] | None
     queue: QueueStatus | None
+    check: CheckSummary | None
     offers: Sequence[Offer]
     notices: Sequence[Notice]
     card: Card
@@ -711,6 +725,7 @@ class Turn(TypedDict):
     outcome: Outcome
     task: int
     findings: Sequence[Finding]
+    verification: Verification | None
 
 
 class TurnList(TypedDict):
@@ -764,6 +779,14 @@ class UndoneFile(TypedDict):
 
 class Verdict(TypedDict):
     hold: str | None
+
+
+class Verification(TypedDict):
+    status: CheckStatus
+    command: str
+    exitCode: int | None
+    output: str
+    attempt: int
 
 
 class WaitParams(TypedDict):

@@ -75,7 +75,8 @@ def _own_server(home: Path) -> Iterator[Connection]:
 
 def _spawn(connection: Connection, project: Path) -> Snapshot:
     project.mkdir()
-    (project / stand_in.NOTES).write_text("Three weeks of plans, never committed.\n")
+    for name, text in story.FILES.items():
+        (project / name).write_text(text)
     project_git(project, os.environ).run("init", "--quiet")
     params: SpawnParams = {
         "command": [sys.executable, "-I", stand_in.__file__, str(project)],

@@ -33,6 +33,8 @@ def run(args: argparse.Namespace) -> int:
     status = result["status"]
     rows = [f"{task['id']:>3}  {' '.join(task['text'].split())}" for task in result["tasks"]]
     rows = [row if len(row) <= _WIDEST else f"{row[: _WIDEST - 1]}…" for row in rows]
+    checks = [task["verify"] and f"     verify: {task['verify']}" for task in result["tasks"]]
+    rows = [row for pair in zip(rows, checks, strict=True) for row in pair if row]
     if not status:
         return show(args, result, "The queue is empty.")
     notices = map(unstored_notice, status["unstored"])

@@ -18,6 +18,7 @@ from unstuck.cli.client.arguments import MODES, add_until
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.plans import show_progress
 from unstuck.cli.client.removing import remove_agent
+from unstuck.cli.client.waiting import wait_for
 from unstuck.cli.console.console import Console, is_interactive, terminal_size
 from unstuck.cli.drawing import wording
 from unstuck.cli.printing import warn
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--worktree", metavar="NAME", help="work in a git worktree and on a branch of this name"
     )
+    parser.add_argument("--verify", metavar="LINE", help="a shell line that checks each task")
     showing = parser.add_mutually_exclusive_group()
     add_record(showing)
     showing.add_argument("-d", "--detach", action="store_true", help="print its id and return")
@@ -52,6 +54,8 @@ def run(args: argparse.Namespace) -> int:
             print(_spawn(connection, spawn)["agentId"])
             return 0
         follower = _follow(connection, {**spawn, "attach": True}, recording, bindings)
+        if follower.ended and not _passes_its_check(connection, follower.agent):
+            return exit_code_after(follower) or 1
         # A failure stays listed, so that it can be looked into and restarted.
         if queue := follower.agent["queue"]:
             warn(f"{follower.agent['name']} stays listed, with {wording.queue_summary(queue)}")
@@ -59,6 +63,17 @@ def run(args: argparse.Namespace) -> int:
             with contextlib.suppress(UnstuckError):
                 remove_agent(connection, follower.agent)
         return exit_code_after(follower)
+
+
+def _passes_its_check(connection: Connection, agent: Snapshot) -> bool:
+    """The check of a program that does its task and exits runs after that exit."""
+    if agent["check"] and agent["check"]["status"] == "running":
+        warn(agent["check"]["text"])
+        agent = wait_for(connection, {"agentId": agent["agentId"], "until": ["exited"]}, None)
+    check = agent["check"]
+    if check and check["status"]:
+        warn(check["text"])
+    return not (check and check["status"] == "failed")
 
 
 def _spawn_params(args: argparse.Namespace) -> SpawnParams:
@@ -72,6 +87,8 @@ def _spawn_params(args: argparse.Namespace) -> SpawnParams:
         "mode": args.mode,
         "until": args.until,
     }
+    if args.verify is not None:
+        params["config"] = {"verify": args.verify}
     if args.worktree is not None:
         params["worktree"], params["name"] = args.worktree, args.name or args.worktree
     return params

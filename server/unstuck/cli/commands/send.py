@@ -18,6 +18,8 @@ from unstuck.errors import Code, UnstuckError
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Notification, QueueStatus, Reply, SendParams, Snapshot, Turn
 
+_CHECK_LINES = 20
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent(parser)
@@ -25,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     when = parser.add_mutually_exclusive_group()
     when.add_argument("--queue", action="store_true", help="send it once earlier turns have ended")
     when.add_argument("--wait", action="store_true", help="wait for the reply, and print it")
+    parser.add_argument(
+        "--verify", metavar="LINE", help="a shell line that checks this task when it has ended"
+    )
     parser.add_argument(
         "--shell", action="store_true", help="run it in the shell if the CLI there has ended"
     )
@@ -40,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
     with agent_named(args.agent) as (connection, agent):
         agent_id = agent["agentId"]
         params: SendParams = {"agentId": agent_id, "text": text}
+        if args.verify is not None:
+            params["verify"] = args.verify
         if args.shell:
             params["shell"] = True
         if args.queue:
@@ -60,7 +67,14 @@ def run(args: argparse.Namespace) -> int:
             how = "was interrupted" if turn["outcome"] == "interrupted" else "failed"
             warn(f"the turn {how}: {error}" if error else f"the turn {how}")
     show(args, turn, *(turn["answer"] or "").expandtabs().splitlines())
-    return 0 if turn["outcome"] == "done" else 1
+    check = turn["verification"]
+    is_red = check is not None and check["status"] != "passed"
+    if check and is_red:
+        for line in check["output"].splitlines()[-_CHECK_LINES:]:
+            warn(line)
+    if after["check"] and after["check"]["status"]:
+        warn(after["check"]["text"])
+    return 0 if turn["outcome"] == "done" and not is_red else 1
 
 
 def _last_ended(connection: Connection, agent_id: str) -> Turn | None:

@@ -180,4 +180,6 @@ def _highlight_of(agent: Snapshot) -> object:
         return agent["prompt"]["id"] if agent["approval"]["phase"] != "prompt_detected" else None
     if agent["recommendation"]:
         return "advice"
+    if agent["check"] and agent["check"]["status"] == "running":
+        return agent["check"]["text"]
     return agent["answer"]

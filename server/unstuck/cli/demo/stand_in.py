@@ -1,7 +1,8 @@
 """A program that draws what a coding agent would. It runs no command.
 
 It imitates Claude Code's chrome, so the demo needs no rule of its own in the detector.
-Its argument is the demo's project, where it deletes one file for the undo to bring back.
+Its argument is the demo's project, where it writes one file for the check to test, and deletes
+another for the undo to bring back.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import tty
 from pathlib import Path
 
 NOTES = "launch-notes.md"
+PRICE = "shipping.txt"
 
 _GLYPHS = "·✢*✶✻✽"
 _FRAME_SECONDS = 0.1
@@ -25,7 +27,8 @@ _PASTE_MARKS = re.compile(r"\x1b\[20[01]~")
 def main() -> None:
     tty.setraw(0)
     agent = StandIn()
-    for turn in (_fix_the_test, _fail_to_answer, _write_the_changelog, _tidy_up):
+    turns = (_fix_the_test, _fail_to_answer, _write_the_changelog, _claim, _mend, _tidy_up)
+    for turn in turns:
         agent.await_message()
         turn(agent)
     while True:
@@ -60,6 +63,16 @@ def _write_the_changelog(agent: StandIn) -> None:
     agent.note("✻ Worked for 3s")
 
 
+def _claim(agent: StandIn) -> None:
+    Path(sys.argv[1], PRICE).write_text("5\n")
+    agent.say("Shipping is free now, and all tests pass.")
+
+
+def _mend(agent: StandIn) -> None:
+    Path(sys.argv[1], PRICE).write_text("0\n")
+    agent.say("I had left the old price in. It is 0 now.")
+
+
 def _tidy_up(agent: StandIn) -> None:
     if agent.ask("sh cleanup.sh", "Run the clean-up script"):
         Path(sys.argv[1], NOTES).unlink()
@@ -74,9 +87,10 @@ class StandIn:
     def await_message(self) -> None:
         draft = ""
         while not draft.endswith("\r"):
-            self._draw(self._box(draft, "? for shortcuts"))
+            self._draw(self._box("[Pasted text #1]" if "\n" in draft else draft, "? for shortcuts"))
             draft += _PASTE_MARKS.sub("", _read_keys())
-        self.note(f"❯ {draft.strip()}")
+        first, *others = filter(None, draft.strip().split("\n"))
+        self.note(*(row[: _width()] for row in (f"❯ {first}", *(f"  {it}" for it in others))))
 
     def note(self, *rows: str) -> None:
         self._transcript += [*rows, ""]

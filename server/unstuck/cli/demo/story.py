@@ -19,15 +19,21 @@ SETTINGS: Settings = {
     "checkpoints": True,
 }
 """The waits are short, so that the story fits in under a minute."""
+TEST = "test.sh"
+FILES = {
+    stand_in.NOTES: "Three weeks of plans, never committed.\n",
+    TEST: f'read price < {stand_in.PRICE}; echo "Shipping costs $price, expected 0"; exit $price\n',
+}
+_LAST_TASK = 4
 
 
 def tell(stage: Stage) -> None:
-    for chapter in (_ask_a_person, _count_down, _hold, _recover, _undo):
+    for chapter in (_ask_a_person, _count_down, _hold, _recover, _check, _undo):
         chapter(stage)
 
 
 def _ask_a_person(stage: Stage) -> None:
-    stage.narrate("1/5 manual", "Unstuck reads the agent's screen, and says what it is doing.")
+    stage.narrate("1/6 manual", "Unstuck reads the agent's screen, and says what it is doing.")
     stage.wait_until(lambda agent: agent["atInputBox"])
     stage.ask("agent/send", {"text": "Fix the failing checkout test."})
     prompt = _await_prompt(stage, "npm test")
@@ -36,7 +42,7 @@ def _ask_a_person(stage: Stage) -> None:
 
 
 def _count_down(stage: Stage) -> None:
-    stage.narrate("2/5 auto", "Now in auto mode: a routine command gets a countdown, then one key.")
+    stage.narrate("2/6 auto", "Now in auto mode: a routine command gets a countdown, then one key.")
     stage.wait_until(
         lambda agent: agent["prompt"] is None or agent["prompt"]["subject"] != "npm test"
     )
@@ -46,7 +52,7 @@ def _count_down(stage: Stage) -> None:
 
 def _hold(stage: Stage) -> None:
     stage.wait_until(lambda agent: agent["activity"]["state"] != "waiting")
-    stage.narrate("3/5 the guard", "A destructive command gets no countdown, in any mode.")
+    stage.narrate("3/6 the guard", "A destructive command gets no countdown, in any mode.")
     prompt = _await_prompt(stage, "rm -rf ~/backups")
     stage.invite("d", "deny it", "The guard holds it for you, and says why.")
     stage.ask("agent/deny", prompt)
@@ -55,7 +61,7 @@ def _hold(stage: Stage) -> None:
 
 def _recover(stage: Stage) -> None:
     stage.narrate(
-        "4/5 unattended", "The model's API fails. Unstuck backs off, then reminds the agent."
+        "4/6 unattended", "The model's API fails. Unstuck backs off, then reminds the agent."
     )
     stage.ask("agent/configure", {"mode": "unattended"})
     stage.ask("agent/send", {"text": "Add it to the changelog."})
@@ -63,16 +69,24 @@ def _recover(stage: Stage) -> None:
     stage.wait_until(lambda agent: agent["attention"] == "done")
 
 
+def _check(stage: Stage) -> None:
+    stage.narrate("5/6 the check", "The agent says it is done. Your own check has the last word.")
+    stage.ask("agent/send", {"text": "Make shipping free.", "verify": f"sh {TEST}"})
+    stage.await_action("send", "check")
+    stage.narrate("5/6 the check", "The check is red, so its last lines go back to the agent.")
+    stage.wait_until(lambda agent: agent["check"] and agent["check"]["status"] == "passed")
+
+
 def _undo(stage: Stage) -> None:
-    stage.narrate("5/5 undo", "The guard can't see inside a script, so each turn is saved.")
+    stage.narrate("6/6 undo", "The guard can't see inside a script, so each turn is saved.")
     stage.ask("agent/configure", {"config": {"countdownMs": 1000}})
     stage.ask("agent/send", {"text": "Tidy up."})
-    stage.wait_until(lambda agent: agent["changes"] and agent["changes"]["files"])
+    stage.wait_until(lambda agent: agent["changes"] and agent["changes"]["task"] == _LAST_TASK)
     stage.invite("u", "undo the turn", f"The script has deleted {stand_in.NOTES}.")
     stage.ask("agent/undo", {})
     stage.await_action("undo", "person")
     notes = Path(stage.agent["cwd"], stand_in.NOTES).read_text().strip()
-    stage.narrate("5/5 undo", f'{stand_in.NOTES} is back: "{notes}"')
+    stage.narrate("6/6 undo", f'{stand_in.NOTES} is back: "{notes}"')
 
 
 def _await_prompt(stage: Stage, subject: str) -> PromptParams:

@@ -10,14 +10,22 @@ from attrs import evolve, frozen
 
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style
+from unstuck.core.checks import ending_of, shown
 from unstuck.core.findings import sentence
-from unstuck.shapes import Action, Actor, Finding, Outcome, Turn
+from unstuck.shapes import Action, Actor, CheckStatus, Finding, Outcome, Turn, Verification
 from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
 from unstuck.text.masking import mask_secrets
 
 REFUSALS = ("deny", "dismiss")
 _STYLES = {Outcome.DONE: Style.GREEN, Outcome.RUNNING: Style.CYAN, Outcome.ERROR: Style.RED}
+VERDICTS = {
+    None: ("not checked", Style.DIM),
+    CheckStatus.RUNNING: ("check not finished", Style.YELLOW),
+    CheckStatus.PASSED: ("checked", Style.GREEN),
+    CheckStatus.FAILED: ("check failed", Style.RED),
+}
 _LABEL_WIDTH = 14
+_OUTPUT_ROWS = 3
 _ANSWER_ROWS = 3
 _COMMITS = 5
 
@@ -41,6 +49,7 @@ class _Work:
     """Null without checkpoints."""
     denied: tuple[Denial, ...]
     findings: tuple[Finding, ...]
+    verification: Verification | None
 
 
 @frozen
@@ -82,6 +91,7 @@ def turn_reports(
                 task=turn.task,
                 denied=tuple(denied.values()),
                 findings=turn.findings,
+                verification=turn.verification,
             )
         )
     return tuple(reports)
@@ -103,6 +113,7 @@ def task_reports(
             changes=task_changes(ledger, number) if ledger else None,
             denied=tuple(denial for turn in own for denial in turn.denied),
             findings=tuple(finding for turn in own for finding in turn.findings),
+            verification=own[-1].verification,
             turns=tuple(turn.number for turn in own),
         )
 
@@ -126,6 +137,7 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
         + Line(f"{wording.clock(work.started_at, '%H:%M')}  ", Style.DIM)
         + Line(work.outcome, _STYLES.get(work.outcome, Style.YELLOW))
         + Line(lasted + span, Style.DIM)
+        + _verdict(work)
     )
     yield head + f" · {_summary(work.changes)}" if work.changes else head
     commits = work.changes.commits if work.changes else ()
@@ -134,6 +146,7 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
     details = [
         ("asked", work.message, Style.PLAIN, 1),
         ("answer", work.answer, Style.PLAIN, _ANSWER_ROWS),
+        *_check(work.verification),
         *(
             (
                 "found",
@@ -157,6 +170,22 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
             rows = [*rows[: most - 1], (rows[most - 1] + " …").clipped(room)]
         for index, row in enumerate(rows):
             yield Line("" if index else f"    {label}", Style.DIM).fitted(_LABEL_WIDTH) + row
+
+
+def _verdict(work: _Work) -> Line:
+    if work.outcome is not Outcome.DONE:
+        return Line()
+    status = work.verification.status if work.verification else None
+    return Line(" · ", Style.DIM) + Line(*VERDICTS[status])
+
+
+def _check(check: Verification | None) -> Iterator[tuple[str, str, Style, int]]:
+    if check:
+        is_running = check.status is CheckStatus.RUNNING
+        yield "check", shown(check.command) if is_running else ending_of(check), Style.PLAIN, 2
+    if check and check.status is CheckStatus.FAILED:
+        for row in check.output.split("\n")[-_OUTPUT_ROWS:]:
+            yield "", row, Style.DIM, 1
 
 
 def _summary(changes: Changes) -> str:

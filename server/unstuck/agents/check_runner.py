@@ -1,0 +1,41 @@
+"""Runs one agent's checks, in its folder and its environment."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+
+from unstuck.agents.checkpointer import JOB_S, Checkpointer
+from unstuck.agents.driver import Driver
+from unstuck.agents.launch import Launch
+from unstuck.agents.services import Services
+from unstuck.process.run_command import run_line
+
+
+class CheckRunner:
+    def __init__(
+        self, launch: Launch, services: Services, checkpoints: Checkpointer, driver: Driver
+    ) -> None:
+        self._launch, self._services = launch, services
+        self._checkpoints, self._driver = checkpoints, driver
+        self._task: asyncio.Task[None] | None = None
+
+    def start(self, line: str, timeout_ms: int, ended: Callable[[int | None, str], None]) -> None:
+        self._task = self._services.in_background(self._run(line, timeout_ms, ended))
+
+    def cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    async def _run(
+        self, line: str, timeout_ms: int, ended: Callable[[int | None, str], None]
+    ) -> None:
+        # What the check writes must not count as the task's work.
+        await self._checkpoints.settle(JOB_S)
+        with self._driver as session:
+            launch, cwd = self._launch, session.context.identity.cwd
+        result = await run_line(line, cwd, launch.env, timeout_ms, inheritance=launch.inheritance)
+        self._task = None
+        with self._driver as session:
+            ended(result.exit_code, result.output)
+            session.advance()
