@@ -1,6 +1,6 @@
 import pytest
 
-from unstuck.detect.testing import has_failed, is_test_file, runs_tests
+from unstuck.detect.testing import has_failed, runs_tests
 
 TESTS = """pytest
 cd api && CI=1 .venv/bin/python -m pytest -q tests/ 2>&1 | tail -5
@@ -51,9 +51,3 @@ def test_commands_that_run_tests():
 )
 def test_a_failure_behind_another_programs_status(command, output, failed, expected):
     assert has_failed(command, output, failed=failed) is expected
-
-
-def test_files_of_tests():
-    tests = ["tests/a.py", "pkg/a_test.go", "src/a.spec.ts", "test_a.py", "src/CartTest.java"]
-    others = ["src/latest.py", "contest/a.py", "tests/README.md", "api.spec.yaml", "testing.py"]
-    assert list(filter(is_test_file, tests + others)) == tests

@@ -45,4 +45,5 @@ def _worded(ledger: Ledger, task: int, turn: int, gap: str | None) -> Aftermath:
     if damage and not os.path.lexists(ledger.root):
         command = f"mkdir {shlex.quote(ledger.root)} && {command}"
     git = "" if changes.undone else ". ".join(changes.git)
-    return Aftermath(turn, damage or None, command if can_undo else None, git or None)
+    tests = None if changes.undone else changes.tests
+    return Aftermath(turn, damage or None, command if can_undo else None, git or None, tests)

@@ -31,6 +31,7 @@ class Aftermath:
     command: str | None = None
     """The command that takes the task back."""
     git: str | None = None
+    tests: str | None = None
 
 
 class Checkpoints:

@@ -1,4 +1,4 @@
-"""Knows a project's tests: the commands that run them, their failure, and their files."""
+"""Knows the commands that run a project's tests, and when they have failed."""
 
 from __future__ import annotations
 
@@ -31,11 +31,6 @@ _LAST_WORDS = re.compile(
     r"(?m)^[\s=]*(?:Tests:?\s+)?[1-9]\d* (?:failed|failing)\b|^(?:#|ℹ) fail [1-9]"
     r"|^FAILED\b|^FAIL\b|^test result: FAILED|\b[1-9]\d* failures?\b|^make.*: \*\*\* "
 )
-_TEST_FILE = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|__snapshots__|e2e|testdata|\w+\.Tests)/.*(?<!\.md)$"
-    r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|(?:[._](?:test|spec)|[a-z]Tests?)\.(?!md$|ya?ml$|json$)\w+$"
-)
 _LONGEST_COMMAND = 2000
 
 
@@ -51,7 +46,3 @@ def has_failed(command: str, output: str, *, failed: bool) -> bool:
     if goes_on and re.search(r"\|\s*(?:[ef]?grep|rg)\b", command):
         failed = False
     return failed or bool(goes_on and _LAST_WORDS.search(output))
-
-
-def is_test_file(path: str) -> bool:
-    return _TEST_FILE.search(path) is not None

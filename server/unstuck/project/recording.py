@@ -186,6 +186,7 @@ def close(
             stash=history.new_stash(vault, before.manifest, after.manifest),
             uncommitted=tuple(history.uncommitted(vault, start.manifest, after.manifest, net)),
             wiped=damage.wiped(vault, start.id, net),
+            tests=damage.altered_tests(net),
             lost=damage.lost(vault, before, after, own),
             brought_in=brought_in(vault, before, after, own),
             by_another_hand=by_another_hand(vault.root, own, calls),

@@ -69,6 +69,7 @@ class CheckpointTriggers:
             for kind, was, text, command in (
                 (FindingKind.DAMAGE, old.damage, now.damage, now.command),
                 (FindingKind.GIT, old.git, now.git, None),
+                (FindingKind.TESTS_CHANGED, old.tests, now.tests, None),
             ):
                 if text and now != old:
                     findings.add(kind, text, command=command, turn=now.turn)

@@ -9,6 +9,7 @@ from unstuck.card_shapes import Offer, TextInput
 from unstuck.shapes import (
     WORKING,
     Attention,
+    CheckStatus,
     Mode,
     Phase,
     Prompt,
@@ -132,7 +133,8 @@ def _work(agent: Snapshot) -> Iterator[Offer]:
     more, queued = (_Offering(row, agentId=agent.agent_id) for row in ("more", "queue"))
     message, task = (TextInput("text", label, multiline=True) for label in ("Message", "Task"))
     at_work = agent.activity.state in (*WORKING, State.STALLED)
-    if at_work and agent.at_input_box and not agent.prompt:
+    checking = agent.check is not None and agent.check.status is CheckStatus.RUNNING
+    if (at_work or checking) and agent.at_input_box and not agent.prompt:
         offer = _Offering("main" if agent.attention else "more", agentId=agent.agent_id)
         yield offer("interrupt", "agent/interrupt", "Interrupt", "i")
     yield more("send", "agent/send", "Message", text=message)

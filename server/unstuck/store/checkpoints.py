@@ -70,6 +70,8 @@ class Span:
     """Set if the task so far has deleted much of the project. This and the rest are sentences."""
     lost: str | None = None
     """What the turn destroyed that no checkpoint holds."""
+    tests: str | None = None
+    """The tests that the task so far has changed or deleted."""
     head_move: str | None = None
     """How HEAD moved, other than by the turn's `commits`."""
     stash: str | None = None
@@ -127,6 +129,7 @@ class Changes(Totals):
     damage: tuple[str, ...] = ()
     git: tuple[str, ...] = ()
     """A moved HEAD, a new stash and uncommitted work."""
+    tests: str | None = None
 
 
 def changes_in(ledger: Ledger, turns: Collection[int]) -> Changes | None:
@@ -146,6 +149,7 @@ def changes_in(ledger: Ledger, turns: Collection[int]) -> Changes | None:
         notices=tuple(dict.fromkeys(each for span in spans for each in span.notices)),
         damage=tuple(filter(None, (spans[-1].wiped, *(span.lost for span in spans)))),
         git=(*filter(None, with_git), *spans[-1].uncommitted),
+        tests=spans[-1].tests,
     )
 
 
