@@ -142,7 +142,7 @@ class Agent:
     def needs_server(self) -> bool:
         return self.running or self.is_working or self.awaits_restart or bool(self.unstored_tasks)
 
-    def enqueue(self, text: str, verify: str | None) -> None:
+    def enqueue(self, text: str, verify: str | None = None) -> None:
         self._require_staying(Code.AGENT_EXITED)
         with self.driver as session:
             session.enqueue(text, verify)
