@@ -64,12 +64,17 @@ def test_past_the_bounds_credentials_and_databases_are_still_saved(project, monk
         ("echo more >> .env", ".env"),
         ("mv .env notes.txt", "notes.txt"),
         ("cp .env copy", "copy"),
+        ("cut -d= -f2 .env >> src/b.txt", "src/b.txt"),
         ("rm deploy/prod.env", "deploy/prod.env"),
         ("echo more >> local.yml", "local.yml"),
     ],
 )
 def test_credentials_are_listed_and_never_shown(project, tmp_path, turn, hidden):
-    secrets = {".env": SECRET, "deploy/prod.env": f"{SECRET}2", "local.yml": f"password: {SECRET}"}
+    secrets = {
+        ".env": f"API_TOKEN={SECRET}",
+        "deploy/prod.env": f"{SECRET}2",
+        "local.yml": f"password: {SECRET}",
+    }
     write(project.root, secrets | {".gitignore": ".env\nlocal.yml\n"})
     project.turn(f"echo two >> a.txt; {turn}")
     diff = project.diff(patch_file=str(tmp_path / "patch"))

@@ -16,15 +16,14 @@ from unstuck.project.changes import (
     compare,
     followed_by,
     line_counts,
-    saved_blobs,
     some_of,
     trees_of,
 )
-from unstuck.project.credentials import is_credentials, not_to_show
+from unstuck.project.credentials import not_to_show
 from unstuck.project.git import finish
 from unstuck.project.neighbours import at_work_during
 from unstuck.project.recording import Recorder, open_turns
-from unstuck.project.vault import EMPTY_BLOB, Vault
+from unstuck.project.vault import Vault
 from unstuck.shapes import ChangeKind
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
 from unstuck.store.records import naming_failures
@@ -66,7 +65,8 @@ def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None)
         }
         trees = trees_of(vault, changes)
         counts = line_counts(vault, *trees)
-        if hidden := not_to_show(vault, changes, found.extras, _secret_blobs(vault, spans)):
+        ends = [each for span in spans for each in (span.before, span.after) if each]
+        if hidden := not_to_show(vault, changes, found.extras, {ends[0], ends[-1]}):
             trees = trees_of(vault, {path: changes[path] for path in changes.keys() - hidden})
             found.notices.append(f"Not shown: {some_of(dict.fromkeys(hidden, 'credentials'))}")
         if params.patch_file:
@@ -104,13 +104,6 @@ def diff(recorder: Recorder, params: DiffParams, latest_turn: int | None = None)
         truncated=len(patch) > PATCH_BYTES,
         notices=tuple(notices),
     )
-
-
-def _secret_blobs(vault: Vault, spans: Sequence[Span]) -> set[str]:
-    """What the credentials files held at the spans' start and end."""
-    ends = [each for span in spans for each in (span.before, span.after) if each]
-    saved = {each for end in {ends[0], ends[-1]} for each in saved_blobs(vault, end).items()}
-    return {blob for path, blob in saved if is_credentials(path)} - {EMPTY_BLOB}
 
 
 def _write_patch(vault: Vault, trees: tuple[str, str], path: Path) -> None:
