@@ -44,6 +44,12 @@ def test_damage(project, turn, damage):
     assert aftermath(project).damage == damage
 
 
+def test_a_worktree_that_goes_is_not_this_projects_loss(project):
+    project.sh("git worktree add -q data/other")
+    project.turn("git worktree remove data/other")
+    assert aftermath(project).damage is None
+
+
 def test_the_turns_of_a_task_add_up_and_an_undo_takes_the_damage_back(project):
     project.turn("rm src/[012].py")
     project.turn("rm src/[345].py", follows_up=True)

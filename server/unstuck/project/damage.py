@@ -11,7 +11,7 @@ from unstuck.project.databases import LOGS
 from unstuck.project.git import split
 from unstuck.project.ignored import is_regenerated
 from unstuck.project.inventory import HISTORY, UNLISTED, size_of, stamp_of
-from unstuck.project.saving import WORKTREE, may_be_there
+from unstuck.project.saving import may_be_there
 from unstuck.project.vault import EMPTY_BLOB, Checkpoint, Vault
 
 _MUCH = ((2, 0.5), (5, 0.25), (100, 0.0))
@@ -63,7 +63,6 @@ def lost(
         path.replace(HISTORY, ".git"): why
         for path in _lost_paths(vault, before, after, changes)
         if (why := "git's history" if path.endswith(HISTORY) else reason_for(path, reasons))
-        and why != WORKTREE
     }
     if before.manifest.head and not may_be_there(vault.root, ".git"):
         gone[".git"] = "git's history"

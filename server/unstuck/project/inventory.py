@@ -112,5 +112,10 @@ def _endings(root: Path, stamps: dict[str, str]) -> dict[str, int]:
 def _entries(root: Path, folder: str, most: int) -> list[str] | None:
     if (inside := entries(root, folder, most)) is None:
         return None
-    own = () if is_a_tools_own(inside) else filterfalse(is_throwaway, inside)
+    # A `.git` file marks a linked worktree, which has checkpoints of its own.
+    own = (
+        ()
+        if is_a_tools_own(inside) or f"{folder}.git" in inside
+        else filterfalse(is_throwaway, inside)
+    )
     return [folder + HISTORY if path == f"{folder}.git/" else path for path in own]
