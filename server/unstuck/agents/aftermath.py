@@ -11,8 +11,8 @@ from unstuck.store.checkpoints import Ledger, task_changes
 
 class Aftermaths:
     def __init__(self, resumed: Ledger | None) -> None:
-        """The turns in `resumed` are an earlier run's, which has told of them."""
-        self._first_span = resumed.next_id if resumed else 0
+        """An earlier run has told of the turns in `resumed`, except those that it left open."""
+        self._told = {span.id for span in resumed.turns if span.ended_at} if resumed else set()
         self.ledger: Ledger | None = None
         self._gaps: dict[int, Aftermath] = {}
 
@@ -25,7 +25,7 @@ class Aftermaths:
         found = {task: gap for task, gap in self._gaps.items() if gap.turn <= ended_turn}
         if (ledger := self.ledger) is None:
             return found
-        ended = [span for span in ledger.turns if span.ended_at and span.id >= self._first_span]
+        ended = [span for span in ledger.turns if span.ended_at and span.id not in self._told]
         tasks = {span.task for span in ended if span.wiped or span.lost or span in ended[-2:]}
         turns = {span.task: span.turn for span in ended if span.task in tasks or span.task in found}
         gaps = {task: gap.damage for task, gap in found.items()}

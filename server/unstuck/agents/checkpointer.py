@@ -129,6 +129,7 @@ class Checkpointer(Checkpoints):
             self.note_ledger(earlier)
         if earlier and not self._why_none and not is_takeover:
             self._later(partial(self._end, late=True))
+            self._judge_later()
 
     @property
     def recorder(self) -> Recorder:

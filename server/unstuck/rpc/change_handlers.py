@@ -89,7 +89,7 @@ class ChangeHandlers:
             agent = self._fleet.get(params.agent_id)
         await agent.checkpoints.settle(JOB_S)
         if not self._services.checkpoints.get(agent.checkpoints.recorder.blank.runs[0]):
-            why = agent.checkpoints.notice or "`checkpoints = true` turns them on"
+            why = agent.checkpoints.notice or "They are off for it, or have been deleted"
             raise UnstuckError(Code.NO_CHECKPOINT, f"{agent.name} has no checkpoints. {why}")
         return agent, agent.checkpoints.recorder
 

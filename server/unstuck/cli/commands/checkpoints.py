@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -41,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
     if not vaults:
         return show(args, result, f"{os.path.realpath(args.folder)} has no checkpoints.")
     totals = [
-        f"The checkpoints of {root} take {n / MEGABYTE:.1f} MiB." for root, n in sizes.items()
+        f"The checkpoints of {root} take {math.ceil(n / MEGABYTE)} MiB."
+        for root, n in sizes.items()
     ]
     if args.delete:
         _delete(vaults, totals, unasked=args.yes)
