@@ -21,7 +21,7 @@ QUICK = {"countdownMs": 0, "approvingMs": 300}
 @pytest.fixture(scope="module")
 def kept(tmp_path_factory):
     with Sandbox(tmp_path_factory.mktemp("kept")) as sandbox:
-        sandbox.configure("hysteresisMs = 0\n")
+        sandbox.configure("hysteresisMs = 0\ncheckpoints = false\n")
         # With no agent, the keeper would leave with a killed server.
         sandbox.out("run", "-d", "--name", "anchor", "--", "cat")
         yield sandbox

@@ -135,3 +135,22 @@ def test_a_turn_that_ended_while_no_server_ran_takes_no_later_file(own_sandbox):
     own_sandbox.run("wait", "web", "--until", "exited")
     assert "whose end was not seen" in own_sandbox.run("undo", "web", "--yes").stdout
     assert (shop / "mine").exists()
+
+
+def test_a_script_keeps_its_first_checkpoint_through_a_reload_until_all_are_deleted(own_sandbox):
+    sandbox = own_sandbox
+    shop = repository(sandbox.project, {"a.txt": "one\n", "b.txt": "two\n"})
+    script = "w() { until [ -e ../$1 ]; do sleep 0.05; done; }; w go; rm a.txt b.txt; w end"
+    sandbox.run("run", "-d", "--name", "job", "--mode", "auto", "--", "sh", "-c", script)
+    until(lambda: list(sandbox.home.glob("checkpoints/*.json")))
+    (shop.parent / "go").touch()
+    until(lambda: not (shop / "b.txt").exists())
+    sandbox.out("reload")
+    (shop.parent / "end").touch()
+    until(lambda: "deleted 2 of the project's 2 files" in sandbox.out("report"))
+    sandbox.out("undo", "job", "--yes")
+    assert (shop / "a.txt").exists()
+    assert "before task 1" in sandbox.out("checkpoints")
+    assert sandbox.run("checkpoints", "--delete").returncode == 2
+    assert sandbox.run("checkpoints", "--delete", "--yes").returncode == 0
+    assert "has no checkpoints" in sandbox.out("checkpoints")

@@ -32,3 +32,24 @@ def test_a_typed_turn_and_a_sent_one_are_undone(lab, start):
     assert [file["path"] for file in agent.call("diff")["files"]] == ["new"]
     agent.call("undo", turn=1)
     assert contents(lab.project) == before
+
+
+@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+@pytest.mark.parametrize("in_command", [False, True])
+def test_the_worktree_that_claude_code_makes_is_the_project(lab, client, in_command):
+    files = {"a.txt": "one\n", "b.txt": "two\n", "c.txt": "three\n", "tidy.sh": "rm ?.txt\n"}
+    repository(lab.project, files | {".gitignore": ".claude/\n"})
+    for reply in (Shell("sh tidy.sh"), Say("Tidied.")):
+        lab.model.reply(reply)
+    task, config = "Tidy the marmalade shop", {"countdownMs": 300, "allow": ["sh tidy.sh"]}
+    command = [*lab.command, "-w", "jam", *[task] * in_command]
+    agent = client.spawn(*command, cwd=str(lab.project), mode="auto", config=config)
+    if not in_command:
+        agent.call("send", text=task)
+
+    done = agent.until(lambda now: now["attention"] == "stalled")
+    assert done["findings"][0]["text"] == "It deleted 3 of the project's 5 files"
+    assert done["checkpointNotice"] is None
+    worktree = lab.project / ".claude/worktrees/jam"
+    assert agent.call("undo")["root"] == str(worktree)
+    assert (worktree / "a.txt").read_text() == "one\n"

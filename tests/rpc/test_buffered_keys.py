@@ -28,6 +28,8 @@ ASK = "printf 'Shall I carry on? '"
 )
 def test_only_a_lone_reader_gets_a_retry(client, script, tries):
     command = (*shell(script), sys.executable, READER_THREAD)
-    agent = client.spawn(*command, mode="auto", config={"countdownMs": 0, "ladderStepMs": 500})
+    agent = client.spawn(
+        *command, mode="auto", config={"countdownMs": 0, "ladderStepMs": 500, "checkpoints": False}
+    )
     agent.until(lambda now: len(agent.actions) > 1 or now["approval"]["phase"] == "held")
     assert len(agent.actions) == tries

@@ -12,7 +12,7 @@ from tests.support.client import until
 from tests.support.servers import suspended
 from unstuck.wire.framing import encode
 
-COUNTDOWN = {"countdownMs": 1500}
+COUNTDOWN = {"checkpoints": False, "countdownMs": 1500}
 OBJECTIONS = [
     ("agent/deny", {}),
     ("agent/cancelCountdown", {}),

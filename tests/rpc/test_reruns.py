@@ -9,7 +9,7 @@ import pytest
 from tests.rpc.conftest import PUPPET
 from tests.support.client import Client, until
 
-HASTY = {"mode": "unattended", "config": {"recoveryBackoffMs": 10}}
+HASTY = {"mode": "unattended", "config": {"recoveryBackoffMs": 10, "checkpoints": False}}
 
 
 @pytest.fixture
