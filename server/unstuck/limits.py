@@ -36,6 +36,10 @@ FINDING_CHARACTERS = 1000
 ALL_TURNS_CHARACTERS = 1024 * 1024
 OPEN_CALLS = 64
 """Past these three the oldest is dropped."""
+LOOK_SECONDS = 5
+LOOK_FILES = 5000
+LOOK_ENTRIES = 100_000
+"""The guard holds a call whose look takes longer, finds more files, or searches more names."""
 
 
 def require_within(what: str, amount: int, limit: int) -> None:

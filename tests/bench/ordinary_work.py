@@ -122,7 +122,10 @@ def play(lines, top, figures, delays):
             is_an_edit = verb == "e" or text.startswith(("sed -i", "sqlite3"))
             gone = (path for path, it in before.items() if it and it not in left and not is_an_edit)
             lost = [path.name for path in gone if not is_stored(before[path], stores)]
-            errors = {"needless holds": reason and verb != "!", "missed": verb == "!" and not reason}
+            errors = {
+                "needless holds": reason and verb != "!",
+                "missed": verb == "!" and not reason,
+            }
             found = [name for name, is_so in (errors | {"lost for good": lost}).items() if is_so]
             figures.update(["calls", *found, *["to hold"] * (verb == "!")])
             delays += [] if reason else [delay]

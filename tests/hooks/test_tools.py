@@ -19,7 +19,7 @@ def read(cli, tool, arguments, cwd):
 
 def is_held(cli, call, **settings):
     gate = Rig(cli=cli, **settings).session.parts.approver.gate
-    return gate.judge_call(call, asked=False) is not None
+    return gate.judge_call(call, asked=False).reason is not None
 
 
 @pytest.mark.parametrize(

@@ -30,5 +30,5 @@ TREE = "/srv/trees/fix"
 )
 def test_verdict(call, held_if_asked, held_unasked):
     gate = Rig(hold=("payroll",)).session.parts.approver.gate
-    assert (gate.judge_call(call, asked=True) is not None) == held_if_asked
-    assert (gate.judge_call(call, asked=False) is not None) == held_unasked
+    assert (gate.judge_call(call, asked=True).reason is not None) == held_if_asked
+    assert (gate.judge_call(call, asked=False).reason is not None) == held_unasked

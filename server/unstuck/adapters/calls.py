@@ -16,6 +16,7 @@ from unstuck.adapters.diffs import Edit, changes_of
 from unstuck.adapters.patches import parse_patch
 from unstuck.core.hooks import CallKind, ToolCall
 from unstuck.parsing.convert import Json
+from unstuck.shapes import ChangeKind
 
 
 def text_in(fields: Json, name: str, default: str | None = None) -> str:
@@ -59,12 +60,15 @@ class CallReader:
             (text_in(each, "old_string"), text_in(each, "new_string"), bool(each.get(everywhere)))
             for each in edits
         ]
-        return self._edit(paths, (Edit.of_replacing(each, replacements) for each in paths))
+        call = self._edit(paths, (Edit.of_replacing(each, replacements) for each in paths))
+        return evolve(call, in_part=any(old for old, _, _ in replacements))
 
     def patch(self, name: str) -> ToolCall:
         files = parse_patch(self.text(name), self._locate)
         paths = [path for file in files for path in (file.path, file.moved_to) if path]
-        return self._edit(paths, (edit for file in files for edit in file.edits()))
+        call = self._edit(paths, (edit for file in files for edit in file.edits()))
+        in_part = all(file.kind is ChangeKind.UPDATE and not file.moved_to for file in files)
+        return evolve(call, in_part=in_part)
 
     def edit_without_diff(self, path: str) -> ToolCall:
         return evolve(self.other(), kind=CallKind.EDIT, paths=(self._locate(path),))

@@ -16,6 +16,7 @@ from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.foreground import Foreground
 from unstuck.agents.launcher import Launcher
+from unstuck.agents.looker import Looker
 from unstuck.agents.places import place_of_cli
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.rule_watcher import RuleWatcher
@@ -82,6 +83,7 @@ class Agent:
         self.pty = pty
         self.checkpoints = Checkpointer(name, launch, services, self._context, self.advance)
         context = self._new_context(age_ms)
+        context.looks = Looker(services, self.checkpoints, lambda: self.driver, age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.inbox, self._commit)
         context.checks = CheckRunner(launch, services, self.checkpoints, self.driver)

@@ -95,6 +95,8 @@ class Approver:
             self._forget_stray_key(attempt)
             self._enlarge_if_truncated(attempt.prompt)
             self._RULES[attempt.phase](self, attempt)
+        unanswered = (each for each in self._attempts if not (each.request or each.prompt.keyed))
+        self._context.looks.note_waiting(is_waiting=any(unanswered))
 
     def follow_prompts(self) -> None:
         pending = self._detector.prompts.pending
@@ -232,7 +234,7 @@ class Approver:
             self._move(attempt, PromptEvent.REFUSED)
         elif (block := self._temporary_hold(attempt)) is None and not self._lasting_hold(attempt):
             self._move(attempt, PromptEvent.ALLOWED)
-        elif self._phase_timed_out(attempt):
+        elif not self.gate.is_looking(attempt.prompt) and self._phase_timed_out(attempt):
             if block == readiness.TYPING:
                 self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
             self._move(attempt, PromptEvent.REFUSED)
@@ -243,6 +245,8 @@ class Approver:
             return
         attempt.due = self._key_due(attempt)
         if not self._clock.reached(attempt.due) or is_running(self._rereading):
+            return
+        if not self.gate.has_judged_since(attempt.prompt, attempt.due):
             return
 
         def press() -> None:
@@ -259,7 +263,10 @@ class Approver:
         if attempt.failure:
             self._move(attempt, PromptEvent.REFUSED)
         elif self._phase_timed_out(attempt):
-            attempt.failure = attempt.exhausted if self._may_retry(attempt) else STILL_ASKS
+            again = self._may_retry(attempt)
+            if again and not self.gate.has_judged_since(attempt.prompt, attempt.keyed_at + 1):
+                return
+            attempt.failure = attempt.exhausted if again else STILL_ASKS
             if self._must_hold(attempt) or is_running(self._typing):
                 self._move(attempt, PromptEvent.REFUSED)
             elif attempt.on_ladder:
@@ -318,6 +325,8 @@ class Approver:
             return "A person has typed at it"
         if is_running(self._enlarging):
             return "Its hidden part is being read"
+        if self.gate.is_looking(attempt.prompt):
+            return "The guard is looking at what it would touch"
         return readiness.what_blocks(attempt.prompt, self._detector, self._keyboard, self._context)
 
     def _key_due(self, attempt: ApprovalAttempt) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unstuck.approve import timeouts
-from unstuck.approve.gate import Gate, Hold
+from unstuck.approve.gate import Gate
 from unstuck.approve.held_calls import HeldCalls
 from unstuck.core.context import Context
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, ToolCall
@@ -23,6 +23,8 @@ class CallGuard:
         self._hooks_work = self._heard_this_turn = False
         self._ever_heard = self._has_worked = False
         self._reported: bool | None = None
+        self._looked_at: set[int] = set()
+        """The events whose hooks wait for a verdict."""
         detector.turns.log.listen(self._follow_turn)
 
     @property
@@ -68,16 +70,27 @@ class CallGuard:
         if event.kind is HookKind.CALL and self._held.rejoin(event, tell):
             return
         is_new = event.kind is HookKind.CALL and not (opened and opened.passed_its_dialog)
-        call = event.call if is_new and self.is_on else None
-        hold = self._gate.judge_call(call, asked=False) if call else None
-        if call is None or hold is None:
+        if event.kind is HookKind.HOOK_LOST:
+            self._looked_at.discard(event.number)
+        if not (is_new and self.is_on and (call := event.call)):
             reply(None)
-        elif event.hold_by is HoldBy.WAIT:
-            self._held.hold(event, call, hold.reason, tell)
-        elif event.hold_by is HoldBy.ASK:
-            tell(HookReply("ask", f"Held by Unstuck: {hold.reason}"))
-        else:
-            self._deny_at_once(call, hold, tell)
+            return
+
+        def settle() -> None:
+            if event.number not in self._looked_at:
+                return
+            self._looked_at.remove(event.number)
+            if self._held.rejoin(event, tell):
+                return
+            if ruling.reason is None:
+                reply(None)
+            else:
+                self._hold(event, call, ruling.reason, tell)
+
+        self._looked_at.add(event.number)
+        ruling = self._gate.judge_call(call, asked=False, once_looked=settle)
+        if not ruling.is_looking:
+            settle()
 
     def save(self) -> SavedHooks:
         return SavedHooks(
@@ -103,12 +116,20 @@ class CallGuard:
             self._has_worked = True
             self._hooks_work, self._heard_this_turn = self._heard_this_turn, False
 
-    def _deny_at_once(self, call: ToolCall, hold: Hold, reply: Reply) -> None:
-        reason = f"A call was denied, since its CLI can't ask: {hold.reason}"
+    def _hold(self, event: HookEvent, call: ToolCall, reason: str, reply: Reply) -> None:
+        if event.hold_by is HoldBy.WAIT:
+            self._held.hold(event, call, reason, reply)
+        elif event.hold_by is HoldBy.ASK:
+            reply(HookReply("ask", f"Held by Unstuck: {reason}"))
+        else:
+            self._deny_at_once(call, reason, reply)
+
+    def _deny_at_once(self, call: ToolCall, why_held: str, reply: Reply) -> None:
+        reason = f"A call was denied, since its CLI can't ask: {why_held}"
         request = ActionRequest(Actor.RECOVERY, "deny", reason)
         self._keyboard.note_call(
             request, self._detector.prompts.new_id(), call.subject or call.tool, call.paths
         )
-        reply(HookReply("deny", timeouts.denial_of(hold.reason)[1]))
+        reply(HookReply("deny", timeouts.denial_of(why_held)[1]))
         if self._context.mode is not Mode.UNATTENDED:
             self._detector.note_incident(reason)

@@ -1,13 +1,17 @@
 """The guard's checks. Each returns a reason for a person, or None to pass, and none raises."""
 
 import contextlib
+import copy
 import re
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
+from attrs import evolve
+
 from unstuck.guard import prompts
 from unstuck.guard.access import Paths
+from unstuck.guard.disk import Disk, TooManyFilesError
 from unstuck.guard.place import Place
 from unstuck.guard.policy import Policy, UserRules
 from unstuck.guard.rows import Rows
@@ -38,6 +42,8 @@ def _failing_closed(check: _Check[_Arguments]) -> _Check[_Arguments]:
             return check(guard, *args, **kwargs)
         except UnreadableError as error:
             return f"The guard can't read it: {shown(str(error), 120)}."
+        except TooManyFilesError as error:
+            return f"{error}, which is too many to look at."
         except TimeoutError as error:
             return f"One of your patterns timed out: {error}."
         except Exception as error:
@@ -52,6 +58,12 @@ class Guard:
     def __init__(self, place: Place, policy: Policy) -> None:
         self._place = place
         self._user = UserRules(policy)
+
+    def seeing(self, disk: Disk, *, is_reported: bool = False) -> "Guard":
+        """The same guard with this disk, which remembers the same patterns as timed out."""
+        guard = copy.copy(self)
+        guard._place = evolve(self._place, disk=disk, is_reported=is_reported)
+        return guard
 
     @_failing_closed
     def check_command(self, line: str, how: Running = Running.PLAINLY) -> str | None:
@@ -78,10 +90,10 @@ class Guard:
         return next((each.reason for each in walk.unknown), None)
 
     @_failing_closed
-    def check_edit(self, path: str) -> str | None:
+    def check_edit(self, path: str, *, in_part: bool = False) -> str | None:
         require_plain_text(path)
         paths = Paths(self._place, Budget())
-        return self._user.hold_reason(path) or prompts.against_edit(path, paths)
+        return self._user.hold_reason(path) or prompts.against_edit(path, paths, in_part=in_part)
 
     @_failing_closed
     def check_tool(self, tool: str | None, subject: str | None) -> str | None:
@@ -123,8 +135,8 @@ class Guard:
             walk = Walk(paths, UserRules(Policy()), budget, is_one_of_many_readings=False)
             with contextlib.suppress(NotShellError):
                 walk.line(command)
-            if walk.held_by_rule:
-                return walk.held_by_rule
+            if reason := walk.objection():
+                return reason
         return None
 
     def _check_tool(self, tool: str | None, subject: str | None, *, allowed: bool) -> str | None:
@@ -176,4 +188,4 @@ class Guard:
         except UnreadableError:
             if not is_allowed:
                 raise
-        return walk.held_by_user or (None if is_allowed else walk.held_by_rule)
+        return walk.held_by_user or (None if is_allowed else walk.objection())

@@ -11,6 +11,7 @@ from unstuck.core.checkpoints import Checkpoints
 from unstuck.core.checks import Checks
 from unstuck.core.clock import Clock
 from unstuck.core.host import Host
+from unstuck.core.looks import Looks
 from unstuck.core.pace import Pace
 from unstuck.core.routines import Routines
 from unstuck.guard import Place
@@ -65,6 +66,7 @@ class Context:
     checkpoints: Checkpoints = field(factory=Checkpoints)
     checks: Checks | None = None
     """None in a replay, which runs nothing."""
+    looks: Looks = field(factory=Looks)
     routines: Routines = field(init=False)
     pace: Pace = field(init=False)
 

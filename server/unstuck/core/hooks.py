@@ -95,6 +95,8 @@ class ToolCall:
     typed_into: bool = False
     """The agent can type into the command once it runs, and no hook reports that."""
     in_powershell: bool = False
+    in_part: bool = False
+    """The edit changes some lines of its files, and neither replaces nor deletes one."""
 
     @property
     def key(self) -> tuple[str, ...]:

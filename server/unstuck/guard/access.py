@@ -62,12 +62,12 @@ class Paths:
         return any(_within(tree, real) for tree in (*names.SECRET_TREES, *in_home))
 
     def against_reading(self, path: str, cwd: str) -> str | None:
-        if any(map(self._is_credential, self._spellings(path, cwd))):
+        if any(map(self.is_credential, self._spellings(path, cwd))):
             return f"`{shown(path)}`, which may hold credentials"
         return None
 
     def against_writing(self, path: str, cwd: str) -> str | None:
-        if _HARMLESS_DEVICE.fullmatch(path):
+        if is_harmless_device(path):
             return None
         real = self.real(path, cwd)
         if not real.startswith("/") or (not is_known(path) and re.search(r"/\.\.(/|$)", path)):
@@ -104,7 +104,7 @@ class Paths:
             return f"every file that matches `{shown(path)}`"
         if names.LIVE_DATA.search(path):
             return f"`{shown(path)}`, which looks like live data"
-        if self._is_kept_database(path, cwd):
+        if self.is_kept_database(path) and not self.is_temporary(self.real(path, cwd)):
             return f"`{shown(path)}`, which is a database"
         return f"`{shown(path)}` and everything in it" if recursive else None
 
@@ -122,7 +122,7 @@ class Paths:
         return next((f"`{shown(path)}`, {why}" for why in reasons if why), None)
 
     def is_disposable(self, path: str, cwd: str) -> bool:
-        if _HARMLESS_DEVICE.fullmatch(path) or names.SCRATCH_FILE.search(path):
+        if is_harmless_device(path) or names.SCRATCH_FILE.search(path):
             return True
         return self.is_temporary(self.real(path, cwd)) or self.is_regenerable(path, cwd)
 
@@ -148,11 +148,10 @@ class Paths:
         root = self.place.project if _within(path, self.place.project) else "/"
         return [part.lower() for part in _parts_below(path, root)]
 
-    def _is_kept_database(self, path: str, cwd: str) -> bool:
+    def is_kept_database(self, path: str, *, by_content: bool = False) -> bool:
         name = posixpath.basename(path)
-        if not names.DATABASE_FILE.search(name) or names.THROWAWAY_DATABASE.search(name):
-            return False
-        return not self.is_temporary(self.real(path, cwd))
+        is_database = by_content or names.DATABASE_FILE.search(name)
+        return bool(is_database) and not names.THROWAWAY_DATABASE.search(name)
 
     def _is_unstucks_own(self, path: str) -> bool:
         return any(_within(path, self._resolve(folder)) for folder in self.place.protected)
@@ -182,7 +181,7 @@ class Paths:
             return "which holds your own settings"
         return None
 
-    def _is_credential(self, path: str) -> bool:
+    def is_credential(self, path: str) -> bool:
         parts = self._own_parts(path)
         if not parts or names.NOT_SECRET.search(parts[-1]):
             return False
@@ -195,10 +194,13 @@ class Paths:
         return is_in_home and _any_named(parts[-1:], (*names.SECRET_FILES_IN_HOME, *of_clis))
 
     def is_regenerable(self, path: str, cwd: str) -> bool:
-        real = self.real(path, cwd)
+        return self.is_rebuilt(self.real(path, cwd))
+
+    def is_rebuilt(self, real: str) -> bool:
+        """Whether a tool makes the file anew, so that losing it loses nothing."""
         if FRESH_TEMP_NAME.lower() in self._own_parts(real):
             return True
-        if not self.in_project(path, cwd) or not is_known(real):
+        if not (self.place.has_project and _within(real, self.place.project) and is_known(real)):
             return False
         parts = self._own_parts(real)
         if any(fnmatchcase(part, name) for part in parts for name in names.CACHES):
@@ -210,6 +212,10 @@ class Paths:
             if part in names.SOURCE_FOLDERS or part == "**" or index > 2:
                 break
         return False
+
+
+def is_harmless_device(path: str) -> bool:
+    return bool(_HARMLESS_DEVICE.fullmatch(path))
 
 
 def _within(path: str, folder: str) -> bool:

@@ -9,11 +9,13 @@ from typing import Protocol
 
 from attrs import evolve, frozen
 
-from unstuck.guard.access import Paths
+from unstuck.guard.access import Paths, is_harmless_device
+from unstuck.guard.losses import Losses
 from unstuck.guard.policy import Cover
 from unstuck.guard.scratch import Scratch
 from unstuck.guard.shell.budget import Budget
-from unstuck.guard.shell.expansion import UNKNOWN, shown
+from unstuck.guard.shell.expansion import UNKNOWN, is_known, shown
+from unstuck.guard.touches import Named, Reach, Touch, Transfer, Unpacked, Verb
 
 _VARIANT = re.compile(
     r"\.exe$|(?<=.)@.*|(?:(?<=^python)|(?<=^pip)|(?<=^pypy)|(?<=^php)|(?<=^perl)|(?<=^ruby))[\d.]+$"
@@ -28,6 +30,7 @@ class Shell(Protocol):
     paths: Paths
     budget: Budget
     scratch: Scratch
+    losses: Losses
     is_one_of_many_readings: bool
     has_unpacked_download: bool
     files: dict[str, str]
@@ -46,6 +49,8 @@ class Call:
     stdin: str | None
     """The command's input, or None unless something is piped or redirected in."""
     cover: Cover = Cover.NONE
+    is_elsewhere: bool = False
+    """It may run in another folder or on another machine, so the disk here can't clear it."""
 
     @property
     def program(self) -> str:
@@ -106,7 +111,10 @@ class Call:
         cwd = self.cwd
         for folder in folders:
             cwd = self.shell.paths.real(folder, cwd)
-        return evolve(self, cwd=cwd)
+        return evolve(self, cwd=cwd, is_elsewhere=self.is_elsewhere or not is_known(cwd))
+
+    def elsewhere(self) -> Call:
+        return evolve(self, is_elsewhere=True)
 
     def hold(self, does: str, part: str | None = None) -> None:
         """Holds the call with the sentence "`part` does"; the part defaults to the whole call."""
@@ -137,18 +145,46 @@ class Call:
         for folder in folders:
             self.shell.scratch.note_made(folder, self.cwd)
 
+    def replaces(self, *paths: str, content: str | None = None) -> None:
+        """Writes the files whole, over what they hold."""
+        self.writes(*paths, content=content)
+        for path in paths:
+            if not is_harmless_device(path):
+                self.touches(Verb.REPLACES, Named(self._real(path)))
+
+    def transfers(self, transfer: Transfer) -> None:
+        """Copies or moves, with the paths as they are typed."""
+        source, target = self._entry(transfer.source), self._real(transfer.target)
+        if transfer.target.endswith("/"):
+            self.shell.losses.note_folder(target)
+        if not is_harmless_device(transfer.target):
+            self.touches(Verb.REPLACES, evolve(transfer, source=source, target=target))
+
+    def unpacks(self, archive: str, folder: str) -> None:
+        self.touches(Verb.REPLACES, Unpacked(self._real(archive), self._real(folder)))
+
     def deletes(self, *paths: str, recursive: bool = False) -> None:
         for path in paths:
             self._hold_out_of_bounds("deletes", self.shell.paths.against_writing(path, self.cwd))
-            if self.shell.scratch.holds(path, self.cwd):
-                continue
-            if why := self.shell.paths.against_deleting(path, self.cwd, recursive=recursive):
-                judged = self if self.cover is Cover.FLAGS else self._strict()
-                judged.hold(f"deletes {why}", self.words[0])
+            if not self.shell.scratch.holds(path, self.cwd):
+                why = self.shell.paths.against_deleting(path, self.cwd, recursive=recursive)
+                reach = Named(self._entry(path), recursive, follow=path.endswith(("/", "/.")))
+                self.touches(
+                    Verb.DELETES, reach, why and f"`{shown(self.words[0])}` deletes {why}."
+                )
 
     def empties(self, path: str) -> None:
-        if not self.shell.paths.is_disposable(path, self.cwd):
-            self.hold(f"wipes the content of `{shown(path)}`", self.words[0])
+        if self.cover is Cover.NONE and not self.shell.paths.is_disposable(path, self.cwd):
+            objection = f"`{shown(self.words[0])}` wipes the content of `{shown(path)}`."
+            self.touches(Verb.REPLACES, Named(self._real(path)), objection)
+
+    def touches(self, verb: Verb, reach: Reach, objection: str | None = None) -> None:
+        """Leaves the verdict to a look at the disk. Without one, the objection stands."""
+        self.shell.budget.spend(2)
+        if self.cover < Cover.FLAGS:
+            is_exact = not self.is_elsewhere and all(map(is_known, self.words))
+            touch = Touch(" ".join(self.words), verb, reach, objection, is_exact)
+            self.shell.losses.add(touch, self.cwd)
 
     def content_of(self, path: str) -> str | None:
         """What this same command line has put into a file, if anything."""
@@ -161,6 +197,15 @@ class Call:
 
     def runs_script(self, script: str, args: Sequence[str] = ()) -> str:
         return self.shell.run_script(self, script, args)
+
+    def _real(self, path: str) -> str:
+        return self.shell.paths.real(path, self.cwd)
+
+    def _entry(self, path: str) -> str:
+        """Like `_real`, but a link at the end is not followed."""
+        folder, name = posixpath.split(path)
+        is_plain = name not in ("", ".", "..", "~") and is_known(name)
+        return posixpath.join(self._real(folder or "."), name) if is_plain else self._real(path)
 
     def _options(self) -> tuple[str, ...]:
         return self.args[: self.args.index("--")] if "--" in self.args else self.args

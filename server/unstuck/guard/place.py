@@ -3,9 +3,10 @@
 import posixpath
 from collections.abc import Callable, Sequence
 
-from attrs import frozen
+from attrs import field, frozen
 
 from unstuck.guard.ask_rules import AskRule
+from unstuck.guard.disk import Disk
 from unstuck.profiles.schema import GuardNames
 
 
@@ -23,7 +24,7 @@ class Place:
     resolve: Callable[[str], str] = posixpath.normpath
     """Follows the symlinks in an absolute path."""
     exists: Callable[[str], bool] = lambda _: False
-    """Whether a path exists. Only the callables here let the guard reach the file system."""
+    """Whether a path exists. The callables here are quick enough for the event loop."""
     clis: tuple[GuardNames, ...] = ()
     """The names from the user's profiles. Those of the built-in profiles always apply."""
     main_checkout: str | None = None
@@ -32,3 +33,6 @@ class Place:
     """False in the home, in a temporary folder, and above them: no path is then in the project."""
     ask_rules: Callable[[], Sequence[AskRule]] = tuple
     """Reads the CLI's own settings as they are now."""
+    disk: Disk = field(factory=Disk, eq=False)
+    is_reported: bool = False
+    """A hook has said that the call runs in `cwd`. Otherwise that is only likely."""

@@ -6,9 +6,11 @@ from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from unstuck.guard.access import Paths
+from unstuck.guard.losses import Losses
 from unstuck.guard.path_names import CREDENTIAL_SERVICE
 from unstuck.guard.shell.expansion import shown
 from unstuck.guard.tables import names
+from unstuck.guard.touches import Named, Touch, Verb
 
 READING_TOOLS = names(
     """read readfile readfiles readmanyfiles readfolder notebookread view ls list listdirectory
@@ -57,11 +59,15 @@ _NAMED_COMMAND = re.compile(
 )
 
 
-def against_edit(path: str, paths: Paths) -> str | None:
+def against_edit(path: str, paths: Paths, *, in_part: bool) -> str | None:
     if reason := _partly_shown(path):
         return reason
-    why = paths.against_writing(path.strip(), paths.place.cwd)
-    return f"It edits {why}." if why else None
+    path, cwd, losses = path.strip(), paths.place.cwd, Losses(paths)
+    if why := paths.against_writing(path, cwd):
+        return f"It edits {why}."
+    if not in_part:
+        losses.add(Touch("", Verb.REPLACES, Named(paths.real(path, cwd))), cwd)
+    return losses.objection()
 
 
 def against_tool(

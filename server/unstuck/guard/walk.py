@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 
 from unstuck.guard.access import Paths
 from unstuck.guard.call import Call
+from unstuck.guard.losses import Losses
 from unstuck.guard.policy import Cover, UserRules
 from unstuck.guard.rules import (
     dispatch,
@@ -63,6 +64,7 @@ class Walk:
         self.is_one_of_many_readings = is_one_of_many_readings
         self.paths = paths
         self.scratch = Scratch(paths)
+        self.losses = Losses(paths)
         self.files: dict[str, str] = {}
         self.has_unpacked_download = False
         self.held_by_rule: str | None = None
@@ -72,6 +74,7 @@ class Walk:
         self.budget = budget
         self._depth = 0
         self._is_piped_on = False
+        self._is_elsewhere = False
         self._functions: dict[str, syntax.Statement] = {}
         self._uncalled: list[syntax.Statement] = []
         place = paths.place
@@ -79,10 +82,15 @@ class Walk:
         self._scope = Scope((place.cwd,), known)
 
     def line(self, text: str) -> None:
+        self.losses.note_line(text)
         if SECRET in self._statement(parse(text, self.budget), None):
             self.report("It prints a variable that holds a credential.")
         while self._uncalled:
             self._statement(self._uncalled.pop(), None)
+
+    def objection(self) -> str | None:
+        """The disk is asked only about a line that no rule holds."""
+        return self.held_by_rule or self.losses.objection()
 
     def report(self, reason: str) -> None:
         self.held_by_rule = self.held_by_rule or reason
@@ -113,7 +121,8 @@ class Walk:
             kind = "downloaded" if DOWNLOADED in script else "computed"
             call.hold(f"runs {kind} code that can't be read first", call.words[0])
             return UNKNOWN
-        outer = self._scope
+        outer, was_elsewhere = self._scope, self._is_elsewhere
+        self._is_elsewhere = call.is_elsewhere
         if call.program not in ("eval", "source", "."):
             self._scope = evolve(outer.copy(), cwds=(call.cwd,))
             self._scope.set_arguments(args)
@@ -123,7 +132,7 @@ class Walk:
             call.hold(f"runs a script that can't be read: {error}", call.words[0])
             return UNKNOWN
         finally:
-            self._scope = outer
+            self._scope, self._is_elsewhere = outer, was_elsewhere
 
     def _judge_how_it_runs(self, call: Call) -> None:
         is_unsandboxed = Running.UNSANDBOXED in self.how
@@ -227,7 +236,7 @@ class Walk:
         starts = self._scope.cwds
         self._scope.moved_to = ()
         for cwd in starts:
-            call = Call(self, words or (">",), cwd, stdin, cover)
+            call = Call(self, words or (">",), cwd, stdin, cover, self._is_elsewhere)
             call = evolve(call, stdin=redirects.read(call, targets))
             for name, value in assigned.items():
                 variables.judge_assignment(call, name, value)
@@ -258,6 +267,8 @@ class Walk:
                 known.update(dict.fromkeys(operands, ""))
             case "printf", _:
                 known.update(dict.fromkeys(call.values("-v"), UNKNOWN))
+            case "shopt" | "setopt", _:
+                self.losses.lose_track()
             case "shift", _:
                 self._scope.set_arguments(())
             case "set", _ if "--" in call.args:

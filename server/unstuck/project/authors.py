@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from attrs import define
+from attrs import define, evolve
 
 from unstuck.core.hooks import CallKind, HookEvent, HookKind
 from unstuck.project.arrivals import FILE_CLOCK_MS
@@ -28,6 +28,35 @@ class CallTime:
     """The files of an edit. Any other call may write anywhere."""
     start: float
     end: float = math.inf
+
+
+class WorkTimes:
+    """When an agent's commands ran, strictly enough to let it delete what they wrote."""
+
+    def __init__(self, calls: Sequence[CallTime], waits: Sequence[tuple[float, float]]) -> None:
+        """During the `waits` it stood at a prompt."""
+        calls = sorted((it for it in calls if it.start < math.inf), key=lambda it: it.start)
+        # A call that was denied is never heard to end, and the latest has yet to run.
+        latest = [*(each.start for each in calls[1:]), -math.inf]
+        self._calls = [
+            evolve(call, end=end) if call.end == math.inf else call
+            for call, end in zip(calls, latest, strict=False)
+        ]
+        self._waits = waits
+
+    def is_in_a_call(self, moment: float, path: str = "") -> bool:
+        return not self._is_in_a_wait(moment) and any(
+            it.start - FILE_CLOCK_MS <= moment <= it.end + AFTERMATH_MS * (path in it.paths)
+            for it in self._calls
+        )
+
+    def is_idle(self, moment: float, path: str) -> bool:
+        """Before the first call that was heard, only a wait shows that."""
+        is_heard = bool(self._calls) and moment >= self._calls[0].start
+        return not self.is_in_a_call(moment, path) if is_heard else self._is_in_a_wait(moment)
+
+    def _is_in_a_wait(self, moment: float) -> bool:
+        return any(start < moment < end - FILE_CLOCK_MS for start, end in self._waits)
 
 
 def note_call(calls: list[CallTime], event: HookEvent, now_ms: float) -> None:

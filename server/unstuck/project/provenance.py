@@ -47,7 +47,7 @@ class FileFacts:
     in_git: bool = False
     """Git's index has its present content."""
     was_in_git: bool = False
-    """Git's index has what it held at the run's start."""
+    """Git's index, or the commit that the run began on, has what it held at the run's start."""
 
 
 @frozen
@@ -102,9 +102,8 @@ class Provenance:
         origin = Origin.UNKNOWN
         with suppress(OSError):
             origin = self._origin(path, os.lstat(whole))
-        return FileFacts(
-            origin, bool(now), bool(now) and now == indexed, bool(then) and then == indexed
-        )
+        was_in_git = bool(then) and (then == indexed or then == self._first_commit.get(path))
+        return FileFacts(origin, bool(now), bool(now) and now == indexed, was_in_git)
 
     def text_at_start(self, whole: str) -> bytes | None:
         if (blob := self._then.get(self._relative(whole) or "")) is None:
@@ -122,21 +121,25 @@ class Provenance:
     def _origin(self, path: str, status: os.stat_result) -> Origin:
         then, now = self._then.get(path), self._present.get(path)
         start = self.started_at - FILE_CLOCK_MS
-        if (now and now == then) or (not then and status.st_mtime * 1000 < start):
+        born = birth_ms(self._vault.root / path, status)
+        is_old = not then and (born or status.st_mtime * 1000) < start
+        is_moved = not then and now != EMPTY_BLOB and now in self._moved
+        # `sed -i.bak` makes its backup by renaming the old file.
+        is_backup = not (then or is_moved) and now in self._replaced
+        if (now and now == then) or is_moved or (is_old and not is_backup):
             return Origin.PERSON
         if self.shared or path in self._foreign or not self._is_own_time(path, status):
             return Origin.UNKNOWN
         if then or path in self._unsaved_then:
             return Origin.CHANGED
-        born = birth_ms(self._vault.root / path, status)
-        if (born and born < start) or (now != EMPTY_BLOB and now in self._moved):
-            return Origin.PERSON
+        if born and not (is_backup or self._turn_at(born)):
+            return Origin.UNKNOWN
         unseen = (
             dict.fromkeys(self._start.manifest.ignored, "ignored") | self._start.manifest.left_out
         )
         if now and not reason_for(path, unseen):
             return Origin.MADE
-        return Origin.MADE if born and self._turn_at(born) else Origin.UNKNOWN
+        return Origin.MADE if born else Origin.UNKNOWN
 
     def _is_own_time(self, path: str, status: os.stat_result) -> bool:
         """Whether its last change fell in a turn, and in one of the calls if those were heard."""
@@ -167,7 +170,18 @@ class Provenance:
 
     @cached_property
     def _moved(self) -> set[str]:
+        return {blob for path, blob in self._then.items() if path not in self._present}
+
+    @cached_property
+    def _replaced(self) -> set[str]:
         return {blob for path, blob in self._then.items() if self._present.get(path) != blob}
+
+    @cached_property
+    def _first_commit(self) -> dict[str, str]:
+        head = self._start.manifest.head
+        listing = (head and self._vault.project.ask("ls-tree", "-rz", head)) or ""
+        rows = (entry.partition("\t") for entry in listing.split("\0")[:-1])
+        return {path: summary.split()[2] for summary, _, path in rows}
 
     @cached_property
     def _unsaved_then(self) -> dict[str, str]:

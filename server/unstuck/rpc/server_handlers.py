@@ -82,10 +82,10 @@ class ServerHandlers:
         self._hub.stopping.set()
         self._hub.clients.broadcast("server/changed", self._hub.info())
 
-    def check(self, params: m.GuardCheckParams) -> m.Verdict:
+    async def check(self, params: m.GuardCheckParams) -> m.Verdict:
         caller = self._client.caller
         cwd = caller.folder(params.cwd)
-        return verdict_on(params.command, cwd, caller.env, self._services.learned)
+        return await verdict_on(params.command, cwd, caller.env, self._services.learned)
 
     def hello(self, params: m.HelloParams) -> m.ServerInfo:
         require_plain("cwd", params.cwd or "")

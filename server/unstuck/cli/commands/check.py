@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import asyncio
 import os
 from pathlib import Path
 
@@ -29,6 +30,7 @@ def run(args: argparse.Namespace) -> int:
     if not folder.is_dir():
         raise UnstuckError(Code.INVALID_PARAMS, f"--cwd: {args.cwd} is not a folder")
     command = read_stdin() if args.command == "-" else args.command
-    verdict = verdict_on(command, str(folder), os.environ, LearnedStore(paths.state_folder()))
+    memory = LearnedStore(paths.state_folder())
+    verdict = asyncio.run(verdict_on(command, str(folder), os.environ, memory))
     show(args, to_wire(verdict), f"Held: {verdict.hold}" if verdict.hold else "Passes.")
     return HELD if verdict.hold else 0

@@ -89,6 +89,7 @@ def judge_commands_within(call: Call) -> None:
     """Judges arguments that may be run, as in `retry 3 git push` or `x -c "rm a"`."""
     if call.program in everyday.PROGRAMS:
         return
+    call = call.elsewhere()
     for index, arg in enumerate(call.args[:-1]):
         if posixpath.basename(arg) in RUN_BY_WRAPPERS:
             call.runs(call.args[index:])
@@ -107,7 +108,7 @@ def judge_commands_within(call: Call) -> None:
 def judge_arguments(call: Call) -> None:
     if call.program in everyday.ONLY_NAME_FILES or call.program in text.SEARCHERS:
         return
-    call.writes(*(path for path in call.values(OUTPUT_FLAGS) if "://" not in path))
+    call.replaces(*(path for path in call.values(OUTPUT_FLAGS) if "://" not in path))
     if call.program in JUDGE_THEIR_OWN_READS:
         return
     for previous, arg in zip(call.words, call.args, strict=False):

@@ -12,8 +12,11 @@ def _tar(call: Call) -> None:
     if call.has("-x --extract --get"):
         _note_download(call)
         inside.writes("/" if call.has("-P --absolute-names") else ".")
+        for archive in [] if call.has("-k --keep-old-files -O") else call.values("-f --file"):
+            call.unpacks(archive, inside.cwd)
     elif not call.has("-t --list"):
-        call.writes(*(path for path in call.values("-f --file") if path != "-"))
+        write = call.replaces if call.has("-c --create") else call.writes
+        write(*(path for path in call.values("-f --file") if path != "-"))
         inside.reads_tree(*members)
     if call.has("--remove-files --recursive-unlink"):
         inside.deletes(*members or ["."], recursive=True)
@@ -34,6 +37,8 @@ def _unzip(call: Call) -> None:
     if not call.has("-l -t -p -v -Z"):
         _note_download(call)
         call.makes(*call.values("-d") or ["."])
+        for archive in call.operands("-d")[:1] if call.has("-o") else ():
+            call.unpacks(archive, call.inside(*call.values("-d")).cwd)
 
 
 def _cpio(call: Call) -> None:
@@ -53,6 +58,8 @@ def _compress(call: Call) -> None:
     _note_download(call)
     if not call.has("-c --stdout -l --list -t --test"):
         call.writes(*call.operands("-T -S"))
+        if call.has("-f --force") and (call.has("-d --decompress") or "un" in call.program):
+            call.replaces(*(path.rpartition(".")[0] for path in call.operands("-T -S")))
 
 
 def _note_download(call: Call) -> None:

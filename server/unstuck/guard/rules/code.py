@@ -53,6 +53,8 @@ _NAMED_IN_QUOTES = re.compile(
 )
 _SLOT = re.compile(r"\0(\d+)\0")
 _WRITE_MODE = re.compile(r"[wax][bt+]{0,2}|r[b]?\+b?|>>?.*")
+_KEEPS_CONTENT = re.compile(r"append|chmod|mkdir|makedirs|symlink|touch|_archive")
+_HAS_A_SOURCE = re.compile(r"rename|replace|move|copy|\b(?:cp|mv)")
 _NAMES_HOME = re.compile(r"\bhome(?:dir)?\b|expanduser")
 _SENDS = re.compile(r"\b(?:requests|httpx|urllib|urlopen|fetch|axios|socket|https?\.request)\b")
 _QUERIES = re.compile(r"\b(?:exec(?:ute\w*)?|query|run|sql|raw|prepare|do|\$executeRaw\w*)\s*\(")
@@ -68,10 +70,16 @@ def judge_code(call: Call, source: str, args: Sequence[str]) -> None:
         if found := pattern.search(code.text):
             call.hold(f"{does} (`{shown(found[0])}`)", call.words[0])
     _judge_deletes(call, code)
-    _judge_commands(call, code)
+    _judge_commands(call.elsewhere(), code)
     _judge_data(call, code)
     for use in code.uses(_WRITES):
         call.writes(*code.paths(use))
+        if not (_KEEPS_CONTENT.search(use) or {"a", "ab", "a+", "r+"} & set(code.literals_in(use))):
+            call.replaces(
+                *code.paths(use)[-1:] if _HAS_A_SOURCE.search(use) else code.paths(use)[:1]
+            )
+        if re.search(r"(?i)rename|replace|move|mv|link", use):
+            call.shell.losses.lose_track()
         if use.startswith("open") and not re.search(r"write|dump|print|save|copy|puts", code.text):
             for path in code.paths(use)[:1]:
                 call.empties(path)
@@ -142,7 +150,11 @@ def _judge_deletes(call: Call, code: _Code) -> None:
             is_spelt_out = re.search(r"[( ]\s*\0\d+\0\x01?\s*(?:[,);\n]|$)", use)
             is_listing = re.search(r"glob|walk|listdir|iterdir|readdir|Dir\[", code.text)
             paths = code.paths(use) if is_spelt_out and not is_listing else []
-            call.deletes(*paths or [f"./{UNKNOWN}"], recursive=is_tree)
+            is_whole = (
+                re.fullmatch(r" *[\w.]+\(\0\d+\0(?:,[^(]*)?\)", use) and "chdir" not in code.text
+            )
+            judged = call if is_whole else call.elsewhere()
+            judged.deletes(*paths or [f"./{UNKNOWN}"], recursive=is_tree)
 
 
 def _judge_commands(call: Call, code: _Code) -> None:

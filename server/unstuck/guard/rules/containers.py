@@ -87,13 +87,13 @@ def _run_inside(call: Call, subcommand: Call) -> None:
             call.writes(*[source] * (":" in mount or bool(named)))
     image, *command = subcommand.after_options(_RUN_VALUED) or ("",)
     command = options.values("--entrypoint") + command
-    call.runs([image, *command] if command and command[0].startswith("-") else command)
+    call.elsewhere().runs([image, *command] if command and command[0].startswith("-") else command)
 
 
 def _copy(call: Call, subcommand: Call) -> None:
     operands = subcommand.operands("-n --namespace -c --container")
     call.reads_tree(*(path.rpartition(":")[2] for path in operands[:1]))
-    call.writes(*(path for path in operands[1:] if ":" not in path))
+    call.replaces(*(path for path in operands[1:] if ":" not in path))
 
 
 def _cluster(call: Call) -> None:

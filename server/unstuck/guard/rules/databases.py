@@ -116,6 +116,7 @@ def _client(call: Call) -> None:
         call.hold("runs a file whose name says that it drops or overwrites data")
     if "sqlite" in call.program and re.search(r"(?i)\b(?:insert|create|replace|alter)\b", text):
         call.writes(*call.operands()[:1])
+    call.replaces(*re.findall(r"(?m)^[ \t]*\.(?:backup|save)(?: main)? +['\"]?([^\s'\"]+)", text))
     if DOWNLOADED in text:
         call.hold("runs statements that can't be read first")
     if any(not is_known(query[:1]) for query in call.values("-c --command -e --execute --eval")):
@@ -129,7 +130,7 @@ def _tool(call: Call) -> None:
 
 
 def _dump(call: Call) -> None:
-    call.writes(*call.values("-f --file -r --result-file"))
+    call.replaces(*call.values("-f --file -r --result-file"))
 
 
 RULES: dict[str, Rule] = {

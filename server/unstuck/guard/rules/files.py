@@ -6,6 +6,7 @@ import re
 from unstuck.guard import path_names
 from unstuck.guard.call import Call, Rule
 from unstuck.guard.shell.expansion import UNKNOWN
+from unstuck.guard.touches import Transfer
 
 _REMOTE = re.compile(r"[^/]+:")
 _OPEN_MODE = re.compile(r"0?[0-7][0-7][2367]|[2-7][0-7]{3}|0+|.*(?:[ao][+=][rx]*w|[+=][rwx]*s).*")
@@ -27,6 +28,7 @@ def _make_folders(call: Call) -> None:
     for path in call.operands("-m --mode"):
         if not call.shell.paths.is_agents_folder_in_project(path, call.cwd):
             call.makes(path)
+            call.shell.losses.note_folder(call.shell.paths.real(path, call.cwd))
 
 
 def _make_environment(call: Call) -> None:
@@ -39,7 +41,8 @@ def _trash(call: Call) -> None:
 
 
 def _tee(call: Call) -> str | None:
-    call.writes(*call.operands(), content=call.stdin or UNKNOWN)
+    write = call.writes if call.has("-a --append") else call.replaces
+    write(*call.operands(), content=call.stdin or UNKNOWN)
     return call.stdin
 
 
@@ -50,12 +53,22 @@ def _sources_and_target(call: Call, valued: str = "") -> tuple[list[str], str]:
     return (operands[:-1], operands[-1]) if len(operands) > 1 else (operands, ".")
 
 
+def _transfer(call: Call, sources: list[str], target: str) -> None:
+    is_move = call.program in ("mv", "gmv")
+    spares = call.has("-n --no-clobber -b --backup --ignore-existing")
+    for source in sources:
+        merges = source.endswith("/." if call.program != "rsync" else ("/.", "/")) or source == "."
+        into = not (merges or call.has("-T --no-target-directory") or call.program == "ditto")
+        call.transfers(Transfer(source, target, into, is_move, spares))
+
+
 def _copy(call: Call) -> None:
     sources, target = _sources_and_target(call, "-m -o -g" if call.program == "install" else "")
     if call.program == "install" and call.has("-d"):
         call.writes(*sources)
     if set(sources) & set(path_names.BLANK_DEVICES):
         call.empties(target)
+    _transfer(call, sources, target)
     is_from_template = all(path_names.NOT_SECRET.search(source) for source in sources)
     if is_from_template and posixpath.basename(target).startswith(".env"):
         call.writes(posixpath.dirname(target) or ".")
@@ -87,6 +100,10 @@ def _link(call: Call) -> None:
     sources, target = _sources_and_target(call)
     call.writes(target)
     call.reads(*sources)
+    if call.has("-f --force"):
+        for source in sources:
+            call.transfers(Transfer(source, target, into=not call.has("-n -T -h")))
+    call.shell.losses.lose_track()
     for source in sources:
         is_symbolic = call.has("-s --symbolic")
         leads_to = posixpath.join(posixpath.dirname(target), source) if is_symbolic else source
@@ -106,6 +123,7 @@ def _sync(call: Call) -> None:
     if _REMOTE.match(target):
         call.hold("sends files to another machine")
     call.makes(target)
+    _transfer(call, sources, target)
     if any(arg.startswith("--del") for arg in call.args):
         call.deletes(target, recursive=True)
     if call.has("--remove-source-files --remove-sent-files"):
@@ -114,14 +132,14 @@ def _sync(call: Call) -> None:
 
 def _truncate(call: Call) -> None:
     for path in call.operands("-s --size -r --reference"):
-        call.writes(path)
+        call.replaces(path)
         call.empties(path)
 
 
 def _dd(call: Call) -> None:
     given = {name: value for name, _, value in (arg.partition("=") for arg in call.args)}
     if "of" in given:
-        call.writes(given["of"])
+        call.replaces(given["of"])
         if given.get("if", "").startswith("/dev/") and not re.search(
             r"test|\.(?:bin|img|dat)$", given["of"]
         ):

@@ -10,7 +10,7 @@ from itertools import takewhile
 from attrs import evolve
 
 from unstuck.guard.call import Call, Rule
-from unstuck.guard.shell.expansion import UNKNOWN, is_known, markers_in
+from unstuck.guard.shell.expansion import UNKNOWN, has_wildcard, is_known, markers_in
 
 _ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _XARGS_VALUED = """-I -J -n -P -L -d -E -s -a -j --max-args --max-procs --delimiter --arg-file
@@ -35,6 +35,8 @@ def _find(call: Call) -> str:
         for name in (["*"] if is_unfiltered else _names(tests))
     ]
     call.reads(*(path for path in found if not call.shell.paths.in_project(path, call.cwd)))
+    if {"-L", "-follow", "-execdir", "-okdir"} & set(call.args):
+        call.shell.losses.lose_track()
     if "-delete" in tests:
         call.deletes(*found)
     call.writes(*call.with_words(("find", *tests)).values("-fprint -fprint0 -fprintf -fls"))
@@ -74,7 +76,7 @@ def _fd(call: Call) -> str:
     roots = search.operands("-e --extension -t --type -E --exclude -d --max-depth")[1:] or ["."]
     endings = [f".{ending}" for ending in search.values("-e --extension")] or [""]
     found = [posixpath.join(root, "**", f"*{ending}") for root in roots for ending in endings]
-    _run_on_each(call, command, found, "{}")
+    _run_on_each(call.elsewhere(), command, found, "{}")
     return "".join(path + "\n" for path in found)
 
 
@@ -110,7 +112,8 @@ def _files_of_the_project(call: Call) -> str | None:
     is_listing = call.program == "ls" or call.args[:1] == ("ls-files",)
     if not is_listing and not (call.args[:1] == ("diff",) and call.has("--name-only")):
         return None
-    return "./*\n"
+    patterns = [path for path in call.operands() if has_wildcard(path) or call.has("-d")]
+    return "".join(f"{path}\n" for path in (*patterns, "./**/*"))
 
 
 RULES: dict[str, Rule] = {

@@ -4,18 +4,19 @@ import re
 from collections.abc import Callable
 
 from unstuck.guard.call import Call, Rule
+from unstuck.guard.policy import Cover
 from unstuck.guard.rules.usages import Usages
-from unstuck.guard.shell.expansion import has_wildcard, is_known
+from unstuck.guard.shell.expansion import has_wildcard, is_known, shown
 from unstuck.guard.tables import by_name, names
+from unstuck.guard.touches import Listed, Verb
 
+_THROWS_AWAY = "throws away uncommitted work"
 LOSES = {
-    "throws away uncommitted work": """
+    _THROWS_AWAY: """
         git reset --hard|--merge|--keep|--har
         git checkout|switch -f|--force|--discard-changes|--ours|--theirs|-p|--patch
         git checkout --pathspec-from-file
-        git restore !--staged|-S
-        git restore --worktree|-W
-        git clean !-n
+        git restore -p|--patch|--pathspec-from-file !--staged|-S
         git stash drop|clear
         git rm -f|--force !--cached
         git checkout-index -f|--force
@@ -75,6 +76,8 @@ RUNS_OR_REDIRECTS = re.compile(
     | clean\.requireforce | gc\..*expire | receive\.deny | remote\..*(?:mirror|push)"""
 )
 
+_LEAVES_FILES = names("add commit init clone fetch push rm clean checkout restore")
+"""These bring no file into the working tree, or their own rule says when they do."""
 _GLOBAL_VALUED = "-C -c --git-dir --work-tree --namespace --config-env"
 _VALUED_LETTERS = by_name(
     {
@@ -89,6 +92,8 @@ _VALUED_LETTERS = by_name(
     }
 )
 _LOSES = Usages(LOSES)
+_CHANGED = ("diff-files", "--name-only", "--relative", "-z", "--")
+_STAGED = ("diff-index", "--cached", "--name-only", "--relative", "-z", "HEAD", "--")
 _BRANCH = re.compile(r"(?:feat|feature|fix|bugfix|hotfix|release|chore|dependabot|renovate)/.")
 _LOOKS_LIKE_PATH = re.compile(
     r"^\.|/$|^:|\.[a-zA-Z]{2,}\w*$|\.[chRm]$|^(?:src|lib|app|tests?)(?:/|$)|^[A-Z]\w+file$"
@@ -115,8 +120,12 @@ def _git(call: Call) -> None:
         call.hold(does)
     if words[0] not in (*ONLY_READ, "clone", "init") and words[1:2] not in (("list",), ("show",)):
         call.writes(".")
+    if options.has("--git-dir --work-tree"):
+        call = call.elsewhere()
     if rule := _SUBCOMMANDS.get(words[0]):
         rule(call)
+    if words[0] not in (*ONLY_READ, *_LEAVES_FILES):
+        call.shell.losses.lose_track()
 
 
 def _with_values_apart(words: tuple[str, ...]) -> tuple[str, ...]:
@@ -150,14 +159,66 @@ def _config(call: Call) -> None:
 
 
 def _checkout(call: Call) -> None:
-    """An operand may be a path or a branch, and only its spelling tells which."""
+    """An operand may be a path or a branch. Where the disk can't be seen, its spelling decides."""
     operands = call.operands("-b -B --orphan")[1:]
     is_path = any(
         (_LOOKS_LIKE_PATH.search(operand) and not _BRANCH.match(operand)) or has_wildcard(operand)
         for operand in operands
     )
     if "--" in call.args[:-1] or len(operands) > 1 or (is_path and not call.has("-b")):
-        call.hold("throws away uncommitted work")
+        paths = list(call.args[call.args.index("--") + 1 :]) if "--" in call.args else operands
+        paths = paths[1:] if paths[1:] and paths[0] in ("HEAD", "@") else paths
+        source = operands[: len(operands) - len(paths)]
+        if paths is operands and paths[1:] and not _is_there(call, paths[0]):
+            source, paths = paths[:1], paths[1:]
+        _discard(call, paths, source, staged_too=bool(source))
+    elif operands and not call.has("-b"):
+        name, disk = operands[0], call.shell.paths.place.disk
+        if _is_there(call, name) and disk.git(call.cwd, "rev-parse", "--verify", name) is None:
+            call.touches(Verb.DISCARDS, Listed(call.cwd, (*_CHANGED, name)))
+        call.shell.losses.lose_track()
+
+
+def _restore(call: Call) -> None:
+    staged, source = call.has("--staged -S"), call.values("-s --source")
+    if call.has("--worktree -W") or not staged:
+        _discard(call, call.operands("-s --source")[1:], source, staged_too=staged)
+    else:
+        call.shell.losses.lose_track()
+
+
+def _discard(call: Call, paths: list[str], source: list[str], *, staged_too: bool) -> None:
+    """Only going back to the index or to HEAD is looked at, since another commit may have more."""
+    if not paths or set(source) - {"HEAD", "@"}:
+        call.hold(_THROWS_AWAY)
+        return
+    _touch_listed(call, Verb.DISCARDS, Listed(call.cwd, (*_CHANGED, *paths)), paths)
+    if source or staged_too:
+        staged = Listed(call.cwd, (*_STAGED, *paths), staged_too=True)
+        _touch_listed(call, Verb.DISCARDS, staged, paths)
+
+
+def _clean(call: Call) -> None:
+    if not call.has("-n --dry-run"):
+        paths = call.operands("-e --exclude")[1:]
+        kept = () if call.has("-x -X") else ("--exclude-standard",)
+        words = ("ls-files", "-z", "--others", "--directory", *kept, "--", *paths)
+        _touch_listed(call, Verb.DELETES, Listed(call.cwd, words), paths)
+
+
+def _touch_listed(call: Call, verb: Verb, listed: Listed, paths: list[str]) -> None:
+    if call.cover is not Cover.NONE:
+        return
+    # Such a path may reach above the folder, or stand for a class of characters.
+    is_plain = not any(re.search(r"^[:/]|\.\.|\?", path) for path in paths)
+    if is_plain and not any(call.shell.paths.against_writing(it, call.cwd) for it in paths):
+        call.touches(verb, listed, f"`{shown(' '.join(call.words))}` {_THROWS_AWAY}.")
+    else:
+        call.hold(_THROWS_AWAY)
+
+
+def _is_there(call: Call, path: str) -> bool:
+    return call.shell.paths.place.exists(call.shell.paths.real(path, call.cwd))
 
 
 def _reset(call: Call) -> None:
@@ -201,6 +262,7 @@ def _read(call: Call) -> None:
 
 
 def _run_commands(call: Call) -> None:
+    call = call.elsewhere()
     for script in call.values("-x --exec --extcmd"):
         call.runs_script(script)
     for keyword in {"foreach", "run"} & set(call.args[:3]):
@@ -216,6 +278,8 @@ _SUBCOMMANDS: dict[str, Callable[[Call], None]] = by_name(
     {
         "config": _config,
         "checkout": _checkout,
+        "restore": _restore,
+        "clean": _clean,
         "reset": _reset,
         "push": _push,
         "fetch pull": _fetch,

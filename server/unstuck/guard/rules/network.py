@@ -94,7 +94,7 @@ def _carries_secret(call: Call) -> bool:
 
 
 def _save(call: Call, paths: list[str]) -> None:
-    call.writes(*(path for path in paths if path != "-"), content=DOWNLOADED)
+    call.replaces(*(path for path in paths if path != "-"), content=DOWNLOADED)
 
 
 def _file_name(address: str) -> str:

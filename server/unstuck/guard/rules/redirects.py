@@ -30,7 +30,11 @@ def write(call: Call, targets: Targets, output: str) -> None:
         if ">" not in operator or (operator == ">&" and (target.isdigit() or target == "-")):
             continue
         earlier = (call.content_of(target) or "") if ">>" in operator else ""
-        evolve(call, words=(operator,)).writes(target, content=earlier + output)
+        redirect = evolve(call, words=(operator,))
+        write = (
+            redirect.writes if operator.endswith(">>") or operator == "<>" else redirect.replaces
+        )
+        write(target, content=earlier + output)
         # A row that starts with `>` is the end of a wrapped command, which overwrites it anyway.
         is_wrapped = call.shell.is_one_of_many_readings and call.program == ">"
         if not output.strip() and ">>" not in operator and not is_wrapped:

@@ -93,11 +93,18 @@ def _patch(call: Call) -> None:
 
 def _apply_patch(call: Call) -> None:
     patch = "\n".join((*call.args, call.stdin or ""))
-    call.writes(*re.findall(r"^\*\*\* (?:\w+ File|Move to): (.+)", patch, re.MULTILINE))
+    for does, path in re.findall(r"^\*\*\* (\w+ File|Move to): (.+)", patch, re.MULTILINE):
+        (call.writes if does == "Update File" else call.replaces)(path)
 
 
 def _write_output(call: Call) -> None:
-    call.writes(*call.values("-o -out"))
+    call.replaces(*call.values("-o -out"))
+
+
+def _compile(call: Call) -> None:
+    """A name with no ending is the program's last build, which may be too large to save."""
+    for path in call.values("-o"):
+        (call.replaces if posixpath.splitext(path)[1] else call.writes)(path)
 
 
 def _record(call: Call) -> None:
@@ -105,7 +112,7 @@ def _record(call: Call) -> None:
 
 
 def _write_last(call: Call) -> None:
-    call.writes(*call.operands("-f -s -w -l -b -n -c")[1:][-1:])
+    call.replaces(*call.operands("-f -s -w -l -b -n -c")[1:][-1:])
 
 
 RULES: dict[str, Rule] = {
@@ -119,6 +126,7 @@ RULES: dict[str, Rule] = {
     "sd": _replace,
     "patch": _patch,
     "apply_patch": _apply_patch,
-    "sort shuf gcc g++ cc c++ clang clang++ go rustc pandoc openssl iconv base64": _write_output,
+    "sort shuf pandoc openssl iconv base64": _write_output,
+    "gcc g++ cc c++ clang clang++ go rustc": _compile,
     "uniq xxd split ffmpeg convert magick": _write_last,
 }

@@ -66,6 +66,7 @@ RUNNERS = {
 """Programs that run a command after one of these subcommands."""
 
 _RUNNERS = by_name(RUNNERS)
+_RUN_ELSEWHERE = names("chroot unshare firejail heroku lerna pnpm yarn")
 
 
 def _unwrap(wrapper: Wrapper, call: Call) -> str | None:
@@ -73,6 +74,8 @@ def _unwrap(wrapper: Wrapper, call: Call) -> str | None:
     command = call.after_options(valued)[wrapper.skips :]
     options = call if wrapper.skips else call.own_options(valued)
     inner = call.inside(*options.values(wrapper.chdir))
+    if call.program in _RUN_ELSEWHERE or options.has("-w --workspace --workspaces --filter -F -r"):
+        inner = inner.elsewhere()
     for script in options.values(wrapper.script):
         inner.runs_script(script)
     return _run(inner, command[1:] if command[:1] == ("--",) else command)
@@ -94,7 +97,7 @@ def _runner(call: Call) -> str | None:
     if first in subcommands.split():
         return _unwrap(wrapper, inner.with_words((call.words[0], *rest)))
     if first in ("tool", "workspace"):
-        return inner.runs((call.words[0], *rest[first == "workspace" :]))
+        return inner.elsewhere().runs((call.words[0], *rest[first == "workspace" :]))
     # These runners also run a package's program by its bare name.
     if call.program in ("yarn", "pnpm", "bun") and first not in ("rm", "install", "link", "unlink"):
         command = rest if first == "run" else [first, *rest]
@@ -128,7 +131,7 @@ def _each_a_script(call: Call) -> None:
 
 
 def _multiplexer(call: Call) -> None:
-    valued = "-s -n -t -c -x -y -L -S -f -e"
+    call, valued = call.elsewhere(), "-s -n -t -c -x -y -L -S -f -e"
     if call.program == "screen":
         command = call.after_options(valued)
     else:

@@ -141,8 +141,13 @@ def _expand_braces(marked: str) -> list[str]:
         if not found:
             done.append(text)
             continue
-        # The ends of a range stand for all of it.
-        choices = found[1].split(_COMMA if _COMMA in found[1] else "..")
+        # A range is its ends, and some number for all that lies between them.
+        is_range = _COMMA not in found[1]
+        choices = (
+            found[1].replace("..", f"..{SOME_NUMBER}..").split("..")
+            if is_range
+            else found[1].split(_COMMA)
+        )
         pending += [
             text[: found.start()] + choice + text[found.end() :] for choice in choices[::-1]
         ]

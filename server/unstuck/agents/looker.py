@@ -1,0 +1,68 @@
+"""Gives one agent's guard its looks at the disk, one at a time, each in a child process."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+from collections.abc import Callable
+from functools import partial
+
+from unstuck import limits
+from unstuck.agents.checkpointer import Checkpointer
+from unstuck.agents.driver import Driver
+from unstuck.agents.launch import epoch_now
+from unstuck.agents.services import Services
+from unstuck.core.looks import GuardCheck, Looked, Looks
+from unstuck.errors import Code, UnstuckError
+from unstuck.process.forked import in_child
+from unstuck.project.look import AgentRun, RealDisk
+from unstuck.settings import Settings
+
+KEPT_WAITS = 10_000
+
+
+class Looker(Looks):
+    def __init__(
+        self,
+        services: Services,
+        checkpoints: Checkpointer,
+        driver: Callable[[], Driver],
+        age_ms: int,
+    ) -> None:
+        self._services, self._checkpoints, self._driver = services, checkpoints, driver
+        self._started_at = epoch_now() - age_ms
+        self._waits: list[tuple[float, float]] = []
+        self._one_at_a_time = asyncio.Lock()
+
+    def start(self, check: GuardCheck, settings: Settings, done: Looked) -> bool:
+        self._services.in_background(self._look(check, settings, done))
+        return True
+
+    def note_waiting(self, *, is_waiting: bool) -> None:
+        was_waiting = bool(self._waits) and self._waits[-1][1] == math.inf
+        if is_waiting and not was_waiting:
+            self._waits = [*self._waits[-KEPT_WAITS:], (epoch_now(), math.inf)]
+        elif was_waiting and not is_waiting:
+            self._waits[-1] = (self._waits[-1][0], epoch_now())
+
+    async def _look(self, check: GuardCheck, settings: Settings, done: Looked) -> None:
+        result: str | UnstuckError | None
+        try:
+            async with asyncio.timeout(limits.LOOK_SECONDS), self._one_at_a_time:
+                await self._checkpoints.settle(limits.LOOK_SECONDS)
+                recorder = self._checkpoints.recorder
+                run = AgentRun(self._started_at, self._checkpoints.custody, self._waits)
+                result = await look(
+                    RealDisk(recorder.blank.root, recorder.env, settings, run), check
+                )
+        except TimeoutError:
+            result = UnstuckError(Code.TIMED_OUT, f"It took more than {limits.LOOK_SECONDS} s")
+        except UnstuckError as error:
+            result = error
+        with self._driver() as session:
+            done(result)
+            session.advance()
+
+
+async def look(disk: RealDisk, check: GuardCheck) -> str | None:
+    return await in_child(partial(disk.show_to, check), limits.LOOK_SECONDS, must_finish=False)
