@@ -13,6 +13,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from types import ModuleType
+from typing import Any
 
 from unstuck import __version__
 from unstuck.cli.field_names import in_users_words
@@ -20,42 +21,55 @@ from unstuck.cli.printing import warn, warn_of
 from unstuck.errors import Code, UnstuckError
 
 # Each is a module of unstuck.cli.commands.
-COMMANDS = {
-    "demo": "See it work on a stand-in agent, with no account or network.",
-    "run": "Start an agent in this terminal, with a status row.",
-    "attach": "Come back to an agent.",
-    "top": "Watch every agent's card, and answer by key.",
-    "ls": "List the agents, those that need you first.",
-    "approve": "Allow what an agent asks.",
-    "answer": "Answer an agent's question, or print all that it asks.",
-    "deny": "Refuse what an agent asks.",
-    "send": "Submit a message to an agent.",
-    "queue": "List, clear or resume an agent's queued tasks.",
-    "screen": "Print what an agent's terminal shows.",
-    "wait": "Wait until an agent reaches a state.",
-    "mode": "Show or set how much automation may do for an agent.",
-    "pause": "Pause all automation.",
-    "interrupt": "Stop an agent's turn, and leave it running.",
-    "restart": "Start an agent again, in its own conversation.",
-    "kill": "End an agent and its processes.",
-    "reload": "Replace the shared server with this version. Agents run on.",
-    "stop": "End the shared server and its agents.",
-    "resume": "Bring agents back after a stop, a crash or a reboot.",
-    "report": "Sum up what each agent did, and what was done for it.",
-    "diff": "Show what an agent's tasks changed in its project.",
-    "undo": "Put back the files that an agent's tasks changed.",
-    "checkpoints": "List a project's checkpoints, copy one out, or delete them.",
-    "land": "Bring an agent's work onto the branch that it started from.",
-    "discard": "Remove an agent with its worktree and branch, or bring those back.",
-    "log": "Print the audit log of answers and recovery steps.",
-    "check": "Print the guard's verdict on a command, without running it.",
-    "learned": "List or forget learned prompts, and allowed commands and tools.",
-    "doctor": "Check the install, the config, the server, the CLIs and the hooks.",
-    "serve": "Speak JSON-RPC on stdio, for an editor or a script.",
-    "replay": "Run a recording through the same code as a live agent.",
-    "explain": "Say why an agent, a recording or a screen is read as it is.",
-    "completion": "Print the script for a shell's tab completion.",
+_JOBS = {
+    "Start and watch": {
+        "demo": "See it work on a stand-in agent, with no account or network.",
+        "run": "Start an agent in this terminal, with a status row.",
+        "attach": "Come back to an agent.",
+        "top": "Watch and steer every agent, by key.",
+        "ls": "List the agents, those that need you first.",
+        "screen": "Print what an agent's terminal shows.",
+        "wait": "Wait until an agent reaches a state.",
+    },
+    "Answer": {
+        "approve": "Allow what an agent asks.",
+        "answer": "Answer an agent's question, or print all that it asks.",
+        "deny": "Refuse what an agent asks.",
+    },
+    "Steer": {
+        "send": "Submit a message to an agent.",
+        "queue": "List, clear or resume an agent's queued tasks.",
+        "interrupt": "Stop an agent's turn, and leave it running.",
+        "mode": "Show or set how much automation may do for an agent.",
+        "pause": "Pause all automation.",
+        "restart": "Start an agent again, in its own conversation.",
+        "kill": "End an agent and its processes.",
+    },
+    "Finish the work": {
+        "report": "Sum up what each agent did, and what was done for it.",
+        "diff": "Show what an agent's tasks changed in its project.",
+        "land": "Bring an agent's work onto the branch that it started from.",
+        "discard": "Remove an agent with its worktree and branch, or bring those back.",
+        "undo": "Put back the files that an agent's tasks changed.",
+        "checkpoints": "List a project's checkpoints, copy one out, or delete them.",
+    },
+    "Find out why": {
+        "log": "Print the audit log of answers and recovery steps.",
+        "explain": "Say why an agent, a recording or a screen is read as it is.",
+        "check": "Print the guard's verdict on a command, without running it.",
+        "learned": "List or forget learned prompts, and allowed commands and tools.",
+        "replay": "Run a recording through the same code as a live agent.",
+        "doctor": "Check the install, the config, the server, the CLIs and the hooks.",
+    },
+    "The server and the shell": {
+        "reload": "Replace the shared server with this version. Agents run on.",
+        "stop": "End the shared server and its agents.",
+        "resume": "Bring agents back after a stop, a crash or a reboot.",
+        "serve": "Speak JSON-RPC on stdio, for an editor or a script.",
+        "completion": "Print the script for a shell's tab completion.",
+    },
 }
+COMMANDS = {name: summary for job in _JOBS.values() for name, summary in job.items()}
 
 # Any other failure is 1. 124 and 127 mean what they do for `timeout` and for a shell.
 EXIT_CODES = {
@@ -103,17 +117,20 @@ def _open_closed_streams() -> None:
 def _dispatch(words: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="unstuck",
-        description="Watches coding agents, answers the prompts it safely can, recovers the rest.",
+        description=_overview(),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
         epilog="`unstuck COMMAND --help` describes one command.",
     )
     parser.add_argument("--version", action="version", version=f"unstuck {__version__}")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    subparsers = parser.add_subparsers(metavar="COMMAND", help="one of those above")
     # The shell sets these when it asks for completions.
     completing = "_ARGCOMPLETE" in os.environ
     if completing:
         words = os.environ.get("COMP_LINE", "").split()[1:]
     for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        # A shell shows `help` beside each completion. `--help` has the overview instead.
+        told: dict[str, Any] = {"help": summary} if completing else {}
+        subparser = subparsers.add_parser(name, description=summary, **told)
         if words[:1] == [name]:
             module = importlib.import_module(f"unstuck.cli.commands.{name}")
             module.add_arguments(subparser)
@@ -124,6 +141,13 @@ def _dispatch(words: list[str]) -> int:
     parser.parse_args(words)
     parser.print_help(sys.stderr)
     return EXIT_CODES[Code.INVALID_PARAMS]
+
+
+def _overview() -> str:
+    lines = ["Watches coding agents, answers the prompts it safely can, recovers the rest."]
+    for title, job in _JOBS.items():
+        lines += ["", f"{title}:", *(f"  {name:<12} {summary}" for name, summary in job.items())]
+    return "\n".join(lines)
 
 
 def _run(module: ModuleType, parser: argparse.ArgumentParser, words: list[str]) -> int:
