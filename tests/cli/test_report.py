@@ -1,5 +1,6 @@
 """`report` and `log`, on stored files with known contents."""
 
+import html
 import json
 import time
 
@@ -91,7 +92,7 @@ def test_the_page_tells_the_night(unstuck):
         "approved 1 automatically and 1 by a person · held 1 · denied 1 · recovery steps 1"
         " · escalated 0"
     )
-    told = ["waiting", "held", "error", "deny", "remind"]
+    told = ["blocked", "held", "error", "deny", "remind"]
     assert [line.split()[1] for line in events[:-2]] == told
     assert [line.split(maxsplit=2)[2] for line in events[-2:]] == ["npm test", "make"]
 
@@ -108,6 +109,8 @@ def test_it_opens_with_what_needs_you_and_tells_each_task(unstuck, tmp_path):
     lines = [" ".join(line.split()) for line in unstuck("report")[1].splitlines()]
     needs = ["Needs you", "shop Task 2 did not finish", "shop Denied in task 1: rm -rf src"]
     assert lines[:3] == needs
+    assert lines[4:6] == ["AGENT BRANCH DONE CHECK FILES WORK", "shop - 1/2 not checked - -"]
+    del lines[3:6]
     assert lines[5].endswith("done in 38m00s · not checked") and lines[6] == "asked Clean up"
     assert lines[7].startswith("answer The cleanup is NOT done\\x1b[2J")
     assert lines[9].endswith("…") and lines[10] == "denied rm -rf src (why)"
@@ -133,13 +136,37 @@ def test_a_denial_and_a_resume_leave_a_task_whole(unstuck, tmp_path):
     ]
     assert told == [
         (1, "Clean up", "All but src", [1, 2]),
-        (2, "Add a list", None, [3]),
-        (2, "Add a list", "It is there", [4]),
+        (2, "Add a list", "It is there", [3, 4]),
     ]
-    assert [turn["task"] for turn in agents[0]["turns"]] == [1, 1, 2]
+    assert [(agent["runs"], agent["overview"]["tasksDone"]) for agent in agents] == [
+        (["r1", "r2"], 2)
+    ]
     page = unstuck("report")[1]
     assert "done in 37m00s · turns 1 to 2" in page and "That was denied" not in page
     assert "That was denied" in unstuck("report", "--all")[1]
+
+
+def test_a_resume_with_no_turn_is_the_same_agent_and_a_namesake_is_not(unstuck, tmp_path):
+    start = int(time.time() * 1000) - 20 * MINUTE
+    for run, earlier, at in (("r2", "r1", start), ("r3", None, start + MINUTE)):
+        Timeline(tmp_path).append(evolve(night(run, start=at)[0][0], earlier_run=earlier))
+    agents = json.loads(unstuck("report", "--json")[1])["agents"]
+    assert [agent["runs"] for agent in agents] == [["r1", "r2"], ["r3"]]
+    page = unstuck("report", "--since", "7d")[1]
+    assert [row.split()[0] for row in page.split("\n") if " a1 · " in row] == [
+        "shop",
+        "shop",
+        "old",
+    ]
+
+
+def test_the_web_page_cuts_nothing_and_keeps_text_as_text(unstuck, tmp_path):
+    start = int(time.time() * 1000) - 90 * MINUTE
+    answer = "<script>x</script>" + " and so on" * 300 + " the end"
+    turn = Turn(1, "Clean up", answer, start, start + MINUTE, Outcome.DONE)
+    TurnFile(tmp_path).add("r1", turn, ONLY_SECRETS)
+    page = unstuck("report", "--html")[1]
+    assert html.escape(answer) in page and "<script" not in page and "<th>BRANCH" in page
 
 
 def test_two_agents_with_one_id_are_kept_apart(unstuck):

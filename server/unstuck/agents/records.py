@@ -99,6 +99,7 @@ class AgentRecords:
             held=held,
             coverage=coverage,
             first=first,
+            earlier_run=self._launch.earlier_run,
         )
         self._try(lambda: self._services.timeline.append(moment, self._withholding))
 

@@ -37,6 +37,8 @@ class TimelineEntry:
     """Null in the records of a version that did not note it."""
     first: bool = False
     """The agent has no earlier entry, so none need be searched for."""
+    earlier_run: str | None = None
+    """The run that this one has resumed."""
 
 
 class Timeline(RotatingLog[TimelineEntry]):

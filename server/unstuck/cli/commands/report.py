@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -12,10 +13,13 @@ from attrs import evolve
 from unstuck.cli.client.arguments import add_json, duration_ms, show
 from unstuck.cli.drawing.lines import Line, print_lines
 from unstuck.cli.drawing.wording import duration, now_ms
+from unstuck.cli.report.markup import as_html
 from unstuck.cli.report.needs import needs_of, opening
-from unstuck.cli.report.page import page
+from unstuck.cli.report.overview import Overview, overview_cells, overview_lines, overview_of
+from unstuck.cli.report.page import WIDEST, page
+from unstuck.cli.report.resumes import with_resumes_joined
 from unstuck.cli.report.totals import AgentReport, agent_reports
-from unstuck.cli.report.turns import task_reports, turn_reports
+from unstuck.cli.report.turns import UNBOUNDED, task_reports, turn_reports
 from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import to_wire
@@ -26,8 +30,6 @@ from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.timeline import Timeline
 from unstuck.store.turns import TurnFile
 
-_WIDEST = 100
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", nargs="?", help="only this name or id")
@@ -36,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--all", action="store_true", help="list every change and every action")
     add_json(parser)
+    parser.add_argument("--html", action="store_true", help="print a web page, with nothing cut")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -44,51 +47,48 @@ def run(args: argparse.Namespace) -> int:
     running = set(agent_list.keys()) - {key for key, _ in agent_list.orphans()}
     actions = AuditLog(folder).since(now - args.since)
     timeline = Timeline(folder).since(now - args.since, running | {each.run for each in actions})
-    found = [
-        report
-        for report in agent_reports(timeline, actions, running, now - args.since, now)
-        if args.agent in (None, report.name, report.agent_id)
-    ]
+    turns = TurnFile(folder).since(now - args.since)
+    earlier = {entry.run: entry.earlier_run for entry in timeline if entry.earlier_run}
+    runs = agent_reports(timeline, actions, running, now - args.since, now)
+    agents = with_resumes_joined(runs, earlier, turns)
+    found = [report for report in agents if args.agent in (None, report.name, report.agent_id)]
     if args.agent and not found:
         cause = f"no agent had the name or id '{args.agent}' in the last {duration(args.since)}"
         raise UnstuckError(Code.UNKNOWN_AGENT, cause)
-    found = list(_with_turns(found, folder, now - args.since))
-    if args.json or not found:
-        result = {"agents": [to_wire(report) for report in found]}
-        return show(args, result, f"No agent ran in the last {duration(args.since)}.")
-    width = min(shutil.get_terminal_size().columns, _WIDEST)
-    pages = (page(report, width, everything=args.all) for report in found)
-    parts = filter(None, map(list, (opening(found, width), *pages)))
+    told = list(_completed(found, folder, turns))
+    nothing = f"No agent ran in the last {duration(args.since)}."
+    if args.json or not (told or args.html):
+        # A script gets them oldest first, as it does the log.
+        result = [{**to_wire(report), "overview": to_wire(overview)} for report, overview in told]
+        return show(args, {"agents": result[::-1]}, nothing)
+    reports = [report for report, _ in told]
+    has_work = any(overview.tasks or overview.fate for _, overview in told)
+    rows = [overview_cells(report.name, overview) for report, overview in told if has_work]
+    width = UNBOUNDED if args.html else shutil.get_terminal_size().columns
+    page_width = width if args.html else min(width, WIDEST)
+    needs = list(opening(reports, page_width)) if told else [Line(nothing)]
+    pages = [list(page(report, page_width, everything=args.all)) for report in reports]
+    if args.html:
+        print(as_html(needs, rows, pages))
+        return 0
+    parts = filter(None, (needs, list(overview_lines(rows, width)) if rows else [], *pages))
     print_lines([line for lines in parts for line in (Line(), *lines)][1:])
     return 0
 
 
-def _with_turns(reports: Sequence[AgentReport], folder: Path, start: int) -> Iterator[AgentReport]:
-    stored, checkpoints = TurnFile(folder).since(start), CheckpointStore(folder)
+def _completed(
+    reports: Sequence[AgentReport], folder: Path, stored: Mapping[str, Sequence[Turn]]
+) -> Iterator[tuple[AgentReport, Overview]]:
+    """Adds each one's tasks and needs. `reports` has the latest first."""
+    ledgers = {run: ledger for ledger in CheckpointStore(folder).ledgers() for run in ledger.runs}
+    later: dict[str, dict[str, int]] = defaultdict(dict)
     for report in reports:
-        own = stored.get(report.run, [])
-        ledger = checkpoints.of_run(report.run) if own else None
-        others = [
-            each
-            for each in reports
-            if (each.name, each.cwd) == (report.name, report.cwd) and each is not report
-        ]
-        turns = turn_reports(own, ledger, report.actions, running=report.running)
-        begun = _begun_before(own[0], others, stored) if own else {}
-        told = evolve(report, turns=turns, tasks=tuple(task_reports(turns, ledger, begun)))
-        superseded = any(each.start >= report.end for each in others)
-        entry = AgentListStore(folder).get(report.run)
-        yield evolve(told, needs=tuple(needs_of(told, entry, superseded=superseded)))
-
-
-def _begun_before(
-    first: Turn, others: Sequence[AgentReport], stored: Mapping[str, Sequence[Turn]]
-) -> dict[int, str | None]:
-    """The message of a task that goes on after a resume. Its turns are numbered without a gap."""
-    turns = (turn for each in others for turn in stored.get(each.run, ()))
-    opening = first
-    for turn in sorted(turns, key=lambda turn: turn.started_at, reverse=True):
-        precedes = turn.number + 1 == opening.number and turn.started_at < opening.started_at
-        if precedes and turn.task == first.task:
-            opening = turn
-    return {first.task: opening.message}
+        own = {turn.number: turn for run in report.runs for turn in stored.get(run, ())}
+        ledger = next((ledgers[run] for run in report.runs if run in ledgers), None)
+        turns = turn_reports([*own.values()], ledger, report.actions, running=report.running)
+        told = evolve(report, turns=turns, tasks=tuple(task_reports(turns, ledger)))
+        namesakes, entry = later[report.name], AgentListStore(folder).get(report.run)
+        superseded = namesakes.get(report.cwd, -1) >= report.end
+        told = evolve(told, needs=tuple(needs_of(told, entry, superseded=superseded)))
+        yield told, overview_of(told, ledger, entry, report.run if namesakes else report.name)
+        namesakes.setdefault(report.cwd, report.start)

@@ -44,6 +44,10 @@ class Line:
         return "".join(text for text, _ in self._pieces)
 
     @property
+    def pieces(self) -> Sequence[tuple[str, Style]]:
+        return self._pieces
+
+    @property
     def width(self) -> int:
         return width_of(str(self))
 
@@ -122,6 +126,18 @@ def table(rows: Sequence[Sequence[Line]]) -> list[Line]:
     ]
 
 
+def without_columns(
+    rows: Sequence[Sequence[Line]], spare: Sequence[str], width: int
+) -> Sequence[Sequence[Line]]:
+    """Drops the columns with these titles, in turn, until all but the last fit in `width`."""
+    for title in spare:
+        if max(row.width for row in table([[*row[:-1], Line()] for row in rows])) <= width:
+            break
+        at = [str(cell) for cell in rows[0]].index(title)
+        rows = [[*row[:at], *row[at + 1 :]] for row in rows]
+    return rows
+
+
 def heading(*titles: str) -> list[Line]:
     return [Line(title, Style.BOLD) for title in titles]
 
@@ -138,8 +154,13 @@ def key_hints(hints: Mapping[str, str], width: int) -> list[Line]:
 
 def clipped_to_terminal(lines: Iterable[Line]) -> Iterable[Line]:
     """Cut the lines to the terminal's width. A pipe gets every line whole."""
-    width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
+    width = terminal_width()
     return [line.clipped(width) for line in lines] if width else lines
+
+
+def terminal_width() -> int:
+    """0 for a pipe."""
+    return os.get_terminal_size().columns if sys.stdout.isatty() else 0
 
 
 def print_lines(lines: Iterable[Line]) -> None:

@@ -18,6 +18,7 @@ _CELLS = {
     "blocked": ("▒", Style.RED),
     "resting": ("·", Style.DIM),
 }
+WIDEST = 100
 _NOTABLE_BLOCK_MS = 15_000
 _TIME = "%H:%M:%S"
 
@@ -30,9 +31,9 @@ def page(report: AgentReport, width: int, *, everything: bool) -> Iterator[Line]
     for task in report.tasks:
         yield from task_lines(task, report.turns, width, everything=everything)
     if report.end > report.start:
-        yield _strip(report, width)
+        yield _strip(report, min(width, WIDEST))
     ends = (Line(wording.clock(each), Style.DIM) for each in (report.start, report.end))
-    yield spread(next(ends), next(ends), width)
+    yield spread(next(ends), next(ends), min(width, WIDEST))
     yield _times(report)
     yield _counts(report)
     if report.coverage:
@@ -52,10 +53,17 @@ def page(report: AgentReport, width: int, *, everything: bool) -> Iterator[Line]
 
 
 def _ending(report: AgentReport) -> str:
-    state = wording.state_style(report.timeline[-1].state)[1]
+    state = _word(report.timeline[-1])
     if report.running:
         return f"now {state}"
     return state if report.timeline[-1].state is State.EXITED else f"last seen {state}"
+
+
+def _word(interval: Interval) -> str:
+    """One state stands for an agent that is ready and for one that waits for a person."""
+    if interval.state is State.WAITING:
+        return "blocked" if interval.blocked else "ready"
+    return wording.state_style(interval.state)[1]
 
 
 def _strip(report: AgentReport, width: int) -> Line:
@@ -110,7 +118,7 @@ def _is_notable(interval: Interval) -> bool:
 
 
 def _interval_row(interval: Interval) -> list[Line]:
-    _, word, style = wording.state_style(interval.state)
+    word, style = _word(interval), wording.state_style(interval.state)[2]
     lasted = (
         "" if interval.start == interval.end else wording.duration(interval.end - interval.start)
     )

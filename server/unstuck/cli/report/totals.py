@@ -34,6 +34,9 @@ class Interval:
 @frozen
 class AgentReport:
     run: str
+    """The latest of `runs`."""
+    runs: tuple[str, ...]
+    """Several, if it has been resumed."""
     agent_id: str
     name: str
     cwd: str
@@ -130,6 +133,7 @@ def _report(
     approvals = [action for action in actions if action.action in _APPROVALS]
     return AgentReport(
         run=last.run,
+        runs=(last.run,),
         agent_id=last.agent_id,
         name=last.name,
         cwd=last.cwd,

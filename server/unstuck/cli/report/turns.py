@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from attrs import evolve, frozen
@@ -16,6 +16,8 @@ from unstuck.shapes import Action, Actor, CheckStatus, Finding, Outcome, Turn, V
 from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
 from unstuck.text.masking import mask_secrets
 
+UNBOUNDED = 10**9
+"""The width of a page that wraps its own lines, on which nothing is cut."""
 REFUSALS = ("deny", "dismiss")
 _STYLES = {Outcome.DONE: Style.GREEN, Outcome.RUNNING: Style.CYAN, Outcome.ERROR: Style.RED}
 VERDICTS = {
@@ -97,15 +99,12 @@ def turn_reports(
     return tuple(reports)
 
 
-def task_reports(
-    turns: Sequence[TurnReport], ledger: Ledger | None, begun: Mapping[int, str | None]
-) -> Iterator[TaskReport]:
-    """`begun` has the messages of the tasks that began before these turns."""
+def task_reports(turns: Sequence[TurnReport], ledger: Ledger | None) -> Iterator[TaskReport]:
     for number, group in groupby(turns, lambda turn: turn.task):
         own = list(group)
         yield TaskReport(
             number=number,
-            message=begun.get(number, own[0].message),
+            message=own[0].message,
             answer=own[-1].answer,
             started_at=own[0].started_at,
             ended_at=own[-1].ended_at,
@@ -141,7 +140,7 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
     )
     yield head + f" · {_summary(work.changes)}" if work.changes else head
     commits = work.changes.commits if work.changes else ()
-    if len(commits) > _COMMITS and not everything:
+    if len(commits) > _COMMITS and not everything and width < UNBOUNDED:
         commits = (*commits[: _COMMITS - 1], f"and {len(commits) - _COMMITS + 1} more")
     details = [
         ("asked", work.message, Style.PLAIN, 1),
