@@ -83,6 +83,8 @@ export interface Requests {
   "agent/land": { params: LandParams; result: WorktreePlan };
   /** Remove it, with its worktree. */
   "agent/discard": { params: DiscardParams; result: WorktreePlan };
+  /** Judge a name for a worktree. */
+  "worktree/checkName": { params: NameParams; result: NameVerdict };
   /** Bring back agents of a server that ended. */
   "agent/resume": { params: ResumeParams; result: Resumed };
   /** List those that can be brought back. */
@@ -554,6 +556,18 @@ export interface Metrics {
 export type Mode = (typeof modeValues)[number];
 export const modeValues = ["manual", "auto", "unattended"] as const;
 
+/** A name that a person is typing. */
+export interface NameParams {
+  /** For a worktree and its branch. */
+  name: string;
+}
+
+/** Whether a worktree can have that name. */
+export interface NameVerdict {
+  /** Why not, or null. */
+  refusal: string | null;
+}
+
 /** Nothing. `params` may be left out. */
 export type NoParams = Record<string, never>;
 
@@ -585,6 +599,8 @@ export interface Offer {
   caution: string | null;
   /** What to ask for first. */
   text: TextInput | null;
+  /** Send it with `dryRun` first, show that plan, and if the person agrees send its `planId`. */
+  planned: boolean;
 }
 
 /** What picking an option does. */
@@ -1081,6 +1097,8 @@ export interface Snapshot {
   offers: Offer[];
   /** `approval.notice` and the other notices that are set, the most important first. */
   notices: Notice[];
+  /** Null before its first task. */
+  work: Work | null;
   /** All of this in words. */
   card: Card;
   /** All that need a person, and the latest task's others. Oldest first. */
@@ -1331,6 +1349,16 @@ export interface WaitParams {
   turn?: number | null;
   /** Give up with error 1007 after this long. Absent means never. */
   timeoutMs?: number | null;
+}
+
+/** The task that an agent is at, or was at last. */
+export interface Work {
+  /** The task's number. */
+  task: number;
+  /** The start of what the person asked, if that is known. */
+  message: string | null;
+  /** The start of the command that runs now, when a hook has told. */
+  command: string | null;
 }
 
 /** What would be done with a worktree, or has been. */

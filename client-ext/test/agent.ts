@@ -46,14 +46,16 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     foregroundNotice: null,
     hooksNotice: null,
     configNotice: null,
-    project: { root: "/srv/shop", repository: "shop", branch: "main" },
+    project: { root: "/srv/shop", repository: "shop", branch: "main", worktree: null },
     origin: null,
     cols: 80,
     rows: 24,
     screen: null,
     offers: [],
     notices: [],
+    work: null,
     card: { state: "Ready", since: 0, note: "", lines: [] },
+    check: null,
     findings: [],
     attentionSince: null,
     ...changes,
@@ -62,7 +64,18 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
 
 export function offer(id: string, label: string, row = "prompt"): Offer {
   const [method, brief] = [`agent/${id}`, label.toLowerCase()];
-  return { id, method, params: {}, label, brief, row, key: null, caution: null, text: null };
+  return {
+    id,
+    method,
+    params: {},
+    label,
+    brief,
+    row,
+    key: null,
+    caution: null,
+    text: null,
+    planned: false,
+  };
 }
 
 export const APPROVE = offer("approve", "Approve");

@@ -53,6 +53,8 @@ class Offer:
     """What the person should have seen before it is done."""
     text: TextInput | None = None
     """What to ask for first."""
+    planned: bool = False
+    """Send it with `dryRun` first, show that plan, and if the person agrees send its `planId`."""
 
 
 @frozen
@@ -63,6 +65,18 @@ class Notice:
     """The whole warning."""
     brief: str
     """A few words, for a status row."""
+
+
+@frozen
+class Work:
+    """The task that an agent is at, or was at last."""
+
+    task: int
+    """The task's number."""
+    message: str | None
+    """The start of what the person asked, if that is known."""
+    command: str | None
+    """The start of the command that runs now, when a hook has told."""
 
 
 @frozen

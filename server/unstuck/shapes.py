@@ -9,7 +9,7 @@ from enum import StrEnum, auto
 
 from attrs import Factory, frozen
 
-from unstuck.card_shapes import Card, Notice, Offer
+from unstuck.card_shapes import Card, Notice, Offer, Work
 
 
 class State(StrEnum):
@@ -538,6 +538,8 @@ class Snapshot:
     """The answers and steps that apply now."""
     notices: tuple[Notice, ...] = ()
     """`approval.notice` and the other notices that are set, the most important first."""
+    work: Work | None = None
+    """Null before its first task."""
     card: Card = Factory(Card)
     """All of this in words."""
     findings: tuple[Finding, ...] = ()

@@ -1,6 +1,8 @@
 """`unstuck top`, in a real PTY and through the real shared server."""
 
 from tests.cli.scenes import FAILURE, dialog
+from tests.cli.test_undo_commands import WORKER
+from tests.support.repositories import repository
 
 DOWN = "\x1b[B"
 
@@ -132,6 +134,48 @@ def test_cards_come_and_go_and_a_name_is_only_text(sandbox, observer):
     window.until_shown("x remove")
     window.type("x")
     window.until_shown("No agents yet")
+
+
+def test_a_task_is_sent_read_undone_and_discarded_in_a_small_window(own_sandbox):
+    own_sandbox.configure("hysteresisMs = 50\n")
+    shop = repository(own_sandbox.project, {"a.txt": "one\n"})
+    tree = shop.with_name(f"{shop.name}.worktrees") / "night"
+    own_sandbox.run("run", "--detach", "--mode", "auto", "--worktree", "night", *WORKER)
+    window = own_sandbox.window("top", cols=60, rows=13)
+    window.until_shown("ready")
+    for keys, shown in (
+        ("?", "land its work"),
+        ("qwsh echo two >> a.txt\r", "task     1: sh echo two"),
+        ("", "1 file, +1 -0"),
+        ("f", "+two"),
+        ("qu", "y undo"),
+        ("y", "Done"),
+        ("qX", "y discard"),
+    ):
+        window.type(keys)
+        window.until_shown(shown)
+    assert (tree / "a.txt").read_text() == "one\n"
+    window.type("y")
+    window.until_shown("--undo")
+    assert not tree.exists()
+
+
+def test_a_queued_task_keeps_its_line_breaks(sandbox, observer, puppet):
+    agent = puppet(rows=dialog("npm test")).spawn(observer)
+    agent.until_prompt()
+    window = sandbox.window("top")
+    window.until_shown("n queue")
+    window.type("n\x1b[200~One\r\tTwo\x1b[201~\nThree\r")
+    window.until_shown("1 task queued")
+    assert sandbox.json("queue", "front")["tasks"][0]["text"] == "One\n\tTwo\nThree"
+
+
+def test_a_narrow_ls_keeps_its_note(sandbox, observer, puppet):
+    puppet("a-name-that-is-far-too-long", dialog("npm test")).spawn(observer).until_prompt()
+    window = sandbox.window("ls", cols=60)
+    assert window.exit_code() == 0
+    assert "NOTE" in window.rows[0]
+    assert "needs an answer asks [command] npm test" in " ".join(window.text.split())
 
 
 def test_without_a_terminal_it_points_to_ls(sandbox):

@@ -20,6 +20,7 @@ from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.project.linked import removing
 from unstuck.project.linked.landing import Landing
+from unstuck.project.linked.making import why_bad_name
 from unstuck.project.linked.planning import Mending
 from unstuck.project.linked.site import WorktreeSite, counted, listed, site_at, site_named
 from unstuck.project.worktree import find_worktree
@@ -30,7 +31,14 @@ from unstuck.settings import Settings
 from unstuck.shapes import Action, Actor
 from unstuck.text.masking import plain_line
 from unstuck.wire.changes import WorktreeState
-from unstuck.wire.landing import DiscardParams, LandParams, WorktreeParams, WorktreePlan
+from unstuck.wire.landing import (
+    DiscardParams,
+    LandParams,
+    NameParams,
+    NameVerdict,
+    WorktreeParams,
+    WorktreePlan,
+)
 from unstuck.wire.messages import AgentParams, RemoveParams
 
 T = TypeVar("T")
@@ -51,7 +59,12 @@ class WorktreeHandlers:
             "agent/remove": self.remove,
             "agent/land": self.land,
             "agent/discard": self.discard,
+            "worktree/checkName": self.check_name,
         }
+
+    async def check_name(self, params: NameParams) -> NameVerdict:
+        cause = why_bad_name(params.name)
+        return NameVerdict(cause and f"The name {cause}")
 
     async def worktree(self, params: AgentParams) -> WorktreeState:
         return (await self._examine(self._fleet.get(params.agent_id)))[1]

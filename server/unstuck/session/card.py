@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from unstuck.card_shapes import Card, CardLine, Notice, Tone
+from unstuck.card_shapes import Card, CardLine, Notice, Tone, Work
 from unstuck.core.findings import sentence
 from unstuck.session.offers import offers_of
 from unstuck.shapes import (
@@ -67,6 +67,8 @@ def _lines(agent: Snapshot) -> Iterator[CardLine]:
     for finding in agent.findings:
         tone = Tone.WARNING if finding.needs_you else Tone.QUIET
         yield CardLine("found", sentence(finding), tone)
+    if work := agent.work:
+        yield from _work(work)
     if agent.recommendation:
         yield from _advice(agent, agent.recommendation)
     if agent.answer:
@@ -95,6 +97,13 @@ def _hold(agent: Snapshot, prompt: Prompt) -> Iterator[CardLine]:
         yield CardLine("deadline", "Approving", Tone.GOOD, due_at=deadline)
     elif deadline and phase is Phase.HELD:
         yield CardLine("deadline", "Declining", Tone.WARNING, due_at=deadline)
+
+
+def _work(work: Work) -> Iterator[CardLine]:
+    if work.message:
+        yield CardLine("task", f"{work.task}: {' '.join(work.message.split())}")
+    if work.command:
+        yield CardLine("running", work.command)
 
 
 def _advice(agent: Snapshot, advice: Recommendation) -> Iterator[CardLine]:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from itertools import takewhile
 
 from attrs import evolve, frozen
 
+from unstuck.card_shapes import Work
 from unstuck.core.findings import sentence
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
 from unstuck.detect.prompts import PendingPrompt
@@ -33,6 +35,8 @@ from unstuck.shapes import (
 VELOCITY_INTERVAL_MS = 1000
 """A change of velocity alone is published no more often than this."""
 CHARACTERS_PER_TOKEN = 4
+_SHOWN = 500
+"""The characters of a task or a command that a snapshot carries."""
 
 
 @frozen
@@ -98,7 +102,7 @@ class Describer:
             parts.recovery.recommendation,
             (checkpoints.summary, checkpoints.notice, identity.folder_notice),
             (identity.cwd, identity.foreground_notice, identity.config_notice),
-            parts.call_guard.notice,
+            (parts.call_guard.notice, self._work()),
             (parts.detector.turns.follow_ups, parts.detector.background),
             (parts.detector.findings.awaited, parts.verifier.state, parts.verifier.summary),
             # The host stores these when they are published.
@@ -214,6 +218,16 @@ class Describer:
         answer = detector.turns.answer
         return f"{answer} ({detector.background})" if detector.background else answer
 
+    def _work(self) -> Work | None:
+        detector = self._parts.detector
+        if not (turns := detector.turns.log.turns):
+            return None
+        task = turns[-1].task
+        *_, first = takewhile(lambda turn: turn.task == task, reversed(turns))
+        call = None if detector.asking else detector.calls.running_command
+        message, command = first.message, call.command if call else None
+        return Work(task, message and message[:_SHOWN], command and command[:_SHOWN])
+
     def _at_input_box(self) -> bool:
         detector = self._parts.detector
         return (
@@ -246,6 +260,7 @@ class Describer:
             origin=identity.origin,
             cols=cols,
             rows=rows,
+            work=self._work(),
             restart_repeats=identity.restart_repeats,
             changes=context.checkpoints.summary,
             checkpoint_notice=context.checkpoints.notice,

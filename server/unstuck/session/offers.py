@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from unstuck.card_shapes import Offer, TextInput
@@ -44,10 +45,11 @@ class _Offering:
         brief: str | None = None,
         caution: str | None = None,
         text: TextInput | None = None,
+        planned: bool = False,
         **params: Any,
     ) -> Offer:
         brief, params = brief or label.lower(), self._params | params
-        return Offer(id, method, params, label, brief, self._row, key, caution, text)
+        return Offer(id, method, params, label, brief, self._row, key, caution, text, planned)
 
 
 def offers_of(agent: Snapshot) -> Iterator[Offer]:
@@ -56,6 +58,8 @@ def offers_of(agent: Snapshot) -> Iterator[Offer]:
         yield from _verdicts(agent, agent.prompt)
     yield from _recovery(agent)
     yield from _changes(agent)
+    if agent.project.worktree:
+        yield from _worktree(agent)
     if agent.exit_code is None:
         yield from _work(agent)
     yield from _endings(agent)
@@ -114,38 +118,54 @@ def _recovery(agent: Snapshot) -> Iterator[Offer]:
         label, brief = _STEPS[agent.recommendation.action]
         offer = _Offering("advice", agentId=agent.agent_id)
         yield offer("recover", "agent/recover", label, "r", brief=brief)
-    if agent.attention is Attention.DONE or any(each.needs_you for each in agent.findings):
-        offer = _Offering("more", agentId=agent.agent_id)
-        yield offer("markSeen", "agent/markSeen", "Mark as Seen", "s", brief="seen")
+    has_findings = any(each.needs_you for each in agent.findings)
+    if has_findings or agent.attention is Attention.DONE:
+        offer = _Offering("main" if has_findings else "more", agentId=agent.agent_id)
+        # At a prompt, that key submits what is ticked.
+        key = None if agent.prompt else "s"
+        yield offer("markSeen", "agent/markSeen", "Mark as Seen", key, brief="seen")
 
 
 def _changes(agent: Snapshot) -> Iterator[Offer]:
-    if agent.changes and agent.changes.files:
-        offer = _Offering("changed", agentId=agent.agent_id)
-        yield offer("reviewChanges", "agent/diff", "Review Changes", brief="diff")
-        if agent.changes.undone:
-            yield offer("redo", "agent/undo", "Redo", redo=True)
+    if last := agent.changes:
+        offer = _Offering("changed" if last.files else "more", agentId=agent.agent_id)
+        yield offer("reviewChanges", "agent/diff", "Review Changes", "f", brief="diff")
+        if last.undone:
+            yield offer("redo", "agent/undo", "Redo", "U", planned=True, redo=True)
         else:
-            yield offer("undo", "agent/undo", "Undo")
+            yield offer("undo", "agent/undo", "Undo", "u", planned=True)
+
+
+def _worktree(agent: Snapshot) -> Iterator[Offer]:
+    is_busy = agent.activity.state in WORKING or agent.prompt or agent.queue or _is_checking(agent)
+    row = "main" if agent.work and not is_busy else "more"
+    offer = partial(_Offering(row, agentId=agent.agent_id), planned=True)
+    if not is_busy:
+        yield offer("land", "agent/land", "Land", "L")
+    yield offer("discard", "agent/discard", "Discard", "X")
+
+
+def _is_checking(agent: Snapshot) -> bool:
+    return agent.check is not None and agent.check.status is CheckStatus.RUNNING
 
 
 def _work(agent: Snapshot) -> Iterator[Offer]:
     more, queued = (_Offering(row, agentId=agent.agent_id) for row in ("more", "queue"))
     message, task = (TextInput("text", label, multiline=True) for label in ("Message", "Task"))
     at_work = agent.activity.state in (*WORKING, State.STALLED)
-    checking = agent.check is not None and agent.check.status is CheckStatus.RUNNING
-    if (at_work or checking) and agent.at_input_box and not agent.prompt:
-        offer = _Offering("main" if agent.attention else "more", agentId=agent.agent_id)
+    if (at_work or _is_checking(agent)) and agent.at_input_box and not agent.prompt:
+        offer = _Offering("main", agentId=agent.agent_id)
         yield offer("interrupt", "agent/interrupt", "Interrupt", "i")
-    yield more("send", "agent/send", "Message", text=message)
+    yield more("send", "agent/send", "Message", "w", brief="send", text=message)
     offer, label = (queued, "Add") if agent.queue else (more, "Queue Task")
-    yield offer("queueTask", "agent/send", label, brief="queue", text=task, queue=True)
+    yield offer("queueTask", "agent/send", label, "n", brief="queue", text=task, queue=True)
     if queue := agent.queue:
         yield queued("editQueue", "agent/queue", "Edit", brief="queued tasks")
         if queue.stopped:
             # The next task may be one that was sent already.
             caution = f"{queue.reason or ''}\n\nNext: {queue.next}".strip()
-            yield queued("resumeQueue", "agent/queue", "Resume Queue", caution=caution, resume=True)
+            resume = partial(queued, caution=caution, resume=True)
+            yield resume("resumeQueue", "agent/queue", "Resume Queue", "g")
     mode = agent.approval.mode
     following = _MODES[(_MODES.index(mode) + 1) % len(_MODES)]
     offer = _Offering("mode", agentId=agent.agent_id, mode=following.value)

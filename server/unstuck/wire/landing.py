@@ -42,6 +42,22 @@ class DiscardParams(WorktreeParams):
 
 
 @frozen
+class NameParams:
+    """A name that a person is typing."""
+
+    name: str
+    """For a worktree and its branch."""
+
+
+@frozen
+class NameVerdict:
+    """Whether a worktree can have that name."""
+
+    refusal: str | None
+    """Why not, or null."""
+
+
+@frozen
 class WorktreePlan:
     """What would be done with a worktree, or has been."""
 

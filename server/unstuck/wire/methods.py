@@ -47,6 +47,7 @@ REQUESTS = {
     "agent/worktree": Method(m.AgentParams, c.WorktreeState, "Say whether its worktree can go."),
     "agent/land": Method(w.LandParams, w.WorktreePlan, "Bring its work onto its base branch."),
     "agent/discard": Method(w.DiscardParams, w.WorktreePlan, "Remove it, with its worktree."),
+    "worktree/checkName": Method(w.NameParams, w.NameVerdict, "Judge a name for a worktree."),
     "agent/resume": Method(m.ResumeParams, m.Resumed, "Bring back agents of a server that ended."),
     "agent/resumable": Method(m.NoParams, m.ResumableList, "List those that can be brought back."),
     "guard/check": Method(m.GuardCheckParams, m.Verdict, "Ask the guard about a command."),

@@ -370,6 +370,14 @@ class Metrics(TypedDict):
     text: str
 
 
+class NameParams(TypedDict):
+    name: str
+
+
+class NameVerdict(TypedDict):
+    refusal: str | None
+
+
 class NoParams(TypedDict):
     pass
 
@@ -389,6 +397,7 @@ class Offer(TypedDict):
     key: str | None
     caution: str | None
     text: TextInput | None
+    planned: bool
 
 
 class Output(TypedDict):
@@ -654,6 +663,7 @@ class Snapshot(TypedDict):
     check: CheckSummary | None
     offers: Sequence[Offer]
     notices: Sequence[Notice]
+    work: Work | None
     card: Card
     findings: Sequence[Finding]
     attentionSince: int | None
@@ -794,6 +804,12 @@ class WaitParams(TypedDict):
     until: NotRequired[Sequence[Awaited] | Awaited]
     turn: NotRequired[int | None]
     timeoutMs: NotRequired[int | None]
+
+
+class Work(TypedDict):
+    task: int
+    message: str | None
+    command: str | None
 
 
 class WorktreePlan(TypedDict):
@@ -1078,6 +1094,13 @@ class Call(Protocol):
         params: DiscardParams = ...,
         seconds: float | None = ...,
     ) -> WorktreePlan: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["worktree/checkName"],
+        params: NameParams,
+        seconds: float | None = ...,
+    ) -> NameVerdict: ...
     @overload
     def __call__(
         self,

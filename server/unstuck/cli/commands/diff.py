@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, ordinal, show
 from unstuck.cli.client.lookup import agent_with_files
-from unstuck.cli.drawing.lines import Line, Style, print_lines
+from unstuck.cli.drawing.lines import print_lines
+from unstuck.cli.drawing.patches import patch_lines
 from unstuck.cli.drawing.wording import count_of_files
 from unstuck.cli.printing import warn
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import ChangedFile, DiffParams
-
-_STYLES = {"diff ": Style.BOLD, "@@": Style.CYAN, "+": Style.GREEN, "-": Style.RED}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,8 +59,7 @@ def _run(args: argparse.Namespace, exact: Path | None) -> int:
         with exact.open("rb") as patch:
             shutil.copyfileobj(patch, sys.stdout.buffer)
     else:
-        lines = diff["patch"].split("\n")[:-1]
-        print_lines(Line(line.removesuffix("\r").expandtabs(), _style_of(line)) for line in lines)
+        print_lines(patch_lines(diff["patch"]))
     sys.stdout.flush()
     if args.stat and (more := diff["fileCount"] - len(diff["files"])):
         warn(f"{more} more are not listed.")
@@ -75,7 +73,3 @@ def _run(args: argparse.Namespace, exact: Path | None) -> int:
 def _row(file: ChangedFile) -> str:
     lines = "binary" if file["added"] is None else f"+{file['added']} -{file['removed']}"
     return f"{file['kind']:<7} {lines:<12} {file['path']}"
-
-
-def _style_of(line: str) -> Style:
-    return next((style for start, style in _STYLES.items() if line.startswith(start)), Style.PLAIN)

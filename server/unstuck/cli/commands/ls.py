@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.lookup import resume_hint
 from unstuck.cli.drawing import prompts, wording
-from unstuck.cli.drawing.lines import Line, Style, clipped_to_terminal, heading, print_lines, table
+from unstuck.cli.drawing.lines import (
+    Line,
+    Style,
+    clipped_to_terminal,
+    heading,
+    print_lines,
+    table,
+    terminal_width,
+    without_columns,
+)
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import AgentList, Snapshot
 
 _HOW_TO_START = f"Start one with {wording.EXAMPLE_RUN}."
+_SPARE = ("GUARDS", "PROJECT", "FOR", "ID", "MODE")
+_LEAST_NOTE = 24
+_NOTE_ROWS = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,11 +44,25 @@ def run(args: argparse.Namespace) -> int:
     if not listed["agents"]:
         return show(args, listed, f"No agents. {resume_hint() or _HOW_TO_START}")
     titles = heading("ID", "NAME", "STATE", "FOR", "MODE", "GUARDS", "PROJECT", "NOTE")
-    header, *rows = table([titles, *map(_row, listed["agents"])])
-    print_lines(clipped_to_terminal([header]))
+    header, *rows = _fitted([titles, *map(_row, listed["agents"])], terminal_width())
+    print_lines(header)
     for agent, row in zip(listed["agents"], rows, strict=True):
-        print_lines(clipped_to_terminal([row, *_below(agent)]))
+        print_lines([*row, *clipped_to_terminal(_below(agent))])
     return 0
+
+
+def _fitted(cells: Sequence[Sequence[Line]], width: int) -> list[list[Line]]:
+    """Each row's lines. On a terminal the other columns make way for the note, which wraps."""
+    if not width:
+        return [[line] for line in table(cells)]
+    room = width - min(max(row[-1].width for row in cells), max(width // 3, _LEAST_NOTE)) - 2
+    short = [[*(cell.clipped(width // 3) for cell in row[:-1]), row[-1]] for row in cells]
+    starts = table([[*row[:-1], Line()] for row in without_columns(short, _SPARE, room)])
+    indent, fitted = max(start.width for start in starts) + 2, []
+    for start, row in zip(starts, cells, strict=True):
+        note = row[-1].clipped((width - indent) * _NOTE_ROWS).wrapped(width - indent)
+        fitted.append([(Line() if n else start).fitted(indent) + it for n, it in enumerate(note)])
+    return fitted
 
 
 def _row(agent: Snapshot) -> list[Line]:
@@ -56,7 +83,7 @@ def _row(agent: Snapshot) -> list[Line]:
 
 
 def _below(agent: Snapshot) -> list[Line]:
-    """A prompt's options or files go under the row, since on a terminal its end is cut off."""
+    """A prompt's options or files go under the row."""
     prompt, lines = agent["prompt"], []
     if prompt and prompt["isChoice"]:
         lines = [Line(prompt["summary"]), *prompts.options(prompt)]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "The last rows list the keys that apply to the selected card."
+    parser.epilog = "The last rows list the keys that apply to the selected card, and ? lists all."
 
 
 def run(args: argparse.Namespace) -> int:

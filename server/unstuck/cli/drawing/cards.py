@@ -45,14 +45,20 @@ def card(
     ticked: Collection[str] | None = None,
 ) -> list[Line]:
     """A selected card has a heavy frame, wraps what the others cut short, and shows more."""
-    body = list(_body(agent, width - 4, now, wrap=selected))
-    if prompt := agent["prompt"]:
-        if not prompt["needsText"] and prompt["isChoice"]:
-            body += _labelled("options", prompts.options(prompt, ticked))
-        room = min(tallest - 2 - len(body), _PREVIEW_LINES) if selected else 0
-        body += _preview(prompt, room)
-    if len(body) > tallest - 2:
-        body = [*body[: max(tallest - 3, 0)], Line(_MISSING, Style.YELLOW)]
+    prompt, room = agent["prompt"], tallest - 2
+    first, rest = _details(agent, now)
+    body = [*_head(agent, width - 4, now), *_rows(first, width - 4, wrap=selected)]
+    if prompt and prompt["isChoice"] and not prompt["needsText"]:
+        body += _labelled("options", prompts.options(prompt, ticked))
+    if len(body) > room:
+        body = [*body[: max(room - 1, 0)], Line(_MISSING, Style.YELLOW)]
+    elif prompt and selected:
+        body += _preview(prompt, min(room - len(body), _PREVIEW_LINES))
+    # What a prompt asks comes first. The rest makes do with the rows that are left.
+    more = list(_rows(rest, width - 4, wrap=selected))
+    if len(body) + len(more) > room:
+        more = list(_rows(rest, width - 4, wrap=False))
+    body += _within(more, room - len(body))
     title = Line(agent["name"], Style.BOLD) + Line(
         f"  {agent['agentId']} · {agent['cliType']} · {wording.place(agent)}", Style.DIM
     )
@@ -77,18 +83,36 @@ def framed(
     ]
 
 
-def _body(agent: Snapshot, width: int, now: float, *, wrap: bool) -> Iterator[Line]:
+def whole_card(agent: Snapshot, now: float, answer: str | None) -> list[Line]:
+    """All that its card says, and then the whole of the last answer."""
+    details = (each for part in _details(agent, now) for each in part if each[0] != "answer")
+    rows = [row for label, lines in details for row in _labelled(label, lines)]
+    said = prompts.plain_lines(answer or agent["answer"] or "")
+    return [_activity(agent, now), *rows, Line(), *said]
+
+
+def _head(agent: Snapshot, width: int, now: float) -> Iterator[Line]:
     guards = Line(f" guards {agent['approval']['coverage']} ·", Style.DIM)
     mode, activity = Line(" " + wording.mode_of(agent), Style.BOLD), _activity(agent, now)
     fits = (activity + guards + mode).width <= width
     yield spread(activity, guards + mode if fits else mode, width)
     yield Line(agent["statusLine"], _HEALTH_STYLES.get(agent["health"]["status"], Style.DIM))
-    for label, lines in _details(agent, now):
+
+
+def _rows(details: Sequence[_Detail], width: int, *, wrap: bool) -> Iterator[Line]:
+    for label, lines in details:
         if wrap:
             lines = [row for line in lines for row in line.wrapped(width - _LABEL_WIDTH)]
         elif len(lines) > 1:
             lines = [joined(Line(" ⏎ ", Style.DIM), lines[:20])]
         yield from _labelled(label, lines)
+
+
+def _within(lines: list[Line], room: int) -> list[Line]:
+    if len(lines) <= room:
+        return lines
+    rest = Line(f"{len(lines) - room + 1} more: v shows all", Style.DIM)
+    return [*lines[: room - 1], rest] if room > 0 else []
 
 
 def _labelled(label: str, lines: Sequence[Line]) -> Iterator[Line]:
@@ -98,10 +122,7 @@ def _labelled(label: str, lines: Sequence[Line]) -> Iterator[Line]:
 
 def _preview(prompt: Prompt, room: int) -> Iterator[Line]:
     """The start of a diff or a plan, in the rows that are left."""
-    lines = prompts.details(prompt) if room > 0 else []
-    if len(lines) > room:
-        rest = Line(f"{len(lines) - room + 1} more: v shows all", Style.DIM)
-        lines = [*lines[: room - 1], rest]
+    lines = _within(prompts.details(prompt), room)
     return _labelled("diff" if prompt["changes"] else "", lines)
 
 
@@ -114,14 +135,17 @@ def _activity(agent: Snapshot, now: float) -> Line:
     return Line(f"{indicator} {wording.doing(agent)}", style) + Line(lasted, Style.DIM)
 
 
-def _details(agent: Snapshot, now: float) -> Iterator[_Detail]:
-    if agent["prompt"]:
-        yield from _request(agent["prompt"])
+def _details(agent: Snapshot, now: float) -> tuple[list[_Detail], list[_Detail]]:
+    """What is about its prompt, and all else."""
+    first, rest = list(_request(agent["prompt"])) if agent["prompt"] else [], []
     for line in agent["card"]["lines"]:
         lines = _lines(wording.line_text(line, now), TONES[line["tone"]])
-        yield line["id"], lines[-_ANSWER_LINES:] if line["id"] == "answer" else lines
-    for notice in agent["notices"]:
-        yield "notice", _lines(notice["text"], Style.YELLOW)
+        detail = line["id"], lines[-_ANSWER_LINES:] if line["id"] == "answer" else lines
+        if line["id"] in ("held", "deadline"):
+            first.append(detail)
+        else:
+            rest.append(detail)
+    return first, rest + [("notice", _lines(it["text"], Style.YELLOW)) for it in agent["notices"]]
 
 
 def _request(prompt: Prompt) -> Iterator[_Detail]:

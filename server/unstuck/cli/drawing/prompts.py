@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style
+from unstuck.cli.drawing.patches import patch_line
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import FileChange, Prompt
-
-_DIFF_STYLES = {"+": Style.GREEN, "-": Style.RED, "@": Style.CYAN}
 
 
 def whole_prompt(prompt: Prompt) -> list[Line]:
@@ -64,9 +63,7 @@ def _diff(prompt: Prompt) -> Iterator[Line]:
     for change in changes:
         if len(changes) > 1:
             yield Line(change["path"], Style.BOLD)
-        for row in _hunks(change):
-            style = _DIFF_STYLES.get(row[:1], Style.PLAIN)
-            yield Line(row.removesuffix("\r").expandtabs(4), style)
+        yield from map(patch_line, _hunks(change))
         if change["truncated"]:
             yield Line("… the rest of this diff is too long to send", Style.YELLOW)
 

@@ -17,6 +17,7 @@ class Binding(NamedTuple):
     caution: str | None = None
     """If set, the key must be pressed twice, and this says why."""
     text: TextInput | None = None
+    planned: bool = False
 
 
 TICK, VIEW = "tick", "view"
@@ -38,6 +39,6 @@ def bindings_for(
             params = {**params, "optionIds": sorted(ticked)}
         if offer["method"] == "agent/approve" and not prompt_is_whole:
             caution = caution or "Part of it is not shown"
-        yield Binding(offer["key"], offer["brief"], offer["method"], params, caution, offer["text"])
-    if prompt or agent["answer"]:
-        yield Binding("v", "view", VIEW, {})
+        asks = (caution, offer["text"], offer["planned"])
+        yield Binding(offer["key"], offer["brief"], offer["method"], params, *asks)
+    yield Binding("v", "view", VIEW, {})

@@ -8,15 +8,19 @@ from unstuck.cli.console.keys import Key
 from unstuck.cli.console.widgets import Page
 from unstuck.cli.drawing.lines import Line, Style, key_hints, spread
 
-_HINTS = {"↑↓": "line", "Space b": "page", "g G": "top, end", "q": "back"}
-_CLOSING = ("q", "v", "esc", "ctrl+c")
+_HINTS = {"q": "back", "↑↓": "line", "Space b": "page", "g G": "top, end"}
+_CLOSING = ("q", "v", "?", "esc", "ctrl+c")
 
 
 class Reader:
     def __init__(self, title: str, lines: Sequence[Line]) -> None:
-        self._title, self._lines = title, lines
+        self._title, self._height = title, 1
+        self.hints: dict[str, str] = {}
+        self.show(lines)
+
+    def show(self, lines: Sequence[Line]) -> None:
+        self._lines, self._top = lines, 0
         self._wrapped: tuple[int, list[Line]] = (0, [])
-        self._top, self._height = 0, 1
 
     def press(self, key: Key) -> bool:
         """False once the page is closed."""
@@ -35,4 +39,4 @@ class Reader:
         end = min(self._top + self._height, len(rows))
         place = Line(f"{self._top + 1}-{end} of {len(rows)} ", Style.DIM)
         header = spread(Line(f" {self._title}", Style.BOLD), place, page.cols)
-        page.draw([header, *rows[self._top : end]], key_hints(_HINTS, page.cols)[:1])
+        page.draw([header, *rows[self._top : end]], key_hints(self.hints | _HINTS, page.cols)[:1])

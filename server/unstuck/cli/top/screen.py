@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.console.console import Console
 from unstuck.cli.console.keys import Key
 from unstuck.cli.console.widgets import Note, Page, SecondPress
-from unstuck.cli.drawing.cards import shows_whole_prompt
-from unstuck.cli.drawing.lines import Line, Style, key_hints
-from unstuck.cli.drawing.prompts import plain_lines, whole_prompt
-from unstuck.cli.drawing.wording import now_ms
+from unstuck.cli.drawing.cards import shows_whole_prompt, whole_card
+from unstuck.cli.drawing.lines import Line, Style
+from unstuck.cli.drawing.prompts import whole_prompt
+from unstuck.cli.drawing.wording import now_ms, unstored_notice
 from unstuck.cli.field_names import in_users_words
 from unstuck.cli.top.agent_cards import AgentCards
+from unstuck.cli.top.errand import Errand
+from unstuck.cli.top.key_list import all_keys, hint_rows
 from unstuck.cli.top.offers import TICK, VIEW, Binding, bindings_for
 from unstuck.cli.top.reader import Reader
 from unstuck.cli.top.text_field import TextField
@@ -41,10 +43,13 @@ class TopScreen:
         self._shown_prompt: object = None
         self._prompt_shown_at = 0.0
         self._reader: Reader | None = None
+        self._errand: Errand | None = None
+        """The latest, which goes on when its page is closed."""
         self._field: TextField | None = None
         self._unsent = ""
         """Text that has not been delivered. The next field starts with it."""
         self._sending: int | None = None
+        self._sent: Binding | None = None
         connection.listener = self._on_message
 
     @property
@@ -63,6 +68,9 @@ class TopScreen:
         paused = self._connection.call("server/info")["paused"]
         self._cards.load(self._connection.call("agent/list")["agents"], paused=paused)
         self._cards.select(selected_id)
+        if self._errand and self._errand.is_waiting:
+            self._reader = self._errand = None
+            self._note.say("The server was replaced before it answered. Look at the card.")
         self._connection.dispatch()
         self._draw(by_hand=False)
         while True:
@@ -101,10 +109,20 @@ class TopScreen:
     def _on_message(self, message: Notification | Reply) -> None:
         if "method" in message:
             self._cards.update(message)
+            if self._errand and message["method"] == "worktree/progress":
+                self._errand.show_progress(message["params"]["text"])
+        else:
+            self._on_reply(cast("Reply", message))
+
+    def _on_reply(self, message: Reply) -> None:
+        if self._errand and self._errand.take(message):
+            if self._reader is not self._errand:
+                self._note.say(self._errand.outcome)
         elif "error" in message:
             self._note.say(in_users_words(message["error"]["message"]))
         elif message.get("id") == self._sending:
             self._unsent = ""
+            self._note.say(_receipt(message["result"], self._sent))
 
     def _press_in_a_panel(self, key: Key) -> None:
         if self._reader and not self._reader.press(key):
@@ -112,9 +130,10 @@ class TopScreen:
             self._console.consume(key)
         if field := self._field:
             if key.name == "enter" and field.text.strip():
-                params = {**field.offer.params, field.param: field.text}
+                params = {**field.offer.params, field.wanted["param"]: field.text}
                 self._sending = self._connection.request(field.offer.method, params)
-                self._field, self._unsent = None, field.text
+                self._sent, self._field = field.offer, None
+                self._unsent = "" if field.wanted["secret"] else field.text
                 self._console.consume(key)
             elif key.name in ("esc", "ctrl+c"):
                 self._field, self._unsent = None, ""
@@ -131,8 +150,8 @@ class TopScreen:
         except UnstuckError:
             # The agent has just been removed.
             turns = []
-        answer = (turns and turns[0]["answer"]) or agent["answer"] or ""
-        return Reader(f"{agent['name']} answered", plain_lines(answer))
+        answer = (turns and turns[0]["answer"]) or None
+        return Reader(agent["name"], whole_card(agent, now_ms(), answer))
 
     def _press(self, key: Key) -> None:
         self._note.say("")
@@ -142,11 +161,15 @@ class TopScreen:
         self._second_press.forget()
         if key.name in _MOVES:
             self._cards.move(_MOVES[key.name])
+        elif key.name == "?":
+            self._reader = Reader("Keys", all_keys(self._offers))
 
     def _accept_offer(self, key: Key, offer: Binding) -> None:
         agent = self._cards.selected
-        if offer.text:
-            self._field = TextField(offer, offer.text["param"], self._unsent)
+        if agent and offer.text:
+            self._field = TextField(offer, offer.text, agent["name"], self._unsent)
+        elif agent and (offer.planned or offer.method == "agent/diff"):
+            self._reader = self._errand = Errand(self._connection, offer, agent["name"])
         elif agent and offer.method == VIEW:
             self._reader = self._view(agent)
         elif agent and offer.method == TICK:
@@ -157,7 +180,8 @@ class TopScreen:
         ):
             self._note.say("That prompt has only just come up. Read it, then press again.")
         elif offer.caution and not self._second_press.confirms(key, offer):
-            self._note.say(f"Press {offer.key} again to {offer.label}. {offer.caution}")
+            caution = " ".join(offer.caution.split())
+            self._note.say(f"Press {offer.key} again to {offer.label}. {caution}")
         else:
             self._second_press.forget()
             self._connection.request(offer.method, offer.params)
@@ -177,16 +201,11 @@ class TopScreen:
         prompt = self._offers["d"].params if "d" in self._offers else None
         if prompt != self._shown_prompt:
             self._shown_prompt, self._prompt_shown_at = prompt, 0.0 if by_hand else time.monotonic()
-        digits = [offer for offer in self._offers.values() if offer.key.isdigit()]
-        hints = {f"{digits[0].key}-{digits[-1].key}": digits[0].label} if digits else {}
-        hints |= {key: offer.label for key, offer in self._offers.items() if not key.isdigit()}
-        hints |= {"Enter": "attach", "↑↓": "select"} if agent_cards.selected else {}
-        rows = key_hints(hints | {"q": "quit"}, page.cols)[:2]
+        rows = hint_rows(self._offers, page.cols, has_a_card=agent_cards.selected is not None)
         if note := str(self._note):
-            rows = [Line(f" {note}", Style.YELLOW), rows[0]]
+            rows = [*Line(f" {note}", Style.YELLOW).wrapped(page.cols), rows[0]][:2]
         if self._field:
-            typing = key_hints({"Enter": "send", "Esc": "cancel"}, page.cols)
-            rows = [self._field.line(page.cols), typing[0]]
+            rows = self._field.rows(page.cols)
         page.draw([agent_cards.header(page.cols), *cards], rows)
 
     def _offered(self, selected_card: list[Line]) -> Iterable[Binding]:
@@ -198,3 +217,10 @@ class TopScreen:
         yield Binding(
             "p", "go on" if paused else "pause all", "server/pause", {"paused": not paused}
         )
+
+
+def _receipt(after: Snapshot, offer: Binding | None) -> str:
+    queue = after["queue"] if offer and offer.params.get("queue") else None
+    return (
+        unstored_notice(queue["lastId"]) if queue and queue["lastId"] in queue["unstored"] else ""
+    )
