@@ -44,7 +44,7 @@ function asked(agent: Agent): Announcement {
   if (approval && !approval.caution && fits(requestOf(prompt))) {
     buttons.push(button(approval.label, "approve", agent));
   } else if (approval || isAnsweredOnCard(agent)) {
-    buttons.push([approval ? "Review" : "Answer", "unstuck.agents.focus"]);
+    buttons.push(button(approval ? "Review" : "Answer", "showCard", agent));
   }
   for (const { id, label, row, text } of agent.offers) {
     if (row === "prompt" && id !== "approve" && !text) buttons.push(button(label, id, agent));
@@ -55,9 +55,13 @@ function asked(agent: Agent): Announcement {
 
 function failed(agent: Agent): Announcement {
   const { activity, attention, health, recommendation } = agent;
+  const hasFindings = agent.findings.some(({ needsYou }) => needsYou);
   const cause =
-    activity.error ?? (attention === "stalled" ? recommendation?.reason : null) ?? health.reason;
-  const what = `${inline(agent.name, 60)} has ${attention === "stalled" ? "stalled" : "failed"}`;
+    activity.error ??
+    (attention === "stalled" && !hasFindings ? recommendation?.reason : null) ??
+    health.reason;
+  const stalled = hasFindings ? "needs you" : "has stalled";
+  const what = `${inline(agent.name, 60)} ${attention === "stalled" ? stalled : "has failed"}`;
   const buttons = [button("Show", "show", agent)];
   const step = offerOf(agent, "recover");
   if (step) buttons.push([step.label, "unstuck.offer", targetOf(agent, step)]);
@@ -65,7 +69,8 @@ function failed(agent: Agent): Announcement {
 }
 
 function finished(agent: Agent): Announcement {
-  const what = `${inline(agent.name, 60)} has finished`;
+  const checked = agent.check?.status === "passed" ? ", and its check has passed" : "";
+  const what = `${inline(agent.name, 60)} has finished${checked}`;
   const answer = agent.answer?.replace(/\s+/g, " ");
   const message = answer ? `${what}: ${inline(answer, 200)}` : `${what}.`;
   return ["information", message, button("Show", "show", agent)];

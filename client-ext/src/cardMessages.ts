@@ -18,12 +18,22 @@ export const CARD_COMMANDS = [
 ] as const;
 
 export interface Intent {
-  command: (typeof CARD_COMMANDS)[number] | "toggleAnswer" | "draft";
+  command: (typeof CARD_COMMANDS)[number] | "toggleAnswer" | "draft" | "closeComposer";
   /** A string is the id of an agent that can be brought back. */
   target?: Target | string;
 }
 
 export type FromPage = Intent | "ready";
+
+/** A message or a task that is being written on a card. */
+export interface Composer {
+  offerId: string;
+  title: string;
+  text: string;
+  /** Why the server has refused it. */
+  failure: string | null;
+  isSending: boolean;
+}
 
 export interface CardState {
   agent: Agent;
@@ -34,6 +44,7 @@ export interface CardState {
   draft: string;
   /** An answer from this card is being typed into its terminal. */
   isAnswering: boolean;
+  composer: Composer | null;
 }
 
 export interface PageState {
@@ -44,4 +55,6 @@ export interface PageState {
   outage: { text: string; canRetry: boolean } | null;
   paused: boolean;
   shared: boolean;
+  /** The id of an agent whose card should now come into view and take the keyboard. */
+  reveal: string | null;
 }

@@ -1,20 +1,25 @@
 import * as vscode from "vscode";
-import { promptKey, targetOf } from "./agentList";
+import { promptKey, type Target, targetOf } from "./agentList";
 import type { Agents } from "./agents";
 import { type PageState, CARD_COMMANDS, type FromPage, type Intent } from "./cardMessages";
+import type { Composers } from "./composers";
 import type { Drafts } from "./drafts";
 import { showFailure } from "./failures";
 import type { Action } from "./protocol";
+import { isWorthTelling } from "./reports";
 import type { Resumables } from "./resumables";
 import type { Server, Status } from "./server/server";
 import { WholeAnswers } from "./wholeAnswers";
 
 const ACTIONS_SHOWN = 6;
+const ACTIONS_READ = 30;
 const REDRAW_DELAY_MS = 50;
 
 /** The side view. src/page draws it. */
 export class Cards implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
+  private isReady = false;
+  private revealing: string | null = null;
   private timer: NodeJS.Timeout | undefined;
   private readonly actions = new Map<string, Action[]>();
   private readonly wholeAnswers: WholeAnswers;
@@ -26,10 +31,12 @@ export class Cards implements vscode.WebviewViewProvider {
     private readonly agents: Agents,
     private readonly resumables: Resumables,
     private readonly drafts: Drafts,
+    private readonly composers: Composers,
     private readonly extensionUri: vscode.Uri,
   ) {
     this.wholeAnswers = new WholeAnswers(server, agents);
     agents.onDidChange(() => this.redrawSoon());
+    composers.onDidChange(() => this.redrawSoon());
     resumables.onDidChange(() => this.redrawSoon());
     agents.onDidList(() => {
       this.actions.clear();
@@ -43,20 +50,31 @@ export class Cards implements vscode.WebviewViewProvider {
 
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
+    this.isReady = false;
     view.webview.options = { enableScripts: true, localResourceRoots: [this.extensionUri] };
     view.webview.html = this.page(view.webview);
     view.webview.onDidReceiveMessage((message: FromPage) => {
-      if (message === "ready") this.redrawSoon();
+      if (message === "ready") this.isReady = true;
       else this.carryOut(message).catch(showFailure);
+      this.redrawSoon();
     });
     view.onDidChangeVisibility(() => this.redrawSoon());
     view.onDidDispose(() => (this.view = undefined));
   }
 
+  /** Opens the view, with this agent's card in sight. */
+  async reveal({ agentId }: Target): Promise<void> {
+    await vscode.commands.executeCommand("unstuck.agents.focus");
+    this.revealing = agentId;
+    this.redrawSoon();
+  }
+
   private async carryOut({ command, target }: Intent): Promise<void> {
     const seen = typeof target === "object" ? target : undefined;
     if (command === "draft") {
-      if (seen) this.drafts.note(seen);
+      if (seen) (seen.offer ? this.composers : this.drafts).note(seen);
+    } else if (command === "closeComposer") {
+      if (seen) this.composers.close(seen);
     } else if (command === "toggleAnswer") {
       if (seen) await this.wholeAnswers.toggle(seen);
     } else if (CARD_COMMANDS.includes(command)) {
@@ -71,7 +89,7 @@ export class Cards implements vscode.WebviewViewProvider {
   }
 
   private loadActions(agentId: string): void {
-    this.server.request("agent/history", { agentId, limit: ACTIONS_SHOWN }).then(
+    this.server.request("agent/history", { agentId, limit: ACTIONS_READ }).then(
       ({ actions }) => this.keepActions(agentId, actions),
       // The card then shows no history; Show Audit Log says what is wrong.
       () => undefined,
@@ -79,14 +97,14 @@ export class Cards implements vscode.WebviewViewProvider {
   }
 
   private keepActions(agentId: string, actions: Action[]): void {
-    this.actions.set(agentId, actions.slice(-ACTIONS_SHOWN));
+    this.actions.set(agentId, actions.filter(isWorthTelling).slice(-ACTIONS_SHOWN));
     this.redrawSoon();
   }
 
   private redrawSoon(): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      if (this.view?.visible) this.redraw(this.view);
+      if (this.view?.visible && this.isReady) this.redraw(this.view);
     }, REDRAW_DELAY_MS);
   }
 
@@ -100,12 +118,15 @@ export class Cards implements vscode.WebviewViewProvider {
         wholeAnswer: this.wholeAnswers.of(agent),
         draft: this.drafts.textFor(targetOf(agent)) ?? "",
         isAnswering: this.answering.has(promptKey(agent)),
+        composer: this.composers.of(agent),
       })),
       resumable: this.resumables.all,
       outage: outageOf(this.server.status),
       paused: this.server.info?.paused ?? false,
       shared: this.server.info?.shared ?? false,
+      reveal: this.revealing,
     };
+    this.revealing = null;
     void view.webview.postMessage(state);
   }
 

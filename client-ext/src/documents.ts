@@ -5,11 +5,25 @@ export class Documents implements vscode.TextDocumentContentProvider {
   static readonly scheme = "unstuck";
 
   private readonly texts = new Map<string, string>();
+  private page: vscode.WebviewPanel | undefined;
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.changed.event;
 
   async show(title: string, text: string): Promise<void> {
     await vscode.window.showTextDocument(this.store(title, text));
+  }
+
+  /** Shows a page in a tab that runs no script. It takes the place of the page before. */
+  showPage(title: string, html: string): void {
+    this.page?.dispose();
+    const options = { enableFindWidget: true, localResourceRoots: [] };
+    this.page = vscode.window.createWebviewPanel(
+      "unstuck.page",
+      title,
+      vscode.ViewColumn.Active,
+      options,
+    );
+    this.page.webview.html = html;
   }
 
   /** Opens the diff editor. @param name Ends in the file's name, which picks the language. */

@@ -4,6 +4,7 @@ import { Agents } from "./agents";
 import { showBadge } from "./badge";
 import { Cards } from "./cards";
 import { registerCommands } from "./commands/register";
+import { Composers } from "./composers";
 import { Documents } from "./documents";
 import { Drafts } from "./drafts";
 import { Notices } from "./notices";
@@ -33,7 +34,8 @@ export function activate(context: vscode.ExtensionContext): void {
   );
   const documents = new Documents();
   const drafts = new Drafts(server, agents);
-  const cards = new Cards(server, agents, resumables, drafts, context.extensionUri);
+  const composers = new Composers(agents);
+  const cards = new Cards(server, agents, resumables, drafts, composers, context.extensionUri);
   context.subscriptions.push(
     log,
     terminals,
@@ -49,7 +51,16 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.workspace.registerTextDocumentContentProvider(Documents.scheme, documents),
     vscode.commands.registerCommand("unstuck.showLog", () => log.show()),
-    registerCommands({ server, agents, resumables, terminals, documents, drafts }),
+    registerCommands({
+      server,
+      agents,
+      resumables,
+      terminals,
+      documents,
+      drafts,
+      composers,
+      cards,
+    }),
     onLaunchSettingsChanged(() => void server.reconnect()),
   );
   running = server;

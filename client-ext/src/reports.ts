@@ -2,7 +2,7 @@
 
 import type { Action, Explanation } from "./protocol";
 import { visible } from "./text";
-import { HEALTH, STATES } from "./wording";
+import { HEALTH } from "./wording";
 
 export function explanationText({ snapshot, rules, signals, decision }: Explanation): string {
   const { activity, approval, health, prompt } = snapshot;
@@ -10,7 +10,7 @@ export function explanationText({ snapshot, rules, signals, decision }: Explanat
     [
       `${snapshot.name} (${snapshot.cliType}, PID ${snapshot.pid})`,
       [
-        `${STATES[activity.state]}, with confidence ${activity.confidence}`,
+        `${snapshot.card.state} (${activity.state}), with confidence ${activity.confidence}`,
         HEALTH[health.status] + (health.reason ? `: ${health.reason}` : ""),
         `Mode ${approval.mode}, phase ${approval.phase}`,
       ],
@@ -27,20 +27,28 @@ export function explanationText({ snapshot, rules, signals, decision }: Explanat
   return visible(blocks.join("\n"));
 }
 
+/** False for the single keys that fill in a form. Its answer is an action of its own. */
+export function isWorthTelling({ action }: Action): boolean {
+  return action !== "select";
+}
+
 /** One line an action, newest first. Quoting keeps an agent's text from forging a line. */
 export function auditLogText(actions: Action[]): string {
-  const lines = actions.map(({ timestamp, name, action, actor, subject, keys, reason }) =>
-    [
-      // Swedish writes local time the ISO way.
-      new Date(timestamp).toLocaleString("sv"),
-      JSON.stringify(name),
-      `${action} by ${actor}`,
-      subject !== null && JSON.stringify(subject),
-      keys !== "" && `keys ${JSON.stringify(keys)}`,
-      `(${reason.replaceAll("\n", " ")})`,
-    ]
-      .filter(Boolean)
-      .join("  "),
-  );
+  const lines = actions
+    .filter(isWorthTelling)
+    .map(({ timestamp, name, action, actor, subject, keys, reason }) =>
+      [
+        // Swedish writes local time the ISO way.
+        new Date(timestamp).toLocaleString("sv"),
+        JSON.stringify(name),
+        `${action} by ${actor}`,
+        subject !== null && JSON.stringify(subject),
+        // The keys may be a whole message, which would push the cause out of sight.
+        `(${reason.replaceAll("\n", " ")})`,
+        keys !== "" && `keys ${JSON.stringify(keys)}`,
+      ]
+        .filter(Boolean)
+        .join("  "),
+    );
   return visible(lines.reverse().join("\n")) || "Nothing has been answered or recovered yet.";
 }

@@ -81,8 +81,7 @@ export class StatusBar implements vscode.Disposable {
     const first = all.find(isBlocked) ?? all[0];
     const featured = prompting?.attention === first?.attention ? prompting : first;
     const isArmed = now >= this.armedAt;
-    const countdown =
-      this.counting && countdownLook(this.counting, now, this.counting === prompting);
+    const countdown = this.counting && countdownLook(this.counting, now);
     const [approve, deny] = prompting
       ? [approveLook(prompting, countdown ? 20 : SUMMARY_CHARACTERS), denyLook(prompting)]
       : [];
@@ -147,11 +146,10 @@ function serverLook(status: Status): Look {
   }
 }
 
-function countdownLook(agent: Agent, now: number, isNamedBeside: boolean): Look {
-  const who = isNamedBeside ? "" : `${barName(agent)} `;
+function countdownLook(agent: Agent, now: number): Look {
   const left = timeLeft(agent.approval.deadline ?? now, now);
   return {
-    text: `$(watch) Approving ${who}in ${left} · Cancel`,
+    text: `$(watch) Approving ${barName(agent)} in ${left} · Cancel`,
     tooltip: `Cancel the countdown, and leave the answer to you.\n\n${request(agent)}`,
     command: command("cancelCountdown", agent),
     background: WARNING,
@@ -166,7 +164,7 @@ function approveLook(agent: Agent, room: number): Look {
     return {
       text: `$(comment) Answer ${what}`,
       tooltip: `Answer ${onCard ? "on its card" : "in the terminal"}.\n\n${request(agent)}`,
-      command: onCard ? command("agents.focus") : command("show", agent),
+      command: command(onCard ? "showCard" : "show", agent),
     };
   }
   return {

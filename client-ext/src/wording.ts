@@ -6,7 +6,7 @@ import type { CardLine, HealthStatus, Mode, Prompt, Snapshot, State } from "./pr
 export const SUMMARY_CHARACTERS = 56;
 
 export const STATES: Record<State, string> = {
-  waiting: "Waiting",
+  waiting: "At rest or asking",
   thinking: "Thinking",
   generating: "Generating",
   tool_executing: "Running a tool",

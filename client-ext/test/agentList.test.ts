@@ -27,7 +27,7 @@ test("an agent's next prompt takes its turn behind the others", () => {
 });
 
 test("this window's agents come first, and the others name their project", () => {
-  const project = { root: "/srv/blog", repository: "blog", branch: null };
+  const project = { root: "/srv/blog", repository: "blog", branch: null, worktree: null };
   const agents = [{ ...asking("far"), project }, agent("near")];
   const names = arrange(agents, ({ name }) => name === "near").map(({ name }) => name);
   assert.deepEqual(names, ["near", "far in blog"]);

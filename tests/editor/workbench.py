@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import contextmanager
 
+from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
@@ -64,6 +65,12 @@ class Workbench:
         self.picker.locator("input[type=text]").fill(text)
         self.page.keyboard.press("Enter")
 
+    def write(self, name, text):
+        """Types into the box that has just opened on this card, and sends it."""
+        expect(self.card(name).locator("textarea")).to_be_focused()
+        self.page.keyboard.insert_text(text)
+        self.page.keyboard.press("Enter")
+
     def start(self, preset="Claude Code", mode="Manual"):
         self.command("Unstuck: Start Agent")
         self.pick(preset)
@@ -95,6 +102,10 @@ class Workbench:
 
     def card(self, name):
         return self.view.get_by_role("article", name=name, exact=True)
+
+    def web_page(self, title):
+        """The frame of the page with this title, in an editor tab."""
+        return until(lambda: next((it for it in self.page.frames if _title(it) == title), None))
 
     def show_cards(self):
         self.command("Unstuck: Focus on Agents View")
@@ -134,6 +145,14 @@ class Workbench:
         except PlaywrightTimeout:
             return False
         return True
+
+
+def _title(frame):
+    """A webview replaces its frame as it loads."""
+    try:
+        return frame.title()
+    except PlaywrightError:
+        return None
 
 
 def button(container, label):

@@ -7,7 +7,7 @@ import { explanationText } from "../reports";
 import { inline, shortName } from "../text";
 import { requestOf } from "../wording";
 import { answerQuestion, approve, deny } from "./answering";
-import { redo, removeAgent, reviewChanges, undo } from "./changes";
+import { redo, removeAgent, reviewChanges, undo, undoLast } from "./changes";
 import { CANCELLED, confirm, requireAgent, Stale } from "./checks";
 import type { Context } from "./context";
 import { pickMode } from "./modes";
@@ -67,11 +67,21 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
     offers: ANY,
     run: ({ terminals }, agent) => terminals.show(agent),
   },
+  showCard: {
+    title: "Show Card",
+    offers: ANY,
+    run: ({ cards }, _, target) => cards.reveal(target),
+  },
   explain: { title: "Explain State", offers: ANY, run: explain },
   recover: offered("recover", "Carry Out Recommendation", "Nothing is recommended for any agent."),
   reviewChanges: { title: "Review Changes", offers: ANY, run: reviewChanges },
-  undo: { title: "Undo Last Task", offers: ANY, run: undo },
+  undo: { title: "Undo Tasks", offers: ANY, run: undo },
+  undoLast: { title: "Undo Last Task", offers: ANY, run: undoLast },
   redo: { title: "Redo Undone Task", offers: ANY, run: redo },
+  interrupt: offered("interrupt", "Interrupt", "No agent is at work."),
+  markSeen: offered("markSeen", "Mark as Seen", "There is nothing to mark."),
+  land: offered("land", "Land", "No agent is at rest in a worktree of its own."),
+  discard: offered("discard", "Discard", "No agent has a worktree of its own."),
   restart: offered("restart", "Restart", ANY[1]),
   kill: offered("kill", "Kill", RUNNING[1]),
   remove: offered("remove", "Remove", "No agent has exited.", removeAgent),

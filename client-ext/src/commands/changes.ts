@@ -1,20 +1,25 @@
 /** The commands about an agent's files. */
 
 import * as vscode from "vscode";
-import type { Undo, UndoneFile } from "../protocol";
+import type { Undo, UndoneFile, UndoParams } from "../protocol";
 import type { Agent, Target } from "../agentList";
 import { inline, visible } from "../text";
 import { toast } from "../toasts";
 import { countOfFiles } from "../wording";
 import { confirm, requireAgent } from "./checks";
 import type { Context } from "./context";
+import { pickTask } from "./pickTask";
 import { mindingTasks } from "./tasks";
 
 const FILES_SHOWN = 15;
 const VERBS = { add: "Bring back", update: "Put back", delete: "Delete" };
 
-export async function reviewChanges({ server, documents }: Context, { agentId }: Agent) {
-  const diff = await server.request("agent/diff", { agentId });
+export async function reviewChanges(context: Context, agent: Agent) {
+  const [{ server, documents }, { agentId }] = [context, agent];
+  const picked = await pickTask(context, agent, "Review Changes", (task) => `Task ${task}`);
+  if (!picked) return;
+  const task = typeof picked === "number" ? picked : undefined;
+  const diff = await server.request("agent/diff", { agentId, task, all: picked === "all" });
   const head = [
     `${diff.title} changed ${countOfFiles(diff.fileCount)} in ${diff.root}`,
     ...diff.notices,
@@ -24,12 +29,21 @@ export async function reviewChanges({ server, documents }: Context, { agentId }:
   await documents.show(`Changes of ${agentId}.diff`, visible(text.replaceAll("\r\n", "\n")));
 }
 
-export function undo(context: Context, agent: Agent, target: Target) {
-  return takeBack(context, agent, target, false);
+export async function undo(context: Context, agent: Agent, target: Target) {
+  const picked = await pickTask(context, agent, "Undo", (task, last) =>
+    task === last ? `Task ${task}` : `Tasks ${task} to ${last}`,
+  );
+  if (!picked) return;
+  const task = picked === "all" ? 1 : picked;
+  await takeBack(context, target, { agentId: agent.agentId, ...(task !== "last" && { task }) });
+}
+
+export function undoLast(context: Context, { agentId }: Agent, target: Target) {
+  return takeBack(context, target, { agentId });
 }
 
 export function redo(context: Context, agent: Agent, target: Target) {
-  return takeBack(context, agent, target, true);
+  return takeBack(context, target, { agentId: agent.agentId, redo: true });
 }
 
 /** Offers to remove its worktree too, where that loses no work. */
@@ -59,18 +73,18 @@ export async function removeAgent(context: Context, agent: Agent, target: Target
   });
 }
 
-async function takeBack(context: Context, { agentId }: Agent, target: Target, redo: boolean) {
+async function takeBack(context: Context, target: Target, what: UndoParams) {
   const { server } = context;
-  const plan = await server.request("agent/undo", { agentId, redo, dryRun: true });
+  const plan = await server.request("agent/undo", { ...what, dryRun: true });
   if (plan.fileCount === 0) {
     toast("information", inline(`Taking back ${plan.title} would change no file.`));
     return;
   }
   const force = plan.files.some(({ conflict }) => conflict !== null);
-  const yes = (redo ? "Redo" : "Undo") + (force ? " Anyway" : "");
+  const yes = (what.redo ? "Redo" : "Undo") + (force ? " Anyway" : "");
   if (!(await confirm(`Take back ${plan.title}?`, detailOf(plan), yes))) return;
   requireAgent(context, target);
-  await server.request("agent/undo", { agentId, redo, force, planId: plan.planId });
+  await server.request("agent/undo", { ...what, force, planId: plan.planId });
   vscode.window.setStatusBarMessage(inline(`Took back ${plan.title}`), 4000);
 }
 

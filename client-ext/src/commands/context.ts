@@ -1,4 +1,6 @@
 import type { Agents } from "../agents";
+import type { Cards } from "../cards";
+import type { Composers } from "../composers";
 import type { Documents } from "../documents";
 import type { Drafts } from "../drafts";
 import type { Resumables } from "../resumables";
@@ -13,4 +15,6 @@ export interface Context {
   terminals: Terminals;
   documents: Documents;
   drafts: Drafts;
+  composers: Composers;
+  cards: Cards;
 }

@@ -3,6 +3,7 @@ import type { Target } from "../agentList";
 import { showFailure } from "../failures";
 import { AGENT_COMMANDS, commandFor } from "./agentCommands";
 import type { Context } from "./context";
+import { restoreWork } from "./landing";
 import { forgetOne, resumeOne } from "./resuming";
 import { SERVER_COMMANDS } from "./serverCommands";
 import { chooseAgent } from "./start";
@@ -21,6 +22,7 @@ export function registerCommands(context: Context): vscode.Disposable {
       "offer",
       (target: Target) => target.offer && runOnAgent(context, commandFor(target.offer), target),
     ),
+    register("restoreWork", (name?: string) => restoreWork(context, name)),
     register("resumeOne", (id: string) => resumeOne(context, id)),
     register("forgetOne", (id: string) => forgetOne(context, id)),
     vscode.window.registerTerminalProfileProvider("unstuck.agent", {

@@ -66,7 +66,7 @@ async function restartServer({ server, agents }: Context): Promise<void> {
 }
 
 async function showReport({ server, documents }: Context): Promise<void> {
-  await documents.show("Report", await server.report());
+  documents.showPage("Report", await server.report());
 }
 
 async function showAuditLog({ server, documents }: Context): Promise<void> {

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import * as vscode from "vscode";
 import type { Preset } from "../protocol";
+import type { Server } from "../server/server";
 import { inline } from "../text";
 import { commandOf } from "./commandLine";
 import type { Context } from "./context";
@@ -12,7 +13,7 @@ const TITLE = "Start Agent";
 export async function chooseAgent({ server, terminals }: Context) {
   if (!(await server.start())) return undefined;
   const { presets, defaultMode } = await server.request("server/presets", {});
-  const { preset, worktree } = await pickPreset(presets);
+  const { preset, worktree } = await pickPreset(server, presets);
   const cwd = preset && (await pickFolder());
   if (!preset || !cwd) return undefined;
   const mode = await pickMode(`${TITLE}: ${inline(preset.name, 60)}`, preset.mode ?? defaultMode);
@@ -23,6 +24,7 @@ export async function chooseAgent({ server, terminals }: Context) {
 }
 
 async function pickPreset(
+  server: Server,
   presets: Preset[],
   worktree?: string,
 ): Promise<{ preset?: Preset; worktree?: string }> {
@@ -43,9 +45,13 @@ async function pickPreset(
   const name = await vscode.window.showInputBox({
     title: TITLE,
     placeHolder: "A name for the worktree and its branch, such as: fix-login",
+    validateInput: async (typed) => {
+      if (!typed.trim()) return undefined;
+      return (await server.request("worktree/checkName", { name: typed.trim() })).refusal;
+    },
     ignoreFocusOut: true,
   });
-  return name?.trim() ? pickPreset(presets, name.trim()) : {};
+  return name?.trim() ? pickPreset(server, presets, name.trim()) : {};
 }
 
 /** Like `showQuickPick`, but it also gives what was typed. */

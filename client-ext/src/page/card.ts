@@ -3,6 +3,7 @@ import type { Action } from "../protocol";
 import { type Agent, offerOf, targetOf } from "../agentList";
 import { clock, duration, HEALTH, STATES } from "../wording";
 import { button, offered, offeredIn } from "./buttons";
+import { composerBox } from "./composer";
 import { h } from "./dom";
 import { cardLine, isAboutPrompt } from "./lines";
 import { promptPanel } from "./prompt";
@@ -11,13 +12,15 @@ import { turnAnswer } from "./turnAnswer";
 const EVENTS_SHOWN = 10;
 
 export function card(state: CardState, isOutdated: boolean, now: number): HTMLElement {
-  const { agent, actions, wholeAnswer } = state;
+  const { agent, actions, wholeAnswer, composer } = state;
   const { activity, prompt } = agent;
+  const { lines } = agent.card;
   const main = offeredIn(agent, "main", "secondary.armed");
   return h(
     "article.card",
     {
       "data-key": `${agent.generation} ${agent.agentId}`,
+      "data-agent": agent.agentId,
       "data-state": activity.state,
       "data-attention": agent.attention ?? "none",
       "aria-label": (agent.elsewhere ?? agent).name,
@@ -26,15 +29,17 @@ export function card(state: CardState, isOutdated: boolean, now: number): HTMLEl
     },
     heading(agent, now),
     place(agent),
+    ...lines.filter(({ id }) => id === "task").map((line) => cardLine(agent, line, now)),
     vitals(agent),
     prompt && promptPanel(state, prompt, now),
-    ...agent.card.lines
-      .filter((line) => !isAboutPrompt(line))
+    ...lines
+      .filter((line) => line.id !== "task" && !isAboutPrompt(line))
       .flatMap((line) =>
         line.id === "answer" ? turnAnswer(agent, wholeAnswer) : [cardLine(agent, line, now)],
       ),
     ...agent.notices.map(({ text }) => h("p.notice", {}, text)),
     main.length > 0 && h("div.answers.main", {}, ...main),
+    composer && composerBox(agent, composer),
     h("details", {}, h("summary", {}, "More"), tools(agent), timeline(agent, actions)),
   );
 }
@@ -64,10 +69,10 @@ function place(agent: Agent): HTMLElement {
   );
 }
 
-function vitals({ activity, approval, health }: Agent): HTMLElement {
+function vitals({ activity, approval, health, card }: Agent): HTMLElement {
   const tokens = Math.round(activity.tokenVelocity);
   const facts = [
-    health.reason !== activity.error && health.reason,
+    !card.lines.some(({ text }) => text === health.reason) && health.reason,
     tokens > 0 && `${tokens.toLocaleString()} tokens/min`,
     approval.coverage === "calls" ? "Guards every call" : "Guards prompts only",
   ].filter((fact) => !!fact);
@@ -98,7 +103,7 @@ function timeline(agent: Agent, actions: Action[]): HTMLElement {
     })),
     ...actions.map(({ timestamp, action, actor, subject, reason }) => ({
       timestamp,
-      text: `${action} by ${actor.replace("_", "-")}${subject ? `: ${subject}` : ""}`,
+      text: `${action} by ${actor.replace("_", "-")}: ${subject ?? reason}`,
       why: reason,
     })),
   ];

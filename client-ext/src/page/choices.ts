@@ -43,11 +43,11 @@ export function submitterOf(target: EventTarget | null): Element | null {
   return target.parentElement?.querySelector(".submit") ?? null;
 }
 
-/** Tells the extension what a prompt's field now holds, after it or a check box has changed. */
+/** Tells the extension what a card's field now holds, after it or a check box has changed. */
 export function draftOf(changed: EventTarget | null): Intent | undefined {
-  const panel = changed instanceof Element && changed.closest<HTMLElement>(".prompt");
+  const panel = changed instanceof Element && changed.closest<HTMLElement>(".prompt, .composer");
   if (!panel || !panel.dataset.target) return undefined;
-  const text = panel.querySelector<HTMLInputElement>(".field[type=text]")?.value;
+  const text = panel.querySelector<HTMLInputElement>(".field:not([type=password])")?.value;
   return { command: "draft", target: { ...(JSON.parse(panel.dataset.target) as Target), text } };
 }
 
@@ -59,7 +59,8 @@ export function withEntries(intent: Intent, pressed: Element): Intent | undefine
   const boxes = pressed.closest(".choices")?.querySelectorAll<HTMLInputElement>(".tick input");
   const ticked = Array.from(boxes ?? []).filter(({ checked }) => checked);
   const optionIds = boxes?.length ? ticked.map(({ value }) => value) : undefined;
-  if (intent.target.offer?.row === "options" && !text && !optionIds) {
+  const { offer } = intent.target;
+  if ((offer?.text ?? offer?.row === "options") && !text && !optionIds) {
     input?.focus();
     return undefined;
   }

@@ -7,7 +7,12 @@ import { offeredIn } from "./buttons";
 import { h } from "./dom";
 
 /** These lines say too little without the word that a terminal puts before each. */
-const NAMED = ["held", "next"];
+const NAMES: Partial<Record<string, string>> = {
+  held: "Held: ",
+  next: "Next: ",
+  task: "Task ",
+  running: "$ ",
+};
 /** The buttons of these lines act at once, so they are drawn as buttons and not as links. */
 const LOOKS: Partial<Record<string, string>> = { advice: "secondary.armed", deadline: "secondary" };
 
@@ -17,11 +22,10 @@ export function isAboutPrompt({ id }: CardLine): boolean {
 
 export function cardLine(agent: Agent, line: CardLine, now: number): HTMLElement {
   const { id, tone } = line;
-  const name = NAMED.includes(id) && `${id.charAt(0).toUpperCase()}${id.slice(1)}: `;
   return h(
     "div.line",
     { "data-key": id, "data-tone": tone },
-    h("p", {}, name, lineText(line, now)),
+    h("p", { title: line.text }, NAMES[id], lineText(line, now)),
     ...offeredIn(agent, id, LOOKS[id] ?? "link"),
   );
 }

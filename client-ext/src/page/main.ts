@@ -21,6 +21,7 @@ addEventListener("message", ({ data }: MessageEvent<PageState>) => {
   state = data;
   clockOffset = data.now - Date.now();
   render();
+  if (data.reveal) reveal(data.reveal);
 });
 root.addEventListener("click", onClick);
 root.addEventListener("keydown", onKey);
@@ -35,6 +36,12 @@ function render(): void {
   // A card loses the focus when it moves.
   if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus();
   armSettledButtons(root);
+}
+
+function reveal(agentId: string): void {
+  const shown = root.querySelector<HTMLElement>(`.card[data-agent="${CSS.escape(agentId)}"]`);
+  shown?.scrollIntoView({ block: "start" });
+  (shown?.querySelector("textarea") ?? shown)?.focus();
 }
 
 function content({ cards, resumable, outage, paused, shared }: PageState, now: number): Child[] {
@@ -90,7 +97,11 @@ function onInput({ target }: Event): void {
 
 /** The arrows move between cards, Enter shows a card's terminal, and Tab reaches its buttons. */
 function onKey(event: KeyboardEvent): void {
-  if (event.key === "Enter" && !event.isComposing) press(submitterOf(event.target));
+  const submitter = event.key === "Enter" && submitterOf(event.target);
+  if (submitter && !event.isComposing && !event.shiftKey) {
+    event.preventDefault();
+    press(submitter);
+  }
   const cards = Array.from(root.querySelectorAll<HTMLElement>(".card"));
   const index = cards.findIndex((each) => each === event.target);
   const step = ARROWS[event.key];

@@ -46,6 +46,7 @@ export class Server {
   private queue: Promise<unknown> = Promise.resolve();
   private lossTimes: number[] = [];
   private readonly notifications = new EventEmitter();
+  private readonly progressed = new vscode.EventEmitter<string>();
   private readonly statusChanged = new vscode.EventEmitter<void>();
   private readonly connected = new vscode.EventEmitter<{
     snapshots: Snapshot[];
@@ -53,6 +54,8 @@ export class Server {
   }>();
   private readonly replaced = new vscode.EventEmitter<string>();
   private readonly outdated = new vscode.EventEmitter<ServerInfo>();
+  /** A step of a request of this window that takes long. */
+  readonly onDidProgress = this.progressed.event;
   readonly onDidChangeStatus = this.statusChanged.event;
   /** Gives the agents that the server has already. */
   readonly onDidConnect = this.connected.event;
@@ -66,6 +69,7 @@ export class Server {
     private readonly version: string,
     private readonly log: vscode.LogOutputChannel,
   ) {
+    this.on("worktree/progress", ({ text }) => this.progressed.fire(text));
     this.on("server/changed", (info) => this.setStatus({ kind: "running", info }));
   }
 
@@ -84,7 +88,7 @@ export class Server {
 
   /** The program makes it from the stored files, so it also covers servers that have gone. */
   async report(): Promise<string> {
-    return run(await this.installer.program(), ["report"]);
+    return run(await this.installer.program(), ["report", "--html"]);
   }
 
   /** Connects afresh, if there is anything to connect to without a first download. */

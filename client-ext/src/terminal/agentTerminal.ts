@@ -3,6 +3,7 @@ import { errorCodes, type SpawnParams } from "../protocol";
 import type { Agent } from "../agentList";
 import type { Server } from "../server/server";
 import { hasCode, isReply, showFailure } from "../failures";
+import { withProgress } from "../progress";
 import { inline } from "../text";
 import { offerUnsent } from "../unsent";
 import { FocusReports } from "./focusReports";
@@ -197,7 +198,10 @@ export class AgentTerminal implements vscode.Pseudoterminal {
   private async attach(): Promise<void> {
     if (typeof this.source !== "string") {
       const spawn = { ...this.source, ...this.size.best, attach: true };
-      const { agentId, folderNotice } = await this.server.request("agent/spawn", spawn);
+      const request = () => this.server.request("agent/spawn", spawn);
+      const { agentId, folderNotice } = await (spawn.worktree
+        ? withProgress(this.server, `Preparing ${spawn.worktree}`, request)
+        : request());
       this.agentId = agentId;
       if (folderNotice) vscode.window.setStatusBarMessage(inline(folderNotice), 10_000);
       return;

@@ -115,9 +115,9 @@ def test_each_window_reopens_its_own_tabs_after_a_stop(window, other, machine):
 def test_a_message_that_is_refused_is_kept(bench, scene, machine):
     spawn(scene, machine, "api", "shop").ask("npm test")
     bench.command("Unstuck: Send Message")
-    bench.enter("Send Message: api", "Use the staging database")
-    expect(bench.picker).to_contain_text("is in the way")
-    expect(bench.picker.locator("input[type=text]")).to_have_value("Use the staging database")
+    bench.write("api", "Use the staging database")
+    expect(bench.card("api")).to_contain_text("is in the way")
+    expect(bench.card("api").locator("textarea")).to_have_value("Use the staging database")
 
 
 def test_a_double_click_on_the_bar_approves_once_and_quietly(bench, scene, machine):

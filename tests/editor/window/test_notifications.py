@@ -91,7 +91,7 @@ def test_a_finished_turn_is_announced_until_it_is_seen(bench, scene):
     agent = scene.spawn("api")
     bench.command("Unstuck: Send Message")
     bench.pick("api")
-    bench.enter("Send Message: api", "think")
+    bench.write("api", "think")
     agent.wait("thinking")
     agent.do("say All tests pass.")
     press(bench.toast(re.compile("api has finished.*All tests pass")), "Show")

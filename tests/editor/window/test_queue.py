@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.editor.workbench import press
+from tests.editor.workbench import press, press_slowly
 
 
 def test_a_task_is_queued_listed_and_told_in_the_report(bench, scene):
@@ -10,11 +10,12 @@ def test_a_task_is_queued_listed_and_told_in_the_report(bench, scene):
     agent = scene.only_agent()
     agent.call("agent/send", text="think")
     bench.command("Unstuck: Queue Task")
-    bench.enter("Queue Task", "say <b>quince</b>")
+    bench.write("claude", "say <b>quince</b>\nand pear")
 
     card = bench.card("claude")
     expect(card).to_contain_text("1 task queued")
     expect(card).to_contain_text("Next: say <b>quince</b>")
+    assert agent.call("agent/queue")["tasks"][0]["text"] == "say <b>quince</b>\nand pear"
     press(card, "Edit")
     expect(bench.page.locator(".quick-input-list")).to_contain_text("task 1")
     bench.page.keyboard.press("Escape")
@@ -22,10 +23,9 @@ def test_a_task_is_queued_listed_and_told_in_the_report(bench, scene):
     expect(card).not_to_contain_text("queued")
 
     bench.command("Unstuck: Show Report")
-    # Only the lines in view can be read, and the latest agent comes last.
-    bench.editor.click(position={"x": 5, "y": 5})
-    bench.page.keyboard.press("Control+End")
-    expect(bench.editor).to_contain_text("say <b>quince</b>")
+    report = bench.web_page("Unstuck report")
+    expect(report.locator("table")).to_contain_text("claude")
+    expect(report.locator("body")).to_contain_text("say <b>quince</b>")
     bench.command("View: Close All Editors")
 
 
@@ -42,3 +42,28 @@ def test_edit_queue_removes_all_that_it_still_can(bench, scene):
     expect(bench.toast("Removed 2 of 3 tasks, but not “say pear”")).to_be_visible()
     assert [task["text"] for task in agent.call("agent/queue")["tasks"]] == ["say fig"]
     agent.call("agent/queue", clear=True)
+
+
+def test_removing_an_agent_asks_before_it_drops_tasks(bench, scene):
+    agent = scene.spawn("api")
+    agent.call("agent/send", text="think")
+    agent.call("agent/send", text="say plum", queue=True)
+    agent.call("agent/kill")
+    card = bench.card("api")
+    card.get_by_text("More").click()
+    for answer, cards in (("Cancel", 1), ("Drop Tasks", 0)):
+        press(card, "Remove")
+        expect(bench.dialog).to_contain_text("say plum")
+        press(bench.dialog, answer)
+        expect(card).to_have_count(cards)
+
+
+def test_a_notification_brings_its_card_into_view(bench, scene):
+    for name in ("api", "web", "docs"):
+        scene.spawn(name).ask("npm test")
+    expect(bench.view.locator(".prompt")).to_have_count(3)
+    scene.spawn("last").ask("rm -rf data")
+    bench.command("View: Show Explorer")
+    press_slowly(bench.notices().filter(has_text="rm -rf data"), "Review")
+    expect(bench.card("last")).to_be_in_viewport()
+    expect(bench.card("last")).to_be_focused()

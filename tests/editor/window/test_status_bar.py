@@ -26,7 +26,7 @@ def test_cancel_a_countdown(bench, scene):
     agent = scene.spawn("api", mode="auto", config=SLOW_COUNTDOWN)
     agent.ask("npm test")
     expect(bench.item("approve")).to_contain_text("Approve api: npm test")
-    bench.click_item("countdown", re.compile(r"Approving in \d+m \d+s"))
+    bench.click_item("countdown", re.compile(r"Approving api in \d+m \d+s"))
     expect(bench.item("countdown")).to_be_hidden()
     assert agent.snapshot()["approval"]["phase"] == "held"
     agent.expect()
