@@ -138,7 +138,7 @@ export interface Action {
   timestamp: number;
   /** Who or what acted. */
   actor: Actor;
-  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`, and `send` for a failed check or a queued task, whose text is left out. */
+  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `background`, `remind`, `restart`, `escalate`, `mode`, `undo`, and `send` for a failed check or a queued task, whose text is left out. */
   action: string;
   /** What was typed. Empty when nothing was. */
   keys: string;
@@ -426,7 +426,7 @@ export interface Finding {
 
 /** What a finding is about. Clients draw all kinds alike. */
 export type FindingKind = (typeof findingKindValues)[number];
-export const findingKindValues = ["check", "test_command", "tests_changed", "circles", "endless_command", "task_limit", "damage", "git", "question", "offer", "refused"] as const;
+export const findingKindValues = ["check", "test_command", "tests_changed", "circles", "endless_command", "stopped_command", "task_limit", "damage", "git", "question", "offer", "refused"] as const;
 
 /** Which learned entry to forget. */
 export interface ForgetParams {
@@ -971,6 +971,10 @@ export interface Settings {
   hooks?: boolean;
   /** Also guard calls that the CLI would not ask about. Unset, it is on once an agent has been in `auto` or `unattended`. */
   guardCalls?: boolean | null;
+  /** Time after which a running command needs you, however much it prints. 0 is no limit. */
+  toolLimitMs?: number;
+  /** Time after which a task needs you, and `unattended` interrupts it. 0 is no limit. */
+  taskLimitMs?: number;
   /** Time stalled in `thinking` or `generating` before the agent is reminded. */
   remindAfterMs?: number;
   /** What a reminder says. */
@@ -1167,7 +1171,7 @@ export interface StateChanged {
 
 /** What the analyzer can recommend. */
 export type Step = (typeof stepValues)[number];
-export const stepValues = ["remind", "restart", "escalate", "none"] as const;
+export const stepValues = ["remind", "background", "interrupt", "restart", "escalate", "none"] as const;
 
 /** How to stop. `params` may be left out. */
 export interface StopParams {

@@ -127,6 +127,10 @@ class Settings:
     """Also guard calls that the CLI would not ask about. Unset, it is on once an agent has been
     in `auto` or `unattended`."""
 
+    tool_limit_ms: int = _at_least(0, 1_800_000)
+    """Time after which a running command needs you, however much it prints. 0 is no limit."""
+    task_limit_ms: int = _at_least(0, 0)
+    """Time after which a task needs you, and `unattended` interrupts it. 0 is no limit."""
     remind_after_ms: int = _at_least(0, 300_000)
     """Time stalled in `thinking` or `generating` before the agent is reminded."""
     remind_message: str = field(default="Please continue where you left off.", validator=not_empty)

@@ -108,6 +108,8 @@ class Step(StrEnum):
     """What the analyzer can recommend."""
 
     REMIND = auto()
+    BACKGROUND = auto()
+    INTERRUPT = auto()
     RESTART = auto()
     ESCALATE = auto()
     NONE = auto()
@@ -146,6 +148,7 @@ class FindingKind(StrEnum):
     TESTS_CHANGED = auto()
     CIRCLES = auto()
     ENDLESS_COMMAND = auto()
+    STOPPED_COMMAND = auto()
     TASK_LIMIT = auto()
     DAMAGE = auto()
     GIT = auto()
@@ -560,8 +563,8 @@ class Action:
     """Who or what acted."""
     action: str
     """An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`,
-    `repaint`, `learn`, `allow`, `interrupt`, `remind`, `restart`, `escalate`, `mode`, `undo`,
-    and `send` for a failed check or a queued task, whose text is left out."""
+    `repaint`, `learn`, `allow`, `interrupt`, `background`, `remind`, `restart`, `escalate`,
+    `mode`, `undo`, and `send` for a failed check or a queued task, whose text is left out."""
     keys: str
     """What was typed. Empty when nothing was."""
     prompt_id: str | None

@@ -11,11 +11,11 @@ from unstuck.shapes import Mode
 FOLDER = Path(__file__).parents[1] / "cases"
 
 
-def replay(name, mode):
+def replay(name, mode, cli="claude"):
     """The times of the keys that were typed, and the last snapshot."""
     recording = load_recording(FOLDER / f"{name}.cast.gz")
     events = play(
-        recording, PROFILES.named("claude"), cwd="/home/dev/shop", mode=Mode(mode)
+        recording, PROFILES.named(cli), cwd="/home/dev/shop", mode=Mode(mode)
     ).notifications
     keys = [each.t for each in events if each.method == "agent/action" and each.params.keys]
     snapshots = [each.params.snapshot for each in events if each.method == "agent/stateChanged"]
@@ -37,6 +37,18 @@ def test_it_is_read_right_and_gets_no_key(name, mode, states, attention):
     keys, last = replay(name, mode)
     assert (keys, last.attention) == ([], attention)
     assert last.activity.state in states
+
+
+@pytest.mark.parametrize(
+    ("name", "cli", "reason"),
+    [
+        ("same-failing-call-122-times", "claude", "`git ls-remote upstream` ran 12"),
+        ("dev-server-for-three-hours", "gemini", "has run for over 30 min"),
+    ],
+)
+def test_an_agent_that_only_looks_busy_is_stalled(name, cli, reason):
+    _, last = replay(name, "unattended", cli)
+    assert last.attention == "stalled" and reason in last.health.reason
 
 
 def test_a_limit_is_remembered_after_a_local_command():

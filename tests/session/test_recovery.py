@@ -54,9 +54,12 @@ def test_a_person_can_carry_out_the_recommendation_at_once():
     assert (request.code, rig.actions[0].actor) == (None, "person")
 
 
-@pytest.mark.parametrize("screen", [chrome.retrying(), chrome.running_a_tool()])
-def test_retries_and_tools_are_left_alone(screen):
-    rig = Rig("unattended").show(screen, then=8 * HOUR)
+@pytest.mark.parametrize(
+    ("screen", "settings"),
+    [(chrome.retrying(), {}), (chrome.running_a_tool(), {"tool_limit_ms": 0})],
+)
+def test_retries_and_tools_with_no_limit_are_left_alone(screen, settings):
+    rig = Rig("unattended", **settings).show(screen, then=8 * HOUR)
     assert (rig.keys, rig.restarts) == ([], 0)
 
 
@@ -120,7 +123,7 @@ def test_a_hang_under_the_row_of_a_tool_that_has_ended_is_interrupted():
 
 def test_a_turn_that_moves_again_at_the_last_moment_is_left_alone():
     rig = Rig("unattended").show(chrome.thinking(), then=6 * MINUTE - 500)
-    assert rig.show(chrome.running_a_tool(), then=HOUR).keys == []
+    assert rig.show(chrome.running_a_tool(), then=29 * MINUTE).keys == []
 
 
 def test_a_step_under_way_is_self_healing():

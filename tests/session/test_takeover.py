@@ -17,6 +17,7 @@ def taken_over(old, *, missed_output=False, with_state=True):
     new = Rig("manual", context.profile.name)
     new.ms, new.session.context.profile = old.ms, context.profile
     new.session.clock.now = 0
+    new.session.clock.forget_wake_ups()
     new.session.clock.set(old.ms, old.session.clock.epoch)
     new.session.restore_screen(old.session.save_screen(), "")
     new.session.restore_controls(

@@ -12,6 +12,9 @@ from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.parsing.convert import Json
 
 _SETTINGS = "plugin/hooks/hooks.json"
+_BATCH = "PostToolBatch"
+"""No other event reports an edit that is refused before it runs, as for text that is not found."""
+_REFUSED = "<tool_use_error>"
 _NEVER_ASKS = "dontAsk"
 """This mode refuses what it would ask about, and a hook's `ask` would loosen that."""
 
@@ -24,6 +27,7 @@ class ClaudeHooks(HookDialect):
         "PermissionRequest": HookKind.ASKED,
         "PostToolUse": HookKind.CALL_ENDED,
         "PostToolUseFailure": HookKind.CALL_ENDED,
+        _BATCH: HookKind.CALL_ENDED,
         "SubagentStop": HookKind.SUBAGENT_ENDED,
         "Stop": HookKind.TURN_ENDED,
         "StopFailure": HookKind.TURN_FAILED,
@@ -46,6 +50,16 @@ class ClaudeHooks(HookDialect):
         never_asks = any(mode[-1].text.endswith(_NEVER_ASKS) for mode in modes)
         return super().asks_without_server and not never_asks
 
+    def handler(self, event: str, folder: str | None = None) -> Json:
+        """The shell drops a batch with no refusal, so that other calls wait for no Python."""
+        handler = super().handler(event, folder)
+        if event != _BATCH:
+            return handler
+        sieve = (
+            f"e=$(cat); case $e in *'{_REFUSED}'*) printf %s \"$e\" | {handler['command']};; esac"
+        )
+        return handler | {"command": sieve}
+
     def files(self) -> Mapping[str, Json]:
         return {
             _SETTINGS: self.settings(),
@@ -60,6 +74,11 @@ class ClaudeHooks(HookDialect):
         return [literal("--settings", str(self.site.folder / _SETTINGS)), *options]
 
     def read_event(self, event: Json, number: int) -> HookEvent | None:
+        if isinstance(event, dict) and event.get("hook_event_name") == _BATCH:
+            if not (refused := _refused_edit(event.get("tool_calls"))):
+                return None
+            # The call was never opened, so its id must end or match no other.
+            event = event | refused | {"error": refused["tool_response"], "tool_use_id": _BATCH}
         heard = super().read_event(event, number)
         if heard and event.get("permission_mode") == _NEVER_ASKS:
             return evolve(heard, hold_by=HoldBy.DENY)
@@ -74,3 +93,11 @@ class ClaudeHooks(HookDialect):
     def read_text(self, kind: HookKind, event: Json) -> str:
         text = super().read_text(kind, event)
         return "" if text.startswith("<task-notification>") else text
+
+
+def _refused_edit(calls: object) -> Json | None:
+    for call in calls if isinstance(calls, list) else ():
+        is_edit = isinstance(call, dict) and call.get("tool_name") in ("Edit", "MultiEdit", "Write")
+        if is_edit and str(call.get("tool_response")).startswith(_REFUSED):
+            return dict(call)
+    return None

@@ -52,6 +52,9 @@ class CopilotHooks(HookDialect):
     def exit_code_in(self, event: Json, text: str) -> int | None:
         return last_number(r"with exit code (\d{1,9})>\s*\Z", text)
 
+    def write_note(self, text: str, event: Json) -> Json:
+        return {"additionalContext": text}
+
     def write_reply(self, reply: HookReply) -> Json:
         return {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
 

@@ -136,6 +136,11 @@ class HookDialect(ABC):
         verdict = {"permissionDecision": reply.decision, "permissionDecisionReason": reply.reason}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}
 
+    def write_note(self, text: str, event: Json) -> Json:
+        """The reply that tells the model something, after the call whose end `event` reports."""
+        note = {"hookEventName": event["hook_event_name"], "additionalContext": text}
+        return {"hookSpecificOutput": note}
+
     def reply_line(self, reply: HookReply, *, strict: bool) -> str:
         """A strict gate's has two fields, for stdout and for stderr."""
         line = dumps(self.write_reply(reply))

@@ -60,5 +60,8 @@ class OpenCodeHooks(HookDialect):
     def exit_code_in(self, event: Json, text: str) -> int | None:
         return code if isinstance(code := event.get("exit"), int) else None
 
+    def write_note(self, text: str, event: Json) -> Json:
+        return {"note": text}
+
     def write_reply(self, reply: HookReply) -> Json:
         return {"reason": reply.reason}

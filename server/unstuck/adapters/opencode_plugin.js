@@ -75,7 +75,8 @@ export const Unstuck = async ({ directory }) => {
     "tool.execute.after": async ({ sessionID, callID }, result) => {
       if (typeof result?.output !== "string") return;
       const given = { tool_response: result.output, exit: result.metadata?.exit };
-      await endCall(sessionID, callID, given);
+      const reply = await endCall(sessionID, callID, given);
+      if (reply) result.output += `\n\n${JSON.parse(reply).note}`;
     },
 
     event: async ({ event: { type, properties } }) => {

@@ -26,7 +26,7 @@ def result_of(call: ToolCall, event: Json, text: str, exit_code: int | None) -> 
     if isinstance(arguments, dict):
         arguments = {name: each for name, each in arguments.items() if name not in _LABELS}
     details = "" if is_command else json.dumps(arguments, sort_keys=True)
-    tail = text[-limits.RESULT_CHARACTERS :] if is_command else ""
+    tail = text[-limits.RESULT_CHARACTERS :] if is_command or call.kind is CallKind.TOOL else ""
     return CallResult(
         digest=digest_of(details, text),
         failed=bool(exit_code or event.get("error")),

@@ -104,7 +104,7 @@ class Agent:
             self.run, keeper, journal, self._session, lambda: self.pty, self._state
         )
         self._listen()
-        launcher.hooks.listen(self._on_hook)
+        launcher.hooks.listen(self._on_hook, lambda: self._session.repeats_calls)
 
     @property
     def running(self) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from unstuck.agents.records import attention_reason
 from unstuck.agents.state import SavedAlert
-from unstuck.core.findings import named_in, sentence
+from unstuck.core.findings import calls_a_person, named_in, sentence
 from unstuck.settings import AlertKind, Settings
 from unstuck.shapes import Attention, Finding, HealthStatus, Mode, Phase, Snapshot, Step
 
@@ -82,7 +82,7 @@ class Alerting:
         due = {
             _key(each): each
             for each in snapshot.findings
-            if each.needs_you
+            if calls_a_person(each)
             and (AlertKind.STALLED in chosen or (AlertKind.BLOCKED in chosen and not each.planned))
         }
         news = [each for key, each in due.items() if key not in self._told_findings]

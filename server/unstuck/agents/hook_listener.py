@@ -9,7 +9,9 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from itertools import count
+from pathlib import Path
 
 from attrs import evolve
 
@@ -20,6 +22,7 @@ from unstuck.errors import UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.process.hook_program import FAULT, PATIENCE_S, STRICT_GATE, TELL
 from unstuck.process.shared_socket import peer_is_this_user, peer_pid
+from unstuck.project.file_state import file_state
 
 HEARTBEAT_S = 1
 CONNECTIONS = 2 * limits.OPEN_CALLS
@@ -30,8 +33,10 @@ log = logging.getLogger(__name__)
 
 
 class HookListener:
-    def __init__(self, dialect: HookDialect, hear: Hear) -> None:
-        self._dialect, self._hear = dialect, hear
+    def __init__(self, dialect: HookDialect, hear: Hear, repeats: Callable[[], bool]) -> None:
+        """`repeats` says that the agent's calls repeat, so that the state of its files matters."""
+        self._dialect, self._hear, self._repeats = dialect, hear, repeats
+        self._started = time.time()
         self._socket: socket.socket | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         # From the time, so that a server that takes the agent over repeats no number.
@@ -90,7 +95,10 @@ class HookListener:
                 if event and event.kind is HookKind.CALL:
                     event = _holdable(event, pid, strict=strict)
                 reply = event and await self._reply_to(event, reader, writer)
-                text = self._dialect.reply_line(reply, strict=strict) if reply else ""
+                if reply and data and reply.decision == "note":
+                    text = json.dumps(self._dialect.write_note(reply.reason, json.loads(data)))
+                else:
+                    text = self._dialect.reply_line(reply, strict=strict) if reply else ""
                 line = text.encode(errors="replace")
             except Exception:
                 log.exception("a fault while handling a hook")
@@ -107,11 +115,18 @@ class HookListener:
             event = self._dialect.read_event(fields, number)
             if event and (complete := self._dialect.completion(event, fields)):
                 event = await _completed(event, complete)
+            if event and event.result and event.call and event.call.command and self._repeats():
+                event = await _completed(event, partial(self._with_files, event))
         except (ValueError, RecursionError) as error:
             event, cause = None, str(error)
         if event and (event.kind is HookKind.CALL) == is_gate:
             return event
         return self._dialect.unreadable_call(cause, number) if is_gate else None
+
+    def _with_files(self, event: HookEvent) -> HookEvent:
+        assert event.call and event.result
+        files = file_state(Path(event.call.worktree), self._dialect.site.env, self._started)
+        return evolve(event, result=evolve(event.result, files=files))
 
     async def _reply_to(
         self, event: HookEvent, reader: asyncio.StreamReader, writer: asyncio.StreamWriter

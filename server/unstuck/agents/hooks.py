@@ -10,7 +10,7 @@ import shlex
 import shutil
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from json import dumps
@@ -105,10 +105,10 @@ class AgentHooks:
                 self.close()
             raise
 
-    def listen(self, hear: Hear) -> None:
+    def listen(self, hear: Hear, repeats: Callable[[], bool] = bool) -> None:
         self._hear = hear
         if self._dialect:
-            self._listener = HookListener(self._dialect, self._heard)
+            self._listener = HookListener(self._dialect, self._heard, repeats)
             self.keep_listening()
 
     def keep_listening(self) -> None:

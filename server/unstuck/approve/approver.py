@@ -316,6 +316,8 @@ class Approver:
             return verdict.reason
         if hold := _LASTING_OBJECTIONS.get(attempt.prompt.objection) or attempt.failure:
             return hold
+        if hold := self._detector.headway.why_to_hold(attempt.prompt):
+            return hold
         if attempt.phase is not Phase.APPROVING and self._detector.repeats_trust(attempt.prompt):
             return "The question about this folder has been answered already"
         return None

@@ -73,7 +73,7 @@ class CallGuard:
         if event.kind is HookKind.HOOK_LOST:
             self._looked_at.discard(event.number)
         if not (is_new and self.is_on and (call := event.call)):
-            reply(None)
+            reply(self._note() if own and event.kind is HookKind.CALL_ENDED else None)
             return
 
         def settle() -> None:
@@ -115,6 +115,12 @@ class CallGuard:
         if turn.outcome is Outcome.DONE:
             self._has_worked = True
             self._hooks_work, self._heard_this_turn = self._heard_this_turn, False
+
+    def _note(self) -> HookReply | None:
+        if note := self._detector.headway.take_note():
+            reason = f"Told the agent through its hook: {note.reason}"
+            self._keyboard.note(ActionRequest(Actor.RECOVERY, "remind", reason))
+        return note
 
     def _hold(self, event: HookEvent, call: ToolCall, reason: str, reply: Reply) -> None:
         if event.hold_by is HoldBy.WAIT:

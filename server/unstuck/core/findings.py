@@ -10,6 +10,8 @@ from unstuck.shapes import Finding, FindingKind
 
 class Weight(IntEnum):
     SHOWN = auto()
+    LISTED = auto()
+    """The finding is listed among what needs a person, but nobody is called for it."""
     CALLS = auto()
     """The finding needs a person."""
     STOPS = auto()
@@ -20,6 +22,7 @@ WEIGHTS = {
     FindingKind.TESTS_CHANGED: Weight.SHOWN,
     FindingKind.GIT: Weight.SHOWN,
     FindingKind.OFFER: Weight.SHOWN,
+    FindingKind.STOPPED_COMMAND: Weight.LISTED,
     FindingKind.TEST_COMMAND: Weight.CALLS,
     FindingKind.QUESTION: Weight.CALLS,
     FindingKind.REFUSED: Weight.CALLS,
@@ -29,6 +32,10 @@ WEIGHTS = {
     FindingKind.ENDLESS_COMMAND: Weight.STOPS,
     FindingKind.TASK_LIMIT: Weight.STOPS,
 }
+
+
+def calls_a_person(finding: Finding) -> bool:
+    return finding.needs_you and WEIGHTS[finding.kind] >= Weight.CALLS
 
 
 def stops_queue(finding: Finding) -> bool:

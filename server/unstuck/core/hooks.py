@@ -124,7 +124,9 @@ class CallResult:
     exit_code: int | None = None
     """None unless it is a command that has ended, and its CLI says how."""
     output: str = ""
-    """The end of what a command printed."""
+    """The end of what it gave. Empty for a read or an edit."""
+    files: str | None = None
+    """A digest of the project's files after a command. They are read only while calls repeat."""
 
 
 @frozen
@@ -148,7 +150,8 @@ class HookEvent:
 class HookReply:
     """There is no "allow": the CLI's own rules are never loosened."""
 
-    decision: Literal["ask", "deny"]
+    decision: Literal["ask", "deny", "note"]
+    """A note follows a call that has ended, and only tells the model something."""
     reason: str
 
 

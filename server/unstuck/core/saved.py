@@ -9,7 +9,17 @@ from __future__ import annotations
 from attrs import Factory, define, frozen
 
 from unstuck.core.hooks import HookEvent, ToolCall
-from unstuck.shapes import Actor, Finding, OptionKind, Outcome, Phase, PromptKind, Step, Turn
+from unstuck.shapes import (
+    Actor,
+    Finding,
+    FindingKind,
+    OptionKind,
+    Outcome,
+    Phase,
+    PromptKind,
+    Step,
+    Turn,
+)
 
 
 @frozen
@@ -219,6 +229,33 @@ class SavedRepeats:
 
 
 @frozen
+class Repeat:
+    """A call with its result, both as digests, and how often it has come since the last news."""
+
+    call: str
+    result: str
+    name: str
+    rounds: int
+    """The count that makes it a circle."""
+    waits: bool
+    count: int = 1
+
+
+@frozen
+class Trail:
+    repeats: tuple[Repeat, ...] = ()
+    file_states: tuple[str, ...] = ()
+
+
+@frozen
+class SavedHeadway:
+    trail: Trail = Trail()
+    told_at: int | None = None
+    running_since: float | None = None
+    stalls: tuple[tuple[FindingKind, str], ...] = ()
+
+
+@frozen
 class SavedRecovery:
     taken: tuple[tuple[str, int], ...]
     """How many steps each kind of trouble has had."""
@@ -266,3 +303,4 @@ class SavedSession:
     recovery: SavedRecovery
     silence: SavedSilence | None
     sending: SavedSending
+    headway: SavedHeadway = SavedHeadway()

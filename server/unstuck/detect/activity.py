@@ -55,6 +55,10 @@ class ActivityTracker:
         self._changes: list[StateChange] = []
         self._start(now)
 
+    @property
+    def runs_a_tool(self) -> bool:
+        return State.TOOL_EXECUTING in (self.state, self.stalled_in)
+
     def observe(self, reading: Reading, now: float, *, prompt: bool) -> None:
         if self.state is State.EXITED:
             return

@@ -99,8 +99,8 @@ class OpenCalls:
         if tied_call(fitting):
             next(each for each in fitting if each.asked).ended = True
 
-    def note_ended(self, event: HookEvent) -> bool:
-        """False if it names no open call."""
+    def note_ended(self, event: HookEvent) -> OpenCall | None:
+        """Returns the open call that it names."""
         running = sorted((each for each in self._open if not each.ended), key=lambda c: c.asked)
         if event.call_id:
             named = (each for each in running if each.call_id == event.call_id)
@@ -109,7 +109,7 @@ class OpenCalls:
         if found := next(named, None):
             found.ended = True
             self._drop_ended()
-        return found is not None
+        return found
 
     def note_settled(self, opened: OpenCall, reply: HookReply | None) -> None:
         """The guard has held it, and its hook gets this reply. None is a person's approval."""
@@ -152,6 +152,17 @@ class OpenCalls:
 
     def fitting(self, dialog: Dialog) -> tuple[OpenCall, ...]:
         return tuple(each for each in self._open if not each.answered and agrees(dialog, each.call))
+
+    def is_made_again(self, opened: OpenCall) -> bool:
+        """Whether an equal call came before it, of whose end there has been no word."""
+        others = (each for each in self._open if each is not opened and each.call_id)
+        return any((it.call, it.subagent) == (opened.call, opened.subagent) for it in others)
+
+    @property
+    def running_command(self) -> ToolCall | None:
+        """The latest, if there are several."""
+        running = (each for each in reversed(self._open) if each.call_id and not each.ended)
+        return next((each.call for each in running if each.call.command is not None), None)
 
     @property
     def running_command(self) -> ToolCall | None:

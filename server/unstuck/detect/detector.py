@@ -16,6 +16,7 @@ from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.calls import OpenCalls
 from unstuck.detect.cpu import CpuMonitor
+from unstuck.detect.headway import Headway
 from unstuck.detect.prompts import Objection, PendingPrompt, PromptTracker
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.sampler import ScreenSampler
@@ -67,6 +68,7 @@ class Detector:
         self.findings = self.turns.findings
         self.calls = OpenCalls(context.clock)
         self.turns.log.listen(self.calls.follow_turn)
+        self.headway = Headway(context, self.turns, self.calls, self.activity)
         self.waiting = Waiting.UNKNOWN
         """Kept up to date only while a question is asked on a line."""
         self.typed_at = -math.inf
@@ -181,6 +183,7 @@ class Detector:
             if self.working or self.prompt:
                 self.run.continue_error = None
             self.turns.update(self.activity, self.asking.dialog if self.asking else None)
+            self.headway.update(self.reading, self.asking)
 
     def look(self) -> bool:
         """Read the screen this instant, as is done before any key. False if it is half drawn."""
@@ -202,11 +205,14 @@ class Detector:
                 opened = self.calls.open(event, event.call)
                 keyed = self.prompt.calls if self.prompt and self.prompt.keyed else ()
                 self.calls.pass_on_answer(opened, keyed)
+                self.headway.note_call(opened)
                 return opened
             case HookKind.ASKED if event.call:
                 self.calls.note_asked(event, event.call)
-            case HookKind.CALL_ENDED if self.calls.note_ended(event):
-                self.activity.note_progress(self._clock.now)
+            case HookKind.CALL_ENDED:
+                if ended := self.calls.note_ended(event):
+                    self.activity.note_progress(self._clock.now)
+                self.headway.note_ended(ended.call if ended else event.call, event)
             case HookKind.SUBAGENT_ENDED:
                 self.calls.note_subagent_ended(event.subagent)
                 self.activity.note_progress(self._clock.now)
@@ -232,6 +238,8 @@ class Detector:
         self.run.typing.add(keys)
         if self.prompt and keystrokes.refuses(keys, self.prompt.dialog):
             self.calls.note_refused(self.prompt.calls)
+        if keystrokes.cancels(keys):
+            self.headway.note_interrupt()
         if "\r" in keys:
             self.calls.note_enter()
         if self.prompt and keystrokes.may_answer(keys, self.prompt.dialog):
@@ -384,7 +392,7 @@ class Detector:
 
     def _check_tool_cpu(self) -> None:
         activity = self.activity
-        if State.TOOL_EXECUTING not in (activity.state, activity.stalled_in):
+        if not activity.runs_a_tool:
             self._cpu.rest()
         elif self._cpu.is_busy(every_ms=min(5000, self._context.settings.tool_stall_ms / 4)):
             activity.note_tool_cpu(self._clock.now)

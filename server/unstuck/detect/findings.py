@@ -10,7 +10,7 @@ from collections.abc import Callable
 from attrs import evolve
 
 from unstuck import limits
-from unstuck.core.findings import WEIGHTS, Weight
+from unstuck.core.findings import WEIGHTS, Weight, calls_a_person
 from unstuck.detect.turn_log import TurnLog
 from unstuck.shapes import Finding, FindingKind, Turn
 
@@ -31,7 +31,7 @@ class Findings:
     @property
     def of_latest_task(self) -> tuple[Finding, ...]:
         """Only those that need a person."""
-        return tuple(it for it in self._all() if it.needs_you and it.task == self._task)
+        return tuple(it for it in self._all() if calls_a_person(it) and it.task == self._task)
 
     @property
     def awaited(self) -> str | None:
@@ -52,7 +52,7 @@ class Findings:
     def most_pressing(self, *, moving_on: bool) -> Finding | None:
         """While the agent is `moving_on` with its tasks, earlier ones don't make it stalled."""
         found = self.of_latest_task or (() if moving_on else self.current)
-        calling = [each for each in reversed(found) if each.needs_you]
+        calling = [each for each in reversed(found) if calls_a_person(each)]
         return max(calling, key=lambda each: WEIGHTS[each.kind], default=None)
 
     def add(

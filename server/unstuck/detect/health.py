@@ -5,6 +5,7 @@ from __future__ import annotations
 from unstuck.core.context import Context
 from unstuck.detect.detector import Detector
 from unstuck.shapes import PERMISSIONS, Attention, Health, HealthStatus, Mode, State
+from unstuck.text.durations import format_duration
 
 HEALTHY = Health(HealthStatus.HEALTHY, None)
 STUCK = Health(HealthStatus.DEGRADED, "Stuck?")
@@ -82,12 +83,6 @@ def status_line(detector: Detector, context: Context, health: Health) -> str:
         summary = f"{health.status.title()} - {reason}"
     switch = "OFF" if context.mode is Mode.MANUAL else "ON"
     return f"[PID {context.identity.pid}] {summary} (auto-approve {switch})"
-
-
-def format_duration(ms: float) -> str:
-    if ms >= 60_000 and ms % 60_000 == 0:
-        return f"{ms / 60_000:.0f} min"
-    return f"{ms / 1000:g} s"
 
 
 def _activity_label(detector: Detector) -> str:

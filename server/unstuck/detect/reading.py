@@ -125,6 +125,8 @@ class Reading:
     """The chrome looks the same for thinking and generating, so growing text decides."""
     lingers: bool = False
     """The sign of a tool stays after the tool has ended, so it only counts while it is fresh."""
+    awaits_input: bool = False
+    """The CLI says that the running command waits for keys."""
     tool: str | None = None
     error: str | None = None
     """Under a limit's menu, the error that stands above the menu."""

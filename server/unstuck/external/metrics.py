@@ -34,7 +34,16 @@ _PROMPT_OUTCOMES = (
     "gone",
 )
 _ANALYZER_OUTCOMES = ("ok", "failed", "over_budget")
-_RECOVERY_STEPS = ("interrupt", "remind", "restart", "escalate", "dismiss", "repaint", "enter")
+_RECOVERY_STEPS = (
+    "background",
+    "interrupt",
+    "remind",
+    "restart",
+    "escalate",
+    "dismiss",
+    "repaint",
+    "enter",
+)
 _RECOVERY_ACTORS = ("automation", "person")
 _DETECTION_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
 _REQUEST_TIMEOUT_S = 10

@@ -115,6 +115,7 @@ class ActivityRule:
     declined: bool = False
     may_be_generating: bool = False
     lingers: bool = False
+    awaits_input: bool = False
     overrules_dialogs: bool = False
 
 
@@ -209,6 +210,7 @@ class Menus:
     note: Pattern = NOTHING
     note_without_always: str = ""
     progress: Pattern = NOTHING
+    loop: Pattern = NOTHING
     allow_once: Pattern = NOTHING
     allow_always: Pattern = NOTHING
     reject: Pattern = NOTHING
@@ -300,6 +302,8 @@ class Profile:
     interrupt: str | None = field(default=None, validator=not_empty)
     """The key that interrupts a turn."""
     interrupt_presses: int = field(default=1, validator=between(1, 3))
+    background: str | None = field(default=None, validator=not_empty)
+    """The key that sends the running command to the background."""
     submit_pause_ms: int = field(default=0, validator=between(0, 10_000))
     """The pause between a paste and its Enter."""
     answer_delay_ms: int = field(default=0, validator=between(0, 10_000))

@@ -88,11 +88,12 @@ class Recovery:
     def update(self) -> None:
         if is_running(self._task):
             return
-        if self._detector.activity.state is State.TOOL_EXECUTING:
-            self._note_progress()
+        problem = rules.diagnose(self._detector)
+        busy = problem is not None and problem.trouble in rules.BUSY
+        if self._detector.activity.state is State.TOOL_EXECUTING and not busy:
+            self._note_progress(Trouble.ENDLESS)
         if self._detector.working:
             self._resets.clear()
-        problem = rules.diagnose(self._detector)
         if problem is None:
             self._plan = None
         elif not (self._plan and self._still_fits(self._plan, problem)):
@@ -156,10 +157,10 @@ class Recovery:
         if turn.outcome is Outcome.DONE and not self._detector.exited:
             self._note_progress()
 
-    def _note_progress(self) -> None:
-        if self._history:
-            kept = self._taken[Trouble.DONE]
-            self._taken = Counter({Trouble.DONE: kept})
+    def _note_progress(self, *despite: Trouble) -> None:
+        """`despite` are the troubles that this kind of progress does not end."""
+        if self._history or self._taken[Trouble.ENDLESS]:
+            self._taken = Counter({each: self._taken[each] for each in (Trouble.DONE, *despite)})
             self._history, self._last_failure = [], ""
 
     def _still_fits(self, plan: _Plan, problem: Problem) -> bool:
@@ -176,7 +177,12 @@ class Recovery:
     def _make_plan(self, problem: Problem) -> _Plan:
         trouble, taken, context = problem.trouble, self._taken[problem.trouble], self._context
         step = rules.next_step(trouble, taken, context.settings)
-        reason = trouble.value
+        busy = trouble in rules.BUSY
+        reason = problem.message if busy and problem.message else trouble.value
+        if busy and taken and self._last_failure:
+            step = Step.ESCALATE
+        elif step is Step.INTERRUPT and trouble is Trouble.ENDLESS and context.profile.background:
+            step = Step.BACKGROUND
         if obstacle := self._obstacle_to(step, trouble):
             step = Step.NONE if trouble in rules.HARMLESS else Step.ESCALATE
             reason += f", and {obstacle}"
@@ -188,7 +194,7 @@ class Recovery:
         if trouble is Trouble.LIMIT:
             plan.reset_at = self._reset_of(problem.message or "")
         self._schedule(plan)
-        if trouble not in rules.HARMLESS:
+        if not (busy or trouble in rules.HARMLESS):
             question = self._question(plan)
             plan.question = question if context.host.consult(question) else None
         return plan
@@ -210,6 +216,8 @@ class Recovery:
             recent = sum(at > self._clock.now - HOUR_MS for at in self._restarts)
             if recent >= self._context.settings.max_restarts:
                 return f"it has been restarted {recent} times within an hour"
+        if step is Step.INTERRUPT and not self._context.profile.interrupt:
+            return "no key is known that interrupts it"
         if step is Step.REMIND or (step is Step.RESTART and trouble is not Trouble.FAILED):
             # Whatever blocks a message, such as a draft, would be lost in a restart.
             return self._steps.why_no_reminder()
@@ -260,6 +268,8 @@ class Recovery:
         if step is Step.ESCALATE:
             self._keyboard.note(ActionRequest(actor, "escalate", reason), self._detector.prompt)
             self._context.host.alert(reason)
+            if plan.problem.trouble in rules.BUSY:
+                self._detector.headway.note_given_up()
             if done:
                 done(None)
             return
@@ -268,6 +278,10 @@ class Recovery:
         self._resets.clear()
         if step is Step.REMIND:
             self._run(self._steps.remind(actor, reason), done)
+        elif plan.problem.trouble is Trouble.ENDLESS:
+            self._run(self._steps.stop_command(actor, reason), done)
+        elif step is Step.INTERRUPT:
+            self._run(self._steps.break_off(actor, reason), done)
         elif step is Step.RESTART:
             self._restarts.append(self._clock.now)
             self._run(self._steps.restart(actor, reason, carry_on=True), done)

@@ -9,7 +9,7 @@ from attrs import frozen
 from unstuck.detect.detector import Detector
 from unstuck.recover.failures import ErrorKind, classify_error
 from unstuck.settings import Settings
-from unstuck.shapes import PromptKind, State, Step
+from unstuck.shapes import FindingKind, PromptKind, State, Step
 
 LONGEST_BACKOFF_MS = 3_600_000
 OLD_ERROR_MS = 5000
@@ -25,8 +25,11 @@ class Trouble(Enum):
     ACCOUNT_ERROR = "The key, login or account needs a person"
     UNKNOWN_ERROR = "The turn ended in an error"
     HUNG = "The model has stopped making progress"
-    STALLED_TOOL = "A tool makes no progress, and a running tool is never interrupted"
+    STALLED_TOOL = "A tool makes no progress, and is left to run until `toolLimitMs`"
     STALLED_COMPACTING = "Compacting makes no progress"
+    CIRCLES = "It goes in circles"
+    ENDLESS = "A command does not end"
+    OVERDUE = "Its task takes too long"
     UNANSWERED = "Nobody has answered its prompt"
     FAILED = "The process failed, or was killed from outside"
     STRANDED = "It could not be told to go on"
@@ -44,6 +47,9 @@ _STEPS: dict[Trouble, tuple[tuple[Step, int | _Count], ...]] = {
     Trouble.LIMIT: ((Step.REMIND, _Count.REMINDERS),),
     Trouble.UNKNOWN_ERROR: ((Step.REMIND, 1),),
     Trouble.HUNG: ((Step.REMIND, 1), (Step.RESTART, 1)),
+    Trouble.CIRCLES: ((Step.INTERRUPT, 1),),
+    Trouble.ENDLESS: ((Step.INTERRUPT, _Count.REMINDERS),),
+    Trouble.OVERDUE: ((Step.INTERRUPT, 1),),
     Trouble.FAILED: ((Step.RESTART, _Count.RESTARTS),),
     Trouble.DONE: ((Step.REMIND, _Count.KEEP_GOING),),
 }
@@ -51,6 +57,14 @@ _STEPS: dict[Trouble, tuple[tuple[Step, int | _Count], ...]] = {
 
 HARMLESS = frozenset({Trouble.RETRYING, Trouble.DONE})
 """These end in `none` instead, and no LLM is asked about them."""
+
+_BUSY = {
+    FindingKind.CIRCLES: Trouble.CIRCLES,
+    FindingKind.ENDLESS_COMMAND: Trouble.ENDLESS,
+    FindingKind.TASK_LIMIT: Trouble.OVERDUE,
+}
+BUSY = frozenset(_BUSY.values())
+"""The stalls of an agent that is at work. Their steps are due at once, and no LLM is asked."""
 
 _ERRORS = {
     ErrorKind.PASSING: Trouble.PASSING_ERROR,
@@ -76,6 +90,8 @@ def diagnose(detector: Detector) -> Problem | None:
     activity, reading = detector.activity, detector.reading
     if detector.exited:
         return Problem(Trouble.FAILED) if detector.run.failed else None
+    if stall := detector.headway.to_break_off:
+        return Problem(_BUSY[stall[0]], stall[1])
     if detector.is_asking:
         if detector.prompt and detector.prompt.dialog.kind is PromptKind.LIMIT:
             return Problem(
@@ -120,6 +136,6 @@ def wait_before(step: Step, trouble: Trouble, taken: int, settings: Settings) ->
         return settings.remind_after_ms + min(base * (growth - 1), LONGEST_BACKOFF_MS)
     if step is Step.ESCALATE and taken and trouble in _ERRORS.values():
         return OLD_ERROR_MS
-    if step is Step.ESCALATE or trouble is Trouble.DONE:
+    if step is Step.ESCALATE or trouble is Trouble.DONE or trouble in BUSY:
         return 0
     return min(base * growth, LONGEST_BACKOFF_MS)

@@ -1,10 +1,12 @@
-"""How a reminder and a restart are carried out."""
+"""How a reminder, an interrupt and a restart are carried out."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import regex
+from attrs import evolve
 
 from unstuck.approve import readiness
 from unstuck.approve.approver import Approver
@@ -14,7 +16,7 @@ from unstuck.core.routines import Routine, Wait
 from unstuck.detect import turns
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import PendingPrompt
-from unstuck.detect.reading import Choice
+from unstuck.detect.reading import Choice, Keys
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.lease import LeaseLost
@@ -29,6 +31,10 @@ _WAYS_TO_WAIT = (
     _KEEPS_THE_MODEL,
 )
 _REPEATED = "Your work on this message was cut off. Check what is done already:"
+_STOPPED = (
+    "{reason}, so Unstuck interrupted it. Do not run it that way again: put it in the background,"
+    " or give it a time limit and no need of input. Then carry on with the task."
+)
 _SPENDS = regex.compile(
     r"(?i)upgrad|\bbuy|purchas|\bpa(?:y|id)|credit|billing|extra|overage|fund|top.?up|switch"
     r"|\bplan\b|subscri|api key|request more|admin|[$€£]"
@@ -64,7 +70,7 @@ class Steps:
         detector.look()
         if obstacle := self.why_no_reminder():
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be reminded: {obstacle}")
-        message = self._reminder()
+        message = self._with_task(self._context.settings.remind_message)
         if detector.prompt:
             # An offer of a cheaper model also follows a good turn, which needs no reminder.
             mere_offer = _only_keeps_the_model(detector.prompt) and not detector.reading.error
@@ -109,6 +115,46 @@ class Steps:
             if not (yield stopped):
                 raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
 
+    def break_off(self, actor: Actor, reason: str) -> Routine:
+        """End a turn that gets nowhere, and leave the agent to a person."""
+        detector, request = self._detector, ActionRequest(actor, "interrupt", reason)
+        with self._keyboard.lease(actor):
+            # Between two calls the CLI may be leaving one dialog, or have its box again.
+            yield Wait(
+                REACTION_MS,
+                lambda: detector.look() and not (detector.prompt and detector.prompt.keyed),
+            )
+            if prompt := detector.asking:
+                yield from self._answer(
+                    prompt, evolve(request, action="deny"), lambda: prompt.dialog.deny
+                )
+                yield self._messenger.after_refusal(prompt, REDRAW_MS)
+            if detector.working:
+                yield from self.interrupt(actor, reason)
+        if actor is not Actor.PERSON:
+            self._keyboard.note(ActionRequest(actor, "escalate", f"{reason}, and was interrupted"))
+            self._context.host.alert(reason)
+
+    def stop_command(self, actor: Actor, reason: str) -> Routine:
+        """Get the turn going again, past a command that does not end."""
+        detector, keyboard = self._detector, self._keyboard
+        if key := self._context.profile.background:
+            with keyboard.lease(actor):
+                yield Wait(self._context.pace.stretched(REDRAW_MS), detector.look)
+                if obstacle := self.why_no_interrupt():
+                    raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be moved: {obstacle}")
+                keyboard.press(ActionRequest(actor, "background", reason), key)
+                moved = yield Wait(REACTION_MS, lambda: not detector.headway.to_break_off)
+            if moved:
+                detector.headway.note_stopped(f"{reason}, so it was sent to the background")
+                return
+        with detector.turns.following_up():
+            yield from self.interrupt(actor, reason)
+            detector.headway.note_stopped(f"{reason}, so it was interrupted")
+            message = self._with_task(_STOPPED.format(reason=reason))
+            why = "Told the agent why, so that it can go on"
+            yield from self._messenger.send(message, ActionRequest(actor, "remind", why))
+
     def restart(self, actor: Actor, reason: str, *, carry_on: bool) -> Routine:
         mid_turn, self._restart_outcomes = self._detector.turns.unfinished, []
         self._keyboard.note(ActionRequest(actor, "restart", reason))
@@ -142,15 +188,18 @@ class Steps:
     def note_restarted(self, error: UnstuckError | None) -> None:
         self._restart_outcomes.append(error)
 
-    def _reminder(self) -> str:
+    def _with_task(self, reminder: str) -> str:
         """A model that has forgotten its task can't just be told to go on with it."""
-        reminder, turns = self._context.settings.remind_message, self._detector.turns.log.turns
+        turns = self._detector.turns.log.turns
         cut = turns[-1].message if turns and turns[-1].outcome is not Outcome.DONE else None
         if not (cut and self._context.profile.forgets_cut_turns):
             return reminder
         return cut if cut.startswith(reminder) else f"{reminder}\n\n{_REPEATED}\n{cut}"
 
-    def _leave_limit_dialog(self, prompt: PendingPrompt, actor: Actor) -> Routine:
+    def _answer(
+        self, prompt: PendingPrompt, request: ActionRequest, keys_now: Callable[[], Keys | None]
+    ) -> Routine:
+        """The keys are asked for last, since they depend on the dialog's selection."""
         detector, context = self._detector, self._context
 
         def decided() -> bool:
@@ -161,20 +210,24 @@ class Steps:
             )
 
         ready = yield Wait(REACTION_MS, decided)
-        attempt, choice = self._approver.attempt, _way_to_wait(prompt)
-        if not (
-            ready
-            and choice
-            and choice.keys
-            and attempt
-            and attempt.prompt is detector.prompt is prompt
-        ):
-            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The limit dialog changed, or is in use")
-        request = ActionRequest(actor, "answer", f"Chose {choice.label!r} in the limit's menu")
-        if failure := self._approver.answer(prompt, request, choice.keys):
+        attempt, keys = self._approver.attempt, () if prompt.held else keys_now()
+        if not (ready and keys is not None and attempt and attempt.prompt is prompt):
+            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The dialog changed, or is in use")
+        if failure := self._approver.answer(prompt, request, keys):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, failure)
-        if not (yield Wait(REACTION_MS, lambda: detector.prompt is not prompt)):
-            raise UnstuckError(Code.TIMED_OUT, "The limit dialog ignored its key")
+        if not (yield Wait(REACTION_MS, lambda: detector.asking is not prompt)):
+            raise UnstuckError(Code.TIMED_OUT, "The dialog ignored its key")
+
+    def _leave_limit_dialog(self, prompt: PendingPrompt, actor: Actor) -> Routine:
+        detector, context, choice = self._detector, self._context, _way_to_wait(prompt)
+        assert choice
+
+        def keys_now() -> Keys | None:
+            now = _way_to_wait(prompt)
+            return now.keys if now and now.label == choice.label else None
+
+        request = ActionRequest(actor, "answer", f"Chose {choice.label!r} in the limit's menu")
+        yield from self._answer(prompt, request, keys_now)
         # The CLI may now try again by itself, or ask something else.
         yield Wait(context.pace.stretched(REDRAW_MS), lambda: detector.working or detector.prompt)
 

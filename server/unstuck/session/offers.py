@@ -22,6 +22,8 @@ from unstuck.shapes import (
 
 _STEPS = {
     Step.REMIND: ("Remind Now", "remind now"),
+    Step.BACKGROUND: ("Send to Background", "background now"),
+    Step.INTERRUPT: ("Interrupt Now", "interrupt now"),
     Step.RESTART: ("Restart Now", "restart now"),
     Step.ESCALATE: ("Raise Alerts", "escalate now"),
 }

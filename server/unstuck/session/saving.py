@@ -33,6 +33,7 @@ def save(parts: Parts) -> SavedSession:
         sending=SavedSending(
             parts.keyboard.writes, parts.messenger.busy, queue.typing, frozenset(queue.subagents)
         ),
+        headway=detector.headway.save(),
     )
 
 
@@ -43,6 +44,7 @@ def restore(parts: Parts, saved: SavedSession) -> None:
     detector.calls.restore(saved.heard_conversation, saved.calls)
     detector.turns.restore(saved.turn, saved.turns)
     saving.restore(detector, parts.context, saved.run, saved.typing)
+    detector.headway.restore(saved.headway)
     parts.approver.restore(saved.attempts)
     parts.approver.repeats.restore(saved.repeats)
     parts.held_calls.restore(saved.denied_calls)

@@ -124,6 +124,10 @@ class Session:
         ) or self.parts.verifier.is_busy
 
     @property
+    def repeats_calls(self) -> bool:
+        return bool(self._detector.headway.circles.repeating)
+
+    @property
     def is_mid_routine(self) -> bool:
         return self.context.routines.any_running
 

@@ -68,6 +68,7 @@ FindingKind = Literal[
     "tests_changed",
     "circles",
     "endless_command",
+    "stopped_command",
     "task_limit",
     "damage",
     "git",
@@ -131,6 +132,8 @@ State = Literal[
 ]
 Step = Literal[
     "remind",
+    "background",
+    "interrupt",
     "restart",
     "escalate",
     "none",
@@ -599,6 +602,8 @@ class Settings(TypedDict):
     readable: NotRequired[Sequence[str]]
     hooks: NotRequired[bool]
     guardCalls: NotRequired[bool | None]
+    toolLimitMs: NotRequired[int]
+    taskLimitMs: NotRequired[int]
     remindAfterMs: NotRequired[int]
     remindMessage: NotRequired[str]
     keepGoing: NotRequired[int]

@@ -12,7 +12,7 @@ from unstuck.shapes import WORKING, Action, Actor, Coverage, State
 from unstuck.store.timeline import TimelineEntry
 
 _APPROVALS = ("approve", "answer", "force")
-_RECOVERY_STEPS = ("remind", "restart", "interrupt", "repaint", "enter")
+_RECOVERY_STEPS = ("remind", "restart", "interrupt", "background", "repaint", "enter")
 
 
 @frozen

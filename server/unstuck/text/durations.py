@@ -1,0 +1,7 @@
+"""A setting's time, in words."""
+
+
+def format_duration(ms: float) -> str:
+    if ms >= 60_000 and ms % 60_000 == 0:
+        return f"{ms / 60_000:.0f} min"
+    return f"{ms / 1000:g} s"
