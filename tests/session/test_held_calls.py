@@ -160,6 +160,27 @@ def test_always_allow_passes_the_next_such_call():
     assert call(rig).told == "nothing"
 
 
+def test_a_new_allow_frees_the_call_that_it_passes_and_no_other():
+    rig = working()
+    named, other = call(rig), call(rig, calls.command("rm -rf src"))
+    rig.session.set_settings(evolve(rig.session.context.settings, allow=("rm -rf data",)))
+    rig.wait(100)
+    assert (named.told, other.told) == ("nothing", "waits")
+    assert [(each.action, each.subject) for each in rig.actions] == [("approve", "rm -rf data")]
+
+
+@pytest.mark.parametrize("obstacle", ["hold", "manual", "cancel"])
+def test_a_new_allow_frees_no_call_against_a_persons_wish(obstacle):
+    rig = working("manual" if obstacle == "manual" else "auto", guard_calls=True)
+    hook = call(rig)
+    if obstacle == "cancel":
+        rig.session.cancel_countdown(None)
+    patterns = {"allow": ("rm -rf data",), "hold": ("data",) * (obstacle == "hold")}
+    rig.session.set_settings(evolve(rig.session.context.settings, **patterns))
+    rig.wait(100)
+    assert hook.told == "waits"
+
+
 def test_parallel_calls_are_asked_in_turn_and_a_duplicate_shares_its_answer():
     rig = working()
     first, twin, second = call(rig, call_id="a"), call(rig, call_id="a"), call(rig, call_id="b")

@@ -278,7 +278,10 @@ class Approver:
         attempt.due = None
         if self._context.mode is Mode.MANUAL:
             return
-        if not self._lasting_hold(attempt) and not self._temporary_hold(attempt):
+        if self._is_freed(attempt.prompt):
+            request = ActionRequest(Actor.COUNTDOWN, "approve", "Your new patterns pass it")
+            self.answer(attempt.prompt, request, ())
+        elif not self._lasting_hold(attempt) and not self._temporary_hold(attempt):
             self._move(attempt, PromptEvent.RELEASED)
         elif self._context.mode is Mode.UNATTENDED and not attempt.timed_out:
             self._refuse_when_due(attempt)
@@ -289,6 +292,10 @@ class Approver:
         Phase.APPROVING: _while_approving,
         Phase.HELD: _while_held,
     }
+
+    def _is_freed(self, prompt: PendingPrompt) -> bool:
+        waits = not prompt.objection and self._held_calls.can_run(prompt)
+        return bool(waits and prompt.held and self.gate.frees(prompt, prompt.held.call))
 
     def _awaits_hook(self, attempt: ApprovalAttempt) -> bool:
         prompt = attempt.prompt

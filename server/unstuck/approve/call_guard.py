@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unstuck.approve import timeouts
-from unstuck.approve.gate import Gate
+from unstuck.approve.gate import HELD_BY_US, Gate
 from unstuck.approve.held_calls import HeldCalls
 from unstuck.core.context import Context
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, ToolCall
@@ -126,7 +126,7 @@ class CallGuard:
         if event.hold_by is HoldBy.WAIT:
             self._held.hold(event, call, reason, reply)
         elif event.hold_by is HoldBy.ASK:
-            reply(HookReply("ask", f"Held by Unstuck: {reason}"))
+            reply(HookReply("ask", f"{HELD_BY_US}: {reason}"))
         else:
             self._deny_at_once(call, reason, reply)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from attrs import evolve, frozen
 
@@ -21,6 +22,8 @@ from unstuck.guard.disk import Disk
 from unstuck.settings import Settings
 from unstuck.shapes import PERMISSIONS, Mode, PromptKind
 
+HELD_BY_US = "Held by Unstuck"
+"""How a reason starts that a CLI is to show in its dialog."""
 _FOR_A_PERSON = {
     PromptKind.PLAN: "Only `unattended` accepts a plan",
     PromptKind.TRUST: "Only `unattended` with `trustFolders` on trusts a folder",
@@ -55,10 +58,14 @@ class Gate:
         self._call_rulings: dict[ToolCall, Ruling] = {}
         self._noted: tuple[PendingPrompt, str] | None = None
         self._ruling = Ruling(None, 0)
+        self._patterns: WeakKeyDictionary[PendingPrompt, tuple[Policy, Ruling | None]]
+        self._patterns = WeakKeyDictionary()
+        """The patterns that a held call has been judged by, and its ruling if they are new."""
         self._guard_at = lru_cache(maxsize=4)(self._new_guard)
         self._passes_if_allowed = lru_cache(maxsize=1)(self._try_allowed)
 
     def judge(self, prompt: PendingPrompt) -> Hold | None:
+        self._patterns.setdefault(prompt, (policy_of(self._context.settings), None))
         if prompt.held:
             return Hold(prompt.held.reason, guarded=True)
         dialog = prompt.fullest
@@ -80,6 +87,15 @@ class Gate:
         return rule(
             self._context, lambda disk: self._checks(disk).of_call(call, asked=asked), once_looked
         )
+
+    def frees(self, prompt: PendingPrompt, call: ToolCall) -> bool:
+        """Whether the user's patterns have changed since the call was held, and now pass it."""
+        policy = policy_of(self._context.settings)
+        judged_by, ruling = self._patterns.get(prompt, (policy, None))
+        if policy != judged_by:
+            ruling = self.judge_call(call, asked=True)
+            self._patterns[prompt] = (policy, ruling)
+        return bool(ruling and not (ruling.is_looking or ruling.reason))
 
     def is_looking(self, prompt: PendingPrompt) -> bool:
         """Whether the verdict on the prompt still waits for a look at the disk."""
@@ -142,6 +158,9 @@ class Gate:
                 lambda disk: self._checks(disk).of_dialog(dialog, call, by_person=by_person),
             )
             self._judged = (prompt, settings, dialog, call)
+        if HELD_BY_US in f"{note} {dialog.text}" and any(each.held_by_us for each in asked):
+            # The note only repeats the guard's own reason, which a new pattern may lift.
+            note = None
         objection = self._against_calls(prompt) or note or self._ruling.reason
         # Automation waits for a look, so it shows no hold that the look may lift or reword.
         is_looking = any(each.is_looking for each in self._rulings_on(prompt))
@@ -171,7 +190,7 @@ class Gate:
                 self._call_rulings[each.call] = self.judge_call(each.call, asked=True)
             if reason := self._call_rulings[each.call].reason:
                 return reason
-            if each.held_by_us:
+            if each.held_by_us and not self.frees(prompt, each.call):
                 return "The guard has asked about it, so only a person approves it"
         return None
 

@@ -2,7 +2,7 @@
 
 Such a call is a prompt like any other, but its answer is the hook's reply, and no key is typed.
 The CLI would run the call whenever the hook is released, even after its turn. So only a person
-releases one, and it is denied as soon as anything says that its turn has moved on.
+or their new pattern releases one, and it is denied at any sign that its turn has moved on.
 """
 
 from __future__ import annotations
