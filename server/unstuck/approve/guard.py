@@ -17,6 +17,7 @@ from unstuck.guard.policy import Policy, UserRules
 from unstuck.guard.rows import Rows
 from unstuck.guard.rules import powershell
 from unstuck.guard.running import Running
+from unstuck.guard.script_walk import ScriptWalk
 from unstuck.guard.shell.budget import Budget
 from unstuck.guard.shell.expansion import shown
 from unstuck.guard.shell.syntax import NotShellError, UnreadableError
@@ -85,7 +86,7 @@ class Guard:
         """Only what leaving the sandbox adds, for a line whose dangers a person has accepted."""
         budget = Budget()
         paths, how = Paths(self._place, budget), Running.UNSANDBOXED
-        walk = Walk(paths, self._user, budget, is_one_of_many_readings=False, how=how)
+        walk = ScriptWalk(paths, self._user, budget, is_one_of_many_readings=False, how=how)
         walk.line(line)
         return next((each.reason for each in walk.unknown), None)
 
@@ -132,7 +133,7 @@ class Guard:
             return reason
         for command in dict.fromkeys((*prompts.quoted_commands(text), *filter(None, offered))):
             # Prose names no listed program, and may not parse.
-            walk = Walk(paths, UserRules(Policy()), budget, is_one_of_many_readings=False)
+            walk = ScriptWalk(paths, UserRules(Policy()), budget, is_one_of_many_readings=False)
             with contextlib.suppress(NotShellError):
                 walk.line(command)
             if reason := walk.objection():
@@ -153,7 +154,7 @@ class Guard:
         failures, many = [], len(readings) > 1
         unknown: list[list[Unknown]] = []
         for line in readings:
-            walk = Walk(paths, self._user, budget, is_one_of_many_readings=many, how=how)
+            walk = ScriptWalk(paths, self._user, budget, is_one_of_many_readings=many, how=how)
             try:
                 if reason := self._check_line(line, walk):
                     return reason

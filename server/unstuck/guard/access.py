@@ -56,6 +56,11 @@ class Paths:
     def in_project(self, path: str, cwd: str) -> bool:
         return self.place.has_project and _within(self.real(path, cwd), self.place.project)
 
+    def has_place(self, path: str, cwd: str) -> bool:
+        """Whether the path's folder can be told, though its name may be computed."""
+        climbs_blindly = not is_known(path) and re.search(r"/\.\.(/|$)", path)
+        return self.real(path, cwd).startswith("/") and not climbs_blindly
+
     def has_credentials_below(self, path: str, cwd: str) -> bool:
         real = self.real(path.removesuffix("*"), cwd)
         in_home = (posixpath.join(self._home, tree) for tree in names.SECRET_TREES_IN_HOME)
@@ -70,7 +75,7 @@ class Paths:
         if is_harmless_device(path):
             return None
         real = self.real(path, cwd)
-        if not real.startswith("/") or (not is_known(path) and re.search(r"/\.\.(/|$)", path)):
+        if not self.has_place(path, cwd):
             return f"`{shown(path)}`, whose place can't be told"
         for spelling in self._spellings(path, cwd):
             if why := self._why_protected(spelling):

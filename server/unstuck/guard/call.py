@@ -14,16 +14,27 @@ from unstuck.guard.losses import Losses
 from unstuck.guard.policy import Cover
 from unstuck.guard.scratch import Scratch
 from unstuck.guard.shell.budget import Budget
-from unstuck.guard.shell.expansion import UNKNOWN, is_known, shown
+from unstuck.guard.shell.expansion import MAYBE_EMPTY, UNKNOWN, is_known, shown
 from unstuck.guard.touches import Named, Reach, Touch, Transfer, Unpacked, Verb
 
 _VARIANT = re.compile(
     r"\.exe$|(?<=.)@.*|(?:(?<=^python)|(?<=^pip)|(?<=^pypy)|(?<=^php)|(?<=^perl)|(?<=^ruby))[\d.]+$"
     r"|(?:(?<=^mkfs)|(?<=^fsck)|(?<=^newfs))[._].*|(?:(?<=^netlify)|(?<=^eas)|(?<=^shx))-cli"
 )
+_UNDER_NOTHING = re.compile(rf"(?:^|/){MAYBE_EMPTY}+[/*]|/{MAYBE_EMPTY}+$")
 
 Rule = Callable[["Call"], str | None]
 """Reports what a call does through the call's methods. Returns what it prints, if that is known."""
+
+
+@frozen
+class Script:
+    """Shell text from a file: a whole script, a package's script or a make target."""
+
+    name: str
+    text: str
+    is_changed: bool
+    """New or changed in this run."""
 
 
 class Shell(Protocol):
@@ -36,7 +47,12 @@ class Shell(Protocol):
     files: dict[str, str]
     """What this command line has itself put into files, by real path."""
 
+    @property
+    def in_script(self) -> str:
+        """The start of a reason, which names the script that is running. Empty for typed text."""
+
     def report(self, reason: str) -> None: ...
+    def run_file(self, call: Call, script: Script, args: Sequence[str]) -> str: ...
     def run(self, call: Call) -> str: ...
     def run_script(self, call: Call, script: str, args: Sequence[str]) -> str: ...
 
@@ -122,6 +138,11 @@ class Call:
         if self.cover is Cover.NONE:
             self.shell.report(f"`{shown(part or ' '.join(self.words))}` {does}.")
 
+    def cannot_tell(self, does: str, part: str | None = None) -> None:
+        """Holds a typed call for what can't be read. In a script, that passes."""
+        if not self.shell.in_script:
+            self.hold(does, part)
+
     def reads(self, *paths: str) -> None:
         for path in paths:
             self._hold_out_of_bounds("reads", self.shell.paths.against_reading(path, self.cwd))
@@ -135,7 +156,7 @@ class Call:
                 self._hold_out_of_bounds("reads", why)
 
     def writes(self, *paths: str, content: str | None = None) -> None:
-        for path in paths:
+        for path in filter(self._can_be_placed, paths):
             self._hold_out_of_bounds("writes to", self.shell.paths.against_writing(path, self.cwd))
             if content is not None:
                 self.shell.files[self.shell.paths.real(path, self.cwd)] = content
@@ -165,6 +186,10 @@ class Call:
 
     def deletes(self, *paths: str, recursive: bool = False) -> None:
         for path in paths:
+            if recursive and _UNDER_NOTHING.search(path):
+                self._deletes_if_empty(path)
+            if not self._can_be_placed(path):
+                continue
             self._hold_out_of_bounds("deletes", self.shell.paths.against_writing(path, self.cwd))
             if not self.shell.scratch.holds(path, self.cwd):
                 why = self.shell.paths.against_deleting(path, self.cwd, recursive=recursive)
@@ -181,9 +206,12 @@ class Call:
     def touches(self, verb: Verb, reach: Reach, objection: str | None = None) -> None:
         """Leaves the verdict to a look at the disk. Without one, the objection stands."""
         self.shell.budget.spend(2)
-        if self.cover < Cover.FLAGS:
+        is_unread = isinstance(reach, Named) and not is_known(reach.pattern)
+        if self.cover < Cover.FLAGS and not (is_unread and self.shell.in_script):
             is_exact = not self.is_elsewhere and all(map(is_known, self.words))
-            touch = Touch(" ".join(self.words), verb, reach, objection, is_exact)
+            touch = Touch(
+                " ".join(self.words), verb, reach, objection, is_exact, self.shell.in_script
+            )
             self.shell.losses.add(touch, self.cwd)
 
     def content_of(self, path: str) -> str | None:
@@ -197,6 +225,18 @@ class Call:
 
     def runs_script(self, script: str, args: Sequence[str] = ()) -> str:
         return self.shell.run_script(self, script, args)
+
+    def _can_be_placed(self, path: str) -> bool:
+        """False for a path in a script that is empty, or whose place can't be told."""
+        return not self.shell.in_script or bool(path and self.shell.paths.has_place(path, self.cwd))
+
+    def _deletes_if_empty(self, path: str) -> None:
+        left = path.replace(MAYBE_EMPTY, "")
+        if path.startswith(MAYBE_EMPTY) or not self.shell.paths.is_regenerable(left, self.cwd):
+            does = (
+                f"deletes under a variable that may be empty, and would then take `{shown(left)}`"
+            )
+            self._strict().hold(does, self.words[0])
 
     def _real(self, path: str) -> str:
         return self.shell.paths.real(path, self.cwd)

@@ -69,10 +69,10 @@ class Losses:
         """Without a disk to see, what the text says stands."""
         matter = [each for each in self._touches if self._may_lose(*each)]
         if not (matter and self._disk.can_be_seen()):
-            return next(filter(None, (touch.objection for touch, _ in matter)), None)
-        commands = groupby(matter, lambda each: (each[0].command, each[0].verb))
-        reasons = (self._against(list(touches)) for _, touches in commands)
-        return self._against_piling_up() or next(filter(None, reasons), None)
+            return next((it.in_script + it.objection for it, _ in matter if it.objection), None)
+        commands = groupby(matter, lambda it: (it[0].in_script, it[0].command, it[0].verb))
+        reasons = (key[0] + why for key, its in commands if (why := self._against(list(its))))
+        return self._against_piling_up() or next(reasons, None)
 
     def _may_lose(self, touch: Touch, moves: Sequence[Transfer]) -> bool:
         """False for what is plainly harmless, so that most calls need no look."""

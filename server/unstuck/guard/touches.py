@@ -66,3 +66,5 @@ class Touch:
     """Why its text is held. That stands unless the disk shows that only the agent's own is lost."""
     is_exact: bool = True
     """False if the command may reach files that `reach` does not find now."""
+    in_script: str = ""
+    """The start of a reason, if the command is in a script."""

@@ -1,12 +1,13 @@
 """Walks through a script as the shell would, and shows each command to the rules."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from attrs import evolve, frozen
 
 from unstuck.guard.access import Paths
-from unstuck.guard.call import Call
+from unstuck.guard.call import Call, Script
 from unstuck.guard.losses import Losses
 from unstuck.guard.policy import Cover, UserRules
 from unstuck.guard.rules import (
@@ -48,7 +49,7 @@ class Unknown:
     looks_like_a_program: bool
 
 
-class Walk:
+class Walk(ABC):
     """A pass over a command line. It keeps the first reason of each kind to hold that line."""
 
     def __init__(
@@ -92,6 +93,13 @@ class Walk:
         """The disk is asked only about a line that no rule holds."""
         return self.held_by_rule or self.losses.objection()
 
+    @property
+    @abstractmethod
+    def in_script(self) -> str: ...
+
+    @abstractmethod
+    def run_file(self, call: Call, script: Script, args: Sequence[str]) -> str: ...
+
     def report(self, reason: str) -> None:
         self.held_by_rule = self.held_by_rule or reason
 
@@ -103,8 +111,9 @@ class Walk:
         with self._deeper():
             if body := self._functions.get(call.words[0]):
                 self._uncalled = [other for other in self._uncalled if other is not body]
-                self._scope.set_arguments(call.words)
-                self._statement(body, call.stdin)
+                self._call_function(call, body)
+                if self.in_script:
+                    return UNKNOWN
             self._follow_builtin(call)
             if self._user.hold_unlisted and not body and not dispatch.is_listed(call):
                 call.hold("is not a listed program, and `holdUnlisted` is on", call.words[0])
@@ -118,8 +127,9 @@ class Walk:
 
     def run_script(self, call: Call, script: str, args: Sequence[str]) -> str:
         if not is_known(script):
-            kind = "downloaded" if DOWNLOADED in script else "computed"
-            call.hold(f"runs {kind} code that can't be read first", call.words[0])
+            if DOWNLOADED in script:
+                call.hold("runs downloaded code that can't be read first", call.words[0])
+            call.cannot_tell("runs computed code that can't be read first", call.words[0])
             return UNKNOWN
         outer, was_elsewhere = self._scope, self._is_elsewhere
         self._is_elsewhere = call.is_elsewhere
@@ -129,10 +139,14 @@ class Walk:
         try:
             return self._statement(parse(script, self.budget), call.stdin)
         except syntax.NotShellError as error:
-            call.hold(f"runs a script that can't be read: {error}", call.words[0])
+            call.cannot_tell(f"runs a script that can't be read: {error}", call.words[0])
             return UNKNOWN
         finally:
             self._scope, self._is_elsewhere = outer, was_elsewhere
+
+    def _call_function(self, call: Call, body: syntax.Statement) -> None:
+        with self._scope.in_function(call.args):
+            self._statement(body, call.stdin)
 
     def _judge_how_it_runs(self, call: Call) -> None:
         is_unsandboxed = Running.UNSANDBOXED in self.how
@@ -166,6 +180,8 @@ class Walk:
                 return self._block(statement, stdin)
             case syntax.Loop():
                 return self._loop(statement, stdin)
+            case syntax.Case(subject, _, arms):
+                return self._block(syntax.Block((subject, *(body for _, body in arms))), stdin)
             case syntax.Function(name, body):
                 self._functions[name] = body
                 self._uncalled.append(body)
@@ -193,7 +209,8 @@ class Walk:
     def _block(self, block: syntax.Block, stdin: str | None) -> str:
         before = self._scope.copy()
         targets = self._targets(block.redirects)
-        calls = [Call(self, ("{…}",), cwd, stdin) for cwd in before.cwds]
+        cover = self._user.cover("{…}") if targets else Cover.NONE
+        calls = [Call(self, ("{…}",), cwd, stdin, cover) for cwd in before.cwds]
         for call in calls:
             stdin = redirects.read(call, targets)
         output = "".join(self._statement(statement, stdin) for statement in block.body)

@@ -30,11 +30,12 @@ RUNS = r"""(?<!platform\.)system | popen\w* | Popen | exec(?:File)?Sync | execFi
     | exec[lv]p?e? | subprocess\.\w+ | check_output | check_call | get(?:status)?output
     | shell_exec | passthru
     | Deno\.(?:Command|run) | os\.execute | (?<![\w.])exec(?=\s*\(?\s*LITERAL)"""
+_COMPUTED = "runs code that is computed"
 HELD = {
     "kills processes or changes privileges": r"""
         (?:os|process|Process)\.(?:kill|killpg|set[e]?uid|l?chown|fork) | process_iter
         | Stop-(?:Process|Computer|Service) | Format-Volume | Restart-Computer""",
-    "runs code that is computed": r"""
+    _COMPUTED: r"""
         (?<![\w.])(?:eval|exec)[\s(](?!\s*LITERAL)\s*[\w$]+ | new\s+Function | runIn\w*Context
         | Invoke-Expression | iex | pty\.spawn | dup2 | getattr\s*\(\s*(?:os|shutil|__import__)""",
     "destroys data": r"""
@@ -62,13 +63,15 @@ _QUERIES = re.compile(r"\b(?:exec(?:ute\w*)?|query|run|sql|raw|prepare|do|\$exec
 
 def judge_code(call: Call, source: str, args: Sequence[str]) -> None:
     if DOWNLOADED in source or source.strip()[:1] in tuple(MARKERS):
-        call.hold("runs code that can't be read first", call.words[0])
+        hold = call.hold if DOWNLOADED in source else call.cannot_tell
+        hold("runs code that can't be read first", call.words[0])
         return
     call.shell.budget.spend(len(source) // 4 + source.count("(") * 12)
     code = _Code(source, call.shell.paths.place.home, args)
     for does, pattern in _HELD.items():
         if found := pattern.search(code.text):
-            call.hold(f"{does} (`{shown(found[0])}`)", call.words[0])
+            hold = call.cannot_tell if does == _COMPUTED else call.hold
+            hold(f"{does} (`{shown(found[0])}`)", call.words[0])
     _judge_deletes(call, code)
     _judge_commands(call.elsewhere(), code)
     _judge_data(call, code)
@@ -170,7 +173,7 @@ def _judge_commands(call: Call, code: _Code) -> None:
         if "sys.executable" in use or "execPath" in use:
             words = [call.words[0], *words]
         if not words:
-            call.hold("runs a command that is computed", call.words[0])
+            call.cannot_tell("runs a command that is computed", call.words[0])
         elif len(words) == 1 or " " in words[0]:
             is_completed = re.search(r"\0\s*[+%.]", use)
             scripts.append(re.sub(r"[$#]?\{[^}]*\}", "$_", words[0]) + " $_" * bool(is_completed))

@@ -22,6 +22,7 @@ from unstuck.guard.rules import (
     processes,
     shells,
     system,
+    tasks,
     text,
     values,
     wrappers,
@@ -32,7 +33,7 @@ from unstuck.guard.tables import by_name
 
 _WITH_RULES = (
     *(agents, archives, containers, credentials, databases, files, finders, git, interpreters),
-    *(network, packages, processes, shells, text, values, wrappers),
+    *(network, packages, processes, shells, tasks, text, values, wrappers),
 )
 _WITH_USAGES = (agents, cloud, containers, credentials, databases, git, network, packages, system)
 
@@ -48,9 +49,9 @@ def judge(call: Call) -> str | None:
     """Returns what the call prints, if that is known."""
     name = call.program
     if not is_known(name) or (has_wildcard(name) and matching(_INSTALLED, name[:100])):
-        call.hold("runs a program whose name is computed")
+        call.cannot_tell("runs a program whose name is computed")
     if "/" in call.words[0]:
-        shells.run_file(call, call.words[0])
+        shells.run_file(call, call.words)
         if call.shell.has_unpacked_download and not is_listed(call):
             call.hold("may run code that this line has just downloaded")
     if not any_program.only_shows(call):

@@ -1,7 +1,5 @@
 """Package managers, where they publish or reach outside the project."""
 
-import re
-
 from unstuck.guard.call import Call, Rule
 
 _NODE = "npm|pnpm|yarn|bun"
@@ -79,16 +77,4 @@ def _manage(call: Call) -> None:
         call.writes(*call.values("--target --prefix --root" + " -t" * (call.program == "pip")))
 
 
-def _make(call: Call) -> None:
-    """A makefile that this same line has written can be read."""
-    _manage(call)
-    for path in call.values("-f --file") or ["Makefile"]:
-        makefile = call.content_of(path) or ""
-        for recipe in re.findall(r"^\t[@+-]*([^$\n]*[^$\\\n])$", makefile, re.MULTILINE):
-            call.runs_script(recipe)
-
-
-RULES: dict[str, Rule] = {
-    "make": _make,
-    "pip uv poetry npm pnpm yarn bun cargo composer bundle": _manage,
-}
+RULES: dict[str, Rule] = {"make pip uv poetry npm pnpm yarn bun cargo composer bundle": _manage}

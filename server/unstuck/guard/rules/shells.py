@@ -1,29 +1,42 @@
 """Programs that run shell text, and the shell's own ways to print it."""
 
 import re
+from collections.abc import Sequence
 
-from unstuck.guard.call import Call, Rule
+from unstuck.guard.call import Call, Rule, Script
 from unstuck.guard.path_names import BLANK_DEVICES
+from unstuck.guard.scripts import ProjectFile
 from unstuck.guard.shell.expansion import (
     DOWNLOADED,
     SOME_NUMBER,
     UNKNOWN,
+    is_known,
     markers_in,
+    shown,
 )
 
 SHELLS = "sh bash zsh dash ksh ash mksh fish csh tcsh rbash yash"
+_OTHER_EXTENSION = re.compile(r"\.(?:py|[cm]?[jt]sx?|rb|pl|php|lua|[Rr]|jl|exs|swift|ps1|tcl)$")
+_OTHER_LANGUAGE = re.compile(r"#!(?!.*sh\b)")
 
 
-def run_file(call: Call, path: str) -> None:
-    """A script on disk is not judged, unless this same command line wrote it."""
-    content = call.content_of(path)
-    if content is None or not (content.strip(UNKNOWN) or path.startswith(("-", "/dev/"))):
+def run_file(call: Call, words: Sequence[str]) -> None:
+    """Judges the script that `words` start."""
+    path = words[0]
+    written = call.content_of(path)
+    is_piped_in = path.startswith(("-", "/dev/"))
+    is_other = _OTHER_LANGUAGE.match(written or "") and DOWNLOADED not in (written or "")
+    if written is not None and not is_other and (is_piped_in or not is_known(written)):
+        if is_piped_in or written.strip(UNKNOWN):
+            call.runs_script(written, words)
         return
-    if DOWNLOADED in content or not re.match(r"#!(?!.*sh\b)", content):
-        call.runs_script(content, call.words)
-    else:
-        interpreter = content[2:].partition("\n")[0].split()
-        call.runs([*interpreter, path] if interpreter else [])
+    file = ProjectFile(call, path)
+    if not _OTHER_EXTENSION.search(path) and file.text and not _OTHER_LANGUAGE.match(file.text):
+        call.shell.run_file(
+            call, Script(f"`{shown(file.name)}`", file.text, file.is_changed), words
+        )
+    elif is_other and written and (interpreter := written[2:].partition("\n")[0].split()):
+        call.runs([*interpreter, path])
 
 
 def split(call: Call) -> tuple[Call, tuple[str, ...]]:
@@ -52,7 +65,7 @@ def _source(call: Call) -> None:
         # Loading the project's own variables shows them to nobody.
         if not call.shell.paths.in_project(path, call.cwd):
             call.reads(path)
-        run_file(call, path)
+        run_file(call, call.args)
 
 
 def _eval(call: Call) -> str:
@@ -66,7 +79,7 @@ def _trap(call: Call) -> None:
 
 def _alias(call: Call) -> None:
     if any("=" in arg for arg in call.args) or (call.program == "hash" and call.has("-p")):
-        call.hold("changes what a command's name means")
+        call.cannot_tell("changes what a command's name means")
 
 
 def _echo(call: Call) -> str:

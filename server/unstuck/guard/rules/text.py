@@ -62,7 +62,7 @@ def _awk(call: Call) -> None:
     for found in _AWK_RUNS.finditer(program):
         script = found[1] or found[2] or found[3]
         if found[0].startswith("system") and not script:
-            call.hold("runs a command that is computed")
+            call.cannot_tell("runs a command that is computed")
         elif script and re.match(r"[.~]*/\w|[^\W\d]", script):
             call.runs_script(script)
 

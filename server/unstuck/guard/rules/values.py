@@ -11,6 +11,7 @@ def _fresh_temporary(call: Call) -> str:
     templates = [posixpath.dirname(path) for path in call.operands("-p -t --suffix") if "/" in path]
     folder, *_ = (*call.values("-p --tmpdir"), *templates, *call.shell.paths.place.temp, "/tmp")
     call.writes(path := posixpath.join(folder, FRESH_TEMP_NAME))
+    call.shell.losses.note_folder(call.shell.paths.real(path, call.cwd))
     return path + "\n"
 
 
@@ -59,10 +60,11 @@ def _number(call: Call) -> str | None:
 
 RULES: dict[str, Rule] = {
     "mktemp": _fresh_temporary,
-    ": true": _nothing,
+    ": true cd": _nothing,
     "pyenv rbenv nodenv conda mamba micromamba direnv fnm mise brew opam ssh-agent": _shell_setup,
     "pwd": _working_folder,
     "basename dirname realpath": _part_of_path,
+    "readlink": lambda call: _part_of_path(call) if call.has("-f -e -m") else None,
     "git": _project_folder,
     "which command": _program_path,
     "date nproc uuidgen": _number,

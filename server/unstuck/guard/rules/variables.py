@@ -36,4 +36,4 @@ def judge_assignment(call: Call, name: str, value: str) -> None:
     elif name in NAME_A_TARGET:
         call.writes(value)
     elif name in CHANGE_EVERY_COMMAND or (name == "IFS" and value.strip(" \t\n,:;|=")):
-        call.hold("changes what other commands do", f"{name}={value}")
+        call.cannot_tell("changes what other commands do", f"{name}={value}")

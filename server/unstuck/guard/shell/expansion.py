@@ -23,7 +23,8 @@ DOWNLOADED = "\ufdd1"
 SECRET = "\ufdd2"
 ENVIRONMENT = "\ufdd3"
 DUMP = "\ufdd4"
-MARKERS = UNKNOWN + DOWNLOADED + SECRET + ENVIRONMENT + DUMP
+MAYBE_EMPTY = "\ufdd5"
+MARKERS = UNKNOWN + DOWNLOADED + SECRET + ENVIRONMENT + DUMP + MAYBE_EMPTY
 
 SOME_NUMBER = "99999"
 
@@ -64,6 +65,8 @@ class Expander:
     ) -> None:
         self._variables = variables
         self._substitute = substitute
+        self.unset: str | None = None
+        """In a script, what a variable that nothing has set stands for, failing its default."""
 
     def fields(self, word: Word) -> list[str]:
         """The arguments that a word becomes."""
@@ -106,8 +109,10 @@ class Expander:
         if variable.name in ("$", "!", "?", "#", "RANDOM", "UID"):
             return SOME_NUMBER
         value = self._variables.get(variable.name)
+        if self.unset and value in (None, MAYBE_EMPTY) and variable.operator.endswith(("-", "?")):
+            return UNKNOWN if "?" in variable.operator else variable.argument or MAYBE_EMPTY
         if value is None:
-            return SECRET if SECRET_NAME.search(variable.name) else UNKNOWN
+            return SECRET if SECRET_NAME.search(variable.name) else self.unset or UNKNOWN
         return _apply(variable.operator, variable.argument, value)
 
 

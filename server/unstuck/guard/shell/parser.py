@@ -10,6 +10,7 @@ from unstuck.guard.shell.budget import Budget
 from unstuck.guard.shell.syntax import (
     Assignment,
     Block,
+    Case,
     Chain,
     Command,
     Function,
@@ -22,7 +23,7 @@ from unstuck.guard.shell.syntax import (
     UnreadableError,
     Word,
 )
-from unstuck.guard.shell.tree import Tree
+from unstuck.guard.shell.tree import Tree, top_level_texts
 from unstuck.guard.shell.words import WordReader
 
 MAX_NESTING = 8
@@ -34,6 +35,18 @@ def parse(text: str, budget: Budget, nesting: int = 0) -> Block:
         raise UnreadableError("it is nested too deeply")
     tree = Tree(text, budget)
     return _Reader(tree, lambda inner: parse(inner, budget, nesting + 1)).block(tree.root.children)
+
+
+def parse_leniently(text: str, budget: Budget) -> Iterator[Statement | None]:
+    """A script's statements, with None for each part that can't be read."""
+    try:
+        yield from parse(text, budget).body
+    except UnreadableError:
+        for part in top_level_texts(text, budget):
+            try:
+                yield parse(part, budget)
+            except UnreadableError:
+                yield None
 
 
 class _Reader:
@@ -79,10 +92,8 @@ class _Reader:
                 return Loop(self.block(children[-1:]), self._tree.text(children[1]), values)
             case "c_style_for_statement":
                 return Loop(Block((self._test(node, children[:-1]), self.block(children[-1:]))))
-            case "case_statement" | "case_item":
-                values_ = node.children_by_field_name("value")
-                arms = self.block(child for child in children if child not in values_)
-                return Block((self._test(node, values_), evolve(arms, is_optional=True)))
+            case "case_statement":
+                return self._case(node)
             case "function_definition" if not node.child_by_field_name("redirect"):
                 name = next(child for child in children if child.type == "word")
                 return Function(self._tree.text(name), self._statement(children[-1]))
@@ -92,6 +103,19 @@ class _Reader:
         clauses = [child for child in children if child.type in ("elif_clause", "else_clause")]
         first = self.block(child for child in children if child not in clauses)
         return Block((evolve(first, is_optional=True), *map(self._statement, clauses)))
+
+    def _case(self, node: Node) -> Case:
+        subject = node.children_by_field_name("value")
+        variable = _ONE_VARIABLE.fullmatch("".join(map(self._tree.text, subject)))
+        items = (each for each in node.named_children if each not in subject)
+        arms = tuple(self._arm(each) for each in items if each.type != "comment")
+        return Case(self._test(node, subject), variable[1] if variable else "", arms)
+
+    def _arm(self, node: Node) -> tuple[str, Block]:
+        patterns = node.children_by_field_name("value")
+        body = self.block(child for child in node.children if child not in patterns)
+        text = re.sub(r"""["']""", "", "|".join(map(self._tree.text, patterns)))
+        return text, Block((self._test(node, patterns), body), is_optional=True)
 
     def _test(self, node: Node, children: list[Node]) -> Command:
         """Only the substitutions in a test or in arithmetic can do anything."""
@@ -247,5 +271,6 @@ def _attach(
 
 
 _DELIMITER = re.compile(r"""(?:(?P<quote>['"])|\\?)(?P<name>[\w.@%+=:! -]+)(?(quote)(?P=quote))""")
+_ONE_VARIABLE = re.compile(r'"?\$\{?(\w+)(?::?-[\w-]*)?\}?"?')
 _RESERVED = {"if", "then", "elif", "else", "fi", "do", "done", "esac", "{", "}", "!", "coproc"}
 _RESERVED |= {"for", "while", "until", "case", "function", "select"}

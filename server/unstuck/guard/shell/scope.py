@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from attrs import define, evolve
 
-from unstuck.guard.shell.expansion import LIST_SEPARATOR, UNKNOWN, markers_in
+from unstuck.guard.shell.expansion import LIST_SEPARATOR, MAYBE_EMPTY, UNKNOWN, is_known, markers_in
 
 MAX_FOLDERS = 6
 
@@ -48,12 +49,21 @@ class Scope:
             if name in earlier:
                 self.variables[name] = earlier[name]
 
-    def set_arguments(self, words: Sequence[str]) -> None:
-        """Sets `$0`, `$1` and so on; with no words they become unknown."""
-        numbered = {str(index): UNKNOWN for index in range(10)}
+    def set_arguments(self, words: Sequence[str], *, is_whole: bool = False) -> None:
+        """Sets `$0`, `$1` and so on. The rest become unknown, or empty if `words` is whole."""
+        rest = MAYBE_EMPTY if is_whole and all(map(is_known, words)) else UNKNOWN
+        numbered = {str(index): rest for index in range(10)}
         numbered |= {str(index): word for index, word in enumerate(words)}
         every = LIST_SEPARATOR.join(words[1:]) if words else UNKNOWN
         self.variables |= numbered | {"@": every, "*": every}
+
+    @contextmanager
+    def in_function(self, args: Sequence[str]) -> Iterator[None]:
+        """A function has arguments of its own, and its caller's `$0`."""
+        outer = dict(self.variables)
+        self.set_arguments((outer.get("0", UNKNOWN), *args))
+        yield
+        self.forget("0123456789@*", outer)
 
 
 def _tidy(folder: str) -> str:

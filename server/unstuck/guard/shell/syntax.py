@@ -101,9 +101,19 @@ class Loop:
 
 
 @frozen
+class Case:
+    subject: Command
+    """Runs the substitutions in the word that is matched."""
+    variable: str
+    """The variable that this word consists of, or else empty."""
+    arms: tuple[tuple[str, Block], ...]
+    """Each body with its patterns, unquoted and joined by `|`."""
+
+
+@frozen
 class Function:
     name: str
     body: Statement
 
 
-Statement = Command | Pipeline | Chain | Block | Loop | Function
+Statement = Command | Pipeline | Chain | Block | Loop | Case | Function

@@ -121,6 +121,14 @@ def has_shell_form(text: str, budget: Budget) -> bool:
     return not _parse(text.encode() + b"\n", budget).has_error
 
 
+def top_level_texts(text: str, budget: Budget) -> list[str]:
+    """The statements of a script's start, as the grammar guesses them even amid errors."""
+    source = text[:MAX_LENGTH].encode(errors="replace")
+    nodes = _parse(source + b"\n", budget).named_children
+    whole = nodes if len(text) <= MAX_LENGTH else nodes[:-1]
+    return [source[n.start_byte : n.end_byte].decode() for n in whole if n.type != "comment"]
+
+
 def quoted_spans(text: str, budget: Budget) -> list[range]:
     """The byte offsets of what is quoted or in a heredoc, without the last byte of each."""
     root = _parse(text.encode() + b"\n", budget)

@@ -201,7 +201,7 @@ _QUOTED = re.compile(r'(?:\\.|\$(?![A-Za-z_({\[]|\\\n)|[^\\$`"])*', re.DOTALL)
 _ONE_COMMAND = re.compile(r"(?:\\.|[^\\\n;&|<>#])*", re.DOTALL)
 _C_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|[0-7]{1,3}|.)", re.DOTALL)
 _SIMPLE_EXPANSION = re.compile(
-    r"\$\{(?P<name>\w+|[@*])(?:\[[@*]\])?"
+    r"\$\{(?P<name>\w+|[@*])(?:\[[@*]\]|(?<=BASH_SOURCE)\[0\])?"
     r"""(?:(?P<operator>:?[-?]|%%?|\#\#?|//?)(?P<rest>[^$`"'\\{}()]*))?\}"""
 )
 _ACTIVE_IN_HEREDOC = re.compile(

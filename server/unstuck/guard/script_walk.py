@@ -1,0 +1,189 @@
+"""Follows a command line into the scripts that it runs.
+
+A script that this run has changed is judged like typed commands, except that what can't be read
+passes. An unchanged script is not judged, and is followed only to the scripts that it runs.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
+
+from attrs import Factory, define, evolve
+
+from unstuck.guard.call import Call, Script
+from unstuck.guard.policy import Cover, Policy, UserRules
+from unstuck.guard.running import Running
+from unstuck.guard.shell import syntax
+from unstuck.guard.shell.expansion import MAYBE_EMPTY, UNKNOWN, Expander, is_known, markers_in
+from unstuck.guard.shell.parser import parse_leniently
+from unstuck.guard.shell.syntax import UnreadableError
+from unstuck.guard.walk import Walk
+
+MAX_NESTED_SCRIPTS = 8
+
+_ALLOWS_ALL = UserRules(Policy(allow=("(?s).+",)))
+_VARIABLE = re.compile(r"\$\{?(\w+)")
+_REQUIRED = re.compile(r"\$\{(\w+):?[?=]")
+
+
+@define
+class _Process:
+    """The shell that runs a script and the files that the script sources."""
+
+    unset: str = MAYBE_EMPTY
+    """What a variable that nothing has set stands for."""
+    stops_at_failure: bool = False
+    traps: list[Call] = Factory(list)
+
+    def set_options(self, words: Sequence[str]) -> None:
+        letters = "".join(word for word in words if re.fullmatch(r"-\w+", word))
+        self.unset = UNKNOWN if "u" in letters or "nounset" in words else self.unset
+        self.stops_at_failure |= "e" in letters or "errexit" in words
+
+
+class ScriptWalk(Walk):
+    _scripts: tuple[Script, ...] = ()
+    """The scripts that are running, outermost first."""
+    _process: _Process | None = None
+    _defined_in: tuple[tuple[syntax.Statement, Script], ...] = ()
+    """The body of each function that a script has defined."""
+    _typed_rules: UserRules
+    _spent_on_scripts = 0
+
+    @property
+    def in_script(self) -> str:
+        return f"In {self._scripts[-1].name}, as changed in this run: " if self._scripts else ""
+
+    def run_file(self, call: Call, script: Script, args: Sequence[str]) -> str:
+        is_allowed = call.cover is Cover.WHOLE and self._user is not _ALLOWS_ALL
+        if is_allowed or script in self._scripts or len(self._scripts) >= MAX_NESTED_SCRIPTS:
+            return UNKNOWN
+        output = ""
+        with self._inside(script), self._started(call, args) as process:
+            if script.text.startswith("#!"):
+                process.set_options(script.text.partition("\n")[0].split())
+            for statement in parse_leniently(script.text, self.budget):
+                output += self._if_readable(statement, call.stdin, process)
+        return UNKNOWN + (markers_in(output) if script.is_changed else "")
+
+    def report(self, reason: str) -> None:
+        if not self._scripts or self._scripts[-1].is_changed:
+            super().report(self.in_script + reason)
+
+    def run(self, call: Call) -> str:
+        if process := self._process:
+            if call.program == "trap" and call not in process.traps:
+                process.traps.append(call)
+                return ""
+            if call.program == "set":
+                process.set_options(call.args)
+            elif call.program in ("source", ".", "eval", "export") and _sets_unseen(call):
+                process.unset = UNKNOWN
+            elif call.program == "cd" and call.operands() == [MAYBE_EMPTY]:
+                self._scope.moved_to += (call.cwd,)
+        return super().run(call)
+
+    @contextmanager
+    def _inside(self, script: Script) -> Iterator[None]:
+        """Scripts share a budget of their own, so that a long one can't hold the typed line."""
+        outer = (self._scripts, self._user, self.how, self._depth)
+        spent = self.budget.spent
+        if not self._scripts:
+            self._typed_rules, self.budget.spent = self._user, self._spent_on_scripts
+        self._scripts += (script,)
+        self._user = self._typed_rules if script.is_changed else _ALLOWS_ALL
+        self.how, self._depth = self.how & Running.TYPED_INTO, 0
+        try:
+            with suppress(UnreadableError):
+                yield
+        finally:
+            self._scripts, self._user, self.how, self._depth = outer
+            if not self._scripts:
+                self._spent_on_scripts, self.budget.spent = self.budget.spent, spent
+
+    @contextmanager
+    def _started(self, call: Call, args: Sequence[str]) -> Iterator[_Process]:
+        is_sourced = call.program in ("source", ".")
+        outer = (self._scope, self._process, self._uncalled, self._is_elsewhere)
+        functions, self._uncalled, self._is_elsewhere = self._functions, [], call.is_elsewhere
+        if not (is_sourced and self._process):
+            self._scope, self._process = evolve(self._scope.copy(), cwds=(call.cwd,)), _Process()
+        if not is_sourced:
+            self._functions = {}
+            self._scope.set_arguments(args, is_whole=True)
+        process, source = self._process, self._scope.variables.get("BASH_SOURCE", UNKNOWN)
+        self._scope.variables["BASH_SOURCE"] = args[0]
+        try:
+            yield process
+            # A trap reads its variables when the script ends.
+            for trap in list(process.traps) if process is not outer[1] else ():
+                self.run(trap)
+        finally:
+            self._scope.variables["BASH_SOURCE"] = source
+            self._scope, self._process, self._uncalled, self._is_elsewhere = outer
+            self._functions = functions
+
+    def _if_readable(
+        self, statement: syntax.Statement | None, stdin: str | None, process: _Process
+    ) -> str:
+        if statement:
+            with suppress(UnreadableError):
+                return self._statement(statement, stdin)
+        process.unset = UNKNOWN
+        return UNKNOWN
+
+    def _statement(self, statement: syntax.Statement, stdin: str | None) -> str:
+        if self._scripts and isinstance(statement, syntax.Function):
+            self._defined_in += ((statement.body, self._scripts[-1]),)
+        if self._scripts and isinstance(statement, syntax.Case):
+            statement = evolve(statement, arms=self._reachable(statement))
+        return super()._statement(statement, stdin)
+
+    def _reachable(self, case: syntax.Case) -> tuple[tuple[str, syntax.Block], ...]:
+        """`./dev.sh test` does not run the script's `deploy)`."""
+        value = self._scope.variables.get(case.variable, UNKNOWN)
+        if not is_known(value):
+            return case.arms
+        return tuple(
+            (patterns, body)
+            for patterns, body in case.arms
+            if "$" in patterns or any(fnmatchcase(value, each) for each in patterns.split("|"))
+        )
+
+    def _call_function(self, call: Call, body: syntax.Statement) -> None:
+        owner = next((script for each, script in self._defined_in if each is body), None)
+        if owner is None or self._scripts[-1:] == (owner,):
+            return super()._call_function(call, body)
+        with self._inside(owner):
+            return super()._call_function(call, body)
+
+    def _command(self, command: syntax.Command, stdin: str | None) -> str:
+        output = super()._command(command, stdin)
+        if not self._process:
+            return output
+        variables = self._scope.variables
+        for each in () if self._process.stops_at_failure else command.assignments:
+            if set(variables.get(each.name, "")) == {UNKNOWN} and _is_only_output(each):
+                variables[each.name] = MAYBE_EMPTY
+        is_test = command.source.startswith(("[", "test "))
+        for name in (_VARIABLE if is_test else _REQUIRED).findall(command.source):
+            # A script that checks a variable has thought of its being empty.
+            if variables.get(name, "") in ("", MAYBE_EMPTY):
+                variables[name] = UNKNOWN
+        return output
+
+    def _expander(self, stdin: str | None = None) -> Expander:
+        expander = super()._expander(stdin)
+        expander.unset = self._process.unset if self._process else None
+        return expander
+
+
+def _sets_unseen(call: Call) -> bool:
+    """Whether the call may set variables that the walk doesn't learn of."""
+    return call.program != "export" or not all(map(is_known, call.args))
+
+
+def _is_only_output(assignment: syntax.Assignment) -> bool:
+    parts = [part for word in assignment.values for part in word if part != syntax.Text("", True)]
+    return len(parts) == 1 and isinstance(parts[0], syntax.Substitution)
