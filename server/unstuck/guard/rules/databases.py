@@ -3,7 +3,10 @@
 import re
 
 from unstuck.guard.call import Call, Rule
-from unstuck.guard.shell.expansion import DOWNLOADED, DUMP, is_known, shown
+from unstuck.guard.policy import Cover
+from unstuck.guard.scripts import ProjectFile
+from unstuck.guard.shell.expansion import DOWNLOADED, DUMP, UNKNOWN, is_known, shown
+from unstuck.guard.touches import Named, Verb
 
 HELD = {
     "destroys data in a database": """
@@ -78,6 +81,9 @@ DOCUMENT_STORE = re.compile(
     | delete_?many | update_?many | flush(?:all|db) | shutdown_?server)\s*\(
     | \b(?:dropDatabase|flushall|flushdb|flush_all)\b"""
 )
+_EMBEDDED = ("sqlite", "sqlite3", "duckdb")
+_RUNS_A_FILE = "runs a file of statements that may overwrite the database"
+_CHANGES = re.compile(r"(?im)\b(?:create|drop|alter|insert|replace|update|delete)\b|^\.(?:re|imp)")
 _SHELL_ESCAPE = re.compile(r"^[ \t]*(?:\\!|\.shell\b|\.system\b)(.+)", re.MULTILINE)
 _FILE_OF_LOSS = re.compile(
     r"(?i)(?:drop|truncate|wipe|purge|reset|destroy|delete|dump|backup)[^/\s]*\.sql(?:\.\w+)?$"
@@ -101,6 +107,39 @@ def is_dump(path: str) -> bool:
     return _FILE_OF_LOSS.search(path[-200:]) is not None
 
 
+def input_from(call: Call, path: str) -> str:
+    """What `< path` gives a program."""
+    if is_dump(path):
+        return DUMP
+    if call.program in _EMBEDDED and _kept_database(call):
+        if not (file := ProjectFile(call, path)).exists:
+            call.cannot_tell(_RUNS_A_FILE)
+        elif file.text and not _CHANGES.search(file.text):
+            return file.text
+    return UNKNOWN
+
+
+def _kept_database(call: Call) -> str | None:
+    """The real path of the file that an embedded database's client may change."""
+    paths = call.shell.paths
+    for path in call.operands("-cmd -init -separator -nullvalue")[:1]:
+        is_opened_to_write = path != ":memory:" and "-readonly" not in call.args
+        if is_opened_to_write and paths.is_kept_database(path, by_content=True):
+            return None if paths.is_temporary(real := paths.real(path, call.cwd)) else real
+    return None
+
+
+def _embedded_client(call: Call) -> None:
+    """A file of statements, such as a schema, may drop what the database holds."""
+    text = "\n".join((*call.args, call.stdin or ""))
+    runs_a_file = not is_known((call.stdin or "")[:1]) or re.search(
+        r"(?m)^(?:\.read |-init$)", text
+    )
+    if runs_a_file and call.cover is Cover.NONE and (database := _kept_database(call)):
+        objection = f"`{shown(' '.join(call.words))}` {_RUNS_A_FILE}."
+        call.touches(Verb.REPLACES, Named(database), objection)
+
+
 def _print_file(call: Call) -> str | None:
     return DUMP if any(map(is_dump, call.args)) else None
 
@@ -117,10 +156,12 @@ def _client(call: Call) -> None:
     if "sqlite" in call.program and re.search(r"(?i)\b(?:insert|create|replace|alter)\b", text):
         call.writes(*call.operands()[:1])
     call.replaces(*re.findall(r"(?m)^[ \t]*\.(?:backup|save)(?: main)? +['\"]?([^\s'\"]+)", text))
+    if call.program in _EMBEDDED:
+        _embedded_client(call)
     if DOWNLOADED in text:
         call.hold("runs statements that can't be read first")
     if any(not is_known(query[:1]) for query in call.values("-c --command -e --execute --eval")):
-        call.hold("runs a statement that is computed")
+        call.cannot_tell("runs a statement that is computed")
     for script in _SHELL_ESCAPE.findall(text):
         call.runs_script(script)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from unstuck.guard.call import Call, Rule
 from unstuck.guard.policy import Cover
+from unstuck.guard.rules import git_state
 from unstuck.guard.rules.usages import Usages
 from unstuck.guard.shell.expansion import has_wildcard, is_known, shown
 from unstuck.guard.tables import by_name, names
@@ -115,7 +116,7 @@ def _git(call: Call) -> None:
     words = _with_values_apart(words)
     call = call.inside(*options.values("-C --work-tree")).with_words((call.words[0], *words))
     if not is_known(words[0]):
-        call.hold("runs a subcommand whose name is computed")
+        call.cannot_tell("runs a subcommand whose name is computed")
     if (does := _LOSES.find(call)) and not call.has("--dry-run"):
         call.hold(does)
     if words[0] not in (*ONLY_READ, "clone", "init") and words[1:2] not in (("list",), ("show",)):
@@ -232,6 +233,7 @@ def _push(call: Call) -> None:
         call.hold("overwrites or deletes what is on the remote")
     if any(re.match(r"\w+://|\w+@", operand) for operand in call.operands()):
         call.hold("sends the repository to an address that is not one of its remotes")
+    git_state.judge_push(call)
 
 
 def _fetch(call: Call) -> None:
@@ -282,6 +284,7 @@ _SUBCOMMANDS: dict[str, Callable[[Call], None]] = by_name(
         "clean": _clean,
         "reset": _reset,
         "push": _push,
+        "stash": git_state.judge_stash,
         "fetch pull": _fetch,
         "rm": _remove,
         "clone init": _create,

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from unstuck.guard.call import Call
 from unstuck.guard.rules import databases
-from unstuck.guard.shell.expansion import DOWNLOADED, DUMP, UNKNOWN
+from unstuck.guard.shell.expansion import DOWNLOADED
 
 Targets = list[tuple[str, str]]
 """Each operator with its file, or for `<<` with its text."""
@@ -21,7 +21,7 @@ def read(call: Call, targets: Targets) -> str | None:
             stdin = target
         elif operator == "<":
             call.reads(target)
-            stdin = call.content_of(target) or (DUMP if databases.is_dump(target) else UNKNOWN)
+            stdin = call.content_of(target) or databases.input_from(call, target)
     return stdin
 
 
