@@ -165,12 +165,6 @@ class OpenCalls:
         return next((each.call for each in running if each.call.command is not None), None)
 
     @property
-    def running_command(self) -> ToolCall | None:
-        """The latest, if there are several."""
-        running = (each for each in reversed(self._open) if each.call_id and not each.ended)
-        return next((each.call for each in running if each.call.command is not None), None)
-
-    @property
     def questions(self) -> list[Question]:
         return [asked for each in self._open if not each.ended for asked in each.call.questions]
 
