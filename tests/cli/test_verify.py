@@ -1,9 +1,12 @@
 """`verify` with real checks, through a kill of the server and a resume."""
 
+import time
+
 from tests.session import chrome
 from tests.support.client import until
 from tests.support.processes import is_running, python
 from tests.support.servers import kill_server
+from unstuck.agents.rule_watcher import SETTLE_S
 
 NOTES_EACH_MESSAGE = r"""
 import os, sys, time, tty
@@ -24,13 +27,16 @@ SCREENS = (chrome.box(draft="A message"), chrome.thinking(), chrome.box("● Don
 
 def test_a_projects_check_decides_through_a_kill_and_a_resume(own_sandbox):
     box, project = own_sandbox, own_sandbox.project
-    box.configure(
-        f"hysteresisMs = 100\n[projects.'{project}']\n"
-        """verify = 'echo "$WORD is off"; grep -q "tax is off" messages'\n"""
-    )
+    box.configure("hysteresisMs = 100")
     client = box.client()
     command = (*python(NOTES_EACH_MESSAGE), *SCREENS)
     client.spawn(*command, name="web", cliType="claude", mode="auto", env={"WORD": "tax"})
+    box.configure(
+        f"verify = 'false'\n[projects.'{project}']\n"
+        """verify = 'echo "$WORD is off"; grep -q "tax is off" messages'\n"""
+    )
+    # A file that was changed a moment ago may be half saved, and is not taken yet.
+    until(lambda: time.time() > (box.home / "config.toml").stat().st_ctime + SETTLE_S)
     mended = box.run("send", "web", "--wait", "One")
     assert (mended.returncode, "passed at attempt 2" in mended.stderr) == (0, True)
 
@@ -49,6 +55,7 @@ def test_a_projects_check_decides_through_a_kill_and_a_resume(own_sandbox):
     box.run("stop")
     until(lambda: not is_running(pids()[1]))
     (project / "go").touch()
+    box.configure("hysteresisMs = 100")
     box.run("resume", "web")
     until(lambda: box.json("queue", "web")["status"]["stopped"])
     assert b"Three" not in (project / "messages").read_bytes()

@@ -62,6 +62,7 @@ async def test_the_command_gets_versioned_json_without_secrets(env, tmp_path):
         "error": "password: [masked]",
         "exitCode": None,
         "answer": "secret=[masked]",
+        "check": None,
         "prompt": {
             "id": "p1",
             "kind": "command",

@@ -83,6 +83,14 @@ def test_the_guard_holds_a_change_elsewhere_in_the_home(project, below):
     assert "outside the project" in guard.check_command("rm ~/src/b.txt")
 
 
+def test_the_innermost_folders_check_wins_also_for_an_agent_that_starts_in_a_part(project):
+    folders = {"src": "inner", "": "outer"}
+    tables = {str(project.root / it): ProjectConfig(verify=line) for it, line in folders.items()}
+    config, worktree = Config(verify="any", projects=tables), find_worktree(str(project.root), {})
+    assert config.settings_for(worktree, str(project.root)).verify == "outer"
+    assert config.settings_for(worktree, str(project.root / "src/deep")).verify == "inner"
+
+
 def test_a_table_for_a_part_counts_until_that_is_a_repository(project):
     config = Config(projects={str(project.root / "src/deep"): ProjectConfig(hold=("^make",))})
     worktree = find_worktree(str(project.root), {})

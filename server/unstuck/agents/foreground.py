@@ -77,11 +77,11 @@ class Foreground:
             return
         self.cli = found
         profile, folder = self._enter()
-        self._rules.move_to(self.worktree)
         with self._driver as session:
             if before and not (found and found.profile == before.profile):
                 self._following.note_ended()
             self._following.switch(profile, folder)
+            self._rules.move_to(self.worktree)
             session.advance()
 
     def restore(self, cli: InnerCli | None) -> None:

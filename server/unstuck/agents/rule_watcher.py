@@ -1,4 +1,4 @@
-"""Brings edits of the guard's lists in `config.toml` to a running agent.
+"""Brings edits of the guard's lists and of the check in `config.toml` to a running agent.
 
 The file is looked at before anything is judged: at output, at a hook's event, and twice a second
 while a prompt is pending. So an agent at rest costs nothing.
@@ -10,26 +10,29 @@ import asyncio
 import logging
 import time
 
+from attrs import evolve
+
 from unstuck.agents.driver import Driver
 from unstuck.agents.launch import Launch, overlay
 from unstuck.config import paths
 from unstuck.config.file import load_config
 from unstuck.config.rules import Rules
 from unstuck.errors import UnstuckError
-from unstuck.parsing.convert import Json
+from unstuck.parsing.convert import Json, camel
 from unstuck.project.worktree import Worktree
 from unstuck.settings import Settings
 
 POLL_S = 0.5
 SETTLE_S = 0.5
 """A file is empty or missing for a moment while it is saved, so a newer one loosens nothing."""
+_OF_THE_CHECK = ("verify", "verify_attempts", "verify_timeout_ms")
 
 log = logging.getLogger(__name__)
 
 
 class RuleWatcher:
     def __init__(self, launch: Launch, driver: Driver) -> None:
-        self._requested = Rules()
+        self._requested, self._followed = Rules(), set(_OF_THE_CHECK)
         self.add_request(launch.request.config)
         self._driver, self._path = driver, paths.config_file()
         self._worktree = launch.worktree
@@ -40,6 +43,7 @@ class RuleWatcher:
     def add_request(self, config: Json | None) -> None:
         """What a client has asked for stays, whatever the file says."""
         self._requested += Rules.of(overlay(Settings(), config))
+        self._followed -= {name for name in _OF_THE_CHECK if camel(name) in (config or ())}
 
     def move_to(self, worktree: Worktree) -> None:
         """The agent works in another project."""
@@ -76,18 +80,22 @@ class RuleWatcher:
 
     def _load(self, *, settled: bool) -> None:
         with self._driver as session:
-            settings = session.context.settings
+            settings, cwd = session.context.settings, session.context.identity.cwd
             try:
-                rules = Rules.of(load_config().settings_for(self._worktree)) + self._requested
+                in_file = load_config().settings_for(self._worktree, cwd)
             except UnstuckError as error:
                 if settled:
                     log.warning("%s", error)
                     session.note_bad_config(f"The guard keeps its earlier patterns: {error}")
                 return
-            if not settled:
-                rules = Rules.of(settings).tightened_by(rules)
-            if rules != Rules.of(settings):
-                session.set_settings(rules.put_in(settings))
+            rules = Rules.of(in_file) + self._requested
+            if settled:
+                check = {name: getattr(in_file, name) for name in self._followed}
+                new = rules.put_in(evolve(settings, **check))
+            else:
+                new = Rules.of(settings).tightened_by(rules).put_in(settings)
+            if new != settings:
+                session.set_settings(new)
             session.note_bad_config(None)
 
     def _look_again(self) -> None:

@@ -52,7 +52,8 @@ def assess_health(
         return SLOW if detector.is_starting else STUCK
     if detector.incident and not detector.exited:
         return Health(HealthStatus.DEGRADED, detector.incident)
-    if state is State.IDLE and reached(activity.since + settings.idle_degraded_ms):
+    rests = state is State.IDLE and not detector.findings.awaited
+    if rests and reached(activity.since + settings.idle_degraded_ms):
         return Health(HealthStatus.DEGRADED, f"Idle > {format_duration(settings.idle_degraded_ms)}")
     if fault := detector.sampler.fault or detector.run.internal_fault:
         return Health(HealthStatus.DEGRADED, fault)

@@ -13,7 +13,7 @@ from unstuck.parsing.convert import Json
 from unstuck.process.desktop import notification_command
 from unstuck.process.run_command import CommandError, run_command
 from unstuck.settings import Settings
-from unstuck.shapes import Attention, Mode, Snapshot, State
+from unstuck.shapes import Attention, CheckStatus, Mode, Snapshot, State
 from unstuck.text.masking import plain_line
 
 FORMAT_VERSION = 1
@@ -71,8 +71,10 @@ class _Queue:
 
 def _alert(snapshot: Snapshot, reason: str) -> Json:
     """Chosen fields, not the whole snapshot: this may go to somebody's push service."""
-    prompt, advice = snapshot.prompt, snapshot.recommendation
+    prompt, advice, check = snapshot.prompt, snapshot.recommendation, snapshot.check
     title = _HEADLINES[None if named_in(reason, snapshot.findings) else snapshot.attention]
+    if snapshot.attention is Attention.DONE and check and check.status is CheckStatus.PASSED:
+        title += ", and passed its check"
     return {
         "version": FORMAT_VERSION,
         "timestamp": round(time.time() * 1000),
@@ -89,6 +91,7 @@ def _alert(snapshot: Snapshot, reason: str) -> Json:
         "error": _shown(snapshot.activity.error),
         "exitCode": snapshot.exit_code,
         "answer": _shown(snapshot.answer),
+        "check": check and {"status": check.status, "text": _shown(check.text)},
         "prompt": prompt
         and {
             "id": prompt.id,
@@ -116,7 +119,7 @@ def sample_alert() -> Json:
         "cwd": "/",
         "state": State.IDLE,
         "mode": Mode.MANUAL,
-        **dict.fromkeys(empty),
+        **dict.fromkeys((*empty, "check")),
     }
 
 
