@@ -75,6 +75,14 @@ def test_a_failure_that_may_not_go_back_stops_even_a_task_that_is_queued_later(s
     assert (rig.wait(60_000).keys, rig.now.queue.stopped) == ([], True)
 
 
+@pytest.mark.parametrize(("other_line", "goes_on"), [(None, True), ("true", False)])
+def test_a_message_that_turns_the_same_check_green_lets_the_queue_go_on(other_line, goes_on):
+    rig = fail(checking("Next", mode="manual"))
+    fail(send(rig, "Mend it").show(DONE, then=5000))
+    send(rig, "Again", other_line).show(DONE, then=5000).checks.end(0, "")
+    assert (rig.now.queue.stopped, len(rig.now.findings)) == ((False, 0) if goes_on else (True, 2))
+
+
 def test_a_failure_is_not_typed_over_a_draft_nor_after_the_mode_has_fallen():
     rig = fail(checking().show(chrome.box("● Done", draft="half a thou"), then=1000)).wait(60_000)
     assert (rig.keys, "could not be sent back" in rig.now.health.reason) == ([], True)

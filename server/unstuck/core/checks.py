@@ -26,6 +26,8 @@ class CheckState:
     """The task's turn has ended, and its check has neither had the last word nor been sent back."""
     passed: bool = False
     sent_back: int = 0
+    red: tuple[int, ...] = ()
+    """The tasks that failed for good, since the last queued one. A later green mends them."""
     failed_test: str | None = None
     """The last test command that the agent ran in the task, if that failed."""
 

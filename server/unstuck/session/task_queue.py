@@ -61,6 +61,7 @@ class TaskQueue:
         self._unstored: tuple[object, tuple[int, ...]] = (None, ())
         detector.turns.log.listen(self._follow_turn)
         detector.findings.listen(self._stop_for)
+        verifier.on_mended = self._go_on_after
 
     @property
     def status(self) -> QueueStatus | None:
@@ -168,6 +169,14 @@ class TaskQueue:
         running = self._detector.turns.open and finding in self._detector.findings.of_latest_task
         if stops_queue(finding) and not running:
             self.state = self.state.stopped_by(headline(finding))
+
+    def _go_on_after(self, mended: Finding) -> None:
+        if self.state.stopped == headline(mended):
+            self.state = evolve(self.state, stopped=None)
+            # Only the first reason to stop was kept.
+            for finding in self._detector.findings.current:
+                if (finding.task or 0) >= (mended.task or 0):
+                    self._stop_for(finding)
 
     def _follow_escalations(self) -> None:
         detector, (count, reason) = self._detector, self._keyboard.escalation

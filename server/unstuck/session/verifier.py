@@ -25,6 +25,7 @@ from unstuck.shapes import (
     Actor,
     CheckStatus,
     CheckSummary,
+    Finding,
     FindingKind,
     Mode,
     Outcome,
@@ -49,6 +50,7 @@ class Verifier:
         tasks_wait: Callable[[], bool],
     ) -> None:
         self.state = CheckState()
+        self.on_mended: Callable[[Finding], None] = lambda _: None
         self._context, self._detector, self._messenger = context, detector, messenger
         self._tasks_wait = tasks_wait
         self._log, self._findings = detector.turns.log, detector.findings
@@ -81,7 +83,7 @@ class Verifier:
 
     def expect_queued(self, line: str | None) -> None:
         """Unlike a person's message, a queued task never takes over the check before it."""
-        self.state = evolve(self.state, line=None, next_line=line)
+        self.state = evolve(self.state, line=None, next_line=line, red=())
 
     def restore(self, stored: CheckState) -> None:
         self.state = stored
@@ -141,7 +143,8 @@ class Verifier:
         if turn.task != state.task:
             # Tasks wait for green, so the message that is to mend a task gets that task's check.
             owed = state.line if self._tasks_wait() and not state.passed else None
-            self.state = CheckState(turn.task, owed if state.next_line is None else state.next_line)
+            line = owed if state.next_line is None else state.next_line
+            self.state = CheckState(turn.task, line, red=state.red)
         if turn.outcome is not Outcome.DONE:
             return
         self.state = evolve(self.state, due=bool(self._line))
@@ -183,11 +186,21 @@ class Verifier:
         self._record(check)
         if status is CheckStatus.PASSED:
             self.state = evolve(self.state, due=False, passed=True)
-            self._findings.withdraw(FindingKind.CHECK)
+            self._note_green(check.command)
         elif self._may_send_back():
             self._send_back(check)
         else:
             self._give_up(check)
+
+    def _note_green(self, line: str) -> None:
+        """A person has had the agent mend a failure, so that no longer needs them."""
+        lines = {it.task: it.verification.command for it in self._log.turns if it.verification}
+        mended = [task for task in self.state.red if lines.get(task) == line]
+        self.state = evolve(self.state, red=tuple(it for it in self.state.red if it not in mended))
+        for finding in [each for turn in self._log.turns for each in turn.findings]:
+            if finding.kind is FindingKind.CHECK and finding.task in mended:
+                self._findings.withdraw(FindingKind.CHECK, task=finding.task)
+                self.on_mended(finding)
 
     def _may_send_back(self) -> bool:
         """Not to an agent that has asked a question or done damage: a person comes first."""
@@ -215,7 +228,7 @@ class Verifier:
         self._give_up(check)
 
     def _give_up(self, check: Verification, error: Exception | None = None) -> None:
-        self.state = evolve(self.state, due=False)
+        self.state = evolve(self.state, due=False, red=(*self.state.red, self.state.task))
         text = f"Its check failed: {ending_of(check)}"
         if error:
             text += f", and could not be sent back ({error})"

@@ -91,7 +91,7 @@ def _tell_of_needs(connection: Connection, first: Snapshot) -> None:
     def tell(agent: Snapshot) -> None:
         nonlocal told
         need = (agent["attention"], agent["prompt"] and agent["prompt"]["id"])
-        if agent["attention"] in ("prompt", "stalled") and need != told:
+        if agent["attention"] in ("prompt", "stalled") and agent["answer"] is None and need != told:
             warn(f"still waiting: {summary(agent)}")
         told = need
 

@@ -12,7 +12,16 @@ from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style
 from unstuck.core.checks import ending_of, shown
 from unstuck.core.findings import sentence
-from unstuck.shapes import Action, Actor, CheckStatus, Finding, Outcome, Turn, Verification
+from unstuck.shapes import (
+    Action,
+    Actor,
+    CheckStatus,
+    Finding,
+    FindingKind,
+    Outcome,
+    Turn,
+    Verification,
+)
 from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
 from unstuck.text.masking import mask_secrets
 
@@ -154,6 +163,7 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
                 2,
             )
             for it in work.findings
+            if it.kind is not FindingKind.CHECK
         ),
         *(("commit", each, Style.PLAIN, 1) for each in commits),
         *(("denied", f"{each.subject} ({each.reason})", Style.RED, 2) for each in work.denied),
