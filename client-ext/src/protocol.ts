@@ -422,6 +422,8 @@ export interface Finding {
   needsYou: boolean;
   /** Automation still has a step to take about it. */
   planned: boolean;
+  /** When it was found. */
+  foundAt: number;
 }
 
 /** What a finding is about. Clients draw all kinds alike. */
@@ -1235,6 +1237,8 @@ export interface Turn {
   findings: Finding[];
   /** The check that followed it. Null without `verify`, and if the next turn cut the check off. */
   verification: Verification | null;
+  /** It was interrupted by a key or by a person's denial, and not by a mishap. */
+  onPurpose: boolean;
 }
 
 /** An agent's latest turns. */

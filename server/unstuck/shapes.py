@@ -324,6 +324,8 @@ class Finding:
     """False if it is only shown, or has been marked as seen."""
     planned: bool = False
     """Automation still has a step to take about it."""
+    found_at: int = 0
+    """When it was found."""
 
 
 @frozen
@@ -374,6 +376,8 @@ class Turn:
     """What was found out during it, or after its end."""
     verification: Verification | None = None
     """The check that followed it. Null without `verify`, and if the next turn cut the check off."""
+    on_purpose: bool = False
+    """It was interrupted by a key or by a person's denial, and not by a mishap."""
 
 
 @frozen

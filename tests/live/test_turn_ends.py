@@ -9,19 +9,31 @@ from unstuck.store.agent_list import AgentListStore
 pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
 
 UNTIL_TOLD = "while [ ! -e go ]; do sleep 0.2; done"
+LOCAL_COMMANDS = {"claude": "/context", "codex": "/status", "gemini": "/stats"}
 IN_BACKGROUND = {
     "claude": Tool("Bash", {"command": UNTIL_TOLD, "run_in_background": True}),
     "gemini": Tool("run_shell_command", {"command": UNTIL_TOLD, "is_background": True}),
 }
 
 
-def test_a_denied_turn_needs_attention(lab, start):
+def test_no_outcome_is_misread(lab, start):
+    """Your own denial, a local command, an unknown one, and a task after a question."""
     lab.model.reply(Shell("touch proof"))
-    agent = start()
+    agent = start(config={"hysteresisMs": 500})
     agent.call("send", text="Make the proof")
     agent.call("deny", promptId=agent.until_prompt()["id"])
-    cut = agent.until(lambda now: now["attention"] == "stalled")
-    assert cut["health"]["reason"] == "Its turn was cut off by a denial"
+    assert agent.call("wait", turn=1)["attention"] is None
+
+    lab.model.reply(Say("Which database should I target? I cannot go on."))
+    lab.model.reply(Say("Done."))
+    unknown = [] if lab.cli == "gemini" else ["/checkout returns 500, fix it"]
+    for task in (LOCAL_COMMANDS[lab.cli], "Migrate", *unknown, "Go ahead with the changelog"):
+        agent.call("send", text=task, queue=True)
+    last = agent.until(lambda now: now["answer"] == "Done.")
+    outcomes = [turn["outcome"] for turn in agent.call("turns")["turns"]]
+    assert outcomes == ["interrupted", "done", *["refused"] * len(unknown), "done"]
+    assert [each["kind"] for each in last["findings"]] == ["question", *["refused"] * len(unknown)]
+    assert "not a reply" in " ".join(agent.screen().split())
 
 
 @pytest.mark.parametrize("lab", ["claude"], indirect=True)

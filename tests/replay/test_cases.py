@@ -51,6 +51,10 @@ def test_an_agent_that_only_looks_busy_is_stalled(name, cli, reason):
     assert last.attention == "stalled" and reason in last.health.reason
 
 
+def test_a_slow_start_is_no_turn():
+    assert replay("copilot-starts", "auto", "copilot")[1].attention is None
+
+
 def test_a_limit_is_remembered_after_a_local_command():
     keys, _ = replay("limit-then-usage", "unattended")
     assert 1497 <= keys[0] <= 1510

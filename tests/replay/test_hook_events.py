@@ -46,7 +46,7 @@ def test_a_cut_command_is_exact_again(recording, tmp_path):
 
 @pytest.mark.parametrize(
     ("sender", "attention"),
-    [({}, "done"), ({"subagent": "s1"}, "stalled"), ({"conversation": "nested"}, "stalled")],
+    [({}, "done"), ({"subagent": "s1"}, None), ({"conversation": "nested"}, None)],
 )
 def test_a_message_from_another_client_begins_a_turn(sender, attention):
     def hook(kind, conversation="main", **fields):

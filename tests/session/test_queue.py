@@ -61,7 +61,7 @@ def test_each_task_is_a_turn_of_its_own():
     ids=["command", "question", "error", "retry", "limit", "draft"],
 )
 def test_nothing_is_sent_past_an_obstacle_and_a_person_is_told(screen):
-    rig = working("One").show(screen, then=100_000)
+    rig = working("One").show(screen, then=125_000)
     assert (rig.keys, texts(rig)) == ([], ["One"])
     assert rig.now.attention not in (None, "done")
     take(rig.show(chrome.thinking(), then=3000).show(DONE), "One")

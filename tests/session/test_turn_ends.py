@@ -4,6 +4,7 @@ import pytest
 
 from tests.session import calls, chrome
 from tests.session.rig import Rig
+from tests.session.test_takeover import taken_over
 from unstuck.core.hooks import HookKind
 
 MINUTE = 60_000
@@ -23,7 +24,7 @@ def standing(rig):
 
 @pytest.mark.parametrize("mode", ["manual", "unattended"])
 @pytest.mark.parametrize("key", [None, chrome.ESC, "3"])
-def test_a_denied_turn_needs_attention_and_is_not_told_to_go_on(mode, key):
+def test_a_persons_denial_is_no_stall_and_the_agent_is_not_told_to_go_on(mode, key):
     rig = at_work(mode, keep_going=1).show(chrome.command("rm -rf src"), then=1000)
     if key:
         rig.type(key)
@@ -31,13 +32,36 @@ def test_a_denied_turn_needs_attention_and_is_not_told_to_go_on(mode, key):
         rig.ask("deny", None)
     keys = rig.keys
     rig.show(INTERRUPTED, then=MINUTE)
-    assert standing(rig) == ("stalled", "degraded", "Its turn was cut off by a denial")
+    assert standing(rig) == (None, "healthy", None)
     assert rig.keys == keys
+    assert [(turn.outcome, turn.on_purpose) for turn in rig.session.turns] == [
+        ("interrupted", True)
+    ]
 
-    rig.session.mark_seen()
-    assert standing(rig) == (None, "degraded", "Its turn was cut off by a denial")
-    rig.type("go on\r").show(chrome.thinking(), then=3000).show(chrome.box("● Ok"), then=3000)
-    assert rig.now.health.reason != "Its turn was cut off by a denial"
+
+def test_a_denial_by_automation_that_nothing_follows_needs_attention():
+    rig = at_work("unattended").show(chrome.command("rm -rf src"))
+    rig.wait_for_key()
+    rig = taken_over(rig.show(INTERRUPTED, then=10)).wait(MINUTE)
+    assert standing(rig) == ("stalled", "degraded", "Its turn was cut off by a denial")
+
+
+def test_a_retry_is_no_failure_until_it_has_lasted():
+    rig = at_work().show(chrome.retrying(), then=MINUTE)
+    assert (*standing(rig)[:2], rig.now.card.state) == (None, "degraded", "Retrying")
+    rig.show(chrome.thinking(), then=5000).show(chrome.retrying(), then=MINUTE)
+    assert standing(rig)[:2] == ("error", "unhealthy")
+
+
+def test_a_retry_that_is_given_up_is_a_failure_at_once():
+    rig = at_work().show(chrome.retrying(), then=5000).show(FAILED, then=100)
+    assert rig.now.attention == "error"
+
+
+def test_a_cards_time_counts_from_the_end_of_a_turn_too_short_to_show_as_work():
+    rig = at_work().show(chrome.box("● One"), then=20_000)
+    submit(rig, "Again").show(chrome.thinking(), then=300).show(chrome.box("● Two"), then=MINUTE)
+    assert (rig.now.card.state, rig.now.card.since) == ("Done", rig.session.turns[1].ended_at)
 
 
 def test_a_turn_that_goes_on_after_a_denial_is_done():

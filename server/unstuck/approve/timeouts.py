@@ -71,6 +71,7 @@ def tell_why(
     if not detector.is_agent:
         return
     stopped = False
+    detector.turns.note_denied_by_automation()
     with detector.turns.following_up():
         with suppress(LeaseLost), keyboard.lease(Actor.RECOVERY):
             yield messenger.after_refusal(prompt, START_UP_MS)

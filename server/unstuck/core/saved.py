@@ -6,6 +6,8 @@ needs a default. Times are on the agent's own clock, which goes on in the next s
 
 from __future__ import annotations
 
+from enum import StrEnum, auto
+
 from attrs import Factory, define, frozen
 
 from unstuck.core.hooks import HookEvent, ToolCall
@@ -87,6 +89,14 @@ class SavedTyping:
     trust_answered: frozenset[str]
 
 
+class Sender(StrEnum):
+    TERMINAL = auto()
+    """A person typed the message."""
+    CLIENT = auto()
+    AUTOMATION = auto()
+    """The message is a queued task or a follow-up, written without knowing the last answer."""
+
+
 @frozen
 class Message:
     """What was submitted, until the turn that it starts has begun."""
@@ -94,6 +104,12 @@ class Message:
     text: str | None
     follows_up: bool = False
     """Unstuck sent it so that the current task goes on. Any other message is a new task."""
+    sender: Sender = Sender.TERMINAL
+
+    @property
+    def is_command(self) -> bool:
+        """The CLI may deal with it by itself, and ask no model."""
+        return (self.text or "").startswith(("/", "!"))
 
 
 @define
@@ -109,6 +125,11 @@ class Signs:
     start_heard: bool = False
     end_heard: Outcome | None = None
     answer_heard: str | None = None
+    message_is_whole: bool = False
+    """Unstuck typed the message, so a hook's copy could only add the notes that went with it."""
+    denied_by_automation: bool = False
+    retrying_since: float | None = None
+    """Since when the CLI's requests have failed, with no answer or tool in between."""
 
 
 @frozen
@@ -122,6 +143,7 @@ class SavedTurn:
     signs: Signs = Factory(Signs)
     findings: tuple[Finding, ...] = ()
     """Those that belong to no turn."""
+    undo_note: str | None = None
 
 
 @frozen

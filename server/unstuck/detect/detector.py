@@ -144,6 +144,12 @@ class Detector:
         return None if self.exited or goes_on else self.turns.cut_off
 
     @property
+    def is_retrying(self) -> bool:
+        """The error that is reported is one that the CLI may yet get over by itself."""
+        gave_up = self.reading.state is State.ERROR and not self.reading.retrying
+        return self.activity.state is State.ERROR and not gave_up and self.turns.retries_for_now
+
+    @property
     def background(self) -> str | None:
         count = 0 if self.exited else self.reading.background_shells
         return f"{count} background shell{'s' * (count > 1)} still running" if count else None

@@ -5,23 +5,25 @@ A finding is kept in its turn, and so is stored and carried to the next server w
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from attrs import evolve
 
 from unstuck import limits
+from unstuck.core.clock import Clock
 from unstuck.core.findings import WEIGHTS, Weight, calls_a_person
 from unstuck.detect.turn_log import TurnLog
 from unstuck.shapes import Finding, FindingKind, Turn
 
 
 class Findings:
-    def __init__(self, log: TurnLog) -> None:
+    def __init__(self, clock: Clock, log: TurnLog) -> None:
         self.without_turn: tuple[Finding, ...] = ()
-        """Those of a program that has had no turn."""
-        self._log = log
+        """Those of a program that has had no turn. Its first turn takes them over."""
+        self._clock, self._log = clock, log
         self._sources: list[Callable[[], str | None]] = []
         self._listeners: list[Callable[[Finding], None]] = []
+        log.listen(self._adopt)
 
     @property
     def current(self) -> tuple[Finding, ...]:
@@ -68,14 +70,16 @@ class Findings:
         """A task has one finding of each kind, so adding another only rewords it."""
         owner = next((it for it in reversed(self._log.turns) if turn in (None, it.number)), None)
         task, calls = owner.task if owner else None, WEIGHTS[kind] > Weight.SHOWN
-        found = Finding(kind, task, _cut(text), quote and _cut(quote), command, calls, planned)
+        text, quote = _cut(text), quote and _cut(quote)
+        found = Finding(kind, task, text, quote, command, calls, planned, self._clock.epoch)
         old = next((each for each in self._all() if (each.kind, each.task) == (kind, task)), None)
         is_news = old is None or (old.planned and not planned)
         if old:
-            reworded = found if is_news else evolve(found, needs_you=old.needs_you)
-            self._replace(lambda each: reworded if each is old else each)
-        elif owner:
-            self._log.amend(owner.number, lambda it: evolve(it, findings=(*it.findings, found)))
+            if not is_news:
+                found = evolve(found, needs_you=old.needs_you, found_at=old.found_at)
+            self._replace(lambda each: found if each is old else each)
+        elif self._log.turns:
+            self._attach(owner or self._log.turns[-1], found)
         else:
             self.without_turn += (found,)
         for listener in self._listeners if is_news else ():
@@ -88,12 +92,24 @@ class Findings:
     def note_seen(self) -> None:
         self._replace(lambda each: evolve(each, needs_you=False))
 
+    def note_answered(self, kinds: Collection[FindingKind]) -> None:
+        """A person has replied to the latest task, and so has seen these."""
+        seen = [each for each in self.of_latest_task if each.kind in kinds]
+        self._replace(lambda each: evolve(each, needs_you=False) if each in seen else each)
+
     def restore(self, without_turn: tuple[Finding, ...]) -> None:
         self.without_turn = without_turn
 
     @property
     def _task(self) -> int | None:
         return self._log.turns[-1].task if self._log.turns else None
+
+    def _attach(self, turn: Turn, *found: Finding) -> None:
+        self._log.amend(turn.number, lambda it: evolve(it, findings=(*it.findings, *found)))
+
+    def _adopt(self, turn: Turn) -> None:
+        found, self.without_turn = self.without_turn, ()
+        self._attach(turn, *found)
 
     def _all(self) -> list[Finding]:
         return [*self.without_turn, *(each for turn in self._log.turns for each in turn.findings)]

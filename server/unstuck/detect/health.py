@@ -31,6 +31,8 @@ def assess_health(
     state = activity.state
     if detector.run.failed:
         return Health(HealthStatus.UNHEALTHY, f"Exited with code {detector.run.exit_code}")
+    if detector.is_retrying:
+        return Health(HealthStatus.DEGRADED, f"Retrying: {activity.error}")
     if state is State.ERROR:
         return Health(HealthStatus.UNHEALTHY, activity.error or "Error")
     if state is State.STALLED and reached(activity.since + settings.stalled_unhealthy_ms):
@@ -64,7 +66,7 @@ def assess_attention(detector: Detector, *, held: bool, stuck: bool) -> Attentio
     state = detector.activity.state
     if held:
         return Attention.PROMPT
-    if state is State.ERROR or detector.run.failed:
+    if (state is State.ERROR and not detector.is_retrying) or detector.run.failed:
         return Attention.ERROR
     untold = (detector.run.continue_error or detector.incident) and not detector.exited
     if state is State.STALLED or stuck or untold:

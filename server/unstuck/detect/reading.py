@@ -127,6 +127,8 @@ class Reading:
     """The sign of a tool stays after the tool has ended, so it only counts while it is fresh."""
     awaits_input: bool = False
     """The CLI says that the running command waits for keys."""
+    starts_up: bool = False
+    """The CLI is busy loading, which is no turn."""
     tool: str | None = None
     error: str | None = None
     """Under a limit's menu, the error that stands above the menu."""

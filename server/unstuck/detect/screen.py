@@ -205,6 +205,7 @@ def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule])
                 rule.confidence,
                 may_be_generating=rule.may_be_generating,
                 lingers=rule.lingers,
+                starts_up=rule.starts_up,
                 tool=_captured(matches, "tool") or rule.tool,
                 error=(_captured(matches, "error") or flat(matches[0][0])) if failed else None,
                 retrying=rule.retrying,

@@ -47,11 +47,9 @@ class TurnLog:
         """A hook has the whole of a message that the screen showed in short."""
         self._keep(*self.turns[:-1], evolve(self.turns[-1], message=_bounded(message)))
 
-    def end(self, outcome: Outcome, answer: str | None) -> None:
-        answer, now = _bounded(answer), self._clock.epoch
-        self._keep(
-            *self.turns[:-1], evolve(self.turns[-1], answer=answer, ended_at=now, outcome=outcome)
-        )
+    def end(self, outcome: Outcome, answer: str | None, *, on_purpose: bool) -> None:
+        last = evolve(self.turns[-1], answer=_bounded(answer), ended_at=self._clock.epoch)
+        self._keep(*self.turns[:-1], evolve(last, outcome=outcome, on_purpose=on_purpose))
         self._announce()
 
     def amend(self, number: int, change: Callable[[Turn], Turn]) -> None:

@@ -41,6 +41,8 @@ class TurnEvent(StrEnum):
     """A single reading shows work."""
     ASIDE = auto()
     """A single reading shows work under a local command or a notice."""
+    START_UP = auto()
+    """The CLI is still loading, though its input box is drawn."""
     PROMPT = auto()
     """The program asks something that need not belong to a turn."""
     REST = auto()
@@ -70,12 +72,13 @@ _P, _E = TurnPhase, TurnEvent
 OPEN = (_P.RUNNING, _P.RESTING, _P.FAILING)
 UNFINISHED = (*OPEN, _P.FAILED, _P.EXITED_MID_TURN)
 _QUIET = (_P.STARTING, _P.IDLE, _P.STIRRING, _P.SUBMITTED)
-_BUSY = (_E.WORK, _E.GLIMPSE, _E.ASIDE, _E.PROMPT, _E.UNCLEAR)
+_BUSY = (_E.WORK, _E.GLIMPSE, _E.ASIDE, _E.START_UP, _E.PROMPT, _E.UNCLEAR)
 _EXITS = (_E.FINISH, _E.QUIT, _E.STOP, _E.CRASH)
 
 _ROWS: tuple[tuple[tuple[TurnPhase, ...], tuple[TurnEvent, ...], TurnPhase], ...] = (
     ((_P.STARTING, _P.STIRRING), (_E.REST,), _P.IDLE),
     ((_P.STARTING,), (_E.GLIMPSE,), _P.STIRRING),
+    ((_P.IDLE, _P.STIRRING), (_E.START_UP,), _P.STARTING),
     ((_P.IDLE,), (_E.GLIMPSE, _E.ASIDE, _E.PROMPT), _P.STIRRING),
     ((*_QUIET, _P.RESTING), (_E.SUBMIT,), _P.SUBMITTED),
     ((*_QUIET, *OPEN, _P.FAILED), (_E.WORK, _E.ACCEPT), _P.RUNNING),

@@ -11,16 +11,18 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
-from unstuck.core.saved import Message, SavedTurn, Signs
+from unstuck.core.saved import Message, SavedTurn, Sender, Signs
 from unstuck.detect import keystrokes
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.findings import Findings
+from unstuck.detect.postscripts import Postscripts
 from unstuck.detect.reading import Dialog, Reading
-from unstuck.detect.reply import reply_on
+from unstuck.detect.reply import refusal_on, reply_on
+from unstuck.detect.rows import squeezed
 from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turn_log import TurnLog
 from unstuck.detect.turn_phases import OPEN, TRANSITIONS, UNFINISHED, TurnEvent, TurnPhase
-from unstuck.shapes import PERMISSIONS, WORKING, Outcome, PromptKind, State, Turn
+from unstuck.shapes import PERMISSIONS, WORKING, FindingKind, Outcome, PromptKind, State, Turn
 
 ANSWER_ROWS = 8
 ANSWER_CHARACTERS = 2000
@@ -42,7 +44,8 @@ class Turns:
     def __init__(self, context: Context, sampler: Callable[[], ScreenSampler]) -> None:
         self.phase = TurnPhase.STARTING
         self.log = TurnLog(context.clock, context.host.turn_changed)
-        self.findings = Findings(self.log)
+        self.findings = Findings(context.clock, self.log)
+        self.postscripts = Postscripts(context, self.log, self.findings)
         self.answer: str | None = None
         """The end of the last answer, until somebody looks."""
         self.cut_off: str | None = None
@@ -69,10 +72,30 @@ class Turns:
         under_way = self.phase in UNFINISHED and not self._signs.denied
         return under_way or self.cut_off in (BY_RESTART, BY_SERVER)
 
+    @property
+    def refusal(self) -> str | None:
+        """Why the CLI has not taken the message that Unstuck typed last. Typists see that."""
+        if self.open:
+            return self._shown_refusal(self.log.turns[-1].message)
+        last = self._messages[-1] if self._messages else None
+        return self._shown_refusal(last.text) if last and last.sender != Sender.TERMINAL else None
+
+    @property
+    def retries_for_now(self) -> bool:
+        """The CLI is retrying by itself, and not yet for so long that a person should know."""
+        since, most = self._signs.retrying_since, self._context.settings.default_stall_ms
+        return since is not None and not self._clock.reached(since + most)
+
     def update(self, activity: ActivityTracker, dialog: Dialog | None) -> None:
         reading, asked = self._sampler().reading, dialog is not None
         event = self._event_on_screen(reading, activity, dialog)
         self._move(event)
+        if not self.open and self.refusal:
+            self._move(TurnEvent.ACCEPT)
+        if reading.retrying and self._signs.retrying_since is None:
+            self._signs.retrying_since = self._clock.now
+        elif activity.state in (State.GENERATING, State.TOOL_EXECUTING) and not reading.retrying:
+            self._signs.retrying_since = None
         if self.open and (asked or (reading.state in WORKING and not reading.at_aside)):
             self._signs.worked, self._signs.starts_by = True, 0
             self._signs.denied &= asked or activity.state not in WORKING
@@ -87,11 +110,18 @@ class Turns:
             self._signs.end_heard = outcome
             self._signs.answer_heard = event.text if outcome is Outcome.DONE else None
             return
+        if self._is_late_start(event):
+            self._signs.start_heard = True
+            return
         if self.open and self._signs.end_heard and event.text:
             self._move(TurnEvent.NEXT)
         elif not self.open:
-            self.note_accepted()
-        if self.open and event.text and not self._signs.start_heard:
+            self._accept()
+        if (
+            self.open
+            and event.text
+            and not (self._signs.start_heard or self._signs.message_is_whole)
+        ):
             self.log.name(event.text)
         self._signs.start_heard, self._signs.end_heard, self._signs.answer_heard = True, None, None
 
@@ -117,9 +147,11 @@ class Turns:
         self._content_before = reading.content
 
     def note_accepted(self) -> None:
-        """The agent has taken a message."""
-        self._move(TurnEvent.ACCEPT)
-        self._signs.starts_by = self._clock.now + self._context.profile.turn_start_ms
+        """A message has left the box. After a slash command, only work or a hook begins a turn."""
+        profile = self._context.profile
+        shows_work_at_once = profile.has_own_box and not profile.turn_start_ms
+        if not (shows_work_at_once and _is_slash_command(self._sending)):
+            self._accept()
 
     def note_exit(self, event: TurnEvent) -> None:
         """`event` is FINISH, QUIT, STOP or CRASH."""
@@ -135,6 +167,9 @@ class Turns:
 
     def note_cut_off(self, reason: str) -> None:
         self.cut_off, self.cut_off_seen = reason, False
+
+    def note_denied_by_automation(self) -> None:
+        self._signs.denied_by_automation = True
 
     def note_sending(self, message: Message | None) -> None:
         """Unstuck is typing a message. The box may show a long one only in short."""
@@ -159,11 +194,13 @@ class Turns:
             self._content_before,
             evolve(self._signs),
             self.findings.without_turn,
+            self.postscripts.about_undo,
         )
 
     def restore(self, saved: SavedTurn, turns: tuple[Turn, ...]) -> None:
         self.log.restore(turns)
         self.findings.restore(saved.findings)
+        self.postscripts.about_undo = saved.undo_note
         self.phase, self.answer = TurnPhase(saved.phase), saved.answer
         self.cut_off, self.cut_off_seen = saved.cut_off, saved.cut_off_seen
         self._messages, self._content_before = saved.messages, saved.content_before
@@ -182,6 +219,8 @@ class Turns:
         if dialog:
             only_in_a_turn = _is_of_a_turn(dialog) and dialog.kind not in _ALSO_ASKED_AT_A_START
             return TurnEvent.WORK if only_in_a_turn else TurnEvent.PROMPT
+        if reading.starts_up:
+            return TurnEvent.START_UP
         at_rest = reading.input_box is not None and reading.state is State.WAITING
         banner = self.phase is TurnPhase.STARTING and self._context.profile.has_own_box
         # The reported state trails the screen, so at rest it may still be that of the last turn.
@@ -202,6 +241,18 @@ class Turns:
         last = self._messages[-1] if self._messages else None
         return is_other and self._context.profile.has_own_box and _is_slash_command(last)
 
+    def _is_late_start(self, event: HookEvent) -> bool:
+        """On a busy machine, the hook for a turn's start may come after that turn's end."""
+        has_ended = bool(self._signs.end_heard) if self.open else bool(self.log.turns)
+        if not has_ended or self._signs.start_heard or self._messages:
+            return False
+        message = self.log.turns[-1].message
+        return self.open or (message is not None and _is_same(message, event.text or message))
+
+    def _accept(self) -> None:
+        self._move(TurnEvent.ACCEPT)
+        self._signs.starts_by = self._clock.now + self._context.profile.turn_start_ms
+
     def _went_on_after_esc(self) -> bool:
         """At an Esc, Claude Code goes straight on to a queued message, and reports only its end."""
         waits = not all(map(_is_slash_command, self._messages))
@@ -219,10 +270,12 @@ class Turns:
 
     def _submit(self, message: Message) -> None:
         self._move(TurnEvent.SUBMIT)
+        self.postscripts.note_message(message)
         # During a turn, the CLI either adds the message to it or queues it for the next.
         waiting = self._messages[-limits.QUEUED_TASKS :] if self.open else ()
         self._messages, self.cut_off = (*waiting, message), None
         self._signs.denied = self._signs.interrupted = False
+        self._signs.retrying_since = None
 
     def _move(self, event: TurnEvent) -> None:
         before, after = self.phase, TRANSITIONS.get((self.phase, event), self.phase)
@@ -246,6 +299,8 @@ class Turns:
         signs = self._signs
         if event in (TurnEvent.STOP, TurnEvent.RESTART):
             return Outcome.INTERRUPTED
+        if not signs.end_heard and self._shown_refusal(self.log.turns[-1].message):
+            return Outcome.REFUSED
         if event is TurnEvent.CRASH or self.phase is TurnPhase.FAILING:
             return Outcome.ERROR
         if signs.denied or signs.interrupted:
@@ -261,6 +316,7 @@ class Turns:
         sent = message is not None and not (follows or _is_slash_command(message))
         self._messages = self._messages[1:]
         self._signs = Signs(interrupted=sent and self._signs.interrupted)
+        self._signs.message_is_whole = message is not None and message.sender != Sender.TERMINAL
         self.answer = self.cut_off = None
         new_task = message is not None and not message.follows_up
         self.log.begin(message.text if message else None, new_task=new_task)
@@ -271,7 +327,12 @@ class Turns:
             answer = self._shown_reply(self.log.turns[-1].message)
         if event is not TurnEvent.NEXT:
             self._messages = ()
-        self.log.end(outcome, answer)
+        if outcome is Outcome.REFUSED:
+            reason = self._shown_refusal(self.log.turns[-1].message)
+            self.findings.add(FindingKind.REFUSED, "Its CLI refused the message", quote=reason)
+        signs = self._signs
+        by_a_key = not signs.denied_by_automation if signs.denied else signs.interrupted
+        self.log.end(outcome, answer, on_purpose=outcome is Outcome.INTERRUPTED and by_a_key)
 
     def _come_to_rest(self, before: TurnPhase) -> None:
         """Leave what a person has to see, since every way to get here looks the same."""
@@ -279,7 +340,7 @@ class Turns:
             last = self.log.turns[-1]
             if last.outcome is Outcome.DONE:
                 self.answer = _end_of(last.answer or "")
-            elif self._signs.denied:
+            elif self._signs.denied and not last.on_purpose:
                 self.note_cut_off(BY_DENIAL)
             elif last.outcome is Outcome.ERROR:
                 self.note_cut_off(BY_ERROR)
@@ -294,6 +355,16 @@ class Turns:
         return reply_on(
             sampler.view, profile, sampler.reading.content, self._content_before, message
         )
+
+    def _shown_refusal(self, message: str | None) -> str | None:
+        sampler, profile = self._sampler(), self._context.profile
+        content = sampler.reading.content
+        return message and refusal_on(sampler.view, profile, content, self._content_before, message)
+
+
+def _is_same(message: str, heard: str) -> bool:
+    """The screen may have shown only a mark for a paste, and a hook has the notes too."""
+    return squeezed(heard).startswith(squeezed(message)) or message.startswith("[")
 
 
 def _is_of_a_turn(dialog: Dialog) -> bool:

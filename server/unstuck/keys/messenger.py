@@ -7,6 +7,7 @@ is pasted into an empty box that has the focus, and Enter follows only if it sti
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import regex
 
@@ -16,17 +17,19 @@ from unstuck.core.context import Context
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.pace import PROBE_MS, REACTION_MS, REDRAW_MS, REST_MS, START_UP_MS
 from unstuck.core.routines import Routine, Wait
-from unstuck.core.saved import Message
+from unstuck.core.saved import Message, Sender
 from unstuck.detect.detector import Detector, RunState
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
-from unstuck.keys.lease import Lease
+from unstuck.keys.lease import Lease, LeaseLost
 from unstuck.shapes import Actor, State
 
 COMPLETIONS_MS = 1000
 LINE_GAP_MS = 5
 ENTERS = 3
+ERASE_LINE = "\x0b\x15"
+"""Ctrl+K and Ctrl+U, which clear both sides of the cursor."""
 LINE_MODE_BYTES = 4095
 
 _CONTROL = regex.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -69,6 +72,7 @@ class Messenger:
         *,
         to_shell: bool = False,
         follows_up: bool = False,
+        queued: bool = False,
     ) -> Routine:
         """Without a request it is a person's message, which counts as typing and is not logged.
 
@@ -82,14 +86,17 @@ class Messenger:
             raise UnstuckError(Code.TIMED_OUT, "An earlier message is still being sent")
         self.busy = True
 
+        sender = Sender.AUTOMATION if request or queued else Sender.CLIENT
+        message = Message(text, follows_up or request is not None, sender)
+
         def begin_typing() -> None:
             before_typing()
             # Until now an Enter was a person's, and submitted their own message.
-            self._detector.turns.note_sending(Message(text, follows_up or request is not None))
+            self._detector.turns.note_sending(message)
 
         try:
             if for_a_box or self._detector.is_agent:
-                yield from self._send_to_box(text, request, begin_typing)
+                yield from self._send_to_box(message, request, begin_typing)
             elif request:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "It has no input box for a message")
             else:
@@ -113,7 +120,7 @@ class Messenger:
 
     def send_draft_again(self, request: ActionRequest) -> Routine:
         """Submit a message that an interrupt has put back in the box. Log its Enter first."""
-        self._detector.turns.note_sending(Message(self.draft, follows_up=True))
+        self._detector.turns.note_sending(Message(self.draft, True, Sender.AUTOMATION))
         try:
             yield from self._submit_draft(request, self._keyboard.lease(request.actor))
         finally:
@@ -137,12 +144,23 @@ class Messenger:
                 self._keyboard.write("\r")
             # The box may be missing for a frame, which is no sign that the message has left it.
             yield self._redraw(lambda: self.draft == "" or detector.prompt or ended())
+            if self.draft and detector.turns.refusal:
+                yield from self._erase_draft(lease)
+                return
             if ended() and not detector.exited:
                 return
             if not self.draft or detector.exited:
                 detector.turns.note_accepted()
                 return
         raise _still_in_the_box()
+
+    def _erase_draft(self, lease: Lease) -> Routine:
+        """Codex leaves a message that it refuses in its box, in the way of the next."""
+        with suppress(LeaseLost), lease:
+            while self._detector.look() and (draft := self.draft):
+                self._keyboard.write(ERASE_LINE)
+                if not (yield self._draft_differs_from(draft)):
+                    return
 
     def _mark_working(self) -> Routine:
         """Leave the old idle or error state, so that the next `agent/wait` does not match it."""
@@ -152,7 +170,7 @@ class Messenger:
         clock.wake(clock.now)
 
     def _send_to_box(
-        self, text: str, request: ActionRequest | None, before_typing: Callable[[], object]
+        self, message: Message, request: ActionRequest | None, before_typing: Callable[[], object]
     ) -> Routine:
         yield from self._await_box()
         yield from self._await_checkpoint(then=self._await_box())
@@ -160,6 +178,7 @@ class Messenger:
         if self.draft:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft is in the input box")
         before_typing()
+        text = detector.turns.postscripts.add_to(message)
         if request:
             if request.actor is not Actor.PERSON and detector.working:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The agent is at work")
@@ -307,6 +326,9 @@ class Messenger:
         at_its_prompt = self._detector.reading.input_box is not None
         reads = at_its_prompt or self._context.host.pty.waiting() is not Waiting.ELSEWHERE
         return reads or self._detector.exited or self._detector.prompt is not None
+
+    def _draft_differs_from(self, draft: str) -> Wait:
+        return self._redraw(lambda: self.draft != draft)
 
     def _redraw(self, until: Callable[[], object]) -> Wait:
         return Wait(self._context.pace.stretched(REDRAW_MS), until)

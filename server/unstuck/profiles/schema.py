@@ -116,6 +116,7 @@ class ActivityRule:
     may_be_generating: bool = False
     lingers: bool = False
     awaits_input: bool = False
+    starts_up: bool = False
     overrules_dialogs: bool = False
 
 
@@ -181,6 +182,7 @@ class Transcript:
     chrome: Pattern = NOTHING
     aside: Pattern = NOTHING
     reply: Pattern = NOTHING
+    refusal: Pattern = NOTHING
     animation: Pattern = NOTHING
     tokens: Pattern = NOTHING
     thought: Pattern = NOTHING

@@ -71,6 +71,9 @@ class ChangeHandlers:
         if result.done:
             self._log(agent, ledger, result)
         if agent:
+            if result.done:
+                with agent.driver as session:
+                    session.note_undo(result.title, redo=bool(params.redo))
             agent.checkpoints.note_ledger(ledger)
             agent.advance()
         return result

@@ -12,6 +12,7 @@ from unstuck.session.offers import offers_of
 from unstuck.shapes import (
     Attention,
     CheckStatus,
+    HealthStatus,
     Mode,
     Phase,
     Prompt,
@@ -42,6 +43,8 @@ def _state(agent: Snapshot) -> str:
         return "Needs you"
     if check is CheckStatus.RUNNING and state in (State.WAITING, State.IDLE):
         return "Checking"
+    if state is State.ERROR and agent.health.status is HealthStatus.DEGRADED:
+        return "Retrying"
     if state is State.TOOL_EXECUTING:
         return f"Running {agent.activity.tool or 'a tool'}"
     return "Ready" if state is State.WAITING else state.title()

@@ -9,7 +9,7 @@ from itertools import takewhile
 from attrs import evolve, frozen
 
 from unstuck.card_shapes import Work
-from unstuck.core.findings import sentence
+from unstuck.core.findings import named_in, sentence
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import without_borders
@@ -149,10 +149,12 @@ class Describer:
         return bool(under_way or (queue and not queue.stopped))
 
     def _attention_since(self, status: _Status) -> int | None:
-        """A turn's end is known a little after it. Anything else is news when it is first seen."""
+        """The times of a turn's end and of a finding are kept, also through a reload."""
         turns = self._parts.detector.turns.log.turns
         if status.attention is Attention.DONE and turns and turns[-1].ended_at:
             return turns[-1].ended_at
+        if finding := named_in(status.health.reason, status.findings):
+            return finding.found_at
         return self._called_at if status.attention else None
 
     def _was_stuck(self) -> bool:

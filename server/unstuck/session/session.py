@@ -313,9 +313,13 @@ class Session:
             self.parts.recovery.carry_on()
         self.advance()
 
-    def mark_seen(self) -> None:
+    def note_undo(self, what: str, *, redo: bool) -> None:
+        self._detector.turns.postscripts.note_undo(what, redo=redo)
+
+    def mark_seen(self, *, answer_only: bool = False) -> None:
         self._detector.turns.note_seen()
-        self.findings.note_seen()
+        if not answer_only:
+            self.findings.note_seen()
         self._detector.note_incident(None)
         self.parts.watchdog.note_seen(had_attention=self.snapshot().attention is not None)
         self.advance()

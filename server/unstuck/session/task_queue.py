@@ -28,6 +28,8 @@ from unstuck.session.verifier import Verifier
 from unstuck.shapes import Actor, Finding, Outcome, QueuedTask, QueueStatus, State, Turn
 
 PREVIEW_CHARACTERS = 200
+_FINISHED = (Outcome.DONE, Outcome.REFUSED)
+"""A refused task has left no work half done."""
 
 
 @frozen
@@ -157,7 +159,7 @@ class TaskQueue:
         self.state = evolve(self.state, after_unfinished=self._detector.turns.open)
 
     def _follow_turn(self, turn: Turn) -> None:
-        self.state = evolve(self.state, after_unfinished=turn.outcome is not Outcome.DONE)
+        self.state = evolve(self.state, after_unfinished=turn.outcome not in _FINISHED)
         self._stop_for_findings()
 
     def _stop_for_findings(self) -> None:
@@ -233,7 +235,7 @@ class TaskQueue:
         # A snapshot is published meanwhile, which stores `sending`.
         yield Wait(1)
         try:
-            yield from self._messenger.send(task.text, before_typing=before_typing)
+            yield from self._messenger.send(task.text, before_typing=before_typing, queued=True)
             if self._detector.exited:
                 raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
         except UnstuckError as error:

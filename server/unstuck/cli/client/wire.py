@@ -298,6 +298,7 @@ class Finding(TypedDict):
     command: str | None
     needsYou: bool
     planned: bool
+    foundAt: int
 
 
 class ForgetParams(TypedDict):
@@ -741,6 +742,7 @@ class Turn(TypedDict):
     task: int
     findings: Sequence[Finding]
     verification: Verification | None
+    onPurpose: bool
 
 
 class TurnList(TypedDict):

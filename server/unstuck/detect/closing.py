@@ -1,0 +1,173 @@
+"""Tells whether an answer ends by asking for something, and whether the work waits for that.
+
+Only its end counts, less code and quotations. A question there is a closing offer if the answer
+says that the work is done, or the question is about more work. Any other waits for a reply.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import regex
+from attrs import frozen
+
+from unstuck.shapes import FindingKind
+
+_LAST_CHARACTERS = 4000
+_LAST_SENTENCES = 4
+"""A question is often followed by a few that explain it."""
+_SHORT = 40
+
+
+def _words(pattern: str) -> regex.Pattern[str]:
+    """Each line of `pattern` is an alternative."""
+    return regex.compile("|".join(map(str.strip, pattern.strip().split("\n"))), regex.IGNORECASE)
+
+
+_CODE_BLOCK = regex.compile(r"^ *(?:```|~~~).*?(?:^ *(?:```|~~~) *$|\Z)", regex.M | regex.S)
+_NOT_PROSE = regex.compile(r"^ *(?:[>|│]|#+ ).*", regex.M)
+_QUOTED = regex.compile(
+    r"""`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?<!\w)'[^\n]*?'(?!\w)"""
+)
+_ITEM = regex.compile(r" *(?:[-*•]|\**\w[.)]\**|\d+[.)]) ")
+_WRAP = regex.compile(rf"(?<=[^\s:]) *\n(?!{_ITEM.pattern}) *(?=\S)")
+"""An answer that is read off the screen has a line break wherever a row was full."""
+_SENTENCE_END = regex.compile(r"(?<=[.!?؟][*_)]*)\s+(?=[^\p{Ll}(])|(?<=[。！？])")
+_QUESTION_MARK = regex.compile(
+    r"[\w\p{Pe}*_%] ?[?？؟][?!*_)\s\p{So}]*(?:\([^()]*\)|\[[^\[\]]*\])?\Z"
+)
+
+_TO_THE_PERSON = _words(r"""
+    \b(?:you|your|me|I|we|should|shall|which)\b
+    \b(?:soll|ich|du|dois|je|vous|debo|quieres|devo|você|vuoi|вы|мне)\b|请问|您|你|ですか|ますか|까요|나요
+""")
+_WAITS = _words(r"""
+    \b(?:I|we) (?:can.?t|cannot|can not|am unable to|won.t be able to) (?:go on|continue|proceed)
+    ^(?:I.m |I am )?(?:unable to|can.?t|cannot) (?:go on|continue|proceed)
+    \bI(?:.m| am) (?:blocked|stuck)
+    \bI(?:.ll| will| still)? need (?:to know|your?\b|.*\bfrom you)
+    \bI(?:.ll| will| still)? need .*\b(?:before I|to (?:go on|continue|proceed))
+    (?:^|\bI(?:.ll| will|.m| am) )a?wait(?:ing)? (?:for |on )?your\b
+    (?:^|, )please (?:provide|confirm|clarify|specify|choose|pick)(?!.* works)
+    (?:^|, )please (?:decide|advise|tell|send|share)(?! me if)
+    ^(?:tell me|reply with)\b(?! if)
+    \blet me know (?:which|whether|where|what(?! you think| else)|how you)
+    \bask me again|\band I(?:.ll| will) (?:start|begin|continue|proceed|go on|carry on)
+    \bnicht (?:weitermachen|fortfahren)|\bbitte (?:teil|sag|bestätig|nenn)
+    \bich (?:brauche|benötige)\b
+    \bne peux pas continuer|\bj.ai besoin\b
+    \b(?:veuillez|merci de) (?:me |m.|préciser|confirmer)
+    \bno puedo (?:continuar|seguir)|\bnecesito (?:que|saber)
+    \bnão (?:posso|consigo) continuar|\bpreciso (?:que|saber)
+    \bnon posso (?:continuare|procedere)|\bho bisogno\b|не могу продолж
+    \b(?:уточни|подтверди|укажи)(?:те)?\b
+    无法继续|请(?:告诉我(?![。！])|提供|确认)|続行できません|진행할 수 없
+""")
+_NOT_DONE = _words(r"""
+    \b(?:haven.t|have not|not yet|nothing yet|changed nothing|no changes yet)\b
+    \b(?:before I|I would|I.d suggest)\b
+    \b(?:me to|I|we|to) (?:proceed|go ahead)\b|\b(?:I|me to) continue\?|\bare you sure
+    \bcan.?(?:no)?t be undone
+    \bnoch nicht|\bpas encore|\b(?:aún|todavía) no\b|\bainda não|\bnon ho ancora
+    ещ[её] не|还没|尚未|まだ|아직
+""")
+_OFFERS = _words(r"""
+    \b(?:want|like|need) me to\b|\b(?:shall|should|can) I\b
+    \bwould (?:you like|it help)|^(?:do you )?want\b
+    \bsoll ich|\bmöchte(?:st|n)|\bvoulez-vous|\bveux-tu|\bquieres|\bquer que|\bvuoi
+    хотите|需要我|ましょうか|까요
+""")
+_OFFERS_WITHOUT_ASKING = _words(r"""
+    \blet me know if\b|\bif you(?:.d| would)? (?:want|like)\b.*\bI can\b|^I can also\b
+    \bhappy to\b
+""")
+_MORE = _words(r"""
+    \b(?:too|also|as well|else|next|other|more|same|further|deeper)\b
+    \b(?:auch|aussi|autre chose|también|algo más|também|anche|также)\b|再|还|も|도\b
+""")
+_CHOICE = _words(r"\b(?:or|which|what|how|where)\b")
+_ASKS_FOR_NOTHING = _words(r"""
+    \b(?:any(?:thing)? (?:else|other)|any questions)\b
+    \b(?:makes? sense|work for you|(?:look|sound)s? good)\b
+""")
+_NO_WORK = "look|check|search|notic|stopp|tri|need|want|fail|block"
+_DONE = _words(rf"""
+    \b(?:done|fixed|finished|complete|completed|pass|passes|passed)\b
+    \b(?:ready|all set|now|wrote|made|built)\b
+    (?:^|[.!:] |\b(?:I|I.ve|I have|is|are|been) )(?!{_NO_WORK})\w\w+ed\b
+    \b(?:fertig|behoben|fait|corrigé|listo|corregido|готово|исправил)\b|完成|已|完了|완료
+""")
+_HAS_QUESTIONS = _words(r"\b(?:questions?|need|unclear|confirm|decide|open|but)\b")
+
+
+@frozen
+class Closing:
+    kind: FindingKind
+    """QUESTION or OFFER."""
+    quote: str
+
+
+@frozen
+class _Sentence:
+    text: str
+    bare: str
+    """The text with its quotations blanked out."""
+    in_list: bool
+
+
+def closing_of(answer: str) -> Closing | None:
+    sentences = list(_sentences(answer[-_LAST_CHARACTERS:]))
+    ending = _ending(sentences)
+    asking = [each for each in ending if _asks(each, ending)]
+    if not asking:
+        return None
+    is_done = any(_DONE.search(each.bare) for each in sentences if each not in asking)
+    waits = any(_WAITS.search(each.bare) for each in ending)
+    has_work_left = any(_NOT_DONE.search(each.bare) for each in ending)
+    offers = all(_is_offer(it.bare, is_done=is_done, has_work_left=has_work_left) for it in asking)
+    first = next(each for each in ending if each in asking or _QUESTION_MARK.search(each.bare))
+    quote = " ".join(each.text for each in ending[ending.index(first) :])
+    return Closing(FindingKind.OFFER if offers and not waits else FindingKind.QUESTION, quote)
+
+
+def _asks(sentence: _Sentence, ending: list[_Sentence]) -> bool:
+    text, place = sentence.bare, ending.index(sentence)
+    if not _QUESTION_MARK.search(text):
+        return bool(_WAITS.search(text) or _OFFERS_WITHOUT_ASKING.search(text))
+    lead = next((each.bare for each in reversed(ending[:place]) if not each.in_list), "")
+    if sentence.in_list and _DONE.search(lead) and not _HAS_QUESTIONS.search(lead):
+        # A list of what was written, such as the entries of an FAQ.
+        return False
+    # A question that prose follows is rhetorical, unless it speaks to the person.
+    return all(each.in_list for each in ending[place + 1 :]) or bool(_TO_THE_PERSON.search(text))
+
+
+def _is_offer(question: str, *, is_done: bool, has_work_left: bool) -> bool:
+    if not _QUESTION_MARK.search(question):
+        return not _NOT_DONE.search(question)
+    offers, more = _OFFERS.search(question), _MORE.search(question)
+    if offers and more and (is_done or not has_work_left):
+        return True
+    if has_work_left:
+        return False
+    if offers:
+        return is_done and not _CHOICE.search(question)
+    return bool(_ASKS_FOR_NOTHING.search(question) or (more and is_done and len(question) < _SHORT))
+
+
+def _ending(sentences: list[_Sentence]) -> list[_Sentence]:
+    """The last few sentences, and the lists among them."""
+    prose = [index for index, each in enumerate(sentences) if not each.in_list]
+    return sentences[prose[-_LAST_SENTENCES:][0] :] if prose else sentences
+
+
+def _sentences(answer: str) -> Iterator[_Sentence]:
+    prose = _NOT_PROSE.sub("", _CODE_BLOCK.sub("", answer))
+    for line in _WRAP.sub(" ", prose).split("\n"):
+        bare, start = _QUOTED.sub(lambda found: "_" * len(found[0]), line), 0
+        item = _ITEM.match(line)
+        ends = _SENTENCE_END.finditer(bare, item.end() if item else 0)
+        for end in (*(found.end() for found in ends), len(line)):
+            if text := line[start:end].strip():
+                yield _Sentence(text, bare[start:end].strip(" *"), item is not None)
+            start = end
