@@ -61,8 +61,8 @@ export interface Requests {
   "agent/history": { params: HistoryParams; result: History };
   /** Read its messages and whole replies. */
   "agent/turns": { params: TurnsParams; result: TurnList };
-  /** Say that a person has seen the answer. */
-  "agent/markSeen": { params: AgentParams; result: Snapshot };
+  /** Say that a person has seen what needs them. */
+  "agent/markSeen": { params: SeenParams; result: Snapshot };
   /** Carry out the recommendation now. */
   "agent/recover": { params: AgentParams; result: Snapshot };
   /** Stop its turn; answers once it rests. */
@@ -410,7 +410,7 @@ export interface FileChange {
 export interface Finding {
   /** What it is about. */
   kind: FindingKind;
-  /** The task's number. Null for a program that has had no turn. */
+  /** The task's number. Null if the agent has no turn of it, as after a resume. */
   task: number | null;
   /** What was found. */
   text: string;
@@ -877,6 +877,14 @@ export interface Resumed {
   failures: string[];
   /** What differs for those that are back, such as their environment. */
   warnings: string[];
+}
+
+/** What a person has seen of an agent. */
+export interface SeenParams {
+  /** The agent. */
+  agentId: string;
+  /** They have only looked at its terminal, so findings and the report stay as they are. */
+  answerOnly?: boolean | null;
 }
 
 /** A message for an agent. */

@@ -313,7 +313,7 @@ class Finding:
     kind: FindingKind
     """What it is about."""
     task: int | None
-    """The task's number. Null for a program that has had no turn."""
+    """The task's number. Null if the agent has no turn of it, as after a resume."""
     text: str
     """What was found."""
     quote: str | None = None

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from unstuck.cli.main import main
 from unstuck.cli.report.totals import agent_reports
-from unstuck.shapes import Action, Actor, Coverage, Outcome, State, Turn
+from unstuck.shapes import Action, Actor, Coverage, Finding, FindingKind, Outcome, State, Turn
 from unstuck.store.audit import AuditLog
 from unstuck.store.privacy import ONLY_SECRETS
 from unstuck.store.timeline import Timeline, TimelineEntry
@@ -115,6 +115,26 @@ def test_it_opens_with_what_needs_you_and_tells_each_task(unstuck, tmp_path):
     assert lines[7].startswith("answer The cleanup is NOT done\\x1b[2J")
     assert lines[9].endswith("…") and lines[10] == "denied rm -rf src (why)"
     assert lines[11].endswith("interrupted")
+
+
+def test_it_names_exactly_the_bad_tasks_until_they_are_seen(unstuck, tmp_path):
+    start = int(time.time() * 1000) - 40 * MINUTE
+    asks = Finding(FindingKind.QUESTION, 2, "It asks", "Which one?", needs_you=True, found_at=start)
+    for number, outcome, more in (
+        (1, Outcome.ERROR, {}),
+        (2, Outcome.DONE, {"findings": (asks,)}),
+        (3, Outcome.INTERRUPTED, {"on_purpose": True}),
+        (4, Outcome.DONE, {"findings": (Finding(FindingKind.OFFER, 4, "It offers", "More?"),)}),
+    ):
+        turn = Turn(number, "Migrate", None, start + number, start + number, outcome, **more)
+        TurnFile(tmp_path).add("r1", turn, ONLY_SECRETS)
+    assert unstuck("report")[1].partition("\n\n")[0].splitlines() == [
+        "Needs you",
+        "  shop  Task 1 ended in an error",
+        "  shop  Task 2 (Migrate): It asks: Which one?",
+    ]
+    assert (unstuck("seen", "nobody")[0], unstuck("seen", "shop")[0]) == (1, 0)
+    assert unstuck("report")[1].startswith("Nothing needs you.")
 
 
 def test_a_denial_and_a_resume_leave_a_task_whole(unstuck, tmp_path):

@@ -145,7 +145,7 @@ export class Terminals implements vscode.Disposable {
 
   /** Ignores failure, since another window may have sent the same request first. */
   private markSeen({ agentId }: Agent): void {
-    this.server.request("agent/markSeen", { agentId }).catch(() => undefined);
+    this.server.request("agent/markSeen", { agentId, answerOnly: true }).catch(() => undefined);
   }
 }
 

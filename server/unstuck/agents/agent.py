@@ -195,7 +195,8 @@ class Agent:
 
     def update_records(self, snapshot: Snapshot) -> None:
         self._keep_awake()
-        self.records.note(snapshot)
+        turns = self._session.turns
+        self.records.note(snapshot, in_turn=bool(turns) and turns[-1].ended_at is None)
         running = self.running and not self.life.ending
         if running:
             self._follow_stage(snapshot.activity.state)

@@ -161,6 +161,7 @@ class Fleet:
         await self._pacer.wait()
         if agent.id in self._agents:
             self._drop(agent)
+            self.services.note_seen(agent.run)
 
     def require_stored_tasks(self) -> None:
         unstored = [(agent.name, agent.unstored_tasks) for agent in self]
@@ -206,6 +207,8 @@ class Fleet:
                     ]
                     if entry.queue and (stop := resumable(entry.queue)[1]):
                         warnings.append(f"{entry.name}: its queue has stopped. {stop}")
+                else:
+                    self.services.note_seen(run)
                 agent_list.remove(run)
                 remove_hook_folder(run)
             except UnstuckError as error:

@@ -40,6 +40,15 @@ def attention_reason(snapshot: Snapshot) -> str | None:
     return snapshot.answer if snapshot.attention is Attention.DONE else snapshot.health.reason
 
 
+def _stored_reason(snapshot: Snapshot) -> str | None:
+    """A finding with no turn is stored only here. Quotes are not, since they are messages."""
+    reason = attention_reason(snapshot)
+    named = named_in(reason, snapshot.findings)
+    told = [it for it in snapshot.findings if it is named or (it.needs_you and it.task is None)]
+    parts = (None if named else reason, *(sentence(evolve(it, quote=None)) for it in told))
+    return ". ".join(filter(None, parts)) or None
+
+
 class AgentRecords:
     """A file that can't be written is logged once, and stops no agent."""
 
@@ -72,21 +81,18 @@ class AgentRecords:
             config[name] = [*config.get(name, ()), *value] if name in ADDING_UP else value
         self._withheld = tuple(sorted(config.keys() - config_without_secrets(config).keys()))
 
-    def note(self, snapshot: Snapshot) -> None:
+    def note(self, snapshot: Snapshot, *, in_turn: bool) -> None:
         state = snapshot.activity.state
+        if in_turn and state in (State.WAITING, State.IDLE) and not snapshot.prompt:
+            # The state trails the screen, and misses a short turn altogether.
+            state = State.THINKING
         blocked = snapshot.attention not in (None, Attention.DONE) and state is not State.EXITED
         held = snapshot.prompt.id if blocked and snapshot.prompt and snapshot.prompt.hold else None
         coverage = snapshot.approval.coverage
-        finding = named_in(snapshot.health.reason, snapshot.findings)
-        present = (state, blocked, held or (finding.kind if finding else None), coverage)
-        if present == self._moment:
+        kinds = " ".join(each.kind for each in snapshot.findings if each.needs_you)
+        if (present := (state, blocked, held or kinds or None, coverage)) == self._moment:
             return
         first, self._moment = self._moment is None, present
-        if finding:
-            # The quote is stored only with the turn, under the rules for messages.
-            health = evolve(snapshot.health, reason=sentence(evolve(finding, quote=None)))
-            snapshot = evolve(snapshot, health=health)
-        exit_reason = snapshot.health.reason if state is State.EXITED else None
         moment = TimelineEntry(
             run=self._run,
             agent_id=snapshot.agent_id,
@@ -95,7 +101,7 @@ class AgentRecords:
             timestamp=epoch_now(),
             state=state,
             blocked=blocked,
-            reason=attention_reason(snapshot) if blocked else exit_reason,
+            reason=_stored_reason(snapshot) if blocked or state is State.EXITED else None,
             held=held,
             coverage=coverage,
             first=first,

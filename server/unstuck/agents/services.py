@@ -6,12 +6,15 @@ import asyncio
 import logging
 import os
 from collections.abc import Coroutine
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Protocol
 
 from unstuck.agents.driver import Inbox
+from unstuck.agents.launch import epoch_now
 from unstuck.agents.takeover import unused_numbers
 from unstuck.core.hooks import HookEvent
+from unstuck.errors import FileError
 from unstuck.external.alerts import Alerts
 from unstuck.external.metrics import Meters
 from unstuck.keeper.link import KeeperLink
@@ -23,6 +26,7 @@ from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.learned import LearnedStore
+from unstuck.store.seen import SeenMark, SeenMarks
 from unstuck.store.timeline import Timeline
 from unstuck.store.turns import TurnFile
 from unstuck.store.worktrees import WorktreeStore
@@ -52,6 +56,7 @@ class Services:
         self.listener = listener
         self.audit = AuditLog(state_folder)
         self.timeline = Timeline(state_folder)
+        self._seen = SeenMarks(state_folder)
         self.turns = TurnFile(state_folder)
         self.learned = LearnedStore(state_folder)
         self.agent_list = AgentListStore(state_folder)
@@ -67,6 +72,11 @@ class Services:
         self.paused = bool(keeper and keeper.notes["paused"])
         self.closing = False
         self._tasks: set[asyncio.Task[None]] = set()
+
+    def note_seen(self, run: str) -> None:
+        """What the agent has needed so far leaves the report."""
+        with suppress(FileError):
+            self._seen.append(SeenMark(run, epoch_now()))
 
     def in_background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

@@ -47,6 +47,7 @@ _JOBS = {
     },
     "Finish the work": {
         "report": "Sum up what each agent did, and what was done for it.",
+        "seen": "Mark what an agent needs of you as seen.",
         "diff": "Show what an agent's tasks changed in its project.",
         "land": "Bring an agent's work onto the branch that it started from.",
         "discard": "Remove an agent with its worktree and branch, or bring those back.",

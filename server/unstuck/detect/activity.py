@@ -87,6 +87,12 @@ class ActivityTracker:
     def note_resize(self, now: float) -> None:
         self._resized_at = now
 
+    def note_calls(self, now: float, *, running: bool | None) -> None:
+        """Whether hooks know of a call that has not ended. None if they report none."""
+        if running is not self._call_runs:
+            self._call_runs = running
+            self.advance(now)
+
     def note_tool_cpu(self, now: float) -> None:
         if self._doing is State.TOOL_EXECUTING:
             self.last_progress = now
@@ -149,6 +155,7 @@ class ActivityTracker:
         self._prompt = self._detected = self._text_grew = self._forgot = False
         self._screens, self._velocity = RecentScreens(), Velocity()
         self._tokens: int | None = None
+        self._call_runs: bool | None = None
         self._thoughts: deque[str] = deque(maxlen=_THOUGHTS_KEPT)
         self._doing, self._doing_since = State.WAITING, now
         """The reported state, or the one that timed out, and since when it has been apparent."""
@@ -224,8 +231,13 @@ class ActivityTracker:
         lasts = reading.state in WORKING or now < self.last_content + _TEXT_PAUSE_MS
         if reading.may_be_generating and self._text_grew and lasts:
             return _Estimate(State.GENERATING, reading.rule, reading.confidence)
-        if reading.lingers and now >= self._fresh_until:
-            return _Estimate(State.THINKING, reading.rule, _FAIR)
+        if reading.lingers and not self._call_runs:
+            # Hooks know whether the tool has ended. Without them, only its age tells.
+            if self._call_runs is False or now >= self._fresh_until:
+                return _Estimate(State.THINKING, reading.rule, _FAIR)
+        elif self._call_runs and reading.state is State.THINKING and not any(reading.content):
+            # The terminal is too short to show the call.
+            return _Estimate(State.TOOL_EXECUTING, "hook", _FAIR)
         # A line that only looks like a question may be one of many that stream past.
         if reading.state is not None and (reading.dialog is None or reading.dialog.text_score > 1):
             failed = reading.state is State.ERROR

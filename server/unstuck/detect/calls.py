@@ -25,6 +25,7 @@ class OpenCalls:
         self.conversation: str | None = None
         self._clock = clock
         self._open: list[OpenCall] = []
+        self._heard_in_turn = False
         self._entered_at = self._dialog_at = -math.inf
 
     def is_own(self, event: HookEvent) -> bool:
@@ -79,6 +80,7 @@ class OpenCalls:
     def follow_turn(self, turn: Turn) -> None:
         """A turn's calls end with it. Its subagents work on, unless it was interrupted."""
         if turn.outcome is not Outcome.RUNNING:
+            self._heard_in_turn = False
             for each in self._open:
                 each.ended |= each.subagent is None or turn.outcome is Outcome.INTERRUPTED
             self.forget_approvals()
@@ -165,6 +167,12 @@ class OpenCalls:
         return next((each.call for each in running if each.call.command is not None), None)
 
     @property
+    def any_running(self) -> bool | None:
+        """None until hooks have reported a call of this turn, since they may not be working."""
+        running = any(not each.ended for each in self._open)
+        return running if running or self._heard_in_turn else None
+
+    @property
     def questions(self) -> list[Question]:
         return [asked for each in self._open if not each.ended for asked in each.call.questions]
 
@@ -183,6 +191,7 @@ class OpenCalls:
 
     def _add(self, opened: OpenCall) -> OpenCall:
         self._open.append(opened)
+        self._heard_in_turn = True
         if len(self._open) > limits.OPEN_CALLS:
             self._open.remove(next(each for each in self._open if not each.asked))
         return opened

@@ -356,6 +356,7 @@ class Detector:
         if fresh or last_prompt is not self.prompt:
             self._observed = self.prompt
             self.activity.observe(reading, now, prompt=self.is_asking)
+        self.activity.note_calls(now, running=self.calls.any_running)
         self.activity.advance(now)
         self._clock.wake(self.activity.deadline())
 

@@ -200,9 +200,12 @@ class AgentHandlers:
             turns = session.turns[-(params.limit or limits.TURNS) :]
             return m.TurnList(turns, session.task_goes_on)
 
-    def mark_seen(self, params: m.AgentParams) -> Snapshot:
-        with self._fleet.get(params.agent_id).driver as session:
-            session.mark_seen()
+    def mark_seen(self, params: m.SeenParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        if not params.answer_only:
+            self._fleet.services.note_seen(agent.run)
+        with agent.driver as session:
+            session.mark_seen(answer_only=bool(params.answer_only))
             return session.snapshot()
 
     async def recover(self, params: m.AgentParams) -> Snapshot:

@@ -46,6 +46,16 @@ class AgentParams:
 
 
 @frozen
+class SeenParams:
+    """What a person has seen of an agent."""
+
+    agent_id: str
+    """The agent."""
+    answer_only: bool | None = None
+    """They have only looked at its terminal, so findings and the report stay as they are."""
+
+
+@frozen
 class SpawnParams:
     """What to start, and how."""
 

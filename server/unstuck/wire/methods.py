@@ -36,7 +36,7 @@ REQUESTS = {
     "agent/explain": Method(m.AgentParams, Explanation, "Say why it is read as it is."),
     "agent/history": Method(m.HistoryParams, m.History, "Read the audit log."),
     "agent/turns": Method(m.TurnsParams, m.TurnList, "Read its messages and whole replies."),
-    "agent/markSeen": Method(m.AgentParams, Snapshot, "Say that a person has seen the answer."),
+    "agent/markSeen": Method(m.SeenParams, Snapshot, "Say that a person has seen what needs them."),
     "agent/recover": Method(m.AgentParams, Snapshot, "Carry out the recommendation now."),
     "agent/interrupt": Method(m.AgentParams, Snapshot, "Stop its turn; answers once it rests."),
     "agent/restart": Method(m.AgentParams, Snapshot, "Start it again, in its conversation."),

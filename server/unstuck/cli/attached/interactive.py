@@ -108,7 +108,7 @@ class InteractiveClient(Follower):
         self._canvas = Canvas(size, size_of(self.agent))
         self._unwritten.append(self._canvas.show_repaint(whole))
         with self._showing_failure():
-            self._connection.call("agent/markSeen", id_of(self.agent))
+            self._connection.call("agent/markSeen", {**id_of(self.agent), "answerOnly": True})
         if self._recording:
             self._recording.output(whole)
 

@@ -554,6 +554,11 @@ class Resumed(TypedDict):
     warnings: Sequence[str]
 
 
+class SeenParams(TypedDict):
+    agentId: str
+    answerOnly: NotRequired[bool | None]
+
+
 class SendParams(TypedDict):
     agentId: str
     text: str
@@ -1028,7 +1033,7 @@ class Call(Protocol):
     def __call__(
         self,
         method: Literal["agent/markSeen"],
-        params: AgentParams,
+        params: SeenParams,
         seconds: float | None = ...,
     ) -> Snapshot: ...
     @overload

@@ -14,7 +14,7 @@ from unstuck.cli.client.arguments import add_json, duration_ms, show
 from unstuck.cli.drawing.lines import Line, print_lines
 from unstuck.cli.drawing.wording import duration, now_ms
 from unstuck.cli.report.markup import as_html
-from unstuck.cli.report.needs import needs_of, opening
+from unstuck.cli.report.needs import as_seen, needs_of, opening
 from unstuck.cli.report.overview import Overview, overview_cells, overview_lines, overview_of
 from unstuck.cli.report.page import WIDEST, page
 from unstuck.cli.report.resumes import with_resumes_joined
@@ -27,6 +27,7 @@ from unstuck.shapes import Turn
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.checkpoints import CheckpointStore
+from unstuck.store.seen import SeenMarks
 from unstuck.store.timeline import Timeline
 from unstuck.store.turns import TurnFile
 
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     if args.agent and not found:
         cause = f"no agent had the name or id '{args.agent}' in the last {duration(args.since)}"
         raise UnstuckError(Code.UNKNOWN_AGENT, cause)
-    told = list(_completed(found, folder, turns))
+    told = list(_completed(found, folder, turns, SeenMarks(folder).since(now - args.since)))
     nothing = f"No agent ran in the last {duration(args.since)}."
     if args.json or not (told or args.html):
         # A script gets them oldest first, as it does the log.
@@ -77,18 +78,26 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _completed(
-    reports: Sequence[AgentReport], folder: Path, stored: Mapping[str, Sequence[Turn]]
+    reports: Sequence[AgentReport],
+    folder: Path,
+    stored: Mapping[str, Sequence[Turn]],
+    seen: Mapping[str, int],
 ) -> Iterator[tuple[AgentReport, Overview]]:
     """Adds each one's tasks and needs. `reports` has the latest first."""
     ledgers = {run: ledger for ledger in CheckpointStore(folder).ledgers() for run in ledger.runs}
     later: dict[str, dict[str, int]] = defaultdict(dict)
     for report in reports:
-        own = {turn.number: turn for run in report.runs for turn in stored.get(run, ())}
+        seen_at = max(seen.get(run, -1) for run in report.runs)
+        own = {
+            turn.number: as_seen(turn, seen_at)
+            for run in report.runs
+            for turn in stored.get(run, ())
+        }
         ledger = next((ledgers[run] for run in report.runs if run in ledgers), None)
         turns = turn_reports([*own.values()], ledger, report.actions, running=report.running)
         told = evolve(report, turns=turns, tasks=tuple(task_reports(turns, ledger)))
         namesakes, entry = later[report.name], AgentListStore(folder).get(report.run)
         superseded = namesakes.get(report.cwd, -1) >= report.end
-        told = evolve(told, needs=tuple(needs_of(told, entry, superseded=superseded)))
+        told = evolve(told, needs=tuple(needs_of(told, entry, seen_at, superseded=superseded)))
         yield told, overview_of(told, ledger, entry, report.run if namesakes else report.name)
         namesakes.setdefault(report.cwd, report.start)

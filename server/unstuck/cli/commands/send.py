@@ -59,10 +59,19 @@ def run(args: argparse.Namespace) -> int:
             return show(args, after)
         _tell_of_needs(connection, after)
         number = before["number"] + 1 if before else 1
-        after = wait_for(connection, {"agentId": agent_id, "turn": number}, args.timeout)
+        try:
+            after = wait_for(connection, {"agentId": agent_id, "turn": number}, args.timeout)
+        except UnstuckError as error:
+            # A CLI's own command, such as `/clear`, has no reply.
+            if text.startswith("/") and str(error).endswith("began no turn"):
+                return show(args, after)
+            raise
         turn = _last_ended(connection, agent_id)
         assert turn
-        if turn["outcome"] != "done":
+        for finding in turn["findings"]:
+            if finding["kind"] == "refused":
+                warn(f"the message was refused: {finding['quote']}")
+        if turn["outcome"] in ("interrupted", "error"):
             error = after["activity"]["error"]
             how = "was interrupted" if turn["outcome"] == "interrupted" else "failed"
             warn(f"the turn {how}: {error}" if error else f"the turn {how}")
@@ -91,7 +100,9 @@ def _tell_of_needs(connection: Connection, first: Snapshot) -> None:
     def tell(agent: Snapshot) -> None:
         nonlocal told
         need = (agent["attention"], agent["prompt"] and agent["prompt"]["id"])
-        if agent["attention"] in ("prompt", "stalled") and agent["answer"] is None and need != told:
+        is_over = agent["atInputBox"] and agent["activity"]["state"] in ("waiting", "idle")
+        has_ended = agent["answer"] is not None or (is_over and agent["attention"] == "stalled")
+        if agent["attention"] in ("prompt", "stalled") and need != told and not has_ended:
             warn(f"still waiting: {summary(agent)}")
         told = need
 

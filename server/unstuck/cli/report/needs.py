@@ -3,42 +3,68 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
+
+from attrs import evolve
 
 from unstuck.cli.drawing.lines import Line, Style
 from unstuck.cli.report.totals import AgentReport
+from unstuck.cli.report.turns import TaskReport
 from unstuck.core.findings import named_in, sentence
-from unstuck.shapes import Outcome, State
+from unstuck.shapes import Outcome, State, Turn
 from unstuck.store.agent_list import StoredAgent
+from unstuck.text.counting import counted
 
 _MOST_ROWS = 3
 _MOST_TASKS = 5
+_TITLE_CHARACTERS = 40
 _ENDINGS = {Outcome.ERROR: "ended in an error", Outcome.INTERRUPTED: "did not finish"}
 
 
-def needs_of(report: AgentReport, entry: StoredAgent | None, *, superseded: bool) -> Iterator[str]:
-    """`superseded` says that a later run has taken its place, as after a resume."""
+def as_seen(turn: Turn, seen_at: int) -> Turn:
+    """The turn of an agent that was marked as seen, or removed, at that time."""
+    findings = (
+        evolve(it, needs_you=False) if it.found_at <= seen_at else it for it in turn.findings
+    )
+    return evolve(turn, findings=tuple(findings))
+
+
+def needs_of(
+    report: AgentReport, entry: StoredAgent | None, seen_at: int, *, superseded: bool
+) -> Iterator[str]:
+    """`superseded` says that a later agent has taken its name and folder."""
     last = report.timeline[-1]
-    shown = last.reason if last.state is State.EXITED or (report.running and last.blocked) else None
+    has_exited = last.state is State.EXITED and last.start > seen_at
+    shown = last.reason if has_exited or (report.running and last.blocked) else None
     findings = [each for task in report.tasks for each in task.findings]
-    yield from (sentence(each) for each in findings if each.needs_you)
-    if not superseded:
-        if shown and not named_in(shown, findings):
-            yield f"It asks: {shown}" if last.held else shown
-        elif entry and not report.running and last.state is not State.EXITED:
-            yield "Its server has gone. `unstuck resume` brings it back"
-        if report.tasks and (ending := _ENDINGS.get(report.tasks[-1].outcome)):
-            yield f"Task {report.tasks[-1].number} {ending}"
+    if shown and not (superseded or named_in(shown, findings)):
+        yield f"It asks: {shown}" if last.held else shown
+    elif entry and not (superseded or report.running or last.state is State.EXITED):
+        yield "Its server has gone. `unstuck resume` brings it back"
+    for task in report.tasks:
+        yield from _needs_of_task(task, seen_at)
     if entry and (queue := entry.queue) and (queue.stopped or shown or not report.running):
-        untold = queue.stopped and queue.stopped not in (shown or "")
-        untold = untold and not named_in(queue.stopped, findings)
-        count = f"{len(queue.tasks)} task{'s' * (len(queue.tasks) > 1)} left in its queue"
-        yield f"{count}. {queue.stopped}" if untold else count
+        told = (queue.stopped or "") in (shown or "") or named_in(queue.stopped, findings)
+        count = f"{counted(len(queue.tasks), 'task')} left in its queue"
+        yield count if told else f"{count}. {queue.stopped}"
         first = queue.tasks[:_MOST_TASKS]
         yield from (f"Queued as {it.id}: {it.text}" for it in first if it.text)
     for task in report.tasks:
         for denial in task.denied:
-            if not denial.by_a_person:
+            if not denial.by_a_person and denial.timestamp > seen_at:
                 yield f"Denied in task {task.number}: {denial.subject}"
+
+
+def _needs_of_task(task: TaskReport, seen_at: int) -> Iterator[str]:
+    asked = shorten(task.message or "", _TITLE_CHARACTERS, placeholder="…")
+    title = f"Task {task.number} ({asked})" if asked.strip("…") else f"Task {task.number}"
+    pressing = [each for each in task.findings if each.needs_you]
+    for finding in pressing:
+        told = sentence(evolve(finding, task=None))
+        yield f"{title}: {told}" if finding.task else told
+    is_news = (task.ended_at or task.started_at) > seen_at and not (task.on_purpose or pressing)
+    if is_news and (ending := _ENDINGS.get(task.outcome)):
+        yield f"Task {task.number} {ending}"
 
 
 def opening(reports: Sequence[AgentReport], width: int) -> Iterator[Line]:
@@ -49,5 +75,7 @@ def opening(reports: Sequence[AgentReport], width: int) -> Iterator[Line]:
         yield Line("Nothing needs you.", Style.GREEN)
     for name, need in needs:
         text = Line(name, Style.BOLD) + f"  {' '.join(need.split())}"
-        for index, row in enumerate(text.wrapped(max(width - 4, 10))[:_MOST_ROWS]):
+        rows = text.wrapped(max(width - 4, 10))
+        # A command at the end must never be cut off.
+        for index, row in enumerate(rows if need.endswith("`") else rows[:_MOST_ROWS]):
             yield Line("    " if index else "  ") + row

@@ -46,6 +46,7 @@ class Denial:
     subject: str
     reason: str
     by_a_person: bool
+    timestamp: int
 
 
 @frozen
@@ -60,6 +61,7 @@ class _Work:
     """Null without checkpoints."""
     denied: tuple[Denial, ...]
     findings: tuple[Finding, ...]
+    on_purpose: bool
     verification: Verification | None
 
 
@@ -102,6 +104,7 @@ def turn_reports(
                 task=turn.task,
                 denied=tuple(denied.values()),
                 findings=turn.findings,
+                on_purpose=turn.on_purpose,
                 verification=turn.verification,
             )
         )
@@ -122,6 +125,7 @@ def task_reports(turns: Sequence[TurnReport], ledger: Ledger | None) -> Iterator
             denied=tuple(denial for turn in own for denial in turn.denied),
             findings=tuple(finding for turn in own for finding in turn.findings),
             verification=own[-1].verification,
+            on_purpose=own[-1].on_purpose,
             turns=tuple(turn.number for turn in own),
         )
 
@@ -209,4 +213,4 @@ def _summary(changes: Changes) -> str:
 
 def _denial(action: Action) -> Denial:
     subject = mask_secrets(action.subject or "a prompt")
-    return Denial(subject, action.reason, action.actor is Actor.PERSON)
+    return Denial(subject, action.reason, action.actor is Actor.PERSON, action.timestamp)
