@@ -133,7 +133,7 @@ def test_it_names_exactly_the_bad_tasks_until_they_are_seen(unstuck, tmp_path):
         "  shop  Task 1 ended in an error",
         "  shop  Task 2 (Migrate): It asks: Which one?",
     ]
-    assert (unstuck("seen", "nobody")[0], unstuck("seen", "shop")[0]) == (1, 0)
+    assert (unstuck("seen", "nobody")[0], unstuck("seen", "shop")[0]) == (3, 0)
     assert unstuck("report")[1].startswith("Nothing needs you.")
 
 

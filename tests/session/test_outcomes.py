@@ -2,14 +2,14 @@
 
 import pytest
 
-from tests.session import chrome
+from tests.session import calls, chrome
 from tests.session.calls import hear
 from tests.session.rig import Rig
 from tests.session.test_findings import alerts_of
 from tests.session.test_queue import DONE, take, texts, working
 from tests.session.test_takeover import taken_over
 from tests.session.test_turn_log import finish, submit, told
-from unstuck.core.hooks import HookKind
+from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.detect.postscripts import NO_REPLY, REDONE
 
 ASKS = "Which database should I target? I cannot go on."
@@ -104,6 +104,25 @@ def test_a_start_hook_that_comes_after_the_end_begins_no_turn(after_ms):
     rig = hear(submit(Rig(), "Do it"), HookKind.TURN_ENDED, text="Fixed")
     hear(rig.show(chrome.box(*FIXED), then=after_ms), HookKind.TURN_STARTED, text="Do it")
     assert told(rig.wait(9000)) == [(1, "Do it", "Fixed", "done")]
+
+
+def test_an_undo_is_told_through_the_hook_of_a_message_typed_in_the_terminal():
+    rig, replies = at_rest(), []
+    rig.session.note_undo("task 1", redo=False)
+    for number in (1, 2):
+        submit(rig, "Again").session.heard(HookEvent(HookKind.TURN_STARTED, number), replies.append)
+    assert ("undone" in replies[0].reason, replies[1]) == (True, None)
+
+
+def test_hooks_say_whether_a_tool_runs_where_the_screen_cannot():
+    quick = chrome.box("● Running a command", "  ⎿  $ make", "", "✻ Musing… (1s)")
+    call = {"call": calls.command("make"), "call_id": "c1"}
+    rig = hear(working(), HookKind.CALL, **call).show(quick, then=9000)
+    assert rig.now.activity.state == "tool_executing"
+    rig.show(chrome.box("✻ Musing… (9s · thinking)"), then=3000)
+    assert rig.now.activity.state == "tool_executing"
+    hear(rig, HookKind.CALL_ENDED, **call).show(quick, then=2100)
+    assert rig.now.activity.state == "thinking"
 
 
 def test_an_undo_is_told_once_with_the_next_message_that_the_model_gets():

@@ -137,7 +137,7 @@ class HookDialect(ABC):
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}}
 
     def write_note(self, text: str, event: Json) -> Json:
-        """The reply that tells the model something, after the call whose end `event` reports."""
+        """The reply that tells the model something after the message or call of `event`."""
         note = {"hookEventName": event["hook_event_name"], "additionalContext": text}
         return {"hookSpecificOutput": note}
 

@@ -59,7 +59,9 @@ export const Unstuck = async ({ directory }) => {
       calls.set(sessionID, new Map());
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
       const prompt = typed.map((part) => part.text).join("\n");
-      if (!parents.has(sessionID)) await tell("UserPromptSubmit", sessionID, { prompt });
+      if (parents.has(sessionID)) return;
+      const reply = await tell("UserPromptSubmit", sessionID, { prompt });
+      if (reply && typed.length) typed.at(-1).text += `\n\n${JSON.parse(reply).note}`;
     },
 
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {

@@ -73,7 +73,7 @@ class CallGuard:
         if event.kind is HookKind.HOOK_LOST:
             self._looked_at.discard(event.number)
         if not (is_new and self.is_on and (call := event.call)):
-            reply(self._note() if own and event.kind is HookKind.CALL_ENDED else None)
+            reply(self._note_for(event) if own else None)
             return
 
         def settle() -> None:
@@ -116,7 +116,12 @@ class CallGuard:
             self._has_worked = True
             self._hooks_work, self._heard_this_turn = self._heard_this_turn, False
 
-    def _note(self) -> HookReply | None:
+    def _note_for(self, event: HookEvent) -> HookReply | None:
+        if event.kind is HookKind.TURN_STARTED and not event.subagent:
+            undone = self._detector.turns.postscripts.take_undo_note()
+            return HookReply("note", undone) if undone else None
+        if event.kind is not HookKind.CALL_ENDED:
+            return None
         if note := self._detector.headway.take_note():
             reason = f"Told the agent through its hook: {note.reason}"
             self._keyboard.note(ActionRequest(Actor.RECOVERY, "remind", reason))

@@ -151,7 +151,7 @@ class HookReply:
     """There is no "allow": the CLI's own rules are never loosened."""
 
     decision: Literal["ask", "deny", "note"]
-    """A note follows a call that has ended, and only tells the model something."""
+    """A note follows a message or a call that has ended, and only tells the model something."""
     reason: str
 
 

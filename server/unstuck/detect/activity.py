@@ -47,6 +47,7 @@ class ActivityTracker:
     _reading: Reading
     _prompt: bool
     _doing: State
+    _call_runs: bool | None
 
     def __init__(self, settings: Settings, now: float) -> None:
         self.settings = settings
@@ -155,7 +156,7 @@ class ActivityTracker:
         self._prompt = self._detected = self._text_grew = self._forgot = False
         self._screens, self._velocity = RecentScreens(), Velocity()
         self._tokens: int | None = None
-        self._call_runs: bool | None = None
+        self._call_runs = None
         self._thoughts: deque[str] = deque(maxlen=_THOUGHTS_KEPT)
         self._doing, self._doing_since = State.WAITING, now
         """The reported state, or the one that timed out, and since when it has been apparent."""

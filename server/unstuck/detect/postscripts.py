@@ -35,6 +35,11 @@ class Postscripts:
         never_told = self.about_undo is not None and self.about_undo != REDONE
         self.about_undo = (None if never_told else REDONE) if redo else UNDONE.format(what=what)
 
+    def take_undo_note(self) -> str | None:
+        """For the hook of a message that a person has typed, to which no line can be added."""
+        note, self.about_undo = self.about_undo, None
+        return note
+
     def note_message(self, message: Message) -> None:
         """Call it before the message's turn begins. A person's own message is the reply."""
         if message.sender is Sender.TERMINAL:

@@ -61,9 +61,9 @@ def run(args: argparse.Namespace) -> int:
         number = before["number"] + 1 if before else 1
         try:
             after = wait_for(connection, {"agentId": agent_id, "turn": number}, args.timeout)
-        except UnstuckError as error:
+        except UnstuckError as failure:
             # A CLI's own command, such as `/clear`, has no reply.
-            if text.startswith("/") and str(error).endswith("began no turn"):
+            if text.startswith("/") and str(failure).endswith("began no turn"):
                 return show(args, after)
             raise
         turn = _last_ended(connection, agent_id)
