@@ -36,7 +36,7 @@ SECOND_TURN = """
 mkdir scratch large moved hollow ../temp/own; echo a > scratch/a; echo b > scratch/b
 echo 1 > one.log; echo 2 > two.log; echo trial > trial.db; echo x > ../temp/own/x
 echo debug | tee -a app.py mine.py staged.py; ln -s ../src scratch/link; mv draft.md moved/
-echo c > large/c; head -c 2000000 /dev/zero > large/d.bin; cp -p src/a.c src/a.c.bak
+echo c > large/c; head -c 2000000 /dev/zero > large/d.bin; sed -i.bak s/a/b/ src/a.c
 """
 
 

@@ -125,7 +125,8 @@ class Provenance:
         is_old = not then and (born or status.st_mtime * 1000) < start
         is_moved = not then and now != EMPTY_BLOB and now in self._moved
         # `sed -i.bak` makes its backup by renaming the old file.
-        is_backup = not (then or is_moved) and now in self._replaced
+        original = path.rpartition(".")[0]
+        is_backup = not (then or is_moved) and original in self._then and original in self._present
         if (now and now == then) or is_moved or (is_old and not is_backup):
             return Origin.PERSON
         if self.shared or path in self._foreign or not self._is_own_time(path, status):
@@ -171,10 +172,6 @@ class Provenance:
     @cached_property
     def _moved(self) -> set[str]:
         return {blob for path, blob in self._then.items() if path not in self._present}
-
-    @cached_property
-    def _replaced(self) -> set[str]:
-        return {blob for path, blob in self._then.items() if self._present.get(path) != blob}
 
     @cached_property
     def _first_commit(self) -> dict[str, str]:
