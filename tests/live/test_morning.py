@@ -101,9 +101,8 @@ def test_one_lands_one_is_mended_and_one_is_discarded_and_had_back(person):
         if "[y/N]" in window.text:
             window.type("y\n")
         said.append((window.exit_code(), window.text))
-    print(*(text for _, text in said), sep="\n\n")
 
-    assert [code for code, _ in said] == [0, 0, 0, 1, 0, 0, 0, 0]
+    assert [code for code, _ in said] == [0, 0, 0, 1, 0, 0, 0, 0], said
     assert "unstuck land tax" in said[0][1]
     assert "sale conflicts with main in total.js" in said[3][1]
     assert (person.project / "total.js").read_text() == total("(price - 5) * 1.2")

@@ -147,7 +147,9 @@ def test_a_submodule_is_filled_and_its_commits_land_too(shop):
     shop.sh("git submodule add ../rules shared; git commit -m Rules; mv ../rules ../unreachable")
     root = shop.work("grep one shared/style; echo two > shared/style")
     assert "not committed" in shop.bring().cause
-    shop.sh("git commit -am Two", root / "shared")
+    shop.sh("git -C shared commit -am Two; git commit -am Two; git -C shared checkout HEAD~", root)
+    assert "is behind" in shop.bring().cause
+    shop.sh("git submodule update --no-fetch", root)
     shop.land()
     assert shop.sh("git submodule update -q --no-fetch; cat shared/style") == "two\n"
     shop.work("git init inner; git -C inner commit --allow-empty -m Inner", "nested")
@@ -210,7 +212,7 @@ def land_with_a_kill(shop, is_due):
     files, check = contents(root), {"verify": "test -f moved"}
     was_killed = killed_at(is_due, lambda: shop.land(**check))
     assert shop.log() in (["Moved", "Start"], ["Work", "First", "Moved", "Start"])
-    if not ((removal := shop.site().record.removal) and removal.finished):
+    if not shop.site().record.is_removed:
         shop.land(**check)
     assert shop.log() == ["Work", "First", "Moved", "Start"]
     assert (git(shop.root, "status", "--porcelain"), shop.sh("git branch")) == (b"", "* main\n")

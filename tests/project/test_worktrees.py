@@ -36,6 +36,8 @@ def test_one_that_was_deleted_by_hand_comes_back_with_its_branch(shop):
     site = shop.provide("feature/x")
     assert b"Work" in git(site.root, "log")
     assert site.record.owns_branch
+    shop.sh(f"git worktree remove {site.root}; git branch -D feature/x; git switch -c next")
+    assert shop.provide("feature/x").base == "next"
 
 
 @pytest.mark.parametrize("name", ["", "..", "../up", "/abs", "-b", "a b", "a/../b", "@", "x" * 101])

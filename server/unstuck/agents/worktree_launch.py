@@ -11,6 +11,7 @@ from unstuck.adapters import adapter_of
 from unstuck.agents.launch import Launch
 from unstuck.project.linked.making import provide
 from unstuck.project.linked.site import WorktreeSite
+from unstuck.project.worktree import find_worktree
 from unstuck.store.records import naming_failures
 from unstuck.store.worktrees import WorktreeStore
 from unstuck.wire.messages import SpawnParams
@@ -21,7 +22,14 @@ def move_into_worktree(launch: Launch, store: WorktreeStore) -> tuple[SpawnParam
     request = launch.request
     site = provide(store, launch.cwd, request.worktree or "", launch.env, launch.settings)
     env = {**site.variables, **(request.env or {}), **_trust(launch, site)}
-    return evolve(request, cwd=site.record.cwd, env=env, worktree=None), site
+    config = request.config
+    if (
+        not find_worktree(site.record.root, launch.env).lies_in(launch.worktree.root)
+        and launch.settings.verify
+    ):
+        # As from another checkout of a bare repository, whose settings would not apply.
+        config = {"verify": launch.settings.verify, **(config or {})}
+    return evolve(request, cwd=site.record.cwd, env=env, config=config, worktree=None), site
 
 
 def _trust(launch: Launch, site: WorktreeSite) -> dict[str, str]:

@@ -131,7 +131,7 @@ class WorktreeHandlers:
     async def _try(
         self, site: WorktreeSite, agent: Agent | None, params: LandParams, settings: Settings
     ) -> WorktreePlan | Mending:
-        landing = Landing(site, params, settings, _subject(site, agent))
+        landing = Landing(site, params, settings, _default_message(site, agent))
         outcome = await in_child(landing.run, LANDING_S, progress=self._client.progress)
         if isinstance(outcome, Mending):
             self._mendings[site.root] = outcome
@@ -263,11 +263,13 @@ def _settings(site: WorktreeSite, occupants: Occupants) -> Settings:
     )
 
 
-def _subject(site: WorktreeSite, agent: Agent | None) -> str:
-    """The first line of the agent's first task."""
-    asked = next((each.message for each in (agent.turns if agent else ()) if each.message), "")
-    first_line = plain_line(asked.strip().partition("\n")[0], _SUBJECT_CHARACTERS)
-    return first_line or f"Add the work of {site.name}"
+def _default_message(site: WorktreeSite, agent: Agent | None) -> str:
+    """The first line of each of the agent's tasks."""
+    asked: dict[int, str] = {}
+    for turn in agent.turns if agent else ():
+        asked.setdefault(turn.task, (turn.message or "").strip().partition("\n")[0])
+    lines = [plain_line(each, _SUBJECT_CHARACTERS) for each in asked.values() if each]
+    return "\n\n".join(lines) or f"Add the work of {site.name}"
 
 
 def _stopped_by(mending: Mending, site: WorktreeSite, agent: Agent | None) -> UnstuckError:

@@ -57,6 +57,10 @@ class StoredWorktree:
     """That agent's own settings, less any that holds a secret."""
     removal: Removal | None = None
 
+    @property
+    def is_removed(self) -> bool:
+        return self.removal is not None and self.removal.finished
+
 
 class WorktreeStore(RecordDirectory[StoredWorktree]):
     privacy = Privacy(masks=False)

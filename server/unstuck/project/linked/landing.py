@@ -52,8 +52,7 @@ class Landing:
     site: WorktreeSite
     params: LandParams
     settings: Settings
-    subject: str
-    """For the commit, unless `params` has a message."""
+    default_message: str
 
     def run(self) -> WorktreePlan | Mending:
         """Lands the work, or in a dry run says how. The worktree stays."""
@@ -105,10 +104,10 @@ class Landing:
 
     def _message(self, plan: LandingPlan) -> str:
         if self.params.message or not (self.params.squash and plan.commits):
-            return self.params.message or self.subject
+            return self.params.message or self.default_message
         if len(plan.commits) == 1:
             return plan.commits[0]
-        return "\n".join((self.subject, "", *(f"- {each}" for each in plan.commits)))
+        return "\n".join((self.default_message, "", *(f"- {each}" for each in plan.commits)))
 
     def _steps(self, plan: LandingPlan) -> Iterator[str]:
         if not plan.changes:
@@ -199,6 +198,7 @@ class Landing:
         for change, home in own_submodule_commits(site, plan):
             kept = f"{change.blob}:refs/heads/{site.name}-{change.blob[:8]}"
             persons_git(home, site.env).run(*_FETCH, str(site.root / change.path), kept)
+        tell(f"Fast-forwarding {base}")
         try:
             if checkout := site.checkout_of(base):
                 plain = ("-c", f"branch.{base}.mergeOptions=", "merge", "--no-verify-signatures")

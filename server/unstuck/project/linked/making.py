@@ -22,7 +22,14 @@ from unstuck.project.linked import removing
 from unstuck.project.linked.bench import put_files_back
 from unstuck.project.linked.furnishing import copy_included, fill_submodules
 from unstuck.project.linked.lines import how_it_failed, last_lines, run_shown
-from unstuck.project.linked.site import WorktreeSite, branch_of, new_record, repository_git, site_at
+from unstuck.project.linked.site import (
+    WorktreeSite,
+    branch_of,
+    new_record,
+    record_at,
+    repository_git,
+    site_at,
+)
 from unstuck.project.worktree import find_worktree, homes_of, repository_of
 from unstuck.settings import Settings
 from unstuck.store.secrets import config_without_secrets
@@ -52,8 +59,8 @@ def provide(
         site = _find_or_add(store, git, repository, name, env)
         site.note(port=site.record.port or _free_port(store, site.root))
     with site.locked():
-        if not site.is_in_place:
-            raise _refusal(f"{name} has just been landed or discarded")
+        if site.record.removal:
+            raise _refusal(f"{name} is being removed. `unstuck discard {name}` finishes that")
         put_files_back(site)
         if not site.record.ready:
             if source and source != site.root:
@@ -82,24 +89,18 @@ def _find_or_add(
     store: WorktreeStore, git: Git, repository: Path, name: str, env: Mapping[str, str]
 ) -> WorktreeSite:
     paths = [Path(os.path.realpath(home / name)) for home in homes_of(repository)]
-    for path in paths:
-        site = site_at(store, find_worktree(str(path), env), env)
-        if site and site.record.removal:
+    found = (site_at(store, find_worktree(str(path), env), env) for path in paths)
+    if site := next((it for it in found if it and it.root in paths and it.is_in_place), None):
+        return site
+    site = WorktreeSite(store, new_record(name, paths[0], str(repository)), env)
+    has_branch = site.tip_of(name) is not None
+    site.record = evolve(site.record, base=branch_of(git), owns_branch=not has_branch)
+    if old := record_at(store, site.root):
+        if old.removal:
             cause = f"the removal of {name} was cut short. `unstuck discard {name}` finishes it"
             raise _refusal(f"{cause}, and with `--undo` takes it back")
-        if site and site.root == path and site.record.repository == str(repository):
-            if site.is_in_place:
-                return site
-            store.remove(site.record.id)
-            # Its folder was deleted by hand.
-            record = evolve(site.record, ready=False)
-            break
-    else:
-        base = branch_of(git)
-        record = evolve(new_record(name, paths[0], str(repository)), base=base)
-        if git.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{name}"):
-            record = evolve(record, owns_branch=False)
-    site = WorktreeSite(store, record, env)
+        # Its folder was deleted by hand.
+        site.record = evolve(old, ready=False) if has_branch else evolve(site.record, id=old.id)
     _add(site, git)
     return site
 

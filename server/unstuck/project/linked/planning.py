@@ -132,9 +132,17 @@ def own_submodule_commits(
 
 def _require_whole_submodules(site: WorktreeSite, plan: LandingPlan) -> None:
     for path in uncommitted(site.git):
-        if is_checkout(folder := site.root / path) and uncommitted(persons_git(folder, site.env)):
+        if not is_checkout(site.root / path):
+            continue
+        git = persons_git(site.root / path, site.env)
+        if uncommitted(git):
             cause = f"{path} is a repository of its own, and has changes that are not committed"
             raise NeedsMendingError(cause, f"{cause}. Commit them there.")
+        # After a rebase, committing the old checkout would take back the base's update.
+        named = site.git.ask("rev-parse", "--verify", "--quiet", f"HEAD:{path}")
+        if named and git.ask("merge-base", "--is-ancestor", named, "HEAD") is None:
+            cause = f"The submodule {path} is behind the commit that the branch names"
+            raise NeedsMendingError(cause, f"{cause}. Update it, or commit it if that is meant.")
     for change, home in own_submodule_commits(site, plan):
         if not is_checkout(home):
             cause = f"{change.path} is a repository of its own, whose commits only the worktree has"

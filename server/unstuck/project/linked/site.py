@@ -100,13 +100,15 @@ def site_at(
     store: WorktreeStore, worktree: Worktree, env: Mapping[str, str]
 ) -> WorktreeSite | None:
     """None for a folder that is not one of Unstuck's worktrees."""
-    name, root = worktree.own_name, str(worktree.root)
-    for record in reversed(store.all()):
-        if record.root == root and not (record.removal and record.removal.finished):
-            return WorktreeSite(store, record, env)
-    if name is None:
-        return None
-    return WorktreeSite(store, new_record(name, worktree.root, str(worktree.repository)), env)
+    record = record_at(store, worktree.root)
+    if record is None and (name := worktree.own_name):
+        record = new_record(name, worktree.root, str(worktree.repository))
+    return WorktreeSite(store, record, env) if record else None
+
+
+def record_at(store: WorktreeStore, root: Path) -> StoredWorktree | None:
+    found = (each for each in store.all() if each.root == str(root) and not each.is_removed)
+    return next(found, None)
 
 
 def site_named(
@@ -120,7 +122,7 @@ def site_named(
         if site and site.name == name and site.record not in named:
             named.append(site.record)
     named = [each for each in named if each.repository == str(here)] or named
-    named = [it for it in named if bool(it.removal and it.removal.finished) == removed] or named
+    named = [it for it in named if it.is_removed == removed] or named
     latest = {each.root: each for each in named}
     if len(latest) > 1:
         listed = ", ".join(f"{each.id} ({root})" for root, each in latest.items())
