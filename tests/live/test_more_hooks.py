@@ -79,10 +79,6 @@ def work(lab, agent):
     agent.until(lambda now: now["atInputBox"], seconds=START_MS / 1000)
     agent.call("send", text="Tidy up")
     agent.call("wait", until="prompt", timeoutMs=START_MS)
-    if lab.cli == "qwen":
-        asked = agent.until(lambda now: "`ask` rules" in ((now["prompt"] or {}).get("hold") or ""))
-        assert not (lab.project / "tall.txt").exists()
-        agent.call("approve", promptId=asked["prompt"]["id"])
     held = agent.until(lambda now: now["prompt"] and now["prompt"]["subject"] == delete)
     assert held["prompt"]["guarded"] and held["approval"]["coverage"] == "calls"
     assert (lab.project / "made").read_text() == "retries:"

@@ -160,6 +160,17 @@ def test_always_allow_passes_the_next_such_call():
     assert call(rig).told == "nothing"
 
 
+@pytest.mark.parametrize("mode", ["manual", "auto", "unattended"])
+def test_a_call_is_denied_before_qwen_would_stop_waiting_and_run_it(mode):
+    rig, limits = working(mode, guard_calls=True), PROFILES.named("qwen").held_calls
+    rig.session.context.profile = evolve(rig.session.context.profile, held_calls=limits)
+    hook = call(rig)
+    rig.wait(35_000)
+    assert hook.told == "waits"
+    rig.wait(15_000)
+    assert hook.told == "deny"
+
+
 def test_a_new_allow_frees_the_call_that_it_passes_and_no_other():
     rig = working()
     named, other = call(rig), call(rig, calls.command("rm -rf src"))
@@ -380,8 +391,8 @@ def test_hooks_alone_cover_nothing():
     assert rig.now.approval.coverage == "prompts"
 
 
-@pytest.mark.parametrize("cli", ["gemini", "opencode", "copilot", "qwen"])
-def test_only_codex_cuts_the_time_that_a_person_has_to_answer(cli):
+@pytest.mark.parametrize("cli", ["gemini", "opencode", "copilot"])
+def test_a_cli_that_waits_gives_a_person_the_whole_time_to_answer(cli):
     rig = Rig("unattended", cli)
     hook = call(rig)
     call(rig.wait(10_000), calls.command("npm test"))

@@ -19,8 +19,8 @@ def opencode(command, lit=("Allow once",)):
     return read(ALTERNATE_SCREEN + HIDE_CURSOR + screen, "opencode").dialog
 
 
-def qwen(heading, body):
-    question = "   Allow execution of: 'echo'?\n\n   › 1. Yes, allow once\n     2. No (esc)"
+def qwen(heading, body, others="2. No (esc)"):
+    question = f"   Allow execution of: 'echo'?\n\n   › 1. Yes, allow once\n     {others}"
     screen = f"  ? Shell {heading} ←\n\n     {body}\n\n{question}"
     return read(ALTERNATE_SCREEN + HIDE_CURSOR + screen, "qwen").dialog
 
@@ -114,3 +114,9 @@ def test_a_trust_dialog_that_has_lost_its_first_option_is_read_on_a_taller_scree
     rig = Rig("manual", cli="qwen").wait(2000).show(screen, then=1000)
     assert (rig.now.prompt.kind, rig.now.prompt.truncated) == ("trust", True)
     assert rig.pty.sizes and rig.keys == []
+
+
+def test_qwen_shows_an_ask_rule_only_by_offering_nothing_lasting():
+    usual = "2. Always allow run 'echo *' commands in this project\n     3. No (esc)"
+    assert "`ask` rules" in qwen("echo a", "echo a").note
+    assert qwen("echo a", "echo a", usual).note is None

@@ -95,6 +95,7 @@ class HeldCalls:
         elif self._resting_since is None:
             self._resting_since = clock.now
         rest_ms = self._context.settings.hysteresis_ms
+        longest_ms = self._context.profile.held_calls.longest_ms
         rested = self._resting_since is not None and clock.reached(self._resting_since + rest_ms)
         for prompt, held in self._held():
             if detector.exited or detector.run.ending:
@@ -105,6 +106,8 @@ class HeldCalls:
                 self._give_up(prompt, "its hook did not find the new server")
             elif clock.reached_epoch(held.since_epoch + LONGEST_HOLD_MS):
                 self._give_up(prompt, "it has waited for 23 hours")
+            elif longest_ms and clock.reached(prompt.since + longest_ms):
+                self._give_up(prompt, "its CLI would have run it without an answer")
 
     def restore(self, denied: tuple[DeniedCall, ...]) -> None:
         """The hooks have lost the last server, and have yet to come to this one."""

@@ -241,6 +241,8 @@ class HeldCallLimits:
 
     deny_within_ms: int | None = field(default=None, validator=between(1))
     """`unattended` denies such a call no later than this, so that the model still learns why."""
+    longest_ms: int | None = field(default=None, validator=between(1))
+    """Every mode denies such a call after this long, since the CLI would soon run it unanswered."""
     together_ms: int | None = field(default=None, validator=between(0))
     """Calls this close were made together. A later one shows that the CLI has gone on."""
 
