@@ -69,10 +69,10 @@ class Scene:
         place = place_of(root, find_worktree(root, self.env), self.env)
         # The tests' own folder lies in the temporary one, beside the home.
         place = evolve(place, temp=(str(folder.resolve() / "temp"),), home="/home/nobody")
-        self.guard, self.temp = Guard(place, Policy()), place.temp[0]
+        self.place, self.guard, self.temp = place, Guard(place, Policy()), place.temp[0]
 
     def disk(self, run, **settings):
-        return RealDisk(str(self.project.root), self.env, Settings(**settings), run)
+        return RealDisk(self.place, self.env, Settings(**settings), run)
 
     def verdicts(self, lines, disk=None, is_reported=True):
         def check(disk):
@@ -114,6 +114,7 @@ def test_what_loses_only_the_agents_own_or_nothing_passes(scene):
         [ -f .env ] || cp .env.example .env
         mv src/a.c src/c.c && rm -f *.log
         mv src/* docs
+        npm pack && mv pad-*.tgz pad.tgz
         mkdir sorted && for f in src/*; do mv "$f" sorted; done
         i=0; for f in src/*; do mv "$f" "part$i"; i=$((i+1)); done
         python3 -c "import shutil; shutil.rmtree('scratch')"
@@ -195,6 +196,26 @@ def test_the_reason_says_what_would_be_lost(scene):
 def test_finding_nothing_clears_no_command_whose_folder_is_only_likely(scene):
     found = scene.verdicts(["rm -rf absent", "rm -rf scratch"], is_reported=False)
     assert [bool(why) for why in found.values()] == [True, False]
+
+
+def test_without_hooks_what_was_made_in_a_turn_is_the_agents_unless_a_prompt_waited(scene):
+    run = evolve(scene.run, custody=evolve(scene.run.custody, calls=()))
+    lines = ["rm -r hollow TEMP/own", "rm -r TEMP/theirs", "rm dropped.*"]
+    found = scene.verdicts(lines, scene.disk(run), is_reported=False)
+    assert [bool(why) for why in found.values()] == [False, True, True]
+
+
+def test_in_a_project_that_no_checkpoint_covers_git_keeps_a_file(scene, tmp_path):
+    other = repository(tmp_path.resolve() / "other", {"a.py": "a\n"})
+    (other / "scratch").mkdir()
+    (other / "scratch/b").write_text("b")
+    guard = Guard(evolve(scene.place, cwd=str(other), project=str(other)), Policy())
+
+    def check(disk):
+        lines = ("echo x > a.py", "rm -r scratch")
+        return [bool(guard.seeing(disk, is_reported=True).check_command(it)) for it in lines]
+
+    assert scene.disk(scene.run).show_to(check) == [False, True]
 
 
 @pytest.mark.parametrize("has_agent", [False, True])

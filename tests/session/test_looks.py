@@ -18,7 +18,7 @@ class PlayedLooks(Looks):
         self.rig, self.waiting = rig, []
         rig.session.context.looks = self
 
-    def start(self, check, settings, done):
+    def start(self, check, done):
         self.waiting.append(done)
         return True
 

@@ -83,7 +83,7 @@ class Agent:
         self.pty = pty
         self.checkpoints = Checkpointer(name, launch, services, self._context, self.advance)
         context = self._new_context(age_ms)
-        context.looks = Looker(services, self.checkpoints, lambda: self.driver, age_ms)
+        context.looks = Looker(context, services, self.checkpoints, lambda: self.driver, age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.inbox, self._commit)
         context.checks = CheckRunner(launch, services, self.checkpoints, self.driver)

@@ -12,11 +12,11 @@ from unstuck.agents.checkpointer import Checkpointer
 from unstuck.agents.driver import Driver
 from unstuck.agents.launch import epoch_now
 from unstuck.agents.services import Services
+from unstuck.core.context import Context
 from unstuck.core.looks import GuardCheck, Looked, Looks
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.project.look import AgentRun, RealDisk
-from unstuck.settings import Settings
 
 KEPT_WAITS = 10_000
 
@@ -24,18 +24,20 @@ KEPT_WAITS = 10_000
 class Looker(Looks):
     def __init__(
         self,
+        context: Context,
         services: Services,
         checkpoints: Checkpointer,
         driver: Callable[[], Driver],
         age_ms: int,
     ) -> None:
-        self._services, self._checkpoints, self._driver = services, checkpoints, driver
+        self._context, self._services = context, services
+        self._checkpoints, self._driver = checkpoints, driver
         self._started_at = epoch_now() - age_ms
         self._waits: list[tuple[float, float]] = []
         self._one_at_a_time = asyncio.Lock()
 
-    def start(self, check: GuardCheck, settings: Settings, done: Looked) -> bool:
-        self._services.in_background(self._look(check, settings, done))
+    def start(self, check: GuardCheck, done: Looked) -> bool:
+        self._services.in_background(self._look(check, done))
         return True
 
     def note_waiting(self, *, is_waiting: bool) -> None:
@@ -45,16 +47,15 @@ class Looker(Looks):
         elif was_waiting and not is_waiting:
             self._waits[-1] = (self._waits[-1][0], epoch_now())
 
-    async def _look(self, check: GuardCheck, settings: Settings, done: Looked) -> None:
+    async def _look(self, check: GuardCheck, done: Looked) -> None:
         result: str | UnstuckError | None
         try:
             async with asyncio.timeout(limits.LOOK_SECONDS), self._one_at_a_time:
-                await self._checkpoints.settle(limits.LOOK_SECONDS)
-                recorder = self._checkpoints.recorder
+                # Many looks need no checkpoint, so a slow one must leave them time.
+                await self._checkpoints.settle(limits.LOOK_SECONDS / 2)
+                context, env = self._context, self._checkpoints.recorder.env
                 run = AgentRun(self._started_at, self._checkpoints.custody, self._waits)
-                result = await look(
-                    RealDisk(recorder.blank.root, recorder.env, settings, run), check
-                )
+                result = await look(RealDisk(context.place, env, context.settings, run), check)
         except TimeoutError:
             result = UnstuckError(Code.TIMED_OUT, f"It took more than {limits.LOOK_SECONDS} s")
         except UnstuckError as error:

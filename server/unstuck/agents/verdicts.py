@@ -35,7 +35,7 @@ async def verdict_on(command: str, cwd: str, env: Mapping[str, str], memory: Mem
     reason = check(unseen)
     if unseen.was_asked:
         try:
-            reason = await look(RealDisk(place.project, env, settings), check)
+            reason = await look(RealDisk(place, env, settings), check)
         except UnstuckError as error:
             reason = unlooked(reason, error)
     return Verdict(reason)

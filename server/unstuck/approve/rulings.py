@@ -33,7 +33,7 @@ def rule(
         ruling.is_looking = False
         once_looked()
 
-    ruling.is_looking = unseen.was_asked and context.looks.start(check, context.settings, looked)
+    ruling.is_looking = unseen.was_asked and context.looks.start(check, looked)
     return ruling
 
 

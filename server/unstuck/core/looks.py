@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from unstuck.errors import UnstuckError
 from unstuck.guard.disk import Disk
-from unstuck.settings import Settings
 
 GuardCheck = Callable[[Disk], str | None]
 """Gives the guard's reason to hold, if any."""
@@ -14,7 +13,7 @@ Looked = Callable[[str | UnstuckError | None], None]
 
 
 class Looks:
-    def start(self, check: GuardCheck, settings: Settings, done: Looked) -> bool:
+    def start(self, check: GuardCheck, done: Looked) -> bool:
         """Run the check off the event loop. True if `done` will get its result, or its failure."""
         return False
 

@@ -158,7 +158,12 @@ class Losses:
             ):
                 continue
             sources = self._disk.matches(move.source, follow=False)
-            if has_wildcard(move.source) and not (sources or self._is_folder(move)):
+            onto_a_name = has_wildcard(move.source) and not self._is_folder(move)
+            is_repeated = sum(each.target == move.target for each in self._moves) > 1
+            if onto_a_name and not (is_repeated or "**" in move.source):
+                # A single `mv` refuses to put several files on one name.
+                continue
+            if onto_a_name and not sources:
                 return f"`mv` moves every match of {self._name(move.source)} onto one name."
             for source in sources:
                 landed.pop(source, None)

@@ -43,20 +43,17 @@ class WorkTimes:
             for call, end in zip(calls, latest, strict=False)
         ]
         self._waits = waits
+        self.heard_from = calls[0].start - FILE_CLOCK_MS if calls else math.inf
 
-    def is_in_a_call(self, moment: float, path: str = "") -> bool:
-        return not self._is_in_a_wait(moment) and any(
+    def was_idle(self, moment: float, path: str) -> bool:
+        """Whether nothing of the agent's could have written the file then."""
+        if any(start < moment < end - FILE_CLOCK_MS for start, end in self._waits):
+            return True
+        # Before the first call that was heard, the agent may have had no hooks.
+        return moment >= self.heard_from and not any(
             it.start - FILE_CLOCK_MS <= moment <= it.end + AFTERMATH_MS * (path in it.paths)
             for it in self._calls
         )
-
-    def is_idle(self, moment: float, path: str) -> bool:
-        """Before the first call that was heard, only a wait shows that."""
-        is_heard = bool(self._calls) and moment >= self._calls[0].start
-        return not self.is_in_a_call(moment, path) if is_heard else self._is_in_a_wait(moment)
-
-    def _is_in_a_wait(self, moment: float) -> bool:
-        return any(start < moment < end - FILE_CLOCK_MS for start, end in self._waits)
 
 
 def note_call(calls: list[CallTime], event: HookEvent, now_ms: float) -> None:

@@ -10,14 +10,17 @@ import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from unstuck import limits
 from unstuck.errors import UnstuckError
+from unstuck.guard import Place
+from unstuck.guard.access import Paths
 from unstuck.guard.disk import Disk, Standing, TooManyFilesError, Whose, as_regex
+from unstuck.guard.shell.budget import Budget
 from unstuck.guard.shell.expansion import has_wildcard
 from unstuck.parsing.regular_files import open_regular
 from unstuck.process.birth import birth_ms
@@ -50,9 +53,10 @@ class AgentRun:
 
 class RealDisk(Disk):
     def __init__(
-        self, root: str, env: Mapping[str, str], settings: Settings, run: AgentRun | None = None
+        self, place: Place, env: Mapping[str, str], settings: Settings, run: AgentRun | None = None
     ) -> None:
-        self._root, self._env, self._settings, self._run = Path(root), env, settings, run
+        self._place, self._env, self._settings, self._run = place, env, settings, run
+        self._root = Path(run.custody.recorder.blank.root if run and run.custody else place.project)
         self._opened = ExitStack()
         self._entries = 0
         self._times = WorkTimes(
@@ -91,23 +95,37 @@ class RealDisk(Disk):
         return []
 
     def committed(self, paths: Sequence[str]) -> set[str]:
-        names = [name for path in paths if (name := self._relative(path))]
-        asked = ("--", *(f":(literal){name}" for name in names))
-        listing = self.git(str(self._root), "ls-files", "-zvcm", *asked) if names else None
-        entries = (listing or "").split("\0")
-        # A file that git is told to overlook has another tag than H, and a changed one has two.
-        clean = {it[2:] for it in entries if it[:1] == "H"} - {
-            it[2:] for it in entries if it[:1] == "C"
-        }
-        return {path for name in clean if not _is_database(path := f"{self._root}/{name}")}
+        if not paths:
+            return set()
+        folder = os.path.commonpath([Path(path).parent for path in paths])
+        names = (f":(literal){os.path.relpath(path, folder)}" for path in paths)
+        entries = (self.git(folder, "ls-files", "-zvcm", "--", *names) or "").split("\0")
+        # A file that git is told to overlook has another tag than H, and a changed one a second.
+        listed = {tag: {it[2:] for it in entries if it[:1] == tag} for tag in "HC"}
+        clean = (f"{folder}/{name}" for name in listed["H"] - listed["C"])
+        return {path for path in clean if not _is_database(path)}
 
     def save(self) -> bool:
         return self._provenance is not None
 
     def standings(self, paths: Sequence[str]) -> dict[str, Standing]:
-        provenance = self._provenance
-        committed = set() if provenance else self.committed(paths)
-        return {path: self._standing(path, provenance, committed) for path in paths}
+        provenance, found = self._provenance, {}
+        is_temporary = Paths(self._place, Budget()).is_temporary
+        unsaved = [path for path in paths if not (provenance and self._relative(path))]
+        committed = self.committed(list(filterfalse(is_temporary, unsaved)))
+        for path in paths:
+            if (status := _status(path)) is None:
+                standing = Standing(Whose.UNKNOWN, saved=False)
+            elif provenance and self._relative(path) and not path.endswith("/"):
+                standing = self._by_checkpoints(path, status, provenance)
+            elif path.endswith("/") or is_temporary(path):
+                standing = self._by_times(path, status)
+            else:
+                standing = self._by_git(path, is_committed=path in committed)
+            is_void = status and not (stat.S_ISREG(status.st_mode) and status.st_size)
+            saved = standing.saved or bool(is_void) or is_regenerated(self._relative(path) or "")
+            found[path] = evolve(standing, saved=saved, is_database=_is_database(path))
+        return found
 
     def git(self, folder: str, *words: str) -> str | None:
         git = Git(Path(folder), self._env, ("-c", "core.fsmonitor="), {"GIT_NO_LAZY_FETCH": "1"})
@@ -134,49 +152,42 @@ class RealDisk(Disk):
                 return self._opened.enter_context(self._run.custody.opened())
         return None
 
-    def _standing(self, path: str, provenance: Provenance | None, committed: set[str]) -> Standing:
-        if (status := _status(path)) is None:
-            return Standing(Whose.UNKNOWN, saved=False)
-        name, is_database = self._relative(path), _is_database(path)
-        is_void = not (stat.S_ISREG(status.st_mode) and status.st_size)
-        if name is None or path.endswith("/"):
-            is_own = bool(provenance and self._is_own_outside(path, status, provenance))
-            # No checkpoint has the temporary folder, so what the run wrote there needs none.
-            is_spent = is_own or (self.is_changed(path) and not (provenance and provenance.calls))
-            is_spent |= path.endswith(_SPENT_IN_TEMP)
-            whose = Whose.AGENT if is_own else Whose.UNKNOWN
-            return Standing(whose, is_void or is_spent, is_database=is_database)
-        needs_none = is_void or is_regenerated(name)
-        if provenance is None:
-            saved = needs_none or path in committed or self._counts_as_saved(name)
-            whose = Whose.UNKNOWN if self.is_changed(path) else Whose.PERSON
-            return Standing(whose, saved, path in committed, is_database=is_database)
-        facts = provenance.of(path)
-        is_anyones = facts.origin is not Origin.PERSON and self._is_anyones(path, status)
+    def _by_checkpoints(self, path: str, status: os.stat_result, source: Provenance) -> Standing:
+        facts, moments = (
+            source.of(path),
+            (birth_ms(Path(path), status) or 0, status.st_ctime * 1000),
+        )
+        was_idle = any(self._times.was_idle(each, path) for each in moments)
+        is_anyones = was_idle and facts.origin is not Origin.PERSON
         whose = Whose.UNKNOWN if is_anyones else _WHOSE[facts.origin]
-        saved = needs_none or facts.saved or facts.in_git
-        return Standing(whose, saved, facts.in_git, facts.was_in_git, is_database)
+        return Standing(whose, facts.saved or facts.in_git, facts.in_git, facts.was_in_git)
 
-    def _counts_as_saved(self, name: str) -> bool:
-        """With no turn under way, one would begin with a checkpoint."""
-        if self._run and self._run.custody:
-            return False
-        if self._settings.checkpoints is False:
-            # Else the agent could not write any file twice.
-            return self.is_changed(f"{self._root}/{name}")
-        return would_save(self._root, name, self._settings)
+    def _by_times(self, path: str, status: os.stat_result) -> Standing:
+        """An empty folder or a temporary file. No checkpoint has it, and the agent's needs none."""
+        born, provenance = birth_ms(Path(path), status) or status.st_mtime * 1000, self._provenance
+        if provenance is None:
+            return Standing(Whose.UNKNOWN, self.is_changed(path) or path.endswith(_SPENT_IN_TEMP))
+        is_own = provenance.is_in_a_turn(born) and not self._times.was_idle(born, path)
+        is_own &= not provenance.calls or born >= self._times.heard_from
+        if is_own and status.st_uid == os.getuid() and not self._is_shared(path, provenance):
+            return Standing(Whose.AGENT, saved=True)
+        return Standing(Whose.UNKNOWN, path.endswith(_SPENT_IN_TEMP))
 
-    def _is_own_outside(self, path: str, status: os.stat_result, provenance: Provenance) -> bool:
-        """For what no checkpoint shows: an empty folder, or a file outside the project."""
-        born = birth_ms(Path(path), status) or status.st_mtime * 1000
-        if status.st_uid != os.getuid() or (self._relative(path) and provenance.shared):
-            return False
-        return self._times.is_in_a_call(born)
+    def _is_shared(self, path: str, provenance: Provenance) -> bool:
+        """Only the times of calls tell whose a temporary file is while two agents work."""
+        return bool((self._relative(path) or not provenance.calls) and provenance.shared)
 
-    def _is_anyones(self, path: str, status: os.stat_result) -> bool:
-        """Whether the file was made or last changed while the agent was doing nothing."""
-        moments = (birth_ms(Path(path), status) or 0, status.st_ctime * 1000)
-        return any(self._times.is_idle(each, path) for each in moments)
+    def _by_git(self, path: str, *, is_committed: bool) -> Standing:
+        name, is_changed = self._relative(path), self.is_changed(path)
+        if name is None or self._settings.checkpoints is False:
+            # Else an agent with no checkpoints could not write any file twice.
+            saved = is_changed
+        else:
+            # Between turns the next one's checkpoint counts. In a turn, saving has just failed.
+            is_in_turn = self._run and self._run.custody
+            saved = not is_in_turn and would_save(self._root, name, self._settings)
+        whose = Whose.UNKNOWN if is_changed else Whose.PERSON
+        return Standing(whose, saved or is_committed, is_committed)
 
     def _expand(self, path: str, parts: Sequence[str]) -> Iterator[str]:
         """Below `**`, names fit as they may for `find`: with a leading dot, and in any case."""

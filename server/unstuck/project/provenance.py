@@ -105,6 +105,9 @@ class Provenance:
         was_in_git = bool(then) and (then == indexed or then == self._first_commit.get(path))
         return FileFacts(origin, bool(now), bool(now) and now == indexed, was_in_git)
 
+    def is_in_a_turn(self, moment: float) -> bool:
+        return self._turn_at(moment) is not None
+
     def text_at_start(self, whole: str) -> bytes | None:
         if (blob := self._then.get(self._relative(whole) or "")) is None:
             return None
