@@ -20,7 +20,9 @@ def with_tasks(client, *tasks, command=("cat",), **params):
 
 
 def on_disk(box):
-    return "".join(path.read_text() for path in box.home.rglob("*") if path.is_file())
+    return "".join(
+        path.read_text(errors="replace") for path in box.home.rglob("*") if path.is_file()
+    )
 
 
 def test_removal_is_refused_with_the_text_until_it_is_asked_for(sandbox, observer):

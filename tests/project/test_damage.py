@@ -1,6 +1,7 @@
 """What is told of a task beyond its diff: its damage, and what it did with git."""
 
 import pytest
+from attrs import evolve
 
 from tests.support.repositories import contents, repository, write
 from unstuck.agents.aftermath import Aftermaths
@@ -21,7 +22,7 @@ def project(bare_project):
 
 
 def aftermath(project):
-    aftermaths = Aftermaths(None)
+    aftermaths = Aftermaths()
     aftermaths.ledger = project.store.get("run1")
     return aftermaths.by_task(project.turns)[project.tasks]
 
@@ -42,6 +43,25 @@ def aftermath(project):
 def test_damage(project, turn, damage):
     project.turn(turn)
     assert aftermath(project).damage == damage
+
+
+def test_a_deleted_ignored_file_is_named_though_it_is_no_damage(project):
+    write(project.root, {"data/small": "rows"})
+    project.turn("rm data/small")
+    assert aftermath(project).damage is None
+    assert project.changes()[1].notices == (
+        "Deleted, and only in a checkpoint: data/small (ignored)",
+    )
+
+
+def test_a_resumed_run_tells_only_of_the_turn_that_the_last_one_left_open(project):
+    project.turn("rm -r data")
+    project.begin()
+    project.sh("rm -r src")
+    blank = evolve(project.recorder.blank, runs=("run1", "run2"))
+    aftermaths = Aftermaths()
+    aftermaths.ledger = evolve(project.recorder, blank=blank).end(late=True).ledger
+    assert [(task, bool(it.damage)) for task, it in aftermaths.by_task(2).items()] == [(2, True)]
 
 
 def test_a_worktree_that_goes_is_not_this_projects_loss(project):

@@ -8,11 +8,11 @@ import shlex
 from unstuck.core.checkpoints import Aftermath
 from unstuck.store.checkpoints import Ledger, task_changes
 
+NO_FIRST = "It has no checkpoint from before it began"
+
 
 class Aftermaths:
-    def __init__(self, resumed: Ledger | None) -> None:
-        """An earlier run has told of the turns in `resumed`, except those that it left open."""
-        self._told = {span.id for span in resumed.turns if span.ended_at} if resumed else set()
+    def __init__(self) -> None:
         self.ledger: Ledger | None = None
         self._gaps: dict[int, Aftermath] = {}
 
@@ -25,10 +25,15 @@ class Aftermaths:
         found = {task: gap for task, gap in self._gaps.items() if gap.turn <= ended_turn}
         if (ledger := self.ledger) is None:
             return found
-        ended = [span for span in ledger.turns if span.ended_at and span.id not in self._told]
-        tasks = {span.task for span in ended if span.wiped or span.lost or span in ended[-2:]}
-        turns = {span.task: span.turn for span in ended if span.task in tasks or span.task in found}
+        # An earlier run has told of the turns that it ended.
+        ended = [span for span in ledger.turns if span.ended_in == ledger.runs[-1]]
+        for span in ended:
+            if span.before is None:
+                why = ". ".join((NO_FIRST, *span.notices[:1]))
+                found.setdefault(span.task, Aftermath(span.turn, why))
         gaps = {task: gap.damage for task, gap in found.items()}
+        tasks = {span.task for span in ended if span.wiped or span.lost or span in ended[-2:]}
+        turns = {span.task: span.turn for span in ended if span.task in tasks or span.task in gaps}
         return found | {
             task: _worded(ledger, task, turn, gaps.get(task)) for task, turn in turns.items()
         }

@@ -13,14 +13,14 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from unstuck.agents.aftermath import Aftermaths
+from unstuck.agents.aftermath import NO_FIRST, Aftermaths
 from unstuck.agents.launch import Launch, epoch_now
+from unstuck.agents.own_worktree import own_worktree
 from unstuck.agents.services import Services
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints, are_wanted
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent
 from unstuck.errors import Code, UnstuckError
-from unstuck.process import running
 from unstuck.process.forked import in_child
 from unstuck.project.arrivals import FILE_CLOCK_MS
 from unstuck.project.authors import CallTime, note_call
@@ -46,7 +46,6 @@ NONE_MADE = "No checkpoints are made, since this folder"
 FAILED = "A checkpoint could not be made"
 LATE = "Files changed before the turn's first checkpoint was made, and those changes are not in it"
 MID_TURN = "Checkpoints began in the middle of the turn, so its earlier changes are not in them"
-NO_FIRST = "It has no checkpoint from before it began"
 NO_LAST = "What it changed is not known"
 LATE_FOR_CALL = "A held call was answered before its checkpoint was made"
 
@@ -91,7 +90,7 @@ class Checkpointer(Checkpoints):
         taken_over = open_turns(earlier) if earlier and is_takeover else []
         self._is_prepared_already = bool(earlier and is_takeover and earlier.ready)
         self._has_turns = bool(earlier and earlier.turns)
-        self._aftermaths = Aftermaths(earlier if resumes and not is_takeover else None)
+        self._aftermaths = Aftermaths()
         self._recording = (taken_over[-1].task, taken_over[-1].turn) if taken_over else None
         """The task and the turn that were entered last."""
         self._ends_due = 0
@@ -126,7 +125,7 @@ class Checkpointer(Checkpoints):
         if earlier:
             for span in earlier.turns[-1:]:
                 self._count(span.turn, span.task)
-            self.note_ledger(earlier)
+            self.note_ledger(evolve(earlier, runs=runs))
         if earlier and not self._why_none and not is_takeover:
             self._later(partial(self._end, late=True))
             self._judge_later()
@@ -295,21 +294,12 @@ class Checkpointer(Checkpoints):
         return wanted and not self._why_none
 
     def _follow_cli(self) -> bool:
-        """A CLI that was told to make a worktree, as with `claude -w`, has that for its project."""
-        context, own = self._context(), self._worktree
-        options = context.profile.launch.new_only if context.profile.launch else ()
-        words = " ".join(context.identity.command).replace("=", " ").split()
-        if self._has_turns or not any(option in words for option in options):
+        """Whether the project has changed, as it may until the first turn is entered."""
+        found = None if self._has_turns else own_worktree(self._context(), self._launch)
+        if found is None or found == self._worktree:
             return False
-        for process in running.in_group(context.identity.pid, context.identity.pid):
-            found = find_worktree(process.cwd, self._launch.env)
-            if (
-                found.main_root == (own.main_root or own.root)
-                and found.root != self._launch.worktree.root
-            ):
-                self._worktree, self._blank = found, evolve(self._blank, root=str(found.root))
-                return found != own
-        return False
+        self._worktree, self._blank = found, evolve(self._blank, root=str(found.root))
+        return True
 
     async def _prepare(self, request: object) -> None:
         self._preparing = None
@@ -335,8 +325,8 @@ class Checkpointer(Checkpoints):
         outcome = await self._record(
             lambda each: each.begin(number, task, notices, prepared=prepared, follows=follows)
         )
-        if is_missing or not (outcome and outcome.ledger.turns[-1].before):
-            causes = outcome.ledger.turns[-1].notices if outcome else self._troubles
+        if is_missing or not outcome:
+            causes = notices if outcome else self._troubles
             self._aftermaths.note_gap(task, number, ". ".join((NO_FIRST, *causes[-1:])))
 
     def _ask_to_save_for_call(self) -> None:

@@ -24,7 +24,7 @@ from unstuck.project.changes import (
     trees_of,
 )
 from unstuck.project.saving import Saved, nothing_left, now_ms
-from unstuck.project.vault import Bounds, Checkpoint, Vault
+from unstuck.project.vault import Bounds, Checkpoint, Manifest, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind, Totals
 from unstuck.store.records import naming_failures
 
@@ -154,7 +154,8 @@ def close(
     calls: Sequence[CallTime],
     *notices: str,
 ) -> Ledger:
-    span = evolve(span, after=after.id, ended_at=now_ms(), notices=(*span.notices, *notices))
+    span = evolve(span, after=after.id, ended_at=now_ms(), ended_in=ledger.runs[-1])
+    span = evolve(span, notices=(*span.notices, *notices))
     if span.before is None:
         return ledger.with_span(span)
     before = vault.load(span.before)
@@ -169,13 +170,10 @@ def close(
     # Sums would count a file once for each turn that changed it.
     net = _net(vault, earlier, own)
     commits, head_move = history.commits_and_move(vault, before.manifest, after.manifest)
-    if unfit := {
-        path: why for path, why in before.manifest.left_out.items() if why == fitting.NO_ROOM
-    }:
-        span = evolve(span, notices=(*span.notices, f"Checkpoints leave out {some_of(unfit)}"))
     return ledger.with_span(
         evolve(
             span,
+            notices=(*span.notices, *_out_of_sight(before.manifest, own)),
             files=totals.files,
             added=totals.added,
             removed=totals.removed,
@@ -192,6 +190,15 @@ def close(
             by_another_hand=by_another_hand(vault.root, own, calls),
         )
     )
+
+
+def _out_of_sight(before: Manifest, changes: Mapping[str, Change]) -> Iterator[str]:
+    """What neither a count of files nor `git status` would show."""
+    if unfit := {path: why for path, why in before.left_out.items() if why == fitting.NO_ROOM}:
+        yield f"Checkpoints leave out {some_of(unfit)}"
+    gone = (path for path, each in changes.items() if not (each.after or is_log(path)))
+    if ignored := {path: "ignored" for path in gone if path in before.extras}:
+        yield f"Deleted, and only in a checkpoint: {some_of(ignored)}"
 
 
 def _net(vault: Vault, earlier: Sequence[Span], last: dict[str, Change]) -> dict[str, Change]:

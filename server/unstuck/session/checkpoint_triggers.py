@@ -64,7 +64,10 @@ class CheckpointTriggers:
 
     def _tell(self, aftermaths: Mapping[int, Aftermath]) -> None:
         findings, told, self._told = self._detector.findings, self._told, aftermaths
+        turns = self._detector.turns.log.turns
         for task, now in aftermaths.items():
+            if turns and now.turn < turns[0].number:
+                continue
             old = told.get(task) or Aftermath(now.turn)
             for kind, was, text, command in (
                 (FindingKind.DAMAGE, old.damage, now.damage, now.command),

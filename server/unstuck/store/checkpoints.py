@@ -65,6 +65,8 @@ class Span:
     """The task's net changes so far, if an earlier turn of that task changed files."""
     kept: tuple[str, ...] = ()
     """The checkpoints before calls that the guard passed only because there was one."""
+    ended_in: str | None = None
+    """The run that ended the turn."""
     deleted: int = 0
     wiped: str | None = None
     """Set if the task so far has deleted much of the project. This and the rest are sentences."""
