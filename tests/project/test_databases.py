@@ -11,6 +11,7 @@ from tests.project.test_undo import refusal
 from tests.support.repositories import write
 from unstuck.errors import Code
 from unstuck.project import saving
+from unstuck.project.git import GitError
 
 WRITER = """
 import os, sqlite3, sys
@@ -94,13 +95,16 @@ def test_an_open_one_stays_even_by_force_and_goes_back_once_it_is_closed(project
     assert orders(project) == 1
 
 
-def test_one_that_is_written_while_it_is_read_is_left_out(project, monkeypatch):
+@pytest.mark.parametrize("git_notices", [False, True])
+def test_one_that_is_written_while_it_is_read_is_left_out(project, monkeypatch, git_notices):
     make_database(project, "wal", "*.db*")
     read = saving._read_into_index
 
-    def read_and_write(*arguments):
-        read(*arguments)
+    def read_and_write(vault, kept, gone):
         project.sh("echo page >> shop.db")
+        if git_notices and "shop.db" in kept:
+            raise GitError("confused by unstable object source data")
+        read(vault, kept, gone)
 
     monkeypatch.setattr(saving, "_read_into_index", read_and_write)
-    assert "shop.db (a database that was being written)" in project.recorder.prepare().left_out
+    assert "shop.db (being written all the time)" in project.recorder.prepare().left_out

@@ -30,18 +30,12 @@ def is_open(root: Path, path: str) -> bool:
     return bool(is_database) and any(_is_locked(root / each) for each in (database, shared))
 
 
-def written_since(root: Path, paths: Iterable[str], moment_ms: float) -> set[str]:
-    """Those of the databases that these files are, or are the logs of.
+def among(paths: Iterable[str]) -> set[str]:
+    """The databases that these files are, or are the logs of.
 
     A log may grow while it is read. The copy is sound as long as the database itself stands still.
     """
-    own = (path for path in paths if path.endswith(LOGS) or DATABASE_FILE.search(path))
-    found = set()
-    for database in {_family(path)[0] for path in own}:
-        with suppress(OSError):
-            if (root / database).lstat().st_ctime * 1000 > moment_ms:
-                found.add(database)
-    return found
+    return {_family(path)[0] for path in paths if path.endswith(LOGS) or DATABASE_FILE.search(path)}
 
 
 def with_logs(databases: Iterable[str]) -> set[str]:

@@ -33,7 +33,7 @@ TRIES = 3
 SIFT_S = 600
 """Looking for saved files that are ignored by now is slow. A changed `.gitignore` brings it on."""
 WORKTREE = "a worktree or repository of its own"
-IN_USE = "a database that was being written"
+IN_USE = "being written all the time"
 
 
 class VaultFullError(Exception):
@@ -41,7 +41,7 @@ class VaultFullError(Exception):
 
 
 class _RestlessError(Exception):
-    """These databases were written while they were read."""
+    """These files were written while they were read. The last try leaves them out."""
 
 
 @frozen
@@ -77,7 +77,6 @@ def save(
         except _RestlessError as error:
             restless.update(error.args)
         except GitError:
-            # Git fails on a file that shrinks or goes while it is read.
             continue
     return attempt(databases.with_logs(restless), is_last=True)
 
@@ -121,7 +120,7 @@ def _save(
         path: why
         for path, status in found.items()
         if (why := _why_left_out(vault, path, status, bounds))
-    } | {path: IN_USE for path in restless if _status(vault.root, path)}
+    } | {path: IN_USE for path in restless if found.get(path) or _status(vault.root, path)}
     kept = {
         path: status
         for path, status in found.items()
@@ -149,9 +148,14 @@ def _save(
     )
     if listed == old.inventory:
         list_bytes = 0
-    _read_into_index(vault, kept, gone)
-    written = databases.written_since(vault.root, kept, saved_at)
-    if written and not is_last:
+    try:
+        _read_into_index(vault, kept, gone)
+    except GitError:
+        if is_last:
+            raise
+        # Git fails on a file that changes or goes while it is read.
+        raise _RestlessError(*_written_since(vault.root, kept, saved_at)) from None
+    if not is_last and (written := _written_since(vault.root, databases.among(kept), saved_at)):
         raise _RestlessError(*written)
     folders = {each for path in changed for each in folders_of(path)}
     # Looked at after they were read, so that a change meanwhile shows in `newest_ms`.
@@ -205,6 +209,11 @@ def _read_into_index(vault: Vault, kept: Collection[str], gone: Collection[str])
     if kept:
         adding = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
         vault.files.run(*adding, stdin=joined(sorted(kept)))
+
+
+def _written_since(root: Path, paths: Iterable[str], moment_ms: float) -> list[str]:
+    statuses = {path: _status(root, path) for path in paths}
+    return [path for path, it in statuses.items() if it and it.st_ctime * 1000 > moment_ms]
 
 
 def may_be_there(root: Path, path: str) -> bool:
