@@ -78,6 +78,8 @@ rm -rf "$dir"/*
 ---
 set -u; rm -rf "${OUT:-}/"*
 ---
+set -u; set +u; find "$OUT/" -mindepth 1 -delete
+---
 cd "$WORK"; rm -rf *
 ---
 root="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"

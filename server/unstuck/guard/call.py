@@ -186,7 +186,7 @@ class Call:
 
     def deletes(self, *paths: str, recursive: bool = False) -> None:
         for path in paths:
-            if recursive and _UNDER_NOTHING.search(path):
+            if (recursive or "**" in path) and _UNDER_NOTHING.search(path):
                 self._deletes_if_empty(path)
             if not self._can_be_placed(path):
                 continue

@@ -39,6 +39,7 @@ class _Process:
     def set_options(self, words: Sequence[str]) -> None:
         letters = "".join(word for word in words if re.fullmatch(r"-\w+", word))
         self.unset = UNKNOWN if "u" in letters or "nounset" in words else self.unset
+        self.unset = MAYBE_EMPTY if "+u" in words else self.unset
         self.stops_at_failure |= "e" in letters or "errexit" in words
 
 
