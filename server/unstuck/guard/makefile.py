@@ -20,10 +20,10 @@ _NOT_KNOWN = "${_MAKE_FUNCTION:?}"
 _QUOTES_UNKNOWN = re.compile(rf"[^']*+(?:'[^']*+'[^']*+)*?'[^']*?{re.escape(_NOT_KNOWN)}")
 """In single quotes, the shell would take the stand-in for plain text."""
 _ASSIGNMENT = re.compile(r"(?:(?:export|override)\s+)*([\w.-]+)\s*(:{0,3}|[?+!])=\s*(.*)")
-_RULE = re.compile(r"([^:=]+?)\s*::?(?!=)([^;]*)(?:;(.*))?")
+_RULE = re.compile(r"([^:=]+)::?(?!=)([^;]*)(?:;(.*))?")
 _INCLUDE = re.compile(r"[-s]?include\s+(.*)")
 _CONDITIONAL = re.compile(r"(?:ifn?eq|ifn?def|else|endif)\b")
-_DEFINITION = re.compile(r"(?ms)^define[ \t]+([\w.-]+)[^\n]*\n(.*?)^endef\b")
+_DEFINITION = re.compile(r"(?ms)^define[ \t]+([\w.-]+)[^\n]*\n(.*?)(?:^endef\b|\Z)")
 
 
 @define
