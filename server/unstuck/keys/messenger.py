@@ -143,7 +143,9 @@ class Messenger:
                     self._keyboard.record(enter, "\r")
                 self._keyboard.write("\r")
             # The box may be missing for a frame, which is no sign that the message has left it.
-            yield self._redraw(lambda: self.draft == "" or detector.prompt or ended())
+            yield self._redraw(
+                lambda: self.draft == "" or detector.prompt or detector.turns.refusal or ended()
+            )
             if self.draft and detector.turns.refusal:
                 yield from self._erase_draft(lease)
                 return
