@@ -382,3 +382,8 @@ def test_the_shell_under_what_an_exited_cli_left_is_not_its_box(cli, left_behind
 def test_a_mode_that_keeps_prompts_from_the_guard_is_noticed(cli, footer, noticed):
     notice = look(cli, box(cli, footer=footer)).notice
     assert ("guard is not in effect" in (notice or "")) is noticed
+
+
+def test_a_draft_in_a_box_with_no_frame_may_have_an_empty_line():
+    screen = "• Done.\n\n› Go ahead\n\n  And then stop\n\n  GPT-6 default · ~/shop\x1b[5;16H"
+    assert read(screen, "codex").input_box.draft == "Go ahead\n\nAnd then stop"

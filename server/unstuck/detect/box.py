@@ -56,7 +56,8 @@ def _lowest(view: ScreenView, profile: Profile, end: int, rules: list[BoxRule]) 
 def _box_at(view: ScreenView, rule: BoxRule, first: int, end: int) -> Box | None:
     rows = view.rows
     if rule.top is NOTHING:
-        stop = next((row for row in range(first + 1, end) if indent(rows[row]) < 2), end)
+        last_known = _cursor_in_draft(view, first, end) or first
+        stop = next((row for row in range(last_known + 1, end) if indent(rows[row]) < 2), end)
         top, under = first, stop
     elif first and rule.top.fits(rows[first - 1]):
         if first > 1 and rule.side.fits(rows[first - 2]):
@@ -77,6 +78,14 @@ def _box_at(view: ScreenView, rule: BoxRule, first: int, end: int) -> Box | None
     if text and _is_placeholder(view, rule, first, start, stop, drawn):
         return Box(rule.name, top, under, "", text)
     return Box(rule.name, top, under, text, "")
+
+
+def _cursor_in_draft(view: ScreenView, first: int, end: int) -> int | None:
+    """With no frame, only the cursor shows that a draft goes on after an empty line."""
+    above_footer = view.cursor_visible and first < view.cursor_row < end - 1
+    rows = view.rows[first + 1 : view.cursor_row + 1]
+    is_text = above_footer and rows[-1] and all(indent(row) >= 2 for row in rows if row)
+    return view.cursor_row if is_text and not view.in_frame else None
 
 
 def _is_placeholder(
