@@ -39,4 +39,4 @@ def rule(
 
 def unlooked(reason: str | None, failure: UnstuckError) -> str:
     """A look that fails holds the call, whatever its text says."""
-    return reason or f"The guard could not look at what it would touch. {failure}."
+    return f"{reason or ''} The guard could not look at what it would touch. {failure}.".lstrip()

@@ -143,8 +143,9 @@ class Losses:
         does, name = f"{subject} {touch.verb}", self._name(worst[0])
         if (count := sum(not path.endswith("/") for path in reached)) == 1:
             return f"{does} {name}, which {_DOUBTS[doubt]}."
+        part = "all" if len(worst) == count else f"{len(worst):,}"
         such = ", such as" if worst[1:] else ":"
-        return f"{does} {count:,} files, {len(worst):,} of them {doubt}{such} {name}."
+        return f"{does} {count:,} files, {part} of them {doubt}{such} {name}."
 
     def _against_piling_up(self) -> str | None:
         """Of the files that are moved onto one name, only the last is left."""
