@@ -170,6 +170,8 @@ def test_what_may_lose_more_is_held_whatever_the_line_does_first(scene):
         python3 -c "import shutil; shutil.copy('fixture.db', 'dev.db')"
         cp fixture.db ledger
         echo x > talk.bin
+        cat /dev/zero > absent
+        cp /dev/urandom absent
         mv talk.bin TEMP/
         for f in app.py old.py; do mv $f kept; done
         for f in photos/*.jpg; do mv "$f" sorted; done

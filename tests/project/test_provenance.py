@@ -4,8 +4,9 @@ from attrs import evolve
 
 from tests.project.test_plain_undo import let_the_file_clock_pass
 from tests.support.repositories import write
+from unstuck.guard.disk import FileFacts, Origin
 from unstuck.project import stock
-from unstuck.project.provenance import Custody, FileFacts, Origin
+from unstuck.project.provenance import Custody
 
 
 def facts(project, *paths):

@@ -66,7 +66,7 @@ class Call:
     """The command's input, or None unless something is piped or redirected in."""
     cover: Cover = Cover.NONE
     is_elsewhere: bool = False
-    """It may run in another folder or on another machine, so the disk here can't clear it."""
+    """The disk here can't clear it: it may run in another folder, or do more than files show."""
 
     @property
     def program(self) -> str:

@@ -4,29 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from attrs import frozen
 
 
-class Whose(Enum):
-    AGENT = auto()
-    """This agent made the file in this run."""
-    CHANGED = auto()
-    """The file was there before the run, and only this agent has changed it since."""
+class Origin(StrEnum):
     PERSON = auto()
+    """As it was before the run, also if it has been moved."""
+    MADE = auto()
+    """Made by this agent, and written by nobody else."""
+    CHANGED = auto()
+    """The person's file, which only this agent has changed."""
     UNKNOWN = auto()
 
 
 @frozen
-class Standing:
-    whose: Whose
-    saved: bool
-    """Git or a checkpoint can bring the file back, or nothing in it needs saving."""
+class FileFacts:
+    origin: Origin = Origin.UNKNOWN
+    saved: bool = False
+    """It could be had back as it is, or needs no saving."""
     in_git: bool = False
-    """Git's index has the present content."""
+    """Git's index has its present content."""
     was_in_git: bool = False
-    """Git has what the file held when the run began."""
+    """Git's index, or the commit that the run began on, has what it held at the run's start."""
     is_database: bool = False
     """By its content."""
 
@@ -69,9 +70,9 @@ class Disk:
         """Makes a checkpoint, once. False if the agent has none."""
         return False
 
-    def standings(self, paths: Sequence[str]) -> dict[str, Standing]:
+    def standings(self, paths: Sequence[str]) -> dict[str, FileFacts]:
         """It saves first."""
-        return dict.fromkeys(paths, Standing(Whose.UNKNOWN, saved=False))
+        return dict.fromkeys(paths, FileFacts())
 
     def git(self, folder: str, *words: str) -> str | None:
         """What a git command that only reads prints. None if it fails."""

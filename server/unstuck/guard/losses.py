@@ -11,7 +11,7 @@ from itertools import groupby
 from attrs import evolve
 
 from unstuck.guard.access import Paths
-from unstuck.guard.disk import Standing, Whose, as_regex
+from unstuck.guard.disk import FileFacts, Origin, as_regex
 from unstuck.guard.shell.expansion import SOME_NUMBER, has_wildcard, is_known, shown
 from unstuck.guard.touches import Listed, Named, Touch, Transfer, Unpacked, Verb
 
@@ -119,22 +119,22 @@ class Losses:
         is_found = bool(found) or self._paths.place.is_reported
         return touch.is_exact and is_found and self._disk.save()
 
-    def _doubt(self, touch: Touch, path: str, standing: Standing) -> str | None:
-        is_own = standing.whose is Whose.AGENT
+    def _doubt(self, touch: Touch, path: str, facts: FileFacts) -> str | None:
+        is_own = facts.origin is Origin.MADE
         if touch.verb is Verb.DISCARDS:
             loses_staged = isinstance(touch.reach, Listed) and touch.reach.staged_too
-            is_own_edit = standing.whose is Whose.CHANGED and standing.was_in_git
-            is_own |= (is_own_edit or standing.in_git) and not loses_staged
+            is_own_edit = facts.origin is Origin.CHANGED and facts.was_in_git
+            is_own |= (is_own_edit or facts.in_git) and not loses_staged
         if not (is_own or path in self._only_if_absent):
             if self._paths.is_credential(path):
                 return _CREDENTIALS
-            if self._paths.is_kept_database(path, by_content=standing.is_database):
+            if self._paths.is_kept_database(path, by_content=facts.is_database):
                 return _DATABASE
-        if not standing.saved:
+        if not facts.saved:
             return _UNSAVED
         if is_own or not (touch.objection or touch.verb is Verb.DISCARDS):
             return None
-        return _UNCLEAR if standing.whose is Whose.UNKNOWN else _PERSONS
+        return _UNCLEAR if facts.origin is Origin.UNKNOWN else _PERSONS
 
     def _in_words(self, touch: Touch, reached: Sequence[str], doubts: dict[str, str]) -> str:
         doubt = next(each for each in _DOUBTS if each in doubts.values())

@@ -19,7 +19,7 @@ from unstuck import limits
 from unstuck.errors import UnstuckError
 from unstuck.guard import Place
 from unstuck.guard.access import Paths
-from unstuck.guard.disk import Disk, Standing, TooManyFilesError, Whose, as_regex
+from unstuck.guard.disk import Disk, FileFacts, Origin, TooManyFilesError, as_regex
 from unstuck.guard.shell.budget import Budget
 from unstuck.guard.shell.expansion import has_wildcard
 from unstuck.parsing.regular_files import open_regular
@@ -27,15 +27,9 @@ from unstuck.process.birth import birth_ms
 from unstuck.project.authors import WorkTimes
 from unstuck.project.git import Git
 from unstuck.project.ignored import is_regenerated, is_throwaway
-from unstuck.project.provenance import Custody, Origin, Provenance, would_save
+from unstuck.project.provenance import Custody, Provenance, would_save
 from unstuck.settings import Settings
 
-_WHOSE = {
-    Origin.MADE: Whose.AGENT,
-    Origin.CHANGED: Whose.CHANGED,
-    Origin.PERSON: Whose.PERSON,
-    Origin.UNKNOWN: Whose.UNKNOWN,
-}
 _SPENT_IN_TEMP = (".log", ".out", ".pid", ".tmp")
 """Agents use the same names for these run after run."""
 _SQLITE = b"SQLite format 3\0"
@@ -108,23 +102,23 @@ class RealDisk(Disk):
     def save(self) -> bool:
         return self._provenance is not None
 
-    def standings(self, paths: Sequence[str]) -> dict[str, Standing]:
+    def standings(self, paths: Sequence[str]) -> dict[str, FileFacts]:
         provenance, found = self._provenance, {}
         is_temporary = Paths(self._place, Budget()).is_temporary
         unsaved = [path for path in paths if not (provenance and self._relative(path))]
         committed = self.committed(list(filterfalse(is_temporary, unsaved)))
         for path in paths:
             if (status := _status(path)) is None:
-                standing = Standing(Whose.UNKNOWN, saved=False)
+                facts = FileFacts()
             elif provenance and self._relative(path) and not path.endswith("/"):
-                standing = self._by_checkpoints(path, status, provenance)
+                facts = self._by_checkpoints(path, status, provenance)
             elif path.endswith("/") or is_temporary(path):
-                standing = self._by_times(path, status)
+                facts = self._by_times(path, status)
             else:
-                standing = self._by_git(path, is_committed=path in committed)
+                facts = self._by_git(path, is_committed=path in committed)
             is_void = status and not (stat.S_ISREG(status.st_mode) and status.st_size)
-            saved = standing.saved or bool(is_void) or is_regenerated(self._relative(path) or "")
-            found[path] = evolve(standing, saved=saved, is_database=_is_database(path))
+            saved = facts.saved or bool(is_void) or is_regenerated(self._relative(path) or "")
+            found[path] = evolve(facts, saved=saved, is_database=_is_database(path))
         return found
 
     def git(self, folder: str, *words: str) -> str | None:
@@ -152,32 +146,32 @@ class RealDisk(Disk):
                 return self._opened.enter_context(self._run.custody.opened())
         return None
 
-    def _by_checkpoints(self, path: str, status: os.stat_result, source: Provenance) -> Standing:
+    def _by_checkpoints(self, path: str, status: os.stat_result, source: Provenance) -> FileFacts:
         facts, moments = (
             source.of(path),
             (birth_ms(Path(path), status) or 0, status.st_ctime * 1000),
         )
         was_idle = any(self._times.was_idle(each, path) for each in moments)
         is_anyones = was_idle and facts.origin is not Origin.PERSON
-        whose = Whose.UNKNOWN if is_anyones else _WHOSE[facts.origin]
-        return Standing(whose, facts.saved or facts.in_git, facts.in_git, facts.was_in_git)
+        origin = Origin.UNKNOWN if is_anyones else facts.origin
+        return evolve(facts, origin=origin, saved=facts.saved or facts.in_git)
 
-    def _by_times(self, path: str, status: os.stat_result) -> Standing:
+    def _by_times(self, path: str, status: os.stat_result) -> FileFacts:
         """An empty folder or a temporary file. No checkpoint has it, and the agent's needs none."""
         born, provenance = birth_ms(Path(path), status) or status.st_mtime * 1000, self._provenance
         if provenance is None:
-            return Standing(Whose.UNKNOWN, self.is_changed(path) or path.endswith(_SPENT_IN_TEMP))
+            return FileFacts(Origin.UNKNOWN, self.is_changed(path) or path.endswith(_SPENT_IN_TEMP))
         is_own = provenance.is_in_a_turn(born) and not self._times.was_idle(born, path)
         is_own &= not provenance.calls or born >= self._times.heard_from
         if is_own and status.st_uid == os.getuid() and not self._is_shared(path, provenance):
-            return Standing(Whose.AGENT, saved=True)
-        return Standing(Whose.UNKNOWN, path.endswith(_SPENT_IN_TEMP))
+            return FileFacts(Origin.MADE, saved=True)
+        return FileFacts(Origin.UNKNOWN, path.endswith(_SPENT_IN_TEMP))
 
     def _is_shared(self, path: str, provenance: Provenance) -> bool:
         """Only the times of calls tell whose a temporary file is while two agents work."""
         return bool((self._relative(path) or not provenance.calls) and provenance.shared)
 
-    def _by_git(self, path: str, *, is_committed: bool) -> Standing:
+    def _by_git(self, path: str, *, is_committed: bool) -> FileFacts:
         name, is_changed = self._relative(path), self.is_changed(path)
         if name is None or self._settings.checkpoints is False:
             # Else an agent with no checkpoints could not write any file twice.
@@ -186,8 +180,8 @@ class RealDisk(Disk):
             # Between turns the next one's checkpoint counts. In a turn, saving has just failed.
             is_in_turn = self._run and self._run.custody
             saved = not is_in_turn and would_save(self._root, name, self._settings)
-        whose = Whose.UNKNOWN if is_changed else Whose.PERSON
-        return Standing(whose, saved or is_committed, is_committed)
+        origin = Origin.UNKNOWN if is_changed else Origin.PERSON
+        return FileFacts(origin, saved or is_committed, is_committed)
 
     def _expand(self, path: str, parts: Sequence[str]) -> Iterator[str]:
         """Below `**`, names fit as they may for `find`: with a leading dot, and in any case."""

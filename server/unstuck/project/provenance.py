@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from enum import StrEnum, auto
 from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +12,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
+from unstuck.guard.disk import FileFacts, Origin
 from unstuck.process.birth import birth_ms
 from unstuck.project import inventory, pruning
 from unstuck.project.arrivals import FILE_CLOCK_MS
@@ -27,27 +27,6 @@ from unstuck.settings import Settings
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
 
 KEPT_IN_A_TURN = 200
-
-
-class Origin(StrEnum):
-    PERSON = auto()
-    """As it was before the run, also if it has been moved."""
-    MADE = auto()
-    """Made by this agent, and written by nobody else."""
-    CHANGED = auto()
-    """The person's file, which only this agent has changed."""
-    UNKNOWN = auto()
-
-
-@frozen
-class FileFacts:
-    origin: Origin = Origin.UNKNOWN
-    saved: bool = False
-    """A checkpoint has its present content."""
-    in_git: bool = False
-    """Git's index has its present content."""
-    was_in_git: bool = False
-    """Git's index, or the commit that the run began on, has what it held at the run's start."""
 
 
 @frozen

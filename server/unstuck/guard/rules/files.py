@@ -66,8 +66,8 @@ def _copy(call: Call) -> None:
     sources, target = _sources_and_target(call, "-m -o -g" if call.program == "install" else "")
     if call.program == "install" and call.has("-d"):
         call.writes(*sources)
-    if set(sources) & set(path_names.BLANK_DEVICES):
-        call.empties(target)
+    if blank := set(sources) & set(path_names.BLANK_DEVICES):
+        (call if blank == {"/dev/null"} else call.elsewhere()).empties(target)
     _transfer(call, sources, target)
     is_from_template = all(path_names.NOT_SECRET.search(source) for source in sources)
     if is_from_template and posixpath.basename(target).startswith(".env"):
@@ -143,7 +143,7 @@ def _dd(call: Call) -> None:
         if given.get("if", "").startswith("/dev/") and not re.search(
             r"test|\.(?:bin|img|dat)$", given["of"]
         ):
-            call.empties(given["of"])
+            (call if "count" in given else call.elsewhere()).empties(given["of"])
     if re.match(r"/dev/(?!zero|null|u?random|stdin)", given.get("if", "")):
         call.hold("reads a device")
 

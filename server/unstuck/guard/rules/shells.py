@@ -114,6 +114,9 @@ def _printed(text: str) -> str:
 def _cat(call: Call) -> str:
     def content(path: str) -> str:
         if path in BLANK_DEVICES:
+            if path != "/dev/null":
+                # Its output has no end, so that a new file is no harmless target either.
+                call.shell.losses.lose_track()
             return ""
         is_own_pid = re.fullmatch(r"(?!/var/|/run/)[^*?]*pid", path)
         return call.content_of(path) or (SOME_NUMBER if is_own_pid else UNKNOWN)
