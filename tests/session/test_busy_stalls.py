@@ -139,13 +139,14 @@ def test_unattended_sends_it_to_the_background_and_the_task_is_done():
     assert findings(rig) == [("stopped_command", False)]
 
 
-def test_copilot_runs_a_command_while_it_waits_for_its_background_shells():
+def test_copilot_is_told_to_stop_the_background_shells_that_it_waits_for():
     edge = "▄" * 79, "▀" * 79
     footer = " ● Waiting for background shells · 94 B esc esc interrupt"
     screen = chrome.drawn(" ● Done.", "", " /srv/shop", f"╻{edge[0]}", "┃", f"╹{edge[1]}", footer)
-    rig = Rig("auto", "copilot", tool_limit_ms=MINUTE).show(screen, then=1000)
+    rig = Rig("unattended", "copilot", tool_limit_ms=MINUTE).show(screen, then=1000)
     Hook(rig, HookKind.TURN_STARTED, text="Start it")
-    assert findings(rig.wait(2 * MINUTE)) == [("endless_command", False)]
+    assert "Stop that background shell" in rig.wait_for_key()
+    assert findings(rig) == [("stopped_command", False)]
 
 
 def test_with_no_such_key_it_is_interrupted_and_told_why():

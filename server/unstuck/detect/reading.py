@@ -125,6 +125,8 @@ class Reading:
     """The chrome looks the same for thinking and generating, so growing text decides."""
     lingers: bool = False
     """The sign of a tool stays after the tool has ended, so it only counts while it is fresh."""
+    awaits_shells: bool = False
+    """The CLI only waits for its background shells. No key ends that, but it takes a message."""
     awaits_input: bool = False
     """The CLI says that the running command waits for keys."""
     starts_up: bool = False

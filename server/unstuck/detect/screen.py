@@ -209,6 +209,7 @@ def _activity(profile: Profile, regions: Regions, rules: Iterable[ActivityRule])
                 tool=_captured(matches, "tool") or rule.tool,
                 error=(_captured(matches, "error") or flat(matches[0][0])) if failed else None,
                 retrying=rule.retrying,
+                awaits_shells=rule.awaits_shells,
                 awaits_input=rule.awaits_input,
                 declined=rule.declined,
                 content=regions.content,

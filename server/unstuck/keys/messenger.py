@@ -182,7 +182,8 @@ class Messenger:
         before_typing()
         text = detector.turns.postscripts.add_to(message)
         if request:
-            if request.actor is not Actor.PERSON and detector.working:
+            at_work = detector.working and not detector.reading.awaits_shells
+            if request.actor is not Actor.PERSON and at_work:
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The agent is at work")
             self._keyboard.record(request, f"{text}\r")
         if in_line_mode(self._context.host.pty) or not self._context.profile.has_own_box:

@@ -116,6 +116,7 @@ class ActivityRule:
     may_be_generating: bool = False
     lingers: bool = False
     awaits_input: bool = False
+    awaits_shells: bool = False
     starts_up: bool = False
     overrules_dialogs: bool = False
 

@@ -35,6 +35,10 @@ _STOPPED = (
     "{reason}, so Unstuck interrupted it. Do not run it that way again: put it in the background,"
     " or give it a time limit and no need of input. Then carry on with the task."
 )
+_STOP_IT = (
+    "{reason}, and your turn can't end until it does. Stop that background shell. If it has to run"
+    " on, start it again detached."
+)
 _SPENDS = regex.compile(
     r"(?i)upgrad|\bbuy|purchas|\bpa(?:y|id)|credit|billing|extra|overage|fund|top.?up|switch"
     r"|\bplan\b|subscri|api key|request more|admin|[$€£]"
@@ -96,6 +100,8 @@ class Steps:
             return "it waits for an answer, so deny that instead"
         if detector.exited or not detector.working:
             return "it is not at work"
+        if detector.reading.awaits_shells:
+            return "it only waits for its background shells, so tell it to stop them"
         return "its input box does not have the keyboard" if self._messenger.draft is None else None
 
     def interrupt(self, actor: Actor, reason: str) -> Routine:
@@ -138,6 +144,12 @@ class Steps:
     def stop_command(self, actor: Actor, reason: str) -> Routine:
         """Get the turn going again, past a command that does not end."""
         detector, keyboard = self._detector, self._keyboard
+        if detector.reading.awaits_shells:
+            detector.headway.note_stopped(f"{reason}, so the agent was told to stop it")
+            request = ActionRequest(actor, "remind", reason)
+            with detector.turns.following_up():
+                yield from self._messenger.send(_STOP_IT.format(reason=reason), request)
+            return
         if key := self._context.profile.background:
             with keyboard.lease(actor):
                 yield Wait(self._context.pace.stretched(REDRAW_MS), detector.look)
