@@ -9,7 +9,7 @@ from unstuck.store.agent_list import AgentListStore
 pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
 
 UNTIL_TOLD = "while [ ! -e go ]; do sleep 0.2; done"
-LOCAL_COMMANDS = {"claude": "/context", "codex": "/ps", "gemini": "/stats"}
+LOCAL_COMMANDS = {"claude": "/rename shop", "codex": "/ps", "gemini": "/stats"}
 IN_BACKGROUND = {
     "claude": Tool("Bash", {"command": UNTIL_TOLD, "run_in_background": True}),
     "gemini": Tool("run_shell_command", {"command": UNTIL_TOLD, "is_background": True}),

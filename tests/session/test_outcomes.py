@@ -83,6 +83,12 @@ def test_a_local_command_is_no_turn(screen):
     assert len(rig.session.turns) == 1
 
 
+def test_a_local_commands_spinner_is_no_turn_where_hooks_work():
+    rig = hear(working(), HookKind.TURN_STARTED).show(chrome.box(*FIXED), then=3000)
+    rig.show(chrome.box(*FIXED, draft="/context")).type("\r").show(chrome.thinking(), then=300)
+    assert len(rig.show(chrome.box(*FIXED), then=9000).session.turns) == 1
+
+
 def test_a_slash_command_that_works_is_a_turn():
     rig = at_rest()
     send(rig, "/review", chrome.thinking())

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import regex
 from attrs import frozen
 
+from unstuck.profiles.pattern import Pattern
 from unstuck.shapes import FindingKind
 
 _LAST_CHARACTERS = 4000
@@ -19,20 +20,20 @@ _LAST_SENTENCES = 4
 _SHORT = 40
 
 
-def _words(pattern: str) -> regex.Pattern[str]:
+def _words(pattern: str) -> Pattern:
     """Each line of `pattern` is an alternative."""
-    return regex.compile("|".join(map(str.strip, pattern.strip().split("\n"))), regex.IGNORECASE)
+    return Pattern("(?i)" + "|".join(map(str.strip, pattern.strip().split("\n"))))
 
 
 _CODE_BLOCK = regex.compile(r"^ *(?:```|~~~).*?(?:^ *(?:```|~~~) *$|\Z)", regex.M | regex.S)
 _NOT_PROSE = regex.compile(r"^ *(?:[>|│]|#+ ).*", regex.M)
 _QUOTED = regex.compile(
-    r"""`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?<!\w)'[^\n]*?'(?!\w)"""
+    r"""`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?<!\w)'.{0,99}?'(?!\w)"""
 )
 _ITEM = regex.compile(r" *(?:[-*•]|\**\w[.)]\**|\d+[.)]) ")
 _WRAP = regex.compile(rf"(?<=[^\s:]) *\n(?!{_ITEM.pattern}) *(?=\S)")
 """An answer that is read off the screen has a line break wherever a row was full."""
-_SENTENCE_END = regex.compile(r"(?<=[.!?؟][*_)]*)\s+(?=[^\p{Ll}(])|(?<=[。！？])")
+_SENTENCE_END = regex.compile(r"(?<=[.!?؟][*_)]{0,4})\s+(?=[^\p{Ll}(])|(?<=[。！？])")
 _QUESTION_MARK = regex.compile(
     r"[\w\p{Pe}*_%] ?[?？؟][?!*_)\s\p{So}]*(?:\([^()]*\)|\[[^\[\]]*\])?\Z"
 )
@@ -45,10 +46,10 @@ _WAITS = _words(r"""
     \b(?:I|we) (?:can.?t|cannot|can not|am unable to|won.t be able to) (?:go on|continue|proceed)
     ^(?:I.m |I am )?(?:unable to|can.?t|cannot) (?:go on|continue|proceed)
     \bI(?:.m| am) (?:blocked|stuck)
-    \bI(?:.ll| will| still)? need (?:to know|your?\b|.*\bfrom you)
-    \bI(?:.ll| will| still)? need .*\b(?:before I|to (?:go on|continue|proceed))
+    \bI(?:.ll| will| still)? need (?:to know|your?\b|.{0,99}\bfrom you)
+    \bI(?:.ll| will| still)? need .{0,99}\b(?:before I|to (?:go on|continue|proceed))
     (?:^|\bI(?:.ll| will|.m| am) )a?wait(?:ing)? (?:for |on )?your\b
-    (?:^|, )please (?:provide|confirm|clarify|specify|choose|pick)(?!.* works)
+    (?:^|, )please (?:provide|confirm|clarify|specify|choose|pick)(?!.{0,99} works)
     (?:^|, )please (?:decide|advise|tell|send|share)(?! me if)
     ^(?:tell me|reply with)\b(?! if)
     \blet me know (?:which|whether|where|what(?! you think| else)|how you)
@@ -78,7 +79,7 @@ _OFFERS = _words(r"""
     хотите|需要我|ましょうか|까요
 """)
 _OFFERS_WITHOUT_ASKING = _words(r"""
-    \blet me know if\b|\bif you(?:.d| would)? (?:want|like)\b.*\bI can\b|^I can also\b
+    \blet me know if\b|\bif you(?:.d| would)? (?:want|like)\b.{0,99}\bI can\b|^I can also\b
     \bhappy to\b
 """)
 _MORE = _words(r"""

@@ -230,7 +230,9 @@ class Turns:
         if activity.state in WORKING and not (banner or trails):
             return TurnEvent.WORK
         if reading.state in WORKING:
-            return TurnEvent.ASIDE if reading.at_aside else TurnEvent.GLIMPSE
+            # Where hooks work, one reports any slash command that goes to the model.
+            is_local = self._signs.start_heard and any(map(_is_slash_command, self._messages[-1:]))
+            return TurnEvent.ASIDE if reading.at_aside or is_local else TurnEvent.GLIMPSE
         if reading.state is State.ERROR and not reading.retrying:
             return TurnEvent.ERROR
         return TurnEvent.REST if at_rest and activity.state not in WORKING else TurnEvent.UNCLEAR
