@@ -138,7 +138,7 @@ export interface Action {
   timestamp: number;
   /** Who or what acted. */
   actor: Actor;
-  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `background`, `remind`, `restart`, `escalate`, `mode`, `undo`, and `send` for a failed check or a queued task, whose text is left out. */
+  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `background`, `remind`, `restart`, `escalate`, `mode`, `undo`, `land`, `discard`, and `send` for a failed check or a queued task, whose text is left out. */
   action: string;
   /** What was typed. Empty when nothing was. */
   keys: string;

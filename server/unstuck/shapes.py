@@ -568,7 +568,8 @@ class Action:
     action: str
     """An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`,
     `repaint`, `learn`, `allow`, `interrupt`, `background`, `remind`, `restart`, `escalate`,
-    `mode`, `undo`, and `send` for a failed check or a queued task, whose text is left out."""
+    `mode`, `undo`, `land`, `discard`, and `send` for a failed check or a queued task, whose text
+    is left out."""
     keys: str
     """What was typed. Empty when nothing was."""
     prompt_id: str | None

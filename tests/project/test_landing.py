@@ -132,7 +132,7 @@ def test_a_detached_start_and_an_agent_that_left_its_branch(shop):
     shop.work("git commit --allow-empty -m Aside; git switch --detach HEAD~; touch new")
     with pytest.raises(UnstuckError, match="--onto"):
         shop.bring()
-    shop.land(onto="main")
+    assert "a detached HEAD" in shop.land(onto="main").lines[1]
     assert (shop.log(), shop.log("fix")) == (["Work", "Start"], ["Aside", "Start"])
 
 
@@ -221,6 +221,6 @@ def land_with_a_kill(shop, is_due):
     return was_killed
 
 
-@pytest.mark.parametrize("step", ["--index-info", "The removed worktree", "/git", "--delete"])
+@pytest.mark.parametrize("step", ["--index-info", "The removed worktree", "--delete"])
 def test_a_killed_landing_is_finished_by_the_next(shop, step):
     assert land_with_a_kill(shop, lambda doing: step in doing)

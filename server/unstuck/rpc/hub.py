@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import os
-from pathlib import Path
 
 from unstuck import __version__
 from unstuck.agents.fleet import Fleet
@@ -21,8 +20,8 @@ class Hub:
         self.clients: Clients = Clients(lambda agent_id: self.fleet.find(agent_id))
         self.services = Services(paths.state_folder(), self.clients, keeper)
         self.fleet = Fleet(self.services)
-        self.mendings: dict[Path, Mending] = {}
-        """By worktree, what stopped its last landing."""
+        self.mendings: dict[str, tuple[int, Mending]] = {}
+        """By run, what stopped the agent's last landing, and the turn after which that was."""
         self.stopping = asyncio.Event()
 
     def info(self) -> ServerInfo:

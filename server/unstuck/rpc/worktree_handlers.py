@@ -22,13 +22,14 @@ from unstuck.project.linked import removing
 from unstuck.project.linked.landing import Landing
 from unstuck.project.linked.making import why_bad_name
 from unstuck.project.linked.planning import Mending
-from unstuck.project.linked.site import WorktreeSite, counted, listed, site_at, site_named
+from unstuck.project.linked.site import WorktreeSite, listed, site_at, site_named
 from unstuck.project.worktree import find_worktree
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
 from unstuck.settings import Settings
 from unstuck.shapes import Action, Actor
+from unstuck.text.counting import counted
 from unstuck.text.masking import plain_line
 from unstuck.wire.changes import WorktreeState
 from unstuck.wire.landing import (
@@ -118,7 +119,7 @@ class WorktreeHandlers:
             going = await self._locked(site, partial(removing.what_is_discarded, site))
             tasks = [plain_line(task.text, 60) for _, queue in occupants.queues for task in queue]
             if tasks:
-                going.insert(0, f"Drop {counted(tasks, 'queued task')}: {listed(tasks, '; ')}")
+                going.insert(0, f"Drop {counted(len(tasks), 'queued task')}: {listed(tasks, '; ')}")
             if agent:
                 going.insert(0, f"End {agent.name}{', which is at work' * agent.is_working}")
             if params.dry_run:
@@ -133,10 +134,8 @@ class WorktreeHandlers:
     ) -> WorktreePlan | Mending:
         landing = Landing(site, params, settings, _default_message(site, agent))
         outcome = await in_child(landing.run, LANDING_S, progress=self._client.progress)
-        if isinstance(outcome, Mending):
-            self._mendings[site.root] = outcome
-        elif outcome.done:
-            self._mendings.pop(site.root, None)
+        if agent and isinstance(outcome, Mending) and not params.dry_run:
+            self._mendings[agent.run] = (_last_turn(agent), outcome)
         return outcome
 
     async def _mend(
@@ -145,14 +144,15 @@ class WorktreeHandlers:
         """A conflict is looked for anew. A failed check is remembered, since it may take long."""
         if not (agent and agent.running):
             raise UnstuckError(Code.CONFLICT, f"No agent runs there. {_new_agent(site)}")
-        await self._try(site, agent, evolve(params, dry_run=True, plan_id=None), settings)
-        if (mending := self._mendings.get(site.root)) is None:
+        found = await self._try(site, agent, evolve(params, dry_run=True, plan_id=None), settings)
+        turn, failure = self._mendings.get(agent.run, (None, None))
+        remembered = failure if turn == _last_turn(agent) else None
+        if (mending := found if isinstance(found, Mending) else remembered) is None:
             raise UnstuckError(Code.CONFLICT, "Nothing is known to need mending. Land it to see")
         lines = tuple(mending.task.splitlines())
         if params.dry_run:
             return WorktreePlan(f"Queue the mending to {agent.name}", lines, "", done=False)
         agent.enqueue(mending.task)
-        del self._mendings[site.root]
         title = f"Queued the mending to {agent.name}. Land it again when that is done"
         return WorktreePlan(title, lines, "", done=True)
 
@@ -174,7 +174,6 @@ class WorktreeHandlers:
         await occupants.remove(self._client.caller)
         days = settings.checkpoint_days
         await self._locked(site, partial(removing.remove, site, days, landed=landed))
-        self._mendings.pop(site.root, None)
 
     async def _examine(self, agent: Agent) -> tuple[WorktreeSite | None, WorktreeState]:
         launch = agent.launch

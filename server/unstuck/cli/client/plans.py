@@ -42,10 +42,8 @@ def show_plan(args: argparse.Namespace, plan: WorktreePlan) -> int:
 
 
 def show_progress(message: Notification | Reply) -> None:
-    """A listener. The terminal may be in raw mode already, where a line needs its own return."""
     if "method" in message and message["method"] == "worktree/progress":
-        end = "\r\n" if sys.stderr.isatty() else "\n"
-        print(printable(message["params"]["text"]), end=end, file=sys.stderr, flush=True)
+        print(printable(message["params"]["text"]), file=sys.stderr, flush=True)
 
 
 def _lines(plan: WorktreePlan) -> list[str]:

@@ -124,9 +124,13 @@ def _follow(
             warn_still_running(piped.agent)
             raise
         return piped
-    with Console() as console:
+    with contextlib.ExitStack() as raw_mode:
+        console = raw_mode.enter_context(Console())
         cols, rows = room_for_agent(*terminal_size())
         colours, kitty_keyboard = console.capabilities()
+        if "worktree" in spawn:
+            # Its setup may take minutes, so Ctrl+C has to work meanwhile.
+            raw_mode.close()
         agent = connection.call(
             "agent/spawn",
             {
@@ -138,6 +142,8 @@ def _follow(
                 "kittyKeyboard": kitty_keyboard,
             },
         )
+        if "worktree" in spawn:
+            console = raw_mode.enter_context(Console())
         interactive = InteractiveClient(connection, console, agent, recording, bindings)
         interactive.follow(from_the_start=True)
     return interactive

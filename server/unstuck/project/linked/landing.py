@@ -14,7 +14,7 @@ from attrs import frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.forked import tell
-from unstuck.project.git import Git, GitError, persons_git
+from unstuck.project.git import Git, GitError, persons_git, split
 from unstuck.project.linked import removing
 from unstuck.project.linked.bench import (
     changes_between,
@@ -34,8 +34,9 @@ from unstuck.project.linked.planning import (
     plan_landing,
     require_room,
 )
-from unstuck.project.linked.site import WorktreeSite, counted, listed
+from unstuck.project.linked.site import WorktreeSite, branch_of, listed
 from unstuck.settings import Settings
+from unstuck.text.counting import counted
 from unstuck.text.masking import plain_line
 from unstuck.wire.landing import LandParams, WorktreePlan
 
@@ -95,7 +96,7 @@ class Landing:
         require_wanted()
         self._fast_forward(plan, result)
         commits = site.shared.line("rev-list", f"{plan.tip}..{result}").split()
-        got = f"{plan.base} has {counted(commits, 'new commit')}, up to {result[:8]}"
+        got = f"{plan.base} has {counted(len(commits), 'new commit')}, up to {result[:8]}"
         lines = (f"{got}. Nothing was pushed", *self._notices(plan))
         return WorktreePlan(f"Landed {site.name} on {plan.base}", lines, plan.id, done=True)
 
@@ -115,7 +116,7 @@ class Landing:
             return
         subject = self._message(plan).partition("\n")[0]
         if plan.commits:
-            yield f"Bring {counted(plan.commits, 'commit')}: {listed(plan.commits, '; ')}"
+            yield f"Bring {counted(len(plan.commits), 'commit')}: {listed(plan.commits, '; ')}"
         if plan.uncommitted:
             named = "" if self.params.squash else f', as "{subject}"'
             yield f"Commit what is uncommitted{named}: {listed(plan.uncommitted)}"
@@ -127,13 +128,18 @@ class Landing:
         yield f"Check the result with `{line}`" if line else "Run no check: `verify` is not set"
         checkout = self.site.checkout_of(plan.base)
         where = f" in {checkout}" if checkout else ""
-        yield f"Fast-forward {plan.base}{where}, changing {counted(plan.changes, 'file')}"
+        yield f"Fast-forward {plan.base}{where}, changing {counted(len(plan.changes), 'file')}"
 
     def _removal_steps(self) -> Iterator[str]:
         yield f"Remove the agent and the worktree {self.site.root}"
         yield from removing.branch_fate(self.site, landed=True)
 
     def _notices(self, plan: LandingPlan) -> Iterator[str]:
+        if (branch := branch_of(self.site.git)) != self.site.name:
+            yield f"The work is taken from {branch or 'a detached HEAD'}, where the agent left it"
+        marking = ("diff-tree", "-r", "-z", "--name-only", "-G^<{7} ", plan.tip, plan.merged)
+        if marked := split(self.site.git.run(*marking)):
+            yield f"A conflict's markers may have been left in {listed(marked)}"
         if files := removing.unseen_by_git(self.site):
             yield f"Not part of the landing, since git ignores it: {listed(files)}"
         if moved := [each.path for each in plan.changes if each.is_submodule]:

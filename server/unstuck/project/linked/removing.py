@@ -19,12 +19,13 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.project.git import GitError, split
 from unstuck.project.ignored import is_throwaway
 from unstuck.project.linked.bench import put_files_back
-from unstuck.project.linked.site import WorktreeSite, counted, ignored, listed, uncommitted
+from unstuck.project.linked.site import WorktreeSite, ignored, listed, uncommitted
 from unstuck.project.pruning import DAY_MS
 from unstuck.project.saving import now_ms
 from unstuck.project.worktree import homes_of, main_checkout
 from unstuck.store.records import naming_failures
 from unstuck.store.worktrees import Removal, WorktreeStore
+from unstuck.text.counting import counted
 from unstuck.wire.changes import WorktreeState
 
 _LISTED = 20
@@ -59,11 +60,11 @@ def what_is_discarded(site: WorktreeSite) -> list[str]:
         base = site.base and site.tip_of(site.base)
         subjects = site.git.line("log", "--format=%s", *own, "--not", base or "--remotes", "--")
         if commits := subjects.splitlines():
-            lines.append(f"With them {counted(commits, 'commit')}: {listed(commits, '; ')}")
+            lines.append(f"Drop {counted(len(commits), 'commit')}: {listed(commits, '; ')}")
         if files := uncommitted(site.git):
-            lines.append(f"With them what is not committed: {listed(files)}")
+            lines.append(f"Drop what is not committed: {listed(files)}")
         if files := unseen_by_git(site):
-            lines.append(f"With them what git ignores: {listed(files)}")
+            lines.append(f"Drop what git ignores: {listed(files)}")
     return lines
 
 
@@ -90,7 +91,7 @@ def unseen_by_git(site: WorktreeSite) -> list[str]:
 
 
 def way_back(name: str, days: int) -> str:
-    time = counted(range(days), "day")
+    time = counted(days, "day")
     return f"`unstuck discard {shlex.quote(name)} --undo` brings the work back, for {time}"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -136,10 +136,6 @@ def site_named(
 def listed(items: Sequence[str], between: str = ", ") -> str:
     shown = between.join(plain_line(each, 200) for each in items[:_LISTED])
     return f"{shown} and {len(items) - _LISTED} more" if items[_LISTED:] else shown
-
-
-def counted(items: Sized, noun: str) -> str:
-    return f"{len(items)} {noun}{'' if len(items) == 1 else 's'}"
 
 
 def new_record(name: str, root: Path, repository: str) -> StoredWorktree:
