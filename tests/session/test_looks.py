@@ -1,6 +1,7 @@
 """A verdict that needs a look at the disk waits for it, and is reached again before the key."""
 
 import pytest
+from attrs import evolve
 
 from tests.session import calls, chrome
 from tests.session.rig import Rig
@@ -60,3 +61,11 @@ def test_a_dialog_gets_its_key_only_after_a_second_look(found, keys):
     assert (rig.phase, rig.keys) == (Phase.COUNTDOWN, [])
     looks.end(found)
     assert (rig.keys, rig.phase is Phase.HELD) == (keys, not keys)
+
+
+def test_a_hold_stays_on_show_while_it_is_looked_at_again():
+    looks = PlayedLooks(rig := Rig())
+    rig.show(chrome.command("rm -rf scratch"), then=500)
+    looks.end("Lost.")
+    rig.session.set_settings(evolve(rig.session.context.settings, countdown_ms=900))
+    assert looks.waiting and (rig.now.prompt.hold, rig.now.prompt.guarded) == ("Lost.", True)

@@ -58,6 +58,8 @@ class Gate:
         self._call_rulings: dict[ToolCall, Ruling] = {}
         self._noted: tuple[PendingPrompt, str] | None = None
         self._ruling = Ruling(None, 0)
+        self._settled: tuple[PendingPrompt, str | None] | None = None
+        """The last verdict that waited for no look."""
         self._patterns: WeakKeyDictionary[PendingPrompt, tuple[Policy, Ruling | None]]
         self._patterns = WeakKeyDictionary()
         """The patterns that a held call has been judged by, and its ruling if they are new."""
@@ -130,13 +132,13 @@ class Gate:
 
     def objection_to(self, prompt: PendingPrompt) -> str | None:
         """What the guard has held against a drawing of the prompt, if anything."""
-        is_known = self._rulings_on(prompt) and not self._ruling.is_looking
-        return self._ruling.reason if is_known else None
+        return self._settled[1] if self._settled and self._settled[0] is prompt else None
 
     def keep_objection(self, prompt: PendingPrompt, objection: str) -> None:
         """The last server's guard held this against the prompt."""
         self._judged = (prompt, self._context.settings, prompt.dialog, prompt.call)
         self._ruling = Ruling(objection, self._context.clock.now)
+        self._settled = (prompt, objection)
 
     def _rulings_on(self, prompt: PendingPrompt) -> list[Ruling]:
         is_judged = self._judged and self._judged[0] is prompt
@@ -162,9 +164,11 @@ class Gate:
             # The note only repeats the guard's own reason, which a new pattern may lift.
             note = None
         objection = self._against_calls(prompt) or note or self._ruling.reason
-        # Automation waits for a look, so it shows no hold that the look may lift or reword.
-        is_looking = any(each.is_looking for each in self._rulings_on(prompt))
-        return None if is_looking and self._context.mode is not Mode.MANUAL else objection
+        if not any(each.is_looking for each in self._rulings_on(prompt)):
+            self._settled = (prompt, objection)
+        # Automation waits for a look, so it shows no new hold that the look may lift or reword.
+        is_manual = self._context.mode is Mode.MANUAL
+        return self.objection_to(prompt) or (objection if is_manual else None)
 
     def _still_stands(
         self, earlier: Dialog, earlier_call: ToolCall | None, dialog: Dialog, call: ToolCall | None
