@@ -14,6 +14,9 @@ from unstuck.text.masking import plain_line
 
 _PERSONS_VARIABLES = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_ALLOW_PROTOCOL", "GIT_LFS_")
 
+NAMED_PATHS = 200
+"""Git is asked about so many paths by name. For more, it is quicker to have it list all."""
+
 
 class GitError(UnstuckError):
     def __init__(self, cause: str) -> None:

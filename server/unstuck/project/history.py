@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from unstuck.project.changes import Change, Version
+from unstuck.project.git import NAMED_PATHS
 from unstuck.project.vault import Manifest, Vault
 from unstuck.text.counting import counted
 from unstuck.text.masking import plain_line
 
 COMMITS = 50
 _READ_COMMITS = 2000
-_NAMED_PATHS = 200
-"""For more files than this, git lists its whole tree."""
 
 
 def commits_and_move(
@@ -59,7 +58,7 @@ def uncommitted(
     }
     if not (own and after.head):
         return
-    named = list(own) if len(own) <= _NAMED_PATHS else []
+    named = list(own) if len(own) <= NAMED_PATHS else []
     listing = vault.project.ask(
         "--literal-pathspecs", "ls-tree", "-r", "-z", after.head, "--", *named
     )

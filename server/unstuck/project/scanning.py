@@ -12,7 +12,7 @@ from attrs import frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.regular_files import open_regular
-from unstuck.project.git import GitError, finish_with_warnings, joined, split
+from unstuck.project.git import NAMED_PATHS, GitError, finish_with_warnings, joined, split
 from unstuck.project.ignored import entries, exclude_patterns, is_regenerated
 from unstuck.project.vault import DRAFT, EMPTY_BLOB, MEGABYTE, Bounds, Vault
 from unstuck.project.worktree import find_worktree
@@ -121,8 +121,10 @@ def _is_to_enter(vault: Vault, path: str) -> bool:
 
 def _tracked_among(vault: Vault, ignored: set[str]) -> set[str]:
     """What the project tracks counts, even where a pattern says to ignore it."""
+    named = ignored if len(ignored) <= NAMED_PATHS else ()
+    listing = ("--literal-pathspecs", *_TRACKED, "--", *named)
     try:
-        tracked = sorted(split(vault.project.run(*_TRACKED))) if ignored else []
+        tracked = sorted(split(vault.project.run(*listing))) if ignored else []
     except GitError:
         return set()
     found: set[str] = set()
