@@ -40,6 +40,12 @@ LOOK_SECONDS = 5
 LOOK_FILES = 5000
 LOOK_ENTRIES = 100_000
 """The guard holds a call whose look takes longer, finds more files, or searches more names."""
+ALERT_URLS = 10
+DEVICES = 100
+OPEN_PAGES = 32
+WEB_CONNECTIONS = 128
+WEB_REQUEST_BYTES = 256 * 1024
+FAILED_TRIES_A_MINUTE = 10
 
 
 def require_within(what: str, amount: int, limit: int) -> None:

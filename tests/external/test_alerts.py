@@ -2,6 +2,8 @@ import asyncio
 import json
 import os
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -9,9 +11,18 @@ from tests.external.snapshots import snapshot
 from unstuck.agents.records import attention_reason
 from unstuck.external import alerts
 from unstuck.external.alerts import Alerts
+from unstuck.process.identity import identity_of
 from unstuck.session.summaries import summarised
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Prompt, PromptKind, Recommendation, State, Step
+from unstuck.store.web_address import WebAddress, WebAddressStore
+
+
+@pytest.fixture(autouse=True)
+def config(home, monkeypatch):
+    monkeypatch.setenv("UNSTUCK_HOME", str(home))
+    home.mkdir()
+    return home / "config.toml"
 
 
 @pytest.fixture
@@ -51,6 +62,7 @@ async def test_the_command_gets_versioned_json_without_secrets(env, tmp_path):
         "version": 1,
         "title": "Unstuck: shop needs an answer",
         "reason": "Held: TOKEN=[masked] rm -rf ~",
+        "link": None,
         "agentId": "a1",
         "name": "shop",
         "cliType": "claude",
@@ -135,3 +147,34 @@ async def test_of_an_agents_waiting_alerts_only_the_latest_is_sent(env, tmp_path
     await asyncio.gather(*sent)
     lines = (tmp_path / "alert").read_text().splitlines()
     assert [json.loads(line)["reason"] for line in lines] == ["a", "d"]
+
+
+async def test_a_url_is_tried_again_with_the_cards_link_and_never_logged(
+    config, caplog, monkeypatch
+):
+    received = []
+
+    class FailsOnce(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response_only(503 if len(received) == 1 else 200)
+            self.end_headers()
+
+    monkeypatch.setattr(alerts, "RETRY_AFTER_S", (0, 0))
+    page = WebAddress("https://box.example/", 1, identity_of(os.getpid()))
+    WebAddressStore(config.parent).publish(page)
+    with HTTPServer(("127.0.0.1", 0), FailsOnce) as service:
+        threading.Thread(target=service.serve_forever, args=[0.01], daemon=True).start()
+        urls = [f"json://127.0.0.1:{service.server_port}/hush", "nosuch://hush"]
+        config.write_text(f"alertUrls = {json.dumps(urls)}")
+        sender = Alerts()
+        config.write_text("half saved =")
+        await sender.send(snapshot(State.ERROR), "token=abc123 <b>", Settings(), {})
+        service.shutdown()
+    assert [each["message"] for each in received] == [
+        "token=[masked] <b>\nhttps://box.example/#agent=a1"
+    ] * 2
+    assert sorted(record.getMessage() for record in caplog.records) == [
+        "the alert through alertUrls[0] failed: JSON answered 503",
+        "the alert through alertUrls[1] failed: Apprise does not know this URL",
+    ]

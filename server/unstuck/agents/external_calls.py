@@ -24,7 +24,7 @@ class ExternalCalls:
         self._consulted_at: deque[float] = deque()
 
     def alert(self, snapshot: Snapshot, reason: str, settings: Settings) -> None:
-        if (settings.desktop_alerts or settings.alert_command) and not self._services.closing:
+        if not self._services.closing:
             sending = self._services.alerts.send(snapshot, reason, settings, self._env)
             self._services.in_background(sending)
 

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from attrs import asdict, evolve, field, fields, fields_dict, frozen
 
+from unstuck import limits
 from unstuck.config import paths
 from unstuck.config.rules import Rules
 from unstuck.config.run_keys import RunKeys
@@ -53,6 +54,14 @@ class ProjectConfig(Rules):
         return evolve(settings, **given)
 
 
+def _apprise_urls(_: object, __: object, urls: tuple[str, ...]) -> None:
+    if len(urls) > limits.ALERT_URLS:
+        raise ShapeError(("alertUrls",), f"has more than {limits.ALERT_URLS} URLs")
+    for index, url in enumerate(urls):
+        if "://" not in url:
+            raise ShapeError(("alertUrls", index), "must be a URL such as ntfys://ntfy.sh/TOPIC")
+
+
 @frozen(kw_only=True)
 class Config(Settings):
     """The default settings of every agent, and those of the server and its clients."""
@@ -61,6 +70,7 @@ class Config(Settings):
     mode: Mode = Mode.MANUAL
     metrics_port: int | None = field(default=None, validator=between(0, 65535))
     server_idle_ms: int = field(default=600_000, validator=between(0))
+    alert_urls: tuple[str, ...] = field(default=(), validator=_apprise_urls, repr=False)
     projects: dict[str, ProjectConfig] = field(factory=dict)
     presets: dict[str, SavedPreset] = field(factory=dict)
     keys: RunKeys = field(factory=RunKeys)

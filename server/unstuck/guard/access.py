@@ -187,6 +187,9 @@ class Paths:
         return None
 
     def is_credential(self, path: str) -> bool:
+        if path.endswith("/config.toml") and self._is_unstucks_own(path):
+            # The URLs of alerts are secrets.
+            return True
         parts = self._own_parts(path)
         if not parts or names.NOT_SECRET.search(parts[-1]):
             return False

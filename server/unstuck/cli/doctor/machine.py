@@ -14,13 +14,15 @@ from collections.abc import Iterator, Sequence
 from unstuck import __version__
 from unstuck.cli.doctor.findings import TIMEOUT_MS, Diagnosis, Status
 from unstuck.config import paths
-from unstuck.external.alerts import sample_alert
+from unstuck.config.file import Config
+from unstuck.external.alerts import Delivery, push, sample_alert
 from unstuck.process import probes
 from unstuck.process.awake import inhibitor_command
 from unstuck.process.desktop import advice_if_unseen, notification_command
 from unstuck.process.inheritance import expand_home
 from unstuck.process.run_command import CommandError, run_command
 from unstuck.settings import Settings
+from unstuck.store.web_address import WebAddressStore
 
 
 def check_install() -> Iterator[Diagnosis]:
@@ -54,29 +56,40 @@ def check_awake(settings: Settings) -> Iterator[Diagnosis]:
         yield Diagnosis("awake", Status.OK, f"{command[0]} works")
 
 
-def check_alerts(settings: Settings, *, send: bool) -> Iterator[Diagnosis]:
-    alert = sample_alert()
+def check_alerts(config: Config, *, send: bool) -> Iterator[Diagnosis]:
+    page = WebAddressStore(paths.state_folder()).running()
+    alert = sample_alert(page.url if page else None)
     desktop = notification_command(alert["title"], alert["reason"])
-    if not (settings.desktop_alerts or settings.alert_command):
-        status = Status.WARNING if send else Status.OK
-        yield Diagnosis("alerts", status, "off; desktopAlerts or alertCommand turns them on")
+    is_off = not (config.desktop_alerts or config.alert_command or config.alert_urls)
+    if is_off:
+        advice = "off; alertUrls, desktopAlerts or alertCommand turns them on"
+        yield Diagnosis("alerts", Status.WARNING if send else Status.OK, advice)
     # With no alert set up, a test shows whether desktop alerts would work.
-    if settings.desktop_alerts or (send and not settings.alert_command):
-        yield _send(desktop, "", advice_if_unseen()) if send else _find(desktop[0])
-    if command := settings.alert_command:
-        yield _send(command, json.dumps(alert) + "\n") if send else _find(command[0])
+    if config.desktop_alerts or (send and is_off):
+        notifying = Delivery(desktop, "", os.environ)
+        yield _send(notifying, advice_if_unseen()) if send else _find(desktop[0])
+    if command := config.alert_command:
+        running = Delivery(command, json.dumps(alert) + "\n", os.environ)
+        yield _send(running) if send else _find(command[0])
+    for index, url in enumerate(config.alert_urls):
+        name = f"alertUrls[{index}]"
+        yield _send(push(url, alert, name)) if send else _is_set_up(name)
+
+
+def _is_set_up(name: str) -> Diagnosis:
+    return Diagnosis("alerts", Status.OK, f"through {name}; --alert sends a test")
 
 
 def _find(program: str) -> Diagnosis:
     if shutil.which(expand_home(program, os.environ)):
-        return Diagnosis("alerts", Status.OK, f"through {program}; --alert sends a test")
+        return _is_set_up(program)
     return Diagnosis("alerts", Status.PROBLEM, f"{program} is not found, or can't be run")
 
 
-def _send(command: Sequence[str], text: str, advice: str = "") -> Diagnosis:
-    if failure := _failure_of(command, text):
-        return Diagnosis("alerts", Status.PROBLEM, f"{command[0]}: {failure}")
-    return Diagnosis("alerts", Status.OK, f"a test was sent through {command[0]}{advice}")
+def _send(delivery: Delivery, advice: str = "") -> Diagnosis:
+    if failure := _failure_of(delivery.command, delivery.text):
+        return Diagnosis("alerts", Status.PROBLEM, f"{delivery.name}: {failure}")
+    return Diagnosis("alerts", Status.OK, f"a test was sent through {delivery.name}{advice}")
 
 
 def _failure_of(command: Sequence[str], text: str = "") -> str | None:
