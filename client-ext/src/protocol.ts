@@ -154,6 +154,8 @@ export interface Action {
   run: string;
   /** Every file that the prompt would change or read, as far as is known. */
   paths: string[];
+  /** The browser from which a person asked for it, as `unstuck web` has paired it. */
+  device: string | null;
 }
 
 /** What an agent is doing, and how sure that is. */
@@ -464,6 +466,8 @@ export interface HelloParams {
   cwd?: string | null;
   /** The environment that its agents get. */
   env?: Record<string, string> | null;
+  /** The device that it acts for. The audit log names it with each answer and queued task. */
+  device?: string | null;
 }
 
 /** Part of the audit log. */
@@ -789,6 +793,8 @@ export interface QueuedTask {
   text: string;
   /** The task's own check. */
   verify: string | null;
+  /** The browser from which it was queued. */
+  device: string | null;
 }
 
 /** What the analyzer would do about a stall or an error. */

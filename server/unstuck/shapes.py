@@ -454,6 +454,8 @@ class QueuedTask:
     """The message."""
     verify: str | None = None
     """The task's own check."""
+    device: str | None = None
+    """The browser from which it was queued."""
 
 
 @frozen
@@ -584,6 +586,8 @@ class Action:
     """Tells this agent from one with the same id in another server."""
     paths: tuple[str, ...] = ()
     """Every file that the prompt would change or read, as far as is known."""
+    device: str | None = None
+    """The browser from which a person asked for it, as `unstuck web` has paired it."""
 
 
 @frozen

@@ -118,7 +118,9 @@ class Driver:
         with self as session:
             return session.output(text)
 
-    async def request(self, start: Callable[[Session, Done], None]) -> None:
+    async def request(
+        self, start: Callable[[Session, Done], None], device: str | None = None
+    ) -> None:
         """Start something that takes time, and wait for its end."""
         finished: asyncio.Future[None] = self._loop.create_future()
 
@@ -131,7 +133,7 @@ class Driver:
                 finished.set_result(None)
 
         writes = self._session.key_writes
-        with self as session:
+        with self as session, session.asked_by(device):
             start(session, done)
         try:
             await finished

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from attrs import frozen
@@ -33,8 +34,14 @@ Done = Callable[[Exception | None], None]
 
 class Task:
     def __init__(
-        self, routine: Routine, clock: Clock, done: Done | None, active: list[Task]
+        self,
+        routine: Routine,
+        clock: Clock,
+        done: Done | None,
+        active: list[Task],
+        device: str | None,
     ) -> None:
+        self.device = device
         self.running = True
         self.done = done
         self.conditions: list[Callable[[], UnstuckError | None]] = []
@@ -86,6 +93,20 @@ class Routines:
         self._tasks: list[Task] = []
         self._active: list[Task] = []
         """The routines that are taking a step. One may start another."""
+        self._device: str | None = None
+
+    @property
+    def device(self) -> str | None:
+        """The paired device that asked for what is being done. A routine keeps its starter's."""
+        return self.current.device if self._active else self._device
+
+    @contextmanager
+    def asked_by(self, device: str | None) -> Iterator[None]:
+        outer, self._device = self._device, device
+        try:
+            yield
+        finally:
+            self._device = outer
 
     @property
     def current(self) -> Task:
@@ -102,7 +123,7 @@ class Routines:
 
     def start(self, routine: Routine, done: Done | None = None) -> Task:
         """Runs it up to its first wait. `done` gets the error that ended it, or None."""
-        task = Task(routine, self._clock, done, self._active)
+        task = Task(routine, self._clock, done, self._active, self.device)
         self._tasks.append(task)
         return task
 

@@ -80,6 +80,7 @@ class Keyboard:
             name=identity.name,
             run=identity.run,
             paths=prompt.paths if prompt else (),
+            device=self._context.routines.device if request.actor is Actor.PERSON else None,
         )
 
     def _log(self, action: Action, answer: str | None = None, *, required: bool = False) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
@@ -14,6 +15,7 @@ from unstuck.agents.checkpointer import JOB_S
 from unstuck.agents.fleet import Spawned
 from unstuck.agents.launch import Launch, overlay, parse_until, prepare
 from unstuck.agents.worktree_launch import move_into_worktree
+from unstuck.core.routines import Done
 from unstuck.detect.keystrokes import persons_keys
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.forked import in_child
@@ -23,6 +25,7 @@ from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Deferred, Handler
 from unstuck.rpc.hub import Hub
 from unstuck.rpc.waiting import wait_for
+from unstuck.session.session import Session
 from unstuck.shapes import Explanation, OptionKind, Snapshot
 from unstuck.wire import messages as m
 
@@ -97,30 +100,31 @@ class AgentHandlers:
             with agent.driver as session:
                 session.force()
         else:
-            await agent.driver.request(
-                lambda session, done: session.approve(params.prompt_id, params.option_id, done)
+            await self._request(
+                agent,
+                lambda session, done: session.approve(params.prompt_id, params.option_id, done),
             )
         return agent.snapshot()
 
     async def answer(self, params: m.AnswerParams) -> Snapshot:
         agent, ids = self._fleet.get(params.agent_id), params.option_ids or ()
         params = await _after_checkpoint(agent, params)
-        await agent.driver.request(
-            lambda session, done: session.answer(params.prompt_id, ids, params.text, done)
+        await self._request(
+            agent, lambda session, done: session.answer(params.prompt_id, ids, params.text, done)
         )
         return agent.snapshot()
 
     async def deny(self, params: m.DenyParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
-        await agent.driver.request(
-            lambda session, done: session.deny(params.prompt_id, done, params.message)
+        await self._request(
+            agent, lambda session, done: session.deny(params.prompt_id, done, params.message)
         )
         return agent.snapshot()
 
     async def allow_here(self, params: m.PromptParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
         params = await _after_checkpoint(agent, params)
-        await agent.driver.request(lambda session, done: session.allow_here(params.prompt_id, done))
+        await self._request(agent, lambda session, done: session.allow_here(params.prompt_id, done))
         return agent.snapshot()
 
     def cancel_countdown(self, params: m.PromptParams) -> Snapshot:
@@ -135,12 +139,14 @@ class AgentHandlers:
         if params.queue and params.shell:
             raise UnstuckError(Code.INVALID_PARAMS, "shell: a queued task goes only to a CLI")
         if params.queue:
-            agent.enqueue(params.text, params.verify)
+            with agent.driver as session, session.asked_by(self._client.device):
+                agent.enqueue(params.text, params.verify)
         else:
-            await agent.driver.request(
+            await self._request(
+                agent,
                 lambda session, done: session.send(
                     params.text, done, verify=params.verify, to_shell=bool(params.shell)
-                )
+                ),
             )
         return agent.snapshot()
 
@@ -210,23 +216,26 @@ class AgentHandlers:
 
     async def recover(self, params: m.AgentParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
-        await agent.driver.request(lambda session, done: session.recover(done))
+        await self._request(agent, lambda session, done: session.recover(done))
         return agent.snapshot()
 
     async def interrupt(self, params: m.AgentParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
-        await agent.driver.request(lambda session, done: session.interrupt(done))
+        await self._request(agent, lambda session, done: session.interrupt(done))
         return agent.snapshot()
 
     async def restart(self, params: m.AgentParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
-        await agent.driver.request(lambda session, done: session.restart(done))
+        await self._request(agent, lambda session, done: session.restart(done))
         return agent.snapshot()
 
     async def kill(self, params: m.AgentParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
         await asyncio.shield(self._fleet.kill(agent))
         return agent.snapshot()
+
+    async def _request(self, agent: Agent, start: Callable[[Session, Done], None]) -> None:
+        await agent.driver.request(start, self._client.device)
 
 
 async def _after_checkpoint(agent: Agent, params: _Answer) -> _Answer:

@@ -29,6 +29,7 @@ class Client:
     writer: NonBlockingWriter
     notify: Callable[[str, object], None]
     caller: Caller = field(factory=Caller)
+    device: str | None = None
     attached: set[str] = field(factory=set)
     sizes: dict[str, tuple[int, int]] = field(factory=dict)
     missed_output: set[str] = field(factory=set)

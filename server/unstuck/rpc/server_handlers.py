@@ -8,6 +8,7 @@ import shutil
 
 from attrs import evolve
 
+from unstuck import limits
 from unstuck.agents.launch import require_plain
 from unstuck.agents.verdicts import verdict_on
 from unstuck.config import paths
@@ -89,6 +90,8 @@ class ServerHandlers:
 
     def hello(self, params: m.HelloParams) -> m.ServerInfo:
         require_plain("cwd", params.cwd or "")
+        limits.require_within("device", len(params.device or ""), limits.NAME_CHARACTERS)
+        self._client.device = params.device or self._client.device
         known = self._client.caller
         env = known.env if params.env is None else params.env
         self._client.caller = evolve(known, cwd=params.cwd or known.cwd, env=env)

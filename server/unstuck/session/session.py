@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from attrs import evolve
 
@@ -243,6 +244,10 @@ class Session:
         self, text: str, done: Done, *, verify: str | None = None, to_shell: bool = False
     ) -> None:
         self._request(answers.send(self.parts, text, verify, to_shell=to_shell), done)
+
+    def asked_by(self, device: str | None) -> AbstractContextManager[None]:
+        """The audit log names the device with what a person asks for meanwhile."""
+        return self.context.routines.asked_by(device)
 
     def enqueue(self, text: str, verify: str | None = None) -> None:
         self._require_running()

@@ -83,7 +83,7 @@ class TaskQueue:
         limits.require_within("characters in the queue", characters, limits.QUEUE_CHARACTERS)
         if not tasks:
             self._accept_last_turn()
-        task = QueuedTask(self.state.last_id + 1, text, verify)
+        task = QueuedTask(self.state.last_id + 1, text, verify, self._context.routines.device)
         self.state = evolve(self.state, tasks=(*tasks, task), last_id=task.id)
         if not tasks:
             self._stop_for_findings()
@@ -144,7 +144,8 @@ class TaskQueue:
             self._overdue = patience < math.inf and self._clock.reached(since + patience)
         elif self._clock.reached(since + self._context.settings.hysteresis_ms):
             self.state = evolve(self.state, sending=True)
-            self._context.routines.start(self._send(self.state.tasks[0]))
+            with self._context.routines.asked_by(self.state.tasks[0].device):
+                self._context.routines.start(self._send(self.state.tasks[0]))
 
     def _unstored_ids(self) -> tuple[int, ...]:
         """Worked out only when the tasks or the setting change, since each advance asks."""

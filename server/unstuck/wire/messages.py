@@ -292,6 +292,8 @@ class HelloParams:
     """The folder that its agents start in."""
     env: dict[str, str] | None = None
     """The environment that its agents get."""
+    device: str | None = None
+    """The device that it acts for. The audit log names it with each answer and queued task."""
 
 
 @frozen

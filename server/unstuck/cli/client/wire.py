@@ -159,6 +159,7 @@ class Action(TypedDict):
     name: str
     run: str
     paths: Sequence[str]
+    device: str | None
 
 
 class Activity(TypedDict):
@@ -319,6 +320,7 @@ class HelloParams(TypedDict):
     version: str
     cwd: NotRequired[str | None]
     env: NotRequired[dict[str, str] | None]
+    device: NotRequired[str | None]
 
 
 class History(TypedDict):
@@ -499,6 +501,7 @@ class QueuedTask(TypedDict):
     id: int
     text: str
     verify: str | None
+    device: str | None
 
 
 class Recommendation(TypedDict):

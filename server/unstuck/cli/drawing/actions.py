@@ -27,7 +27,7 @@ def action_table(actions: Sequence[Action], time_layout: str = "%Y-%m-%d %H:%M:%
         [
             Line(wording.clock(action["timestamp"], time_layout), Style.DIM),
             Line(action["name"]),
-            Line(action["actor"]),
+            Line(action.get("device") or action["actor"]),
             verb(action),
             Line(keys_named(action["keys"])).clipped(_LONGEST_KEYS),
             subject_and_reason(action),
