@@ -35,6 +35,7 @@ _JOBS = {
         "approve": "Allow what an agent asks.",
         "answer": "Answer an agent's question, or print all that it asks.",
         "deny": "Refuse what an agent asks.",
+        "web": "Answer from a phone, or any browser.",
     },
     "Steer": {
         "send": "Submit a message to an agent.",

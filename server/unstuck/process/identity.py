@@ -1,9 +1,13 @@
 """Tells a process from a later one with the same pid."""
 
+import time
+from contextlib import suppress
+
 import psutil
 
 CLOCK_DRIFT_S = 30
 """A start time is worked out from the clock, which drifts."""
+_CHECK_S = 0.02
 
 
 def identity_of(pid: int) -> str:
@@ -40,3 +44,15 @@ def kill_if_started_with(pid: int, argument: str) -> bool:
     except psutil.Error:
         return False
     return True
+
+
+def end(identity: str, patience_s: float) -> None:
+    """Ask the process to end, wait for that, and kill it if it takes too long."""
+    deadline = time.monotonic() + patience_s
+    with suppress(psutil.Error):
+        process = psutil.Process(int(identity.partition("@")[0]))
+        process.terminate()
+        # psutil's own wait would last for as long as the parent leaves a zombie.
+        while is_running(identity) and time.monotonic() < deadline:
+            time.sleep(_CHECK_S)
+        process.kill()

@@ -14,6 +14,7 @@ from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.client.lookup import has_exited
 from unstuck.cli.client.removing import confirming_task_loss
 from unstuck.cli.printing import confirm, has_a_person
+from unstuck.cli.web.process import stop_web
 from unstuck.keeper import control
 from unstuck.process import shared_socket
 
@@ -32,12 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     stream = shared_socket.find_server()
     if stream is None:
+        stop_web()
         return show(args, {"stopped": False}, "No shared server is running.")
     while stream:
         pid = _pid_behind(stream)
         if not _stop(args, stream):
             return 1
         stream = _displaced_server(pid)
+    stop_web()
     return show(args, {"stopped": True}, "Stopped. `unstuck resume` brings its agents back.")
 
 

@@ -1,0 +1,1 @@
+"""`unstuck web`: a client of the shared server that shows its cards to paired browsers."""
