@@ -1,5 +1,7 @@
 """The three named profiles, on screens built from the parts that the CLIs draw."""
 
+from base64 import b64encode
+
 import pytest
 
 from tests.detect.parts import CLIS, FAILURE, SPINNER, answer, box, framed, menu, shell_dialog
@@ -387,3 +389,17 @@ def test_a_mode_that_keeps_prompts_from_the_guard_is_noticed(cli, footer, notice
 def test_a_draft_in_a_box_with_no_frame_may_have_an_empty_line():
     screen = "• Done.\n\n› Go ahead\n\n  And then stop\n\n  GPT-6 default · ~/shop\x1b[5;16H"
     assert read(screen, "codex").input_box.draft == "Go ahead\n\nAnd then stop"
+
+
+def test_a_background_shell_is_no_work_though_claude_code_reports_it_so():
+    report = b64encode(b"1 shell still running").decode()
+    rule = "─" * 80
+    screen = f"∷ Unknown command: /x\n\n{rule}\n❯\xa0\n{rule}\n  ⏸ manual mode on · 1 shell"
+    assert look("claude", f"\x1b]7501;state=working:msg={report}\a{screen}").state == "waiting"
+    assert look("claude", f"\x1b]7501;state=working\a{screen}").state == "generating"
+
+
+def test_esc_leaves_a_clis_own_loop_dialog():
+    rows = ["?  A potential loop was detected", "", "Do you want to keep loop detection enabled?"]
+    options = ["● 1. Keep loop detection enabled (esc)", "  2. Disable loop detection"]
+    assert look("gemini", framed("\n".join([*rows, "", *options]), 80)).dialog.deny == ESC

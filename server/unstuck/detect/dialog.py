@@ -43,6 +43,8 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
     choices = _choices(view, profile.menus, rule, menu.options)
     stated = flat(group(shape, "question") or "") or group(said, "question") or rule.question
     question = stated or _question(rows[menu.top : menu.first]) or words
+    # In a CLI's own loop dialog, Esc keeps the check and halts the turn.
+    halts = profile.menus.loop.search(drawn) is not None
     dialog = Dialog(
         kind=rule.kind,
         rule=profile.rule_name(rule.name),
@@ -62,7 +64,7 @@ def read_dialog(view: ScreenView, profile: Profile, menu: Menu) -> Dialog:
         tool=group(shape, "tool") or group(said, "tool") or rule.tool,
         choices=choices,
         approve=_approve(rule, choices),
-        deny=_deny(profile.menus, rule, choices, below),
+        deny=(ESCAPE,) if halts else _deny(profile.menus, rule, choices, below),
         awaits_report_ms=0 if view.status.get("state") == "blocked" else rule.awaits_report_ms,
         progress=_progress(view, profile.menus.progress, menu.first),
         words_under=" ".join(_SPELT_WORD.findall(below)),

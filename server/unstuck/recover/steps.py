@@ -21,7 +21,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.lease import LeaseLost
 from unstuck.keys.messenger import Messenger
-from unstuck.shapes import Actor, Outcome, PromptKind, State
+from unstuck.shapes import PERMISSIONS, Actor, Outcome, PromptKind, State
 
 _KEEPS_THE_MODEL = r"(?i)^keep (?:the )?current model\b(?!.*\b(?:never|again)\b)"
 _WAYS_TO_WAIT = (
@@ -131,8 +131,10 @@ class Steps:
                 lambda: detector.look() and not (detector.prompt and detector.prompt.keyed),
             )
             if prompt := detector.asking:
+                # A CLI's own loop dialog asks for no permission, so nothing is denied there.
+                action = "deny" if prompt.dialog.kind in PERMISSIONS else "interrupt"
                 yield from self._answer(
-                    prompt, evolve(request, action="deny"), lambda: prompt.dialog.deny
+                    prompt, evolve(request, action=action), lambda: prompt.dialog.deny
                 )
                 yield self._messenger.after_refusal(prompt, REDRAW_MS)
             if detector.working:
