@@ -7,7 +7,7 @@ from tests.session.test_queue import DONE, take, texts, working
 from tests.session.test_takeover import taken_over
 from unstuck.core.checks import CheckState
 from unstuck.core.hooks import CallKind, CallResult, HookEvent, HookKind, ToolCall
-from unstuck.shapes import Mode
+from unstuck.shapes import FindingKind, Mode
 from unstuck.text.masking import MASK
 
 
@@ -81,6 +81,15 @@ def test_a_message_that_turns_the_same_check_green_lets_the_queue_go_on(other_li
     fail(send(rig, "Mend it").show(DONE, then=5000))
     send(rig, "Again", other_line).show(DONE, then=5000).checks.end(0, "")
     assert (rig.now.queue.stopped, len(rig.now.findings)) == ((False, 0) if goes_on else (True, 2))
+
+
+@pytest.mark.parametrize(
+    ("kind", "goes_back"), [("question", False), ("damage", False), ("stopped_command", True)]
+)
+def test_a_person_comes_first_after_a_question_or_damage(kind, goes_back):
+    rig = checking()
+    rig.session.findings.add(FindingKind(kind), "Something")
+    assert bool(fail(rig).wait(2000).keys) is goes_back
 
 
 def test_a_failure_is_not_typed_over_a_draft_nor_after_the_mode_has_fallen():

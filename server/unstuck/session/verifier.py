@@ -14,6 +14,7 @@ from attrs import evolve
 
 from unstuck.core.checks import CheckState, ending_of, shown, summary_of
 from unstuck.core.context import Context
+from unstuck.core.findings import stops_queue
 from unstuck.core.hooks import HookEvent
 from unstuck.core.queue import is_whole
 from unstuck.core.routines import Task, is_running
@@ -205,7 +206,9 @@ class Verifier:
     def _may_send_back(self) -> bool:
         """Not to an agent that has asked a question or done damage: a person comes first."""
         context, detector = self._context, self._detector
-        listens = detector.is_agent and not detector.exited and not self._findings.of_latest_task
+        is_held = any(map(stops_queue, self._findings.of_latest_task))
+        asks = self._findings.has(FindingKind.QUESTION)
+        listens = detector.is_agent and not (detector.exited or is_held or asks)
         has_attempts = self.state.sent_back < context.settings.verify_attempts
         return listens and has_attempts and context.mode is not Mode.MANUAL
 
