@@ -26,6 +26,8 @@ class CopilotHooks(HookDialect):
         "PostToolUse": HookKind.CALL_ENDED,
         "PostToolUseFailure": HookKind.CALL_ENDED,
         "Stop": HookKind.TURN_ENDED,
+        # A turn that gets over an error ends with a Stop, which overrules this.
+        "ErrorOccurred": HookKind.TURN_FAILED,
     }
     headless = ("--acp", "-p", "--prompt")
     tools = CopilotTools()
