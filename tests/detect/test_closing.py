@@ -41,9 +41,14 @@ def test_a_narrow_screen_changes_no_verdict():
         ("Pick a way?\n1. A view\n2. A cache", "question", "Pick a way? 1. A view 2. A cache"),
         ("Want me to add tests too?", "offer", "Want me to add tests too?"),
         ("Fixed it.\r\n\r\nShall I commit?\r\n", "offer", "Shall I commit?"),
+        ("It has gaps. Tell me which to fix first.", "offer", "Tell me which to fix first."),
         ("Step 1 is done. Should I proceed?", "question", "Should I proceed?"),
     ],
 )
 def test_what_is_quoted(answer, kind, quote):
     closing = closing_of(answer)
     assert (closing.kind, closing.quote) == (kind, quote)
+
+
+def test_a_dialog_that_the_answer_shows_is_not_its_question():
+    assert kind_of("It showed:\n\n Do you want to proceed?\n\n ❯ 1. Yes\n   2. No") == "neither"

@@ -26,6 +26,8 @@ def _words(pattern: str) -> Pattern:
 
 
 _CODE_BLOCK = regex.compile(r"^ *(?:```|~~~).*?(?:^ *(?:```|~~~) *$|\Z)", regex.M | regex.S)
+_UP_TO_A_MENU = regex.compile(r"\A.*^[ │]*[❯›●] +\d+\. [^\n]*", regex.M | regex.S)
+"""An answer has no selected option of its own, so it is showing a program's dialog."""
 _NOT_PROSE = regex.compile(r"^ *(?:[>|│]|#+ ).*", regex.M)
 _QUOTED = regex.compile(
     r"""`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?<!\w)'.{0,99}?'(?!\w)"""
@@ -42,17 +44,18 @@ _TO_THE_PERSON = _words(r"""
     \b(?:you|your|me|I|we|should|shall|which)\b
     \b(?:soll|ich|du|dois|je|vous|debo|quieres|devo|você|vuoi|вы|мне)\b|请问|您|你|ですか|ますか|까요|나요
 """)
-_WAITS = _words(r"""
+_WHAT_NEXT = r".{0,60}\b(?:to start with|first|next)\W*$"
+_WAITS = _words(rf"""
     \b(?:I|we) (?:can.?t|cannot|can not|am unable to|won.t be able to) (?:go on|continue|proceed)
     ^(?:I.m |I am )?(?:unable to|can.?t|cannot) (?:go on|continue|proceed)
     \bI(?:.m| am) (?:blocked|stuck)
-    \bI(?:.ll| will| still)? need (?:to know|your?\b|.{0,99}\bfrom you)
-    \bI(?:.ll| will| still)? need .{0,99}\b(?:before I|to (?:go on|continue|proceed))
+    \bI(?:.ll| will| still)? need (?:to know|your?\b|.{{0,99}}\bfrom you)
+    \bI(?:.ll| will| still)? need .{{0,99}}\b(?:before I|to (?:go on|continue|proceed))
     (?:^|\bI(?:.ll| will|.m| am) )a?wait(?:ing)? (?:for |on )?your\b
-    (?:^|, )please (?:provide|confirm|clarify|specify|choose|pick)(?!.{0,99} works)
+    (?:^|, )please (?:provide|confirm|clarify|specify|choose|pick)(?!.{{0,99}} works)
     (?:^|, )please (?:decide|advise|tell|send|share)(?! me if)
-    ^(?:tell me|reply with)\b(?! if)
-    \blet me know (?:which|whether|where|what(?! you think| else)|how you)
+    ^(?:tell me|reply with)\b(?! if|{_WHAT_NEXT})
+    \blet me know (?!{_WHAT_NEXT})(?:which|whether|where|what(?! you think| else)|how you)
     \bask me again|\band I(?:.ll| will) (?:start|begin|continue|proceed|go on|carry on)
     \bnicht (?:weitermachen|fortfahren)|\bbitte (?:teil|sag|bestätig|nenn)
     \bich (?:brauche|benötige)\b
@@ -78,8 +81,9 @@ _OFFERS = _words(r"""
     \bsoll ich|\bmöchte(?:st|n)|\bvoulez-vous|\bveux-tu|\bquieres|\bquer que|\bvuoi
     хотите|需要我|ましょうか|까요
 """)
-_OFFERS_WITHOUT_ASKING = _words(r"""
-    \blet me know if\b|\bif you(?:.d| would)? (?:want|like)\b.{0,99}\bI can\b|^I can also\b
+_OFFERS_WITHOUT_ASKING = _words(rf"""
+    \b(?:tell me|let me know){_WHAT_NEXT}
+    \blet me know if\b|\bif you(?:.d| would)? (?:want|like)\b.{{0,99}}\bI can\b|^I can also\b
     \bhappy to\b
 """)
 _MORE = _words(r"""
@@ -163,7 +167,7 @@ def _ending(sentences: list[_Sentence]) -> list[_Sentence]:
 
 
 def _sentences(answer: str) -> Iterator[_Sentence]:
-    prose = _NOT_PROSE.sub("", _CODE_BLOCK.sub("", answer))
+    prose = _NOT_PROSE.sub("", _UP_TO_A_MENU.sub("", _CODE_BLOCK.sub("", answer)))
     for line in _WRAP.sub(" ", prose).split("\n"):
         bare, start = _QUOTED.sub(lambda found: "_" * len(found[0]), line), 0
         item = _ITEM.match(line)
