@@ -140,3 +140,10 @@ def test_drafts_shells_and_modes_are_told_apart(name, spans):
             "notice": bool(reading.notice),
         }
         assert span == span | {fact: found[fact] for fact in found if fact in span}
+
+
+@pytest.mark.parametrize("name", ["claude/decoys", "codex/think-then-answer"])
+def test_an_answer_that_only_seems_to_ask_calls_nobody(name):
+    notifications = replayed(*load(name), Mode.MANUAL)
+    snapshots = [it.params.snapshot for it in notifications if it.method == "agent/stateChanged"]
+    assert not any(finding.needs_you for each in snapshots for finding in each.findings)
