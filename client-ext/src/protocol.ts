@@ -1027,7 +1027,7 @@ export interface Settings {
   alertCommand?: string[];
   /** Which alerts to raise. `["blocked", "finished"]` calls only when an agent can't go on, and when its queue is empty. */
   alertOn?: AlertKind[];
-  /** Store the start of each turn's message and answer for the report, typed answers for the log, and queued tasks for `resume`. */
+  /** Store the start of each turn's message and answer and its check's output for the report, typed answers for the log, and queued tasks for `resume`. */
   storeMessages?: boolean;
   /** A shell line that makes a new worktree ready, such as `npm ci`. It runs before the agent. */
   setup?: string | null;

@@ -176,8 +176,8 @@ class Settings:
     """Which alerts to raise. `["blocked", "finished"]` calls only when an agent can't go on, and
     when its queue is empty."""
     store_messages: bool = True
-    """Store the start of each turn's message and answer for the report, typed answers for the log,
-    and queued tasks for `resume`."""
+    """Store the start of each turn's message and answer and its check's output for the report,
+    typed answers for the log, and queued tasks for `resume`."""
 
     setup: str | None = field(default=None, validator=shell_line)
     """A shell line that makes a new worktree ready, such as `npm ci`. It runs before the agent."""

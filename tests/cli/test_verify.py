@@ -59,7 +59,7 @@ def test_a_projects_check_decides_through_a_kill_and_a_resume(own_sandbox):
     box.run("resume", "web")
     until(lambda: box.json("queue", "web")["status"]["stopped"])
     assert b"Three" not in (project / "messages").read_bytes()
-    assert "Task 2: Its check failed" in box.out("report")
+    assert "Task 2 (Two): Its check failed" in box.out("report")
     assert box.run("send", "web", "--wait", "--verify", "false", "Four").returncode == 1
 
 

@@ -41,6 +41,10 @@ class Stage(ABC):
     def invite(self, key: str, request: str, text: str) -> None:
         """Return when the person has pressed the key, or the demo goes on without them."""
 
+    @abstractmethod
+    def linger(self, seconds: float) -> None:
+        """Give a person who watches time to read."""
+
     def ask(self, method: str, params: Mapping[str, object]) -> None:
         request = self._connection.request(method, {**id_of(self.agent), **params})
         self.wait_until(lambda _: request in self._results)
@@ -90,6 +94,9 @@ class PlainStage(Stage):
 
     def invite(self, key: str, request: str, text: str) -> None:
         self._log(Line(f"{text} The demo will {request}."))
+
+    def linger(self, seconds: float) -> None:
+        """Plain lines stay, so they need no pause."""
 
     def _tick(self) -> None:
         self._connection.receive_within(1)

@@ -75,6 +75,8 @@ def _check(stage: Stage) -> None:
     stage.await_action("send", "check")
     stage.narrate("5/6 the check", "The check is red, so its last lines go back to the agent.")
     stage.wait_until(lambda agent: agent["check"] and agent["check"]["status"] == "passed")
+    stage.narrate("5/6 the check", "Green. Only now is the task done, and may the next one start.")
+    stage.linger(3)
 
 
 def _undo(stage: Stage) -> None:
