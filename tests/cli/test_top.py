@@ -157,7 +157,7 @@ def test_a_task_is_sent_read_undone_and_discarded_in_a_small_window(own_sandbox)
     assert (tree / "a.txt").read_text() == "one\n"
     window.type("y")
     window.until_shown("--undo")
-    assert not tree.exists()
+    window.until(lambda: not tree.exists(), "the worktree to go")
 
 
 def test_a_queued_task_keeps_its_line_breaks(sandbox, observer, puppet):
