@@ -36,6 +36,8 @@ export interface Composer {
 }
 
 export interface CardState {
+  /** A browser has no terminal and no editor: it shows the screen, and draws a diff on the card. */
+  surface: "editor" | "browser";
   agent: Agent;
   actions: Action[];
   /** Its finished turn's answer, while that is expanded. */

@@ -113,6 +113,7 @@ export class Cards implements vscode.WebviewViewProvider {
     const state: PageState = {
       now: Date.now(),
       cards: all.map((agent) => ({
+        surface: "editor",
         agent,
         actions: this.actions.get(agent.agentId) ?? [],
         wholeAnswer: this.wholeAnswers.of(agent),

@@ -72,8 +72,8 @@ function hunksOf(diff: string): Hunk[] {
 }
 
 /** Without the file's header. Further down, `---` is a removed line that starts with `--`. */
-function rowsOf(diff: string): string[] {
-  const rows = diff.split("\n");
+export function rowsOf(diff: string): string[] {
+  const rows = diff.replace(/\n$/, "").split("\n");
   const first = rows.findIndex((row) => HUNK_HEADER.test(row));
   return first < 0 ? [] : rows.slice(first);
 }

@@ -28,17 +28,24 @@ export function intentOf(pressed: HTMLElement): Intent | undefined {
   return JSON.parse(pressed.dataset.intent) as Intent;
 }
 
-/** Disables buttons that have just moved, so that a click can't hit the wrong card. */
+/** Disables buttons that have just moved or changed, so that a click can't do the wrong thing. */
 export function armSettledButtons(root: Element): void {
   const now = performance.now();
-  for (const each of Array.from(root.querySelectorAll("button.armed"))) {
-    const { x, y } = each.getBoundingClientRect();
-    const place = `${Math.round(x + scrollX)} ${Math.round(y + scrollY)}`;
-    const known = places.get(each);
-    const since = known?.place === place ? known.since : now;
-    places.set(each, { place, since });
-    each.ariaDisabled = String(now - since < ARMING_MS || isBusy(each));
-  }
+  const buttons = Array.from(root.querySelectorAll("button"));
+  // All are measured before any is changed, so that the page is laid out once.
+  const disabled = buttons.map((each) => isUnsettled(each, now) || isBusy(each));
+  buttons.forEach((each, index) => (each.ariaDisabled = String(disabled[index])));
+}
+
+function isUnsettled(button: HTMLElement, now: number): boolean {
+  if (!button.matches(".armed")) return false;
+  const { x, y } = button.getBoundingClientRect();
+  const [left, top] = button.closest(".pinned") ? [x, y] : [x + scrollX, y + scrollY];
+  const place = [Math.round(left), Math.round(top), button.dataset.intent, isBusy(button)].join();
+  const known = places.get(button);
+  const since = known?.place === place ? known.since : now;
+  places.set(button, { place, since });
+  return now - since < ARMING_MS;
 }
 
 function isBusy(button: Element): boolean {

@@ -1,7 +1,7 @@
 import type { CardState, Intent } from "../cardMessages";
 import type { Action } from "../protocol";
 import { type Agent, offerOf, targetOf } from "../agentList";
-import { clock, duration, HEALTH, STATES } from "../wording";
+import { clock, duration, HEALTH, MODES, STATES } from "../wording";
 import { button, offered, offeredIn } from "./buttons";
 import { composerBox } from "./composer";
 import { h } from "./dom";
@@ -12,7 +12,7 @@ import { turnAnswer } from "./turnAnswer";
 const EVENTS_SHOWN = 10;
 
 export function card(state: CardState, isOutdated: boolean, now: number): HTMLElement {
-  const { agent, actions, wholeAnswer, composer } = state;
+  const { surface, agent, actions, wholeAnswer, composer } = state;
   const { activity, prompt } = agent;
   const { lines } = agent.card;
   const main = offeredIn(agent, "main", "secondary.armed");
@@ -27,7 +27,7 @@ export function card(state: CardState, isOutdated: boolean, now: number): HTMLEl
       "aria-busy": String(isOutdated),
       tabindex: "0",
     },
-    heading(agent, now),
+    heading(state, now),
     place(agent),
     ...lines.filter(({ id }) => id === "task").map((line) => cardLine(agent, line, now)),
     vitals(agent),
@@ -40,18 +40,21 @@ export function card(state: CardState, isOutdated: boolean, now: number): HTMLEl
     ...agent.notices.map(({ text }) => h("p.notice", {}, text)),
     main.length > 0 && h("div.answers.main", {}, ...main),
     composer && composerBox(agent, composer),
-    h("details", {}, h("summary", {}, "More"), tools(agent), timeline(agent, actions)),
+    surface === "editor"
+      ? h("details", {}, h("summary", {}, "More"), editorTools(agent), timeline(agent, actions))
+      : browserTools(agent),
   );
 }
 
-function heading(agent: Agent, now: number): HTMLElement {
+function heading({ surface, agent }: CardState, now: number): HTMLElement {
   const { state, since } = agent.card;
   const { name } = agent.elsewhere ?? agent;
+  const tip = surface === "editor" ? "Show the terminal" : "Show the screen";
   return h(
     "header",
     {},
     h("span.indicator", { "aria-hidden": "true" }),
-    h("h2", {}, act(agent, "name", "show", name, "Show the terminal")),
+    h("h2", {}, act(agent, "name", "show", name, tip)),
     h("span.state", {}, state),
     h("span.elapsed", { title: "Time in this state" }, duration(now - since)),
   );
@@ -60,12 +63,14 @@ function heading(agent: Agent, now: number): HTMLElement {
 function place(agent: Agent): HTMLElement {
   const { repository, branch } = agent.project;
   const { until } = agent.approval;
-  const mode = offerOf(agent, "setMode");
+  const setMode = offerOf(agent, "setMode");
+  const mode = [MODES[agent.approval.mode].label, until !== null && ` until ${clock(until)}`];
   return h(
     "div.place",
     {},
     h("span.where", { title: agent.cwd }, repository, branch && h("span.branch", {}, branch)),
-    mode && offered(agent, mode, "mode", mode.label, until !== null && ` until ${clock(until)}`),
+    agent.exitCode === null &&
+      (setMode ? offered(agent, setMode, "mode", ...mode) : h("span.mode", {}, ...mode)),
   );
 }
 
@@ -84,7 +89,7 @@ function vitals({ activity, approval, health, card }: Agent): HTMLElement {
   );
 }
 
-function tools(agent: Agent): HTMLElement {
+function editorTools(agent: Agent): HTMLElement {
   return h(
     "div.tools",
     {},
@@ -94,16 +99,21 @@ function tools(agent: Agent): HTMLElement {
   );
 }
 
-function timeline(agent: Agent, actions: Action[]): HTMLElement {
+function browserTools(agent: Agent): HTMLElement {
+  const screen = act(agent, "link", "show", "Screen", `Screen: ${agent.name}`);
+  return h("div.tools.last", {}, screen, ...offeredIn(agent, "more", "link.armed"));
+}
+
+export function timeline(agent: Agent, actions: Action[]): HTMLElement {
   const events = [
     ...agent.transitions.map(({ timestamp, from, to, trigger }) => ({
       timestamp,
       text: `${STATES[from]} → ${STATES[to]}`,
       why: trigger,
     })),
-    ...actions.map(({ timestamp, action, actor, subject, reason }) => ({
+    ...actions.map(({ timestamp, action, actor, device, subject, reason }) => ({
       timestamp,
-      text: `${action} by ${actor.replace("_", "-")}: ${subject ?? reason}`,
+      text: `${action} by ${device ?? actor.replace("_", "-")}: ${subject ?? reason}`,
       why: reason,
     })),
   ];

@@ -40,10 +40,16 @@ export function field({ label, secret }: TextInput, value: string): HTMLElement 
 /** The button that Enter presses in a field. */
 export function submitterOf(target: EventTarget | null): Element | null {
   if (!(target instanceof Element) || !target.matches(".field")) return null;
+  if (target.matches("textarea") && isTouchScreen()) return null;
   return target.parentElement?.querySelector(".submit") ?? null;
 }
 
-/** Tells the extension what a card's field now holds, after it or a check box has changed. */
+/** Its keyboard has no Shift+Enter. */
+export function isTouchScreen(): boolean {
+  return matchMedia("(pointer: coarse)").matches;
+}
+
+/** Tells what a card's field now holds, after it or a check box has changed. */
 export function draftOf(changed: EventTarget | null): Intent | undefined {
   const panel = changed instanceof Element && changed.closest<HTMLElement>(".prompt, .composer");
   if (!panel || !panel.dataset.target) return undefined;

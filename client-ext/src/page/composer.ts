@@ -1,6 +1,7 @@
 import { type Agent, offerOf, targetOf } from "../agentList";
 import type { Composer } from "../cardMessages";
 import { button, offered } from "./buttons";
+import { isTouchScreen } from "./choices";
 import { type Child, h } from "./dom";
 
 /** The box in which a message or a task is written. A redraw keeps what it holds. */
@@ -9,7 +10,7 @@ export function composerBox(agent: Agent, composer: Composer): Child {
   const offer = offerOf(agent, offerId);
   if (!offer) return null;
   const cancel = { command: "closeComposer", target: targetOf(agent) } as const;
-  const placeholder = "Enter sends, and Shift+Enter adds a line";
+  const placeholder = isTouchScreen() ? "" : "Enter sends, and Shift+Enter adds a line";
   return h(
     "section.composer",
     { "data-target": JSON.stringify(targetOf(agent, offer)), "aria-busy": String(isSending) },

@@ -1,6 +1,6 @@
 import type { CardState, Intent } from "../cardMessages";
 import type { Prompt } from "../protocol";
-import { type Agent, offerOf, promptKey, targetOf } from "../agentList";
+import { offerOf, promptKey, targetOf } from "../agentList";
 import { isAnsweredOnCard } from "../wording";
 import { button, offered } from "./buttons";
 import { choices, field } from "./choices";
@@ -10,12 +10,9 @@ import { request } from "./request";
 
 const LOOKS: Partial<Record<string, string>> = { approve: "primary", deny: "secondary.submit" };
 
-export function promptPanel(
-  { agent, draft, isAnswering }: CardState,
-  prompt: Prompt,
-  now: number,
-): HTMLElement {
-  const parts = [verdicts(agent, draft), choices(agent, prompt, draft)];
+export function promptPanel(state: CardState, prompt: Prompt, now: number): HTMLElement {
+  const { agent, draft, isAnswering } = state;
+  const parts = [verdicts(state), choices(agent, prompt, draft)];
   const isQuestion = prompt.kind === "question";
   const lines = (wanted: string) =>
     agent.card.lines.filter(({ id }) => id === wanted).map((line) => cardLine(agent, line, now));
@@ -27,7 +24,7 @@ export function promptPanel(
       "aria-busy": String(isAnswering),
     },
     h("p.asks", {}, prompt.asks),
-    ...request(agent, prompt),
+    ...request(state, prompt),
     prompt.truncated && h("p.hold.cut", {}, "Part of it could not be read."),
     ...lines("held"),
     ...(isQuestion ? parts.reverse() : parts),
@@ -37,7 +34,7 @@ export function promptPanel(
   );
 }
 
-function verdicts(agent: Agent, draft: string): HTMLElement {
+function verdicts({ surface, agent, draft }: CardState): HTMLElement {
   const show: Intent = { command: "show", target: targetOf(agent) };
   const needsTerminal = !offerOf(agent, "approve") && !isAnsweredOnCard(agent);
   // A prompt has one field, which every Deny takes along.
@@ -45,7 +42,10 @@ function verdicts(agent: Agent, draft: string): HTMLElement {
   return h(
     "div.answers",
     {},
-    needsTerminal && button("primary.armed", show, `Answer: ${agent.name}`, "Answer"),
+    needsTerminal &&
+      (surface === "editor"
+        ? button("primary.armed", show, `Answer: ${agent.name}`, "Answer")
+        : h("p.elsewhere", {}, "Only its terminal can accept this.")),
     ...agent.offers
       .filter(({ row, text }) => row === "prompt" && !text)
       .map((offer) => offered(agent, offer, `${LOOKS[offer.id] ?? "secondary"}.armed`)),

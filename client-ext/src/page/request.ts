@@ -1,19 +1,31 @@
 /** What a prompt asks about: a command, the files of an edit, a question or a plan. */
 
 import { type Agent, targetOf } from "../agentList";
-import { lineCounts } from "../fileChanges";
+import type { CardState, Intent } from "../cardMessages";
+import { lineCounts, rowsOf } from "../fileChanges";
 import type { ChangeKind, FileChange, Prompt } from "../protocol";
 import { isOwnQuestion, requestOf } from "../wording";
 import { button } from "./buttons";
+import { diffOf } from "./diff";
 import { type Child, h } from "./dom";
 
 const VERBS: Record<ChangeKind, string> = { add: "Create", update: "Change", delete: "Delete" };
+/** For all of a prompt's files together. */
+const DIFF_ROWS_SHOWN = 40;
 
-export function request(agent: Agent, prompt: Prompt): Child[] {
+export function request({ surface, agent }: CardState, prompt: Prompt): Child[] {
   const { changes } = prompt;
   const question = isOwnQuestion(prompt) && prompt.summary;
   const filesSayAll = prompt.kind === "edit" && changes.length > 0;
-  const files = changes.map((change) => file(agent, change));
+  const rows = Math.floor(DIFF_ROWS_SHOWN / changes.length);
+  const files = changes.map((change) =>
+    h(
+      "li",
+      { "data-key": change.path },
+      file(agent, change),
+      ...(surface === "browser" ? preview(agent, change, rows) : []),
+    ),
+  );
   return [
     ...(prompt.plan ? planOf(agent, prompt.plan) : []),
     question && h("p.question", {}, question),
@@ -26,7 +38,7 @@ function planOf(agent: Agent, plan: string): Child[] {
   const intent = { command: "showPlan", target: targetOf(agent) } as const;
   return [
     h("pre.plan", { tabindex: "0", "aria-label": "The plan" }, plan),
-    h("div.tools", {}, button("link", intent, "Read the plan in an editor", "Open Plan")),
+    h("div.tools", {}, button("link", intent, "Read the whole plan", "Open Plan")),
   ];
 }
 
@@ -34,7 +46,7 @@ function file(agent: Agent, change: FileChange): HTMLElement {
   const { path, kind, truncated } = change;
   const { added, removed } = lineCounts(change);
   const inside = `${agent.cwd}/`;
-  const row = button(
+  return button(
     "file",
     { command: "showChange", target: { ...targetOf(agent), path } },
     `Open the diff of ${path}`,
@@ -47,5 +59,17 @@ function file(agent: Agent, change: FileChange): HTMLElement {
     h("span.removed", {}, `−${removed}`),
     truncated && h("span.more", {}, " and more"),
   );
-  return h("li", { "data-key": path }, row);
+}
+
+function preview(agent: Agent, change: FileChange, most: number): Child[] {
+  const rows = rowsOf(change.diff);
+  const intent: Intent = {
+    command: "showChange",
+    target: { ...targetOf(agent), path: change.path },
+  };
+  const rest = `Read all ${rows.length.toLocaleString()} lines`;
+  return [
+    diffOf(rows.slice(0, most)),
+    rows.length > most && button("link.rest", intent, `${rest} of ${change.path}`, rest),
+  ];
 }
