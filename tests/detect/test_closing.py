@@ -18,7 +18,9 @@ def kind_of(answer):
     return closing.kind if closing else "neither"
 
 
-@pytest.mark.parametrize(("half", "missed", "false"), [("fit", 0, 2), ("held", 3, 0)])
+@pytest.mark.parametrize(
+    ("half", "missed", "false"), [("fit", 0, 2), ("held", 3, 0), ("second", 0, 1)]
+)
 def test_the_figures_in_the_docs(half, missed, false):
     pairs = Counter(
         (each["label"] == "question", kind_of(each["answer"]) == "question")

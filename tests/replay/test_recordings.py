@@ -142,7 +142,9 @@ def test_drafts_shells_and_modes_are_told_apart(name, spans):
         assert span == span | {fact: found[fact] for fact in found if fact in span}
 
 
-@pytest.mark.parametrize("name", ["claude/decoys", "codex/think-then-answer"])
+@pytest.mark.parametrize(
+    "name", ["claude/decoys", "codex/think-then-answer", "aider/busy-day-84x20"]
+)
 def test_an_answer_that_only_seems_to_ask_calls_nobody(name):
     notifications = replayed(*load(name), Mode.MANUAL)
     snapshots = [it.params.snapshot for it in notifications if it.method == "agent/stateChanged"]

@@ -26,6 +26,8 @@ def _words(pattern: str) -> Pattern:
 
 
 _CODE_BLOCK = regex.compile(r"^ *(?:```|~~~).*?(?:^ *(?:```|~~~) *$|\Z)", regex.M | regex.S)
+_UP_TO_AN_EDIT = regex.compile(r"\A.*^>{7} REPLACE *$", regex.M | regex.S)
+"""Aider's edits are part of its answer, and their start may have left the screen."""
 _UP_TO_A_MENU = regex.compile(r"\A.*^[ │]*[❯›●] +\d+\. [^\n]*", regex.M | regex.S)
 """An answer has no selected option of its own, so it is showing a program's dialog."""
 _NOT_PROSE = regex.compile(r"^ *(?:[>|│]|#+ ).*", regex.M)
@@ -38,11 +40,13 @@ _WRAP = regex.compile(rf"(?<=[^\s:]) *\n(?!{_ITEM.pattern}) *(?=\S)")
 _SENTENCE_END = regex.compile(r"(?<=[.!?؟][*_)]{0,4})\s+(?=[^\p{Ll}(])|(?<=[。！？])")
 _QUESTION_MARK = regex.compile(
     r"[\w\p{Pe}*_%] ?[?？؟][?!*_)\s\p{So}]*(?:\([^()]*\)|\[[^\[\]]*\])?\Z"
+    r"|(?:(?:[でま]す|でしょう|ましょう|ません)か|吗)。\Z|\p{Greek};\Z"
 )
 
 _TO_THE_PERSON = _words(r"""
     \b(?:you|your|me|I|we|should|shall|which)\b
     \b(?:soll|ich|du|dois|je|vous|debo|quieres|devo|você|vuoi|вы|мне)\b|请问|您|你|ですか|ますか|까요|나요
+    \b(?:ik|jij|mam|jag|tôi|bạn|saya)\b|でしょうか|我
 """)
 _WHAT_NEXT = r".{0,60}\b(?:to start with|first|next)\W*$"
 _WAITS = _words(rf"""
@@ -54,6 +58,7 @@ _WAITS = _words(rf"""
     (?:^|\bI(?:.ll| will|.m| am) )a?wait(?:ing)? (?:for |on )?your\b
     (?:^|, )please (?:provide|confirm|clarify|specify|choose|pick)(?!.{{0,99}} works)
     (?:^|, )please (?:decide|advise|tell|send|share)(?! me if)
+    ^please\b.{{0,99}}\b(?:tell me|let me know) (?:when|once)\b
     ^(?:tell me|reply with)\b(?! if|{_WHAT_NEXT})
     \blet me know (?!{_WHAT_NEXT})(?:which|whether|where|what(?! you think| else)|how you)
     \bask me again|\band I(?:.ll| will) (?:start|begin|continue|proceed|go on|carry on)
@@ -64,11 +69,12 @@ _WAITS = _words(rf"""
     \bno puedo (?:continuar|seguir)|\bnecesito (?:que|saber)
     \bnão (?:posso|consigo) continuar|\bpreciso (?:que|saber)
     \bnon posso (?:continuare|procedere)|\bho bisogno\b|не могу продолж
+    \bkan (?:\w+ )?niet verder|\bnie mogę kontynuować|devam edemiyorum|không thể tiếp tục
     \b(?:уточни|подтверди|укажи)(?:те)?\b
     无法继续|请(?:告诉我(?![。！])|提供|确认)|続行できません|진행할 수 없
 """)
 _NOT_DONE = _words(r"""
-    \b(?:haven.t|have not|not yet|nothing yet|changed nothing|no changes yet)\b
+    \b(?:haven.t|have not|not yet|nothing yet|changed nothing|no changes yet|made no changes)\b
     \b(?:before I|I would|I.d suggest)\b
     \b(?:me to|I|we|to) (?:proceed|go ahead)\b|\b(?:I|me to) continue\?|\bare you sure
     \bcan.?(?:no)?t be undone
@@ -77,9 +83,10 @@ _NOT_DONE = _words(r"""
 """)
 _OFFERS = _words(r"""
     \b(?:want|like|need) me to\b|\b(?:shall|should|can) I\b
-    \bwould (?:you like|it help)|^(?:do you )?want\b
+    \bwould (?:you like|it help)|^(?:do you )?want\b|^(?:ready for me|happy) to\b
     \bsoll ich|\bmöchte(?:st|n)|\bvoulez-vous|\bveux-tu|\bquieres|\bquer que|\bvuoi
-    хотите|需要我|ましょうか|까요
+    \b(?:zal ik|wil je|wilt u|czy mam|chcesz|vill du|ska jag|ister misin|có muốn|apakah anda ingin)
+    хотите|хочете|需要我|要我|ましょうか|까요
 """)
 _OFFERS_WITHOUT_ASKING = _words(rf"""
     \b(?:tell me|let me know){_WHAT_NEXT}
@@ -89,11 +96,13 @@ _OFFERS_WITHOUT_ASKING = _words(rf"""
 _MORE = _words(r"""
     \b(?:too|also|as well|else|next|other|more|same|further|deeper)\b
     \b(?:auch|aussi|autre chose|también|algo más|também|anche|также)\b|再|还|も|도\b
+    \b(?:sonst|ook|też|także|också|thêm|juga|ещ[её]|також)\b|他に
 """)
-_CHOICE = _words(r"\b(?:or|which|what|how|where)\b")
+_CHOICE = _words(r"\b(?:or|which|what|how|where|oder|ou|oppure|albo|или)\b|还是|どちら")
 _ASKS_FOR_NOTHING = _words(r"""
     \b(?:any(?:thing)? (?:else|other)|any questions)\b
-    \b(?:makes? sense|work for you|(?:look|sound)s? good)\b
+    \b(?:makes? sense|work for you|(?:look|sound)s? good|what you had in mind)\b
+    ^(?:how|what) (?:can|may) I (?:help|assist|do for)\b
 """)
 _NO_WORK = "look|check|search|notic|stopp|tri|need|want|fail|block"
 _DONE = _words(rf"""
@@ -101,6 +110,9 @@ _DONE = _words(rf"""
     \b(?:ready|all set|now|wrote|made|built)\b
     (?:^|[.!:] |\b(?:I|I.ve|I have|is|are|been) )(?!{_NO_WORK})\w\w+ed\b
     \b(?:fertig|behoben|fait|corrigé|listo|corregido|готово|исправил)\b|完成|已|完了|완료
+    \b(?:erledigt|terminé|hecho|pronto|fatto|klaar|opgelost|gotowe|klart|xong|selesai)\b
+    \b(?:j.ai|he|ho) (?!trouv|encontr|trov)\w+(?:é|[ai]do|[aiu]to)\b
+    \b(?:\w+[iy]ł[ae]m|\w{{3,}}[ıiuü]ld[ıiuü])\b|しました|했습니다
 """)
 _HAS_QUESTIONS = _words(r"\b(?:questions?|need|unclear|confirm|decide|open|but)\b")
 
@@ -143,8 +155,9 @@ def _asks(sentence: _Sentence, ending: list[_Sentence]) -> bool:
     if sentence.in_list and _DONE.search(lead) and not _HAS_QUESTIONS.search(lead):
         # A list of what was written, such as the entries of an FAQ.
         return False
-    # A question that prose follows is rhetorical, unless it speaks to the person.
-    return all(each.in_list for each in ending[place + 1 :]) or bool(_TO_THE_PERSON.search(text))
+    # A question that prose follows is rhetorical, unless it speaks to the person or work is left.
+    after = [each.bare for each in ending[place + 1 :] if not each.in_list]
+    return not after or bool(_TO_THE_PERSON.search(text)) or any(map(_NOT_DONE.search, after))
 
 
 def _is_offer(question: str, *, is_done: bool, has_work_left: bool) -> bool:
@@ -155,9 +168,11 @@ def _is_offer(question: str, *, is_done: bool, has_work_left: bool) -> bool:
         return True
     if has_work_left:
         return False
+    if _ASKS_FOR_NOTHING.search(question):
+        return True
     if offers:
         return is_done and not _CHOICE.search(question)
-    return bool(_ASKS_FOR_NOTHING.search(question) or (more and is_done and len(question) < _SHORT))
+    return bool(more and is_done and len(question) < _SHORT)
 
 
 def _ending(sentences: list[_Sentence]) -> list[_Sentence]:
@@ -167,7 +182,8 @@ def _ending(sentences: list[_Sentence]) -> list[_Sentence]:
 
 
 def _sentences(answer: str) -> Iterator[_Sentence]:
-    prose = _NOT_PROSE.sub("", _UP_TO_A_MENU.sub("", _CODE_BLOCK.sub("", answer)))
+    prose = _UP_TO_AN_EDIT.sub("", _CODE_BLOCK.sub("", answer))
+    prose = _NOT_PROSE.sub("", _UP_TO_A_MENU.sub("", prose))
     for line in _WRAP.sub(" ", prose).split("\n"):
         bare, start = _QUOTED.sub(lambda found: "_" * len(found[0]), line), 0
         item = _ITEM.match(line)
