@@ -1,8 +1,10 @@
 """The rules for circles, on the model-labelled examples."""
 
+import pytest
 from attrs import evolve
 
 from tests.circles import examples
+from tests.circles.examples import sh, times
 from tests.session.calls import ROOT, command, tool
 from unstuck.adapters.results import result_of
 from unstuck.core.hooks import CallKind, ToolCall
@@ -47,4 +49,18 @@ def test_the_examples_that_the_rules_were_fitted_to():
 
 
 def test_the_examples_that_were_held_out():
-    assert misjudged(held_out=True) == (["a page that gives an error"], ["a file that grows"])
+    assert misjudged(held_out=True) == (["a page that gives an error"], [])
+
+
+@pytest.mark.parametrize(
+    ("calls", "is_a_circle"),
+    [
+        (times(30, sh("tail -1 train.log", "epoch {i} loss {s}")), False),
+        (times(25, sh("./migrate --batch", "{left} rows left")), False),
+        (times(8, sh("test -f build/done", "", 1)), False),
+        (times(12, sh("pytest | tail -3", "1 failed in {s}s")), True),
+        (times(9, sh("./build.sh", "cannot open /tmp/tmp.{word}xyzw/a", 2)), True),
+    ],
+)
+def test_what_a_second_set_of_examples_showed(calls, is_a_circle):
+    assert raises_an_alarm(calls) == is_a_circle

@@ -28,7 +28,8 @@ BLIND_ROUNDS = 20
 PROBING_ROUNDS = 30
 """For a command that asks how something else is doing, with no pause before it."""
 
-_NOISE = re.compile(r"\b[^\W\d]*+\d\w*")
+_NOISE = re.compile(r"\btmp[._-]?\w{6,}|\b[^\W\d]*+\d\w*")
+"""Words with a digit, and the names of temporary files."""
 _COMPARED_CHARACTERS = 16_000
 _COMPARED_LINES = 40
 _WAITING_COMMAND = re.compile(r"(?<![\w./-])(?:sleep|wait|watch)(?![\w./-])")
@@ -36,10 +37,13 @@ _WAITING_TOOL = re.compile(r"(?i)sleep|wait|poll|output|read_bash|read_agent|std
 _PROBE = re.compile(
     r"""(?x) (?<![\w./-]) (?: curl | wget | nc | ping | pg_isready | ps | pgrep | lsof | ss
     | netstat | docker \ (?:compose\ )? (?:ps|logs|inspect) | kubectl \ (?:get|describe|logs)
-    | gh \ (?:run|pr\ (?:checks|view)) | systemctl \ (?:status|is-active) | squeue ) (?![\w./-])"""
+    | gh \ (?:run|pr\ (?:checks|view)) | systemctl \ (?:status|is-active) | squeue ) (?![\w./-])
+    | \A (?: test | \[ | stat ) \ """
 )
+_GAUGE = re.compile(r"(?:tail|wc|du) [^;&\n]*\Z")
+"""A command whose numbers are what it is run for."""
 _UNDER_WAY = re.compile(r"(?i)(?<![a-z./-])(?:pending|in.progress|queued|starting)(?![\w./-])")
-_PROGRESS = re.compile(r"(?<![\w./])\d++(?:%|/\d++(?![\w./])| remaining| left)")
+_PROGRESS = re.compile(r"(?<![\w./])\d++(?:%|/\d++(?![\w./])| (?:\w+ )?(?:remaining|left)\b)")
 _NUMBER_AS_ARGUMENT = re.compile(r"(?<=[\s=:])\d+\b")
 
 
@@ -68,8 +72,7 @@ class Circles:
             return
         # A call that works with another number has done another thing. One that fails has not.
         exact = None if result and result.failed else call.command
-        progress = result and not result.failed and _PROGRESS.findall(result.output)
-        given = result and (result.digest, result.exit_code, progress)
+        given = result and (result.digest, result.exit_code, _progress_in(call, result))
         digest = digest_of(ascii((subagent, exact, given)), "")
         rounds, waits = _rounds_for(call, result), _waits(call, result)
         new = Repeat(identity_of(call), digest, name_of(call), rounds, waits)
@@ -107,6 +110,14 @@ def digest_of(exact: str, output: str) -> str:
 
 def without_noise(text: str) -> str:
     return _NOISE.sub("", text)
+
+
+def _progress_in(call: ToolCall, result: CallResult) -> str:
+    """The numbers that are no noise, since they say how far some work has come."""
+    if result.failed:
+        return ""
+    is_gauge = _GAUGE.match(call.command or "")
+    return result.output if is_gauge else " ".join(_PROGRESS.findall(result.output))
 
 
 def _rounds_for(call: ToolCall, result: CallResult | None) -> int:
