@@ -92,11 +92,23 @@ def test_a_pause_holds_it():
 
 
 def test_an_escalation_stops_it_until_a_person_says_so():
-    rig = working("One", mode="unattended").show(chrome.running_a_tool(), then=400_000)
-    assert rig.action_names == ["escalate"]
+    rig = working("One", mode="unattended", tool_limit_ms=0)
+    assert rig.show(chrome.running_a_tool(), then=400_000).action_names == ["escalate"]
     assert (rig.show(DONE, then=60_000).keys, rig.now.queue.stopped) == ([], True)
     rig.session.resume_queue()
     take(rig, "One")
+
+
+def test_it_goes_on_after_a_silent_command_that_ends_by_itself():
+    rig = working("One", mode="unattended").show(chrome.running_a_tool(), then=400_000)
+    assert rig.action_names == ["escalate"]
+    take(rig.show(DONE), "One")
+
+
+def test_it_goes_on_after_a_silent_command_that_was_sent_to_the_background():
+    rig = working("One", mode="unattended").show(chrome.running_a_tool(), then=400_000)
+    assert rig.wait_for_key() == "\x02"
+    take(rig.show(chrome.thinking(), then=3000).show(DONE), "One")
 
 
 def test_a_slow_start_does_not_stop_it():

@@ -12,7 +12,7 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Reading
 from unstuck.detect.turn_phases import TurnPhase
 from unstuck.detect.turns import Turns
-from unstuck.shapes import FindingKind, Mode, Outcome, Turn
+from unstuck.shapes import FindingKind, Mode, Outcome, State, Turn
 from unstuck.text.durations import format_duration
 
 ROUNDS_AFTER_A_NOTE = 3
@@ -51,6 +51,14 @@ class Headway:
             if due and self._findings.has(kind):
                 return kind, text
         return None
+
+    @property
+    def awaits_tool_limit(self) -> bool:
+        """A command runs that `unattended` has yet to get past, and nothing else is wrong."""
+        context = self._context
+        will_act = context.mode is Mode.UNATTENDED and context.settings.tool_limit_ms > 0
+        is_silent = self._activity.stalled_in is State.TOOL_EXECUTING
+        return will_act and is_silent and self._running_since is not None and not self._stalls
 
     def why_to_hold(self, prompt: PendingPrompt) -> str | None:
         """`unattended` approves a circle's calls for a while, since its note goes with a result."""

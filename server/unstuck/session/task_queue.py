@@ -183,8 +183,10 @@ class TaskQueue:
 
     def _follow_escalations(self) -> None:
         detector, (count, reason) = self._detector, self._keyboard.escalation
-        # A start goes on once a person has helped it, and so does a prompt that will be denied.
+        # A start goes on once a person has helped it. So does a prompt that will be denied, and
+        # a silent command, which is stopped at its limit.
         passes = not detector.run.has_shown_box or self._gives_up_on_prompt()
+        passes |= detector.headway.awaits_tool_limit
         lasts = detector.exited or detector.run.continue_error or detector.incident
         if count != self._escalations and (lasts or not passes):
             self.state = self.state.stopped_by(reason)
