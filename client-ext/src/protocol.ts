@@ -258,6 +258,8 @@ export interface Card {
   note: string;
   /** All that there is to say besides the prompt's request and `notices`, in order. */
   lines: CardLine[];
+  /** The agent's total in a few characters, such as `12.3k · $0.42`, or nothing. */
+  used: string;
 }
 
 /** One thing that a card says. */
@@ -430,7 +432,7 @@ export interface Finding {
 
 /** What a finding is about. Clients draw all kinds alike. */
 export type FindingKind = (typeof findingKindValues)[number];
-export const findingKindValues = ["check", "test_command", "tests_changed", "circles", "endless_command", "stopped_command", "task_limit", "damage", "git", "question", "offer", "refused"] as const;
+export const findingKindValues = ["check", "test_command", "tests_changed", "circles", "endless_command", "stopped_command", "task_limit", "cap", "damage", "git", "question", "offer", "refused"] as const;
 
 /** Which learned entry to forget. */
 export interface ForgetParams {
@@ -797,6 +799,26 @@ export interface QueuedTask {
   device: string | null;
 }
 
+/** A subscription as one agent last saw it. Show only the newest for each `cliType`. */
+export interface Quota {
+  /** The CLI that told. */
+  cliType: string;
+  /** When it told. */
+  measuredAt: number;
+  /** Its allowances. */
+  windows: QuotaWindow[];
+}
+
+/** One of a subscription's allowances. */
+export interface QuotaWindow {
+  /** Such as `5-hour` or `weekly`. */
+  name: string;
+  /** How much of it is used. */
+  usedPercent: number;
+  /** When it begins anew. From then on, don't show it. */
+  resetsAt: number | null;
+}
+
 /** What the analyzer would do about a stall or an error. */
 export interface Recommendation {
   /** The step. `agent/recover` carries it out now. */
@@ -1039,6 +1061,12 @@ export interface Settings {
   verifyAttempts?: number;
   /** Time after which a check is stopped, and has failed. */
   verifyTimeoutMs?: number;
+  /** Input and output tokens, without cached ones, at which automation stops and calls you. */
+  maxTokens?: number | null;
+  /** The same for the cost that Claude Code or OpenCode reports. */
+  maxCostUsd?: number | null;
+  /** The same for the used share of any window of Claude Code's or Codex's subscription. */
+  maxQuotaPercent?: number | null;
   /** Save the project's files around each turn. Unset, that is done for a known CLI, and for any program in `auto` and `unattended`. */
   checkpoints?: boolean | null;
   /** Files over so many MiB are left out of checkpoints. */
@@ -1125,6 +1153,12 @@ export interface Snapshot {
   findings: Finding[];
   /** When the thing that `attention` names happened. Count a card's time from it. */
   attentionSince: number | null;
+  /** The agent's total, also through restarts and resumes. Null if nothing is known. */
+  usage: Usage | null;
+  /** Null unless its CLI has told. */
+  quota: Quota | null;
+  /** The caps that are set, by the names of their settings. */
+  caps: Record<string, number>;
 }
 
 /** Which agent to describe. */
@@ -1203,6 +1237,14 @@ export interface TaskList {
   status: QueueStatus | null;
 }
 
+/** What one task has spent, in all its turns. */
+export interface TaskUsage {
+  /** The task's number. */
+  task: number;
+  /** Null if nothing is known. */
+  usage: Usage | null;
+}
+
 /** Text that a person gives for an offer. */
 export interface TextInput {
   /** The param that takes it. */
@@ -1253,6 +1295,8 @@ export interface Turn {
   verification: Verification | null;
   /** It was interrupted by a key or by a person's denial, and not by a mishap. */
   onPurpose: boolean;
+  /** What was spent from its start until the next turn's. Null if nothing is known. */
+  usage: Usage | null;
 }
 
 /** An agent's latest turns. */
@@ -1261,6 +1305,8 @@ export interface TurnList {
   turns: Turn[];
   /** The last turn's task is not over: a follow-up is on its way, or its findings are not in. */
   followingUp: boolean;
+  /** The tasks of these turns. */
+  tasks: TaskUsage[];
 }
 
 /** What a task has done to the project's files, in all its turns. */
@@ -1339,6 +1385,18 @@ export interface UndoneFile {
   conflict: string | null;
   /** Even a forced undo leaves it as it is. */
   blocked: boolean;
+}
+
+/** What the CLI has recorded of its requests, with those of subagents. Null is not known. */
+export interface Usage {
+  /** Without what was read from a cache. */
+  inputTokens: number | null;
+  /** Input that was read from a cache. */
+  cachedTokens: number | null;
+  /** With reasoning. */
+  outputTokens: number | null;
+  /** The CLI's own figure. On a subscription, it is what the API would have charged. */
+  costUsd: number | null;
 }
 
 /** What the guard says. */

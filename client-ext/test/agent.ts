@@ -54,10 +54,13 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     offers: [],
     notices: [],
     work: null,
-    card: { state: "Ready", since: 0, note: "", lines: [] },
+    card: { state: "Ready", since: 0, note: "", lines: [], used: "" },
     check: null,
     findings: [],
     attentionSince: null,
+    usage: null,
+    quota: null,
+    caps: {},
     ...changes,
   };
 }

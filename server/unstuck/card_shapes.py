@@ -107,3 +107,5 @@ class Card:
     """What a person would want to know first, or nothing."""
     lines: tuple[CardLine, ...] = ()
     """All that there is to say besides the prompt's request and `notices`, in order."""
+    used: str = ""
+    """The agent's total in a few characters, such as `12.3k · $0.42`, or nothing."""

@@ -36,6 +36,12 @@ FINDING_CHARACTERS = 1000
 ALL_TURNS_CHARACTERS = 1024 * 1024
 OPEN_CALLS = 64
 """Past these three the oldest is dropped."""
+TRANSCRIPTS = 32
+REMEMBERED_RESPONSES = 256
+"""For counting an agent's usage once. Past these two the oldest is dropped."""
+TRANSCRIPT_LINE_BYTES = 16 * 1024 * 1024
+"""A longer record is not counted."""
+TRANSCRIPT_BYTES_AT_ONCE = 64 * 1024 * 1024
 LOOK_SECONDS = 5
 LOOK_FILES = 5000
 LOOK_ENTRIES = 100_000

@@ -190,6 +190,13 @@ class Settings:
     verify_timeout_ms: int = _at_least(1, 1_800_000)
     """Time after which a check is stopped, and has failed."""
 
+    max_tokens: int | None = field(default=None, validator=between(1))
+    """Input and output tokens, without cached ones, at which automation stops and calls you."""
+    max_cost_usd: float | None = field(default=None, validator=between(0.0001))
+    """The same for the cost that Claude Code or OpenCode reports."""
+    max_quota_percent: float | None = field(default=None, validator=between(1, 100))
+    """The same for the used share of any window of Claude Code's or Codex's subscription."""
+
     checkpoints: bool | None = None
     """Save the project's files around each turn. Unset, that is done for a known CLI, and for any
     program in `auto` and `unattended`."""

@@ -10,6 +10,7 @@ from enum import StrEnum, auto
 from attrs import Factory, frozen
 
 from unstuck.card_shapes import Card, Notice, Offer, Work
+from unstuck.usage_shapes import Quota, Usage
 
 
 class State(StrEnum):
@@ -150,6 +151,7 @@ class FindingKind(StrEnum):
     ENDLESS_COMMAND = auto()
     STOPPED_COMMAND = auto()
     TASK_LIMIT = auto()
+    CAP = auto()
     DAMAGE = auto()
     GIT = auto()
     QUESTION = auto()
@@ -378,6 +380,8 @@ class Turn:
     """The check that followed it. Null without `verify`, and if the next turn cut the check off."""
     on_purpose: bool = False
     """It was interrupted by a key or by a person's denial, and not by a mishap."""
+    usage: Usage | None = None
+    """What was spent from its start until the next turn's. Null if nothing is known."""
 
 
 @frozen
@@ -555,6 +559,12 @@ class Snapshot:
     """All that need a person, and the latest task's others. Oldest first."""
     attention_since: int | None = None
     """When the thing that `attention` names happened. Count a card's time from it."""
+    usage: Usage | None = None
+    """The agent's total, also through restarts and resumes. Null if nothing is known."""
+    quota: Quota | None = None
+    """Null unless its CLI has told."""
+    caps: dict[str, float] = Factory(dict)
+    """The caps that are set, by the names of their settings."""
 
 
 @frozen

@@ -68,13 +68,16 @@ class Puppet:
         return [*spinner, "─" * cols, f"❯\xa0{self.draft}", "─" * cols, footer]
 
 
-if __name__ == "__main__":
+def play(puppet):
     tty.setraw(0)
     os.write(1, b"\x1b[?1049h\x1b[?2004h\x1b[?25l")
-    puppet = Puppet()
     signal.signal(signal.SIGWINCH, puppet.draw)
     puppet.draw()
     while keys := os.read(0, 4096):
         for key in KEY.findall(keys.decode()):
             puppet.press(key)
         puppet.draw()
+
+
+if __name__ == "__main__":
+    play(Puppet())

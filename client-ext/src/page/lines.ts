@@ -12,6 +12,7 @@ const NAMES: Partial<Record<string, string>> = {
   next: "Next: ",
   task: "Task ",
   running: "$ ",
+  used: "Used ",
 };
 /** The buttons of these lines act at once, so they are drawn as buttons and not as links. */
 const LOOKS: Partial<Record<string, string>> = { advice: "secondary.armed", deadline: "secondary" };

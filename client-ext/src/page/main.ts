@@ -4,6 +4,7 @@ import type { PageState, FromPage } from "../cardMessages";
 import { button } from "./buttons";
 import { card } from "./card";
 import { type Child, h } from "./dom";
+import { quotaLines } from "./quotas";
 import { resumableList } from "./resumable";
 import { listen, redraw, reveal, TICK_MS } from "./surface";
 
@@ -41,6 +42,7 @@ function content({ cards, resumable, outage, paused, shared }: PageState, now: n
   const lifetime = shared ? "keep running after this window closes" : "end when this window closes";
   return [
     paused && h("p.banner", { role: "status" }, "All automation is paused. ", resume),
+    ...quotaLines(cards, now),
     ...cards.map((each) => card(each, false, now)),
     resumableList(resumable),
     cards.length > 0 ? h("footer", {}, `Agents ${lifetime}.`) : welcome(),

@@ -16,6 +16,7 @@ from attrs import frozen
 
 from unstuck.adapters.hooks import HookDialect
 from unstuck.adapters.trust import TrustList
+from unstuck.adapters.usage import UsageFormat
 from unstuck.guard.ask_rules import AskRule
 from unstuck.process.running import Process
 
@@ -71,6 +72,7 @@ class Adapter:
     conversations: type[ConversationStore] | None = None
     conversation_id: re.Pattern[str] = UUID
     hooks: type[HookDialect] | None = None
+    usage: UsageFormat | None = None
     ask_rules: ReadAskRules | None = None
     """Reads the user's rules that the CLI asks by, but does not name in its dialog."""
     trust_list: TrustList | None = None

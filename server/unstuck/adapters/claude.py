@@ -5,6 +5,7 @@ from pathlib import Path
 from unstuck.adapters.base import Adapter, ConversationStore, Start, first_records, read_json
 from unstuck.adapters.claude_hooks import ClaudeHooks
 from unstuck.adapters.claude_rules import read_ask_rules
+from unstuck.adapters.claude_usage import USAGE
 from unstuck.process.running import Process, with_descendants
 
 
@@ -28,4 +29,6 @@ class _Conversations(ConversationStore):
         return last
 
 
-ADAPTER = Adapter(conversations=_Conversations, hooks=ClaudeHooks, ask_rules=read_ask_rules)
+ADAPTER = Adapter(
+    conversations=_Conversations, hooks=ClaudeHooks, usage=USAGE, ask_rules=read_ask_rules
+)

@@ -1,17 +1,26 @@
 """Claude Code's hooks."""
 
+import os
 from collections.abc import Mapping, Sequence
+from json import dumps
+from pathlib import Path
 from typing import ClassVar
 
 from attrs import evolve
 
+from unstuck.adapters.claude_rules import settings_mention
 from unstuck.adapters.claude_tools import ClaudeTools
 from unstuck.adapters.hooks import HookDialect, Option, literal, name_of
 from unstuck.adapters.results import last_number
+from unstuck.adapters.usage import PLUGIN_LOG
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.parsing.convert import Json
 
 _SETTINGS = "plugin/hooks/hooks.json"
+_METER = "unstuck-usage"
+_MODULE = Path(__file__).with_name("claude_plugin.js")
+_PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS"
+_NO_PLUGINS = "disableSideloadFlags"
 _BATCH = "PostToolBatch"
 """No other event reports an edit that is refused before it runs, as for text that is not found."""
 _REFUSED = "<tool_use_error>"
@@ -34,6 +43,7 @@ class ClaudeHooks(HookDialect):
     }
     headless = ("-p", "--print")
     switched_off_by = ("--bare", "--safe-mode")
+    optional_variables = (_PLUGIN_FOLDERS,)
     tools = ClaudeTools()
     # A prefix is the user's own program around each hook. Behind a pipe, `ask` becomes a refusal.
     reads_stdout_if = (
@@ -60,8 +70,28 @@ class ClaudeHooks(HookDialect):
         )
         return handler | {"command": sieve}
 
-    def files(self) -> Mapping[str, Json]:
+    def plugin_obstacle(self) -> str | None:
+        """Under this policy Claude Code would refuse to start."""
+        words = [word.text for option in self.site.options for word in option]
+        if settings_mention(_NO_PLUGINS, words, self.site.cwd, self.site.home, self.site.env):
+            return f"a policy (`{_NO_PLUGINS}`) forbids the plugin that reports it"
+        return None
+
+    def install(self) -> Mapping[str, str]:
+        """A variable, unlike a flag, means nothing to a version that has no plugin modules."""
+        if self.plugin_obstacle():
+            return {}
+        given = self.site.env.get(_PLUGIN_FOLDERS, "").split(os.pathsep)
+        # An agent that started this one has left its own.
+        users = [each for each in given if each and not each.endswith(f"/{_METER}")]
+        return {_PLUGIN_FOLDERS: os.pathsep.join([*users, str(self.site.folder / _METER)])}
+
+    def files(self) -> Mapping[str, Json | str]:
+        log = dumps(str(self.site.folder / PLUGIN_LOG))
         return {
+            f"{_METER}/.claude-plugin/plugin.json": {"name": _METER},
+            f"{_METER}/hooks/hooks.json": {"hooks": {}, "modules": ["./register.js"]},
+            f"{_METER}/hooks/register.js": _MODULE.read_text().replace(dumps(PLUGIN_LOG), log),
             _SETTINGS: self.settings(),
             "plugin/.claude-plugin/plugin.json": {"name": "unstuck"},
         }

@@ -66,6 +66,15 @@ def _given(arguments: Sequence[str]) -> Iterator[str]:
             yield value if joined else following
 
 
+def settings_mention(
+    name: str, arguments: Sequence[str], cwd: Path, home: str, env: Mapping[str, str]
+) -> bool:
+    """Whether a setting is named anywhere, whatever the file's format, unless as plainly false."""
+    named = re.compile(rf'{name}(?!"\s*:\s*false)'.encode())
+    texts = (*map(os.fsencode, arguments), *map(_content, _files([cwd], home, env)))
+    return any(map(named.search, texts))
+
+
 def _is_inline(value: str) -> bool:
     return value.lstrip().startswith("{")
 

@@ -13,7 +13,11 @@ from unstuck.adapters.base import (
     read_records,
 )
 from unstuck.adapters.codex_hooks import CodexHooks
+from unstuck.adapters.usage import UsageFormat, moment, tokens, window
+from unstuck.core.spending import Cap, Entry
+from unstuck.parsing.convert import Json
 from unstuck.process.running import Process, newer_runs_in, with_descendants
+from unstuck.usage_shapes import QuotaWindow
 
 
 class _Conversations(ConversationStore):
@@ -80,4 +84,29 @@ def _uuid7_time(id: str) -> float:
     return int(id[:13].replace("-", ""), 16) / 1000
 
 
-ADAPTER = Adapter(conversations=_Conversations, hooks=CodexHooks)
+def _read_usage(record: Json, file: Path) -> Entry | None:
+    at, payload = moment(record["timestamp"]), record["payload"]
+    if record["type"] != "token_usage_record":
+        limits = payload["rate_limits"]
+        told = filter(None, (limits.get("primary"), limits.get("secondary")))
+        return Entry(at, windows=tuple(_window(each, limits.get("limit_name")) for each in told))
+    # A fork stamps what it copies with a new time.
+    if payload["thread_id"] not in file.name:
+        return None
+    counts = payload["usage"]
+    usage = tokens(counts["input_tokens"], counts["cached_input_tokens"], counts["output_tokens"])
+    return Entry(at, usage, key=payload.get("response_id") and str(payload["response_id"]))
+
+
+def _window(told: Json, model: str | None) -> QuotaWindow:
+    minutes = told.get("window_minutes") or 0
+    length = _WINDOWS.get(minutes, f"{minutes / 60:.3g}-hour")
+    name = f"{model} {length}" if model else length
+    return window(name, told["used_percent"], told.get("resets_at"))
+
+
+_WINDOWS = {0: "usage", 1440: "daily", 10_080: "weekly", 43_200: "monthly"}
+_USAGE = UsageFormat(
+    _read_usage, (b'"token_usage_record"', b'"rate_limits"'), caps=(Cap.TOKENS, Cap.QUOTA)
+)
+ADAPTER = Adapter(conversations=_Conversations, hooks=CodexHooks, usage=_USAGE)

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from unstuck.adapters.base import Adapter, ConversationStore, Start, first_records
 from unstuck.adapters.copilot_hooks import CopilotHooks
+from unstuck.adapters.usage import UsageFormat, moment, tokens
+from unstuck.core.spending import Entry
+from unstuck.parsing.convert import Json
 from unstuck.process.running import Process, with_descendants
 
 
@@ -33,4 +36,13 @@ def _last_used(lock: Path) -> float:
     return max(file.stat().st_mtime for file in (lock, *lock.parent.glob("events.jsonl")))
 
 
-ADAPTER = Adapter(conversations=_Conversations, hooks=CopilotHooks)
+def _read_usage(record: Json, _: Path) -> Entry:
+    """Its `cost` counts premium requests, and is not money."""
+    counts = record["data"][_COUNTS[record["type"]]]
+    usage = tokens(counts["inputTokens"], counts.get("cacheReadTokens"), counts["outputTokens"])
+    return Entry(moment(record["timestamp"]), usage, key=str(record["id"]))
+
+
+_COUNTS = {"session.usage_record": "usage", "session.compaction_complete": "compactionTokensUsed"}
+_USAGE = UsageFormat(_read_usage, (b'"inputTokens"',))
+ADAPTER = Adapter(conversations=_Conversations, hooks=CopilotHooks, usage=_USAGE)

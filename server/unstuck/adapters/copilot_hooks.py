@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+from unstuck.adapters.calls import text_in
 from unstuck.adapters.copilot_tools import CopilotTools
 from unstuck.adapters.hooks import HookDialect, Option, literal
 from unstuck.adapters.results import last_number
@@ -45,6 +46,15 @@ class CopilotHooks(HookDialect):
 
     def arguments(self, options: Sequence[Option]) -> Sequence[Option]:
         return [literal(f"--plugin-dir={self.site.folder / 'plugin'}"), *options]
+
+    def transcripts_in(self, event: Json) -> Sequence[str]:
+        """Its events name the file only at a turn's end."""
+        home = self.site.cwd / (self.site.env.get("COPILOT_HOME") or f"{self.site.home}/.copilot")
+        conversation = text_in(event, "session_id", "")
+        usual = (
+            [str(home / "session-state" / conversation / "events.jsonl")] if conversation else []
+        )
+        return [*usual, *super().transcripts_in(event)]
 
     def given_by(self, event: Json) -> object:
         result = event.get("tool_result")

@@ -1,5 +1,6 @@
 """Gemini CLI."""
 
+import glob
 import hashlib
 import json
 import re
@@ -20,6 +21,9 @@ from unstuck.adapters.base import (
 )
 from unstuck.adapters.gemini_hooks import GeminiHooks
 from unstuck.adapters.trust import TrustList
+from unstuck.adapters.usage import UsageFormat, moment, tokens
+from unstuck.core.spending import Entry
+from unstuck.parsing.convert import Json
 from unstuck.process.running import Process
 
 _SWITCH_COMMAND = re.compile(r"/(?:clear|new|resume|chat)\b")
@@ -99,5 +103,17 @@ def _time(record: dict[str, Any]) -> float:
     return datetime.fromisoformat(record["timestamp"]).timestamp()
 
 
+def _read_usage(record: Json, _: Path) -> Entry:
+    counts = record["tokens"]
+    usage = tokens(counts["input"], counts.get("cached"), counts["output"], counts.get("thoughts"))
+    return Entry(moment(record["timestamp"]), usage, key=str(record["id"]))
+
+
+def _subagent_files(transcript: Path) -> Iterator[Path]:
+    """Their folder has the conversation's whole id, and the transcript's name ends in its start."""
+    return transcript.parent.glob(f"{glob.escape(transcript.stem[-8:])}-*/*.jsonl")
+
+
+_USAGE = UsageFormat(_read_usage, (b'"tokens"',), _subagent_files)
 _TRUST = TrustList("GEMINI_CLI_TRUSTED_FOLDERS_PATH", "GEMINI_CLI_HOME", ".gemini", ".gemini")
-ADAPTER = Adapter(conversations=_Conversations, hooks=GeminiHooks, trust_list=_TRUST)
+ADAPTER = Adapter(conversations=_Conversations, hooks=GeminiHooks, usage=_USAGE, trust_list=_TRUST)

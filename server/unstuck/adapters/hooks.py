@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -51,6 +52,7 @@ _STRICT_GATE_COMMAND = (
     ' printf %s "$1"; printf %b "$2" >&2; exit 2'
 )
 _FOR_PRINTF = str.maketrans({"\\": r"\\", "\n": r"\n", "|": r"\0174", "\0": None})
+_TRANSCRIPT = re.compile(r"/[^\0\ud800-\udfff]{1,4096}")
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 Option = tuple[Word, ...]
@@ -85,6 +87,8 @@ class HookDialect(ABC):
     """Those of the profile's `notASession` that still run the agent, and so get hooks."""
     switched_off_by: ClassVar[tuple[str, ...]] = ()
     """The options with which the CLI runs no hooks."""
+    optional_variables: ClassVar[tuple[str, ...]] = ()
+    """Those of `install` that the hooks work without."""
     tools: ClassVar[Toolset]
     reads_stdout_if: ClassVar[str | None] = None
     """A shell's test for when the CLI heeds what the hook prints, and nothing else prints there.
@@ -103,8 +107,12 @@ class HookDialect(ABC):
         found = (name for name in self.switched_off_by if self.site.has(name))
         return next((f"`{name}` turns them off" for name in found), None)
 
-    def files(self) -> Mapping[str, Json]:
-        """JSON files to keep in the agent's folder, by their relative paths."""
+    def plugin_obstacle(self) -> str | None:
+        """Why the plugin that reports cost and quota is left out."""
+        return None
+
+    def files(self) -> Mapping[str, Json | str]:
+        """Files to keep in the agent's folder, as JSON or as text, by their relative paths."""
         return {}
 
     def install(self) -> Mapping[str, str]:
@@ -119,6 +127,9 @@ class HookDialect(ABC):
         """A turn's message or its answer, or nothing."""
         name = "prompt" if kind is HookKind.TURN_STARTED else "last_assistant_message"
         return text_in(event, name, "")
+
+    def transcripts_in(self, event: Json) -> Sequence[str]:
+        return [str(event.get(name)) for name in ("transcript_path", "agent_transcript_path")]
 
     def given_by(self, event: Json) -> object:
         """What a call that has ended gave the model."""
@@ -195,6 +206,8 @@ class HookDialect(ABC):
             for name in ("session_id", "agent_id", "tool_use_id")
         )
         heard = HookEvent(kind, number, conversation, subagent, call_id, hold_by=self.hold_by)
+        paths = (each for each in self.transcripts_in(event) if _TRANSCRIPT.fullmatch(each))
+        heard = evolve(heard, transcripts=tuple(dict.fromkeys(paths)))
         if kind in (HookKind.TURN_STARTED, HookKind.TURN_ENDED):
             text = self.read_text(kind, event)[: limits.TURN_TEXT_CHARACTERS]
             return evolve(heard, text=text or None)

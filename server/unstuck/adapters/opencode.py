@@ -5,8 +5,13 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+from attrs import evolve
+
 from unstuck.adapters.base import Adapter, ConversationStore, Start
 from unstuck.adapters.opencode_hooks import OpenCodeHooks
+from unstuck.adapters.usage import UsageFormat, figure, moment, tokens
+from unstuck.core.spending import Cap, Entry
+from unstuck.parsing.convert import Json
 from unstuck.process.running import Process, with_descendants
 
 _ID = re.compile(r"ses_[0-9A-Za-z]{26}")
@@ -78,4 +83,16 @@ def _lines_before(log: Path, end: int) -> list[re.Match[bytes]]:
         return list(_RUN.finditer(file.read(end - begin)))
 
 
-ADAPTER = Adapter(conversations=_Conversations, conversation_id=_ID, hooks=OpenCodeHooks)
+def _read_usage(record: Json, _: Path) -> Entry:
+    """From the plugin's log. The cost is 0 for a model whose price OpenCode does not know."""
+    counts, cache = record["tokens"], record["tokens"]["cache"]
+    whole = counts["input"] + cache["read"] + cache["write"]
+    usage = tokens(whole, cache["read"], counts["output"], counts["reasoning"])
+    usage = usage and evolve(usage, cost_usd=figure(record.get("cost")) or None)
+    return Entry(moment(record["timestamp"]), usage, key=str(record["id"]))
+
+
+_USAGE = UsageFormat(_read_usage, (b'"tokens"',), caps=(Cap.TOKENS, Cap.COST))
+ADAPTER = Adapter(
+    conversations=_Conversations, conversation_id=_ID, hooks=OpenCodeHooks, usage=_USAGE
+)

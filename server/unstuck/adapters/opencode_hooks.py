@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from unstuck.adapters.hooks import FOLDER_VARIABLE, UNREACHABLE, HookDialect, Option
 from unstuck.adapters.opencode_tools import OpenCodeTools
+from unstuck.adapters.usage import PLUGIN_LOG
 from unstuck.core.hooks import HookKind, HookReply
 from unstuck.parsing.convert import Json
 from unstuck.process.hook_program import UNGUARDED
@@ -37,6 +38,7 @@ class OpenCodeHooks(HookDialect):
         hooks = {
             "commands": {event: self.handler(event)["command"] for event in self.events},
             "unguarded": str(self.site.folder / UNGUARDED),
+            "usageLog": str(self.site.folder / PLUGIN_LOG),
             "unreachable": UNREACHABLE,
             "startOnly": list(self._start_only),
         }

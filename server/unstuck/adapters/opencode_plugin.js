@@ -1,7 +1,7 @@
 // OpenCode's plugin. It runs the hooks of opencode_hooks.py, with events in Claude Code's format.
 
 import { spawn } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 
 /** What the command printed, or null if it failed. */
 function run(command, event) {
@@ -20,11 +20,12 @@ export const Unstuck = async ({ directory }) => {
   const folder = process.env.UNSTUCK_HOOK;
   if (!folder) return {};
   const settings = readFileSync(`${folder}/opencode-hooks.json`, "utf8");
-  const { commands, unguarded, unreachable, startOnly } = JSON.parse(settings);
+  const { commands, unguarded, unreachable, startOnly, usageLog } = JSON.parse(settings);
   for (const name of startOnly) delete process.env[name];
   const parents = new Map(); // A subagent has a session of its own.
   const calls = new Map(); // Each session's open calls, by their ids.
   const answers = new Map();
+  const responses = new Set(); // Those under way. A fork tells of old ones, under new ids.
   let told = Promise.resolve();
 
   const rootOf = (session) => (parents.has(session) ? rootOf(parents.get(session)) : session);
@@ -50,6 +51,19 @@ export const Unstuck = async ({ directory }) => {
     const call = calls.get(session)?.get(id);
     calls.get(session)?.delete(id);
     return call && tell("PostToolUse", session, { ...call, ...result });
+  }
+
+  function noteUsage({ id, role, time, tokens, cost }) {
+    if (role !== "assistant") return;
+    if (!time?.completed) responses.add(id);
+    const isOwn = time?.completed ? responses.delete(id) : true;
+    if (!isOwn || !(tokens?.input || tokens?.output) || !usageLog) return;
+    const line = JSON.stringify({ timestamp: Date.now() / 1000, id, tokens, cost });
+    try {
+      appendFileSync(usageLog, `${line}\n`);
+    } catch {
+      // The figure stays unknown, and OpenCode works on.
+    }
   }
 
   tell("SessionStart");
@@ -85,6 +99,8 @@ export const Unstuck = async ({ directory }) => {
       const { sessionID, info, part } = properties ?? {};
       if (type === "session.created" || type === "session.updated") {
         if (info.parentID) parents.set(info.id, info.parentID);
+      } else if (type === "message.updated") {
+        noteUsage(info);
       } else if (type === "permission.asked") {
         // These two ask about something other than the call itself.
         if (["external_directory", "doom_loop"].includes(properties.permission)) return;

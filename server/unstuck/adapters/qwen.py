@@ -5,6 +5,9 @@ from pathlib import Path
 from unstuck.adapters.base import Adapter, ConversationStore, Start, first_records, read_json
 from unstuck.adapters.qwen_hooks import QwenHooks
 from unstuck.adapters.trust import TrustList
+from unstuck.adapters.usage import UsageFormat, moment, tokens
+from unstuck.core.spending import Entry
+from unstuck.parsing.convert import Json
 from unstuck.process.running import Process, with_descendants
 
 
@@ -29,5 +32,15 @@ class _Conversations(ConversationStore):
         return last
 
 
+def _read_usage(record: Json, _: Path) -> Entry | None:
+    told = record["systemPayload"]["uiEvent"]
+    whole, output = told["input_token_count"], told["output_token_count"]
+    # Providers differ in whether the output includes the thoughts, and the total always does.
+    output = max(output, (told.get("total_token_count") or 0) - whole)
+    usage = tokens(whole, told.get("cached_content_token_count"), output)
+    return Entry(moment(record["timestamp"]), usage, key=str(record["uuid"]))
+
+
+_USAGE = UsageFormat(_read_usage, (b'"qwen-code.api_response"',))
 _TRUST = TrustList("QWEN_CODE_TRUSTED_FOLDERS_PATH", "QWEN_HOME", "", ".qwen")
-ADAPTER = Adapter(conversations=_Conversations, hooks=QwenHooks, trust_list=_TRUST)
+ADAPTER = Adapter(conversations=_Conversations, hooks=QwenHooks, usage=_USAGE, trust_list=_TRUST)

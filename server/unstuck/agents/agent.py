@@ -23,6 +23,7 @@ from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.saving import AgentSaving, JournalWriter
 from unstuck.agents.services import Services
 from unstuck.agents.state import AgentState, Life
+from unstuck.agents.usage_reader import UsageReader
 from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
@@ -87,6 +88,8 @@ class Agent:
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.inbox, self._commit)
         context.checks = CheckRunner(launch, services, self.checkpoints, self.driver)
+        self.usage = UsageReader(self._session, self.driver, launcher.hooks, services)
+        context.usage_reads = self.usage
         self.rules = RuleWatcher(launch, self.driver)
         following = self._session.following
         self._foreground = Foreground(launch, self.driver, following, self.rules, lambda: self.pty)
@@ -181,6 +184,7 @@ class Agent:
             self.pty.reap()
             self._foreground.look()
             self.rules.refresh()
+            self.usage.catch_up()
             session.catch_up()
             self.update_records(session.snapshot())
         if was_restarting:
@@ -228,6 +232,7 @@ class Agent:
         self._alerting.cancel()
         self._foreground.close()
         self.rules.close()
+        self.usage.close()
         if self._journal:
             self._journal.close()
         self._launcher.hooks.close()
@@ -421,6 +426,7 @@ class Agent:
     def _on_hook(self, event: HookEvent, reply: Reply) -> None:
         self._listener.hook_heard(self.id, event)
         self.rules.refresh()
+        self.usage.hear(event)
         with self.driver as session:
             session.heard(event, reply)
         self.checkpoints.hear(event)
@@ -430,6 +436,7 @@ class Agent:
         if not self.driver.in_step:
             self.rules.refresh()
         self._foreground.note_output()
+        self.usage.stir()
         if shown := self.driver.output(text):
             self._listener.wrote(self.id, shown)
 

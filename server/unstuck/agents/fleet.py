@@ -16,6 +16,7 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.agents.agent import Agent
+from unstuck.agents.caps import require_measurable
 from unstuck.agents.hooks import remove_hook_folder
 from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
 from unstuck.agents.launcher import Launcher
@@ -23,6 +24,7 @@ from unstuck.agents.services import Services
 from unstuck.agents.stored_queue import require_no_tasks, resumable
 from unstuck.agents.takeover import KeptAgent, forget_agent, keep_launch, unused_numbers
 from unstuck.core.queue import QueueState
+from unstuck.core.spending import Bookmark
 from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.journal import Journal
 from unstuck.process import process_tree
@@ -95,6 +97,7 @@ class Fleet:
             if self.services.closing:
                 raise UnstuckError(Code.COULD_NOT_START, "The server is stopping")
             self.require_staying(launch.worktree.root)
+            require_measurable(launch, launch.settings)
             running = sum(each.running for each in self)
             limits.require_within("running agents", running + 1, limits.AGENTS)
             name = launch.request.name or self._free_name(launch)
@@ -274,6 +277,8 @@ class Fleet:
             if entry.had_cli:
                 session.note_cli_ended()
             session.restore_check(entry.check, self.services.turns.last_of(run))
+            # Somebody else may have gone on with its conversation meanwhile.
+            session.restore_spending(evolve(entry.spending, bookmark=Bookmark()))
             session.restore_queue(resumable(entry.queue or QueueState())[0])
             if entry.mid_turn:
                 session.carry_on()
@@ -295,6 +300,7 @@ class Fleet:
         leaders = {agent.pty.pid for agent in agents if agent.running}
         await process_tree.end_all(leaders, {*other_runs, *(agent.run for agent in agents)})
         await asyncio.gather(*(agent.pty.until_reaped() for agent in agents))
+        await asyncio.gather(*(agent.usage.settle() for agent in agents))
 
     def _drop(self, agent: Agent) -> None:
         del self._agents[agent.id]

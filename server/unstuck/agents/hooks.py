@@ -33,6 +33,7 @@ from unstuck.agents.launch import Launch
 from unstuck.agents.sandboxes import opened_to_hooks
 from unstuck.config import paths
 from unstuck.core.hooks import HoldBy, HookEvent, Reply
+from unstuck.core.spending import Cap
 from unstuck.errors import UnstuckError
 from unstuck.process import hook_program
 from unstuck.process.hook_program import SOCKET, UNGUARDED
@@ -68,19 +69,19 @@ class AgentHooks:
         self.obstacle: str | None = None
         """Why the latest start has no hooks, or is not likely to run them."""
         self.are_wanted = launch.settings.hooks and adapter_of(launch.profile).hooks is not None
-        self._launch, self._folder = launch, _folder_of(launch.run)
+        self._launch, self.folder = launch, _folder_of(launch.run)
         self._dialect: HookDialect | None = None
         if self.are_wanted:
             try:
-                self._dialect = _dialect_of(launch, self._folder)
+                self._dialect = _dialect_of(launch, self.folder)
             except _NoHooks as error:
                 self.obstacle = str(error)
         self._listener: HookListener | None = None
         self._hear: Hear | None = None
         self._checked_at = 0.0
         self._guarding = launch.settings.guard_calls
-        if (self._folder / SCRIPT).exists():
-            self._guarding = not (self._folder / UNGUARDED).exists()
+        if (self.folder / SCRIPT).exists():
+            self._guarding = not (self.folder / UNGUARDED).exists()
         elif self._guarding is None:
             self._guarding = launch.mode is not Mode.MANUAL
 
@@ -105,6 +106,14 @@ class AgentHooks:
                 self.close()
             raise
 
+    def why_unmeasured(self, cap: Cap) -> str | None:
+        """For a cap that its CLI can measure, why this launch can't."""
+        if not self._dialect:
+            return self.obstacle or "`hooks` is off"
+        if obstacle := self._dialect.obstacle():
+            return f"it runs no hooks: {obstacle}"
+        return None if cap is Cap.TOKENS else self._dialect.plugin_obstacle()
+
     def listen(self, hear: Hear, repeats: Callable[[], bool] = bool) -> None:
         self._hear = hear
         if self._dialect:
@@ -119,12 +128,12 @@ class AgentHooks:
             return
         self._checked_at = time.monotonic()
         try:
-            is_whole = all((self._folder / name).exists() for name in (SOCKET, SCRIPT))
+            is_whole = all((self.folder / name).exists() for name in (SOCKET, SCRIPT))
             if not (is_whole and self._listener.is_listening):
                 self._write_folder(self._dialect)
-                self._listener.listen(listen_at(self._folder / SOCKET))
+                self._listener.listen(listen_at(self.folder / SOCKET))
         except (OSError, UnstuckError) as error:
-            log.warning("could not listen for hooks in %s: %s", self._folder, error)
+            log.warning("could not listen for hooks in %s: %s", self.folder, error)
 
     def set_guarding(self, *, on: bool) -> None:
         self._guarding = on
@@ -149,8 +158,9 @@ class AgentHooks:
             launch = self._launch
             sandbox = _find_cli(launch.profile, [word.text for word in words])[1].sandbox
             assert sandbox
-            words = opened_to_hooks(sandbox, self._folder, variables, launch.cwd, launch.env)
-        replaced = (f"its command sets {name}" for name, _ in setup.variables if name in variables)
+            words = opened_to_hooks(sandbox, self.folder, variables, launch.cwd, launch.env)
+        needed = variables.keys() - dialect.optional_variables
+        replaced = (f"its command sets {name}" for name, _ in setup.variables if name in needed)
         self.obstacle = next(replaced, None) or dialect.obstacle()
         return [word.text for word in words], variables
 
@@ -164,18 +174,18 @@ class AgentHooks:
 
     def _write_folder(self, dialect: HookDialect) -> None:
         make_socket_folder()
-        self._folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
         self._write_guarding()
         for name, content in dialect.files().items():
-            keep_file(self._folder / name, dumps(content))
-        program = [sys.executable, "-I", "-S", hook_program.__file__, str(self._folder)]
-        keep_file(self._folder / SCRIPT, f'exec {shlex.join(program)} "$1"\n')
+            keep_file(self.folder / name, content if isinstance(content, str) else dumps(content))
+        program = [sys.executable, "-I", "-S", hook_program.__file__, str(self.folder)]
+        keep_file(self.folder / SCRIPT, f'exec {shlex.join(program)} "$1"\n')
 
     def _write_guarding(self) -> None:
         if self._guarding:
-            (self._folder / UNGUARDED).unlink(missing_ok=True)
+            (self.folder / UNGUARDED).unlink(missing_ok=True)
         else:
-            (self._folder / UNGUARDED).touch()
+            (self.folder / UNGUARDED).touch()
 
 
 def _folder_of(run: str) -> Path:

@@ -14,6 +14,7 @@ from unstuck.agents.services import Services
 from unstuck.agents.state import Listing, SavedRecords
 from unstuck.core.findings import named_in, sentence
 from unstuck.core.queue import survives_storing
+from unstuck.core.spending import tokens_of
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
 from unstuck.profiles.invocations import parse_invocation
@@ -68,6 +69,7 @@ class AgentRecords:
         self._env = dict(launch.request.env or {})
         self._fingerprints = fingerprints(launch.env, salt=run)
         self._failure_logged = False
+        self._turn: Turn | None = None
 
     @property
     def config(self) -> Json:
@@ -116,6 +118,9 @@ class AgentRecords:
         self._services.audit.add(action, answer, self._withholding)
 
     def note_turn(self, turn: Turn) -> None:
+        if self._turn and _has_barely_grown(self._turn, turn):
+            return
+        self._turn = turn
         self._try(
             partial(self._services.turns.add, self._run, turn, self._withholding, epoch_now())
         )
@@ -147,6 +152,7 @@ class AgentRecords:
             salt=self._run,
             had_cli=session.had_cli,
             check=session.check,
+            spending=session.spending,
         )
 
     def store(self, entry: StoredAgent, *, running: bool, with_messages: bool) -> None:
@@ -237,6 +243,12 @@ class AgentRecords:
             self._failure_logged = True
             return False
         return True
+
+
+def _has_barely_grown(stored: Turn, turn: Turn) -> bool:
+    """A long turn would be stored again for each of its requests, and crowd others out."""
+    is_same = turn.ended_at is None and evolve(turn, usage=stored.usage) == stored
+    return is_same and (tokens_of(turn.usage) or 0) < 1.02 * (tokens_of(stored.usage) or 0)
 
 
 def _controls(entry: StoredAgent | None) -> object:

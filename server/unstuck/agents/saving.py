@@ -126,6 +126,7 @@ class AgentSaving:
         self.records.restore(entry, records)
         self.rules.add_request(entry.config)
         self.session.restore_check(entry.check)
+        self.session.restore_spending(entry.spending)
         self.session.restore_controls(
             entry.mode,
             entry.until,

@@ -26,6 +26,7 @@ from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.learned import LearnedStore
+from unstuck.store.quotas import QuotaStore
 from unstuck.store.seen import SeenMark, SeenMarks
 from unstuck.store.timeline import Timeline
 from unstuck.store.turns import TurnFile
@@ -62,6 +63,7 @@ class Services:
         self.agent_list = AgentListStore(state_folder)
         self.checkpoints = CheckpointStore(state_folder)
         self.worktrees = WorktreeStore(state_folder)
+        self.quotas = QuotaStore(state_folder)
         self.metrics = Meters()
         self.alerts = Alerts()
         self.awake = KeepAwake()

@@ -42,6 +42,7 @@ _JOBS = {
         "queue": "List, clear or resume an agent's queued tasks.",
         "interrupt": "Stop an agent's turn, and leave it running.",
         "mode": "Show or set how much automation may do for an agent.",
+        "cap": "Show what an agent has spent, or change its caps.",
         "pause": "Pause all automation.",
         "restart": "Start an agent again, in its own conversation.",
         "kill": "End an agent and its processes.",

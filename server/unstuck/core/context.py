@@ -14,6 +14,7 @@ from unstuck.core.host import Host
 from unstuck.core.looks import Looks
 from unstuck.core.pace import Pace
 from unstuck.core.routines import Routines
+from unstuck.core.spending import Spending, UsageReads
 from unstuck.guard import Place
 from unstuck.profiles.schema import Profile
 from unstuck.settings import Settings
@@ -67,6 +68,10 @@ class Context:
     checks: Checks | None = None
     """None in a replay, which runs nothing."""
     looks: Looks = field(factory=Looks)
+    usage_reads: UsageReads = field(factory=UsageReads)
+    spending: Spending = field(factory=Spending)
+    cap: str | None = None
+    """Set while a cap holds, to the reason. Automation then asks nothing more of the model."""
     routines: Routines = field(init=False)
     pace: Pace = field(init=False)
 

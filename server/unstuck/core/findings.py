@@ -31,6 +31,7 @@ WEIGHTS = {
     FindingKind.CIRCLES: Weight.STOPS,
     FindingKind.ENDLESS_COMMAND: Weight.STOPS,
     FindingKind.TASK_LIMIT: Weight.STOPS,
+    FindingKind.CAP: Weight.STOPS,
 }
 
 

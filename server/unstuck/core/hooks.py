@@ -144,6 +144,8 @@ class HookEvent:
     hold_by: HoldBy = HoldBy.ASK
     result: CallResult | None = None
     """For CALL_ENDED. Older recordings have none."""
+    transcripts: tuple[str, ...] = ()
+    """The files in which the CLI records this conversation, or this subagent."""
 
 
 @frozen

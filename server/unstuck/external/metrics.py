@@ -11,11 +11,12 @@ from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING
 
-from attrs import evolve, frozen
+from attrs import astuple, evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.profiles.loading import GENERAL, NAMES
 from unstuck.shapes import Action, Actor, Attention, PromptKind, Snapshot, State
+from unstuck.usage_shapes import Usage
 
 if TYPE_CHECKING:
     from prometheus_client import Counter
@@ -44,6 +45,7 @@ _RECOVERY_STEPS = (
     "repaint",
     "enter",
 )
+_TOKEN_KINDS = ("input", "cached", "output")
 _RECOVERY_ACTORS = ("automation", "person")
 _DETECTION_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
 _REQUEST_TIMEOUT_S = 10
@@ -93,6 +95,8 @@ class _Instruments:
         self.analyzer_calls = counter(
             "analyzer_calls", "Questions for the language model.", outcome=_ANALYZER_OUTCOMES
         )
+        self.tokens = counter("tokens", "Tokens that CLIs recorded.", cli=_CLIS, kind=_TOKEN_KINDS)
+        self.cost = counter("cost_usd", "Money that CLIs reported.", cli=_CLIS)
         self.detection = prometheus.Histogram(
             "unstuck_detection_latency_seconds",
             "Time from a prompt's output to its detection.",
@@ -135,6 +139,12 @@ class Meters:
 
     def count_prompt(self, kind: PromptKind, outcome: str) -> None:
         _add(self._instruments.prompts, kind, outcome)
+
+    def count_usage(self, cli: str, usage: Usage) -> None:
+        cli, (*counts, cost) = cli if cli in _CLIS else GENERAL, astuple(usage)
+        for kind, count in zip(_TOKEN_KINDS, counts, strict=True):
+            _add(self._instruments.tokens, cli, kind, amount=count or 0)
+        _add(self._instruments.cost, cli, amount=cost or 0)
 
     def count_analyzer_call(self, outcome: str) -> None:
         _add(self._instruments.analyzer_calls, outcome)

@@ -15,6 +15,7 @@ from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.context import Context
 from unstuck.core.routines import Done, Routine, Task, is_running
 from unstuck.core.saved import SavedRecovery
+from unstuck.core.spending import open_windows
 from unstuck.detect.detector import Detector
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
@@ -88,7 +89,7 @@ class Recovery:
     def update(self) -> None:
         if is_running(self._task):
             return
-        problem = rules.diagnose(self._detector)
+        problem = rules.diagnose(self._detector, self._context.cap)
         busy = problem is not None and problem.trouble in rules.BUSY
         if self._detector.activity.state is State.TOOL_EXECUTING and not busy:
             self._note_progress(Trouble.ENDLESS)
@@ -98,6 +99,8 @@ class Recovery:
             self._plan = None
         elif not (self._plan and self._still_fits(self._plan, problem)):
             self._plan = self._make_plan(problem)
+        if self._plan and self._plan.problem.trouble in (Trouble.LIMIT, Trouble.RETRYING):
+            self._correct_reset(self._plan)
         if self._plan and self._context.mode is Mode.UNATTENDED and self._is_due(self._plan):
             self._take(self._plan, Actor.RECOVERY)
 
@@ -120,7 +123,14 @@ class Recovery:
         self._take(self._plan, Actor.PERSON, done)
 
     def carry_on(self) -> None:
-        self._run(self._steps.carry_on(Actor.RECOVERY), None)
+        if not self._context.cap:
+            self._run(self._steps.carry_on(Actor.RECOVERY), None)
+
+    def note_cap_lifted(self, *, carry_on: bool) -> None:
+        """With `carry_on`, the cap has cut a task short, and the queue waits for that task."""
+        self._taken[Trouble.CAPPED] = 0
+        if carry_on and self._context.mode is Mode.UNATTENDED and not is_running(self._task):
+            self._run(self._steps.remind(Actor.RECOVERY, "Its cap no longer holds"), None)
 
     def note_person(self) -> None:
         """A person's message or restart begins a new episode."""
@@ -198,6 +208,17 @@ class Recovery:
             question = self._question(plan)
             plan.question = question if context.host.consult(question) else None
         return plan
+
+    def _correct_reset(self, plan: _Plan) -> None:
+        """A screen rounds the time or leaves it out. The CLI's records have it exact."""
+        quota, turns = self._context.spending.quota, self._detector.turns.log.turns
+        if not (quota and turns and quota.measured_at >= turns[-1].started_at):
+            return
+        full = (it for it in open_windows(quota, quota.measured_at) if it.used_percent >= 100)
+        exact = max((it.resets_at or 0 for it in full), default=0)
+        if exact and exact != plan.reset_at:
+            plan.reset_at = exact
+            self.replan()
 
     def _reset_of(self, message: str) -> int | None:
         """Parse each message once, so "in 2 hours" does not move when it is shown again."""
@@ -294,7 +315,7 @@ class Recovery:
             self._last_failure = f" (the last step failed: {error})" if error else ""
             if done:
                 done(error)
-            elif error and rules.diagnose(self._detector) is None:
+            elif error and not (self._context.cap or rules.diagnose(self._detector, None)):
                 self._detector.note_could_not_continue(error)
 
         self._automatic = done is None

@@ -7,9 +7,10 @@ from enum import Enum, auto
 from attrs import frozen
 
 from unstuck.detect.detector import Detector
+from unstuck.detect.turn_phases import TurnPhase
 from unstuck.recover.failures import ErrorKind, classify_error
 from unstuck.settings import Settings
-from unstuck.shapes import FindingKind, PromptKind, State, Step
+from unstuck.shapes import PERMISSIONS, FindingKind, PromptKind, State, Step
 
 LONGEST_BACKOFF_MS = 3_600_000
 OLD_ERROR_MS = 5000
@@ -30,6 +31,7 @@ class Trouble(Enum):
     CIRCLES = "It goes in circles"
     ENDLESS = "A command does not end"
     OVERDUE = "Its task takes too long"
+    CAPPED = "It works on at a cap"
     UNANSWERED = "Nobody has answered its prompt"
     FAILED = "The process failed, or was killed from outside"
     STRANDED = "It could not be told to go on"
@@ -50,6 +52,7 @@ _STEPS: dict[Trouble, tuple[tuple[Step, int | _Count], ...]] = {
     Trouble.CIRCLES: ((Step.INTERRUPT, 1),),
     Trouble.ENDLESS: ((Step.INTERRUPT, _Count.REMINDERS),),
     Trouble.OVERDUE: ((Step.INTERRUPT, 1),),
+    Trouble.CAPPED: ((Step.INTERRUPT, 3),),
     Trouble.FAILED: ((Step.RESTART, _Count.RESTARTS),),
     Trouble.DONE: ((Step.REMIND, _Count.KEEP_GOING),),
 }
@@ -63,7 +66,7 @@ _BUSY = {
     FindingKind.ENDLESS_COMMAND: Trouble.ENDLESS,
     FindingKind.TASK_LIMIT: Trouble.OVERDUE,
 }
-BUSY = frozenset(_BUSY.values())
+BUSY = frozenset({*_BUSY.values(), Trouble.CAPPED})
 """The stalls of an agent that is at work. Their steps are due at once, and no LLM is asked."""
 
 _ERRORS = {
@@ -86,8 +89,13 @@ class Problem:
     message: str | None = None
 
 
-def diagnose(detector: Detector) -> Problem | None:
+def diagnose(detector: Detector, cap: str | None) -> Problem | None:
     activity, reading = detector.activity, detector.reading
+    if cap:
+        # Any other step would have the model spend more, and the cap calls a person anyway.
+        asks = detector.asking and detector.asking.dialog.kind in PERMISSIONS
+        goes_on = detector.turns.phase is TurnPhase.RUNNING and (detector.working or asks)
+        return Problem(Trouble.CAPPED, cap) if goes_on and not detector.exited else None
     if detector.exited:
         return Problem(Trouble.FAILED) if detector.run.failed else None
     if stall := detector.headway.to_break_off:

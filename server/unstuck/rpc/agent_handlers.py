@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.agents.agent import Agent
+from unstuck.agents.caps import require_measurable
 from unstuck.agents.checkpointer import JOB_S
 from unstuck.agents.fleet import Spawned
 from unstuck.agents.launch import Launch, overlay, parse_until, prepare
@@ -26,7 +27,8 @@ from unstuck.rpc.dispatch import Deferred, Handler
 from unstuck.rpc.hub import Hub
 from unstuck.rpc.waiting import wait_for
 from unstuck.session.session import Session
-from unstuck.shapes import Explanation, OptionKind, Snapshot
+from unstuck.shapes import Explanation, OptionKind, Snapshot, Turn
+from unstuck.usage_shapes import TaskUsage, total_of
 from unstuck.wire import messages as m
 
 _Answer = TypeVar("_Answer", bound=m.PromptParams)
@@ -67,6 +69,8 @@ class AgentHandlers:
         launch = prepare(params, self._client.caller)
         if params.worktree is None:
             return self._start(launch)
+        # Before a worktree is made for nothing.
+        require_measurable(launch, launch.settings)
         moving = partial(move_into_worktree, launch, self._fleet.services.worktrees)
         seconds = JOB_S + launch.settings.setup_timeout_ms / 1000
         return Deferred(
@@ -187,6 +191,7 @@ class AgentHandlers:
         with agent.driver as session:
             context = session.context
             settings = overlay(context.settings, params.config)
+            require_measurable(agent.launch, settings)
             mode = params.mode or context.chosen_mode
             until = parse_until(params.until, mode, context.zone)
             agent.records.add_config(params.config or {})
@@ -204,7 +209,7 @@ class AgentHandlers:
     def turns(self, params: m.TurnsParams) -> m.TurnList:
         with self._fleet.get(params.agent_id).driver as session:
             turns = session.turns[-(params.limit or limits.TURNS) :]
-            return m.TurnList(turns, session.task_goes_on)
+            return m.TurnList(turns, session.task_goes_on, _tasks_of(turns, session.turns))
 
     def mark_seen(self, params: m.SeenParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
@@ -250,3 +255,8 @@ async def _after_checkpoint(agent: Agent, params: _Answer) -> _Answer:
     if (now := agent.snapshot().prompt) is None or now.id != prompt.id:
         raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {prompt.id} has gone; nothing was typed")
     return evolve(params, prompt_id=prompt.id)
+
+
+def _tasks_of(shown: Sequence[Turn], kept: Sequence[Turn]) -> tuple[TaskUsage, ...]:
+    tasks = dict.fromkeys(turn.task for turn in shown)
+    return tuple(TaskUsage(n, total_of(it.usage for it in kept if it.task == n)) for n in tasks)

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from unstuck.card_shapes import Card, CardLine, Notice, Tone, Work
 from unstuck.core.findings import sentence
+from unstuck.core.spending import Cap, cap_text, in_brief, in_full
 from unstuck.session.offers import offers_of
 from unstuck.shapes import (
     Attention,
@@ -27,7 +28,8 @@ from unstuck.text.counting import counted
 def worded(agent: Snapshot) -> Snapshot:
     """The snapshot with its card, offers and notices, which follow from its other fields."""
     since = agent.attention_since or agent.activity.since
-    card = Card(_state(agent), since, _note(agent), tuple(_lines(agent)))
+    used = in_brief(agent.usage, unit="")
+    card = Card(_state(agent), since, _note(agent), tuple(_lines(agent)), used)
     return evolve(agent, card=card, offers=tuple(offers_of(agent)), notices=tuple(_notices(agent)))
 
 
@@ -84,6 +86,10 @@ def _lines(agent: Snapshot) -> Iterator[CardLine]:
         deleted = f", {last.deleted} deleted" if last.deleted else ""
         size = f"{counted(last.files, 'file')}{deleted}, +{last.added} -{last.removed}"
         yield CardLine("changed", f"Task {last.task}: {size}{', undone' if last.undone else ''}")
+    if used := in_full(agent.usage):
+        yield CardLine("used", used, Tone.QUIET)
+    if caps := [cap_text(Cap(name), most) for name, most in agent.caps.items()]:
+        yield CardLine("cap", f"Stops at {' or '.join(caps)}", Tone.QUIET)
     if queue := agent.queue:
         count = f"{counted(queue.length, 'task')} queued{', and stopped' if queue.stopped else ''}"
         text = f"{count}. {queue.reason}" if queue.reason else count

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 
 from unstuck.card_shapes import Work
 from unstuck.core.findings import named_in, sentence
+from unstuck.core.spending import caps_of
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import without_borders
@@ -103,6 +104,7 @@ class Describer:
             (checkpoints.summary, checkpoints.notice, identity.folder_notice),
             (identity.cwd, identity.foreground_notice, identity.config_notice),
             (parts.call_guard.notice, self._work()),
+            (self._context.spending.total, self._context.spending.quota, self._caps()),
             (parts.detector.turns.follow_ups, parts.detector.background),
             (parts.detector.findings.awaited, parts.verifier.state, parts.verifier.summary),
             # The host stores these when they are published.
@@ -230,6 +232,9 @@ class Describer:
         message, command = first.message, call.command if call else None
         return Work(task, message and message[:_SHOWN], command and command[:_SHOWN])
 
+    def _caps(self) -> dict[str, float]:
+        return {cap.value: most for cap, most in caps_of(self._context.settings).items()}
+
     def _at_input_box(self) -> bool:
         detector = self._parts.detector
         return (
@@ -273,6 +278,9 @@ class Describer:
             hooks_notice=parts.call_guard.notice,
             config_notice=identity.config_notice,
             findings=status.findings,
+            usage=context.spending.total,
+            quota=context.spending.quota,
+            caps=self._caps(),
             attention_since=self._attention_since(status),
         )
         return worded(snapshot)

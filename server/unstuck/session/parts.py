@@ -21,6 +21,7 @@ from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
 from unstuck.recover.watchdog import Watchdog
 from unstuck.session.checkpoint_triggers import CheckpointTriggers
+from unstuck.session.meter import Meter
 from unstuck.session.task_queue import TaskQueue
 from unstuck.session.verifier import Verifier
 from unstuck.shapes import Phase
@@ -59,6 +60,7 @@ class Parts:
             self.verifier,
             self._gives_up_on_prompt,
         )
+        self.meter = Meter(context, detector, self.recovery, self.queue)
 
     def _tasks_wait(self) -> bool:
         return bool(self.queue.state.tasks)

@@ -15,6 +15,7 @@ from unstuck.core.hooks import HookEvent, Reply
 from unstuck.core.queue import QueueState
 from unstuck.core.routines import Done, Routine
 from unstuck.core.saved import SavedSession
+from unstuck.core.spending import Bookmark, Entry, Spending
 from unstuck.detect import keystrokes, turns
 from unstuck.detect.findings import Findings
 from unstuck.detect.saving import restore_screen
@@ -94,6 +95,10 @@ class Session:
         return self.parts.verifier.state
 
     @property
+    def spending(self) -> Spending:
+        return self.context.spending
+
+    @property
     def had_cli(self) -> bool:
         """A CLI has been started inside the agent's shell or script."""
         return self.parts.messenger.cli_ended or self.context.identity.foreground_notice is not None
@@ -138,6 +143,7 @@ class Session:
         updates = (
             self._expire_mode,
             parts.detector.update,
+            parts.meter.update,
             parts.held_calls.update,
             parts.approver.update,
             parts.call_guard.update,
@@ -272,6 +278,13 @@ class Session:
         if stored.due and last:
             self._detector.turns.log.restore((evolve(last, findings=()),))
         self.parts.verifier.restore(stored)
+
+    def spent(self, entries: Sequence[Entry], bookmark: Bookmark) -> None:
+        self.parts.meter.take(entries, bookmark)
+        self.advance()
+
+    def restore_spending(self, stored: Spending) -> None:
+        self.parts.meter.restore(stored)
 
     def note_cli_ended(self) -> None:
         """The agent has been resumed without the CLI that ran inside it."""

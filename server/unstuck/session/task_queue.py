@@ -105,6 +105,14 @@ class TaskQueue:
             self.subagents.clear()
         self.state, self._since = evolve(self.state, stopped=None), self._clock.now
 
+    def go_on_after(self, cause: str) -> None:
+        """`cause` no longer holds. If it stopped the queue, only a later reason still does."""
+        if cause in (self.state.stopped or ""):
+            self.state = evolve(self.state, stopped=None)
+            for finding in self._detector.findings.of_latest_task:
+                if finding.text != cause:
+                    self._stop_for(finding)
+
     def restore(self, stored: QueueState) -> None:
         self.state = stored
 
@@ -197,6 +205,8 @@ class TaskQueue:
         state = detector.activity.state
         if self.state.stopped:
             return _Obstacle(self.state.stopped)
+        if self._context.cap:
+            return _Obstacle(self._context.cap, 0)
         if detector.exited or detector.run.ending:
             quit_unasked = not (detector.run.ending or detector.run.failed)
             return _Obstacle("It has exited", 0 if quit_unasked else math.inf)

@@ -18,6 +18,7 @@ from unstuck.core.findings import stops_queue
 from unstuck.core.hooks import HookEvent
 from unstuck.core.queue import is_whole
 from unstuck.core.routines import Task, is_running
+from unstuck.core.spending import caps_of
 from unstuck.detect import testing
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest
@@ -114,8 +115,13 @@ class Verifier:
         self._was_alive = not detector.exited
         if not self.is_busy:
             self._stop()
-        elif not (self._running or is_running(self._sending)):
+        elif not (self._running or is_running(self._sending) or self._awaits_usage):
             self._start()
+
+    @property
+    def _awaits_usage(self) -> bool:
+        """A failure is not sent back at a cap, which the turn's last response may have reached."""
+        return self._context.usage_reads.is_awaited and bool(caps_of(self._context.settings))
 
     @property
     def _line(self) -> str | None:
@@ -210,7 +216,7 @@ class Verifier:
         asks = self._findings.has(FindingKind.QUESTION)
         listens = detector.is_agent and not (detector.exited or is_held or asks)
         has_attempts = self.state.sent_back < context.settings.verify_attempts
-        return listens and has_attempts and context.mode is not Mode.MANUAL
+        return listens and has_attempts and context.mode is not Mode.MANUAL and not context.cap
 
     def _send_back(self, check: Verification) -> None:
         text = _message_about(check)

@@ -13,6 +13,7 @@ from attrs import Factory, evolve, frozen
 
 from unstuck.core.checks import CheckState
 from unstuck.core.queue import QueueState, masked_task
+from unstuck.core.spending import Spending
 from unstuck.parsing.regular_files import open_regular
 from unstuck.process.identity import is_running
 from unstuck.shapes import Mode
@@ -59,6 +60,7 @@ class StoredAgent:
     had_cli: bool = False
     """A CLI ran inside the agent's shell, so a message is not meant for that shell."""
     check: CheckState = Factory(CheckState)
+    spending: Spending = Factory(Spending)
 
 
 class AgentListStore(RecordDirectory[StoredAgent]):
@@ -68,7 +70,7 @@ class AgentListStore(RecordDirectory[StoredAgent]):
             "env": env_without_secrets,
             "config": config_without_secrets,
             "text": masked_task,
-            **dict.fromkeys(("conversation", "origin", "fingerprints"), exact),
+            **dict.fromkeys(("conversation", "origin", "fingerprints", "bookmark"), exact),
         },
         messages={"text": ""},
     )

@@ -10,6 +10,7 @@ from attrs import field, frozen
 from unstuck.parsing.validators import between, colour, not_empty
 from unstuck.settings import shell_line
 from unstuck.shapes import Action, Mode, QueuedTask, QueueStatus, Snapshot, Transition, Turn
+from unstuck.usage_shapes import TaskUsage
 
 PROTOCOL_VERSION = 1
 PROTOCOL_REVISION = 1
@@ -352,6 +353,8 @@ class TurnList:
     """Oldest first. Only the last can be running."""
     following_up: bool
     """The last turn's task is not over: a follow-up is on its way, or its findings are not in."""
+    tasks: tuple[TaskUsage, ...] = ()
+    """The tasks of these turns."""
 
 
 @frozen

@@ -70,6 +70,7 @@ FindingKind = Literal[
     "endless_command",
     "stopped_command",
     "task_limit",
+    "cap",
     "damage",
     "git",
     "question",
@@ -210,6 +211,7 @@ class Card(TypedDict):
     since: int
     note: str
     lines: Sequence[CardLine]
+    used: str
 
 
 class CardLine(TypedDict):
@@ -504,6 +506,18 @@ class QueuedTask(TypedDict):
     device: str | None
 
 
+class Quota(TypedDict):
+    cliType: str
+    measuredAt: int
+    windows: Sequence[QuotaWindow]
+
+
+class QuotaWindow(TypedDict):
+    name: str
+    usedPercent: float
+    resetsAt: int | None
+
+
 class Recommendation(TypedDict):
     action: Step
     reason: str
@@ -637,6 +651,9 @@ class Settings(TypedDict):
     verify: NotRequired[str | None]
     verifyAttempts: NotRequired[int]
     verifyTimeoutMs: NotRequired[int]
+    maxTokens: NotRequired[int | None]
+    maxCostUsd: NotRequired[float | None]
+    maxQuotaPercent: NotRequired[float | None]
     checkpoints: NotRequired[bool | None]
     checkpointFileMb: NotRequired[int]
     checkpointStoreMb: NotRequired[int]
@@ -681,6 +698,9 @@ class Snapshot(TypedDict):
     card: Card
     findings: Sequence[Finding]
     attentionSince: int | None
+    usage: Usage | None
+    quota: Quota | None
+    caps: dict[str, float]
 
 
 class SnapshotParams(TypedDict):
@@ -722,6 +742,11 @@ class TaskList(TypedDict):
     status: QueueStatus | None
 
 
+class TaskUsage(TypedDict):
+    task: int
+    usage: Usage | None
+
+
 class TextInput(TypedDict):
     param: str
     label: str
@@ -751,11 +776,13 @@ class Turn(TypedDict):
     findings: Sequence[Finding]
     verification: Verification | None
     onPurpose: bool
+    usage: Usage | None
 
 
 class TurnList(TypedDict):
     turns: Sequence[Turn]
     followingUp: bool
+    tasks: Sequence[TaskUsage]
 
 
 class TurnSummary(TypedDict):
@@ -800,6 +827,13 @@ class UndoneFile(TypedDict):
     kind: ChangeKind
     conflict: str | None
     blocked: bool
+
+
+class Usage(TypedDict):
+    inputTokens: int | None
+    cachedTokens: int | None
+    outputTokens: int | None
+    costUsd: float | None
 
 
 class Verdict(TypedDict):

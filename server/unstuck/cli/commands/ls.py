@@ -20,12 +20,13 @@ from unstuck.cli.drawing.lines import (
     terminal_width,
     without_columns,
 )
+from unstuck.cli.drawing.quotas import quota_lines
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import AgentList, Snapshot
 
 _HOW_TO_START = f"Start one with {wording.EXAMPLE_RUN}."
-_SPARE = ("GUARDS", "PROJECT", "FOR", "ID", "MODE")
+_SPARE = ("GUARDS", "PROJECT", "FOR", "ID", "TOKENS", "MODE")
 _LEAST_NOTE = 24
 _NOTE_ROWS = 2
 
@@ -43,11 +44,15 @@ def run(args: argparse.Namespace) -> int:
         return show(args, listed)
     if not listed["agents"]:
         return show(args, listed, f"No agents. {resume_hint() or _HOW_TO_START}")
-    titles = heading("ID", "NAME", "STATE", "FOR", "MODE", "GUARDS", "PROJECT", "NOTE")
-    header, *rows = _fitted([titles, *map(_row, listed["agents"])], terminal_width())
+    titles = heading("ID", "NAME", "STATE", "FOR", "MODE", "GUARDS", "PROJECT", "TOKENS", "NOTE")
+    cells = [titles, *map(_row, listed["agents"])]
+    if not any(agent["card"]["used"] for agent in listed["agents"]):
+        cells = [[*row[:-2], row[-1]] for row in cells]
+    header, *rows = _fitted(cells, terminal_width())
     print_lines(header)
     for agent, row in zip(listed["agents"], rows, strict=True):
         print_lines([*row, *clipped_to_terminal(_below(agent))])
+    print_lines(list(quota_lines((it["quota"] for it in listed["agents"]), wording.now_ms())))
     return 0
 
 
@@ -57,7 +62,8 @@ def _fitted(cells: Sequence[Sequence[Line]], width: int) -> list[list[Line]]:
         return [[line] for line in table(cells)]
     room = width - min(max(row[-1].width for row in cells), max(width // 3, _LEAST_NOTE)) - 2
     short = [[*(cell.clipped(width // 3) for cell in row[:-1]), row[-1]] for row in cells]
-    starts = table([[*row[:-1], Line()] for row in without_columns(short, _SPARE, room)])
+    spare = [title for title in _SPARE if title in map(str, cells[0])]
+    starts = table([[*row[:-1], Line()] for row in without_columns(short, spare, room)])
     indent, fitted = max(start.width for start in starts) + 2, []
     for start, row in zip(starts, cells, strict=True):
         note = row[-1].clipped((width - indent) * _NOTE_ROWS).wrapped(width - indent)
@@ -75,6 +81,7 @@ def _row(agent: Snapshot) -> list[Line]:
         Line(wording.mode_of(agent)),
         Line(agent["approval"]["coverage"]),
         Line(wording.place(agent)),
+        Line(agent["card"]["used"] or "-"),
         Line(
             agent["card"]["note"],
             Style.YELLOW if agent["attention"] not in (None, "done") else Style.DIM,

@@ -12,10 +12,17 @@ from attrs import evolve
 
 from unstuck.cli.client.arguments import add_json, duration_ms, show
 from unstuck.cli.drawing.lines import Line, print_lines
+from unstuck.cli.drawing.quotas import quota_lines
 from unstuck.cli.drawing.wording import duration, now_ms
 from unstuck.cli.report.markup import as_html
 from unstuck.cli.report.needs import as_seen, needs_of, opening
-from unstuck.cli.report.overview import Overview, overview_cells, overview_lines, overview_of
+from unstuck.cli.report.overview import (
+    Overview,
+    overview_cells,
+    overview_lines,
+    overview_of,
+    spending_lines,
+)
 from unstuck.cli.report.page import WIDEST, page
 from unstuck.cli.report.resumes import with_resumes_joined
 from unstuck.cli.report.totals import AgentReport, agent_reports
@@ -27,9 +34,11 @@ from unstuck.shapes import Turn
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.checkpoints import CheckpointStore
+from unstuck.store.quotas import QuotaStore
 from unstuck.store.seen import SeenMarks
 from unstuck.store.timeline import Timeline
 from unstuck.store.turns import TurnFile
+from unstuck.usage_shapes import total_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,10 +67,11 @@ def run(args: argparse.Namespace) -> int:
         raise UnstuckError(Code.UNKNOWN_AGENT, cause)
     told = list(_completed(found, folder, turns, SeenMarks(folder).since(now - args.since)))
     nothing = f"No agent ran in the last {duration(args.since)}."
+    quotas = [to_wire(quota) for quota in QuotaStore(folder).all()]
     if args.json or not (told or args.html):
         # A script gets them oldest first, as it does the log.
         result = [{**to_wire(report), "overview": to_wire(overview)} for report, overview in told]
-        return show(args, {"agents": result[::-1]}, nothing)
+        return show(args, {"agents": result[::-1], "quotas": quotas}, nothing)
     reports = [report for report, _ in told]
     has_work = any(overview.tasks or overview.fate for _, overview in told)
     rows = [overview_cells(report.name, overview) for report, overview in told if has_work]
@@ -69,10 +79,11 @@ def run(args: argparse.Namespace) -> int:
     page_width = width if args.html else min(width, WIDEST)
     needs = list(opening(reports, page_width)) if told else [Line(nothing)]
     pages = [list(page(report, page_width, everything=args.all)) for report in reports]
+    spent = [*spending_lines(reports), *quota_lines(quotas, now)]
     if args.html:
-        print(as_html(needs, rows, pages))
+        print(as_html(needs, rows, spent, pages))
         return 0
-    parts = filter(None, (needs, list(overview_lines(rows, width)) if rows else [], *pages))
+    parts = filter(None, (needs, list(overview_lines(rows, width)) if rows else [], spent, *pages))
     print_lines([line for lines in parts for line in (Line(), *lines)][1:])
     return 0
 
@@ -96,6 +107,7 @@ def _completed(
         ledger = next((ledgers[run] for run in report.runs if run in ledgers), None)
         turns = turn_reports([*own.values()], ledger, report.actions, running=report.running)
         told = evolve(report, turns=turns, tasks=tuple(task_reports(turns, ledger)))
+        told = evolve(told, usage=total_of(turn.usage for turn in turns))
         namesakes, entry = later[report.name], AgentListStore(folder).get(report.run)
         superseded = namesakes.get(report.cwd, -1) >= report.end
         told = evolve(told, needs=tuple(needs_of(told, entry, seen_at, superseded=superseded)))

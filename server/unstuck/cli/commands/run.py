@@ -15,6 +15,7 @@ from unstuck.cli.attached.piped import Piped
 from unstuck.cli.attached.recording import CastWriter, add_record, recording_to
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import MODES, add_until
+from unstuck.cli.client.caps import add_caps, caps_in
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.client.plans import show_progress
 from unstuck.cli.client.removing import remove_agent
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--worktree", metavar="NAME", help="work in a git worktree and on a branch of this name"
     )
     parser.add_argument("--verify", metavar="LINE", help="a shell line that checks each task")
+    add_caps(parser)
     showing = parser.add_mutually_exclusive_group()
     add_record(showing)
     showing.add_argument("-d", "--detach", action="store_true", help="print its id and return")
@@ -87,8 +89,11 @@ def _spawn_params(args: argparse.Namespace) -> SpawnParams:
         "mode": args.mode,
         "until": args.until,
     }
+    config = caps_in(args)
     if args.verify is not None:
-        params["config"] = {"verify": args.verify}
+        config["verify"] = args.verify
+    if config:
+        params["config"] = config
     if args.worktree is not None:
         params["worktree"], params["name"] = args.worktree, args.name or args.worktree
     return params

@@ -31,12 +31,16 @@ td:last-child { user-select: all }
 
 
 def as_html(
-    needs: Sequence[Line], rows: Sequence[Sequence[Line]], pages: Sequence[Sequence[Line]]
+    needs: Sequence[Line],
+    rows: Sequence[Sequence[Line]],
+    spent: Sequence[Line],
+    pages: Sequence[Sequence[Line]],
 ) -> str:
     titles = "".join(f"<th>{title}</th>" for title in TITLES)
     body = "".join(f"<tr>{''.join(_element('td', it) for it in row)}</tr>\n" for row in rows)
     table = f"<table><tr>{titles}</tr>\n{body}</table>" if rows else ""
-    page = "\n".join((_HEAD, _section(needs), table, *map(_section, pages)))
+    totals = (_element("p", line) for line in spent)
+    page = "\n".join((_HEAD, _section(needs), table, *totals, *map(_section, pages)))
     # The output may be a pipe with any encoding.
     return page.encode("ascii", "xmlcharrefreplace").decode()
 

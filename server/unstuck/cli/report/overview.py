@@ -14,12 +14,14 @@ from unstuck.cli.drawing.lines import Line, Style, heading, table
 from unstuck.cli.report.totals import AgentReport
 from unstuck.cli.report.turns import VERDICTS, TaskReport
 from unstuck.config import paths
+from unstuck.core.spending import in_brief, in_full
 from unstuck.project.git import project_git
 from unstuck.project.linked.standing import Fate, standing_of
 from unstuck.project.vault import Vault
 from unstuck.shapes import CheckStatus, FindingKind, Outcome
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.checkpoints import Ledger, SpanKind
+from unstuck.usage_shapes import total_of
 
 TITLES = ("AGENT", "BRANCH", "DONE", "CHECK", "FILES", "WORK", "NEXT")
 
@@ -125,6 +127,19 @@ def overview_cells(name: str, overview: Overview) -> list[Line]:
         Line(work if overview.fate in (None, Fate.OPEN) else str(overview.fate)),
         Line(overview.next_command or "", Style.CYAN),
     ]
+
+
+def spending_lines(reports: Sequence[AgentReport]) -> Iterator[Line]:
+    """What all have spent, and then each of several."""
+    known = [report for report in reports if report.usage]
+    if not known:
+        return
+    total = in_full(total_of(report.usage for report in known))
+    priced = sum(bool(report.usage and report.usage.cost_usd) for report in known)
+    lacking = f" · cost known for {priced} of {len(known)}" if 0 < priced < len(known) else ""
+    yield Line("Used  ", Style.BOLD) + total + Line(lacking, Style.DIM)
+    if known[1:]:
+        yield from table([[Line(f"  {it.name}"), Line(in_brief(it.usage))] for it in known])
 
 
 def overview_lines(rows: Sequence[Sequence[Line]], width: int) -> Iterator[Line]:

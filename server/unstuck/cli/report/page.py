@@ -9,6 +9,7 @@ from unstuck.cli.drawing import actions, wording
 from unstuck.cli.drawing.lines import Line, Style, joined, spread, table
 from unstuck.cli.report.totals import AgentReport, Interval
 from unstuck.cli.report.turns import task_lines
+from unstuck.core.spending import in_full
 from unstuck.parsing.convert import to_wire
 from unstuck.shapes import Action, Coverage, State
 
@@ -36,6 +37,8 @@ def page(report: AgentReport, width: int, *, everything: bool) -> Iterator[Line]
     yield spread(next(ends), next(ends), min(width, WIDEST))
     yield _times(report)
     yield _counts(report)
+    if used := in_full(report.usage):
+        yield Line(f"used {used}")
     if report.coverage:
         yield _coverage(report)
     events = [

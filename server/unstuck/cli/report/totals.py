@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 from unstuck.cli.report.turns import REFUSALS, TaskReport, TurnReport
 from unstuck.shapes import WORKING, Action, Actor, Coverage, State
 from unstuck.store.timeline import TimelineEntry
+from unstuck.usage_shapes import Usage
 
 _APPROVALS = ("approve", "answer", "force")
 _RECOVERY_STEPS = ("remind", "restart", "interrupt", "background", "repaint", "enter")
@@ -61,6 +62,8 @@ class AgentReport:
     turns: tuple[TurnReport, ...] = ()
     tasks: tuple[TaskReport, ...] = ()
     needs: tuple[str, ...] = ()
+    usage: Usage | None = None
+    """Of `turns`."""
 
 
 def agent_reports(

@@ -12,6 +12,7 @@ from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style
 from unstuck.core.checks import ending_of, shown
 from unstuck.core.findings import sentence
+from unstuck.core.spending import in_full
 from unstuck.shapes import (
     Action,
     Actor,
@@ -24,6 +25,7 @@ from unstuck.shapes import (
 )
 from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
 from unstuck.text.masking import mask_secrets
+from unstuck.usage_shapes import Usage, total_of
 
 UNBOUNDED = 10**9
 """The width of a page that wraps its own lines, on which nothing is cut."""
@@ -63,6 +65,7 @@ class _Work:
     findings: tuple[Finding, ...]
     on_purpose: bool
     verification: Verification | None
+    usage: Usage | None
 
 
 @frozen
@@ -106,6 +109,7 @@ def turn_reports(
                 findings=turn.findings,
                 on_purpose=turn.on_purpose,
                 verification=turn.verification,
+                usage=turn.usage,
             )
         )
     return tuple(reports)
@@ -126,6 +130,7 @@ def task_reports(turns: Sequence[TurnReport], ledger: Ledger | None) -> Iterator
             findings=tuple(finding for turn in own for finding in turn.findings),
             verification=own[-1].verification,
             on_purpose=own[-1].on_purpose,
+            usage=total_of(turn.usage for turn in own),
             turns=tuple(turn.number for turn in own),
         )
 
@@ -159,6 +164,7 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
         ("asked", work.message, Style.PLAIN, 1),
         ("answer", work.answer, Style.PLAIN, _ANSWER_ROWS),
         *_check(work.verification),
+        ("used", in_full(work.usage), Style.DIM, 2),
         *(
             (
                 "found",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.cards import card
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
+from unstuck.cli.drawing.quotas import quota_lines
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Notification, Snapshot
@@ -80,6 +81,10 @@ class AgentCards:
         selected = self.selected
         place = f"{self.agents.index(selected) + 1}/{count} " if selected else ""
         return spread(title, Line(place, Style.DIM), min(width, _WIDEST_CARD))
+
+    def quotas(self, now: float) -> list[Line]:
+        told = (agent["quota"] for agent in self._agents.values())
+        return [Line(" ") + line for line in quota_lines(told, now)]
 
     def lines(self, width: int, height: int, now: float) -> tuple[list[Line], list[Line]]:
         """The lines to show, scrolled so that the selected card is whole, and that card."""

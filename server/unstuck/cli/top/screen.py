@@ -194,7 +194,8 @@ class TopScreen:
         if self._reader:
             self._reader.draw(page)
             return
-        cards, selected_card = agent_cards.lines(page.cols, page.rows - 3, now_ms())
+        quotas = agent_cards.quotas(now_ms())
+        cards, selected_card = agent_cards.lines(page.cols, page.rows - 3 - len(quotas), now_ms())
         self._offers = {}
         for offer in self._offered(selected_card):
             self._offers.setdefault(offer.key, offer)
@@ -206,7 +207,7 @@ class TopScreen:
             rows = [*Line(f" {note}", Style.YELLOW).wrapped(page.cols), rows[0]][:2]
         if self._field:
             rows = self._field.rows(page.cols)
-        page.draw([agent_cards.header(page.cols), *cards], rows)
+        page.draw([agent_cards.header(page.cols), *quotas, *cards], rows)
 
     def _offered(self, selected_card: list[Line]) -> Iterable[Binding]:
         if agent := self._cards.selected:

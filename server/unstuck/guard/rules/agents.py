@@ -47,7 +47,7 @@ HELD = {
 }
 
 _ONLY_READ = names("ls log wait replay report diff explain check screen completion")
-_READ_WHEN_BARE = {"queue": 1, "mode": 1, "answer": 1, "learned": 0}
+_READ_WHEN_BARE = {"queue": 1, "mode": 1, "cap": 1, "answer": 1, "learned": 0}
 """Commands that only show while they have no option, and at most this many operands."""
 
 

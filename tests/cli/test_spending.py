@@ -1,0 +1,62 @@
+"""Usage, quota and caps from the command line, with a stand-in for Claude Code."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.client import until
+
+SPENDER = Path(__file__).parents[1] / "support/spender.py"
+
+
+def test_a_capped_agent_through_its_queue_a_stop_and_a_resume(own_sandbox, tmp_path):
+    sandbox, claude = own_sandbox, tmp_path / "claude"
+    sandbox.configure("hysteresisMs = 0\ncheckpoints = false\n")
+    claude.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{SPENDER}" "$@"\n')
+    claude.chmod(0o755)
+    sandbox.out("run", "-d", "--max-tokens", "1k", "--", str(claude))
+    for text in ("spend 990", "spend 2000"):
+        sandbox.out("send", "--queue", "claude", text)
+    client = sandbox.client()
+
+    def agent():
+        return client.call("agent/list")["agents"][0]
+
+    until(lambda: agent()["attention"] == "stalled" and agent()["activity"]["state"] == "waiting")
+    listed = sandbox.out("ls")
+    assert "1,000 · $0.25" in listed and "its cap of 1,000 tokens" in listed
+    assert listed.count("claude quota  weekly 42%, resets ") == 1
+    metrics = client.call("server/metrics")["text"]
+    assert 'unstuck_tokens_total{cli="claude",kind="cached"} 7000.0' in metrics
+
+    sandbox.out("stop")
+    assert "its cap of 1,000 tokens" in sandbox.run("resume").stderr
+    client = sandbox.client()
+    assert (agent()["queue"]["length"], agent()["queue"]["stopped"]) == (1, True)
+    assert "Stops at $3.00." in sandbox.out("cap", "claude", "--max-tokens=off", "--max-cost-usd=3")
+    until(lambda: agent()["attention"] == "done")
+    total = {"inputTokens": 2990, "cachedTokens": 14_000, "outputTokens": 20, "costUsd": 0.5}
+    assert agent()["usage"] == total
+    [task] = client.call("agent/turns", agentId=agent()["agentId"], limit=1)["tasks"]
+    assert task["usage"]["inputTokens"] == 2000
+    report = sandbox.out("report")
+    assert "Used  3,010 tokens · $0.50 (2,990 in, 20 out, 14,000 cached)" in report
+    assert report.count("claude quota") == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--max-tokens 5 -- sh", "`maxTokens` can't be measured, since only a known CLI"),
+        ("--max-cost-usd 5 -- codex", "Codex reports no cost"),
+        ("--max-quota-percent 5 -- gemini", "Gemini CLI reports no quota"),
+        ("--max-tokens 5 -- claude --bare", "`--bare` turns them off"),
+        ('--max-cost-usd 5 -- claude --managed-settings {"disableSideloadFlags":true}', "a policy"),
+        ("--max-quota-percent 101 -- claude", "must be at most 100"),
+        ("--max-tokens 0 -- claude", "'0' is not a number above 0"),
+    ],
+)
+def test_a_cap_that_cannot_be_kept_is_refused(sandbox, words, cause):
+    result = sandbox.run("run", "-d", *words.split())
+    assert result.returncode != 0 and cause in result.stderr

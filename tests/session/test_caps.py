@@ -1,0 +1,107 @@
+"""What is spent goes to its turn, a cap stops automation while it holds, and resets are exact."""
+
+import pytest
+
+from tests.session import chrome
+from tests.session.test_limits import LIMIT
+from tests.session.test_queue import DONE, take, texts, working
+from tests.session.test_recovery import HOUR, REMINDER
+from tests.session.test_takeover import taken_over
+from tests.session.test_verifier import checking, fail
+from unstuck.core.spending import Bookmark, Entry
+from unstuck.usage_shapes import QuotaWindow, Usage
+
+INTERRUPTED = chrome.box("❯ Do it", "  ⎿  Interrupted · What should Claude do instead?")
+
+
+def spend(rig, usage=None, *, ago=0, percent=None, resets_in=HOUR):
+    now = rig.session.clock.epoch
+    windows = () if percent is None else (QuotaWindow("5-hour", percent, now + resets_in),)
+    rig.session.spent([Entry(now - ago, usage, windows)], Bookmark())
+    return rig
+
+
+def configure(rig, **changes):
+    rig.session.set_settings(rig.session.context.settings.overlaid(changes))
+    return rig
+
+
+def test_a_late_record_goes_to_the_turn_that_made_it_and_the_unknown_stays_null():
+    rig = working("One")
+    assert rig.now.usage is None
+    take(spend(rig, Usage(10, 5, 1)).show(DONE), "One")
+    spend(spend(rig, Usage(20, None, 2), ago=rig.ms - 1000), Usage(cost_usd=0.5))
+    assert [turn.usage for turn in rig.session.turns] == [Usage(30, 5, 3), Usage(cost_usd=0.5)]
+    assert (rig.now.usage, rig.now.card.used) == (Usage(30, 5, 3, 0.5), "33 · $0.50")
+
+
+@pytest.mark.parametrize(
+    ("setting", "under", "at"),
+    [
+        ({"maxTokens": 50}, {"usage": Usage(40, 9999, 9)}, {"usage": Usage(0, 0, 1)}),
+        ({"maxCostUsd": 0.8}, {"usage": Usage(cost_usd=0.7)}, {"usage": Usage(cost_usd=0.1)}),
+        ({"maxQuotaPercent": 50}, {"percent": 49.9}, {"percent": 50}),
+    ],
+)
+def test_a_cap_stops_the_queue_until_it_is_raised(setting, under, at):
+    rig = spend(configure(working("One", mode="auto"), **setting), **under)
+    assert not rig.now.findings
+    spend(rig, **at).wait(5000).show(DONE, then=60_000)
+    assert (rig.keys, rig.now.attention, rig.now.queue.stopped) == ([], "stalled", True)
+    assert "has reached its cap of" in rig.now.health.reason
+
+    rig.session.mark_seen()
+    rig.session.resume_queue()
+    assert (rig.wait(60_000).keys, texts(rig)) == ([], ["One"])
+    take(configure(rig, **dict.fromkeys(setting, 99)), "One")
+    assert not rig.now.findings
+
+
+def test_unattended_interrupts_and_has_the_task_finished_before_the_next():
+    rig = spend(working("One", mode="unattended", max_tokens=5), Usage(5, 0, 1))
+    assert rig.wait_for_key(15_000) == "\x1b"
+    rig.show(INTERRUPTED, then=HOUR)
+    assert (rig.keys, rig.now.attention) == (["\x1b"], "stalled")
+    assert rig.now.findings[0].command.endswith(" --max-tokens 10")
+
+    rig, spending = taken_over(rig), rig.session.spending
+    rig.session.restore_spending(spending)
+    rig.session.advance()
+    assert configure(rig, maxTokens=100).wait(1000).keys == [REMINDER]
+    assert rig.show(chrome.box(draft="Please continue"), then=0).wait_for_key(5000) == "\r"
+    take(rig.show(chrome.thinking(), then=3000).show(DONE), "One")
+
+
+def test_no_reminder_and_no_failed_check_is_sent_at_a_cap():
+    rig = working(mode="unattended", max_tokens=5, keep_going=3).show(DONE, then=500)
+    assert spend(rig, Usage(5, 0, 1)).wait(HOUR).keys == []
+
+    rig = spend(
+        working(mode="unattended", max_tokens=5).show(chrome.failed("API Error: 500"), 3000)
+    )
+    assert spend(rig, Usage(5, 0, 1)).wait(HOUR).keys == []
+
+    rig = spend(checking(), Usage(5, 0, 1))
+    configure(rig, maxTokens=5).session.mark_seen()
+    assert fail(rig).wait(HOUR).keys == []
+
+
+def test_a_cap_on_the_quota_ends_with_its_window():
+    rig = spend(working("One", max_quota_percent=80), percent=90).show(DONE, then=HOUR - 1000)
+    assert rig.keys == []
+    take(rig, "One")
+
+
+def test_a_cap_that_gets_no_figure_stops_after_the_first_answer():
+    rig = spend(working("One", max_cost_usd=5), Usage(5, 0, 1)).show(DONE, then=60_000)
+    assert rig.keys == []
+    assert "Claude Code has reported no cost" in rig.now.health.reason
+    take(configure(rig, maxCostUsd=None), "One")
+
+
+def test_the_reset_in_the_records_replaces_that_on_the_screen():
+    rig = working(mode="unattended").show(chrome.box(*LIMIT), then=3000)
+    spend(rig, percent=100, resets_in=HOUR + 17_000)
+    assert rig.now.recommendation.reset_at == rig.session.clock.epoch + HOUR + 17_000
+    assert rig.wait(HOUR + 17_000).keys == []
+    assert rig.wait_for_key(5000) == REMINDER
