@@ -1,4 +1,4 @@
-"""Owns an agent's turn: makes events of what is seen, typed and heard, and decides its outcome."""
+"""Owns an agent's turn: moves it on by what is seen, typed and heard, and decides its outcome."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ from unstuck.detect import keystrokes
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.findings import Findings
 from unstuck.detect.postscripts import Postscripts
-from unstuck.detect.reading import Dialog, Reading
-from unstuck.detect.reply import refusal_on, reply_on
+from unstuck.detect.reading import Dialog
 from unstuck.detect.rows import squeezed
 from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turn_log import TurnLog
 from unstuck.detect.turn_phases import OPEN, TRANSITIONS, UNFINISHED, TurnEvent, TurnPhase
-from unstuck.shapes import PERMISSIONS, WORKING, FindingKind, Outcome, PromptKind, State, Turn
+from unstuck.detect.turn_screen import Situation, TurnScreen, is_of_a_turn
+from unstuck.shapes import WORKING, FindingKind, Outcome, State, Turn
 
 ANSWER_ROWS = 8
 ANSWER_CHARACTERS = 2000
@@ -31,8 +31,6 @@ BY_ERROR = "Its turn was cut off by an error"
 BY_RESTART = "Its turn was cut off by a restart"
 BY_SERVER = "Its turn was cut off when the server stopped"
 
-_ASKED_BY_A_TURN = {*PERMISSIONS, PromptKind.PLAN, PromptKind.QUESTION}
-_ALSO_ASKED_AT_A_START = {PromptKind.CONFIRM, PromptKind.QUESTION}
 _HEARD_ENDS = {
     HookKind.TURN_ENDED: Outcome.DONE,
     HookKind.TURN_FAILED: Outcome.ERROR,
@@ -59,8 +57,7 @@ class Turns:
         self._signs = Signs()
         self._messages: tuple[Message, ...] = ()
         self._sending: Message | None = None
-        self._content_before: tuple[str, ...] = ()
-        """The transcript at the last Enter."""
+        self._screen = TurnScreen(context, sampler)
 
     @property
     def open(self) -> bool:
@@ -76,9 +73,11 @@ class Turns:
     def refusal(self) -> str | None:
         """Why the CLI has not taken the message that Unstuck typed last. Typists see that."""
         if self.open:
-            return self._shown_refusal(self.log.turns[-1].message)
+            return self._screen.refusal_of(self.log.turns[-1].message)
         last = self._messages[-1] if self._messages else None
-        return self._shown_refusal(last.text) if last and last.sender != Sender.TERMINAL else None
+        return (
+            self._screen.refusal_of(last.text) if last and last.sender != Sender.TERMINAL else None
+        )
 
     @property
     def retries_for_now(self) -> bool:
@@ -88,7 +87,7 @@ class Turns:
 
     def update(self, activity: ActivityTracker, dialog: Dialog | None) -> None:
         reading, asked = self._sampler().reading, dialog is not None
-        event = self._event_on_screen(reading, activity, dialog)
+        event = self._screen.event(activity, dialog, self._situation)
         self._move(event)
         if not self.open and self.refusal:
             self._move(TurnEvent.ACCEPT)
@@ -128,10 +127,10 @@ class Turns:
     def note_keys(self, keys: str, dialog: Dialog | None, *, has_text: bool) -> None:
         """`has_text` says that a line is being typed, which the screen may not show yet."""
         self.note_seen()
-        of_a_turn = dialog is not None and _is_of_a_turn(dialog)
+        of_a_turn = dialog is not None and is_of_a_turn(dialog)
         if dialog and of_a_turn and keystrokes.refuses(keys, dialog):
             self._signs.denied = True
-        if keystrokes.cancels(keys) and not self._is_picker(dialog):
+        if keystrokes.cancels(keys) and not self._screen.is_picker(dialog, self._situation):
             self._signs.interrupted, self._interrupted_at = True, self._clock.now
         if "\r" not in keys:
             return
@@ -144,7 +143,7 @@ class Turns:
             self._move(TurnEvent.SUBMIT)
         elif dialog:
             self._signs.interrupted = False
-        self._content_before = reading.content
+        self._screen.content_before = reading.content
 
     def note_accepted(self) -> None:
         """A message has left the box. After a slash command, only work or a hook begins a turn."""
@@ -191,7 +190,7 @@ class Turns:
             self.cut_off,
             self.cut_off_seen,
             self._messages,
-            self._content_before,
+            self._screen.content_before,
             evolve(self._signs),
             self.findings.without_turn,
             self.postscripts.about_undo,
@@ -203,7 +202,7 @@ class Turns:
         self.postscripts.about_undo = saved.undo_note
         self.phase, self.answer = TurnPhase(saved.phase), saved.answer
         self.cut_off, self.cut_off_seen = saved.cut_off, saved.cut_off_seen
-        self._messages, self._content_before = saved.messages, saved.content_before
+        self._messages, self._screen.content_before = saved.messages, saved.content_before
         self._signs = saved.signs
 
     def continue_with(self, turns: tuple[Turn, ...]) -> None:
@@ -211,37 +210,10 @@ class Turns:
         running = bool(turns) and turns[-1].outcome is Outcome.RUNNING
         self.restore(SavedTurn(TurnPhase.RUNNING if running else TurnPhase.STARTING), turns)
 
-    def _event_on_screen(
-        self, reading: Reading, activity: ActivityTracker, dialog: Dialog | None
-    ) -> TurnEvent:
-        if self._is_picker(dialog):
-            return TurnEvent.UNCLEAR
-        if dialog:
-            only_in_a_turn = _is_of_a_turn(dialog) and dialog.kind not in _ALSO_ASKED_AT_A_START
-            return TurnEvent.WORK if only_in_a_turn else TurnEvent.PROMPT
-        if reading.starts_up:
-            return TurnEvent.START_UP
-        at_rest = reading.input_box is not None and reading.state is State.WAITING
-        banner = self.phase is TurnPhase.STARTING and self._context.profile.has_own_box
-        # The reported state trails the screen, so at rest it may still be that of the last turn.
-        trails = reading.state is State.WAITING and activity.since <= self._entered_at
-        if at_rest and self.open:
-            return TurnEvent.REST
-        if activity.state in WORKING and not (banner or trails):
-            return TurnEvent.WORK
-        if reading.state in WORKING:
-            # Where hooks work, one reports any slash command that goes to the model.
-            is_local = self._signs.start_heard and any(map(_is_slash_command, self._messages[-1:]))
-            return TurnEvent.ASIDE if reading.at_aside or is_local else TurnEvent.GLIMPSE
-        if reading.state is State.ERROR and not reading.retrying:
-            return TurnEvent.ERROR
-        return TurnEvent.REST if at_rest and activity.state not in WORKING else TurnEvent.UNCLEAR
-
-    def _is_picker(self, dialog: Dialog | None) -> bool:
-        """A dialog that a slash command has opened neither begins a turn nor belongs to one."""
-        is_other = dialog is not None and dialog.kind is PromptKind.OTHER
-        last = self._messages[-1] if self._messages else None
-        return is_other and self._context.profile.has_own_box and _is_slash_command(last)
+    @property
+    def _situation(self) -> Situation:
+        after_a_command = any(map(_is_slash_command, self._messages[-1:]))
+        return Situation(self.phase, self._entered_at, after_a_command, self._signs.start_heard)
 
     def _is_late_start(self, event: HookEvent) -> bool:
         """On a busy machine, the hook for a turn's start may come after that turn's end."""
@@ -301,7 +273,7 @@ class Turns:
         signs = self._signs
         if event in (TurnEvent.STOP, TurnEvent.RESTART):
             return Outcome.INTERRUPTED
-        if not signs.end_heard and self._shown_refusal(self.log.turns[-1].message):
+        if not signs.end_heard and self._screen.refusal_of(self.log.turns[-1].message):
             return Outcome.REFUSED
         if event is TurnEvent.CRASH or self.phase is TurnPhase.FAILING:
             return Outcome.ERROR
@@ -326,11 +298,11 @@ class Turns:
     def _end(self, outcome: Outcome, event: TurnEvent) -> None:
         answer = self._signs.answer_heard
         if outcome is Outcome.DONE and not answer and event is not TurnEvent.NEXT:
-            answer = self._shown_reply(self.log.turns[-1].message)
+            answer = self._screen.reply_to(self.log.turns[-1].message)
         if event is not TurnEvent.NEXT:
             self._messages = ()
         if outcome is Outcome.REFUSED:
-            reason = self._shown_refusal(self.log.turns[-1].message)
+            reason = self._screen.refusal_of(self.log.turns[-1].message)
             self.findings.add(FindingKind.REFUSED, "Its CLI refused the message", quote=reason)
         signs = self._signs
         by_a_key = not signs.denied_by_automation if signs.denied else signs.interrupted
@@ -350,27 +322,12 @@ class Turns:
             self.note_cut_off(BY_ERROR)
         elif before is TurnPhase.STIRRING and self.answer is not None:
             # A CLI says a few words by itself when a background shell ends.
-            self.answer = _end_of(self._shown_reply(None))
-
-    def _shown_reply(self, message: str | None) -> str:
-        sampler, profile = self._sampler(), self._context.profile
-        return reply_on(
-            sampler.view, profile, sampler.reading.content, self._content_before, message
-        )
-
-    def _shown_refusal(self, message: str | None) -> str | None:
-        sampler, profile = self._sampler(), self._context.profile
-        content = sampler.reading.content
-        return message and refusal_on(sampler.view, profile, content, self._content_before, message)
+            self.answer = _end_of(self._screen.reply_to(None))
 
 
 def _is_same(message: str, heard: str) -> bool:
     """The screen may have shown only a mark for a paste, and a hook has the notes too."""
     return squeezed(heard).startswith(squeezed(message)) or message.startswith("[")
-
-
-def _is_of_a_turn(dialog: Dialog) -> bool:
-    return not dialog.on_a_line and dialog.kind in _ASKED_BY_A_TURN
 
 
 def _is_slash_command(message: Message | None) -> bool:
