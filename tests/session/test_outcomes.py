@@ -83,9 +83,11 @@ def test_a_local_command_is_no_turn(screen):
     assert len(rig.session.turns) == 1
 
 
-def test_a_local_commands_spinner_is_no_turn_where_hooks_work():
+@pytest.mark.parametrize("spins_ms", [300, 9000])
+def test_a_local_commands_spinner_is_no_turn_where_hooks_work(spins_ms):
     rig = hear(working(), HookKind.TURN_STARTED).show(chrome.box(*FIXED), then=3000)
-    rig.show(chrome.box(*FIXED, draft="/context")).type("\r").show(chrome.thinking(), then=300)
+    rig.show(chrome.box(*FIXED, draft="/context")).type("\r")
+    rig.show(chrome.thinking(), then=spins_ms)
     assert len(rig.show(chrome.box(*FIXED), then=9000).session.turns) == 1
 
 

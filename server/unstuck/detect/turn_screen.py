@@ -50,9 +50,10 @@ class TurnScreen:
         trails = reading.state is State.WAITING and activity.since <= now.since
         # Where hooks work, one reports any slash command that goes to the model.
         is_local = now.hooks_work and now.after_a_command
+        only_spins = is_local and activity.state is State.THINKING
         if at_rest and now.phase in OPEN:
             return TurnEvent.REST
-        if activity.state in WORKING and not (banner or trails):
+        if activity.state in WORKING and not (banner or trails or only_spins):
             return TurnEvent.WORK
         if reading.state in WORKING:
             return TurnEvent.ASIDE if reading.at_aside or is_local else TurnEvent.GLIMPSE
