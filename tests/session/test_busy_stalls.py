@@ -96,6 +96,27 @@ def test_unattended_tells_then_interrupts_then_calls_also_through_a_reload():
     assert (rig.wait(60 * MINUTE).keys, findings(rig)) == ([chrome.ESC], [("circles", False)])
 
 
+def ask_with_no_hooks(rig, times, between=lambda number: None):
+    for number in range(times):
+        rig.show(chrome.command("git fetch", ran=number + 1), then=1000)
+        rig.show(chrome.thinking(), then=500)
+        if screen := between(number):
+            rig.show(screen, then=1000).show(chrome.thinking(), then=500)
+    return rig
+
+
+def test_with_no_hooks_a_long_run_of_one_dialog_is_a_circle():
+    rig = ask_with_no_hooks(at_work("auto", countdown_ms=0), 25)
+    assert rig.keys == ["1"] * 20
+    assert rig.now.attention == "stalled" and "`git fetch` ran 20 times" in rig.now.health.reason
+
+
+def test_with_no_hooks_edits_between_the_runs_are_none():
+    rig = at_work("auto", countdown_ms=0)
+    ask_with_no_hooks(rig, 25, lambda number: chrome.edit("a.py"))
+    assert (len(rig.keys), rig.now.findings) == (50, ())
+
+
 def test_an_interrupt_that_is_ignored_is_not_repeated():
     rig = at_work("unattended")
     run(rig, 8)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Iterable
 
 from attrs import evolve
 
@@ -77,6 +78,14 @@ class Circles:
         rounds, waits = _rounds_for(call, result), _waits(call, result)
         new = Repeat(identity_of(call), digest, name_of(call), rounds, waits)
         self._add(new, result.files if result else None)
+
+    def note_shown(self, call: ToolCall, transcript: Iterable[str]) -> None:
+        """With no hooks, the rows above a call's dialog are all that tells of what came between."""
+        rows = "\n".join({" ".join(without_noise(row).split()) for row in transcript} - {""})
+        digest, rounds = digest_of(ascii(call.command), rows), _rounds_for(call, None)
+        self._add(
+            Repeat(identity_of(call), digest, name_of(call), rounds, _waits(call, None)), None
+        )
 
     def _add(self, new: Repeat, files: str | None) -> None:
         repeats, states = self.trail.repeats, self.trail.file_states

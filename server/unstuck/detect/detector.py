@@ -350,6 +350,8 @@ class Detector:
         if last_prompt and last_prompt is not self.prompt and last_prompt.keyed:
             self.activity.note_answer(now)
             self.calls.note_answered(last_prompt.calls)
+            if not self.notice:
+                self.headway.note_answered(last_prompt)
         self._tie_calls()
         if last_prompt is not self.prompt:
             self._clock.wake(now)

@@ -12,7 +12,7 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Reading
 from unstuck.detect.turn_phases import TurnPhase
 from unstuck.detect.turns import Turns
-from unstuck.shapes import FindingKind, Mode, Outcome, State, Turn
+from unstuck.shapes import PERMISSIONS, FindingKind, Mode, Outcome, PromptKind, State, Turn
 from unstuck.text.durations import format_duration
 
 ROUNDS_AFTER_A_NOTE = 3
@@ -34,6 +34,7 @@ class Headway:
         self._told_at: int | None = None
         """The circle's count when the agent was told of it."""
         self._running_since: float | None = None
+        self._above_dialog: tuple[str, ...] = ()
         self._cli_found_loop = False
         self._interrupted = self._given_up = False
         turns.log.listen(self._follow_turn)
@@ -70,7 +71,8 @@ class Headway:
             return None
         if self._context.mode is Mode.UNATTENDED and not stall:
             return None
-        asked = {identity_of(each.call) for each in prompt.calls}
+        calls = [each.call for each in prompt.calls] or filter(None, [_command_in(prompt)])
+        asked = set(map(identity_of, calls))
         repeats = any(each.call in asked for each in self.circles.repeating)
         return self._stalls[kind] if repeats else None
 
@@ -78,6 +80,8 @@ class Headway:
         self._cli_found_loop |= bool(
             prompt and self._context.profile.menus.loop.search(prompt.dialog.text)
         )
+        if prompt and reading.dialog and not prompt.keyed:
+            self._above_dialog = reading.content
         if not self._turns.open:
             return
         found = {
@@ -105,6 +109,16 @@ class Headway:
         self._running_since = None
         if call and not self._interrupted:
             self._count(call, event.result, event.subagent)
+
+    def note_answered(self, prompt: PendingPrompt) -> None:
+        """A CLI that asks about each call has had its answer. Hooks, if they work, know better."""
+        if self._calls.any_running is not None or self._interrupted:
+            return
+        if call := _command_in(prompt):
+            self.circles.note_shown(call, self._above_dialog)
+        elif prompt.dialog.kind in PERMISSIONS:
+            # A dialog may show too little of an edit to tell it from the last.
+            self.circles.trail = Trail()
 
     def note_interrupt(self) -> None:
         """What an interrupt ends has not passed by itself."""
@@ -193,3 +207,10 @@ class Headway:
         began = next(each.started_at for each in turns if each.task == turns[-1].task)
         over = self._clock.reached_epoch(began + limit)
         return f"It has passed its time limit of {format_duration(limit)}" if over else None
+
+
+def _command_in(prompt: PendingPrompt) -> ToolCall | None:
+    dialog = prompt.fullest
+    is_whole = dialog.kind is PromptKind.COMMAND and not (dialog.truncated or dialog.on_a_line)
+    line = dialog.subject if is_whole else None
+    return ToolCall(CallKind.COMMAND, dialog.tool or "", "", "", line) if line else None
