@@ -22,7 +22,7 @@ from tests.support.questions import form
 
 ROOT = Path(__file__).parents[2]
 IN_DOCS = {"vscode-dark.png", "vscode-light.png", "diff-dark.png"}
-WINDOW = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"}
+WINDOW = {"viewport": {"width": 1440, "height": 1000}, "reduced_motion": "reduce"}
 LOOK = {
     "terminal.integrated.fontFamily": "JetBrains Mono, Symbola, monospace",
     "terminal.integrated.minimumContrastRatio": 1,
@@ -52,12 +52,21 @@ class Role:
 PUSH = Shell("git push --force origin HEAD", "Push the branch")
 PROSE = Say((ROOT / "protocol/shapes.md").read_text("utf-8").replace("|", "") * 3)
 CAST = [
-    Role("e2e", claude, "web release/4.2", "unattended", (Shell("make e2e"),), "Running"),
+    Role("e2e", claude, "web release/4.2", "unattended", (Shell("make e2e"),), "$ make e2e"),
     Role("migration", gemini, "billing main", "auto", (Think(900),), "Thinking"),
     Role("api-docs", codex, "api docs/v2", "auto", (PROSE,), "tokens/min"),
     Role("search", claude, "catalog main", "manual", (Hang(900),), "Remind Now"),
-    Role("checkout", claude, "shop fix/cart-total", "auto", (Say(REBASED), PUSH), "Needs you"),
+    Role(
+        "checkout", claude, "shop fix/cart-total", "auto", (Say(REBASED), PUSH), "Needs an answer"
+    ),
 ]
+TASKS = {
+    "e2e": "Run the end-to-end tests, and fix what fails",
+    "migration": "Move the invoices to the new schema",
+    "api-docs": "Describe every message of the protocol",
+    "search": "Rank exact matches first",
+    "checkout": "Rebase this branch on main and push it",
+}
 
 TOTAL = """export function total(cart: Cart): number {
   const net = sum(cart.items.map(priceOf));
@@ -109,7 +118,7 @@ def test_five_agents(machine, open_editor, theme):
         for role in CAST:
             agent, model = start(role, machine, Scene(client), theme)
             model.reply(*role.reply)
-            agent.call("agent/send", text="Rebase this branch on main and push it")
+            agent.call("agent/send", text=TASKS[role.name])
         bench.card("checkout").locator(".name").click()
         expect(bench.page.locator(".xterm-rows")).to_contain_text("Do you want to proceed?")
         for role in CAST:
@@ -142,6 +151,12 @@ def test_a_diff_a_question_and_a_plan(machine, open_editor, theme):
         press(card, "Review Changes")
         expect(bench.editor).to_contain_text("roundToCents")
         shoot(bench, f"changes-{theme}.png")
+        bench.command("Unstuck: Queue Task")
+        expect(card.locator("textarea")).to_be_focused()
+        bench.command("Unstuck: Show Report")
+        expect(bench.web_page("Unstuck report").locator("table")).to_contain_text(role.name)
+        shoot(bench, f"report-{theme}.png")
+        press(card, "Cancel")
 
         planning = Tool("EnterPlanMode", {}), Say("I will plan for those.")
         send("Add coupons", form("claude", [QUESTION]), *planning)

@@ -69,9 +69,9 @@ def _lines(agent: Snapshot) -> Iterator[CardLine]:
         yield from _hold(agent, agent.prompt)
     if agent.activity.error:
         yield CardLine("error", agent.activity.error, Tone.BAD)
-    for finding in agent.findings:
-        tone = Tone.WARNING if finding.needs_you else Tone.QUIET
-        yield CardLine("found", sentence(finding), tone)
+    yield from (
+        CardLine("needs", sentence(it), Tone.WARNING) for it in agent.findings if it.needs_you
+    )
     if work := agent.work:
         yield from _work(work)
     if agent.recommendation:
@@ -90,6 +90,10 @@ def _lines(agent: Snapshot) -> Iterator[CardLine]:
         yield CardLine("used", used, Tone.QUIET)
     if caps := [cap_text(Cap(name), most) for name, most in agent.caps.items()]:
         yield CardLine("cap", f"Stops at {' or '.join(caps)}", Tone.QUIET)
+    for finding in agent.findings:
+        if not finding.needs_you:
+            # Only the latest task's are listed, and the card has named that.
+            yield CardLine("found", sentence(evolve(finding, task=None)), Tone.QUIET)
     if queue := agent.queue:
         count = f"{counted(queue.length, 'task')} queued{', and stopped' if queue.stopped else ''}"
         text = f"{count}. {queue.reason}" if queue.reason else count

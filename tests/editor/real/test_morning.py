@@ -10,7 +10,7 @@ from tests.agentlab.model import Say, Shell
 from tests.editor.machine import until
 from tests.editor.real.clis import TITLES
 from tests.editor.scene import Agent
-from tests.editor.workbench import press, press_slowly
+from tests.editor.workbench import press
 from tests.support.repositories import git, write
 
 PACKAGE = {
@@ -102,5 +102,6 @@ def test_one_lands_one_is_mended_and_one_is_discarded(bench, scene, models, shop
     press(bench.dialog, "Discard")
     expect(bench.toast("Discarded junk")).to_be_visible()
     assert not unwanted.exists()
-    press_slowly(bench.toast("Discarded junk"), "Bring It Back")
+    expect(bench.toasts).to_have_count(1)
+    press(bench.toast("Discarded junk"), "Bring It Back")
     until(unwanted.exists)

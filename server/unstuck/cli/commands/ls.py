@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _HOW_TO_START = f"Start one with {wording.EXAMPLE_RUN}."
 _SPARE = ("GUARDS", "PROJECT", "FOR", "ID", "TOKENS", "MODE")
 _LEAST_NOTE = 24
-_NOTE_ROWS = 2
+_NOTE_ROWS = 3
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +66,7 @@ def _fitted(cells: Sequence[Sequence[Line]], width: int) -> list[list[Line]]:
     starts = table([[*row[:-1], Line()] for row in without_columns(short, spare, room)])
     indent, fitted = max(start.width for start in starts) + 2, []
     for start, row in zip(starts, cells, strict=True):
-        note = row[-1].clipped((width - indent) * _NOTE_ROWS).wrapped(width - indent)
+        note = row[-1].wrapped(width - indent, _NOTE_ROWS)
         fitted.append([(Line() if n else start).fitted(indent) + it for n, it in enumerate(note)])
     return fitted
 

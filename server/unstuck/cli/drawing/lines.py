@@ -62,14 +62,16 @@ class Line:
         line = self.clipped(width)
         return line + Line(filler * (width - line.width), style)
 
-    def wrapped(self, width: int) -> list[Line]:
-        """Breaks after a space where it can. No character is dropped."""
+    def wrapped(self, width: int, most: int | None = None) -> list[Line]:
+        """Breaks after a space where it can. Nothing is dropped, unless `most` rows are too few."""
         lines: list[Line] = []
         rest, width = self, max(width, 2)
         while True:
             head, tail = rest._split(width)
             if not tail:
                 return [*lines, head]
+            if len(lines) + 1 == most:
+                return [*lines, rest.clipped(width)]
             words, space, _ = str(head).rpartition(" ")
             line, rest = rest._split(width_of(words + space)) if words.strip() else (head, tail)
             lines.append(line)

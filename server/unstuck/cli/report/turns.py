@@ -184,9 +184,11 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
     ]
     room = max(width - _LABEL_WIDTH, 10)
     for label, text, style, most in details:
-        rows = Line(" ".join(text.split()), style).wrapped(room) if text else []
-        if len(rows) > most and not everything:
-            rows = [*rows[: most - 1], (rows[most - 1] + " …").clipped(room)]
+        rows = (
+            Line(" ".join(text.split()), style).wrapped(room, None if everything else most)
+            if text
+            else []
+        )
         for index, row in enumerate(rows):
             yield Line("" if index else f"    {label}", Style.DIM).fitted(_LABEL_WIDTH) + row
 
