@@ -63,8 +63,10 @@ function failed(agent: Agent): Announcement {
   const stalled = hasFindings ? "needs you" : "has stalled";
   const what = `${inline(agent.name, 60)} ${attention === "stalled" ? stalled : "has failed"}`;
   const buttons = [button("Show", "show", agent)];
-  const step = offerOf(agent, "recover");
-  if (step) buttons.push([step.label, "unstuck.offer", targetOf(agent, step)]);
+  for (const offer of agent.offers) {
+    const isAtHand = offer.row === "advice" || (offer.row === "main" && !offer.planned);
+    if (isAtHand) buttons.push([offer.label, "unstuck.offer", targetOf(agent, offer)]);
+  }
   return ["error", cause ? `${what}: ${inline(cause)}` : `${what}.`, ...buttons];
 }
 

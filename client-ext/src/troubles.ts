@@ -17,7 +17,10 @@ export class Troubles {
   settle(all: Agent[]): Agent[] {
     const now = (agent: Agent) => all.find((each) => isSame(each, agent));
     const recovered = this.notices
-      .flatMap(({ agents }) => agents.flatMap((agent) => now(agent) ?? []))
+      .flatMap(({ agents }) => agents)
+      // What a person has marked as seen has not mended itself.
+      .filter(({ findings }) => !findings.some(({ needsYou }) => needsYou))
+      .flatMap((agent) => now(agent) ?? [])
       .filter(isWell);
     this.drop((agent) => {
       const current = now(agent);

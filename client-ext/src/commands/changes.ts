@@ -50,7 +50,7 @@ export function redo(context: Context, agent: Agent, target: Target) {
 export async function removeAgent(context: Context, agent: Agent, target: Target) {
   const { server } = context;
   let removeWorktree: true | undefined;
-  if (agent.project.root.includes(".worktrees/")) {
+  if (agent.project.worktree) {
     const { path, keep, ignored } = await server.request("agent/worktree", {
       agentId: agent.agentId,
     });

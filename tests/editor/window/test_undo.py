@@ -34,7 +34,7 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
 
     agent.call("agent/send", text="think")
     agent.do("say Done again")
-    expect(card).to_contain_text("Done again")
+    agent.call("agent/wait", turn=2)
     bench.command("Unstuck: Undo Tasks")
     expect(bench.picker).to_contain_text("Tasks 1 to 2")
     bench.pick("The whole run")

@@ -75,7 +75,7 @@ def opening(reports: Sequence[AgentReport], width: int) -> Iterator[Line]:
         yield Line("Nothing needs you.", Style.GREEN)
     for name, need in needs:
         text = Line(name, Style.BOLD) + f"  {' '.join(need.split())}"
-        rows = text.wrapped(max(width - 4, 10))
         # A command at the end must never be cut off.
-        for index, row in enumerate(rows if need.endswith("`") else rows[:_MOST_ROWS]):
+        most = None if need.endswith("`") else _MOST_ROWS
+        for index, row in enumerate(text.wrapped(max(width - 4, 10), most)):
             yield Line("    " if index else "  ") + row
