@@ -64,7 +64,7 @@ function failed(agent: Agent): Announcement {
   const what = `${inline(agent.name, 60)} ${attention === "stalled" ? stalled : "has failed"}`;
   const buttons = [button("Show", "show", agent)];
   for (const offer of agent.offers) {
-    const isAtHand = offer.row === "advice" || (offer.row === "main" && !offer.planned);
+    const isAtHand = offer.row === "main" && !offer.planned;
     if (isAtHand) buttons.push([offer.label, "unstuck.offer", targetOf(agent, offer)]);
   }
   return ["error", cause ? `${what}: ${inline(cause)}` : `${what}.`, ...buttons];

@@ -4,6 +4,8 @@ import type { Action, Explanation } from "./protocol";
 import { visible } from "./text";
 import { HEALTH } from "./wording";
 
+const LONGEST_KEYS = 12;
+
 export function explanationText({ snapshot, rules, signals, decision }: Explanation): string {
   const { activity, approval, health, prompt } = snapshot;
   const sections: [string, string[]][] = [
@@ -43,9 +45,9 @@ export function auditLogText(actions: Action[]): string {
         JSON.stringify(name),
         `${action} by ${actor}`,
         subject !== null && JSON.stringify(subject),
-        // The keys may be a whole message, which would push the cause out of sight.
+        // A whole message would push the cause out of sight.
+        keys !== "" && keys.length <= LONGEST_KEYS && `keys ${JSON.stringify(keys)}`,
         `(${reason.replaceAll("\n", " ")})`,
-        keys !== "" && `keys ${JSON.stringify(keys)}`,
       ]
         .filter(Boolean)
         .join("  "),

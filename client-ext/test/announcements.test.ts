@@ -47,7 +47,7 @@ test("a failure offers its recommendation", () => {
     attention: "error",
     health: { status: "unhealthy", reason: "Exited with 1" },
     recommendation: { action: "restart", reason: "", source: "rules", dueAt: null, resetAt: null },
-    offers: [offer("recover", "Restart Now", "advice")],
+    offers: [offer("recover", "Restart Now", "main")],
   });
   check([failed], ["api has failed: Exited with 1", "Show", "Restart Now"]);
 });

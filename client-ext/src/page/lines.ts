@@ -14,8 +14,6 @@ const NAMES: Partial<Record<string, string>> = {
   running: "$ ",
   used: "Used ",
 };
-/** The buttons of these lines act at once, so they are drawn as buttons and not as links. */
-const LOOKS: Partial<Record<string, string>> = { advice: "secondary.armed", deadline: "secondary" };
 
 export function isAboutPrompt({ id }: CardLine): boolean {
   return id === "held" || id === "deadline";
@@ -27,6 +25,6 @@ export function cardLine(agent: Agent, line: CardLine, now: number): HTMLElement
     "div.line",
     { "data-key": id, "data-tone": tone },
     h("p", { title: line.text }, NAMES[id], lineText(line, now)),
-    ...offeredIn(agent, id, LOOKS[id] ?? "link"),
+    ...offeredIn(agent, id, id === "deadline" ? "secondary" : "link"),
   );
 }

@@ -118,7 +118,7 @@ def _why_look_first(prompt: Prompt) -> str | None:
 def _recovery(agent: Snapshot) -> Iterator[Offer]:
     if agent.recommendation and agent.recommendation.action in _STEPS:
         label, brief = _STEPS[agent.recommendation.action]
-        offer = _Offering("advice", agentId=agent.agent_id)
+        offer = _Offering("main", agentId=agent.agent_id)
         yield offer("recover", "agent/recover", label, "r", brief=brief)
     has_findings = any(each.needs_you for each in agent.findings)
     if has_findings or agent.attention is Attention.DONE:

@@ -19,7 +19,7 @@ h2 { margin: 1.4em 0 .4em; font-size: 1.15em; font-weight: 600; overflow-wrap: a
 h2 .dim { font-size: .8em; font-weight: normal }
 p, td:last-child { font-family: ui-monospace, monospace }
 p { margin: 0; padding-left: 14ch; text-indent: -14ch; white-space: pre-wrap }
-p { overflow-wrap: anywhere }
+p, td { overflow-wrap: anywhere; font-variant-ligatures: none }
 section:first-of-type p { padding-left: 4ch; text-indent: -4ch }
 table { margin-top: 1.4em; border-collapse: collapse }
 th, td { padding: .25em 1.4em .25em 0; border-bottom: 1px solid #8884; text-align: left }
