@@ -81,9 +81,10 @@ export class StatusBar implements vscode.Disposable {
     const first = all.find(isBlocked) ?? all[0];
     const featured = prompting?.attention === first?.attention ? prompting : first;
     const isArmed = now >= this.armedAt;
-    const countdown = this.counting && countdownLook(this.counting, now);
+    const countdown =
+      this.counting && countdownLook(this.counting, now, this.counting === prompting);
     const [approve, deny] = prompting
-      ? [approveLook(prompting, countdown ? 20 : SUMMARY_CHARACTERS), denyLook(prompting)]
+      ? [approveLook(prompting, countdown ? 14 : SUMMARY_CHARACTERS), denyLook(prompting)]
       : [];
     const room = BAR_CHARACTERS - widthOf(countdown) - widthOf(approve) - widthOf(deny);
     // In a countdown room is short, and Approve names the agent already.
@@ -146,10 +147,12 @@ function serverLook(status: Status): Look {
   }
 }
 
-function countdownLook(agent: Agent, now: number): Look {
+/** @param isNamedBeside Approve names its project already, so the name alone will do. */
+function countdownLook(agent: Agent, now: number, isNamedBeside: boolean): Look {
+  const who = isNamedBeside ? shortName((agent.elsewhere ?? agent).name) : barName(agent);
   const left = timeLeft(agent.approval.deadline ?? now, now);
   return {
-    text: `$(watch) Approving ${barName(agent)} in ${left} · Cancel`,
+    text: `$(watch) Approving ${who} in ${left} · Cancel`,
     tooltip: `Cancel the countdown, and leave the answer to you.\n\n${request(agent)}`,
     command: command("cancelCountdown", agent),
     background: WARNING,
