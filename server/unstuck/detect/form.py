@@ -78,12 +78,16 @@ class Form:
                 fuller = max(entry.description or "", old.description or "", key=len)
                 kept = evolve(kept, description=fuller or None)
             entries[entry.id] = kept
+        # A plan's pane is drawn first without its scroll mark, so that picture only looks whole.
+        had, shown = letters(self.plan or ""), letters(new.plan or "")
+        shows_less = len(shown) < len(had) and (new.cut or shown in had)
+        was_a_part = bool(had) and not shows_less
         return evolve(
             new,
             question=max(new.question, self.question, key=lambda text: len(letters(text))),
             entries=tuple(sorted(entries.values(), key=lambda entry: int(entry.id))),
-            cut=self.cut and new.cut,
-            plan=max(new.plan or "", self.plan or "", key=len) or None if new.cut else new.plan,
+            cut=self.cut if shows_less else new.cut and (self.cut or was_a_part),
+            plan=self.plan if shows_less else new.plan,
         )
 
     def completed(self, questions: Iterable[Question]) -> Form:
