@@ -50,6 +50,7 @@ test("an agent can't add a line to the audit log", () => {
     keys: "\r",
     promptId: "p1",
     paths: [],
+    device: null,
     run: "",
   };
   const log = auditLogText([
