@@ -14,7 +14,6 @@ from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.client.lookup import has_exited
 from unstuck.cli.client.removing import confirming_task_loss
 from unstuck.cli.printing import confirm, has_a_person
-from unstuck.cli.web.process import stop_web
 from unstuck.keeper import control
 from unstuck.process import shared_socket
 
@@ -31,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    # Slow to import, and `--help` has no need of it.
+    from unstuck.cli.web.process import stop_web
+
     stream = shared_socket.find_server()
     if stream is None:
         stop_web()
