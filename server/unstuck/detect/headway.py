@@ -12,7 +12,7 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Reading
 from unstuck.detect.turn_phases import TurnPhase
 from unstuck.detect.turns import Turns
-from unstuck.shapes import PERMISSIONS, FindingKind, Mode, Outcome, PromptKind, State, Turn
+from unstuck.shapes import PERMISSIONS, WORKING, FindingKind, Mode, Outcome, PromptKind, State, Turn
 from unstuck.text.durations import format_duration
 
 ROUNDS_AFTER_A_NOTE = 3
@@ -35,6 +35,8 @@ class Headway:
         """The circle's count when the agent was told of it."""
         self._running_since: float | None = None
         self._above_dialog: tuple[str, ...] = ()
+        self._worked = False
+        """Work has shown since the last dialog. Calls that queue up were one decision."""
         self._cli_found_loop = False
         self._interrupted = self._given_up = False
         turns.log.listen(self._follow_turn)
@@ -82,6 +84,7 @@ class Headway:
         )
         if prompt and reading.dialog and not prompt.keyed:
             self._above_dialog = reading.content
+        self._worked |= reading.state in WORKING
         if not self._turns.open:
             return
         found = {
@@ -112,10 +115,12 @@ class Headway:
 
     def note_answered(self, prompt: PendingPrompt) -> None:
         """A CLI that asks about each call has had its answer. Hooks, if they work, know better."""
+        worked, self._worked = self._worked, False
         if self._calls.any_running is not None or self._interrupted:
             return
         if call := _command_in(prompt):
-            self.circles.note_shown(call, self._above_dialog)
+            if worked:
+                self.circles.note_shown(call, self._above_dialog)
         elif prompt.dialog.kind in PERMISSIONS:
             # A dialog may show too little of an edit to tell it from the last.
             self.circles.trail = Trail()
