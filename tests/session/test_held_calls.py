@@ -171,8 +171,9 @@ def test_a_call_is_denied_before_qwen_would_stop_waiting_and_run_it(mode):
     assert hook.told == "deny"
 
 
-def test_a_new_allow_frees_the_call_that_it_passes_and_no_other():
-    rig = working()
+@pytest.mark.parametrize("mode", ["auto", "manual"])
+def test_a_new_allow_frees_the_call_that_it_passes_and_no_other(mode):
+    rig = working(mode, guard_calls=True)
     named, other = call(rig), call(rig, calls.command("rm -rf src"))
     rig.session.set_settings(evolve(rig.session.context.settings, allow=("rm -rf data",)))
     rig.wait(100)
@@ -180,9 +181,9 @@ def test_a_new_allow_frees_the_call_that_it_passes_and_no_other():
     assert [(each.action, each.subject) for each in rig.actions] == [("approve", "rm -rf data")]
 
 
-@pytest.mark.parametrize("obstacle", ["hold", "manual", "cancel"])
+@pytest.mark.parametrize("obstacle", ["hold", "cancel"])
 def test_a_new_allow_frees_no_call_against_a_persons_wish(obstacle):
-    rig = working("manual" if obstacle == "manual" else "auto", guard_calls=True)
+    rig = working()
     hook = call(rig)
     if obstacle == "cancel":
         rig.session.cancel_countdown(None)

@@ -276,11 +276,12 @@ class Approver:
 
     def _while_held(self, attempt: ApprovalAttempt) -> None:
         attempt.due = None
-        if self._context.mode is Mode.MANUAL:
-            return
         if self._is_freed(attempt.prompt):
+            # No key is typed, and the CLI's own rules still apply, so this holds in `manual` too.
             request = ActionRequest(Actor.COUNTDOWN, "approve", "Your new patterns pass it")
             self.answer(attempt.prompt, request, ())
+        elif self._context.mode is Mode.MANUAL:
+            return
         elif not self._lasting_hold(attempt) and not self._temporary_hold(attempt):
             self._move(attempt, PromptEvent.RELEASED)
         elif self._context.mode is Mode.UNATTENDED and not attempt.timed_out:
