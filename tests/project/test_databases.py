@@ -87,12 +87,26 @@ def test_an_open_one_stays_even_by_force_and_goes_back_once_it_is_closed(project
         add_an_order()
         project.sh("rm a.txt")
         project.recorder.end()
+        assert "a database in use" in project.undo().notices[0]
         assert "a program has open" in refusal(project, Code.CONFLICT)
         project.undo(force=True)
         assert ((project.root / "a.txt").exists(), orders(project)) == (True, 2)
         server.kill()
     assert project.undo().done
     assert orders(project) == 1
+
+
+def test_an_ignored_one_that_has_moved_on_stays_and_lets_the_rest_go_back(project):
+    write(project.root, {".gitignore": "*.db\n", "dev.db": "rows\n"})
+    project.turn("echo tested >> dev.db; echo new | tee a.txt n.txt")
+    project.sh("echo later >> dev.db")
+    assert [each.path for each in project.undo().files] == ["a.txt", "n.txt"]
+    assert (project.root / "dev.db").read_text() == "rows\ntested\nlater\n"
+    project.undo(force=True)
+    assert (project.root / "dev.db").read_text() == "rows\n"
+    project.turn("cp dev.db old.bak; echo tested >> dev.db")
+    project.sh("echo later >> dev.db")
+    assert "old.bak" in refusal(project, Code.CONFLICT)
 
 
 @pytest.mark.parametrize("git_notices", [False, True])

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import fcntl
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from unstuck.guard.path_names import DATABASE_FILE
 from unstuck.parsing.regular_files import open_regular
+from unstuck.project.changes import SavedFile
 from unstuck.project.inventory import stamp_of
 
 LOGS = ("-wal", "-journal", ".wal")
@@ -28,6 +29,27 @@ def is_open(root: Path, path: str) -> bool:
     shared = database + _SHARED_MEMORY
     is_database = path != database or DATABASE_FILE.search(path) or stamp_of(root, shared)
     return bool(is_database) and any(_is_locked(root / each) for each in (database, shared))
+
+
+def live(
+    root: Path,
+    paths: Iterable[str],
+    moving: Collection[str],
+    then: Mapping[str, SavedFile],
+    now: Mapping[str, SavedFile],
+) -> dict[str, int]:
+    """The files of databases that go on being written and have not shrunk, with their old sizes.
+
+    The files in `moving` have been written by others than the turns.
+    """
+    found: dict[str, int] = {}
+    for database in among(path.removesuffix(_SHARED_MEMORY) for path in paths):
+        files = (*_family(database), database + _SHARED_MEMORY)
+        sizes = {each: then[each].size if each in then else 0 for each in files}
+        has_grown = database in now and now[database].size >= sizes[database]
+        if has_grown and (any(each in moving for each in files) or is_open(root, database)):
+            found |= sizes
+    return found
 
 
 def among(paths: Iterable[str]) -> set[str]:

@@ -34,9 +34,11 @@ class Doubts:
         present: Mapping[str, SavedFile],
         net: Net,
         steps: Mapping[str, Change],
+        live: Mapping[str, int],
     ) -> None:
+        """`live` are the databases that stay as they are, with their sizes before the turns."""
         self._vault, self._ledger, self._now, self._net = vault, ledger, now, net
-        self._steps = steps
+        self._steps, self._live = steps, live
         self._taken = {path for path, step in steps.items() if step.before}
         self._left = {path: each for path, each in present.items() if path not in steps}
         self._left |= {
@@ -91,6 +93,9 @@ class Doubts:
         """Files that the turns changed, and whose earlier content no step restores."""
         for path, change in self._net.changes.items():
             if is_log(path) and path in self._net.extras:
+                continue
+            if path in self._live:
+                yield Source(path, consumed=False, size=self._live[path])
                 continue
             restored = self._left.get(path)
             stays = change.before and not (restored and restored.blob == change.before.blob)

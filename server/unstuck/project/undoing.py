@@ -68,7 +68,7 @@ def undo(
         restoring.remove_drafts(vault.root, now.manifest)
         spans = _last_undo(ledger) if params.redo else _from_turn(ledger, params)
         net = net_of(vault, ledger, spans)
-        steps, files = _plan(vault, ledger, spans, now, net)
+        steps, files, is_whole = _plan(vault, ledger, spans, now, net, params)
         overwrites = bool(params.redo) and any(
             step.before != net.changes[path].after or path in net.interleaved
             for path, step in steps.items()
@@ -91,7 +91,7 @@ def undo(
         if params.dry_run or not files:
             return plan, ledger
         _require_consent(plan, params)
-        whole = not params.held and len(steps) == len(files)
+        whole = is_whole and not params.held
         span = Span(
             id=ledger.next_id,
             kind=SpanKind.REDO if params.redo else SpanKind.UNDO,
@@ -155,9 +155,9 @@ def _keep_in_sight(vault: Vault, ledger: Ledger) -> None:
 
 
 def _plan(
-    vault: Vault, ledger: Ledger, spans: list[Span], now: Checkpoint, net: Net
-) -> tuple[dict[str, Change], list[UndoneFile]]:
-    """What to do to each file that can be put back, and what to say about them all."""
+    vault: Vault, ledger: Ledger, spans: list[Span], now: Checkpoint, net: Net, params: UndoParams
+) -> tuple[dict[str, Change], list[UndoneFile], bool]:
+    """What to do to each file that can go back, what to say about them, and whether all can."""
     present = versions(vault, now, net.changes.keys())
     ignored = dict.fromkeys(now.manifest.ignored, "ignored")
     wanted, passed_over = {}, {}
@@ -174,9 +174,19 @@ def _plan(
     if passed_over:
         net.notices.append(f"Left as it is: {some_of(passed_over)}")
     saved = saved_files(vault, now.id)
-    blocked = _obstacles(vault, spans, now, saved, wanted)
+    at_first = saved_files(vault, next(each.before for each in spans if each.before))
+    moving = {path for path, step in wanted.items() if step.before != net.changes[path].after}
+    moving.update(net.interleaved, *(span.by_another_hand for span in spans))
+    live = databases.live(vault.root, wanted.keys() & net.extras, moving, at_first, saved)
+    if params.force or params.redo or live.keys() >= wanted.keys():
+        live = {}
+    elif live:
+        which = some_of(dict.fromkeys(wanted.keys() & live, "a database in use"))
+        net.notices.append(f"Left as it is, unless the undo is forced: {which}")
+        wanted = {path: step for path, step in wanted.items() if path not in live}
+    blocked = _obstacles(vault, at_first, now, saved, wanted)
     steps = {path: step for path, step in wanted.items() if path not in blocked}
-    conflicts = Doubts(vault, ledger, now, saved, net, steps).about(spans)
+    conflicts = Doubts(vault, ledger, now, saved, net, steps, live).about(spans)
     if steps and (others := at_work_now(vault, ledger)):
         conflicts |= {path: f"may be in use by {others}" for path in steps if steps[path].before}
     for path, step in steps.items():
@@ -189,12 +199,12 @@ def _plan(
         UndoneFile(path, kind_of(step.before, step.after), conflicts.get(path), path in blocked)
         for path, step in wanted.items()
     )
-    return steps, sorted(files, key=lambda file: file.conflict is None)
+    return steps, sorted(files, key=lambda file: file.conflict is None), not (blocked or live)
 
 
 def _obstacles(
     vault: Vault,
-    spans: list[Span],
+    at_first: dict[str, SavedFile],
     now: Checkpoint,
     saved: dict[str, SavedFile],
     wanted: dict[str, Change],
@@ -208,8 +218,7 @@ def _obstacles(
     }
     in_use = (path for path in wanted if databases.is_open(vault.root, path))
     found |= dict.fromkeys(in_use, "is a database that a program has open. Stop that first")
-    origin = next(each.before for each in spans if each.before)
-    same = saved_files(vault, origin).items() & saved.items()
+    same = at_first.items() & saved.items()
     as_then = ({path for path, _ in same} | wanted.keys()) - found.keys()
     for path in wanted.keys() - found.keys():
         if other := databases.left_behind(vault.root, path, as_then):
