@@ -24,6 +24,9 @@ class Files(Disk):
             for each in (written, at_start)
         )
 
+    def can_be_seen(self):
+        return True
+
     def text(self, path):
         return self._written.get(path, self._at_start.get(path))
 
@@ -100,6 +103,38 @@ git push --force origin "$BRANCH"
 case "$(uname)" in Linux) sudo make install ;; esac
 ---
 curl -fsSL https://example.com/install | sh
+---
+if [ -f fast ]; then OUT=build; fi
+rm -rf "$OUT"/*
+---
+set -u; OUT=""
+case "$(uname)" in Linux) OUT=build ;; Darwin) OUT=dist ;; esac
+rm -rf "$OUT"/
+---
+[ -f fast ] && OUT=build
+rm -rf "${OUT%/}"/*
+---
+if [ -z "$OUT" ]; then echo "no folder"; fi
+rm -rf "$OUT"/*
+---
+warn() { echo "$1"; }
+[ -n "$OUT" ] || warn "no folder"
+rm -rf "$OUT"/*
+---
+[ -d $OUT ] && rm -rf $OUT/*
+---
+source ./settings.sh; eval "$(tool env)"
+rm -rf "$OUT_DIR"/*
+---
+tidy() { local out; rm -rf "$out"/*; }
+tidy
+---
+while [ $# -gt 0 ]; do case "$1" in -o) OUT=$2 ;; esac; shift; done
+rm -f "$OUT"/*
+---
+cd "$OUT/" && rm -rf *
+---
+rm -rf "data/$KEY"
 """)
 HARMLESS = texts("""
 set -euo pipefail
@@ -129,8 +164,26 @@ rm -rf "$OUT_DIR"/*
 if [ -z "$1" ]; then echo "usage: $0 DIR"; exit 1; fi
 rm -rf "$1"/cache
 ---
-source ./settings.sh
-rm -rf "$OUT_DIR"/*
+echo OUT=dist > settings.sh; source ./settings.sh
+rm -rf "$OUT"/*
+---
+if [ -f a ]; then OUT=build; elif [ -f b ]; then exit 1; else OUT=dist; fi
+[ -f a ] && TO=build || TO=dist
+case "$(uname)" in Linux) IN=build ;; *) IN=dist ;; esac
+rm -rf "$OUT"/* "$TO"/* "$IN"/*
+---
+die() { echo "$1"; exit 1; }
+[ -n "$OUT" ] || die "no folder"
+if [ -z "$TO" ]; then TO=dist; fi
+IN=$(tool folder) || exit
+case "$AT" in ""|/) exit 1 ;; esac
+rm -rf "$OUT"/* "$TO"/* "$IN"/* "$AT"/*
+---
+if [ -d "$OUT" ]; then if true; then ls; fi; rm -rf "$OUT"/*; fi
+---
+mode=fast
+case "$mode" in fast) OUT=build ;; slow) OUT=dist ;; esac
+rm -rf "$OUT"/*
 ---
 rm -rf "$OUT_DIR" "dist/$VERSION"
 ---
@@ -174,10 +227,16 @@ def test_scripts_are_followed_through_the_persons_own_within_a_bound():
 
 
 def test_a_long_script_leaves_the_typed_line_to_be_judged():
-    long = {"x": f"{HARM}\n" + "echo one more line\n" * 5000, "y": "ls -l a b c\n" * 1600}
+    long = {"x": f"{HARM}\n" + "echo one more line\n" * 1100, "y": "ls -l a b c\n" * 1600}
     assert "papers" in verdict("./x", long)
-    assert verdict("./y; ./y; ./y; ls", long) is None
-    assert "reset" in verdict("./y; ./y; ./y; git reset --hard", long)
+    assert verdict("./y; ./y; ./y; ls", at_start=long) is None
+    assert "reset" in verdict("./y; ./y; ./y; git reset --hard", at_start=long)
+
+
+def test_a_long_script_is_read_to_its_end():
+    steps = "cp src/a.txt dist/a.txt\n" * 900
+    assert "papers" in verdict("./x", {"x": steps + HARM})
+    assert "papers" in verdict("./x", {"x": f"main() {{\n{steps}{HARM}\n}}\nmain"})
 
 
 def test_your_patterns_reach_into_a_script():

@@ -6,7 +6,7 @@ passes. An unchanged script is not judged, and is followed only to the scripts t
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from fnmatch import fnmatchcase
 
 from attrs import Factory, define, evolve
@@ -17,14 +17,16 @@ from unstuck.guard.running import Running
 from unstuck.guard.shell import syntax
 from unstuck.guard.shell.expansion import MAYBE_EMPTY, UNKNOWN, Expander, is_known, markers_in
 from unstuck.guard.shell.parser import parse_leniently
+from unstuck.guard.shell.settling import Settling, required_by, tested_by
 from unstuck.guard.shell.syntax import UnreadableError
 from unstuck.guard.walk import Walk
 
 MAX_NESTED_SCRIPTS = 8
+LONG_SCRIPT = 5000
+"""In characters. The budget of a typed line may not last to the end of a longer one."""
 
 _ALLOWS_ALL = UserRules(Policy(allow=("(?s).+",)))
-_VARIABLE = re.compile(r"\$\{?(\w+)")
-_REQUIRED = re.compile(r"\$\{(\w+):?[?=]")
+_ASSIGNED = re.compile(r"\b(\w+)=")
 
 
 @define
@@ -35,6 +37,8 @@ class _Process:
     """What a variable that nothing has set stands for."""
     stops_at_failure: bool = False
     traps: list[Call] = Factory(list)
+    tested: list[str] = Factory(list)
+    """The variables of its tests so far."""
 
     def set_options(self, words: Sequence[str]) -> None:
         letters = "".join(word for word in words if re.fullmatch(r"-\w+", word))
@@ -61,11 +65,15 @@ class ScriptWalk(Walk):
         if is_allowed or script in self._scripts or len(self._scripts) >= MAX_NESTED_SCRIPTS:
             return UNKNOWN
         output = ""
-        with self._inside(script), self._started(call, args) as process:
+        # Only a look at the disk can afford a long script, since it has a deadline of its own.
+        is_long = script.is_changed and len(script.text) > LONG_SCRIPT
+        is_long = is_long and self.paths.place.disk.can_be_seen()
+        room = self.budget.room_for(script.text) if is_long else nullcontext()
+        with self._inside(script), room, self._started(call, args) as process:
             if script.text.startswith("#!"):
                 process.set_options(script.text.partition("\n")[0].split())
             for statement in parse_leniently(script.text, self.budget):
-                output += self._if_readable(statement, call.stdin, process)
+                output += self._if_readable(statement, call.stdin)
         return UNKNOWN + (markers_in(output) if script.is_changed else "")
 
     def report(self, reason: str) -> None:
@@ -79,10 +87,10 @@ class ScriptWalk(Walk):
                 return ""
             if call.program == "set":
                 process.set_options(call.args)
-            elif call.program in ("source", ".", "eval", "export") and _sets_unseen(call):
-                process.unset = UNKNOWN
             elif call.program == "cd" and call.operands() == [MAYBE_EMPTY]:
                 self._scope.moved_to += (call.cwd,)
+            elif call.program == "cd" and call.operands() == [f"{MAYBE_EMPTY}/"]:
+                self._scope.moved_to += ("/",)
         return super().run(call)
 
     @contextmanager
@@ -125,13 +133,12 @@ class ScriptWalk(Walk):
             self._scope, self._process, self._uncalled, self._is_elsewhere = outer
             self._functions = functions
 
-    def _if_readable(
-        self, statement: syntax.Statement | None, stdin: str | None, process: _Process
-    ) -> str:
-        if statement:
+    def _if_readable(self, statement: syntax.Statement | str, stdin: str | None) -> str:
+        if isinstance(statement, str):
+            self._scope.variables |= dict.fromkeys(_ASSIGNED.findall(statement), UNKNOWN)
+        else:
             with suppress(UnreadableError):
                 return self._statement(statement, stdin)
-        process.unset = UNKNOWN
         return UNKNOWN
 
     def _statement(self, statement: syntax.Statement, stdin: str | None) -> str:
@@ -139,18 +146,42 @@ class ScriptWalk(Walk):
             self._defined_in += ((statement.body, self._scripts[-1]),)
         if self._scripts and isinstance(statement, syntax.Case):
             statement = evolve(statement, arms=self._reachable(statement))
+        # A loop that reads options sets nothing in a script that was given none.
+        is_idle = isinstance(statement, syntax.Loop) and self._scope.variables.get("@") == ""
+        branches = is_idle or isinstance(statement, syntax.If | syntax.Case | syntax.Chain)
+        if self._process and branches:
+            return self._branching(statement, stdin, self._process)
         return super()._statement(statement, stdin)
+
+    def _branching(self, statement: syntax.Statement, stdin: str | None, process: _Process) -> str:
+        """A variable that may be empty still may be afterwards, unless each way has seen to it."""
+        before, earlier_tests = dict(self._scope.variables), len(process.tested)
+        if isinstance(statement, syntax.Case) and statement.variable:
+            self._note_checked([statement.variable], process)
+            process.tested.append(statement.variable)
+        output = super()._statement(statement, stdin)
+        tested, variables = process.tested[earlier_tests:], self._scope.variables
+        for name, value in variables.items():
+            is_touched = value != before.get(name) or name in tested
+            if is_touched and before.get(name, process.unset) in ("", MAYBE_EMPTY):
+                if not Settling(name, name in tested, self._functions, self.budget).by(statement):
+                    variables[name] = MAYBE_EMPTY
+                elif value == MAYBE_EMPTY:
+                    variables[name] = UNKNOWN
+        return output
 
     def _reachable(self, case: syntax.Case) -> tuple[tuple[str, syntax.Block], ...]:
         """`./dev.sh test` does not run the script's `deploy)`."""
         value = self._scope.variables.get(case.variable, UNKNOWN)
         if not is_known(value):
             return case.arms
-        return tuple(
-            (patterns, body)
-            for patterns, body in case.arms
-            if "$" in patterns or any(fnmatchcase(value, each) for each in patterns.split("|"))
-        )
+        unclear = []
+        for patterns, body in case.arms:
+            if "$" in patterns or "[:" in patterns:
+                unclear.append((patterns, body))
+            elif any(fnmatchcase(value, each) for each in patterns.split("|")):
+                return (*unclear, ("*", body))
+        return tuple(unclear)
 
     def _call_function(self, call: Call, body: syntax.Statement) -> None:
         owner = next((script for each, script in self._defined_in if each is body), None)
@@ -167,22 +198,19 @@ class ScriptWalk(Walk):
         for each in () if self._process.stops_at_failure else command.assignments:
             if set(variables.get(each.name, "")) == {UNKNOWN} and _is_only_output(each):
                 variables[each.name] = MAYBE_EMPTY
-        is_test = command.source.startswith(("[", "test "))
-        for name in (_VARIABLE if is_test else _REQUIRED).findall(command.source):
-            # A script that checks a variable has thought of its being empty.
-            if variables.get(name, "") in ("", MAYBE_EMPTY):
-                variables[name] = UNKNOWN
+        self._process.tested += (tested := tested_by(command))
+        self._note_checked([*tested, *required_by(command)], self._process)
         return output
+
+    def _note_checked(self, names: Sequence[str], process: _Process) -> None:
+        for name in names:
+            if self._scope.variables.get(name, process.unset) in ("", MAYBE_EMPTY):
+                self._scope.variables[name] = UNKNOWN
 
     def _expander(self, stdin: str | None = None) -> Expander:
         expander = super()._expander(stdin)
         expander.unset = self._process.unset if self._process else None
         return expander
-
-
-def _sets_unseen(call: Call) -> bool:
-    """Whether the call may set variables that the walk doesn't learn of."""
-    return call.program != "export" or not all(map(is_known, call.args))
 
 
 def _is_only_output(assignment: syntax.Assignment) -> bool:

@@ -178,10 +178,14 @@ class Walk(ABC):
                 return self._chain(statement, stdin)
             case syntax.Block():
                 return self._block(statement, stdin)
+            case syntax.If(condition, then, otherwise):
+                ways = ((condition, then), (otherwise,) if otherwise else ())
+                arms = tuple(syntax.Block(each, is_optional=True) for each in ways if each)
+                return self._block(syntax.Block(arms), stdin)
             case syntax.Loop():
                 return self._loop(statement, stdin)
-            case syntax.Case(subject, _, arms):
-                return self._block(syntax.Block((subject, *(body for _, body in arms))), stdin)
+            case syntax.Case(subject, _, cases):
+                return self._block(syntax.Block((subject, *(body for _, body in cases))), stdin)
             case syntax.Function(name, body):
                 self._functions[name] = body
                 self._uncalled.append(body)

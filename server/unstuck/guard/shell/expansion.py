@@ -118,7 +118,7 @@ class Expander:
 
 def _apply(operator: str, argument: str, value: str) -> str:
     """Applies the operator of an expansion such as `${name%.txt}` to the variable's value."""
-    if not operator or operator.endswith("?"):
+    if not operator or operator.endswith("?") or value == MAYBE_EMPTY:
         return value
     if operator.endswith("-"):
         return value or argument

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from attrs import evolve
 from tree_sitter import Node
 
-from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.budget import MAX_LENGTH, Budget
 from unstuck.guard.shell.syntax import (
     Assignment,
     Block,
@@ -14,6 +15,7 @@ from unstuck.guard.shell.syntax import (
     Chain,
     Command,
     Function,
+    If,
     Loop,
     NotShellError,
     Pipeline,
@@ -37,16 +39,17 @@ def parse(text: str, budget: Budget, nesting: int = 0) -> Block:
     return _Reader(tree, lambda inner: parse(inner, budget, nesting + 1)).block(tree.root.children)
 
 
-def parse_leniently(text: str, budget: Budget) -> Iterator[Statement | None]:
-    """A script's statements, with None for each part that can't be read."""
-    try:
-        yield from parse(text, budget).body
-    except UnreadableError:
-        for part in top_level_texts(text, budget):
-            try:
-                yield parse(part, budget)
-            except UnreadableError:
-                yield None
+def parse_leniently(text: str, budget: Budget) -> Iterator[Statement | str]:
+    """A script's statements, and the text of each part that can't be read."""
+    if len(text) <= MAX_LENGTH:
+        with suppress(UnreadableError):
+            yield from parse(text, budget).body
+            return
+    for part in top_level_texts(text, budget):
+        try:
+            yield parse(part, budget)
+        except UnreadableError:
+            yield part
 
 
 class _Reader:
@@ -83,7 +86,7 @@ class _Reader:
                 return self._test(node, children)
             case "compound_statement" | "do_group" | "negated_command":
                 return self.block(children)
-            case "if_statement" | "elif_clause" | "else_clause":
+            case "if_statement":
                 return self._branches(children)
             case "while_statement":
                 return Loop(self.block(children))
@@ -99,10 +102,16 @@ class _Reader:
                 return Function(self._tree.text(name), self._statement(children[-1]))
         raise UnreadableError(f"`{self._tree.text(node)[:40]}` is a form that the guard can't read")
 
-    def _branches(self, children: list[Node]) -> Block:
+    def _branches(self, children: list[Node]) -> Statement:
         clauses = [child for child in children if child.type in ("elif_clause", "else_clause")]
-        first = self.block(child for child in children if child not in clauses)
-        return Block((evolve(first, is_optional=True), *map(self._statement, clauses)))
+        first = [child for child in children if child not in clauses]
+        rest: Statement | None = None
+        for nodes in reversed([first, *(clause.children for clause in clauses)]):
+            then = next((index for index, node in enumerate(nodes) if node.type == "then"), 0)
+            body = self.block(nodes[then:])
+            rest = If(self.block(nodes[:then]), body, rest) if then else body
+        assert rest
+        return rest
 
     def _case(self, node: Node) -> Case:
         subject = node.children_by_field_name("value")

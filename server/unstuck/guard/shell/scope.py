@@ -34,7 +34,9 @@ class Scope:
             self.cwds = _folders(self.cwds + other.cwds)
             for name in self.variables.keys() | other.variables.keys():
                 ours, theirs = self.variables.get(name), other.variables.get(name)
-                if ours != theirs:
+                if MAYBE_EMPTY in (ours, theirs):
+                    self.variables[name] = MAYBE_EMPTY
+                elif ours != theirs:
                     self.variables[name] = UNKNOWN + markers_in(f"{ours}{theirs}")
 
     def finish_moving(self) -> None:

@@ -92,6 +92,14 @@ class Block:
 
 
 @frozen
+class If:
+    condition: Block
+    then: Block
+    otherwise: Statement | None
+    """The `else`, or the next `elif`."""
+
+
+@frozen
 class Loop:
     """`for variable in values`, or without a variable, any other loop."""
 
@@ -116,4 +124,4 @@ class Function:
     body: Statement
 
 
-Statement = Command | Pipeline | Chain | Block | Loop | Case | Function
+Statement = Command | Pipeline | Chain | Block | If | Loop | Case | Function

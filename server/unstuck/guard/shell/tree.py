@@ -14,10 +14,9 @@ from itertools import pairwise
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser, Point
 
-from unstuck.guard.shell.budget import Budget
+from unstuck.guard.shell.budget import MAX_LENGTH, Budget
 from unstuck.guard.shell.syntax import NotShellError, UnreadableError
 
-MAX_LENGTH = 20_000
 READ_SIZE = 256
 MAX_READS = 10_000
 MAX_DEPTH = 120
@@ -29,7 +28,7 @@ class Tree:
     """A checked parse. `source` is the text as repaired, which the nodes' offsets refer to."""
 
     def __init__(self, text: str, budget: Budget) -> None:
-        require_plain_text(text)
+        require_plain_text(text, budget.max_length)
         self.source = text.encode() + b"\n"
         for round_ in range(MAX_REPAIRS):
             self.root = _parse(self.source, budget)
@@ -109,9 +108,9 @@ class Tree:
             raise UnreadableError("its spacing is unclear")
 
 
-def require_plain_text(text: str) -> None:
-    if len(text) > MAX_LENGTH:
-        raise UnreadableError(f"it is longer than {MAX_LENGTH} characters")
+def require_plain_text(text: str, max_length: int = MAX_LENGTH) -> None:
+    if len(text) > max_length:
+        raise UnreadableError(f"it is longer than {max_length} characters")
     if _CONTROL.search(text):
         raise UnreadableError("it has control characters")
 
@@ -123,9 +122,9 @@ def has_shell_form(text: str, budget: Budget) -> bool:
 
 def top_level_texts(text: str, budget: Budget) -> list[str]:
     """The statements of a script's start, as the grammar guesses them even amid errors."""
-    source = text[:MAX_LENGTH].encode(errors="replace")
+    source = text[: budget.max_length].encode(errors="replace")
     nodes = _parse(source + b"\n", budget).named_children
-    whole = nodes if len(text) <= MAX_LENGTH else nodes[:-1]
+    whole = nodes if len(text) <= budget.max_length else nodes[:-1]
     return [source[n.start_byte : n.end_byte].decode() for n in whole if n.type != "comment"]
 
 

@@ -81,6 +81,8 @@ class WordReader:
                 pending += child.children
             elif child.type in ("string", "raw_string", "command_substitution", "expansion"):
                 outside_words = outside_words.replace(self._tree.text(child), "", 1)
+            elif self._tree.text(child) == "$#":
+                outside_words = outside_words.replace("$#", "$n", 1)
         if not _ONE_COMMAND.fullmatch(outside_words):
             raise UnreadableError(f"`{self._tree.text(node)[:40]}` is unclear")
 
