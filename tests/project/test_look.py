@@ -22,7 +22,7 @@ COMMITTED = {
     **dict.fromkeys(("app.py", "mine.py", "staged.py", "old.py", "src/a.c", "src/b.h")),
     **dict.fromkeys(("pages/[id]/page.js", "run2/loss", "a/index.js", "b/index.js", "docs/x.md")),
     ".env.example": "KEY=\n",
-    ".gitignore": ".env\n*.db\n*.log\n*.bin\n",
+    ".gitignore": ".env\n.env.test\n*.db\n*.log\n*.bin\n",
 }
 PERSON = """
 echo KEY=made-up > .env; echo rows > dev.db; echo none > fixture.db; echo idea > notes.md
@@ -36,6 +36,7 @@ SECOND_TURN = """
 mkdir scratch large moved hollow ../temp/own; echo a > scratch/a; echo b > scratch/b
 echo 1 > one.log; echo 2 > two.log; echo trial > trial.db; echo x > ../temp/own/x
 echo debug | tee -a app.py mine.py staged.py; ln -s ../src scratch/link; mv draft.md moved/
+echo KEY= > .env.test
 echo c > large/c; head -c 2000000 /dev/zero > large/d.bin; sed -i.bak s/a/b/ src/a.c
 """
 
@@ -106,6 +107,11 @@ def test_what_loses_only_the_agents_own_or_nothing_passes(scene):
         git restore app.py src
         git clean -fd scratch
         rm trial.db
+        sqlite3 trial.db 'delete from orders'
+        echo KEY=test > .env.test && rm .env.test
+        find . -type d -empty -delete
+        ls *.log | xargs rm -f
+        [ $# -gt 0 ] || ls
         cp fixture.db trial.db
         : > scratch/a
         rm old.py notes.md
@@ -127,6 +133,11 @@ def test_what_may_lose_more_is_held_whatever_the_line_does_first(scene):
         rm -rf empty
         rm -rf scratch src
         rm -rf moved
+        rm .env.test .env
+        sqlite3 dev.db 'delete from orders'
+        sqlite3 trial.db "attach 'dev.db' as d; delete from d.orders"
+        find . -type d -empty -o -delete
+        ls *.py | xargs rm -f
         rm -rf TEMP/theirs
         rm TEMP/theirs/x
         rm -rf scratch/link/

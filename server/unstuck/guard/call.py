@@ -14,14 +14,16 @@ from unstuck.guard.losses import Losses
 from unstuck.guard.policy import Cover
 from unstuck.guard.scratch import Scratch
 from unstuck.guard.shell.budget import Budget
-from unstuck.guard.shell.expansion import MAYBE_EMPTY, UNKNOWN, is_known, shown
+from unstuck.guard.shell.expansion import MAYBE_EMPTY, SECRET, UNKNOWN, is_known, shown
 from unstuck.guard.touches import Named, Reach, Touch, Transfer, Unpacked, Verb
 
 _VARIANT = re.compile(
     r"\.exe$|(?<=.)@.*|(?:(?<=^python)|(?<=^pip)|(?<=^pypy)|(?<=^php)|(?<=^perl)|(?<=^ruby))[\d.]+$"
     r"|(?:(?<=^mkfs)|(?<=^fsck)|(?<=^newfs))[._].*|(?:(?<=^netlify)|(?<=^eas)|(?<=^shx))-cli"
 )
-_UNDER_NOTHING = re.compile(rf"(?:^|/){MAYBE_EMPTY}+[/*]|/{MAYBE_EMPTY}+$")
+# A variable such as `$KEY` is marked as a secret only if nothing has set it.
+_NOTHING = f"[{MAYBE_EMPTY}{SECRET}]+"
+_UNDER_NOTHING = re.compile(rf"(?:^|/){_NOTHING}[/*]|/{_NOTHING}$")
 
 Rule = Callable[["Call"], str | None]
 """Reports what a call does through the call's methods. Returns what it prints, if that is known."""
@@ -168,8 +170,10 @@ class Call:
 
     def replaces(self, *paths: str, content: str | None = None) -> None:
         """Writes the files whole, over what they hold."""
-        self.writes(*paths, content=content)
         for path in paths:
+            if self._is_left_to_the_look(Verb.REPLACES, "writes to", path):
+                continue
+            self.writes(path, content=content)
             if not is_harmless_device(path):
                 self.touches(Verb.REPLACES, Named(self._real(path)))
 
@@ -186,9 +190,11 @@ class Call:
 
     def deletes(self, *paths: str, recursive: bool = False) -> None:
         for path in paths:
-            if (recursive or "**" in path) and _UNDER_NOTHING.search(path):
+            if (recursive or "**" in path or path.endswith("/*")) and _UNDER_NOTHING.search(path):
                 self._deletes_if_empty(path)
             if not self._can_be_placed(path):
+                continue
+            if self._is_left_to_the_look(Verb.DELETES, "deletes", path):
                 continue
             self._hold_out_of_bounds("deletes", self.shell.paths.against_writing(path, self.cwd))
             if not self.shell.scratch.holds(path, self.cwd):
@@ -230,9 +236,22 @@ class Call:
         """False for a path in a script that is empty, or whose place can't be told."""
         return not self.shell.in_script or bool(path and self.shell.paths.has_place(path, self.cwd))
 
+    def _is_left_to_the_look(self, verb: Verb, does: str, path: str) -> bool:
+        """A `.env` file that is there may be one that the agent made for its tests."""
+        paths, entry = self.shell.paths, self._entry(path)
+        name = posixpath.basename(entry)
+        is_there = (
+            name.startswith(".env") and entry == self._real(path) and paths.place.exists(entry)
+        )
+        why = is_there and self.cover is Cover.NONE and paths.against_writing(path, self.cwd)
+        if not why or why != paths.against_reading(path, self.cwd):
+            return False
+        self.touches(verb, Named(entry), f"`{shown(self.words[0])}` {does} {why}.")
+        return True
+
     def _deletes_if_empty(self, path: str) -> None:
-        left = path.replace(MAYBE_EMPTY, "")
-        if path.startswith(MAYBE_EMPTY) or not self.shell.paths.is_regenerable(left, self.cwd):
+        left = re.sub(_NOTHING, "", path)
+        if re.match(_NOTHING, path) or not self.shell.paths.is_regenerable(left, self.cwd):
             does = (
                 f"deletes under a variable that may be empty, and would then take `{shown(left)}`"
             )

@@ -16,7 +16,7 @@ NAMES_A_FILE_TO_LOAD = re.compile(
 )
 JUDGE_THEIR_OWN_READS = names(
     """git cp find fd source . chmod dotenv env-cmd docker podman touch sed awk gawk mawk jq yq tar
-    zip rsync xargs env timeout time npx uv poetry pnpm yarn bunx tr"""
+    zip rsync xargs env timeout time npx uv poetry pnpm yarn bunx tr rm unlink"""
 )
 UNMISTAKABLE = names(
     "rm sudo git docker kubectl terraform aws psql sh bash find curl pkill npm unstuck dd chmod"

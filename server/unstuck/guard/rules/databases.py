@@ -84,15 +84,21 @@ DOCUMENT_STORE = re.compile(
 _EMBEDDED = ("sqlite", "sqlite3", "duckdb")
 _RUNS_A_FILE = "runs a file of statements that may overwrite the database"
 _CHANGES = re.compile(r"(?im)\b(?:create|drop|alter|insert|replace|update|delete)\b|^\.(?:re|imp)")
+_OPENS_ANOTHER = re.compile(r"(?i)\battach\b|\.(?:open|read)\b|-init\b")
 _SHELL_ESCAPE = re.compile(r"^[ \t]*(?:\\!|\.shell\b|\.system\b)(.+)", re.MULTILINE)
 _FILE_OF_LOSS = re.compile(
     r"(?i)(?:drop|truncate|wipe|purge|reset|destroy|delete|dump|backup)[^/\s]*\.sql(?:\.\w+)?$"
 )
 
 
-def judge_statements(call: Call, text: str) -> None:
+def judge_statements(call: Call, text: str, database: str | None = None) -> None:
+    """`database` is the file that they change, which may be the agent's own."""
     if found := SQL.search(re.sub(r"/\*.{0,200}?\*/", " ", text)) or DOCUMENT_STORE.search(text):
-        call.hold(f"destroys or overwrites data (`{shown(found[0])}`)", call.words[0])
+        does = f"destroys or overwrites data (`{shown(found[0])}`)"
+        if database and call.cover is Cover.NONE:
+            call.touches(Verb.REPLACES, Named(database), f"`{shown(call.words[0])}` {does}.")
+        else:
+            call.hold(does, call.words[0])
 
 
 def judge_bare_statements(call: Call) -> None:
@@ -129,6 +135,14 @@ def _kept_database(call: Call) -> str | None:
     return None
 
 
+def _only_file(call: Call, text: str) -> str | None:
+    """The real path of the one file that the statements can change, if it is there."""
+    if call.program not in _EMBEDDED or not call.args or _OPENS_ANOTHER.search(text):
+        return None
+    real = call.shell.paths.real(call.args[0], call.cwd)
+    return real if is_known(text) and call.shell.paths.place.exists(real) else None
+
+
 def _embedded_client(call: Call) -> None:
     """A file of statements, such as a schema, may drop what the database holds."""
     text = "\n".join((*call.args, call.stdin or ""))
@@ -148,7 +162,7 @@ def _client(call: Call) -> None:
     files = [call.content_of(path) or "" for path in call.values("-f --file -i")]
     text = "\n".join((*call.args, *call.values("-c -e -q -Q"), call.stdin or "", *files))
     # A string that is only searched for or inserted is not a statement.
-    judge_statements(call, re.sub(r"(?i)(?:\blike|=)\s*'[^';]*'", "", text))
+    judge_statements(call, re.sub(r"(?i)(?:\blike|=)\s*'[^';]*'", "", text), _only_file(call, text))
     if re.search(r"\.(?:remove|deleteOne)\s*\(|^[ \t]*\.restore\b", text, re.MULTILINE):
         call.hold("destroys data in a database")
     if DUMP in text or any(map(is_dump, call.args)):

@@ -13,6 +13,7 @@ from unstuck.guard.call import Call, Rule
 from unstuck.guard.shell.expansion import UNKNOWN, has_wildcard, is_known, markers_in
 
 _ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
+_FILES_OF_A_KIND = re.compile(r"^(?!-).*\*[^/]*\.\w{2,}$")
 _XARGS_VALUED = """-I -J -n -P -L -d -E -s -a -j --max-args --max-procs --delimiter --arg-file
     --jobs"""
 
@@ -37,13 +38,22 @@ def _find(call: Call) -> str:
     call.reads(*(path for path in found if not call.shell.paths.in_project(path, call.cwd)))
     if {"-L", "-follow", "-execdir", "-okdir"} & set(call.args):
         call.shell.losses.lose_track()
-    if "-delete" in tests:
+    if "-delete" in tests and _deletes_only_the_empty(tests):
+        call.writes(*roots or ["."])
+    elif "-delete" in tests:
         call.deletes(*found)
     call.writes(*call.with_words(("find", *tests)).values("-fprint -fprint0 -fprintf -fls"))
     for command in commands:
         for path in found:
             call.runs([word.replace("{}", path) for word in command])
     return UNKNOWN if "-printf" in tests else "".join(path + "\n" for path in found)
+
+
+def _deletes_only_the_empty(tests: list[str]) -> bool:
+    """As `find . -type d -empty -delete` does, which loses no file."""
+    before = " ".join(tests[: tests.index("-delete")])
+    is_one_way = not {"-o", "-or", ",", "!", "-not"} & set(tests)
+    return is_one_way and "-type d " in f"{before} " and "-empty" in before
 
 
 def _split_actions(args: list[str]) -> tuple[list[str], list[list[str]]]:
@@ -113,7 +123,9 @@ def _files_of_the_project(call: Call) -> str | None:
     if not is_listing and not (call.args[:1] == ("diff",) and call.has("--name-only")):
         return None
     patterns = [path for path in call.operands() if has_wildcard(path) or call.has("-d")]
-    return "".join(f"{path}\n" for path in (*patterns, "./**/*"))
+    # What `ls *.png` matches is no folder, whose content it would list.
+    is_of_files = call.program == "ls" and all(map(_FILES_OF_A_KIND.search, call.args or [""]))
+    return "".join(f"{path}\n" for path in (*patterns, *["./**/*"] * (not is_of_files)))
 
 
 RULES: dict[str, Rule] = {
