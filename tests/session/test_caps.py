@@ -99,6 +99,12 @@ def test_a_cap_that_gets_no_figure_stops_after_the_first_answer():
     take(configure(rig, maxCostUsd=None), "One")
 
 
+def test_a_long_first_turn_does_not_escape_a_cap_that_gets_no_figure():
+    rig = working(mode="unattended", max_quota_percent=50)
+    assert spend(spend(rig, Usage(5, 0, 1)), Usage(5, 0, 1)).wait(15_000).keys == []
+    assert spend(rig, Usage(5, 0, 1)).wait(1000).keys == ["\x1b"]
+
+
 def test_the_reset_in_the_records_replaces_that_on_the_screen():
     rig = working(mode="unattended").show(chrome.box(*LIMIT), then=3000)
     spend(rig, percent=100, resets_in=HOUR + 17_000)

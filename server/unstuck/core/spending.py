@@ -53,7 +53,7 @@ class Spending:
     bookmark: Bookmark = Bookmark()
     """Saved in one piece with `total`, so that nothing is counted twice."""
     answered_by: str | None = None
-    """The CLI that last finished a turn, and so has had its chance to report."""
+    """The last CLI to have had answers, and so its chance to report their cost and its quota."""
     cut_turn: int | None = None
     """The turn that was running in `unattended` when a cap was reached."""
 

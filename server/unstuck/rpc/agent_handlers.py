@@ -17,6 +17,7 @@ from unstuck.agents.fleet import Spawned
 from unstuck.agents.launch import Launch, overlay, parse_until, prepare
 from unstuck.agents.worktree_launch import move_into_worktree
 from unstuck.core.routines import Done
+from unstuck.core.spending import caps_of
 from unstuck.detect.keystrokes import persons_keys
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.forked import in_child
@@ -191,7 +192,8 @@ class AgentHandlers:
         with agent.driver as session:
             context = session.context
             settings = overlay(context.settings, params.config)
-            require_measurable(agent.launch, settings)
+            if caps_of(settings).keys() - caps_of(context.settings).keys():
+                require_measurable(agent.launch, settings)
             mode = params.mode or context.chosen_mode
             until = parse_until(params.until, mode, context.zone)
             agent.records.add_config(params.config or {})

@@ -29,6 +29,8 @@ from unstuck.session.task_queue import TaskQueue
 from unstuck.shapes import FindingKind, Mode, Outcome, Turn
 from unstuck.usage_shapes import Quota, Usage, total_of
 
+_RESPONSES_TO_TELL = 3
+"""By then a CLI has told its cost and quota if it ever will. A first turn may last all night."""
 _FLAGS = {
     Cap.TOKENS: "--max-tokens",
     Cap.COST: "--max-cost-usd",
@@ -43,6 +45,7 @@ class Meter:
         self._context, self._clock = context, context.clock
         self._log, self._findings = detector.turns.log, detector.findings
         self._recovery, self._queue = recovery, queue
+        self._responses = 0
         self._log.listen(self._follow_turn)
         self._findings.wait_for(self._awaited)
 
@@ -59,8 +62,12 @@ class Meter:
             self._log.amend(number, partial(_with_more, share))
         total = total_of([self._context.spending.total, *(entry.usage for entry in entries)])
         self._context.spending = evolve(self._context.spending, total=total, bookmark=bookmark)
+        self._responses += sum(bool(tokens_of(entry.usage)) for entry in entries)
+        if self._responses >= _RESPONSES_TO_TELL:
+            self._note_answered()
 
     def restore(self, stored: Spending) -> None:
+        self._responses = 0
         is_own = stored.quota and stored.quota.cli_type == self._context.profile.name
         self._context.spending = stored if is_own else evolve(stored, quota=None)
 
@@ -94,7 +101,11 @@ class Meter:
             context.usage_reads.note_turn_ended()
         has_asked = turn.message and not turn.message.startswith(("/", "!"))
         if turn.outcome is Outcome.DONE and has_asked:
-            context.spending = evolve(context.spending, answered_by=context.profile.name)
+            self._note_answered()
+
+    def _note_answered(self) -> None:
+        context = self._context
+        context.spending = evolve(context.spending, answered_by=context.profile.name)
 
     def _note_quota(self, entry: Entry) -> None:
         """A record may name only the window that is full."""

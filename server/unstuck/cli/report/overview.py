@@ -71,9 +71,9 @@ def overview_of(
 
 def _is_done(task: TaskReport) -> bool:
     is_green = task.verification is None or task.verification.status is CheckStatus.PASSED
-    return (
-        task.outcome is Outcome.DONE and is_green and not any(it.needs_you for it in task.findings)
-    )
+    # A cap stops what follows, and says nothing against the task that reached it.
+    faults = [it for it in task.findings if it.needs_you and it.kind is not FindingKind.CAP]
+    return task.outcome is Outcome.DONE and is_green and not faults
 
 
 def _pressing(report: AgentReport, entry: StoredAgent | None) -> str | None:
