@@ -49,6 +49,7 @@ def test_a_cap_stops_the_queue_until_it_is_raised(setting, under, at):
     spend(rig, **at).wait(5000).show(DONE, then=60_000)
     assert (rig.keys, rig.now.attention, rig.now.queue.stopped) == ([], "stalled", True)
     assert "has reached its cap of" in rig.now.health.reason
+    assert "resumeQueue" not in [offer.id for offer in rig.now.offers]
 
     rig.session.mark_seen()
     rig.session.resume_queue()

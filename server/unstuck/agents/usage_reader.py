@@ -44,6 +44,8 @@ class UsageReader(UsageReads):
         self._format = adapter_of(session.context.profile).usage if hooks.are_wanted else None
         self._named: dict[str, Transcript] = {}
         """The transcripts that hooks have named, until a reading has put them in the bookmark."""
+        self._sizes: dict[str, int] = {}
+        """At the last reading. A file that is gone or cut off is not tried until it changes."""
         self._reading = asyncio.Lock()
         self._following: asyncio.Task[None] | None = None
         self._ending: asyncio.Task[None] | None = None
@@ -75,13 +77,14 @@ class UsageReader(UsageReads):
 
     def catch_up(self) -> None:
         """After a takeover. No task may be sent before it is known what was spent meanwhile."""
-        if any(_size(each.path) != each.offset for each in self._transcripts):
+        if self._changed():
             self.note_turn_ended()
+        self.stir()
 
     async def settle(self) -> None:
         """Read all that there is."""
         async with self._reading:
-            while self._format and any(_size(it.path) != it.offset for it in self._transcripts):
+            while self._format and (changed := self._changed()):
                 asked = evolve(self._session.spending.bookmark, transcripts=self._transcripts)
                 try:
                     news = await in_child(partial(read_news, self._format, asked), READ_S)
@@ -90,6 +93,7 @@ class UsageReader(UsageReads):
                     return
                 self._take(news, asked.transcripts)
                 if news.is_complete:
+                    self._sizes = changed
                     return
 
     def close(self) -> None:
@@ -100,6 +104,12 @@ class UsageReader(UsageReads):
         if self._is_closed or not self._format:
             return ()
         return (*self._session.spending.bookmark.transcripts, *self._named.values())
+
+    def _changed(self) -> dict[str, int]:
+        """The sizes of the transcripts that are not read to their end, if one of them is news."""
+        sizes = ((each, _size(each.path)) for each in self._transcripts)
+        unread = {each.path: size for each, size in sizes if size != each.offset}
+        return {} if unread.items() <= self._sizes.items() else unread
 
     async def _follow(self) -> None:
         await asyncio.sleep(FLUSH_S)

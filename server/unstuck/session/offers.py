@@ -11,6 +11,7 @@ from unstuck.shapes import (
     WORKING,
     Attention,
     CheckStatus,
+    FindingKind,
     Mode,
     Phase,
     Prompt,
@@ -163,7 +164,7 @@ def _work(agent: Snapshot) -> Iterator[Offer]:
     yield offer("queueTask", "agent/send", label, "n", brief="queue", text=task, queue=True)
     if queue := agent.queue:
         yield queued("editQueue", "agent/queue", "Edit", brief="queued tasks")
-        if queue.stopped:
+        if queue.stopped and all(each.kind is not FindingKind.CAP for each in agent.findings):
             # The next task may be one that was sent already.
             caution = f"{queue.reason or ''}\n\nNext: {queue.next}".strip()
             resume = partial(queued, caution=caution, resume=True)
