@@ -162,7 +162,7 @@ def test_a_denial_and_a_resume_leave_a_task_whole(unstuck, tmp_path):
         (["r1", "r2"], 2)
     ]
     page = unstuck("report")[1]
-    assert "done in 37m00s · turns 1 to 2" in page and "That was denied" not in page
+    assert "done in 37m00s · turn 1 to turn 2" in page and "That was denied" not in page
     assert "That was denied" in unstuck("report", "--all")[1]
 
 

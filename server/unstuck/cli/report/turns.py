@@ -140,7 +140,7 @@ def task_lines(
 ) -> Iterator[Line]:
     """With `everything`, a task of several turns is followed by each of them."""
     first, last = task.turns[0], task.turns[-1]
-    span = f" · turns {first} to {last}" if last > first else ""
+    span = f" · turn {first} to turn {last}" if last > first else ""
     yield from _lines(task, f"  task {task.number}", span, width, everything=everything)
     for turn in turns if everything and span else ():
         if turn.task == task.number:
