@@ -6,12 +6,14 @@ VENV_READY = $(VENV)/.ready
 
 TOOLS ?= .tools
 TOOLS_READY = $(TOOLS)/.ready
-TOOL_PACKAGES = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
-	@xterm/headless@6 @xterm/addon-unicode11
+CLIS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+TOOL_PACKAGES = $(CLIS) @xterm/headless@6 @xterm/addon-unicode11
 # Apart from the others, so that only these run on the newer Node that Qwen Code needs.
 MORE_TOOLS = $(TOOLS)/more
 MORE_TOOLS_READY = $(MORE_TOOLS)/.ready
-MORE_TOOL_PACKAGES = node@22.22.0 opencode-ai@1.19.5 @github/copilot@1.0.102 @qwen-code/qwen-code@0.24.4
+MORE_CLIS = opencode-ai@1.19.5 @github/copilot@1.0.102 @qwen-code/qwen-code@0.24.4
+MORE_TOOL_PACKAGES = node@22.22.0 $(MORE_CLIS)
+AIDER = aider-chat==0.86.2
 export UNSTUCK_TOOLS = $(abspath $(TOOLS))
 
 CONDA_PYTHON = $(TOOLS)/python
@@ -30,7 +32,7 @@ unexport PYTHONDONTWRITEBYTECODE
 PARALLEL ?= -n 8 --dist worksteal
 TESTS = tests
 
-.PHONY: demo test test-without-probes test-conda test-live check bench wheel
+.PHONY: demo test test-without-probes test-conda test-live test-latest check bench wheel
 
 demo: $(VENV_READY)
 	$(VENV)/bin/unstuck demo
@@ -50,6 +52,13 @@ test-conda: $(CONDA_PYTHON)/bin/python
 
 test-live: $(VENV_READY) $(TOOLS_READY) $(MORE_TOOLS_READY)
 	$(OFFLINE) $(PYTHON) -m pytest -q -m live --ignore tests/editor -n 3 --dist worksteal
+
+# The live tests on each CLI's newest release, which is installed beside the pinned one.
+latest = $(shell echo $(1) | sed -E 's/@[0-9][0-9.]*/@latest/g')
+test-latest:
+	rm -f $(TOOLS)/latest/.ready $(TOOLS)/latest/more/.ready
+	$(MAKE) test-live TOOLS=$(TOOLS)/latest AIDER=aider-chat \
+		CLIS="$(call latest,$(CLIS))" MORE_CLIS="$(call latest,$(MORE_CLIS))"
 
 check: $(VENV_READY)
 	$(PYTHON) -m ruff check .
@@ -82,7 +91,7 @@ $(TOOLS_READY):
 $(MORE_TOOLS_READY):
 	npm install --prefix $(MORE_TOOLS) --no-audit --no-fund $(MORE_TOOL_PACKAGES)
 	$(SYSTEM_PYTHON) -m venv $(MORE_TOOLS)/aider
-	$(MORE_TOOLS)/aider/bin/pip install --quiet --disable-pip-version-check aider-chat==0.86.2
+	$(MORE_TOOLS)/aider/bin/pip install --quiet --disable-pip-version-check --upgrade $(AIDER)
 	touch $@
 
 -include client-ext/extension.mk
