@@ -181,8 +181,50 @@ def test_discarded_work_comes_back_exactly(shop, monkeypatch):
 def test_a_branch_that_was_the_persons_stays(shop):
     shop.sh("git branch fix")
     shop.work(WORK)
+    assert "First" not in "".join(removing.what_is_discarded(shop.site()))
     shop.discard()
     assert shop.log("fix") == ["First", "Start"]
+
+
+@pytest.mark.parametrize(
+    "since", ["git branch -D fix", f"git switch fix; {MOVE}; git switch -", "git switch fix"]
+)
+def test_work_comes_back_whatever_became_of_a_branch_that_stayed(shop, since):
+    shop.sh("git branch fix")
+    root, look = shop.work(WORK), "git rev-parse HEAD; git status --porcelain"
+    before = shop.sh(look, root)
+    shop.discard()
+    shop.sh(since)
+    shop.bring_back()
+    assert shop.sh(look, root) == before
+    assert shop.sh("git branch --show-current", root) == ("fix\n" if "-D" in since else "")
+
+
+def test_the_report_names_a_worktree_by_its_id_where_its_name_means_another(shop, monkeypatch):
+    monkeypatch.setenv("UNSTUCK_HOME", str(shop.home / "state"))
+    for _ in range(2):
+        root = shop.work("touch new")
+        shop.discard()
+    old, new = shop.store.all()
+    told = [standing_of(str(root), "fix", at, shop.env) for at in (0, new.removal.at)]
+    assert [each.next_command.split()[2] for each in told] == [old.id, "fix"]
+
+
+def test_only_caches_are_deleted_at_a_landing(shop):
+    shop.sh("mkdir pods; touch pods/web; echo local/ >> .gitignore; git add .; git commit -m Pods")
+    root = shop.work("touch new; mkdir pods/local node_modules; touch pods/local/x node_modules/x")
+    assert shop.land().lines[-1].endswith("git ignores it: pods/local/")
+    shop.bring_back()
+    assert ((root / "pods/local/x").exists(), (root / "node_modules").exists()) == (True, False)
+
+
+@pytest.mark.parametrize("reverting", ["shop", "shop.worktrees/fix"])
+def test_a_commit_that_both_have_and_one_has_reverted_lands_as_planned(shop, reverting):
+    shop.work("echo 1 > first; git add .; git commit -m First; touch second")
+    shop.sh(f"{MOVE}; git cherry-pick fix")
+    shop.sh("git revert --no-edit HEAD", shop.home / reverting)
+    shop.land()
+    assert {"first", "second"} <= contents(shop.root).keys()
 
 
 def killed_at(is_due, work):
@@ -219,6 +261,15 @@ def land_with_a_kill(shop, is_due):
     shop.bring_back()
     assert contents(root) == files
     return was_killed
+
+
+def test_a_check_that_was_killed_is_not_taken_back_after_the_agents_rebase(shop):
+    root = shop.work(WORK)
+    shop.sh(MOVE)
+    assert killed_at(lambda doing: "--index-info" in doing, lambda: shop.land(verify="true"))
+    shop.sh("git add .; git commit -m All; git rebase main", root)
+    shop.land()
+    assert ((shop.root / "moved").exists(), (shop.root / "a.txt").exists()) == (True, False)
 
 
 @pytest.mark.parametrize("step", ["--index-info", "The removed worktree", "--delete"])

@@ -104,6 +104,8 @@ def finish_with_warnings(process: subprocess.Popen[bytes], stdin: bytes = b"") -
         lines = errors.decode(errors="replace").splitlines()
         causes = [each.partition(": ")[2] for each in lines if each.startswith(("error", "fatal"))]
         cause = next(iter(causes or lines), f"it ended with status {process.returncode}")
+        if cause.endswith(":"):
+            cause += ",".join(f" {each[1:]}" for each in lines if each.startswith("\t"))
         raise GitError(f"git: {plain_line(cause, 300)}")
     return output, os.fsdecode(errors)
 

@@ -160,10 +160,11 @@ class WorktreeHandlers:
         if params.name is None or params.dry_run:
             raise UnstuckError(Code.INVALID_PARAMS, "undo: takes a name, and has no dry run")
         site = await self._named(params.name, removed=True)
-        await self._locked(site, partial(removing.bring_back, site))
+        notices = await self._locked(site, partial(removing.bring_back, site))
         self._log(site, None, "undo", title := f"Brought {site.name} back")
         lines = (
             f"Its files are in {site.root}, as they were",
+            *notices,
             f"`unstuck land {site.name}` lands them. {_new_agent(site)}",
         )
         return WorktreePlan(title, lines, site.record.root, done=True)

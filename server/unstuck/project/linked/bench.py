@@ -16,7 +16,7 @@ from unstuck.project.worktree import find_worktree
 _FOLDER = "unstuck"
 """In the worktree's own git folder, where git's settings by `includeIf` still apply."""
 _SHOWN = "shown"
-"""Names the worktree's own tree and the one that stands in its place, while one does."""
+"""Names the worktree's HEAD, its own tree and the one that stands in its place, while one does."""
 _CHECKOUT_FILES = ("index", "sharedindex.*", "config.worktree", "info/sparse-checkout")
 _NO_HOOKS_OR_FILES = (
     "core.hooksPath=/dev/null",
@@ -79,7 +79,9 @@ def showing(site: WorktreeSite, git: Git, tree: str) -> Iterator[None]:
     own = git.line("write-tree")
     try:
         if tree != own:
-            (_folder(site) / _SHOWN).write_text(f"{own} {tree}")
+            (_folder(site) / _SHOWN).write_text(
+                f"{site.git.line('rev-parse', 'HEAD')} {own} {tree}"
+            )
             git.ask("update-index", "-q", "--refresh")
             git.run("read-tree", "-m", "-u", own, tree)
         yield
@@ -102,10 +104,14 @@ def changes_between(git: Git, old: str, new: str) -> list[TreeChange]:
 
 
 def _put_back(site: WorktreeSite, git: Git) -> None:
-    """A file that has been edited meanwhile stays. One that a kill left empty does not."""
+    """A file that has been edited meanwhile stays. One that a kill left empty does not.
+
+    All stay once HEAD has moved, as by a rebase: the old files would take back the base's work.
+    """
     note = _folder(site) / _SHOWN
-    if note.exists() and len(trees := note.read_text().split()) == 2:
-        own, shown = trees
+    noted = note.read_text().split() if note.exists() else []
+    if len(noted) == 3 and noted[0] == site.git.ask("rev-parse", "HEAD"):
+        _, own, shown = noted
         git.run("read-tree", "--reset", shown)
         git.run("add", "--all")
         now = git.line("write-tree")

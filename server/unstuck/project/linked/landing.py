@@ -30,6 +30,7 @@ from unstuck.project.linked.planning import (
     NeedsMendingError,
     catching_up,
     in_the_way,
+    merged_tree,
     own_submodule_commits,
     plan_landing,
     require_room,
@@ -166,9 +167,14 @@ class Landing:
         if plan.fork == plan.tip:
             return work
         tell(f"Putting the work on top of {plan.base}")
+        tree, wanted = self.site.git.line("rev-parse", f"{work}^{{tree}}"), plan.merged
+        if tree != plan.tree:  # A hook has changed files.
+            wanted = merged_tree(self.site, plan.base, plan.tip, work, tree)
         with without_files(self.site, work) as git:
             if not git.line("rev-list", "--merges", f"{plan.tip}..{work}"):
-                if git.ask("rebase", "--merge", "--no-autosquash", plan.tip) is not None:
+                rebased = git.ask("rebase", "--merge", "--no-autosquash", plan.tip) is not None
+                # A rebase skips a commit that the base has a copy of, even a reverted one.
+                if rebased and git.line("rev-parse", "HEAD^{tree}") == wanted:
                     return git.line("rev-parse", "HEAD")
                 git.ask("rebase", "--abort")
             git.run("reset", "--hard", plan.tip)

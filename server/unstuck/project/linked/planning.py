@@ -68,7 +68,7 @@ def plan_landing(site: WorktreeSite, bench: Git, onto: str | None) -> LandingPla
     head, tree = bench.line("rev-parse", "HEAD"), bench.line("write-tree")
     if (fork := bench.ask("merge-base", tip, head)) is None:
         raise UnstuckError(Code.CONFLICT, f"{site.name} and {base} have no commit in common")
-    merged = tree if fork == tip else _merged(site, base, tip, head, tree)
+    merged = tree if fork == tip else merged_tree(site, base, tip, head, tree)
     log = ("log", "--reverse", "--no-merges", "--no-show-signature", "--format=%s")
     plan = LandingPlan(
         base,
@@ -150,7 +150,7 @@ def _require_whole_submodules(site: WorktreeSite, plan: LandingPlan) -> None:
             raise NeedsMendingError(cause, task)
 
 
-def _merged(site: WorktreeSite, base: str, tip: str, head: str, tree: str) -> str:
+def merged_tree(site: WorktreeSite, base: str, tip: str, head: str, tree: str) -> str:
     with without_files(site, tip) as git:
         git = git.as_unstuck()
         work = git.line("commit-tree", "-p", head, "-m", "Trial", tree)

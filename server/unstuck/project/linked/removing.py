@@ -5,8 +5,10 @@ Each step can be done twice, so the same command finishes one that was killed.
 
 from __future__ import annotations
 
+import errno
 import filecmp
 import os
+import secrets
 import shlex
 import shutil
 from collections.abc import Iterator, Mapping
@@ -19,9 +21,10 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.project.git import GitError, split
 from unstuck.project.ignored import is_throwaway
 from unstuck.project.linked.bench import put_files_back
-from unstuck.project.linked.site import WorktreeSite, ignored, listed, uncommitted
+from unstuck.project.linked.site import WorktreeSite, branch_of, ignored, listed, uncommitted
 from unstuck.project.pruning import DAY_MS
 from unstuck.project.saving import now_ms
+from unstuck.project.vault import folders_of
 from unstuck.project.worktree import homes_of, main_checkout
 from unstuck.store.records import naming_failures
 from unstuck.store.worktrees import Removal, WorktreeStore
@@ -29,6 +32,7 @@ from unstuck.text.counting import counted
 from unstuck.wire.changes import WorktreeState
 
 _LISTED = 20
+_CACHE_TAG = "CACHEDIR.TAG"
 _ASIDE = ".unstuck-removed"
 
 
@@ -57,8 +61,9 @@ def what_is_discarded(site: WorktreeSite) -> list[str]:
     lines = [f"Remove the worktree {site.root}", *branch_fate(site, landed=False)]
     if site.is_in_place:
         own = ("HEAD", *filter(None, [site.tip_of(site.name)]))
-        base = site.base and site.tip_of(site.base)
-        subjects = site.git.line("log", "--format=%s", *own, "--not", base or "--remotes", "--")
+        going = () if _why_branch_stays(site, landed=False) else (f"--exclude={site.name}",)
+        staying = ("--not", *going, "--branches", "--remotes", "--")
+        subjects = site.git.line("log", "--no-show-signature", "--format=%s", *own, *staying)
         if commits := subjects.splitlines():
             lines.append(f"Drop {counted(len(commits), 'commit')}: {listed(commits, '; ')}")
         if files := uncommitted(site.git):
@@ -85,7 +90,9 @@ def branch_fate(site: WorktreeSite, *, landed: bool) -> Iterator[str]:
 def unseen_by_git(site: WorktreeSite) -> list[str]:
     """The files that no commit would hold, but for caches and copies of the main checkout's."""
     main = main_checkout(Path(site.record.repository))
-    paths = [each for each in ignored(site.git) if not _is_cache(site.root, each)]
+    everything = ignored(site.git)
+    caches = {*_caches(site.root, everything)}
+    paths = [it for it in everything if caches.isdisjoint((it, *folders_of(it)))]
     innermost = [it for it, after in zip(paths, [*paths[1:], ""]) if not _holds(it, after)]  # noqa: B905
     return [it for it in (*innermost, *_hidden(site)) if not _is_same(site.root / it, main / it)]
 
@@ -113,8 +120,8 @@ def remove(site: WorktreeSite, days: int, *, landed: bool) -> None:
     sweep(site.store, site.env)
 
 
-def bring_back(site: WorktreeSite) -> None:
-    """The caller holds the worktree's lock."""
+def bring_back(site: WorktreeSite) -> list[str]:
+    """The caller holds the worktree's lock. Each line names what is not as it was."""
     if (removal := site.record.removal) is None:
         raise UnstuckError(Code.CONFLICT, f"{site.name} has not been discarded")
     if removal.finished and not Path(removal.folder).is_dir():
@@ -132,9 +139,11 @@ def bring_back(site: WorktreeSite) -> None:
         with naming_failures(place):
             place.parent.mkdir(parents=True, exist_ok=True)
             kept.rename(place)
+    notices = list(_restore_head(site)) if removal.finished and site.is_in_place else []
     # A landed worktree has lost its caches, so its setup is due again.
     site.note(removal=None, ready=site.record.ready and not removal.landed)
     _drop(site, removal)
+    return notices
 
 
 def sweep(store: WorktreeStore, env: Mapping[str, str]) -> None:
@@ -151,12 +160,11 @@ def _begin(site: WorktreeSite, days: int, *, landed: bool) -> Removal:
     tip, folder = site.tip_of(site.name), _git_folder(site)
     _hold_commits(site, folder, tip)
     if landed and site.is_in_place:
-        for path in ignored(site.git):
-            if path.endswith("/") and _is_cache(site.root, path):
+        for path in _caches(site.root, ignored(site.git)):
+            if path.endswith("/"):
                 shutil.rmtree(site.root / path, ignore_errors=True)
-    # A rename can't cross file systems.
     inside, beside = Path(site.record.repository), site.root.parent
-    is_near = not site.root.exists() or inside.stat().st_dev == site.root.stat().st_dev
+    is_near = not site.root.exists() or _can_rename(site.root, inside)
     removal = Removal(
         at=now_ms(),
         days=days,
@@ -179,6 +187,29 @@ def _hold_commits(site: WorktreeSite, git_folder: Path | None, tip: str | None) 
         message = f"The removed worktree {site.name}"
         held = git.as_unstuck().line("commit-tree", *parents, "-m", message, tree)
         site.shared.run("update-ref", _ref(site), held)
+
+
+def _restore_head(site: WorktreeSite) -> Iterator[str]:
+    """A branch that stayed may since have been deleted, moved on or checked out elsewhere."""
+    head = site.shared.ask("rev-parse", "--verify", "--quiet", f"{_ref(site)}^")
+    if not (head and (branch := branch_of(site.git))):
+        return
+    if (tip := site.tip_of(branch)) is None:
+        site.shared.run("update-ref", f"refs/heads/{branch}", head)
+    elif tip != head or site.checkouts_of(branch)[1:]:
+        site.git.run("update-ref", "--no-deref", "HEAD", head)
+        yield f"The branch {branch} has been used since, so the worktree's HEAD is detached"
+
+
+def _can_rename(source: Path, target: Path) -> bool:
+    """Not between file systems, nor on Linux between two mounts of one, which only a try shows."""
+    absent = secrets.token_hex()
+    try:
+        (source / absent).rename(target / absent)
+    except OSError as error:
+        if error.errno == errno.EXDEV:
+            return False
+    return source.stat().st_dev == target.stat().st_dev
 
 
 def _why_branch_stays(site: WorktreeSite, *, landed: bool) -> str | None:
@@ -236,8 +267,9 @@ def _hidden(site: WorktreeSite) -> list[str]:
     return [it[2:] for it in entries if it[0] not in "HM" and os.path.lexists(site.root / it[2:])]
 
 
-def _is_cache(root: Path, path: str) -> bool:
-    return is_throwaway(path) or (root / path / "CACHEDIR.TAG").exists()
+def _caches(root: Path, paths: list[str]) -> list[str]:
+    """Each is judged by its own name, since a tracked folder above it may be called anything."""
+    return [it for it in paths if is_throwaway(Path(it).name) or (root / it / _CACHE_TAG).exists()]
 
 
 def _holds(folder: str, path: str) -> bool:

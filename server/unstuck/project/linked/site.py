@@ -76,12 +76,13 @@ class WorktreeSite:
     def has_ancestor(self, commit: str, ancestor: str) -> bool:
         return self.shared.ask("merge-base", "--is-ancestor", ancestor, commit) is not None
 
+    def checkouts_of(self, branch: str) -> list[Path]:
+        blocks = self.shared.line("worktree", "list", "--porcelain").split("\n\n")
+        on_it = (rows for it in blocks if f"branch refs/heads/{branch}" in (rows := it.split("\n")))
+        return [Path(rows[0].removeprefix("worktree ")) for rows in on_it]
+
     def checkout_of(self, branch: str) -> Path | None:
-        for block in self.shared.line("worktree", "list", "--porcelain").split("\n\n"):
-            rows = block.split("\n")
-            if f"branch refs/heads/{branch}" in rows:
-                return Path(rows[0].removeprefix("worktree "))
-        return None
+        return next(iter(self.checkouts_of(branch)), None)
 
     def note(self, **changes: Any) -> None:
         self.record = evolve(self.record, **changes)
