@@ -1,5 +1,6 @@
 """`run --worktree`, `land` and `discard`, against the real shared server."""
 
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 
 from tests.project.worktrees import GIT_CONFIG
 from tests.support.client import until
+from tests.support.environment import needs_probes
 from tests.support.repositories import contents, git, repository, write
 from unstuck.errors import Code
 
@@ -58,6 +60,17 @@ def test_two_land_at_once_and_one_is_offered_its_mending_and_discarded(morning):
     assert morning.client().call("agent/resumable") == {"agents": []}
     morning.out(*said.split("`")[-2].split()[1:])
     assert contents(root) == files
+
+
+@needs_probes
+def test_a_silent_script_is_at_work_until_it_ends(morning):
+    os.mkfifo(gate := morning.folder / "gate")
+    script = f"touch half; cat {gate}; touch whole; sleep 600"
+    morning.run("run", "-d", "--worktree", "job", "--", "sh", "-c", script)
+    until((morning.folder / "shop.worktrees/job/half").exists)
+    assert "is at work" in morning.run("land", "job", "--yes").stderr
+    gate.write_text("")
+    until(lambda: "it sleeps, and will be ended" in morning.run("land", "job", "-n").stdout)
 
 
 def test_a_client_that_leaves_cancels_its_landing(morning):

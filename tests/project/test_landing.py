@@ -9,7 +9,7 @@ import pytest
 from tests.project.worktrees import state_of
 from tests.support.repositories import contents, git, repository, write
 from unstuck.errors import UnstuckError
-from unstuck.project.linked import landing, removing
+from unstuck.project.linked import forwarding, landing, removing
 from unstuck.project.linked.standing import Fate, standing_of
 
 WORK = "echo 1 > first; git add .; git commit -m First; echo 2 > second; echo edit >> src/b.txt"
@@ -154,6 +154,29 @@ def test_a_submodule_is_filled_and_its_commits_land_too(shop):
     assert shop.sh("git submodule update -q --no-fetch; cat shared/style") == "two\n"
     shop.work("git init inner; git -C inner commit --allow-empty -m Inner", "nested")
     assert "whose commits only the worktree has" in shop.bring("nested").cause
+
+
+def test_the_check_gets_the_submodules_and_dependencies_of_the_base(shop):
+    repository(shop.home / "rules", {"style": "one"})
+    shop.sh("git submodule add ../rules old; git commit -m Rules")
+    root = shop.work(WORK)
+    shop.sh("echo two > old/style; git -C old commit -am Two; git submodule add ../rules new")
+    shop.sh("echo cents > package.json; git add .; git commit -m More")
+    check = "grep two old/style && grep one new/style && grep cents installed.log"
+    before = shop.sh("git status --porcelain; cat old/style; ls", root)
+    assert "status 7" in shop.bring(verify=f"{check}; exit 7").cause
+    assert shop.sh("git status --porcelain; cat old/style; ls", root) == before
+    shop.land(verify=check, setup="cp package.json installed.log")
+
+
+def test_a_post_merge_hook_that_hangs_is_left_running(shop, monkeypatch):
+    monkeypatch.setattr(forwarding, "HOOK_S", 0.05)
+    os.mkfifo(gate := shop.home / "gate")
+    shop.work(WORK)
+    shop.hook("post-merge", f"cat {gate}")
+    assert "hook is still running" in shop.land().lines[1]
+    gate.write_text("")
+    assert shop.log() == ["Work", "First", "Start"]
 
 
 def test_discarded_work_comes_back_exactly(shop, monkeypatch):

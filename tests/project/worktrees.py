@@ -48,9 +48,10 @@ class Shop:
     def site(self, name="fix", removed=False):
         return site_named(self.store, name, str(self.root), self.env, removed=removed)
 
-    def bring(self, name="fix", verify=None, **params):
+    def bring(self, name="fix", verify=None, setup=None, **params):
         """The landing up to its fast-forward."""
-        return Landing(self.site(name), LandParams(**params), Settings(verify=verify), "Work").run()
+        settings = Settings(verify=verify, setup=setup)
+        return Landing(self.site(name), LandParams(**params), settings, "Work").run()
 
     def land(self, name="fix", **params):
         plan = self.bring(name, **params)

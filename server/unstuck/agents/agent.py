@@ -122,6 +122,10 @@ class Agent:
         return self.life.restarting or self._session.is_working
 
     @property
+    def is_mid_script(self) -> bool:
+        return self._session.is_mid_script
+
+    @property
     def task_goes_on(self) -> bool:
         return self._session.task_goes_on
 

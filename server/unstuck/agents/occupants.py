@@ -12,6 +12,7 @@ from unstuck.agents.fleet import Fleet
 from unstuck.agents.launch import Caller
 from unstuck.agents.stored_queue import require_no_tasks
 from unstuck.errors import Code, UnstuckError
+from unstuck.process import probes
 from unstuck.process.identity import is_running
 from unstuck.shapes import QueuedTask
 from unstuck.store.agent_list import StoredAgent
@@ -63,7 +64,10 @@ class Occupants:
 
     def require_at_rest(self) -> None:
         require_no_tasks(self.queues, "It can't land while tasks wait")
-        if (agent := self.agent) and (agent.is_working or agent.task_goes_on):
+        agent = self.agent
+        # A script that only sleeps may do so for ever, to keep its terminal. The plan names it.
+        runs_on = agent and agent.is_mid_script and not probes.only_sleeps(agent.pty.pid)
+        if agent and (runs_on or agent.is_working or agent.task_goes_on):
             cause = (
                 f"{agent.name} is at work. Wait for the end of its task, interrupt it or kill it"
             )

@@ -14,6 +14,12 @@ from unstuck.text.masking import plain_line
 
 _PERSONS_VARIABLES = ("GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_SSH", "GIT_ALLOW_PROTOCOL", "GIT_LFS_")
 
+FETCH = (
+    *("-c", "protocol.file.allow=always", "fetch"),
+    *("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"),
+)
+"""From another folder on this machine, with no side effects."""
+
 NAMED_PATHS = 200
 """Git is asked about so many paths by name. For more, it is quicker to have it list all."""
 
@@ -65,15 +71,15 @@ class Git:
         }
         return {**env, "LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", **self.variables}
 
-    def start(self, *words: str) -> subprocess.Popen[bytes]:
+    def start(self, *words: str, output: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
         try:
             return subprocess.Popen(
                 ["git", *self.options, *words],
                 cwd=self.folder,
                 env=self.environment,
                 stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
             )
         except OSError as error:
             raise GitError(f"{error.filename or 'git'}: {error.strerror}") from None
@@ -101,13 +107,17 @@ def finish(process: subprocess.Popen[bytes], stdin: bytes = b"") -> bytes:
 def finish_with_warnings(process: subprocess.Popen[bytes], stdin: bytes = b"") -> tuple[bytes, str]:
     output, errors = process.communicate(stdin)
     if process.returncode:
-        lines = errors.decode(errors="replace").splitlines()
-        causes = [each.partition(": ")[2] for each in lines if each.startswith(("error", "fatal"))]
-        cause = next(iter(causes or lines), f"it ended with status {process.returncode}")
-        if cause.endswith(":"):
-            cause += ",".join(f" {each[1:]}" for each in lines if each.startswith("\t"))
-        raise GitError(f"git: {plain_line(cause, 300)}")
+        raise failure(process.returncode, errors)
     return output, os.fsdecode(errors)
+
+
+def failure(status: int, errors: bytes) -> GitError:
+    lines = errors.decode(errors="replace").splitlines()
+    causes = [each.partition(": ")[2] for each in lines if each.startswith(("error", "fatal"))]
+    cause = next(iter(causes or lines), f"it ended with status {status}")
+    if cause.endswith(":"):
+        cause += ",".join(f" {each[1:]}" for each in lines if each.startswith("\t"))
+    return GitError(f"git: {plain_line(cause, 300)}")
 
 
 def split(output: bytes) -> list[str]:

@@ -98,6 +98,9 @@ class WorktreeHandlers:
             if isinstance(plan, Mending):
                 raise _stopped_by(plan, site, agent)
             if not plan.done:
+                if agent and agent.is_mid_script:
+                    cut = f"{agent.name}'s program has not finished: it sleeps, and will be ended"
+                    return evolve(plan, lines=(*plan.lines, cut))
                 return plan
             self._log(site, agent, "land", plan.title)
             if agent and (agent.is_working or agent.tasks or _last_turn(agent) != last_turn):

@@ -12,6 +12,7 @@ from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.checks import CheckState
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, Reply
+from unstuck.core.host import Waiting
 from unstuck.core.queue import QueueState
 from unstuck.core.routines import Done, Routine
 from unstuck.core.saved import SavedSession
@@ -128,6 +129,14 @@ class Session:
         return (
             not detector.exited and (detector.working or mid_turn)
         ) or self.parts.verifier.is_busy
+
+    @property
+    def is_mid_script(self) -> bool:
+        """A program that shows no turns is asking, or is not reading its terminal."""
+        detector = self._detector
+        if detector.is_asking:
+            return not detector.is_agent
+        return detector.unrecognised and self.context.host.pty.waiting() is Waiting.ELSEWHERE
 
     @property
     def repeats_calls(self) -> bool:

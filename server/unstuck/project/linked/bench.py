@@ -9,10 +9,11 @@ from pathlib import Path
 
 from attrs import frozen
 
-from unstuck.project.git import Git, joined, split
+from unstuck.project.git import Git, joined, persons_git, split
 from unstuck.project.linked.site import WorktreeSite
-from unstuck.project.worktree import find_worktree
+from unstuck.project.worktree import find_worktree, is_checkout
 
+_SUBMODULE = "160000"
 _FOLDER = "unstuck"
 """In the worktree's own git folder, where git's settings by `includeIf` still apply."""
 _SHOWN = "shown"
@@ -46,7 +47,7 @@ class TreeChange:
 
     @property
     def is_submodule(self) -> bool:
-        return self.mode == "160000"
+        return self.mode == _SUBMODULE
 
 
 @contextmanager
@@ -120,13 +121,27 @@ def _put_back(site: WorktreeSite, git: Git) -> None:
             for each in changes_between(git, shown, now)
             if not each.is_gone and (site.root / each.path).lstat().st_size
         }
-        back = (each for each in changes_between(git, shown, own) if each.path not in edited)
+        back = [each for each in changes_between(git, shown, own) if each.path not in edited]
+        for change in (each for each in back if each.old_mode == _SUBMODULE):
+            _put_submodule_back(site, change)
         draft = git.with_variables(GIT_INDEX_FILE=f"{git.variables['GIT_DIR']}/draft")
         draft.run("read-tree", now)
         entries = joined(f"{each.mode} {each.blob}\t{each.path}" for each in back)
         draft.run("update-index", "-z", "--index-info", stdin=entries)
         git.run("read-tree", "-m", "-u", now, draft.line("write-tree", "--missing-ok"))
     note.unlink(missing_ok=True)
+
+
+def _put_submodule_back(site: WorktreeSite, change: TreeChange) -> None:
+    folder = site.root / change.path
+    git = persons_git(folder, site.env)
+    if not is_checkout(folder):
+        return
+    if change.is_submodule:
+        git.ask("checkout", "--detach", change.blob)
+    elif git.ask("status", "--porcelain") == "":
+        shutil.rmtree(folder)
+        folder.mkdir()
 
 
 @contextmanager

@@ -5,6 +5,7 @@ The commits are made on a bench, so until the one fast-forward at the end no bra
 
 from __future__ import annotations
 
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -14,28 +15,30 @@ from attrs import frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.forked import tell
-from unstuck.project.git import Git, GitError, persons_git, split
+from unstuck.project.git import FETCH, Git, persons_git, split
 from unstuck.project.linked import removing
 from unstuck.project.linked.bench import (
+    TreeChange,
     changes_between,
     over_files,
     put_files_back,
     showing,
     without_files,
 )
+from unstuck.project.linked.forwarding import fast_forward
 from unstuck.project.linked.lines import how_it_failed, last_lines, require_wanted, run_shown
 from unstuck.project.linked.planning import (
     LandingPlan,
     Mending,
     NeedsMendingError,
     catching_up,
+    home_of,
     in_the_way,
     merged_tree,
-    own_submodule_commits,
     plan_landing,
-    require_room,
 )
 from unstuck.project.linked.site import WorktreeSite, branch_of, listed
+from unstuck.project.worktree import is_checkout
 from unstuck.settings import Settings
 from unstuck.text.counting import counted
 from unstuck.text.masking import plain_line
@@ -43,9 +46,9 @@ from unstuck.wire.landing import LandParams, WorktreePlan
 
 SIGNING_MS = 20_000
 """Time to touch a key or to type into a dialog. After that, nobody is taken to be there."""
-_FETCH = (
-    *("-c", "protocol.file.allow=always", "fetch"),
-    *("--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc"),
+_DEPENDENCIES = re.compile(
+    r"(?:.*/)?(?:.*[.-]lock(?:b|file|\.json|\.yaml)?|package\.json|pyproject\.toml|setup\.(?:py|cfg)"
+    r"|requirements.*\.txt|environment\.ya?ml|Pipfile|Gemfile|composer\.json|go\.mod|mix\.exs)"
 )
 
 
@@ -95,10 +98,10 @@ class Landing:
         result = self._on_top(plan, self._commit(plan, bench))
         self._check(plan, bench, result)
         require_wanted()
-        self._fast_forward(plan, result)
+        hooks = fast_forward(site, plan, result)
         commits = site.shared.line("rev-list", f"{plan.tip}..{result}").split()
         got = f"{plan.base} has {counted(len(commits), 'new commit')}, up to {result[:8]}"
-        lines = (f"{got}. Nothing was pushed", *self._notices(plan))
+        lines = (f"{got}. Nothing was pushed", *hooks, *self._notices(plan))
         return WorktreePlan(f"Landed {site.name} on {plan.base}", lines, plan.id, done=True)
 
     def _commits_files(self, plan: LandingPlan) -> bool:
@@ -192,8 +195,10 @@ class Landing:
             cause = f"{plan.base} now has files that are ignored in the worktree: {listed(paths)}"
             raise NeedsMendingError(cause, f"{cause}. Move them away. {catching_up(plan.base)}")
         shown, cwd = f"`{plain_line(line, 200)}`", Path(site.record.cwd or site.root)
-        tell(f"Checking the result with {shown}")
         with showing(site, bench, tree):
+            _follow_submodules(site, plan, arriving)
+            self._set_up_again(arriving)
+            tell(f"Checking the result with {shown}")
             checked = run_shown(line, cwd, site.agents_env, self.settings.verify_timeout_ms)
         if checked.exit_code != 0:
             cause = f"On top of {plan.base}, {shown} {how_it_failed(checked)}"
@@ -202,25 +207,25 @@ class Landing:
             task = f"{cause}. {first}Fix the cause, without weakening the check. It said:\n{said}"
             raise NeedsMendingError(f"{cause}\n{said}".rstrip(), task)
 
-    def _fast_forward(self, plan: LandingPlan, result: str) -> None:
-        site, base = self.site, plan.base
-        if site.tip_of(base) != plan.tip:
-            raise UnstuckError(Code.CONFLICT, f"{base} has moved meanwhile. Land it again")
-        require_room(site, plan)
-        for change, home in own_submodule_commits(site, plan):
-            kept = f"{change.blob}:refs/heads/{site.name}-{change.blob[:8]}"
-            persons_git(home, site.env).run(*_FETCH, str(site.root / change.path), kept)
-        tell(f"Fast-forwarding {base}")
-        try:
-            if checkout := site.checkout_of(base):
-                plain = ("-c", f"branch.{base}.mergeOptions=", "merge", "--no-verify-signatures")
-                careful = ("--ff-only", "--no-overwrite-ignore", "--no-autostash")
-                persons_git(checkout, site.env).run(*plain, *careful, result)
-            else:
-                # Unlike `update-ref`, this refuses a branch that is being rebased.
-                site.shared.run(*_FETCH, site.record.repository, f"{result}:refs/heads/{base}")
-        except GitError as error:
-            raise UnstuckError(Code.CONFLICT, f"{base} was not moved. {error}") from None
+    def _set_up_again(self, arriving: list[TreeChange]) -> None:
+        """Where the base has changed the dependencies. If that fails, the check will say so."""
+        site, line = self.site, self.settings.setup
+        if line and (paths := [it.path for it in arriving if _DEPENDENCIES.fullmatch(it.path)]):
+            tell(f"Setting up again, for {listed(paths)}: `{plain_line(line, 200)}`")
+            run_shown(line, site.root, site.agents_env, self.settings.setup_timeout_ms)
+
+
+def _follow_submodules(site: WorktreeSite, plan: LandingPlan, arriving: list[TreeChange]) -> None:
+    """Gives those that the base has added or moved their commits, from the person's own copies."""
+    for change in (each for each in arriving if each.is_submodule):
+        folder, home = site.root / change.path, home_of(site, plan) / change.path
+        git = persons_git(folder, site.env)
+        if is_checkout(home) and change.is_new:
+            git.ask("clone", "--shared", "--no-checkout", str(home), ".")
+        elif is_checkout(home) and is_checkout(folder):
+            git.ask(*FETCH, str(home), change.blob)
+        if not is_checkout(folder) or git.ask("checkout", "--detach", change.blob) is None:
+            tell(f"The submodule {change.path} could not be given its commit of {plan.base}")
 
 
 def _require_identity(git: Git) -> None:

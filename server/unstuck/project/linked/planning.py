@@ -115,11 +115,16 @@ def in_the_way(root: Path, changes: list[TreeChange]) -> Iterator[str]:
                     yield path
 
 
+def home_of(site: WorktreeSite, plan: LandingPlan) -> Path:
+    """The checkout that has the person's own copies of the submodules."""
+    return site.checkout_of(plan.base) or main_checkout(Path(site.record.repository))
+
+
 def own_submodule_commits(
     site: WorktreeSite, plan: LandingPlan
 ) -> Iterator[tuple[TreeChange, Path]]:
     """Those that the work points to and that were made in the worktree, with where each belongs."""
-    home = site.checkout_of(plan.base) or main_checkout(Path(site.record.repository))
+    home = home_of(site, plan)
     for change in plan.changes:
         if change.is_submodule and is_checkout(folder := site.root / change.path):
             git = persons_git(folder, site.env)
