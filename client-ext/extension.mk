@@ -5,9 +5,11 @@ PLAYWRIGHT_READY = $(VENV)/.playwright
 # The server's libraries as wheels, for the test of the extension's own install, which is offline.
 WHEELHOUSE = $(TOOLS)/wheelhouse
 EDITORS = $(TOOLS)/editors
+# The web page's bundle is committed, so that an install needs no npm.
+PAGE = server/unstuck/cli/web/static
 EDITOR_TESTS ?= tests/editor
 
-.PHONY: protocol vsix check-ext editors test-editor screenshots
+.PHONY: protocol vsix page check-ext editors test-editor screenshots
 
 protocol: $(VENV_READY)
 	$(PYTHON) -m protocol.generate
@@ -19,25 +21,31 @@ vsix: $(VENV_READY) $(EXT_READY)
 	mkdir -p $(dir $(VSIX))
 	cd client-ext && npm run --silent build && npm run --silent package -- --out $(abspath $(VSIX))
 
+page: $(EXT_READY)
+	cd client-ext && npm run --silent build-page -- --outdir=$(abspath $(PAGE))
+
 check-ext: $(EXT_READY)
 	cd client-ext && npm run --silent check
+	$(MAKE) --silent page PAGE=dist/page
+	@cmp dist/page/page.js $(PAGE)/page.js && cmp dist/page/page.css $(PAGE)/page.css || { \
+		echo "The web page's bundle is out of date. Run: make page" >&2; exit 1; }
 
-# Each of the two comes from conda-forge unless it is on PATH.
+# Each comes from conda-forge unless it is on PATH.
 editors:
-	@for program in code-server nvim; do \
+	@for program in code-server nvim ntfy caddy; do \
 		command -v $$program >/dev/null || test -x $(EDITORS)/$$program/bin/$$program || { \
 			command -v micromamba >/dev/null || { \
 				echo "The editor tests need $$program, or micromamba to install it, on PATH." >&2; \
 				exit 1; }; \
 			micromamba create --quiet --yes --prefix $(abspath $(EDITORS))/$$program \
-				--channel conda-forge $$program || exit; }; \
+				--override-channels --channel conda-forge $$program || exit; }; \
 	done
 
 test-editor: vsix editors $(TOOLS_READY) $(PLAYWRIGHT_READY) $(WHEELHOUSE)/.ready
 	$(OFFLINE) $(PYTHON) -m pytest -q -p tests.editor.plugin --vsix $(VSIX) $(EDITOR_TESTS)
 
 screenshots:
-	$(MAKE) test-editor EDITOR_TESTS=tests/editor/screenshots.py
+	$(MAKE) test-editor EDITOR_TESTS="tests/editor/screenshots.py tests/editor/phone/screenshots.py"
 
 $(EXT_READY): client-ext/package-lock.json
 	cd client-ext && npm ci --no-audit --no-fund --loglevel error

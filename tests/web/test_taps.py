@@ -69,7 +69,7 @@ def asking(kind, **options):
         ("plan", {"option:yes", "option:no", "approve", "answer"}),
         ("question", {"option:yes", "option:no", "option:odd", "approve", "answer"}),
         ("trust", {"option:no"}),
-        ("other", {"option:yes", "option:no", "approve"}),
+        ("other", {"option:no"}),
     ],
 )
 def test_no_answer_allows_for_good_or_types_into_a_program(kind, allowed):

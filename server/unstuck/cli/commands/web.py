@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--url", type=_url, help="where tailscale serve or your proxy shows it")
     parser.add_argument("-d", "--detach", action="store_true", help="leave it in the background")
+    parser.add_argument("--listener", type=int, help=argparse.SUPPRESS)
     add_json(parser)
 
 
@@ -57,6 +58,8 @@ def run(args: argparse.Namespace) -> int:
             cause = f"no device has the id '{args.device}'; `unstuck web devices` lists them"
             raise UnstuckError(Code.INVALID_PARAMS, cause)
         return _list(args, revoked, "Revoked ")
+    if args.listener is not None and (own := WebAddressStore(paths.state_folder()).running()):
+        return _serve(socket.socket(fileno=args.listener), own, devices)
     return _start(args, devices)
 
 
@@ -74,9 +77,6 @@ def _start(args: argparse.Namespace, devices: DeviceStore) -> int:
                 cause = f"it runs already, on port {running.port} as {running.url}"
                 raise UnstuckError(Code.INVALID_PARAMS, f"{cause}; `unstuck web stop` ends that")
             return _show_link(args, running, devices)
-        # aiohttp is slow to import.
-        from unstuck.cli.web.serving import serve
-
         listener = _listen(DEFAULT_PORT if args.port is None else args.port)
         shared.join_or_start().socket.close()
         port, pid = listener.getsockname()[1], detach() if args.detach else 0
@@ -85,8 +85,15 @@ def _start(args: argparse.Namespace, devices: DeviceStore) -> int:
         if pid or not args.detach:
             addresses.publish(address)
             _show_link(args, address, devices)
-    if not pid:
-        asyncio.run(serve(listener, address, devices))
+    return 0 if pid else _serve(listener, address, devices)
+
+
+def _serve(listener: socket.socket, address: WebAddress, devices: DeviceStore) -> int:
+    # aiohttp is slow to import.
+    from unstuck.cli.web.serving import serve
+
+    listener.set_inheritable(False)
+    asyncio.run(serve(listener, address, devices))
     return 0
 
 

@@ -26,21 +26,35 @@ _TIME = "%H:%M:%S"
 
 def page(report: AgentReport, width: int, *, everything: bool) -> Iterator[Line]:
     """Unless `everything` is asked for, routine approvals and changes of state are only summed."""
-    yield Line(report.name, Style.BOLD) + Line(
-        f"  {report.agent_id} · {wording.short_path(report.cwd)} · {_ending(report)}", Style.DIM
-    )
+    yield title_of(report)
     for task in report.tasks:
         yield from task_lines(task, report.turns, width, everything=everything)
     if report.end > report.start:
         yield _strip(report, min(width, WIDEST))
     ends = (Line(wording.clock(each), Style.DIM) for each in (report.start, report.end))
     yield spread(next(ends), next(ends), min(width, WIDEST))
+    yield from totals_of(report)
+    for line in table(event_rows(report, everything=everything)):
+        yield Line("  ") + line
+    yield from _approved(report, width)
+
+
+def title_of(report: AgentReport) -> Line:
+    return Line(report.name, Style.BOLD) + Line(
+        f"  {report.agent_id} · {wording.short_path(report.cwd)} · {_ending(report)}", Style.DIM
+    )
+
+
+def totals_of(report: AgentReport) -> Iterator[Line]:
     yield _times(report)
     yield _counts(report)
     if used := in_full(report.usage):
         yield Line(f"used {used}")
     if report.coverage:
         yield _coverage(report)
+
+
+def event_rows(report: AgentReport, *, everything: bool) -> list[list[Line]]:
     events = [
         (interval.start, _interval_row(interval))
         for interval in report.timeline
@@ -50,9 +64,7 @@ def page(report: AgentReport, width: int, *, everything: bool) -> Iterator[Line]
         for action in report.actions
         if everything or action.action not in ("approve", "select")
     ]
-    for line in table([row for _, row in sorted(events, key=lambda event: event[0])]):
-        yield Line("  ") + line
-    yield from _approved(report, width)
+    return [row for _, row in sorted(events, key=lambda event: event[0])]
 
 
 def _ending(report: AgentReport) -> str:

@@ -13,6 +13,7 @@ from attrs import define, field
 from unstuck.cli.client import shared
 from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.web.permissions import for_a_browser
+from unstuck.cli.web.process import installed_build
 from unstuck.errors import UnstuckError
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class Follower:
 class Feed:
     def __init__(self) -> None:
         self.followers: set[Follower] = set()
+        self._build = installed_build()
         self._agents: dict[str, Snapshot] = {}
         self._generation: int | None = None
         self._paused = False
@@ -54,6 +56,7 @@ class Feed:
         ids = self._agents.keys() if changed is None else changed
         return {
             "now": round(time.time() * 1000),
+            "build": self._build,
             "generation": self._generation,
             "paused": self._paused,
             "outage": self._outage,
@@ -63,12 +66,15 @@ class Feed:
         }
 
     async def run(self) -> None:
+        """Returns when a server has started and this process's code is no longer installed."""
         while True:
             try:
                 connection = await asyncio.to_thread(shared.join, quietly=True)
                 if connection is None:
                     raise ServerGone("no server is running")
                 with connection.socket:
+                    if await asyncio.to_thread(installed_build) != self._build:
+                        return
                     await self._follow(connection)
             except (UnstuckError, OSError) as error:
                 if self._outage != (outage := str(error)[:1].upper() + str(error)[1:]):

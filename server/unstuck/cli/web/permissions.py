@@ -67,13 +67,14 @@ def _is_allowed(offer: Offer, agent: Snapshot) -> bool:
     if offer["id"] in ("answer", "submit"):
         # Anywhere else, an answer's text would be keys for whatever program reads them.
         return prompt["kind"] in ("question", "plan") and agent["cliType"] != "other"
-    return _holds_only_for_now(offer["id"].partition("option:")[2], prompt)
+    return _holds_only_for_now(offer["id"].partition("option:")[2], prompt, agent["cliType"])
 
 
-def _holds_only_for_now(option_id: str, prompt: Prompt) -> bool:
+def _holds_only_for_now(option_id: str, prompt: Prompt, cli_type: str) -> bool:
     """Whether the option neither allows for good nor raises the CLI's mode. Empty is Approve."""
     kind = next((it["kind"] for it in prompt["options"] if it["id"] == option_id), "allow_once")
-    if prompt["kind"] == "trust":
+    # A plain "Yes" in a CLI's unknown dialog may change one of its settings.
+    if prompt["kind"] == "trust" or (prompt["kind"] == "other" and cli_type != "other"):
         return kind == "reject"
     return kind in ("allow_once", "reject") or (kind == "other" and prompt["kind"] == "question")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -17,7 +18,6 @@ from aiohttp.typedefs import Handler
 from attrs import frozen
 
 from unstuck import limits
-from unstuck.cli.client.daemon import own_command
 from unstuck.cli.web import calls
 from unstuck.cli.web.access import Access
 from unstuck.cli.web.feed import Feed
@@ -105,7 +105,7 @@ class Routes:
 
     async def _report(self, request: web.Request) -> web.Response:
         self._access.device_of(request)
-        command = own_command("report", "--json")
+        command = [sys.executable, "-P", "-m", "unstuck.cli.web.night"]
         async with self._one_report:
             try:
                 done = await asyncio.to_thread(

@@ -1,4 +1,4 @@
-"""Serves the page on a socket until a signal ends the process."""
+"""Serves the page on a socket until a signal ends the process, or an upgrade renews it."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from aiohttp import web
 from unstuck import limits
 from unstuck.cli.web.access import Access
 from unstuck.cli.web.feed import Feed
+from unstuck.cli.web.process import become_installed_build
 from unstuck.cli.web.routes import Routes
 from unstuck.store.devices import DeviceStore
 from unstuck.store.web_address import WebAddress
@@ -34,7 +35,8 @@ async def serve(listener: socket.socket, address: WebAddress, devices: DeviceSto
     )
     await runner.setup()
     assert runner.server
-    server = await loop.create_server(partial(_admit, runner.server, routes.streams), sock=listener)
+    admit = partial(_admit, runner.server, routes.streams)
+    server = await loop.create_server(admit, sock=listener.dup())
     following = loop.create_task(feed.run())
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, following.cancel)
@@ -42,6 +44,8 @@ async def serve(listener: socket.socket, address: WebAddress, devices: DeviceSto
         await following
     server.close()
     await runner.cleanup()
+    if not following.cancelled():
+        become_installed_build(listener)
 
 
 def _admit(server: web.Server, streams: set[object]) -> asyncio.Protocol:

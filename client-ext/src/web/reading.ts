@@ -1,0 +1,44 @@
+/** What is too long for a card: a diff, a plan, and an agent's screen. */
+
+import type { Agent } from "../agentList";
+import { rowsOf } from "../fileChanges";
+import { timeline } from "../page/card";
+import { diffOf } from "../page/diff";
+import { type Child, h } from "../page/dom";
+import type { Diff, FileChange } from "../protocol";
+import { isWorthTelling } from "../reports";
+import type { View } from "./api";
+
+const CUT = "The rest is too long to be shown.";
+
+export function changeBody({ diff, truncated }: FileChange): Child[] {
+  return [diffOf(rowsOf(diff)), truncated && h("p.notice", {}, CUT)];
+}
+
+export function patchBody({ patch, truncated, notices }: Diff): Child[] {
+  const files = patch.split(/^diff --git /m).slice(1);
+  return [
+    ...notices.map((notice) => h("p.notice", {}, notice)),
+    files.length === 0 && h("p", {}, "There is no change to show."),
+    ...files.flatMap((file) => {
+      const [names = "", ...head] = file.trimEnd().split("\n");
+      const rows = rowsOf(file);
+      return [
+        h("h3", {}, names.replace(/^a\/(.*) b\/\1$/, "$1")),
+        diffOf(rows.length > 0 ? rows : head),
+      ];
+    }),
+    truncated && h("p.notice", {}, CUT),
+  ];
+}
+
+export function screenBody(agent: Agent, { screen, tasks, actions }: View): Child[] {
+  const text = screen.map((row) => row.trimEnd()).join("\n");
+  const queued = tasks.map(({ id, text }) => h("li", { "data-key": String(id) }, text));
+  return [
+    h("pre.screen", { tabindex: "0", "aria-label": "Its screen" }, text.trimEnd()),
+    ...(queued.length > 0 ? [h("h3", {}, "Queued"), h("ol.queued", {}, ...queued)] : []),
+    h("h3", {}, "Lately"),
+    timeline(agent, actions.filter(isWorthTelling)),
+  ];
+}
