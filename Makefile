@@ -66,7 +66,7 @@ check: $(VENV_READY)
 	$(PYTHON) -m mypy
 	$(VENV)/bin/lint-imports
 
-bench: $(VENV_READY)
+bench: $(VENV_READY) $(VENV)/.playwright
 	$(PYTHON) -m tests.bench.run
 
 wheel: $(VENV_READY)

@@ -1,4 +1,4 @@
-"""Measures each speed mark, with its baseline in the same run. Needs Linux and tmux.
+"""Measures each speed mark, with its baseline in the same run. Needs Linux, tmux and Chromium.
 
 python -m tests.bench.run [NAME...]
 """
@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.bench import checkpoints, emulation, hooks, hosts, stalls
+from tests.bench import checkpoints, emulation, hooks, hosts, page, stalls
 from tests.bench.takeover import measure as measure_takeover
 from tests.cli.sandbox import Sandbox
 from tests.support.client import until
@@ -182,6 +182,13 @@ def removes():
         yield report(f"120 removes, {how}", figure, "50 ms", stall <= 50)
 
 
+def web():
+    marks = (("page of 48, until usable", 1000), ("prompt to the page", 200))
+    for (what, mark), times in zip(marks, page.measure(48, WARM_UP_S), strict=True):
+        figure = f"median {statistics.median(times):.0f} ms, worst {max(times):.0f} ms"
+        yield report(what, figure, f"{mark} ms", max(times) <= mark)
+
+
 BENCHMARKS = {
     each.__name__: each
     for each in (
@@ -196,6 +203,7 @@ BENCHMARKS = {
         checkpoint,
         stored,
         removes,
+        web,
     )
 }
 

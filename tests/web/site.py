@@ -20,9 +20,11 @@ class Reply(NamedTuple):
 
 
 class Site:
-    def __init__(self, sandbox, *options):
+    def __init__(self, sandbox, *options, env=None):
         self.sandbox = sandbox
-        self.started = sandbox.json("web", "-d", "--port", 0, *options)
+        self.started = json.loads(
+            sandbox.out("web", "-d", "--port", 0, "--json", *options, env=env)
+        )
         self.port = self.started["port"]
 
     def new_secret(self):

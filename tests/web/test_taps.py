@@ -1,7 +1,11 @@
 """What a paired browser can and can't do."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
+import unstuck
 from tests.cli.scenes import BOX, dialog
 from tests.support.client import until
 from tests.web.site import Site
@@ -44,6 +48,21 @@ def test_a_held_prompt_takes_a_second_tap_and_the_log_names_the_device(own_sandb
     assert [each["name"] for each in browser.request("api/report").json["agents"]] == ["front"]
 
 
+def test_after_an_upgrade_a_reload_renews_the_web_process(own_sandbox, tmp_path):
+    package = shutil.copytree(Path(unstuck.__file__).parent, tmp_path / "installed/unstuck")
+    own_sandbox.client()
+    browser = Site(own_sandbox, env={"PYTHONPATH": str(package.parent)}).pair()
+    with browser.events() as events:
+        old = next(news for news in events if not news["outage"])
+        (package / "cli/web/static/new.txt").write_text("New")
+        own_sandbox.out("reload")
+        assert {news["build"] for news in events} <= {old["build"]}
+    assert browser.request("new.txt").text == "New"
+    with browser.events() as events:
+        assert next(news for news in events if not news["outage"])["build"] != old["build"]
+    assert own_sandbox.json("web", "stop") == {"stopped": True}
+
+
 def asking(kind, **options):
     """An agent with a prompt whose options have these kinds."""
 
@@ -65,16 +84,24 @@ def asking(kind, **options):
 @pytest.mark.parametrize(
     ("kind", "allowed"),
     [
-        ("command", {"option:yes", "option:no", "approve"}),
-        ("plan", {"option:yes", "option:no", "approve", "answer"}),
-        ("question", {"option:yes", "option:no", "option:odd", "approve", "answer"}),
-        ("trust", {"option:no"}),
-        ("other", {"option:no"}),
+        ("command", {"approve"}),
+        ("plan", {"approve", "answer"}),
+        (
+            "question",
+            {"option:yes", "option:always", "option:no", "option:odd", "approve", "answer"},
+        ),
+        ("trust", set()),
+        ("other", set()),
     ],
 )
 def test_no_answer_allows_for_good_or_types_into_a_program(kind, allowed):
     agent = asking(kind, yes="allow_once", always="allow_always", no="reject", odd="other")
     assert {each["id"] for each in for_a_browser(agent)["offers"]} == allowed | {"queueTask"}
+
+
+def test_no_text_reaches_a_program_that_is_no_agent():
+    shell = asking("question") | {"cliType": "other"}
+    assert [each["id"] for each in for_a_browser(shell)["offers"] if each["text"]] == []
 
 
 @pytest.mark.parametrize("text", ["!rm -r .", " \n/permissions", "\x1b\u200b!id", " "])

@@ -10,7 +10,9 @@ export function composerBox(agent: Agent, composer: Composer): Child {
   const offer = offerOf(agent, offerId);
   if (!offer) return null;
   const cancel = { command: "closeComposer", target: targetOf(agent) } as const;
-  const placeholder = isTouchScreen() ? "" : "Enter sends, and Shift+Enter adds a line";
+  const placeholder = isTouchScreen()
+    ? "What should it do?"
+    : "Enter sends, and Shift+Enter adds a line";
   return h(
     "section.composer",
     { "data-target": JSON.stringify(targetOf(agent, offer)), "aria-busy": String(isSending) },

@@ -35,6 +35,7 @@ export interface Night {
   needs: Line[];
   titles: string[];
   rows: Line[][];
+  spent: Line[];
   agents: NightOfAgent[];
 }
 

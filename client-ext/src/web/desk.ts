@@ -95,7 +95,7 @@ export class Desk {
     if (offer.id === "reviewChanges") return this.showChanges(target);
     if (offer.text?.multiline) return this.compose(target, offer);
     const reason = offerOf(agent, "denyWithReason") && this.stateOf(agent).draft.trim();
-    if (reason && refuses(agent, offer)) {
+    if (reason && offer.id === "deny") {
       return this.answer({ ...target, text: reason }, "denyWithReason");
     }
     // Ticks with no text are another offer's.
@@ -192,9 +192,4 @@ export class Desk {
 function tap({ generation, agentId, promptId, offer }: Target, offerId: string, more = {}) {
   const named = offer && !("promptId" in offer.params) ? null : promptId;
   return call("tap", { generation, agentId, promptId: named, offerId, ...more });
-}
-
-function refuses({ prompt }: Agent, { id, params }: Offer): boolean {
-  const picked = prompt?.options.find((option) => option.id === params.optionId);
-  return id === "deny" || picked?.kind === "reject";
 }

@@ -140,7 +140,7 @@ function content(): Child[] {
 }
 
 function noAgents(): HTMLElement {
-  const how = ["Start one with ", h("code", {}, "unstuck run"), ", and it shows here."];
+  const how = ["Start one with ", h("code", {}, "unstuck run"), "."];
   return h("section.welcome", {}, h("h2", {}, "No agent is running"), h("p", {}, ...how));
 }
 

@@ -33,7 +33,10 @@ export function patchBody({ patch, truncated, notices }: Diff): Child[] {
 }
 
 export function screenBody(agent: Agent, { screen, tasks, actions }: View): Child[] {
-  const text = screen.map((row) => row.trimEnd()).join("\n");
+  const text = screen
+    .map((row) => row.trimEnd())
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n");
   const queued = tasks.map(({ id, text }) => h("li", { "data-key": String(id) }, text));
   return [
     h("pre.screen", { tabindex: "0", "aria-label": "Its screen" }, text.trimEnd()),

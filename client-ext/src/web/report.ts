@@ -5,15 +5,16 @@ import { clock } from "../wording";
 import type { Line, Night, NightOfAgent } from "./api";
 
 const CATEGORIES = ["working", "blocked", "resting"];
-const TICKS = 4;
+const TICKS = 3;
 
-export function report({ needs, titles, rows, agents }: Night): Child[] {
+export function report({ needs, titles, rows, spent, agents }: Night): Child[] {
   const [heading, ...lines] = needs;
   if (agents.length === 0) return [h("p.welcome", {}, "No agent ran in the last 24 hours.")];
   return [
     heading && h("section.needs", {}, drawn("h2", heading), ...lines.map((it) => drawn("p", it))),
     h("section", {}, h("h2", {}, "The night"), ...night(agents)),
-    rows.length > 0 && h("section", {}, table(titles, rows)),
+    h("section", {}, table(titles, rows)),
+    spent.length > 0 && h("section.spent", {}, ...spent.map((line) => drawn("p", line))),
     ...agents.map(story),
   ];
 }
@@ -36,8 +37,9 @@ function night(agents: NightOfAgent[]): Child[] {
     const sums = totals[0]?.map(([text]) => text).join("") ?? "";
     return [h("span.who", {}, name), h("div.bar", { role: "img", "aria-label": sums }, ...spans)];
   });
+  const precision = last - first < TICKS * 60_000 ? "medium" : "short";
   const ticks = Array.from({ length: TICKS }, (_, index) =>
-    h("span", {}, clock(first + (index * (last - first)) / (TICKS - 1))),
+    h("span", {}, clock(first + (index * (last - first)) / (TICKS - 1), precision)),
   );
   return [
     h("div.night", {}, ...bars, h("div.axis", {}, ...ticks)),

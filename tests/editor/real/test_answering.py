@@ -149,7 +149,7 @@ class Person:
             self._send("Plan", Tool("EnterPlanMode", {}), Say("Planning."))
         else:
             self._send("Plan", Tool("enter_plan_mode", {"reason": "Big"}), Say("Planning."))
-            press(self.card, "Approve")
+            self._approve_what_is_held()
         expect(self.card.locator(".answer")).to_contain_text("Planning.")
         named = re.search(r"\.claude/plans/[\w-]+\.md|\.gemini/tmp/[\w/-]*/plans\b", self._told())
         place = self.bench.machine.home / named[0]
@@ -158,6 +158,9 @@ class Person:
         place.mkdir(parents=True, exist_ok=True)
         (place / "coupons.md").write_text(PLAN)
         return [Tool("exit_plan_mode", {"plan_filename": "coupons.md"})]
+
+    def _approve_what_is_held(self):
+        press(self.card, "Approve")
 
     def _wait_until_whole(self):
         expect(self.card.locator(".cut")).to_have_count(0)

@@ -7,12 +7,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from unstuck.cli.drawing.lines import Line
+from unstuck.cli.drawing.quotas import quota_lines
+from unstuck.cli.drawing.wording import now_ms
 from unstuck.cli.report.gathering import reports_since
 from unstuck.cli.report.needs import opening
-from unstuck.cli.report.overview import TITLES, overview_cells
+from unstuck.cli.report.overview import TITLES, overview_cells, spending_lines
 from unstuck.cli.report.page import event_rows, title_of, totals_of
 from unstuck.cli.report.totals import AgentReport
 from unstuck.cli.report.turns import UNBOUNDED, task_lines
+from unstuck.config import paths
+from unstuck.parsing.convert import to_wire
+from unstuck.store.quotas import QuotaStore
 
 _DAY_MS = 24 * 3_600_000
 _Pieces = list[tuple[str, str]]
@@ -21,10 +26,12 @@ _Pieces = list[tuple[str, str]]
 def night() -> dict[str, Any]:
     told = reports_since(_DAY_MS)
     reports = [report for report, _ in told]
+    quotas = [to_wire(quota) for quota in QuotaStore(paths.state_folder()).all()]
     return {
         "needs": _styled(opening(reports, UNBOUNDED)),
         "titles": TITLES,
         "rows": [_styled(overview_cells(report.name, overview)) for report, overview in told],
+        "spent": _styled((*spending_lines(reports), *quota_lines(quotas, now_ms()))),
         "agents": [_of_agent(report) for report in reports],
     }
 

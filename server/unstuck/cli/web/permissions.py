@@ -9,11 +9,11 @@ from attrs import frozen
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import Offer, Prompt, Snapshot
+    from unstuck.cli.client.wire import Offer, Snapshot
 
 _ALWAYS = (
     *("deny", "denyWithReason", "cancelCountdown", "markSeen"),
-    *("interrupt", "queueTask", "resumeQueue", "reviewChanges"),
+    *("interrupt", "resumeQueue", "reviewChanges"),
 )
 _COMMAND_SIGNS = ("!", "/")
 """A CLI takes a message that starts so for a shell line, or for a command such as /permissions."""
@@ -61,22 +61,21 @@ def request_for(tap: Tap, agent: Snapshot) -> tuple[str, dict[str, Any]]:
 def _is_allowed(offer: Offer, agent: Snapshot) -> bool:
     if offer["id"] in _ALWAYS:
         return True
-    prompt = agent["prompt"]
+    prompt, is_cli = agent["prompt"], agent["cliType"] != "other"
+    if offer["id"] == "queueTask":
+        # Another program, such as a shell, would run the text.
+        return is_cli
     if prompt is None or offer["method"] not in ("agent/approve", "agent/answer"):
         return False
     if offer["id"] in ("answer", "submit"):
         # Anywhere else, an answer's text would be keys for whatever program reads them.
-        return prompt["kind"] in ("question", "plan") and agent["cliType"] != "other"
-    return _holds_only_for_now(offer["id"].partition("option:")[2], prompt, agent["cliType"])
-
-
-def _holds_only_for_now(option_id: str, prompt: Prompt, cli_type: str) -> bool:
-    """Whether the option neither allows for good nor raises the CLI's mode. Empty is Approve."""
-    kind = next((it["kind"] for it in prompt["options"] if it["id"] == option_id), "allow_once")
+        return prompt["kind"] in ("question", "plan") and is_cli
+    if prompt["kind"] == "question":
+        return True
     # A plain "Yes" in a CLI's unknown dialog may change one of its settings.
-    if prompt["kind"] == "trust" or (prompt["kind"] == "other" and cli_type != "other"):
-        return kind == "reject"
-    return kind in ("allow_once", "reject") or (kind == "other" and prompt["kind"] == "question")
+    is_lasting = prompt["kind"] == "trust" or (prompt["kind"] == "other" and is_cli)
+    # Approve allows once. Any other option may allow for good, or raise the CLI's own mode.
+    return offer["id"] == "approve" and not is_lasting
 
 
 def _plain_message(text: str) -> str:
