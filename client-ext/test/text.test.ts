@@ -52,7 +52,6 @@ test("an agent can't add a line to the audit log", () => {
     paths: [],
     device: null,
     run: "",
-    device: null,
   };
   const log = auditLogText([
     { ...action, actor: "person", name: forged, subject: forged, reason: forged },
