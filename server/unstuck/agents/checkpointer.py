@@ -14,8 +14,8 @@ from typing import TypeVar
 from attrs import evolve
 
 from unstuck.agents.aftermath import NO_FIRST, Aftermaths
+from unstuck.agents.checkpoint_project import own_worktree
 from unstuck.agents.launch import Launch, epoch_now
-from unstuck.agents.own_worktree import own_worktree
 from unstuck.agents.services import Services
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints, are_wanted
 from unstuck.core.context import Context
