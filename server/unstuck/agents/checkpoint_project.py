@@ -1,22 +1,49 @@
-"""Finds the worktree that a CLI has made for itself, as with `claude -w`."""
+"""Which project an agent's checkpoints are of, and why there may be none."""
 
 from __future__ import annotations
+
+import os
+import shutil
 
 from unstuck.agents.launch import Launch
 from unstuck.core.context import Context
 from unstuck.process import running
-from unstuck.project.worktree import Worktree, find_worktree
+from unstuck.project.worktree import Worktree, find_worktree, is_checkout
+
+NONE_MADE = "No checkpoints are made, since this folder"
 
 
-def own_worktree(context: Context, launch: Launch) -> Worktree | None:
-    """None unless the command asks for one, and the CLI has gone there by now."""
-    grammar, pid, started_in = context.profile.launch, context.identity.pid, launch.worktree
-    words = " ".join(context.identity.command).replace("=", " ").split()
-    if not (grammar and any(option in words for option in grammar.new_only)):
-        return None
-    for process in running.in_group(pid, pid):
-        found = find_worktree(process.cwd, launch.env)
-        is_linked = found.main_root == (started_in.main_root or started_in.root)
-        if is_linked and found.root != started_in.root:
-            return found
-    return None
+class CheckpointProject:
+    def __init__(self, launch: Launch, earlier_root: str | None) -> None:
+        self._launch = launch
+        # An earlier version may have taken the home for the project.
+        self.worktree = find_worktree(earlier_root, launch.env) if earlier_root else launch.worktree
+        self.why_none = self._obstacle()
+
+    def look_again(self) -> None:
+        """The agent may have made its folder a repository."""
+        if self.why_none and is_checkout(self.worktree.root):
+            self.why_none = self._obstacle()
+
+    def follow_cli(self, context: Context) -> bool:
+        """Whether the CLI has just been found in a worktree of its own, as with `claude -w`."""
+        launch, grammar = self._launch, context.profile.launch
+        words = " ".join(context.identity.command).replace("=", " ").split()
+        is_asked_for = grammar and any(option in words for option in grammar.new_only)
+        if not is_asked_for or launch.earlier_run or self.worktree.root != launch.worktree.root:
+            return False
+        for process in running.in_group(context.identity.pid, context.identity.pid):
+            if self._is_linked(found := find_worktree(process.cwd, launch.env)):
+                self.worktree = found
+                return True
+        return False
+
+    def _is_linked(self, other: Worktree) -> bool:
+        own = self.worktree
+        return other.root != own.root and other.main_root == (own.main_root or own.root)
+
+    def _obstacle(self) -> str | None:
+        if not self.worktree.is_project:
+            return f"{NONE_MADE} {self.worktree.why_no_repository}"
+        has_git = shutil.which("git", path=self._launch.env.get("PATH", os.defpath))
+        return None if has_git else "No checkpoints are made, since git is not installed"

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import os
-import shutil
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
 from attrs import evolve
 
 from unstuck.agents.aftermath import NO_FIRST, Aftermaths
-from unstuck.agents.checkpoint_project import own_worktree
+from unstuck.agents.checkpoint_project import NONE_MADE, CheckpointProject
+from unstuck.agents.checkpoint_troubles import ELSEWHERE, FAILED, LATE, LATE_FOR_CALL, Troubles
+from unstuck.agents.job_queue import JobQueue
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints, are_wanted
 from unstuck.core.context import Context
-from unstuck.core.hooks import HookEvent
+from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.project.arrivals import FILE_CLOCK_MS
@@ -27,7 +26,6 @@ from unstuck.project.authors import CallTime, note_call
 from unstuck.project.provenance import Custody
 from unstuck.project.recording import Recorded, Recorder, open_turns
 from unstuck.project.vault import MEGABYTE, Bounds
-from unstuck.project.worktree import Worktree, find_worktree, is_checkout
 from unstuck.settings import Settings
 from unstuck.shapes import Turn, TurnSummary
 from unstuck.store.checkpoints import Ledger, task_changes
@@ -42,12 +40,7 @@ SAME_MOMENT_MS = 3000
 CATCH_UP_MS = 500
 """A server that takes an agent over needs about this long to read what it has missed."""
 
-NONE_MADE = "No checkpoints are made, since this folder"
-FAILED = "A checkpoint could not be made"
-LATE = "Files changed before the turn's first checkpoint was made, and those changes are not in it"
-MID_TURN = "Checkpoints began in the middle of the turn, so its earlier changes are not in them"
 NO_LAST = "What it changed is not known"
-LATE_FOR_CALL = "A held call was answered before its checkpoint was made"
 
 log = logging.getLogger(__name__)
 
@@ -57,13 +50,6 @@ def bounds_of(settings: Settings) -> Bounds:
         settings.checkpoint_file_mb * MEGABYTE,
         settings.checkpoint_store_mb * MEGABYTE,
     )
-
-
-def _why_no_checkpoints(worktree: Worktree, env: Mapping[str, str]) -> str | None:
-    if not worktree.is_project:
-        return f"{NONE_MADE} {worktree.why_no_repository}"
-    has_git = shutil.which("git", path=env.get("PATH", os.defpath))
-    return None if has_git else "No checkpoints are made, since git is not installed"
 
 
 class Checkpointer(Checkpoints):
@@ -82,14 +68,11 @@ class Checkpointer(Checkpoints):
         self._blank = Ledger(name, root, runs, services.identity)
         self._launch, self._services = launch, services
         self._context, self._changed = context, changed
-        self._one_at_a_time = asyncio.Lock()
-        # An earlier version may have taken the home for the project.
-        self._worktree = find_worktree(root, launch.env) if earlier else launch.worktree
-        self._why_none = _why_no_checkpoints(self._worktree, launch.env)
+        self._jobs, self._troubles = JobQueue(services), Troubles()
+        self._project = CheckpointProject(launch, earlier.root if earlier else None)
         is_takeover = earlier is not None and launch.run in earlier.runs
         taken_over = open_turns(earlier) if earlier and is_takeover else []
         self._is_prepared_already = bool(earlier and is_takeover and earlier.ready)
-        self._has_turns = bool(earlier and earlier.turns)
         self._aftermaths = Aftermaths()
         self._recording = (taken_over[-1].task, taken_over[-1].turn) if taken_over else None
         """The task and the turn that were entered last."""
@@ -118,16 +101,14 @@ class Checkpointer(Checkpoints):
         self._held: str | None = None
         self._saving_held = 0
         self._save_is_queued = False
-        self._troubles: list[str] = []
-        self._left_out: str | None = None
         if resumes and (last := services.turns.last_of(resumes)):
             self._count(last.number, last.task)
         if earlier:
             for span in earlier.turns[-1:]:
                 self._count(span.turn, span.task)
             self.note_ledger(evolve(earlier, runs=runs))
-        if earlier and not self._why_none and not is_takeover:
-            self._later(partial(self._end, late=True))
+        if earlier and not self._project.why_none and not is_takeover:
+            self._jobs.add(partial(self._end, late=True))
             self._judge_later()
 
     @property
@@ -146,13 +127,14 @@ class Checkpointer(Checkpoints):
     def prepare(self, within_ms: int) -> None:
         if not self._is_on():
             return
-        self._follow_cli()
+        if self._turn is None:
+            self._follow_cli()
         self._is_awaited = within_ms > 0
         self._asked_at = epoch_now()
         self._starts_at = self._asked_at + within_ms
         if self._preparing is None:
             self._preparing = object()
-            self._later(partial(self._prepare, self._preparing))
+            self._jobs.add(partial(self._prepare, self._preparing))
         self._waited_for.add(self._preparing)
         self.pending = True
         asyncio.get_running_loop().call_later(WAIT_MS / 1000, self._stop_waiting, self._preparing)
@@ -164,6 +146,11 @@ class Checkpointer(Checkpoints):
             self._begin_turn()
 
     def hear(self, event: HookEvent) -> None:
+        call = event.call if event.kind is HookKind.CALL else None
+        if call and self._turn is not None and call.worktree != str(self._project.worktree.root):
+            self._follow_cli_in_turn(midway=False)
+            if call.worktree != str(self._project.worktree.root):
+                self._add_trouble(f"{ELSEWHERE} {call.worktree}")
         note_call(self._calls_of_run, event, epoch_now())
         if self._calls is not None:
             note_call(self._calls, event, epoch_now())
@@ -182,7 +169,7 @@ class Checkpointer(Checkpoints):
         elif self._is_on():
             # The first checkpoint of a project is the slow one.
             self.prepare(0)
-            self._later(partial(self._in_child, Recorder.sweep))
+            self._jobs.add(partial(self._in_child, Recorder.sweep))
         self._is_prepared_already = False
         if open_turn and self._turn is None:
             self._begin_turn(midway=True)
@@ -202,7 +189,7 @@ class Checkpointer(Checkpoints):
         if self._turn is not None:
             if self._saving_held:
                 self._add_trouble(LATE_FOR_CALL)
-            self._later(partial(self._record, Recorder.note_approval))
+            self._jobs.add(partial(self._record, Recorder.note_approval))
 
     async def before_approval(self) -> None:
         """The files may have changed while the call was held, so they are saved again."""
@@ -213,14 +200,7 @@ class Checkpointer(Checkpoints):
 
     async def settle(self, seconds: float) -> None:
         """Wait for what has been asked for so far, but no longer than this."""
-        finished = asyncio.Event()
-
-        async def mark() -> None:
-            finished.set()
-
-        self._later(mark)
-        with suppress(TimeoutError):
-            await asyncio.wait_for(finished.wait(), seconds)
+        await self._jobs.settle(seconds)
 
     def note_ledger(self, ledger: Ledger) -> None:
         ended = any(span.turn == self.latest_turn and span.after for span in ledger.turns)
@@ -245,29 +225,30 @@ class Checkpointer(Checkpoints):
         elif self._starts_at is None or self._asked_at < epoch_now() - PREPARED_FOR_MS:
             self.prepare(0 if follows else -self._context().settings.hysteresis_ms)
         turn = self.latest_turn, self.latest_task, self._starts_at or 0
-        self._later(partial(self._begin, *turn, follows=follows, midway=midway))
-        self._turn, self._starts_at, self._has_turns = self.latest_turn, None, True
+        self._jobs.add(partial(self._begin, *turn, follows=follows, midway=midway))
+        self._turn, self._starts_at = self.latest_turn, None
         self._calls = None if midway else []
 
     def _end_turn(self) -> None:
         if self._turn is None:
             return
+        self._follow_cli_in_turn(midway=True)
         self._calls_of_ended, self._calls = self._calls or [], None
         if self._asked_at < epoch_now() - SAME_MOMENT_MS:
             self._starts_at = None
         if epoch_now() < self._taken_over_at + CATCH_UP_MS + self._context().settings.hysteresis_ms:
             # The turn may have ended while no server ran.
-            self._later(partial(self._end, late=True))
+            self._jobs.add(partial(self._end, late=True))
         else:
             self._to_end = self._turn
-            self._later(partial(self._end_unless_followed, self._turn))
+            self._jobs.add(partial(self._end_unless_followed, self._turn))
         self._turn = None
         self._judge_later()
 
     def _judge_later(self) -> None:
         async def judged() -> None:
             # A turn that follows at once closes this one as it begins, which was asked for since.
-            self._later(known)
+            self._jobs.add(known)
 
         async def known() -> None:
             self._ends_due -= 1
@@ -277,7 +258,7 @@ class Checkpointer(Checkpoints):
 
         self._ends_due += 1
         self.judging = True
-        self._later(judged)
+        self._jobs.add(judged)
 
     def _word_aftermaths(self) -> None:
         self.aftermaths = self._aftermaths.by_task(
@@ -287,19 +268,28 @@ class Checkpointer(Checkpoints):
     def _is_on(self) -> bool:
         context = self._context()
         wanted = are_wanted(context.chosen_mode, context.settings, context.profile)
-        if wanted and self._why_none and is_checkout(self._worktree.root):
-            self._why_none = _why_no_checkpoints(self._worktree, self._launch.env)
-        if self._why_none:
-            self.notice = self._why_none if wanted else None
-        return wanted and not self._why_none
+        if wanted:
+            self._project.look_again()
+        if self._project.why_none:
+            self.notice = self._project.why_none if wanted else None
+        return wanted and not self._project.why_none
 
     def _follow_cli(self) -> bool:
-        """Whether the project has changed, as it may until the first turn is entered."""
-        found = None if self._has_turns else own_worktree(self._context(), self._launch)
-        if found is None or found == self._worktree:
-            return False
-        self._worktree, self._blank = found, evolve(self._blank, root=str(found.root))
-        return True
+        """Whether the project has changed. What was entered for the old one is then dropped."""
+
+        async def move() -> None:
+            self._blank = evolve(self._blank, root=str(self._project.worktree.root))
+
+        if has_moved := self._project.follow_cli(self._context()):
+            self._jobs.add(move)
+            self._preparing = None
+        return has_moved
+
+    def _follow_cli_in_turn(self, *, midway: bool) -> None:
+        """`midway` says that the turn may have changed files there already."""
+        if self._turn == self.latest_turn and self._follow_cli():
+            self.prepare(0)
+            self._begin_turn(midway=midway)
 
     async def _prepare(self, request: object) -> None:
         self._preparing = None
@@ -311,14 +301,10 @@ class Checkpointer(Checkpoints):
     async def _begin(
         self, number: int, task: int, started_at: int, *, follows: bool, midway: bool
     ) -> None:
-        if not self._prepared:
-            self._troubles = self._troubles[-1:]
-        elif midway:
-            self._troubles = [MID_TURN]
-        else:
-            self._troubles = [LATE] if self._newest_ms > started_at - FILE_CLOCK_MS else []
-        prepared, notices = self._prepared, tuple(self._troubles)
-        if self._why_none:
+        prepared, is_late = self._prepared, self._newest_ms > started_at - FILE_CLOCK_MS
+        self._troubles.begin_turn(is_prepared=prepared, is_midway=midway, is_late=is_late)
+        notices = self._troubles.listed
+        if self._project.why_none:
             return
         self._recording = task, number
         is_missing = not prepared or (self._is_awaited and LATE in notices)
@@ -326,7 +312,7 @@ class Checkpointer(Checkpoints):
             lambda each: each.begin(number, task, notices, prepared=prepared, follows=follows)
         )
         if is_missing or not outcome:
-            causes = notices if outcome else self._troubles
+            causes = notices if outcome else self._troubles.listed
             self._aftermaths.note_gap(task, number, ". ".join((NO_FIRST, *causes[-1:])))
 
     def _ask_to_save_for_call(self) -> None:
@@ -334,7 +320,7 @@ class Checkpointer(Checkpoints):
         if not self._save_is_queued:
             self._save_is_queued = True
             self._saving_held += 1
-            self._later(self._save_for_call)
+            self._jobs.add(self._save_for_call)
 
     async def _save_for_call(self) -> None:
         self._save_is_queued = False
@@ -347,23 +333,23 @@ class Checkpointer(Checkpoints):
             await self._end()
 
     async def _end(self, *, late: bool = False) -> None:
-        if self._why_none:
+        if self._project.why_none:
             return
         if not await self._record(lambda recorder: recorder.end(late=late)) and self._recording:
-            self._aftermaths.note_gap(*self._recording, f"{NO_LAST}. {self._troubles[-1]}")
+            self._aftermaths.note_gap(*self._recording, f"{NO_LAST}. {self._troubles.listed[-1]}")
 
     async def _record(self, work: Callable[[Recorder], Recorded]) -> Recorded | None:
         try:
             outcome = await self._in_child(work)
         except UnstuckError as error:
             if error.code is Code.LIMIT_PASSED:
-                self._why_none = self.notice = f"{NONE_MADE} {error}"
+                self._project.why_none = self.notice = f"{NONE_MADE} {error}"
                 return None
             log.warning("%s: no checkpoint: %s", self._blank.name, error)
             self._add_trouble(f"{FAILED}. {error}")
             return None
         if outcome.newest_ms:
-            self._left_out = outcome.left_out
+            self._troubles.left_out = outcome.left_out
         self.note_ledger(outcome.ledger)
         self._add_trouble(None)
         return outcome
@@ -373,9 +359,8 @@ class Checkpointer(Checkpoints):
 
     def _add_trouble(self, trouble: str | None) -> None:
         if trouble:
-            others = (each for each in self._troubles if not each.startswith((trouble, FAILED)))
-            self._troubles = [*others, trouble]
-        self.notice = ". ".join(filter(None, (*self._troubles, self._left_out))) or None
+            self._troubles.add(trouble)
+        self.notice = self._troubles.notice
         asyncio.get_running_loop().call_soon(self._changed)
 
     def _stop_waiting(self, request: object) -> None:
@@ -383,10 +368,3 @@ class Checkpointer(Checkpoints):
             self._waited_for.remove(request)
             self.pending = bool(self._waited_for)
             self._changed()
-
-    def _later(self, job: Callable[[], Awaitable[object]]) -> None:
-        async def in_turn() -> None:
-            async with self._one_at_a_time:
-                await job()
-
-        self._services.in_background(in_turn())

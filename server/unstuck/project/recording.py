@@ -121,6 +121,9 @@ class Recorder:
     def reread(self, vault: Vault) -> Ledger:
         """Saving may have dropped old turns to make room."""
         stored = vault.ledgers.get(self.blank.runs[0]) or self.blank
+        if stored.root != self.blank.root:
+            # The agent has moved to its own worktree, and another vault has those checkpoints.
+            stored = self.blank
         limit = self.bounds.total_bytes
         return evolve(self.blank, spans=stored.spans, ready=stored.ready, store_bytes=limit)
 
