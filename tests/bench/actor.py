@@ -1,12 +1,15 @@
 """The programs that benchmarks run as agents. They import nothing of Unstuck, to stay light.
 
-loop FILE OFFSET   plays a recording's output for ever, at its own pace, from OFFSET seconds
-ask LOG            on each line of input draws a prompt, and logs when its last byte was written
+loop FILE SHARE    plays a recording's output for ever, at its own pace, from SHARE of the way in
+dialogs LOG        after each key, spins for a moment, draws a dialog and logs when it did
+lines LOG          the same with a question on a line, and no spinner
 """
 
 import gzip
+import itertools
 import json
 import os
+import random
 import sys
 import time
 import tty
@@ -17,13 +20,13 @@ def write(data):
         data = data[os.write(1, data) :]
 
 
-def loop(path, offset):
+def loop(path, share):
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         header, *events = map(json.loads, lines)
     output = [(at, data.encode()) for at, code, data in events if code == "o"]
     tty.setraw(0)
     os.set_blocking(0, True)
-    started = time.monotonic() - float(offset)
+    started = time.monotonic() - float(share) * header["duration"]
     while True:
         for at, data in output:
             time.sleep(max(0, started + at - time.monotonic()))
@@ -33,18 +36,34 @@ def loop(path, offset):
         write(b"\x1b[H\x1b[2J")
 
 
-def ask(log):
+def dialogs(log):
     from tests.session import chrome
 
     tty.setraw(0)
-    with open(log, "a", buffering=1) as times:  # noqa: PTH123
-        for number in range(sys.maxsize):
-            write(chrome.thinking().encode())
-            os.read(0, 1)
-            write(chrome.command(f"echo {number}").encode())
-            print(time.monotonic(), file=times)
-            os.read(0, 1)
+    chance = random.Random(1)
+    for number in itertools.count():
+        write(chrome.thinking().encode())
+        os.read(0, 1)
+        for mark in "✢✶✻✽":
+            write(f"\x1b7\x1b[3H{mark}\x1b8".encode())
+            time.sleep(chance.uniform(0.01, 0.08))
+        ask(log, chrome.command(f"echo {number}"))
+
+
+def lines(log):
+    tty.setraw(0)
+    for number in itertools.count():
+        write(b"\r\nworking\r\n")
+        os.read(0, 1)
+        ask(log, f"Overwrite file {number}? [y/N] ")
+
+
+def ask(log, prompt):
+    with open(log, "a") as times:  # noqa: PTH123
+        print(time.monotonic(), file=times, flush=True)
+    write(prompt.encode())
+    os.read(0, 1)
 
 
 if __name__ == "__main__":
-    {"loop": loop, "ask": ask}[sys.argv[1]](*sys.argv[2:])
+    {"loop": loop, "dialogs": dialogs, "lines": lines}[sys.argv[1]](*sys.argv[2:])

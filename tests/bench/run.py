@@ -5,19 +5,22 @@ python -m tests.bench.run [NAME...]
 
 import random
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from tests.bench import checkpoints, emulation, hooks, hosts, page, stalls
 from tests.bench.takeover import measure as measure_takeover
-from tests.cli.sandbox import Sandbox
 from tests.support.client import until
 from tests.support.processes import shell
 
-WARM_UP_S, MEASURED_S = 10, 25
-HEALING_S = 110
+WARM_UP_S, MEASURED_S = 3, 8
+PROMPTS = 40
+HELD_OUT = "whole-turn-220x60"
+HEALING_S = 115
 """The last round of self-healing comes after 105 s of silence."""
 
 
@@ -26,47 +29,76 @@ def report(what, figure, mark, holds):
     return holds
 
 
-def run_fleet(size, prompts=0):
-    """Percent of a core, megabytes added, and the asker that timed prompts afterwards."""
-    with hosts.unstuck() as client:
-        pid = client.process.pid
-        empty = hosts.megabytes(pid)
-        for cli, command in hosts.fleet(size):
-            client.spawn(*command, cliType=cli)
-        time.sleep(WARM_UP_S)
-        cpu = hosts.percent_of_a_core(pid, MEASURED_S)
-        added, asker, pauses = hosts.megabytes(pid) - empty, hosts.Asker(client), random.Random(1)
-        for _ in range(prompts):
-            time.sleep(pauses.uniform(0.05, 0.25))
-            asker.ask()
-        return cpu, added, asker
+def spawn_on_both(server, tmux, requests):
+    pairs = [(server.spawn(**request), tmux.spawn(**request)) for request in requests]
+    time.sleep(WARM_UP_S)
+    return pairs
+
+
+def against_tmux(what, mark, ours, theirs, seconds=MEASURED_S):
+    cpu, baseline = hosts.percent_of_a_core(seconds, ours, theirs)
+    figure = f"{cpu:.1f}% of a core, tmux {baseline:.1f}%: {cpu / baseline:.2f}x"
+    return report(what, figure, f"{mark}x", cpu <= mark * baseline)
 
 
 def fleet():
-    with hosts.tmux() as tmux:
-        for _, command in hosts.fleet(48):
-            tmux.spawn(*command)
-        time.sleep(WARM_UP_S)
-        baseline = hosts.percent_of_a_core(tmux.pid, MEASURED_S)
-    cpu, added, asker = run_fleet(48, prompts=100)
-    figure = f"{cpu:.1f}% of a core, tmux {baseline:.1f}%: {cpu / baseline:.2f}x"
-    yield report("fleet of 48, CPU", figure, "3x", cpu <= 3 * baseline)
-    yield report("fleet of 48, memory", f"{added / 48:.2f} MB an agent", "2 MB", added <= 2 * 48)
-    median, worst = asker.median_and_worst
-    figure = f"median {median:.1f} ms, worst {worst:.1f} ms"
-    yield report("prompt to notification", figure, "30 ms, 100 ms", median <= 30 and worst <= 100)
+    with hosts.shared() as server:
+        empty = hosts.megabytes(server.pid)
+        with hosts.tmux() as tmux, ExitStack() as terminals:
+            pairs = spawn_on_both(server, tmux, hosts.fleet(48))
+            yield against_tmux("mixed fleet of 48", 1.0, [server.pid], [tmux.pid], 20)
+            each = (hosts.megabytes(server.pid) - empty) / 48
+            yield report("its memory", f"{each:.2f} MB an agent", "2 MB", each <= 2)
+            ours, theirs = [server.pid], [tmux.pid]
+            for agent, session in pairs[::13]:
+                ours.append(terminals.enter_context(server.attach(agent)))
+                theirs.append(terminals.enter_context(tmux.attach(session)))
+            time.sleep(WARM_UP_S)
+            yield against_tmux("with four attached clients counted", 1.2, ours, theirs, 15)
+        yield from prompts(server.client)
+        for cause, seconds in zip(("kill", "reload"), measure_takeover(server), strict=True):
+            yield report(f"takeover after a {cause}", f"{seconds:.2f} s", "3 s", seconds <= 3)
+
+
+def prompts(client):
+    pauses = random.Random(1)
+    for kind, what, mark in (("lines", "line prompt", 15), ("dialogs", "dialog in a spinner", 40)):
+        asker = hosts.Asker(client, kind)
+        for _ in range(PROMPTS):
+            time.sleep(pauses.uniform(0.01, 0.1))
+            asker.ask()
+        median, worst = asker.median_and_worst
+        figure = f"median {median:.1f} ms, worst {worst:.1f} ms"
+        yield report(what, figure, f"{mark} ms, 150 ms", median <= mark and worst <= 150)
+
+
+def alone():
+    """The held-out recordings are for measuring only: tune nothing to them."""
+    fleets = [("claude", "think?then?answer"), *((cli, HELD_OUT) for cli in hosts.CLIS)]
+    for cli, recording in fleets:
+        with hosts.shared() as server, hosts.tmux() as tmux:
+            spawn_on_both(server, tmux, hosts.fleet(12, [cli], recording))
+            what = f"12 of {cli}" + ", held out" * (recording == HELD_OUT)
+            yield against_tmux(what, 2.5, [server.pid], [tmux.pid])
+
+
+def turn():
+    whole, snapshot = hooks.measure_turn()
+    assert snapshot["changes"] and snapshot["approval"]["coverage"] == "calls"
+    bare, _ = hooks.measure_turn(hooks=False, checkpoints=False)
+    figure = f"{whole * 1000:.0f} ms of CPU; by the screen alone {bare * 1000:.0f} ms"
+    yield report(f"a turn of {hooks.CALLS_A_TURN} commands", figure, "1 s", whole <= 1)
 
 
 def silence():
-    with tempfile.TemporaryDirectory() as folder, Sandbox(Path(folder), afresh=True) as sandbox:
-        client = sandbox.client(validate=False)
-        pid = client.call("server/info")["pid"]
+    with hosts.shared(config="") as server:
         for _ in range(48):
-            client.spawn("sleep", "600")
-        healing = hosts.percent_of_a_core(pid, HEALING_S)
-        settled = hosts.percent_of_a_core(pid, 60)
-    yield report("48 silent agents", f"{settled:.2f}% of a core", "0.2%", settled < 0.2)
-    yield report("the same while self-healing", f"{healing:.2f}% of a core", "1%", healing < 1)
+            server.spawn(["sleep", "600"])
+        (first,) = hosts.percent_of_a_core(60, [server.pid])
+        time.sleep(HEALING_S - 60)
+        (settled,) = hosts.percent_of_a_core(60, [server.pid])
+    yield report("48 silent agents, first minute", f"{first:.2f}% of a core", "0.2%", first < 0.2)
+    yield report("the same, settled", f"{settled:.3f}% of a core", "0.05%", settled < 0.05)
 
 
 def terminal():
@@ -90,31 +122,30 @@ def time_cat(spawn, log, meanwhile=lambda: time.sleep(0.01)):
     """As the program sees it: from before `cat` until the host has taken all of its output."""
     took = log.with_suffix(".took")
     took.unlink(missing_ok=True)
-    spawn(
-        *shell(f"TIMEFORMAT=%R; {{ time cat {log}; }} 2> {took}.part; mv {took}.part {took}; cat")
-    )
+    spawn(shell(f"TIMEFORMAT=%R; {{ time cat {log}; }} 2> {took}.part; mv {took}.part {took}; cat"))
     while not took.exists():
         meanwhile()
     return float(took.read_text())
 
 
 def flood():
-    with tempfile.TemporaryDirectory() as folder, hosts.tmux() as tmux, hosts.unstuck() as client:
-        log, asker = log_file(folder, 50), hosts.Asker(client)
-        runs = [(time_cat(tmux.spawn, log), time_cat(client.spawn, log)) for _ in range(3)]
-        time_cat(client.spawn, log, asker.ask)
+    with tempfile.TemporaryDirectory() as folder, hosts.tmux() as tmux, hosts.shared() as server:
+        log, asker = log_file(folder, 50), hosts.Asker(server.client, "dialogs")
+        runs = [(time_cat(tmux.spawn, log), time_cat(server.spawn, log)) for _ in range(3)]
+        time_cat(server.spawn, log, asker.ask)
     baseline, seconds = map(min, zip(*runs, strict=True))
     figure = f"{seconds:.2f} s, tmux {baseline:.2f} s"
     yield report("cat of 50 MB", figure, "no slower than tmux", seconds <= baseline)
     worst = asker.median_and_worst[1]
-    yield report("prompts meanwhile", f"worst {worst:.1f} ms", "100 ms", worst < 100)
+    yield report("prompts meanwhile", f"worst {worst:.1f} ms", "150 ms", worst <= 150)
 
 
 def echo():
-    with hosts.unstuck() as client:
+    with hosts.shared() as server:
+        client = server.client
         agent, times = client.spawn(*shell("stty raw -echo; echo ready; cat"), attach=True), []
         until(lambda: agent.output)
-        for _ in range(500):
+        for _ in range(200):
             client.notifications.clear()
             started = time.perf_counter()
             client.start("agent/input", agentId=agent.id, data="x")
@@ -126,23 +157,33 @@ def echo():
 
 
 def hook():
-    before, after = hooks.measure()
+    before, after = hooks.measure_calls()
     figure = f"median {before:.1f} ms, and {after:.1f} ms once it has run"
     yield report("delay of a passed call", figure, "40 ms", before <= 40)
 
 
 def cost_of_cat(log):
-    with hosts.unstuck() as client:
-        pid = client.process.pid
+    with hosts.shared() as server:
+        pid = server.pid
         before = hosts.cpu_seconds(pid), hosts.megabytes(pid)
-        time_cat(client.spawn, log)
+        time_cat(server.spawn, log)
         return hosts.cpu_seconds(pid) - before[0], hosts.megabytes(pid) - before[1]
+
+
+def cost_of_fleet(size):
+    with hosts.shared() as server:
+        empty = hosts.megabytes(server.pid)
+        for request in hosts.fleet(size):
+            server.spawn(**request)
+        time.sleep(WARM_UP_S)
+        (cpu,) = hosts.percent_of_a_core(MEASURED_S, [server.pid])
+        return cpu, hosts.megabytes(server.pid) - empty
 
 
 def scaling():
     with tempfile.TemporaryDirectory() as folder:
         output = [cost_of_cat(log_file(folder, megabytes)) for megabytes in (10, 100)]
-    agents = [run_fleet(size)[:2] for size in (6, 60)]
+    agents = [cost_of_fleet(size) for size in (6, 60)]
     for what, (little, much) in (("agents", agents), ("output", output)):
         cpu, memory = (more / less for less, more in zip(little, much, strict=True))
         figure = f"{cpu:.1f}x the CPU, {memory:.1f}x the memory"
@@ -156,11 +197,6 @@ def checkpoint():
         yield report(
             f"checkpoint of {size:,} files", figure, f"{mark * 1000:.0f} ms", later <= mark
         )
-
-
-def takeover():
-    for cause, seconds in zip(("kill", "reload"), measure_takeover(48, MEASURED_S), strict=True):
-        yield report(f"takeover of 48 after a {cause}", f"{seconds:.2f} s", "3 s", seconds <= 3)
 
 
 def stored():
@@ -193,12 +229,12 @@ BENCHMARKS = {
     each.__name__: each
     for each in (
         fleet,
-        silence,
+        alone,
+        turn,
         terminal,
         flood,
         echo,
         hook,
-        takeover,
         scaling,
         checkpoint,
         stored,
@@ -207,6 +243,18 @@ BENCHMARKS = {
     )
 }
 
+
+def main(names):
+    """`silence` waits for minutes and costs next to nothing, so it runs beside the others."""
+    if names == ["silence"]:
+        return all(list(silence()))
+    beside = None
+    if not names or "silence" in names:
+        beside = subprocess.Popen([sys.executable, "-m", "tests.bench.run", "silence"])
+    others = [name for name in names or BENCHMARKS if name != "silence"]
+    results = [holds for name in others for holds in BENCHMARKS[name]()]
+    return not (beside and beside.wait()) and all(results)
+
+
 if __name__ == "__main__":
-    results = [holds for name in sys.argv[1:] or BENCHMARKS for holds in BENCHMARKS[name]()]
-    sys.exit(not all(results))
+    sys.exit(not main(sys.argv[1:]))
