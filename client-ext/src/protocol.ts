@@ -51,6 +51,8 @@ export interface Requests {
   "agent/attach": { params: AgentParams; result: Repaint };
   /** Stop the output. */
   "agent/detach": { params: AgentParams; result: null };
+  /** Hear of no other agent from now on. */
+  "agent/follow": { params: AgentParams; result: null };
   /** Wait for a state, a prompt or a turn's end. */
   "agent/wait": { params: WaitParams; result: Snapshot };
   /** Change the mode or settings. */

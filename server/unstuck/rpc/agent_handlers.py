@@ -53,6 +53,7 @@ class AgentHandlers:
             "agent/resize": self.resize,
             "agent/attach": self.attach,
             "agent/detach": self.detach,
+            "agent/follow": self.follow,
             "agent/wait": self.wait,
             "agent/configure": self.configure,
             "agent/explain": self.explain,
@@ -183,6 +184,9 @@ class AgentHandlers:
 
     def detach(self, params: m.AgentParams) -> None:
         self._clients.detach(self._client, self._fleet.get(params.agent_id).id)
+
+    def follow(self, params: m.AgentParams) -> None:
+        self._client.followed = self._fleet.get(params.agent_id).id
 
     async def wait(self, params: m.WaitParams) -> Snapshot:
         return await wait_for(self._fleet.get(params.agent_id), params)

@@ -10,10 +10,12 @@ from attrs import define, field
 from unstuck.agents.agent import Agent
 from unstuck.agents.launch import Caller
 from unstuck.core.hooks import HookEvent
+from unstuck.parsing.convert import to_wire
 from unstuck.process.writer import NonBlockingWriter
 from unstuck.shapes import Action, Snapshot, State, Transition
 from unstuck.store.records import dump_record
 from unstuck.terminal import without_queries
+from unstuck.wire.framing import encode
 from unstuck.wire.landing import Progress
 from unstuck.wire.messages import AgentParams, HookHeard, Output, StateChanged
 
@@ -24,16 +26,24 @@ KEEP_SIZE_S = 60
 """For this long after a client has typed, another client's resize waits until it types."""
 
 
+def notification(method: str, params: object) -> bytes:
+    return encode({"jsonrpc": "2.0", "method": method, "params": to_wire(params)})
+
+
 @define(eq=False)
 class Client:
     writer: NonBlockingWriter
-    notify: Callable[[str, object], None]
     caller: Caller = field(factory=Caller)
     device: str | None = None
+    followed: str | None = None
+    """The only agent that it wants to hear of."""
     attached: set[str] = field(factory=set)
     sizes: dict[str, tuple[int, int]] = field(factory=dict)
     missed_output: set[str] = field(factory=set)
     missed_events: set[str] = field(factory=set)
+
+    def notify(self, method: str, params: object) -> None:
+        self.writer.write(notification(method, params))
 
     def progress(self, text: str) -> None:
         if self.writer.backlog <= OUTPUT_BACKLOG_BYTES:
@@ -75,6 +85,9 @@ class Clients:
             elif data := without_queries(text):
                 client.notify("agent/output", Output(agent_id, data, reset=False))
 
+    def is_watched(self, agent_id: str) -> bool:
+        return any(agent_id in client.attached for client in self.all)
+
     def hook_heard(self, agent_id: str, event: HookEvent) -> None:
         attached = (each for each in self.all if agent_id in each.attached)
         readers = [each for each in attached if each.writer.backlog <= OUTPUT_BACKLOG_BYTES]
@@ -90,9 +103,13 @@ class Clients:
                 self._repaint(client, agent_id)
 
     def broadcast(self, method: str, params: object, agent_id: str | None = None) -> None:
+        frame = b""
         for client in self.all:
+            if agent_id and client.followed not in (None, agent_id):
+                continue
             if agent_id is None or client.writer.backlog <= EVENT_BACKLOG_BYTES:
-                client.notify(method, params)
+                frame = frame or notification(method, params)
+                client.writer.write(frame)
             else:
                 client.missed_events.add(agent_id)
 

@@ -12,7 +12,6 @@ from collections.abc import Callable, Mapping
 
 from unstuck.agents.driver import after_tasks_begin
 from unstuck.errors import UnstuckError
-from unstuck.parsing.convert import to_wire
 from unstuck.process.writer import NonBlockingWriter
 from unstuck.rpc.decoding import RefusedCallError, RequestId, decode_call
 from unstuck.rpc.dispatch import Dispatcher, Handler
@@ -59,9 +58,6 @@ class ServedConnection:
     def serve(self, handlers: Mapping[str, Handler]) -> None:
         self._dispatcher = Dispatcher(handlers, self.writer, self._end)
         self._listen()
-
-    def notify(self, method: str, params: object) -> None:
-        self._dispatcher.protocol.notify(method, to_wire(params))
 
     async def close(self, seconds: float) -> None:
         """Open requests get that long to finish, and are then answered as cancelled."""

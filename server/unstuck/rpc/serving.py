@@ -32,6 +32,7 @@ from unstuck.rpc.worktree_handlers import WorktreeHandlers
 FLUSH_S = 2.0
 ACCEPT_RETRY_S = 0.2
 IDLE_CHECKS = 10
+YOUNG_OBJECTS = 10_000
 
 log = logging.getLogger(__name__)
 
@@ -114,6 +115,7 @@ async def _running(keeper: KeeperLink | None) -> AsyncIterator[tuple[Hub, Config
         log.warning("%s", error)
     # What is loaded by now lives for ever, so collections need not walk it and stall the loop.
     gc.freeze()
+    gc.set_threshold(YOUNG_OBJECTS)
     try:
         yield hub, config
     finally:
@@ -133,7 +135,7 @@ def _connect(
     connection = ServedConnection(
         reading, writing, caught_up=lambda: hub.clients.catch_up(client), ended=ended
     )
-    client: Client = Client(connection.writer, connection.notify)
+    client: Client = Client(connection.writer)
     hub.clients.all.append(client)
     hub.services.inbox.sources.add(connection)
     connection.serve(

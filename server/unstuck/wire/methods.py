@@ -31,6 +31,7 @@ REQUESTS = {
     "agent/resize": Method(m.ResizeParams, None, "Set the terminal's size."),
     "agent/attach": Method(m.AgentParams, m.Repaint, "Get the screen, then its output."),
     "agent/detach": Method(m.AgentParams, None, "Stop the output."),
+    "agent/follow": Method(m.AgentParams, None, "Hear of no other agent from now on."),
     "agent/wait": Method(m.WaitParams, Snapshot, "Wait for a state, a prompt or a turn's end."),
     "agent/configure": Method(m.ConfigureParams, Snapshot, "Change the mode or settings."),
     "agent/explain": Method(m.AgentParams, Explanation, "Say why it is read as it is."),

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.recording import CastWriter
-from unstuck.cli.client.connection import Connection
-from unstuck.cli.client.lookup import has_exited
+from unstuck.cli.client import shared
+from unstuck.cli.client.connection import Connection, ServerGone
+from unstuck.cli.client.lookup import has_exited, id_of
 from unstuck.cli.printing import warn
 from unstuck.errors import Code
 
@@ -26,6 +29,8 @@ class Follower(ABC):
         connection.listener = self._on_message
         if recording:
             recording.begin(agent)
+        with contextlib.suppress(ServerGone):
+            self._hear_of_no_other_agent()
 
     @property
     def ended(self) -> bool:
@@ -40,6 +45,17 @@ class Follower(ABC):
 
     @abstractmethod
     def show_error(self, message: str) -> None: ...
+
+    def _hear_of_no_other_agent(self) -> None:
+        self._connection.notify("agent/follow", id_of(self.agent))
+
+    def _rejoin(self, catch_up: Callable[[], None]) -> None:
+        def go_on() -> None:
+            self._hear_of_no_other_agent()
+            catch_up()
+
+        shared.rejoin(self._connection)
+        shared.across_servers(self._connection, go_on)
 
     def _record_keys(self, keys: str) -> None:
         if self._recording and keys:

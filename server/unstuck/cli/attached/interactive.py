@@ -12,12 +12,12 @@ from unstuck.cli.attached.canvas import Canvas, room_for_agent
 from unstuck.cli.attached.follower import Follower, size_of
 from unstuck.cli.attached.recording import CastWriter
 from unstuck.cli.attached.status import prefix_menu, status_row
-from unstuck.cli.client import shared
 from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.cli.client.lookup import has_exited, id_of
 from unstuck.cli.console.console import Console, terminal_size, write
 from unstuck.cli.console.keys import Key
 from unstuck.cli.console.widgets import Note, SecondPress
+from unstuck.cli.drawing.lines import Line
 from unstuck.cli.drawing.wording import now_ms, offer_of
 from unstuck.errors import Code, UnstuckError
 
@@ -45,6 +45,8 @@ class InteractiveClient(Follower):
         self._note = Note()
         self._second_press = SecondPress(console)
         self._detached = False
+        self._row = Line()
+        self._row_inputs: object = None
         self._unwritten: list[str] = []
 
     def follow(self, *, from_the_start: bool) -> None:
@@ -77,12 +79,15 @@ class InteractiveClient(Follower):
     def show_error(self, message: str) -> None:
         self._note.say(message)
 
+    @property
+    def _is_counting(self) -> bool:
+        return bool(self.agent["approval"]["deadline"] or self.agent["recommendation"])
+
     def _step(self) -> None:
         console = self._console
         self._draw()
-        counting = self.agent["approval"]["deadline"] or self.agent["recommendation"]
         keys = console.wait(
-            self._connection, _TICK_SECONDS if counting or str(self._note) else None
+            self._connection, _TICK_SECONDS if self._is_counting or str(self._note) else None
         )
         if console.take_redraw_request():
             self._redraw(self._resize(), console.cursor_row())
@@ -95,8 +100,7 @@ class InteractiveClient(Follower):
         seen = self.agent["prompt"]
         self._note.say("Reconnecting to the server…")
         self._draw()
-        shared.rejoin(self._connection)
-        shared.across_servers(self._connection, lambda: self._redraw(self._resize()))
+        self._rejoin(lambda: self._redraw(self._resize()))
         self._note.say("")
         prompt = self.agent["prompt"]
         if prompt and prompt["id"] != (seen and seen["id"]) and self._console.drop_keys():
@@ -140,8 +144,12 @@ class InteractiveClient(Follower):
         else:
             note = str(self._note) or ("" if self._canvas.fits else _SIZED_ELSEWHERE)
         width = self._canvas.terminal_size[0]
-        row = status_row(self.agent, self._bindings.keys, note, width, now_ms())
-        self._unwritten.append(self._canvas.status(row))
+        now = now_ms()
+        # Most steps bring only output, and the row costs more to word than that does to show.
+        if (inputs := (self.agent, note, width, self._is_counting and now)) != self._row_inputs:
+            self._row = status_row(self.agent, self._bindings.keys, note, width, now)
+            self._row_inputs = inputs
+        self._unwritten.append(self._canvas.status(self._row))
         self._flush()
 
     def _flush(self) -> None:

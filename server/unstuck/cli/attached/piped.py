@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.follower import Follower
-from unstuck.cli.client import shared
 from unstuck.cli.client.connection import ServerGone
 from unstuck.cli.client.lookup import id_of
 from unstuck.cli.console.console import write
@@ -83,8 +82,7 @@ class Piped(Follower):
         try:
             yield
         except ServerGone:
-            shared.rejoin(self._connection)
-            shared.across_servers(self._connection, attach)
+            self._rejoin(attach)
             warn("the server was replaced; output and input of that moment may be missing")
 
 

@@ -96,12 +96,18 @@ class Connection:
         """Ask without waiting for the reply."""
         self._last_id += 1
         given = {name: value for name, value in (params or {}).items() if value is not None}
-        message = {"jsonrpc": "2.0", "id": self._last_id, "method": method, "params": given}
+        self._send({"id": self._last_id, "method": method, "params": given})
+        return self._last_id
+
+    def notify(self, method: str, params: Mapping[str, object]) -> None:
+        """Ask for no reply, not even a refusal."""
+        self._send({"method": method, "params": params})
+
+    def _send(self, message: Mapping[str, object]) -> None:
         try:
-            self.socket.sendall(encode(message))
+            self.socket.sendall(encode({"jsonrpc": "2.0", **message}))
         except ConnectionError:
             raise ServerGone from None
-        return self._last_id
 
     def dispatch(self) -> None:
         """Give the listener all that has been received."""

@@ -1034,6 +1034,13 @@ class Call(Protocol):
     @overload
     def __call__(
         self,
+        method: Literal["agent/follow"],
+        params: AgentParams,
+        seconds: float | None = ...,
+    ) -> None: ...
+    @overload
+    def __call__(
+        self,
         method: Literal["agent/wait"],
         params: WaitParams,
         seconds: float | None = ...,
