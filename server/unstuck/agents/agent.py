@@ -265,6 +265,10 @@ class Agent:
         self._alerting.notice(snapshot, self._session.context.settings)
         self.update_records(snapshot)
 
+    def publish_velocity(self, snapshot: Snapshot) -> None:
+        self._listener.state_changed(snapshot, None)
+        self._services.metrics.observe(snapshot, time.monotonic() * 1000)
+
     def repaint_clients(self) -> None:
         self._listener.repaint(self.id)
 

@@ -10,6 +10,8 @@ import math
 
 PAUSE_MS = 2000
 """A wake-up that comes this late means that the machine slept, or that the server was stopped."""
+GRID_MS = 400
+"""What can wait is done on these beats. Agents that wake together cost far less than apart."""
 
 
 class Clock:
@@ -52,6 +54,10 @@ class Clock:
     def reached_epoch(self, epoch: float) -> bool:
         """The wall clock can jump, so a long wait for it is checked on the way."""
         return self.reached(self.now + min(epoch - self.epoch, 30_000))
+
+    def on_grid(self, moment: float) -> float:
+        """The first beat from `moment` on. Every agent's clock has the same beats."""
+        return moment + -(moment + self._origin) % GRID_MS
 
     def wake(self, moment: float | None) -> None:
         if moment is not None and (self._wake_at is None or moment < self._wake_at):

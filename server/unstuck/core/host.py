@@ -95,6 +95,9 @@ class Host(Protocol):
 
     def publish(self, snapshot: Snapshot, transition: Transition | None) -> None: ...
 
+    def publish_velocity(self, snapshot: Snapshot) -> None:
+        """Nothing else has changed, so there is nothing to store."""
+
     def repaint_clients(self) -> None:
         """Output was kept from attached clients, so send them the whole screen."""
 

@@ -60,6 +60,10 @@ class ActivityTracker:
     def runs_a_tool(self) -> bool:
         return State.TOOL_EXECUTING in (self.state, self.stalled_in)
 
+    @property
+    def velocity_falls_at(self) -> float | None:
+        return self._velocity.next_drop(self.settings.velocity_sample_count)
+
     def observe(self, reading: Reading, now: float, *, prompt: bool) -> None:
         if self.state is State.EXITED:
             return
@@ -126,7 +130,7 @@ class ActivityTracker:
             self._run_timers_before(now)
             self._decide(now)
 
-    def deadline(self) -> float | None:
+    def deadline(self, *, with_velocity: bool = True) -> float | None:
         if self.state is State.EXITED:
             return None
         times = (
@@ -135,7 +139,7 @@ class ActivityTracker:
             self._times_out_at(self._doing),
             self.last_content + _TEXT_PAUSE_MS if self._reading.may_be_generating else None,
             self._fresh_until if self._reading.lingers else None,
-            self._velocity.next_drop(self.settings.velocity_sample_count),
+            self.velocity_falls_at if with_velocity else None,
         )
         return min((time for time in times if time is not None and time > self._now), default=None)
 

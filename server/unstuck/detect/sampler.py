@@ -2,6 +2,7 @@
 
 Prompts appear at the live end of the screen. A change there is read within a few
 milliseconds. Any other, such as a spinner or a growing answer, waits for the next sample.
+While a CLI only goes on spinning or writing, samples fall on the clock's beats.
 """
 
 from __future__ import annotations
@@ -11,9 +12,9 @@ import re
 
 from attrs import evolve
 
+from unstuck.core.clock import GRID_MS
 from unstuck.core.context import Context
 from unstuck.detect.reading import Dialog, Reading
-from unstuck.detect.rows import end_of
 from unstuck.detect.screen import read_screen
 from unstuck.shapes import WORKING, State
 from unstuck.terminal import Terminal
@@ -47,9 +48,11 @@ class ScreenSampler:
         """How much output there has been."""
         self._context = context
         self._clock = context.clock
-        self._live_end = _live_end(self.view)
+        self._live_end = self.terminal.live_end(LIVE_END_ROWS)
         self._failure: Reading | None = None
         self._outdated = False
+        self._still_rows: dict[int, str] | None = None
+        """While a CLI goes on with the same work, the rows in which a change would be news."""
         self._read_at = -math.inf
         self._next_read = math.inf
         self.incomplete_from: int | None = None
@@ -59,6 +62,18 @@ class ScreenSampler:
     def is_incomplete(self) -> bool:
         """Output was missed, and what is on screen has not all been drawn since."""
         return self.incomplete_from is not None
+
+    @property
+    def at_own_box(self) -> bool:
+        """A known CLI shows its input box, which any dialog would replace."""
+        box = self.reading.input_box
+        return box is not None and box.own and self._context.profile.has_own_box
+
+    @property
+    def can_wait(self) -> bool:
+        """The box is as it was last read, and nothing is half drawn."""
+        calm = self.at_own_box and self._next_read > self._clock.now + GATHER_MS
+        return calm and not self.terminal.is_mid_output
 
     @property
     def cursor_line(self) -> int:
@@ -83,16 +98,15 @@ class ScreenSampler:
         if self.is_incomplete and _ERASES_THE_SCREEN.search(consumed):
             self.incomplete_from = None
         if self.unread_since is None:
+            if self._is_old_news():
+                return consumed
             self.unread_since = now
-            self._next_read = max(now + GATHER_MS, self._read_at + SAMPLE_MS)
+            self._next_read = max(now + GATHER_MS, self._next_sample())
         if self._next_read > now + GATHER_MS:
-            view = self.terminal.view()
-            if not view.in_frame and _live_end(view) != self._live_end:
-                self._next_read = now + GATHER_MS
-                self.unread_since = now
+            self._hurry_for_news(now)
         else:
-            # Output that doesn't pause is a flood, and is read only once in SAMPLE_MS.
-            self._next_read = min(now + GATHER_MS, self.unread_since + SAMPLE_MS)
+            # Output that doesn't pause is a flood, and is read only once a sample.
+            self._next_read = min(now + GATHER_MS, self.unread_since + self._sample_ms)
         self._clock.wake(self._next_read)
         return consumed
 
@@ -123,7 +137,7 @@ class ScreenSampler:
         if self.unread_since is None:
             return False
         view, now = self.terminal.view(), self._clock.now
-        if view.in_frame and now < self.unread_since + OPEN_FRAME_MS + SAMPLE_MS:
+        if view.in_frame and now < self.unread_since + OPEN_FRAME_MS + self._sample_ms:
             self._next_read = now + GATHER_MS
             self._clock.wake(self._next_read)
             return False
@@ -133,14 +147,50 @@ class ScreenSampler:
         self._read_at, self._next_read, self.unread_since = now, math.inf, None
         if view is not self.view or self.fault or self._outdated:
             self._outdated = False
-            self.view, self._live_end = view, _live_end(view)
-            self.reading = self._interpret(view)
+            old_view, self.view = self.view, view
+            self._live_end = self.terminal.live_end(LIVE_END_ROWS)
+            old, self.reading = self.reading, self._interpret(view)
+            self._still_rows = self._rows_to_watch(old, old_view)
         if self.incomplete_from is not None:
             # A CLI draws each dialog in place of its box, and so draws all of it.
             at_box = self.reading.input_box and self.reading.input_box.own
             if at_box or view.scrolled > self.incomplete_from + len(view.rows):
                 self.incomplete_from = None
         return True
+
+    def _hurry_for_news(self, now: float) -> None:
+        terminal = self.terminal
+        if terminal.in_frame:
+            return
+        if terminal.live_end(LIVE_END_ROWS) != self._live_end:
+            self._next_read, self.unread_since = now + GATHER_MS, now
+        elif self._still_rows and not terminal.has_rows(self._still_rows):
+            self._still_rows, self.unread_since = None, now
+            self._next_read = min(self._next_read, max(now + GATHER_MS, self._next_sample()))
+
+    def _rows_to_watch(self, old: Reading, old_view: ScreenView) -> dict[int, str] | None:
+        new = self.reading
+        if not (new.state in WORKING and new.rule == old.rule and self.at_own_box):
+            return None
+        if new.content != old.content:
+            # An answer that grows moves any row.
+            return {}
+        pairs = enumerate(zip(old_view.rows, self.view.rows, strict=False))
+        return {y: text for y, (before, text) in pairs if text == before}
+
+    def _is_old_news(self) -> bool:
+        """Some CLIs draw the same picture many times a second. A routine may await any output."""
+        awaited = self._context.routines.any_running or self.is_incomplete
+        return self.at_own_box and not awaited and self.terminal.still_shows(self.view)
+
+    def _next_sample(self) -> float:
+        if self._still_rows is not None:
+            return self._clock.on_grid(self._read_at + 1)
+        return self._read_at + SAMPLE_MS
+
+    @property
+    def _sample_ms(self) -> int:
+        return SAMPLE_MS if self._still_rows is None else GRID_MS
 
     def _interpret(self, view: ScreenView) -> Reading:
         try:
@@ -168,8 +218,3 @@ class ScreenSampler:
             final = reading.state is State.ERROR and not reading.retrying
             self._failure = reading if final else None
         return reading
-
-
-def _live_end(view: ScreenView) -> tuple[object, ...]:
-    end = end_of(view.rows, len(view.rows))
-    return view.rows[max(0, end - LIVE_END_ROWS) : end], view.status

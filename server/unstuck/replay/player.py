@@ -152,6 +152,9 @@ class Player:
         params = StateChanged(snapshot.agent_id, snapshot, transition)
         self.notifications.append(Notification(self.ms / 1000, "agent/stateChanged", params))
 
+    def publish_velocity(self, snapshot: Snapshot) -> None:
+        self.publish(snapshot, None)
+
     def fault(self, error: Exception) -> None:
         raise error
 

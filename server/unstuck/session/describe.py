@@ -76,12 +76,14 @@ class Describer:
         if (call := (status.attention, status.prompt and status.prompt.id)) != self._call:
             self._call, self._called_at = call, self._clock.epoch
         fields, velocity = self._compared_fields(status), self._parts.detector.activity.velocity
-        new_speed = velocity != self._velocity
-        if transitions or fields != self._published or (new_speed and self._velocity_is_due()):
+        if transitions or fields != self._published:
             self._published, self._velocity, self._published_at = fields, velocity, self._clock.now
             snapshot = self._snapshot(status)
             for transition in transitions or (None,):
                 self._context.host.publish(snapshot, transition)
+        elif velocity != self._velocity and self._velocity_is_due():
+            self._velocity, self._published_at = velocity, self._clock.now
+            self._context.host.publish_velocity(self._snapshot(status))
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         snapshot = self._snapshot(self._status())
@@ -89,7 +91,7 @@ class Describer:
         return evolve(snapshot, screen=rows) if screen else snapshot
 
     def _velocity_is_due(self) -> bool:
-        return self._clock.reached(self._published_at + VELOCITY_INTERVAL_MS)
+        return self._clock.reached(self._clock.on_grid(self._published_at + VELOCITY_INTERVAL_MS))
 
     def _compared_fields(self, status: _Status) -> tuple[object, ...]:
         parts, prompt = self._parts, status.prompt

@@ -146,6 +146,12 @@ class Session:
     def is_mid_routine(self) -> bool:
         return self.context.routines.any_running
 
+    @property
+    def output_can_wait(self) -> bool:
+        """Nothing is asked or being typed, so more of the same spinner is no news."""
+        detector = self._detector
+        return detector.sampler.can_wait and not (detector.is_asking or self.is_mid_routine)
+
     def advance(self) -> None:
         """Bring every part up to the clock's time, and publish what has changed."""
         parts, clock = self.parts, self.clock

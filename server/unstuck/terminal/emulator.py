@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -56,6 +56,23 @@ class Terminal:
     def rows(self) -> int:
         return self._screen.lines
 
+    @property
+    def in_frame(self) -> bool:
+        return self._screen.is_set(IN_FRAME)
+
+    @property
+    def is_mid_output(self) -> bool:
+        """A frame or an escape sequence has begun, and not ended."""
+        return self.in_frame or bool(self._framer.unfinished)
+
+    def live_end(self, count: int) -> object:
+        """The last rows with text and the reported status, for far less than a view costs."""
+        rows = self._screen.rows
+        end = len(rows)
+        while end and not (rows[end - 1].cells and rows[end - 1].text()):
+            end -= 1
+        return [row.text() for row in rows[max(0, end - count) : end]], self._screen.status
+
     def feed(self, text: str) -> str:
         """Take output, and return the part of it that has been acted on, as whole sequences."""
         text = self._framer.take(text)
@@ -77,6 +94,13 @@ class Terminal:
             self._view = self._new_view()
         self._viewed = state
         return self._view
+
+    def has_rows(self, texts: Mapping[int, str]) -> bool:
+        rows = self._screen.rows
+        return all(y < len(rows) and rows[y].text() == text for y, text in texts.items())
+
+    def still_shows(self, view: ScreenView) -> bool:
+        return view is self._view and self._state() == self._viewed
 
     def repaint(self) -> str:
         """Output that makes any terminal of the same size match this one."""
