@@ -86,7 +86,7 @@ class Agent:
         context = self._new_context(age_ms)
         context.looks = Looker(context, services, self.checkpoints, lambda: self.driver, age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
-        self.driver = Driver(self._session, services.inbox, self._commit)
+        self.driver = Driver(self._session, services.inbox, self._commit, self._release)
         context.checks = CheckRunner(launch, services, self.checkpoints, self.driver)
         self.usage = UsageReader(self._session, self.driver, launcher.hooks, services)
         context.usage_reads = self.usage
@@ -347,6 +347,11 @@ class Agent:
             self._journal.save(state=changed or self.pty.needs_flush)
         if self.pty.needs_flush:
             self.pty.flush()
+        can_wait = self._session.output_can_wait and not self._listener.is_watched(self.id)
+        self.pty.allow_holding(allowed=can_wait)
+
+    def _release(self) -> None:
+        self.pty.release()
 
     def _listen(self) -> None:
         read = self._journal.read if self._journal else os.read

@@ -82,9 +82,18 @@ class Driver:
     The clock does not pass a deadline while clients have sent something that is not yet handled.
     """
 
-    def __init__(self, session: Session, inbox: Inbox, commit: Callable[[bool], None]) -> None:
-        """`commit` follows each step. It is told whether the step was more than output or time."""
-        self._inbox, self._commit = inbox, commit
+    def __init__(
+        self,
+        session: Session,
+        inbox: Inbox,
+        commit: Callable[[bool], None],
+        release: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`commit` follows each step. It is told whether the step was more than output or time.
+
+        `release` comes before such a step, so that no key, request or hook overtakes held output.
+        """
+        self._inbox, self._commit, self._release = inbox, commit, release
         self._asked = True
         self._session, self._clock = session, session.clock
         self._loop = asyncio.get_running_loop()
@@ -96,6 +105,8 @@ class Driver:
 
     def __enter__(self) -> Session:
         if not self._depth:
+            if self._asked:
+                self._release()
             self._set_clock()
         self._depth += 1
         return self._session

@@ -100,6 +100,12 @@ class Child:
             else:
                 self._writer.write(data)
 
+    def allow_holding(self, *, allowed: bool) -> None:
+        self._reader.allow_holding(allowed=allowed)
+
+    def release(self) -> None:
+        self._reader.release()
+
     def drain(self) -> None:
         self._reader.drain()
 

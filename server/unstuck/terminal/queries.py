@@ -37,6 +37,15 @@ _QUERY = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _ENQUIRY = "\x05"
+# Any sequence but a whole one that is known only to draw.
+_MORE_THAN_DRAWING = re.compile(
+    rb"""\x1b(?!
+        \[[\d;:]*+[A-MPSTXdfmr] | \[\?(?:25|2026)[hl] | \[\d?\ q | [78M] | \(B
+      | \][028];[^\0-\x1f]*+(?:\x07|\x1b\\)
+    )""",
+    re.VERBOSE,
+)
+_EIGHT_BIT = re.compile(rb"\xc2(?![\xa0-\xbf])")
 
 _DEVICE_ATTRIBUTES = {"": f"{_CSI}?1;2c", ">": f"{_CSI}>0;276;0c", "=": f"{_DCS}!|00000000{_ST}"}
 # No printer, locked keys, an American keyboard, no locator.
@@ -48,6 +57,11 @@ _CELL_WIDTH, _CELL_HEIGHT = 8, 16
 def without_queries(text: str) -> str:
     """Remove every query from text that `Terminal.feed` returned."""
     return _QUERY.sub("", text).replace(_ENQUIRY, "")
+
+
+def may_ask(output: bytes) -> bool:
+    """False only if no query is in `output` or begins there."""
+    return bool(_MORE_THAN_DRAWING.search(output) or _EIGHT_BIT.search(output))
 
 
 def device_attributes(screen: Screen, prefix: str, request: int = 0) -> None:
