@@ -71,6 +71,8 @@ export interface Requests {
   "agent/interrupt": { params: AgentParams; result: Snapshot };
   /** Start it again, in its conversation. */
   "agent/restart": { params: AgentParams; result: Snapshot };
+  /** Put another CLI in its place. */
+  "agent/handover": { params: HandoverParams; result: Snapshot };
   /** End it and its processes. It stays listed. */
   "agent/kill": { params: AgentParams; result: Snapshot };
   /** End it if need be, and drop it from the list. */
@@ -140,7 +142,7 @@ export interface Action {
   timestamp: number;
   /** Who or what acted. */
   actor: Actor;
-  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `background`, `remind`, `restart`, `escalate`, `mode`, `undo`, `land`, `discard`, and `send` for a failed check or a queued task, whose text is left out. */
+  /** An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`, `repaint`, `learn`, `allow`, `interrupt`, `background`, `remind`, `restart`, `escalate`, `handover`, `fallback`, `mode`, `undo`, `land`, `discard`, and `send` for a failed check or a queued task, whose text is left out. */
   action: string;
   /** What was typed. Empty when nothing was. */
   keys: string;
@@ -448,6 +450,16 @@ export interface GuardCheckParams {
   command: string;
   /** Where it would run. The default is the client's folder, else the server's. */
   cwd?: string | null;
+}
+
+/** Which CLI takes the agent's place. It gets the agent's folder and environment. */
+export interface HandoverParams {
+  /** The agent. */
+  agentId: string;
+  /** The program and its arguments. A string is a preset's name, or else is split into words. */
+  command: string | string[];
+  /** Its profile. Recognised when absent. */
+  cliType?: string | null;
 }
 
 /** Whether an agent is well. */
@@ -799,6 +811,8 @@ export interface QueuedTask {
   verify: string | null;
   /** The browser from which it was queued. */
   device: string | null;
+  /** Set if a handover has queued it: the number of the unfinished task that it goes on with. */
+  continues: number | null;
 }
 
 /** A subscription as one agent last saw it. Show only the newest for each `cliType`. */
@@ -1031,6 +1045,8 @@ export interface Settings {
   restartPrograms?: boolean;
   /** The gap between agents that resume after the same limit. */
   limitStaggerMs?: number;
+  /** A command or a preset's name. `unattended` hands the agent over to that CLI when a limit would mean a wait of over 15 minutes. That sends your code to a second vendor. */
+  fallback?: string | string[];
   /** Keep the machine awake while an `unattended` agent works or waits for a reset. */
   keepAwake?: boolean;
   /** The base URL of an OpenAI-compatible chat API, such as `http://localhost:11434/v1`. */
@@ -1223,7 +1239,7 @@ export interface StateChanged {
 
 /** What the analyzer can recommend. */
 export type Step = (typeof stepValues)[number];
-export const stepValues = ["remind", "background", "interrupt", "restart", "escalate", "none"] as const;
+export const stepValues = ["remind", "background", "interrupt", "restart", "handover", "escalate", "none"] as const;
 
 /** How to stop. `params` may be left out. */
 export interface StopParams {

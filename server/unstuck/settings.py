@@ -57,6 +57,12 @@ def shell_line(_: object, attribute: Attribute[Any], line: str | None) -> None:
         raise ShapeError((camel(attribute.name),), "holds a NUL or a character that is not valid")
 
 
+def command_or_preset(
+    owner: object, attribute: Attribute[Any], given: str | tuple[str, ...] | None
+) -> None:
+    shell_line(owner, attribute, "".join(given or ()))
+
+
 def _web_address(_: object, __: object, url: str | None) -> None:
     if url is not None and not url.startswith(("http://", "https://")):
         raise ShapeError(("analyzerUrl",), "must start with http:// or https://")
@@ -147,6 +153,9 @@ class Settings:
     """Let `unattended` run a failed plain program or script again, whatever it had done."""
     limit_stagger_ms: int = _at_least(0, 15_000)
     """The gap between agents that resume after the same limit."""
+    fallback: str | tuple[str, ...] = field(default=(), validator=command_or_preset)
+    """A command or a preset's name. `unattended` hands the agent over to that CLI when a limit
+    would mean a wait of over 15 minutes. That sends your code to a second vendor."""
     keep_awake: bool = True
     """Keep the machine awake while an `unattended` agent works or waits for a reset."""
     analyzer_url: str | None = field(default=None, validator=_web_address)

@@ -112,6 +112,7 @@ class Step(StrEnum):
     BACKGROUND = auto()
     INTERRUPT = auto()
     RESTART = auto()
+    HANDOVER = auto()
     ESCALATE = auto()
     NONE = auto()
 
@@ -460,6 +461,8 @@ class QueuedTask:
     """The task's own check."""
     device: str | None = None
     """The browser from which it was queued."""
+    continues: int | None = None
+    """Set if a handover has queued it: the number of the unfinished task that it goes on with."""
 
 
 @frozen
@@ -580,8 +583,8 @@ class Action:
     action: str
     """An open list: `approve`, `deny`, `answer`, `select`, `force`, `dismiss`, `enter`,
     `repaint`, `learn`, `allow`, `interrupt`, `background`, `remind`, `restart`, `escalate`,
-    `mode`, `undo`, `land`, `discard`, and `send` for a failed check or a queued task, whose text
-    is left out."""
+    `handover`, `fallback`, `mode`, `undo`, `land`, `discard`, and `send` for a failed check or a
+    queued task, whose text is left out."""
     keys: str
     """What was typed. Empty when nothing was."""
     prompt_id: str | None

@@ -49,7 +49,9 @@ def test_a_countdown_can_be_cancelled_only_while_it_runs():
 
 def test_an_exited_agent_is_removed_and_not_killed():
     exited = evolve(snapshot(State.EXITED), exit_code=0)
-    assert cautions(worded(exited)) == dict.fromkeys(("agent/restart", "agent/remove"))
+    assert cautions(worded(exited)) == dict.fromkeys(
+        ("agent/restart", "agent/handover", "agent/remove")
+    )
     repeating = worded(evolve(exited, restart_repeats=True))
     assert "may repeat work" in cautions(repeating)["agent/restart"]
 

@@ -30,6 +30,7 @@ def taken_over(old, *, missed_output=False, with_state=True):
         had_cli=False,
     )
     new.session.restore_check(old.session.check)
+    new.session.restore_handover(old.session.handover)
     if with_state:
         new.session.restore(load(json.loads(dump(old.session.save())), SavedSession))
     else:

@@ -75,8 +75,20 @@ def test_an_agent_resumes_with_its_queue_and_compares_its_environment(sandbox):
     assert environment.endswith("(missing: GOT; changed: HOME, PATH, UNSTUCK_HOME)")
     assert "not stored" in queue and "2" in queue
     assert client.call("agent/queue", agentId=resumed["agents"][0]["agentId"])["tasks"] == [
-        {"id": 1, "text": "Update the changelog", "verify": None, "device": None},
-        {"id": 3, "text": "Übersetze die\nAnleitung", "verify": None, "device": None},
+        {
+            "id": 1,
+            "text": "Update the changelog",
+            "verify": None,
+            "device": None,
+            "continues": None,
+        },
+        {
+            "id": 3,
+            "text": "Übersetze die\nAnleitung",
+            "verify": None,
+            "device": None,
+            "continues": None,
+        },
     ]
 
 

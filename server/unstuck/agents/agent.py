@@ -8,29 +8,35 @@ import os
 import time
 from collections.abc import Callable
 
+from attrs import evolve
+
+from unstuck.agents.account import account_for
 from unstuck.agents.alerting import Alerting
 from unstuck.agents.check_runner import CheckRunner
 from unstuck.agents.checkpointer import Checkpointer
-from unstuck.agents.conversations import ConversationFinder
+from unstuck.agents.contenders import contender_of, find_contender, launch_for
+from unstuck.agents.conversations import Conversation, ConversationFinder
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.foreground import Foreground
+from unstuck.agents.launch import Launch
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.looker import Looker
-from unstuck.agents.places import place_of_cli
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.saving import AgentSaving, JournalWriter
 from unstuck.agents.services import Services
 from unstuck.agents.state import AgentState, Life
+from unstuck.agents.takeover import keep_launch
 from unstuck.agents.usage_reader import UsageReader
 from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.clock import Clock
-from unstuck.core.context import Context, Identity
+from unstuck.core.context import Context
+from unstuck.core.handover import Contender, Passage
 from unstuck.core.hooks import HookEvent, Reply
 from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.journal import Contents, Journal
-from unstuck.process import probes, process_tree
+from unstuck.process import process_tree
 from unstuck.process.child import Child
 from unstuck.session.session import Session
 from unstuck.settings import Settings
@@ -45,11 +51,14 @@ from unstuck.shapes import (
     Transition,
     Turn,
 )
+from unstuck.text.masking import plain_line
 
 SIGNALLED = 128
 """An exit code above this says that a signal ended the process."""
 CLEAN_EXIT_S = 3
 """How long a clean exit stays resumable: at a shutdown, agents may exit just before the server."""
+LAST_WORDS = 200
+"""How much of its screen is quoted when a handover's CLI exits at its start."""
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +76,7 @@ class Agent:
     ) -> None:
         """`pty` is running already. A restart asks `launcher` for the next one."""
         launch = launcher.launch
-        self.id, self.name, self.launch = agent_id, name, launch
+        self.id, self.name = agent_id, name
         self.run = launch.run
         self.memory = services.learned
         self.records = AgentRecords(self.run, launch, services)
@@ -78,9 +87,8 @@ class Agent:
         self._services, self._listener = services, services.listener
         self._external = ExternalCalls(launch.env, services)
         self._alerting = Alerting(self._send_alert)
-        self._launcher, self._conversation = launcher, launcher.conversation
+        self._launcher = launcher
         self._stage: tuple[bool, State] | None = None
-        self._finder = ConversationFinder(self._conversation, services, self._store_conversation)
         self.pty = pty
         self.checkpoints = Checkpointer(name, launch, services, self._context, self.advance)
         context = self._new_context(age_ms)
@@ -88,8 +96,6 @@ class Agent:
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.inbox, self._commit, self._release)
         context.checks = CheckRunner(launch, services, self.checkpoints, self.driver)
-        self.usage = UsageReader(self._session, self.driver, launcher.hooks, services)
-        context.usage_reads = self.usage
         self.rules = RuleWatcher(launch, self.driver)
         following = self._session.following
         self._foreground = Foreground(launch, self.driver, following, self.rules, lambda: self.pty)
@@ -107,7 +113,11 @@ class Agent:
             self.run, keeper, journal, self._session, lambda: self.pty, self._state
         )
         self._listen()
-        launcher.hooks.listen(self._on_hook, lambda: self._session.repeats_calls)
+        self._follow_cli()
+
+    @property
+    def launch(self) -> Launch:
+        return self._launcher.launch
 
     @property
     def running(self) -> bool:
@@ -305,8 +315,24 @@ class Agent:
             self.life.restarting = True
             self._services.in_background(self._restart())
 
+    def find_cli(self, wanted: str | tuple[str, ...], cli_type: str | None = None) -> Contender:
+        launch = evolve(self.launch, settings=self.settings)
+        return find_contender(launch, wanted, cli_type, self._services)
+
     def fault(self, error: Exception) -> None:
         log.error("a fault while watching %s", self.name, exc_info=error)
+
+    @property
+    def _conversation(self) -> Conversation:
+        return self._launcher.conversation
+
+    def _follow_cli(self) -> None:
+        self._finder = ConversationFinder(
+            self._conversation, self._services, self._store_conversation
+        )
+        self.usage = UsageReader(self._session, self.driver, self._launcher.hooks, self._services)
+        self._context().usage_reads = self.usage
+        self._launcher.hooks.listen(self._on_hook, lambda: self._session.repeats_calls)
 
     def _follow_stage(self, state: State) -> None:
         self.records.mid_turn = mid_turn = self._session.mid_turn
@@ -362,28 +388,10 @@ class Agent:
         clock = Clock(steady - age_ms, epoch)
         clock.set(steady, epoch)
         launch, request = self.launch, self.launch.request
-        identity = Identity(
-            agent_id=self.id,
-            run=self.run,
-            name=self.name,
-            pid=self.pty.pid,
-            command=request.command,
-            cwd=launch.cwd,
-            project=launch.worktree.describe(),
-            origin=request.origin,
-            wants_hooks=self._launcher.hooks.are_wanted,
-            hooks_obstacle=self._launcher.hooks.obstacle,
-            is_shell=probes.is_interactive_shell(list(request.command)),
-            resumed=self._launcher.resumed,
-            restart_repeats=launch.restart_repeats,
-            was_automatic=launch.was_automatic,
-        )
         return Context(
-            identity=identity,
+            identity=self._launcher.identity(self.id, self.name, self.pty.pid),
             profile=launch.profile,
-            place=place_of_cli(
-                launch, launch.profile, request.command, launch.cwd, launch.worktree
-            ),
+            place=self._launcher.place,
             settings=launch.settings,
             clock=clock,
             host=self,
@@ -403,8 +411,9 @@ class Agent:
             await self.before_ending()
             await process_tree.end_all([self.pty.pid] if self.running else [], [self.run])
             await self.pty.until_reaped()
-            if self.life.ending or self.life.retired or self.running:
-                raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
+            self._require_vacancy()
+            if passage := self._session.handover.passage:
+                await self._switch_cli(passage)
             size = self._session.size
             async with self._spawning:
                 self.pty = await self._launcher.start(*size)
@@ -415,8 +424,11 @@ class Agent:
             self.life.restarting = False
             with self.driver as session:
                 session.restart_failed(error)
-                if self.pty.exit_code is not None:
+                if self.pty.exit_code is not None and not self.life.restarting:
                     session.exited(self.pty.exit_code, on_request=self.life.ending)
+        except BaseException:
+            self.life.restarting = False
+            raise
         else:
             self.life.restarting = False
             with self.driver as session:
@@ -424,8 +436,33 @@ class Agent:
                 session.restarted(self.pty.pid, resumed=self._launcher.resumed)
             self._foreground.look()
             self.repaint_clients()
-        finally:
-            self.life.restarting = False
+
+    def _require_vacancy(self) -> None:
+        if self.life.ending or self.life.retired or self.running:
+            raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
+
+    async def _switch_cli(self, passage: Passage) -> None:
+        """Between the end of one CLI and the start of the next. A new server does it again."""
+        launcher, services = self._launcher, self._services
+        with self.driver as session:
+            repeats = session.context.identity.restart_repeats
+            session.left(contender_of(launcher, restart_repeats=repeats))
+            carried = session.handover.task if passage.owes_task else None
+        await self.usage.settle()
+        account = await account_for(session.turns, carried, self.checkpoints, services)
+        self._require_vacancy()
+        launch = launch_for(passage.to, self.launch, services.worktrees)
+        if services.keeper:
+            keep_launch(services.keeper, self.id, self.name, launch)
+        with self.driver as session:
+            self.usage.close()
+            launcher.switch(launch)
+            self.records.note_launch(launch)
+            successor = launcher.identity(self.id, self.name, self.pty.pid)
+            session.following.adopt(successor, launch.profile, launcher.place)
+            session.note_account(account)
+            self._foreground.start_over(launch)
+            self._follow_cli()
 
     def _note_turn(self) -> None:
         """If nothing was typed, the command itself began the turn, and a restart repeats it."""
@@ -457,6 +494,10 @@ class Agent:
         if self.life.restarting and not self.life.ending:
             return
         with self.driver as session:
+            if session.handover.passage and not (self.life.ending or session.has_exited):
+                session.restart_failed(_early_exit(code, session.snapshot(screen=True)))
+                if self.life.restarting:
+                    return
             # At a takeover the session may know already.
             if not session.has_exited:
                 session.exited(code, on_request=self.life.ending)
@@ -477,3 +518,9 @@ class Agent:
     def _leave_agent_list(self, child: Child) -> None:
         if self.pty is child and not self._services.closing:
             self.records.leave()
+
+
+def _early_exit(code: int, snapshot: Snapshot) -> UnstuckError:
+    rows = [row for row in snapshot.screen or () if row.strip()]
+    words = f": {plain_line(' '.join(rows[-2:]), LAST_WORDS)}" if rows else ""
+    return UnstuckError(Code.COULD_NOT_START, f"It exited with code {code}{words}")

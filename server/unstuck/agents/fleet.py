@@ -17,6 +17,7 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.agents.agent import Agent
 from unstuck.agents.caps import require_measurable
+from unstuck.agents.contenders import before_handover
 from unstuck.agents.hooks import remove_hook_folder
 from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
 from unstuck.agents.launcher import Launcher
@@ -239,6 +240,7 @@ class Fleet:
     async def _resume_one(
         self, run: str, entry: StoredAgent, caller: Caller, *, named: bool
     ) -> Agent:
+        entry = before_handover(entry)
         expired = entry.until is not None and entry.until <= epoch_now()
         request = SpawnParams(
             command=entry.command,
@@ -279,6 +281,7 @@ class Fleet:
             session.restore_check(entry.check, self.services.turns.last_of(run))
             # Somebody else may have gone on with its conversation meanwhile.
             session.restore_spending(evolve(entry.spending, bookmark=Bookmark()))
+            session.restore_handover(entry.handover)
             session.restore_queue(resumable(entry.queue or QueueState())[0])
             if entry.mid_turn:
                 session.carry_on()

@@ -90,6 +90,12 @@ class Foreground:
             self._following.restore(*self._enter())
             self._rules.move_to(self.worktree)
 
+    def start_over(self, launch: Launch) -> None:
+        """A handover has given the agent another program."""
+        self._launch, self._profiles = launch, _profiles_to_follow(launch)
+        self.cli, self.worktree = None, launch.worktree
+        self._rules.move_to(self.worktree)
+
     def close(self) -> None:
         if self._timer:
             self._timer.cancel()

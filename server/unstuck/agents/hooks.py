@@ -85,6 +85,10 @@ class AgentHooks:
         elif self._guarding is None:
             self._guarding = launch.mode is not Mode.MANUAL
 
+    @property
+    def guarding(self) -> bool:
+        return bool(self._guarding)
+
     @contextmanager
     def added_to(
         self, command: Sequence[str], env: Mapping[str, str]

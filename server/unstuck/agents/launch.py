@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import tzinfo
 from pathlib import Path
 
@@ -13,12 +13,13 @@ from attrs import field, frozen
 
 from unstuck import limits
 from unstuck.config import paths
-from unstuck.config.file import load_config
+from unstuck.config.file import Config, load_config
 from unstuck.errors import Code, UnstuckError
-from unstuck.parsing.convert import Json, ShapeError
+from unstuck.parsing.convert import Json, ShapeError, suggestion
 from unstuck.process.inheritance import Inheritance, expand_home
 from unstuck.process.zones import local_zone
 from unstuck.profiles.invocations import restart_repeats
+from unstuck.profiles.loading import Profiles
 from unstuck.profiles.schema import GuardNames, Profile
 from unstuck.project.worktree import Worktree, find_worktree
 from unstuck.recover.resets import next_time_of_day
@@ -77,14 +78,15 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
     cols, rows = request.cols or DEFAULT_COLS, request.rows or DEFAULT_ROWS
     limits.require_screen_size(cols, rows)
     limits.require_within("name", len(request.name or ""), limits.NAME_CHARACTERS)
-    for index, word in enumerate(request.command):
-        require_plain(f"command[{index}]", word)
+    require_command(request.command)
     cwd = caller.folder(request.cwd)
     env = _environment(caller.env, request.env or {}, cwd)
     config, profiles = load_config(), load_profiles(paths.profiles_folder())
     named, mode = request.cli_type, request.mode or config.mode
     worktree, zone = find_worktree(cwd, env), local_zone(env)
     profile = profiles.recognise(request.command) if named is None else profiles.named(named)
+    settings = overlay(config.settings_for(worktree, cwd), request.config)
+    require_known_fallback(settings)
     return Launch(
         request=request,
         cwd=cwd,
@@ -93,7 +95,7 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
         rows=rows,
         profile=profile,
         worktree=worktree,
-        settings=overlay(config.settings_for(worktree, cwd), request.config),
+        settings=settings,
         mode=mode,
         until=parse_until(request.until, mode, zone),
         zone=zone,
@@ -101,6 +103,32 @@ def prepare(request: SpawnParams, caller: Caller) -> Launch:
         restart_repeats=restart_repeats(profile, request.command, profiles),
         guarded_clis=profiles.guard_names,
     )
+
+
+def preset_named(name: str, config: Config, profiles: Profiles) -> Sequence[str]:
+    """The user's own comes first. Empty if there is none."""
+    if name in config.presets:
+        return config.presets[name].command
+    named = (it for it in profiles if name.lower() in (it.name.lower(), it.title.lower()))
+    return next((each.preset for each in named), ())
+
+
+def require_known_fallback(settings: Settings) -> None:
+    """A mistyped name would otherwise show only at the limit, with nobody there."""
+    if (name := settings.fallback) and isinstance(name, str):
+        config, profiles = load_config(), load_profiles(paths.profiles_folder())
+        if not preset_named(name, config, profiles):
+            known = [*config.presets, *(each.name for each in profiles if each.preset)]
+            advice = suggestion(name, known) or "; give a command as a list"
+            cause = f"fallback: no preset is named {name[:100]!r}{advice}"
+            raise UnstuckError(Code.INVALID_PARAMS, cause)
+
+
+def require_command(command: Sequence[str]) -> None:
+    if not command:
+        raise UnstuckError(Code.INVALID_PARAMS, "command: must not be empty")
+    for index, word in enumerate(command):
+        require_plain(f"command[{index}]", word)
 
 
 def overlay(settings: Settings, changes: Json | None) -> Settings:

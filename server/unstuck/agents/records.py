@@ -54,7 +54,8 @@ class AgentRecords:
     """A file that can't be written is logged once, and stops no agent."""
 
     def __init__(self, run: str, launch: Launch, services: Services) -> None:
-        self._run, self._launch, self._services = run, launch, services
+        self._run, self._services = run, services
+        self.note_launch(launch)
         self.mid_turn = False
         """Whether a turn was open while the program last ran. Ending the program ends the turn."""
         self._config: Json = {}
@@ -66,8 +67,6 @@ class AgentRecords:
         self._entry: StoredAgent | None = None
         self._stored: StoredAgent | None = None
         self._retry: asyncio.TimerHandle | None = None
-        self._env = dict(launch.request.env or {})
-        self._fingerprints = fingerprints(launch.env, salt=run)
         self._failure_logged = False
         self._turn: Turn | None = None
 
@@ -75,6 +74,10 @@ class AgentRecords:
     def config(self) -> Json:
         """The settings that requests have given this agent."""
         return self._config
+
+    def note_launch(self, launch: Launch) -> None:
+        self._launch, self._env = launch, dict(launch.request.env or {})
+        self._fingerprints = fingerprints(launch.env, salt=self._run)
 
     def add_config(self, changes: Json) -> None:
         """As in `Settings.overlaid`, patterns add up."""
@@ -153,6 +156,7 @@ class AgentRecords:
             had_cli=session.had_cli,
             check=session.check,
             spending=session.spending,
+            handover=session.handover,
         )
 
     def store(self, entry: StoredAgent, *, running: bool, with_messages: bool) -> None:

@@ -127,6 +127,7 @@ class AgentSaving:
         self.rules.add_request(entry.config)
         self.session.restore_check(entry.check)
         self.session.restore_spending(entry.spending)
+        self.session.restore_handover(entry.handover)
         self.session.restore_controls(
             entry.mode,
             entry.until,

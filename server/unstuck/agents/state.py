@@ -14,6 +14,7 @@ from cattrs.preconf.json import make_converter
 
 from unstuck.adapters.base import Start
 from unstuck.core.saved import SavedSession
+from unstuck.parsing.convert import is_text_or_words
 from unstuck.settings import Settings
 from unstuck.shapes import Attention, Coverage, State
 from unstuck.store.agent_list import StoredAgent
@@ -127,3 +128,6 @@ def prepare_converters(*other_shapes: Any) -> None:
 
 _JSON = make_converter()
 _JSON.register_unstructure_hook(Path, str)
+_JSON.register_structure_hook_func(
+    is_text_or_words, lambda value, _: tuple(value) if isinstance(value, list) else value
+)

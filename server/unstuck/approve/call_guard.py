@@ -118,8 +118,8 @@ class CallGuard:
 
     def _note_for(self, event: HookEvent) -> HookReply | None:
         if event.kind is HookKind.TURN_STARTED and not event.subagent:
-            undone = self._detector.turns.postscripts.take_undo_note()
-            return HookReply("note", undone) if undone else None
+            notes = self._detector.turns.postscripts.take_notes()
+            return HookReply("note", notes) if notes else None
         if event.kind is not HookKind.CALL_ENDED:
             return None
         if note := self._detector.headway.take_note():

@@ -45,6 +45,7 @@ _JOBS = {
         "cap": "Show what an agent has spent, or change its caps.",
         "pause": "Pause all automation.",
         "restart": "Start an agent again, in its own conversation.",
+        "handover": "Put another CLI in an agent's place, with its task and its queue.",
         "kill": "End an agent and its processes.",
     },
     "Finish the work": {

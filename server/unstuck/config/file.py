@@ -15,7 +15,7 @@ from unstuck.config.run_keys import RunKeys
 from unstuck.parsing.convert import Json, ShapeError, from_file
 from unstuck.parsing.user_files import parse_toml, read_text
 from unstuck.parsing.validators import between, not_empty
-from unstuck.settings import Settings, shell_line
+from unstuck.settings import Settings, command_or_preset, shell_line
 from unstuck.shapes import Mode
 
 FORMAT_VERSION = 1
@@ -46,11 +46,14 @@ class ProjectConfig(Rules):
     verify: str | None = field(default=None, validator=shell_line)
     verify_attempts: int | None = field(default=None, validator=between(0))
     verify_timeout_ms: int | None = field(default=None, validator=between(1))
+    fallback: str | tuple[str, ...] | None = field(default=None, validator=command_or_preset)
 
     def laid_over(self, settings: Settings) -> Settings:
         """Leaves the lists as they are."""
         names = fields_dict(Settings).keys() - fields_dict(Rules).keys()
-        given = asdict(self, filter=lambda it, value: it.name in names and value is not None)
+        given = asdict(
+            self, recurse=False, filter=lambda it, value: it.name in names and value is not None
+        )
         return evolve(settings, **given)
 
 

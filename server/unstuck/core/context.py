@@ -45,6 +45,8 @@ class Identity:
     """This run of its program continues an earlier conversation."""
     restart_repeats: bool = False
     """Starting its command again could do a task twice."""
+    opening_prompt: str | None = None
+    """The task that its first command holds."""
     was_automatic: bool = False
     """The agent has been in `auto` or `unattended`, in this run or one that it resumes."""
 

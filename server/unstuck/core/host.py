@@ -8,6 +8,7 @@ from typing import Protocol
 from attrs import frozen
 
 from unstuck.core.advice import AdviceRequest
+from unstuck.core.handover import Contender
 from unstuck.shapes import Action, PromptKind, Snapshot, Transition, Turn
 
 
@@ -120,7 +121,13 @@ class Host(Protocol):
         """Ask the LLM. True if `Session.advised` will be called."""
 
     def restart(self) -> None:
-        """Start the program again, then call `Session.restarted` or `Session.restart_failed`."""
+        """Start the program again, or the one that a handover names.
+
+        Then call `Session.restarted` or `Session.restart_failed`.
+        """
+
+    def find_cli(self, wanted: str | tuple[str, ...]) -> Contender:
+        """The CLI of a preset or a command. Raises UnstuckError if it could not be started."""
 
     def fault(self, error: Exception) -> None:
         """Report a bug in the core."""

@@ -21,6 +21,8 @@ class QueueState:
     """The latest turn has not ended well, or not yet."""
     stopped: str | None = None
     """Why nothing more is sent until a person says so."""
+    carrying: bool = False
+    """The first task is one that a handover cut off, and goes whatever has stopped the others."""
 
     def stopped_by(self, reason: str) -> QueueState:
         """The first reason stands, and an empty queue has nothing to stop."""
@@ -28,7 +30,7 @@ class QueueState:
 
     def in_doubt(self, cause: str) -> QueueState:
         reason = f"Task {self.tasks[0].id} may have been sent ({cause}). Remove it if it was"
-        return evolve(self, sending=False, stopped=reason)
+        return evolve(self, sending=False, carrying=False, stopped=reason)
 
 
 @lru_cache(limits.QUEUED_TASKS * 10)

@@ -79,6 +79,12 @@ class UsageReads:
         """Sets `is_awaited`, if there is anything to read."""
 
 
+def end_of_limit(quota: Quota | None, at: int) -> int | None:
+    """When the last of the windows resets that are full at that time."""
+    full = (each for each in open_windows(quota, at) if each.used_percent >= 100)
+    return max((each.resets_at or 0 for each in full), default=0) or None
+
+
 def tokens_of(usage: Usage | None) -> int | None:
     """Input and output, as `maxTokens` counts them."""
     if usage is None or usage.input_tokens is usage.output_tokens is None:

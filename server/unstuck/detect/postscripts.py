@@ -19,6 +19,7 @@ _SHOWN_IN_THE_TERMINAL = (FindingKind.QUESTION, FindingKind.REFUSED, FindingKind
 class Postscripts:
     def __init__(self, context: Context, log: TurnLog, findings: Findings) -> None:
         self.about_undo: str | None = None
+        self.about_handover: str | None = None
         self._context, self._log, self._findings = context, log, findings
         log.listen(self._follow_turn)
 
@@ -28,24 +29,28 @@ class Postscripts:
         if message.is_command:
             return text
         unanswered = message.sender is Sender.AUTOMATION and self._has_asked()
-        notes = (NO_REPLY if unanswered else None, self._undo_note())
+        notes = (NO_REPLY if unanswered else None, self._undo_note(), self.about_handover)
         return "\n\n".join(filter(None, (text, *notes)))
 
     def note_undo(self, what: str, *, redo: bool) -> None:
         never_told = self.about_undo is not None and self.about_undo != REDONE
         self.about_undo = (None if never_told else REDONE) if redo else UNDONE.format(what=what)
 
-    def take_undo_note(self) -> str | None:
+    def note_handover(self, account: str | None) -> None:
+        self.about_handover = account
+
+    def take_notes(self) -> str | None:
         """For the hook of a message that a person has typed, to which no line can be added."""
-        note, self.about_undo = self.about_undo, None
-        return note
+        notes = (self.about_undo, self.about_handover)
+        self.about_undo = self.about_handover = None
+        return "\n\n".join(filter(None, notes)) or None
 
     def note_message(self, message: Message) -> None:
         """Call it before the message's turn begins. A person's own message is the reply."""
         if message.sender is Sender.TERMINAL:
             self._findings.note_answered(_SHOWN_IN_THE_TERMINAL)
         elif not message.is_command:
-            self.about_undo = None
+            self.about_undo = self.about_handover = None
             if message.sender is Sender.CLIENT:
                 self._findings.note_answered((FindingKind.QUESTION,))
 

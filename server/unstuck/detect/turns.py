@@ -70,6 +70,12 @@ class Turns:
         return under_way or self.cut_off in (BY_RESTART, BY_SERVER)
 
     @property
+    def waiting(self) -> list[str]:
+        """A person's messages that were submitted, and have begun no turn."""
+        own = (each for each in self._messages if not (each.follows_up or each.is_command))
+        return [each.text for each in own if each.text]
+
+    @property
     def refusal(self) -> str | None:
         """Why the CLI has not taken the message that Unstuck typed last. Typists see that."""
         if self.open:

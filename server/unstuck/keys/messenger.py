@@ -34,6 +34,8 @@ LINE_MODE_BYTES = 4095
 
 _CONTROL = regex.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _HALF_CHARACTER = regex.compile(r"[\ud800-\udfff]")
+_MENTION = regex.compile(r"(?<!\w)@(?=\S)")
+"""A CLI would put the file of that name into the message."""
 _OPENS_COMPLETIONS = regex.compile(r"\A/\S*\Z|(?<!\S)[@$]\S*\Z")
 """Enter would pick from a lagging completion list: in Gemini CLI a quick `/quit` runs `/clear`."""
 
@@ -387,6 +389,15 @@ def _left_a_shell() -> UnstuckError:
 def _would_run_in_the_shell() -> UnstuckError:
     cause = "Its CLI has ended, so the message would run as a command; nothing was typed"
     return UnstuckError(Code.AGENT_EXITED, f"{cause}. `send --shell` (`shell`) runs it")
+
+
+def pasteable_part(text: str) -> str:
+    """A text that reached a CLI some other way may hold what a paste can't."""
+    return _HALF_CHARACTER.sub("", _CONTROL.sub("", text))
+
+
+def without_mentions(text: str) -> str:
+    return _MENTION.sub(r"\\@", text)
 
 
 def pasteable(text: str, field: str) -> str:

@@ -107,6 +107,10 @@ def _is_generic(*kinds: object) -> Callable[[object], bool]:
     return lambda shape: typing.get_origin(shape) in kinds
 
 
+def is_text_or_words(shape: object) -> bool:
+    return shape in (str | tuple[str, ...], str | tuple[str, ...] | None)
+
+
 def _make_converter(fold_case: Callable[[str], str]) -> cattrs.Converter:
     converter = cattrs.Converter(unstruct_collection_overrides={tuple: list})
 
@@ -124,6 +128,13 @@ def _make_converter(fold_case: Callable[[str], str]) -> cattrs.Converter:
             raise _wrong("a list", value)
         kind = typing.get_args(shape)[0]
         return typing.get_origin(shape)(item(*pair, kind) for pair in enumerate(value))
+
+    def text_or_words(value: Any, shape: Any) -> Any:
+        if isinstance(value, str) or (value is None and type(None) in typing.get_args(shape)):
+            return value
+        if not isinstance(value, list):
+            raise _wrong("a string or a list", value)
+        return sequence(value, tuple[str, ...])
 
     def mapping(value: Any, shape: Any) -> Any:
         if not isinstance(value, dict):
@@ -156,6 +167,7 @@ def _make_converter(fold_case: Callable[[str], str]) -> cattrs.Converter:
     converter.register_structure_hook(float, _number)
     converter.register_structure_hook_func(_is_generic(list, tuple), sequence)
     converter.register_structure_hook_func(_is_generic(dict), mapping)
+    converter.register_structure_hook_func(is_text_or_words, text_or_words)
     converter.register_structure_hook_factory(attrs.has, record)
     converter.register_structure_hook(StrEnum, choice)
     converter.register_unstructure_hook_factory(

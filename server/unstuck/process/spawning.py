@@ -66,7 +66,7 @@ def spawn(
     inheritance: Inheritance | None = None,
 ) -> OwnProcess:
     """The strings must be checked already: ptyprocess reports bad ones only in the child."""
-    program = _locate(command[0], cwd, env)
+    program = locate(command[0], cwd, env)
 
     descriptor_limits = resource.getrlimit(resource.RLIMIT_NOFILE)
 
@@ -116,7 +116,7 @@ def _lower_descriptor_limit(soft: int, hard: int) -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
 
 
-def _locate(program: str, cwd: str, env: Mapping[str, str]) -> str:
+def locate(program: str, cwd: str, env: Mapping[str, str]) -> str:
     """ptyprocess would look on the server's PATH, and in the server's folder."""
     if not os.path.isdir(cwd) or not os.access(cwd, os.X_OK):  # noqa: PTH112
         fault = "is not a folder that can be entered" if os.path.lexists(cwd) else "does not exist"

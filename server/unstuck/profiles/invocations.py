@@ -33,6 +33,20 @@ class Invocation:
         chosen = (part for part in self._parts if _name(part) in self.grammar.choosers)
         return next((tuple(word.text for word in part) for part in chosen), None)
 
+    @property
+    def prompt(self) -> str | None:
+        """The opening prompt."""
+        words: list[str] = []
+        for head, *values in ([word.text for word in part] for part in self._parts):
+            name, _, joined = head.partition("=")
+            if name in self.grammar.prompt_flags:
+                words += values or [joined]
+            elif head == "--" and not self.grammar.keeps_operands:
+                words += values
+            elif not (head.startswith("-") or self.grammar.keeps_operands):
+                words += [] if head in self.grammar.choosers else [head]
+        return " ".join(words) or None
+
     def has(self, *names: str) -> bool:
         return any(_name(part) in names for part in self._parts)
 

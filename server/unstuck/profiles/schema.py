@@ -269,6 +269,8 @@ class Grammar:
     """Options and subcommands that copy the chosen conversation instead of continuing it."""
     first_start_only: tuple[str, ...] = ()
     """Options that carry an opening prompt, or that only help to pick a conversation."""
+    prompt_flags: tuple[str, ...] = ()
+    """Those of them whose value is the opening prompt."""
     new_only: tuple[str, ...] = ()
     """Options that create something which a resumed conversation has, such as its worktree."""
     not_a_session: tuple[str, ...] = ()

@@ -7,22 +7,27 @@ person.
 
 from __future__ import annotations
 
+import math
 from collections import Counter, deque
 
 from attrs import define
 
 from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.context import Context
+from unstuck.core.handover import Contender
 from unstuck.core.routines import Done, Routine, Task, is_running
 from unstuck.core.saved import SavedRecovery
-from unstuck.core.spending import open_windows
+from unstuck.core.spending import end_of_limit
 from unstuck.detect.detector import Detector
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.recover import rules
 from unstuck.recover.consultation import open_steps
+from unstuck.recover.failures import ErrorKind, classify_error
+from unstuck.recover.fallback import Fallback
+from unstuck.recover.handover import Handover
 from unstuck.recover.resets import reset_time
-from unstuck.recover.rules import Problem, Trouble
+from unstuck.recover.rules import OLD_ERROR_MS, Problem, Trouble
 from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
 from unstuck.shapes import Actor, Mode, Outcome, Recommendation, State, Step, Turn
@@ -44,6 +49,9 @@ class _Plan:
     reset_at: int | None = None
     question: AdviceRequest | None = None
     """Set while the LLM is being asked."""
+    began_at: int = 0
+    successor: Contender | None = None
+    """The CLI that a handover goes to."""
 
 
 class Recovery:
@@ -53,6 +61,7 @@ class Recovery:
         detector: Detector,
         keyboard: Keyboard,
         steps: Steps,
+        handover: Handover,
         stagger: Stagger,
     ) -> None:
         self._context, self._clock = context, context.clock
@@ -62,7 +71,10 @@ class Recovery:
             steps,
             stagger,
         )
+        self._handover, self._fallback = handover, Fallback(context, keyboard, handover)
         self._plan: _Plan | None = None
+        self._detour: _Plan | None = None
+        """A handover that takes the place of the plan's long wait."""
         self._task: Task | None = None
         self._automatic = False
         self._taken: Counter[Trouble] = Counter()
@@ -76,11 +88,11 @@ class Recovery:
     def healing(self) -> str | None:
         if not is_running(self._task):
             return None
-        return self._plan.advice.reason if self._plan else "Bringing it back"
+        return self._next.advice.reason if self._next else "Bringing it back"
 
     @property
     def recommendation(self) -> Recommendation | None:
-        plan = self._plan
+        plan = self._next
         if plan is None or (plan.problem.trouble, plan.advice.step) == (Trouble.DONE, Step.NONE):
             return None
         advice, due_at = plan.advice, None if plan.due is None else plan.due_at
@@ -89,7 +101,7 @@ class Recovery:
     def update(self) -> None:
         if is_running(self._task):
             return
-        problem = rules.diagnose(self._detector, self._context.cap)
+        problem = self._diagnose()
         busy = problem is not None and problem.trouble in rules.BUSY
         if self._detector.activity.state is State.TOOL_EXECUTING and not busy:
             self._note_progress(Trouble.ENDLESS)
@@ -101,8 +113,9 @@ class Recovery:
             self._plan = self._make_plan(problem)
         if self._plan and self._plan.problem.trouble in (Trouble.LIMIT, Trouble.RETRYING):
             self._correct_reset(self._plan)
-        if self._plan and self._context.mode is Mode.UNATTENDED and self._is_due(self._plan):
-            self._take(self._plan, Actor.RECOVERY)
+        self._detour = self._plan and self._detour_from(self._plan)
+        if self._next and self._context.mode is Mode.UNATTENDED and self._is_due(self._next):
+            self._take(self._next, Actor.RECOVERY)
 
     def advised(self, question: AdviceRequest, advice: Advice | None) -> None:
         plan = self._plan
@@ -118,9 +131,21 @@ class Recovery:
     def take_now(self, done: Done) -> None:
         if is_running(self._task):
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A recovery step is under way")
-        if self._plan is None or self._plan.advice.step is Step.NONE:
+        if self._next is None or self._next.advice.step is Step.NONE:
             raise UnstuckError(Code.INVALID_REQUEST, "No step is recommended for this agent now")
-        self._take(self._plan, Actor.PERSON, done)
+        self._take(self._next, Actor.PERSON, done)
+
+    def hand_over(self, to: Contender, reason: str, done: Done) -> None:
+        """For a person, whatever the mode."""
+
+        def begun(error: Exception | None) -> None:
+            if error:
+                done(error)
+            else:
+                self._handover.see_through(done)
+
+        self.abandon_step()
+        self._context.routines.start(self._begin_handover(to, Actor.PERSON, reason), begun)
 
     def carry_on(self) -> None:
         if not self._context.cap:
@@ -129,7 +154,8 @@ class Recovery:
     def note_cap_lifted(self, *, carry_on: bool) -> None:
         """With `carry_on`, the cap has cut a task short, and the queue waits for that task."""
         self._taken[Trouble.CAPPED] = 0
-        if carry_on and self._context.mode is Mode.UNATTENDED and not is_running(self._task):
+        is_free = not (is_running(self._task) or self._handover.passage)
+        if carry_on and self._context.mode is Mode.UNATTENDED and is_free:
             self._run(self._steps.remind(Actor.RECOVERY, "Its cap no longer holds"), None)
 
     def note_person(self) -> None:
@@ -162,6 +188,51 @@ class Recovery:
     def replan(self) -> None:
         if self._plan and self._plan.due is not None:
             self._schedule(self._plan)
+
+    @property
+    def _next(self) -> _Plan | None:
+        return self._plan and (self._detour or self._plan)
+
+    def _diagnose(self) -> Problem | None:
+        """A handover deals with a failed start itself, and sends its task past an old error."""
+        problem, handover = rules.diagnose(self._detector, self._context.cap), self._handover
+        if problem is None or problem.trouble is Trouble.UNANSWERED:
+            return problem
+        at_rest = not (self._detector.exited or self._detector.turns.open)
+        is_past_error = handover.is_carrying() and at_rest
+        return None if handover.passage or is_past_error else problem
+
+    def _begin_handover(self, to: Contender, actor: Actor, reason: str) -> Routine:
+        reset_at = self._end_of_wait(self._plan) if self._plan else None
+        yield from self._handover.begin(to, actor, reason, reset_at)
+        self.note_person()
+
+    def _end_of_wait(self, plan: _Plan) -> int | None:
+        """For a limit that names no reset, the next try. The CLI's own wait counts too."""
+        if plan.reset_at:
+            return plan.reset_at
+        if plan.problem.trouble is Trouble.LIMIT:
+            return plan.due_at if plan.advice.step is Step.REMIND else None
+        message = self._detector.reading.error or ""
+        is_limit = classify_error(message) is ErrorKind.LIMIT
+        waits = plan.problem.trouble is Trouble.RETRYING and is_limit
+        # The CLI's notice stays for a while after the reset, when it would name the next day's.
+        return reset_time(message, plan.began_at, self._context.zone) if waits else None
+
+    def _detour_from(self, plan: _Plan) -> _Plan | None:
+        if not self._context.settings.fallback or self._steps.has_draft:
+            return None
+        is_shut_out = plan.problem.trouble is Trouble.ACCOUNT_ERROR
+        until = math.inf if is_shut_out else self._end_of_wait(plan)
+        if not (until and (cli := self._fallback.instead_of_waiting(plan.began_at, until))):
+            return None
+        if self._detour and (self._detour.successor, self._detour.since) == (cli, plan.since):
+            return self._detour
+        cause = Trouble.ACCOUNT_ERROR if is_shut_out else Trouble.LIMIT
+        advice = Advice(Step.HANDOVER, f"{cause.value}, and {cli.title} can go on sooner")
+        due_at = max(plan.began_at + OLD_ERROR_MS, (cli.reset_at or 0) + RESET_MARGIN_MS)
+        due = plan.since + OLD_ERROR_MS
+        return _Plan(plan.problem, advice, plan.since, due, due_at, cli.reset_at, successor=cli)
 
     def _follow_turn(self, turn: Turn) -> None:
         if turn.outcome is Outcome.DONE and not self._detector.exited:
@@ -200,7 +271,9 @@ class Recovery:
             tried = (f"{count} × {each}" for each, count in Counter(self._history).items())
             reason += f", and {' and '.join(tried)} did not help"
         reason += f": {problem.message}" if trouble is Trouble.STRANDED else self._last_failure
-        plan = _Plan(problem, Advice(step, reason), self._clock.now, None)
+        plan = _Plan(
+            problem, Advice(step, reason), self._clock.now, None, began_at=self._clock.epoch
+        )
         if trouble is Trouble.LIMIT:
             plan.reset_at = self._reset_of(problem.message or "")
         self._schedule(plan)
@@ -214,8 +287,7 @@ class Recovery:
         quota, turns = self._context.spending.quota, self._detector.turns.log.turns
         if not (quota and turns and quota.measured_at >= turns[-1].started_at):
             return
-        full = (it for it in open_windows(quota, quota.measured_at) if it.used_percent >= 100)
-        exact = max((it.resets_at or 0 for it in full), default=0)
+        exact = end_of_limit(quota, quota.measured_at)
         if exact and exact != plan.reset_at:
             plan.reset_at = exact
             self.replan()
@@ -293,6 +365,12 @@ class Recovery:
                 self._detector.headway.note_given_up()
             if done:
                 done(None)
+            return
+        if plan.successor:
+            if done:
+                self.hand_over(plan.successor, reason, done)
+            else:
+                self._run(self._begin_handover(plan.successor, actor, reason), None)
             return
         self._taken[plan.problem.trouble] += 1
         self._history.append(step)

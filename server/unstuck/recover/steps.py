@@ -58,6 +58,10 @@ class Steps:
         self._messenger, self._approver = messenger, approver
         self._restart_outcomes: list[UnstuckError | None] = []
 
+    @property
+    def has_draft(self) -> bool:
+        return bool(self._messenger.draft)
+
     def why_no_reminder(self) -> str | None:
         detector = self._detector
         if detector.prompt:

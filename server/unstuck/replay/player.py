@@ -10,8 +10,10 @@ from attrs import frozen
 from unstuck.core.advice import AdviceRequest
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity
+from unstuck.core.handover import Contender
 from unstuck.core.host import LineSettings, Memory, Pty, Waiting
 from unstuck.detect.sampler import SAMPLE_MS
+from unstuck.errors import Code, UnstuckError
 from unstuck.profiles.schema import Profile
 from unstuck.project.worktree import find_worktree, place_of
 from unstuck.replay.asciicast import Event, Recording, hook_event_of, size_of
@@ -187,6 +189,9 @@ class Player:
 
     def restart(self) -> None:
         pass
+
+    def find_cli(self, wanted: str | tuple[str, ...]) -> Contender:
+        raise UnstuckError(Code.COULD_NOT_START, "A replay starts nothing")
 
 
 def play(

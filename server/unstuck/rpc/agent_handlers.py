@@ -14,7 +14,7 @@ from unstuck.agents.agent import Agent
 from unstuck.agents.caps import require_measurable
 from unstuck.agents.checkpointer import JOB_S
 from unstuck.agents.fleet import Spawned
-from unstuck.agents.launch import Launch, overlay, parse_until, prepare
+from unstuck.agents.launch import Launch, overlay, parse_until, prepare, require_known_fallback
 from unstuck.agents.worktree_launch import move_into_worktree
 from unstuck.core.routines import Done
 from unstuck.core.spending import caps_of
@@ -62,6 +62,7 @@ class AgentHandlers:
             "agent/recover": self.recover,
             "agent/interrupt": self.interrupt,
             "agent/restart": self.restart,
+            "agent/handover": self.handover,
             "agent/kill": self.kill,
             "guard/allow": self.allow_here,
         }
@@ -198,6 +199,8 @@ class AgentHandlers:
             settings = overlay(context.settings, params.config)
             if caps_of(settings).keys() - caps_of(context.settings).keys():
                 require_measurable(agent.launch, settings)
+            if "fallback" in (params.config or ()):
+                require_known_fallback(settings)
             mode = params.mode or context.chosen_mode
             until = parse_until(params.until, mode, context.zone)
             agent.records.add_config(params.config or {})
@@ -238,6 +241,13 @@ class AgentHandlers:
     async def restart(self, params: m.AgentParams) -> Snapshot:
         agent = self._fleet.get(params.agent_id)
         await self._request(agent, lambda session, done: session.restart(done))
+        return agent.snapshot()
+
+    async def handover(self, params: m.HandoverParams) -> Snapshot:
+        agent = self._fleet.get(params.agent_id)
+        self._fleet.require_staying(agent.launch.worktree.root)
+        to = agent.find_cli(params.command, params.cli_type)
+        await self._request(agent, lambda session, done: session.hand_over(to, done))
         return agent.snapshot()
 
     async def kill(self, params: m.AgentParams) -> Snapshot:

@@ -124,7 +124,8 @@ def _advice(agent: Snapshot, advice: Recommendation) -> Iterator[CardLine]:
     if advice.reset_at:
         yield CardLine("limit", "The limit resets", Tone.QUIET, at=advice.reset_at)
     if advice.due_at and advice.action is not Step.NONE and agent.approval.mode is Mode.UNATTENDED:
-        yield CardLine("step", f"Will {advice.action}", Tone.QUIET, due_at=advice.due_at)
+        step = "hand over" if advice.action is Step.HANDOVER else advice.action
+        yield CardLine("step", f"Will {step}", Tone.QUIET, due_at=advice.due_at)
 
 
 def _notices(agent: Snapshot) -> Iterator[Notice]:

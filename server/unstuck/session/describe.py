@@ -110,12 +110,13 @@ class Describer:
             (parts.detector.turns.follow_ups, parts.detector.background),
             (parts.detector.findings.awaited, parts.verifier.state, parts.verifier.summary),
             # The host stores these when they are published.
+            parts.handover.state,
             (parts.queue.status, parts.queue.state, parts.detector.turns.log.turns[-1:]),
         )
 
     def _status(self) -> _Status:
         parts = self._parts
-        healing = parts.recovery.healing or parts.watchdog.healing
+        healing = parts.handover.healing or parts.recovery.healing or parts.watchdog.healing
         stuck_at = parts.watchdog.stuck_at
         health = assess_health(parts.detector, self._context, healing=healing, stuck_at=stuck_at)
         # Attention stays as it was during a round of self-healing.

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from attrs import evolve, frozen
 
+from unstuck.core.context import Identity
+from unstuck.core.spending import Bookmark
 from unstuck.guard import Place
 from unstuck.profiles.schema import Profile
 from unstuck.session.parts import Parts
@@ -38,6 +40,18 @@ class Following:
         context.profile, context.place = profile or self._own_profile, folder.place
         identity.cwd, identity.project = folder.cwd, folder.project
         identity.foreground_notice = self._notice(profile, folder) if profile else None
+
+    def adopt(self, successor: Identity, profile: Profile, place: Place) -> None:
+        """Another program is the agent's own from now on, and has yet to be started."""
+        parts, identity = self._parts, self._context.identity
+        identity.command, identity.is_shell = successor.command, successor.is_shell
+        identity.restart_repeats = successor.restart_repeats
+        identity.wants_hooks = successor.wants_hooks
+        self._own_profile = profile
+        self.switch(None, Folder(successor.cwd, place, successor.project))
+        parts.detector.note_new_profile()
+        parts.messenger.cli_ended = False
+        parts.meter.restore(evolve(self._context.spending, bookmark=Bookmark(), answered_by=None))
 
     def note_ended(self) -> None:
         """The CLI has gone, or has been suspended. At a shell, a lost turn would look idle."""

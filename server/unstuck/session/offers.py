@@ -26,6 +26,7 @@ _STEPS = {
     Step.BACKGROUND: ("Send to Background", "background now"),
     Step.INTERRUPT: ("Interrupt Now", "interrupt now"),
     Step.RESTART: ("Restart Now", "restart now"),
+    Step.HANDOVER: ("Hand Over Now", "hand over now"),
     Step.ESCALATE: ("Raise Alerts", "escalate now"),
 }
 _REPEATS = "A restart runs its command again, which may repeat work."
@@ -183,6 +184,8 @@ def _endings(agent: Snapshot) -> Iterator[Offer]:
     caution = " ".join(filter(None, (cut_short, _REPEATS if agent.restart_repeats else None)))
     key = None if running else "r"
     yield offer("restart", "agent/restart", "Restart", key, caution=caution or None)
+    to = TextInput("command", "The CLI to take its place: a preset's name, or a command")
+    yield offer("handover", "agent/handover", "Hand Over", "H", text=to)
     if running:
         yield offer("kill", "agent/kill", "Kill", "x", caution=cut_short)
     else:

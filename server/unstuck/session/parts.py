@@ -16,6 +16,7 @@ from unstuck.core.context import Context
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import Keyboard
 from unstuck.keys.messenger import Messenger
+from unstuck.recover.handover import Handover
 from unstuck.recover.recovery import Recovery
 from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
@@ -48,9 +49,10 @@ class Parts:
         self.form_reader = FormReader(context, detector, keyboard, self.repainter)
         self.watchdog = Watchdog(context, detector, keyboard, self.repainter)
         self.steps = Steps(context, detector, keyboard, self.messenger, self.approver)
-        self.recovery = Recovery(context, detector, keyboard, self.steps, shared.stagger)
+        self.handover = handover = Handover(context, detector, keyboard, self.messenger)
+        self.recovery = Recovery(context, detector, keyboard, self.steps, handover, shared.stagger)
         self.checkpoint_triggers = CheckpointTriggers(context, detector, self.approver)
-        self.verifier = Verifier(context, detector, self.messenger, self._tasks_wait)
+        self.verifier = Verifier(context, detector, self.messenger, handover, self._tasks_wait)
         self.queue = TaskQueue(
             context,
             detector,
@@ -61,6 +63,7 @@ class Parts:
             self._gives_up_on_prompt,
         )
         self.meter = Meter(context, detector, self.recovery, self.queue)
+        handover.carry, handover.is_carrying = self.queue.carry, lambda: self.queue.state.carrying
 
     def _tasks_wait(self) -> bool:
         return bool(self.queue.state.tasks)

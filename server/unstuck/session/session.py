@@ -11,6 +11,7 @@ from attrs import evolve
 from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.checks import CheckState
 from unstuck.core.context import Context
+from unstuck.core.handover import Contender, HandoverState
 from unstuck.core.hooks import HookEvent, Reply
 from unstuck.core.host import Waiting
 from unstuck.core.queue import QueueState
@@ -100,6 +101,10 @@ class Session:
         return self.context.spending
 
     @property
+    def handover(self) -> HandoverState:
+        return self.parts.handover.state
+
+    @property
     def had_cli(self) -> bool:
         """A CLI has been started inside the agent's shell or script."""
         return self.parts.messenger.cli_ended or self.context.identity.foreground_notice is not None
@@ -165,6 +170,7 @@ class Session:
             parts.form_reader.update,
             self.context.routines.poll,
             parts.watchdog.update,
+            parts.handover.update,
             parts.recovery.update,
             parts.checkpoint_triggers.update,
             parts.verifier.update,
@@ -228,6 +234,7 @@ class Session:
     def ending_on_request(self) -> None:
         """A person is ending the agent, so nothing may bring it back."""
         self.parts.recovery.abandon_step()
+        self.parts.handover.note_ended_by_person()
         self._detector.note_ended_by_person()
         self.advance()
 
@@ -237,11 +244,23 @@ class Session:
         self.parts.call_guard.note_restart()
         self.parts.queue.note_restart()
         self.parts.steps.note_restarted(None)
+        self.parts.handover.note_started()
         self.advance()
 
     def restart_failed(self, error: UnstuckError) -> None:
         self.parts.steps.note_restarted(error)
+        self.parts.handover.note_failed(str(error))
         self.advance()
+
+    def left(self, cli: Contender) -> None:
+        """A handover has ended this CLI, and with it its turn and its prompts."""
+        self.parts.handover.note_left(cli)
+        self._detector.note_restart()
+        self._detector.note_ending()
+        self.advance()
+
+    def note_account(self, account: str | None) -> None:
+        self._detector.turns.postscripts.note_handover(account)
 
     def advised(self, question: AdviceRequest, advice: Advice | None) -> None:
         self.parts.recovery.advised(question, advice)
@@ -301,6 +320,9 @@ class Session:
     def restore_spending(self, stored: Spending) -> None:
         self.parts.meter.restore(stored)
 
+    def restore_handover(self, stored: HandoverState) -> None:
+        self.parts.handover.restore(stored)
+
     def note_cli_ended(self) -> None:
         """The agent has been resumed without the CLI that ran inside it."""
         self.parts.messenger.cli_ended = True
@@ -320,6 +342,10 @@ class Session:
         self.parts.recovery.note_person()
         restarting = self.parts.steps.restart(Actor.PERSON, "A person asked", carry_on=False)
         self.context.routines.start(restarting, done)
+        self.advance()
+
+    def hand_over(self, to: Contender, done: Done) -> None:
+        self.parts.recovery.hand_over(to, "A person asked", done)
         self.advance()
 
     def interrupt(self, done: Done) -> None:

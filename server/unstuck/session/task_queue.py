@@ -67,7 +67,7 @@ class TaskQueue:
 
     @property
     def status(self) -> QueueStatus | None:
-        tasks, stopped = self.state.tasks, self.state.stopped
+        tasks, stopped = self.state.tasks, self._stopped
         if not tasks:
             return None
         reason = stopped or (self._obstacle.reason if self._obstacle else None)
@@ -88,6 +88,14 @@ class TaskQueue:
         if not tasks:
             self._stop_for_findings()
 
+    def carry(self, text: str, task: int) -> None:
+        """Put first the task that a handover has cut off, in place of an earlier copy."""
+        state, check = self.state, self._verifier.state
+        line = check.line if check.next_line is None else check.next_line
+        first = QueuedTask(state.last_id + 1, text, line, continues=task)
+        others = (each for each in state.tasks if each.continues != task)
+        self.state = evolve(state, tasks=(first, *others), last_id=first.id, carrying=True)
+
     def remove(self, task_id: int | None) -> None:
         """None removes all. A task that is being typed can't be taken back, and stays."""
         tasks = self.state.tasks
@@ -97,7 +105,10 @@ class TaskQueue:
         left = tuple(each for each in tasks if each in typed or task_id not in (None, each.id))
         sending = self.state.sending and left[:1] == tasks[:1]
         stopped = self.state.stopped if left else None
-        self.state = evolve(self.state, tasks=left, sending=sending, stopped=stopped)
+        carrying = self.state.carrying and left[:1] == tasks[:1]
+        self.state = evolve(
+            self.state, tasks=left, sending=sending, carrying=carrying, stopped=stopped
+        )
 
     def go_on(self) -> None:
         self._accept_last_turn()
@@ -155,6 +166,10 @@ class TaskQueue:
             with self._context.routines.asked_by(self.state.tasks[0].device):
                 self._context.routines.start(self._send(self.state.tasks[0]))
 
+    @property
+    def _stopped(self) -> str | None:
+        return None if self.state.carrying else self.state.stopped
+
     def _unstored_ids(self) -> tuple[int, ...]:
         """Worked out only when the tasks or the setting change, since each advance asks."""
         inputs = tasks, stores = self.state.tasks, self._context.settings.store_messages
@@ -202,9 +217,9 @@ class TaskQueue:
 
     def _find_obstacle(self) -> _Obstacle | None:
         detector, settings = self._detector, self._context.settings
-        state = detector.activity.state
-        if self.state.stopped:
-            return _Obstacle(self.state.stopped)
+        state, carrying = detector.activity.state, self.state.carrying
+        if self._stopped:
+            return _Obstacle(self._stopped)
         if self._context.cap:
             return _Obstacle(self._context.cap, 0)
         if detector.exited or detector.run.ending:
@@ -214,9 +229,10 @@ class TaskQueue:
             return _Obstacle("Automation is paused")
         if detector.is_asking:
             return _Obstacle("It is at a prompt")
-        if State.ERROR in (state, detector.reading.state):
+        # A conversation that comes back shows the error at which it was left.
+        if State.ERROR in (state, detector.reading.state) and not carrying:
             return _Obstacle("It has an error")
-        if detector.working or state not in (State.WAITING, State.IDLE):
+        if detector.working or state not in (State.WAITING, State.IDLE, State.ERROR):
             return _Obstacle("Its turn has not ended")
         if self._messenger.draft is None or detector.reading.box_lacks_keyboard:
             return _Obstacle("No input box of a known CLI has the keyboard", START_UP_MS)
@@ -226,43 +242,50 @@ class TaskQueue:
             return _Obstacle("A draft is in its input box", START_UP_MS)
         if awaited := detector.findings.awaited:
             return _Obstacle(awaited)
-        if self.state.after_unfinished:
+        if self.state.after_unfinished and not carrying:
             return _Obstacle("Its last turn did not finish", settings.stuck_after_ms)
         if self.subagents:
             return _Obstacle("A subagent has not ended", settings.tool_stall_ms)
         return None
 
     def _send(self, task: QueuedTask) -> Routine:
+        follows_up = bool(task.continues) and task.continues == self._verifier.state.task
+
         def is_due() -> bool:
             return self.state.tasks[:1] == (task,) and not self._find_obstacle()
 
         def before_typing() -> None:
             if not is_due():
                 raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The task has to wait")
-            reason = f"Task {task.id} of the queue was due"
+            due = f"Task {task.id} of the queue was due"
+            reason = f"Task {task.continues} goes on" if follows_up else due
             self._keyboard.record(ActionRequest(Actor.PERSON, "send", reason, queued=True), "\r")
             self._recovery.note_person()
-            self._verifier.expect_queued(task.verify)
+            if not follows_up:
+                self._verifier.expect_queued(task.verify)
             self.typing = True
 
         # A snapshot is published meanwhile, which stores `sending`.
         yield Wait(1)
         try:
-            yield from self._messenger.send(task.text, before_typing=before_typing, queued=True)
+            yield from self._messenger.send(
+                task.text, before_typing=before_typing, follows_up=follows_up, queued=True
+            )
             if self._detector.exited:
                 raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
         except UnstuckError as error:
             if self.typing:
                 self.state = self.state.in_doubt(str(error))
             elif is_due():
-                self.state = self.state.stopped_by(f"Task {task.id} was not sent: {error}")
+                state = evolve(self.state, carrying=False)
+                self.state = state.stopped_by(f"Task {task.id} was not sent: {error}")
         else:
             left = self.state.tasks[1:]
             stopped = self.state.stopped if left else None
-            self.state = evolve(self.state, tasks=left, stopped=stopped)
+            self.state = evolve(self.state, tasks=left, carrying=False, stopped=stopped)
             self.typing = False
         finally:
-            if self.typing and not self.state.stopped:
+            if self.typing and not self._stopped:
                 self.state = self.state.in_doubt("the typing was cut short")
             self.state, self.typing = evolve(self.state, sending=False), False
             self._since = self._clock.now

@@ -6,7 +6,6 @@ off, such as a reload, leaves it due, and it runs again.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -22,7 +21,8 @@ from unstuck.core.spending import caps_of
 from unstuck.detect import testing
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest
-from unstuck.keys.messenger import Messenger
+from unstuck.keys.messenger import Messenger, without_mentions
+from unstuck.recover.handover import Handover
 from unstuck.shapes import (
     Actor,
     CheckStatus,
@@ -39,8 +39,6 @@ from unstuck.text.masking import mask_secrets
 RETURNED_LINES = 60
 RETURNED_CHARACTERS = 4000
 _NOT_STORED = "Its line held a secret, and was not stored"
-_MENTION = re.compile(r"(?<!\w)@(?=\S)")
-"""A CLI would put the file of that name into the message."""
 
 
 class Verifier:
@@ -49,12 +47,13 @@ class Verifier:
         context: Context,
         detector: Detector,
         messenger: Messenger,
+        handover: Handover,
         tasks_wait: Callable[[], bool],
     ) -> None:
         self.state = CheckState()
         self.on_mended: Callable[[Finding], None] = lambda _: None
         self._context, self._detector, self._messenger = context, detector, messenger
-        self._tasks_wait = tasks_wait
+        self._handover, self._tasks_wait = handover, tasks_wait
         self._log, self._findings = detector.turns.log, detector.findings
         self._running = False
         self._sending: Task | None = None
@@ -65,7 +64,7 @@ class Verifier:
 
     @property
     def is_busy(self) -> bool:
-        return self.state.due and not self._detector.run.ending
+        return self.state.due and not (self._detector.run.ending or self._handover.passage)
 
     @property
     def summary(self) -> CheckSummary | None:
@@ -254,8 +253,7 @@ class Verifier:
 def _message_about(check: Verification) -> str:
     lines = "\n".join(check.output.split("\n")[-RETURNED_LINES:])[-RETURNED_CHARACTERS:]
     printed = f"Its last lines:\n\n{lines}" if lines else "It printed nothing."
-    return _MENTION.sub(
-        r"\\@",
+    return without_mentions(
         f"The check of this task failed: {ending_of(check)}. {printed}\n\n"
-        "Fix the cause, and do not weaken or remove tests. The check runs again when you are done.",
+        "Fix the cause, and do not weaken or remove tests. The check runs again when you are done."
     )

@@ -12,6 +12,7 @@ from typing import Any
 from attrs import Factory, evolve, frozen
 
 from unstuck.core.checks import CheckState
+from unstuck.core.handover import HandoverState
 from unstuck.core.queue import QueueState, masked_task
 from unstuck.core.spending import Spending
 from unstuck.parsing.regular_files import open_regular
@@ -61,6 +62,7 @@ class StoredAgent:
     """A CLI ran inside the agent's shell, so a message is not meant for that shell."""
     check: CheckState = Factory(CheckState)
     spending: Spending = Factory(Spending)
+    handover: HandoverState = Factory(HandoverState)
 
 
 class AgentListStore(RecordDirectory[StoredAgent]):
@@ -72,7 +74,7 @@ class AgentListStore(RecordDirectory[StoredAgent]):
             "text": masked_task,
             **dict.fromkeys(("conversation", "origin", "fingerprints", "bookmark"), exact),
         },
-        messages={"text": ""},
+        messages={"text": "", "account": None},
     )
 
     def __init__(self, state_folder: Path) -> None:

@@ -22,6 +22,7 @@ _FREE_TEXT = (
     "analyzerUrl",
     "analyzerCommand",
     "alertCommand",
+    "fallback",
     "remindMessage",
     "allow",
     "verify",

@@ -8,7 +8,7 @@ from typing import Any
 from attrs import field, frozen
 
 from unstuck.parsing.validators import between, colour, not_empty
-from unstuck.settings import shell_line
+from unstuck.settings import command_or_preset, shell_line
 from unstuck.shapes import Action, Mode, QueuedTask, QueueStatus, Snapshot, Transition, Turn
 from unstuck.usage_shapes import TaskUsage
 
@@ -92,6 +92,16 @@ class SpawnParams:
     """Start it in the git worktree and on the branch of this name, which are made if need be."""
     kitty_keyboard: bool | None = None
     """The client's terminal has the kitty keyboard protocol, so the agent is offered it."""
+
+
+@frozen
+class HandoverParams(AgentParams):
+    """Which CLI takes the agent's place. It gets the agent's folder and environment."""
+
+    command: str | tuple[str, ...] = field(validator=command_or_preset)
+    """The program and its arguments. A string is a preset's name, or else is split into words."""
+    cli_type: str | None = None
+    """Its profile. Recognised when absent."""
 
 
 @frozen

@@ -41,6 +41,7 @@ REQUESTS = {
     "agent/recover": Method(m.AgentParams, Snapshot, "Carry out the recommendation now."),
     "agent/interrupt": Method(m.AgentParams, Snapshot, "Stop its turn; answers once it rests."),
     "agent/restart": Method(m.AgentParams, Snapshot, "Start it again, in its conversation."),
+    "agent/handover": Method(m.HandoverParams, Snapshot, "Put another CLI in its place."),
     "agent/kill": Method(m.AgentParams, Snapshot, "End it and its processes. It stays listed."),
     "agent/remove": Method(m.RemoveParams, None, "End it if need be, and drop it from the list."),
     "agent/diff": Method(c.DiffParams, c.Diff, "Show what its tasks changed."),

@@ -136,6 +136,7 @@ Step = Literal[
     "background",
     "interrupt",
     "restart",
+    "handover",
     "escalate",
     "none",
 ]
@@ -311,6 +312,12 @@ class ForgetParams(TypedDict):
 class GuardCheckParams(TypedDict):
     command: str
     cwd: NotRequired[str | None]
+
+
+class HandoverParams(TypedDict):
+    agentId: str
+    command: str | Sequence[str]
+    cliType: NotRequired[str | None]
 
 
 class Health(TypedDict):
@@ -504,6 +511,7 @@ class QueuedTask(TypedDict):
     text: str
     verify: str | None
     device: str | None
+    continues: int | None
 
 
 class Quota(TypedDict):
@@ -635,6 +643,7 @@ class Settings(TypedDict):
     maxRestarts: NotRequired[int]
     restartPrograms: NotRequired[bool]
     limitStaggerMs: NotRequired[int]
+    fallback: NotRequired[str | Sequence[str]]
     keepAwake: NotRequired[bool]
     analyzerUrl: NotRequired[str | None]
     analyzerModel: NotRequired[str]
@@ -1099,6 +1108,13 @@ class Call(Protocol):
         self,
         method: Literal["agent/restart"],
         params: AgentParams,
+        seconds: float | None = ...,
+    ) -> Snapshot: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["agent/handover"],
+        params: HandoverParams,
         seconds: float | None = ...,
     ) -> Snapshot: ...
     @overload

@@ -13,7 +13,7 @@ from unstuck.store.timeline import TimelineEntry
 from unstuck.usage_shapes import Usage
 
 _APPROVALS = ("approve", "answer", "force")
-_RECOVERY_STEPS = ("remind", "restart", "interrupt", "background", "repaint", "enter")
+_RECOVERY_STEPS = ("remind", "restart", "handover", "interrupt", "background", "repaint", "enter")
 
 
 @frozen
