@@ -13,6 +13,7 @@ import pytest
 
 from unstuck import limits
 from unstuck.adapters.hooks import UNREACHABLE
+from unstuck.agents.hook_listener import LARGE_EVENT_BYTES
 from unstuck.agents.hooks import CHECK_EVERY_S, AgentHooks
 from unstuck.core.hooks import HookKind, HookReply
 
@@ -200,3 +201,21 @@ async def test_how_a_call_can_be_held(hooked):
     assert await hold_by(hooked("claude", env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"})) == "wait"
     claude.hooks.conversation = "s"
     assert await hold_by(claude, session_id="nested") == "deny"
+
+
+@pytest.mark.parametrize("can_fork", [True, False])
+async def test_a_large_event_is_read_in_a_child_if_there_can_be_one(hooked, monkeypatch, can_fork):
+    forks, fork = [], os.fork
+
+    def counted():
+        forks.append(1)
+        if not can_fork:
+            raise BlockingIOError
+        return fork()
+
+    agent, command = hooked("claude"), "echo " + "a" * LARGE_EVENT_BYTES
+    monkeypatch.setattr(os, "fork", counted)
+    hook = await agent.start_hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
+    event, reply = await agent.heard.get()
+    reply(HookReply("deny", "No."))
+    assert (event.call.command, len(forks), await decision(hook)) == (command, 1, "deny")

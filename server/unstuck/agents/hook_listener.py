@@ -25,6 +25,7 @@ from unstuck.process.shared_socket import peer_is_this_user, peer_pid
 from unstuck.project.file_state import file_state
 
 HEARTBEAT_S = 1
+LARGE_EVENT_BYTES = 32 * 1024
 CONNECTIONS = 2 * limits.OPEN_CALLS
 
 Hear = Callable[[HookEvent, Reply], None]
@@ -111,10 +112,7 @@ class HookListener:
         try:
             if data is None:
                 raise ValueError(f"it is over the limit of {limits.HOOK_EVENT_BYTES} bytes")
-            fields = json.loads(data)
-            event = self._dialect.read_event(fields, number)
-            if event and (complete := self._dialect.completion(event, fields)):
-                event = await _completed(event, complete)
+            event = await self._read(data, number)
             if event and event.result and event.call and event.call.command and self._repeats():
                 event = await _completed(event, partial(self._with_files, event))
         except (ValueError, RecursionError) as error:
@@ -122,6 +120,24 @@ class HookListener:
         if event and (event.kind is HookKind.CALL) == is_gate:
             return event
         return self._dialect.unreadable_call(cause, number) if is_gate else None
+
+    async def _read(self, data: bytes, number: int) -> HookEvent | None:
+        """A large event is read in a child, and here after all if that fails."""
+
+        def read() -> tuple[HookEvent | None, Callable[[], HookEvent] | None]:
+            fields = json.loads(data)
+            event = self._dialect.read_event(fields, number)
+            return event, self._dialect.completion(event, fields) if event else None
+
+        def read_whole() -> HookEvent | None:
+            event, complete = read()
+            return complete() if complete else event
+
+        if len(data) > LARGE_EVENT_BYTES:
+            with suppress(UnstuckError):
+                return await in_child(read_whole, PATIENCE_S / 3)
+        event, complete = read()
+        return await _completed(event, complete) if event and complete else event
 
     def _with_files(self, event: HookEvent) -> HookEvent:
         assert event.call and event.result
