@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from attrs import evolve, frozen
+from attrs import define, evolve, frozen
 
 from unstuck import limits
 from unstuck.shapes import QueuedTask
@@ -33,10 +33,22 @@ class QueueState:
         return evolve(self, sending=False, carrying=False, stopped=reason)
 
 
+@define
+class Masking:
+    masked: str | None = None
+
+
 @lru_cache(limits.QUEUED_TASKS * 10)
+def masking_of(text: str) -> Masking:
+    """Remembers a task's masked text. That of a long task is put here by whoever can wait."""
+    return Masking()
+
+
 def masked_task(text: str) -> str:
     """A task as it is stored."""
-    return mask_secrets(text)
+    if (masking := masking_of(text)).masked is None:
+        masking.masked = mask_secrets(text)
+    return masking.masked
 
 
 def survives_storing(task: QueuedTask) -> bool:

@@ -15,6 +15,7 @@ from unstuck.agents.caps import require_measurable
 from unstuck.agents.checkpointer import JOB_S
 from unstuck.agents.fleet import Spawned
 from unstuck.agents.launch import Launch, overlay, parse_until, prepare, require_known_fallback
+from unstuck.agents.stored_queue import mask_ahead
 from unstuck.agents.worktree_launch import move_into_worktree
 from unstuck.core.routines import Done
 from unstuck.core.spending import caps_of
@@ -38,6 +39,8 @@ _Answer = TypeVar("_Answer", bound=m.PromptParams)
 class AgentHandlers:
     def __init__(self, hub: Hub, client: Client) -> None:
         self._fleet, self._clients, self._client = hub.fleet, hub.clients, client
+        self._queueing = asyncio.Lock()
+        """Keeps a client's short task behind its long one."""
 
     def table(self) -> dict[str, Handler]:
         return {
@@ -146,8 +149,11 @@ class AgentHandlers:
         if params.queue and params.shell:
             raise UnstuckError(Code.INVALID_PARAMS, "shell: a queued task goes only to a CLI")
         if params.queue:
-            with agent.driver as session, session.asked_by(self._client.device):
-                agent.enqueue(params.text, params.verify)
+            async with self._queueing:
+                await mask_ahead(params.text)
+                self._fleet.require_staying(agent.launch.worktree.root)
+                with agent.driver as session, session.asked_by(self._client.device):
+                    agent.enqueue(params.text, params.verify)
         else:
             await self._request(
                 agent,

@@ -32,6 +32,7 @@ _GAP = rf"(?:{_BREAK}|[ \t]*+)"
 # Masking comes before the cut, which could part a secret from the name that gives it away. This
 # much is read beyond the cut, so that a huge screen costs no more than a small one.
 CONTEXT_CHARACTERS = 8000
+_SHORTEST_RANDOM = 30
 
 
 def mask_secrets(text: str) -> str:
@@ -63,6 +64,8 @@ def _is_token(run: str) -> bool:
 
 
 def _masked_if_random(run: re.Match[str]) -> str:
+    if len(run[0]) < _SHORTEST_RANDOM:
+        return run[0]
     rows = re.split(_BREAK, run[0])
     return MASK if any(map(_looks_random, ["".join(rows), *rows])) else run[0]
 
@@ -72,7 +75,7 @@ def _looks_random(word: str) -> bool:
     and paths at three. Hashes and ids in one letter case are left, since most are no secret."""
     kinds = [(char.isupper(), char.isdigit()) for char in word if char.isalnum()]
     changes = sum(before != after for before, after in pairwise(kinds))
-    return len(kinds) >= 30 and len(set(kinds)) == 3 and changes > 0.38 * len(kinds)
+    return len(kinds) >= _SHORTEST_RANDOM and len(set(kinds)) == 3 and changes > 0.38 * len(kinds)
 
 
 def _any_of(*words: str) -> str:
