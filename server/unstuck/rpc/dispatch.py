@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import json
 import logging
-from collections.abc import Awaitable, Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
-from attrs import frozen
+import cattrs
+from attrs import asdict, frozen
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
@@ -21,15 +22,15 @@ from pygls.protocol import (
     JsonRPCNotification,
     JsonRPCRequestMessage,
     LanguageServerProtocol,
-    default_converter,
     lsp_method,
 )
 
 from unstuck import __version__
 from unstuck.errors import Code, UnstuckError
-from unstuck.parsing.convert import ShapeError, from_wire, suggestion, to_wire
+from unstuck.parsing.convert import ShapeError, camel, from_wire, suggestion, to_wire
 from unstuck.process.writer import NonBlockingWriter
-from unstuck.rpc.decoding import RefusedCallError, RpcCall
+from unstuck.rpc.decoding import RefusedCallError, RequestId, RpcCall
+from unstuck.wire.framing import header
 from unstuck.wire.methods import REQUESTS
 
 Handler = Callable[[Any], Any]
@@ -48,8 +49,32 @@ class Deferred:
     then: Callable[[Any], Any]
 
 
+@frozen
+class Encoded:
+    """From a handler whose result is too large to encode in one pass: its JSON, in pieces."""
+
+    pieces: Sequence[bytes]
+
+
 class _Protocol(LanguageServerProtocol):
     on_exit: Callable[[int], None]
+    writer: NonBlockingWriter
+
+    def _serialize_message(self, data: Any) -> dict[str, Any]:
+        """pygls's own needs a converter for all of LSP, and copies each result once more."""
+        fields = asdict(data, recurse=False).items()
+        return {camel(name): it for name, it in fields if it is not None or name == "result"}
+
+    def _send_response(
+        self, msg_id: RequestId, result: Any = None, error: types.ResponseError | None = None
+    ) -> None:
+        if not isinstance(result, Encoded):
+            super()._send_response(msg_id, result, error)
+            return
+        opening = b'{"jsonrpc":"2.0","id":%b,"result":' % json.dumps(msg_id).encode()
+        body = (opening, *result.pieces, b"}")
+        for piece in (header(sum(map(len, body))), *body):
+            self.writer.write(piece)
 
     @property
     def has_shut_down(self) -> bool:
@@ -85,7 +110,7 @@ class Dispatcher(LanguageServer):
             __version__,
             text_document_sync_kind=types.TextDocumentSyncKind.None_,
             protocol_cls=_Protocol,
-            converter_factory=lsp_converter,
+            converter_factory=lambda: cattrs.global_converter,
         )
         self.protocol.on_exit = on_exit
         self.protocol.set_writer(writer)
@@ -99,40 +124,40 @@ class Dispatcher(LanguageServer):
         if is_request and self.protocol.has_shut_down:
             raise RefusedCallError(Code.INVALID_REQUEST, "the server has been shut down", call.id)
         if call.method in REQUESTS:
-            self.protocol.handle_message(
-                JsonRPCNotification(call.method, "2.0", call.params)
-                if call.id is None
-                else JsonRPCRequestMessage(call.id, call.method, "2.0", call.params)
-            )
+            self._hand_over(call, call.params)
         elif call.method in (_LIFECYCLE_REQUESTS if is_request else _LIFECYCLE_NOTIFICATIONS):
-            self._dispatch_lifecycle(call)
+            self._hand_over(call, _lifecycle_params(call))
         elif is_request:
             name = call.method[:100]
             cause = f"no method is named {name!r}{suggestion(name, REQUESTS)}"
             raise RefusedCallError(Code.METHOD_NOT_FOUND, cause, call.id)
 
+    def _hand_over(self, call: RpcCall, params: object) -> None:
+        self.protocol.handle_message(
+            JsonRPCNotification(call.method, "2.0", params)
+            if call.id is None
+            else JsonRPCRequestMessage(call.id, call.method, "2.0", params)
+        )
+
     def report_server_error(self, error: Exception, source: object) -> None:
         """The caller has the error already. pygls's own would also pop up a message."""
 
-    def _dispatch_lifecycle(self, call: RpcCall) -> None:
-        message: dict[str, Any] = {"jsonrpc": "2.0", "method": call.method}
-        if call.id is not None:
-            message["id"] = call.id
-        if call.method not in (types.SHUTDOWN, types.EXIT):
-            message["params"] = {} if call.params is None else call.params
-        if call.method == types.INITIALIZE and isinstance(message["params"], dict):
-            message["params"].setdefault("capabilities", {})
-        try:
-            structured = self.protocol.structure_message(message)
-        except JsonRpcException:
-            if call.id is None:
-                return
-            cause = f"params: not what LSP defines for {call.method}"
-            raise RefusedCallError(Code.INVALID_PARAMS, cause, call.id) from None
-        self.protocol.handle_message(structured)
+
+def _lifecycle_params(call: RpcCall) -> object:
+    """The server has no LSP feature, so it needs nothing that a client says of itself."""
+    params = {} if call.params is None else call.params
+    if call.method == types.INITIALIZE:
+        if not isinstance(params, dict):
+            raise RefusedCallError(Code.INVALID_PARAMS, "params: expected an object", call.id)
+        return types.InitializeParams(types.ClientCapabilities())
+    if call.method == types.CANCEL_REQUEST:
+        request_id = params.get("id") if isinstance(params, dict) else None
+        return types.CancelParams(request_id if isinstance(request_id, int | str) else "")
+    return None
 
 
-lsp_converter = cache(default_converter)
+def _for_the_wire(result: object) -> Any:
+    return result if isinstance(result, Encoded) else to_wire(result)
 
 
 def _typed(method: str, handler: Handler) -> Handler:
@@ -155,7 +180,7 @@ def _typed(method: str, handler: Handler) -> Handler:
 
     async def handle_async(params: Any) -> Any:
         with _errors_for_the_wire(method):
-            return to_wire(await handler(_structure(method, params, shape)))
+            return _for_the_wire(await handler(_structure(method, params, shape)))
 
     return handle_async if inspect.iscoroutinefunction(handler) else handle
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import os
 import shutil
 
@@ -13,12 +14,12 @@ from unstuck.agents.launch import require_plain
 from unstuck.agents.verdicts import verdict_on
 from unstuck.config import paths
 from unstuck.config.file import load_config
+from unstuck.parsing.convert import to_wire
 from unstuck.process.inheritance import Inheritance
 from unstuck.profiles.launch import find_programs
 from unstuck.rpc.clients import Client
-from unstuck.rpc.dispatch import Handler
+from unstuck.rpc.dispatch import Encoded, Handler
 from unstuck.rpc.hub import Hub
-from unstuck.shapes import Action
 from unstuck.store.profiles import load_profiles
 from unstuck.wire import messages as m
 
@@ -47,16 +48,18 @@ class ServerHandlers:
             "server/stop": self.stop,
         }
 
-    async def history(self, params: m.HistoryParams) -> m.History:
+    async def history(self, params: m.HistoryParams) -> Encoded:
         run = None if params.agent_id is None else self._hub.fleet.get(params.agent_id).run
-        limit = DEFAULT_HISTORY if params.limit is None else params.limit
-        actions: list[Action] = []
+        left = DEFAULT_HISTORY if params.limit is None else params.limit
+        newest_first: list[bytes] = []
         for batch in self._services.audit.latest(run):
-            actions += batch
-            if len(actions) >= limit:
+            if actions := batch[:left]:
+                items = json.dumps(to_wire(actions[::-1]))[1:-1].encode()
+                newest_first.append(items + b"," if newest_first else items)
+            if not (left := left - len(actions)):
                 break
             await asyncio.sleep(0)
-        return m.History(tuple(reversed(actions[:limit])))
+        return Encoded((b'{"actions":[', *reversed(newest_first), b"]}"))
 
     async def resume(self, params: m.ResumeParams) -> m.Resumed:
         if params.forget and not params.discard_tasks:

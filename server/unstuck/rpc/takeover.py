@@ -10,7 +10,6 @@ import signal
 
 from unstuck.agents.takeover import kept_agents, prepare_for_takeovers
 from unstuck.keeper.link import KeeperLink
-from unstuck.rpc.dispatch import lsp_converter
 from unstuck.rpc.hub import Hub
 
 FINISH_S = 3
@@ -22,7 +21,6 @@ log = logging.getLogger(__name__)
 
 def prepare() -> None:
     prepare_for_takeovers()
-    lsp_converter()
 
 
 async def begin(hub: Hub, keeper: KeeperLink) -> None:

@@ -21,7 +21,11 @@ _LONGEST_HEADER = 8192
 
 def encode(message: object) -> bytes:
     body = json.dumps(message, separators=(",", ":")).encode("ascii")
-    return b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+    return header(len(body)) + body
+
+
+def header(length: int) -> bytes:
+    return b"Content-Length: %d\r\n\r\n" % length
 
 
 class FrameReader:
