@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from enum import StrEnum, auto
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from attrs import Factory, evolve, field, frozen
@@ -103,16 +106,28 @@ class Ledger:
         return [span for span in self.spans if span.kind is SpanKind.TURN]
 
     def turns_of(self, task: int) -> list[Span]:
-        return [span for span in self.turns if span.task == task]
+        return self._by_task.get(task, [])
 
     @property
     def in_effect(self) -> list[Span]:
         """The spans that have not been taken back."""
+        return [span for span in self.spans if span.id not in self.reverted]
+
+    @cached_property
+    def reverted(self) -> set[int]:
         reverted: set[int] = set()
         for span in reversed(self.spans):
             if span.id not in reverted and span.ended_at is not None:
                 reverted.update(span.reverts)
-        return [span for span in self.spans if span.id not in reverted]
+        return reverted
+
+    @cached_property
+    def by_turn(self) -> dict[int, list[Span]]:
+        return _grouped(self.turns, attrgetter("turn"))
+
+    @cached_property
+    def _by_task(self) -> dict[int, list[Span]]:
+        return _grouped(self.turns, attrgetter("task"))
 
     @property
     def next_id(self) -> int:
@@ -121,6 +136,10 @@ class Ledger:
     def with_span(self, span: Span) -> Ledger:
         spans = {each.id: each for each in (*self.spans, span)}
         return evolve(self, spans=tuple(spans.values()))
+
+
+def _grouped(spans: Iterable[Span], key: Callable[[Span], int]) -> dict[int, list[Span]]:
+    return {number: list(group) for number, group in groupby(sorted(spans, key=key), key)}
 
 
 @frozen
@@ -136,7 +155,8 @@ class Changes(Totals):
 
 def changes_in(ledger: Ledger, turns: Collection[int]) -> Changes | None:
     """What a turn changed, or a task's turns from its first on. None without checkpoints."""
-    spans = [span for span in ledger.turns if span.turn in turns and span.before and span.after]
+    own = (span for turn in dict.fromkeys(turns) for span in ledger.by_turn.get(turn, ()))
+    spans = [span for span in own if span.before and span.after]
     if not spans:
         return None
     totals = (spans[-1].task_totals if spans[1:] else None) or spans[-1]
@@ -147,7 +167,7 @@ def changes_in(ledger: Ledger, turns: Collection[int]) -> Changes | None:
         totals.removed,
         deleted=totals.deleted,
         commits=tuple(each for span in spans for each in span.commits),
-        undone={span.id for span in ledger.in_effect}.isdisjoint(span.id for span in spans),
+        undone=all(span.id in ledger.reverted for span in spans),
         notices=tuple(dict.fromkeys(each for span in spans for each in span.notices)),
         damage=tuple(filter(None, (spans[-1].wiped, *(span.lost for span in spans)))),
         git=(*filter(None, with_git), *spans[-1].uncommitted),

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 from attrs import evolve, frozen
 
@@ -41,6 +43,7 @@ _LABEL_WIDTH = 14
 _OUTPUT_ROWS = 3
 _ANSWER_ROWS = 3
 _COMMITS = 5
+_TIME = attrgetter("timestamp")
 
 
 @frozen
@@ -88,11 +91,12 @@ def turn_reports(
     running: bool,
 ) -> tuple[TurnReport, ...]:
     """A turn that has no recorded end was cut off, unless it is a running agent's last."""
-    refusals = [each for each in actions if each.action in REFUSALS]
+    refusals = sorted((each for each in actions if each.action in REFUSALS), key=_TIME)
     reports = []
     for turn, following in zip(turns, [*turns[1:], None], strict=False):
         until = following.started_at if following else math.inf
-        own = (each for each in refusals if turn.started_at <= each.timestamp < until)
+        first, last = (bisect_left(refusals, at, key=_TIME) for at in (turn.started_at, until))
+        own = refusals[first:last]
         denied = {each.prompt_id or each.timestamp: _denial(each) for each in own}
         cut_off = turn.outcome is Outcome.RUNNING and (following or not running)
         reports.append(
