@@ -116,17 +116,16 @@ def load(data: object, shape: Any) -> Any:
 
 
 def prepare_converters(*other_shapes: Any) -> None:
-    """They are generated on first use. Done before the fork, that delays no takeover."""
+    """Those for saving, which the first agent would wait for. A takeover makes its own."""
     shapes = [AgentState, *other_shapes]
     for shape in shapes:
         # The converter of an optional or a tuple looks for those of its members only when it runs.
         members = get_type_hints(shape).values() if attrs.has(shape) else get_args(shape)
         shapes += [each for each in members if each not in (*shapes, ..., type(None))]
-        _JSON.get_structure_hook(shape)
         _JSON.get_unstructure_hook(shape)
 
 
-_JSON = make_converter()
+_JSON = make_converter(detailed_validation=False)
 _JSON.register_unstructure_hook(Path, str)
 _JSON.register_structure_hook_func(
     is_text_or_words, lambda value, _: tuple(value) if isinstance(value, list) else value

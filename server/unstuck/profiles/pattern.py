@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import cast
 
 from unstuck.parsing.patterns import PatternError, UserPattern
@@ -19,10 +19,20 @@ class Pattern:
     def __init__(self, source: str) -> None:
         self.source = source
         self.search: Callable[[str], Match | None] = self._compile_and_search
-        # Cached, since most rows and regions stay the same from one screen to the next.
-        self.fits: Callable[[str], bool] = lru_cache(1024)(lambda row: bool(self.search(row)))
-        self.find: Callable[[str], Match | None] = lru_cache(128)(lambda text: self.search(text))
-        self.without: Callable[[str], str] = lru_cache(1024)(self._without)
+
+    # Cached, since most rows and regions stay the same from one screen to the next.
+
+    @cached_property
+    def fits(self) -> Callable[[str], bool]:
+        return lru_cache(1024)(lambda row: bool(self.search(row)))
+
+    @cached_property
+    def find(self) -> Callable[[str], Match | None]:
+        return lru_cache(128)(lambda text: self.search(text))
+
+    @cached_property
+    def without(self) -> Callable[[str], str]:
+        return lru_cache(1024)(self._without)
 
     def fill_in(self, words: Mapping[str, str]) -> None:
         """Put the profile's words in place of each `{{name}}`. Raises PatternError."""

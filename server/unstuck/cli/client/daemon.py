@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import logging
 import os
 import socket
@@ -87,12 +88,15 @@ def keep(listener_descriptor: int) -> int:
 def serve(keeper_descriptor: int) -> int:
     shed_limits()
     with _logging():
+        # Loading leaves little garbage, and looking for it would take a tenth of the time.
+        gc.disable()
         from unstuck.keeper.starter import fork_servers
         from unstuck.rpc import takeover
         from unstuck.rpc.serving import serve_socket
 
         takeover.prepare()
         keeper = fork_servers(keeper_descriptor)
+        gc.enable()
         # The last server may have rotated the log.
         start_log()
         return serve_socket(keeper)
