@@ -4,6 +4,7 @@ import pytest
 
 from tests.session import chrome
 from tests.session.rig import Rig
+from unstuck.core.hooks import HookEvent, HookKind
 
 TASKS = (
     "Checking for 404 links",
@@ -35,3 +36,10 @@ def test_subagents_stall_only_when_none_counts_tokens(tokens_a_minute, state):
         status = "✻ Waiting for 2 background agents to finish"
         rig.show(chrome.box("● Soon.", "", status, footer="\r\n".join(rows)), then=60_000)
     assert rig.now.activity.state == state
+
+
+def test_a_subagent_that_starts_just_after_an_enter_is_not_the_agents_conversation():
+    rig = Rig().show(chrome.box(draft="Do it")).type("\r")
+    rig.session.heard(HookEvent(HookKind.TURN_STARTED, 1, "own"), lambda _: None)
+    rig.session.heard(HookEvent(HookKind.TURN_STARTED, 2, "child", "child"), lambda _: None)
+    assert rig.session.save().heard_conversation == "own"

@@ -36,7 +36,7 @@ class OpenCalls:
         """Take the event's conversation for the agent's, if it can be. True if that is a change."""
         if self.is_own(event):
             return False
-        starts = event.kind in (HookKind.SESSION, HookKind.TURN_STARTED)
+        starts = event.kind in (HookKind.SESSION, HookKind.TURN_STARTED) and not event.subagent
         # A CLI changes its conversation only just after an Enter, as it does for `/clear`.
         asked_for = self._clock.now <= self._entered_at + REACTION_MS
         nested = any(each.call.kind is CallKind.COMMAND and not each.ended for each in self._open)
