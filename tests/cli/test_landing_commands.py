@@ -73,6 +73,15 @@ def test_a_silent_script_is_at_work_until_it_ends(morning):
     until(lambda: "it sleeps, and will be ended" in morning.run("land", "job", "-n").stdout)
 
 
+def test_a_check_with_a_secret_is_reported_and_neither_stored_nor_passed_over(morning):
+    line = "API_TOKEN=hunter2 true"
+    morning.run("run", "-d", "--worktree", "job", "--verify", line, "--", "touch", "new")
+    until(lambda: morning.json("report")["agents"][0]["overview"]["check"] == "passed")
+    morning.run("kill", "job", "--remove")
+    assert "held a secret" in morning.run("land", "job", "--yes").stderr
+    assert not any(b"hunter2" in it.read_bytes() for it in morning.folder.rglob("worktrees/*.json"))
+
+
 def test_a_client_that_leaves_cancels_its_landing(morning):
     morning.configure('verify = "exec sleep 600"')
     root, _ = start(morning, "web", {"new": ""})

@@ -201,6 +201,15 @@ def test_discarded_work_comes_back_exactly(shop, monkeypatch):
     assert (shop.sh("git for-each-ref refs/unstuck"), len(shop.store.all())) == ("", 1)
 
 
+def test_a_worktree_on_another_file_system_is_kept_there(shop, monkeypatch):
+    monkeypatch.setattr(removing, "_can_rename", lambda *_: False)
+    root = shop.work("touch new")
+    shop.discard()
+    assert (root.exists(), len([*root.parent.glob(".*/*/files/new")])) == (False, 1)
+    shop.bring_back()
+    assert shop.sh("git status --porcelain; ls -A ..", root) == "?? new\nfix\n"
+
+
 def test_a_branch_that_was_the_persons_stays(shop):
     shop.sh("git branch fix")
     shop.work(WORK)

@@ -64,10 +64,12 @@ class Occupants:
 
     def require_at_rest(self) -> None:
         require_no_tasks(self.queues, "It can't land while tasks wait")
-        agent = self.agent
+        if (agent := self.agent) is None:
+            return
         # A script that only sleeps may do so for ever, to keep its terminal. The plan names it.
-        runs_on = agent and agent.is_mid_script and not probes.only_sleeps(agent.pty.pid)
-        if agent and (runs_on or agent.is_working or agent.task_goes_on):
+        runs_on = agent.is_mid_script and not probes.only_sleeps(agent.pty.pid)
+        has_more = agent.task_goes_on and (agent.running or agent.awaits_restart)
+        if runs_on or has_more or agent.is_working:
             cause = (
                 f"{agent.name} is at work. Wait for the end of its task, interrupt it or kill it"
             )

@@ -95,7 +95,8 @@ class AgentRecords:
         held = snapshot.prompt.id if blocked and snapshot.prompt and snapshot.prompt.hold else None
         coverage = snapshot.approval.coverage
         kinds = " ".join(each.kind for each in snapshot.findings if each.needs_you)
-        if (present := (state, blocked, held or kinds or None, coverage)) == self._moment:
+        check = snapshot.check.status if snapshot.check and not self._turn else None
+        if (present := (state, blocked, held or kinds or check, coverage)) == self._moment:
             return
         first, self._moment = self._moment is None, present
         moment = TimelineEntry(
@@ -111,6 +112,7 @@ class AgentRecords:
             coverage=coverage,
             first=first,
             earlier_run=self._launch.earlier_run,
+            check=check,
         )
         self._try(lambda: self._services.timeline.append(moment, self._withholding))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from attrs import frozen
 
-from unstuck.shapes import Coverage, State
+from unstuck.shapes import CheckStatus, Coverage, State
 from unstuck.store.privacy import Privacy, stored_text
 from unstuck.store.rotating_log import RotatingLog
 
@@ -39,6 +39,8 @@ class TimelineEntry:
     """The agent has no earlier entry, so none need be searched for."""
     earlier_run: str | None = None
     """The run that this one has resumed."""
+    check: CheckStatus | None = None
+    """Of a program that showed no turn. Any other is stored with its turn."""
 
 
 class Timeline(RotatingLog[TimelineEntry]):

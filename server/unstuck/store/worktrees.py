@@ -12,9 +12,10 @@ from typing import Any
 
 from attrs import field, frozen
 
-from unstuck.store.privacy import Privacy
+from unstuck.store.privacy import Privacy, exact
 from unstuck.store.record_directory import RecordDirectory
 from unstuck.store.records import naming_failures, open_private
+from unstuck.store.secrets import masked_command
 
 
 @frozen
@@ -54,7 +55,7 @@ class StoredWorktree:
     cwd: str | None = None
     """Where the last of them was started."""
     config: dict[str, Any] = field(factory=dict)
-    """That agent's own settings, less any that holds a secret."""
+    """That agent's own settings for landing and discarding."""
     removal: Removal | None = None
 
     @property
@@ -63,8 +64,10 @@ class StoredWorktree:
 
 
 class WorktreeStore(RecordDirectory[StoredWorktree]):
-    privacy = Privacy(masks=False)
-    """Paths and commit ids must stay exact."""
+    privacy = Privacy(
+        dict.fromkeys(("root", "repository", "base", "agents", "folder", "gitFolder", "tip"), exact)
+        | dict.fromkeys(("verify", "setup"), lambda line: line and masked_command([line])[0])
+    )
 
     def __init__(self, state_folder: Path) -> None:
         self.folder = state_folder / "worktrees"

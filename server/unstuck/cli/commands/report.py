@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         result = [{**to_wire(report), "overview": to_wire(overview)} for report, overview in told]
         return show(args, {"agents": result[::-1], "quotas": quotas}, nothing)
     reports = [report for report, _ in told]
-    has_work = any(overview.tasks or overview.fate for _, overview in told)
+    has_work = any(overview.tasks or overview.fate or overview.check for _, overview in told)
     rows = [overview_cells(report.name, overview) for report, overview in told if has_work]
     width = UNBOUNDED if args.html else shutil.get_terminal_size().columns
     page_width = width if args.html else min(width, WIDEST)

@@ -59,7 +59,7 @@ def overview_of(
         branch=branch,
         tasks_done=sum(map(_is_done, report.tasks)),
         tasks=len(report.tasks) + (len(entry.queue.tasks) if entry and entry.queue else 0),
-        check=check.status if check else None,
+        check=check.status if check else None if report.tasks else report.check,
         tests_changed=FindingKind.TESTS_CHANGED in kinds,
         files=files,
         uncommitted=uncommitted,
@@ -116,7 +116,7 @@ def _status(folder: str) -> tuple[str | None, bool | None]:
 
 
 def overview_cells(name: str, overview: Overview) -> list[Line]:
-    check = Line(*VERDICTS[overview.check]) if overview.tasks else Line("-")
+    check = Line(*VERDICTS[overview.check]) if overview.tasks or overview.check else Line("-")
     work = {None: "-", True: "uncommitted", False: "committed"}[overview.uncommitted]
     return [
         Line(name, Style.BOLD),

@@ -141,7 +141,7 @@ def _interval_row(interval: Interval) -> list[Line]:
         Line(wording.clock(interval.start, _TIME), Style.DIM),
         Line("held" if interval.held else word, Style.RED if interval.blocked else style),
         Line(lasted),
-        Line(interval.reason or ""),
+        Line(" ".join((interval.reason or "").split())),
     ]
 
 

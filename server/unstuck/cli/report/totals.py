@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from attrs import evolve, frozen
 
 from unstuck.cli.report.turns import REFUSALS, TaskReport, TurnReport
-from unstuck.shapes import WORKING, Action, Actor, Coverage, State
+from unstuck.shapes import WORKING, Action, Actor, CheckStatus, Coverage, State
 from unstuck.store.timeline import TimelineEntry
 from unstuck.usage_shapes import Usage
 
@@ -59,6 +59,8 @@ class AgentReport:
     """How much of `working_ms` it saw every call."""
     timeline: tuple[Interval, ...]
     actions: tuple[Action, ...]
+    check: CheckStatus | None = None
+    """Of a program that showed no turn."""
     turns: tuple[TurnReport, ...] = ()
     tasks: tuple[TaskReport, ...] = ()
     needs: tuple[str, ...] = ()
@@ -156,6 +158,7 @@ def _report(
         covered_ms=covered_ms,
         timeline=timeline,
         actions=tuple(actions),
+        check=last.check,
     )
 
 

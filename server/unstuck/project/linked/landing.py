@@ -41,7 +41,7 @@ from unstuck.project.linked.site import WorktreeSite, branch_of, listed
 from unstuck.project.worktree import is_checkout
 from unstuck.settings import Settings
 from unstuck.text.counting import counted
-from unstuck.text.masking import plain_line
+from unstuck.text.masking import MASK, plain_line
 from unstuck.wire.landing import LandParams, WorktreePlan
 
 SIGNING_MS = 20_000
@@ -84,6 +84,9 @@ class Landing:
         site, plan = self.site, plan_landing(self.site, bench, self.params.onto)
         if self.params.plan_id not in (None, plan.id):
             raise UnstuckError(Code.CONFLICT, f"{site.name} has changed since that plan was made")
+        if plan.changes and MASK in (self.settings.verify or ""):
+            advice = f"`unstuck run --worktree {site.name} --verify LINE -- true` gives it again"
+            raise UnstuckError(Code.CONFLICT, f"Its check held a secret, and is not kept. {advice}")
         makes_commits = bool(plan.changes) and (self._commits_files(plan) or plan.fork != plan.tip)
         if makes_commits:
             _require_identity(bench)
@@ -210,7 +213,11 @@ class Landing:
     def _set_up_again(self, arriving: list[TreeChange]) -> None:
         """Where the base has changed the dependencies. If that fails, the check will say so."""
         site, line = self.site, self.settings.setup
-        if line and (paths := [it.path for it in arriving if _DEPENDENCIES.fullmatch(it.path)]):
+        if (
+            line
+            and MASK not in line
+            and (paths := [it.path for it in arriving if _DEPENDENCIES.fullmatch(it.path)])
+        ):
             tell(f"Setting up again, for {listed(paths)}: `{plain_line(line, 200)}`")
             run_shown(line, site.root, site.agents_env, self.settings.setup_timeout_ms)
 

@@ -32,13 +32,13 @@ from unstuck.project.linked.site import (
 )
 from unstuck.project.worktree import find_worktree, homes_of, repository_of
 from unstuck.settings import Settings
-from unstuck.store.secrets import config_without_secrets
 from unstuck.store.worktrees import WorktreeStore
 from unstuck.text.masking import plain_line
 
 NAME_CHARACTERS = 100
 _NAME = re.compile(r"\w[\w./-]*")
 _NO_BRANCH = re.compile(r"\.\.|/[./]|[./]$|\.lock(?:/|$)|^HEAD$")
+_LANDING_SETTINGS = ("verify", "verifyTimeoutMs", "setup", "setupTimeoutMs", "checkpointDays")
 _PORTS = range(20_000, 30_000, 10)
 """Below those that systems hand out, and spaced for a project that needs a few in a row."""
 
@@ -81,8 +81,9 @@ def why_bad_name(name: str) -> str | None:
 def note_agent(site: WorktreeSite, name: str, config: Json) -> None:
     """So that the work can be landed by the agent's name, and with its check, once it has left."""
     agents = tuple(dict.fromkeys((*site.record.agents, name)))
+    own = {name: config[name] for name in _LANDING_SETTINGS if name in config}
     with suppress(FileError):
-        site.note(agents=agents, config=config_without_secrets(config))
+        site.note(agents=agents, config=own)
 
 
 def _find_or_add(

@@ -106,10 +106,9 @@ def remove(site: WorktreeSite, days: int, *, landed: bool) -> None:
     """The caller holds the worktree's lock, and has ended its agent."""
     require_removable(site)
     removal = site.record.removal or _begin(site, days, landed=landed)
-    aside = Path(removal.folder)
     with naming_failures(site.root):
-        aside.mkdir(mode=0o700, parents=True, exist_ok=True)
         for place, kept in _places(site, removal):
+            kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if place.exists() and not kept.exists():
                 place.rename(kept)
     if removal.tip and site.tip_of(site.name) == removal.tip:
