@@ -116,6 +116,8 @@ def test_what_changes_during_a_landing_is_not_lost(shop):
     with pytest.raises(UnstuckError, match="moved meanwhile"):
         shop.bring(verify=f"echo edit >> moved; git -C {shop.root} commit --allow-empty -m Late")
     assert ((root / "moved").read_text(), (root / "a.txt").exists()) == ("moved\nedit\n", True)
+    (root / "moved").unlink()
+    assert shop.land(verify="touch later").lines[1].endswith("changed meanwhile: later")
 
 
 @pytest.mark.parametrize("elsewhere", ["", "git worktree add ../other main"])

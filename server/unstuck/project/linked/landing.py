@@ -37,7 +37,7 @@ from unstuck.project.linked.planning import (
     merged_tree,
     plan_landing,
 )
-from unstuck.project.linked.site import WorktreeSite, branch_of, listed
+from unstuck.project.linked.site import WorktreeSite, branch_of, listed, uncommitted
 from unstuck.project.worktree import is_checkout
 from unstuck.settings import Settings
 from unstuck.text.counting import counted
@@ -100,11 +100,12 @@ class Landing:
             _require_signing(site, bench)
         result = self._on_top(plan, self._commit(plan, bench))
         self._check(plan, bench, result)
+        late = _late_changes(bench)
         require_wanted()
         hooks = fast_forward(site, plan, result)
         commits = site.shared.line("rev-list", f"{plan.tip}..{result}").split()
         got = f"{plan.base} has {counted(len(commits), 'new commit')}, up to {result[:8]}"
-        lines = (f"{got}. Nothing was pushed", *hooks, *self._notices(plan))
+        lines = (f"{got}. Nothing was pushed", *hooks, *late, *self._notices(plan))
         return WorktreePlan(f"Landed {site.name} on {plan.base}", lines, plan.id, done=True)
 
     def _commits_files(self, plan: LandingPlan) -> bool:
@@ -220,6 +221,15 @@ class Landing:
         ):
             tell(f"Setting up again, for {listed(paths)}: `{plain_line(line, 200)}`")
             run_shown(line, site.root, site.agents_env, self.settings.setup_timeout_ms)
+
+
+def _late_changes(bench: Git) -> list[str]:
+    """Names what a hook, the check or a person has written since the work was committed."""
+    bench.run("read-tree", "--reset", "HEAD")
+    paths = uncommitted(bench)
+    return (
+        [f"Not part of the landing, since it changed meanwhile: {listed(paths)}"] if paths else []
+    )
 
 
 def _follow_submodules(site: WorktreeSite, plan: LandingPlan, arriving: list[TreeChange]) -> None:
