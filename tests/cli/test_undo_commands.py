@@ -154,3 +154,12 @@ def test_a_script_keeps_its_first_checkpoint_through_a_reload_until_all_are_dele
     assert sandbox.run("checkpoints", "--delete").returncode == 2
     assert sandbox.run("checkpoints", "--delete", "--yes").returncode == 0
     assert "has no checkpoints" in sandbox.out("checkpoints")
+
+
+def test_send_wait_names_damage_and_deleted_tests_but_exits_with_0(own_sandbox):
+    own_sandbox.configure("hysteresisMs = 50\n")
+    repository(own_sandbox.project, {"a.txt": "one\n", "test_a.py": "two\n"})
+    own_sandbox.run("run", "--detach", "--name", "night", "--mode", "auto", *WORKER)
+    reply = own_sandbox.run("send", "night", "--wait", "sh rm a.txt test_a.py")
+    assert reply.returncode == 0 and "Run `unstuck undo night --task 1`" in reply.stderr
+    assert "It deleted tests" in reply.stderr

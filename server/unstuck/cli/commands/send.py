@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from unstuck.cli.client.wire import Notification, QueueStatus, Reply, SendParams, Snapshot, Turn
 
 _CHECK_LINES = 20
+_NOT_REPEATED = ("refused", "check", "question", "offer", "git")
+"""Findings that the answer or another line has told, or that most tasks have."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,6 +85,10 @@ def run(args: argparse.Namespace) -> int:
             warn(line)
     if after["check"] and after["check"]["status"]:
         warn(after["check"]["text"])
+    for finding in after["findings"]:
+        if finding["task"] == turn["task"] and finding["kind"] not in _NOT_REPEATED:
+            command = finding["command"]
+            warn(f"{finding['text']}. Run `{command}`" if command else finding["text"])
     return 0 if turn["outcome"] == "done" and not is_red else 1
 
 
