@@ -126,9 +126,9 @@ def test_an_interrupt_that_is_ignored_is_not_repeated():
 
 def test_an_edit_of_whose_end_there_is_never_a_word_is_counted_too():
     rig = at_work("auto")
-    for _ in range(21):
+    for _ in range(6):
         call(rig.wait(200), calls.edit("/srv/shop/a.py"))
-    assert "`Write a.py` ran 20 times" in rig.now.health.reason
+    assert "`Write a.py` ran 5 times" in rig.now.health.reason
 
 
 @pytest.mark.parametrize("mode", ["manual", "auto"])

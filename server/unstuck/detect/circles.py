@@ -133,7 +133,9 @@ def _rounds_for(call: ToolCall, result: CallResult | None) -> int:
     if _PROBE.search(call.command or ""):
         return PROBING_ROUNDS
     if result is None:
-        return BLIND_ROUNDS
+        # An edit's diff tells as much as its result would.
+        is_known = call.changes and all(it.diff and not it.truncated for it in call.changes)
+        return FRUITLESS_ROUNDS if is_known else BLIND_ROUNDS
     return FRUITLESS_ROUNDS if result.failed or call.kind is CallKind.EDIT else QUIET_ROUNDS
 
 
