@@ -54,6 +54,15 @@ def test_a_list_in_a_command_is_not_the_dialogs_options():
     assert (dialog.approve, dialog.truncated) == (("\r",), False)
 
 
+def test_a_question_that_runs_past_the_screen_is_a_prompt_with_no_options():
+    rows = ["", "Which database?", "", "1. SQLite", "   One file", "2. Postgres"]
+    screen = ALTERNATE_SCREEN + HIDE_CURSOR + "\n".join(f"  ┃  {row}" for row in rows)
+    dialog = read(screen, "opencode", rows=len(rows)).dialog
+    assert (dialog.kind, dialog.question) == ("question", "Which database?")
+    assert (dialog.choices, dialog.approve, dialog.truncated) == ((), None, True)
+    assert read(screen, "opencode").dialog is None
+
+
 def test_what_a_row_has_lost_is_read_from_the_heading():
     dialog = qwen("echo one; rm -rf src (Greet)", "echo one;\n     -rf src")
     assert (dialog.subject, dialog.truncated) == ("echo one; rm -rf src", False)

@@ -45,6 +45,8 @@ def find_menu(view: ScreenView, profile: Profile, end: int) -> Menu | None:
                 return Menu(top, first, under, end, options)
     if end and profile.menus.panel.fits(view.rows[border]):
         return Menu(border, end, end, end, ())
+    if end == len(view.rows) and (cut := profile.menus.overflow.search("\n".join(view.rows))):
+        return Menu(cut.string.count("\n", 0, cut.start()), end, end, end, ())
     return None
 
 

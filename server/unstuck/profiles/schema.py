@@ -201,6 +201,7 @@ class Menus:
     top: Pattern = NOTHING
     heading: Pattern = NOTHING
     panel: Pattern = NOTHING
+    overflow: Pattern = NOTHING
     quoted: Pattern = NOTHING
     live: Pattern = NOTHING
     not_above: Pattern = NOTHING
