@@ -40,7 +40,9 @@ def measure(size, warm_up_s):
         for cli, command in hosts.fleet(size - 1):
             client.spawn(*command, cliType=cli)
         asker = client.spawn(*hosts.ACTOR, "ask", log, cliType="claude")
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
         page = browser.new_page(viewport={"width": 390, "height": 844})
         page.add_init_script(WATCH)
         page.goto(sandbox.json("web", "-d", "--port", 0)["link"])

@@ -33,8 +33,10 @@ export function armSettledButtons(root: Element): void {
   const now = performance.now();
   const buttons = Array.from(root.querySelectorAll("button"));
   // All are measured before any is changed, so that the page is laid out once.
-  const disabled = buttons.map((each) => isUnsettled(each, now) || isBusy(each));
-  buttons.forEach((each, index) => (each.ariaDisabled = String(disabled[index])));
+  const disabled = buttons.map((each) => String(isUnsettled(each, now) || isBusy(each)));
+  buttons.forEach((each, index) => {
+    if (each.ariaDisabled !== disabled[index]) each.ariaDisabled = disabled[index] ?? null;
+  });
 }
 
 function isUnsettled(button: HTMLElement, now: number): boolean {

@@ -34,6 +34,7 @@ export class Feed {
   private clockOffset = 0;
   private stream: AbortController | undefined;
 
+  /** @param onChange Is called for what can't wait until the next redraw. */
   constructor(private readonly onChange: () => void) {}
 
   /** The server's clock. */
@@ -67,6 +68,15 @@ export class Feed {
     if (!document.hidden && isPaired()) void this.follow((this.stream = new AbortController()));
   }
 
+  private get gist(): string {
+    const needs = this.agents.map(({ agentId, attention, prompt }) => [
+      agentId,
+      attention,
+      prompt?.id,
+    ]);
+    return [this.cause, this.paused, needs].join();
+  }
+
   private get silentMs(): number {
     return Math.abs(Date.now() - this.heardAt);
   }
@@ -83,8 +93,9 @@ export class Feed {
       for await (const news of newsIn(await open("events", signal))) {
         // What has waited through a sleep of the device is old.
         if (signal.aborted || this.silentMs > SILENCE_MS) return;
+        const before = this.gist;
         this.hear(news);
-        this.onChange();
+        if (this.gist !== before) this.onChange();
       }
     } catch (error) {
       if (!(error instanceof TypeError)) cause = messageOf(error);

@@ -1,6 +1,6 @@
 /** The page that `unstuck web` serves: the cards, the report, and what stands around them. */
 
-import { type Agent, isBlocked, promptKey } from "../agentList";
+import { type Agent, ARMING_MS, isBlocked, promptKey } from "../agentList";
 import { card } from "../page/card";
 import { type Child, h } from "../page/dom";
 import { listen, redraw, reveal, TICK_MS } from "../page/surface";
@@ -20,7 +20,10 @@ const GROUPS: [string, (agent: Agent) => boolean][] = [
 ];
 
 const [cards, night] = [part("#cards"), part("#night")];
-const feed = new Feed(render);
+const feed = new Feed(() => {
+  render();
+  setTimeout(render, ARMING_MS);
+});
 const sheet = new Sheet();
 const desk = new Desk(feed, sheet, (agentId) => {
   render();
