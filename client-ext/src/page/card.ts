@@ -1,5 +1,5 @@
 import type { CardState, Intent } from "../cardMessages";
-import type { Action } from "../protocol";
+import type { Action, Transition } from "../protocol";
 import { type Agent, offerOf, targetOf } from "../agentList";
 import { clock, duration, HEALTH, MODES, STATES } from "../wording";
 import { button, offered, offeredIn } from "./buttons";
@@ -41,7 +41,13 @@ export function card(state: CardState, isOutdated: boolean, now: number): HTMLEl
     main.length > 0 && h("div.answers.main", {}, ...main),
     composer && composerBox(agent, composer),
     surface === "editor"
-      ? h("details", {}, h("summary", {}, "More"), editorTools(agent), timeline(agent, actions))
+      ? h(
+          "details",
+          {},
+          h("summary", {}, "More"),
+          editorTools(agent),
+          timeline(agent.transitions, actions),
+        )
       : browserTools(agent),
   );
 }
@@ -104,9 +110,9 @@ function browserTools(agent: Agent): HTMLElement {
   return h("div.tools.last", {}, screen, ...offeredIn(agent, "more", "link.armed"));
 }
 
-export function timeline(agent: Agent, actions: Action[]): HTMLElement {
+export function timeline(transitions: Transition[], actions: Action[]): HTMLElement {
   const events = [
-    ...agent.transitions.map(({ timestamp, from, to, trigger }) => ({
+    ...transitions.map(({ timestamp, from, to, trigger }) => ({
       timestamp,
       text: `${STATES[from]} → ${STATES[to]}`,
       why: trigger,

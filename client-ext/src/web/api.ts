@@ -1,6 +1,6 @@
 /** Requests to `unstuck web`. Their URLs are relative, so a token goes to no other address. */
 
-import type { Action, Diff, QueuedTask, Turn } from "../protocol";
+import type { Action, Diff, QueuedTask, Transition, Turn } from "../protocol";
 
 /** Several machines may be shown under the paths of one host. */
 const TOKEN_KEY = `unstuck ${new URL(".", location.href).pathname}`;
@@ -23,6 +23,7 @@ export interface Tap extends Named {
 
 export interface View {
   screen: string[];
+  transitions: Transition[];
   turns: Turn[];
   tasks: QueuedTask[];
   actions: Action[];

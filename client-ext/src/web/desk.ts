@@ -174,10 +174,7 @@ export class Desk {
 
   private async watch(agent: Agent, target: Target): Promise<void> {
     const { generation, agentId, name } = agent;
-    const look = async () => {
-      const view = await call("view", { generation, agentId });
-      return screenBody(this.feed.find(target) ?? agent, view);
-    };
+    const look = async () => screenBody(await call("view", { generation, agentId }));
     let body = await look();
     const isCurrent = () => this.feed.find(target) !== undefined;
     const update = this.sheet.open({ title: `Screen of ${name}`, body, isCurrent });

@@ -103,7 +103,7 @@ function render(): void {
 }
 
 function top(): Child[] {
-  const title = h("h1", {}, h("img", { src: "icon.svg", alt: "" }), h("span", {}, "Unstuck"));
+  const title = h("h1", {}, h("span.logo", {}), h("span.product", {}, "Unstuck"));
   if (!isPaired()) return [title];
   const { paused, agents, outage } = feed;
   const blocked = agents.filter(isBlocked).length;

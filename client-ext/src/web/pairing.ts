@@ -37,7 +37,7 @@ export function pairingForm(usePasted: (secret: string) => Promise<void>): Child
   return h(
     "section.welcome",
     {},
-    h("img", { src: "icon.svg", alt: "" }),
+    h("span.logo", {}),
     h("h2", {}, "This browser is not paired"),
     h(
       "p",

@@ -1,6 +1,5 @@
 /** What is too long for a card: a diff, a plan, and an agent's screen. */
 
-import type { Agent } from "../agentList";
 import { rowsOf } from "../fileChanges";
 import { timeline } from "../page/card";
 import { diffOf } from "../page/diff";
@@ -32,7 +31,7 @@ export function patchBody({ patch, truncated, notices }: Diff): Child[] {
   ];
 }
 
-export function screenBody(agent: Agent, { screen, tasks, actions }: View): Child[] {
+export function screenBody({ screen, transitions, tasks, actions }: View): Child[] {
   const text = screen
     .map((row) => row.trimEnd())
     .join("\n")
@@ -42,6 +41,6 @@ export function screenBody(agent: Agent, { screen, tasks, actions }: View): Chil
     h("pre.screen", { tabindex: "0", "aria-label": "Its screen" }, text.trimEnd()),
     ...(queued.length > 0 ? [h("h3", {}, "Queued"), h("ol.queued", {}, ...queued)] : []),
     h("h3", {}, "Lately"),
-    timeline(agent, actions.filter(isWorthTelling)),
+    timeline(transitions, actions.filter(isWorthTelling)),
   ];
 }

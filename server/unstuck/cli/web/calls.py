@@ -49,8 +49,10 @@ def view(device: Device, asked: Viewing) -> Any:
     agent_id = asked.agent_id
     with _connected(device, asked.generation) as connection:
         call = connection.call
+        agent = call("agent/snapshot", {"agentId": agent_id, "screen": True})
         return {
-            "screen": call("agent/snapshot", {"agentId": agent_id, "screen": True})["screen"],
+            "screen": agent["screen"],
+            "transitions": agent["transitions"],
             "turns": call("agent/turns", {"agentId": agent_id, "limit": 1})["turns"],
             "tasks": call("agent/queue", {"agentId": agent_id})["tasks"],
             **call("agent/history", {"agentId": agent_id, "limit": _ACTIONS_SHOWN}),
