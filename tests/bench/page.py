@@ -35,6 +35,7 @@ def measure(size, warm_up_s):
         Sandbox(Path(folder), afresh=True) as sandbox,
         sync_playwright() as playwright,
     ):
+        sandbox.configure("checkpoints = false\n")
         log = Path(folder, "asked")
         client = sandbox.client(validate=False, cwd=hosts.REPOSITORY)
         for cli, command in hosts.fleet(size - 1):
