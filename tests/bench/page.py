@@ -1,14 +1,11 @@
 """How soon the web page can be used, and how soon it shows a prompt, beside a busy fleet."""
 
 import shutil
-import tempfile
 import time
-from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 from tests.bench import hosts
-from tests.cli.sandbox import Sandbox
 
 LOADS, PROMPTS = 5, 30
 # Each moment is taken once the frame with the change has been drawn.
@@ -28,19 +25,15 @@ WATCH = """{
 def measure(size, warm_up_s):
     """Milliseconds from each load until Approve takes a tap, and from each prompt until it shows.
 
-    A prompt is timed from its last byte, which comes before the server's notification.
+    A prompt is timed from its write, which comes before the server's notification.
     """
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Sandbox(Path(folder), afresh=True) as sandbox,
-        sync_playwright() as playwright,
-    ):
-        sandbox.configure("checkpoints = false\n")
-        log = Path(folder, "asked")
-        client = sandbox.client(validate=False, cwd=hosts.REPOSITORY)
-        for cli, command in hosts.fleet(size - 1):
-            client.spawn(*command, cliType=cli)
-        asker = client.spawn(*hosts.ACTOR, "ask", log, cliType="claude")
+    with hosts.shared() as server, sync_playwright() as playwright:
+        sandbox, client, log = server.sandbox, server.client, server.sandbox.folder / "asked"
+        for request in hosts.fleet(size - 1):
+            server.spawn(**request)
+        command = (*hosts.ACTOR, "dialogs", log)
+        asker = server.spawn(command, cliType="claude", cwd=str(hosts.REPOSITORY))
+        asker.until_shown("Musing")
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-gpu"]
         )
