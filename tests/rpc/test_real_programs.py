@@ -1,4 +1,4 @@
-"""Programs that nobody here wrote, in all three modes. docs/modes.md has the same table."""
+"""Programs that nobody here wrote, in all three modes."""
 
 import subprocess
 import sys

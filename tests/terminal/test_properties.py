@@ -11,7 +11,7 @@ from tests.terminal.pieces import ALL, LOG, SHARED_WITH_XTERM, choose
 from tests.terminal.xterm import check_against_xterm
 
 MOMENTS = 60
-# The resize that wraps lines below the cursor. docs/terminal.md describes the difference.
+# The resize that wraps lines below the cursor. See docs/development/terminal.md.
 ONE_ROW_OFF = {
     "gemini/working-day-160x50.cast.gz": (152, 47),
     "gemini/working-day-56x26.cast.gz": (48, 23),

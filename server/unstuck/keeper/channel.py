@@ -1,7 +1,7 @@
 """The keeper's protocol: JSON objects that may carry file descriptors, over a Unix socket.
 
 A keeper outlives upgrades, so within a version the protocol only grows. The requests are listed in
-docs/keeper.md.
+docs/development/keeper.md.
 """
 
 from __future__ import annotations
