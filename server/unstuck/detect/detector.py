@@ -361,10 +361,7 @@ class Detector:
         self.activity.note_calls(now, running=self.calls.any_running)
         self.activity.advance(now)
         # Beside an input box the chrome decides the state, and the velocity is only reported.
-        only_reported = reading.input_box is not None
-        self._clock.wake(self.activity.deadline(with_velocity=not only_reported))
-        if only_reported and (falls_at := self.activity.velocity_falls_at):
-            self._clock.wake(self._clock.on_grid(falls_at))
+        self._clock.wake(self.activity.deadline(with_velocity=reading.input_box is None))
 
     def _note_held_calls(self) -> None:
         now = self._clock.now

@@ -156,13 +156,30 @@ async def _stay_reachable(
             hub.services.inbox.sources.add(backlog)
             accepting = asyncio.create_task(_accept(hub, backlog, client_tasks, closed))
             try:
-                while watcher.listener is listener:
-                    await asyncio.sleep(CHECK_S)
-                    _check_socket(hub, watcher)
+                await _until_replaced(hub, watcher)
             finally:
                 hub.services.inbox.sources.remove(backlog)
                 accepting.cancel()
                 await asyncio.wait([accepting])
+
+
+async def _until_replaced(hub: Hub, watcher: SocketWatcher) -> None:
+    """The checks are all that a server at rest does, and a task's sleep would double their cost."""
+    loop, listener, replaced = asyncio.get_running_loop(), watcher.listener, asyncio.Event()
+    timer: asyncio.TimerHandle
+
+    def check() -> None:
+        nonlocal timer
+        timer = loop.call_later(CHECK_S, check)
+        _check_socket(hub, watcher)
+        if watcher.listener is not listener:
+            replaced.set()
+
+    timer = loop.call_later(CHECK_S, check)
+    try:
+        await replaced.wait()
+    finally:
+        timer.cancel()
 
 
 def _check_socket(hub: Hub, watcher: SocketWatcher) -> None:

@@ -29,6 +29,7 @@ class SocketWatcher:
         noted = keeper.notes[_NOTE]
         self._note_socket_file(tuple(noted) if noted else _identity(self._socket))
         self._folder: int | None = None
+        self._locked: tuple[int, int] | None = None
         self._lock_state_folder()
 
     def check(self) -> None:
@@ -49,6 +50,9 @@ class SocketWatcher:
 
     def _lock_state_folder(self) -> None:
         """The folder may have been deleted. A lock that is taken is tried at the next check."""
+        if self._locked and self._locked == _identity(self._state_folder):
+            return
+        self._locked = None
         with contextlib.suppress(OSError):
             if self._folder is None or _identity(self._folder) != _identity(self._state_folder):
                 self._state_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -56,6 +60,7 @@ class SocketWatcher:
                 if old is not None:
                     os.close(old)
             fcntl.flock(self._folder, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            self._locked = _identity(self._folder)
 
 
 def _identity(file: Path | int) -> tuple[int, int] | None:

@@ -81,17 +81,20 @@ class Describer:
             snapshot = self._snapshot(status)
             for transition in transitions or (None,):
                 self._context.host.publish(snapshot, transition)
-        elif velocity != self._velocity and self._velocity_is_due():
+        elif velocity != self._velocity and self._clock.reached(self._velocity_due_at):
             self._velocity, self._published_at = velocity, self._clock.now
             self._context.host.publish_velocity(self._snapshot(status))
+        if velocity and (falls_at := self._parts.detector.activity.velocity_falls_at):
+            self._clock.wake(max(self._clock.on_grid(falls_at), self._velocity_due_at))
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         snapshot = self._snapshot(self._status())
         rows = self._parts.detector.terminal.view().rows
         return evolve(snapshot, screen=rows) if screen else snapshot
 
-    def _velocity_is_due(self) -> bool:
-        return self._clock.reached(self._clock.on_grid(self._published_at + VELOCITY_INTERVAL_MS))
+    @property
+    def _velocity_due_at(self) -> float:
+        return self._clock.on_grid(self._published_at + VELOCITY_INTERVAL_MS)
 
     def _compared_fields(self, status: _Status) -> tuple[object, ...]:
         parts, prompt = self._parts, status.prompt
