@@ -84,7 +84,7 @@ def alone():
 
 def turn():
     whole, snapshot = hooks.measure_turn()
-    assert snapshot["changes"] and snapshot["approval"]["coverage"] == "calls"
+    assert snapshot["changes"] and snapshot["usage"] and snapshot["approval"]["coverage"] == "calls"
     bare, _ = hooks.measure_turn(hooks=False, checkpoints=False)
     figure = f"{whole * 1000:.0f} ms of CPU; by the screen alone {bare * 1000:.0f} ms"
     yield report(f"a turn of {hooks.CALLS_A_TURN} commands", figure, "1 s", whole <= 1)
