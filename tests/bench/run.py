@@ -3,6 +3,7 @@
 python -m tests.bench.run [NAME...]
 """
 
+import io
 import random
 import statistics
 import subprocess
@@ -111,10 +112,11 @@ def terminal():
 def log_file(folder, megabytes):
     chance, path = random.Random(1), Path(folder, f"{megabytes}.log")
     words = ("GET", "/api/orders", "worker", "finished", "cache", "miss", "user", "took")
-    with path.open("w") as file:
-        while file.tell() < megabytes * 1e6:
-            text = " ".join(chance.choices(words, k=chance.randint(2, 14)))
-            file.write(f"12:{chance.randrange(60):02}:{chance.random() * 60:06.3f} INFO {text}\n")
+    megabyte = io.StringIO()
+    while megabyte.tell() < 1e6:
+        text = " ".join(chance.choices(words, k=chance.randint(2, 14)))
+        megabyte.write(f"12:{chance.randrange(60):02}:{chance.random() * 60:06.3f} INFO {text}\n")
+    path.write_text(megabyte.getvalue() * megabytes)
     return path
 
 
