@@ -1,3 +1,3 @@
 """Watches coding agents in their terminals, answers what it safely can, recovers the rest."""
 
-__version__ = "0.2.1"
+__version__ = "0.3.0"
