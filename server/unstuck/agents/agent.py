@@ -14,7 +14,7 @@ from unstuck.agents.account import account_for
 from unstuck.agents.alerting import Alerting
 from unstuck.agents.check_runner import CheckRunner
 from unstuck.agents.checkpointer import Checkpointer
-from unstuck.agents.contenders import contender_of, find_contender, launch_for
+from unstuck.agents.contenders import contender_of, early_exit, find_contender, launch_for
 from unstuck.agents.conversations import Conversation, ConversationFinder
 from unstuck.agents.driver import Driver, clock_readings
 from unstuck.agents.external_calls import ExternalCalls
@@ -51,14 +51,11 @@ from unstuck.shapes import (
     Transition,
     Turn,
 )
-from unstuck.text.masking import plain_line
 
 SIGNALLED = 128
 """An exit code above this says that a signal ended the process."""
 CLEAN_EXIT_S = 3
 """How long a clean exit stays resumable: at a shutdown, agents may exit just before the server."""
-LAST_WORDS = 200
-"""How much of its screen is quoted when a handover's CLI exits at its start."""
 
 log = logging.getLogger(__name__)
 
@@ -495,7 +492,7 @@ class Agent:
             return
         with self.driver as session:
             if session.handover.passage and not (self.life.ending or session.has_exited):
-                session.restart_failed(_early_exit(code, session.snapshot(screen=True)))
+                session.restart_failed(early_exit(code, session.snapshot(screen=True).screen or ()))
                 if self.life.restarting:
                     return
             # At a takeover the session may know already.
@@ -518,9 +515,3 @@ class Agent:
     def _leave_agent_list(self, child: Child) -> None:
         if self.pty is child and not self._services.closing:
             self.records.leave()
-
-
-def _early_exit(code: int, snapshot: Snapshot) -> UnstuckError:
-    rows = [row for row in snapshot.screen or () if row.strip()]
-    words = f": {plain_line(' '.join(rows[-2:]), LAST_WORDS)}" if rows else ""
-    return UnstuckError(Code.COULD_NOT_START, f"It exited with code {code}{words}")

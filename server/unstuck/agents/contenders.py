@@ -22,9 +22,11 @@ from unstuck.process.spawning import locate
 from unstuck.profiles.invocations import parse_invocation, restart_repeats
 from unstuck.profiles.loading import GENERAL, built_in_profiles
 from unstuck.profiles.schema import Profile
+from unstuck.recover.handover import QUOTED_CHARACTERS
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.profiles import load_profiles
 from unstuck.store.worktrees import WorktreeStore
+from unstuck.text.masking import plain_line
 
 
 def find_contender(
@@ -71,6 +73,14 @@ def launch_for(cli: Contender, launch: Launch, store: WorktreeStore) -> Launch:
     return evolve(
         launch, request=request, env=launch.env | trust, restart_repeats=cli.restart_repeats
     )
+
+
+def early_exit(code: int, screen: Sequence[str]) -> UnstuckError:
+    """Quotes the screen from its first error on, or else its end."""
+    rows = [row for row in screen if row.strip()]
+    start = next((at for at, row in enumerate(rows) if "error" in row.lower()), -2)
+    words = f": {plain_line(' '.join(rows[start:]), QUOTED_CHARACTERS)}" if rows else ""
+    return UnstuckError(Code.COULD_NOT_START, f"It exited with code {code}{words}")
 
 
 def before_handover(entry: StoredAgent) -> StoredAgent:

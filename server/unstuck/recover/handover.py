@@ -27,7 +27,8 @@ _TAKE_OVER = "Another agent began this task, and did not finish it. Carry on wit
 _WORDS_UNKNOWN = "Its unfinished task was not handed over, since its words are not known. Send it"
 _ABOUT_TO_CHANGE = (TurnPhase.RESTING, TurnPhase.SUBMITTED)
 _LEFT_BEHIND = (FindingKind.CIRCLES, FindingKind.ENDLESS_COMMAND)
-_QUOTED_CHARACTERS = 200
+QUOTED_CHARACTERS = 200
+"""How much of its screen is quoted when a CLI does not start."""
 
 
 class Handover:
@@ -203,7 +204,7 @@ class Handover:
             return None
         if not prompt:
             return "It showed no input box"
-        return f"It asked: {plain_line(prompt.dialog.question or '', _QUOTED_CHARACTERS)}"
+        return f"It asked: {plain_line(prompt.dialog.question or '', QUOTED_CHARACTERS)}"
 
     def _finish(self, passage: Passage) -> None:
         state = self._state

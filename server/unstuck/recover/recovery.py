@@ -7,10 +7,7 @@ person.
 
 from __future__ import annotations
 
-import math
 from collections import Counter, deque
-
-from attrs import define
 
 from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.context import Context
@@ -23,11 +20,11 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.recover import rules
 from unstuck.recover.consultation import open_steps
-from unstuck.recover.failures import ErrorKind, classify_error
 from unstuck.recover.fallback import Fallback
 from unstuck.recover.handover import Handover
+from unstuck.recover.plans import RESET_MARGIN_MS, StepPlan
 from unstuck.recover.resets import reset_time
-from unstuck.recover.rules import OLD_ERROR_MS, Problem, Trouble
+from unstuck.recover.rules import Problem, Trouble
 from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
 from unstuck.shapes import Actor, Mode, Outcome, Recommendation, State, Step, Turn
@@ -35,23 +32,7 @@ from unstuck.text.masking import mask_secrets
 
 HOUR_MS = 3_600_000
 PERSON_PRESENT_MS = 10_000
-RESET_MARGIN_MS = 2000
 LONGEST_LOGGED_ERROR = 300
-
-
-@define(eq=False)
-class _Plan:
-    problem: Problem
-    advice: Advice
-    since: float
-    due: float | None
-    due_at: int | None = None
-    reset_at: int | None = None
-    question: AdviceRequest | None = None
-    """Set while the LLM is being asked."""
-    began_at: int = 0
-    successor: Contender | None = None
-    """The CLI that a handover goes to."""
 
 
 class Recovery:
@@ -71,10 +52,8 @@ class Recovery:
             steps,
             stagger,
         )
-        self._handover, self._fallback = handover, Fallback(context, keyboard, handover)
-        self._plan: _Plan | None = None
-        self._detour: _Plan | None = None
-        """A handover that takes the place of the plan's long wait."""
+        self._handover, self._fallback = handover, Fallback(context, detector, keyboard, handover)
+        self._plan: StepPlan | None = None
         self._task: Task | None = None
         self._automatic = False
         self._taken: Counter[Trouble] = Counter()
@@ -113,7 +92,7 @@ class Recovery:
             self._plan = self._make_plan(problem)
         if self._plan and self._plan.problem.trouble in (Trouble.LIMIT, Trouble.RETRYING):
             self._correct_reset(self._plan)
-        self._detour = self._plan and self._detour_from(self._plan)
+        self._fallback.update(None if self._steps.has_draft else self._plan)
         if self._next and self._context.mode is Mode.UNATTENDED and self._is_due(self._next):
             self._take(self._next, Actor.RECOVERY)
 
@@ -190,8 +169,8 @@ class Recovery:
             self._schedule(self._plan)
 
     @property
-    def _next(self) -> _Plan | None:
-        return self._plan and (self._detour or self._plan)
+    def _next(self) -> StepPlan | None:
+        return self._plan and (self._fallback.detour or self._plan)
 
     def _diagnose(self) -> Problem | None:
         """A handover deals with a failed start itself, and sends its task past an old error."""
@@ -203,36 +182,9 @@ class Recovery:
         return None if handover.passage or is_past_error else problem
 
     def _begin_handover(self, to: Contender, actor: Actor, reason: str) -> Routine:
-        reset_at = self._end_of_wait(self._plan) if self._plan else None
+        reset_at = self._fallback.end_of_wait(self._plan) if self._plan else None
         yield from self._handover.begin(to, actor, reason, reset_at)
         self.note_person()
-
-    def _end_of_wait(self, plan: _Plan) -> int | None:
-        """For a limit that names no reset, the next try. The CLI's own wait counts too."""
-        if plan.reset_at:
-            return plan.reset_at
-        if plan.problem.trouble is Trouble.LIMIT:
-            return plan.due_at if plan.advice.step is Step.REMIND else None
-        message = self._detector.reading.error or ""
-        is_limit = classify_error(message) is ErrorKind.LIMIT
-        waits = plan.problem.trouble is Trouble.RETRYING and is_limit
-        # The CLI's notice stays for a while after the reset, when it would name the next day's.
-        return reset_time(message, plan.began_at, self._context.zone) if waits else None
-
-    def _detour_from(self, plan: _Plan) -> _Plan | None:
-        if not self._context.settings.fallback or self._steps.has_draft:
-            return None
-        is_shut_out = plan.problem.trouble is Trouble.ACCOUNT_ERROR
-        until = math.inf if is_shut_out else self._end_of_wait(plan)
-        if not (until and (cli := self._fallback.instead_of_waiting(plan.began_at, until))):
-            return None
-        if self._detour and (self._detour.successor, self._detour.since) == (cli, plan.since):
-            return self._detour
-        cause = Trouble.ACCOUNT_ERROR if is_shut_out else Trouble.LIMIT
-        advice = Advice(Step.HANDOVER, f"{cause.value}, and {cli.title} can go on sooner")
-        due_at = max(plan.began_at + OLD_ERROR_MS, (cli.reset_at or 0) + RESET_MARGIN_MS)
-        due = plan.since + OLD_ERROR_MS
-        return _Plan(plan.problem, advice, plan.since, due, due_at, cli.reset_at, successor=cli)
 
     def _follow_turn(self, turn: Turn) -> None:
         if turn.outcome is Outcome.DONE and not self._detector.exited:
@@ -244,7 +196,7 @@ class Recovery:
             self._taken = Counter({each: self._taken[each] for each in (Trouble.DONE, *despite)})
             self._history, self._last_failure = [], ""
 
-    def _still_fits(self, plan: _Plan, problem: Problem) -> bool:
+    def _still_fits(self, plan: StepPlan, problem: Problem) -> bool:
         """A restart that was only offered to a person must not be taken after a change of mode."""
         forbidden = plan.advice.step is Step.RESTART and self._would_rerun_unasked()
         return plan.problem.trouble is problem.trouble and not forbidden
@@ -255,7 +207,7 @@ class Recovery:
         automatic = context.chosen_mode is Mode.UNATTENDED
         return plain and automatic and not context.settings.restart_programs
 
-    def _make_plan(self, problem: Problem) -> _Plan:
+    def _make_plan(self, problem: Problem) -> StepPlan:
         trouble, taken, context = problem.trouble, self._taken[problem.trouble], self._context
         step = rules.next_step(trouble, taken, context.settings)
         busy = trouble in rules.BUSY
@@ -271,7 +223,7 @@ class Recovery:
             tried = (f"{count} × {each}" for each, count in Counter(self._history).items())
             reason += f", and {' and '.join(tried)} did not help"
         reason += f": {problem.message}" if trouble is Trouble.STRANDED else self._last_failure
-        plan = _Plan(
+        plan = StepPlan(
             problem, Advice(step, reason), self._clock.now, None, began_at=self._clock.epoch
         )
         if trouble is Trouble.LIMIT:
@@ -282,7 +234,7 @@ class Recovery:
             plan.question = question if context.host.consult(question) else None
         return plan
 
-    def _correct_reset(self, plan: _Plan) -> None:
+    def _correct_reset(self, plan: StepPlan) -> None:
         """A screen rounds the time or leaves it out. The CLI's records have it exact."""
         quota, turns = self._context.spending.quota, self._detector.turns.log.turns
         if not (quota and turns and quota.measured_at >= turns[-1].started_at):
@@ -316,7 +268,7 @@ class Recovery:
             return self._steps.why_no_reminder()
         return None
 
-    def _schedule(self, plan: _Plan) -> None:
+    def _schedule(self, plan: StepPlan) -> None:
         step, trouble = plan.advice.step, plan.problem.trouble
         if step is Step.NONE and trouble in rules.HARMLESS:
             plan.due = None
@@ -329,7 +281,7 @@ class Recovery:
             plan.due = plan.due if taken and plan.reset_at <= self._clock.epoch else plan.since
             plan.due_at = max(self._clock.to_epoch(plan.due), plan.reset_at + RESET_MARGIN_MS)
 
-    def _is_due(self, plan: _Plan) -> bool:
+    def _is_due(self, plan: StepPlan) -> bool:
         clock, detector = self._clock, self._detector
         if plan.due is None or plan.question or not clock.reached(plan.due):
             return False
@@ -354,7 +306,7 @@ class Recovery:
             clock.now + self._stagger.claim(self._context.program, clock.epoch, gap)
         )
 
-    def _take(self, plan: _Plan, actor: Actor, done: Done | None = None) -> None:
+    def _take(self, plan: StepPlan, actor: Actor, done: Done | None = None) -> None:
         step, reason = plan.advice.step, _with_error(plan)
         self._clock.wake(self._clock.now)
         plan.due = None
@@ -399,7 +351,7 @@ class Recovery:
         self._automatic = done is None
         self._task = self._context.routines.start(routine, finished)
 
-    def _question(self, plan: _Plan) -> AdviceRequest:
+    def _question(self, plan: StepPlan) -> AdviceRequest:
         detector, activity = self._detector, self._detector.activity
         return AdviceRequest(
             cli=self._context.profile.name,
@@ -414,7 +366,7 @@ class Recovery:
         )
 
 
-def _with_error(plan: _Plan) -> str:
+def _with_error(plan: StepPlan) -> str:
     """The reason plus the error's text, which will have left the screen when the log is read."""
     reason, message = plan.advice.reason, plan.problem.message
     if not message or message in reason:
