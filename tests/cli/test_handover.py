@@ -16,11 +16,11 @@ TASK = "Add the quinces"
 
 @pytest.fixture
 def box(own_sandbox):
-    """It has the CLIs `first` and `second`, and `slow`, which starts once `~/go` exists."""
+    """It has the CLIs `first` and `second`. The second does not start while `~/wait` exists."""
     box, diarist = own_sandbox, Path(__file__).with_name("diarist.py")
     box.configure("hysteresisMs = 0\n")
     (box.home / "profiles").mkdir()
-    for name in ("first", "second", "slow"):
+    for name in ("first", "second"):
         profile = (
             CLAUDE.replace('adapter = "claude"\n', "")
             .replace('"Claude Code"', f'"{name.title()}"')
@@ -28,7 +28,7 @@ def box(own_sandbox):
             .replace("[launch]\n", '[launch]\nconversationFile = "~/{id}.talk"\n')
         )
         (box.home / f"profiles/{name}.toml").write_text(profile)
-        wait = "until [ -e ~/go ]; do sleep 0.02; done\n" * (name == "slow")
+        wait = "while [ -e ~/wait ]; do sleep 0.02; done\n" * (name == "second")
         program = box.folder / name
         program.write_text(f'#!/bin/sh\n{wait}exec {sys.executable} -IS {diarist} {name} "$@"\n')
         program.chmod(0o755)
@@ -74,10 +74,9 @@ def test_the_first_comes_back_or_the_second_gets_the_task_of_its_command(box):
 
 
 def test_a_new_server_finishes_a_handover_and_a_resume_takes_one_back(box):
-    agent, slow = (
-        at_work(box, mode="unattended", config={"checkpoints": False}),
-        str(box.folder / "slow"),
-    )
+    agent = at_work(box, mode="unattended", config={"checkpoints": False})
+    slow = str(box.folder / "second")
+    (box.folder / "wait").touch()
     agent.client.start("agent/handover", agentId=agent.id, command=[slow])
     agent.until(lambda now: now["pid"] != agent.pid)
     kill_with_keeper(agent.client)
@@ -91,6 +90,6 @@ def test_a_new_server_finishes_a_handover_and_a_resume_takes_one_back(box):
     client.start("agent/handover", agentId=agent.id, command=[slow])
     agent.until_action("handover")
     kill_server(client)
-    (box.folder / "go").touch()
+    (box.folder / "wait").unlink()
     follow(agent, box.client()).until(lambda now: now["attention"] == "done")
-    assert [each.count(TASK) for each in messages(box, "slow")] == [1]
+    assert [each.count(TASK) for each in messages(box, "second")] == [1]

@@ -115,7 +115,7 @@ def test_a_person_has_time_for_a_dialog_and_a_pause_holds_the_task():
     assert (request.code, rig.restarts, rig.now.attention) == (None, 1, "prompt")
     rig.session.set_paused(paused=True)
     rig.type("\r").show(chrome.box(), then=HOUR)
-    assert (rig.keys, texts(rig)) == ([], [TASK])
+    assert (rig.keys, texts(rig), rig.session.task_goes_on) == ([], [TASK], True)
     rig.session.set_paused(paused=False)
     take(rig, TASK)
 

@@ -1,4 +1,4 @@
-"""Brings edits of the guard's lists and of the check in `config.toml` to a running agent.
+"""Brings edits of the guard's lists, the check and `fallback` in `config.toml` to a running agent.
 
 The file is looked at before anything is judged: at output, at a hook's event, and twice a second
 while a prompt is pending. So an agent at rest costs nothing.
@@ -25,14 +25,14 @@ from unstuck.settings import Settings
 POLL_S = 0.5
 SETTLE_S = 0.5
 """A file is empty or missing for a moment while it is saved, so a newer one loosens nothing."""
-_OF_THE_CHECK = ("verify", "verify_attempts", "verify_timeout_ms")
+_FOLLOWED = ("verify", "verify_attempts", "verify_timeout_ms", "fallback")
 
 log = logging.getLogger(__name__)
 
 
 class RuleWatcher:
     def __init__(self, launch: Launch, driver: Driver) -> None:
-        self._requested, self._followed = Rules(), set(_OF_THE_CHECK)
+        self._requested, self._followed = Rules(), set(_FOLLOWED)
         self.add_request(launch.request.config)
         self._driver, self._path = driver, paths.config_file()
         self._worktree = launch.worktree
@@ -43,7 +43,7 @@ class RuleWatcher:
     def add_request(self, config: Json | None) -> None:
         """What a client has asked for stays, whatever the file says."""
         self._requested += Rules.of(overlay(Settings(), config))
-        self._followed -= {name for name in _OF_THE_CHECK if camel(name) in (config or ())}
+        self._followed -= {name for name in _FOLLOWED if camel(name) in (config or ())}
 
     def move_to(self, worktree: Worktree) -> None:
         """The agent works in another project."""
@@ -90,8 +90,8 @@ class RuleWatcher:
                 return
             rules = Rules.of(in_file) + self._requested
             if settled:
-                check = {name: getattr(in_file, name) for name in self._followed}
-                new = rules.put_in(evolve(settings, **check))
+                followed = {name: getattr(in_file, name) for name in self._followed}
+                new = rules.put_in(evolve(settings, **followed))
             else:
                 new = Rules.of(settings).tightened_by(rules).put_in(settings)
             if new != settings:

@@ -249,6 +249,9 @@ class Handover:
             words = turn.message or opening or ""
             if words.startswith(_TAKE_OVER):
                 words, self._first_turn = self._state.text, None
+            elif words == self._context.settings.remind_message:
+                # An earlier version stored no words, so its resumed task shows only this.
+                words, self._first_turn = "", None
             self._state = evolve(self._state, task=turn.task, text=words)
 
     def _follow_words(self) -> None:

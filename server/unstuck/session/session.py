@@ -86,7 +86,8 @@ class Session:
     @property
     def task_goes_on(self) -> bool:
         """A follow-up is on its way, or the findings about the last turn are not in yet."""
-        return self._detector.turns.follow_ups > 0 or self.findings.awaited is not None
+        is_followed = self._detector.turns.follow_ups > 0 or self.queue.carrying
+        return is_followed or self.findings.awaited is not None
 
     @property
     def queue(self) -> QueueState:
@@ -131,9 +132,8 @@ class Session:
         """Whether the agent may change files at any moment. After an error it does not."""
         detector = self._detector
         mid_turn = detector.turns.open and detector.activity.state is not State.ERROR
-        return (
-            not detector.exited and (detector.working or mid_turn)
-        ) or self.parts.verifier.is_busy
+        is_occupied = self.parts.verifier.is_busy or self.parts.handover.progress is not None
+        return (not detector.exited and (detector.working or mid_turn)) or is_occupied
 
     @property
     def is_mid_script(self) -> bool:
