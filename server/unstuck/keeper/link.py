@@ -20,6 +20,7 @@ UNKNOWN_EXIT = 255
 """The exit code of an agent that ends after its keeper, since only a parent learns the true one."""
 
 _NOTES = ("agents", "prompts", "dropped", "paused", "socket")
+_MOST_UNREAD = 16
 
 
 class KeeperLink:
@@ -60,6 +61,9 @@ class KeeperLink:
         self._unanswered.append(reply)
         self._timeout = self._timeout or self._loop.call_later(PATIENCE_S, self._on_timeout)
         self._send()
+        if len(self._unanswered) > _MOST_UNREAD and not self.lost:
+            # The keeper gives up on a server that leaves it no room to reply, as in a takeover.
+            self._receive()
         return reply
 
     async def ask(self, request: str, /, **fields: object) -> KeeperMessage:
