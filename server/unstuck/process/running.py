@@ -10,7 +10,7 @@ from itertools import islice
 import psutil
 from attrs import frozen
 
-from unstuck.process.probes import MAX_PROCESSES
+from unstuck.process import probes
 
 Process = psutil.Process
 ProcessError = psutil.Error
@@ -19,7 +19,18 @@ ProcessError = psutil.Error
 def with_descendants(root: Process) -> Iterator[Process]:
     """Parents come first, so a CLI comes before any CLI that it runs as a tool."""
     yield root
-    yield from root.children(recursive=True)
+    try:
+        # Far cheaper than psutil's way, which reads every process of the machine.
+        pids = probes.with_descendants(root.pid)[1:]
+    except OSError:
+        yield from root.children(recursive=True)
+        return
+    for pid in pids:
+        try:
+            process = Process(pid)
+        except psutil.NoSuchProcess:
+            continue
+        yield process
 
 
 def newer_runs_in(folder: str, process: Process, matches: Callable[[Process], bool]) -> bool:
@@ -47,7 +58,7 @@ class GroupMember:
 def in_group(root: int, group: int) -> Iterator[GroupMember]:
     """The group's readable processes among `root` and its descendants, parents first."""
     with suppress(psutil.Error):
-        for process in islice(with_descendants(psutil.Process(root)), MAX_PROCESSES):
+        for process in islice(with_descendants(psutil.Process(root)), probes.MAX_PROCESSES):
             with suppress(psutil.Error, OSError):
                 if os.getpgid(process.pid) == group:
                     yield GroupMember(process.pid, tuple(process.cmdline()), process.cwd())

@@ -8,6 +8,7 @@ import os
 import psutil
 
 from unstuck.process import probes
+from unstuck.process.running import with_descendants
 
 
 class WorkMeter:
@@ -20,7 +21,7 @@ class WorkMeter:
 
     def seconds(self, cli: str | None) -> float | None:
         try:
-            processes = self._tree()
+            processes = list(with_descendants(psutil.Process(self._root)))
         except (OSError, psutil.Error):
             return None
         used = {}
@@ -32,13 +33,6 @@ class WorkMeter:
             self._ended += sum(time for each, time in self._last.items() if each not in used)
             self._last = used
         return self._ended + sum(used.values())
-
-    def _tree(self) -> list[psutil.Process]:
-        root = psutil.Process(self._root)
-        with contextlib.suppress(OSError, psutil.NoSuchProcess):
-            # Far cheaper than psutil's way, which reads every process of the machine.
-            return [root, *map(psutil.Process, probes.with_descendants(self._root)[1:])]
-        return [root, *root.children(recursive=True)]
 
     def _used_by(self, process: psutil.Process, cli: str | None) -> float:
         times = process.cpu_times()
