@@ -18,7 +18,7 @@ from unstuck.shapes import OptionKind
 from unstuck.terminal.view import ScreenView
 
 _ENTRY = re.compile(
-    r" *(?:(?P<marker>[❯›●])|(?P<more>↑)|↓)? *(?P<number>\d{1,2})\. +(?:\[(?P<box>.)\] *)?"
+    r" *+(?:(?P<marker>[❯›●])|(?P<more>↑)|↓)? *+(?P<number>\d{1,2})\. +(?:\[(?P<box>.)\] *)?"
 )
 _BOX = re.compile(r"^\[.\] *")
 _PREVIEW = re.compile(r"(?<=.{10}) {2,}[┌│└╭╰].*")

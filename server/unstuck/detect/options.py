@@ -14,12 +14,12 @@ from unstuck.terminal.view import ScreenView, StyledSpan
 
 _MARKER = "[❯›>●▶►▸→➜➤◉»‣▷⟩]"
 _NUMBERED = re.compile(
-    rf" *(?:(?P<marker>{_MARKER})|[↑↓○])? *\[?(?P<number>\d{{1,3}})[.)\]] +(?=\S)"
+    rf" *+(?:(?P<marker>{_MARKER})|[↑↓○])? *+\[?(?P<number>\d{{1,3}})[.)\]] +(?=\S)"
 )
 _MARKED = re.compile(rf" *(?P<marker>{_MARKER}) +(?:✔ )?(?=\S)")
 _UNMARKED = re.compile(r" *(?:[○◯↑↓] +)?")
 _TICKED = re.compile(
-    rf" *(?P<marker>{_MARKER})? *(?:\d\d?[.)]? +)?"
+    rf" *+(?P<marker>{_MARKER})? *+(?:\d\d?[.)]? +)?"
     r"(?:\((?P<radio>[ ●•◉○*])\)|\[[ xX*✓✔]\]|[●○◉◯◻◼☐☑☒]) +(?=\S)"
 )
 _LEAD = re.compile(r"\W*(?:\w[\]).:] +)?")

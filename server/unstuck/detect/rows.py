@@ -10,7 +10,7 @@ from textwrap import dedent
 from wcwidth import wcwidth
 
 _LEFT_FRAME = re.compile(r"^(?: *[│┃║▌](?= |$))+")
-_RIGHT_FRAME = re.compile(r"(?: *[│┃║][█▄▀]?)+$| {2,}[█▄▀]$")
+_RIGHT_FRAME = re.compile(r"(?<! )(?:(?: *[│┃║][█▄▀]?)+$| {2,}[█▄▀]$)")
 _AROUND_A_TITLE = re.compile(r"^ *(?:[╭┌╰└]─*|[─━═╌▔]+) ?| ?(?<![─━═╌▔])[─━═╌▔]+[╮┐╯┘]?$|^ *[▲▼]$")
 _BORDER = re.compile(r"[─━═╌┄▔▁▄▀█╭╮╰╯┌┐└┘╔╗╚╝├┤╹ ]*")
 
