@@ -57,9 +57,11 @@ class RotatingLog(Generic[T]):
         """The records, newest first, in steps short enough for the event loop. Some are empty."""
         return (list(self._records(block, containing)) for block in self._blocks())
 
-    def newest_since(self, start: float, time_of: Callable[[T], float]) -> Iterator[T]:
+    def newest_since(
+        self, start: float, time_of: Callable[[T], float], containing: str = ""
+    ) -> Iterator[T]:
         """Records since `start`. Writers interleave, so only a wholly older batch ends the scan."""
-        for batch in self.batches():
+        for batch in self.batches(containing):
             recent = [record for record in batch if time_of(record) >= start]
             if batch and not recent:
                 return

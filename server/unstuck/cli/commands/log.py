@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 from itertools import islice
 
 from unstuck.cli.client.arguments import add_json, duration_ms, show
@@ -25,7 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     start = 0 if args.since is None else now_ms() - args.since
-    recent = AuditLog(paths.state_folder()).newest_since(start, lambda action: action.timestamp)
+    as_stored = json.dumps(args.agent) if args.agent else ""
+    log = AuditLog(paths.state_folder())
+    recent = log.newest_since(start, lambda action: action.timestamp, as_stored)
     wanted = (action for action in recent if args.agent in (None, action.name, action.agent_id))
     actions = [to_wire(action) for action in islice(wanted, args.limit)][::-1]
     if args.json or not actions:
