@@ -13,7 +13,17 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.bench import checkpoints, emulation, hooks, hosts, page, stalls
+from tests.bench import (
+    checkpoints,
+    emulation,
+    growth,
+    hooks,
+    hosts,
+    large_inputs,
+    page,
+    stalls,
+    start,
+)
 from tests.bench.takeover import measure as measure_takeover
 from tests.support.client import until
 from tests.support.processes import shell
@@ -220,6 +230,30 @@ def removes():
         yield report(f"120 removes, {how}", figure, "50 ms", stall <= 50)
 
 
+def large():
+    for what, stall in large_inputs.measure():
+        yield report(what, f"longest stall {stall:.0f} ms", "50 ms", stall <= 50)
+
+
+def cold():
+    ours, *baseline = start.measure()
+    marks = (("cold run, CPU", "s", 1 / 2), ("server, starter and keeper", "MB", 2 / 3))
+    for index, (what, unit, share) in enumerate(marks):
+        figure = f"{ours[index]:.2f} {unit}"
+        if not baseline:
+            print(f"     {what}: {figure} (to compare with 0.2.0, set {start.BASELINE})")
+            continue
+        ratio = ours[index] / baseline[0][index]
+        figure += f", 0.2.0 {baseline[0][index]:.2f} {unit}: {ratio:.2f}x"
+        yield report(what, figure, f"{share:.2f}x", ratio <= share)
+
+
+def commands():
+    for what, little, much in growth.measure():
+        figure = f"{much:.2f} s of CPU against {little:.2f} s: {much / little:.1f}x"
+        yield report(f"{what} at 10x the size", figure, "10x", much <= 11 * little)
+
+
 def web():
     marks = (("page of 48, until usable", 1000), ("prompt to the page", 200))
     for (what, mark), times in zip(marks, page.measure(48, WARM_UP_S), strict=True):
@@ -241,6 +275,9 @@ BENCHMARKS = {
         checkpoint,
         stored,
         removes,
+        large,
+        cold,
+        commands,
         web,
     )
 }
