@@ -34,3 +34,11 @@ def test_a_diff_turns_the_old_text_into_the_new(monkeypatch, limit):
             new[at : at + chance.randrange(3)] = ["new\n"] * chance.randrange(3)
         edit = diffs.Edit("/a", ChangeKind.UPDATE, "".join(old), "".join(new))
         assert applied(diffs.changes_of([edit])[0].diff, edit.old) == edit.new
+
+
+def test_too_many_replacements_are_shown_without_their_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(diffs, "_SEARCHED_CHARACTERS", 10)
+    (path := tmp_path / "list").write_text("a\nb\nc\n")
+    one, two = ("a", "A", False), ("c", "C", False)
+    assert diffs.Edit.of_replacing(str(path), [one]).new == "A\nb\nc\n"
+    assert diffs.Edit.of_replacing(str(path), [one, two]).new == "A\nC\n"

@@ -18,6 +18,8 @@ _CONTEXT = 3
 _COMPARISONS = 100_000
 _COMPARED_LINES = 30_000
 """Past these, what lies between the first and last change is shown as replaced."""
+_SEARCHED_CHARACTERS = 100_000_000
+"""Past it, replacements are shown without the text around them."""
 
 
 @frozen
@@ -42,6 +44,8 @@ class Edit:
         if not any(old for old, _, _ in replacements):
             return cls.of_writing(path, "".join(new for _, new, _ in replacements))
         before = after = text_of(path)
+        if len(replacements) * len(before or "") > _SEARCHED_CHARACTERS:
+            after = None
         for old, new, everywhere in replacements:
             times = after.count(old) if after and old else 0
             if not after or not times or len(after) + times * len(new) > 2 * limits.USER_FILE_BYTES:
