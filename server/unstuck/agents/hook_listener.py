@@ -17,6 +17,7 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.adapters.hooks import HookDialect
+from unstuck.agents.long_tasks import mask_ahead
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply
 from unstuck.errors import UnstuckError
 from unstuck.process.forked import in_child
@@ -113,6 +114,8 @@ class HookListener:
             if data is None:
                 raise ValueError(f"it is over the limit of {limits.HOOK_EVENT_BYTES} bytes")
             event = await self._read(data, number)
+            if event and event.text and event.kind is HookKind.TURN_STARTED:
+                await mask_ahead(event.text, PATIENCE_S / 3)
             if event and event.result and event.call and event.call.command and self._repeats():
                 event = await _completed(event, partial(self._with_files, event))
         except (ValueError, RecursionError) as error:

@@ -3,30 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from functools import partial
 
 from attrs import evolve
 
 from unstuck import limits
-from unstuck.core.queue import QueueState, masked_task, masking_of, survives_storing
+from unstuck.core.queue import QueueState, survives_storing
 from unstuck.errors import Code, UnstuckError
-from unstuck.keys.messenger import pasteable
-from unstuck.process.forked import in_child
 from unstuck.shapes import QueuedTask
 
 _HINT_CHARACTERS = 200
-_LONG_CHARACTERS = 32 * 1024
-_MASKING_S = 30
-
-
-async def mask_ahead(text: str) -> None:
-    """Masks a long task in a child, so that queueing it need not. If that fails, queueing does."""
-    if _LONG_CHARACTERS < len(text) <= limits.QUEUE_CHARACTERS:
-        with suppress(UnstuckError):
-            task = pasteable(text, "text")
-            masking = partial(masked_task, task)
-            masking_of(task).masked = await in_child(masking, _MASKING_S, must_finish=False)
 
 
 def resumable(stored: QueueState) -> tuple[QueueState, str | None]:

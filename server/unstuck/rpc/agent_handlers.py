@@ -15,12 +15,13 @@ from unstuck.agents.caps import require_measurable
 from unstuck.agents.checkpointer import JOB_S
 from unstuck.agents.fleet import Spawned
 from unstuck.agents.launch import Launch, overlay, parse_until, prepare, require_known_fallback
-from unstuck.agents.stored_queue import mask_ahead
+from unstuck.agents.long_tasks import mask_ahead
 from unstuck.agents.worktree_launch import move_into_worktree
 from unstuck.core.routines import Done
 from unstuck.core.spending import caps_of
 from unstuck.detect.keystrokes import persons_keys
 from unstuck.errors import Code, UnstuckError
+from unstuck.keys.messenger import pasteable
 from unstuck.process.forked import in_child
 from unstuck.project.linked.making import note_agent
 from unstuck.project.linked.site import WorktreeSite
@@ -150,7 +151,7 @@ class AgentHandlers:
             raise UnstuckError(Code.INVALID_PARAMS, "shell: a queued task goes only to a CLI")
         if params.queue:
             async with self._queueing:
-                await mask_ahead(params.text)
+                await mask_ahead(pasteable(params.text, "text"))
                 self._fleet.require_staying(agent.launch.worktree.root)
                 with agent.driver as session, session.asked_by(self._client.device):
                     agent.enqueue(params.text, params.verify)
