@@ -69,3 +69,15 @@ def test_a_hold_stays_on_show_while_it_is_looked_at_again():
     looks.end("Lost.")
     rig.session.set_settings(evolve(rig.session.context.settings, countdown_ms=900))
     assert looks.waiting and (rig.now.prompt.hold, rig.now.prompt.guarded) == ("Lost.", True)
+
+
+def test_a_refused_command_that_comes_again_is_not_held_before_the_guard_has_judged_it():
+    looks = PlayedLooks(rig := Rig())
+    rig.show(chrome.command("rm -rf scratch"), then=500)
+    looks.end("Lost.")
+    rig.session.deny(None, lambda _: None)
+    rig.show(chrome.thinking(), then=500)
+    rig.show(chrome.command("rm -rf scratch"), then=500)
+    assert rig.phase is Phase.PROMPT_DETECTED
+    looks.end("Lost.")
+    assert (rig.phase, rig.now.prompt.guarded) == (Phase.HELD, True)

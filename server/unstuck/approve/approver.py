@@ -228,13 +228,16 @@ class Approver:
 
     def _while_detected(self, attempt: ApprovalAttempt) -> None:
         manual = self._context.mode is Mode.MANUAL
-        being_read = not manual and (is_running(self._enlarging) or self._awaits_hook(attempt))
+        looking = self.gate.is_looking(attempt.prompt)
+        being_read = not manual and (
+            looking or is_running(self._enlarging) or self._awaits_hook(attempt)
+        )
         touched = _touched(attempt) and not attempt.prompt.keyed
         if not being_read and (manual or touched or self._lasting_hold(attempt)):
             self._move(attempt, PromptEvent.REFUSED)
         elif (block := self._temporary_hold(attempt)) is None and not self._lasting_hold(attempt):
             self._move(attempt, PromptEvent.ALLOWED)
-        elif not self.gate.is_looking(attempt.prompt) and self._phase_timed_out(attempt):
+        elif not looking and self._phase_timed_out(attempt):
             if block == readiness.TYPING:
                 self._detector.prompts.note_objection(attempt.prompt, Objection.TOUCHED)
             self._move(attempt, PromptEvent.REFUSED)
