@@ -14,20 +14,8 @@ from tests.cli.sandbox import Sandbox
 from tests.rpc.test_checkpoints import WORKER
 from unstuck import limits
 
-# Every Python of the sandbox loads this, and the server notes the CPU time of each pass.
-TIMING = """
-import os, sys, time
-if "--keeper" in sys.orig_argv:
-    import asyncio
-    turn = asyncio.BaseEventLoop._run_once
-    notes = open(os.environ["UNSTUCK_HOME"] + ".turns", "a", 1)
-    def timed(loop):
-        began = time.process_time()
-        turn(loop)
-        if (took := time.process_time() - began) > 0.001:
-            print(took, file=notes)
-    asyncio.BaseEventLoop._run_once = timed
-"""
+# Every Python of the sandbox loads this, and only the server acts on it.
+TIMING = f"import sys\nif '--keeper' in sys.orig_argv: exec({stalls.TIMING!r})"
 _WORDS = ("the", "token", "=", "curl", "-u", "src/api/key.py:", "password", "is", "echo", "{\n ")
 
 

@@ -15,10 +15,9 @@ from unstuck.store.timeline import TimelineEntry
 STEP_MS = 10_000
 MOMENTS_A_RUN = 100
 
-# The server as it is, but noting the CPU time of each turn of its loop.
-TIMED_SERVER = """
-import asyncio, os, sys, time
-from unstuck.cli.main import main
+# Notes the CPU time of each turn of the loop.
+TIMING = """
+import asyncio, os, time
 turn, notes = asyncio.BaseEventLoop._run_once, open(os.environ["UNSTUCK_HOME"] + ".turns", "a", 1)
 def timed(loop):
     began = time.process_time()
@@ -26,8 +25,8 @@ def timed(loop):
     if (took := time.process_time() - began) > 0.001:
         print(took, file=notes)
 asyncio.BaseEventLoop._run_once = timed
-sys.exit(main())
 """
+TIMED_SERVER = f"{TIMING}from unstuck.cli.main import main; raise SystemExit(main())"
 
 
 def action(number, timestamp):
