@@ -2,6 +2,8 @@ import { visible } from "../text";
 
 export type Child = Node | string | null | false | undefined;
 
+const standIns = new WeakSet<Node>();
+
 /** The only way that text enters the page, and it enters as text. */
 export function h(
   selector: string,
@@ -20,6 +22,13 @@ export function h(
   return element;
 }
 
+/** Stands for an element of the last redraw, which the next one then leaves as it is. */
+export function unchanged(drawn: Element): Node {
+  const standIn = drawn.cloneNode();
+  standIns.add(standIn);
+  return standIn;
+}
+
 /**
  * Makes `shown` look like `wanted`, keeping the nodes that stay. So focus, a selection, a pulse and
  * a click that is half done all survive a redraw, but never pass to a node with another key.
@@ -29,7 +38,7 @@ export function patchChildren(shown: Element, wanted: Element): void {
   const children = Array.from<Node>(wanted.childNodes).map((child) => {
     const index = unused.findIndex((old) => identity(old) === identity(child));
     const [old] = index < 0 ? [] : unused.splice(index, 1);
-    if (old) patch(old, child);
+    if (old && !standIns.has(child)) patch(old, child);
     return old ?? child;
   });
   for (const old of unused) shown.removeChild(old);

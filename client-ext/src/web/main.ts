@@ -1,12 +1,12 @@
 /** The page that `unstuck web` serves: the cards, the report, and what stands around them. */
 
 import { type Agent, ARMING_MS, isBlocked, promptKey } from "../agentList";
-import { card } from "../page/card";
 import { type Child, h } from "../page/dom";
 import { listen, redraw, reveal, TICK_MS } from "../page/surface";
 import { clock } from "../wording";
 import { call, isPaired } from "./api";
 import { announce, attempt, control, part, tell } from "./controls";
+import { Deck } from "./deck";
 import { Desk } from "./desk";
 import { Feed } from "./feed";
 import { pairingForm, pairThisDevice } from "./pairing";
@@ -24,6 +24,7 @@ const feed = new Feed(() => {
   render();
   setTimeout(render, ARMING_MS);
 });
+const deck = new Deck();
 const sheet = new Sheet();
 const desk = new Desk(feed, sheet, (agentId) => {
   render();
@@ -94,6 +95,7 @@ function render(): void {
   redraw(part("#top"), top());
   redraw(part("#status"), isPaired() ? banners() : []);
   redraw(cards, content());
+  deck.endRedraw();
   if (outage !== null) return;
   announcePrompts();
   if (wanted === null) return;
@@ -137,7 +139,7 @@ function content(): Child[] {
     return [
       isCalm && h("p.calm", {}, "Nothing needs you."),
       members.length > 0 && h("p.group", { "data-key": title }, title),
-      ...members.map((agent) => card(desk.stateOf(agent), outage !== null, now)),
+      ...members.map((agent) => deck.card(desk.stateOf(agent), outage !== null, now)),
     ];
   });
 }
