@@ -38,7 +38,7 @@ class Source:
     size: int | None = None
     """Where a file of that size is reason enough to suspect a copy."""
     ending: int | None = None
-    """Where a copy must also have this `ending_of`, since a build has files of every size."""
+    """Where a copy must also have this `ending_of`, since a build or a log has any size."""
 
 
 def lost_sources(
@@ -74,7 +74,7 @@ def lost_sources(
         else:
             spoilt = size_of(current) < size or _is_rewritten(vault.root / path, size, ending)
             consumed = current is None or (spoilt and last.get(path) != stamp)
-            yield Source(path, consumed, size)
+            yield Source(path, consumed, size, ending if is_log(path) else None)
 
 
 def _is_rewritten(path: Path, size: int, ending: int | None) -> bool:
