@@ -9,6 +9,8 @@ import pytest
 
 from tests.external.snapshots import snapshot
 from unstuck.agents.records import attention_reason
+from unstuck.config.file import load_config
+from unstuck.errors import FileError
 from unstuck.external import alerts
 from unstuck.external.alerts import Alerts
 from unstuck.process.identity import identity_of
@@ -178,3 +180,11 @@ async def test_a_url_is_tried_again_with_the_cards_link_and_never_logged(
         "the alert through alertUrls[0] failed: JSON answered 503",
         "the alert through alertUrls[1] failed: Apprise does not know this URL",
     ]
+
+
+@pytest.mark.parametrize("value", ['"ntfy://hush"', '[{url = "ntfy://hush"}]', '["ntfy.sh/hush"]'])
+def test_the_error_for_a_wrong_url_does_not_quote_it(config, value):
+    config.write_text(f"alertUrls = {value}")
+    with pytest.raises(FileError, match=r"line 1: alertUrls.*must be") as raised:
+        load_config()
+    assert "hush" not in str(raised.value)

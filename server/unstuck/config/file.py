@@ -57,14 +57,6 @@ class ProjectConfig(Rules):
         return evolve(settings, **given)
 
 
-def _apprise_urls(_: object, __: object, urls: tuple[str, ...]) -> None:
-    if len(urls) > limits.ALERT_URLS:
-        raise ShapeError(("alertUrls",), f"has more than {limits.ALERT_URLS} URLs")
-    for index, url in enumerate(urls):
-        if "://" not in url:
-            raise ShapeError(("alertUrls", index), "must be a URL such as ntfys://ntfy.sh/TOPIC")
-
-
 @frozen(kw_only=True)
 class Config(Settings):
     """The default settings of every agent, and those of the server and its clients."""
@@ -73,7 +65,7 @@ class Config(Settings):
     mode: Mode = Mode.MANUAL
     metrics_port: int | None = field(default=None, validator=between(0, 65535))
     server_idle_ms: int = field(default=600_000, validator=between(0))
-    alert_urls: tuple[str, ...] = field(default=(), validator=_apprise_urls, repr=False)
+    alert_urls: tuple[str, ...] = field(default=(), repr=False)
     projects: dict[str, ProjectConfig] = field(factory=dict)
     presets: dict[str, SavedPreset] = field(factory=dict)
     keys: RunKeys = field(factory=RunKeys)
@@ -108,8 +100,20 @@ def _build(table: Json) -> Config:
     version = table.get("version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ShapeError(("version",), f"format {version} needs a newer Unstuck")
+    _require_apprise_urls(table.get("alertUrls", []))
     config = from_file(table, Config)
     for folder in config.projects:
         if not folder.startswith(("/", "~/")):
             raise ShapeError(("projects", folder), "must be an absolute path, or start with ~/")
     return config
+
+
+def _require_apprise_urls(urls: object) -> None:
+    """The converter's errors quote a wrong value and are logged, and these URLs are secrets."""
+    if not isinstance(urls, list):
+        raise ShapeError(("alertUrls",), 'must be a list such as ["ntfys://ntfy.sh/TOPIC"]')
+    if len(urls) > limits.ALERT_URLS:
+        raise ShapeError(("alertUrls",), f"has more than {limits.ALERT_URLS} URLs")
+    for index, url in enumerate(urls):
+        if not (isinstance(url, str) and "://" in url):
+            raise ShapeError(("alertUrls", index), "must be a URL such as ntfys://ntfy.sh/TOPIC")
