@@ -18,7 +18,9 @@ def _push(url: str, title: str, body: str, link: str | None) -> str | None:
     """Returns why it failed."""
     import apprise
 
-    service = apprise.Apprise.instantiate(url)
+    # By default a phone would fetch Apprise's icon from GitHub at each alert.
+    sender = apprise.AppriseAsset(app_id="Unstuck", image_url_mask="", image_url_logo="")
+    service = apprise.Apprise.instantiate(url, asset=sender)
     if service is None:
         return UNKNOWN_URL
     # With this, a tap on ntfy's notification opens the card.
