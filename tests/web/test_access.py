@@ -96,7 +96,9 @@ def test_it_listens_on_loopback_once_and_stop_ends_it(own_sandbox):
         site.request("")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "--port" in own_sandbox.run("web", "--port", taken.getsockname()[1]).stderr
-    again = Site(own_sandbox)
+    assert "not an address" in own_sandbox.run("web", "--url", "https://box:port").stderr
+    again = Site(own_sandbox, env={"UNSTUCK_HOME": "../home"})
+    assert again.pair().request("api/pause", {"paused": False}).status == 200
     assert own_sandbox.json("web", "stop") == {"stopped": True}
     until(lambda: socket.socket().connect_ex(("127.0.0.1", again.port)), "the port to close")
 

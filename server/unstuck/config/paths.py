@@ -29,6 +29,11 @@ def socket_folder() -> Path:
     return state_folder() / "run"
 
 
+def absolute_home() -> dict[str, str]:
+    """`UNSTUCK_HOME`, if it is set, for a process that leaves the current folder."""
+    return {"UNSTUCK_HOME": str(home)} if (home := _home()) else {}
+
+
 def _home() -> Path | None:
     home = os.environ.get("UNSTUCK_HOME")
     return Path(home).expanduser().absolute() if home else None

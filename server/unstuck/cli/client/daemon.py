@@ -35,11 +35,9 @@ def server_program() -> tuple[list[str], dict[str, str]]:
 
 
 def _environment() -> dict[str, str]:
-    environment = dict(os.environ)
+    environment = os.environ | paths.absolute_home()
     # If an agent starts the server, this variable would get the server killed along with it.
     environment.pop("UNSTUCK_AGENT", None)
-    if environment.get("UNSTUCK_HOME"):
-        environment["UNSTUCK_HOME"] = str(paths.state_folder())
     return environment
 
 

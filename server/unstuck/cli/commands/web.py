@@ -124,9 +124,13 @@ def _port(text: str) -> int:
 
 
 def _url(text: str) -> str:
-    parts = urlsplit(text)
     is_plain = text.isascii() and text.isprintable() and not set(text) & set("?#@ {}%")
-    if not (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and is_plain):
+    try:
+        parts = urlsplit(text)
+        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_address = False
+    if not (is_address and is_plain):
         raise argparse.ArgumentTypeError(f"{text!r} is not an address such as https://box.ts.net")
     if len(text) > _URL_CHARACTERS:
         raise argparse.ArgumentTypeError(f"it is over {_URL_CHARACTERS} characters")

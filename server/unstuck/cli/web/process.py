@@ -33,6 +33,7 @@ def detach() -> int:
     if pid := os.fork():
         return pid
     os.setsid()
+    os.environ.update(paths.absolute_home())
     os.chdir("/")
     null = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
