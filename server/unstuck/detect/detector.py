@@ -24,6 +24,7 @@ from unstuck.detect.turn_phases import TurnEvent
 from unstuck.detect.turns import Turns
 from unstuck.shapes import WORKING, PromptKind, State
 from unstuck.terminal import Terminal
+from unstuck.text.counting import counted
 
 
 @define(eq=False)
@@ -152,7 +153,7 @@ class Detector:
     @property
     def background(self) -> str | None:
         count = 0 if self.exited else self.reading.background_shells
-        return f"{count} background shell{'s' * (count > 1)} still running" if count else None
+        return f"{counted(count, 'background shell')} still running" if count else None
 
     @property
     def has_just_had_a_key(self) -> bool:

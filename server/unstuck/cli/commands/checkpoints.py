@@ -17,6 +17,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import to_wire
 from unstuck.project import stock
 from unstuck.project.vault import MEGABYTE, Vault
+from unstuck.text.counting import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,9 +59,7 @@ def _copy(args: argparse.Namespace, vaults: Sequence[Vault], wanted: str, folder
     for vault in vaults:
         if any(each.id == wanted for each in stock.listed(vault)):
             count = stock.copy_out(vault, wanted, Path(folder))
-            return show(
-                args, {"files": count}, f"Wrote {wording.count_of_files(count)} to {folder}."
-            )
+            return show(args, {"files": count}, f"Wrote {counted(count, 'file')} to {folder}.")
     raise UnstuckError(Code.NO_CHECKPOINT, f"this project has no checkpoint {wanted[:100]!r}")
 
 

@@ -13,8 +13,8 @@ from unstuck.cli.client.arguments import add_agent, ordinal, show
 from unstuck.cli.client.lookup import agent_with_files
 from unstuck.cli.drawing.lines import print_lines
 from unstuck.cli.drawing.patches import patch_lines
-from unstuck.cli.drawing.wording import count_of_files
 from unstuck.cli.printing import warn
+from unstuck.text.counting import counted
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import ChangedFile, DiffParams
@@ -52,7 +52,7 @@ def _run(args: argparse.Namespace, exact: Path | None) -> int:
     if args.json:
         return show(args, diff)
     # All but the diff goes to stderr, so that it can be saved and applied.
-    warn(f"{diff['title']} changed {count_of_files(diff['fileCount'])} in {diff['root']}")
+    warn(f"{diff['title']} changed {counted(diff['fileCount'], 'file')} in {diff['root']}")
     if args.stat:
         show(args, diff, *map(_row, diff["files"]))
     elif exact:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from unstuck.cli.drawing.lines import Style
+from unstuck.text.counting import counted
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import CardLine, Offer, Prompt, QueueStatus, Snapshot, Undo
@@ -109,7 +110,7 @@ def now_ms() -> float:
 
 
 def queue_summary(queue: QueueStatus) -> str:
-    count = f"{queue['length']} task{'s' * (queue['length'] != 1)} queued"
+    count = f"{counted(queue['length'], 'task')} queued"
     if queue["stopped"]:
         return f"{count}, and stopped. {queue['reason']}"
     return f"{count}. {queue['reason']}" if queue["reason"] else count
@@ -120,13 +121,9 @@ def unstored_notice(task_id: int) -> str:
     return f"Task {task_id} is not stored, so it ends with the server: {cause}."
 
 
-def count_of_files(count: int) -> str:
-    return "1 file" if count == 1 else f"{count:,} files"
-
-
 def undo_lines(plan: Undo) -> list[str]:
     count = plan["fileCount"]
-    lines = [f"Taking back {plan['title']} changes {count_of_files(count)} in {plan['root']}"]
+    lines = [f"Taking back {plan['title']} changes {counted(count, 'file')} in {plan['root']}"]
     for file in plan["files"]:
         verb = "leave" if file["blocked"] else _VERBS[file["kind"]]
         conflict = f"  (it {file['conflict']})" if file["conflict"] else ""

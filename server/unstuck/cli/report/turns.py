@@ -26,6 +26,7 @@ from unstuck.shapes import (
     Verification,
 )
 from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
+from unstuck.text.counting import counted
 from unstuck.text.masking import mask_secrets
 from unstuck.usage_shapes import Usage, total_of
 
@@ -217,9 +218,7 @@ def _summary(changes: Changes) -> str:
     if not changes.files:
         return "no file changed"
     deleted = f", {changes.deleted} deleted" if changes.deleted else ""
-    figures = (
-        f"{wording.count_of_files(changes.files)}{deleted}, +{changes.added} -{changes.removed}"
-    )
+    figures = f"{counted(changes.files, 'file')}{deleted}, +{changes.added} -{changes.removed}"
     return f"{figures}, undone" if changes.undone else figures
 
 

@@ -15,6 +15,7 @@ from unstuck.cli.field_names import in_users_words
 from unstuck.cli.top.offers import Binding
 from unstuck.cli.top.reader import Reader
 from unstuck.errors import Code
+from unstuck.text.counting import counted
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Diff, Reply
@@ -79,7 +80,7 @@ class Errand(Reader):
             self._ask("y", self._offer.label, planId=plan["planId"])
 
     def _show_diff(self, diff: Diff) -> None:
-        head = f"{diff['title']} changed {wording.count_of_files(diff['fileCount'])}"
+        head = f"{diff['title']} changed {counted(diff['fileCount'], 'file')}"
         notices = [*diff["notices"], *(["The diff is cut at 1 MiB"] if diff["truncated"] else [])]
         warnings = (Line(f"{notice}.", Style.YELLOW) for notice in notices)
         self.show([Line(head, Style.BOLD), *warnings, *patch_lines(diff["patch"])])
