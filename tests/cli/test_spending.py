@@ -1,11 +1,16 @@
 """Usage, quota and caps from the command line, with a stand-in for Claude Code."""
 
+import json
 import sys
 from pathlib import Path
 
 import pytest
 
 from tests.support.client import until
+from unstuck.agents.hooks import AgentHooks
+from unstuck.agents.launch import Caller, prepare
+from unstuck.core.spending import Cap
+from unstuck.wire.messages import SpawnParams
 
 SPENDER = Path(__file__).parents[1] / "support/spender.py"
 
@@ -54,9 +59,53 @@ def test_a_capped_agent_through_its_queue_a_stop_and_a_resume(own_sandbox, tmp_p
         ("--max-tokens 5 -- claude --bare", "`--bare` turns them off"),
         ('--max-cost-usd 5 -- claude --managed-settings {"disableSideloadFlags":true}', "a policy"),
         ("--max-quota-percent 101 -- claude", "must be at most 100"),
+        ("--max-cost-usd 80% -- claude", "'80%' is not a number above 0"),
         ("--max-tokens 0 -- claude", "'0' is not a number above 0"),
     ],
 )
 def test_a_cap_that_cannot_be_kept_is_refused(sandbox, words, cause):
     result = sandbox.run("run", "-d", *words.split())
     assert result.returncode != 0 and cause in result.stderr
+
+
+def package(version):
+    return json.dumps({"name": "@anthropic-ai/claude-code", "version": version})
+
+
+KEY = "env ANTHROPIC_API_KEY=made-up claude"
+APPROVED = {".claude.json": '{"customApiKeyResponses": {"approved": ["made-up"]}}'}
+OWN_KEY = {".claude/settings.json": '{"env": {"ANTHROPIC_API_KEY": ""}}'}
+CODEX_KEY = {".codex/auth.json": '{"OPENAI_API_KEY": "made-up", "tokens": null}'}
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "refused"),
+    [
+        ("claude", {"package.json": package("2.1.99")}, [Cap.COST, Cap.QUOTA]),
+        ("claude", {"package.json": package("2.1.1000")}, []),
+        ("claude", {"package.json": '{"name": "shop", "version": "1.0.0"}'}, []),
+        ("npx @anthropic-ai/claude-code@2.1.200", {}, [Cap.COST, Cap.QUOTA]),
+        ("env CLAUDE_CODE_USE_BEDROCK=1 claude", {}, [Cap.QUOTA]),
+        ("env CLAUDE_CODE_USE_BEDROCK=0 claude", {}, []),
+        ("env ANTHROPIC_AUTH_TOKEN=made-up claude", {}, [Cap.QUOTA]),
+        (KEY, APPROVED, [Cap.QUOTA]),
+        (f"{KEY} -p Hello", {}, [Cap.QUOTA]),
+        (KEY, {}, []),
+        (KEY, APPROVED | OWN_KEY, []),
+        ("codex", CODEX_KEY, [Cap.QUOTA]),
+        ("codex", CODEX_KEY | {".codex/config.toml": 'model_provider = "relay"'}, []),
+        ("codex", {".codex/auth.json": '{"OPENAI_API_KEY": "made-up", "tokens": {"a": 1}}'}, []),
+    ],
+)
+def test_a_launch_tells_what_it_is_sure_not_to_report(
+    tmp_path, monkeypatch, command, files, refused
+):
+    monkeypatch.setenv("UNSTUCK_HOME", str(tmp_path / "state"))
+    for name, text in (files | {"bin/claude": ""}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    (tmp_path / "bin/claude").chmod(0o755)
+    env = {"HOME": str(tmp_path), "PATH": str(tmp_path / "bin")}
+    hooks = AgentHooks(prepare(SpawnParams(tuple(command.split())), Caller(str(tmp_path), env)))
+    caps = [Cap.TOKENS, Cap.QUOTA] if command == "codex" else Cap
+    assert [cap for cap in caps if hooks.why_unmeasured(cap)] == refused

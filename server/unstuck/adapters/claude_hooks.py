@@ -8,17 +8,20 @@ from typing import ClassVar
 
 from attrs import evolve
 
+from unstuck.adapters.claude_install import paying_variable, version_of
 from unstuck.adapters.claude_rules import settings_mention
 from unstuck.adapters.claude_tools import ClaudeTools
 from unstuck.adapters.hooks import HookDialect, Option, literal, name_of
 from unstuck.adapters.results import last_number
 from unstuck.adapters.usage import PLUGIN_LOG
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind
+from unstuck.core.spending import Cap
 from unstuck.parsing.convert import Json
 
 _SETTINGS = "plugin/hooks/hooks.json"
 _METER = "unstuck-usage"
 _MODULE = Path(__file__).with_name("claude_plugin.js")
+_MODULES_SINCE = (2, 1, 287)
 _PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS"
 _NO_PLUGINS = "disableSideloadFlags"
 _BATCH = "PostToolBatch"
@@ -70,16 +73,28 @@ class ClaudeHooks(HookDialect):
         )
         return handler | {"command": sieve}
 
-    def plugin_obstacle(self) -> str | None:
-        """Under this policy Claude Code would refuse to start."""
-        words = [word.text for option in self.site.options for word in option]
-        if settings_mention(_NO_PLUGINS, words, self.site.cwd, self.site.home, self.site.env):
+    def why_unreported(self, cap: Cap) -> str | None:
+        if cap is Cap.TOKENS:
+            return None
+        if self._settings_mention(_NO_PLUGINS):
             return f"a policy (`{_NO_PLUGINS}`) forbids the plugin that reports it"
+        if (version := version_of(self.site)) and version < _MODULES_SINCE:
+            has, needs = (".".join(map(str, each)) for each in (version, _MODULES_SINCE))
+            return f"Claude Code reports it from {needs} on, and this is {has}"
+        payer = paying_variable(self.site, asks=not self.site.has(*self.headless))
+        # Its settings may give the variable another value.
+        if cap is Cap.QUOTA and payer and not self._settings_mention(payer):
+            return f"only a subscription has a quota, and {payer} takes its place"
         return None
+
+    def _settings_mention(self, name: str) -> bool:
+        site = self.site
+        return settings_mention(name, site.words, site.cwd, site.home, site.env)
 
     def install(self) -> Mapping[str, str]:
         """A variable, unlike a flag, means nothing to a version that has no plugin modules."""
-        if self.plugin_obstacle():
+        # Under this policy Claude Code would refuse to start.
+        if self._settings_mention(_NO_PLUGINS):
             return {}
         given = self.site.env.get(_PLUGIN_FOLDERS, "").split(os.pathsep)
         # An agent that started this one has left its own.

@@ -1,10 +1,12 @@
-"""The settings of Gemini CLI and of its fork Qwen Code, as far as they stand in hooks' way."""
+"""Reads a CLI's settings, and the sandbox of Gemini CLI and of its fork Qwen Code in them."""
 
 import json
 import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 from unstuck.adapters.hooks import HookSite, name_of
@@ -17,12 +19,12 @@ _CLOSED_PROFILE = re.compile(r"strict-.*|.*-(?:closed|proxied)")
 _OFF = ("", "0", "false", "none")
 
 
-def setting(files: Iterable[Path], section: str, name: str) -> object:
+def setting(files: Iterable[Path], *names: str) -> object:
     """From the first file that has it. A file that can't be read is the CLI's to complain of."""
     for file in files:
         with suppress(FileError, ValueError, LookupError, TypeError, RecursionError):
             text = _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", read_text(file))
-            return json.loads(text)[section][name]
+            return reduce(getitem, names, json.loads(text))
     return None
 
 

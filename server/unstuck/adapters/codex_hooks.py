@@ -5,19 +5,26 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import ClassVar
 
 from attrs import evolve
 
+from unstuck.adapters.cli_settings import setting
 from unstuck.adapters.codex_tools import CodexTools
 from unstuck.adapters.hooks import HookDialect, Option, literal
 from unstuck.adapters.results import last_records
 from unstuck.core.hooks import HookEvent, HookKind
+from unstuck.core.spending import Cap
+from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
+from unstuck.parsing.user_files import read_text
 
 _OVERRIDE = re.compile(r"(?s)(?:--config|-c)[= ]?(?P<key>[^=]*)=?(?P<value>.*)")
 _SWITCHED_OFF = re.compile(r"--disable[= ]hooks\b|features\.hooks ?= ?false")
+_OTHER_ACCOUNT = re.compile(r"model_provider|auth_credentials_store|(?i:openai_base_url)")
+"""Another provider may tell a quota whatever the key, and a keyring may have another login."""
 _LONGEST_INTERRUPT_S = 3
 
 
@@ -36,9 +43,22 @@ class CodexHooks(HookDialect):
     tools = CodexTools()
 
     def obstacle(self) -> str | None:
-        words = " ".join(word.text for option in self.site.options for word in option)
-        found = _SWITCHED_OFF.search(words)
+        found = _SWITCHED_OFF.search(" ".join(self.site.words))
         return f"`{found[0]}` turns them off" if found else None
+
+    def why_unreported(self, cap: Cap) -> str | None:
+        site = self.site
+        folder = site.cwd / (site.env.get("CODEX_HOME") or f"{site.home}/.codex")
+        login = [folder / "auth.json"]
+        if cap is Cap.TOKENS or setting(login, "tokens") or not setting(login, "OPENAI_API_KEY"):
+            return None
+        texts = [*site.words, *site.env]
+        for file in folder.glob("*config.toml"):
+            with suppress(FileError):
+                texts.append(read_text(file))
+        if any(map(_OTHER_ACCOUNT.search, texts)):
+            return None
+        return "only a subscription has a quota, and Codex is signed in with an API key"
 
     def handler(self, event: str, folder: str | None = None) -> Json:
         handler = super().handler(event, folder)

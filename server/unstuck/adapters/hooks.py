@@ -25,6 +25,7 @@ from unstuck.core.hooks import (
     HookReply,
     ToolCall,
 )
+from unstuck.core.spending import Cap
 from unstuck.parsing.convert import Json
 from unstuck.process.hook_program import GATE, STRICT_GATE, TELL, UNGUARDED
 from unstuck.profiles.script import Word
@@ -69,9 +70,15 @@ class HookSite:
     cwd: Path
     env: Mapping[str, str]
     worktree_of: Callable[[str], str]
+    program: str = ""
+    """As the command names it."""
 
     def has(self, *names: str) -> bool:
         return any(name_of(option) in names for option in self.options)
+
+    @property
+    def words(self) -> list[str]:
+        return [word.text for option in self.options for word in option]
 
     @property
     def home(self) -> str:
@@ -107,8 +114,8 @@ class HookDialect(ABC):
         found = (name for name in self.switched_off_by if self.site.has(name))
         return next((f"`{name}` turns them off" for name in found), None)
 
-    def plugin_obstacle(self) -> str | None:
-        """Why the plugin that reports cost and quota is left out."""
+    def why_unreported(self, cap: Cap) -> str | None:
+        """Why this start is sure to report no figure for a cap, even with hooks."""
         return None
 
     def files(self) -> Mapping[str, Json | str]:

@@ -39,7 +39,7 @@ from unstuck.process import hook_program
 from unstuck.process.hook_program import SOCKET, UNGUARDED
 from unstuck.process.shared_socket import listen_at, make_socket_folder
 from unstuck.profiles.invocations import is_cli, split_arguments
-from unstuck.profiles.launch import Rewrite, Setup, find_programs
+from unstuck.profiles.launch import Program, Rewrite, find_programs
 from unstuck.profiles.schema import Profile
 from unstuck.project.worktree import find_worktree
 from unstuck.shapes import Mode
@@ -116,7 +116,7 @@ class AgentHooks:
             return self.obstacle or "`hooks` is off"
         if obstacle := self._dialect.obstacle():
             return f"it runs no hooks: {obstacle}"
-        return None if cap is Cap.TOKENS else self._dialect.plugin_obstacle()
+        return self._dialect.why_unreported(cap)
 
     def listen(self, hear: Hear, repeats: Callable[[], bool] = bool) -> None:
         self._hear = hear
@@ -154,13 +154,14 @@ class AgentHooks:
     def _add(
         self, dialect: HookDialect, command: Sequence[str]
     ) -> tuple[list[str], Mapping[str, str]]:
-        options, setup, rewrite = _find_cli(self._launch.profile, command)
+        options, program, rewrite = _find_cli(self._launch.profile, command)
+        setup = program.setup
         words = rewrite([word for each in dialect.arguments(options) for word in each])
         self._write_folder(dialect)
         variables = dialect.install()
         if setup.sandbox:
             launch = self._launch
-            sandbox = _find_cli(launch.profile, [word.text for word in words])[1].sandbox
+            sandbox = _find_cli(launch.profile, [word.text for word in words])[1].setup.sandbox
             assert sandbox
             words = opened_to_hooks(sandbox, self.folder, variables, launch.cwd, launch.env)
         needed = variables.keys() - dialect.optional_variables
@@ -197,18 +198,20 @@ def _folder_of(run: str) -> Path:
 
 
 def _dialect_of(launch: Launch, folder: Path) -> HookDialect:
-    options, setup, _ = _find_cli(launch.profile, launch.request.command)
+    options, program, _ = _find_cli(launch.profile, launch.request.command)
     dialect, grammar = adapter_of(launch.profile).hooks, launch.profile.launch
     assert dialect and grammar
-    cwd, env = folder_and_env(setup, launch.cwd, launch.env)
-    site = HookSite(folder, options, cwd, env, partial(_root_for, launch))
+    cwd, env = folder_and_env(program.setup, launch.cwd, launch.env)
+    site = HookSite(folder, options, cwd, env, partial(_root_for, launch), program.path)
     other_use = next(filter(site.has, grammar.not_a_session), None)
     if other_use and not site.has(*dialect.headless):
         raise _NoHooks(f"`{other_use}` runs no agent in this terminal")
     return dialect(site)
 
 
-def _find_cli(profile: Profile, command: Sequence[str]) -> tuple[Sequence[Option], Setup, Rewrite]:
+def _find_cli(
+    profile: Profile, command: Sequence[str]
+) -> tuple[Sequence[Option], Program, Rewrite]:
     own = [each for each in find_programs(command) if is_cli(each.path, profile)]
     if len(own) != 1 or not (rewrite := own[0].rewrite) or not profile.launch:
         raise _NoHooks(f"its command does not start {profile.title} in a known way")
@@ -216,7 +219,7 @@ def _find_cli(profile: Profile, command: Sequence[str]) -> tuple[Sequence[Option
     launchers = " ".join(word.text for word in rewrite([])).split()
     if any(PurePath(word).name in ("sudo", "doas") for word in launchers):
         raise _NoHooks("it runs as another user")
-    return split_arguments(profile.launch, own[0].arguments), own[0].setup, rewrite
+    return split_arguments(profile.launch, own[0].arguments), own[0], rewrite
 
 
 def _root_for(launch: Launch, cwd: str) -> str:

@@ -16,6 +16,12 @@ _FLAGS = (
     ("--max-cost-usd", "maxCostUsd", "USD", "stop at this cost, as the CLI reports it"),
     ("--max-quota-percent", "maxQuotaPercent", "N", "stop at this share of a subscription's limit"),
 )
+_NUMBER = r"(\d+\.?\d*|\.\d+)"
+_FORMS = {
+    "maxTokens": f"{_NUMBER}([km]?)",
+    "maxCostUsd": rf"\$?{_NUMBER}(k?)",
+    "maxQuotaPercent": f"{_NUMBER}()%?",
+}
 _FACTORS = {"": 1, "k": 1000, "m": 1_000_000}
 
 
@@ -25,7 +31,7 @@ def add_caps(parser: argparse.ArgumentParser) -> None:
             flag,
             dest=setting,
             metavar=metavar,
-            type=partial(_amount, whole=setting == "maxTokens"),
+            type=partial(_amount, setting),
             default=argparse.SUPPRESS,
             help=about,
         )
@@ -37,11 +43,11 @@ def caps_in(args: argparse.Namespace) -> Settings:
     return cast("Settings", given)
 
 
-def _amount(text: str, *, whole: bool) -> float | None:
+def _amount(setting: str, text: str) -> float | None:
     if text == "off":
         return None
-    found = re.fullmatch(r"\$?(\d+\.?\d*|\.\d+)([km]?)%?", text.lower())
+    found = re.fullmatch(_FORMS[setting], text.lower())
     amount = float(found[1]) * _FACTORS[found[2]] if found else 0
     if not 0 < amount < math.inf:
         raise argparse.ArgumentTypeError(f"{text[:40]!r} is not a number above 0, or `off`")
-    return round(amount) if whole else amount
+    return round(amount) if setting == "maxTokens" else amount
