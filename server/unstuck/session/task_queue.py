@@ -235,7 +235,7 @@ class TaskQueue:
         if detector.working or state not in (State.WAITING, State.IDLE, State.ERROR):
             return _Obstacle("Its turn has not ended")
         if self._messenger.draft is None or detector.reading.box_lacks_keyboard:
-            return _Obstacle("No input box of a known CLI has the keyboard", START_UP_MS)
+            return _Obstacle("No input box is ready for a task", START_UP_MS)
         if detector.turns.open:
             return _Obstacle("Its turn has not ended", START_UP_MS)
         if self._messenger.draft:
