@@ -17,8 +17,10 @@ SETTINGS: Settings = {
     "countdownMs": 3000,
     "recoveryBackoffMs": 3000,
     "checkpoints": True,
+    "hooks": False,
+    "keepAwake": False,
 }
-"""The waits are short, so that the story fits in under a minute."""
+"""Short waits fit the story in under a minute. The stand-in takes no hooks, and needs no night."""
 TEST = "test.sh"
 FILES = {
     stand_in.NOTES: "Three weeks of plans, never committed.\n",
