@@ -28,7 +28,9 @@ def test_a_held_prompt_takes_a_second_tap_and_the_log_names_the_device(own_sandb
     assert {each.status for each in refused} <= {400, 409} and front.keys == b""
     assert "second tap" in refused[0].text
 
-    own_sandbox.out("reload")
+    with browser.events() as events:
+        own_sandbox.out("reload")
+        assert next(it["outage"] for it in events if it["outage"]) == "Reconnecting to the server"
     card = browser.card("front")
     assert browser.tap(card, "approve", confirmed=True).status == 200
     front.until_keys(b"1")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from attrs import define, field
@@ -75,7 +75,10 @@ class Feed:
                 with connection.socket:
                     if await asyncio.to_thread(installed_build) != self._build:
                         return
-                    await self._follow(connection)
+                    with suppress(ServerGone):
+                        await self._follow(connection)
+                # After a reload or a crash the agents run on, so this is no cause for `resume`.
+                raise ServerGone("reconnecting to the server")
             except (UnstuckError, OSError) as error:
                 if self._outage != (outage := str(error)[:1].upper() + str(error)[1:]):
                     self._outage = outage
