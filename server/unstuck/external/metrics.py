@@ -39,6 +39,7 @@ _RECOVERY_STEPS = (
     "background",
     "interrupt",
     "remind",
+    "handover",
     "restart",
     "escalate",
     "dismiss",
