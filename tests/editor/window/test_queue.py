@@ -61,7 +61,8 @@ def test_removing_an_agent_asks_before_it_drops_tasks(bench, scene):
 def test_a_notification_brings_its_card_into_view(bench, scene):
     for name in ("api", "web", "docs"):
         scene.spawn(name).ask("npm test")
-    expect(bench.view.locator(".prompt")).to_have_count(3)
+    # Prompts that come close together share one notification.
+    expect(bench.toast("docs")).to_be_visible()
     scene.spawn("last").ask("rm -rf data")
     bench.command("View: Show Explorer")
     press_slowly(bench.notices().filter(has_text="rm -rf data"), "Review")
