@@ -91,7 +91,7 @@ function render(): void {
   desk.review();
   sheet.review(outage !== null);
   [cards.hidden, night.hidden] = [isAtReport(), !isAtReport()];
-  if (!isPaired()) night.replaceChildren();
+  if (!isPaired()) for (const each of [night, part("#news")]) each.replaceChildren();
   redraw(part("#top"), top());
   redraw(part("#status"), isPaired() ? banners() : []);
   redraw(cards, content());
