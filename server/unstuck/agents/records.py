@@ -44,6 +44,9 @@ def attention_reason(snapshot: Snapshot) -> str | None:
 def _stored_reason(snapshot: Snapshot) -> str | None:
     """A finding with no turn is stored only here. Quotes are not, since they are messages."""
     reason = attention_reason(snapshot)
+    if snapshot.prompt and not snapshot.prompt.hold:
+        # The report says as much only of a prompt that is held.
+        reason = f"It asks: {reason}"
     named = named_in(reason, snapshot.findings)
     told = [it for it in snapshot.findings if it is named or (it.needs_you and it.task is None)]
     parts = (None if named else reason, *(sentence(evolve(it, quote=None)) for it in told))
