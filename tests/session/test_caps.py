@@ -100,6 +100,14 @@ def test_a_cap_that_gets_no_figure_stops_after_the_first_answer():
     take(configure(rig, maxCostUsd=None), "One")
 
 
+@pytest.mark.parametrize(("cost", "stops"), [(None, True), (0.1, False)])
+def test_the_first_clis_cost_does_not_hide_that_the_second_reports_none(cost, stops):
+    rig = spend(working(max_cost_usd=5), Usage(5, 0, 1, 0.5))
+    rig.session.parts.meter.note_new_cli()
+    spend(rig, Usage(5, 0, 1, cost)).show(DONE, then=60_000)
+    assert any("has reported no cost" in it.text for it in rig.now.findings) == stops
+
+
 def test_a_long_first_turn_does_not_escape_a_cap_that_gets_no_figure():
     rig = working(mode="unattended", max_quota_percent=50)
     assert spend(spend(rig, Usage(5, 0, 1)), Usage(5, 0, 1)).wait(15_000).keys == []

@@ -54,6 +54,8 @@ class Spending:
     """Saved in one piece with `total`, so that nothing is counted twice."""
     answered_by: str | None = None
     """The last CLI to have had answers, and so its chance to report their cost and its quota."""
+    inherited: Usage | None = None
+    """The total at the last handover. It does not show that the present CLI reports anything."""
     cut_turn: int | None = None
     """The turn that was running in `unattended` when a cap was reached."""
 

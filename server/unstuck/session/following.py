@@ -5,7 +5,6 @@ from __future__ import annotations
 from attrs import evolve, frozen
 
 from unstuck.core.context import Identity
-from unstuck.core.spending import Bookmark
 from unstuck.guard import Place
 from unstuck.profiles.schema import Profile
 from unstuck.session.parts import Parts
@@ -51,7 +50,7 @@ class Following:
         self.switch(None, Folder(successor.cwd, place, successor.project))
         parts.detector.note_new_profile()
         parts.messenger.cli_ended = False
-        parts.meter.restore(evolve(self._context.spending, bookmark=Bookmark(), answered_by=None))
+        parts.meter.note_new_cli()
 
     def note_ended(self) -> None:
         """The CLI has gone, or has been suspended. At a shell, a lost turn would look idle."""

@@ -71,6 +71,10 @@ class Meter:
         is_own = stored.quota and stored.quota.cli_type == self._context.profile.name
         self._context.spending = stored if is_own else evolve(stored, quota=None)
 
+    def note_new_cli(self) -> None:
+        before = self._context.spending
+        self.restore(evolve(before, bookmark=Bookmark(), answered_by=None, inherited=before.total))
+
     def update(self) -> None:
         context, last = self._context, self._log.turns[-1] if self._log.turns else None
         before, (context.cap, command) = context.cap, self._reached() or (None, None)
@@ -127,7 +131,8 @@ class Meter:
                 return text, self._command(cap, _raised(cap, used))
             # A reading that is awaited must neither raise this nor lift it.
             is_fair = context.cap or not context.usage_reads.is_awaited
-            if used is None and should_know and is_fair:
+            is_unreported = used in (None, _figure_in(context.spending.inherited, cap))
+            if is_unreported and should_know and is_fair:
                 text = (
                     f"`{cap}` can't be kept: {context.profile.title} has reported no {cap.measure}"
                 )
@@ -136,10 +141,8 @@ class Meter:
 
     def _used(self, cap: Cap, most: float) -> float | None:
         spending = self._context.spending
-        if cap is Cap.TOKENS:
-            return tokens_of(spending.total)
-        if cap is Cap.COST:
-            return spending.total.cost_usd if spending.total else None
+        if cap is not Cap.QUOTA:
+            return _figure_in(spending.total, cap)
         if spending.quota is None:
             return None
         over = (each for each in spending.quota.windows if each.used_percent >= most)
@@ -150,6 +153,11 @@ class Meter:
 
     def _command(self, cap: Cap, value: str) -> str:
         return f"unstuck cap {shlex.quote(self._context.identity.name)} {_FLAGS[cap]} {value}"
+
+
+def _figure_in(usage: Usage | None, cap: Cap) -> float | None:
+    figures = {Cap.TOKENS: tokens_of(usage), Cap.COST: usage.cost_usd if usage else None}
+    return figures.get(cap)
 
 
 def _raised(cap: Cap, used: float) -> str:
