@@ -3,6 +3,7 @@
 import pytest
 
 from tests.session import chrome
+from tests.session.test_handover import SECOND, TASK, at_work
 from tests.session.test_limits import LIMIT
 from tests.session.test_queue import DONE, take, texts, working
 from tests.session.test_recovery import HOUR, REMINDER
@@ -71,6 +72,27 @@ def test_unattended_interrupts_and_has_the_task_finished_before_the_next():
     assert configure(rig, maxTokens=100).wait(1000).keys == [REMINDER]
     assert rig.show(chrome.box(draft="Please continue"), then=0).wait_for_key(5000) == "\r"
     take(rig.show(chrome.thinking(), then=3000).show(DONE), "One")
+
+
+def cut_short(rig):
+    assert spend(rig, Usage(5, 0, 1)).wait_for_key(15_000) == "\x1b"
+    return rig.show(INTERRUPTED, then=60_000)
+
+
+def test_a_task_that_a_cap_cut_short_outlasts_a_pause():
+    rig = cut_short(working("One", mode="unattended", max_tokens=5))
+    rig.session.set_paused(paused=True)
+    assert configure(rig, maxTokens=100).wait(60_000).keys == ["\x1b"]
+    rig.session.set_paused(paused=False)
+    assert rig.wait_for_key(5000) == REMINDER
+
+
+def test_the_second_cli_gets_the_task_that_a_cap_cut_short_and_no_reminder():
+    rig = cut_short(at_work("unattended", max_tokens=5))
+    rig.ask("hand_over", SECOND)
+    assert rig.switch().show(chrome.box(), then=20_000).keys == ["\x1b"]
+    take(configure(rig, maxTokens=100), TASK)
+    assert REMINDER not in rig.keys
 
 
 def test_no_reminder_and_no_failed_check_is_sent_at_a_cap():

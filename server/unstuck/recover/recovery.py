@@ -133,7 +133,8 @@ class Recovery:
     def note_cap_lifted(self, *, carry_on: bool) -> None:
         """With `carry_on`, the cap has cut a task short, and the queue waits for that task."""
         self._taken[Trouble.CAPPED] = 0
-        is_free = not (is_running(self._task) or self._handover.passage)
+        is_handed_over = self._handover.passage or self._handover.is_carrying()
+        is_free = not (is_running(self._task) or is_handed_over)
         if carry_on and self._context.mode is Mode.UNATTENDED and is_free:
             self._run(self._steps.remind(Actor.RECOVERY, "Its cap no longer holds"), None)
 

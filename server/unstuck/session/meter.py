@@ -46,6 +46,8 @@ class Meter:
         self._log, self._findings = detector.turns.log, detector.findings
         self._recovery, self._queue = recovery, queue
         self._responses = 0
+        self._was_capped = False
+        """Until automation can go on again, which a pause puts off."""
         self._log.listen(self._follow_turn)
         self._findings.wait_for(self._awaited)
 
@@ -85,10 +87,12 @@ class Meter:
             if found.kind is FindingKind.CAP and not (found.text == context.cap and is_latest):
                 self._findings.withdraw(FindingKind.CAP, task=found.task)
         if context.cap:
+            self._was_capped = True
             self._findings.add(FindingKind.CAP, context.cap, command=command)
             if last and last.outcome is Outcome.RUNNING and context.mode is Mode.UNATTENDED:
                 context.spending = evolve(context.spending, cut_turn=last.number)
-        elif before:
+        elif self._was_capped and not context.paused:
+            self._was_capped = False
             cut, context.spending = (
                 context.spending.cut_turn,
                 evolve(context.spending, cut_turn=None),
