@@ -10,33 +10,31 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from unstuck.agents.account import account_for
 from unstuck.agents.alerting import Alerting
 from unstuck.agents.check_runner import CheckRunner
 from unstuck.agents.checkpointer import Checkpointer
-from unstuck.agents.contenders import contender_of, early_exit, find_contender, launch_for
+from unstuck.agents.contenders import early_exit, find_contender
+from unstuck.agents.context import build_context
 from unstuck.agents.conversations import Conversation, ConversationFinder
-from unstuck.agents.driver import Driver, clock_readings
+from unstuck.agents.driver import Driver
 from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.foreground import Foreground
 from unstuck.agents.launch import Launch
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.looker import Looker
 from unstuck.agents.records import AgentRecords
+from unstuck.agents.restarter import Restarter
 from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.saving import AgentSaving, JournalWriter
 from unstuck.agents.services import Services
 from unstuck.agents.state import AgentState, Life
-from unstuck.agents.takeover import keep_launch
 from unstuck.agents.usage_reader import UsageReader
 from unstuck.core.advice import Advice, AdviceRequest
-from unstuck.core.clock import Clock
 from unstuck.core.context import Context
-from unstuck.core.handover import Contender, Passage
+from unstuck.core.handover import Contender
 from unstuck.core.hooks import HookEvent, Reply
 from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.journal import Contents, Journal
-from unstuck.process import process_tree
 from unstuck.process.child import Child
 from unstuck.session.session import Session
 from unstuck.settings import Settings
@@ -79,8 +77,6 @@ class Agent:
         self.records = AgentRecords(self.run, launch, services)
         self.watchers: set[Callable[[Snapshot], None]] = set()
         self.life = Life()
-        self._ending_tasks: set[asyncio.Future[None]] = set()
-        self._spawning = asyncio.Lock()
         self._services, self._listener = services, services.listener
         self._external = ExternalCalls(launch.env, services)
         self._alerting = Alerting(self._send_alert)
@@ -88,11 +84,15 @@ class Agent:
         self._stage: tuple[bool, State] | None = None
         self.pty = pty
         self.checkpoints = Checkpointer(name, launch, services, self._context, self.advance)
-        context = self._new_context(age_ms)
+        identity = launcher.identity(agent_id, name, pty.pid)
+        context = build_context(
+            identity, launcher, self, self.checkpoints, age_ms=age_ms, paused=services.paused
+        )
         context.looks = Looker(context, services, self.checkpoints, lambda: self.driver, age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.inbox, self._commit, self._release)
         context.checks = CheckRunner(launch, services, self.checkpoints, self.driver)
+        self._restarter = Restarter(self, self._session, launcher, services)
         self.rules = RuleWatcher(launch, self.driver)
         following = self._session.following
         self._foreground = Foreground(launch, self.driver, following, self.rules, lambda: self.pty)
@@ -199,7 +199,7 @@ class Agent:
             session.catch_up()
             self.update_records(session.snapshot())
         if was_restarting:
-            self._services.in_background(self._restart())
+            self._services.in_background(self._restarter.restart())
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         with self.driver as session:
@@ -219,9 +219,7 @@ class Agent:
         self.records.store(self._saving.entry(), running=running, with_messages=with_messages)
 
     def begin_ending(self, ending: asyncio.Future[None]) -> None:
-        """A restart waits for `ending`, which would otherwise kill the new process too."""
-        self._ending_tasks.add(ending)
-        ending.add_done_callback(self._ending_tasks.discard)
+        self._restarter.wait_for(ending)
         if self.running:
             self.update_records(self.snapshot())
         self.life.ending = True
@@ -230,7 +228,7 @@ class Agent:
 
     async def before_ending(self) -> None:
         """Waits for the process that a restart is spawning, and learns its conversation."""
-        async with self._spawning:
+        async with self._restarter.spawning:
             await self._finder.finish(self.pty)
 
     def dispose(self) -> None:
@@ -247,6 +245,28 @@ class Agent:
         if self._journal:
             self._journal.close()
         self._launcher.hooks.close()
+
+    # The methods of `Restartable`.
+
+    def change_cli(self, launch: Launch, account: str | None) -> None:
+        launcher = self._launcher
+        with self.driver as session:
+            self.usage.close()
+            launcher.switch(launch)
+            self.records.note_launch(launch)
+            successor = launcher.identity(self.id, self.name, self.pty.pid)
+            session.following.adopt(successor, launch.profile, launcher.place)
+            session.note_account(account)
+            self._foreground.start_over(launch)
+            self._follow_cli()
+
+    def change_process(self, pty: Child) -> None:
+        self.pty = pty
+        self._listen()
+
+    def show_new_process(self) -> None:
+        self._foreground.look()
+        self.repaint_clients()
 
     # The methods of `Host`.
 
@@ -310,7 +330,7 @@ class Agent:
         self.life.ending = False
         if not self.life.restarting:
             self.life.restarting = True
-            self._services.in_background(self._restart())
+            self._services.in_background(self._restarter.restart())
 
     def find_cli(self, wanted: str | tuple[str, ...], cli_type: str | None = None) -> Contender:
         launch = evolve(self.launch, settings=self.settings)
@@ -379,87 +399,6 @@ class Agent:
     def _listen(self) -> None:
         read = self._journal.read if self._journal else os.read
         self.pty.listen(self._on_output, self._on_exit, read)
-
-    def _new_context(self, age_ms: int) -> Context:
-        steady, epoch = clock_readings()
-        clock = Clock(steady - age_ms, epoch)
-        clock.set(steady, epoch)
-        launch, request = self.launch, self.launch.request
-        return Context(
-            identity=self._launcher.identity(self.id, self.name, self.pty.pid),
-            profile=launch.profile,
-            place=self._launcher.place,
-            settings=launch.settings,
-            clock=clock,
-            host=self,
-            zone=launch.zone,
-            colours=(request.foreground, request.background),
-            kitty_keyboard=bool(request.kitty_keyboard),
-            chosen_mode=launch.mode,
-            until=launch.until,
-            paused=self._services.paused,
-            checkpoints=self.checkpoints,
-        )
-
-    async def _restart(self) -> None:
-        try:
-            if self._ending_tasks:
-                await asyncio.wait(self._ending_tasks)
-            await self.before_ending()
-            await process_tree.end_all([self.pty.pid] if self.running else [], [self.run])
-            await self.pty.until_reaped()
-            self._require_vacancy()
-            if passage := self._session.handover.passage:
-                await self._switch_cli(passage)
-            size = self._session.size
-            async with self._spawning:
-                self.pty = await self._launcher.start(*size)
-            if size != self._session.size:
-                self.pty.set_size(*self._session.size)
-            self._listen()
-        except UnstuckError as error:
-            self.life.restarting = False
-            with self.driver as session:
-                session.restart_failed(error)
-                if self.pty.exit_code is not None and not self.life.restarting:
-                    session.exited(self.pty.exit_code, on_request=self.life.ending)
-        except BaseException:
-            self.life.restarting = False
-            raise
-        else:
-            self.life.restarting = False
-            with self.driver as session:
-                session.note_hooks_obstacle(self._launcher.hooks.obstacle)
-                session.restarted(self.pty.pid, resumed=self._launcher.resumed)
-            self._foreground.look()
-            self.repaint_clients()
-
-    def _require_vacancy(self) -> None:
-        if self.life.ending or self.life.retired or self.running:
-            raise UnstuckError(Code.COULD_NOT_START, "It was ended, or its process won't end")
-
-    async def _switch_cli(self, passage: Passage) -> None:
-        """Between the end of one CLI and the start of the next. A new server does it again."""
-        launcher, services = self._launcher, self._services
-        with self.driver as session:
-            repeats = session.context.identity.restart_repeats
-            session.left(contender_of(launcher, restart_repeats=repeats))
-            carried = session.handover.task if passage.owes_task else None
-        await self.usage.settle()
-        account = await account_for(session.turns, carried, self.checkpoints, services)
-        self._require_vacancy()
-        launch = launch_for(passage.to, self.launch, services.worktrees)
-        if services.keeper:
-            keep_launch(services.keeper, self.id, self.name, launch)
-        with self.driver as session:
-            self.usage.close()
-            launcher.switch(launch)
-            self.records.note_launch(launch)
-            successor = launcher.identity(self.id, self.name, self.pty.pid)
-            session.following.adopt(successor, launch.profile, launcher.place)
-            session.note_account(account)
-            self._foreground.start_over(launch)
-            self._follow_cli()
 
     def _note_turn(self) -> None:
         """If nothing was typed, the command itself began the turn, and a restart repeats it."""
