@@ -67,7 +67,7 @@ def test_unattended_interrupts_and_has_the_task_finished_before_the_next():
     assert rig.now.findings[0].command.endswith(" --max-tokens 10")
 
     rig, spending = taken_over(rig), rig.session.spending
-    rig.session.restore_spending(spending)
+    rig.session.saving.restore_spending(spending)
     rig.session.advance()
     assert configure(rig, maxTokens=100).wait(1000).keys == [REMINDER]
     assert rig.show(chrome.box(draft="Please continue"), then=0).wait_for_key(5000) == "\r"

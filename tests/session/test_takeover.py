@@ -19,8 +19,8 @@ def taken_over(old, *, missed_output=False, with_state=True):
     new.session.clock.now = 0
     new.session.clock.forget_wake_ups()
     new.session.clock.set(old.ms, old.session.clock.epoch)
-    new.session.restore_screen(old.session.save_screen(), "")
-    new.session.restore_controls(
+    new.session.saving.restore_screen(old.session.saving.save_screen(), "")
+    new.session.saving.restore_controls(
         context.chosen_mode,
         context.until,
         context.settings,
@@ -29,14 +29,14 @@ def taken_over(old, *, missed_output=False, with_state=True):
         restart_repeats=False,
         had_cli=False,
     )
-    new.session.restore_check(old.session.check)
-    new.session.restore_handover(old.session.handover)
+    new.session.saving.restore_check(old.session.check)
+    new.session.saving.restore_handover(old.session.handover)
     if with_state:
-        new.session.restore(load(json.loads(dump(old.session.save())), SavedSession))
+        new.session.saving.restore(load(json.loads(dump(old.session.saving.save())), SavedSession))
     else:
-        new.session.start_afresh(old.session.turns)
+        new.session.saving.start_afresh(old.session.turns)
     if missed_output:
-        new.session.note_missed_output()
+        new.session.saving.note_missed_output()
     new.session.catch_up()
     return new
 

@@ -42,4 +42,4 @@ def test_a_subagent_that_starts_just_after_an_enter_is_not_the_agents_conversati
     rig = Rig().show(chrome.box(draft="Do it")).type("\r")
     rig.session.heard(HookEvent(HookKind.TURN_STARTED, 1, "own"), lambda _: None)
     rig.session.heard(HookEvent(HookKind.TURN_STARTED, 2, "child", "child"), lambda _: None)
-    assert rig.session.save().heard_conversation == "own"
+    assert rig.session.saving.save().heard_conversation == "own"

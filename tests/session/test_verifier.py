@@ -148,7 +148,7 @@ def test_the_next_server_runs_a_cut_check_again_and_knows_the_attempts(with_stat
 
 def test_a_line_that_was_stored_masked_is_never_run():
     rig = checking(verify=None)
-    rig.session.restore_check(CheckState(1, f"TOKEN={MASK} make", due=True))
+    rig.session.saving.restore_check(CheckState(1, f"TOKEN={MASK} make", due=True))
     rig.session.advance()
     assert (rig.checks.lines, statuses(rig), rig.keys) == ([], ["failed"], [])
 

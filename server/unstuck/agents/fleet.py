@@ -280,12 +280,13 @@ class Fleet:
             raise
         with agent.driver as session:
             if entry.had_cli:
-                session.note_cli_ended()
-            session.restore_check(entry.check, self.services.turns.last_of(run))
+                session.saving.note_cli_ended()
+            session.saving.restore_check(entry.check, self.services.turns.last_of(run))
             # Somebody else may have gone on with its conversation meanwhile.
-            session.restore_spending(evolve(entry.spending, bookmark=Bookmark()))
-            session.restore_handover(entry.handover)
-            session.restore_queue(resumable(entry.queue or QueueState())[0])
+            session.saving.restore_spending(evolve(entry.spending, bookmark=Bookmark()))
+            session.saving.restore_handover(entry.handover)
+            session.saving.restore_queue(resumable(entry.queue or QueueState())[0])
+            session.advance()
             if entry.mid_turn:
                 session.carry_on()
         return agent

@@ -62,7 +62,7 @@ class AgentSaving:
         return AgentState(
             entry=self.entry(),
             settings=self.session.context.settings,
-            session=self.session.save(),
+            session=self.session.saving.save(),
             records=self.records.save(),
             conversation=self.launcher.conversation.save(resumed=self.launcher.resumed),
             inner_cli=self.foreground.cli,
@@ -75,7 +75,7 @@ class AgentSaving:
         state, lost = None, journal is None
         if journal:
             text, used = codecs.utf_8_decode(journal.output, "replace", False)
-            self.session.restore_screen(load(journal.values["screen"], SavedScreen), text)
+            self.session.saving.restore_screen(load(journal.values["screen"], SavedScreen), text)
             pty.put_back(journal.output[used:])
             try:
                 state = state_from(journal.values)
@@ -84,7 +84,7 @@ class AgentSaving:
                 lost = True
         life = self._from_state(state) if state else self._from_files(lost=lost)
         if journal is None or journal.missed_output:
-            self.session.note_missed_output()
+            self.session.saving.note_missed_output()
         return life
 
     def _from_state(self, state: AgentState) -> Life:
@@ -93,14 +93,14 @@ class AgentSaving:
         self.launcher.resumed = state.conversation.resumed
         self.launcher.hooks.conversation = state.session.heard_conversation
         self.alerting.restore(state.alert)
-        self.session.restore(state.session)
+        self.session.saving.restore(state.session)
         self.foreground.restore(state.inner_cli)
         return state.life
 
     def _from_files(self, *, lost: bool) -> Life:
         """Another version's journal is no loss, since that server kept the files up to date."""
         session, launch = self.session, self.launcher.launch
-        session.start_afresh(self.services.turns.all_of(launch.run))
+        session.saving.start_afresh(self.services.turns.all_of(launch.run))
         entry = self.services.agent_list.latest(launch.run)
         if entry is None:
             self.records.delete()
@@ -125,10 +125,10 @@ class AgentSaving:
     def _from_entry(self, entry: StoredAgent, settings: Settings, records: SavedRecords) -> None:
         self.records.restore(entry, records)
         self.rules.add_request(entry.config)
-        self.session.restore_check(entry.check)
-        self.session.restore_spending(entry.spending)
-        self.session.restore_handover(entry.handover)
-        self.session.restore_controls(
+        self.session.saving.restore_check(entry.check)
+        self.session.saving.restore_spending(entry.spending)
+        self.session.saving.restore_handover(entry.handover)
+        self.session.saving.restore_controls(
             entry.mode,
             entry.until,
             settings,
@@ -203,7 +203,7 @@ class JournalWriter:
     def _renew(self) -> None:
         self._begun_for, self._renewed_at = self._screen_identity, self._loop.time()
         self._take_changes()
-        values = {**self._values, "screen": dump(self._session.save_screen())}
+        values = {**self._values, "screen": dump(self._session.saving.save_screen())}
         self._journal.begin(values, self._pty().undelivered)
         if not self._is_kept:
             self._keeper.put(self._run, descriptors=self._journal.descriptors)

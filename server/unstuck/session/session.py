@@ -6,8 +6,6 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
-from attrs import evolve
-
 from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.checks import CheckState
 from unstuck.core.context import Context
@@ -16,21 +14,19 @@ from unstuck.core.hooks import HookEvent, Reply
 from unstuck.core.host import Waiting
 from unstuck.core.queue import QueueState
 from unstuck.core.routines import Done, Routine
-from unstuck.core.saved import SavedSession
 from unstuck.core.spending import Bookmark, Entry, Spending
 from unstuck.detect import keystrokes, turns
 from unstuck.detect.findings import Findings
-from unstuck.detect.saving import restore_screen
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
-from unstuck.session import answers, saving
+from unstuck.session import answers
 from unstuck.session.describe import Describer
 from unstuck.session.explain import explain
 from unstuck.session.following import Following
 from unstuck.session.parts import Parts, SharedState
+from unstuck.session.saving import SessionSaving
 from unstuck.settings import Settings
 from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot, State, Turn
-from unstuck.terminal.emulator import SavedScreen
 
 PASSES = 20
 """The most rounds of updates in one `advance`, so that a bug cannot freeze the server."""
@@ -47,6 +43,7 @@ class Session:
         self._detector = self.parts.detector
         self._describer = Describer(self.parts)
         self.following = Following(self.parts)
+        self.saving = SessionSaving(self.parts)
         self._faults: set[str] = set()
 
     @property
@@ -303,29 +300,9 @@ class Session:
         self.parts.queue.go_on()
         self.advance()
 
-    def restore_queue(self, stored: QueueState) -> None:
-        self.parts.queue.restore(stored)
-        self.advance()
-
-    def restore_check(self, stored: CheckState, last: Turn | None = None) -> None:
-        """After a resume, a check that was cut off runs again for the earlier run's `last` turn."""
-        if stored.due and last:
-            self._detector.turns.log.restore((evolve(last, findings=()),))
-        self.parts.verifier.restore(stored)
-
     def spent(self, entries: Sequence[Entry], bookmark: Bookmark) -> None:
         self.parts.meter.take(entries, bookmark)
         self.advance()
-
-    def restore_spending(self, stored: Spending) -> None:
-        self.parts.meter.restore(stored)
-
-    def restore_handover(self, stored: HandoverState) -> None:
-        self.parts.handover.restore(stored)
-
-    def note_cli_ended(self) -> None:
-        """The agent has been resumed without the CLI that ran inside it."""
-        self.parts.messenger.cli_ended = True
 
     def force(self) -> None:
         self._require_running()
@@ -433,47 +410,6 @@ class Session:
     def screen_text(self) -> str:
         """The output that would draw the whole screen."""
         return self._detector.terminal.repaint()
-
-    def save_screen(self) -> SavedScreen:
-        return self._detector.terminal.save()
-
-    def save(self) -> SavedSession:
-        return saving.save(self.parts)
-
-    def restore_screen(self, saved: SavedScreen, later_output: str) -> None:
-        restore_screen(self._detector, saved, later_output)
-
-    def restore_controls(
-        self,
-        mode: Mode,
-        until: int | None,
-        settings: Settings,
-        queue: QueueState | None,
-        *,
-        was_automatic: bool,
-        restart_repeats: bool,
-        had_cli: bool,
-    ) -> None:
-        """Unlike the setters it takes no step, since the rest of the state is not back yet."""
-        context, identity = self.context, self.context.identity
-        context.chosen_mode, context.until, context.settings = mode, until, settings
-        identity.was_automatic, identity.restart_repeats = was_automatic, restart_repeats
-        self._detector.note_settings_changed()
-        self.parts.queue.restore(queue or QueueState())
-        self.parts.messenger.cli_ended = had_cli
-
-    def restore(self, saved: SavedSession) -> None:
-        """Go on from the last server, once the screen, the mode and the queue are back."""
-        saving.restore(self.parts, saved)
-
-    def start_afresh(self, turns: Sequence[Turn]) -> None:
-        """Like `restore`, when the last server has left nothing that can be read."""
-        saving.start_afresh(self.parts, turns, self.screen_size)
-
-    def note_missed_output(self) -> None:
-        if not self.has_exited:
-            self._detector.note_missed_output()
-            self.context.routines.start(self.parts.repainter.nudge())
 
     def catch_up(self) -> None:
         self._read_screen_now()
