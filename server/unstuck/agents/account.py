@@ -10,7 +10,7 @@ from unstuck.agents.checkpointer import Checkpointer
 from unstuck.agents.services import Services
 from unstuck.core.checks import ending_of
 from unstuck.errors import UnstuckError
-from unstuck.keys.messenger import without_mentions
+from unstuck.keys.message_text import without_mentions
 from unstuck.process.forked import in_child
 from unstuck.project import review
 from unstuck.project.recording import Recorder

@@ -11,11 +11,10 @@ from contextlib import suppress
 
 import regex
 
-from unstuck import limits
 from unstuck.core.checkpoints import WAIT_MS
 from unstuck.core.context import Context
-from unstuck.core.host import Waiting, in_line_mode
-from unstuck.core.pace import PROBE_MS, REACTION_MS, REDRAW_MS, REST_MS, START_UP_MS
+from unstuck.core.host import in_line_mode
+from unstuck.core.pace import REACTION_MS, REDRAW_MS, REST_MS, START_UP_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.core.saved import Message, Sender
 from unstuck.detect.detector import Detector, RunState
@@ -23,19 +22,15 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.lease import Lease, LeaseLost
+from unstuck.keys.message_text import pasteable
+from unstuck.keys.typist import Typist, left_a_shell
 from unstuck.shapes import Actor, State
 
 COMPLETIONS_MS = 1000
-LINE_GAP_MS = 5
 ENTERS = 3
 ERASE_LINE = "\x0b\x15"
 """Ctrl+K and Ctrl+U, which clear both sides of the cursor."""
-LINE_MODE_BYTES = 4095
 
-_CONTROL = regex.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_HALF_CHARACTER = regex.compile(r"[\ud800-\udfff]")
-_MENTION = regex.compile(r"(?<!\w)@(?=\S)")
-"""A CLI would put the file of that name into the message."""
 _OPENS_COMPLETIONS = regex.compile(r"\A/\S*\Z|(?<!\S)[@$]\S*\Z")
 """Enter would pick from a lagging completion list: in Gemini CLI a quick `/quit` runs `/clear`."""
 
@@ -48,6 +43,7 @@ class Messenger:
         self._context = context
         self._detector = detector
         self._keyboard = keyboard
+        self._typist = Typist(context, detector, keyboard)
         self._settled_run: RunState | None = None
 
     @property
@@ -106,7 +102,7 @@ class Messenger:
                 if self.cli_ended and not to_shell:
                     raise _would_run_in_the_shell()
                 begin_typing()
-                yield from self._send_to_program(text)
+                yield from self._typist.submit(text)
             once_taken()
             if request is None:
                 yield from self._mark_working()
@@ -190,15 +186,15 @@ class Messenger:
             self._keyboard.record(request, f"{text}\r")
         if in_line_mode(self._context.host.pty) or not self._context.profile.has_own_box:
             # No profile says how this box shows a draft.
-            yield from self._send_to_program(text)
+            yield from self._typist.submit(text)
             detector.turns.note_accepted()
             return
         completes = _OPENS_COMPLETIONS.search(text)
         lease = self._keyboard.lease(request.actor if request else Actor.PERSON)
         with lease:
-            yield from self._paste(f"{text} " if completes else text)
+            yield from self._typist.paste(f"{text} " if completes else text)
             yield self._redraw(lambda: self.draft or detector.prompt)
-            yield Wait(self._pause_ms)
+            yield Wait(self._typist.pause_ms)
             if completes:
                 yield Wait(REACTION_MS, lambda: self._unchanged_for(COMPLETIONS_MS))
             # A CLI that draws its whole screen anew has no box for a moment.
@@ -248,7 +244,7 @@ class Messenger:
 
         detector.look()
         if self._settled_run is not detector.run:
-            yield Wait(START_UP_MS, lambda: decided() or self._at_stray_shell())
+            yield Wait(START_UP_MS, lambda: decided() or self._typist.at_stray_shell())
             profile = self._context.profile
             yield Wait(profile.start_pause_ms, lambda: detector.prompt or detector.turns.open)
             if self._context.identity.resumed:
@@ -262,7 +258,7 @@ class Messenger:
         yield from self._await_keyboard()
         if self.draft is None:
             if detector.reading.input_box:
-                raise _left_a_shell()
+                raise left_a_shell()
             raise UnstuckError(Code.TIMED_OUT, "The agent's input box is not on screen")
         self._settled_run = detector.run
 
@@ -271,66 +267,9 @@ class Messenger:
         detector = self._detector
         yield Wait(REACTION_MS, self._keyboard.input.is_taken)
         yield self._redraw(lambda: detector.look() and not detector.reading.box_lacks_keyboard)
-        self._require_free_keyboard()
+        self._typist.require_free_keyboard()
         if detector.reading.box_lacks_keyboard:
             raise UnstuckError(Code.DIALOG_IN_THE_WAY, "The input box does not have the keyboard")
-
-    def _send_to_program(self, text: str) -> Routine:
-        detector, pty = self._detector, self._context.host.pty
-        # Typed ahead, the text would answer whatever the program asks next.
-        reads = yield Wait(REACTION_MS, self._is_reading_or_asking)
-        detector.look()
-        self._require_free_keyboard()
-        if not reads:
-            raise UnstuckError(Code.TIMED_OUT, "The program is not reading; nothing was typed")
-        if detector.reading.input_box and detector.reading.input_box.draft:
-            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A draft stands at the prompt")
-        lines, line_mode = text.split("\n"), in_line_mode(pty)
-        if line_mode:
-            longest = max(len(part.encode()) for part in lines)
-            limits.require_within(
-                "bytes in a line that the terminal edits", longest, LINE_MODE_BYTES
-            )
-        if line_mode or (
-            len(lines) > 1 and not (detector.is_agent or detector.sampler.view.bracketed_paste)
-        ):
-            yield from self._send_lines(lines)
-            return
-        yield from self._paste(text)
-        yield Wait(self._pause_ms)
-        detector.look()
-        # The echo of a message that ends in a question mark can look like a question.
-        if detector.exited or (detector.prompt and not detector.prompt.dialog.on_a_line):
-            self._require_free_keyboard()
-        self._keyboard.write("\r")
-
-    def _send_lines(self, lines: list[str]) -> Routine:
-        """Send each line only once the program reads again, since it may prompt in between."""
-        detector, pty = self._detector, self._context.host.pty
-
-        def wants_more() -> bool:
-            self._probe_again()
-            return self._keyboard.input.is_taken() and pty.waiting() is not Waiting.ELSEWHERE
-
-        self._keyboard.write(f"{lines[0]}\r")
-        for sent, line in enumerate(lines[1:], 1):
-            yield Wait(LINE_GAP_MS)
-            reads = yield Wait(
-                REACTION_MS, lambda: detector.exited or (wants_more() and detector.look())
-            )
-            so_far = f"{sent} of {len(lines)} lines were sent"
-            if detector.run.dialog and not detector.exited:
-                raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It has asked something; {so_far}")
-            self._require_free_keyboard()
-            if not reads:
-                raise UnstuckError(Code.TIMED_OUT, f"The program is not reading; {so_far}")
-            self._keyboard.write(f"{line}\r")
-
-    def _is_reading_or_asking(self) -> bool:
-        self._probe_again()
-        at_its_prompt = self._detector.reading.input_box is not None
-        reads = at_its_prompt or self._context.host.pty.waiting() is not Waiting.ELSEWHERE
-        return reads or self._detector.exited or self._detector.prompt is not None
 
     def _draft_differs_from(self, draft: str) -> Wait:
         return self._redraw(lambda: self.draft != draft)
@@ -341,38 +280,6 @@ class Messenger:
     def _unchanged_for(self, ms: int) -> bool:
         return self._context.clock.reached(self._detector.sampler.changed_at + ms)
 
-    def _require_free_keyboard(self) -> None:
-        detector = self._detector
-        if detector.exited or detector.run.ending:
-            raise UnstuckError(Code.AGENT_EXITED, "The agent has exited")
-        if detector.prompt:
-            kind = detector.prompt.dialog.kind
-            raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"A dialog ({kind}) is in the way")
-        if detector.is_asking:
-            raise UnstuckError(Code.DIALOG_IN_THE_WAY, "A held call waits for an answer")
-        if self._at_stray_shell():
-            raise _left_a_shell()
-
-    def _at_stray_shell(self) -> bool:
-        meant = self._context.identity.is_shell and not self._detector.is_agent
-        return not meant and self._context.host.pty.at_shell()
-
-    def _paste(self, text: str) -> Routine:
-        """Paste, and wait until all of it is read: a long text goes through the PTY in pieces."""
-        bracketed = self._detector.sampler.view.bracketed_paste
-        self._keyboard.write(f"\x1b[200~{text}\x1b[201~" if bracketed else text)
-        if not (yield Wait(REACTION_MS, self._keyboard.input.is_taken)):
-            raise UnstuckError(Code.TIMED_OUT, "The program is not reading; Enter was not sent")
-
-    @property
-    def _pause_ms(self) -> int:
-        """Without bracketed paste, a CLI detects the end of a paste only by a pause."""
-        least = 0 if self._detector.sampler.view.bracketed_paste else REST_MS
-        return max(least, self._context.profile.submit_pause_ms)
-
-    def _probe_again(self) -> None:
-        self._context.clock.wake(self._context.clock.now + PROBE_MS)
-
 
 def _box_changed() -> UnstuckError:
     return UnstuckError(Code.DIALOG_IN_THE_WAY, "The input box changed; the message was not sent")
@@ -382,32 +289,6 @@ def _still_in_the_box() -> UnstuckError:
     return UnstuckError(Code.TIMED_OUT, "The message stands in the box, but Enter won't send it")
 
 
-def _left_a_shell() -> UnstuckError:
-    return UnstuckError(Code.AGENT_EXITED, "The agent has exited and left a shell behind")
-
-
 def _would_run_in_the_shell() -> UnstuckError:
     cause = "Its CLI has ended, so the message would run as a command; nothing was typed"
     return UnstuckError(Code.AGENT_EXITED, f"{cause}. `send --shell` (`shell`) runs it")
-
-
-def pasteable_part(text: str) -> str:
-    """A text that reached a CLI some other way may hold what a paste can't."""
-    return _HALF_CHARACTER.sub("", _CONTROL.sub("", text))
-
-
-def without_mentions(text: str) -> str:
-    return _MENTION.sub(r"\\@", text)
-
-
-def pasteable(text: str, field: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
-    if found := _CONTROL.search(text):
-        cause = f"{field}: holds the control character {found[0]!r}; agent/input sends raw keys"
-        raise UnstuckError(Code.INVALID_PARAMS, cause)
-    if _HALF_CHARACTER.search(text):
-        cause = f"{field}: holds half a character (a lone surrogate)"
-        raise UnstuckError(Code.INVALID_PARAMS, cause)
-    if not text.strip():
-        raise UnstuckError(Code.INVALID_PARAMS, f"{field}: must not be blank")
-    return text

@@ -19,7 +19,8 @@ from unstuck.detect.detector import Detector
 from unstuck.detect.turn_phases import TurnPhase
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
-from unstuck.keys.messenger import Messenger, pasteable_part
+from unstuck.keys.message_text import pasteable_part
+from unstuck.keys.messenger import Messenger
 from unstuck.shapes import Actor, FindingKind, Outcome, Turn
 from unstuck.text.masking import plain_line
 

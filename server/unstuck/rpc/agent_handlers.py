@@ -21,7 +21,7 @@ from unstuck.core.routines import Done
 from unstuck.core.spending import caps_of
 from unstuck.detect.keystrokes import persons_keys
 from unstuck.errors import Code, UnstuckError
-from unstuck.keys.messenger import pasteable
+from unstuck.keys.message_text import pasteable
 from unstuck.process.forked import in_child
 from unstuck.project.linked.making import note_agent
 from unstuck.project.linked.site import WorktreeSite

@@ -14,7 +14,7 @@ from unstuck.detect.prompts import Objection, PendingPrompt
 from unstuck.detect.reading import Keys
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
-from unstuck.keys.messenger import pasteable
+from unstuck.keys.message_text import pasteable
 from unstuck.session import options
 from unstuck.session.filling import ACTIONS, Filling
 from unstuck.session.parts import Parts

@@ -22,7 +22,8 @@ from unstuck.core.saved import SavedSending
 from unstuck.detect.detector import Detector
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
-from unstuck.keys.messenger import Messenger, pasteable
+from unstuck.keys.message_text import pasteable
+from unstuck.keys.messenger import Messenger
 from unstuck.recover.recovery import Recovery
 from unstuck.session.verifier import Verifier
 from unstuck.shapes import Actor, Finding, Outcome, QueuedTask, QueueStatus, State, Turn

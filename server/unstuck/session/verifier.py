@@ -21,7 +21,8 @@ from unstuck.core.spending import caps_of
 from unstuck.detect import testing
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest
-from unstuck.keys.messenger import Messenger, without_mentions
+from unstuck.keys.message_text import without_mentions
+from unstuck.keys.messenger import Messenger
 from unstuck.recover.handover import Handover
 from unstuck.shapes import (
     Actor,
