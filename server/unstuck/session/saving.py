@@ -80,7 +80,7 @@ class SessionSaving:
         parts.repainter.restore(saved.run.size)
 
     def start_afresh(self, turns: Sequence[Turn]) -> None:
-        """Go on with only the stored turns. Nothing tells whether a pending prompt has had a key."""
+        """Go on with only the stored turns, which don't tell whether a prompt has had a key."""
         parts, detector = self._parts, self._detector
         detector.turns.continue_with(tuple(turns))
         parts.repainter.restore((detector.terminal.cols, detector.terminal.rows))
@@ -109,7 +109,7 @@ class SessionSaving:
         restart_repeats: bool,
         had_cli: bool,
     ) -> None:
-        """Unlike the session's setters it takes no step, since the rest of the state is not back yet."""
+        """The session's setters would take a step, but the rest of the state is not back yet."""
         context = self._parts.context
         identity = context.identity
         context.chosen_mode, context.until, context.settings = mode, until, settings
