@@ -3,6 +3,7 @@
 import pytest
 
 from tests.session import chrome
+from tests.session.rig import Rig
 from tests.session.test_handover import SECOND, TASK, at_work
 from tests.session.test_limits import LIMIT
 from tests.session.test_queue import DONE, take, texts, working
@@ -85,6 +86,17 @@ def test_a_task_that_a_cap_cut_short_outlasts_a_pause():
     assert configure(rig, maxTokens=100).wait(60_000).keys == ["\x1b"]
     rig.session.set_paused(paused=False)
     assert rig.wait_for_key(5000) == REMINDER
+
+
+@pytest.mark.parametrize("was_cut", [True, False])
+def test_a_task_that_a_cap_cut_short_outlasts_a_stop_and_a_resume(was_cut):
+    old = working(mode="unattended", max_tokens=5)
+    old = cut_short(old) if was_cut else spend(old, Usage(5, 0, 1)).show(DONE, then=5000)
+    rig = Rig("unattended", max_tokens=5)
+    rig.session.context.identity.resumed = True
+    rig.session.restore_spending(old.session.spending)
+    assert rig.show(chrome.box(), then=60_000).keys == []
+    assert configure(rig, maxTokens=100).wait(3000).keys == [REMINDER] * was_cut
 
 
 def test_the_second_cli_gets_the_task_that_a_cap_cut_short_and_no_reminder():

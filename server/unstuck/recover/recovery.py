@@ -135,8 +135,12 @@ class Recovery:
         self._taken[Trouble.CAPPED] = 0
         is_handed_over = self._handover.passage or self._handover.is_carrying()
         is_free = not (is_running(self._task) or is_handed_over)
-        if carry_on and self._context.mode is Mode.UNATTENDED and is_free:
+        if not (carry_on and self._context.mode is Mode.UNATTENDED and is_free):
+            return
+        if self._detector.turns.log.turns:
             self._run(self._steps.remind(Actor.RECOVERY, "Its cap no longer holds"), None)
+        else:
+            self.carry_on()
 
     def note_person(self) -> None:
         """A person's message or restart begins a new episode."""

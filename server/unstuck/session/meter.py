@@ -97,7 +97,8 @@ class Meter:
                 context.spending.cut_turn,
                 evolve(context.spending, cut_turn=None),
             )
-            was_cut = last and (last.number, last.outcome) == (cut, Outcome.INTERRUPTED)
+            # A resumed agent has none of its earlier turns.
+            was_cut = (last.number, last.outcome) == (cut, Outcome.INTERRUPTED) if last else cut
             self._recovery.note_cap_lifted(carry_on=bool(was_cut))
 
     def _awaited(self) -> str | None:
@@ -107,6 +108,8 @@ class Meter:
         context = self._context
         if turn.outcome is not Outcome.RUNNING:
             context.usage_reads.note_turn_ended()
+        if turn.outcome is Outcome.DONE:
+            context.spending = evolve(context.spending, cut_turn=None)
         has_asked = turn.message and not turn.message.startswith(("/", "!"))
         if turn.outcome is Outcome.DONE and has_asked:
             self._note_answered()
