@@ -10,7 +10,7 @@ from unstuck import limits
 from unstuck.adapters import claude, codex
 from unstuck.adapters.usage import read_news
 from unstuck.core.spending import Bookmark, Transcript
-from unstuck.usage_shapes import QuotaWindow, Usage, total_of
+from unstuck.shapes.usage import QuotaWindow, Usage, total_of
 
 START = 1_700_000_000
 

@@ -11,7 +11,7 @@ from tests.session.test_recovery import HOUR, REMINDER
 from tests.session.test_takeover import taken_over
 from tests.session.test_verifier import checking, fail
 from unstuck.core.spending import Bookmark, Entry
-from unstuck.usage_shapes import QuotaWindow, Usage
+from unstuck.shapes.usage import QuotaWindow, Usage
 
 INTERRUPTED = chrome.box("❯ Do it", "  ⎿  Interrupted · What should Claude do instead?")
 

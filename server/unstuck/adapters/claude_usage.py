@@ -6,7 +6,7 @@ from pathlib import Path
 from unstuck.adapters.usage import PLUGIN_LOG, UsageFormat, figure, moment, tokens, window
 from unstuck.core.spending import Cap, Entry
 from unstuck.parsing.convert import Json
-from unstuck.usage_shapes import QuotaWindow, Usage
+from unstuck.shapes.usage import QuotaWindow, Usage
 
 _WINDOWS = {"five_hour": "5-hour", "seven_day": "weekly"}
 

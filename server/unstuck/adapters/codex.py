@@ -17,7 +17,7 @@ from unstuck.adapters.usage import UsageFormat, moment, tokens, window
 from unstuck.core.spending import Cap, Entry
 from unstuck.parsing.convert import Json
 from unstuck.process.running import Process, newer_runs_in, with_descendants
-from unstuck.usage_shapes import QuotaWindow
+from unstuck.shapes.usage import QuotaWindow
 
 
 class _Conversations(ConversationStore):

@@ -23,7 +23,7 @@ from unstuck import limits
 from unstuck.core.spending import Bookmark, Cap, Entry, Transcript
 from unstuck.parsing.convert import Json
 from unstuck.parsing.regular_files import open_regular
-from unstuck.usage_shapes import QuotaWindow, Usage
+from unstuck.shapes.usage import QuotaWindow, Usage
 
 PLUGIN_LOG = "usage.jsonl"
 """In the agent's folder. A plugin writes there what its CLI keeps in no transcript."""

@@ -7,7 +7,7 @@ from enum import StrEnum
 from attrs import frozen
 
 from unstuck.settings import Settings
-from unstuck.usage_shapes import Quota, QuotaWindow, Usage
+from unstuck.shapes.usage import Quota, QuotaWindow, Usage
 
 
 class Cap(StrEnum):

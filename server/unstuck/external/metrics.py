@@ -16,7 +16,7 @@ from attrs import astuple, evolve, frozen
 from unstuck.errors import Code, UnstuckError
 from unstuck.profiles.loading import GENERAL, NAMES
 from unstuck.shapes import Action, Actor, Attention, PromptKind, Snapshot, State
-from unstuck.usage_shapes import Usage
+from unstuck.shapes.usage import Usage
 
 if TYPE_CHECKING:
     from prometheus_client import Counter

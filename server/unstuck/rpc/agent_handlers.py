@@ -31,7 +31,7 @@ from unstuck.rpc.hub import Hub
 from unstuck.rpc.waiting import wait_for
 from unstuck.session.session import Session
 from unstuck.shapes import Explanation, OptionKind, Snapshot, Turn
-from unstuck.usage_shapes import TaskUsage, total_of
+from unstuck.shapes.usage import TaskUsage, total_of
 from unstuck.wire import messages as m
 
 _Answer = TypeVar("_Answer", bound=m.PromptParams)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from unstuck.card_shapes import Card, CardLine, Notice, Tone, Work
 from unstuck.core.findings import sentence
 from unstuck.core.spending import Cap, cap_text, in_brief, in_full
 from unstuck.session.offers import offers_of
@@ -22,6 +21,7 @@ from unstuck.shapes import (
     State,
     Step,
 )
+from unstuck.shapes.cards import Card, CardLine, Notice, Tone, Work
 from unstuck.text.counting import counted
 
 

@@ -8,7 +8,6 @@ from itertools import takewhile
 
 from attrs import evolve, frozen
 
-from unstuck.card_shapes import Work
 from unstuck.core.findings import named_in, sentence
 from unstuck.core.spending import caps_of
 from unstuck.detect.health import NEEDS_YOU, STUCK, assess_attention, assess_health, status_line
@@ -32,6 +31,7 @@ from unstuck.shapes import (
     Snapshot,
     Transition,
 )
+from unstuck.shapes.cards import Work
 
 VELOCITY_INTERVAL_MS = 1000
 """A change of velocity alone is published no more often than this."""

@@ -27,7 +27,7 @@ from unstuck.detect.detector import Detector
 from unstuck.recover.recovery import Recovery
 from unstuck.session.task_queue import TaskQueue
 from unstuck.shapes import FindingKind, Mode, Outcome, Turn
-from unstuck.usage_shapes import Quota, Usage, total_of
+from unstuck.shapes.usage import Quota, Usage, total_of
 
 _RESPONSES_TO_TELL = 3
 """By then a CLI has told its cost and quota if it ever will. A first turn may last all night."""

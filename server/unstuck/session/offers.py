@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from unstuck.card_shapes import Offer, TextInput
 from unstuck.shapes import (
     WORKING,
     Attention,
@@ -20,6 +19,7 @@ from unstuck.shapes import (
     State,
     Step,
 )
+from unstuck.shapes.cards import Offer, TextInput
 
 _STEPS = {
     Step.REMIND: ("Remind Now", "remind now"),

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from unstuck.shapes.usage import Quota
 from unstuck.store.record_directory import RecordDirectory
-from unstuck.usage_shapes import Quota
 
 
 class QuotaStore(RecordDirectory[Quota]):

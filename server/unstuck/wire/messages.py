@@ -10,7 +10,7 @@ from attrs import field, frozen
 from unstuck.parsing.validators import between, colour, not_empty
 from unstuck.settings import command_or_preset, shell_line
 from unstuck.shapes import Action, Mode, QueuedTask, QueueStatus, Snapshot, Transition, Turn
-from unstuck.usage_shapes import TaskUsage
+from unstuck.shapes.usage import TaskUsage
 
 PROTOCOL_VERSION = 1
 PROTOCOL_REVISION = 1

@@ -17,13 +17,13 @@ from unstuck.cli.report.turns import task_reports, turn_reports
 from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
 from unstuck.shapes import Turn
+from unstuck.shapes.usage import total_of
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.checkpoints import CheckpointStore
 from unstuck.store.seen import SeenMarks
 from unstuck.store.timeline import Timeline
 from unstuck.store.turns import TurnFile
-from unstuck.usage_shapes import total_of
 
 
 def reports_since(since_ms: int, agent: str | None = None) -> list[tuple[AgentReport, Overview]]:

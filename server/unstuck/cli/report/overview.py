@@ -19,9 +19,9 @@ from unstuck.project.git import project_git
 from unstuck.project.linked.standing import Fate, standing_of
 from unstuck.project.vault import Vault
 from unstuck.shapes import CheckStatus, FindingKind, Outcome
+from unstuck.shapes.usage import total_of
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.checkpoints import Ledger, SpanKind
-from unstuck.usage_shapes import total_of
 
 TITLES = ("AGENT", "BRANCH", "DONE", "CHECK", "FILES", "WORK", "NEXT")
 

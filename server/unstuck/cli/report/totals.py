@@ -9,8 +9,8 @@ from attrs import evolve, frozen
 
 from unstuck.cli.report.turns import REFUSALS, TaskReport, TurnReport
 from unstuck.shapes import WORKING, Action, Actor, CheckStatus, Coverage, State
+from unstuck.shapes.usage import Usage
 from unstuck.store.timeline import TimelineEntry
-from unstuck.usage_shapes import Usage
 
 _APPROVALS = ("approve", "answer", "force")
 _RECOVERY_STEPS = ("remind", "restart", "handover", "interrupt", "background", "repaint", "enter")

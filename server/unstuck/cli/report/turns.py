@@ -25,10 +25,10 @@ from unstuck.shapes import (
     Turn,
     Verification,
 )
+from unstuck.shapes.usage import Usage, total_of
 from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
 from unstuck.text.counting import counted
 from unstuck.text.masking import mask_secrets
-from unstuck.usage_shapes import Usage, total_of
 
 UNBOUNDED = 10**9
 """The width of a page that wraps its own lines, on which nothing is cut."""

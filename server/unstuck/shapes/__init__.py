@@ -9,8 +9,8 @@ from enum import StrEnum, auto
 
 from attrs import Factory, frozen
 
-from unstuck.card_shapes import Card, Notice, Offer, Work
-from unstuck.usage_shapes import Quota, Usage
+from unstuck.shapes.cards import Card, Notice, Offer, Work
+from unstuck.shapes.usage import Quota, Usage
 
 
 class State(StrEnum):
