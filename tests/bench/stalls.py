@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tests.bench import hosts
 from tests.support.client import UNSTUCK, Client
-from unstuck.shapes import Action, Actor, State
+from unstuck.shapes import Actor, State
+from unstuck.shapes.actions import Action
 from unstuck.store.records import dump_record
 from unstuck.store.rotating_log import ROTATED_FILES
 from unstuck.store.timeline import TimelineEntry

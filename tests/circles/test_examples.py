@@ -9,7 +9,8 @@ from tests.session.calls import ROOT, command, tool
 from unstuck.adapters.results import result_of
 from unstuck.core.hooks import CallKind, ToolCall
 from unstuck.detect.circles import Circles
-from unstuck.shapes import ChangeKind, FileChange
+from unstuck.shapes import ChangeKind
+from unstuck.shapes.prompts import FileChange
 
 
 def call_of(made):

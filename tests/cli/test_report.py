@@ -9,7 +9,9 @@ from attrs import evolve
 
 from unstuck.cli.main import main
 from unstuck.cli.report.totals import agent_reports
-from unstuck.shapes import Action, Actor, Coverage, Finding, FindingKind, Outcome, State, Turn
+from unstuck.shapes import Actor, Coverage, FindingKind, Outcome, State
+from unstuck.shapes.actions import Action
+from unstuck.shapes.turns import Finding, Turn
 from unstuck.store.audit import AuditLog
 from unstuck.store.privacy import ONLY_SECRETS
 from unstuck.store.timeline import Timeline, TimelineEntry

@@ -1,16 +1,8 @@
 from attrs import evolve
 
-from unstuck.shapes import (
-    Activity,
-    Approval,
-    Health,
-    HealthStatus,
-    Mode,
-    Phase,
-    Project,
-    Snapshot,
-    State,
-)
+from unstuck.shapes import HealthStatus, Mode, Phase, State
+from unstuck.shapes.prompts import Approval
+from unstuck.shapes.snapshot import Activity, Health, Project, Snapshot
 
 _AT_REST = Snapshot(
     agent_id="a1",

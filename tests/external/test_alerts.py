@@ -16,7 +16,9 @@ from unstuck.external.alerts import Alerts
 from unstuck.process.identity import identity_of
 from unstuck.session.summaries import summarised
 from unstuck.settings import Settings
-from unstuck.shapes import Attention, Prompt, PromptKind, Recommendation, State, Step
+from unstuck.shapes import Attention, PromptKind, State, Step
+from unstuck.shapes.prompts import Prompt
+from unstuck.shapes.snapshot import Recommendation
 from unstuck.store.web_address import WebAddress, WebAddressStore
 
 

@@ -8,7 +8,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.external.snapshots import snapshot
 from unstuck.errors import UnstuckError
 from unstuck.external.metrics import Meters, serve_metrics
-from unstuck.shapes import Action, Actor, Attention, PromptKind, State
+from unstuck.shapes import Actor, Attention, PromptKind, State
+from unstuck.shapes.actions import Action
 
 
 def series(metrics):

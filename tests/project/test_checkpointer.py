@@ -9,7 +9,8 @@ from unstuck.agents import checkpoint_project
 from unstuck.agents.checkpointer import Checkpointer
 from unstuck.core.hooks import CallKind, HookEvent, HookKind, ToolCall
 from unstuck.project.worktree import find_worktree
-from unstuck.shapes import Outcome, Turn
+from unstuck.shapes import Outcome
+from unstuck.shapes.turns import Turn
 
 
 def running(number):

@@ -11,7 +11,8 @@ from unstuck.cli.attached.recording import CastWriter
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.errors import FileError
 from unstuck.replay import load_recording, parse_recording, play
-from unstuck.shapes import Action, Mode
+from unstuck.shapes import Mode
+from unstuck.shapes.actions import Action
 from unstuck.store.records import dump_record
 
 TALL = "rm -rf data\n" + "\n".join(f"echo {n}" for n in range(30))

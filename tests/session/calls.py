@@ -1,7 +1,8 @@
 """Tool calls in the rig's project, as hooks report them."""
 
 from unstuck.core.hooks import CallKind, HookEvent, HookKind, ToolCall
-from unstuck.shapes import ChangeKind, FileChange
+from unstuck.shapes import ChangeKind
+from unstuck.shapes.prompts import FileChange
 
 ROOT = "/srv/shop"
 

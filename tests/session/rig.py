@@ -9,7 +9,8 @@ from unstuck.errors import FileError, UnstuckError
 from unstuck.replay import Player, Recording
 from unstuck.replay.player import NoPty
 from unstuck.settings import Settings
-from unstuck.shapes import Action, Mode
+from unstuck.shapes import Mode
+from unstuck.shapes.actions import Action
 
 MIDNIGHT = datetime(2027, 1, 1, tzinfo=UTC).timestamp()
 LINE_MODE, RAW_MODE = LineSettings(True, True), LineSettings(False, False)

@@ -12,7 +12,8 @@ from unstuck.cli.drawing.cards import card
 from unstuck.config.run_keys import RunKeys
 from unstuck.core.hooks import HoldBy, HookKind
 from unstuck.parsing.convert import to_wire
-from unstuck.shapes import ChangeKind, FileChange
+from unstuck.shapes import ChangeKind
+from unstuck.shapes.prompts import FileChange
 
 
 def patch(**kinds):

@@ -7,7 +7,8 @@ import pytest
 from attrs import frozen
 
 from unstuck import limits
-from unstuck.shapes import Action, Actor
+from unstuck.shapes import Actor
+from unstuck.shapes.actions import Action
 from unstuck.store.audit import AuditLog
 from unstuck.store.environments import differences, fingerprints
 from unstuck.store.learned import LearnedStore

@@ -12,7 +12,8 @@ from attrs import frozen
 
 from unstuck import limits
 from unstuck.parsing.regular_files import open_regular
-from unstuck.shapes import ChangeKind, FileChange
+from unstuck.shapes import ChangeKind
+from unstuck.shapes.prompts import FileChange
 
 _CONTEXT = 3
 _COMPARISONS = 100_000

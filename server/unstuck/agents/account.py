@@ -14,7 +14,8 @@ from unstuck.keys.message_text import without_mentions
 from unstuck.process.forked import in_child
 from unstuck.project import review
 from unstuck.project.recording import Recorder
-from unstuck.shapes import Outcome, Turn
+from unstuck.shapes import Outcome
+from unstuck.shapes.turns import Turn
 from unstuck.text.masking import plain_line
 from unstuck.wire.changes import DiffParams
 

@@ -38,17 +38,10 @@ from unstuck.keeper.journal import Contents, Journal
 from unstuck.process.child import Child
 from unstuck.session.session import Session
 from unstuck.settings import Settings
-from unstuck.shapes import (
-    Action,
-    Actor,
-    Mode,
-    PromptKind,
-    QueuedTask,
-    Snapshot,
-    State,
-    Transition,
-    Turn,
-)
+from unstuck.shapes import Actor, Mode, PromptKind, State
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Snapshot, Transition
+from unstuck.shapes.turns import QueuedTask, Turn
 
 SIGNALLED = 128
 """An exit code above this says that a signal ended the process."""

@@ -11,7 +11,9 @@ from unstuck.agents.records import attention_reason
 from unstuck.agents.state import SavedAlert
 from unstuck.core.findings import calls_a_person, named_in, sentence
 from unstuck.settings import AlertKind, Settings
-from unstuck.shapes import Attention, Finding, HealthStatus, Mode, Phase, Snapshot, Step
+from unstuck.shapes import Attention, HealthStatus, Mode, Phase, Step
+from unstuck.shapes.snapshot import Snapshot
+from unstuck.shapes.turns import Finding
 
 REPEATED_ERROR_S = 60
 BLOCKED_S = 3.0

@@ -27,7 +27,7 @@ from unstuck.project.provenance import Custody
 from unstuck.project.recording import Recorded, Recorder, open_turns
 from unstuck.project.vault import MEGABYTE, Bounds
 from unstuck.settings import Settings
-from unstuck.shapes import Turn, TurnSummary
+from unstuck.shapes.turns import Turn, TurnSummary
 from unstuck.store.checkpoints import Ledger, task_changes
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from unstuck.agents.services import Services
 from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.external.analyzer import AnalyzerError, consult
 from unstuck.settings import Settings
-from unstuck.shapes import Snapshot
+from unstuck.shapes.snapshot import Snapshot
 
 HOUR_S = 3600
 

@@ -33,7 +33,8 @@ from unstuck.process import process_tree
 from unstuck.process.child import Child
 from unstuck.process.identity import identity_of
 from unstuck.process.pacing import Pacer
-from unstuck.shapes import Attention, Mode, Snapshot
+from unstuck.shapes import Attention, Mode
+from unstuck.shapes.snapshot import Snapshot
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import differences
 from unstuck.wire.messages import SpawnParams

@@ -14,7 +14,7 @@ from unstuck.agents.stored_queue import require_no_tasks
 from unstuck.errors import Code, UnstuckError
 from unstuck.process import probes
 from unstuck.process.identity import is_running
-from unstuck.shapes import QueuedTask
+from unstuck.shapes.turns import QueuedTask
 from unstuck.store.agent_list import StoredAgent
 
 

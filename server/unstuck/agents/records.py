@@ -20,7 +20,10 @@ from unstuck.parsing.convert import Json
 from unstuck.profiles.invocations import parse_invocation
 from unstuck.session.session import Session
 from unstuck.settings import ADDING_UP
-from unstuck.shapes import Action, Attention, Coverage, QueuedTask, Snapshot, State, Turn
+from unstuck.shapes import Attention, Coverage, State
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Snapshot
+from unstuck.shapes.turns import QueuedTask, Turn
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import fingerprints
 from unstuck.store.privacy import Withholding

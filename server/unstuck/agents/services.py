@@ -21,7 +21,8 @@ from unstuck.keeper.link import KeeperLink
 from unstuck.process.awake import KeepAwake
 from unstuck.process.identity import identity_of
 from unstuck.session.parts import SharedState
-from unstuck.shapes import Action, Snapshot, Transition
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Snapshot, Transition
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog
 from unstuck.store.checkpoints import CheckpointStore

@@ -9,7 +9,7 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.core.queue import QueueState, survives_storing
 from unstuck.errors import Code, UnstuckError
-from unstuck.shapes import QueuedTask
+from unstuck.shapes.turns import QueuedTask
 
 _HINT_CHARACTERS = 200
 

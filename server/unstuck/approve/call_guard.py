@@ -10,7 +10,8 @@ from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply, To
 from unstuck.core.saved import OpenCall, SavedHooks
 from unstuck.detect.detector import Detector
 from unstuck.keys.keyboard import ActionRequest, Keyboard
-from unstuck.shapes import Actor, Coverage, Mode, Outcome, State, Turn
+from unstuck.shapes import Actor, Coverage, Mode, Outcome, State
+from unstuck.shapes.turns import Turn
 
 
 class CallGuard:

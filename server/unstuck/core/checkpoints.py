@@ -9,7 +9,8 @@ from attrs import frozen
 from unstuck.profiles.loading import GENERAL
 from unstuck.profiles.schema import Profile
 from unstuck.settings import Settings
-from unstuck.shapes import Mode, Turn, TurnSummary
+from unstuck.shapes import Mode
+from unstuck.shapes.turns import Turn, TurnSummary
 
 WAIT_MS = 5000
 """The longest that a message or an approval waits for a checkpoint."""

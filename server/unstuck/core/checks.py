@@ -7,7 +7,8 @@ from typing import Protocol
 
 from attrs import frozen
 
-from unstuck.shapes import CheckStatus, CheckSummary, Verification
+from unstuck.shapes import CheckStatus
+from unstuck.shapes.turns import CheckSummary, Verification
 from unstuck.text.masking import plain_line
 
 _SHOWN_CHARACTERS = 80

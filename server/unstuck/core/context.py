@@ -18,7 +18,8 @@ from unstuck.core.spending import Spending, UsageReads
 from unstuck.guard import Place
 from unstuck.profiles.schema import Profile
 from unstuck.settings import Settings
-from unstuck.shapes import Mode, Project
+from unstuck.shapes import Mode
+from unstuck.shapes.snapshot import Project
 
 
 @define

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from enum import IntEnum, auto
 
-from unstuck.shapes import Finding, FindingKind
+from unstuck.shapes import FindingKind
+from unstuck.shapes.turns import Finding
 
 
 class Weight(IntEnum):

@@ -8,7 +8,8 @@ from typing import Literal
 
 from attrs import frozen
 
-from unstuck.shapes import FileChange, PromptKind
+from unstuck.shapes import PromptKind
+from unstuck.shapes.prompts import FileChange
 
 
 class HookKind(StrEnum):

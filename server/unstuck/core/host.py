@@ -9,7 +9,10 @@ from attrs import frozen
 
 from unstuck.core.advice import AdviceRequest
 from unstuck.core.handover import Contender
-from unstuck.shapes import Action, PromptKind, Snapshot, Transition, Turn
+from unstuck.shapes import PromptKind
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Snapshot, Transition
+from unstuck.shapes.turns import Turn
 
 
 class Waiting(StrEnum):

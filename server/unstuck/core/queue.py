@@ -7,7 +7,7 @@ from functools import lru_cache
 from attrs import define, evolve, frozen
 
 from unstuck import limits
-from unstuck.shapes import QueuedTask
+from unstuck.shapes.turns import QueuedTask
 from unstuck.text.masking import MASK, mask_secrets
 
 

@@ -11,17 +11,8 @@ from enum import StrEnum, auto
 from attrs import Factory, define, frozen
 
 from unstuck.core.hooks import HookEvent, ToolCall
-from unstuck.shapes import (
-    Actor,
-    Finding,
-    FindingKind,
-    OptionKind,
-    Outcome,
-    Phase,
-    PromptKind,
-    Step,
-    Turn,
-)
+from unstuck.shapes import Actor, FindingKind, OptionKind, Outcome, Phase, PromptKind, Step
+from unstuck.shapes.turns import Finding, Turn
 
 
 @frozen

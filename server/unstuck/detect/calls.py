@@ -17,7 +17,8 @@ from unstuck.core.pace import REACTION_MS, REDRAW_MS
 from unstuck.core.saved import OpenCall
 from unstuck.detect.agreement import agrees
 from unstuck.detect.reading import Dialog
-from unstuck.shapes import Outcome, Turn
+from unstuck.shapes import Outcome
+from unstuck.shapes.turns import Turn
 
 
 class OpenCalls:

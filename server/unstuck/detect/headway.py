@@ -12,7 +12,8 @@ from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Reading
 from unstuck.detect.turn_phases import TurnPhase
 from unstuck.detect.turns import Turns
-from unstuck.shapes import PERMISSIONS, WORKING, FindingKind, Mode, Outcome, PromptKind, State, Turn
+from unstuck.shapes import PERMISSIONS, WORKING, FindingKind, Mode, Outcome, PromptKind, State
+from unstuck.shapes.turns import Turn
 from unstuck.text.durations import format_duration
 
 ROUNDS_AFTER_A_NOTE = 3

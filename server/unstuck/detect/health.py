@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from unstuck.core.context import Context
 from unstuck.detect.detector import Detector
-from unstuck.shapes import PERMISSIONS, Attention, Health, HealthStatus, Mode, State
+from unstuck.shapes import PERMISSIONS, Attention, HealthStatus, Mode, State
+from unstuck.shapes.snapshot import Health
 from unstuck.text.durations import format_duration
 
 HEALTHY = Health(HealthStatus.HEALTHY, None)

@@ -7,7 +7,8 @@ from unstuck.core.saved import Message, Sender
 from unstuck.detect.closing import closing_of
 from unstuck.detect.findings import Findings
 from unstuck.detect.turn_log import TurnLog
-from unstuck.shapes import Finding, FindingKind, Outcome, Turn
+from unstuck.shapes import FindingKind, Outcome
+from unstuck.shapes.turns import Finding, Turn
 
 NO_REPLY = "Note: this is not a reply to your question, which stays open. Assume no answer to it."
 UNDONE = "Note: your changes to the files were undone ({what}). Read files again before you edit."

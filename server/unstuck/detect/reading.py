@@ -6,7 +6,8 @@ from attrs import asdict, fields, frozen
 
 from unstuck.core.saved import Asked, WholeDialog
 from unstuck.detect.form import Form
-from unstuck.shapes import Evidence, OptionKind, PromptKind, State
+from unstuck.shapes import OptionKind, PromptKind, State
+from unstuck.shapes.snapshot import Evidence
 
 Keys = tuple[str, ...]
 """Keys to type, one write each, with a pause between them."""

@@ -22,7 +22,8 @@ from unstuck.detect.regions import Regions, content_of, divide, main_pane
 from unstuck.detect.rows import end_of, flat, unframed
 from unstuck.profiles.pattern import Match, group
 from unstuck.profiles.schema import ActivityRule, Profile
-from unstuck.shapes import Evidence, PromptKind, State
+from unstuck.shapes import PromptKind, State
+from unstuck.shapes.snapshot import Evidence
 from unstuck.terminal.view import ScreenView
 
 _CONFIDENCE_BY_TEXT_SCORE = {1: 0.5, 2: 0.8, 3: 0.95}

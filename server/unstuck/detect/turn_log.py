@@ -8,7 +8,8 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.core.clock import Clock
-from unstuck.shapes import Outcome, Turn
+from unstuck.shapes import Outcome
+from unstuck.shapes.turns import Turn
 
 _CUT_MARK = "\n[cut at the limit]"
 

@@ -22,7 +22,8 @@ from unstuck.detect.sampler import ScreenSampler
 from unstuck.detect.turn_log import TurnLog
 from unstuck.detect.turn_phases import OPEN, TRANSITIONS, UNFINISHED, TurnEvent, TurnPhase
 from unstuck.detect.turn_screen import Situation, TurnScreen, is_of_a_turn
-from unstuck.shapes import WORKING, FindingKind, Outcome, State, Turn
+from unstuck.shapes import WORKING, FindingKind, Outcome, State
+from unstuck.shapes.turns import Turn
 
 ANSWER_ROWS = 8
 ANSWER_CHARACTERS = 2000

@@ -22,7 +22,8 @@ from unstuck.parsing.convert import Json
 from unstuck.process.desktop import notification_command
 from unstuck.process.run_command import CommandError, run_command
 from unstuck.settings import Settings
-from unstuck.shapes import Attention, CheckStatus, Mode, Snapshot, State
+from unstuck.shapes import Attention, CheckStatus, Mode, State
+from unstuck.shapes.snapshot import Snapshot
 from unstuck.store.web_address import WebAddressStore
 from unstuck.text.masking import plain_line
 

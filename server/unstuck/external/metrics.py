@@ -15,7 +15,9 @@ from attrs import astuple, evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.profiles.loading import GENERAL, NAMES
-from unstuck.shapes import Action, Actor, Attention, PromptKind, Snapshot, State
+from unstuck.shapes import Actor, Attention, PromptKind, State
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Snapshot
 from unstuck.shapes.usage import Usage
 
 if TYPE_CHECKING:

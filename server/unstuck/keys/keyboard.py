@@ -18,7 +18,8 @@ from unstuck.detect.reading import Dialog, Keys
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.keys.input_queue import InputQueue
 from unstuck.keys.lease import Lease, LeaseLost
-from unstuck.shapes import Action, Actor
+from unstuck.shapes import Actor
+from unstuck.shapes.actions import Action
 
 
 @frozen

@@ -18,7 +18,7 @@ from attrs import frozen
 from unstuck.config import paths
 from unstuck.guard import Place
 from unstuck.profiles.schema import GuardNames
-from unstuck.shapes import Project
+from unstuck.shapes.snapshot import Project
 
 _OWN_FILES = ("config.toml", "profiles", "learned", "agents", "run", "audit.jsonl")
 _TEMP = ("/tmp", "/var/tmp")

@@ -21,7 +21,8 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.message_text import pasteable_part
 from unstuck.keys.messenger import Messenger
-from unstuck.shapes import Actor, FindingKind, Outcome, Turn
+from unstuck.shapes import Actor, FindingKind, Outcome
+from unstuck.shapes.turns import Turn
 from unstuck.text.masking import plain_line
 
 _TAKE_OVER = "Another agent began this task, and did not finish it. Carry on with it:\n\n"

@@ -27,7 +27,9 @@ from unstuck.recover.resets import reset_time
 from unstuck.recover.rules import Problem, Trouble
 from unstuck.recover.stagger import Stagger
 from unstuck.recover.steps import Steps
-from unstuck.shapes import Actor, Mode, Outcome, Recommendation, State, Step, Turn
+from unstuck.shapes import Actor, Mode, Outcome, State, Step
+from unstuck.shapes.snapshot import Recommendation
+from unstuck.shapes.turns import Turn
 from unstuck.text.masking import mask_secrets
 
 HOUR_MS = 3_600_000

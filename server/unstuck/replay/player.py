@@ -20,7 +20,10 @@ from unstuck.replay.asciicast import Event, Recording, hook_event_of, size_of
 from unstuck.session.parts import SharedState
 from unstuck.session.session import Session
 from unstuck.settings import Settings
-from unstuck.shapes import Action, Mode, PromptKind, Snapshot, Transition, Turn
+from unstuck.shapes import Mode, PromptKind
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Snapshot, Transition
+from unstuck.shapes.turns import Turn
 from unstuck.wire.messages import StateChanged
 
 

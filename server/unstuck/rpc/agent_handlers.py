@@ -30,7 +30,9 @@ from unstuck.rpc.dispatch import Deferred, Handler
 from unstuck.rpc.hub import Hub
 from unstuck.rpc.waiting import wait_for
 from unstuck.session.session import Session
-from unstuck.shapes import Explanation, OptionKind, Snapshot, Turn
+from unstuck.shapes import OptionKind
+from unstuck.shapes.snapshot import Explanation, Snapshot
+from unstuck.shapes.turns import Turn
 from unstuck.shapes.usage import TaskUsage, total_of
 from unstuck.wire import messages as m
 

@@ -22,7 +22,8 @@ from unstuck.project.worktree import find_worktree
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
-from unstuck.shapes import Action, Actor
+from unstuck.shapes import Actor
+from unstuck.shapes.actions import Action
 from unstuck.store.checkpoints import Ledger
 from unstuck.wire.changes import Diff, DiffParams, TurnParams, Undo, UndoParams
 

@@ -12,7 +12,9 @@ from unstuck.agents.launch import Caller
 from unstuck.core.hooks import HookEvent
 from unstuck.parsing.convert import to_wire
 from unstuck.process.writer import NonBlockingWriter
-from unstuck.shapes import Action, Snapshot, State, Transition
+from unstuck.shapes import State
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Snapshot, Transition
 from unstuck.store.records import dump_record
 from unstuck.terminal import without_queries
 from unstuck.wire.framing import encode

@@ -6,7 +6,8 @@ import asyncio
 
 from unstuck.agents.agent import Agent
 from unstuck.errors import Code, UnstuckError
-from unstuck.shapes import CheckStatus, Phase, Snapshot, State
+from unstuck.shapes import CheckStatus, Phase, State
+from unstuck.shapes.snapshot import Snapshot
 from unstuck.wire.messages import Awaited, WaitParams
 
 NO_TURN_S = 5

@@ -28,7 +28,8 @@ from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Handler
 from unstuck.rpc.hub import Hub
 from unstuck.settings import Settings
-from unstuck.shapes import Action, Actor
+from unstuck.shapes import Actor
+from unstuck.shapes.actions import Action
 from unstuck.text.counting import counted
 from unstuck.text.masking import plain_line
 from unstuck.wire.changes import WorktreeState

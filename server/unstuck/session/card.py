@@ -9,19 +9,10 @@ from attrs import evolve
 from unstuck.core.findings import sentence
 from unstuck.core.spending import Cap, cap_text, in_brief, in_full
 from unstuck.session.offers import offers_of
-from unstuck.shapes import (
-    Attention,
-    CheckStatus,
-    HealthStatus,
-    Mode,
-    Phase,
-    Prompt,
-    Recommendation,
-    Snapshot,
-    State,
-    Step,
-)
+from unstuck.shapes import Attention, CheckStatus, HealthStatus, Mode, Phase, State, Step
 from unstuck.shapes.cards import Card, CardLine, Notice, Tone, Work
+from unstuck.shapes.prompts import Prompt
+from unstuck.shapes.snapshot import Recommendation, Snapshot
 from unstuck.text.counting import counted
 
 

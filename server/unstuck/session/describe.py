@@ -17,21 +17,11 @@ from unstuck.session import options
 from unstuck.session.card import worded
 from unstuck.session.parts import Parts
 from unstuck.session.summaries import summarised
-from unstuck.shapes import (
-    Activity,
-    Approval,
-    Attention,
-    Coverage,
-    Finding,
-    FindingKind,
-    Health,
-    HealthStatus,
-    Phase,
-    Prompt,
-    Snapshot,
-    Transition,
-)
+from unstuck.shapes import Attention, Coverage, FindingKind, HealthStatus, Phase
 from unstuck.shapes.cards import Work
+from unstuck.shapes.prompts import Approval, Prompt
+from unstuck.shapes.snapshot import Activity, Health, Snapshot, Transition
+from unstuck.shapes.turns import Finding
 
 VELOCITY_INTERVAL_MS = 1000
 """A change of velocity alone is published no more often than this."""

@@ -6,7 +6,8 @@ from unstuck.approve import readiness
 from unstuck.detect.prompts import QUIET_NEEDED_MS
 from unstuck.detect.scoring import score
 from unstuck.session.parts import Parts
-from unstuck.shapes import Evidence, Explanation, Mode, Phase, Snapshot
+from unstuck.shapes import Mode, Phase
+from unstuck.shapes.snapshot import Evidence, Explanation, Snapshot
 
 
 def explain(parts: Parts, snapshot: Snapshot) -> Explanation:

@@ -8,7 +8,7 @@ from unstuck.core.context import Identity
 from unstuck.guard import Place
 from unstuck.profiles.schema import Profile
 from unstuck.session.parts import Parts
-from unstuck.shapes import Project
+from unstuck.shapes.snapshot import Project
 
 
 @frozen

@@ -26,7 +26,8 @@ from unstuck.core.spending import (
 from unstuck.detect.detector import Detector
 from unstuck.recover.recovery import Recovery
 from unstuck.session.task_queue import TaskQueue
-from unstuck.shapes import FindingKind, Mode, Outcome, Turn
+from unstuck.shapes import FindingKind, Mode, Outcome
+from unstuck.shapes.turns import Turn
 from unstuck.shapes.usage import Quota, Usage, total_of
 
 _RESPONSES_TO_TELL = 3

@@ -13,13 +13,13 @@ from unstuck.shapes import (
     FindingKind,
     Mode,
     Phase,
-    Prompt,
     PromptKind,
-    Snapshot,
     State,
     Step,
 )
 from unstuck.shapes.cards import Offer, TextInput
+from unstuck.shapes.prompts import Prompt
+from unstuck.shapes.snapshot import Snapshot
 
 _STEPS = {
     Step.REMIND: ("Remind Now", "remind now"),

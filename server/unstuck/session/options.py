@@ -6,7 +6,8 @@ from unstuck.approve import ladder
 from unstuck.detect.form import Entry
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog, Keys
-from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind, PromptOption
+from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind
+from unstuck.shapes.prompts import PromptOption
 
 _TAKE_A_REASON = PERMISSIONS | {PromptKind.PLAN, PromptKind.QUESTION}
 

@@ -17,7 +17,8 @@ from unstuck.detect import saving
 from unstuck.errors import Code, UnstuckError
 from unstuck.session.parts import Parts
 from unstuck.settings import Settings
-from unstuck.shapes import Mode, Turn
+from unstuck.shapes import Mode
+from unstuck.shapes.turns import Turn
 from unstuck.terminal.emulator import SavedScreen
 
 

@@ -26,7 +26,9 @@ from unstuck.session.following import Following
 from unstuck.session.parts import Parts, SharedState
 from unstuck.session.saving import SessionSaving
 from unstuck.settings import Settings
-from unstuck.shapes import Actor, Explanation, Mode, Project, Snapshot, State, Turn
+from unstuck.shapes import Actor, Mode, State
+from unstuck.shapes.snapshot import Explanation, Project, Snapshot
+from unstuck.shapes.turns import Turn
 
 PASSES = 20
 """The most rounds of updates in one `advance`, so that a bug cannot freeze the server."""

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from unstuck.shapes import PERMISSIONS, ChangeKind, Prompt, PromptKind
+from unstuck.shapes import PERMISSIONS, ChangeKind, PromptKind
+from unstuck.shapes.prompts import Prompt
 
 # Deletions lead, since a narrow view cuts the end off.
 _VERBS = {ChangeKind.DELETE: "delete", ChangeKind.ADD: "create", ChangeKind.UPDATE: "change"}

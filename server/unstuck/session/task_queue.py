@@ -26,7 +26,8 @@ from unstuck.keys.message_text import pasteable
 from unstuck.keys.messenger import Messenger
 from unstuck.recover.recovery import Recovery
 from unstuck.session.verifier import Verifier
-from unstuck.shapes import Actor, Finding, Outcome, QueuedTask, QueueStatus, State, Turn
+from unstuck.shapes import Actor, Outcome, State
+from unstuck.shapes.turns import Finding, QueuedTask, QueueStatus, Turn
 
 PREVIEW_CHARACTERS = 200
 _FINISHED = (Outcome.DONE, Outcome.REFUSED)

@@ -24,17 +24,8 @@ from unstuck.keys.keyboard import ActionRequest
 from unstuck.keys.message_text import without_mentions
 from unstuck.keys.messenger import Messenger
 from unstuck.recover.handover import Handover
-from unstuck.shapes import (
-    Actor,
-    CheckStatus,
-    CheckSummary,
-    Finding,
-    FindingKind,
-    Mode,
-    Outcome,
-    Turn,
-    Verification,
-)
+from unstuck.shapes import Actor, CheckStatus, FindingKind, Mode, Outcome
+from unstuck.shapes.turns import CheckSummary, Finding, Turn, Verification
 from unstuck.text.masking import mask_secrets
 
 RETURNED_LINES = 60

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from unstuck.shapes import Action
+from unstuck.shapes.actions import Action
 from unstuck.store.privacy import Privacy, Withholding, stored_text
 from unstuck.store.rotating_log import RotatingLog
 from unstuck.text.masking import MASK

@@ -9,7 +9,7 @@ from pathlib import Path
 from attrs import frozen
 
 from unstuck.errors import FileError
-from unstuck.shapes import Turn
+from unstuck.shapes.turns import Turn
 from unstuck.store.privacy import Privacy, Withholding, stored_text
 from unstuck.store.rotating_log import RotatingLog
 

@@ -9,7 +9,10 @@ from attrs import field, frozen
 
 from unstuck.parsing.validators import between, colour, not_empty
 from unstuck.settings import command_or_preset, shell_line
-from unstuck.shapes import Action, Mode, QueuedTask, QueueStatus, Snapshot, Transition, Turn
+from unstuck.shapes import Mode
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Snapshot, Transition
+from unstuck.shapes.turns import QueuedTask, QueueStatus, Turn
 from unstuck.shapes.usage import TaskUsage
 
 PROTOCOL_VERSION = 1

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from attrs import frozen
 
-from unstuck.shapes import Action, Explanation, Snapshot
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Explanation, Snapshot
 from unstuck.wire import changes as c
 from unstuck.wire import landing as w
 from unstuck.wire import messages as m

@@ -9,7 +9,8 @@ from unstuck.cli.playback import add_playback_arguments, play_back
 from unstuck.cli.printing import print_json, printable
 from unstuck.parsing.convert import to_wire
 from unstuck.replay import Notification, load_recording
-from unstuck.shapes import Action, Snapshot
+from unstuck.shapes.actions import Action
+from unstuck.shapes.snapshot import Snapshot
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,7 @@ from unstuck.cli.report.totals import AgentReport, agent_reports
 from unstuck.cli.report.turns import task_reports, turn_reports
 from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
-from unstuck.shapes import Turn
+from unstuck.shapes.turns import Turn
 from unstuck.shapes.usage import total_of
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.audit import AuditLog

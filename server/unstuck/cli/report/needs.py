@@ -11,7 +11,8 @@ from unstuck.cli.drawing.lines import Line, Style
 from unstuck.cli.report.totals import AgentReport
 from unstuck.cli.report.turns import TaskReport
 from unstuck.core.findings import named_in, sentence
-from unstuck.shapes import Outcome, State, Turn
+from unstuck.shapes import Outcome, State
+from unstuck.shapes.turns import Turn
 from unstuck.store.agent_list import StoredAgent
 from unstuck.text.counting import counted
 

@@ -11,7 +11,8 @@ from unstuck.cli.report.totals import AgentReport, Interval
 from unstuck.cli.report.turns import task_lines
 from unstuck.core.spending import in_full
 from unstuck.parsing.convert import to_wire
-from unstuck.shapes import Action, Coverage, State
+from unstuck.shapes import Coverage, State
+from unstuck.shapes.actions import Action
 
 # Category: (cell, style). The cells differ too, for a page with no colour.
 _CELLS = {

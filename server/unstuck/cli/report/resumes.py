@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve
 
 from unstuck.cli.report.totals import AgentReport
-from unstuck.shapes import Turn
+from unstuck.shapes.turns import Turn
 
 _SUMMED = (
     *("working_ms", "blocked_ms", "resting_ms", "covered_ms"),

@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from attrs import evolve, frozen
 
 from unstuck.cli.report.turns import REFUSALS, TaskReport, TurnReport
-from unstuck.shapes import WORKING, Action, Actor, CheckStatus, Coverage, State
+from unstuck.shapes import WORKING, Actor, CheckStatus, Coverage, State
+from unstuck.shapes.actions import Action
 from unstuck.shapes.usage import Usage
 from unstuck.store.timeline import TimelineEntry
 

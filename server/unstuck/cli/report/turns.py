@@ -15,16 +15,9 @@ from unstuck.cli.drawing.lines import Line, Style
 from unstuck.core.checks import ending_of, shown
 from unstuck.core.findings import sentence
 from unstuck.core.spending import in_full
-from unstuck.shapes import (
-    Action,
-    Actor,
-    CheckStatus,
-    Finding,
-    FindingKind,
-    Outcome,
-    Turn,
-    Verification,
-)
+from unstuck.shapes import Actor, CheckStatus, FindingKind, Outcome
+from unstuck.shapes.actions import Action
+from unstuck.shapes.turns import Finding, Turn, Verification
 from unstuck.shapes.usage import Usage, total_of
 from unstuck.store.checkpoints import Changes, Ledger, changes_in, task_changes
 from unstuck.text.counting import counted
