@@ -18,8 +18,8 @@ from tests.support.servers import kill_with_keeper
 from unstuck.cli.client import daemon, shared
 from unstuck.errors import UnstuckError
 from unstuck.process import shared_socket
-from unstuck.wire import messages
 from unstuck.wire.framing import FrameReader, encode
+from unstuck.wire.server import PROTOCOL_REVISION
 
 IN_A_SERVER = (
     "import os, sys\nif '--keeper' in sys.orig_argv: os.register_at_fork(after_in_child=lambda: {})"
@@ -212,7 +212,7 @@ def test_an_older_server_is_named_and_left_running(home, capsys):
 
 
 def test_a_server_that_lacks_fields_is_refused_with_the_way_out(home):
-    assert shared.PROTOCOL_REVISION == messages.PROTOCOL_REVISION
+    assert shared.PROTOCOL_REVISION == PROTOCOL_REVISION
     with (
         older_server(version="0.2.0", protocolVersion=1, keeperPid=7) as heard,
         pytest.raises(UnstuckError, match=r"too old.*`unstuck reload`"),

@@ -11,7 +11,7 @@ from tests.support.processes import is_running, shell
 from unstuck.config.file import load_config
 from unstuck.errors import FileError
 from unstuck.store.rotating_log import RotatingLog
-from unstuck.wire.messages import Verdict
+from unstuck.wire.guarding import Verdict
 
 CONFIG = 'mode = "auto"\ncountdownMs = 500\nhold = ["^make deploy"]\n\n[keys]\nprefix = "ctrl+b"\n'
 ASKS = shell('read -p "Shall I carry on? " reply; echo "got $reply"; cat')

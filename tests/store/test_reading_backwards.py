@@ -8,7 +8,7 @@ from unstuck.shapes import State
 from unstuck.store import rotating_log
 from unstuck.store.rotating_log import RotatingLog
 from unstuck.store.timeline import Timeline, TimelineEntry
-from unstuck.wire.messages import Verdict
+from unstuck.wire.guarding import Verdict
 
 
 def moment(run, timestamp, **more):

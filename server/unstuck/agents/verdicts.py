@@ -18,7 +18,7 @@ from unstuck.guard.disk import Disk
 from unstuck.project.look import RealDisk
 from unstuck.project.worktree import find_worktree, place_of
 from unstuck.store.profiles import load_profiles
-from unstuck.wire.messages import Verdict
+from unstuck.wire.guarding import Verdict
 
 
 async def verdict_on(command: str, cwd: str, env: Mapping[str, str], memory: Memory) -> Verdict:

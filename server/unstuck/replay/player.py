@@ -24,7 +24,7 @@ from unstuck.shapes import Mode, PromptKind
 from unstuck.shapes.actions import Action
 from unstuck.shapes.snapshot import Snapshot, Transition
 from unstuck.shapes.turns import Turn
-from unstuck.wire.messages import StateChanged
+from unstuck.wire.notifications import StateChanged
 
 
 @frozen

@@ -19,7 +19,8 @@ from unstuck.store.records import dump_record
 from unstuck.terminal import without_queries
 from unstuck.wire.framing import encode
 from unstuck.wire.landing import Progress
-from unstuck.wire.messages import AgentParams, HookHeard, Output, StateChanged
+from unstuck.wire.messages import AgentParams
+from unstuck.wire.notifications import HookHeard, Output, StateChanged
 
 OUTPUT_BACKLOG_BYTES = 2 * 1024 * 1024
 EVENT_BACKLOG_BYTES = 6 * 1024 * 1024

@@ -12,7 +12,7 @@ from unstuck.config import paths
 from unstuck.keeper.link import KeeperLink
 from unstuck.project.linked.planning import Mending
 from unstuck.rpc.clients import Clients
-from unstuck.wire.messages import PROTOCOL_VERSION, ServerInfo
+from unstuck.wire.server import PROTOCOL_VERSION, ServerInfo
 
 
 class Hub:

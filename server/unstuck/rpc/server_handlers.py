@@ -22,6 +22,18 @@ from unstuck.rpc.dispatch import Encoded, Handler
 from unstuck.rpc.hub import Hub
 from unstuck.store.profiles import load_profiles
 from unstuck.wire import messages as m
+from unstuck.wire.guarding import GuardCheckParams, LearnedList, Verdict
+from unstuck.wire.resuming import Resumable, ResumableList, Resumed, ResumeParams
+from unstuck.wire.server import (
+    HelloParams,
+    InheritParams,
+    Metrics,
+    PauseParams,
+    Preset,
+    PresetList,
+    ServerInfo,
+    StopParams,
+)
 
 DEFAULT_HISTORY = 1000
 
@@ -37,14 +49,14 @@ class ServerHandlers:
             "agent/resume": self.resume,
             "agent/resumable": self.resumable,
             "guard/check": self.check,
-            "learned/list": lambda _: m.LearnedList(tuple(self._services.learned.entries())),
+            "learned/list": lambda _: LearnedList(tuple(self._services.learned.entries())),
             "learned/forget": lambda params: self._services.learned.forget(params.id),
             "server/hello": self.hello,
             "server/inherit": self.inherit,
             "server/info": lambda _: self._hub.info(),
             "server/presets": self.presets,
             "server/pause": self.pause,
-            "server/metrics": lambda _: m.Metrics(self._services.metrics.text()),
+            "server/metrics": lambda _: Metrics(self._services.metrics.text()),
             "server/stop": self.stop,
         }
 
@@ -61,7 +73,7 @@ class ServerHandlers:
             await asyncio.sleep(0)
         return Encoded((b'{"actions":[', *reversed(newest_first), b"]}"))
 
-    async def resume(self, params: m.ResumeParams) -> m.Resumed:
+    async def resume(self, params: ResumeParams) -> Resumed:
         if params.forget and not params.discard_tasks:
             self._hub.fleet.require_no_tasks_left_behind(params.names)
         resuming = self._hub.fleet.resume(
@@ -70,28 +82,28 @@ class ServerHandlers:
         agents, failures, warnings = await asyncio.shield(resuming)
         self._hub.clients.broadcast("server/changed", self._hub.info())
         snapshots = tuple(agent.snapshot() for agent in agents)
-        return m.Resumed(snapshots, tuple(failures), tuple(warnings))
+        return Resumed(snapshots, tuple(failures), tuple(warnings))
 
-    def resumable(self, _: m.NoParams) -> m.ResumableList:
-        return m.ResumableList(
+    def resumable(self, _: m.NoParams) -> ResumableList:
+        return ResumableList(
             tuple(
-                m.Resumable(run, entry.name, entry.cwd, entry.origin, entry.restart_repeats)
+                Resumable(run, entry.name, entry.cwd, entry.origin, entry.restart_repeats)
                 for run, entry in self._services.agent_list.left_behind().items()
             )
         )
 
-    def stop(self, params: m.StopParams) -> None:
+    def stop(self, params: StopParams) -> None:
         if not params.discard_tasks:
             self._hub.fleet.require_stored_tasks()
         self._hub.stopping.set()
         self._hub.clients.broadcast("server/changed", self._hub.info())
 
-    async def check(self, params: m.GuardCheckParams) -> m.Verdict:
+    async def check(self, params: GuardCheckParams) -> Verdict:
         caller = self._client.caller
         cwd = caller.folder(params.cwd)
         return await verdict_on(params.command, cwd, caller.env, self._services.learned)
 
-    def hello(self, params: m.HelloParams) -> m.ServerInfo:
+    def hello(self, params: HelloParams) -> ServerInfo:
         require_plain("cwd", params.cwd or "")
         limits.require_within("device", len(params.device or ""), limits.NAME_CHARACTERS)
         self._client.device = params.device or self._client.device
@@ -100,25 +112,25 @@ class ServerHandlers:
         self._client.caller = evolve(known, cwd=params.cwd or known.cwd, env=env)
         return self._hub.info()
 
-    def inherit(self, params: m.InheritParams) -> None:
+    def inherit(self, params: InheritParams) -> None:
         limits = {name: (each.soft, each.hard) for name, each in params.limits.items()}
         inheritance = Inheritance(params.umask, params.niceness, dict(limits))
         self._client.caller = evolve(self._client.caller, inheritance=inheritance)
 
-    def presets(self, _: m.NoParams) -> m.PresetList:
+    def presets(self, _: m.NoParams) -> PresetList:
         config, path = load_config(), self._client.caller.env.get("PATH", os.defpath)
         found = [
-            m.Preset(profile.title, tuple(profile.preset), None, saved=False)
+            Preset(profile.title, tuple(profile.preset), None, saved=False)
             for profile in load_profiles(paths.profiles_folder())
             if any(shutil.which(each.path, path=path) for each in find_programs(profile.preset))
         ]
         saved = [
-            m.Preset(name, preset.command, preset.mode, saved=True)
+            Preset(name, preset.command, preset.mode, saved=True)
             for name, preset in config.presets.items()
         ]
-        return m.PresetList((*found, *saved), config.mode)
+        return PresetList((*found, *saved), config.mode)
 
-    def pause(self, params: m.PauseParams) -> m.ServerInfo:
+    def pause(self, params: PauseParams) -> ServerInfo:
         self._hub.fleet.set_paused(paused=params.paused)
         self._hub.clients.broadcast("server/changed", self._hub.info())
         return self._hub.info()

@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from unstuck.errors import Code, UnstuckError
 from unstuck.store.privacy import Privacy, exact, stored_text
 from unstuck.store.record_directory import RecordDirectory
-from unstuck.wire.messages import LearnedEntry
+from unstuck.wire.guarding import LearnedEntry
 
 _DIGEST_ROUNDS = 20_000
 """Enough for a few milliseconds, so that guesses at a masked secret are slow."""

@@ -1,4 +1,7 @@
-"""The params and results of every method. The docstrings become the protocol's schema."""
+"""The params and results of the methods that start, drive and read an agent.
+
+The docstrings in this package become the protocol's schema.
+"""
 
 from __future__ import annotations
 
@@ -11,12 +14,9 @@ from unstuck.parsing.validators import between, colour, not_empty
 from unstuck.settings import command_or_preset, shell_line
 from unstuck.shapes import Mode
 from unstuck.shapes.actions import Action
-from unstuck.shapes.snapshot import Snapshot, Transition
+from unstuck.shapes.snapshot import Snapshot
 from unstuck.shapes.turns import QueuedTask, QueueStatus, Turn
 from unstuck.shapes.usage import TaskUsage
-
-PROTOCOL_VERSION = 1
-PROTOCOL_REVISION = 1
 
 
 class Awaited(StrEnum):
@@ -115,14 +115,6 @@ class RemoveParams(AgentParams):
     """Then remove its worktree and branch too. If `agent/worktree` would keep them, that fails."""
     discard_tasks: bool | None = None
     """Drop its queued tasks. Without this, an agent that has any stays, with error 1011."""
-
-
-@frozen
-class StopParams:
-    """How to stop. `params` may be left out."""
-
-    discard_tasks: bool | None = None
-    """Stop though queued tasks are not stored. Without this, that is error 1011."""
 
 
 @frozen
@@ -259,80 +251,6 @@ class HistoryParams:
 
 
 @frozen
-class ResumeParams:
-    """Which stored agents to bring back."""
-
-    names: tuple[str, ...] | None = None
-    """Only those with these names or ids. Absent means all, less those that may repeat work."""
-    forget: bool | None = None
-    """Drop them from the stored list instead."""
-    discard_tasks: bool | None = None
-    """With `forget`, drop their queued tasks. Without this, having any is error 1011."""
-
-
-@frozen
-class GuardCheckParams:
-    """A command to judge. It is never run."""
-
-    command: str
-    """A shell line."""
-    cwd: str | None = None
-    """Where it would run. The default is the client's folder, else the server's."""
-
-
-@frozen
-class ForgetParams:
-    """Which learned entry to forget."""
-
-    id: str
-    """The entry's id in `learned/list`."""
-
-
-@frozen
-class PauseParams:
-    """Whether to pause."""
-
-    paused: bool
-    """True makes every agent behave as in `manual`, until false is sent."""
-
-
-@frozen
-class HelloParams:
-    """Who is calling the shared server."""
-
-    version: str
-    """The client's release."""
-    cwd: str | None = None
-    """The folder that its agents start in."""
-    env: dict[str, str] | None = None
-    """The environment that its agents get."""
-    device: str | None = None
-    """The device that it acts for. The audit log names it with each answer and queued task."""
-
-
-@frozen
-class ResourceLimit:
-    """One of a process's resource limits."""
-
-    soft: int | None = field(validator=between(0))
-    """The limit in force. Null is unlimited."""
-    hard: int | None = field(validator=between(0))
-    """How far it may be raised. Null is unlimited."""
-
-
-@frozen
-class InheritParams:
-    """What this client's agents take from it, as its own child processes would."""
-
-    umask: int = field(validator=between(0, 0o777))
-    """The client's file mode mask."""
-    niceness: int = field(validator=between(-20, 20))
-    """The client's scheduling priority, as `nice` prints it."""
-    limits: dict[str, ResourceLimit]
-    """By name without `RLIMIT_`, such as `NOFILE`. One that the system lacks is ignored."""
-
-
-@frozen
 class AgentList:
     """Agents, those that most need attention first."""
 
@@ -376,161 +294,3 @@ class History:
 
     actions: tuple[Action, ...]
     """Oldest first."""
-
-
-@frozen
-class Resumable:
-    """An agent whose server has ended."""
-
-    id: str
-    """Selects this agent alone in `agent/resume`."""
-    name: str
-    """The agent's name, which another may share."""
-    cwd: str
-    """Where it worked."""
-    origin: str | None
-    """The label that its client gave it."""
-    restart_repeats: bool
-    """Bringing it back runs its command again, which may repeat work."""
-
-
-@frozen
-class ResumableList:
-    """What `agent/resume` can bring back."""
-
-    agents: tuple[Resumable, ...]
-    """The agents."""
-
-
-@frozen
-class Resumed:
-    """What `agent/resume` did."""
-
-    agents: tuple[Snapshot, ...]
-    """The agents that are back."""
-    failures: tuple[str, ...]
-    """Why each of the others is not. They stay in the stored list."""
-    warnings: tuple[str, ...] = ()
-    """What differs for those that are back, such as their environment."""
-
-
-@frozen
-class Verdict:
-    """What the guard says."""
-
-    hold: str | None
-    """Why it holds the command, or null when it passes."""
-
-
-@frozen
-class LearnedEntry:
-    """A prompt that was learned, or a command or tool that a person allowed for one project."""
-
-    id: str
-    """What to pass to `learned/forget`."""
-    kind: str
-    """`prompt`, `command` or `tool`."""
-    text: str
-    """The question, the command or the tool's name, with its secrets masked."""
-    keys: str | None
-    """What answers the prompt."""
-    scope: str
-    """The program that asks the prompt, or the project in which it is allowed."""
-    timestamp: int
-    """When it was saved."""
-
-
-@frozen
-class LearnedList:
-    """All that was learned."""
-
-    entries: tuple[LearnedEntry, ...]
-    """Oldest first."""
-
-
-@frozen
-class Preset:
-    """A way to start an agent."""
-
-    name: str
-    """For people."""
-    command: tuple[str, ...]
-    """For `agent/spawn`."""
-    mode: Mode | None
-    """The mode that the user saved with it."""
-    saved: bool
-    """True if it comes from the config file, false for a CLI found on PATH."""
-
-
-@frozen
-class PresetList:
-    """What can be started."""
-
-    presets: tuple[Preset, ...]
-    """The CLIs found on PATH, with the flag that makes each ask, then the saved presets."""
-    default_mode: Mode
-    """The mode of an agent that is spawned without one."""
-
-
-@frozen
-class ServerInfo:
-    """The server itself."""
-
-    version: str
-    """The server's release."""
-    protocol_version: int
-    """Rises only with a change that breaks clients."""
-    pid: int
-    """The server's process id."""
-    shared: bool
-    """The server's agents outlive this connection."""
-    paused: bool
-    """All automation is paused."""
-    keeper_pid: int | None = None
-    """The process that keeps its agents for the next server. Ids hold while this stays the same."""
-    stopping: bool = False
-    """The server is ending in good order, and its agents can then be resumed."""
-    protocol_revision: int = PROTOCOL_REVISION
-    """Rises when a release adds to the protocol. A server that leaves it out has revision 0."""
-
-
-@frozen
-class Metrics:
-    """The server's metrics."""
-
-    text: str
-    """In the Prometheus text format."""
-
-
-@frozen
-class StateChanged:
-    """An agent has changed."""
-
-    agent_id: str
-    """The agent."""
-    snapshot: Snapshot
-    """How it is now."""
-    transition: Transition | None
-    """Null unless the state changed."""
-
-
-@frozen
-class HookHeard:
-    """An event from an agent's hook, for a recording."""
-
-    agent_id: str
-    """The agent."""
-    event: str
-    """The text of an asciicast event of type `h`. Its contents are not part of the protocol."""
-
-
-@frozen
-class Output:
-    """What an agent wrote, without the terminal queries that the server has answered."""
-
-    agent_id: str
-    """The agent."""
-    data: str
-    """The text, escape sequences included."""
-    reset: bool
-    """`data` is a whole repaint, in place of output that this client missed."""

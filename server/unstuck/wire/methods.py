@@ -7,8 +7,12 @@ from attrs import frozen
 from unstuck.shapes.actions import Action
 from unstuck.shapes.snapshot import Explanation, Snapshot
 from unstuck.wire import changes as c
+from unstuck.wire import guarding as g
 from unstuck.wire import landing as w
 from unstuck.wire import messages as m
+from unstuck.wire import notifications as n
+from unstuck.wire import resuming as r
+from unstuck.wire import server as s
 
 
 @frozen
@@ -51,29 +55,29 @@ REQUESTS = {
     "agent/land": Method(w.LandParams, w.WorktreePlan, "Bring its work onto its base branch."),
     "agent/discard": Method(w.DiscardParams, w.WorktreePlan, "Remove it, with its worktree."),
     "worktree/checkName": Method(w.NameParams, w.NameVerdict, "Judge a name for a worktree."),
-    "agent/resume": Method(m.ResumeParams, m.Resumed, "Bring back agents of a server that ended."),
-    "agent/resumable": Method(m.NoParams, m.ResumableList, "List those that can be brought back."),
-    "guard/check": Method(m.GuardCheckParams, m.Verdict, "Ask the guard about a command."),
+    "agent/resume": Method(r.ResumeParams, r.Resumed, "Bring back agents of a server that ended."),
+    "agent/resumable": Method(m.NoParams, r.ResumableList, "List those that can be brought back."),
+    "guard/check": Method(g.GuardCheckParams, g.Verdict, "Ask the guard about a command."),
     "guard/allow": Method(m.PromptParams, Snapshot, "Approve, and pass it in this project always."),
-    "learned/list": Method(m.NoParams, m.LearnedList, "List learned prompts and allowed commands."),
-    "learned/forget": Method(m.ForgetParams, None, "Forget one of them."),
+    "learned/list": Method(m.NoParams, g.LearnedList, "List learned prompts and allowed commands."),
+    "learned/forget": Method(g.ForgetParams, None, "Forget one of them."),
     "server/hello": Method(
-        m.HelloParams, m.ServerInfo, "Give the client's folder and environment."
+        s.HelloParams, s.ServerInfo, "Give the client's folder and environment."
     ),
-    "server/inherit": Method(m.InheritParams, None, "Give the client's umask and limits."),
-    "server/info": Method(m.NoParams, m.ServerInfo, "Describe the server. Also serves as a ping."),
-    "server/presets": Method(m.NoParams, m.PresetList, "List what can be started."),
-    "server/pause": Method(m.PauseParams, m.ServerInfo, "Pause or resume all automation."),
-    "server/metrics": Method(m.NoParams, m.Metrics, "Read the Prometheus metrics."),
-    "server/stop": Method(m.StopParams, None, "End the server and its agents."),
+    "server/inherit": Method(s.InheritParams, None, "Give the client's umask and limits."),
+    "server/info": Method(m.NoParams, s.ServerInfo, "Describe the server. Also serves as a ping."),
+    "server/presets": Method(m.NoParams, s.PresetList, "List what can be started."),
+    "server/pause": Method(s.PauseParams, s.ServerInfo, "Pause or resume all automation."),
+    "server/metrics": Method(m.NoParams, s.Metrics, "Read the Prometheus metrics."),
+    "server/stop": Method(s.StopParams, None, "End the server and its agents."),
 }
 
 NOTIFICATIONS = {
-    "agent/stateChanged": Method(m.StateChanged, None, "An agent has appeared or changed."),
+    "agent/stateChanged": Method(n.StateChanged, None, "An agent has appeared or changed."),
     "agent/action": Method(Action, None, "An answer or a recovery step was taken."),
-    "agent/output": Method(m.Output, None, "An attached agent wrote to its terminal."),
-    "agent/hook": Method(m.HookHeard, None, "An attached agent's hook reported something."),
+    "agent/output": Method(n.Output, None, "An attached agent wrote to its terminal."),
+    "agent/hook": Method(n.HookHeard, None, "An attached agent's hook reported something."),
     "agent/removed": Method(m.AgentParams, None, "An agent has left the list."),
     "worktree/progress": Method(w.Progress, None, "This client's spawn or landing has gone on."),
-    "server/changed": Method(m.ServerInfo, None, "The server, or what it can resume, has changed."),
+    "server/changed": Method(s.ServerInfo, None, "The server, or what it can resume, has changed."),
 }

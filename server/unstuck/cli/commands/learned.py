@@ -11,7 +11,7 @@ from unstuck.cli.drawing.lines import Line, Style, heading, print_lines, table
 from unstuck.config import paths
 from unstuck.parsing.convert import to_wire
 from unstuck.store.learned import LearnedStore
-from unstuck.wire.messages import LearnedEntry, LearnedList
+from unstuck.wire.guarding import LearnedEntry, LearnedList
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
