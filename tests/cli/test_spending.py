@@ -47,7 +47,7 @@ def test_a_capped_agent_through_its_queue_a_stop_and_a_resume(own_sandbox, tmp_p
     assert task["usage"]["inputTokens"] == 2000
     report = sandbox.out("report")
     assert "Used  3,010 tokens · $0.50 (2,990 in, 20 out, 14,000 cached)" in report
-    assert report.count("claude quota") == 1
+    assert report.count("claude quota") == 1 and "Nothing needs you" in report
 
 
 @pytest.mark.parametrize(

@@ -93,6 +93,8 @@ def turn_reports(
         own = refusals[first:last]
         denied = {each.prompt_id or each.timestamp: _denial(each) for each in own}
         cut_off = turn.outcome is Outcome.RUNNING and (following or not running)
+        # A cap is a condition, and a resumed agent can't withdraw what its earlier run stored.
+        findings = (it for it in turn.findings if not (following and it.kind is FindingKind.CAP))
         reports.append(
             TurnReport(
                 number=turn.number,
@@ -104,7 +106,7 @@ def turn_reports(
                 changes=changes_in(ledger, [turn.number]) if ledger else None,
                 task=turn.task,
                 denied=tuple(denied.values()),
-                findings=turn.findings,
+                findings=tuple(findings),
                 on_purpose=turn.on_purpose,
                 verification=turn.verification,
                 usage=turn.usage,
