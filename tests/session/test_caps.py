@@ -94,7 +94,7 @@ def test_a_task_that_a_cap_cut_short_outlasts_a_stop_and_a_resume(was_cut):
     old = cut_short(old) if was_cut else spend(old, Usage(5, 0, 1)).show(DONE, then=5000)
     rig = Rig("unattended", max_tokens=5)
     rig.session.context.identity.resumed = True
-    rig.session.restore_spending(old.session.spending)
+    rig.session.saving.restore_spending(old.session.spending)
     assert rig.show(chrome.box(), then=60_000).keys == []
     assert configure(rig, maxTokens=100).wait(3000).keys == [REMINDER] * was_cut
 
