@@ -9,7 +9,7 @@ from pathlib import Path
 
 import unstuck.rpc.serving  # noqa: F401 - a fork costs more in a process of the server's size
 from tests.support.repositories import repository, write
-from unstuck.agents.checkpointer import bounds_of
+from unstuck.agents.checkpoints.checkpointer import bounds_of
 from unstuck.process.forked import in_child
 from unstuck.project.recording import Recorder
 from unstuck.settings import Settings

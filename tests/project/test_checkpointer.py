@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from tests.project.test_plain_undo import let_the_file_clock_pass
 from tests.session.rig import Rig
 from unstuck.agents import checkpoint_project
-from unstuck.agents.checkpointer import Checkpointer
+from unstuck.agents.checkpoints.checkpointer import Checkpointer
 from unstuck.core.hooks import CallKind, HookEvent, HookKind, ToolCall
 from unstuck.project.worktree import find_worktree
 from unstuck.shapes import Outcome

@@ -4,7 +4,7 @@ import pytest
 from attrs import evolve
 
 from tests.support.repositories import contents, repository, write
-from unstuck.agents.aftermath import Aftermaths
+from unstuck.agents.checkpoints.aftermath import Aftermaths
 from unstuck.project.vault import MEGABYTE
 
 GIT = "git -c user.name=A -c user.email=a@example.com"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
-from unstuck.agents.checkpointer import Checkpointer
+from unstuck.agents.checkpoints.checkpointer import Checkpointer
 from unstuck.agents.services import Services
 from unstuck.core.checks import ending_of
 from unstuck.errors import UnstuckError

@@ -12,7 +12,7 @@ from attrs import evolve
 
 from unstuck.agents.alerting import Alerting
 from unstuck.agents.check_runner import CheckRunner
-from unstuck.agents.checkpointer import Checkpointer
+from unstuck.agents.checkpoints.checkpointer import Checkpointer
 from unstuck.agents.contenders import early_exit, find_contender
 from unstuck.agents.context import build_context
 from unstuck.agents.conversations import Conversation, ConversationFinder

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable
 
-from unstuck.agents.checkpointer import JOB_S, Checkpointer
+from unstuck.agents.checkpoints.checkpointer import JOB_S, Checkpointer
 from unstuck.agents.driver import Driver
 from unstuck.agents.launch import Launch
 from unstuck.agents.services import Services

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from unstuck import limits
-from unstuck.agents.checkpointer import Checkpointer
+from unstuck.agents.checkpoints.checkpointer import Checkpointer
 from unstuck.agents.driver import Driver
 from unstuck.agents.launch import epoch_now
 from unstuck.agents.services import Services

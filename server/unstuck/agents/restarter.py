@@ -6,7 +6,7 @@ import asyncio
 from typing import Protocol
 
 from unstuck.agents.account import account_for
-from unstuck.agents.checkpointer import Checkpointer
+from unstuck.agents.checkpoints.checkpointer import Checkpointer
 from unstuck.agents.contenders import contender_of, launch_for
 from unstuck.agents.driver import Driver
 from unstuck.agents.launch import Launch

@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from unstuck.agents.aftermath import NO_FIRST, Aftermaths
-from unstuck.agents.checkpoint_project import NONE_MADE, CheckpointProject
-from unstuck.agents.checkpoint_troubles import ELSEWHERE, FAILED, LATE, LATE_FOR_CALL, Troubles
+from unstuck.agents.checkpoints.aftermath import NO_FIRST, Aftermaths
+from unstuck.agents.checkpoints.project import NONE_MADE, CheckpointProject
+from unstuck.agents.checkpoints.troubles import ELSEWHERE, FAILED, LATE, LATE_FOR_CALL, Troubles
 from unstuck.agents.job_queue import JobQueue
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services

@@ -1,0 +1,1 @@
+"""One agent's checkpoints: when they are made, and what a person is told of them."""
