@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable
 
-from unstuck.agents.checkpoints.checkpointer import JOB_S, Checkpointer
+from unstuck.agents.checkpoints.checkpointer import Checkpointer
+from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.driver import Driver
 from unstuck.agents.launch import Launch
 from unstuck.agents.services import Services

@@ -7,7 +7,7 @@ from pathlib import Path
 from attrs import frozen
 
 from unstuck.agents.agent import Agent
-from unstuck.agents.checkpoints.checkpointer import JOB_S
+from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.fleet import Fleet
 from unstuck.agents.launch import Caller
 from unstuck.agents.stored_queue import require_no_tasks

@@ -12,7 +12,7 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.agents.agent import Agent
 from unstuck.agents.caps import require_measurable
-from unstuck.agents.checkpoints.checkpointer import JOB_S
+from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.fleet import Spawned
 from unstuck.agents.launch import Launch, overlay, parse_until, prepare, require_known_fallback
 from unstuck.agents.long_tasks import mask_ahead

@@ -10,7 +10,8 @@ from pathlib import Path
 from attrs import evolve
 
 from unstuck.agents.agent import Agent
-from unstuck.agents.checkpoints.checkpointer import JOB_S, bounds_of
+from unstuck.agents.checkpoints.checkpointer import bounds_of
+from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.launch import epoch_now
 from unstuck.config.file import load_config
 from unstuck.errors import Code, FileError, UnstuckError

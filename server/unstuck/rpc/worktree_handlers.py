@@ -12,7 +12,7 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.agents.agent import Agent
-from unstuck.agents.checkpoints.checkpointer import JOB_S
+from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.launch import epoch_now, overlay, require_plain
 from unstuck.agents.occupants import Occupants
 from unstuck.config.file import load_config

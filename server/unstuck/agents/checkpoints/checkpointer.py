@@ -1,48 +1,37 @@
-"""Makes one agent's checkpoints when they fall due, one at a time, each in a child process."""
+"""Decides when one agent's checkpoints fall due, and has them made one at a time."""
 
 from __future__ import annotations
 
 import asyncio
-import logging
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from attrs import evolve
 
-from unstuck.agents.checkpoints.aftermath import NO_FIRST, Aftermaths
-from unstuck.agents.checkpoints.project import NONE_MADE, CheckpointProject
-from unstuck.agents.checkpoints.troubles import ELSEWHERE, FAILED, LATE, LATE_FOR_CALL, Troubles
+from unstuck.agents.checkpoints.aftermath import Aftermaths
+from unstuck.agents.checkpoints.project import CheckpointProject
+from unstuck.agents.checkpoints.troubles import ELSEWHERE, LATE_FOR_CALL
+from unstuck.agents.checkpoints.writer import CheckpointWriter
 from unstuck.agents.job_queue import JobQueue
 from unstuck.agents.launch import Launch, epoch_now
 from unstuck.agents.services import Services
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints, are_wanted
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
-from unstuck.errors import Code, UnstuckError
-from unstuck.process.forked import in_child
-from unstuck.project.arrivals import FILE_CLOCK_MS
 from unstuck.project.authors import CallTime, note_call
 from unstuck.project.provenance import Custody
-from unstuck.project.recording import Recorded, Recorder, open_turns
+from unstuck.project.recording import Recorder, open_turns
 from unstuck.project.vault import MEGABYTE, Bounds
 from unstuck.settings import Settings
 from unstuck.shapes.turns import Turn, TurnSummary
 from unstuck.store.checkpoints import Ledger, task_changes
 
-T = TypeVar("T")
-
-JOB_S = 600
 PREPARED_FOR_MS = 60_000
 """After this long, what has changed since a checkpoint is more likely a person's work."""
 SAME_MOMENT_MS = 3000
 """A checkpoint from this near a turn's end may start the next one."""
 CATCH_UP_MS = 500
 """A server that takes an agent over needs about this long to read what it has missed."""
-
-NO_LAST = "What it changed is not known"
-
-log = logging.getLogger(__name__)
 
 
 def bounds_of(settings: Settings) -> Bounds:
@@ -68,14 +57,16 @@ class Checkpointer(Checkpoints):
         self._blank = Ledger(name, root, runs, services.identity)
         self._launch, self._services = launch, services
         self._context, self._changed = context, changed
-        self._jobs, self._troubles = JobQueue(services), Troubles()
+        self._jobs = JobQueue(services)
         self._project = CheckpointProject(launch, earlier.root if earlier else None)
         is_takeover = earlier is not None and launch.run in earlier.runs
         taken_over = open_turns(earlier) if earlier and is_takeover else []
         self._is_prepared_already = bool(earlier and is_takeover and earlier.ready)
         self._aftermaths = Aftermaths()
-        self._recording = (taken_over[-1].task, taken_over[-1].turn) if taken_over else None
-        """The task and the turn that were entered last."""
+        recording = (taken_over[-1].task, taken_over[-1].turn) if taken_over else None
+        self._writer = CheckpointWriter(
+            name, self, self._project, self._aftermaths, recording, changed
+        )
         self._ends_due = 0
         # A turn that was taken over may have ended meanwhile.
         self.judging = bool(taken_over)
@@ -95,8 +86,6 @@ class Checkpointer(Checkpoints):
         """When the turn that was prepared for may have begun."""
         self._preparing: object = None
         """The latest request for a turn's first checkpoint, while that has not begun."""
-        self._prepared = False
-        self._newest_ms = 0.0
         self._waited_for: set[object] = set()
         self._held: str | None = None
         self._saving_held = 0
@@ -108,7 +97,7 @@ class Checkpointer(Checkpoints):
                 self._count(span.turn, span.task)
             self.note_ledger(evolve(earlier, runs=runs))
         if earlier and not self._project.why_none and not is_takeover:
-            self._jobs.add(partial(self._end, late=True))
+            self._jobs.add(partial(self._writer.end, late=True))
             self._judge_later()
 
     @property
@@ -150,7 +139,7 @@ class Checkpointer(Checkpoints):
         if call and self._turn is not None and call.worktree != str(self._project.worktree.root):
             self._follow_cli_in_turn(midway=False)
             if call.worktree != str(self._project.worktree.root):
-                self._add_trouble(f"{ELSEWHERE} {call.worktree}")
+                self._writer.add_trouble(f"{ELSEWHERE} {call.worktree}")
         note_call(self._calls_of_run, event, epoch_now())
         if self._calls is not None:
             note_call(self._calls, event, epoch_now())
@@ -165,11 +154,11 @@ class Checkpointer(Checkpoints):
         self.judging = self._ends_due > 0
         if latest is None and self._is_prepared_already:
             # The whole run of a script is one turn, which began under the last server.
-            self._prepared, self._starts_at = True, epoch_now()
+            self._writer.is_prepared, self._starts_at = True, epoch_now()
         elif self._is_on():
             # The first checkpoint of a project is the slow one.
             self.prepare(0)
-            self._jobs.add(partial(self._in_child, Recorder.sweep))
+            self._jobs.add(partial(self._writer.in_child, Recorder.sweep))
         self._is_prepared_already = False
         if open_turn and self._turn is None:
             self._begin_turn(midway=True)
@@ -188,8 +177,8 @@ class Checkpointer(Checkpoints):
     def note_key_at_held(self) -> None:
         if self._turn is not None:
             if self._saving_held:
-                self._add_trouble(LATE_FOR_CALL)
-            self._jobs.add(partial(self._record, Recorder.note_approval))
+                self._writer.add_trouble(LATE_FOR_CALL)
+            self._jobs.add(partial(self._writer.record, Recorder.note_approval))
 
     async def before_approval(self) -> None:
         """The files may have changed while the call was held, so they are saved again."""
@@ -238,7 +227,7 @@ class Checkpointer(Checkpoints):
             self._starts_at = None
         if epoch_now() < self._taken_over_at + CATCH_UP_MS + self._context().settings.hysteresis_ms:
             # The turn may have ended while no server ran.
-            self._jobs.add(partial(self._end, late=True))
+            self._jobs.add(partial(self._writer.end, late=True))
         else:
             self._to_end = self._turn
             self._jobs.add(partial(self._end_unless_followed, self._turn))
@@ -293,27 +282,15 @@ class Checkpointer(Checkpoints):
 
     async def _prepare(self, request: object) -> None:
         self._preparing = None
-        outcome = await self._record(Recorder.prepare)
-        self._prepared = outcome is not None
-        self._newest_ms = max(self._newest_ms, outcome.newest_ms if outcome else 0)
+        await self._writer.prepare()
         self._stop_waiting(request)
 
     async def _begin(
         self, number: int, task: int, started_at: int, *, follows: bool, midway: bool
     ) -> None:
-        prepared, is_late = self._prepared, self._newest_ms > started_at - FILE_CLOCK_MS
-        self._troubles.begin_turn(is_prepared=prepared, is_midway=midway, is_late=is_late)
-        notices = self._troubles.listed
-        if self._project.why_none:
-            return
-        self._recording = task, number
-        is_missing = not prepared or (self._is_awaited and LATE in notices)
-        outcome = await self._record(
-            lambda each: each.begin(number, task, notices, prepared=prepared, follows=follows)
+        await self._writer.begin(
+            number, task, started_at, follows=follows, midway=midway, is_awaited=self._is_awaited
         )
-        if is_missing or not outcome:
-            causes = notices if outcome else self._troubles.listed
-            self._aftermaths.note_gap(task, number, ". ".join((NO_FIRST, *causes[-1:])))
 
     def _ask_to_save_for_call(self) -> None:
         """A save that has not begun serves every call before it, so none pile up."""
@@ -324,44 +301,13 @@ class Checkpointer(Checkpoints):
 
     async def _save_for_call(self) -> None:
         self._save_is_queued = False
-        await self._record(Recorder.prepare)
+        await self._writer.record(Recorder.prepare)
         self._saving_held -= 1
 
     async def _end_unless_followed(self, number: int) -> None:
         if self._to_end == number:
             self._to_end = None
-            await self._end()
-
-    async def _end(self, *, late: bool = False) -> None:
-        if self._project.why_none:
-            return
-        if not await self._record(lambda recorder: recorder.end(late=late)) and self._recording:
-            self._aftermaths.note_gap(*self._recording, f"{NO_LAST}. {self._troubles.listed[-1]}")
-
-    async def _record(self, work: Callable[[Recorder], Recorded]) -> Recorded | None:
-        try:
-            outcome = await self._in_child(work)
-        except UnstuckError as error:
-            if error.code is Code.LIMIT_PASSED:
-                self._project.why_none = self.notice = f"{NONE_MADE} {error}"
-                return None
-            log.warning("%s: no checkpoint: %s", self._blank.name, error)
-            self._add_trouble(f"{FAILED}. {error}")
-            return None
-        if outcome.newest_ms:
-            self._troubles.left_out = outcome.left_out
-        self.note_ledger(outcome.ledger)
-        self._add_trouble(None)
-        return outcome
-
-    async def _in_child(self, work: Callable[[Recorder], T]) -> T:
-        return await in_child(partial(work, self.recorder), JOB_S, must_finish=False)
-
-    def _add_trouble(self, trouble: str | None) -> None:
-        if trouble:
-            self._troubles.add(trouble)
-        self.notice = self._troubles.notice
-        asyncio.get_running_loop().call_soon(self._changed)
+            await self._writer.end()
 
     def _stop_waiting(self, request: object) -> None:
         if request in self._waited_for:
