@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 from tests.project.test_plain_undo import let_the_file_clock_pass
 from tests.session.rig import Rig
-from unstuck.agents import checkpoint_project
 from unstuck.agents.checkpoints.checkpointer import Checkpointer
 from unstuck.core.hooks import CallKind, HookEvent, HookKind, ToolCall
+from unstuck.process import running as processes
 from unstuck.project.worktree import find_worktree
 from unstuck.shapes import Outcome
 from unstuck.shapes.turns import Turn
@@ -41,7 +41,7 @@ def checkpointer_of(project, context):
 def test_a_worktree_that_the_cli_enters_in_its_first_turn_is_covered(project, monkeypatch):
     own, context = project.root.with_name("jam"), Rig().session.context
     context.identity.command, process = ("claude", "-w", "jam"), SimpleNamespace(cwd=project.root)
-    monkeypatch.setattr(checkpoint_project.running, "in_group", lambda *_: [process])
+    monkeypatch.setattr(processes, "in_group", lambda *_: [process])
 
     def call_in(folder):
         return HookEvent(
