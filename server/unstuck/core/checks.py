@@ -60,3 +60,7 @@ def summary_of(check: Verification | None) -> CheckSummary:
         return CheckSummary(check.status, f"Checking with {shown(check.command)}")
     word = "Checked" if check.status is CheckStatus.PASSED else "Check failed"
     return CheckSummary(check.status, f"{word}: {ending_of(check)}")
+
+
+def is_running(check: CheckSummary | None) -> bool:
+    return check is not None and check.status is CheckStatus.RUNNING

@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 
 from unstuck.project.git import Git, GitError, joined, split
 from unstuck.project.vault import Checkpoint, Manifest, Vault, folders_of, usual_mode
+from unstuck.text.counting import first_few
 
 LINK, EXECUTABLE = "120000", "100755"
 _NO_OBJECT = "0" * 40
@@ -92,8 +93,7 @@ def reason_for(path: str, reasons: Mapping[str, str]) -> str | None:
 
 
 def some_of(reasons: Mapping[str, str]) -> str:
-    named = ", ".join(f"{path} ({reasons[path]})" for path in sorted(reasons)[:3])
-    return f"{named} and {len(reasons) - 3} more" if len(reasons) > 3 else named
+    return first_few([f"{path} ({reasons[path]})" for path in sorted(reasons)], 3)
 
 
 def is_log(path: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from unstuck.project.changes import Change, Version
 from unstuck.project.git import NAMED_PATHS
 from unstuck.project.vault import Manifest, Vault
-from unstuck.text.counting import counted
+from unstuck.text.counting import counted, first_few
 from unstuck.text.masking import plain_line
 
 COMMITS = 50
@@ -73,8 +73,7 @@ def uncommitted(
         if own[path].before and _blob(own[path].before) != committed.get(path)
     ]
     if dropped and before.head == after.head:
-        more = f" and {len(dropped) - 1} more" if dropped[1:] else ""
-        yield f"It took away uncommitted work in {dropped[0]}{more}"
+        yield f"It took away uncommitted work in {first_few(dropped, 1)}"
 
 
 def _blob(version: Version | None) -> str | None:

@@ -46,6 +46,7 @@ from unstuck.project.review import (
 from unstuck.project.saving import now_ms, save_next_time
 from unstuck.project.vault import Checkpoint, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
+from unstuck.text.counting import first_few
 from unstuck.wire.changes import Undo, UndoneFile, UndoParams
 
 BEYOND_REACH = "Commits, unsaved files and anything outside the project are not undone"
@@ -229,8 +230,7 @@ def _obstacles(
 def _about_history(vault: Vault, spans: list[Span], net: Net) -> Iterator[str]:
     moves = [f"{span.head_move}, and stays there" for span in spans if span.head_move]
     if commits := [each for span in spans for each in span.commits]:
-        more = f" and {len(commits) - 3} more" if len(commits) > 3 else ""
-        yield f"These commits stay: {'; '.join(commits[:3])}{more}"
+        yield f"These commits stay: {first_few(commits, 3, '; ')}"
     if net.head_moved and not (vault.root / ".git").exists():
         yield "The project's .git is gone, and is not brought back"
     elif net.head_moved and not (commits or moves):

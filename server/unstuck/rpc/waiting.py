@@ -5,8 +5,9 @@ from __future__ import annotations
 import asyncio
 
 from unstuck.agents.agent import Agent
+from unstuck.core.checks import is_running
 from unstuck.errors import Code, UnstuckError
-from unstuck.shapes import CheckStatus, Phase, State
+from unstuck.shapes import Phase, State
 from unstuck.shapes.snapshot import Snapshot
 from unstuck.wire.messages import Awaited, WaitParams
 
@@ -27,7 +28,7 @@ async def wait_for(agent: Agent, params: WaitParams) -> Snapshot:
         state, ended = snapshot.activity.state, _ended_turn(agent) if params.turn else None
         if _is_awaited(snapshot, params) or (params.turn and (ended or 0) >= params.turn):
             outcome.set_result(snapshot)
-        elif state is State.EXITED and not _is_checking(snapshot):
+        elif state is State.EXITED and not is_running(snapshot.check):
             cause = f"{agent.name} has exited, with code {snapshot.exit_code}"
             outcome.set_exception(UnstuckError(Code.AGENT_EXITED, cause))
         elif overdue and ended is not None and state in _AT_REST and not snapshot.prompt:
@@ -73,10 +74,6 @@ def _is_awaited(snapshot: Snapshot, params: WaitParams) -> bool:
         facts.add(Awaited.DONE)
     if snapshot.queue and not snapshot.queue.stopped:
         facts -= {Awaited.DONE, Awaited.IDLE}
-    if _is_checking(snapshot):
+    if is_running(snapshot.check):
         facts -= {Awaited.DONE, Awaited.IDLE, Awaited.EXITED}
     return not facts.isdisjoint(params.until)
-
-
-def _is_checking(snapshot: Snapshot) -> bool:
-    return snapshot.check is not None and snapshot.check.status is CheckStatus.RUNNING

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from unstuck.core.checks import is_running
 from unstuck.shapes import (
     WORKING,
     Attention,
-    CheckStatus,
     FindingKind,
     Mode,
     Phase,
@@ -141,7 +141,9 @@ def _changes(agent: Snapshot) -> Iterator[Offer]:
 
 
 def _worktree(agent: Snapshot) -> Iterator[Offer]:
-    is_busy = agent.activity.state in WORKING or agent.prompt or agent.queue or _is_checking(agent)
+    is_busy = (
+        agent.activity.state in WORKING or agent.prompt or agent.queue or is_running(agent.check)
+    )
     row = "main" if agent.work and not is_busy else "more"
     offer = partial(_Offering(row, agentId=agent.agent_id), planned=True)
     if not is_busy:
@@ -149,15 +151,11 @@ def _worktree(agent: Snapshot) -> Iterator[Offer]:
     yield offer("discard", "agent/discard", "Discard", "X")
 
 
-def _is_checking(agent: Snapshot) -> bool:
-    return agent.check is not None and agent.check.status is CheckStatus.RUNNING
-
-
 def _work(agent: Snapshot) -> Iterator[Offer]:
     more, queued = (_Offering(row, agentId=agent.agent_id) for row in ("more", "queue"))
     message, task = (TextInput("text", label, multiline=True) for label in ("Message", "Task"))
     at_work = agent.activity.state in (*WORKING, State.STALLED)
-    if (at_work or _is_checking(agent)) and agent.at_input_box and not agent.prompt:
+    if (at_work or is_running(agent.check)) and agent.at_input_box and not agent.prompt:
         offer = _Offering("main", agentId=agent.agent_id)
         yield offer("interrupt", "agent/interrupt", "Interrupt", "i")
     yield more("send", "agent/send", "Message", "w", brief="send", text=message)

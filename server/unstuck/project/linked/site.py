@@ -15,6 +15,7 @@ from unstuck.process.forked import tell
 from unstuck.project.git import Git, persons_git, split
 from unstuck.project.worktree import Worktree, find_worktree, homes_of, repository_of
 from unstuck.store.worktrees import StoredWorktree, WorktreeStore
+from unstuck.text.counting import first_few
 from unstuck.text.masking import plain_line
 
 PORT_VARIABLE = "UNSTUCK_PORT"
@@ -135,8 +136,8 @@ def site_named(
 
 
 def listed(items: Sequence[str], between: str = ", ") -> str:
-    shown = between.join(plain_line(each, 200) for each in items[:_LISTED])
-    return f"{shown} and {len(items) - _LISTED} more" if items[_LISTED:] else shown
+    shown = [plain_line(each, 200) for each in items[:_LISTED]]
+    return first_few([*shown, *items[_LISTED:]], _LISTED, between)
 
 
 def new_record(name: str, root: Path, repository: str) -> StoredWorktree:
