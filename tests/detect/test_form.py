@@ -4,10 +4,10 @@ from itertools import permutations
 
 import pytest
 
-from unstuck.detect.form import Entry, Form
+from unstuck.detect.form import Form, FormEntry
 
-FIRST, SECOND = Entry("1", "SQLite", description="One file"), Entry("2", "MySQL")
-HALF_DRAWN = Form("Which?", (Entry("1", "SQLite"),), "1", cut=False)
+FIRST, SECOND = FormEntry("1", "SQLite", description="One file"), FormEntry("2", "MySQL")
+HALF_DRAWN = Form("Which?", (FormEntry("1", "SQLite"),), "1", cut=False)
 SHORT = Form("Which?", (FIRST,), "1", cut=True)
 TALL = Form("Which?", (FIRST, SECOND), "1", cut=False)
 

@@ -9,7 +9,7 @@ import pytest
 from unstuck import limits
 from unstuck.adapters import claude, codex
 from unstuck.adapters.usage import read_news
-from unstuck.core.spending import Bookmark, Transcript
+from unstuck.core.spending import Bookmark, TranscriptFile
 from unstuck.shapes.usage import QuotaWindow, Usage, total_of
 
 START = 1_700_000_000
@@ -28,7 +28,7 @@ def response(name, second, output=1, **counts):
 class Reader:
     def __init__(self, file, adapter=claude):
         self.file, self.format = file, adapter.ADAPTER.usage
-        self.bookmark = Bookmark((Transcript(str(file), None, START * 1000),))
+        self.bookmark = Bookmark((TranscriptFile(str(file), None, START * 1000),))
 
     def after(self, *lines, file=None):
         file = file or self.file

@@ -20,7 +20,7 @@ from typing import Any, BinaryIO
 from attrs import astuple, evolve, frozen
 
 from unstuck import limits
-from unstuck.core.spending import Bookmark, Cap, Entry, Transcript
+from unstuck.core.spending import Bookmark, Cap, Entry, TranscriptFile
 from unstuck.parsing.convert import Json
 from unstuck.parsing.regular_files import open_regular
 from unstuck.shapes.usage import QuotaWindow, Usage
@@ -136,7 +136,7 @@ class _Counted:
         return json.dumps([self._horizon, self._responses], separators=(",", ":"))
 
 
-def _with_subagents(usage_format: UsageFormat, bookmark: Bookmark) -> Iterable[Transcript]:
+def _with_subagents(usage_format: UsageFormat, bookmark: Bookmark) -> Iterable[TranscriptFile]:
     found = {each.path: each for each in bookmark.transcripts}
     for parent in bookmark.transcripts:
         changed_since = max(parent.since, bookmark.read_at) - _MTIME_SLACK_MS
@@ -147,7 +147,7 @@ def _with_subagents(usage_format: UsageFormat, bookmark: Bookmark) -> Iterable[T
     return found.values()
 
 
-def _latest(transcripts: list[Transcript]) -> list[Transcript]:
+def _latest(transcripts: list[TranscriptFile]) -> list[TranscriptFile]:
     return sorted(transcripts, key=lambda each: _changed_at(each.path))[-limits.TRANSCRIPTS :]
 
 
@@ -168,7 +168,7 @@ def _whole_lines(file: BinaryIO, room: int) -> Iterator[bytes]:
         yield line
 
 
-def _entry_in(line: bytes, usage_format: UsageFormat, transcript: Transcript) -> Entry | None:
+def _entry_in(line: bytes, usage_format: UsageFormat, transcript: TranscriptFile) -> Entry | None:
     if any(mark in line for mark in usage_format.marks):
         with suppress(*_MALFORMED):
             entry = usage_format.read(json.loads(line), Path(transcript.path))

@@ -22,7 +22,7 @@ from unstuck.agents.hooks import AgentHooks
 from unstuck.agents.launch import epoch_now
 from unstuck.agents.services import Services
 from unstuck.core.hooks import HookEvent, HookKind
-from unstuck.core.spending import Transcript, UsageReads
+from unstuck.core.spending import TranscriptFile, UsageReads
 from unstuck.errors import FileError, UnstuckError
 from unstuck.process.forked import in_child
 from unstuck.session.session import Session
@@ -42,7 +42,7 @@ class UsageReader(UsageReads):
     ) -> None:
         self._session, self._driver, self._hooks, self._services = session, driver, hooks, services
         self._format = adapter_of(session.context.profile).usage if hooks.are_wanted else None
-        self._named: dict[str, Transcript] = {}
+        self._named: dict[str, TranscriptFile] = {}
         """The transcripts that hooks have named, until a reading has put them in the bookmark."""
         self._sizes: dict[str, int] = {}
         """At the last reading. A file that is gone or cut off is not tried until it changes."""
@@ -58,10 +58,10 @@ class UsageReader(UsageReads):
         since = turns[-1].started_at if turns and not is_start else epoch_now()
         for path in set(event.transcripts) - known:
             offset = _size(path) if is_start else 0
-            self._named[path] = Transcript(path, event.conversation, since, offset)
+            self._named[path] = TranscriptFile(path, event.conversation, since, offset)
         self._named = dict(list(self._named.items())[-limits.TRANSCRIPTS :])
         if (own := str(self._hooks.folder / PLUGIN_LOG)) not in known:
-            self._named[own] = Transcript(own, None, 0)
+            self._named[own] = TranscriptFile(own, None, 0)
         self.stir()
 
     def stir(self) -> None:
@@ -100,7 +100,7 @@ class UsageReader(UsageReads):
         self._is_closed = True
 
     @property
-    def _transcripts(self) -> tuple[Transcript, ...]:
+    def _transcripts(self) -> tuple[TranscriptFile, ...]:
         if self._is_closed or not self._format:
             return ()
         return (*self._session.spending.bookmark.transcripts, *self._named.values())
@@ -130,7 +130,7 @@ class UsageReader(UsageReads):
                 with self._driver as session:
                     session.advance()
 
-    def _take(self, news: News, asked: tuple[Transcript, ...]) -> None:
+    def _take(self, news: News, asked: tuple[TranscriptFile, ...]) -> None:
         if self._is_closed:
             return
         read = {each.path for each in (*asked, *news.bookmark.transcripts)}

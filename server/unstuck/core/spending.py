@@ -28,7 +28,7 @@ def caps_of(settings: Settings) -> dict[Cap, float]:
 
 
 @frozen
-class Transcript:
+class TranscriptFile:
     path: str
     conversation: str | None
     since: int
@@ -40,7 +40,7 @@ class Transcript:
 class Bookmark:
     """How far the CLI's records have been read."""
 
-    transcripts: tuple[Transcript, ...] = ()
+    transcripts: tuple[TranscriptFile, ...] = ()
     counted: str = ""
     """The latest responses, as JSON that only `adapters/usage.py` reads."""
     read_at: int = 0

@@ -18,7 +18,7 @@ REVIEW = "Submit these answers? "
 
 
 @frozen
-class Entry:
+class FormEntry:
     id: str
     label: str
     kind: OptionKind = OptionKind.OTHER
@@ -32,7 +32,7 @@ class Entry:
 @frozen
 class Form:
     question: str
-    entries: tuple[Entry, ...]
+    entries: tuple[FormEntry, ...]
     position: str | None
     """The id of the selected entry, or `SUBMIT`."""
     cut: bool
@@ -45,15 +45,15 @@ class Form:
         return any(entry.checked is not None for entry in self.entries)
 
     @property
-    def options(self) -> tuple[Entry, ...]:
+    def options(self) -> tuple[FormEntry, ...]:
         """The entries that are answers."""
         return tuple(entry for entry in self.entries if not entry.ticks_all)
 
     @property
-    def text_entry(self) -> Entry | None:
+    def text_entry(self) -> FormEntry | None:
         return next((entry for entry in self.entries if entry.takes_text), None)
 
-    def entry(self, entry_id: str | None) -> Entry | None:
+    def entry(self, entry_id: str | None) -> FormEntry | None:
         return next((entry for entry in self.entries if entry.id == entry_id), None)
 
     def agrees(self, other: Form) -> bool:
@@ -104,7 +104,7 @@ class Form:
 
 def _as_form(question: Question) -> Form:
     entries = (
-        Entry(
+        FormEntry(
             str(number),
             flat(row.label),
             description=flat(row.description or "") or None,
@@ -122,6 +122,6 @@ def letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text)
 
 
-def _may_be_one(one: Entry, two: Entry) -> bool:
+def _may_be_one(one: FormEntry, two: FormEntry) -> bool:
     first, second = letters(one.label), letters(two.label)
     return one.takes_text or two.takes_text or first.startswith(second) or second.startswith(first)

@@ -9,7 +9,7 @@ from textwrap import dedent
 
 from attrs import evolve
 
-from unstuck.detect.form import REVIEW, SUBMIT, Entry, Form
+from unstuck.detect.form import REVIEW, SUBMIT, Form, FormEntry
 from unstuck.detect.menu import Menu
 from unstuck.detect.rows import flat, indent, unframed
 from unstuck.profiles.pattern import group
@@ -35,10 +35,10 @@ def read_question(view: ScreenView, profile: Profile, menu: Menu, kind_of: KindO
     said = [flat(row) for row in rows if row and not rules.chrome.fits(row)]
     if rules.review.search("\n".join(view.rows[menu.top : menu.end])):
         form = evolve(form, question=REVIEW + "; ".join(said))
-        submit = (Entry("1", "Submit answers"),)
+        submit = (FormEntry("1", "Submit answers"),)
         return form if form.entries else evolve(form, entries=submit, position="1")
     if not form.entries and form.field is not None:
-        field = (Entry("1", "Type an answer", takes_text=True),)
+        field = (FormEntry("1", "Type an answer", takes_text=True),)
         form = evolve(form, entries=field, position="1")
     return evolve(form, question=" ".join(said)) if form.entries else None
 
@@ -139,7 +139,7 @@ def _numbered(rows: Sequence[str], top: int) -> Iterator[tuple[int, re.Match[str
 
 def _entry(
     rows: Sequence[str], start: tuple[int, re.Match[str]], rules: Forms, menu: Menu, kind_of: KindOf
-) -> Entry:
+) -> FormEntry:
     index, found = start
 
     def belongs(row: str) -> bool:
@@ -150,7 +150,7 @@ def _entry(
     words = flat(" ".join([first_row, *takewhile(belongs, rows[index + 1 :])]))
     labels = (flat(_BOX.sub("", o.label)) for o in menu.options if o.number == found["number"])
     label = next(filter(words.startswith, labels), None) or flat(first_row.partition("  ")[0])
-    return Entry(
+    return FormEntry(
         id=found["number"],
         label=label,
         kind=kind_of(label),
@@ -161,7 +161,7 @@ def _entry(
     )
 
 
-def _last_is_a_field(entries: Sequence[Entry]) -> bool:
+def _last_is_a_field(entries: Sequence[FormEntry]) -> bool:
     """Whether the last entry is a text field. Its label varies; it alone has no description."""
     if len(entries) < 3 or any(entry.takes_text for entry in entries):
         return False

@@ -30,7 +30,7 @@ _ASSIGNED = re.compile(r"\b(\w+)=")
 
 
 @define
-class _Process:
+class _ScriptShell:
     """The shell that runs a script and the files that the script sources."""
 
     unset: str = MAYBE_EMPTY
@@ -50,7 +50,7 @@ class _Process:
 class ScriptWalk(Walk):
     _scripts: tuple[Script, ...] = ()
     """The scripts that are running, outermost first."""
-    _process: _Process | None = None
+    _process: _ScriptShell | None = None
     _defined_in: tuple[tuple[syntax.Statement, Script], ...] = ()
     """The body of each function that a script has defined."""
     _typed_rules: UserRules
@@ -112,12 +112,15 @@ class ScriptWalk(Walk):
                 self._spent_on_scripts, self.budget.spent = self.budget.spent, spent
 
     @contextmanager
-    def _started(self, call: Call, args: Sequence[str]) -> Iterator[_Process]:
+    def _started(self, call: Call, args: Sequence[str]) -> Iterator[_ScriptShell]:
         is_sourced = call.program in ("source", ".")
         outer = (self._scope, self._process, self._uncalled, self._is_elsewhere)
         functions, self._uncalled, self._is_elsewhere = self._functions, [], call.is_elsewhere
         if not (is_sourced and self._process):
-            self._scope, self._process = evolve(self._scope.copy(), cwds=(call.cwd,)), _Process()
+            self._scope, self._process = (
+                evolve(self._scope.copy(), cwds=(call.cwd,)),
+                _ScriptShell(),
+            )
         if not is_sourced:
             self._functions = {}
             self._scope.set_arguments(args, is_whole=True)
@@ -153,7 +156,9 @@ class ScriptWalk(Walk):
             return self._branching(statement, stdin, self._process)
         return super()._statement(statement, stdin)
 
-    def _branching(self, statement: syntax.Statement, stdin: str | None, process: _Process) -> str:
+    def _branching(
+        self, statement: syntax.Statement, stdin: str | None, process: _ScriptShell
+    ) -> str:
         """A variable that may be empty still may be afterwards, unless each way has seen to it."""
         before, earlier_tests = dict(self._scope.variables), len(process.tested)
         if isinstance(statement, syntax.Case) and statement.variable:
@@ -202,7 +207,7 @@ class ScriptWalk(Walk):
         self._note_checked([*tested, *required_by(command)], self._process)
         return output
 
-    def _note_checked(self, names: Sequence[str], process: _Process) -> None:
+    def _note_checked(self, names: Sequence[str], process: _ScriptShell) -> None:
         for name in names:
             if self._scope.variables.get(name, process.unset) in ("", MAYBE_EMPTY):
                 self._scope.variables[name] = UNKNOWN

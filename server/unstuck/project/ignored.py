@@ -36,13 +36,15 @@ _COMPILED = (".so", ".dylib", ".dll", ".a", ".exe")
 
 
 @frozen
-class Choice:
+class Selection:
     taken: set[str]
     left: set[str]
     """All that is ignored and not taken. A folder's path ends with a slash."""
 
 
-def choose(vault: Vault, ignored: Iterable[str], held: Mapping[str, int], bounds: Bounds) -> Choice:
+def choose(
+    vault: Vault, ignored: Iterable[str], held: Mapping[str, int], bounds: Bounds
+) -> Selection:
     """`held` has the sizes of the ignored files that are saved already, which stay saved."""
     left: set[str] = set()
     sizes: dict[str, int] = {}
@@ -63,7 +65,7 @@ def choose(vault: Vault, ignored: Iterable[str], held: Mapping[str, int], bounds
         ):
             taken.add(path)
             count, total = count + 1, total + sizes[path]
-    return Choice(taken, left | (sizes.keys() - taken))
+    return Selection(taken, left | (sizes.keys() - taken))
 
 
 def exclude_patterns(*, has_git: bool) -> str:

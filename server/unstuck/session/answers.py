@@ -9,7 +9,7 @@ from unstuck.approve import readiness
 from unstuck.core.host import Waiting, in_line_mode
 from unstuck.core.pace import REACTION_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.form import Entry, Form
+from unstuck.detect.form import Form, FormEntry
 from unstuck.detect.prompts import Objection, PendingPrompt
 from unstuck.detect.reading import Keys
 from unstuck.errors import Code, UnstuckError
@@ -259,7 +259,7 @@ def _picked(prompt: PendingPrompt, option_id: str | None) -> tuple[str, Keys]:
     return ACTIONS.get(choice.kind, "answer"), choice.keys
 
 
-def _entry(prompt: PendingPrompt, form: Form, option_id: str) -> Entry:
+def _entry(prompt: PendingPrompt, form: Form, option_id: str) -> FormEntry:
     entry = form.entry(option_id)
     if entry is None or entry.ticks_all:
         raise _invalid(f"optionIds: the prompt has no option {option_id!r}", prompt)

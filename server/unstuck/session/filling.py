@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from unstuck.approve import readiness
 from unstuck.core.pace import KEY_GAP_MS, REACTION_MS, REDRAW_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect.form import SUBMIT, Entry, Form
+from unstuck.detect.form import SUBMIT, Form, FormEntry
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.rows import squeezed
 from unstuck.errors import Code, UnstuckError
@@ -25,7 +25,7 @@ _STEP = ActionRequest(Actor.PERSON, "select", "A person is answering")
 
 class Filling:
     def __init__(
-        self, parts: Parts, prompt: PendingPrompt, picks: Sequence[Entry], text: str | None
+        self, parts: Parts, prompt: PendingPrompt, picks: Sequence[FormEntry], text: str | None
     ) -> None:
         self._parts, self._detector, self._context = parts, parts.detector, parts.context
         self._prompt, self._picks, self._text = prompt, picks, text
@@ -75,7 +75,7 @@ class Filling:
             yield from self._move_to(self._picks[0].id)
         yield from self._submit()
 
-    def _set(self, entry: Entry) -> Routine:
+    def _set(self, entry: FormEntry) -> Routine:
         """Select the option before its check box is read, since a hidden box may have changed."""
         if entry.takes_text and self._text:
             yield from self._type(entry, self._text)
@@ -107,7 +107,7 @@ class Filling:
 
             yield from self._press(lead + "AB"[down], "the selection on the next option", moved)
 
-    def _type(self, entry: Entry, text: str) -> Routine:
+    def _type(self, entry: FormEntry, text: str) -> Routine:
         yield from self._move_to(entry.id)
         shown = self._shown.entry(entry.id)
         if shown is None or squeezed(shown.label) != squeezed(entry.label):
@@ -191,12 +191,12 @@ def _rank(position: str) -> float:
     return float("inf") if position == SUBMIT else int(position)
 
 
-def _is_ticked(form: Form, entry: Entry) -> bool:
+def _is_ticked(form: Form, entry: FormEntry) -> bool:
     shown = form.entry(entry.id)
     return bool(shown and shown.checked)
 
 
-def _content(form: Form, entry: Entry) -> str:
+def _content(form: Form, entry: FormEntry) -> str:
     if form.field is not None:
         return form.field
     shown = form.entry(entry.id)

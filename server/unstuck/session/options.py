@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unstuck.approve import ladder
-from unstuck.detect.form import Entry
+from unstuck.detect.form import FormEntry
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind
@@ -44,7 +44,7 @@ def denial_keys(dialog: Dialog) -> Keys | None:
     return ("n", "\r") if ladder.needs_ladder(dialog) and not dialog.deny else dialog.deny
 
 
-def hidden_pick(prompt: PendingPrompt, option_id: str | None) -> Entry | None:
+def hidden_pick(prompt: PendingPrompt, option_id: str | None) -> FormEntry | None:
     """A form's option that the screen has no room for. None stands for the one that approves."""
     form, dialog = prompt.form, prompt.dialog
     # Among check boxes, `optionId` ticks one and submits nothing.

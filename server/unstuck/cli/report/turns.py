@@ -49,7 +49,7 @@ class Denial:
 
 
 @frozen
-class _Work:
+class _WorkReport:
     number: int
     message: str | None
     answer: str | None
@@ -66,12 +66,12 @@ class _Work:
 
 
 @frozen
-class TurnReport(_Work):
+class TurnReport(_WorkReport):
     task: int
 
 
 @frozen
-class TaskReport(_Work):
+class TaskReport(_WorkReport):
     """The message is the person's own. The outcome and the answer are those of the last turn."""
 
     turns: tuple[int, ...]
@@ -147,7 +147,9 @@ def task_lines(
             yield from _lines(turn, f"   turn {turn.number}", "", width, everything=True)
 
 
-def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) -> Iterator[Line]:
+def _lines(
+    work: _WorkReport, title: str, span: str, width: int, *, everything: bool
+) -> Iterator[Line]:
     lasted = f" in {wording.duration(work.ended_at - work.started_at)}" if work.ended_at else ""
     head = (
         Line(title, Style.BOLD).fitted(_LABEL_WIDTH)
@@ -193,7 +195,7 @@ def _lines(work: _Work, title: str, span: str, width: int, *, everything: bool) 
             yield Line("" if index else f"    {label}", Style.DIM).fitted(_LABEL_WIDTH) + row
 
 
-def _verdict(work: _Work) -> Line:
+def _verdict(work: _WorkReport) -> Line:
     if work.outcome is not Outcome.DONE:
         return Line()
     status = work.verification.status if work.verification else None

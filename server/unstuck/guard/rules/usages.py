@@ -24,12 +24,12 @@ class Usages:
     """Finds the heading under which a call is listed."""
 
     def __init__(self, *tables: Mapping[str, str]) -> None:
-        self._by_program: dict[str, list[tuple[_Usage, str]]] = defaultdict(list)
+        self._by_program: dict[str, list[tuple[_CallShape, str]]] = defaultdict(list)
         for heading, text in (entry for table in tables for entry in table.items()):
             for line in re.sub(r"\n\s*(?:&|(?=\|))", "", text).strip().splitlines():
                 programs, *parts = line.split()
                 for program in programs.split("|"):
-                    self._by_program[program].append((_Usage.of(parts), heading))
+                    self._by_program[program].append((_CallShape.of(parts), heading))
         self.programs = frozenset(self._by_program)
 
     def find(self, call: Call) -> str | None:
@@ -38,14 +38,14 @@ class Usages:
 
 
 @frozen
-class _Usage:
+class _CallShape:
     subcommands: tuple[str, ...]
     needed: tuple[str, ...]
     excusing: str
 
     @staticmethod
-    def of(parts: list[str]) -> "_Usage":
-        return _Usage(
+    def of(parts: list[str]) -> "_CallShape":
+        return _CallShape(
             tuple(part for part in parts if part[0] not in "-!"),
             tuple(part.replace("|", " ") for part in parts if part[0] == "-"),
             " ".join(part[1:].replace("|", " ") for part in parts if part[0] == "!"),

@@ -46,7 +46,7 @@ from unstuck.wire.landing import LandParams, WorktreePlan
 
 SIGNING_MS = 20_000
 """Time to touch a key or to type into a dialog. After that, nobody is taken to be there."""
-_DEPENDENCIES = re.compile(
+_DEPENDENCY_LISTS = re.compile(
     r"(?:.*/)?(?:.*[.-]lock(?:b|file|\.json|\.yaml)?|package\.json|pyproject\.toml|setup\.(?:py|cfg)"
     r"|requirements.*\.txt|environment\.ya?ml|Pipfile|Gemfile|composer\.json|go\.mod|mix\.exs)"
 )
@@ -217,7 +217,7 @@ class Landing:
         if (
             line
             and MASK not in line
-            and (paths := [it.path for it in arriving if _DEPENDENCIES.fullmatch(it.path)])
+            and (paths := [it.path for it in arriving if _DEPENDENCY_LISTS.fullmatch(it.path)])
         ):
             tell(f"Setting up again, for {listed(paths)}: `{plain_line(line, 200)}`")
             run_shown(line, site.root, site.agents_env, self.settings.setup_timeout_ms)
