@@ -82,7 +82,7 @@ class ClaudeHooks(HookDialect):
             has, needs = (".".join(map(str, each)) for each in (version, _MODULES_SINCE))
             return f"Claude Code reports it from {needs} on, and this is {has}"
         payer = paying_variable(self.site, asks=not self.site.has(*self.headless))
-        # Its settings may give the variable another value.
+        # Claude Code's settings may give the variable another value.
         if cap is Cap.QUOTA and payer and not self._settings_mention(payer):
             return f"only a subscription has a quota, and {payer} takes its place"
         return None

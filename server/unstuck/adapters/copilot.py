@@ -37,7 +37,7 @@ def _last_used(lock: Path) -> float:
 
 
 def _read_usage(record: Json, _: Path) -> Entry:
-    """Its `cost` counts premium requests, and is not money."""
+    """Copilot's `cost` counts premium requests, and is not money."""
     counts = record["data"][_COUNTS[record["type"]]]
     usage = tokens(counts["inputTokens"], counts.get("cacheReadTokens"), counts["outputTokens"])
     return Entry(moment(record["timestamp"]), usage, key=str(record["id"]))

@@ -48,7 +48,7 @@ class CopilotHooks(HookDialect):
         return [literal(f"--plugin-dir={self.site.folder / 'plugin'}"), *options]
 
     def transcripts_in(self, event: Json) -> Sequence[str]:
-        """Its events name the file only at a turn's end."""
+        """Copilot's events name the file only at a turn's end."""
         home = self.site.cwd / (self.site.env.get("COPILOT_HOME") or f"{self.site.home}/.copilot")
         conversation = text_in(event, "session_id", "")
         usual = (

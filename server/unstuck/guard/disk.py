@@ -23,7 +23,7 @@ class Origin(StrEnum):
 class FileFacts:
     origin: Origin = Origin.UNKNOWN
     saved: bool = False
-    """It could be had back as it is, or needs no saving."""
+    """The file could be had back as it is, or needs no saving."""
     in_git: bool = False
     """Git's index has its present content."""
     was_in_git: bool = False
@@ -71,7 +71,7 @@ class Disk:
         return False
 
     def standings(self, paths: Sequence[str]) -> dict[str, FileFacts]:
-        """It saves first."""
+        """The facts about each file, after a checkpoint has been saved."""
         return dict.fromkeys(paths, FileFacts())
 
     def git(self, folder: str, *words: str) -> str | None:

@@ -30,7 +30,7 @@ _THROWAWAY = re.compile(
     "|".join(map(fnmatch.translate, {*CACHES, *_DEPENDENCIES, *_TRANSIENT, DRAFT})), re.IGNORECASE
 )
 _TOOLS_OWN = names("pyvenv.cfg cachedir.tag conda-meta")
-"""One of these marks its folder as an environment or a cache, under whatever name."""
+"""Names that mark their folder as an environment or a cache, under whatever name."""
 _FETCHED = names("vendor deps .yarn .bundle jspm_packages")
 _COMPILED = (".so", ".dylib", ".dll", ".a", ".exe")
 

@@ -59,7 +59,7 @@ class Worktree:
 
     @property
     def own_name(self) -> str | None:
-        """Its name, if this is a worktree that Unstuck made."""
+        """The worktree's name, if Unstuck made it."""
         homes = homes_of(self.repository) if self.main_root and self.repository else ()
         return next(
             (str(self.root.relative_to(it)) for it in homes if it in self.root.parents), None

@@ -49,9 +49,9 @@ class StoredWorktree:
     """False for a branch that was there before the worktree."""
     port: int | None = None
     ready: bool = False
-    """Its files were copied and its `setup` has passed."""
+    """The worktree's files were copied and `setup` has passed."""
     agents: tuple[str, ...] = ()
-    """The names of those that were started in it."""
+    """The names of the agents that were started in the worktree."""
     cwd: str | None = None
     """Where the last of them was started."""
     config: dict[str, Any] = field(factory=dict)
@@ -83,7 +83,7 @@ class WorktreeStore(RecordDirectory[StoredWorktree]):
 
     @contextmanager
     def locked(self, subject: str, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """One holder for each subject, in any server. `waiting` is called before a wait."""
+        """Locks the subject across all servers. `waiting` is called before a wait."""
         path = self.file_for(subject, "lock")
         with naming_failures(path):
             lock = open_private(path, os.O_RDWR)

@@ -71,7 +71,7 @@ def _follow(
         cols, rows = room_for_agent(*terminal_size())
         colours, kitty_keyboard = console.capabilities()
         if "worktree" in spawn:
-            # Its setup may take minutes, so Ctrl+C has to work meanwhile.
+            # A worktree's setup may take minutes, so Ctrl+C has to work meanwhile.
             raw_mode.close()
         agent = connection.call(
             "agent/spawn",

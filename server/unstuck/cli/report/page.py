@@ -76,7 +76,7 @@ def _ending(report: AgentReport) -> str:
 
 
 def _word(interval: Interval) -> str:
-    """One state stands for an agent that is ready and for one that waits for a person."""
+    """`WAITING` covers both an agent that is ready and an agent that needs a person."""
     if interval.state is State.WAITING:
         return "blocked" if interval.blocked else "ready"
     return wording.state_style(interval.state)[1]

@@ -1,4 +1,4 @@
-"""One row in which a person types an answer, a reason or a task."""
+"""A one-row field in which a person types an answer, a reason or a task."""
 
 from __future__ import annotations
 

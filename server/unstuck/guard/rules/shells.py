@@ -115,7 +115,7 @@ def _cat(call: Call) -> str:
     def content(path: str) -> str:
         if path in BLANK_DEVICES:
             if path != "/dev/null":
-                # Its output has no end, so that a new file is no harmless target either.
+                # The device's output has no end, so a new file is no harmless target either.
                 call.shell.losses.lose_track()
             return ""
         is_own_pid = re.fullmatch(r"(?!/var/|/run/)[^*?]*pid", path)

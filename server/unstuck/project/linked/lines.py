@@ -16,7 +16,7 @@ _LAST_LINES = 30
 
 
 def run_shown(line: str, cwd: Path, env: Mapping[str, str], timeout_ms: int) -> LineResult:
-    """Its output goes to the client, and it is ended if the client or the server leaves."""
+    """Shows the line's output to the client, and ends the line if client or server leaves."""
 
     async def watch() -> LineResult:
         running = asyncio.create_task(run_line(line, str(cwd), env, timeout_ms, progress=tell))

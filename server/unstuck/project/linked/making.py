@@ -100,7 +100,7 @@ def _find_or_add(
         if old.removal:
             cause = f"the removal of {name} was cut short. `unstuck discard {name}` finishes it"
             raise _refusal(f"{cause}, and with `--undo` takes it back")
-        # Its folder was deleted by hand.
+        # The worktree's folder was deleted by hand.
         site.record = evolve(old, ready=False) if has_branch else evolve(site.record, id=old.id)
     _add(site, git)
     return site

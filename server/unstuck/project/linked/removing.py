@@ -177,7 +177,7 @@ def _begin(site: WorktreeSite, days: int, *, landed: bool) -> Removal:
 
 
 def _hold_commits(site: WorktreeSite, git_folder: Path | None, tip: str | None) -> None:
-    """One ref keeps git from pruning the worktree's HEAD, its index and its branch."""
+    """A single ref keeps git from pruning the worktree's HEAD, its index and its branch."""
     git = site.shared.with_variables(GIT_DIR=str(git_folder)) if git_folder else site.shared
     head = git_folder and git.ask("rev-parse", "--verify", "--quiet", "HEAD")
     if commits := [each for each in (head, tip) if each]:

@@ -1,4 +1,4 @@
-"""One of Unstuck's worktrees: its record, the git commands for it, and finding it by a name."""
+"""A worktree of Unstuck's: its record, the git commands for it, and finding it by a name."""
 
 from __future__ import annotations
 
