@@ -7,9 +7,9 @@ from attrs import evolve
 
 from tests.support.repositories import contents
 from unstuck.process.identity import identity_of
-from unstuck.project.pruning import DAY_MS
 from unstuck.project.vault import MEGABYTE
 from unstuck.store.agent_list import AgentListStore
+from unstuck.text.durations import DAY_MS
 
 
 def stored_bytes(project):

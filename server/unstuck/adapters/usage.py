@@ -9,7 +9,6 @@ from __future__ import annotations
 import json
 import math
 import os
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -23,6 +22,7 @@ from unstuck import limits
 from unstuck.core.spending import Bookmark, Cap, Entry, TranscriptFile
 from unstuck.parsing.convert import Json
 from unstuck.parsing.regular_files import open_regular
+from unstuck.process.clock import epoch_now
 from unstuck.shapes.usage import QuotaWindow, Usage
 
 PLUGIN_LOG = "usage.jsonl"
@@ -53,7 +53,7 @@ class News:
 
 
 def read_news(usage_format: UsageFormat, bookmark: Bookmark) -> News:
-    began, counted = int(time.time() * 1000), _Counted(bookmark.counted)
+    began, counted = epoch_now(), _Counted(bookmark.counted)
     room, entries, transcripts = limits.TRANSCRIPT_BYTES_AT_ONCE, [], []
     for transcript in _with_subagents(usage_format, bookmark):
         offset = transcript.offset

@@ -13,6 +13,7 @@ from typing import Protocol
 
 from unstuck.core.clock import PAUSE_MS
 from unstuck.core.routines import Done
+from unstuck.process.clock import epoch_now
 from unstuck.session.session import Session
 
 DELAY_MS = 100
@@ -73,7 +74,7 @@ def after_tasks_begin(callback: Callable[[], None]) -> None:
 
 def clock_readings() -> tuple[int, int]:
     """The event loop's steady clock, and the wall clock."""
-    return int(time.monotonic() * 1000), int(time.time() * 1000)
+    return int(time.monotonic() * 1000), epoch_now()
 
 
 class Driver:

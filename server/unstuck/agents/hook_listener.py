@@ -20,6 +20,7 @@ from unstuck.adapters.hooks import HookDialect
 from unstuck.agents.long_tasks import mask_ahead
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply
 from unstuck.errors import UnstuckError
+from unstuck.process.clock import epoch_now
 from unstuck.process.forked import in_child
 from unstuck.process.hook_program import FAULT, PATIENCE_S, STRICT_GATE, TELL
 from unstuck.process.shared_socket import peer_is_this_user, peer_pid
@@ -42,7 +43,7 @@ class HookListener:
         self._socket: socket.socket | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         # From the time, so that a server that takes the agent over repeats no number.
-        self._numbers = count(int(time.time() * 1000))
+        self._numbers = count(epoch_now())
 
     @property
     def is_listening(self) -> bool:

@@ -7,7 +7,6 @@ import json
 import logging
 import os
 import sys
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -19,6 +18,7 @@ from unstuck.core.findings import named_in
 from unstuck.errors import UnstuckError
 from unstuck.external.push import UNKNOWN_URL
 from unstuck.parsing.convert import Json
+from unstuck.process.clock import epoch_now
 from unstuck.process.desktop import notification_command
 from unstuck.process.run_command import CommandError, run_command
 from unstuck.settings import Settings
@@ -127,7 +127,7 @@ def _alert(snapshot: Snapshot, reason: str, link: str | None) -> Json:
         title += ", and passed its check"
     return {
         "version": FORMAT_VERSION,
-        "timestamp": round(time.time() * 1000),
+        "timestamp": epoch_now(),
         "title": f"Unstuck: {_shown(snapshot.name, 60)} {title}",
         "reason": _shown(reason) or "",
         "link": link,
@@ -161,7 +161,7 @@ def sample_alert(link: str | None) -> Json:
     empty = ("branch", "attention", "error", "exitCode", "answer", "prompt", "recommendation")
     return {
         "version": FORMAT_VERSION,
-        "timestamp": round(time.time() * 1000),
+        "timestamp": epoch_now(),
         "title": "Unstuck: a test alert",
         "reason": "Alerts reach you here.",
         "agentId": "a0",

@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
+from unstuck.process.clock import epoch_now
 from unstuck.process.probes import is_interactive_shell
 from unstuck.profiles.loading import GENERAL
 from unstuck.project.recording import ENDED_LATE
-from unstuck.project.saving import now_ms
 from unstuck.project.vault import Vault
 from unstuck.project.worktree import find_worktree
 from unstuck.shapes import WORKING, State
@@ -22,12 +22,12 @@ _Period = tuple[float, float]
 
 def at_work_during(vault: Vault, ledger: Ledger, spans: Sequence[Span]) -> str:
     """Their names, in words. Empty if there were none."""
-    periods = [(_start_of(vault, each), each.ended_at or now_ms()) for each in spans]
+    periods = [(_start_of(vault, each), each.ended_at or epoch_now()) for each in spans]
     return _names(vault, ledger, periods)
 
 
 def at_work_now(vault: Vault, ledger: Ledger) -> str:
-    return _names(vault, ledger, [(now_ms(), math.inf)])
+    return _names(vault, ledger, [(epoch_now(), math.inf)])
 
 
 def present_in(vault: Vault, ledger: Ledger) -> str:

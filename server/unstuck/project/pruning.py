@@ -18,8 +18,7 @@ from unstuck.project.saving import BLOCK_BYTES, Saved, VaultFullError, save
 from unstuck.project.vault import MEGABYTE, Bounds, Vault, vaults
 from unstuck.store.agent_list import AgentListStore
 from unstuck.store.checkpoints import Ledger, Span
-
-DAY_MS = 24 * 3600 * 1000
+from unstuck.text.durations import DAY_MS
 
 
 @frozen

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from unstuck.process.clock import epoch_now
 from unstuck.project import damage, fitting, history, pruning
 from unstuck.project.arrivals import brought_in
 from unstuck.project.authors import CallTime, by_another_hand
@@ -23,7 +24,7 @@ from unstuck.project.changes import (
     some_of,
     trees_of,
 )
-from unstuck.project.saving import Saved, nothing_left, now_ms
+from unstuck.project.saving import Saved, nothing_left
 from unstuck.project.vault import Bounds, Checkpoint, Manifest, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind, Totals
 from unstuck.store.records import naming_failures
@@ -80,7 +81,7 @@ class Recorder:
                     late = () if follows and span.turn == number - 1 else (ENDED_LATE,)
                     ledger = close(vault, ledger, span, vault.load(before), self.calls, *late)
             notices += self._about_ignored_folder(vault, vault.latest())
-            span = Span(ledger.next_id, SpanKind.TURN, number, now_ms(), before, task=task)
+            span = Span(ledger.next_id, SpanKind.TURN, number, epoch_now(), before, task=task)
             ledger = ledger.with_span(evolve(span, notices=notices))
             vault.ledgers.save(ledger)
             return Recorded(ledger)
@@ -110,7 +111,7 @@ class Recorder:
 
     def sweep(self) -> None:
         vault = Vault(self.state_folder, Path(self.blank.root), self.env)
-        pruning.sweep(vault, now_ms())
+        pruning.sweep(vault, epoch_now())
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Vault, Ledger]]:
@@ -157,7 +158,7 @@ def close(
     calls: Sequence[CallTime],
     *notices: str,
 ) -> Ledger:
-    span = evolve(span, after=after.id, ended_at=now_ms(), ended_in=ledger.runs[-1])
+    span = evolve(span, after=after.id, ended_at=epoch_now(), ended_in=ledger.runs[-1])
     span = evolve(span, notices=(*span.notices, *notices))
     if span.before is None:
         return ledger.with_span(span)

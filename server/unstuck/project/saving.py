@@ -12,6 +12,7 @@ from pathlib import Path
 from attrs import frozen
 
 from unstuck.errors import FileError
+from unstuck.process.clock import epoch_now
 from unstuck.project import databases, fitting, inventory, scanning
 from unstuck.project.changes import Version, is_log, reason_for
 from unstuck.project.git import GitError, joined, split
@@ -84,7 +85,7 @@ def save(
 def nothing_left(vault: Vault, latest: Checkpoint) -> Saved:
     """The checkpoint of a project whose folder has gone."""
     old = latest.manifest
-    manifest = Manifest(None, old.umask, {}, (), {}, old.stored_bytes, saved_at=now_ms())
+    manifest = Manifest(None, old.umask, {}, (), {}, old.stored_bytes, saved_at=epoch_now())
     return Saved(vault.commit(EMPTY_TREE, manifest), manifest.saved_at)
 
 
@@ -104,7 +105,7 @@ def _save(
     drop_ignored: bool,
     is_last: bool = False,
 ) -> Saved:
-    latest, saved_at = vault.latest(), now_ms()
+    latest, saved_at = vault.latest(), epoch_now()
     old = latest.manifest if latest else Manifest(None, _umask(), {}, (), {}, 0)
     scan = scanning.scan(vault)
     unwanted, sifted_at = set(), old.sifted_at
@@ -267,10 +268,6 @@ def _unusual_modes(statuses: dict[str, os.stat_result], umask: int) -> dict[str,
         and (mode := stat.S_IMODE(status.st_mode))
         != usual_mode(umask, executable=bool(mode & stat.S_IXUSR))
     }
-
-
-def now_ms() -> int:
-    return int(time.time() * 1000)
 
 
 def _umask() -> int:

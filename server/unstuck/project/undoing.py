@@ -13,6 +13,7 @@ from pathlib import Path
 from attrs import evolve
 
 from unstuck.errors import Code, UnstuckError
+from unstuck.process.clock import epoch_now
 from unstuck.project import databases, pruning, restoring
 from unstuck.project.changes import (
     Change,
@@ -43,7 +44,7 @@ from unstuck.project.review import (
     net_of,
     title_of,
 )
-from unstuck.project.saving import now_ms, save_next_time
+from unstuck.project.saving import save_next_time
 from unstuck.project.vault import Checkpoint, Vault
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
 from unstuck.text.counting import first_few
@@ -98,7 +99,7 @@ def undo(
             kind=SpanKind.REDO if params.redo else SpanKind.UNDO,
             turn=spans[0].turn,
             task=spans[0].task,
-            started_at=now_ms(),
+            started_at=epoch_now(),
             before=now.id,
             after=altered(vault, now, {path: each.after for path, each in steps.items()}).id,
             reverts=tuple(each.id for each in spans) if whole else (),
@@ -107,7 +108,7 @@ def undo(
         vault.ledgers.save(ledger.with_span(span))
         origins = [vault.load(each.before).manifest for each in spans if each.before]
         restoring.restore(vault, vault.root, steps, origins, in_use)
-        ledger = ledger.with_span(evolve(span, ended_at=now_ms()))
+        ledger = ledger.with_span(evolve(span, ended_at=epoch_now()))
         vault.ledgers.save(ledger)
         return evolve(plan, done=True), ledger
 

@@ -12,10 +12,11 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from unstuck.text.durations import DAY_MS
+
 # A time this recently past means now, not tomorrow: clocks differ, and an early try is cheap.
 JUST_PAST_MS = 30 * 60_000
-_DAY_MS = 86_400_000
-_FARTHEST_MS = 400 * _DAY_MS
+_FARTHEST_MS = 400 * DAY_MS
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -24,8 +25,8 @@ _UNIT_MS = {
     "s|secs?|seconds?": 1000,
     "m|mins?|minutes?": 60_000,
     "h|hrs?|hours?": 3_600_000,
-    "d|days?": _DAY_MS,
-    "w|weeks?": 7 * _DAY_MS,
+    "d|days?": DAY_MS,
+    "w|weeks?": 7 * DAY_MS,
 }
 _ABBREVIATIONS_BY_HOURS = {
     -10: "HST",
@@ -146,7 +147,7 @@ def _on_the_calendar(text: str, now_ms: int, local: tzinfo) -> int | None:
     clock = _clock(fields.get("clock", "midnight"))
     moments = sorted(_moments(_candidate_days(fields, _local_date(now_ms, zone)), clock, zone))
     # A date with no year that is a little past has passed; it does not mean next year.
-    just_past = 30 * _DAY_MS if "month" in fields else JUST_PAST_MS
+    just_past = 30 * DAY_MS if "month" in fields else JUST_PAST_MS
     return next((each for each in moments if each >= now_ms - just_past), max(moments))
 
 

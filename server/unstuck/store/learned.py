@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import secrets
-import time
 from pathlib import Path
 
 from attrs import evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
+from unstuck.process.clock import epoch_now
 from unstuck.store.privacy import Privacy, exact, stored_text
 from unstuck.store.record_directory import RecordDirectory
 from unstuck.wire.guarding import LearnedEntry
@@ -70,7 +70,7 @@ class LearnedStore:
         return None
 
     def _add(self, kind: str, scope: str, text: str, keys: str | None) -> None:
-        stored, now = stored_text(text), int(time.time() * 1000)
+        stored, now = stored_text(text), epoch_now()
         entry = _StoredEntry(_id_of(kind, scope, stored), kind, text, keys, scope, now)
         if stored != text:
             salt = secrets.token_hex(8)

@@ -1,4 +1,6 @@
-"""A setting's time, in words."""
+"""Lengths of time, and a setting's time in words."""
+
+DAY_MS = 24 * 3_600_000
 
 
 def format_duration(ms: float) -> str:

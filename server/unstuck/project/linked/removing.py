@@ -18,17 +18,17 @@ from pathlib import Path
 from attrs import evolve
 
 from unstuck.errors import Code, UnstuckError
+from unstuck.process.clock import epoch_now
 from unstuck.project.git import GitError, split
 from unstuck.project.ignored import is_throwaway
 from unstuck.project.linked.bench import put_files_back
 from unstuck.project.linked.site import WorktreeSite, branch_of, ignored, listed, uncommitted
-from unstuck.project.pruning import DAY_MS
-from unstuck.project.saving import now_ms
 from unstuck.project.vault import folders_of
 from unstuck.project.worktree import homes_of, main_checkout
 from unstuck.store.records import naming_failures
 from unstuck.store.worktrees import Removal, WorktreeStore
 from unstuck.text.counting import counted
+from unstuck.text.durations import DAY_MS
 from unstuck.wire.changes import WorktreeState
 
 _LISTED = 20
@@ -149,7 +149,7 @@ def sweep(store: WorktreeStore, env: Mapping[str, str]) -> None:
     """Deletes what has been kept for long enough, in every project."""
     for record in store.all():
         removal = record.removal
-        if removal and removal.finished and removal.at + removal.days * DAY_MS < now_ms():
+        if removal and removal.finished and removal.at + removal.days * DAY_MS < epoch_now():
             _drop(WorktreeSite(store, record, env), removal)
             store.remove(record.id)
 
@@ -165,7 +165,7 @@ def _begin(site: WorktreeSite, days: int, *, landed: bool) -> Removal:
     inside, beside = Path(site.record.repository), site.root.parent
     is_near = not site.root.exists() or _can_rename(site.root, inside)
     removal = Removal(
-        at=now_ms(),
+        at=epoch_now(),
         days=days,
         folder=str((inside if is_near else beside) / _ASIDE / site.record.id),
         git_folder=str(folder) if folder else None,
