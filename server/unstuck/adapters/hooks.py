@@ -197,7 +197,7 @@ class HookDialect(ABC):
         return {"hooks": {event: [{"hooks": [self.handler(event)]}] for event in self.events}}
 
     def _gate(self) -> Sequence[str]:
-        """Its script, and what that answers without a server."""
+        """The hook's script, and what that answers without a server."""
         refusal = self.reply_line(HookReply("deny", UNREACHABLE), strict=True)
         if self.reads_stdout_if is None:
             return [f"{_PAUSE}; {_STRICT_GATE_COMMAND}", refusal]

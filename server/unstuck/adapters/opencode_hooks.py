@@ -14,9 +14,9 @@ from unstuck.process.hook_program import UNGUARDED
 
 _PLUGIN = Path(__file__).with_name("opencode_plugin.js")
 _CONFIG = "OPENCODE_CONFIG_CONTENT"
-"""Its plugins are added after the user's, so ours sees a call as theirs have left it."""
+"""Plugins named here come after the user's, so ours sees a call as theirs have left it."""
 _NO_RETRIES = {"npm_config_fetch_retries": "0"}
-"""It loads no plugin before its own `npm install` ends, which offline would retry for a minute."""
+"""OpenCode loads no plugin before its `npm install` ends, which offline retries for a minute."""
 
 
 class OpenCodeHooks(HookDialect):

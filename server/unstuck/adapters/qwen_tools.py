@@ -49,5 +49,5 @@ class QwenTools(Toolset):
         return name.startswith(("mcp__", "discovered_tool_"))
 
     def read_call(self, reader: CallReader, event: Json) -> ToolCall | None:
-        """It takes a shell's escapes out of a path."""
+        """Qwen Code takes a shell's escapes out of a path."""
         return super().read_call(evolve(reader, respell=partial(_ESCAPE.sub, "")), event)

@@ -78,7 +78,7 @@ def load(vault: Vault, manifest: Manifest) -> Inventory:
 
 
 def stamp_of(root: Path, path: str) -> str | None:
-    """Its size, time and inode, which a rename keeps. None unless it is a file with content."""
+    """A file's size, time and inode, which a rename keeps. None unless the file has content."""
     with suppress(OSError):
         status = os.lstat(os.path.join(root, path))  # noqa: PTH118 - a third of the time
         if stat.S_ISREG(status.st_mode) and status.st_size:

@@ -59,7 +59,7 @@ def _by_ledgers(vault: Vault, ledger: Ledger, since: float) -> Iterator[tuple[st
             if span is other.spans[-1] and end is None and entry:
                 end = math.inf
             elif end is None or ENDED_LATE in span.notices:
-                # It was cut off at some time after this, and must not count for ever.
+                # The span was cut off at some time after this, and must not count for ever.
                 end = span.started_at + 1
             if end > since:
                 yield other.name, (_start_of(vault, span), end)
@@ -91,7 +91,7 @@ def _works_in(vault: Vault, run: str, cwd: str) -> bool:
 
 
 def _is_script(entry: StoredAgent) -> bool:
-    """Its whole run is one turn, which is entered only when it exits."""
+    """A script's whole run is one turn, which is entered only when it exits."""
     return entry.cli_type == GENERAL and not is_interactive_shell(list(entry.command))
 
 

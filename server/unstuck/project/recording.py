@@ -95,7 +95,7 @@ class Recorder:
     def end(self, *, late: bool = False) -> Recorded:
         with self.opened() as (vault, ledger):
             if not open_turns(ledger):
-                # It enters the run of an agent that has been resumed.
+                # Saving enters the run of an agent that has been resumed.
                 vault.ledgers.save(ledger)
                 return Recorded(ledger)
             if not os.path.lexists(vault.root) and (latest := vault.latest()):

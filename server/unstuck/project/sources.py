@@ -31,7 +31,7 @@ class Source:
 
     path: str
     consumed: bool
-    """It is gone, or the turn wrote over it, so it may be in anything that the turn wrote.
+    """The source is gone or written over, so it may be in anything that the turn wrote.
 
     Any other, such as a log that grew or a build, is suspected only in a copy or an archive.
     """
