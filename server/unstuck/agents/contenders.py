@@ -9,7 +9,7 @@ from pathlib import PurePath
 from attrs import evolve
 
 from unstuck.agents.caps import require_measurable
-from unstuck.agents.launch import Launch, epoch_now, preset_named, require_command
+from unstuck.agents.launch import Launch, preset_named, require_command
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
 from unstuck.agents.worktree_launch import trust_in_worktree
@@ -18,6 +18,7 @@ from unstuck.config.file import load_config
 from unstuck.core.handover import Contender
 from unstuck.core.spending import end_of_limit
 from unstuck.errors import Code, UnstuckError
+from unstuck.process.clock import epoch_now
 from unstuck.process.spawning import locate
 from unstuck.profiles.invocations import parse_invocation, restart_repeats
 from unstuck.profiles.loading import GENERAL, built_in_profiles

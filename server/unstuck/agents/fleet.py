@@ -19,7 +19,7 @@ from unstuck.agents.agent import Agent
 from unstuck.agents.caps import require_measurable
 from unstuck.agents.contenders import before_handover
 from unstuck.agents.hooks import remove_hook_folder
-from unstuck.agents.launch import Caller, Launch, epoch_now, prepare
+from unstuck.agents.launch import Caller, Launch, prepare
 from unstuck.agents.launcher import Launcher
 from unstuck.agents.long_tasks import mask_ahead
 from unstuck.agents.services import Services
@@ -31,6 +31,7 @@ from unstuck.errors import Code, UnstuckError
 from unstuck.keeper.journal import Journal
 from unstuck.process import process_tree
 from unstuck.process.child import Child
+from unstuck.process.clock import epoch_now
 from unstuck.process.identity import identity_of
 from unstuck.process.pacing import Pacer
 from unstuck.shapes import Attention, Mode

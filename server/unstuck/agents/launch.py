@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import secrets
-import time
 from collections.abc import Mapping, Sequence
 from datetime import tzinfo
 from pathlib import Path
@@ -16,6 +15,7 @@ from unstuck.config import paths
 from unstuck.config.file import Config, load_config
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import Json, ShapeError, suggestion
+from unstuck.process.clock import epoch_now
 from unstuck.process.inheritance import Inheritance, expand_home
 from unstuck.process.zones import local_zone
 from unstuck.profiles.invocations import restart_repeats
@@ -145,10 +145,6 @@ def parse_until(text: str | None, mode: Mode, zone: tzinfo) -> int | None:
         return None if text is None else next_time_of_day(text, epoch_now(), zone)
     except ValueError as error:
         raise UnstuckError(Code.INVALID_PARAMS, f"until: {error}") from None
-
-
-def epoch_now() -> int:
-    return int(time.time() * 1000)
 
 
 def require_plain(name: str, text: str) -> None:

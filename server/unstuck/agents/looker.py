@@ -10,11 +10,11 @@ from functools import partial
 from unstuck import limits
 from unstuck.agents.checkpoints.checkpointer import Checkpointer
 from unstuck.agents.driver import Driver
-from unstuck.agents.launch import epoch_now
 from unstuck.agents.services import Services
 from unstuck.core.context import Context
 from unstuck.core.looks import GuardCheck, Looked, Looks
 from unstuck.errors import Code, UnstuckError
+from unstuck.process.clock import epoch_now
 from unstuck.process.forked import in_child
 from unstuck.project.look import AgentRun, RealDisk
 

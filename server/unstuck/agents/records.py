@@ -9,7 +9,7 @@ from functools import partial
 
 from attrs import evolve
 
-from unstuck.agents.launch import Launch, epoch_now
+from unstuck.agents.launch import Launch
 from unstuck.agents.services import Services
 from unstuck.agents.state import Listing, SavedRecords
 from unstuck.core.findings import named_in, sentence
@@ -17,6 +17,7 @@ from unstuck.core.queue import survives_storing
 from unstuck.core.spending import tokens_of
 from unstuck.errors import FileError
 from unstuck.parsing.convert import Json
+from unstuck.process.clock import epoch_now
 from unstuck.profiles.invocations import parse_invocation
 from unstuck.session.session import Session
 from unstuck.settings import ADDING_UP

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from unstuck.agents.driver import Inbox
-from unstuck.agents.launch import epoch_now
 from unstuck.agents.takeover import unused_numbers
 from unstuck.core.hooks import HookEvent
 from unstuck.errors import FileError
@@ -19,6 +18,7 @@ from unstuck.external.alerts import Alerts
 from unstuck.external.metrics import Meters
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.awake import KeepAwake
+from unstuck.process.clock import epoch_now
 from unstuck.process.identity import identity_of
 from unstuck.session.parts import SharedState
 from unstuck.shapes.actions import Action

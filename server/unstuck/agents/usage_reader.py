@@ -19,11 +19,11 @@ from unstuck.adapters import adapter_of
 from unstuck.adapters.usage import PLUGIN_LOG, News, read_news
 from unstuck.agents.driver import Driver
 from unstuck.agents.hooks import AgentHooks
-from unstuck.agents.launch import epoch_now
 from unstuck.agents.services import Services
 from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.core.spending import TranscriptFile, UsageReads
 from unstuck.errors import FileError, UnstuckError
+from unstuck.process.clock import epoch_now
 from unstuck.process.forked import in_child
 from unstuck.session.session import Session
 

@@ -12,9 +12,9 @@ from attrs import evolve
 from unstuck.agents.agent import Agent
 from unstuck.agents.checkpoints.checkpointer import bounds_of
 from unstuck.agents.checkpoints.writer import JOB_S
-from unstuck.agents.launch import epoch_now
 from unstuck.config.file import load_config
 from unstuck.errors import Code, FileError, UnstuckError
+from unstuck.process.clock import epoch_now
 from unstuck.process.forked import in_child
 from unstuck.process.identity import is_running
 from unstuck.project import review, undoing

@@ -13,10 +13,11 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.agents.agent import Agent
 from unstuck.agents.checkpoints.writer import JOB_S
-from unstuck.agents.launch import epoch_now, overlay, require_plain
+from unstuck.agents.launch import overlay, require_plain
 from unstuck.agents.occupants import Occupants
 from unstuck.config.file import load_config
 from unstuck.errors import Code, FileError, UnstuckError
+from unstuck.process.clock import epoch_now
 from unstuck.process.forked import in_child
 from unstuck.project.linked import removing
 from unstuck.project.linked.landing import Landing

@@ -13,11 +13,12 @@ from unstuck.agents.checkpoints.project import CheckpointProject
 from unstuck.agents.checkpoints.troubles import ELSEWHERE, LATE_FOR_CALL
 from unstuck.agents.checkpoints.writer import CheckpointWriter
 from unstuck.agents.job_queue import JobQueue
-from unstuck.agents.launch import Launch, epoch_now
+from unstuck.agents.launch import Launch
 from unstuck.agents.services import Services
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints, are_wanted
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
+from unstuck.process.clock import epoch_now
 from unstuck.project.authors import CallTime, note_call
 from unstuck.project.provenance import Custody
 from unstuck.project.recording import Recorder, open_turns
