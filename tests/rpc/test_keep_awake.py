@@ -40,7 +40,8 @@ def test_one_inhibitor_serves_all_agents_and_ends_with_a_killed_server(client):
 def test_another_mode_or_the_setting_lets_it_sleep(client, params):
     agent = at_work(client, **params)
     agent.call("snapshot")
-    assert len(psutil.Process(client.process.pid).children()) == 1
+    # A forked job of the server may still be ending. An inhibitor would stay.
+    until(lambda: len(psutil.Process(client.process.pid).children()) == 1)
     agent.call("configure", mode="unattended", config={"keepAwake": True})
     until(lambda: inhibitors(client.process.pid))
 
