@@ -741,7 +741,7 @@ export interface Prompt {
   needsText: boolean;
   /** What follows the agent's name, such as `wants to run`. */
   asks: string;
-  /** It has options that Approve and Deny don't cover. */
+  /** The prompt has options that Approve and Deny don't cover. */
   isChoice: boolean;
 }
 
@@ -1271,7 +1271,7 @@ export interface TextInput {
   label: string;
   /** Hide it as it is typed. */
   secret: boolean;
-  /** It may have line breaks. */
+  /** The text may have line breaks. */
   multiline: boolean;
 }
 
@@ -1311,7 +1311,7 @@ export interface Turn {
   findings: Finding[];
   /** The check that followed it. Null without `verify`, and if the next turn cut the check off. */
   verification: Verification | null;
-  /** It was interrupted by a key or by a person's denial, and not by a mishap. */
+  /** The turn was interrupted by a key or by a person's denial, and not by a mishap. */
   onPurpose: boolean;
   /** What was spent from its start until the next turn's. Null if nothing is known. */
   usage: Usage | null;
@@ -1467,7 +1467,7 @@ export interface WorktreePlan {
   lines: string[];
   /** Pass it on, to do this. */
   planId: string;
-  /** It has been done. */
+  /** The plan has been carried out. */
   done: boolean;
 }
 

@@ -91,7 +91,7 @@ def _respelt(cwd: str, path: str) -> str:
 
 
 def _decoded(path: str) -> str:
-    """One escape that is not valid leaves all of them as they are."""
+    """A single invalid escape leaves all of them as they are."""
     with suppress(UnicodeError):
         return path if re.search(r"(?i)%(?![0-9a-f]{2})", path) else unquote(path, errors="strict")
     return path

@@ -24,7 +24,7 @@ FOLLOW_UP_S = 0.25
 """After a delay, a command such as `deny` gets this long between its look-up and its request."""
 
 
-class Sender(Protocol):
+class InboxSender(Protocol):
     """How much clients have sent, and how much of it is handled, in any one unit."""
 
     @property
@@ -38,7 +38,7 @@ class Inbox:
     """The requests that clients have sent, and that the server has yet to handle."""
 
     def __init__(self) -> None:
-        self.sources: set[Sender] = set()
+        self.sources: set[InboxSender] = set()
         self._waiting: list[Callable[[], None]] = []
         self._catching_up: asyncio.Task[None] | None = None
 

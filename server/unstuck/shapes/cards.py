@@ -28,7 +28,7 @@ class TextInput:
     secret: bool = False
     """Hide it as it is typed."""
     multiline: bool = False
-    """It may have line breaks."""
+    """The text may have line breaks."""
 
 
 @frozen

@@ -93,7 +93,7 @@ class Prompt:
     asks: str = ""
     """What follows the agent's name, such as `wants to run`."""
     is_choice: bool = False
-    """It has options that Approve and Deny don't cover."""
+    """The prompt has options that Approve and Deny don't cover."""
 
 
 @frozen

@@ -79,7 +79,7 @@ class Turn:
     verification: Verification | None = None
     """The check that followed it. Null without `verify`, and if the next turn cut the check off."""
     on_purpose: bool = False
-    """It was interrupted by a key or by a person's denial, and not by a mishap."""
+    """The turn was interrupted by a key or by a person's denial, and not by a mishap."""
     usage: Usage | None = None
     """What was spent from its start until the next turn's. Null if nothing is known."""
 

@@ -68,7 +68,7 @@ class WorktreePlan:
     plan_id: str
     """Pass it on, to do this."""
     done: bool
-    """It has been done."""
+    """The plan has been carried out."""
 
 
 @frozen

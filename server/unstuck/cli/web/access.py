@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from aiohttp import web
 
 from unstuck import limits
+from unstuck.process.clock import epoch_now
 from unstuck.store.devices import Device, DeviceStore, hash_of
 from unstuck.store.web_address import WebAddress
 
@@ -50,7 +51,7 @@ class Access:
 
     def pair(self, secret: str, name: str) -> tuple[Device, str]:
         self._require_tries_left()
-        if paired := self._devices.pair(secret, name, round(time.time() * 1000)):
+        if paired := self._devices.pair(secret, name, epoch_now()):
             self._proven.add(hash_of(paired[1]))
             return paired
         raise self._failure("This link is used or has expired. `unstuck web` prints a new one")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
@@ -15,6 +14,7 @@ from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
 from unstuck.cli.web.permissions import for_a_browser
 from unstuck.cli.web.process import installed_build
 from unstuck.errors import UnstuckError
+from unstuck.process.clock import epoch_now
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Notification, Reply, Snapshot
@@ -25,7 +25,7 @@ _QUIET_S = 5
 
 
 @define(eq=False)
-class Follower:
+class OpenPage:
     """What one open page has yet to be sent. A slow page gets each agent's latest state only."""
 
     changed: set[str] | None = None
@@ -35,7 +35,7 @@ class Follower:
 
 class Feed:
     def __init__(self) -> None:
-        self.followers: set[Follower] = set()
+        self.followers: set[OpenPage] = set()
         self._build = installed_build()
         self._agents: dict[str, Snapshot] = {}
         self._generation: int | None = None
@@ -43,19 +43,19 @@ class Feed:
         self._outage: str | None = "Connecting to the server"
 
     @contextmanager
-    def following(self) -> Iterator[Follower]:
-        self.followers.add(follower := Follower())
+    def following(self) -> Iterator[OpenPage]:
+        self.followers.add(follower := OpenPage())
         try:
             yield follower
         finally:
             self.followers.remove(follower)
 
-    def news_for(self, follower: Follower) -> dict[str, Any]:
+    def news_for(self, follower: OpenPage) -> dict[str, Any]:
         changed, follower.changed = follower.changed, set()
         follower.due.clear()
         ids = self._agents.keys() if changed is None else changed
         return {
-            "now": round(time.time() * 1000),
+            "now": epoch_now(),
             "build": self._build,
             "generation": self._generation,
             "paused": self._paused,
