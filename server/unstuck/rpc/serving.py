@@ -32,7 +32,8 @@ from unstuck.rpc.worktree_handlers import WorktreeHandlers
 FLUSH_S = 2.0
 ACCEPT_RETRY_S = 0.2
 IDLE_CHECKS = 10
-YOUNG_OBJECTS = 10_000
+GC_THRESHOLDS = (10_000, 2, 2)
+"""Young objects are collected seldom, but old ones as often as by default: removed agents go."""
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +116,7 @@ async def _running(keeper: KeeperLink | None) -> AsyncIterator[tuple[Hub, Config
         log.warning("%s", error)
     # What is loaded by now lives for ever, so collections need not walk it and stall the loop.
     gc.freeze()
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(*GC_THRESHOLDS)
     try:
         yield hub, config
     finally:
