@@ -4,6 +4,7 @@ import pytest
 
 from tests.agentlab.model import Say
 from tests.cli.sandbox import Sandbox
+from tests.support.live import TOOLS
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(300)]
 
@@ -15,4 +16,7 @@ def test_it_finds_the_tested_version_and_the_hooks_heard(lab):
         agent.call("send", text="Say hello")
         agent.until(lambda now: now["attention"] == "done")
         said = " ".join(sandbox.run("doctor").stdout.split())
-        assert f"ok {lab.cli} " in said and "ok hooks web: heard" in said, said
+        # `make test-latest` may install a version that doctor rightly calls untested.
+        statuses = ("ok", "warning") if TOOLS.name == "latest" else ("ok",)
+        assert any(f"{status} {lab.cli} " in said for status in statuses), said
+        assert "ok hooks web: heard" in said, said

@@ -107,7 +107,8 @@ def tell_again(lab, agent, command):
 def test_a_codex_patch_shows_and_logs_every_file():
     with real_cli("codex") as lab, Client(lab.root / "unstuck", env=lab.env) as client:
         paths = [lab.project / name for name in ("one.txt", "two.txt")]
-        for path in paths:
+        # With no other files, deleting the two would be damage.
+        for path in (*paths, lab.project / "three.txt", lab.project / "four.txt"):
             path.write_text("old\n")
         deletes = "".join(f"*** Delete File: {path.name}\n" for path in paths)
         patch = json.dumps(f"*** Begin Patch\n{deletes}*** End Patch")

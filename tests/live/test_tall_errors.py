@@ -17,7 +17,8 @@ TALL = " ".join(f"Check {number * 7919} of your organization failed." for number
 def test_it_is_told_from_a_tall_answer(lab, start):
     def outcome_of(message):
         agent.call("send", text=message)
-        return agent.call("wait", until=["done", "error"], timeoutMs=90_000)["attention"]
+        now = agent.call("wait", until=["done", "error"], timeoutMs=90_000)
+        return now["attention"] or now["health"]["reason"].partition(":")[0]
 
     subprocess.run(["git", "init", "--quiet", lab.project], check=True)
     agent = start(cols=106, rows=13)
@@ -26,4 +27,5 @@ def test_it_is_told_from_a_tall_answer(lab, start):
     # Claude Code tries again with fewer features.
     for _ in range(8):
         lab.model.reply(Fail(400, TALL))
-    assert outcome_of("Go on") == "error"
+    # OpenCode takes this error for one that passes, and a retry needs nobody yet.
+    assert outcome_of("Go on") == ("Retrying" if lab.cli == "opencode" else "error")

@@ -256,6 +256,11 @@ def test_a_linked_worktree_is_its_own_project_with_its_repositorys_patterns(
     (home / "config.toml").write_text(f'[projects."{project}"]\nhold = ["^make lint"]')
     with Client(home) as client:
         where = client.spawn("cat", cwd=str(tmp_path / "fix/src")).first["project"]
-        assert where == {"root": str(tmp_path / "fix"), "repository": "shop", "branch": "fix"}
+        assert where == {
+            "root": str(tmp_path / "fix"),
+            "repository": "shop",
+            "branch": "fix",
+            "worktree": None,
+        }
         assert client.call("guard/check", command="make lint", cwd=where["root"])["hold"]
         assert client.call("guard/check", command="make lint", cwd=str(home.parent))["hold"] is None
