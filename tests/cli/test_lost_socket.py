@@ -14,6 +14,8 @@ from tests.support.servers import delete_folder, follow, kill, suspended
 
 @pytest.fixture
 def client(own_sandbox):
+    # A checkpoint would write into the state folder while a test deletes it.
+    own_sandbox.configure("checkpoints = false\n")
     client = own_sandbox.client()
     client.pid = client.call("server/info")["pid"]
     yield client

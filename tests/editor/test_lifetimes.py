@@ -147,7 +147,8 @@ def test_agents_that_were_lost_with_the_keeper_come_back(bench, machine):
     expect_nothing_stale(bench)
     press_slowly(toast, "Bring Back Agents")
     expect(bench.terminal).to_contain_text("? for shortcuts")
-    expect(bench.card("claude").locator(".state")).to_have_text("Ready")
+    expect(bench.card("claude").locator(".state")).to_have_text("Needs you")
+    expect(bench.card("claude")).to_contain_text("Its turn was cut off")
 
 
 def test_an_old_button_never_answers_the_same_ids_in_a_new_server(bench, machine):
