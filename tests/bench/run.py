@@ -149,7 +149,7 @@ def flood():
     figure = f"{seconds:.2f} s, tmux {baseline:.2f} s"
     yield report("cat of 50 MB", figure, "no slower than tmux", seconds <= baseline)
     worst = asker.median_and_worst[1]
-    yield report("prompts meanwhile", f"worst {worst:.1f} ms", "150 ms", worst <= 150)
+    yield report("prompts meanwhile", f"worst {worst:.1f} ms", "100 ms", worst <= 100)
 
 
 def echo():
