@@ -111,9 +111,8 @@ class Meter:
             context.usage_reads.note_turn_ended()
         if turn.outcome is Outcome.DONE:
             context.spending = evolve(context.spending, cut_turn=None)
-        has_asked = turn.message and not turn.message.startswith(("/", "!"))
-        if turn.outcome is Outcome.DONE and has_asked:
-            self._note_answered()
+            if turn.message and not turn.message.startswith(("/", "!")):
+                self._note_answered()
 
     def _note_answered(self) -> None:
         context = self._context

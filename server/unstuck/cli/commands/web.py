@@ -13,11 +13,12 @@ import segno
 
 from unstuck.cli.client import shared
 from unstuck.cli.client.arguments import add_json, show
-from unstuck.cli.drawing.wording import clock, now_ms
+from unstuck.cli.drawing.wording import clock
 from unstuck.cli.web.process import detach, sole_process, stop_web
 from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import to_wire
+from unstuck.process.clock import epoch_now
 from unstuck.process.identity import identity_of
 from unstuck.store.devices import LINK_MINUTES, Device, DeviceStore
 from unstuck.store.web_address import WebAddress, WebAddressStore
@@ -106,7 +107,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def _show_link(args: argparse.Namespace, address: WebAddress, devices: DeviceStore) -> int:
-    link = address.link(pair=devices.new_link(int(now_ms())))
+    link = address.link(pair=devices.new_link(epoch_now()))
     if not args.json:
         segno.make(link, error="L").terminal(compact=True, border=2)
     lines = [link, f"Open it on the device to pair. It works once, for {LINK_MINUTES} minutes."]

@@ -18,13 +18,13 @@ from unstuck.cli.report.turns import UNBOUNDED, task_lines
 from unstuck.config import paths
 from unstuck.parsing.convert import to_wire
 from unstuck.store.quotas import QuotaStore
+from unstuck.text.durations import DAY_MS
 
-_DAY_MS = 24 * 3_600_000
 _Pieces = list[tuple[str, str]]
 
 
 def night() -> dict[str, Any]:
-    told = reports_since(_DAY_MS)
+    told = reports_since(DAY_MS)
     reports = [report for report, _ in told]
     quotas = [to_wire(quota) for quota in QuotaStore(paths.state_folder()).all()]
     return {
