@@ -83,6 +83,10 @@ export async function open(name: string, signal: AbortSignal, body?: object): Pr
   if (response.ok) return response;
   // Another tab may have paired again meanwhile.
   const isRevoked = response.status === 401 && token === localStorage.getItem(TOKEN_KEY);
-  if (isRevoked) localStorage.removeItem(TOKEN_KEY);
+  if (isRevoked) {
+    localStorage.removeItem(TOKEN_KEY);
+    // The browser tells only the other tabs.
+    dispatchEvent(new StorageEvent("storage"));
+  }
   throw new Error(await response.text());
 }

@@ -38,6 +38,8 @@ let isPairing = false;
 listen(cards, (intent) => attempt(() => desk.carryOut(intent).finally(render)));
 addEventListener("hashchange", () => attempt(followLink));
 addEventListener("online", wake);
+// What a revoked token has shown goes at once, in every tab.
+addEventListener("storage", () => render());
 document.addEventListener("visibilitychange", wake);
 setInterval(() => document.hidden || render(), TICK_MS);
 attempt(followLink);
