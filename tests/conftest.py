@@ -1,6 +1,17 @@
 import pytest
+from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("tests.support", "tests.terminal.invariants", "tests.terminal.xterm")
+pytest.register_assert_rewrite("tests.terminal.invariants", "tests.terminal.xterm")
+
+# The same examples in every run, and no verdict that depends on how busy the machine is.
+settings.register_profile(
+    "steady",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("steady")
 
 
 @pytest.fixture

@@ -8,24 +8,19 @@ import signal
 import subprocess
 import sys
 import termios
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-
-from ptyprocess import PtyProcess
 
 from tests.support.client import PATIENCE_S, UNSTUCK, Client, until
 from tests.support.environment import for_a_server
-from tests.support.forking import run_forked
+from tests.support.forking import ForkedShell, can_fork, run_forked
 from unstuck.terminal import Terminal
 
 PUPPET = [sys.executable, "-IS", str(Path(__file__).with_name("puppet.py"))]
 
 
 class Sandbox:
-    """Its commands and clients are forked, unless a test gives an environment or a command.
-
-    A window's command always starts afresh, and with `afresh` everything does.
-    """
+    """Its commands, clients and windows are forked, unless it has an `env` or is `afresh`."""
 
     def __init__(self, folder, env=None, home="home", afresh=False):
         self.folder, self.home, self.project = folder, folder / home, folder / "shop"
@@ -36,7 +31,7 @@ class Sandbox:
             **for_a_server(env or plain),
             "UNSTUCK_HOME": str(self.home),
         }
-        self._forking_env = None if env or afresh else dict(self.env)
+        self._afresh = env or afresh
         self._open = ExitStack()
 
     def __enter__(self):
@@ -64,7 +59,7 @@ class Sandbox:
 
     def run(self, *words, stdin="", env=None, command=None):
         words, env = [*map(str, words)], self.env | (env or {})
-        if not command and env == self._forking_env:
+        if self._forks(env, command):
             return run_forked(words, stdin, env, self.project, PATIENCE_S)
         return subprocess.run(
             [*(command or UNSTUCK), *words],
@@ -85,49 +80,54 @@ class Sandbox:
         return json.loads(self.out(*words, "--json"))
 
     def client(self, **options):
-        forks = not options and self.env == self._forking_env
-        options = {"env": self.env, "cwd": self.project, "forks": forks, **options}
-        return self._open.enter_context(Client(self.home, "--shared", **options))
+        options = {"env": self.env, "cwd": self.project, **options}
+        forks = self._forks(options["env"], options.get("command"))
+        return self._open.enter_context(Client(self.home, "--shared", forks=forks, **options))
 
     def window(self, *words, cols=80, rows=24, **options):
-        return self._open.enter_context(
-            _window([*UNSTUCK, *map(str, words)], self, cols, rows, **options)
-        )
+        def start(terminal):
+            shell = ForkedShell if self._forks(self.env) else _shell
+            return shell([*map(str, words)], self.env, terminal, self.project)
+
+        return self._open.enter_context(closing(Window(start, cols, rows, **options)))
+
+    def _forks(self, env, command=None):
+        return not (self._afresh or command) and can_fork(env)
 
 
-@contextmanager
-def _window(command, sandbox, cols, rows, **options):
-    window = Window(command, sandbox, cols, rows, **options)
-    try:
-        yield window
-    finally:
-        if window.process.isalive():
-            os.killpg(window.process.pid, signal.SIGKILL)
-            window.process.wait()
-        window.process.close()
+def _shell(words, env, terminal, cwd):
+    """The shell keeps the terminal open after the command, as a person's would."""
+    script = '"$@"; echo "exit=$?"; exec sleep 600'
+    command = ["sh", "-c", script, "sh", *UNSTUCK, *words]
+    return subprocess.Popen(command, cwd=cwd, env=env, preexec_fn=lambda: os.login_tty(terminal))
 
 
 class Window:
     """A terminal with one command in it."""
 
-    def __init__(self, command, sandbox, cols, rows, **options):
+    def __init__(self, start, cols, rows, **options):
         self.terminal = Terminal(cols, rows, **options)
         self.bytes = b""
         self._undecoded = b""
-        # The shell keeps the terminal open after the command, as a person's would.
-        script = '"$@"; echo "exit=$?"; exec sleep 600'
-        self.process = PtyProcess.spawn(
-            ["sh", "-c", script, "sh", *command],
-            str(sandbox.project),
-            sandbox.env,
-            dimensions=(rows, cols),
-        )
-        self.process.delayafterclose = 0
+        self._fd, theirs = os.openpty()
+        self._keyboard = os.fdopen(self._fd, "wb")
+        termios.tcsetwinsize(self._fd, (rows, cols))
         self.settings_at_first = self.settings
+        self.process = start(theirs)
+        os.close(theirs)
+
+    def close(self):
+        if self.process.poll() is None:
+            # A forked shell may not have made its group yet.
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.kill()
+        self._keyboard.close()
+        self.process.wait(PATIENCE_S)
 
     @property
     def settings(self):
-        return termios.tcgetattr(self.process.fd)
+        return termios.tcgetattr(self._fd)
 
     @property
     def rows(self):
@@ -139,12 +139,13 @@ class Window:
         return "\n".join(self.rows).rstrip()
 
     def type(self, keys):
-        self.process.write(keys if isinstance(keys, bytes) else keys.encode())
+        self._keyboard.write(keys if isinstance(keys, bytes) else keys.encode())
+        self._keyboard.flush()
 
     def resize(self, cols, rows):
         self._pump()
         self.terminal.resize(cols, rows)
-        self.process.setwinsize(rows, cols)
+        termios.tcsetwinsize(self._fd, (rows, cols))
 
     def until(self, condition, what):
         try:
@@ -164,8 +165,8 @@ class Window:
         return int(self.text.rpartition("exit=")[2].split()[0])
 
     def _pump(self):
-        while select.select([self.process.fd], [], [], 0)[0]:
-            data = os.read(self.process.fd, 1 << 16)
+        while select.select([self._fd], [], [], 0)[0]:
+            data = os.read(self._fd, 1 << 16)
             self.bytes += data
             text, used = codecs.utf_8_decode(self._undecoded + data, "replace", False)
             self._undecoded = (self._undecoded + data)[used:]

@@ -85,7 +85,7 @@ PIECES = st.one_of(
 )
 
 
-@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@settings(max_examples=200)
 @given(st.lists(st.lists(PIECES, max_size=6).map("".join), max_size=8))
 def test_any_output_looks_as_it_does_bare(chunks):
     check(*chunks)

@@ -44,7 +44,7 @@ def test_a_key_has_one_name_in_every_encoding(sent, name):
     assert read(sent.encode()) == [(sent, name, True)]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@settings(max_examples=200)
 @given(
     st.lists(
         st.sampled_from(

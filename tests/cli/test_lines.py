@@ -6,7 +6,7 @@ from unstuck.terminal import Terminal
 
 TEXT = st.text("ab 中é🟢\n\t\x1b[m\x9b\u202e", max_size=30)
 LINES = st.builds(lambda first, second: Line(first, Style.RED) + second, TEXT, TEXT)
-SEEDED = settings(derandomize=True, max_examples=150, deadline=None, database=None)
+SEEDED = settings(max_examples=150)
 
 
 @SEEDED

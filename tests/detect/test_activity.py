@@ -309,7 +309,7 @@ READINGS = st.builds(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(deadline=None, max_examples=60)
 @given(
     st.lists(st.tuples(st.sampled_from([0, 150, 1900, 40_000]), READINGS | st.sampled_from(NOTES)))
 )

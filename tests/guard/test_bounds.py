@@ -30,7 +30,7 @@ def test_too_much_is_refused(line):
     assert GUARD.check_command(line).startswith("The guard can't read it")
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.text(), st.none() | st.integers(-1, 50))
 def test_any_text_gets_a_verdict(text, width):
     reasons = [
@@ -43,7 +43,7 @@ def test_any_text_gets_a_verdict(text, width):
     assert not any("guard failed" in (reason or "") for reason in reasons)
 
 
-@settings(derandomize=True, max_examples=1_000, deadline=None)
+@settings(max_examples=1_000)
 @given(st.sampled_from(PROGRAMS), st.lists(st.sampled_from([*WORDS, "''"]), max_size=4))
 def test_any_arguments_get_a_verdict(program, args):
     assert "guard failed" not in (GUARD.check_command(" ".join([program, *args])) or "")

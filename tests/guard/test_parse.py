@@ -56,7 +56,7 @@ def test_everyday_lines_are_read_as_shfmt_reads_them():
     assert {line: words for line, words in missed.items() if words != []} == {}
 
 
-@settings(derandomize=True, max_examples=600, deadline=None)
+@settings(max_examples=600)
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
 def test_odd_scripts_hide_no_command(script):
     assert not missed_by_guard(script)

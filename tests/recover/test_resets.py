@@ -148,7 +148,7 @@ def test_zones_and_times_that_have_passed(message, now, zone, expected):
 WORDS = "resets at in 3pm 0:00 99:99 Oct 31 0 0001 9999-12-31 GMT+99 (a/b) (../x) 5h Mon , | ſ İ"
 
 
-@settings(derandomize=True, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=7))
 def test_any_words_give_nothing_or_a_time_ahead(words):
     moment = reset_time("resets " + " ".join(words), ms(NOW), ZoneInfo("Asia/Tokyo"))

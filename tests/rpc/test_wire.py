@@ -139,7 +139,7 @@ JUNK = st.lists(
 ).map(b"".join)
 
 
-@settings(derandomize=True, max_examples=300, database=None)
+@settings(max_examples=300)
 @given(JUNK, st.integers(1, 80))
 def test_framing_finds_the_next_message_however_the_bytes_are_split(junk, size):
     stream, reader = junk + LIST + LIST, FrameReader()

@@ -149,7 +149,7 @@ class World(Rig):
         return any(at >= moment for at, _ in self.pty.written)
 
 
-@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@settings(max_examples=400)
 @given(st.sampled_from(list(SCREENS)), st.sampled_from(["auto", "unattended", "manual"]), STEPS)
 def test_no_wrong_key_and_no_silent_stall(cli, mode, steps):
     world = World(cli, mode)
@@ -225,7 +225,7 @@ class Theatre(Stage):
             assert "1" not in self.queued, "the last key has not been read"
 
 
-@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@settings(max_examples=150)
 @given(st.booleans(), st.sampled_from(COMMANDS), st.sampled_from([500, 2500]), MOVES)
 def test_both_hold_when_a_person_and_the_program_race_the_countdown(can_probe, first, lead, moves):
     theatre = Theatre(can_probe).asks(first).wait(lead)

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from jsonschema import Draft202012Validator
+from jsonschema import Draft202012Validator, validators
 
 from tests.support.environment import for_a_server
 from tests.support.forking import ForkedCommand
@@ -36,9 +36,22 @@ def until(condition, what="the condition", seconds=PATIENCE_S):
     return found
 
 
+def _check_once(validator, reference, value, schema):
+    """Most parts of a snapshot are as they were in the last, and checking them is slow."""
+    if (key := (reference, repr(value))) not in _VALID:
+        errors = [*Draft202012Validator.VALIDATORS["$ref"](validator, reference, value, schema)]
+        if not errors:
+            _VALID.add(key)
+        yield from errors
+
+
+_VALID = set()
+_Validator = validators.extend(Draft202012Validator, {"$ref": _check_once})
+
+
 @cache
 def _validator(section, method, part):
-    return Draft202012Validator({**SCHEMA[section][method][part], "$defs": SCHEMA["$defs"]})
+    return _Validator({**SCHEMA[section][method][part], "$defs": SCHEMA["$defs"]})
 
 
 class Client:

@@ -1,8 +1,8 @@
 """The `unstuck` command, forked from a process that has imported the server already.
 
 Imports are most of what a start costs, and the tests start hundreds. Each is still a process of its
-own on real pipes, and so are the keeper and the first starter of a shared server that it starts.
-A reload and a start after a crash load their code afresh.
+own on real pipes or a real terminal, and so are the keepers and servers that it starts. Those with
+a PYTHONPATH, by which a test changes the installation, load their code afresh.
 """
 
 import gc
@@ -12,18 +12,26 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload([__name__, "tests.support.preloaded"])
+# A start polls every child, and of two threads that poll one, the second reads the status 255.
+_POLLING = threading.Lock()
 _SIGNALS_OF_A_NEW_PYTHON = {
     **dict.fromkeys((signal.SIGCHLD, signal.SIGHUP, signal.SIGTERM), signal.SIG_DFL),
     **dict.fromkeys((signal.SIGPIPE, signal.SIGXFSZ), signal.SIG_IGN),
     signal.SIGINT: signal.default_int_handler,
 }
+
+
+def can_fork(env):
+    return "PYTHONPATH" not in env
 
 
 def run_forked(words, stdin, env, cwd, timeout):
@@ -50,27 +58,28 @@ def _write_text(stream, text):
         stream.write(text.encode())
 
 
-class ForkedCommand:
+class _Forked:
     """As much of `subprocess.Popen` as the tests use."""
 
-    def __init__(self, words, env, stderr, cwd=None):
-        (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
-        self.stdin, self.stdout = os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")
+    def __init__(self, target, descriptors, words, env, cwd):
         # A Connection is how multiprocessing hands over a descriptor.
-        streams = [Connection(each) for each in (their_in, their_out, os.dup(stderr.fileno()))]
-        self._process = _CONTEXT.Process(target=_run, args=(streams, words, env, cwd), daemon=True)
-        self._process.start()
+        streams = [Connection(each) for each in descriptors]
+        self._process = _CONTEXT.Process(
+            target=target, args=(streams, words, env, cwd), daemon=True
+        )
+        with _POLLING:
+            self._process.start()
         for stream in streams:
             stream.close()
         self.pid, self._words = self._process.pid, words
         self.kill, self.terminate = self._process.kill, self._process.terminate
 
     def poll(self):
-        return self._process.exitcode
+        with _POLLING:
+            return self._process.exitcode
 
     def wait(self, timeout=None):
-        self._process.join(timeout)
-        if self.poll() is None:
+        if self.poll() is None and not wait([self._process.sentinel], timeout):
             raise subprocess.TimeoutExpired(self._words, timeout)
         return self.poll()
 
@@ -78,7 +87,37 @@ class ForkedCommand:
         os.kill(self.pid, number)
 
 
+class ForkedCommand(_Forked):
+    def __init__(self, words, env, stderr, cwd=None):
+        (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
+        self.stdin, self.stdout = os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")
+        super().__init__(_run, (their_in, their_out, os.dup(stderr.fileno())), words, env, cwd)
+
+
+class ForkedShell(_Forked):
+    """Runs the command on the terminal, prints `exit=STATUS`, and stays."""
+
+    def __init__(self, words, env, terminal, cwd):
+        super().__init__(_run_as_a_shell, [os.dup(terminal) for _ in range(3)], words, env, cwd)
+
+
 def _run(streams, words, env, cwd):
+    _settle_in(streams, cwd)
+    sys.exit(_main(words, env))
+
+
+def _run_as_a_shell(streams, words, env, cwd):
+    os.login_tty(os.dup(streams[0].fileno()))
+    _settle_in(streams, cwd)
+    if (pid := os.fork()) == 0:
+        _become(words, env, ())
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    print(f"exit={status if status >= 0 else 128 - status}")
+    time.sleep(600)
+
+
+def _settle_in(streams, cwd):
     for number, stream in enumerate(streams):
         os.dup2(stream.fileno(), number)
         stream.close()
@@ -87,7 +126,6 @@ def _run(streams, words, env, cwd):
     sys.stderr = os.fdopen(2, "w", 1, "utf-8", "backslashreplace", closefd=False)
     os.chdir(cwd or ".")
     subprocess.Popen = _ForkingPopen
-    sys.exit(_main(words, env))
 
 
 def _main(words, env):
@@ -99,16 +137,11 @@ def _main(words, env):
 
 
 class _ForkingPopen(subprocess.Popen):
-    """Popen sets up the streams, folder and session of a keeper or starter, but gets to no exec."""
-
-    has_forked_a_starter = False
+    """Popen sets up the streams, folder and session of a keeper or server, but gets to no exec."""
 
     def __init__(self, args, **options):
-        is_starter = "--keeper" in args
-        if "--listener" in args or (is_starter and not _ForkingPopen.has_forked_a_starter):
-            _ForkingPopen.has_forked_a_starter = is_starter
-            words, env = args[args.index("serve") :], dict(options["env"])
-            options["preexec_fn"] = lambda: _become(words, env, options["pass_fds"])
+        if args[3:5] == ["unstuck", "serve"] and can_fork(env := dict(options["env"])):
+            options["preexec_fn"] = lambda: _become(args[4:], env, options.get("pass_fds", ()))
         super().__init__(args, **options)
 
 
