@@ -11,6 +11,7 @@ import math
 import typing
 from collections.abc import Callable, Iterable
 from enum import StrEnum
+from functools import cache
 from typing import Any, TypeVar
 
 import attrs
@@ -168,10 +169,12 @@ def _make_converter(fold_case: Callable[[str], str]) -> cattrs.Converter:
     converter.register_structure_hook_func(_is_generic(list, tuple), sequence)
     converter.register_structure_hook_func(_is_generic(dict), mapping)
     converter.register_structure_hook_func(is_text_or_words, text_or_words)
-    converter.register_structure_hook_factory(attrs.has, record)
+    # Each is compiled once: cattrs would do so for every record that holds it, and after each new
+    # kind of list again.
+    converter.register_structure_hook_factory(attrs.has, cache(record))
     converter.register_structure_hook(StrEnum, choice)
     converter.register_unstructure_hook_factory(
-        attrs.has, lambda shape: make_dict_unstructure_fn(shape, converter, **names(shape))
+        attrs.has, cache(lambda shape: make_dict_unstructure_fn(shape, converter, **names(shape)))
     )
     return converter
 
