@@ -16,10 +16,11 @@ class Spender(Puppet):
         self.tell("UserPromptSubmit", prompt=f"{verb} {rest}")
         usage = {"input_tokens": int(rest), "cache_read_input_tokens": 7000, "output_tokens": 10}
         message = {"id": str(time.time()), "usage": usage}
-        append(Path("talk.jsonl"), type="assistant", message=message)
         week = {"kind": "seven_day", "percentUsed": 42, "resetsAt": time.time() + 86_400}
         plugin = Path(os.environ["CLAUDE_CODE_PLUGIN_DIRS"])
         append(plugin.with_name("usage.jsonl"), cost=0.25, rateLimits=[week])
+        # Last, so that whoever sees the tokens reach a cap has the cost too.
+        append(Path("talk.jsonl"), type="assistant", message=message)
         self.transcript += [f"❯ {verb} {rest}", "", "● Spent", ""]
         self.tell("Stop", last_assistant_message="Spent")
 
