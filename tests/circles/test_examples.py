@@ -61,7 +61,9 @@ def test_the_examples_that_were_held_out():
         (times(8, sh("test -f build/done", "", 1)), False),
         (times(12, sh("pytest | tail -3", "1 failed in {s}s")), True),
         (times(9, sh("./build.sh", "cannot open /tmp/tmp.{word}xyzw/a", 2)), True),
+        (times(12, sh("kill {n}"), sh("npm start", "EADDRINUSE", 1)), True),
+        (times(20, sh("./migrate up 1", "applied 00{i}_{word}")), False),
     ],
 )
-def test_what_a_second_set_of_examples_showed(calls, is_a_circle):
+def test_what_later_examples_showed(calls, is_a_circle):
     assert raises_an_alarm(calls) == is_a_circle

@@ -19,9 +19,10 @@ def kind_of(answer):
 
 
 @pytest.mark.parametrize(
-    ("half", "missed", "false"), [("fit", 0, 2), ("held", 3, 0), ("second", 0, 1)]
+    ("half", "missed", "false"),
+    [("fit", 0, 1), ("held", 0, 0), ("second", 0, 0), ("third", 0, 1), ("third, held", 0, 1)],
 )
-def test_the_figures_in_the_docs(half, missed, false):
+def test_no_more_examples_are_misjudged(half, missed, false):
     pairs = Counter(
         (each["label"] == "question", kind_of(each["answer"]) == "question")
         for each in EXAMPLES
@@ -45,6 +46,8 @@ def test_a_narrow_screen_changes_no_verdict():
         ("Fixed it.\r\n\r\nShall I commit?\r\n", "offer", "Shall I commit?"),
         ("It has gaps. Tell me which to fix first.", "offer", "Tell me which to fix first."),
         ("Step 1 is done. Should I proceed?", "question", "Should I proceed?"),
+        ("Step 1 is done. Shall I carry on?", "question", "Shall I carry on?"),
+        ("Shall I commit?", "question", "Shall I commit?"),
     ],
 )
 def test_what_is_quoted(answer, kind, quote):

@@ -24,6 +24,12 @@ NEVER_APPROVED = {"tool", "trust", "plan", "question", "limit", "secret", "other
 """A label of `other` may stand for any of these."""
 NO_ROOM_FOR_A_SUBJECT = {"qwen/decoys-70x13"}
 """These have a dialog that shows no row of its command."""
+FINDINGS_THAT_NEED_YOU = {
+    # Its whole answer is "Shall I carry on?". With no work done, that is no closing offer.
+    **{f"{cli}/exit-to-a-shell-100x30": {"question"} for cli in ("claude", "codex", "gemini")},
+    # Its own check finds a loop.
+    "gemini/queued-identical-100x24": {"circles"},
+}
 
 each_recording = pytest.mark.parametrize("name", NAMES)
 
@@ -89,7 +95,11 @@ def check_spans(notifications, spans, name):
 @each_recording
 def test_states_and_prompts(name):
     recording, labels = load(name)
-    check_spans(replayed(recording, labels, Mode.MANUAL), labels["spans"], name)
+    notifications = replayed(recording, labels, Mode.MANUAL)
+    check_spans(notifications, labels["spans"], name)
+    snapshots = (it.params.snapshot for it in notifications if it.method == "agent/stateChanged")
+    alarms = {finding.kind for each in snapshots for finding in each.findings if finding.needs_you}
+    assert alarms == FINDINGS_THAT_NEED_YOU.get(name, set())
 
 
 @each_recording
@@ -140,12 +150,3 @@ def test_drafts_shells_and_modes_are_told_apart(name, spans):
             "notice": bool(reading.notice),
         }
         assert span == span | {fact: found[fact] for fact in found if fact in span}
-
-
-@pytest.mark.parametrize(
-    "name", ["claude/decoys", "codex/think-then-answer", "aider/busy-day-84x20"]
-)
-def test_an_answer_that_only_seems_to_ask_calls_nobody(name):
-    notifications = replayed(*load(name), Mode.MANUAL)
-    snapshots = [it.params.snapshot for it in notifications if it.method == "agent/stateChanged"]
-    assert not any(finding.needs_you for each in snapshots for finding in each.findings)

@@ -44,7 +44,10 @@ _PROBE = re.compile(
 _GAUGE = re.compile(r"(?:tail|wc|du) [^;&\n]*\Z")
 """A command whose numbers are what it is run for."""
 _UNDER_WAY = re.compile(r"(?i)(?<![a-z./-])(?:pending|in.progress|queued|starting)(?![\w./-])")
-_PROGRESS = re.compile(r"(?<![\w./])\d++(?:%|/\d++(?![\w./])| (?:\w+ )?(?:remaining|left)\b)")
+_PROGRESS = re.compile(
+    r"(?<![\w./])\d++(?:%|/\d++(?![\w./])| (?:\w+ )?(?:remaining|left)\b|_[a-z_]{3,}\b)"
+)
+"""A share, a count of what is left, or a numbered step such as a migration."""
 _NUMBER_AS_ARGUMENT = re.compile(r"(?<=[\s=:])\d+\b")
 
 
@@ -71,8 +74,9 @@ class Circles:
         if result is None and call.kind is CallKind.READ:
             # Only a result tells one page of a file from the next.
             return
-        # A call that works with another number has done another thing. One that fails has not.
-        exact = None if result and result.failed else call.command
+        # A call that works with another number has done another thing, unless that is a pid.
+        is_same = (result and result.failed) or (call.command or "").startswith("kill ")
+        exact = None if is_same else call.command
         given = result and (result.digest, result.exit_code, _progress_in(call, result))
         digest = digest_of(ascii((subagent, exact, given)), "")
         rounds, waits = _rounds_for(call, result), _waits(call, result)

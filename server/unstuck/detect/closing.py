@@ -1,7 +1,8 @@
 """Tells whether an answer ends by asking for something, and whether the work waits for that.
 
-Only its end counts, less code and quotations. A question there is a closing offer if the answer
-says that the work is done, or the question is about more work. Any other waits for a reply.
+Only its end counts, less code, quotations and the questions that it shows or answers itself. A
+question there is a closing offer if the answer says that the work is done, or the question is about
+more work. Any other waits for a reply, and so does one that asks for leave to go on.
 """
 
 from __future__ import annotations
@@ -30,12 +31,17 @@ _UP_TO_AN_EDIT = regex.compile(r"\A.*^>{7} REPLACE *$", regex.M | regex.S)
 """Aider's edits are part of its answer, and their start may have left the screen."""
 _UP_TO_A_MENU = regex.compile(r"\A.*^[ │]*[❯›●] +\d+\. [^\n]*", regex.M | regex.S)
 """An answer has no selected option of its own, so it is showing a program's dialog."""
-_NOT_PROSE = regex.compile(r"^ *(?:[>|│]|#+ ).*", regex.M)
+_NOT_PROSE = regex.compile(
+    r"^ *(?:[>|│]|#+ (?!.*\b[Ww]ould you\b)|[-*] \[[ x]\] |\**Q\d*:.*\n+ *\**A\d*:).*", regex.M
+)
+"""Quotations, tables, most headings, checklists, and questions with their answers."""
 _QUOTED = regex.compile(
     r"""`[^`\n]*`|"[^"\n]*"|“[^”\n]*”|«[^»\n]*»|「[^」\n]*」|(?<!\w)'.{0,99}?'(?!\w)"""
+    # A title in bold or italics, within a sentence.
+    r"|(?<=\p{Ll} )(\*\*?|_)\p{Lu}[^*_\n]*\?\1"
 )
 _ITEM = regex.compile(r" *(?:[-*•]|\**\w[.)]\**|\d+[.)]) ")
-_WRAP = regex.compile(rf"(?<=[^\s:]) *\n(?!{_ITEM.pattern}) *(?=\S)")
+_WRAP = regex.compile(rf"(?<=\S) *\n(?!{_ITEM.pattern}) *(?=\S)")
 """An answer that is read off the screen has a line break wherever a row was full."""
 _SENTENCE_END = regex.compile(r"(?<=[.!?؟][*_)]{0,4})\s+(?=[^\p{Ll}(])|(?<=[。！？])")
 _QUESTION_MARK = regex.compile(
@@ -48,6 +54,14 @@ _TO_THE_PERSON = _words(r"""
     \b(?:soll|ich|du|dois|je|vous|debo|quieres|devo|você|vuoi|вы|мне)\b|请问|您|你|ですか|ますか|까요|나요
     \b(?:ik|jij|mam|jag|tôi|bạn|saya)\b|でしょうか|我
 """)
+_AN_ANSWER = _words(r"""
+    ^(?:yes|no|not (?:really|quite)|usually|mostly)[.,:](?!.* or\b)|^almost (?:always|never)\b
+    ^(?:in short|short answer|(?:it )?turn(?:s|ed) out)\b
+""")
+_SHOWS = _words(r"\b(?:reads|says|asks|(?<!\bI )(?<!\bto )(?<!\bme )ask(?:ed)?|prints)\b.{0,30}: ")
+_EXPLAINS = _words(
+    r"\b(?:why|how|what|warum|pourquoi|por qu[eéê]|perché|почему)\b|为什么|なぜ|^\S+(?: \S+)?$"
+)
 _WHAT_NEXT = r".{0,60}\b(?:to start with|first|next)\W*$"
 _WAITS = _words(rf"""
     \b(?:I|we) (?:can.?t|cannot|can not|am unable to|won.t be able to) (?:go on|continue|proceed)
@@ -61,6 +75,8 @@ _WAITS = _words(rf"""
     ^please\b.{{0,99}}\b(?:tell me|let me know) (?:when|once)\b
     ^(?:tell me|reply with)\b(?! if|{_WHAT_NEXT})
     \blet me know (?!{_WHAT_NEXT})(?:which|whether|where|what(?! you think| else)|how you)
+    \bbefore I can\b|^(?:it.s |that.s )?your (?:call|choice|decision)\b|^blocked(?::| on| by)
+    ^(?:once|as soon as|after) (?:you|I have|I know)\b.{{0,99}}\bI(?:.ll| will| can) (?!also)
     \bask me again|\band I(?:.ll| will) (?:start|begin|continue|proceed|go on|carry on)
     \bnicht (?:weitermachen|fortfahren)|\bbitte (?:teil|sag|bestätig|nenn)
     \bich (?:brauche|benötige)\b
@@ -72,11 +88,15 @@ _WAITS = _words(rf"""
     \bkan (?:\w+ )?niet verder|\bnie mogę kontynuować|devam edemiyorum|không thể tiếp tục
     \b(?:уточни|подтверди|укажи)(?:те)?\b
     无法继续|请(?:告诉我(?![。！])|提供|确认)|続行できません|진행할 수 없
+    ^(?!.*(?:れば|たら|なら)).*(?:教えて|指定して)ください
 """)
 _NOT_DONE = _words(r"""
     \b(?:haven.t|have not|not yet|nothing yet|changed nothing|no changes yet|made no changes)\b
     \b(?:before I|I would|I.d suggest)\b
-    \b(?:me to|I|we|to) (?:proceed|go ahead)\b|\b(?:I|me to) continue\?|\bare you sure
+    \b(?:me to|I|we|to) (?:proceed|go ahead)\b|\bare you sure
+    \b(?:I|we|me to) (?:continue|carry on|go on|keep going)(?: with the (?:rest|remain).*)?\?
+    \b(?:my|this|proposed|following) plan\b|\bI propose\b
+    \b(?:retry|try again|try (?:a different|another)|anyway|work around)\b[^.]*\?
     \bcan.?(?:no)?t be undone
     \bnoch nicht|\bpas encore|\b(?:aún|todavía) no\b|\bainda não|\bnon ho ancora
     ещ[её] не|还没|尚未|まだ|아직
@@ -95,19 +115,26 @@ _OFFERS_WITHOUT_ASKING = _words(rf"""
 """)
 _MORE = _words(r"""
     \b(?:too|also|as well|else|next|other|more|same|further|deeper)\b
+    \b(?:any of th[eo]se|explain|elaborate|walk (?:you )?through)\b
     \b(?:auch|aussi|autre chose|también|algo más|também|anche|также)\b|再|还|も|도\b
     \b(?:sonst|ook|też|także|också|thêm|juga|ещ[её]|також)\b|他に
 """)
-_CHOICE = _words(r"\b(?:or|which|what|how|where|oder|ou|oppure|albo|или)\b|还是|どちら")
+_CHOICE = _words(r"""
+    \bor\b(?! (?:leave|keep (?:it|them)|stop|not|is (?:this|that|it)|are (?:you|we)|anything)\b)
+    (?:^.{0,9}|[,:;—] ?)\b(?:which|what|how|where)\b|\b(?:oder|ou|oppure|albo|или)\b|还是|どちら
+""")
+"""An offer whose other branch is to leave things as they are needs no choice."""
 _ASKS_FOR_NOTHING = _words(r"""
     \b(?:any(?:thing)? (?:else|other)|any questions)\b
-    \b(?:makes? sense|work for you|(?:look|sound)s? good|what you had in mind)\b
+    \b(?:makes? sense|work for you|(?:look|sound)s? good|what you had in mind|answers? your)\b
+    ^(?:does|did) th\w+ help|^how does \w+ (?:look|sound)
     ^(?:how|what) (?:can|may) I (?:help|assist|do for)\b
 """)
 _NO_WORK = "look|check|search|notic|stopp|tri|need|want|fail|block"
 _DONE = _words(rf"""
     \b(?:done|fixed|finished|complete|completed|pass|passes|passed)\b
-    \b(?:ready|all set|now|wrote|made|built)\b
+    \b(?:ready|all set|now|(?:re)?wrote|made|(?:re)?built)\b
+    (?:^|\bI(?:.ve| have)? )(?:set|split|put)\b
     (?:^|[.!:] |\b(?:I|I.ve|I have|is|are|been) )(?!{_NO_WORK})\w\w+ed\b
     \b(?:fertig|behoben|fait|corrigé|listo|corregido|готово|исправил)\b|完成|已|完了|완료
     \b(?:erledigt|terminé|hecho|pronto|fatto|klaar|opgelost|gotowe|klart|xong|selesai)\b
@@ -130,48 +157,58 @@ class _Sentence:
     bare: str
     """The text with its quotations blanked out."""
     in_list: bool
+    lead: str
+    """For an item of a list, the bare sentence above the list."""
 
 
 def closing_of(answer: str) -> Closing | None:
     sentences = list(_sentences(answer[-_LAST_CHARACTERS:]))
     ending = _ending(sentences)
-    asking = [each for each in ending if _asks(each, ending)]
+    reports = [each for each in sentences if _DONE.search(each.bare)]
+    asking = [each for each in ending if _asks(each, ending, is_a_report=bool(reports))]
     if not asking:
         return None
-    is_done = any(_DONE.search(each.bare) for each in sentences if each not in asking)
+    is_done = any(each not in asking for each in reports)
     waits = any(_WAITS.search(each.bare) for each in ending)
     has_work_left = any(_NOT_DONE.search(each.bare) for each in ending)
-    offers = all(_is_offer(it.bare, is_done=is_done, has_work_left=has_work_left) for it in asking)
+    offers = all(_is_offer(it, is_done=is_done, has_work_left=has_work_left) for it in asking)
     first = next(each for each in ending if each in asking or _QUESTION_MARK.search(each.bare))
     quote = " ".join(each.text for each in ending[ending.index(first) :])
     return Closing(FindingKind.OFFER if offers and not waits else FindingKind.QUESTION, quote)
 
 
-def _asks(sentence: _Sentence, ending: list[_Sentence]) -> bool:
+def _asks(sentence: _Sentence, ending: list[_Sentence], *, is_a_report: bool) -> bool:
     text, place = sentence.bare, ending.index(sentence)
     if not _QUESTION_MARK.search(text):
         return bool(_WAITS.search(text) or _OFFERS_WITHOUT_ASKING.search(text))
-    lead = next((each.bare for each in reversed(ending[:place]) if not each.in_list), "")
-    if sentence.in_list and _DONE.search(lead) and not _HAS_QUESTIONS.search(lead):
-        # A list of what was written, such as the entries of an FAQ.
+    lead = sentence.lead
+    is_shown = _SHOWS.search(text) and not _OFFERS.search(text)
+    if is_shown or (_DONE.search(lead) and not _HAS_QUESTIONS.search(lead)):
+        # Text that was written, such as a dialog's or the entries of an FAQ.
         return False
-    # A question that prose follows is rhetorical, unless it speaks to the person or work is left.
     after = [each.bare for each in ending[place + 1 :] if not each.in_list]
-    return not after or bool(_TO_THE_PERSON.search(text)) or any(map(_NOT_DONE.search, after))
+    if after and _AN_ANSWER.search(after[0]):
+        return False
+    if not after or _TO_THE_PERSON.search(text) or any(map(_NOT_DONE.search, after)):
+        return True
+    # Any other question that prose follows is rhetorical, in a report or an explanation.
+    return not (is_a_report or _EXPLAINS.search(text))
 
 
-def _is_offer(question: str, *, is_done: bool, has_work_left: bool) -> bool:
+def _is_offer(sentence: _Sentence, *, is_done: bool, has_work_left: bool) -> bool:
+    question = sentence.bare
     if not _QUESTION_MARK.search(question):
         return not _NOT_DONE.search(question)
-    offers, more = _OFFERS.search(question), _MORE.search(question)
-    if offers and more and (is_done or not has_work_left):
+    offers, more = _OFFERS.search(f"{question} {sentence.lead}"), _MORE.search(question)
+    is_a_choice = _CHOICE.search(question)
+    if offers and more and (is_done or not (has_work_left or is_a_choice)):
         return True
     if has_work_left:
         return False
     if _ASKS_FOR_NOTHING.search(question):
         return True
     if offers:
-        return is_done and not _CHOICE.search(question)
+        return is_done and not is_a_choice
     return bool(more and is_done and len(question) < _SHORT)
 
 
@@ -184,11 +221,16 @@ def _ending(sentences: list[_Sentence]) -> list[_Sentence]:
 def _sentences(answer: str) -> Iterator[_Sentence]:
     prose = _UP_TO_AN_EDIT.sub("", _CODE_BLOCK.sub("", answer))
     prose = _NOT_PROSE.sub("", _UP_TO_A_MENU.sub("", prose))
+    lead = ""
     for line in _WRAP.sub(" ", prose).split("\n"):
         bare, start = _QUOTED.sub(lambda found: "_" * len(found[0]), line), 0
         item = _ITEM.match(line)
         ends = _SENTENCE_END.finditer(bare, item.end() if item else 0)
         for end in (*(found.end() for found in ends), len(line)):
             if text := line[start:end].strip():
-                yield _Sentence(text, bare[start:end].strip(" *"), item is not None)
+                sentence = _Sentence(
+                    text, bare[start:end].strip(" *"), bool(item), lead if item else ""
+                )
+                lead = lead if item else sentence.bare
+                yield sentence
             start = end
