@@ -154,3 +154,10 @@ def test_the_reset_in_the_records_replaces_that_on_the_screen():
     assert rig.now.recommendation.reset_at == rig.session.clock.epoch + HOUR + 17_000
     assert rig.wait(HOUR + 17_000).keys == []
     assert rig.wait_for_key(5000) == REMINDER
+
+
+def test_raising_a_cap_does_not_lift_a_stop_that_came_after_it():
+    rig = spend(working("One", mode="auto", max_tokens=5), Usage(5, 0, 1)).show(DONE, then=60_000)
+    rig.session.saving.restore_queue(rig.session.queue.stopped_by("Tasks may have been sent"))
+    configure(rig, maxTokens=100).wait(60_000)
+    assert (rig.keys, rig.now.queue.reason) == ([], "Tasks may have been sent")

@@ -25,8 +25,7 @@ def resumable(stored: QueueState) -> tuple[QueueState, str | None]:
     loss = f"Queued tasks were not stored, for a secret in them or by `storeMessages`: {hints}"
     warning = f"{stored.stopped}. {loss}" if stored.stopped else loss
     left = tuple(each for each in stored.tasks if each not in lost)
-    carrying = stored.carrying and stored.tasks[0] in left
-    return evolve(stored, tasks=left, carrying=carrying, stopped=warning if left else None), warning
+    return stored.with_tasks(left).going_on().stopped_by(warning), warning
 
 
 def require_no_tasks(tasks_of: Sequence[tuple[str, Sequence[QueuedTask]]], outcome: str) -> None:

@@ -7,8 +7,17 @@ from functools import lru_cache
 from attrs import define, evolve, frozen
 
 from unstuck import limits
+from unstuck.shapes import FindingKind
 from unstuck.shapes.turns import QueuedTask
 from unstuck.text.masking import MASK, mask_secrets
+
+
+@frozen
+class PassingCause:
+    """Names a finding that stops the queue only for as long as it holds."""
+
+    kind: FindingKind
+    task: int | None
 
 
 @frozen
@@ -23,14 +32,26 @@ class QueueState:
     """Why nothing more is sent until a person says so."""
     carrying: bool = False
     """The first task is one that a handover cut off, and goes whatever has stopped the others."""
+    stopped_for: PassingCause | None = None
+    """Set if the stop may end with its cause, and so without a person."""
 
-    def stopped_by(self, reason: str) -> QueueState:
-        """The first reason stands, and an empty queue has nothing to stop."""
-        return evolve(self, stopped=self.stopped or reason) if self.tasks else self
+    def stopped_by(self, reason: str, cause: PassingCause | None = None) -> QueueState:
+        """The first reason stands, unless only that one may pass. An empty queue never stops."""
+        stands = self.stopped and (cause or not self.stopped_for)
+        return evolve(self, stopped=reason, stopped_for=cause) if self.tasks and not stands else self
+
+    def going_on(self) -> QueueState:
+        return evolve(self, stopped=None, stopped_for=None)
+
+    def with_tasks(self, tasks: tuple[QueuedTask, ...]) -> QueueState:
+        """Those that are left. What was said of the first task goes with it."""
+        same = tasks[:1] == self.tasks[:1]
+        state = evolve(self, sending=self.sending and same, carrying=self.carrying and same)
+        return evolve(state if tasks else state.going_on(), tasks=tasks)
 
     def in_doubt(self, cause: str) -> QueueState:
         reason = f"Task {self.tasks[0].id} may have been sent ({cause}). Remove it if it was"
-        return evolve(self, sending=False, carrying=False, stopped=reason)
+        return evolve(self, sending=False, carrying=False, stopped=reason, stopped_for=None)
 
 
 @define

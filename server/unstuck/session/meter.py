@@ -81,12 +81,12 @@ class Meter:
     def update(self) -> None:
         context, last = self._context, self._log.turns[-1] if self._log.turns else None
         before, (context.cap, command) = context.cap, self._reached() or (None, None)
-        if before and before != context.cap:
-            self._queue.go_on_after(before)
         for found in self._findings.current:
             is_latest = found.task == (last.task if last else None)
             if found.kind is FindingKind.CAP and not (found.text == context.cap and is_latest):
                 self._findings.withdraw(FindingKind.CAP, task=found.task)
+        if before and before != context.cap:
+            self._queue.go_on_after(FindingKind.CAP)
         if context.cap:
             self._was_capped = True
             self._findings.add(FindingKind.CAP, context.cap, command=command)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 from attrs import evolve, frozen
 
@@ -16,7 +17,7 @@ from unstuck.core.context import Context
 from unstuck.core.findings import headline, stops_queue
 from unstuck.core.hooks import HookEvent, HookKind
 from unstuck.core.pace import START_UP_MS
-from unstuck.core.queue import QueueState, survives_storing
+from unstuck.core.queue import PassingCause, QueueState, survives_storing
 from unstuck.core.routines import Routine, Wait
 from unstuck.core.saved import SavedSending
 from unstuck.detect.detector import Detector
@@ -26,12 +27,14 @@ from unstuck.keys.message_text import pasteable
 from unstuck.keys.messenger import Messenger
 from unstuck.recover.recovery import Recovery
 from unstuck.session.verifier import Verifier
-from unstuck.shapes import Actor, Outcome, State
+from unstuck.shapes import Actor, FindingKind, Outcome, State
 from unstuck.shapes.turns import Finding, QueuedTask, QueueStatus, Turn
 
 PREVIEW_CHARACTERS = 200
 _FINISHED = (Outcome.DONE, Outcome.REFUSED)
 """A refused task has left no work half done."""
+_PASSING = (FindingKind.CAP, FindingKind.CHECK)
+"""A cap can be raised, and a red check can turn green."""
 
 
 @frozen
@@ -65,7 +68,7 @@ class TaskQueue:
         self._unstored: tuple[object, tuple[int, ...]] = (None, ())
         detector.turns.log.listen(self._follow_turn)
         detector.findings.listen(self._stop_for)
-        verifier.on_mended = self._go_on_after
+        verifier.on_mended = partial(self.go_on_after, FindingKind.CHECK)
 
     @property
     def status(self) -> QueueStatus | None:
@@ -105,25 +108,21 @@ class TaskQueue:
         if task_id is not None and all(each.id != task_id for each in tasks[len(typed) :]):
             raise UnstuckError(Code.INVALID_PARAMS, f"No task that waits has the id {task_id}")
         left = tuple(each for each in tasks if each in typed or task_id not in (None, each.id))
-        sending = self.state.sending and left[:1] == tasks[:1]
-        stopped = self.state.stopped if left else None
-        carrying = self.state.carrying and left[:1] == tasks[:1]
-        self.state = evolve(
-            self.state, tasks=left, sending=sending, carrying=carrying, stopped=stopped
-        )
+        self.state = self.state.with_tasks(left)
 
     def go_on(self) -> None:
         self._accept_last_turn()
         if self._overdue:
             self.subagents.clear()
-        self.state, self._since = evolve(self.state, stopped=None), self._clock.now
+        self.state, self._since = self.state.going_on(), self._clock.now
 
-    def go_on_after(self, cause: str) -> None:
-        """`cause` no longer holds. If it stopped the queue, only a later reason still does."""
-        if cause in (self.state.stopped or ""):
-            self.state = evolve(self.state, stopped=None)
-            for finding in self._detector.findings.of_latest_task:
-                if finding.text != cause:
+    def go_on_after(self, kind: FindingKind, task: int | None = None) -> None:
+        """That finding no longer holds. If it stopped the queue, only a later one still does."""
+        cause = self.state.stopped_for
+        if cause and cause.kind is kind and task in (None, cause.task):
+            self.state = self.state.going_on()
+            for finding in self._detector.findings.current:
+                if (finding.task or 0) >= (cause.task or 0):
                     self._stop_for(finding)
 
     def restore(self, stored: QueueState) -> None:
@@ -196,22 +195,15 @@ class TaskQueue:
         """Until its turn ends, what was found may yet pass by itself."""
         running = self._detector.turns.open and finding in self._detector.findings.of_latest_task
         if stops_queue(finding) and not running:
-            self.state = self.state.stopped_by(headline(finding))
-
-    def _go_on_after(self, mended: Finding) -> None:
-        if self.state.stopped == headline(mended):
-            self.state = evolve(self.state, stopped=None)
-            # Only the first reason to stop was kept.
-            for finding in self._detector.findings.current:
-                if (finding.task or 0) >= (mended.task or 0):
-                    self._stop_for(finding)
+            cause = PassingCause(finding.kind, finding.task) if finding.kind in _PASSING else None
+            self.state = self.state.stopped_by(headline(finding), cause)
 
     def _follow_escalations(self) -> None:
         detector, (count, reason) = self._detector, self._keyboard.escalation
         # A start goes on once a person has helped it. So does a prompt that will be denied, and
-        # a silent command, which is stopped at its limit.
+        # a silent command, which is stopped at its limit. A cap stops the queue by itself.
         passes = not detector.run.has_shown_box or self._gives_up_on_prompt()
-        passes |= detector.headway.awaits_tool_limit
+        passes |= detector.headway.awaits_tool_limit or bool(self._context.cap)
         lasts = detector.exited or detector.run.continue_error or detector.incident
         if count != self._escalations and (lasts or not passes):
             self.state = self.state.stopped_by(reason)
@@ -282,10 +274,7 @@ class TaskQueue:
                 state = evolve(self.state, carrying=False)
                 self.state = state.stopped_by(f"Task {task.id} was not sent: {error}")
         else:
-            left = self.state.tasks[1:]
-            stopped = self.state.stopped if left else None
-            self.state = evolve(self.state, tasks=left, carrying=False, stopped=stopped)
-            self.typing = False
+            self.state, self.typing = self.state.with_tasks(self.state.tasks[1:]), False
         finally:
             if self.typing and not self._stopped:
                 self.state = self.state.in_doubt("the typing was cut short")

@@ -25,7 +25,7 @@ from unstuck.keys.message_text import without_mentions
 from unstuck.keys.messenger import Messenger
 from unstuck.recover.handover import Handover
 from unstuck.shapes import Actor, CheckStatus, FindingKind, Mode, Outcome
-from unstuck.shapes.turns import CheckSummary, Finding, Turn, Verification
+from unstuck.shapes.turns import CheckSummary, Turn, Verification
 from unstuck.text.masking import mask_secrets
 
 RETURNED_LINES = 60
@@ -43,7 +43,7 @@ class Verifier:
         tasks_wait: Callable[[], bool],
     ) -> None:
         self.state = CheckState()
-        self.on_mended: Callable[[Finding], None] = lambda _: None
+        self.on_mended: Callable[[int | None], None] = lambda _: None
         self._context, self._detector, self._messenger = context, detector, messenger
         self._handover, self._tasks_wait = handover, tasks_wait
         self._log, self._findings = detector.turns.log, detector.findings
@@ -198,7 +198,7 @@ class Verifier:
         for finding in [each for turn in self._log.turns for each in turn.findings]:
             if finding.kind is FindingKind.CHECK and finding.task in mended:
                 self._findings.withdraw(FindingKind.CHECK, task=finding.task)
-                self.on_mended(finding)
+                self.on_mended(finding.task)
 
     def _may_send_back(self) -> bool:
         """Not to an agent that has asked a question or done damage: a person comes first."""
