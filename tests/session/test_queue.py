@@ -37,6 +37,22 @@ def texts(rig):
     return [task.text for task in rig.session.queue.tasks]
 
 
+@pytest.mark.parametrize("delay", ["reading Enter", "drawing its box", "drawing the paste"])
+def test_a_busy_cli_gets_its_task_once(delay):
+    rig, pasted = working("One").show(DONE), chrome.box(draft="One")
+    rig.wait_for_key(20_000)
+    if delay == "drawing its box":
+        rig.show(pasted, then=20).show("", then=5000)
+    elif delay == "drawing the paste":
+        assert rig.wait_for_key(5000) == "\r"
+    assert rig.show(pasted, then=0).wait_for_key(5000) == "\r"
+    keys, rig.pty.unread = len(rig.keys), delay == "reading Enter"
+    if rig.pty.unread:
+        rig.wait(5000).show(DONE).pty.unread = False
+    rig.show(chrome.thinking(), then=20_000)
+    assert (len(rig.keys), rig.now.queue) == (keys, None)
+
+
 def test_each_task_is_a_turn_of_its_own():
     rig = working("One", "Two").wait(20_000)
     assert (rig.keys, rig.now.queue.reason) == ([], "Its turn has not ended")

@@ -124,26 +124,30 @@ class Messenger:
         finally:
             self._detector.turns.note_sending(None)
 
-    def _submit_draft(self, request: ActionRequest | None, lease: Lease) -> Routine:
-        """The first Enter must be in the audit log already."""
+    def _submit_draft(self, request: ActionRequest | None, lease: Lease, sent: int = 0) -> Routine:
+        """The first Enter must be in the audit log already. `sent` counts those that have gone."""
         detector, profile = self._detector, self._context.profile
 
         def ended() -> bool:
             return detector.exited or self._context.profile is not profile
 
-        for again in range(ENTERS):
+        def has_left() -> object:
+            # The box may be missing for a frame, which is no sign that the message has left it.
+            return self.draft == "" or detector.prompt or detector.turns.refusal or ended()
+
+        for again in range(sent, ENTERS):
             with lease:
-                yield from self._await_keyboard()
-                if not self.draft:
+                yield from self._await_box_again()
+                if not (self.draft or again):
                     raise _box_changed()
-                if request and again:
+                if self.draft and request and again:
                     enter = ActionRequest(request.actor, "enter", "The message still stands")
                     self._keyboard.record(enter, "\r")
-                self._keyboard.write("\r")
-            # The box may be missing for a frame, which is no sign that the message has left it.
-            yield self._redraw(
-                lambda: self.draft == "" or detector.prompt or detector.turns.refusal or ended()
-            )
+                if self.draft:
+                    self._keyboard.write("\r")
+            # A busy CLI has not passed over an Enter that it has yet to read.
+            yield Wait(REACTION_MS, lambda: self._keyboard.input.is_taken() or has_left())
+            yield self._redraw(has_left)
             if self.draft and detector.turns.refusal:
                 yield from self._erase_draft(lease)
                 return
@@ -197,17 +201,13 @@ class Messenger:
             yield Wait(self._typist.pause_ms)
             if completes:
                 yield Wait(REACTION_MS, lambda: self._unchanged_for(COMPLETIONS_MS))
-            # A CLI that draws its whole screen anew has no box for a moment.
-            yield self._redraw(
-                lambda: detector.look() and (detector.reading.input_box or detector.prompt)
-            )
-        yield from self._submit_draft(request, lease) if self.draft else self._submit_unseen(lease)
+            yield from self._await_box_again()
+        yield from (self._submit_draft if self.draft else self._submit_unseen)(request, lease)
 
-    def _submit_unseen(self, lease: Lease) -> Routine:
+    def _submit_unseen(self, request: ActionRequest | None, lease: Lease) -> Routine:
         """Submit though the box looks empty, where Enter is harmless. Output confirms it."""
         detector = self._detector
         with lease:
-            yield from self._await_keyboard()
             if self.draft is None:
                 raise _box_changed()
             self._keyboard.write("\r")
@@ -222,8 +222,10 @@ class Messenger:
             )
         yield self._redraw(lambda: detector.working or detector.prompt or detector.exited)
         if self.draft:
-            raise _still_in_the_box()
-        detector.turns.note_accepted()
+            # A busy CLI has drawn the paste only now.
+            yield from self._submit_draft(request, lease, sent=1)
+        else:
+            detector.turns.note_accepted()
 
     def _await_checkpoint(self, then: Routine | None = None) -> Routine:
         """`then` checks again what was checked before the wait."""
@@ -261,6 +263,17 @@ class Messenger:
                 raise left_a_shell()
             raise UnstuckError(Code.TIMED_OUT, "The agent's input box is not on screen")
         self._settled_run = detector.run
+
+    def _await_box_again(self) -> Routine:
+        """A CLI that draws its whole screen anew has no box meanwhile: seconds, if it is busy."""
+        detector = self._detector
+
+        def is_drawn() -> object:
+            shown = detector.look() and (detector.reading.input_box or detector.prompt)
+            return detector.exited or (shown and self._keyboard.input.is_taken())
+
+        yield Wait(REACTION_MS, is_drawn)
+        yield from self._await_keyboard()
 
     def _await_keyboard(self) -> Routine:
         """Wait until the box has the focus. It may be visible while an unknown panel has it."""
