@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,7 +12,7 @@ import pytest
 
 from tests.cli.sandbox import Sandbox
 from tests.cli.scenes import BOX, dialog
-from tests.support.client import UNSTUCK, until
+from tests.support.client import PATIENCE_S, UNSTUCK, until
 from tests.support.processes import is_running, python, shell
 from tests.support.servers import follow, kill, kill_server, suspended
 
@@ -42,6 +43,18 @@ def box(kept):
 def after_a_kill(box, agent):
     kill_server(agent.client)
     return follow(agent, box.client())
+
+
+def test_an_alert_that_has_not_arrived_is_sent_by_the_next_server(own_sandbox):
+    with socket.create_server(("127.0.0.1", 0)) as service:
+        service.settimeout(PATIENCE_S)
+        url = f"json://127.0.0.1:{service.getsockname()[1]}/hush"
+        own_sandbox.configure(f'alertUrls = ["{url}"]\nalertOn = ["error"]\ncheckpoints = false')
+        own_sandbox.out("run", "-d", "--", "sh", "-c", "exit 3")
+        with service.accept()[0]:
+            kill_server(own_sandbox.client())
+        with service.accept()[0] as again, again.makefile("rb") as request:
+            assert request.readline().startswith(b"POST /hush ")
 
 
 def test_an_agent_keeps_what_it_is_and_what_was_set_for_it(box, puppet):

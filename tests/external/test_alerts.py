@@ -145,8 +145,9 @@ async def test_of_an_agents_waiting_alerts_only_the_latest_is_sent(env, tmp_path
     script = 'until [ -e "$OUT.go" ]; do sleep 0.01; done; cat >> "$OUT"'
     sender, settings = Alerts(), Settings(alert_command=("sh", "-c", script))
     sent = [asyncio.create_task(sender.send(snapshot(), each, settings, env)) for each in "abcd"]
-    # Only an alert that has been taken over by one that waits can finish before the first.
-    await asyncio.wait(sent, return_when=asyncio.FIRST_COMPLETED)
+    # All four join the queue in the same pass of the loop.
+    while not sender.is_sending:
+        await asyncio.sleep(0)
     (tmp_path / "alert.go").touch()
     await asyncio.gather(*sent)
     lines = (tmp_path / "alert").read_text().splitlines()

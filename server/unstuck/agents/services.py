@@ -7,6 +7,7 @@ import logging
 import os
 from collections.abc import Coroutine
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -68,7 +69,7 @@ class Services:
         self.worktrees = WorktreeStore(state_folder)
         self.quotas = QuotaStore(state_folder)
         self.metrics = Meters()
-        self.alerts = Alerts()
+        self.alerts = Alerts(partial(keeper.put, "alerts")) if keeper else Alerts()
         self.awake = KeepAwake()
         self.inbox = Inbox()
         self.shared = SharedState(unused_numbers(keeper, "prompts", block=100))

@@ -7,10 +7,10 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 
-from attrs import Factory, evolve, frozen
+from attrs import Factory, astuple, evolve, frozen
 
 from unstuck.config import paths
 from unstuck.config.file import load_config
@@ -46,11 +46,23 @@ log = logging.getLogger(__name__)
 class Alerts:
     """A server's alerts. Each kind has its own queue, so a hung command delays no desktop alert."""
 
-    def __init__(self) -> None:
+    def __init__(self, keep: Callable[[Json], None] = lambda _: None) -> None:
+        """`keep` is given what the next server needs for `take_over`, whenever that changes."""
         self._desktop, self._command, self._pushes = _Queue(), _Queue(), _Queue()
         self._pages = WebAddressStore(paths.state_folder())
+        self._keep = keep
+        self._owed: dict[str, _Push] = {}
+        """By agent and URL, the latest alert that has not arrived."""
         self._urls: Sequence[str] = ()
         self._read_urls()
+
+    @property
+    def is_sending(self) -> bool:
+        return any(each.is_busy for each in (self._desktop, self._command, self._pushes))
+
+    @property
+    def needs_server(self) -> bool:
+        return self.is_sending or bool(self._owed)
 
     async def send(
         self, snapshot: Snapshot, reason: str, settings: Settings, env: Mapping[str, str]
@@ -61,9 +73,10 @@ class Alerts:
             return
         agent_id, page = snapshot.agent_id, self._pages.running()
         alert = _alert(snapshot, reason, page.link(agent=agent_id) if page else None)
-        deliveries = [
-            self._pushes.deliver((agent_id, index), push(url, alert, f"alertUrls[{index}]"))
-            for index, url in enumerate(self._urls)
+        told = {name: alert[name] for name in ("title", "reason", "link")}
+        deliveries: list[Awaitable[object]] = [
+            self._push(f"{agent_id} {index}", _Push(index, told))
+            for index in range(len(self._urls))
         ]
         if settings.desktop_alerts:
             command = notification_command(alert["title"], alert["reason"])
@@ -73,10 +86,38 @@ class Alerts:
             deliveries.append(self._command.deliver(agent_id, running))
         await asyncio.gather(*deliveries)
 
+    async def take_over(self, kept: Json) -> None:
+        """An alert that was on its way is sent again: twice is better than never."""
+        await asyncio.gather(*(self._push(key, _Push(*each)) for key, each in kept.items()))
+
+    async def _push(self, key: str, owed: _Push) -> None:
+        self._note(key, owed)
+        is_settled = owed.index >= len(self._urls) or await self._pushes.deliver(
+            key, push(self._urls[owed.index], owed.alert, f"alertUrls[{owed.index}]")
+        )
+        if not is_settled and owed.failures < len(RETRY_AFTER_S):
+            await asyncio.sleep(RETRY_AFTER_S[owed.failures])
+            if self._owed.get(key) is owed:
+                await self._push(key, evolve(owed, failures=owed.failures + 1))
+        elif self._owed.get(key) is owed:
+            self._note(key, None)
+
+    def _note(self, key: str, owed: _Push | None) -> None:
+        self._owed = {name: each for name, each in (self._owed | {key: owed}).items() if each}
+        self._keep({name: astuple(each) for name, each in self._owed.items()})
+
     def _read_urls(self) -> None:
         """The URLs are secrets, so they are in no agent's settings. A broken file changes none."""
         with suppress(UnstuckError):
             self._urls = load_config().alert_urls
+
+
+@frozen
+class _Push:
+    index: int
+    """Into `alertUrls`, since the URL itself may be kept nowhere else."""
+    alert: Json
+    failures: int = 0
 
 
 @frozen
@@ -87,13 +128,12 @@ class Delivery:
     text: str
     env: Mapping[str, str]
     name: str = Factory(lambda self: self.command[0], takes_self=True)
-    retry_after_s: Sequence[float] = ()
 
 
 def push(url: str, alert: Json, name: str) -> Delivery:
     message = {"url": url, "title": alert["title"], "body": alert["reason"], "link": alert["link"]}
     command = (sys.executable, "-P", "-m", "unstuck.external.push")
-    return Delivery(command, json.dumps(message), os.environ, name, RETRY_AFTER_S)
+    return Delivery(command, json.dumps(message), os.environ, name)
 
 
 class _Queue:
@@ -101,22 +141,21 @@ class _Queue:
 
     def __init__(self) -> None:
         self._slots = asyncio.Semaphore(RUNNING_AT_ONCE)
-        self._waiting: dict[object, Delivery] = {}
-        self._latest: dict[object, Delivery] = {}
+        self._latest: dict[str, Delivery] = {}
 
-    async def deliver(self, key: object, delivery: Delivery) -> None:
-        is_queued = key in self._waiting
-        self._waiting[key] = self._latest[key] = delivery
-        if is_queued:
-            return
-        async with self._slots:
-            is_settled = await _is_settled(delivery := self._waiting.pop(key))
-        if not is_settled and delivery.retry_after_s:
-            await asyncio.sleep(delivery.retry_after_s[0])
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._latest)
+
+    async def deliver(self, key: str, delivery: Delivery) -> bool:
+        """Whether it has arrived, or never will."""
+        self._latest[key] = delivery
+        try:
+            async with self._slots:
+                return self._latest.get(key) is not delivery or await _is_settled(delivery)
+        finally:
             if self._latest.get(key) is delivery:
-                await self.deliver(key, evolve(delivery, retry_after_s=delivery.retry_after_s[1:]))
-        elif self._latest.get(key) is delivery:
-            del self._latest[key]
+                del self._latest[key]
 
 
 def _alert(snapshot: Snapshot, reason: str, link: str | None) -> Json:
@@ -180,7 +219,6 @@ def _shown(text: str | None, most: int = 500) -> str | None:
 
 
 async def _is_settled(delivery: Delivery) -> bool:
-    """Whether it has arrived, or never will."""
     try:
         await run_command(delivery.command, delivery.text, delivery.env, TIMEOUT_MS)
     except CommandError as error:

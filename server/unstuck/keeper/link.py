@@ -19,7 +19,7 @@ from unstuck.process.spawning import Process
 UNKNOWN_EXIT = 255
 """The exit code of an agent that ends after its keeper, since only a parent learns the true one."""
 
-_NOTES = ("agents", "prompts", "dropped", "paused", "socket")
+_NOTES = ("agents", "prompts", "dropped", "paused", "socket", "alerts")
 _MOST_UNREAD = 16
 
 

@@ -230,5 +230,5 @@ async def _stop_when_idle(hub: Hub, client_tasks: set[asyncio.Task[None]], secon
     while idle_checks <= IDLE_CHECKS:
         await asyncio.sleep(max(seconds / IDLE_CHECKS, 0.02))
         needed = client_tasks or any(agent.needs_server for agent in hub.fleet)
-        idle_checks = 0 if needed else idle_checks + 1
+        idle_checks = 0 if needed or hub.services.alerts.needs_server else idle_checks + 1
     hub.stopping.set()

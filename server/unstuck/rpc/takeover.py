@@ -13,7 +13,7 @@ from unstuck.keeper.link import KeeperLink
 from unstuck.rpc.hub import Hub
 
 FINISH_S = 3
-"""How long a reload waits for an answer or a message that is being typed."""
+"""How long a reload waits for an answer, a message or an alert that is on its way."""
 CHECK_S = 0.02
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,7 @@ async def begin(hub: Hub, keeper: KeeperLink) -> None:
 
     keeper.on_loss = lambda: _go_on_alone(hub)
     asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, make_way)
+    hub.services.in_background(hub.services.alerts.take_over(keeper.notes["alerts"] or {}))
     hub.fleet.take_over(await kept_agents(keeper))
     keeper.tell("ready")
 
@@ -38,7 +39,9 @@ async def _make_way(hub: Hub) -> None:
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(FINISH_S):
             await asyncio.sleep(CHECK_S)
-            while hub.services.inbox.is_behind or hub.fleet.is_busy:
+            while (
+                hub.services.inbox.is_behind or hub.fleet.is_busy or hub.services.alerts.is_sending
+            ):
                 await asyncio.sleep(CHECK_S)
             # A request that has just finished still has to be answered.
             await asyncio.sleep(CHECK_S)
