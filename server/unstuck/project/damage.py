@@ -1,8 +1,7 @@
-"""Finds the harm in a task's changes: much deleted, files lost for good, or tests altered."""
+"""Finds the harm in a task's changes: much deleted, or files lost for good."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 
 from unstuck.project import inventory
@@ -16,11 +15,6 @@ from unstuck.project.vault import EMPTY_BLOB, Checkpoint, Vault
 
 _MUCH = ((2, 0.5), (5, 0.25), (100, 0.0))
 """So many files are much of a project, if they are more than that share of it."""
-_TEST_FILE = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|__snapshots__|e2e|testdata|\w+\.Tests)/.*(?<!\.md)$"
-    r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$"
-    r"|(?:[._](?:test|spec)|[a-z]Tests?)\.(?!md$|ya?ml$|json$)\w+$"
-)
 
 
 def wiped(vault: Vault, start: str, changes: Mapping[str, Change]) -> str | None:
@@ -39,19 +33,6 @@ def wiped(vault: Vault, start: str, changes: Mapping[str, Change]) -> str | None
         return None
     how = "deleted or emptied" if any(each.after for each in gone) else "deleted"
     return f"It {how} {len(gone)} of the project's {had} files"
-
-
-def altered_tests(changes: Mapping[str, Change]) -> str | None:
-    """A check proves less if the task has touched the tests that were there before it."""
-    moved = {it.after.blob for path, it in changes.items() if it.after and _TEST_FILE.search(path)}
-    altered = {
-        path: "changed" if change.after else "deleted"
-        for path, change in changes.items()
-        if change.before and change.before.blob not in moved
-        if _TEST_FILE.search(path) and _counts(path)
-    }
-    verbs = " and ".join(sorted(set(altered.values())))
-    return f"It {verbs} tests: {some_of(altered)}" if altered else None
 
 
 def lost(

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 
 from unstuck.process.clock import epoch_now
 from unstuck.project import damage, fitting, history, pruning
+from unstuck.project.altered_tests import altered_tests
 from unstuck.project.arrivals import brought_in
 from unstuck.project.authors import CallTime, by_another_hand
 from unstuck.project.changes import (
@@ -188,7 +189,7 @@ def close(
             stash=history.new_stash(vault, before.manifest, after.manifest),
             uncommitted=tuple(history.uncommitted(vault, start.manifest, after.manifest, net)),
             wiped=damage.wiped(vault, start.id, net),
-            tests=damage.altered_tests(net),
+            tests=altered_tests(vault, net),
             lost=damage.lost(vault, before, after, own),
             brought_in=brought_in(vault, before, after, own),
             by_another_hand=by_another_hand(vault.root, own, calls),
