@@ -75,6 +75,10 @@ def package(version):
 KEY = "env ANTHROPIC_API_KEY=made-up claude"
 APPROVED = {".claude.json": '{"customApiKeyResponses": {"approved": ["made-up"]}}'}
 OWN_KEY = {".claude/settings.json": '{"env": {"ANTHROPIC_API_KEY": ""}}'}
+CLAUDE, NO_HOOKS = ".claude/settings.json", '{"disableAllHooks": true}'
+LAB = {"npm": "a", "models": {"free": {}, "priced": {"cost": {"input": 1}}}}
+OWN_MODELS = {"opencode.json": json.dumps({"provider": {"lab": LAB}})}
+CODEX_OFF = {".codex/config.toml": "[features]\nhooks = false"}
 CODEX_KEY = {".codex/auth.json": '{"OPENAI_API_KEY": "made-up", "tokens": null}'}
 
 
@@ -92,6 +96,19 @@ CODEX_KEY = {".codex/auth.json": '{"OPENAI_API_KEY": "made-up", "tokens": null}'
         (f"{KEY} -p Hello", {}, [Cap.QUOTA]),
         (KEY, {}, []),
         (KEY, APPROVED | OWN_KEY, []),
+        ("claude", {CLAUDE: '{"env": {"CLAUDE_CODE_USE_VERTEX": "1"}}'}, [Cap.QUOTA]),
+        ("claude", {CLAUDE: '{"apiKeyHelper": "pass anthropic"}'}, [Cap.QUOTA]),
+        ("claude", {CLAUDE: NO_HOOKS}, list(Cap)),
+        ('claude --settings {"disableAllHooks":false}', {CLAUDE: NO_HOOKS}, []),
+        ("qwen", {".qwen/settings.json": NO_HOOKS}, list(Cap)),
+        ("copilot", {".copilot/settings.json": NO_HOOKS}, list(Cap)),
+        ("env OPENCODE_CONFIG_CONTENT=nonsense opencode", {}, list(Cap)),
+        ("opencode -m lab/free", OWN_MODELS, [Cap.COST]),
+        ("opencode -m lab/priced", OWN_MODELS, []),
+        ("opencode -m lab/free", OWN_MODELS | {".cache/opencode/models.json": '{"lab":{}}'}, []),
+        ("codex --oss", {}, [Cap.QUOTA]),
+        ("codex", CODEX_OFF, [Cap.TOKENS, Cap.QUOTA]),
+        ("codex --enable hooks", CODEX_OFF, []),
         ("codex", CODEX_KEY, [Cap.QUOTA]),
         ("codex", CODEX_KEY | {".codex/config.toml": 'model_provider = "relay"'}, []),
         ("codex", {".codex/auth.json": '{"OPENAI_API_KEY": "made-up", "tokens": {"a": 1}}'}, []),
@@ -102,10 +119,10 @@ def test_a_launch_tells_what_it_is_sure_not_to_report(
 ):
     monkeypatch.setenv("UNSTUCK_HOME", str(tmp_path / "state"))
     for name, text in (files | {"bin/claude": ""}).items():
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     (tmp_path / "bin/claude").chmod(0o755)
     env = {"HOME": str(tmp_path), "PATH": str(tmp_path / "bin")}
     hooks = AgentHooks(prepare(SpawnParams(tuple(command.split())), Caller(str(tmp_path), env)))
-    caps = [Cap.TOKENS, Cap.QUOTA] if command == "codex" else Cap
+    caps = [Cap.TOKENS, Cap.QUOTA] if command.startswith("codex") else Cap
     assert [cap for cap in caps if hooks.why_unmeasured(cap)] == refused

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from attrs import evolve
 
-from unstuck.adapters.claude_install import paying_variable, version_of
+from unstuck.adapters.claude_install import other_payer, own_setting, version_of
 from unstuck.adapters.claude_rules import settings_mention
 from unstuck.adapters.claude_tools import ClaudeTools
 from unstuck.adapters.hooks import HookDialect, Option, literal, name_of
@@ -24,6 +24,7 @@ _MODULE = Path(__file__).with_name("claude_plugin.js")
 _MODULES_SINCE = (2, 1, 287)
 _PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS"
 _NO_PLUGINS = "disableSideloadFlags"
+_NO_HOOKS = ("disableAllHooks", "allowManagedHooksOnly")
 _BATCH = "PostToolBatch"
 """No other event reports an edit that is refused before it runs, as for text that is not found."""
 _REFUSED = "<tool_use_error>"
@@ -73,6 +74,10 @@ class ClaudeHooks(HookDialect):
         )
         return handler | {"command": sieve}
 
+    def obstacle(self) -> str | None:
+        on = (f"`{name}` turns them off" for name in _NO_HOOKS if own_setting(self.site, name))
+        return super().obstacle() or next(on, None)
+
     def why_unreported(self, cap: Cap) -> str | None:
         if cap is Cap.TOKENS:
             return None
@@ -81,9 +86,8 @@ class ClaudeHooks(HookDialect):
         if (version := version_of(self.site)) and version < _MODULES_SINCE:
             has, needs = (".".join(map(str, each)) for each in (version, _MODULES_SINCE))
             return f"Claude Code reports it from {needs} on, and this is {has}"
-        payer = paying_variable(self.site, asks=not self.site.has(*self.headless))
-        # Claude Code's settings may give the variable another value.
-        if cap is Cap.QUOTA and payer and not self._settings_mention(payer):
+        payer = other_payer(self.site, asks=not self.site.has(*self.headless))
+        if cap is Cap.QUOTA and payer:
             return f"only a subscription has a quota, and {payer} takes its place"
         return None
 

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from unstuck.adapters.claude_rules import is_given, settings_files
 from unstuck.adapters.cli_settings import setting
 from unstuck.adapters.hooks import HookSite
 from unstuck.errors import UnstuckError
@@ -15,6 +16,7 @@ _VERSION_IN_PATH = re.compile(r"(?:claude/versions/|claude-code[/@])(\d{1,9}\.\d
 _PROVIDERS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _TOKEN = "ANTHROPIC_AUTH_TOKEN"
 _KEY = "ANTHROPIC_API_KEY"
+_HELPER = "apiKeyHelper"
 
 
 def version_of(site: HookSite) -> tuple[int, ...] | None:
@@ -29,14 +31,29 @@ def version_of(site: HookSite) -> tuple[int, ...] | None:
     return tuple(map(int, found[1].split("."))) if found else None
 
 
-def paying_variable(site: HookSite, *, asks: bool) -> str | None:
-    """The variable that takes a subscription's place. If it `asks`, a key may yet be declined."""
+def own_setting(site: HookSite, *names: str) -> object:
+    """From the strongest file. None too if a `--settings` names it, and so may overrule them."""
+    if is_given(names[-1], site.words, site.cwd):
+        return None
+    return setting(reversed([*settings_files([site.cwd], site.home, site.env)]), *names)
+
+
+def other_payer(site: HookSite, *, asks: bool) -> str | None:
+    """What takes a subscription's place. If it `asks`, a key may yet be declined."""
+
+    def variable(name: str) -> str:
+        own = own_setting(site, "env", name)
+        is_unknown = is_given(name, site.words, site.cwd)
+        return "" if is_unknown else str(site.env.get(name, "") if own is None else own)
+
     for name in _PROVIDERS:
-        if site.env.get(name, "").lower() in ("1", "true", "yes", "on"):
+        if variable(name).lower() in ("1", "true", "yes", "on"):
             return name
-    if site.env.get(_TOKEN):
+    if variable(_TOKEN):
         return _TOKEN
+    if own_setting(site, _HELPER):
+        return f"`{_HELPER}`"
     state = site.cwd / (site.env.get("CLAUDE_CONFIG_DIR") or site.home) / ".claude.json"
-    key, approved = site.env.get(_KEY), setting([state], "customApiKeyResponses", "approved")
+    key, approved = variable(_KEY), setting([state], "customApiKeyResponses", "approved")
     is_used = key and (not asks or (isinstance(approved, list) and key[-20:] in approved))
     return _KEY if is_used else None

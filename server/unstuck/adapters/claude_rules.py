@@ -35,7 +35,10 @@ def read_ask_rules(
     """From every scope. `folders` are the CLI's own, then the roots of its project."""
     home, cwd = env.get("HOME") or str(Path.home()), folders[0]
     given = list(_given(arguments))
-    files = [*_files(folders, home, env), *(cwd / each for each in given if not _is_inline(each))]
+    files = [
+        *settings_files(folders, home, env),
+        *(cwd / each for each in given if not _is_inline(each)),
+    ]
     sources = [(str(file), file.parent, _content(file)) for file in dict.fromkeys(files)]
     sources += [("`--settings`", cwd, os.fsencode(each)) for each in given if _is_inline(each)]
     rules: list[AskRule] = []
@@ -71,15 +74,22 @@ def settings_mention(
 ) -> bool:
     """Whether a setting is named anywhere, whatever the file's format, unless as plainly false."""
     named = re.compile(rf'{name}(?!"\s*:\s*false)'.encode())
-    texts = (*map(os.fsencode, arguments), *map(_content, _files([cwd], home, env)))
+    texts = (*map(os.fsencode, arguments), *map(_content, settings_files([cwd], home, env)))
     return any(map(named.search, texts))
+
+
+def is_given(name: str, arguments: Sequence[str], cwd: Path) -> bool:
+    """Whether the settings in the command name it."""
+    texts = (os.fsencode(it) if _is_inline(it) else _content(cwd / it) for it in _given(arguments))
+    return any(name.encode() in text for text in texts)
 
 
 def _is_inline(value: str) -> bool:
     return value.lstrip().startswith("{")
 
 
-def _files(folders: Sequence[Path], home: str, env: Mapping[str, str]) -> Iterator[Path]:
+def settings_files(folders: Sequence[Path], home: str, env: Mapping[str, str]) -> Iterator[Path]:
+    """The weakest first."""
     own = folders[0] / (env.get("CLAUDE_CONFIG_DIR") or f"{home}/.claude")
     yield from (own / "settings.json", own / "remote-settings.json")
     for folder in folders:

@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from attrs import evolve
@@ -23,6 +24,7 @@ from unstuck.parsing.user_files import read_text
 
 _OVERRIDE = re.compile(r"(?s)(?:--config|-c)[= ]?(?P<key>[^=]*)=?(?P<value>.*)")
 _SWITCHED_OFF = re.compile(r"--disable[= ]hooks\b|features\.hooks ?= ?false")
+_MAY_OVERRULE = re.compile(r"hooks|(?<!\S)(?:-p|--profile)\b")
 _OTHER_ACCOUNT = re.compile(r"model_provider|auth_credentials_store|(?i:openai_base_url)")
 """Another provider may tell a quota whatever the key, and a keyring may have another login."""
 _LONGEST_INTERRUPT_S = 3
@@ -43,22 +45,34 @@ class CodexHooks(HookDialect):
     tools = CodexTools()
 
     def obstacle(self) -> str | None:
-        found = _SWITCHED_OFF.search(" ".join(self.site.words))
-        return f"`{found[0]}` turns them off" if found else None
+        words = " ".join(self.site.words)
+        if found := _SWITCHED_OFF.search(words):
+            return f"`{found[0]}` turns them off"
+        with suppress(FileError, ValueError, LookupError, TypeError):
+            is_off = (
+                tomllib.loads(read_text(self._home / "config.toml"))["features"]["hooks"] is False
+            )
+            if is_off and not _MAY_OVERRULE.search(words):
+                return "`features.hooks` is off in Codex's config.toml"
+        return None
 
     def why_unreported(self, cap: Cap) -> str | None:
-        site = self.site
-        folder = site.cwd / (site.env.get("CODEX_HOME") or f"{site.home}/.codex")
-        login = [folder / "auth.json"]
+        site, login = self.site, [self._home / "auth.json"]
+        if cap is Cap.QUOTA and site.has("--oss"):
+            return "only a subscription has a quota, and `--oss` takes its place"
         if cap is Cap.TOKENS or setting(login, "tokens") or not setting(login, "OPENAI_API_KEY"):
             return None
         texts = [*site.words, *site.env]
-        for file in folder.glob("*config.toml"):
+        for file in self._home.glob("*config.toml"):
             with suppress(FileError):
                 texts.append(read_text(file))
         if any(map(_OTHER_ACCOUNT.search, texts)):
             return None
         return "only a subscription has a quota, and Codex is signed in with an API key"
+
+    @property
+    def _home(self) -> Path:
+        return self.site.cwd / (self.site.env.get("CODEX_HOME") or f"{self.site.home}/.codex")
 
     def handler(self, event: str, folder: str | None = None) -> Json:
         handler = super().handler(event, folder)

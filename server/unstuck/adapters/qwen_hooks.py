@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from unstuck.adapters.calls import text_in
-from unstuck.adapters.cli_settings import check_seatbelt, container_obstacle, sandbox_of
+from unstuck.adapters.cli_settings import check_seatbelt, container_obstacle, sandbox_of, setting
 from unstuck.adapters.hooks import HookDialect, Option
 from unstuck.adapters.qwen_tools import QwenTools
 from unstuck.adapters.results import last_number
@@ -40,6 +40,8 @@ class QwenHooks(HookDialect):
         return handler | {"name": "unstuck", "timeout": handler["timeout"] * 1000}
 
     def obstacle(self) -> str | None:
+        if setting(self._settings_files, "disableAllHooks") is True:
+            return "`disableAllHooks` turns them off"
         return super().obstacle() or container_obstacle(self._sandbox())
 
     def files(self) -> Mapping[str, Json]:
@@ -78,8 +80,12 @@ class QwenHooks(HookDialect):
         named = self.site.env.get("QWEN_CODE_SYSTEM_SETTINGS_PATH")
         return Path(named or f"{_SYSTEM}/settings.json")
 
-    def _sandbox(self) -> str | None:
+    @property
+    def _settings_files(self) -> list[Path]:
+        """The strongest first."""
         site = self.site
         folders = (site.cwd / ".qwen", site.cwd / site.env.get("QWEN_HOME", f"{site.home}/.qwen"))
-        files = [self._system_settings, *(each / "settings.json" for each in folders)]
-        return sandbox_of(site, "QWEN_SANDBOX", files)
+        return [self._system_settings, *(each / "settings.json" for each in folders)]
+
+    def _sandbox(self) -> str | None:
+        return sandbox_of(self.site, "QWEN_SANDBOX", self._settings_files)
