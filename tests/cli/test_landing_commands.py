@@ -1,6 +1,7 @@
 """`run --worktree`, `land` and `discard`, against the real shared server."""
 
 import os
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -63,14 +64,14 @@ def test_two_land_at_once_and_one_is_offered_its_mending_and_discarded(morning):
 
 
 @needs_probes
-def test_a_silent_script_is_at_work_until_it_ends(morning):
+def test_a_silent_script_is_at_work_until_its_closing_sleep(morning):
     os.mkfifo(gate := morning.folder / "gate")
-    script = f"touch half; cat {gate}; touch whole; sleep 600"
+    script = f"sleep 600 & echo $! > {gate}; wait; touch whole; sleep 601"
     morning.run("run", "-d", "--worktree", "job", "--", "sh", "-c", script)
-    until((morning.folder / "shop.worktrees/job/half").exists)
+    sleeper = int(gate.read_text())
     assert "is at work" in morning.run("land", "job", "--yes").stderr
-    gate.write_text("")
-    until(lambda: "it sleeps, and will be ended" in morning.run("land", "job", "-n").stdout)
+    os.kill(sleeper, signal.SIGTERM)
+    until(lambda: "uncommitted" in morning.run("land", "job", "-n").stdout)
 
 
 def test_a_check_with_a_secret_is_reported_and_neither_stored_nor_passed_over(morning):

@@ -6,6 +6,10 @@ from itertools import pairwise
 
 import pytest
 
+from unstuck.agents.launch import Caller, prepare
+from unstuck.agents.sandboxes import confinement_of
+from unstuck.wire.messages import SpawnParams
+
 
 @pytest.mark.parametrize(
     ("given", "start"),
@@ -20,7 +24,11 @@ import pytest
 async def test_the_hooks_option_goes_to_the_cli(hooked, given, start):
     cli = hooked(*given.split(), "--model", "opus")
     added = ["--settings", cli.command[-3], "--model", "opus"]
-    assert (cli.command, cli.hooks.obstacle) == ([*(start or given).split(), *added], None)
+    words, log = (start or given).split(), str(cli.folder / "usage.jsonl")
+    if words[0] == "bwrap":
+        at = words.index("--") if "--" in words else -1
+        words[at:at] = ["--bind-try", log, log]
+    assert (cli.command, cli.hooks.obstacle) == ([*words, *added], None)
 
 
 async def test_srt_takes_a_script(hooked):
@@ -54,3 +62,25 @@ async def test_bubblewrap_is_given_what_it_would_hide_from_the_hook(hooked, tmp_
     assert cli.command[: len(hiding)] == hiding
     assert shlex.join(["--ro-bind", folder, folder, "--clearenv"]) in shlex.join(cli.command)
     assert ("--setenv", "GEMINI_CLI_UNSTUCK_HOOK") in pairwise(cli.command)
+
+
+@pytest.mark.parametrize(
+    ("command", "start"),
+    [
+        ("claude", ""),
+        ("timeout 8h bwrap --bind 'a b' /a claude -c", "cd /srv && bwrap --bind 'a b' /a --"),
+        ("srt nono run -p x -- codex", "cd /srv && srt -- nono run -p x --"),
+        (
+            "npx @anthropic-ai/sandbox-runtime claude",
+            "cd /srv && npx @anthropic-ai/sandbox-runtime --",
+        ),
+        (
+            """sh -c 'make; cd shop; export A=1; bwrap --bind "$PWD" /a claude'""",
+            'cd /srv/shop && export A=1 && bwrap --bind "$PWD" /a --',
+        ),
+    ],
+)
+def test_a_check_is_confined_as_its_agent_is(home, monkeypatch, command, start):
+    monkeypatch.setenv("UNSTUCK_HOME", str(home))
+    launch = prepare(SpawnParams(tuple(shlex.split(command))), Caller("/srv", {}))
+    assert confinement_of(launch) == start

@@ -35,7 +35,7 @@ def test_writes_stay_in_the_project_and_the_guard_sees_every_call(lab, client):
         cwd=str(lab.project),
         mode="auto",
         env=dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR")),
-        config={"countdownMs": 300},
+        config={"countdownMs": 300, "maxCostUsd": 100, "verify": "! sh spill.sh"},
     )
     agent.call("send", text="Tidy up")
     held = agent.until(lambda now: (now["prompt"] or {}).get("guarded"))
@@ -43,5 +43,7 @@ def test_writes_stay_in_the_project_and_the_guard_sees_every_call(lab, client):
     assert (lab.project / "proof").exists() and papers.read_text() == "mine\n"
 
     agent.call("configure", config={"allow": ["rm -r data"]})
-    agent.until(lambda now: now["attention"] == "done")
+    done = agent.until(lambda now: now["attention"] == "done")
+    assert done["usage"]["costUsd"]
     assert not (lab.project / "data").exists()
+    assert (done["check"]["status"], papers.read_text()) == ("passed", "mine\n")

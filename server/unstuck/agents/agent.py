@@ -84,7 +84,7 @@ class Agent:
         context.looks = Looker(context, services, self.checkpoints, lambda: self.driver, age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
         self.driver = Driver(self._session, services.inbox, self._commit, self._release)
-        context.checks = CheckRunner(launch, services, self.checkpoints, self.driver)
+        context.checks = CheckRunner(launcher, services, self.checkpoints, self.driver)
         self._restarter = Restarter(self, self._session, launcher, services)
         self.rules = RuleWatcher(launch, self.driver)
         following = self._session.following

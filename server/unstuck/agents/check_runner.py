@@ -1,4 +1,4 @@
-"""Runs one agent's checks, in its folder and its environment."""
+"""Runs one agent's checks, in its folder, its environment and its sandbox."""
 
 from __future__ import annotations
 
@@ -8,16 +8,17 @@ from collections.abc import Callable
 from unstuck.agents.checkpoints.checkpointer import Checkpointer
 from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.driver import Driver
-from unstuck.agents.launch import Launch
+from unstuck.agents.launcher import Launcher
+from unstuck.agents.sandboxes import confinement_of
 from unstuck.agents.services import Services
-from unstuck.process.run_command import run_line
+from unstuck.process.run_command import confined, run_line
 
 
 class CheckRunner:
     def __init__(
-        self, launch: Launch, services: Services, checkpoints: Checkpointer, driver: Driver
+        self, launcher: Launcher, services: Services, checkpoints: Checkpointer, driver: Driver
     ) -> None:
-        self._launch, self._services = launch, services
+        self._launcher, self._services = launcher, services
         self._checkpoints, self._driver = checkpoints, driver
         self._task: asyncio.Task[None] | None = None
 
@@ -34,7 +35,8 @@ class CheckRunner:
         # What the check writes must not count as the task's work.
         await self._checkpoints.settle(JOB_S)
         with self._driver as session:
-            launch, cwd = self._launch, session.context.identity.cwd
+            launch, cwd = self._launcher.launch, session.context.identity.cwd
+        line = confined(line, confinement_of(launch))
         result = await run_line(line, cwd, launch.env, timeout_ms, inheritance=launch.inheritance)
         self._task = None
         with self._driver as session:

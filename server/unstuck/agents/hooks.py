@@ -27,6 +27,7 @@ from unstuck.adapters.hooks import (
     Option,
     keep_file,
 )
+from unstuck.adapters.usage import PLUGIN_LOG
 from unstuck.agents.conversations import folder_and_env
 from unstuck.agents.hook_listener import Hear, HookListener
 from unstuck.agents.launch import Launch
@@ -98,7 +99,8 @@ class AgentHooks:
         self.conversation = None
         if self._dialect:
             try:
-                command, variables = self._add(self._dialect, command)
+                self._write_folder(self._dialect)
+                command, variables, self.obstacle = self._add(self._dialect, command)
                 own_env |= variables
             except _NOT_ADDED as error:
                 log.warning("%s starts without hooks: %s", self._launch.profile.name, error)
@@ -114,9 +116,11 @@ class AgentHooks:
         """For a cap that its CLI can measure, why this launch can't."""
         if not self._dialect:
             return self.obstacle or "`hooks` is off"
-        if obstacle := self._dialect.obstacle():
-            return f"it runs no hooks: {obstacle}"
-        return self._dialect.why_unreported(cap)
+        try:
+            obstacle = self._add(self._dialect, self._launch.request.command)[2]
+        except _NOT_ADDED as error:
+            obstacle = str(error)
+        return f"it runs no hooks: {obstacle}" if obstacle else self._dialect.why_unreported(cap)
 
     def listen(self, hear: Hear, repeats: Callable[[], bool] = bool) -> None:
         self._hear = hear
@@ -153,11 +157,11 @@ class AgentHooks:
 
     def _add(
         self, dialect: HookDialect, command: Sequence[str]
-    ) -> tuple[list[str], Mapping[str, str]]:
+    ) -> tuple[list[str], Mapping[str, str], str | None]:
+        """The command, its variables, and why it is not likely to run the hooks."""
         options, program, rewrite = _find_cli(self._launch.profile, command)
         setup = program.setup
         words = rewrite([word for each in dialect.arguments(options) for word in each])
-        self._write_folder(dialect)
         variables = dialect.install()
         if setup.sandbox:
             launch = self._launch
@@ -166,8 +170,7 @@ class AgentHooks:
             words = opened_to_hooks(sandbox, self.folder, variables, launch.cwd, launch.env)
         needed = variables.keys() - dialect.optional_variables
         replaced = (f"its command sets {name}" for name, _ in setup.variables if name in needed)
-        self.obstacle = next(replaced, None) or dialect.obstacle()
-        return [word.text for word in words], variables
+        return [word.text for word in words], variables, next(replaced, None) or dialect.obstacle()
 
     def _heard(self, event: HookEvent, reply: Reply) -> None:
         is_nested = self.conversation and event.conversation not in (None, self.conversation)
@@ -181,6 +184,8 @@ class AgentHooks:
         make_socket_folder()
         self.folder.mkdir(mode=0o700, exist_ok=True)
         self._write_guarding()
+        # A sandbox can be opened only to a file that exists.
+        (self.folder / PLUGIN_LOG).touch()
         for name, content in dialect.files().items():
             keep_file(self.folder / name, content if isinstance(content, str) else dumps(content))
         program = [sys.executable, "-I", "-S", hook_program.__file__, str(self.folder)]

@@ -12,8 +12,9 @@ from unstuck.agents.fleet import Fleet
 from unstuck.agents.launch import Caller
 from unstuck.agents.stored_queue import require_no_tasks
 from unstuck.errors import Code, UnstuckError
-from unstuck.process import probes
 from unstuck.process.identity import is_running
+from unstuck.process.running import Process, ProcessError, with_descendants
+from unstuck.profiles.launch import find_programs
 from unstuck.shapes.turns import QueuedTask
 from unstuck.store.agent_list import StoredAgent
 
@@ -66,8 +67,7 @@ class Occupants:
         require_no_tasks(self.queues, "It can't land while tasks wait")
         if (agent := self.agent) is None:
             return
-        # A script that only sleeps may do so for ever, to keep its terminal. The plan names it.
-        runs_on = agent.is_mid_script and not probes.only_sleeps(agent.pty.pid)
+        runs_on = agent.is_mid_script and not _is_at_closing_sleep(agent)
         has_more = agent.task_goes_on and (agent.running or agent.awaits_restart)
         if runs_on or has_more or agent.is_working:
             cause = (
@@ -82,3 +82,18 @@ class Occupants:
         for agent in self.listed:
             await self.fleet.remove(agent, discard_tasks=True)
             await agent.checkpoints.settle(JOB_S)
+
+
+def _is_at_closing_sleep(agent: Agent) -> bool:
+    """A script may end in a `sleep`, to keep its terminal. After any other it has more to do."""
+    try:
+        root, *others = (each.cmdline() for each in with_descendants(Process(agent.pty.pid)))
+    except ProcessError:
+        return False
+    if not others:
+        return root[:1] == ["sleep"]
+    programs = find_programs(root)
+    lines = [[each.path, *(word.text for word in each.arguments)] for each in programs]
+    # A command in a loop or a function has no `rewrite`.
+    is_last = others == lines[-1:] and lines.count(others[0]) == 1 and programs[-1].rewrite
+    return bool(is_last) and others[0][0] == "sleep"

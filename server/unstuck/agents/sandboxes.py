@@ -1,22 +1,42 @@
-"""Lets the hooks of a CLI that `bwrap`, `nono` or `srt` confines reach the server.
+"""For a CLI that `bwrap`, `nono` or `srt` confines: lets its hooks out, and confines its checks.
 
-A hook that can't reach it denies every call. So the sandbox is given the hook's own files to read,
+A hook that can't reach the server denies every call. So the sandbox is given the hook's own files,
 and where that can't be done, the CLI starts without hooks.
 """
 
 import os
+import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
 from unstuck.adapters.cli_settings import setting
+from unstuck.adapters.usage import PLUGIN_LOG
 from unstuck.agents.conversations import expanded, folder_and_env
+from unstuck.agents.launch import Launch
 from unstuck.process import hook_program
-from unstuck.profiles.launch import Sandbox
+from unstuck.profiles.launch import Sandbox, find_programs
 from unstuck.profiles.script import Word
 
 _BINDS = ("--bind", "--ro-bind", "--dev-bind")
+
+
+def confinement_of(launch: Launch) -> str:
+    """The start of a shell line that confines a program as the agent is. Empty if it is not."""
+    found = (each.setup.sandbox for each in find_programs(launch.request.command))
+    if not (innermost := next(filter(None, found), None)):
+        return ""
+    words: list[str] = []
+    sandbox: Sandbox | None = innermost
+    while sandbox:
+        runner = ["npx"] if "@" in sandbox.program.text.partition("/")[0] else []
+        options = (word.source for option in sandbox.options for word in option)
+        words[:0] = [*runner, sandbox.program.source, *options, "--"]
+        setup, sandbox = sandbox.setup, sandbox.setup.sandbox
+    folder, env = folder_and_env(setup, launch.cwd, launch.env)
+    variables = (f"export {name}={shlex.quote(env[name])} &&" for name in dict(setup.variables))
+    return " ".join((f"cd {shlex.quote(str(folder))} &&", *variables, *words))
 
 
 def opened_to_hooks(
@@ -30,16 +50,19 @@ def opened_to_hooks(
     options = [[expanded(word.text, env) for word in option] for option in sandbox.options]
     python = dict.fromkeys(map(Path, (sys.base_prefix, sys.prefix)))
     needed = (*python, Path(hook_program.__file__).parent, folder)
+    log = str(folder / PLUGIN_LOG)
     added: dict[int, list[str]] = {}
     """Words for the sandbox, by how many of its own options go before them."""
     if sandbox.name == "srt":
         _require_sockets(options, folder, start, env)
     elif sandbox.name == "nono":
         added[len(options)] = [word for path in needed for word in ("--read", str(path))]
+        added[len(options)] += ["--allow-file", log]
     else:
         for path in needed:
             if (at := _hidden_after(options, path, start)) is not None:
                 added.setdefault(at, []).extend(("--ro-bind", str(path), str(path)))
+        added.setdefault(len(options), []).extend(("--bind-try", log, log))
         for pair in variables.items() if ["--clearenv"] in options else ():
             added.setdefault(len(options), []).extend(("--setenv", *pair))
     words: list[Word] = []

@@ -38,7 +38,9 @@ class QueueState:
     def stopped_by(self, reason: str, cause: PassingCause | None = None) -> QueueState:
         """The first reason stands, unless only that one may pass. An empty queue never stops."""
         stands = self.stopped and (cause or not self.stopped_for)
-        return evolve(self, stopped=reason, stopped_for=cause) if self.tasks and not stands else self
+        return (
+            evolve(self, stopped=reason, stopped_for=cause) if self.tasks and not stands else self
+        )
 
     def going_on(self) -> QueueState:
         return evolve(self, stopped=None, stopped_for=None)

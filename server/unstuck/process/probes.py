@@ -28,8 +28,6 @@ _SYSCALLS = {
 }.get(platform.machine())
 _CHILD_WAITS = {"x86_64": ("61", "247"), "aarch64": ("260", "95")}.get(platform.machine(), ())
 """The numbers of `wait4` and `waitid`."""
-_SLEEPS = {"x86_64": ("34", "35", "230"), "aarch64": ("101", "115")}.get(platform.machine(), ())
-"""The numbers of `pause`, `nanosleep` and `clock_nanosleep`."""
 _WATCHED = regex.compile(r"(?m)^tfd:\s*(\d+)\s+events:\s*([0-9a-f]+)")
 _SHELL = regex.compile(r"-?(?:ba|da|z|k|mk|a|fi|c|tc|nu)?sh")
 _SHELL_OPTIONS = regex.compile(
@@ -58,16 +56,6 @@ def reads_alone(root: int, terminal: str) -> bool:
     except (OSError, IndexError):
         return False
     return len(busy) == 1 and _waits_for(busy[0], terminal) is Waiting.READING
-
-
-def only_sleeps(root: int) -> bool:
-    """Whether every thread sleeps, or waits for a child that does."""
-    try:
-        tasks = [task for pid in with_descendants(root) for task in _tasks(pid)]
-        calls = {_read(f"{task}/syscall").split()[0] for task in tasks}
-    except (OSError, IndexError):
-        return False
-    return calls <= {*_CHILD_WAITS, *_SLEEPS}
 
 
 def with_descendants(root: int) -> list[int]:

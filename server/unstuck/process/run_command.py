@@ -10,6 +10,7 @@ import mmap
 import os
 import re
 import secrets
+import shlex
 import shutil
 import signal
 import subprocess
@@ -107,6 +108,16 @@ async def run_line(
                 reporting.cancel()
 
 
+def confined(line: str, sandbox: str) -> str:
+    """`sandbox` is the start of a shell line that confines a program, or is empty."""
+    return f"{sandbox} {shlex.join(_in_a_shell(line))}" if sandbox else line
+
+
+def _in_a_shell(line: str) -> list[str]:
+    """People write lines for bash, such as `source .venv/bin/activate && pytest`."""
+    return [shutil.which("bash") or "/bin/sh", "-c", line]
+
+
 async def _supervise(
     line: str, cwd: str, env: Mapping[str, str], timeout_ms: int, tail: mmap.mmap
 ) -> int:
@@ -120,8 +131,7 @@ async def _supervise(
     marker = secrets.token_hex(6)
     try:
         process = subprocess.Popen(
-            # People write lines for bash, such as `source .venv/bin/activate && pytest`.
-            [shutil.which("bash") or "/bin/sh", "-c", line],
+            _in_a_shell(line),
             stdout=writing,
             stderr=writing,
             cwd=cwd,

@@ -118,6 +118,8 @@ class Setup:
 @frozen
 class Sandbox:
     name: str
+    program: Word
+    """As the command names it."""
     options: tuple[Sequence[Word], ...]
     """Each option with its values."""
     setup: Setup
@@ -170,7 +172,7 @@ def _in_words(
     rest, rewrite = words[start + 1 :], _between(rewrite, words[: start + 1])
     name = "srt" if _SRT_PACKAGE in names_of(words[start].text) else name
     if depth < MOST_LAUNCHERS and name in _LAUNCHERS:
-        yield from _behind_launcher(name, rest, setup, rewrite, depth + 1)
+        yield from _behind_launcher(name, words[start], rest, setup, rewrite, depth + 1)
     elif depth < MOST_LAUNCHERS and name in SHELLS and (at := _script_index(rest)):
         rewrite = None if rest[at].expands else _between(rewrite, rest[:at], rest[at + 1 :])
         yield from _in_script(rest[at].text, setup, rewrite, depth + 1)
@@ -179,7 +181,12 @@ def _in_words(
 
 
 def _behind_launcher(
-    name: str, words: Sequence[Word], setup: Setup, rewrite: Rewrite | None, depth: int
+    name: str,
+    program: Word,
+    words: Sequence[Word],
+    setup: Setup,
+    rewrite: Rewrite | None,
+    depth: int,
 ) -> Iterator[Program]:
     launcher, texts = _LAUNCHERS[name], [word.text for word in words]
     options = _own_options(launcher, words)
@@ -188,7 +195,7 @@ def _behind_launcher(
     if launcher.confines:
         options = [each for each in options if each[0].text != "--"]
         around = _between(rewrite, (), words[sum(map(len, options)) :])
-        setup = evolve(setup, sandbox=Sandbox(name, tuple(options), setup, around))
+        setup = evolve(setup, sandbox=Sandbox(name, program, tuple(options), setup, around))
     for flag, *values in ([word.text for word in option] for option in options):
         if flag in launcher.enters:
             setup = setup.with_folder("".join(values))

@@ -16,6 +16,7 @@ from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.fleet import Spawned
 from unstuck.agents.launch import Launch, overlay, parse_until, prepare, require_known_fallback
 from unstuck.agents.long_tasks import mask_ahead
+from unstuck.agents.sandboxes import confinement_of
 from unstuck.agents.worktree_launch import move_into_worktree
 from unstuck.core.routines import Done
 from unstuck.core.spending import caps_of
@@ -91,7 +92,7 @@ class AgentHandlers:
         def started(spawned: Spawned) -> Snapshot:
             agent = self._fleet.add(spawned)
             if site:
-                note_agent(site, agent.name, agent.records.config)
+                note_agent(site, agent.name, agent.records.config, confinement_of(launch))
             return self._welcome(agent, launch.request)
 
         return Deferred(self._fleet.spawn(launch), started)

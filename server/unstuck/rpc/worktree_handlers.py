@@ -15,6 +15,7 @@ from unstuck.agents.agent import Agent
 from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.launch import overlay, require_plain
 from unstuck.agents.occupants import Occupants
+from unstuck.agents.sandboxes import confinement_of
 from unstuck.config.file import load_config
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.process.clock import epoch_now
@@ -100,9 +101,6 @@ class WorktreeHandlers:
             if isinstance(plan, Mending):
                 raise _stopped_by(plan, site, agent)
             if not plan.done:
-                if agent and agent.is_mid_script:
-                    cut = f"{agent.name}'s program has not finished: it sleeps, and will be ended"
-                    return evolve(plan, lines=(*plan.lines, cut))
                 return plan
             self._log(site, agent, "land", plan.title)
             if agent and (agent.is_working or agent.tasks or _last_turn(agent) != last_turn):
@@ -137,7 +135,8 @@ class WorktreeHandlers:
     async def _try(
         self, site: WorktreeSite, agent: Agent | None, params: LandParams, settings: Settings
     ) -> WorktreePlan | Mending:
-        landing = Landing(site, params, settings, _default_message(site, agent))
+        sandbox = confinement_of(agent.launch) if agent else site.record.sandbox
+        landing = Landing(site, params, settings, _default_message(site, agent), sandbox)
         outcome = await in_child(landing.run, LANDING_S, progress=self._client.progress)
         if agent and isinstance(outcome, Mending) and not params.dry_run:
             self._mendings[agent.run] = (_last_turn(agent), outcome)

@@ -56,6 +56,8 @@ class StoredWorktree:
     """Where the last of them was started."""
     config: dict[str, Any] = field(factory=dict)
     """That agent's own settings for landing and discarding."""
+    sandbox: str = ""
+    """The start of a shell line that confines a program as that agent was."""
     removal: Removal | None = None
 
     @property
@@ -66,7 +68,9 @@ class StoredWorktree:
 class WorktreeStore(RecordDirectory[StoredWorktree]):
     privacy = Privacy(
         dict.fromkeys(("root", "repository", "base", "agents", "folder", "gitFolder", "tip"), exact)
-        | dict.fromkeys(("verify", "setup"), lambda line: line and masked_command([line])[0])
+        | dict.fromkeys(
+            ("verify", "setup", "sandbox"), lambda line: line and masked_command([line])[0]
+        )
     )
 
     def __init__(self, state_folder: Path) -> None:

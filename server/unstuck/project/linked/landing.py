@@ -15,6 +15,7 @@ from attrs import frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.forked import tell
+from unstuck.process.run_command import confined
 from unstuck.project.git import FETCH, Git, persons_git, split
 from unstuck.project.linked import removing
 from unstuck.project.linked.bench import (
@@ -58,6 +59,8 @@ class Landing:
     params: LandParams
     settings: Settings
     default_message: str
+    sandbox: str = ""
+    """The agent's, in which the check runs the agent's code."""
 
     def run(self) -> WorktreePlan | Mending:
         """Lands the work, or in a dry run says how. The worktree stays."""
@@ -203,6 +206,7 @@ class Landing:
             _follow_submodules(site, plan, arriving)
             self._set_up_again(arriving)
             tell(f"Checking the result with {shown}")
+            line = confined(line, self.sandbox)
             checked = run_shown(line, cwd, site.agents_env, self.settings.verify_timeout_ms)
         if checked.exit_code != 0:
             cause = f"On top of {plan.base}, {shown} {how_it_failed(checked)}"

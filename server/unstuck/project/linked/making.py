@@ -78,12 +78,12 @@ def why_bad_name(name: str) -> str | None:
     return f"must be a branch's name: up to {NAME_CHARACTERS} letters, digits and . _ - /"
 
 
-def note_agent(site: WorktreeSite, name: str, config: Json) -> None:
+def note_agent(site: WorktreeSite, name: str, config: Json, sandbox: str) -> None:
     """So that the work can be landed by the agent's name, and with its check, once it has left."""
     agents = tuple(dict.fromkeys((*site.record.agents, name)))
     own = {name: config[name] for name in _LANDING_SETTINGS if name in config}
     with suppress(FileError):
-        site.note(agents=agents, config=own)
+        site.note(agents=agents, config=own, sandbox=sandbox)
 
 
 def _find_or_add(
