@@ -101,7 +101,6 @@ CODEX_KEY = {".codex/auth.json": '{"OPENAI_API_KEY": "made-up", "tokens": null}'
         ("claude", {CLAUDE: NO_HOOKS}, list(Cap)),
         ('claude --settings {"disableAllHooks":false}', {CLAUDE: NO_HOOKS}, []),
         ("qwen", {".qwen/settings.json": NO_HOOKS}, list(Cap)),
-        ("copilot", {".copilot/settings.json": NO_HOOKS}, list(Cap)),
         ("env OPENCODE_CONFIG_CONTENT=nonsense opencode", {}, list(Cap)),
         ("opencode -m lab/free", OWN_MODELS, [Cap.COST]),
         ("opencode -m lab/priced", OWN_MODELS, []),

@@ -24,7 +24,6 @@ _MODULE = Path(__file__).with_name("claude_plugin.js")
 _MODULES_SINCE = (2, 1, 287)
 _PLUGIN_FOLDERS = "CLAUDE_CODE_PLUGIN_DIRS"
 _NO_PLUGINS = "disableSideloadFlags"
-_NO_HOOKS = ("disableAllHooks", "allowManagedHooksOnly")
 _BATCH = "PostToolBatch"
 """No other event reports an edit that is refused before it runs, as for text that is not found."""
 _REFUSED = "<tool_use_error>"
@@ -75,8 +74,9 @@ class ClaudeHooks(HookDialect):
         return handler | {"command": sieve}
 
     def obstacle(self) -> str | None:
-        on = (f"`{name}` turns them off" for name in _NO_HOOKS if own_setting(self.site, name))
-        return super().obstacle() or next(on, None)
+        if own_setting(self.site, "disableAllHooks") is True:
+            return "`disableAllHooks` turns them off"
+        return super().obstacle()
 
     def why_unreported(self, cap: Cap) -> str | None:
         if cap is Cap.TOKENS:

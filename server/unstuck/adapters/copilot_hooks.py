@@ -1,11 +1,9 @@
 """GitHub Copilot CLI's hooks, as a plugin. Events with capitalised names are in Claude's format."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import ClassVar
 
 from unstuck.adapters.calls import text_in
-from unstuck.adapters.cli_settings import setting
 from unstuck.adapters.copilot_tools import CopilotTools
 from unstuck.adapters.hooks import HookDialect, Option, literal
 from unstuck.adapters.results import last_number
@@ -39,14 +37,6 @@ class CopilotHooks(HookDialect):
         """Copilot refuses every call if the shell of a hook prints anything but JSON."""
         return super().handler(event, folder) | {"env": {"BASH_ENV": ""}}
 
-    def obstacle(self) -> str | None:
-        is_off = setting([self._home / "settings.json"], "disableAllHooks") is True
-        return "`disableAllHooks` turns them off" if is_off else None
-
-    @property
-    def _home(self) -> Path:
-        return self.site.cwd / (self.site.env.get("COPILOT_HOME") or f"{self.site.home}/.copilot")
-
     def files(self) -> Mapping[str, Json]:
         hooks = {event: [self.handler(event)] for event in self.events}
         return {
@@ -59,7 +49,8 @@ class CopilotHooks(HookDialect):
 
     def transcripts_in(self, event: Json) -> Sequence[str]:
         """Copilot's events name the file only at a turn's end."""
-        home, conversation = self._home, text_in(event, "session_id", "")
+        home = self.site.cwd / (self.site.env.get("COPILOT_HOME") or f"{self.site.home}/.copilot")
+        conversation = text_in(event, "session_id", "")
         usual = (
             [str(home / "session-state" / conversation / "events.jsonl")] if conversation else []
         )
