@@ -16,7 +16,7 @@ from attrs import astuple, evolve, frozen
 from unstuck.errors import Code, UnstuckError
 from unstuck.profiles.loading import GENERAL, NAMES
 from unstuck.shapes import Actor, Attention, PromptKind, State
-from unstuck.shapes.actions import Action
+from unstuck.shapes.actions import RECOVERY_STEPS, Action
 from unstuck.shapes.snapshot import Snapshot
 from unstuck.shapes.usage import Usage
 
@@ -37,17 +37,7 @@ _PROMPT_OUTCOMES = (
     "gone",
 )
 _ANALYZER_OUTCOMES = ("ok", "failed", "over_budget")
-_RECOVERY_STEPS = (
-    "background",
-    "interrupt",
-    "remind",
-    "handover",
-    "restart",
-    "escalate",
-    "dismiss",
-    "repaint",
-    "enter",
-)
+_STEPS = (*RECOVERY_STEPS, "escalate")
 _TOKEN_KINDS = ("input", "cached", "output")
 _RECOVERY_ACTORS = ("automation", "person")
 _DETECTION_BUCKETS_S = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5)
@@ -93,7 +83,7 @@ class _Instruments:
             "prompts", "Prompts, by how they ended.", kind=_KINDS, outcome=_PROMPT_OUTCOMES
         )
         self.steps = counter(
-            "recovery_steps", "Recovery steps taken.", step=_RECOVERY_STEPS, by=_RECOVERY_ACTORS
+            "recovery_steps", "Recovery steps taken.", step=_STEPS, by=_RECOVERY_ACTORS
         )
         self.analyzer_calls = counter(
             "analyzer_calls", "Questions for the language model.", outcome=_ANALYZER_OUTCOMES
@@ -136,7 +126,7 @@ class Meters:
 
     def count_action(self, action: Action) -> None:
         """Counts recovery steps, and ignores answers to prompts."""
-        if action.action in _RECOVERY_STEPS:
+        if action.action in _STEPS:
             by = "person" if action.actor is Actor.PERSON else "automation"
             _add(self._instruments.steps, action.action, by)
 

@@ -6,6 +6,12 @@ from attrs import frozen
 
 from unstuck.shapes import Actor
 
+RECOVERY_STEPS = (
+    *("background", "interrupt", "remind", "handover", "restart"),
+    *("dismiss", "repaint", "enter"),
+)
+"""The actions that try to get an agent going."""
+
 
 @frozen
 class Action:

@@ -9,12 +9,11 @@ from attrs import evolve, frozen
 
 from unstuck.cli.report.turns import REFUSALS, TaskReport, TurnReport
 from unstuck.shapes import WORKING, Actor, CheckStatus, Coverage, State
-from unstuck.shapes.actions import Action
+from unstuck.shapes.actions import RECOVERY_STEPS, Action
 from unstuck.shapes.usage import Usage
 from unstuck.store.timeline import TimelineEntry
 
 _APPROVALS = ("approve", "answer", "force")
-_RECOVERY_STEPS = ("remind", "restart", "handover", "interrupt", "background", "repaint", "enter")
 
 
 @frozen
@@ -153,7 +152,7 @@ def _report(
         approved_by_a_person=_prompts(a for a in approvals if a.actor is Actor.PERSON),
         held=len({interval.held for interval in timeline if interval.held}),
         denied=_prompts(action for action in actions if action.action in REFUSALS),
-        recovery_steps=sum(action.action in _RECOVERY_STEPS for action in actions),
+        recovery_steps=sum(action.action in RECOVERY_STEPS for action in actions),
         escalations=sum(action.action == "escalate" for action in actions),
         coverage=last.coverage,
         covered_ms=covered_ms,
