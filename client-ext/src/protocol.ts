@@ -1177,6 +1177,8 @@ export interface Snapshot {
   quota: Quota | null;
   /** The caps that are set, by the names of their settings. */
   caps: Record<string, number>;
+  /** Its CLI takes a message that starts with one of these for a command or a shell line. */
+  commandSigns: string[];
 }
 
 /** Which agent to describe. */

@@ -61,6 +61,7 @@ export function agent(agentId: string, changes: Partial<Agent> = {}): Agent {
     usage: null,
     quota: null,
     caps: {},
+    commandSigns: ["/", "!"],
     ...changes,
   };
 }

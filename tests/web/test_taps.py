@@ -80,7 +80,7 @@ def asking(kind, **options):
     ]
     listed = [{"id": name, "kind": its_kind} for name, its_kind in options.items()]
     prompt = {"id": "p1", "kind": kind, "options": listed, "multiSelect": False}
-    return {"cliType": "claude", "prompt": prompt, "offers": offers}
+    return {"cliType": "claude", "commandSigns": ["/", "!"], "prompt": prompt, "offers": offers}
 
 
 @pytest.mark.parametrize(

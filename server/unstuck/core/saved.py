@@ -97,11 +97,6 @@ class Message:
     """Unstuck sent it so that the current task goes on. Any other message is a new task."""
     sender: Sender = Sender.TERMINAL
 
-    @property
-    def is_command(self) -> bool:
-        """The CLI may deal with it by itself, and ask no model."""
-        return (self.text or "").startswith(("/", "!"))
-
 
 @define
 class Signs:

@@ -27,7 +27,7 @@ class Postscripts:
     def add_to(self, message: Message) -> str:
         """The text to type. A CLI's own command would take more lines for its arguments."""
         text = message.text or ""
-        if message.is_command:
+        if self._context.profile.is_command(text):
             return text
         unanswered = message.sender is Sender.AUTOMATION and self._has_asked()
         notes = (NO_REPLY if unanswered else None, self._undo_note(), self.about_handover)
@@ -50,7 +50,7 @@ class Postscripts:
         """Call it before the message's turn begins. A person's own message is the reply."""
         if message.sender is Sender.TERMINAL:
             self._findings.note_answered(_SHOWN_IN_THE_TERMINAL)
-        elif not message.is_command:
+        elif not self._context.profile.is_command(message.text):
             self.about_undo = self.about_handover = None
             if message.sender is Sender.CLIENT:
                 self._findings.note_answered((FindingKind.QUESTION,))

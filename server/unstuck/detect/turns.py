@@ -73,8 +73,8 @@ class Turns:
     @property
     def waiting(self) -> list[str]:
         """A person's messages that were submitted, and have begun no turn."""
-        own = (each for each in self._messages if not (each.follows_up or each.is_command))
-        return [each.text for each in own if each.text]
+        own = (each.text for each in self._messages if not each.follows_up)
+        return [text for text in own if text and not self._context.profile.is_command(text)]
 
     @property
     def refusal(self) -> str | None:

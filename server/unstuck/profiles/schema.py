@@ -312,6 +312,8 @@ class Profile:
     interrupt_presses: int = field(default=1, validator=between(1, 3))
     background: str | None = field(default=None, validator=not_empty)
     """The key that sends the running command to the background."""
+    command_signs: tuple[str, ...] = ("/", "!")
+    """A message that starts with one is a command of the CLI's or a shell line, not a task."""
     submit_pause_ms: int = field(default=0, validator=between(0, 10_000))
     """The pause between a paste and its Enter."""
     answer_delay_ms: int = field(default=0, validator=between(0, 10_000))
@@ -340,6 +342,9 @@ class Profile:
     notice: tuple[NoticeRule, ...] = ()
     dialog: tuple[DialogRule, ...] = ()
     line: tuple[LineRule, ...] = ()
+
+    def is_command(self, message: str | None) -> bool:
+        return (message or "").startswith(self.command_signs)
 
     def rule_name(self, name: str) -> str:
         return f"{self.name}.{name}"

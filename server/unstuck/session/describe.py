@@ -265,6 +265,7 @@ class Describer:
             rows=rows,
             work=self._work(),
             restart_repeats=identity.restart_repeats,
+            command_signs=self._context.profile.command_signs,
             changes=context.checkpoints.summary,
             checkpoint_notice=context.checkpoints.notice,
             folder_notice=identity.folder_notice,

@@ -111,7 +111,7 @@ class Meter:
             context.usage_reads.note_turn_ended()
         if turn.outcome is Outcome.DONE:
             context.spending = evolve(context.spending, cut_turn=None)
-            if turn.message and not turn.message.startswith(("/", "!")):
+            if turn.message and not context.profile.is_command(turn.message):
                 self._note_answered()
 
     def _note_answered(self) -> None:

@@ -171,6 +171,8 @@ class Snapshot:
     """Null unless its CLI has told."""
     caps: dict[str, float] = Factory(dict)
     """The caps that are set, by the names of their settings."""
+    command_signs: tuple[str, ...] = ()
+    """Its CLI takes a message that starts with one of these for a command or a shell line."""
 
 
 @frozen

@@ -710,6 +710,7 @@ class Snapshot(TypedDict):
     usage: Usage | None
     quota: Quota | None
     caps: dict[str, float]
+    commandSigns: Sequence[str]
 
 
 class SnapshotParams(TypedDict):

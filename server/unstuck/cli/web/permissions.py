@@ -15,8 +15,6 @@ _ALWAYS = (
     *("deny", "denyWithReason", "cancelCountdown", "markSeen"),
     *("interrupt", "resumeQueue", "reviewChanges"),
 )
-_COMMAND_SIGNS = ("!", "/")
-"""A CLI takes a message that starts so for a shell line, or for a command such as /permissions."""
 
 
 @frozen
@@ -52,7 +50,7 @@ def request_for(tap: Tap, agent: Snapshot) -> tuple[str, dict[str, Any]]:
     if offer["caution"] and not tap.confirmed:
         raise UnstuckError(Code.INVALID_REQUEST, f"This takes a second tap. {offer['caution']}")
     if offer["text"]:
-        params[offer["text"]["param"]] = _plain_message(tap.text or "")
+        params[offer["text"]["param"]] = _plain_message(tap.text or "", agent)
     if tap.option_ids and prompt and prompt["multiSelect"] and offer["method"] == "agent/answer":
         params["optionIds"] = tap.option_ids
     return offer["method"], params
@@ -78,11 +76,12 @@ def _is_allowed(offer: Offer, agent: Snapshot) -> bool:
     return offer["id"] == "approve" and not is_lasting
 
 
-def _plain_message(text: str) -> str:
-    first = next((char for char in text if char.isprintable() and not char.isspace()), None)
-    if first is None:
+def _plain_message(text: str, agent: Snapshot) -> str:
+    """A command such as /permissions, or a shell line, would get round these limits."""
+    shown = "".join(char for char in text if char.isprintable()).lstrip()
+    if not shown:
         raise UnstuckError(Code.INVALID_PARAMS, "The text is empty")
-    if first in _COMMAND_SIGNS:
-        cause = f"The agent would take a text that starts with {first} for a command"
+    if sign := next(filter(shown.startswith, agent["commandSigns"]), None):
+        cause = f"The agent would take a text that starts with {sign} for a command"
         raise UnstuckError(Code.INVALID_PARAMS, f"{cause}. Start it with a word")
     return text
