@@ -9,7 +9,7 @@ from tests.session.test_limits import LIMIT
 from tests.session.test_queue import DONE, take, texts, working
 from tests.session.test_recovery import HOUR, REMINDER
 from tests.session.test_takeover import taken_over
-from tests.session.test_verifier import checking, fail
+from tests.session.test_verifier import checking, fail, mend
 from unstuck.core.spending import Bookmark, Entry
 from unstuck.shapes.usage import QuotaWindow, Usage
 
@@ -161,3 +161,17 @@ def test_raising_a_cap_does_not_lift_a_stop_that_came_after_it():
     rig.session.saving.restore_queue(rig.session.queue.stopped_by("Tasks may have been sent"))
     configure(rig, maxTokens=100).wait(60_000)
     assert (rig.keys, rig.now.queue.reason) == ([], "Tasks may have been sent")
+
+
+@pytest.mark.parametrize("with_state", [True, False])
+def test_a_failed_check_goes_back_once_the_cap_is_raised(with_state):
+    rig = configure(spend(checking("Next"), Usage(5, 0, 1)), maxTokens=5).wait(1000)
+    assert fail(rig).wait(HOUR).keys == []
+    rig, spending = taken_over(rig, with_state=with_state), rig.session.spending
+    rig.session.saving.restore_spending(spending)
+    configure(rig.wait(5000), maxTokens=100).wait(60_000)
+    assert (rig.keys, rig.checks.lines) == ([], ["make test"])
+    assert "The check of this task failed" in mend(fail(rig))
+    rig.pty.written.clear()
+    rig.checks.end(0, "")
+    assert not take(rig, "Next").now.findings

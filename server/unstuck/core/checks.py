@@ -27,6 +27,8 @@ class CheckState:
     """The task's turn has ended, and its check has neither had the last word nor been sent back."""
     passed: bool = False
     sent_back: int = 0
+    awaits_cap: bool = False
+    """Only a cap kept its failure from going back, so it runs again when the cap is raised."""
     red: tuple[int, ...] = ()
     """The tasks that failed for good, since the last queued one. A later green mends them."""
     failed_test: str | None = None

@@ -36,11 +36,12 @@ class QueueState:
     """Set if the stop may end with its cause, and so without a person."""
 
     def stopped_by(self, reason: str, cause: PassingCause | None = None) -> QueueState:
-        """The first reason stands, unless only that one may pass. An empty queue never stops."""
-        stands = self.stopped and (cause or not self.stopped_for)
-        return (
-            evolve(self, stopped=reason, stopped_for=cause) if self.tasks and not stands else self
-        )
+        """The first reason stands, unless it may pass sooner. An empty queue never stops."""
+        old = self.stopped_for
+        gives_way = old and (cause is None or old.kind is FindingKind.CAP)
+        if not self.tasks or (self.stopped and not gives_way):
+            return self
+        return evolve(self, stopped=reason, stopped_for=cause)
 
     def going_on(self) -> QueueState:
         return evolve(self, stopped=None, stopped_for=None)

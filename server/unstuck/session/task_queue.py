@@ -119,7 +119,7 @@ class TaskQueue:
     def go_on_after(self, kind: FindingKind, task: int | None = None) -> None:
         """That finding no longer holds. If it stopped the queue, only a later one still does."""
         cause = self.state.stopped_for
-        if cause and cause.kind is kind and task in (None, cause.task):
+        if cause and cause.kind is kind and (task is None or cause.task in (None, task)):
             self.state = self.state.going_on()
             for finding in self._detector.findings.current:
                 if (finding.task or 0) >= (cause.task or 0):

@@ -43,7 +43,7 @@ class Verifier:
         tasks_wait: Callable[[], bool],
     ) -> None:
         self.state = CheckState()
-        self.on_mended: Callable[[int | None], None] = lambda _: None
+        self.on_mended: Callable[[int], None] = lambda _: None
         self._context, self._detector, self._messenger = context, detector, messenger
         self._handover, self._tasks_wait = handover, tasks_wait
         self._log, self._findings = detector.turns.log, detector.findings
@@ -104,6 +104,9 @@ class Verifier:
             # A program that does its task and exits may show no turn.
             self.state = evolve(state, due=bool(self._line))
         self._was_alive = not detector.exited
+        if state.awaits_cap and not (self._context.cap or self._context.paused):
+            self.state = evolve(state, due=True, awaits_cap=False)
+            self._withdraw_failure(state.task)
         if not self.is_busy:
             self._stop()
         elif not (self._running or is_running(self._sending) or self._awaits_usage):
@@ -137,7 +140,7 @@ class Verifier:
         state = self.state
         if turn.outcome is Outcome.RUNNING:
             self._stop()
-            self.state = evolve(state, due=False, passed=False)
+            self.state = evolve(state, due=False, passed=False, awaits_cap=False)
         if turn.task != state.task:
             # Tasks wait for green, so the message that is to mend a task gets that task's check.
             owed = state.line if self._tasks_wait() and not state.passed else None
@@ -185,29 +188,35 @@ class Verifier:
         if status is CheckStatus.PASSED:
             self.state = evolve(self.state, due=False, passed=True)
             self._note_green(check.command)
-        elif self._may_send_back():
-            self._send_back(check)
-        else:
+        elif not self._may_send_back():
             self._give_up(check)
+        elif self._context.cap:
+            self.state = evolve(self.state, awaits_cap=True)
+            self._give_up(check)
+        else:
+            self._send_back(check)
 
     def _note_green(self, line: str) -> None:
         """A person has had the agent mend a failure, so that no longer needs them."""
         lines = {it.task: it.verification.command for it in self._log.turns if it.verification}
-        mended = [task for task in self.state.red if lines.get(task) == line]
-        self.state = evolve(self.state, red=tuple(it for it in self.state.red if it not in mended))
-        for finding in [each for turn in self._log.turns for each in turn.findings]:
-            if finding.kind is FindingKind.CHECK and finding.task in mended:
-                self._findings.withdraw(FindingKind.CHECK, task=finding.task)
-                self.on_mended(finding.task)
+        for task in self.state.red:
+            if lines.get(task) == line:
+                self._withdraw_failure(task)
+
+    def _withdraw_failure(self, task: int) -> None:
+        self.state = evolve(self.state, red=tuple(it for it in self.state.red if it != task))
+        self._findings.withdraw(FindingKind.CHECK, task=task)
+        self.on_mended(task)
 
     def _may_send_back(self) -> bool:
         """Not to an agent that has asked a question or done damage: a person comes first."""
         context, detector = self._context, self._detector
-        is_held = any(map(stops_queue, self._findings.of_latest_task))
+        found = self._findings.of_latest_task
+        is_held = any(stops_queue(each) and each.kind is not FindingKind.CAP for each in found)
         asks = self._findings.has(FindingKind.QUESTION)
         listens = detector.is_agent and not (detector.exited or is_held or asks)
         has_attempts = self.state.sent_back < context.settings.verify_attempts
-        return listens and has_attempts and context.mode is not Mode.MANUAL and not context.cap
+        return listens and has_attempts and context.mode is not Mode.MANUAL
 
     def _send_back(self, check: Verification) -> None:
         text = _message_about(check)
