@@ -33,11 +33,13 @@ _HOW_TO_RELOAD = "`unstuck reload` replaces it, and its agents run on."
 T = TypeVar("T")
 
 
-def join(*, quietly: bool = False, revision: int = PROTOCOL_REVISION) -> Connection | None:
+def join(
+    *, quietly: bool = False, revision: int = PROTOCOL_REVISION, device: str | None = None
+) -> Connection | None:
     """Connect, or return None if no server runs. A server older than `revision` is refused."""
     while stream := shared_socket.find_server():
         try:
-            return _handshake(Connection(stream), revision, quietly=quietly)
+            return _handshake(Connection(stream), revision, device, quietly=quietly)
         except ServerGone:
             if not _another_server_follows():
                 break
@@ -118,9 +120,15 @@ def _inheritance() -> InheritParams:
 
 
 def _handshake(
-    connection: Connection, revision: int = PROTOCOL_REVISION, *, quietly: bool = False
+    connection: Connection,
+    revision: int = PROTOCOL_REVISION,
+    device: str | None = None,
+    *,
+    quietly: bool = False,
 ) -> Connection:
     hello: HelloParams = {"version": __version__, "cwd": _current_folder(), "env": dict(os.environ)}
+    if device:
+        hello["device"] = device
     try:
         server = connection.call("server/hello", hello, _HELLO_SECONDS)
         _compare_versions(server, revision, quietly=quietly)

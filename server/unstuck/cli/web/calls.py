@@ -8,7 +8,6 @@ from typing import Any
 
 from attrs import frozen
 
-from unstuck import __version__
 from unstuck.cli.client import shared
 from unstuck.cli.client.connection import Connection, ServerGone
 from unstuck.cli.web.permissions import Tap, request_for
@@ -62,11 +61,10 @@ def view(device: Device, asked: Viewing) -> Any:
 @contextmanager
 def _connected(device: Device, generation: int | None = None) -> Iterator[Connection]:
     """A connection for one request, so that the audit log names the right device."""
-    connection = shared.join(quietly=True)
+    connection = shared.join(quietly=True, device=device.label)
     if connection is None:
         raise ServerGone
     with connection:
         if generation not in (None, connection.keeper_pid):
             raise UnstuckError(Code.UNKNOWN_AGENT, "That agent has gone. Nothing was done")
-        connection.call("server/hello", {"version": __version__, "device": device.label})
         yield connection
