@@ -109,6 +109,8 @@ export interface Requests {
   "server/info": { params: NoParams; result: ServerInfo };
   /** List what can be started. */
   "server/presets": { params: NoParams; result: PresetList };
+  /** List the modes, worded for a picker. */
+  "server/modes": { params: NoParams; result: ModeList };
   /** Pause or resume all automation. */
   "server/pause": { params: PauseParams; result: ServerInfo };
   /** Read the Prometheus metrics. */
@@ -264,6 +266,14 @@ export interface Card {
   lines: CardLine[];
   /** The agent's total in a few characters, such as `12.3k · $0.42`, or nothing. */
   used: string;
+  /** Its mode's name. Add ` until` and the time of `approval.until`, if there is one. */
+  mode: string;
+  /** Such as `Healthy`, with the reason unless the card gives it elsewhere. */
+  health: string;
+  /** Such as `1,200 tokens/min`, or nothing. */
+  speed: string;
+  /** What the guard sees, such as `Guards every call`. */
+  guards: string;
 }
 
 /** One thing that a card says. */
@@ -577,6 +587,24 @@ export interface Metrics {
 /** How much automation may do. */
 export type Mode = (typeof modeValues)[number];
 export const modeValues = ["manual", "auto", "unattended"] as const;
+
+/** A row of a mode picker. */
+export interface ModeChoice {
+  /** For `agent/spawn` or `agent/configure`. */
+  mode: Mode;
+  /** Its name. */
+  label: string;
+  /** What it means, in a sentence. */
+  detail: string;
+  /** What to ask for next. */
+  text: TextInput | null;
+}
+
+/** How much a person can leave to automation. */
+export interface ModeList {
+  /** From least to most, and then the one that ends at a time of day. */
+  choices: ModeChoice[];
+}
 
 /** A name that a person is typing. */
 export interface NameParams {
@@ -1371,6 +1399,8 @@ export interface Undo {
   notices: string[];
   /** The files were changed. */
   done: boolean;
+  /** All of that in words: a heading, a line for each file, and one for each notice. */
+  lines: string[];
 }
 
 /** What to take back: that task or turn, and every later one. */

@@ -2,18 +2,17 @@
 
 import type { Action, Explanation } from "./protocol";
 import { visible } from "./text";
-import { HEALTH } from "./wording";
 
 const LONGEST_KEYS = 12;
 
 export function explanationText({ snapshot, rules, signals, decision }: Explanation): string {
-  const { activity, approval, health, prompt } = snapshot;
+  const { activity, approval, prompt } = snapshot;
   const sections: [string, string[]][] = [
     [
       `${snapshot.name} (${snapshot.cliType}, PID ${snapshot.pid})`,
       [
         `${snapshot.card.state} (${activity.state}), with confidence ${activity.confidence}`,
-        HEALTH[health.status] + (health.reason ? `: ${health.reason}` : ""),
+        snapshot.statusLine,
         `Mode ${approval.mode}, phase ${approval.phase}`,
       ],
     ],

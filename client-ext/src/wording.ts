@@ -1,6 +1,6 @@
 /** Display text for the protocol's values. */
 
-import type { CardLine, HealthStatus, Mode, Prompt, Snapshot, State } from "./protocol";
+import type { CardLine, Prompt, Snapshot, State } from "./protocol";
 
 /** How much of a prompt's summary the status bar and a picker's row have room for. */
 export const SUMMARY_CHARACTERS = 56;
@@ -15,22 +15,6 @@ export const STATES: Record<State, string> = {
   stalled: "Stalled",
   idle: "Idle",
   exited: "Exited",
-};
-
-export const HEALTH: Record<HealthStatus, string> = {
-  healthy: "Healthy",
-  degraded: "Degraded",
-  self_healing: "Self-healing",
-  unhealthy: "Unhealthy",
-};
-
-export const MODES: Record<Mode, { label: string; detail: string }> = {
-  manual: { label: "Manual", detail: "Reports every prompt. You answer." },
-  auto: { label: "Auto", detail: "Approves what the guard passes, after a countdown." },
-  unattended: {
-    label: "Unattended",
-    detail: "Also denies held prompts in time, waits out limits and recovers from stalls.",
-  },
 };
 
 /** All that a prompt asks, for a place with room for several lines. */

@@ -183,7 +183,7 @@ def look_of(theme):
 def shoot(bench, name):
     bench.command("Notifications: Clear All Notifications")
     bench.page.mouse.move(1000, 10)
-    expect(bench.view.locator("[aria-disabled=true], .cut")).to_have_count(0)
+    expect(bench.view.locator("[aria-disabled=true], [data-key=cut]")).to_have_count(0)
     picture = ROOT / "dist/screenshots" / name
     bench.page.screenshot(path=picture)
     if name in IN_DOCS:

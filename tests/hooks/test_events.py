@@ -86,7 +86,7 @@ async def test_a_replacement_is_shown_in_its_file(hooked, project, cli, tool):
 
 async def test_diffs_and_arguments_are_cut_but_paths_are_not(hooked):
     agent = hooked("codex")
-    patch = "".join(f"*** Add File: {n}\n" + "+a line\n" * 9000 for n in range(12))
+    patch = "".join(f"*** Add File: {n}\n" + f"+{'a line ' * 10}\n" * 4000 for n in range(12))
     call = await agent.call("apply_patch", {"command": patch})
     assert len(call.paths) == 12 and all(each.truncated for each in call.changes)
     assert len(call.changes[0].diff) == limits.DIFF_CHARACTERS

@@ -6,9 +6,11 @@ from attrs import evolve
 from tests.external.snapshots import snapshot
 from tests.session import chrome
 from tests.session.rig import Rig
+from unstuck import limits
 from unstuck.parsing.convert import from_wire, to_wire
 from unstuck.session.card import worded
-from unstuck.shapes import State
+from unstuck.shapes import ChangeKind, State
+from unstuck.shapes.prompts import FileChange
 from unstuck.wire.methods import REQUESTS
 
 
@@ -29,6 +31,23 @@ def test_approving_what_is_held_or_not_summed_up_comes_with_a_caution(screen, ne
     offered = cautions(Rig("manual").show(screen, then=10_000).now)
     assert bool(offered["agent/approve"]) is needs_a_look
     assert offered.keys() <= REQUESTS.keys()
+
+
+@pytest.mark.parametrize("hold", [None, "It is risky."])
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        {"truncated": True},
+        {"changes": (FileChange("/a", ChangeKind.ADD, "", truncated=True),)},
+        {"arguments": "x" * limits.ARGUMENTS_CHARACTERS},
+    ],
+)
+def test_what_no_client_can_show_is_told_on_the_card_and_with_every_approval(unseen, hold):
+    agent = Rig("manual").show(chrome.command("npm test"), then=10_000).now
+    agent = worded(evolve(agent, prompt=evolve(agent.prompt, hold=hold, **unseen)))
+    (told,) = (line.text for line in agent.card.lines if line.id == "cut")
+    approvals = [offer for offer in agent.offers if offer.method == "agent/approve"]
+    assert approvals and all(told in offer.caution for offer in approvals)
 
 
 @pytest.mark.parametrize("screen", [chrome.command("rm -rf src"), chrome.plan(), chrome.question()])

@@ -137,7 +137,11 @@ async function forceApprove(context: Context, agent: Agent, target: Target): Pro
 }
 
 async function setMode(context: Context, agent: Agent, target: Target): Promise<void> {
-  const picked = await pickMode(`Set Mode: ${inline(agent.name, 60)}`, agent.approval.mode);
+  const picked = await pickMode(
+    context.server,
+    `Set Mode: ${inline(agent.name, 60)}`,
+    agent.approval.mode,
+  );
   if (!picked) return;
   const { agentId } = requireAgent(context, target);
   await context.server.request("agent/configure", { agentId, ...picked });

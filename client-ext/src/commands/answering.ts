@@ -11,8 +11,10 @@ export async function approve(context: Context, agent: Agent, target: Target) {
   const { prompt, name } = agent;
   const isRefusal = prompt?.options.some(({ id, kind }) => id === optionId && kind === "reject");
   if (isRefusal && reasonFor(context, agent, target)) return deny(context, agent, target);
-  if (target.isCutShort && prompt?.id === promptId) {
-    if (!(await confirm(`${name} asks for this`, requestOf(prompt), "Approve"))) return CANCELLED;
+  const cut = isRefusal ? undefined : agent.card.lines.find(({ id }) => id === "cut");
+  if ((cut ?? target.isCutShort) && prompt?.id === promptId) {
+    const detail = [cut?.text, requestOf(prompt)].filter(Boolean).join("\n\n");
+    if (!(await confirm(`${name} asks for this`, detail, "Approve"))) return CANCELLED;
     requireAgent(context, target);
   }
   return context.server.request("agent/approve", { agentId, promptId, optionId });

@@ -1,7 +1,7 @@
 /** The commands about an agent's files. */
 
 import * as vscode from "vscode";
-import type { Undo, UndoneFile, UndoParams } from "../protocol";
+import type { Undo, UndoParams } from "../protocol";
 import type { Agent, Target } from "../agentList";
 import { inline, visible } from "../text";
 import { toast } from "../toasts";
@@ -12,7 +12,6 @@ import { pickTask } from "./pickTask";
 import { mindingTasks } from "./tasks";
 
 const FILES_SHOWN = 15;
-const VERBS = { add: "Bring back", update: "Put back", delete: "Delete" };
 
 export async function reviewChanges(context: Context, agent: Agent) {
   const [{ server, documents }, { agentId }] = [context, agent];
@@ -76,33 +75,30 @@ export async function removeAgent(context: Context, agent: Agent, target: Target
 async function takeBack(context: Context, target: Target, what: UndoParams) {
   const { server } = context;
   const plan = await server.request("agent/undo", { ...what, dryRun: true });
+  const [heading = ""] = plan.lines;
   if (plan.fileCount === 0) {
-    toast("information", inline(`Taking back ${plan.title} would change no file.`));
+    toast("information", inline(heading));
     return;
   }
   const force = plan.files.some(({ conflict }) => conflict !== null);
   const yes = (what.redo ? "Redo" : "Undo") + (force ? " Anyway" : "");
-  if (!(await confirm(`Take back ${plan.title}?`, detailOf(plan), yes))) return;
+  if (!(await confirm(heading, detailOf(plan), yes))) return;
   requireAgent(context, target);
-  await server.request("agent/undo", { ...what, force, planId: plan.planId });
-  vscode.window.setStatusBarMessage(inline(`Took back ${plan.title}`), 4000);
+  const done = await server.request("agent/undo", { ...what, force, planId: plan.planId });
+  vscode.window.setStatusBarMessage(inline(done.lines.join(" ")), 4000);
 }
 
-function detailOf({ files, fileCount, notices, root }: Undo): string {
+function detailOf({ lines, files, fileCount, notices, root }: Undo): string {
   const unsaved = vscode.workspace.textDocuments.some(
     ({ isDirty, uri }) => isDirty && files.some(({ path }) => uri.fsPath === `${root}/${path}`),
   );
   return [
-    ...files.slice(0, FILES_SHOWN).map(lineOf),
+    ...lines.slice(1, 1 + Math.min(fileCount, FILES_SHOWN)).map((line) => oneLine(line.trim())),
     ...(fileCount > FILES_SHOWN ? [`and ${fileCount - FILES_SHOWN} more`] : []),
     "",
     ...(unsaved ? ["Some of them have unsaved edits in this window."] : []),
-    ...notices.map((notice) => `${oneLine(notice)}.`),
+    ...lines.slice(lines.length - notices.length).map(oneLine),
   ].join("\n");
-}
-
-function lineOf({ path, kind, conflict, blocked }: UndoneFile): string {
-  return `${blocked ? "Leave" : VERBS[kind]} ${oneLine(path)}${conflict ? ` (it ${conflict})` : ""}`;
 }
 
 /** A file's name may hold a line break. */

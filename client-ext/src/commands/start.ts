@@ -16,7 +16,11 @@ export async function chooseAgent({ server, terminals }: Context) {
   const { preset, worktree } = await pickPreset(server, presets);
   const cwd = preset && (await pickFolder());
   if (!preset || !cwd) return undefined;
-  const mode = await pickMode(`${TITLE}: ${inline(preset.name, 60)}`, preset.mode ?? defaultMode);
+  const mode = await pickMode(
+    server,
+    `${TITLE}: ${inline(preset.name, 60)}`,
+    preset.mode ?? defaultMode,
+  );
   const name = worktree ?? (preset.saved ? preset.name : undefined);
   return (
     mode && terminals.optionsToSpawn({ command: preset.command, name, cwd, worktree, ...mode })

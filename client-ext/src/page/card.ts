@@ -1,7 +1,7 @@
 import type { CardState, Intent } from "../cardMessages";
 import type { Action, Transition } from "../protocol";
 import { type Agent, offerOf, targetOf } from "../agentList";
-import { clock, duration, HEALTH, MODES, STATES } from "../wording";
+import { clock, duration, STATES } from "../wording";
 import { button, offered, offeredIn } from "./buttons";
 import { composerBox } from "./composer";
 import { h } from "./dom";
@@ -70,7 +70,7 @@ function place(agent: Agent): HTMLElement {
   const { repository, branch } = agent.project;
   const { until } = agent.approval;
   const setMode = offerOf(agent, "setMode");
-  const mode = [MODES[agent.approval.mode].label, until !== null && ` until ${clock(until)}`];
+  const mode = [agent.card.mode, until !== null && ` until ${clock(until)}`];
   return h(
     "div.place",
     {},
@@ -80,18 +80,13 @@ function place(agent: Agent): HTMLElement {
   );
 }
 
-function vitals({ activity, approval, health, card }: Agent): HTMLElement {
-  const tokens = Math.round(activity.tokenVelocity);
-  const facts = [
-    !card.lines.some(({ text }) => text === health.reason) && health.reason,
-    tokens > 0 && `${tokens.toLocaleString()} tokens/min`,
-    approval.coverage === "calls" ? "Guards every call" : "Guards prompts only",
-  ].filter((fact) => !!fact);
+function vitals({ health, card }: Agent): HTMLElement {
+  const facts = [card.speed, card.guards].flatMap((fact) => (fact ? ` · ${fact}` : []));
   return h(
     "p.vitals",
-    { title: facts.join(" · ") },
-    h("span.health", { "data-health": health.status }, HEALTH[health.status]),
-    ...facts.map((fact) => fact && ` · ${fact}`),
+    { title: [card.health, ...facts].join("") },
+    h("span.health", { "data-health": health.status }, card.health),
+    ...facts,
   );
 }
 

@@ -16,7 +16,7 @@ const NAMES: Partial<Record<string, string>> = {
 };
 
 export function isAboutPrompt({ id }: CardLine): boolean {
-  return id === "held" || id === "deadline";
+  return ["cut", "held", "deadline"].includes(id);
 }
 
 export function cardLine(agent: Agent, line: CardLine, now: number): HTMLElement {

@@ -25,7 +25,7 @@ export function promptPanel(state: CardState, prompt: Prompt, now: number): HTML
     },
     h("p.asks", {}, prompt.asks),
     ...request(state, prompt),
-    prompt.truncated && h("p.hold.cut", {}, "Part of it could not be read."),
+    ...lines("cut"),
     ...lines("held"),
     ...(isQuestion ? parts.reverse() : parts),
     ...(isAnswering

@@ -30,6 +30,8 @@ export function request({ surface, agent }: CardState, prompt: Prompt): Child[] 
     ...(prompt.plan ? planOf(agent, prompt.plan) : []),
     question && h("p.question", {}, question),
     !question && !filesSayAll && h("pre", { tabindex: "0" }, requestOf(prompt)),
+    // With no hook to give the diff, the dialog's own rows are all there is to read.
+    prompt.kind === "edit" && !filesSayAll && !prompt.needsText && h("pre.drawn", {}, prompt.text),
     files.length > 0 && h("ol.files", { "aria-label": "The files that would change" }, ...files),
   ];
 }
@@ -67,7 +69,7 @@ function preview(agent: Agent, change: FileChange, most: number): Child[] {
     command: "showChange",
     target: { ...targetOf(agent), path: change.path },
   };
-  const rest = `Read all ${rows.length.toLocaleString()} lines`;
+  const rest = `Read ${change.truncated ? "the first" : "all"} ${rows.length.toLocaleString()} lines`;
   return [
     diffOf(rows.slice(0, most)),
     rows.length > most && button("link.rest", intent, `${rest} of ${change.path}`, rest),

@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import {
+  type ModeChoice,
   type Notifications,
   protocolRevision,
   protocolVersion,
@@ -40,6 +41,8 @@ export class Server {
   status: Status = { kind: "off" };
   /** Rises when a new server has not taken the last one's agents over, and so reuses their ids. */
   generation = 0;
+  /** Read once for each connection, so that the mode picker follows another with no gap. */
+  modes: readonly ModeChoice[] = [];
 
   private connection: Connection | undefined;
   private lastInfo: ServerInfo | undefined;
@@ -151,6 +154,7 @@ export class Server {
       if (((info as Partial<ServerInfo>).protocolRevision ?? 0) < protocolRevision) {
         throw new TooOld(info.version);
       }
+      this.modes = (await connection.withTimeout(connection.request("server/modes", {}))).choices;
       const { agents } = await connection.withTimeout(connection.request("agent/list", {}));
       this.connection = connection;
       const isTakeover = !!this.lastInfo && hasSameAgents(this.lastInfo, info);

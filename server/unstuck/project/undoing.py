@@ -46,11 +46,13 @@ from unstuck.project.review import (
 )
 from unstuck.project.saving import save_next_time
 from unstuck.project.vault import Checkpoint, Vault
+from unstuck.shapes import ChangeKind
 from unstuck.store.checkpoints import Ledger, Span, SpanKind
-from unstuck.text.counting import first_few
+from unstuck.text.counting import counted, first_few
 from unstuck.wire.changes import Undo, UndoneFile, UndoParams
 
 BEYOND_REACH = "Commits, unsaved files and anything outside the project are not undone"
+_VERBS = {ChangeKind.ADD: "bring back", ChangeKind.UPDATE: "put back", ChangeKind.DELETE: "delete"}
 
 
 def undo(
@@ -91,7 +93,7 @@ def undo(
             done=False,
         )
         if params.dry_run or not files:
-            return plan, ledger
+            return evolve(plan, lines=tuple(_in_words(plan))), ledger
         _require_consent(plan, params)
         whole = is_whole and not params.held
         span = Span(
@@ -110,7 +112,18 @@ def undo(
         restoring.restore(vault, vault.root, steps, origins, in_use)
         ledger = ledger.with_span(evolve(span, ended_at=epoch_now()))
         vault.ledgers.save(ledger)
-        return evolve(plan, done=True), ledger
+        return evolve(plan, done=True, lines=(f"Done. Took back {plan.title}.",)), ledger
+
+
+def _in_words(plan: Undo) -> Iterator[str]:
+    count = counted(plan.file_count, "file") if plan.files else "no file"
+    yield f"Taking back {plan.title} changes {count} in {plan.root}"
+    for file in plan.files:
+        verb = "leave" if file.blocked else _VERBS[file.kind]
+        yield f"  {verb:<10}  {file.path}" + (f"  (it {file.conflict})" if file.conflict else "")
+    if more := plan.file_count - len(plan.files):
+        yield f"  and {more:,} more"
+    yield from (f"{notice}." for notice in plan.notices)
 
 
 def _from_turn(ledger: Ledger, params: UndoParams) -> list[Span]:

@@ -20,6 +20,7 @@ from unstuck.profiles.launch import find_programs
 from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Encoded, Handler
 from unstuck.rpc.hub import Hub
+from unstuck.session.offers import MODE_CHOICES
 from unstuck.store.profiles import load_profiles
 from unstuck.wire import messages as m
 from unstuck.wire.guarding import GuardCheckParams, LearnedList, Verdict
@@ -28,6 +29,7 @@ from unstuck.wire.server import (
     HelloParams,
     InheritParams,
     Metrics,
+    ModeList,
     PauseParams,
     Preset,
     PresetList,
@@ -55,6 +57,7 @@ class ServerHandlers:
             "server/inherit": self.inherit,
             "server/info": lambda _: self._hub.info(),
             "server/presets": self.presets,
+            "server/modes": lambda _: ModeList(MODE_CHOICES),
             "server/pause": self.pause,
             "server/metrics": lambda _: Metrics(self._services.metrics.text()),
             "server/stop": self.stop,

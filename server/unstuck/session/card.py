@@ -8,19 +8,32 @@ from attrs import evolve
 
 from unstuck.core.findings import sentence
 from unstuck.core.spending import Cap, cap_text, in_brief, in_full
-from unstuck.session.offers import offers_of
-from unstuck.shapes import Attention, CheckStatus, HealthStatus, Mode, Phase, State, Step
+from unstuck.detect.health import NEEDS_YOU
+from unstuck.session.offers import offers_of, what_is_cut
+from unstuck.shapes import Attention, CheckStatus, Coverage, HealthStatus, Mode, Phase, State, Step
 from unstuck.shapes.cards import Card, CardLine, Notice, Tone, Work
 from unstuck.shapes.prompts import Prompt
 from unstuck.shapes.snapshot import Recommendation, Snapshot
 from unstuck.text.counting import counted
 
+_GUARDS = {Coverage.CALLS: "Guards every call", Coverage.PROMPTS: "Guards prompts only"}
+
 
 def worded(agent: Snapshot) -> Snapshot:
     """The snapshot with its card, offers and notices, which follow from its other fields."""
-    since = agent.attention_since or agent.activity.since
-    used = in_brief(agent.usage, unit="")
-    card = Card(_state(agent), since, _note(agent), tuple(_lines(agent)), used)
+    lines, tokens = tuple(_lines(agent)), round(agent.activity.token_velocity)
+    is_writing = tokens and agent.activity.state is State.GENERATING
+    card = Card(
+        state=_state(agent),
+        since=agent.attention_since or agent.activity.since,
+        note=_note(agent),
+        lines=lines,
+        used=in_brief(agent.usage, unit=""),
+        mode=agent.approval.mode.title(),
+        health=_health(agent, lines),
+        speed=f"{tokens:,} tokens/min" if is_writing else "",
+        guards=_GUARDS[agent.approval.coverage],
+    )
     return evolve(agent, card=card, offers=tuple(offers_of(agent)), notices=tuple(_notices(agent)))
 
 
@@ -41,6 +54,12 @@ def _state(agent: Snapshot) -> str:
     if state is State.TOOL_EXECUTING:
         return f"Running {agent.activity.tool or 'a tool'}"
     return "Ready" if state is State.WAITING else state.title()
+
+
+def _health(agent: Snapshot, lines: tuple[CardLine, ...]) -> str:
+    status, reason = agent.health.status.capitalize().replace("_", "-"), agent.health.reason
+    is_said = agent.health == NEEDS_YOU or any(line.text == reason for line in lines)
+    return f"{status}: {reason}" if reason and not is_said else status
 
 
 def _note(agent: Snapshot) -> str:
@@ -93,6 +112,8 @@ def _lines(agent: Snapshot) -> Iterator[CardLine]:
 
 
 def _hold(agent: Snapshot, prompt: Prompt) -> Iterator[CardLine]:
+    if cut := what_is_cut(prompt):
+        yield CardLine("cut", cut, Tone.WARNING)
     # That a question or a plan is left to a person needs no saying.
     if prompt.hold and (prompt.guarded or prompt.subject or prompt.needs_text):
         yield CardLine("held", prompt.hold, Tone.BAD if prompt.guarded else Tone.WARNING)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from unstuck import limits
 from unstuck.core.checks import is_running
 from unstuck.shapes import (
     WORKING,
@@ -17,10 +18,26 @@ from unstuck.shapes import (
     State,
     Step,
 )
-from unstuck.shapes.cards import Offer, TextInput
+from unstuck.shapes.cards import ModeChoice, Offer, TextInput
 from unstuck.shapes.prompts import Prompt
 from unstuck.shapes.snapshot import Snapshot
+from unstuck.text.counting import counted
 
+MODE_CHOICES = (
+    ModeChoice(Mode.MANUAL, "Manual", "Reports every prompt. You answer."),
+    ModeChoice(Mode.AUTO, "Auto", "Approves what the guard passes, after a countdown."),
+    ModeChoice(
+        Mode.UNATTENDED,
+        "Unattended",
+        "Also denies held prompts in time, waits out limits and recovers from stalls.",
+    ),
+    ModeChoice(
+        Mode.UNATTENDED,
+        "Unattended until…",
+        "Falls back to Manual at a time of day.",
+        TextInput("until", "07:30, or 7am"),
+    ),
+)
 _STEPS = {
     Step.REMIND: ("Remind Now", "remind now"),
     Step.BACKGROUND: ("Send to Background", "background now"),
@@ -30,6 +47,7 @@ _STEPS = {
     Step.ESCALATE: ("Raise Alerts", "escalate now"),
 }
 _REPEATS = "A restart runs its command again, which may repeat work."
+_SUMMED_UP = "Its summary does not show all of it."
 _MODES = list(Mode)
 
 
@@ -109,12 +127,21 @@ def _verdicts(agent: Snapshot, prompt: Prompt) -> Iterator[Offer]:
         yield offer("allowHere", "guard/allow", label, "A", brief="allow here", caution=caution)
 
 
-def _why_look_first(prompt: Prompt) -> str | None:
-    if prompt.hold:
-        return f"Held: {prompt.hold}"
-    if prompt.truncated or prompt.kind is PromptKind.PLAN:
-        return "Its summary does not show all of it."
+def what_is_cut(prompt: Prompt) -> str | None:
+    """Says so if an approval would cover more than any client can show."""
+    if prompt.truncated:
+        return "Part of it could not be read."
+    if cut := sum(change.truncated for change in prompt.changes):
+        return f"Part of the change to {counted(cut, 'file')} can't be shown."
+    if len(prompt.arguments or "") >= limits.ARGUMENTS_CHARACTERS:
+        return "The end of its arguments can't be shown."
     return None
+
+
+def _why_look_first(prompt: Prompt) -> str | None:
+    causes = (prompt.hold and f"Held: {prompt.hold}", what_is_cut(prompt))
+    is_plan = prompt.kind is PromptKind.PLAN
+    return "\n".join(filter(None, causes)) or (_SUMMED_UP if is_plan else None)
 
 
 def _recovery(agent: Snapshot) -> Iterator[Offer]:

@@ -6,6 +6,8 @@ from enum import StrEnum, auto
 
 from attrs import frozen
 
+from unstuck.shapes import Mode
+
 
 class Tone(StrEnum):
     """How a text should look."""
@@ -55,6 +57,20 @@ class Offer:
     """What to ask for first."""
     planned: bool = False
     """Send it with `dryRun` first, show that plan, and if the person agrees send its `planId`."""
+
+
+@frozen
+class ModeChoice:
+    """A row of a mode picker."""
+
+    mode: Mode
+    """For `agent/spawn` or `agent/configure`."""
+    label: str
+    """Its name."""
+    detail: str
+    """What it means, in a sentence."""
+    text: TextInput | None = None
+    """What to ask for next."""
 
 
 @frozen
@@ -109,3 +125,11 @@ class Card:
     """All that there is to say besides the prompt's request and `notices`, in order."""
     used: str = ""
     """The agent's total in a few characters, such as `12.3k · $0.42`, or nothing."""
+    mode: str = ""
+    """Its mode's name. Add ` until` and the time of `approval.until`, if there is one."""
+    health: str = ""
+    """Such as `Healthy`, with the reason unless the card gives it elsewhere."""
+    speed: str = ""
+    """Such as `1,200 tokens/min`, or nothing."""
+    guards: str = ""
+    """What the guard sees, such as `Guards every call`."""

@@ -114,6 +114,8 @@ class Undo:
     """What it can't undo."""
     done: bool
     """The files were changed."""
+    lines: tuple[str, ...] = ()
+    """All of that in words: a heading, a line for each file, and one for each notice."""
 
 
 @frozen

@@ -67,6 +67,7 @@ REQUESTS = {
     "server/inherit": Method(s.InheritParams, None, "Give the client's umask and limits."),
     "server/info": Method(m.NoParams, s.ServerInfo, "Describe the server. Also serves as a ping."),
     "server/presets": Method(m.NoParams, s.PresetList, "List what can be started."),
+    "server/modes": Method(m.NoParams, s.ModeList, "List the modes, worded for a picker."),
     "server/pause": Method(s.PauseParams, s.ServerInfo, "Pause or resume all automation."),
     "server/metrics": Method(m.NoParams, s.Metrics, "Read the Prometheus metrics."),
     "server/stop": Method(s.StopParams, None, "End the server and its agents."),

@@ -6,6 +6,7 @@ from attrs import field, frozen
 
 from unstuck.parsing.validators import between
 from unstuck.shapes import Mode
+from unstuck.shapes.cards import ModeChoice
 
 PROTOCOL_VERSION = 1
 PROTOCOL_REVISION = 1
@@ -85,6 +86,14 @@ class PresetList:
     """The CLIs found on PATH, with the flag that makes each ask, then the saved presets."""
     default_mode: Mode
     """The mode of an agent that is spawned without one."""
+
+
+@frozen
+class ModeList:
+    """How much a person can leave to automation."""
+
+    choices: tuple[ModeChoice, ...]
+    """From least to most, and then the one that ends at a time of day."""
 
 
 @frozen

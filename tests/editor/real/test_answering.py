@@ -163,7 +163,7 @@ class Person:
         press(self.card, "Approve")
 
     def _wait_until_whole(self):
-        expect(self.card.locator(".cut")).to_have_count(0)
+        expect(self.card.locator("[data-key=cut]")).to_have_count(0)
 
     def _send(self, message, *replies):
         for reply in replies:

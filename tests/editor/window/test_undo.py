@@ -27,7 +27,7 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
     press(card, "Review Changes")
     expect(bench.editor).to_contain_text("+a new line")
     press(card, "Undo")
-    expect(bench.dialog).to_contain_text("Delete new.txt")
+    expect(bench.dialog).to_contain_text("delete new.txt")
     press(bench.dialog, "Undo")
     expect(card).to_contain_text("undone")
     assert not (tree / "new.txt").exists()
@@ -38,7 +38,7 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
     bench.command("Unstuck: Undo Tasks")
     expect(bench.picker).to_contain_text("Tasks 1 to 2")
     bench.pick("The whole run")
-    expect(bench.toast("would change no file")).to_be_visible()
+    expect(bench.toast("changes no file")).to_be_visible()
 
     agent.call("agent/kill")
     expect(card.locator(".state")).to_contain_text("Exited")

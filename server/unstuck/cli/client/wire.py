@@ -213,6 +213,10 @@ class Card(TypedDict):
     note: str
     lines: Sequence[CardLine]
     used: str
+    mode: str
+    health: str
+    speed: str
+    guards: str
 
 
 class CardLine(TypedDict):
@@ -383,6 +387,17 @@ class LearnedList(TypedDict):
 
 class Metrics(TypedDict):
     text: str
+
+
+class ModeChoice(TypedDict):
+    mode: Mode
+    label: str
+    detail: str
+    text: TextInput | None
+
+
+class ModeList(TypedDict):
+    choices: Sequence[ModeChoice]
 
 
 class NameParams(TypedDict):
@@ -818,6 +833,7 @@ class Undo(TypedDict):
     files: Sequence[UndoneFile]
     notices: Sequence[str]
     done: bool
+    lines: Sequence[str]
 
 
 class UndoParams(TypedDict):
@@ -1244,6 +1260,13 @@ class Call(Protocol):
         params: NoParams = ...,
         seconds: float | None = ...,
     ) -> PresetList: ...
+    @overload
+    def __call__(
+        self,
+        method: Literal["server/modes"],
+        params: NoParams = ...,
+        seconds: float | None = ...,
+    ) -> ModeList: ...
     @overload
     def __call__(
         self,

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, ordinal, show
 from unstuck.cli.client.lookup import agent_with_files
-from unstuck.cli.drawing.wording import undo_lines
 from unstuck.cli.printing import confirm, has_a_person, printable
 from unstuck.errors import Code, UnstuckError
 
@@ -47,8 +46,8 @@ def run(args: argparse.Namespace) -> int:
         }
         plan = connection.call("agent/undo", {**params, "dryRun": True})
         if args.dry_run or not plan["fileCount"]:
-            return show(args, plan, *undo_lines(plan))
-        for line in undo_lines(plan):
+            return show(args, plan, *plan["lines"])
+        for line in plan["lines"]:
             print(printable(line), file=sys.stderr if args.json else sys.stdout, flush=True)
         if not args.force and any(file["conflict"] for file in plan["files"]):
             raise UnstuckError(Code.CONFLICT, "nothing was undone; `--force` goes on all the same")

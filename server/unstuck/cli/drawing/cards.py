@@ -92,7 +92,7 @@ def whole_card(agent: Snapshot, now: float, answer: str | None) -> list[Line]:
 
 
 def _head(agent: Snapshot, width: int, now: float) -> Iterator[Line]:
-    guards = Line(f" guards {agent['approval']['coverage']} ·", Style.DIM)
+    guards = Line(f" {agent['card']['guards'].lower()} ·", Style.DIM)
     mode, activity = Line(" " + wording.mode_of(agent), Style.BOLD), _activity(agent, now)
     fits = (activity + guards + mode).width <= width
     yield spread(activity, guards + mode if fits else mode, width)
@@ -127,11 +127,9 @@ def _preview(prompt: Prompt, room: int) -> Iterator[Line]:
 
 
 def _activity(agent: Snapshot, now: float) -> Line:
-    activity = agent["activity"]
-    indicator, _, style = wording.state_style(activity["state"])
-    tokens = round(activity["tokenVelocity"])
-    speed = f" · {tokens:,} tokens/min" if tokens and activity["state"] == "generating" else ""
-    lasted = f"  {wording.duration(now - agent['card']['since'])}{speed}"
+    indicator, _, style = wording.state_style(agent["activity"]["state"])
+    since, speed = agent["card"]["since"], agent["card"]["speed"]
+    lasted = f"  {wording.duration(now - since)}{speed and f' · {speed}'}"
     return Line(f"{indicator} {wording.doing(agent)}", style) + Line(lasted, Style.DIM)
 
 
@@ -141,7 +139,7 @@ def _details(agent: Snapshot, now: float) -> tuple[list[_Detail], list[_Detail]]
     for line in agent["card"]["lines"]:
         lines = _lines(wording.line_text(line, now), TONES[line["tone"]])
         detail = line["id"], lines[-_ANSWER_LINES:] if line["id"] == "answer" else lines
-        if line["id"] in ("held", "deadline"):
+        if line["id"] in ("cut", "held", "deadline"):
             first.append(detail)
         else:
             rest.append(detail)

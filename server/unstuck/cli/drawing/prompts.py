@@ -65,7 +65,7 @@ def _diff(prompt: Prompt) -> Iterator[Line]:
             yield Line(change["path"], Style.BOLD)
         yield from map(patch_line, _hunks(change))
         if change["truncated"]:
-            yield Line("… the rest of this diff is too long to send", Style.YELLOW)
+            yield Line("… the rest of this diff can't be shown", Style.YELLOW)
 
 
 def _hunks(change: FileChange) -> list[str]:

@@ -10,7 +10,7 @@ from unstuck.cli.drawing.lines import Style
 from unstuck.text.counting import counted
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import CardLine, Offer, Prompt, QueueStatus, Snapshot, Undo
+    from unstuck.cli.client.wire import CardLine, Offer, Prompt, QueueStatus, Snapshot
 
 EXAMPLE_RUN = "`unstuck run -- claude`"
 
@@ -26,7 +26,6 @@ STATES = {
     "idle": ("⚪", "idle", Style.PLAIN),
     "exited": ("⚫", "exited", Style.DIM),
 }
-_VERBS = {"add": "bring back", "update": "put back", "delete": "delete"}
 
 
 def state_style(state: str) -> tuple[str, str, Style]:
@@ -119,15 +118,3 @@ def queue_summary(queue: QueueStatus) -> str:
 def unstored_notice(task_id: int) -> str:
     cause = "it seems to hold a secret, or `storeMessages` is off"
     return f"Task {task_id} is not stored, so it ends with the server: {cause}."
-
-
-def undo_lines(plan: Undo) -> list[str]:
-    count = plan["fileCount"]
-    lines = [f"Taking back {plan['title']} changes {counted(count, 'file')} in {plan['root']}"]
-    for file in plan["files"]:
-        verb = "leave" if file["blocked"] else _VERBS[file["kind"]]
-        conflict = f"  (it {file['conflict']})" if file["conflict"] else ""
-        lines.append(f"  {verb:<10}  {file['path']}{conflict}")
-    if more := count - len(plan["files"]):
-        lines.append(f"  and {more:,} more")
-    return [*lines, *(f"{notice}." for notice in plan["notices"])]

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 from unstuck.cli.client.connection import Connection
 from unstuck.cli.console.keys import Key
-from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style
 from unstuck.cli.drawing.patches import patch_lines
 from unstuck.cli.drawing.prompts import plain_lines
@@ -72,9 +71,7 @@ class Errand(Reader):
         self._steps[key], self.hints[key] = more, what
 
     def _show_plan(self, plan: Any) -> None:
-        told = wording.undo_lines(plan) if "files" in plan else [plan["title"], *plan["lines"]]
-        if plan["done"] and "files" in plan:
-            told = [f"Done. Took back {plan['title']}."]
+        told = plan["lines"] if "files" in plan else [plan["title"], *plan["lines"]]
         self.show([row for line in told for row in plain_lines(line)])
         if not plan["done"] and plan.get("fileCount") != 0:
             self._ask("y", self._offer.label, planId=plan["planId"])
