@@ -22,6 +22,8 @@ PATIENCE_S = 90
 QUIET_EDITOR = {
     # The default renderer draws on a canvas, where no text can be read.
     "terminal.integrated.gpuAcceleration": "off",
+    # A terminal or a view that is just opening takes the focus, which would close a picker.
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "chat.disableAIFeatures": True,
@@ -48,6 +50,11 @@ class Machine:
             "UNSTUCK_HOME": str(self.root / "unstuck"),
         }
         self.run("git", "init", "--quiet", "--initial-branch=main")
+
+    @classmethod
+    def for_real_clis(cls):
+        """Codex refuses a home in the temporary folder."""
+        return cls(parent=Path("dist").absolute())
 
     def __enter__(self):
         return self

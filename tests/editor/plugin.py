@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.editor.machine import Machine, code_server
+from tests.editor.scene import Scene
 from tests.editor.workbench import PATIENCE_MS, Workbench
 
 FAILURES = Path("dist/editor-failures")
@@ -63,3 +64,19 @@ def open_editor(browser, pytestconfig):
             yield Workbench(page, machine, url)
 
     return opened
+
+
+@pytest.fixture
+def scene(machine):
+    with machine.client() as client:
+        yield Scene(client)
+        Scene(client).clear()
+
+
+@pytest.fixture
+def bench(window, scene):
+    """The window that a folder's tests share, with nothing left of the last one."""
+    window.page.keyboard.press("Escape")
+    expect(window.item("status")).to_have_text("Unstuck")
+    window.command("Notifications: Clear All Notifications")
+    return window

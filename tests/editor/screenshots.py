@@ -98,8 +98,7 @@ PLAN = """# Coupons
 
 @pytest.fixture
 def machine():
-    # Codex refuses a home in the temporary folder.
-    with Machine(parent=TOOLS) as machine:
+    with Machine.for_real_clis() as machine:
         machine.install_unstuck_and_puppet()
         machine.env["PATH"] = f"{TOOLS / 'node_modules/.bin'}:{machine.env['PATH']}"
         yield machine

@@ -62,5 +62,5 @@ def test_from_an_old_python_to_an_approved_command(bench, machine, model):
     expect(bench.terminal).to_contain_text("The proof is written.")
 
     (private,) = machine.root.glob("data/**/server-*/bin/unstuck")
-    assert f"Starting {private} serve --shared" in machine.logs()
+    until(lambda: f"Starting {private} serve --shared" in machine.logs())
     assert str(private.parent) not in until(proof.read_text)

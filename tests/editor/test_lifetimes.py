@@ -3,6 +3,7 @@
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
@@ -67,6 +68,19 @@ def test_reload_in_the_middle_of_a_prompt(bench, machine):
         expect(bench.terminal).to_contain_text("allowed by '1': npm test")
 
 
+@contextmanager
+def outage(machine):
+    """Kills the server, and keeps the keeper from starting another before the end."""
+    with machine.client() as client:
+        info = client.call("server/info")
+    os.kill(info["keeperPid"], signal.SIGSTOP)
+    try:
+        os.kill(info["pid"], signal.SIGKILL)
+        yield
+    finally:
+        os.kill(info["keeperPid"], signal.SIGCONT)
+
+
 def crash(machine):
     with machine.client() as client:
         info = client.call("server/info")
@@ -75,24 +89,29 @@ def crash(machine):
         os.kill(pid, signal.SIGKILL)
 
 
-def expect_a_takeover(bench, machine, old_server):
+@contextmanager
+def takeover(bench, machine):
+    """Gives the server's pid. At the end, the window shows the prompt from the next server."""
+    old_server = server_pid(machine)
+    yield old_server
     until(lambda: not is_running(old_server))
+    new_server = server_pid(machine)
+    # Until it has connected again, all that the window shows may be the old server's.
+    until(lambda: f"Connected to server {new_server}\n" in machine.logs())
     expect(bench.terminal).to_contain_text("Before anything happened.")
     expect(bench.item("approve")).to_contain_text("npm test")
     expect(bench.notices().filter(has_text="server was lost")).to_have_count(0)
 
 
 def test_a_prompt_is_answered_after_a_kill_and_a_reload_of_the_server(bench, machine):
-    killed = server_pid(machine)
     machine.install("unstuck", UPGRADED)
-    os.kill(killed, signal.SIGKILL)
-    expect_a_takeover(bench, machine, killed)
-    reloaded = server_pid(machine)
+    with takeover(bench, machine) as killed:
+        os.kill(killed, signal.SIGKILL)
     offer = bench.notices().filter(has_text="is older than the installed one")
     expect(offer).to_be_visible()
     machine.install_unstuck()
-    press(offer, "Reload Server")
-    expect_a_takeover(bench, machine, reloaded)
+    with takeover(bench, machine):
+        press(offer, "Reload Server")
     bench.click_item("approve", "npm test")
     expect(bench.terminal).to_contain_text("allowed by '1': npm test")
 
@@ -100,16 +119,16 @@ def test_a_prompt_is_answered_after_a_kill_and_a_reload_of_the_server(bench, mac
 def test_typing_goes_on_through_a_kill_and_a_reload_and_never_into_a_file(bench, machine):
     (machine.project / "notes.txt").write_text("untouched")
     bench.page.keyboard.press("Control+P")
-    bench.picker.locator("input[type=text]").fill("notes.txt")
+    bench.picker_input.fill("notes.txt")
     bench.pick("notes.txt")
     expect(bench.editor).to_have_text("untouched")
     type_keys = bench.page.keyboard.type
 
     reason = bench.card("claude").get_by_label("Deny with a reason")
     reason.press_sequentially("Not ")
-    os.kill(server_pid(machine), signal.SIGKILL)
-    expect(bench.card("claude")).to_have_attribute("aria-busy", "true")
-    type_keys("just ")
+    with outage(machine):
+        expect(bench.card("claude")).to_have_attribute("aria-busy", "true")
+        type_keys("just ")
     expect(bench.card("claude")).to_have_attribute("aria-busy", "false")
     type_keys("yet")
     expect(reason).to_have_value("Not just yet")
@@ -178,9 +197,8 @@ def test_an_old_button_never_answers_the_same_ids_in_a_new_server(bench, machine
 
 
 def test_a_server_that_stops_answering_is_replaced(bench, machine):
-    hung = server_pid(machine)
-    os.kill(hung, signal.SIGSTOP)
-    expect(bench.item("status")).to_contain_text("restarting the server")
-    expect(bench.item("approve")).to_be_hidden()
-    expect(bench.card("claude")).to_have_attribute("aria-busy", "true")
-    expect_a_takeover(bench, machine, hung)
+    with takeover(bench, machine) as hung:
+        os.kill(hung, signal.SIGSTOP)
+        expect(bench.item("status")).to_contain_text("restarting the server")
+        expect(bench.item("approve")).to_be_hidden()
+        expect(bench.card("claude")).to_have_attribute("aria-busy", "true")

@@ -25,7 +25,7 @@ await("answers: y n", screen)
 ASK = """
 printf 'Bake the bread? [y/N] '; read first
 printf 'Slice it? [y/N] '; read second
-echo "answers: $first $second" | tee answers
+echo "answers: $first $second" > answers; cat answers
 """
 
 

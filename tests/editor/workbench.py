@@ -30,6 +30,7 @@ class Workbench:
         self.agent_tabs = page.locator(".tabs-list .monaco-list-row:has(.codicon-hubot)")
         self.single_tab = page.locator(".single-terminal-tab")
         self.badge = page.locator(".activitybar .badge[aria-label^='Unstuck'] .badge-content")
+        self.picker_input = page.locator(".quick-input-widget input[type=text]")
         self.toasts = page.locator(".notification-toast")
         self.picker = page.locator(".quick-input-widget")
         self.dialog = page.locator(".monaco-dialog-box")
@@ -63,8 +64,8 @@ class Workbench:
     def enter(self, title, text):
         expect(self.picker.locator(".quick-input-title")).to_contain_text(title)
         expect(self.picker.locator(".quick-input-list")).to_be_hidden()
-        self.picker.locator("input[type=text]").fill(text)
-        self.page.keyboard.press("Enter")
+        self.picker_input.fill(text)
+        self.picker_input.press("Enter")
 
     def write(self, name, text):
         """Types into the box that has just opened on this card, and sends it."""
@@ -80,6 +81,7 @@ class Workbench:
     def start_puppet(self, scene):
         self.start()
         expect(self.terminal).to_contain_text("? for shortcuts")
+        expect(self.item("status")).to_contain_text("Ready")
         self.focus_terminal()
         return scene.only_agent()
 
@@ -138,10 +140,10 @@ class Workbench:
             file.unlink()
 
     def _offer(self, title):
-        """The palette closes if a terminal or a view that is just opening takes the focus."""
+        """A view that is just opening may swallow the key."""
         self.page.keyboard.press("F1")
         try:
-            self.picker.locator("input[type=text]").fill(f">{title}", timeout=5000)
+            self.picker_input.fill(f">{title}", timeout=5000)
             self.pick(title, trial=True, timeout=5000)
         except PlaywrightTimeout:
             return False
@@ -180,5 +182,10 @@ def click_when_still(target):
 
 
 def press_slowly(toast, label):
-    """A notification ignores a hasty click, and nothing on the page shows for how long."""
-    button(toast, label).click(delay=1000)
+    """A notification ignores a hasty click, and nothing on the page shows for how long.
+
+    The wait comes before the click, since the notification slides when an older one times out.
+    """
+    toast.hover()
+    toast.page.wait_for_timeout(1000)
+    button(toast, label).click()

@@ -1,8 +1,8 @@
 """Draws Claude Code's input box and permission dialog, and does what is typed into the box.
 
-`run COMMAND` asks for permission and runs nothing. `think` spins until the next line, `say TEXT`
-ends a turn, `mouse` asks for clicks, and `exit STATUS` exits. The transcript records each answer
-with its key, so a test can see exactly what reached the agent.
+`run COMMAND` asks for permission and runs nothing. `think` spins until the next line, and `work`
+also stops at Esc. `say TEXT` ends a turn, `mouse` asks for clicks, and `exit STATUS` exits. The
+transcript records each answer with its key, so a test can see exactly what reached the agent.
 """
 
 import os
@@ -21,6 +21,7 @@ class Puppet:
         self.draft = ""
         self.asking = None
         self.is_thinking = False
+        self.heeds_esc = False
 
     def press(self, key):
         if key.startswith("\x1b[<") and key.endswith("M"):
@@ -30,13 +31,16 @@ class Puppet:
         elif self.asking and key in ANSWERS:
             self.transcript.append(f"● {ANSWERS[key]} by {key!r}: {self.asking}")
             self.asking = None
+        elif key == "\x1b" and self.heeds_esc:
+            self.obey("say", "interrupted")
         elif key == "\r":
             self.obey(*self.draft.partition(" ")[::2])
         elif key.isprintable():
             self.draft += key
 
     def obey(self, verb, rest):
-        self.draft, self.is_thinking = "", verb == "think"
+        self.draft, self.heeds_esc = "", verb == "work"
+        self.is_thinking = verb in ("think", "work")
         match verb:
             case "run":
                 self.asking = rest

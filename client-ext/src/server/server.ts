@@ -164,6 +164,7 @@ export class Server {
       this.status = { kind: "running", info };
       this.connected.fire({ snapshots: agents, isTakeover });
       this.statusChanged.fire();
+      this.log.info(`Connected to server ${info.pid}`);
       void connection.untilLost().then((cause) => this.onLost(connection, info, cause));
       if (info.shared) void this.compareWithInstalled(info, program);
     } catch (cause) {

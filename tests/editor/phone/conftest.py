@@ -2,7 +2,6 @@
 
 import json
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -10,7 +9,7 @@ from playwright.sync_api import expect
 from tests.editor.machine import UNSTUCK, Machine, until
 from tests.editor.phone.outside import Ntfy, free_port, proxy
 from tests.editor.real.clis import install_cli
-from tests.editor.scene import Agent, Scene
+from tests.editor.scene import Agent
 from tests.support.live import LABS
 
 COMMANDS = {
@@ -51,17 +50,15 @@ class Home:
 
 
 @pytest.fixture(scope="session")
-def home():
-    # Codex refuses a home in the temporary folder.
-    with Machine(parent=Path("dist").absolute()) as machine, ExitStack() as stack:
+def machine():
+    with Machine.for_real_clis() as machine:
+        yield machine
+
+
+@pytest.fixture(scope="session")
+def home(machine):
+    with ExitStack() as stack:
         yield Home(machine, stack)
-
-
-@pytest.fixture
-def scene(home):
-    with home.machine.client() as client:
-        yield Scene(client)
-        Scene(client).clear()
 
 
 @pytest.fixture

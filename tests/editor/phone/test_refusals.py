@@ -63,6 +63,8 @@ def test_a_tap_answers_only_the_prompt_that_was_seen(scene, phone):
     phone.route("**/api/tap", lambda route: held.append(route), times=1)
     card.get_by_label("Deny with a reason").fill("Half a thought")
     press(card, "Approve")
+    # Playwright calls a route's handler only during a call of its own.
+    until(lambda: phone.title() and held)
     agent.call("agent/deny", promptId=agent.snapshot()["prompt"]["id"])
     # A finger that was on its way lands on the next prompt's button.
     phone.evaluate("""() => new MutationObserver((_, observer) => {

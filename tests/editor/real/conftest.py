@@ -1,14 +1,11 @@
 """These tests share one window of a laptop's size, with the real CLIs in its default panel."""
 
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.editor.machine import Machine
 from tests.editor.real.clis import RealClis, install_cli
-from tests.editor.scene import Scene
 from tests.support.live import LABS
 
 LAPTOP = {"width": 1440, "height": 900}
@@ -18,8 +15,7 @@ SETTINGS = {"terminal.integrated.lineHeight": 1.2}
 
 @pytest.fixture(scope="session")
 def machine():
-    # Codex refuses a home in the temporary folder.
-    with Machine(parent=Path("dist").absolute()) as machine:
+    with Machine.for_real_clis() as machine:
         yield machine
 
 
@@ -35,21 +31,6 @@ def window(machine, models, open_editor):
     with open_editor(machine, SETTINGS, viewport=LAPTOP) as bench:
         bench.show_cards()
         yield bench
-
-
-@pytest.fixture
-def scene(window, machine):
-    with machine.client() as client:
-        yield Scene(client)
-        Scene(client).clear()
-
-
-@pytest.fixture
-def bench(window, scene):
-    window.page.keyboard.press("Escape")
-    expect(window.item("status")).to_have_text("Unstuck")
-    window.command("Notifications: Clear All Notifications")
-    return window
 
 
 @pytest.fixture

@@ -149,6 +149,7 @@ class Person:
             self._send("Plan", Tool("EnterPlanMode", {}), Say("Planning."))
         else:
             self._send("Plan", Tool("enter_plan_mode", {"reason": "Big"}), Say("Planning."))
+            self._wait_until_whole()
             self._approve_what_is_held()
         expect(self.card.locator(".answer")).to_contain_text("Planning.")
         named = re.search(r"\.claude/plans/[\w-]+\.md|\.gemini/tmp/[\w/-]*/plans\b", self._told())
@@ -163,7 +164,7 @@ class Person:
         press(self.card, "Approve")
 
     def _wait_until_whole(self):
-        expect(self.card.locator("[data-key=cut]")).to_have_count(0)
+        expect(self.card.locator(".prompt:not(:has([data-key=cut]))")).to_be_visible()
 
     def _send(self, message, *replies):
         for reply in replies:

@@ -13,7 +13,7 @@ from tests.editor.machine import until
 @pytest.mark.parametrize("cli", ["claude", "codex", "gemini"])
 def test_shift_enter_adds_a_line_and_ctrl_shift_a_approves(bench, real, cli):
     agent, model = real.start(cli)
-    assert agent.snapshot()["rows"] == 13
+    until(lambda: agent.snapshot()["rows"] == 13)
     keyboard, asked_before = bench.page.keyboard, len(model.requests)
     model.reply(Shell(f"touch {cli}.txt"))
     model.reply(Shell(f"touch denied-{cli}.txt"))
@@ -52,11 +52,13 @@ def test_the_wheel_scrolls_claude_as_far_as_in_a_plain_tab(bench, real):
     expect(bench.terminal).to_contain_text("Line 40.")
     agent.wait("done", "idle")
 
-    def first_line():
-        return min(map(int, re.findall(r"Line (\d+)", bench.terminal.inner_text())), default=40)
+    def first_line(text=None):
+        numbers = re.findall(r"Line (\d+)", text or bench.terminal.inner_text())
+        return min(map(int, numbers), default=40)
 
+    start = first_line("\n".join(agent.snapshot()["screen"]))
+    until(lambda: first_line() <= start)
     # In a plain tab, a notch moves three rows, and each line here takes two.
-    start = first_line()
     for _ in range(4):
         before = first_line()
         bench.page.mouse.wheel(0, -120)

@@ -93,6 +93,7 @@ def test_one_lands_one_is_mended_and_one_is_discarded(bench, scene, models, shop
     expect(autumn).to_contain_text("Checked")
     press(autumn, "Land")
     press(bench.dialog, "Land")
+    expect(bench.toast("Landed autumn")).to_be_visible()
     expect(autumn).to_have_count(0)
     assert (shop / "sale.txt").read_text() == "none\nspring\nautumn\n"
 

@@ -40,14 +40,16 @@ def test_a_reload_keeps_the_size_of_every_tab_and_the_browser(bench, scene, mach
         # Or the scene would take the size back each time it types.
         agent.call("agent/detach")
     bench.command("Unstuck: Start Agent")
-    bench.picker.locator("input[type=text]").fill("sh -i")
+    expect(bench.picker).to_contain_text("Any command…")
+    bench.picker_input.fill("sh -i")
     bench.pick("Any command…")
     expect(bench.picker.locator(".quick-input-list")).to_be_hidden()
-    expect(bench.picker.locator("input[type=text]")).to_have_value("sh -i")
-    bench.page.keyboard.press("Enter")
+    expect(bench.picker_input).to_have_value("sh -i")
+    bench.picker_input.press("Enter")
     bench.pick("Manual")
     expect(bench.card("sh")).to_be_visible()
     shell = Agent(scene.call, bench.card("sh").get_attribute("data-key").split()[1])
+    until(lambda: size_of(shell)[1] == 13)
 
     bench.reload()
     expect(bench.agent_tabs).to_have_count(4)
@@ -96,7 +98,9 @@ def test_each_window_reopens_its_own_tabs_after_a_stop(window, other, machine):
     rows = window.view.locator(".resumable li")
     expect(rows).to_have_count(3)
     expect(rows.last).to_contain_text("posts in blog")
+    other.show_cards()
     for each in (window, other):
+        expect(each.view.locator(".resumable li")).to_have_count(3)
         expect(each.toast("lost")).to_have_count(0)
     press(rows.filter(has_text="spare"), "Forget")
     expect(rows).to_have_count(2)
@@ -114,6 +118,7 @@ def test_each_window_reopens_its_own_tabs_after_a_stop(window, other, machine):
 
 def test_a_message_that_is_refused_is_kept(bench, scene, machine):
     spawn(scene, machine, "api", "shop").ask("npm test")
+    expect(bench.item("approve")).to_contain_text("npm test")
     bench.command("Unstuck: Send Message")
     bench.write("api", "Use the staging database")
     expect(bench.card("api")).to_contain_text("is in the way")
@@ -129,7 +134,7 @@ def test_a_double_click_on_the_bar_approves_once_and_quietly(bench, scene, machi
     bench.command("Create New Terminal (With Profile)")
     bench.pick("Unstuck Agent")
     expect(bench.picker).to_contain_text("Any command…")
-    bench.page.keyboard.press("Escape")
+    bench.picker_input.press("Escape")
     notices = bench.notices()
     expect(notices.filter(has_text="nothing was sent")).to_have_count(0)
     expect(notices.filter(has_text="profile")).to_have_count(0)

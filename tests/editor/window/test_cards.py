@@ -62,5 +62,32 @@ def test_a_failed_agent_is_restarted_from_its_card(bench, scene):
     expect(bench.toast("api has recovered")).to_be_visible()
     expect(bench.toast("api has failed")).to_have_count(0)
     agent.do("exit 4")
+    expect(bench.card("api").locator(".state")).to_have_text("Exited with 4")
     press_slowly(bench.toast("Exited with code 4"), "Restart Now")
     expect(bench.card("api").locator(".state")).to_have_text("Ready")
+
+
+def test_a_card_interrupts_marks_as_seen_and_hands_over(bench, scene):
+    agent, card = scene.spawn("api"), bench.card("api")
+    agent.do("work")
+    press(card, "Interrupt")
+    agent.expect("interrupted")
+    expect(card.locator(".state")).to_have_text("Ready")
+
+    agent.call("agent/send", text="think")
+    agent.wait("thinking")
+    agent.do("say All tests pass.")
+    expect(card.locator(".state")).to_have_text("Done")
+    card.get_by_text("More").click()
+    press(card, "Mark as Seen")
+    expect(card.locator(".state")).to_have_text("Ready")
+
+    pid = agent.snapshot()["pid"]
+    press(card, "Hand Over")
+    field = card.get_by_placeholder("A preset or a command")
+    bench.write("api", "no-such-cli")
+    expect(card.get_by_role("alert")).to_contain_text("no-such-cli")
+    field.fill("reviewer")
+    field.press("Enter")
+    expect(field).to_have_count(0)
+    assert agent.snapshot()["pid"] != pid

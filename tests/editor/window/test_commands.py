@@ -10,6 +10,7 @@ from tests.editor.workbench import press
 def test_force_approve_from_the_palette_and_by_key(bench, scene):
     agent = bench.start_puppet(scene)
     agent.ask("npm test")
+    expect(bench.item("approve")).to_contain_text("npm test")
     bench.command("Unstuck: Force Approve")
     agent.expect(r"allowed by '\r': npm test")
 
@@ -24,6 +25,7 @@ def test_force_approve_from_the_palette_and_by_key(bench, scene):
 def test_the_key_forces_nothing_in_another_terminal(bench, scene):
     agent = bench.start_puppet(scene)
     agent.ask("npm test")
+    expect(bench.terminal).to_contain_text("npm test")
     bench.command("Terminal: Create New Terminal")
     expect(bench.terminal).not_to_contain_text("npm test")
     bench.keyboard.press("Control+Shift+A")
@@ -90,7 +92,7 @@ def test_the_palette_asks_which_agent(bench, scene):
     api, web = scene.spawn("api"), scene.spawn("web")
     api.ask("npm test")
     web.ask("npm run build")
-    expect(bench.card("web")).to_contain_text("npm run build")
+    expect(bench.badge).to_have_text("2")
     for command in ("npm test", "npm run build", "npm test"):
         bench.command("Unstuck: Go to Next Blocked Agent")
         expect(bench.terminal).to_contain_text(command)
@@ -117,6 +119,7 @@ def test_the_palette_asks_which_agent(bench, scene):
 def test_restart_explain_and_audit_log(bench, scene):
     agent = bench.start_puppet(scene)
     agent.ask("make docs")
+    expect(bench.item("approve")).to_contain_text("make docs")
     bench.command("Unstuck: Explain State")
     expect(bench.editor).to_contain_text("claude.shell-prompt")
     bench.command("Unstuck: Approve")

@@ -38,6 +38,8 @@ def test_a_double_click_does_not_reach_the_notification_that_slides_under_it(ben
     web.ask("make data")
     expect(bench.toast("make data")).to_be_visible()
     first, second = (button(bench.toast(text), label) for text in ("make cache", "make data"))
+    # A notification times out unless it has the pointer or the focus.
+    first.focus()
     second.hover()
     slid = second.element_handle()
     first.evaluate(CLICK_AGAIN)
@@ -80,6 +82,7 @@ def test_a_burst_raises_one_notification(bench, scene):
     agents = [scene.spawn(name, mode="auto", config=SLOW_COUNTDOWN) for name in ("a", "b", "c")]
     for agent in agents:
         agent.ask("npm test")
+    expect(bench.view.get_by_text("Approving in")).to_have_count(3)
     bench.command("Unstuck: Pause All Automation")
     expect(bench.toasts).to_have_count(1)
     expect(bench.toasts).to_contain_text("3 agents need an answer: a, b, c")
@@ -89,6 +92,7 @@ def test_a_burst_raises_one_notification(bench, scene):
 
 def test_a_finished_turn_is_announced_until_it_is_seen(bench, scene):
     agent = scene.spawn("api")
+    expect(bench.card("api")).to_be_visible()
     bench.command("Unstuck: Send Message")
     bench.pick("api")
     bench.write("api", "think")

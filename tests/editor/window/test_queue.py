@@ -2,12 +2,12 @@
 
 from playwright.sync_api import expect
 
+from tests.editor.machine import UNSTUCK, until
 from tests.editor.workbench import press, press_slowly
 
 
 def test_a_task_is_queued_listed_and_told_in_the_report(bench, scene):
-    bench.start()
-    agent = scene.only_agent()
+    agent = bench.start_puppet(scene)
     agent.call("agent/send", text="think")
     bench.command("Unstuck: Queue Task")
     bench.write("claude", "say <b>quince</b>\nand pear")
@@ -18,10 +18,12 @@ def test_a_task_is_queued_listed_and_told_in_the_report(bench, scene):
     assert agent.call("agent/queue")["tasks"][0]["text"] == "say <b>quince</b>\nand pear"
     press(card, "Edit")
     expect(bench.page.locator(".quick-input-list")).to_contain_text("task 1")
-    bench.page.keyboard.press("Escape")
+    bench.picker_input.press("Escape")
     agent.do("say Done")
     expect(card).not_to_contain_text("queued")
 
+    # The report is read once, from the stored files.
+    until(lambda: "quince" in bench.machine.run(UNSTUCK, "report", "--html"))
     bench.command("Unstuck: Show Report")
     report = bench.web_page("Unstuck report")
     expect(report.locator("table")).to_contain_text("claude")
@@ -50,6 +52,7 @@ def test_removing_an_agent_asks_before_it_drops_tasks(bench, scene):
     agent.call("agent/send", text="say plum", queue=True)
     agent.call("agent/kill")
     card = bench.card("api")
+    expect(card.locator(".state")).to_contain_text("Exited")
     card.get_by_text("More").click()
     for answer, cards in (("Cancel", 1), ("Drop Tasks", 0)):
         press(card, "Remove")

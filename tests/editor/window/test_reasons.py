@@ -26,7 +26,10 @@ def test_a_reason_goes_with_every_deny(bench, scene):
         agent = scene.spawn("api")
         agent.ask(f"make {where}")
         expect(bench.toast(f"make {where}")).to_be_visible()
-        bench.card("api").get_by_label("Deny with a reason").fill(f"Not by {where}")
+        reason = bench.card("api").get_by_label("Deny with a reason")
+        reason.fill(f"Not by {where}")
+        # The attribute is the extension's copy of the text, which the other buttons send.
+        expect(reason).to_have_attribute("value", f"Not by {where}")
         deny()
         until_told(agent, f"I denied that: Not by {where}")
         bench.command("Notifications: Clear All Notifications")

@@ -11,11 +11,15 @@ from tests.editor.workbench import press
 def test_the_terminal_has_colour_size_paste_and_mouse(bench, scene):
     agent = bench.start_puppet(scene)
     expect(bench.terminal.locator(".xterm-fg-2")).to_have_text("Puppet")
-    before = agent.snapshot()
+
+    def agreed_rows():
+        now, rows = agent.snapshot(), bench.terminal.locator("> div").count()
+        is_drawn = f"at {now['cols']}x{rows}" in " ".join(bench.terminal.inner_text().split())
+        return rows if is_drawn and now["rows"] == rows else 0
+
+    before = until(agreed_rows)
     bench.command("View: Toggle Maximized Panel")
-    after = until(lambda: (now := agent.snapshot())["rows"] > before["rows"] and now)
-    expect(bench.terminal).to_contain_text(f"at {after['cols']}x{after['rows']}")
-    expect(bench.terminal.locator("> div")).to_have_count(after["rows"])
+    until(lambda: agreed_rows() > before)
     bench.command("View: Toggle Maximized Panel")
     bench.page.evaluate("navigator.clipboard.writeText('say héllo')")
     bench.command("Terminal: Paste into Active Terminal")
@@ -33,7 +37,7 @@ def test_the_terminal_profile_starts_a_saved_preset(bench, scene):
     bench.pick("Unstuck Agent")
     bench.pick("reviewer")
     expect(bench.picker.locator(".monaco-list-row").first).to_contain_text("Auto")
-    bench.page.keyboard.press("Enter")
+    bench.picker_input.press("Enter")
     expect(bench.terminal).to_contain_text("? for shortcuts")
     expect(bench.card("reviewer")).to_contain_text("Auto")
 
@@ -55,6 +59,7 @@ def test_any_command_and_one_that_cannot_start(bench, scene):
 def test_closing_the_tab_leaves_the_agent_running(bench, scene):
     agent = bench.start_puppet(scene)
     agent.do("say still here")
+    agent.expect("still here")
     bench.command("Terminal: Kill the Active Terminal Instance")
     press(bench.toast("claude keeps running"), "Show")
     expect(bench.terminal).to_contain_text("still here")

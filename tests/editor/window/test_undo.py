@@ -12,13 +12,14 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
     bench.command("Unstuck: Start Agent")
     bench.pick("In a worktree of its own…")
     expect(bench.picker.locator(".quick-input-list")).to_be_hidden()
-    bench.picker.locator("input[type=text]").fill("fix it")
+    bench.picker_input.fill("fix it")
     expect(bench.picker).to_contain_text("letters, digits")
     bench.enter("Start Agent", "fix")
     bench.pick("Claude Code")
     bench.pick("Auto")
     agent, tree = scene.only_agent(), machine.home / "shop.worktrees/fix"
     agent.call("agent/send", text="think")
+    agent.wait("thinking")
     (tree / "new.txt").write_text("a new line\n")
     agent.do("say Done")
 
@@ -33,8 +34,10 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
     assert not (tree / "new.txt").exists()
 
     agent.call("agent/send", text="think")
+    agent.wait("thinking")
     agent.do("say Done again")
     agent.call("agent/wait", turn=2)
+    expect(card).to_contain_text("Done again")
     bench.command("Unstuck: Undo Tasks")
     expect(bench.picker).to_contain_text("Tasks 1 to 2")
     bench.pick("The whole run")
