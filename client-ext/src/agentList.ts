@@ -48,11 +48,11 @@ export function arrange(
 ): Agent[] {
   const rank = ({ attention }: Agent) =>
     attention ? attentionValues.indexOf(attention) : attentionValues.length;
-  const sharesName = (agent: Agent) =>
-    agents.some((other) => other !== agent && other.name === agent.name);
+  const counts = new Map<string, number>();
+  for (const { name } of agents) counts.set(name, (counts.get(name) ?? 0) + 1);
   return agents
     .map((agent) =>
-      sharesName(agent) ? { ...agent, name: `${agent.name} (${agent.agentId})` } : agent,
+      counts.get(agent.name) === 1 ? agent : { ...agent, name: `${agent.name} (${agent.agentId})` },
     )
     .map((agent) => (isHere(agent) ? agent : withProject(agent)))
     .sort((a, b) => Number(!!a.elsewhere) - Number(!!b.elsewhere) || rank(a) - rank(b));

@@ -10,7 +10,8 @@ export class Documents implements vscode.TextDocumentContentProvider {
   readonly onDidChange = this.changed.event;
 
   async show(title: string, text: string): Promise<void> {
-    await vscode.window.showTextDocument(this.store(title, text));
+    // A tab shows only what follows the last slash, and an agent's name may have one.
+    await vscode.window.showTextDocument(this.store(title.replaceAll("/", "∕"), text));
   }
 
   /** Shows a page in a tab that runs no script. It takes the place of the page before. */

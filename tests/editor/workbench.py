@@ -69,7 +69,7 @@ class Workbench:
 
     def write(self, name, text):
         """Types into the box that has just opened on this card, and sends it."""
-        expect(self.card(name).locator("textarea")).to_be_focused()
+        expect(self.card(name).locator(".composer .field")).to_be_focused()
         self.page.keyboard.insert_text(text)
         self.page.keyboard.press("Enter")
 

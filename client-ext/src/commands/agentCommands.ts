@@ -83,6 +83,7 @@ export const AGENT_COMMANDS: Record<string, AgentCommand> = {
   land: offered("land", "Land", "No agent is at rest in a worktree of its own."),
   discard: offered("discard", "Discard", "No agent has a worktree of its own."),
   restart: offered("restart", "Restart", ANY[1]),
+  handover: offered("handover", "Hand Over", ANY[1]),
   kill: offered("kill", "Kill", RUNNING[1]),
   remove: offered("remove", "Remove", "No agent has exited.", removeAgent),
 };
@@ -147,9 +148,9 @@ async function setMode(context: Context, agent: Agent, target: Target): Promise<
   await context.server.request("agent/configure", { agentId, ...picked });
 }
 
-async function explain({ server, documents }: Context, { agentId }: Agent): Promise<void> {
+async function explain({ server, documents }: Context, { agentId, name }: Agent): Promise<void> {
   const explanation = await server.request("agent/explain", { agentId });
-  await documents.show(`State of ${agentId}`, explanationText(explanation));
+  await documents.show(`State of ${inline(name, 60)}`, explanationText(explanation));
 }
 
 /** The agent's prompt, or its lack of one, provided that this is what the person saw. */

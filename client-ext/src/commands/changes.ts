@@ -25,7 +25,10 @@ export async function reviewChanges(context: Context, agent: Agent) {
     ...(diff.truncated ? ["The diff is cut at 1 MiB"] : []),
   ];
   const text = [...head.map((line) => `# ${oneLine(line)}`), "", diff.patch].join("\n");
-  await documents.show(`Changes of ${agentId}.diff`, visible(text.replaceAll("\r\n", "\n")));
+  await documents.show(
+    `Changes of ${inline(agent.name, 60)}.diff`,
+    visible(text.replaceAll("\r\n", "\n")),
+  );
 }
 
 export async function undo(context: Context, agent: Agent, target: Target) {

@@ -28,10 +28,10 @@ export async function showChange({ agents, documents }: Context, agent: Agent, t
   await documents.compare(name, title, visible(before), visible(after));
 }
 
-export async function showPlan({ documents }: Context, { agentId, prompt }: Agent, target: Target) {
+export async function showPlan({ documents }: Context, { name, prompt }: Agent, target: Target) {
   if (prompt?.id !== target.promptId || !prompt.plan) throw new Stale("prompt");
   const end = prompt.truncated ? "\n\n… Part of this plan could not be read." : "";
-  await documents.show(`Plan of ${agentId}.md`, visible(prompt.plan + end));
+  await documents.show(`Plan of ${inline(name, 60)}.md`, visible(prompt.plan + end));
 }
 
 /** Undefined for a file that is missing, special or too large. */

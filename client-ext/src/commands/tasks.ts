@@ -1,19 +1,17 @@
 /** Tells a person before queued tasks are lost. */
 
 import { hasCode } from "../failures";
-import type { Snapshot } from "../protocol";
+import { errorCodes, type Snapshot } from "../protocol";
 import { inline, messageOf } from "../text";
 import { toast } from "../toasts";
 import { confirm } from "./checks";
-
-const TASKS_QUEUED = 1011;
 
 /** If the server refuses to drop tasks, shows their text and asks, then sends the request again. */
 export async function mindingTasks(request: (more: { discardTasks?: true }) => Promise<unknown>) {
   try {
     await request({});
   } catch (error) {
-    if (!hasCode(error, TASKS_QUEUED)) throw error;
+    if (!hasCode(error, errorCodes.tasksQueued)) throw error;
     if (await confirm("Drop the queued tasks?", inline(messageOf(error), 2000), "Drop Tasks")) {
       await request({ discardTasks: true });
     }

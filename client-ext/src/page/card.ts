@@ -48,7 +48,7 @@ export function card(state: CardState, isOutdated: boolean, now: number): HTMLEl
           editorTools(agent),
           timeline(agent.transitions, actions),
         )
-      : browserTools(agent),
+      : browserTools(state),
   );
 }
 
@@ -100,9 +100,11 @@ function editorTools(agent: Agent): HTMLElement {
   );
 }
 
-function browserTools(agent: Agent): HTMLElement {
+function browserTools({ agent, composer }: CardState): HTMLElement {
   const screen = act(agent, "link", "show", "Screen", `Screen: ${agent.name}`);
-  return h("div.tools.last", {}, screen, ...offeredIn(agent, "more", "link.armed"));
+  const offers = offeredIn(agent, "more", "link.armed");
+  const unopened = offers.filter(({ dataset }) => dataset.key !== composer?.offerId);
+  return h("div.tools.last", {}, screen, ...unopened);
 }
 
 export function timeline(transitions: Transition[], actions: Action[]): HTMLElement {

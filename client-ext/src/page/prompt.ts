@@ -28,9 +28,7 @@ export function promptPanel(state: CardState, prompt: Prompt, now: number): HTML
     ...lines("cut"),
     ...lines("held"),
     ...(isQuestion ? parts.reverse() : parts),
-    ...(isAnswering
-      ? [h("p.deadline.sending", { role: "status" }, "Sending…")]
-      : lines("deadline")),
+    ...(isAnswering ? [h("p.sending", { role: "status" }, "Sending…")] : lines("deadline")),
   );
 }
 

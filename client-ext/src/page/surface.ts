@@ -20,7 +20,7 @@ export function redraw(root: Element, content: Child[]): void {
 export function reveal(root: Element, agentId: string): void {
   const shown = root.querySelector<HTMLElement>(`.card[data-agent="${CSS.escape(agentId)}"]`);
   shown?.scrollIntoView({ block: "start" });
-  (shown?.querySelector("textarea") ?? shown)?.focus();
+  (shown?.querySelector<HTMLElement>(".composer .field") ?? shown)?.focus();
 }
 
 export function listen(root: HTMLElement, carryOut: (intent: Intent) => void): void {

@@ -3,6 +3,7 @@
 import { type Agent, offerOf, promptKey, type Target } from "../agentList";
 import type { CardState, Composer, Intent } from "../cardMessages";
 import { type Child, h } from "../page/dom";
+import { withCode } from "../page/lines";
 import type { Offer } from "../protocol";
 import { messageOf } from "../text";
 import { requestOf } from "../wording";
@@ -106,7 +107,7 @@ export class Desk {
       title: `${agent.name}: ${offer.label}?`,
       body: [
         isForPrompt && agent.prompt && h("pre", {}, agent.prompt.plan ?? requestOf(agent.prompt)),
-        h("p.notice", {}, offer.caution),
+        h("p.notice", {}, ...withCode(offer.caution)),
       ],
       isCurrent: () => {
         const now = this.feed.find(target);

@@ -8,7 +8,7 @@ import type { Diff, FileChange } from "../protocol";
 import { isWorthTelling } from "../reports";
 import type { View } from "./api";
 
-const CUT = "The rest is too long to be shown.";
+const CUT = "The rest can't be shown.";
 
 export function changeBody({ diff, truncated }: FileChange): Child[] {
   return [diffOf(rowsOf(diff)), truncated && h("p.notice", {}, CUT)];
@@ -37,10 +37,10 @@ export function screenBody({ screen, transitions, tasks, actions }: View): Child
     .join("\n")
     .replace(/\n{3,}/g, "\n\n");
   const queued = tasks.map(({ id, text }) => h("li", { "data-key": String(id) }, text));
+  const lately = timeline(transitions, actions.filter(isWorthTelling));
   return [
     h("pre.screen", { tabindex: "0", "aria-label": "Its screen" }, text.trimEnd()),
     ...(queued.length > 0 ? [h("h3", {}, "Queued"), h("ol.queued", {}, ...queued)] : []),
-    h("h3", {}, "Lately"),
-    timeline(transitions, actions.filter(isWorthTelling)),
+    ...(lately.hasChildNodes() ? [h("h3", {}, "Lately"), lately] : []),
   ];
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from unstuck.core.findings import sentence
-from unstuck.core.spending import Cap, cap_text, in_brief, in_full
+from unstuck.core.spending import Cap, cap_text, in_brief
 from unstuck.detect.health import NEEDS_YOU
 from unstuck.session.offers import offers_of, what_is_cut
 from unstuck.shapes import Attention, CheckStatus, Coverage, HealthStatus, Mode, Phase, State, Step
@@ -96,7 +96,7 @@ def _lines(agent: Snapshot) -> Iterator[CardLine]:
         deleted = f", {last.deleted} deleted" if last.deleted else ""
         size = f"{counted(last.files, 'file')}{deleted}, +{last.added} -{last.removed}"
         yield CardLine("changed", f"Task {last.task}: {size}{', undone' if last.undone else ''}")
-    if used := in_full(agent.usage):
+    if used := in_brief(agent.usage):
         yield CardLine("used", used, Tone.QUIET)
     if caps := [cap_text(Cap(name), most) for name, most in agent.caps.items()]:
         yield CardLine("cap", f"Stops at {' or '.join(caps)}", Tone.QUIET)

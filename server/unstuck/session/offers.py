@@ -209,7 +209,7 @@ def _endings(agent: Snapshot) -> Iterator[Offer]:
     caution = " ".join(filter(None, (cut_short, _REPEATS if agent.restart_repeats else None)))
     key = None if running else "r"
     yield offer("restart", "agent/restart", "Restart", key, caution=caution or None)
-    to = TextInput("command", "The CLI to take its place: a preset's name, or a command")
+    to = TextInput("command", "A preset or a command to go on with")
     yield offer("handover", "agent/handover", "Hand Over", "H", text=to)
     if running:
         yield offer("kill", "agent/kill", "Kill", "x", caution=cut_short)
