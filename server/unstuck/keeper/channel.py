@@ -1,7 +1,23 @@
 """The keeper's protocol: JSON objects that may carry file descriptors, over a Unix socket.
 
-A keeper outlives upgrades, so within a version the protocol only grows. The requests are listed in
-docs/development/keeper.md.
+A keeper outlives upgrades, so within a version the protocol only grows. Each `request` gets one
+reply, which has `error` if it failed. Servers use an inherited socket, and commands SOCKET_NAME.
+
+server (a socket)       The starter announces the next server.
+hello (pid)             Replies as `status`, with the clients' listening socket.
+ready                   The takeover is complete.
+listen (a socket)       Replaces the listening socket, and makes SOCKET_NAME again.
+put (name, note, files) Keeps any JSON and descriptors under a name. `get (name)` returns them.
+spawn (name, program)   Starts an agent, and replies as `process`.
+process (name)          Replies with `pid`, and the PTY if it is open.
+exitCodes               Replies with `codes` by name. The server gets SIGCHLD when they change.
+hangUp (name)           Closes the PTY of an agent that has exited.
+drop (name)             Forgets the process, note and files of that name.
+leave                   No server is to follow this one.
+status                  Replies with `version`, `pid`, `running`, `failure` and `leaving`.
+reload (command, env)   Starts a starter, and sends the server SIGUSR1 once that has loaded.
+                        Replies when the next server is ready or has failed.
+stop                    Kills the server, and ends the agents.
 """
 
 from __future__ import annotations
