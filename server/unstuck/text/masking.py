@@ -7,6 +7,8 @@ in a secret. Where it is unclear whether the next row continues one, too much is
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import cached_property
 from itertools import pairwise
 
 MASK = "[masked]"
@@ -36,9 +38,10 @@ _SHORTEST_RANDOM = 30
 
 
 def mask_secrets(text: str) -> str:
+    unbroken = "".join(text.replace("│", "").replace("┃", "").split()).casefold()
     for rule in _RULES:
-        text = rule.sub(_masked, text)
-    text = _PREFIXED.sub(lambda run: MASK if _is_token(run[0]) else run[0], text)
+        if any(cue in unbroken for cue in rule.cues):
+            text = rule.pattern.sub(rule.replacement, text)
     return _LONG_RUN.sub(_masked_if_random, text)
 
 
@@ -57,10 +60,24 @@ def _masked(found: re.Match[str]) -> str:
     return found.string[found.start() : found.start("secret")] + MASK
 
 
-def _is_token(run: str) -> bool:
+class _Rule:
+    """Each match holds one of the `cues`. Most texts hold none, and the rule is slow to compile."""
+
+    def __init__(
+        self, cues: str, source: str, replacement: Callable[[re.Match[str]], str] = _masked
+    ) -> None:
+        self.cues, self._source, self.replacement = cues.casefold().split(), source, replacement
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self._source, re.IGNORECASE)
+
+
+def _masked_if_token(run: re.Match[str]) -> str:
     """Names such as sk-learn and npm_config_registry start like tokens."""
-    joined = re.sub(_BREAK, "", run)
-    return len(joined) >= 16 and bool(re.search(r"[A-Z0-9]|[a-z]{16}|^sk-ant", joined))
+    joined = re.sub(_BREAK, "", run[0])
+    is_token = len(joined) >= 16 and re.search(r"[A-Z0-9]|[a-z]{16}|^sk-ant", joined)
+    return MASK if is_token else run[0]
 
 
 def _masked_if_random(run: re.Match[str]) -> str:
@@ -104,6 +121,7 @@ _NAME = _any_of(*_SECRET_NAMES)
 _ASSIGNS = rf"""{_BREAK}?\\?["']?{_GAP}(?::=|=>|=(?!=)|:(?!:)){_GAP}"""
 _NOT_PROSE = r"(?!(?-i:[a-z]{1,10}) (?:to|for|in|of|on|and|is) )"
 _URL_PART = _run_of(r"""[^\s"'&#│┃]""")
+_TOKEN_PIECE = r"[\w.+/=-]"
 _KEY_WORDS = r"[A-Z0-9 \n│]{0,40}PRIVATE\s+KEY(?: BLOCK)?-----"
 _LEADS_TO_A_PASSWORD = (
     r"(?<![\w-])--(?:pass|pwd?)[ =](?!-)",
@@ -114,44 +132,73 @@ _LEADS_TO_A_PASSWORD = (
     r"\b(?:un)?zip\b[^\n]{0,99}? (?-i:-P) ",
     r"\bhtpasswd -[a-z]{0,5}b[a-z]{0,5} \S++ \S++ ",
 )
+_NAME_CUES = " ".join(name.replace(" ", "") for name in _SECRET_NAMES)
 
-_RULES = [
-    re.compile(source, re.IGNORECASE)
-    for source in (
-        rf"(?P<secret>-----BEGIN{_KEY_WORDS}(?s:.*?)(?:-----END{_KEY_WORDS}|\Z))",
-        # The top of the block has scrolled off the screen.
+_RULES = (
+    _Rule("-----", rf"(?P<secret>-----BEGIN{_KEY_WORDS}(?s:.*?)(?:-----END{_KEY_WORDS}|\Z))"),
+    # The top of the block has scrolled off the screen.
+    _Rule(
+        "-----end",
         rf"(?m)^(?P<secret>(?:[ \t│┃]*+[\w+/=]++{_BREAK}){{1,100}}+-----END{_KEY_WORDS})",
+    ),
+    _Rule(
+        "authorization",
         rf"{_any_of('authorization')}{_ASSIGNS}\\?[\"']?"
         rf"(?:{_any_of('bearer', 'basic', 'token', 'digest')}{_GAP})?+{_NOT_PROSE}{_VALUE}",
-        rf"\bbearer(?=\s){_GAP}(?![a-z]{{1,14}}\b){_VALUE}",
-        rf"\bcookie: *+(?P<secret>[^\n\"']++(?:{_WRAP}{_WORD})?)",
+    ),
+    _Rule("bearer", rf"\bbearer(?=\s){_GAP}(?![a-z]{{1,14}}\b){_VALUE}"),
+    _Rule("cookie:", rf"\bcookie: *+(?P<secret>[^\n\"']++(?:{_WRAP}{_WORD})?)"),
+    _Rule(
+        "@",
         rf"{_any_of('://')}[\w.%+@\n │-]{{0,100}}+:(?!\d+[/\s])"
         rf"(?P<secret>(?:[^\s/]|{_BREAK}){{1,300}})(?=@)",
-        # The same without a scheme, as a proxy is often given. A package or an image is no login.
+    ),
+    # The same without a scheme, as a proxy is often given. A package or an image is no login.
+    _Rule(
+        "@",
         r"(?<![\w.%+/:@-])(?!(?:npm|jsr|mailto):)[\w.%+-]{1,100}+:(?P<secret>[^\s/@\"']{1,300}+)"
         r"(?=@(?!sha\d+:|latest\b)(?:[a-z\[]|\d+(?:\.\d+){3}))",
-        r"://(?P<secret>[\w-]{20,}+)(?=@)",
-        rf"[?&](?:key|sig|code|auth|pass|pwd)=(?P<secret>{_URL_PART})",
+    ),
+    _Rule("@", r"://(?P<secret>[\w-]{20,}+)(?=@)"),
+    _Rule("? &", rf"[?&](?:key|sig|code|auth|pass|pwd)=(?P<secret>{_URL_PART})"),
+    _Rule(
+        "hooks",
         rf"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>{_URL_PART})",
-        rf"{_NAME}(?:: str)?{_ASSIGNS}{_VALUE}",
-        r"(?-i:(?<![A-Z])(?:KEY|TOKEN|SECRET|PASS|PASSWORD|(?:GITHUB|GITLAB|GH)_?PAT)(?:\d|_[A-Z\d_]{1,30}+)?)"
-        rf"={_VALUE}",
-        rf"(?:\"auth\"|secret_id){_ASSIGNS}{_VALUE}",
-        rf"<\w{{0,30}}?{_NAME}>(?P<secret>[^<]{{1,300}}+)(?=</)",
+    ),
+    _Rule(_NAME_CUES, rf"{_NAME}(?:: str)?{_ASSIGNS}{_VALUE}"),
+    _Rule(
+        "=",
+        r"(?-i:(?<![A-Z])(?:KEY|TOKEN|SECRET|PASS|PASSWORD|(?:GITHUB|GITLAB|GH)_?PAT)"
+        rf"(?:\d|_[A-Z\d_]{{1,30}}+)?)={_VALUE}",
+    ),
+    _Rule('"auth" secret_id', rf"(?:\"auth\"|secret_id){_ASSIGNS}{_VALUE}"),
+    _Rule("</", rf"<\w{{0,30}}?{_NAME}>(?P<secret>[^<]{{1,300}}+)(?=</)"),
+    _Rule(
+        _NAME_CUES,
         rf"(?<![\w-])-{_BREAK}?-{_BREAK}?[\w-]{{0,30}}?{_NAME}(?=\s){_GAP}(?!-){_VALUE}",
+    ),
+    _Rule(
+        "key password identified",
         rf"(?:api key provided:|\bpassword is|_access_key|identified by|\blogin \S+ password)"
         rf"\s{_GAP}(?![=:]){_VALUE}",
-        rf"(?:{'|'.join(_LEADS_TO_A_PASSWORD)}){_VALUE}",
+    ),
+    _Rule("pass --pw login configset zip", rf"(?:{'|'.join(_LEADS_TO_A_PASSWORD)}){_VALUE}"),
+    _Rule(
+        "|",
         rf"\b(?:echo|printf) (?:-n )?(?!-){_VALUE}"
         r"(?= ?\| ?(?:sudo (?-i:-S)|chpasswd|[^\n|]{0,200}?--(?:password-stdin|with-token)))",
-        rf"\b(?:redis|valkey)-cli\b[^\n]{{0,300}}? (?:-a|--pass) {_VALUE}",
-        rf"\bcurl\b[^\n]{{0,300}}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{{1,100}}+:{_VALUE}",
+    ),
+    _Rule("-cli", rf"\b(?:redis|valkey)-cli\b[^\n]{{0,300}}? (?:-a|--pass) {_VALUE}"),
+    _Rule("curl", rf"\bcurl\b[^\n]{{0,300}}?\s(?:-u|--user)[ =]?[\"']?[^\s:]{{1,100}}+:{_VALUE}"),
+    _Rule(
+        "-p",
         rf"(?:\b(?:mysql\w*|mariadb)\b[^\n]{{0,300}}? -p"
         rf"|\b(?:sshpass|login|mongo(?:sh|dump|restore)?)\b[^\n]{{0,99}}? -p ?){_VALUE}",
-    )
-]
-_TOKEN_PIECE = r"[\w.+/=-]"
-_PREFIXED = re.compile(
-    rf"(?<![A-Za-z0-9]){_any_of(*_TOKEN_PREFIXES)}{_BREAK}?{_run_of(_TOKEN_PIECE)}"
+    ),
+    _Rule(
+        " ".join(_TOKEN_PREFIXES),
+        rf"(?-i:(?<![A-Za-z0-9]){_any_of(*_TOKEN_PREFIXES)}{_BREAK}?{_run_of(_TOKEN_PIECE)})",
+        _masked_if_token,
+    ),
 )
 _LONG_RUN = re.compile(_run_of(r"[A-Za-z0-9+/_-]"))
