@@ -14,7 +14,6 @@ from unstuck.agents.launch import Launch
 from unstuck.agents.state import dump, load, prepare_converters
 from unstuck.config import paths
 from unstuck.errors import UnstuckError
-from unstuck.external.metrics import Meters
 from unstuck.keeper.journal import Journal
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.spawning import Process
@@ -43,7 +42,6 @@ def prepare_for_takeovers() -> None:
     with contextlib.suppress(UnstuckError):
         for profile in load_profiles(paths.profiles_folder()):
             adapter_of(profile)
-    Meters().text()
     prepare_converters(SavedScreen, *_SHAPES.values())
 
 

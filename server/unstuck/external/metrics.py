@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import math
 import time
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, suppress
-from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING
 
-from attrs import astuple, evolve, frozen
+from attrs import astuple, define
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.profiles.loading import GENERAL, NAMES
@@ -21,9 +22,7 @@ from unstuck.shapes.snapshot import Snapshot
 from unstuck.shapes.usage import Usage
 
 if TYPE_CHECKING:
-    from prometheus_client import Counter
-
-_Series = dict[tuple[str, ...], "Counter"]
+    from prometheus_client import Metric
 
 _CLIS = NAMES
 _STATES = tuple(State)
@@ -46,7 +45,7 @@ _REQUEST_TIMEOUT_S = 10
 log = logging.getLogger(__name__)
 
 
-@frozen
+@define
 class _Period:
     """The time since an agent's last change, which is not in the counters yet."""
 
@@ -56,123 +55,118 @@ class _Period:
     since_ms: float
 
 
-class _Instruments:
-    def __init__(self) -> None:
-        import prometheus_client as prometheus
-        from prometheus_client import values
+class _Counts:
+    """A counter for each combination of labels. All start at 0, so `increase()` sees each event."""
 
-        # The user's own projects may set PROMETHEUS_MULTIPROC_DIR, which is not meant for us.
-        values.ValueClass = values.MutexValue
-        prometheus.disable_created_metrics()  # type: ignore[no-untyped-call]
-        self.registry = registry = prometheus.CollectorRegistry()
+    def __init__(self, name: str, about: str, **labels: Collection[str]) -> None:
+        self.name, self.about, self.labels = f"unstuck_{name}", about, list(labels)
+        self.series = dict.fromkeys(product(*labels.values()), 0.0)
 
-        def counter(name: str, about: str, **labels: Collection[str]) -> _Series:
-            """Each series starts at 0, so that `increase()` sees its first event."""
-            family = prometheus.Counter(f"unstuck_{name}", about, labels, registry=registry)
-            return {series: family.labels(*series) for series in product(*labels.values())}
-
-        self.agents = prometheus.Gauge(
-            "unstuck_agents", "Agents now.", ("cli", "state"), registry=registry
-        )
-        self.in_state = counter("state_seconds", "Time in each state.", cli=_CLIS, state=_STATES)
-        self.blocked = counter(
-            "blocked_seconds", "Time spent needing a person.", cli=_CLIS, reason=_BLOCKING
-        )
-        self.transitions = counter("transitions", "Changes of state.", cli=_CLIS, to=_STATES)
-        self.prompts = counter(
-            "prompts", "Prompts, by how they ended.", kind=_KINDS, outcome=_PROMPT_OUTCOMES
-        )
-        self.steps = counter(
-            "recovery_steps", "Recovery steps taken.", step=_STEPS, by=_RECOVERY_ACTORS
-        )
-        self.analyzer_calls = counter(
-            "analyzer_calls", "Questions for the language model.", outcome=_ANALYZER_OUTCOMES
-        )
-        self.tokens = counter("tokens", "Tokens that CLIs recorded.", cli=_CLIS, kind=_TOKEN_KINDS)
-        self.cost = counter("cost_usd", "Money that CLIs reported.", cli=_CLIS)
-        self.detection = prometheus.Histogram(
-            "unstuck_detection_latency_seconds",
-            "Time from a prompt's output to its detection.",
-            buckets=_DETECTION_BUCKETS_S,
-            registry=registry,
-        )
+    def add(self, *labels: str, amount: float = 1) -> None:
+        if labels in self.series:
+            self.series[labels] += amount
+        else:
+            # Counting must never break what it counts.
+            log.error("a counter has no series %s", labels)
 
 
 class Meters:
+    """A custom collector of prometheus-client, which is loaded only if somebody asks for `text`."""
+
     def __init__(self, clock_ms: Callable[[], float] = lambda: time.monotonic() * 1000) -> None:
         self._clock_ms = clock_ms
         self._periods: dict[str, _Period] = {}
-
-    @cached_property
-    def _instruments(self) -> _Instruments:
-        """Made at first use, so that loading the library does not delay the server's start."""
-        return _Instruments()
+        self._in_state = _Counts("state_seconds", "Time in each state.", cli=_CLIS, state=_STATES)
+        self._blocked = _Counts(
+            "blocked_seconds", "Time spent needing a person.", cli=_CLIS, reason=_BLOCKING
+        )
+        self._transitions = _Counts("transitions", "Changes of state.", cli=_CLIS, to=_STATES)
+        self._prompts = _Counts(
+            "prompts", "Prompts, by how they ended.", kind=_KINDS, outcome=_PROMPT_OUTCOMES
+        )
+        self._steps = _Counts(
+            "recovery_steps", "Recovery steps taken.", step=_STEPS, by=_RECOVERY_ACTORS
+        )
+        self._analyzer_calls = _Counts(
+            "analyzer_calls", "Questions for the language model.", outcome=_ANALYZER_OUTCOMES
+        )
+        self._tokens = _Counts("tokens", "Tokens that CLIs recorded.", cli=_CLIS, kind=_TOKEN_KINDS)
+        self._cost = _Counts("cost_usd", "Money that CLIs reported.", cli=_CLIS)
+        self._detected_within = dict.fromkeys((*_DETECTION_BUCKETS_S, math.inf), 0)
+        self._detection_seconds = 0.0
 
     def observe(self, snapshot: Snapshot, now_ms: float) -> None:
-        # Loads the library at the first agent's start, when there is no other agent to delay.
-        transitions = self._instruments.transitions
         cli = snapshot.cli_type if snapshot.cli_type in _CLIS else GENERAL
         state = snapshot.activity.state
         before = self._periods.get(snapshot.agent_id)
         if before and before.state is not state:
-            _add(transitions, cli, state)
+            self._transitions.add(cli, state)
         self.forget(snapshot.agent_id, now_ms)
         self._periods[snapshot.agent_id] = _Period(cli, state, snapshot.attention, now_ms)
 
     def forget(self, agent_id: str, now_ms: float) -> None:
-        if agent_id in self._periods:
-            self._count_period(agent_id, now_ms)
-            del self._periods[agent_id]
+        if period := self._periods.pop(agent_id, None):
+            self._count_period(period, now_ms)
 
     def count_action(self, action: Action) -> None:
         """Counts recovery steps, and ignores answers to prompts."""
         if action.action in _STEPS:
             by = "person" if action.actor is Actor.PERSON else "automation"
-            _add(self._instruments.steps, action.action, by)
+            self._steps.add(action.action, by)
 
     def count_prompt(self, kind: PromptKind, outcome: str) -> None:
-        _add(self._instruments.prompts, kind, outcome)
+        self._prompts.add(kind, outcome)
 
     def count_usage(self, cli: str, usage: Usage) -> None:
         cli, (*counts, cost) = cli if cli in _CLIS else GENERAL, astuple(usage)
         for kind, count in zip(_TOKEN_KINDS, counts, strict=True):
-            _add(self._instruments.tokens, cli, kind, amount=count or 0)
-        _add(self._instruments.cost, cli, amount=cost or 0)
+            self._tokens.add(cli, kind, amount=count or 0)
+        self._cost.add(cli, amount=cost or 0)
 
     def count_analyzer_call(self, outcome: str) -> None:
-        _add(self._instruments.analyzer_calls, outcome)
+        self._analyzer_calls.add(outcome)
 
     def observe_detection(self, seconds: float) -> None:
-        self._instruments.detection.observe(seconds)
+        self._detection_seconds += seconds
+        for bound in self._detected_within:
+            self._detected_within[bound] += seconds <= bound
 
     def text(self) -> str:
         from prometheus_client import generate_latest
 
+        return generate_latest(self).decode()
+
+    def collect(self) -> Iterator[Metric]:
+        from prometheus_client import core, utils
+
         now_ms = self._clock_ms()
-        for agent_id in self._periods:
-            self._count_period(agent_id, now_ms)
-        present = [(period.cli, period.state) for period in self._periods.values()]
+        for period in self._periods.values():
+            self._count_period(period, now_ms)
+        present = Counter((period.cli, period.state) for period in self._periods.values())
+        agents = core.GaugeMetricFamily("unstuck_agents", "Agents now.", labels=("cli", "state"))
         for series in product(_CLIS, _STATES):
-            self._instruments.agents.labels(*series).set(present.count(series))
-        return generate_latest(self._instruments.registry).decode()
+            agents.add_metric(series, present[series])
+        yield agents
+        for counts in (each for each in vars(self).values() if isinstance(each, _Counts)):
+            family = core.CounterMetricFamily(counts.name, counts.about, labels=counts.labels)
+            for labels, value in counts.series.items():
+                family.add_metric(labels, value)
+            yield family
+        name: Callable[[float], str] = utils.floatToGoString
+        yield core.HistogramMetricFamily(
+            "unstuck_detection_latency_seconds",
+            "Time from a prompt's output to its detection.",
+            [(name(bound), count) for bound, count in self._detected_within.items()],
+            self._detection_seconds,
+        )
 
-    def _count_period(self, agent_id: str, now_ms: float) -> None:
-        """Add the running period to the counters, and start it again from now."""
-        period = self._periods[agent_id]
-        now_ms = max(now_ms, period.since_ms)
-        seconds = (now_ms - period.since_ms) / 1000
-        _add(self._instruments.in_state, period.cli, period.state, amount=seconds)
+    def _count_period(self, period: _Period, now_ms: float) -> None:
+        """Add the period to the counters, and start it again from now."""
+        seconds = max(0, now_ms - period.since_ms) / 1000
+        self._in_state.add(period.cli, period.state, amount=seconds)
         if period.attention in _BLOCKING:
-            _add(self._instruments.blocked, period.cli, period.attention, amount=seconds)
-        self._periods[agent_id] = evolve(period, since_ms=now_ms)
-
-
-def _add(counter: _Series, *labels: str, amount: float = 1) -> None:
-    if labels in counter:
-        counter[labels].inc(amount)
-    else:
-        # Counting must never break what it counts.
-        log.error("a counter has no series %s", labels)
+            self._blocked.add(period.cli, period.attention, amount=seconds)
+        period.since_ms = max(now_ms, period.since_ms)
 
 
 async def serve_metrics(metrics: Meters, port: int) -> asyncio.Server:
