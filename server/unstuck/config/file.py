@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -93,7 +94,13 @@ def load_config() -> Config:
     path = paths.config_file()
     if not os.path.lexists(path):
         return Config()
-    return parse_toml(read_text(path), path, _build)
+    return _parse(read_text(path), path)
+
+
+@lru_cache(1)
+def _parse(text: str, path: Path) -> Config:
+    """Every agent asks after an edit, and so does each spawn and alert."""
+    return parse_toml(text, path, _build)
 
 
 def _build(table: Json) -> Config:
