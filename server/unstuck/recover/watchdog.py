@@ -120,12 +120,16 @@ class Watchdog:
         return max(MIN_TIMEOUT_MS, min(timeout, settings.watchdog_ms) if unattended else timeout)
 
     def _is_computing(self, since: float) -> bool:
-        """Sample the CPU at half the timeout, at the timeout, and then at doubling intervals."""
-        if not self._clock.reached(since + self._timeout_ms * 2 ** (self._samples - 1)):
+        if not self._clock.reached(since + self._next_sample_ms):
             return False
         self._samples += 1
-        self._clock.wake(since + self._timeout_ms * 2 ** (self._samples - 1))
+        self._clock.wake(since + self._next_sample_ms)
         return self._cpu.sample() and self._is_not_reading()
+
+    @property
+    def _next_sample_ms(self) -> float:
+        """Half the timeout, and then at doubling intervals, just before each round of healing."""
+        return self._timeout_ms * max(0.5, 2.0**self._samples - 1)
 
     def _is_not_reading(self) -> bool:
         """Where that is unknown, raw mode marks a program that may spin while it waits for keys."""

@@ -11,7 +11,7 @@ from unstuck.config import paths
 from unstuck.keeper.link import KeeperLink
 from unstuck.process import shared_socket
 
-CHECK_S = 0.5
+CHECK_S = 1
 _NOTE = "socket"
 
 
