@@ -76,7 +76,7 @@ class Agent:
         self._launcher = launcher
         self._stage: tuple[bool, State] | None = None
         self.pty = pty
-        self.checkpoints = Checkpointer(name, launch, services, self._context, self.advance)
+        self.checkpoints = Checkpointer(name, launch, services, lambda: self.context, self.advance)
         identity = launcher.identity(agent_id, name, pty.pid)
         context = build_context(
             identity, launcher, self, self.checkpoints, age_ms=age_ms, paused=services.paused
@@ -132,6 +132,10 @@ class Agent:
     @property
     def turns(self) -> tuple[Turn, ...]:
         return self._session.turns
+
+    @property
+    def context(self) -> Context:
+        return self._session.context
 
     @property
     def settings(self) -> Settings:
@@ -341,7 +345,7 @@ class Agent:
             self._conversation, self._services, self._store_conversation
         )
         self.usage = UsageReader(self._session, self.driver, self._launcher.hooks, self._services)
-        self._context().usage_reads = self.usage
+        self.context.usage_reads = self.usage
         self._launcher.hooks.listen(self._on_hook, lambda: self._session.repeats_calls)
 
     def _follow_stage(self, state: State) -> None:
@@ -359,9 +363,6 @@ class Agent:
     def _require_staying(self, code: Code) -> None:
         if self.life.retired:
             raise UnstuckError(code, f"{self.name} is being removed, or the server is stopping")
-
-    def _context(self) -> Context:
-        return self._session.context
 
     def _keep_awake(self) -> None:
         context = self._session.context

@@ -6,7 +6,7 @@ import asyncio
 import os
 import shlex
 import signal
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from functools import partial
 from itertools import count
 from pathlib import PurePath
@@ -68,7 +68,7 @@ class Fleet:
         self.leaving: set[PurePath] = set()
         """The worktrees that are being landed or discarded."""
         self._pacer = Pacer()
-        # No deadline passes while a kill waits for its turn.
+        # No deadline passes while a kill or a pause waits for its turn.
         services.inbox.sources.add(self._pacer)
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._on_child_signal)
 
@@ -182,12 +182,20 @@ class Fleet:
         ]
         require_no_tasks(queues, "Forgetting would drop queued tasks")
 
-    def set_paused(self, *, paused: bool) -> None:
+    def set_paused(self, *, paused: bool) -> Awaitable[object]:
+        """Holds for every agent at once. The result ends when each has stored and published it."""
         self.services.paused = paused
         self._keep("paused", paused)
         for agent in self:
+            agent.context.paused = paused
+        steps = (self.services.in_background(self._follow_pause(agent)) for agent in self)
+        return asyncio.shield(asyncio.gather(*steps, return_exceptions=True))
+
+    async def _follow_pause(self, agent: Agent) -> None:
+        await self._pacer.wait()
+        if agent.id in self._agents:
             with agent.driver as session:
-                session.set_paused(paused=paused)
+                session.set_paused(paused=self.services.paused)
 
     async def resume(
         self, caller: Caller, names: Collection[str] | None, *, forget: bool
@@ -273,7 +281,7 @@ class Fleet:
             raise UnstuckError(Code.COULD_NOT_START, f"{cause}. {advice}")
         # The old record is about to go, so the agent starts only once a new one is on disk.
         self.services.agent_list.put(launch.run, evolve(entry, server=self.services.identity))
-        if entry.paused:
+        if entry.paused and not self.services.paused:
             self.set_paused(paused=True)
         try:
             agent = self.add(await self.spawn(launch))

@@ -18,7 +18,7 @@ from unstuck.parsing.convert import to_wire
 from unstuck.process.inheritance import Inheritance
 from unstuck.profiles.launch import find_programs
 from unstuck.rpc.clients import Client
-from unstuck.rpc.dispatch import Encoded, Handler
+from unstuck.rpc.dispatch import Deferred, Encoded, Handler
 from unstuck.rpc.hub import Hub
 from unstuck.session.offers import MODE_CHOICES
 from unstuck.store.profiles import load_profiles
@@ -133,7 +133,7 @@ class ServerHandlers:
         ]
         return PresetList((*found, *saved), config.mode)
 
-    def pause(self, params: PauseParams) -> ServerInfo:
-        self._hub.fleet.set_paused(paused=params.paused)
+    def pause(self, params: PauseParams) -> Deferred:
+        followed = self._hub.fleet.set_paused(paused=params.paused)
         self._hub.clients.broadcast("server/changed", self._hub.info())
-        return self._hub.info()
+        return Deferred(followed, lambda _: self._hub.info())
