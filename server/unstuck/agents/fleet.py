@@ -21,7 +21,7 @@ from unstuck.agents.contenders import before_handover
 from unstuck.agents.hooks import remove_hook_folder
 from unstuck.agents.launch import Caller, Launch, prepare
 from unstuck.agents.launcher import Launcher
-from unstuck.agents.long_tasks import mask_ahead
+from unstuck.agents.long_tasks import reuse_masks
 from unstuck.agents.services import Services
 from unstuck.agents.stored_queue import require_no_tasks, resumable
 from unstuck.agents.takeover import KeptAgent, forget_agent, keep_launch, unused_numbers
@@ -211,8 +211,7 @@ class Fleet:
                 # Processes that outlived the old server must not run beside the new agent.
                 await process_tree.end_all([], [run])
                 if not forget:
-                    for task in entry.queue.tasks if entry.queue else ():
-                        await mask_ahead(task.text)
+                    reuse_masks(entry, stored=entry)
                     named = names is not None
                     agents.append(await self._resume_one(run, entry, caller, named=named))
                     env = agents[-1].launch.env

@@ -14,6 +14,7 @@ from unstuck.agents.alerting import Alerting
 from unstuck.agents.foreground import Foreground
 from unstuck.agents.launch import overlay
 from unstuck.agents.launcher import Launcher
+from unstuck.agents.long_tasks import reuse_masks
 from unstuck.agents.records import AgentRecords
 from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.services import Services
@@ -123,6 +124,7 @@ class AgentSaving:
         return Life()
 
     def _from_entry(self, entry: StoredAgent, settings: Settings, records: SavedRecords) -> None:
+        reuse_masks(entry, stored=self.services.agent_list.get(self.launcher.launch.run))
         self.records.restore(entry, records)
         self.rules.add_request(entry.config)
         self.session.saving.restore_check(entry.check)

@@ -38,7 +38,7 @@ class TurnLog:
     def begin(self, message: str | None, *, new_task: bool) -> None:
         self._number += 1
         self._task += new_task or not self._task
-        now, text = self._clock.epoch, _bounded(message)
+        now, text = self._clock.epoch, as_turn_text(message)
         self._keep(
             *self.turns, Turn(self._number, text, None, now, None, Outcome.RUNNING, self._task)
         )
@@ -46,10 +46,10 @@ class TurnLog:
 
     def name(self, message: str) -> None:
         """A hook has the whole of a message that the screen showed in short."""
-        self._keep(*self.turns[:-1], evolve(self.turns[-1], message=_bounded(message)))
+        self._keep(*self.turns[:-1], evolve(self.turns[-1], message=as_turn_text(message)))
 
     def end(self, outcome: Outcome, answer: str | None, *, on_purpose: bool) -> None:
-        last = evolve(self.turns[-1], answer=_bounded(answer), ended_at=self._clock.epoch)
+        last = evolve(self.turns[-1], answer=as_turn_text(answer), ended_at=self._clock.epoch)
         self._keep(*self.turns[:-1], evolve(last, outcome=outcome, on_purpose=on_purpose))
         self._announce()
 
@@ -77,6 +77,6 @@ def _characters(turn: Turn) -> int:
     return len(turn.message or "") + len(turn.answer or "")
 
 
-def _bounded(text: str | None) -> str | None:
+def as_turn_text(text: str | None) -> str | None:
     most = limits.TURN_TEXT_CHARACTERS
     return text if text is None or len(text) <= most else text[: most - len(_CUT_MARK)] + _CUT_MARK

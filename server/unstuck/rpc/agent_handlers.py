@@ -21,6 +21,7 @@ from unstuck.agents.worktree_launch import move_into_worktree
 from unstuck.core.routines import Done
 from unstuck.core.spending import caps_of
 from unstuck.detect.keystrokes import persons_keys
+from unstuck.detect.turn_log import as_turn_text
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.message_text import pasteable
 from unstuck.process.forked import in_child
@@ -159,6 +160,8 @@ class AgentHandlers:
                 with agent.driver as session, session.asked_by(self._client.device):
                     agent.enqueue(params.text, params.verify)
         else:
+            # The turn's message is stored, for a handover.
+            await mask_ahead(as_turn_text(pasteable(params.text, "text")) or "")
             await self._request(
                 agent,
                 lambda session, done: session.send(
