@@ -16,14 +16,15 @@ from unstuck.store.timeline import TimelineEntry
 STEP_MS = 10_000
 MOMENTS_A_RUN = 100
 
-# Notes the CPU time of each turn of the loop.
+# Notes the CPU time of each turn of the loop, but not of a loop in a child of the server.
 TIMING = """
 import asyncio, os, time
 turn, notes = asyncio.BaseEventLoop._run_once, open(os.environ["UNSTUCK_HOME"] + ".turns", "a", 1)
+pids = []
 def timed(loop):
-    began = time.process_time()
+    pids[1:], began = [os.getpid()], time.process_time()
     turn(loop)
-    if (took := time.process_time() - began) > 0.001:
+    if (took := time.process_time() - began) > 0.001 and pids[0] == os.getpid():
         print(took, file=notes)
 asyncio.BaseEventLoop._run_once = timed
 """
