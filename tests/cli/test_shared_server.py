@@ -15,7 +15,7 @@ from tests.cli.sandbox import Sandbox
 from tests.cli.scenes import dialog
 from tests.support.client import RpcError, until
 from tests.support.servers import kill_with_keeper
-from unstuck.cli.client import daemon, shared
+from unstuck.cli.client import daemon_log, shared
 from unstuck.errors import UnstuckError
 from unstuck.process import shared_socket
 from unstuck.wire.framing import FrameReader, encode
@@ -258,9 +258,9 @@ def test_a_link_in_place_of_the_folder_is_refused(home):
 
 def test_the_log_is_bounded(home):
     flood = "for _ in range(400): logging.error('x' * 10_000)"
-    script = f"import logging\nfrom {daemon.__name__} import start_log\nstart_log()\n{flood}"
+    script = f"import logging\nfrom {daemon_log.__name__} import start_log\nstart_log()\n{flood}"
     subprocess.run([sys.executable, "-c", script], check=True)
     logs = list(home.glob("server.log*"))
     assert len(logs) == 2
-    assert all(0 < log.stat().st_size <= daemon.LOG_BYTES for log in logs)
+    assert all(0 < log.stat().st_size <= daemon_log.LOG_BYTES for log in logs)
     assert all(log.stat().st_mode & 0o777 == 0o600 for log in logs)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import logging
 from collections.abc import Iterator
@@ -39,9 +38,8 @@ class KeptAgent(NamedTuple):
 
 def prepare_for_takeovers() -> None:
     """Does once, before servers are forked, what each would otherwise do first."""
-    with contextlib.suppress(UnstuckError):
-        for profile in load_profiles(paths.profiles_folder()):
-            adapter_of(profile)
+    for profile in built_in_profiles():
+        adapter_of(profile)
     prepare_converters(SavedScreen, *_SHAPES.values())
 
 

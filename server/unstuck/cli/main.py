@@ -119,6 +119,14 @@ def _open_closed_streams() -> None:
 
 
 def _dispatch(words: list[str]) -> int:
+    # The shell sets these when it asks for completions.
+    completing = "_ARGCOMPLETE" in os.environ
+    if completing:
+        words = os.environ.get("COMP_LINE", "").split()[1:]
+    elif words and (name := words[0]) in COMMANDS:
+        parser = argparse.ArgumentParser(prog=f"unstuck {name}", description=COMMANDS[name])
+        _command(name).add_arguments(parser)
+        return _run(_command(name), parser, words[1:])
     parser = argparse.ArgumentParser(
         prog="unstuck",
         description=_overview(),
@@ -127,24 +135,21 @@ def _dispatch(words: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"unstuck {__version__}")
     subparsers = parser.add_subparsers(metavar="COMMAND", help="one of those above")
-    # The shell sets these when it asks for completions.
-    completing = "_ARGCOMPLETE" in os.environ
-    if completing:
-        words = os.environ.get("COMP_LINE", "").split()[1:]
     for name, summary in COMMANDS.items():
         # A shell shows `help` beside each completion. `--help` has the overview instead.
         told: dict[str, Any] = {"help": summary} if completing else {}
-        subparser = subparsers.add_parser(name, description=summary, **told)
+        subparser = subparsers.add_parser(name, **told)
         if words[:1] == [name]:
-            module = importlib.import_module(f"unstuck.cli.commands.{name}")
-            module.add_arguments(subparser)
-            if not completing:
-                return _run(module, subparser, words[1:])
+            _command(name).add_arguments(subparser)
     if completing:
-        importlib.import_module("unstuck.cli.commands.completion").complete(parser)
+        _command("completion").complete(parser)
     parser.parse_args(words)
     parser.print_help(sys.stderr)
     return EXIT_CODES[Code.INVALID_PARAMS]
+
+
+def _command(name: str) -> ModuleType:
+    return importlib.import_module(f"unstuck.cli.commands.{name}")
 
 
 def _overview() -> str:

@@ -47,6 +47,7 @@ def to_wire(value: object) -> Any:
     return _WIRE.unstructure(value)
 
 
+@cache
 def camel(name: str) -> str:
     head, *tail = name.rstrip("_").split("_")
     return head + "".join(word.title() for word in tail)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
-from importlib import resources
+from pathlib import Path
 
 from attrs import frozen
 
@@ -15,8 +15,8 @@ from unstuck.profiles.launch import find_programs
 from unstuck.profiles.schema import GuardNames, Profile, build_profile, inherit
 
 GENERAL = "other"
-_FOLDER = resources.files("unstuck.profiles") / "builtin"
-NAMES = sorted(file.name[:-5] for file in _FOLDER.iterdir() if file.name.endswith(".toml"))
+_FOLDER = Path(__file__).with_name("builtin")
+NAMES = sorted(file.stem for file in _FOLDER.glob("*.toml"))
 
 
 @frozen

@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import re
 import stat
-import tarfile
-import zipfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
@@ -78,6 +76,10 @@ class RealDisk(Disk):
         return _within_bounds(self._leaves(folder.rstrip("/")))
 
     def members(self, archive: str) -> list[str]:
+        # Slow to import, and seldom needed.
+        import tarfile
+        import zipfile
+
         with suppress(OSError, tarfile.TarError, zipfile.BadZipFile, EOFError):
             with open(archive, "rb", opener=open_regular) as file:
                 if zipfile.is_zipfile(file):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 
 from unstuck.text.escaping import printable
+from unstuck.text.masking import mask_secrets
 
 
 class EscapingFormatter(logging.Formatter):
@@ -15,7 +16,4 @@ class EscapingFormatter(logging.Formatter):
         return printable(super().formatMessage(record))
 
     def format(self, record: logging.LogRecord) -> str:
-        # Slow to import, and most processes log nothing.
-        from unstuck.text.masking import mask_secrets
-
         return "\n  ".join(map(printable, mask_secrets(super().format(record)).split("\n")))

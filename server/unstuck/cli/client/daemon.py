@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import gc
-import logging
 import os
 import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 from io import TextIOWrapper
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from unstuck.config import paths
@@ -21,12 +19,12 @@ from unstuck.keeper.last_words import last_line
 from unstuck.parsing.regular_files import open_regular_or_null
 from unstuck.process import shared_socket
 from unstuck.process.inheritance import shed_limits
-from unstuck.text.log_format import EscapingFormatter
 
 LISTENER_FLAG = "--listener"
 KEEPER_FLAG = "--keeper"
 LOG_NAME = "server.log"
-LOG_BYTES = 1024 * 1024
+_GC_WHILE_LOADING = (5000, 1_000_000)
+"""The garbage of loading dies young. Looking at older objects too would take a tenth longer."""
 
 
 def server_program() -> tuple[list[str], dict[str, str]]:
@@ -86,16 +84,16 @@ def keep(listener_descriptor: int) -> int:
 def serve(keeper_descriptor: int) -> int:
     shed_limits()
     with _logging():
-        # Loading leaves little garbage, and looking for it would take a tenth of the time.
-        gc.disable()
+        usual = gc.get_threshold()
+        gc.set_threshold(*_GC_WHILE_LOADING)
+        from unstuck.cli.client.daemon_log import start_log
         from unstuck.keeper.starter import fork_servers
         from unstuck.rpc import takeover
         from unstuck.rpc.serving import serve_socket
 
         takeover.prepare()
         keeper = fork_servers(keeper_descriptor)
-        gc.enable()
-        # The last server may have rotated the log.
+        gc.set_threshold(*usual)
         start_log()
         return serve_socket(keeper)
 
@@ -105,7 +103,7 @@ def _logging() -> Iterator[None]:
     """Output goes to the log, but the parent is still told the cause of a failure."""
     to_parent = os.dup(2)
     try:
-        start_log()
+        send_output_to_log().close()
         yield
     except Exception as error:
         kind = "" if isinstance(error, UnstuckError) else f"{type(error).__name__}: "
@@ -124,27 +122,19 @@ def kill(connection: socket.socket) -> bool:
     return any(kill_if_started_with(pid, flag) for flag in (KEEPER_FLAG, LISTENER_FLAG))
 
 
-def start_log() -> None:
-    handler = _BoundedLog(log_path(), maxBytes=LOG_BYTES, backupCount=1)
-    handler.setFormatter(EscapingFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    logging.basicConfig(handlers=[handler], force=True)
-
-
 def log_path() -> Path:
     return paths.state_folder() / LOG_NAME
 
 
-class _BoundedLog(RotatingFileHandler):
-    def _open(self) -> TextIOWrapper:
-        """Stray output and a crash's traceback follow the log when it rotates."""
-        try:
-            log = _open_log()
-        except OSError:
-            # Agents that are running need a server more than a log.
-            log = Path(os.devnull).open("w", errors="ignore")  # noqa: SIM115
-        os.dup2(log.fileno(), 1)
-        os.dup2(log.fileno(), 2)
-        return log
+def send_output_to_log() -> TextIOWrapper:
+    try:
+        log = _open_log()
+    except OSError:
+        # Agents that are running need a server more than a log.
+        log = Path(os.devnull).open("w", errors="ignore")  # noqa: SIM115
+    os.dup2(log.fileno(), 1)
+    os.dup2(log.fileno(), 2)
+    return log
 
 
 def _open_log() -> TextIOWrapper:
