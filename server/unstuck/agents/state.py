@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from enum import StrEnum, auto
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
@@ -127,6 +128,8 @@ def prepare_converters(*other_shapes: Any) -> None:
 
 _JSON = make_converter(detailed_validation=False)
 _JSON.register_unstructure_hook(Path, str)
+# Without the cache, cattrs generates each function again whenever it meets a new collection type.
+_JSON.register_unstructure_hook_factory(attrs.has, cache(_JSON.gen_unstructure_attrs_fromdict))
 _JSON.register_structure_hook_func(
     is_text_or_words, lambda value, _: tuple(value) if isinstance(value, list) else value
 )
