@@ -15,6 +15,7 @@ from unstuck.core.clock import PAUSE_MS
 from unstuck.core.routines import Done
 from unstuck.process.clock import epoch_now
 from unstuck.session.session import Session
+from unstuck.shapes.snapshot import Snapshot
 
 DELAY_MS = 100
 """A timer that runs this late shows that clients have been kept waiting too."""
@@ -129,6 +130,12 @@ class Driver:
         self._asked = self._asked and self._depth > 0
         with self as session:
             return session.output(text)
+
+    def glance(self) -> Snapshot:
+        """A snapshot for a list. Only time has passed, so there is no state to save."""
+        self._asked = self._asked and self._depth > 0
+        with self as session:
+            return session.snapshot()
 
     async def request(
         self, start: Callable[[Session, Done], None], device: str | None = None

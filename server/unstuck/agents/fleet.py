@@ -88,7 +88,8 @@ class Fleet:
             raise UnstuckError(Code.CONFLICT, f"{root} is being landed or discarded")
 
     def snapshots(self) -> list[Snapshot]:
-        return sorted((each.snapshot() for each in self), key=lambda each: _URGENCY[each.attention])
+        snapshots = (agent.driver.glance() for agent in self)
+        return sorted(snapshots, key=lambda each: _URGENCY[each.attention])
 
     @property
     def is_busy(self) -> bool:
