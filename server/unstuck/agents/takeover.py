@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import logging
 from collections.abc import Iterator
@@ -40,6 +41,8 @@ def prepare_for_takeovers() -> None:
     """Does once, before servers are forked, what each would otherwise do first."""
     for profile in built_in_profiles():
         adapter_of(profile)
+    with contextlib.suppress(UnstuckError):
+        load_profiles(paths.profiles_folder())
     prepare_converters(SavedScreen, *_SHAPES.values())
 
 

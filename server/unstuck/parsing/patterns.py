@@ -1,6 +1,7 @@
 """Regular expressions that users write, bounded so that none can stall the server."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import regex
 
@@ -22,11 +23,7 @@ class UserPattern:
     """
 
     def __init__(self, source: str, flags: int = 0) -> None:
-        _check_size(source, flags)
-        try:
-            self._compiled = regex.compile(source, flags)
-        except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
-            raise PatternError(f"not a valid regular expression: {error}") from error
+        self._compiled = _compile(source, flags)
         self.source = source
         self._timeouts = 0
 
@@ -65,6 +62,16 @@ _VERBOSE_TOKEN = regex.compile(
     r"(?P<ignored>\s+|\#[^\n]*) |" + _TOKENS, regex.VERBOSE | regex.DOTALL
 )
 _TURNS_VERBOSE_ON = regex.compile(r"\(\?[a-zA-Z01]*x")
+
+
+@lru_cache(8192)
+def _compile(source: str, flags: int) -> regex.Pattern[str]:
+    """Each change of an agent's settings checks all of its patterns again."""
+    _check_size(source, flags)
+    try:
+        return regex.compile(source, flags, cache_pattern=False)
+    except (regex.error, ValueError, KeyError, OverflowError, RecursionError) as error:
+        raise PatternError(f"not a valid regular expression: {error}") from error
 
 
 def _check_size(source: str, flags: int) -> None:
