@@ -1,9 +1,16 @@
 """Large inputs take other ways, off the loop or in steps, and must give the same results."""
 
+import json
+from types import SimpleNamespace
+
 import pytest
 
 from tests.bench.stalls import action
 from tests.support.client import Client
+from unstuck.agents.long_tasks import reuse_masks
+from unstuck.core.handover import HandoverState
+from unstuck.core.queue import QueueState, masked_task
+from unstuck.shapes.turns import QueuedTask
 from unstuck.store.records import dump_record
 
 
@@ -29,3 +36,26 @@ def test_a_long_task_keeps_its_place_and_is_stored_masked(client, home, ending):
     assert [task["text"] for task in agent.call("queue")["tasks"]] == [long, "Then this."]
     (stored,) = home.glob("agents/*.json")
     assert long.replace("hunter2hunter2", "[masked]") in stored.read_text()
+
+
+def test_a_pause_in_steps_holds_at_once_and_is_stored_before_its_reply(client, home):
+    for _ in range(12):
+        client.spawn("cat")
+    pausing, listing = client.start("server/pause", paused=True), client.start("agent/list")
+
+    assert all(each["approval"]["paused"] for each in client.result(listing)["agents"])
+    client.result(pausing)
+    stored = [json.loads(path.read_text())["paused"] for path in home.glob("agents/*.json")]
+    assert stored == [True] * 12
+
+
+def test_a_new_server_takes_each_masked_task_from_the_stored_one_with_its_id():
+    def entry(**texts):
+        tasks = tuple(QueuedTask(int(name[1:]), text) for name, text in texts.items())
+        return SimpleNamespace(queue=QueueState(tasks), handover=HandoverState())
+
+    live = entry(t2="Second of three", t3="Third of three", t4="Fourth, token=abc123")
+    reuse_masks(live, stored=entry(t1="First", t2="Second, as stored", t3=""))
+
+    masked = [masked_task(task.text) for task in live.queue.tasks]
+    assert masked == ["Second, as stored", "Third of three", "Fourth, token=[masked]"]
