@@ -9,9 +9,9 @@ from attrs import evolve
 
 from unstuck.cli.main import main
 from unstuck.cli.report.totals import agent_reports
-from unstuck.shapes import Actor, Coverage, FindingKind, Outcome, State
+from unstuck.shapes import Actor, CheckStatus, Coverage, FindingKind, Outcome, State
 from unstuck.shapes.actions import Action
-from unstuck.shapes.turns import Finding, Turn
+from unstuck.shapes.turns import Finding, Turn, Verification
 from unstuck.store.audit import AuditLog
 from unstuck.store.privacy import ONLY_SECRETS
 from unstuck.store.timeline import Timeline, TimelineEntry
@@ -151,6 +151,10 @@ def test_a_denial_and_a_resume_leave_a_task_whole(unstuck, tmp_path):
     ):
         began, task = start + at * MINUTE, (number + 1) // 2
         turn = Turn(number, message, answer, began, began + MINUTE, outcome, task)
+        if number == 3:
+            turn = evolve(turn, findings=(Finding(FindingKind.CHECK, 2, "Red", needs_you=True),))
+        elif number == 4:
+            turn = evolve(turn, verification=Verification(CheckStatus.PASSED, "make"))
         turns.add(run, turn, ONLY_SECRETS)
     agents = json.loads(unstuck("report", "--json")[1])["agents"]
     told = [

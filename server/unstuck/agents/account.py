@@ -39,17 +39,22 @@ async def account_for(
         return f"{_OPENING}\n{_NO_FILES}"
 
 
+def with_stored(turns: Sequence[Turn], runs: Sequence[str], services: Services) -> list[Turn]:
+    """Adds those that a resumed agent no longer has. It blocks, so call it in a child."""
+    stored = [turn for run in runs for turn in services.turns.all_of(run)]
+    latest = {turn.number: turn for turn in (*stored, *turns)}
+    return [latest[number] for number in sorted(latest)]
+
+
 def _account(
     turns: Sequence[Turn], carried: int | None, recorder: Recorder, services: Services
 ) -> str | None:
     runs = recorder.blank.runs
-    stored = [turn for run in runs for turn in services.turns.all_of(run)]
-    latest = {turn.number: turn for turn in (*stored, *turns)}
-    if not latest:
+    if not (turns := with_stored(turns, runs, services)):
         return None
     lines = [
         _OPENING,
-        *_section("Tasks so far:", list(_tasks([latest[it] for it in sorted(latest)], carried))),
+        *_section("Tasks so far:", list(_tasks(turns, carried))),
         *_files(recorder),
         *_section("Denied, so do not try these or a way round them:", _denied(runs, services)),
     ]

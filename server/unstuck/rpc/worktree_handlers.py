@@ -11,11 +11,13 @@ from typing import TypeVar
 from attrs import evolve
 
 from unstuck import limits
+from unstuck.agents.account import with_stored
 from unstuck.agents.agent import Agent
 from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.launch import overlay, require_plain
 from unstuck.agents.occupants import Occupants
 from unstuck.agents.sandboxes import confinement_of
+from unstuck.agents.services import Services
 from unstuck.config.file import load_config
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.process.clock import epoch_now
@@ -136,8 +138,13 @@ class WorktreeHandlers:
         self, site: WorktreeSite, agent: Agent | None, params: LandParams, settings: Settings
     ) -> WorktreePlan | Mending:
         sandbox = confinement_of(agent.launch) if agent else site.record.sandbox
-        landing = Landing(site, params, settings, _default_message(site, agent), sandbox)
-        outcome = await in_child(landing.run, LANDING_S, progress=self._client.progress)
+
+        def land() -> WorktreePlan | Mending:
+            message = _tasks_in_brief(agent, self._services) if agent else ""
+            message = message or f"Add the work of {site.name}"
+            return Landing(site, params, settings, message, sandbox).run()
+
+        outcome = await in_child(land, LANDING_S, progress=self._client.progress)
         if agent and isinstance(outcome, Mending) and not params.dry_run:
             self._mendings[agent.run] = (_last_turn(agent), outcome)
         return outcome
@@ -267,13 +274,13 @@ def _settings(site: WorktreeSite, occupants: Occupants) -> Settings:
     )
 
 
-def _default_message(site: WorktreeSite, agent: Agent | None) -> str:
+def _tasks_in_brief(agent: Agent, services: Services) -> str:
     """The first line of each of the agent's tasks."""
     asked: dict[int, str] = {}
-    for turn in agent.turns if agent else ():
+    for turn in with_stored(agent.turns, agent.checkpoints.recorder.blank.runs, services):
         asked.setdefault(turn.task, (turn.message or "").strip().partition("\n")[0])
-    lines = [plain_line(each, _SUBJECT_CHARACTERS) for each in asked.values() if each]
-    return "\n\n".join(lines) or f"Add the work of {site.name}"
+    tasks = (each for each in asked.values() if each and not agent.launch.profile.is_command(each))
+    return "\n\n".join(plain_line(each, _SUBJECT_CHARACTERS) for each in tasks)
 
 
 def _stopped_by(mending: Mending, site: WorktreeSite, agent: Agent | None) -> UnstuckError:

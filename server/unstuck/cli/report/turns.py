@@ -115,6 +115,14 @@ def turn_reports(
     return tuple(reports)
 
 
+def _standing_findings(turns: Sequence[TurnReport]) -> tuple[Finding, ...]:
+    """Of one task. A resumed agent can't reword or withdraw what its earlier run has stored."""
+    latest = {finding.kind: finding for turn in turns for finding in turn.findings}
+    if (check := turns[-1].verification) and check.status is CheckStatus.PASSED:
+        latest.pop(FindingKind.CHECK, None)
+    return tuple(latest.values())
+
+
 def task_reports(turns: Sequence[TurnReport], ledger: Ledger | None) -> Iterator[TaskReport]:
     for number, group in groupby(turns, lambda turn: turn.task):
         own = list(group)
@@ -127,7 +135,7 @@ def task_reports(turns: Sequence[TurnReport], ledger: Ledger | None) -> Iterator
             outcome=own[-1].outcome,
             changes=task_changes(ledger, number) if ledger else None,
             denied=tuple(denial for turn in own for denial in turn.denied),
-            findings=tuple(finding for turn in own for finding in turn.findings),
+            findings=_standing_findings(own),
             verification=own[-1].verification,
             on_purpose=own[-1].on_purpose,
             usage=total_of(turn.usage for turn in own),
