@@ -42,7 +42,7 @@ def test_a_busy_cli_gets_its_task_once(delay):
     rig, pasted = working("One").show(DONE), chrome.box(draft="One")
     rig.wait_for_key(20_000)
     if delay == "drawing its box":
-        rig.show(pasted, then=20).show("", then=5000)
+        rig.show("", then=8000)
     elif delay == "drawing the paste":
         assert rig.wait_for_key(5000) == "\r"
     assert rig.show(pasted, then=0).wait_for_key(5000) == "\r"
