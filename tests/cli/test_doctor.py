@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.support import puppet
-from tests.support.client import until
+from tests.support.client import UNSTUCK, until
 from tests.support.environment import STAND_INS
 from unstuck.profiles.loading import built_in_profiles
 
@@ -35,10 +35,10 @@ def programs(tmp_path):
 
 @pytest.fixture
 def doctor(sandbox, tmp_path, programs):
-    def run(*flags, config="", **env):
+    def run(*flags, config="", command=None, **env):
         sandbox.configure(config)
         env["PATH"] = f"{tmp_path}/bin:{STAND_INS}"
-        ran = sandbox.run("doctor", "--json", *flags, env=env)
+        ran = sandbox.run("doctor", "--json", *flags, env=env, command=command)
         findings = json.loads(ran.stdout)["findings"]
         return ran.returncode, "\n".join(
             "{status} {subject}: {detail}".format(**each) for each in findings
@@ -63,7 +63,8 @@ def test_each_cli_is_compared_with_its_tested_version(doctor, programs, sandbox)
 
 def test_one_approval_is_proved_and_nothing_is_left_of_it(doctor, sandbox, tmp_path):
     (tmp_path / "temporary").mkdir()
-    code, said = doctor(config='hold = ["."]', TMPDIR=str(tmp_path / "temporary"))
+    # Not forked, since its processes are known by the environment that they started with.
+    code, said = doctor(config='hold = ["."]', command=UNSTUCK, TMPDIR=str(tmp_path / "temporary"))
     assert code == 0 and "ok approval: a test prompt was approved" in said
     assert list((tmp_path / "temporary").iterdir()) == []
     assert {each.name for each in sandbox.home.rglob("*")} == {"config.toml", "run"}

@@ -1,7 +1,7 @@
 """The `unstuck` command, forked from a process that has imported the server already.
 
 Imports are most of what a start costs, and the tests start hundreds. Each is still a process of its
-own on real pipes or a real terminal, and so are the keepers and servers that it starts. Those with
+own on real pipes or a real terminal, and so are the keepers and others that it starts. Those with
 a PYTHONPATH, by which a test changes the installation, load their code afresh.
 """
 
@@ -18,6 +18,8 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
+
+from unstuck.cli.client.daemon import own_command
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload([__name__, "tests.support.preloaded"])
@@ -137,10 +139,10 @@ def _main(words, env):
 
 
 class _ForkingPopen(subprocess.Popen):
-    """Popen sets up the streams, folder and session of a keeper or server, but gets to no exec."""
+    """Popen sets up the streams, folder and session of an `unstuck` command, but gets to no exec."""
 
     def __init__(self, args, **options):
-        if args[3:5] == ["unstuck", "serve"] and can_fork(env := dict(options["env"])):
+        if args[:4] == own_command() and can_fork(env := dict(options["env"])):
             options["preexec_fn"] = lambda: _become(args[4:], env, options.get("pass_fds", ()))
         super().__init__(args, **options)
 
