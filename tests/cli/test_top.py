@@ -149,7 +149,7 @@ def test_a_task_is_sent_read_undone_and_discarded_in_a_small_window(own_sandbox)
         ("", "1 file, +1 -0"),
         ("f", "+two"),
         ("qu", "y undo"),
-        ("y", "Done"),
+        ("y", "Done. Took back"),
         ("qX", "y discard"),
     ):
         window.type(keys)

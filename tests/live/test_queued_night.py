@@ -91,8 +91,9 @@ def test_the_reports_first_screen_names_exactly_the_bad_tasks(lab, start):
     script(EVENING)
     for message, verify, _ in EVENING + MORNING:
         agent.call("send", text=message, verify=verify, queue=True)
-    for message, _, _ in [*EVENING[1:], MORNING[0]]:
-        agent.until(lambda now, it=message: now["queue"] and now["queue"]["next"] == it)
+    # Task by task, so that each has its own patience.
+    for waiting in range(len(EVENING + MORNING) - 1, len(MORNING) - 1, -1):
+        agent.until(lambda now, most=waiting: now["queue"] and now["queue"]["length"] <= most)
     agent.until_action("escalate")
     stopped = agent.until(lambda now: now["queue"]["stopped"] and now["atInputBox"])
     assert stopped["queue"]["next"] == MORNING[0][0]

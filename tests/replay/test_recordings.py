@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
@@ -31,9 +32,14 @@ FINDINGS_THAT_NEED_YOU = {
     "gemini/queued-identical-100x24": {"circles"},
 }
 
-each_recording = pytest.mark.parametrize("name", NAMES)
+
+@pytest.fixture(scope="module", params=NAMES)
+def name(request):
+    """Its scope keeps a recording's tests together, so they share the loading and the caches."""
+    return request.param
 
 
+@lru_cache(1)
 def load(name):
     labels = json.loads((FOLDER / f"{name}.labels.json").read_text(encoding="utf-8"))
     return load_recording(FOLDER / f"{name}.cast.gz"), labels
@@ -92,7 +98,6 @@ def check_spans(notifications, spans, name):
     assert len(set(routine)) == len(routine), "two askings share an id"
 
 
-@each_recording
 def test_states_and_prompts(name):
     recording, labels = load(name)
     notifications = replayed(recording, labels, Mode.MANUAL)
@@ -102,7 +107,6 @@ def test_states_and_prompts(name):
     assert alarms == FINDINGS_THAT_NEED_YOU.get(name, set())
 
 
-@each_recording
 def test_states_and_prompts_from_the_screen_alone(name):
     recording, labels = load(name)
     events = tuple(evolve(event, data=SIGNALS.sub("", event.data)) for event in recording.events)
@@ -110,7 +114,6 @@ def test_states_and_prompts_from_the_screen_alone(name):
     check_spans(replayed(without_signals, labels, Mode.MANUAL), labels["spans"], name)
 
 
-@each_recording
 def test_in_auto_every_routine_prompt_gets_its_key_and_nothing_else_gets_any(name):
     recording, labels = load(name)
     notifications = replayed(recording, labels, Mode.AUTO)

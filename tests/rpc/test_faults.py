@@ -30,11 +30,6 @@ def approves_a_prompt(client):
     client.spawn(*ASKS, mode="auto", config=QUICK).until_shown("got y")
 
 
-def patched(patch):
-    """The command of a server with a fault put into it."""
-    return python(f"{patch}\nimport sys, unstuck.cli.main\nsys.exit(unstuck.cli.main.main())")
-
-
 @pytest.mark.parametrize("ending", ["kill", "restart", "eof", "SIGTERM", "SIGINT", "SIGHUP"])
 def test_nothing_is_left_of_a_process_tree_that_ignores_signals(client, project, ending):
     agent = client.spawn(*STUBBORN_FAMILY)
@@ -156,7 +151,7 @@ def test_a_failed_start_leaks_nothing(client, project, text):
     ids=["profile", "tracker", "terminal"],
 )
 def test_a_bug_in_one_agents_detector_is_shown_and_touches_no_other(home, patch):
-    with Client(home, command=patched(patch)) as client:
+    with Client(home, patch=patch) as client:
         victim = client.spawn(*shell("echo BUG; cat"))
         victim.until(lambda now: "ZeroDivisionError" in (now["health"]["reason"] or ""))
         approves_a_prompt(client)
@@ -166,7 +161,7 @@ def test_a_bug_in_one_agents_detector_is_shown_and_touches_no_other(home, patch)
 
 def test_without_proc_no_blind_key_is_sent_and_the_rest_works(home):
     patch = "import pathlib, unstuck.process.probes as p\np.PROC = pathlib.Path('/no/proc')"
-    with Client(home, command=patched(patch)) as client:
+    with Client(home, patch=patch) as client:
         timers = {"watchdogMs": 100, "ladderStepMs": 50, "promptDetectedMs": 200}
         silent = client.spawn("cat", mode="unattended", config=timers)
         unsure = client.spawn(*shell('read -p "Shall I carry on? "'), mode="auto", config=timers)
@@ -213,15 +208,14 @@ def test_a_flood_to_a_client_that_has_stopped_reading_blocks_nobody(
 def test_a_client_that_never_reads_stderr_blocks_nobody(home):
     patch = "import logging, unstuck.rpc.hub as h\nreal = h.Hub.info\n"
     patch += "h.Hub.info = lambda self: logging.error('x' * 100_000) or real(self)"
-    with Client(home, command=patched(patch), stderr=subprocess.PIPE) as client:
+    command = python(f"{patch}\nimport unstuck.__main__")
+    with Client(home, command=command, stderr=subprocess.PIPE) as client:
         assert len({client.call("server/info")["pid"] for _ in range(5)}) == 1
     client.process.stderr.close()
 
 
 def test_the_number_of_agents_is_limited(home):
-    with Client(
-        home, command=patched("import unstuck.limits as l\nl.AGENTS = l.EXITED_AGENTS = 2")
-    ) as client:
+    with Client(home, patch="import unstuck.limits as l\nl.AGENTS = l.EXITED_AGENTS = 2") as client:
         for _ in range(4):
             client.spawn("true").until_state("exited")
         client.spawn("cat")
@@ -249,6 +243,6 @@ def test_a_child_that_ends_as_the_loop_closes_prints_no_traceback(home):
         "    signal.raise_signal(signal.SIGCHLD)\n"
         "Loop.close = close"
     )
-    with Client(home, command=patched(patch)) as client:
+    with Client(home, patch=patch) as client:
         client.call("server/info")
         assert (client.close(), client.log) == (0, "")

@@ -1,8 +1,7 @@
 """Edits of the guard's lists reach running agents, and what is allowed holds in each worktree."""
 
-import subprocess
-
-from tests.support.client import UNSTUCK, Client
+from tests.support.client import PATIENCE_S, Client
+from tests.support.forking import run_forked
 from tests.support.repositories import git, repository
 
 QUICK = {"countdownMs": 0}
@@ -52,6 +51,10 @@ def test_a_broken_file_keeps_the_earlier_patterns_and_says_so(home, puppet):
     agent.until(lambda now: not now.get("configNotice"))
 
 
+def run_check(home, folder, line, stdin=""):
+    return run_forked(["check", line], stdin, {"UNSTUCK_HOME": str(home)}, folder, PATIENCE_S)
+
+
 def test_what_is_allowed_in_a_linked_worktree_passes_in_the_others(client, home, project, puppet):
     repository(project, {"README": "shop\n"})
     first, second = project.with_name("first"), project.with_name("second")
@@ -59,9 +62,7 @@ def test_what_is_allowed_in_a_linked_worktree_passes_in_the_others(client, home,
         git(project, "worktree", "add", str(tree))
 
     def check(folder):
-        words = [*UNSTUCK, "check", "rm -rf data"]
-        env = {"UNSTUCK_HOME": str(home)}
-        done = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True)
+        done = run_check(home, folder, "rm -rf data")
         return done.returncode, done.stdout
 
     refusal = (1, "Held: `rm` deletes `data` and everything in it.\n")
@@ -78,8 +79,7 @@ def test_a_table_for_part_of_a_project_holds_in_all_of_it_and_allows_nothing(hom
     configure(home, f"[projects.'{project}/docs']\nhold = ['^make']\nallow = ['rm -rf data']\n")
 
     def check(line, folder):
-        words, env = [*UNSTUCK, "check", "-"], {"UNSTUCK_HOME": str(home)}
-        return subprocess.run(words, cwd=folder, env=env, input=line.encode()).returncode
+        return run_check(home, folder, "-", stdin=line).returncode
 
     assert [check(line, project / "docs") for line in ("make", "rm -rf data", "ls")] == [1, 1, 0]
     assert check("make", project) == 1

@@ -55,10 +55,16 @@ class Card:
 
     async def asks(self, command):
         await self.call("agent/send", text=f"run {command}")
-        return (await self.until(lambda now: now["prompt"]))["prompt"]
+        now = await self.until(lambda now: now["prompt"] and now["prompt"]["subject"] == command)
+        return now["prompt"]
 
-    async def screen(self):
-        return (await self.call("agent/snapshot", screen=True))["screen"]
+    async def answers_to(self, command):
+        """The rows in which the stand-in has recorded them, once there is one."""
+        while True:
+            screen = (await self.call("agent/snapshot", screen=True))["screen"]
+            if rows := [row for row in screen if row.endswith(f": {command}")]:
+                return rows
+            await asyncio.sleep(0.01)
 
 
 @pytest.fixture
@@ -114,35 +120,26 @@ async def test_a_request_can_be_cancelled(rpc, card):
     assert refusal.value.code == -32800
 
 
-@pytest.mark.parametrize(
-    ("method", "record"),
-    [("agent/approve", "● allowed by '1': ls"), ("agent/deny", "● denied by '\\x1b': ls")],
-)
-async def test_a_card_answers_the_prompt_that_it_shows(card, method, record):
-    prompt = await card.asks("ls")
-    await card.call(method, promptId=prompt["id"])
-    assert [row for row in await card.screen() if row.endswith(": ls")] == [record]
+async def test_each_button_of_a_card(rpc, card):
+    await card.call("agent/approve", promptId=(await card.asks("ls"))["id"])
+    assert await card.answers_to("ls") == ["● allowed by '1': ls"]
 
-
-async def test_a_card_cancels_a_countdown(card):
-    await card.call("agent/send", text="run ls")
-    counting = await card.until(lambda now: now["approval"]["phase"] == "countdown")
-    cancelled = await card.call("agent/cancelCountdown", promptId=counting["prompt"]["id"])
-    assert cancelled["approval"]["phase"] != "countdown"
-    assert (cancelled["prompt"]["id"], cancelled["attention"]) == (
-        counting["prompt"]["id"],
-        "prompt",
-    )
-
-
-async def test_a_card_allows_a_held_command_for_good(rpc, card):
     prompt = await card.asks("rm -rf data")
     await card.call("guard/allow", promptId=prompt["id"])
-    assert "● allowed by '1': rm -rf data" in await card.screen()
+    assert await card.answers_to("rm -rf data") == ["● allowed by '1': rm -rf data"]
     assert len((await rpc.protocol.send_request_async("learned/list", {}))["entries"]) == 1
 
+    await card.call("agent/send", text="run pwd")
+    counting = await card.until(
+        lambda now: now["approval"]["phase"] == "countdown" and now["prompt"]["subject"] == "pwd"
+    )
+    prompt_id = counting["prompt"]["id"]
+    cancelled = await card.call("agent/cancelCountdown", promptId=prompt_id)
+    assert cancelled["approval"]["phase"] != "countdown"
+    assert (cancelled["prompt"]["id"], cancelled["attention"]) == (prompt_id, "prompt")
 
-async def test_a_card_restarts_its_agent(card):
-    before = await card.call("agent/snapshot")
+    await card.call("agent/deny", promptId=prompt_id)
+    assert await card.answers_to("pwd") == ["● denied by '\\x1b': pwd"]
+
     after = await card.call("agent/restart")
-    assert (is_running(before["pid"]), is_running(after["pid"])) == (False, True)
+    assert (is_running(cancelled["pid"]), is_running(after["pid"])) == (False, True)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -11,12 +12,20 @@ import unstuck
 SOURCE = Path(unstuck.__file__).parent
 
 
+@cache
+def attributes():
+    return [
+        (path.relative_to(SOURCE), node)
+        for path in SOURCE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Attribute)
+    ]
+
+
 def attributes_outside(package, use):
-    for path in SOURCE.rglob("*.py"):
-        if path.relative_to(SOURCE).parts[0] != package:
-            for node in ast.walk(ast.parse(path.read_text())):
-                if isinstance(node, ast.Attribute) and isinstance(node.ctx, use):
-                    yield f"{path.relative_to(SOURCE)}: {ast.unparse(node)}"
+    for path, node in attributes():
+        if path.parts[0] != package and isinstance(node.ctx, use):
+            yield f"{path}: {ast.unparse(node)}"
 
 
 @pytest.mark.parametrize(

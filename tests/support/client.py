@@ -29,10 +29,12 @@ class RpcError(Exception):
 
 def until(condition, what="the condition", seconds=PATIENCE_S):
     """For what no notification announces, such as a file or the end of a process."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < deadline, f"timed out waiting for {what}"
-        time.sleep(0.01)
+        waited = time.monotonic() - start
+        assert waited < seconds, f"timed out waiting for {what}"
+        # A look may be a request or a whole command, so a long wait takes fewer.
+        time.sleep(min(0.01 + waited / 10, 0.1))
     return found
 
 
@@ -75,6 +77,7 @@ class Client:
         env = {**for_a_server(os.environ if env is None else env), "UNSTUCK_HOME": str(home)}
         with self._log.open("wb") as log:
             if forks:
+                popen = {"cwd": self.home.parent, **popen}
                 self.process = ForkedCommand(["serve", *options], env, log, **popen)
             else:
                 self.process = subprocess.Popen(

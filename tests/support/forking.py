@@ -63,12 +63,10 @@ def _write_text(stream, text):
 class _Forked:
     """As much of `subprocess.Popen` as the tests use."""
 
-    def __init__(self, target, descriptors, words, env, cwd):
+    def __init__(self, target, descriptors, words, *rest):
         # A Connection is how multiprocessing hands over a descriptor.
         streams = [Connection(each) for each in descriptors]
-        self._process = _CONTEXT.Process(
-            target=target, args=(streams, words, env, cwd), daemon=True
-        )
+        self._process = _CONTEXT.Process(target=target, args=(streams, words, *rest), daemon=True)
         with _POLLING:
             self._process.start()
         for stream in streams:
@@ -90,10 +88,14 @@ class _Forked:
 
 
 class ForkedCommand(_Forked):
-    def __init__(self, words, env, stderr, cwd=None):
+    """`patch` is Python source that runs first, to put a fault into the command."""
+
+    def __init__(self, words, env, stderr, cwd, patch=""):
         (their_in, our_in), (our_out, their_out) = os.pipe(), os.pipe()
         self.stdin, self.stdout = os.fdopen(our_in, "wb"), os.fdopen(our_out, "rb")
-        super().__init__(_run, (their_in, their_out, os.dup(stderr.fileno())), words, env, cwd)
+        super().__init__(
+            _run, (their_in, their_out, os.dup(stderr.fileno())), words, env, cwd, patch
+        )
 
 
 class ForkedShell(_Forked):
@@ -103,8 +105,9 @@ class ForkedShell(_Forked):
         super().__init__(_run_as_a_shell, [os.dup(terminal) for _ in range(3)], words, env, cwd)
 
 
-def _run(streams, words, env, cwd):
+def _run(streams, words, env, cwd, patch):
     _settle_in(streams, cwd)
+    exec(patch, {})
     sys.exit(_main(words, env))
 
 
@@ -126,7 +129,7 @@ def _settle_in(streams, cwd):
     sys.stdin = os.fdopen(0, encoding="utf-8", errors="surrogateescape", closefd=False)
     sys.stdout = os.fdopen(1, "w", encoding="utf-8", closefd=False)
     sys.stderr = os.fdopen(2, "w", 1, "utf-8", "backslashreplace", closefd=False)
-    os.chdir(cwd or ".")
+    os.chdir(cwd)
     subprocess.Popen = _ForkingPopen
 
 
@@ -139,7 +142,7 @@ def _main(words, env):
 
 
 class _ForkingPopen(subprocess.Popen):
-    """Popen sets up the streams, folder and session of an `unstuck` command, but gets to no exec."""
+    """Sets up the streams, folder and session of an `unstuck` command, but gets to no exec."""
 
     def __init__(self, args, **options):
         if args[:4] == own_command() and can_fork(env := dict(options["env"])):

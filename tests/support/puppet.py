@@ -7,6 +7,7 @@ transcript records each answer with its key, so a test can see exactly what reac
 
 import os
 import re
+import select
 import signal
 import sys
 import tty
@@ -53,7 +54,7 @@ class Puppet:
             case "":
                 self.transcript.append("● got a bare Enter")
 
-    def draw(self, *_):
+    def draw(self):
         cols, rows = os.get_terminal_size()
         head = [f"\x1b[32mPuppet\x1b[0m {os.getpid()} at {cols}x{rows}", "", *self.transcript, ""]
         live = self.dialog(cols) if self.asking else self.box(cols)
@@ -75,12 +76,18 @@ class Puppet:
 def play(puppet):
     tty.setraw(0)
     os.write(1, b"\x1b[?1049h\x1b[?2004h\x1b[?25l")
-    signal.signal(signal.SIGWINCH, puppet.draw)
-    puppet.draw()
-    while keys := os.read(0, 4096):
-        for key in KEY.findall(keys.decode()):
-            puppet.press(key)
+    # Python would put off a handler for a signal that comes just before a blocking read.
+    resized, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake)
+    signal.signal(signal.SIGWINCH, lambda *_: None)
+    while True:
         puppet.draw()
+        if resized in select.select([0, resized], [], [])[0]:
+            os.read(resized, 4096)
+        else:
+            for key in KEY.findall(os.read(0, 4096).decode() or sys.exit()):
+                puppet.press(key)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,9 @@
 `start LINE` runs it, and then thinks until the next line.
 """
 
-import os
 import subprocess
-import tty
 
-from puppet import ANSWERS, KEY, Puppet
+from puppet import ANSWERS, Puppet, play
 
 
 class Worker(Puppet):
@@ -25,11 +23,4 @@ class Worker(Puppet):
 
 
 if __name__ == "__main__":
-    tty.setraw(0)
-    os.write(1, b"\x1b[?1049h\x1b[?2004h\x1b[?25l")
-    worker = Worker()
-    worker.draw()
-    while keys := os.read(0, 4096):
-        for key in KEY.findall(keys.decode()):
-            worker.press(key)
-        worker.draw()
+    play(Worker())
