@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.rpc.conftest import PUPPET
 from tests.support.client import Client, RpcError, until
 from tests.support.environment import needs_probes
 from tests.support.processes import is_running, python, shell
@@ -122,6 +123,15 @@ def test_resize_reaches_the_program_and_keeps_the_prompt(puppet):
     agent.call("resize", cols=47, rows=20)
     agent.until_shown("at 47x20")
     assert agent.call("snapshot")["prompt"]["id"] == prompt["id"]
+
+
+def test_a_signal_that_the_server_has_blocked_reaches_the_program(home):
+    patch = "import signal; signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])"
+    with Client(home, patch=patch) as client:
+        agent = client.spawn(*PUPPET)
+        agent.until_shown("Puppet")
+        agent.call("resize", cols=47, rows=20)
+        agent.until_shown("at 47x20")
 
 
 def test_restart_keeps_the_id_and_repaints_clients(client, puppet):

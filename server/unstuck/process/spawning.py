@@ -74,6 +74,8 @@ def spawn(
         resource.setrlimit(resource.RLIMIT_NOFILE, descriptor_limits)
         for name in _SIGNALS:
             signal.signal(getattr(signal, f"SIG{name}"), signal.SIG_DFL)
+        # A blocked one stays blocked too, and without SIGWINCH a CLI never learns of a resize.
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
         os.chdir(cwd)
         if inheritance:
             inheritance.apply()
