@@ -3,11 +3,10 @@
 import json
 import os
 
-import psutil
 import pytest
 
 from tests.support.client import until
-from tests.support.processes import shell
+from tests.support.processes import children_named, shell
 from unstuck.config.file import load_config
 from unstuck.errors import FileError
 
@@ -71,12 +70,13 @@ def test_hung_alert_commands_do_not_pile_up(own_sandbox):
     script = f"until [ -e {release} ]; do sleep 0.2; done; cat >> {told}"
     own_sandbox.configure(f"alertCommand = {json.dumps(['sh', '-c', script])}\n")
     client = own_sandbox.client()
-    server = psutil.Process(client.call("server/info")["pid"])
+    server = client.call("server/info")["pid"]
     agents = [client.spawn("false") for _ in range(12)]
     for agent in agents:
         agent.until_state("exited")
+    until(lambda: len(children_named("sh", server)) >= 8, "the first alerts")
     client.call("server/info")
-    assert len(server.children()) == 8
+    assert len(children_named("sh", server)) == 8
     release.touch()
     until(lambda: told.exists() and told.read_text().count("\n") == 12, "every agent's alert")
 

@@ -257,10 +257,10 @@ def test_a_link_in_place_of_the_folder_is_refused(home):
 
 
 def test_the_log_is_bounded(home):
-    flood = "for _ in range(400): logging.error('x' * 10_000)"
-    script = f"import logging\nfrom {daemon_log.__name__} import start_log\nstart_log()\n{flood}"
+    start = f"import logging, {daemon_log.__name__} as log; log.LOG_BYTES = 10_000"
+    script = f"{start}; log.start_log()\nfor _ in range(400): logging.error('x' * 100)"
     subprocess.run([sys.executable, "-c", script], check=True)
     logs = list(home.glob("server.log*"))
     assert len(logs) == 2
-    assert all(0 < log.stat().st_size <= daemon_log.LOG_BYTES for log in logs)
+    assert all(0 < log.stat().st_size <= 10_000 for log in logs)
     assert all(log.stat().st_mode & 0o777 == 0o600 for log in logs)

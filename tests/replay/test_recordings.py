@@ -106,12 +106,11 @@ def test_states_and_prompts(name):
     alarms = {finding.kind for each in snapshots for finding in each.findings if finding.needs_you}
     assert alarms == FINDINGS_THAT_NEED_YOU.get(name, set())
 
-
-def test_states_and_prompts_from_the_screen_alone(name):
-    recording, labels = load(name)
+    # The screen alone, with no title or status report, must say the same.
     events = tuple(evolve(event, data=SIGNALS.sub("", event.data)) for event in recording.events)
-    without_signals = evolve(recording, events=events)
-    check_spans(replayed(without_signals, labels, Mode.MANUAL), labels["spans"], name)
+    if events != recording.events:
+        without_signals = evolve(recording, events=events)
+        check_spans(replayed(without_signals, labels, Mode.MANUAL), labels["spans"], name)
 
 
 def test_in_auto_every_routine_prompt_gets_its_key_and_nothing_else_gets_any(name):

@@ -8,15 +8,14 @@ import pytest
 
 from tests.support.client import until
 from tests.support.environment import STAND_INS
-from tests.support.processes import shell
+from tests.support.processes import children_named, shell
 from unstuck.process import awake
 
 WORKS = shell("printf '✻ Thinking… (1s · esc to interrupt)'; sleep 600")
 
 
 def inhibitors(pid=None):
-    children = psutil.Process(pid).children()
-    return [each for each in children if each.name() == "cat" and each.status() != "zombie"]
+    return children_named("cat", pid)
 
 
 def at_work(client, **params):

@@ -1,6 +1,7 @@
 """What tests ask about the processes that they have started."""
 
 import sys
+from contextlib import suppress
 
 import psutil
 
@@ -10,6 +11,16 @@ def is_running(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def children_named(name, pid=None):
+    """Those that run. A server's forked jobs come and go meanwhile."""
+    found = []
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.NoSuchProcess):
+            if child.name() == name and is_running(child.pid):
+                found.append(child)
+    return found
 
 
 def python(source):
