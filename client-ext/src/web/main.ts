@@ -6,7 +6,7 @@ import { listen, redraw, reveal, TICK_MS } from "../page/surface";
 import { clock } from "../wording";
 import { call, isPaired } from "./api";
 import { announce, attempt, control, part, tell } from "./controls";
-import { Deck } from "./deck";
+import { Deck } from "../page/deck";
 import { Desk } from "./desk";
 import { Feed } from "./feed";
 import { pairingForm, pairThisDevice } from "./pairing";

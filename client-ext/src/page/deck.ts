@@ -1,6 +1,6 @@
 import type { CardState } from "../cardMessages";
-import { card } from "../page/card";
-import { unchanged } from "../page/dom";
+import { card } from "./card";
+import { unchanged } from "./dom";
 
 interface Drawn {
   inputs: unknown[];
