@@ -33,7 +33,8 @@ def test_a_turn_in_a_worktree_is_reviewed_and_undone(bench, scene, machine):
     expect(card).to_contain_text("undone")
     assert not (tree / "new.txt").exists()
 
-    agent.call("agent/send", text="think")
+    # Typed, since a message would start with a note about the undo.
+    agent.do("think")
     agent.wait("thinking")
     agent.do("say Done again")
     agent.call("agent/wait", turn=2)
