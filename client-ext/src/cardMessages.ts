@@ -52,7 +52,8 @@ export interface CardState {
 export interface PageState {
   /** The server's clock. In a remote window the page runs on another machine. */
   now: number;
-  cards: CardState[];
+  /** A card that is as it was last posted is given by its agent's id alone. */
+  cards: (CardState | string)[];
   resumable: Resumable[];
   outage: { text: string; canRetry: boolean } | null;
   paused: boolean;

@@ -1,7 +1,13 @@
 import * as vscode from "vscode";
-import { promptKey, type Target, targetOf } from "./agentList";
+import { type Agent, promptKey, type Target, targetOf } from "./agentList";
 import type { Agents } from "./agents";
-import { type PageState, CARD_COMMANDS, type FromPage, type Intent } from "./cardMessages";
+import {
+  CARD_COMMANDS,
+  type CardState,
+  type FromPage,
+  type Intent,
+  type PageState,
+} from "./cardMessages";
 import type { Composers } from "./composers";
 import type { Drafts } from "./drafts";
 import { showFailure } from "./failures";
@@ -18,7 +24,8 @@ const REDRAW_DELAY_MS = 50;
 /** The side view. src/page draws it. */
 export class Cards implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
-  private isReady = false;
+  /** Each card as the page has it, in JSON. Undefined until the page listens. */
+  private posted: Map<string, string> | undefined;
   private revealing: string | null = null;
   private timer: NodeJS.Timeout | undefined;
   private readonly actions = new Map<string, Action[]>();
@@ -50,11 +57,11 @@ export class Cards implements vscode.WebviewViewProvider {
 
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
-    this.isReady = false;
+    this.posted = undefined;
     view.webview.options = { enableScripts: true, localResourceRoots: [this.extensionUri] };
     view.webview.html = this.page(view.webview);
     view.webview.onDidReceiveMessage((message: FromPage) => {
-      if (message === "ready") this.isReady = true;
+      if (message === "ready") this.posted = new Map();
       else this.carryOut(message).catch(showFailure);
       this.redrawSoon();
     });
@@ -104,23 +111,21 @@ export class Cards implements vscode.WebviewViewProvider {
   private redrawSoon(): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      if (this.view?.visible && this.isReady) this.redraw(this.view);
+      if (this.view?.visible && this.posted) this.redraw(this.view, this.posted);
     }, REDRAW_DELAY_MS);
   }
 
-  private redraw(view: vscode.WebviewView): void {
-    const { all } = this.agents;
+  private redraw(view: vscode.WebviewView, before: Map<string, string>): void {
+    const posted = (this.posted = new Map<string, string>());
+    const cards = this.agents.all.map((agent) => {
+      const card = this.stateOf(agent);
+      const json = JSON.stringify(card);
+      posted.set(agent.agentId, json);
+      return before.get(agent.agentId) === json ? agent.agentId : card;
+    });
     const state: PageState = {
       now: Date.now(),
-      cards: all.map((agent) => ({
-        surface: "editor",
-        agent,
-        actions: this.actions.get(agent.agentId) ?? [],
-        wholeAnswer: this.wholeAnswers.of(agent),
-        draft: this.drafts.textFor(targetOf(agent)) ?? "",
-        isAnswering: this.answering.has(promptKey(agent)),
-        composer: this.composers.of(agent),
-      })),
+      cards,
       resumable: this.resumables.all,
       outage: outageOf(this.server.status),
       paused: this.server.info?.paused ?? false,
@@ -129,6 +134,18 @@ export class Cards implements vscode.WebviewViewProvider {
     };
     this.revealing = null;
     void view.webview.postMessage(state);
+  }
+
+  private stateOf(agent: Agent): CardState {
+    return {
+      surface: "editor",
+      agent,
+      actions: this.actions.get(agent.agentId) ?? [],
+      wholeAnswer: this.wholeAnswers.of(agent),
+      draft: this.drafts.textFor(targetOf(agent)) ?? "",
+      isAnswering: this.answering.has(promptKey(agent)),
+      composer: this.composers.of(agent),
+    };
   }
 
   private page(webview: vscode.Webview): string {

@@ -1,8 +1,8 @@
 /** The page inside the side view: draws the state that the extension posts, and posts clicks back. */
 
-import type { PageState, FromPage } from "../cardMessages";
+import type { CardState, FromPage, PageState } from "../cardMessages";
 import { button } from "./buttons";
-import { card } from "./card";
+import { Deck } from "./deck";
 import { type Child, h } from "./dom";
 import { quotaLines } from "./quotas";
 import { resumableList } from "./resumable";
@@ -12,11 +12,15 @@ declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
 
 const extension = acquireVsCodeApi();
 const root = document.querySelector("main") ?? document.body;
+const deck = new Deck();
 let state: PageState | undefined;
+let cards: CardState[] = [];
 let clockOffset = 0;
 
 addEventListener("message", ({ data }: MessageEvent<PageState>) => {
   state = data;
+  const known = new Map(cards.map((each) => [each.agent.agentId, each]));
+  cards = data.cards.flatMap((each) => (typeof each === "string" ? (known.get(each) ?? []) : each));
   clockOffset = data.now - Date.now();
   render();
   if (data.reveal) reveal(root, data.reveal);
@@ -27,15 +31,16 @@ extension.postMessage("ready");
 
 function render(): void {
   if (state) redraw(root, content(state, Date.now() + clockOffset));
+  deck.endRedraw();
 }
 
-function content({ cards, resumable, outage, paused, shared }: PageState, now: number): Child[] {
+function content({ resumable, outage, paused, shared }: PageState, now: number): Child[] {
   if (outage) {
     const retry = button("primary", { command: "connect" }, "Start the server", "Try Again");
     return [
       h("div.welcome", { role: "status" }, h("p", {}, outage.text), outage.canRetry && retry),
       // The cards stay, with what is being typed in them.
-      ...cards.map((each) => card(each, true, now)),
+      ...cards.map((each) => deck.card(each, true, now)),
     ];
   }
   const resume = button("link", { command: "unpause" }, "Resume all automation", "Resume");
@@ -43,7 +48,7 @@ function content({ cards, resumable, outage, paused, shared }: PageState, now: n
   return [
     paused && h("p.banner", { role: "status" }, "All automation is paused. ", resume),
     ...quotaLines(cards, now),
-    ...cards.map((each) => card(each, false, now)),
+    ...cards.map((each) => deck.card(each, false, now)),
     resumableList(resumable),
     cards.length > 0 ? h("footer", {}, `Agents ${lifetime}.`) : welcome(),
   ];
