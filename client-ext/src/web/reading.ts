@@ -39,8 +39,19 @@ export function screenBody({ screen, transitions, tasks, actions }: View): Child
   const queued = tasks.map(({ id, text }) => h("li", { "data-key": String(id) }, text));
   const lately = timeline(transitions, actions.filter(isWorthTelling));
   return [
-    h("pre.screen", { tabindex: "0", "aria-label": "Its screen" }, text.trimEnd()),
+    h(
+      "pre.screen",
+      { tabindex: "0", "aria-label": "Its screen" },
+      ...text.trimEnd().split("\n").map(screenRow),
+    ),
     ...(queued.length > 0 ? [h("h3", {}, "Queued"), h("ol.queued", {}, ...queued)] : []),
     ...(lately.hasChildNodes() ? [h("h3", {}, "Lately"), lately] : []),
   ];
+}
+
+/** On a phone a row wraps, unless it is a rule, and a box does without its right edges. */
+function screenRow(row: string): HTMLElement {
+  if (/[\u2500-\u259f]{20}/.test(row)) return h("span.rule", {}, row);
+  const inside = row.replace(/(?: +[│┃])+$/, "");
+  return h("span", {}, inside, h("span.edge", {}, row.slice(inside.length)));
 }

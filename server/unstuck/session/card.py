@@ -8,7 +8,6 @@ from attrs import evolve
 
 from unstuck.core.findings import sentence
 from unstuck.core.spending import Cap, cap_text, in_brief
-from unstuck.detect.health import NEEDS_YOU
 from unstuck.session.offers import offers_of, what_is_cut
 from unstuck.shapes import Attention, CheckStatus, Coverage, HealthStatus, Mode, Phase, State, Step
 from unstuck.shapes.cards import Card, CardLine, Notice, Tone, Work
@@ -58,7 +57,7 @@ def _state(agent: Snapshot) -> str:
 
 def _health(agent: Snapshot, lines: tuple[CardLine, ...]) -> str:
     status, reason = agent.health.status.capitalize().replace("_", "-"), agent.health.reason
-    is_said = agent.health == NEEDS_YOU or any(line.text == reason for line in lines)
+    is_said = any(line.text == reason for line in lines)
     return f"{status}: {reason}" if reason and not is_said else status
 
 
