@@ -9,7 +9,7 @@ from tests.cli.sandbox import Sandbox
 from tests.cli.scenes import dialog
 from tests.support.client import until
 from tests.support.repositories import repository
-from tests.support.servers import kill_server
+from tests.support.servers import kill_server, stored_text
 
 CHAT = r"""
 import os, sys, time
@@ -76,7 +76,7 @@ def test_each_task_is_sent_once_through_a_kill_and_a_reload(box, tmp_path):
         ("slow one", "Did slow one", "done"),
         ("use [masked]", "Did use [masked]", "done"),
     ]
-    assert not [each for each in box.home.rglob("*.json*") if SECRET in each.read_text()]
+    assert SECRET not in stored_text(box.home)
 
 
 def test_a_wait_lasts_to_the_end_of_the_queue(box, tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.cli.sandbox import Sandbox
 from tests.support.client import Client, until
+from tests.support.servers import stored_text
 from unstuck.errors import Code
 from unstuck.process.identity import identity_of, is_running
 
@@ -17,12 +18,6 @@ def with_tasks(client, *tasks, command=("cat",), **params):
     for task in tasks:
         agent.call("send", text=task, queue=True)
     return agent
-
-
-def on_disk(box):
-    return "".join(
-        path.read_text(errors="replace") for path in box.home.rglob("*") if path.is_file()
-    )
 
 
 def test_removal_is_refused_with_the_text_until_it_is_asked_for(sandbox, observer):
@@ -78,7 +73,7 @@ def test_a_task_that_is_not_stored_is_told_of_when_it_is_queued_and_at_a_stop(ow
 
     done = box.run("stop", "--yes")
     assert (done.returncode, SECRET_TASK in done.stderr) == (0, True)
-    assert "made-up-9" not in on_disk(box)
+    assert "made-up-9" not in stored_text(box.home)
     assert 'task 1 "Log in with password=[masked]"' in box.run("resume").stderr
     assert box.out("queue", "shop").startswith("  2  Fix the bug where token=null\n")
 
@@ -105,7 +100,7 @@ def test_without_store_messages_no_words_of_a_person_reach_the_disk(own_sandbox)
     (box.project / "claude").chmod(0o755)
     client = box.client()
     agent = with_tasks(client, "Pick the quince", command=("./claude", "Plant a quince"))
-    assert "quince" in on_disk(box)
+    assert "quince" in stored_text(box.home)
     now = agent.call("configure", config={"storeMessages": False})
     assert now["queue"]["unstored"] == [1]
     asker = client.spawn(
@@ -114,5 +109,5 @@ def test_without_store_messages_no_words_of_a_person_reach_the_disk(own_sandbox)
     asker.until_prompt()
     asker.call("answer", text="quince")
     assert box.json("log")["actions"][0]["keys"] == "[masked]\r"
-    assert "quince" not in on_disk(box)
+    assert "quince" not in stored_text(box.home)
     assert "Pick the quince" in client.error("server/stop").message

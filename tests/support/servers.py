@@ -3,7 +3,7 @@
 import os
 import shutil
 import signal
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
 
@@ -25,6 +25,15 @@ def delete_folder(folder, server_pid):
     """A running server would make its files again while the folder is being emptied."""
     with suspended(server_pid):
         shutil.rmtree(folder)
+
+
+def stored_text(folder):
+    """The names and contents of all its files, though a server may be renaming drafts."""
+    for _ in range(100):
+        with suppress(FileNotFoundError):
+            files = [path for path in folder.rglob("*") if path.is_file()]
+            return "\n".join(f"{path}\n{path.read_text(errors='replace')}" for path in files)
+    raise AssertionError(f"{folder} never stood still")
 
 
 def kill(pid):

@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from tests.support.client import until
+from tests.support.servers import stored_text
 from tests.web.site import Site
 from unstuck import limits
 from unstuck.errors import UnstuckError
@@ -38,9 +39,8 @@ def test_only_a_paired_browser_on_our_own_page_gets_anything(own_sandbox):
     page = site.request("")
     assert "default-src 'none'" in page.headers["Content-Security-Policy"]
     assert not [name for name in page.headers if name.startswith(("Access-Control", "Set-Cookie"))]
-    files = [each for each in own_sandbox.home.rglob("*") if each.is_file()]
-    stored = b"".join(each.read_bytes() + bytes(each) for each in files)
-    assert token.encode() not in stored and secret.encode() not in stored
+    stored = stored_text(own_sandbox.home)
+    assert token not in stored and secret not in stored
 
 
 def test_requests_tries_and_connections_are_bounded(own_sandbox):
