@@ -120,10 +120,10 @@ def _make_converter(fold_case: Callable[[str], str]) -> cattrs.Converter:
         return {field.name: override(rename=camel(field.name)) for field in attrs.fields(shape)}
 
     def choice(value: Any, shape: Any) -> Any:
-        options = [member.value for member in shape]
-        if not isinstance(value, str) or fold_case(value) not in options:
-            raise _wrong(f"one of {', '.join(options)}", value)
-        return shape(fold_case(value))
+        try:
+            return shape(fold_case(value) if isinstance(value, str) else None)
+        except ValueError:
+            raise _wrong(f"one of {', '.join(shape)}", value) from None
 
     def sequence(value: Any, shape: Any) -> Any:
         if not isinstance(value, list):

@@ -41,7 +41,7 @@ class Line:
         return bool(self._pieces)
 
     def __str__(self) -> str:
-        return "".join(text for text, _ in self._pieces)
+        return "".join([text for text, _ in self._pieces])
 
     @property
     def pieces(self) -> Sequence[tuple[str, Style]]:
@@ -106,10 +106,9 @@ def spread(left: Line, right: Line, width: int) -> Line:
 
 
 def joined(separator: Line | str, parts: Iterable[Line]) -> Line:
-    line = Line()
-    for part in filter(None, parts):
-        line = line + separator + part if line else part
-    return line
+    between = (Line() + separator).pieces
+    pieces = [piece for part in parts if part for piece in (*between, *part.pieces)]
+    return _line_of(pieces[len(between) :])
 
 
 def table(rows: Sequence[Sequence[Line]]) -> list[Line]:
