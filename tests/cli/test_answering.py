@@ -131,6 +131,9 @@ def test_a_diff_is_counted_and_coloured_and_stays_text(monkeypatch):
 def test_a_field_that_no_flag_stands_for_is_left_out_and_other_words_stay():
     assert in_users_words("optionId: no such option") == "no such option"
     assert in_users_words("git: it failed", "usage: [--all]") == "git: it failed"
+    assert (
+        in_users_words("config.maxTokens: too many", "[--max-tokens N]") == "--max-tokens: too many"
+    )
 
 
 def test_the_shell_completes_commands_flags_and_agents(sandbox, observer, puppet):

@@ -26,3 +26,8 @@ def test_a_fitted_line_fills_its_cells_and_no_other(line, width):
     assert terminal.view().rows == (f"{fitted}|", "")
     assert fitted.width == width
     assert ("…" in str(fitted)) == (line.width > width)
+
+
+def test_later_rows_hang_under_the_first():
+    rows = Line("  Remove the agent and its worktree").hanging(20)
+    assert [str(row) for row in rows] == ["  Remove the agent ", "    and its worktree"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_LEADING_FIELD = re.compile(r"([a-z][A-Za-z]*)(?:\[\d+\])?: ")
+_LEADING_FIELD = re.compile(r"(?:config\.)?([a-z][A-Za-z]*)(?:\[\d+\])?: ")
 _OTHER_NAMES = {
     "agentId": ("AGENT",),
     "cliType": ("--cli",),
@@ -22,7 +22,8 @@ def in_users_words(message: str, usage: str = "") -> str:
         return message
     field, cause = found[1], message[found.end() :]
     words = re.findall(r"[\w-]+", usage)
-    names = _OTHER_NAMES.get(field, (f"--{field}", field.upper()))
+    flag = "--" + re.sub(r"[A-Z]", r"-\g<0>", field).lower()
+    names = _OTHER_NAMES.get(field, (flag, field.upper()))
     if name := next((name for name in names if name in words), None):
         return f"{name}: {cause}"
-    return message if field.islower() else cause
+    return message if field.islower() or message.startswith("config.") else cause

@@ -45,7 +45,7 @@ _JOBS = {
         "cap": "Show what an agent has spent, or change its caps.",
         "pause": "Pause all automation.",
         "restart": "Start an agent again, in its own conversation.",
-        "handover": "Put another CLI in an agent's place, with its task and its queue.",
+        "handover": "Put another CLI in an agent's place, with its task and queue.",
         "kill": "End an agent and its processes.",
     },
     "Finish the work": {
@@ -53,7 +53,7 @@ _JOBS = {
         "seen": "Mark what an agent needs of you as seen.",
         "diff": "Show what an agent's tasks changed in its project.",
         "land": "Bring an agent's work onto the branch that it started from.",
-        "discard": "Remove an agent with its worktree and branch, or bring those back.",
+        "discard": "Remove an agent, its worktree and its branch, or undo that.",
         "undo": "Put back the files that an agent's tasks changed.",
         "checkpoints": "List a project's checkpoints, copy one out, or delete them.",
     },
@@ -63,7 +63,7 @@ _JOBS = {
         "check": "Print the guard's verdict on a command, without running it.",
         "learned": "List or forget learned prompts, and allowed commands and tools.",
         "replay": "Run a recording through the same code as a live agent.",
-        "doctor": "Check the install, the config, the server, the CLIs and the hooks.",
+        "doctor": "Check the install, the config, the server, the CLIs and hooks.",
     },
     "The server and the shell": {
         "reload": "Replace the shared server with this version. Agents run on.",
@@ -127,6 +127,10 @@ def _dispatch(words: list[str]) -> int:
         parser = argparse.ArgumentParser(prog=f"unstuck {name}", description=COMMANDS[name])
         _command(name).add_arguments(parser)
         return _run(_command(name), parser, words[1:])
+    elif words[:1] == ["help"]:
+        return _dispatch([*words[1:2], "--help"])
+    elif words and not words[0].startswith("-"):
+        raise UnstuckError(Code.INVALID_PARAMS, _no_such_command(words[0]))
     parser = argparse.ArgumentParser(
         prog="unstuck",
         description=_overview(),
@@ -152,6 +156,14 @@ def _command(name: str) -> ModuleType:
     return importlib.import_module(f"unstuck.cli.commands.{name}")
 
 
+def _no_such_command(word: str) -> str:
+    from difflib import get_close_matches
+
+    near = " or ".join(f"`{name}`" for name in get_close_matches(word, COMMANDS, 2))
+    hint = f"Did you mean {near}?" if near else "`unstuck --help` lists them."
+    return f"{word[:40]!r} is not a command. {hint}"
+
+
 def _overview() -> str:
     lines = ["Watches coding agents, answers the prompts it safely can, recovers the rest."]
     for title, job in _JOBS.items():
@@ -165,4 +177,6 @@ def _run(module: ModuleType, parser: argparse.ArgumentParser, words: list[str]) 
     except UnstuckError as error:
         if error.code is Code.BAD_FILE:
             raise
+        # A hand-written usage line does not name every flag.
+        parser.usage = None
         raise UnstuckError(error.code, in_users_words(str(error), parser.format_usage())) from None

@@ -20,10 +20,16 @@ def add_playback_arguments(
     parser: argparse.ArgumentParser, file_help: str, metavar: str = "FILE"
 ) -> None:
     parser.add_argument("file", type=Path, metavar=metavar, help=file_help)
-    parser.add_argument("--cli", metavar="NAME", help="the profile to read it with; else guessed")
-    parser.add_argument("--cwd", metavar="DIR", default=".", help="where the agent was working")
+    parser.add_argument("--cli", metavar="PROFILE", help="which CLI it is (default: a guess)")
+    parser.add_argument("--cwd", metavar="FOLDER", default=".", help="where the agent was working")
     modes = [mode.value for mode in Mode]
-    parser.add_argument("--mode", type=str.lower, choices=modes, default=Mode.MANUAL.value)
+    parser.add_argument(
+        "--mode",
+        type=str.lower,
+        choices=modes,
+        default=Mode.MANUAL.value,
+        help="the mode to read it in",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 

@@ -26,6 +26,7 @@ from unstuck.rpc.hub import Hub
 from unstuck.shapes import Actor
 from unstuck.shapes.actions import Action
 from unstuck.store.checkpoints import Ledger
+from unstuck.text.counting import counted
 from unstuck.wire.changes import Diff, DiffParams, TurnParams, Undo, UndoParams
 
 
@@ -133,7 +134,7 @@ class ChangeHandlers:
             keys="",
             prompt_id=None,
             subject=None,
-            reason=f"Took back {result.title}; files: {result.file_count}",
+            reason=f"Took back {result.title} ({counted(result.file_count, 'file')})",
             name=ledger.name,
             run=ledger.runs[-1],
         )

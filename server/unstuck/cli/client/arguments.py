@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 MODES: tuple[Mode, ...] = ("manual", "auto", "unattended")
 _UNIT_MS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+_UNIT = "|".join(_UNIT_MS)
+_NUMBER = r"\d{1,9}(?:\.\d+)?"
 
 
 def add_agent(parser: argparse.ArgumentParser) -> None:
@@ -45,10 +47,10 @@ def add_until(parser: argparse.ArgumentParser) -> None:
 
 def duration_ms(text: str) -> int:
     """A bare number is seconds, as for `sleep`."""
-    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)(ms|s|m|h|d)?", text)
-    if not found:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a duration such as 90, 30s, 5m or 12h")
-    return round(float(found[1]) * _UNIT_MS[found[2] or "s"])
+    if not re.fullmatch(f"{_NUMBER}|({_NUMBER}({_UNIT})){{1,4}}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a duration such as 90, 30s, 5m or 1h30m")
+    parts = re.findall(f"({_NUMBER})({_UNIT})?", text)
+    return round(sum(float(number) * _UNIT_MS[unit or "s"] for number, unit in parts))
 
 
 def ordinal(text: str) -> int:

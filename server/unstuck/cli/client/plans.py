@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, show
+from unstuck.cli.drawing.wording import plan_lines
 from unstuck.cli.printing import confirm, has_a_person, printable
 from unstuck.errors import Code, UnstuckError
 
@@ -28,7 +29,7 @@ def carry_out(args: argparse.Namespace, request: Callable[[str | None], Worktree
     plan = request(None)
     if args.dry_run:
         return show_plan(args, plan)
-    for line in _lines(plan):
+    for line in plan_lines(plan):
         print(printable(line), file=sys.stderr if args.json else sys.stdout, flush=True)
     if not args.yes and not has_a_person():
         raise UnstuckError(Code.INVALID_PARAMS, "nothing was changed; add `--yes` to do it")
@@ -38,13 +39,9 @@ def carry_out(args: argparse.Namespace, request: Callable[[str | None], Worktree
 
 
 def show_plan(args: argparse.Namespace, plan: WorktreePlan) -> int:
-    return show(args, plan, *_lines(plan))
+    return show(args, plan, *plan_lines(plan))
 
 
 def show_progress(message: Notification | Reply) -> None:
     if "method" in message and message["method"] == "worktree/progress":
         print(printable(message["params"]["text"]), file=sys.stderr, flush=True)
-
-
-def _lines(plan: WorktreePlan) -> list[str]:
-    return [plan["title"], *(f"  {line}" for line in plan["lines"])]

@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_agent(parser)
     which = parser.add_mutually_exclusive_group()
-    which.add_argument("--task", metavar="N", type=ordinal, help="(default: the last)")
+    which.add_argument("--task", metavar="N", type=ordinal, help="which task (default: the last)")
     which.add_argument("--turn", metavar="N", type=ordinal, help="only this turn of a task")
-    which.add_argument("--all", action="store_true", help="the whole run")
+    which.add_argument("--all", action="store_true", help="all its tasks together")
     parser.add_argument("--stat", action="store_true", help="only list the files")
 
 

@@ -11,7 +11,9 @@ from unstuck.cli.client.lookup import agent_named
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "unstuck handover AGENT [options] -- COMMAND [ARGUMENT ...]"
     add_agent(parser)
-    parser.add_argument("--cli", metavar="PROFILE", help="the profile, if it is not recognised")
+    parser.add_argument(
+        "--cli", metavar="PROFILE", help="which CLI it is, if the command does not tell"
+    )
     parser.add_argument("command", nargs="+", help=argparse.SUPPRESS)
 
 

@@ -18,10 +18,14 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_asking(parser)
     parser.add_argument("--squash", action="store_true", help="make one commit of all its work")
-    parser.add_argument("-m", "--message", help="for the commit (default: its first task)")
-    parser.add_argument("--onto", metavar="BRANCH", help="(default: the one that it started from)")
     parser.add_argument(
-        "--mend", action="store_true", help="after a failed landing, queue the mending to it"
+        "-m", "--message", metavar="TEXT", help="the commit message (default: its first task)"
+    )
+    parser.add_argument(
+        "--onto", metavar="BRANCH", help="where to land (default: where it started)"
+    )
+    parser.add_argument(
+        "--mend", action="store_true", help="ask the agent to mend a failed landing"
     )
 
 

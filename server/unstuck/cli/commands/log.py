@@ -32,7 +32,8 @@ def run(args: argparse.Namespace) -> int:
     wanted = (action for action in recent if args.agent in (None, action.name, action.agent_id))
     actions = [to_wire(action) for action in islice(wanted, args.limit)][::-1]
     if args.json or not actions:
-        return show(args, {"actions": actions}, "Nothing is logged.")
+        whose = f" for '{args.agent}'" if args.agent else ""
+        return show(args, {"actions": actions}, f"Nothing is logged{whose}.")
     print_lines(action_table(actions))
     return 0
 

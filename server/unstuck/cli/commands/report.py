@@ -6,7 +6,7 @@ import argparse
 import shutil
 
 from unstuck.cli.client.arguments import add_json, duration_ms, show
-from unstuck.cli.drawing.lines import Line, print_lines
+from unstuck.cli.drawing.lines import Line, print_lines, wrapped_to_terminal
 from unstuck.cli.drawing.quotas import quota_lines
 from unstuck.cli.drawing.wording import duration, now_ms
 from unstuck.cli.report.gathering import reports_since
@@ -23,7 +23,11 @@ from unstuck.store.quotas import QuotaStore
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", metavar="AGENT", nargs="?", help="only this name or id")
     parser.add_argument(
-        "--since", metavar="DURATION", type=duration_ms, default="24h", help="(default: 24h)"
+        "--since",
+        metavar="DURATION",
+        type=duration_ms,
+        default="24h",
+        help="how far back to look (default: 24h)",
     )
     parser.add_argument("--all", action="store_true", help="list every change and every action")
     add_json(parser)
@@ -50,5 +54,5 @@ def run(args: argparse.Namespace) -> int:
         print(as_html(needs, rows, spent, pages))
         return 0
     parts = filter(None, (needs, list(overview_lines(rows, width)) if rows else [], spent, *pages))
-    print_lines([line for lines in parts for line in (Line(), *lines)][1:])
+    print_lines(wrapped_to_terminal([line for part in parts for line in (Line(), *part)][1:]))
     return 0

@@ -20,10 +20,14 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "unstuck run [options] -- COMMAND [ARGUMENT ...]"
-    parser.add_argument("--mode", choices=MODES, help="(default: the config file's, else manual)")
+    parser.add_argument(
+        "--mode", choices=MODES, help="how much Unstuck may do (default: the config's, or manual)"
+    )
     add_until(parser)
     parser.add_argument("--name", help="a name for `ls`, `attach` and the rest")
-    parser.add_argument("--cli", metavar="PROFILE", help="the profile, if it is not recognised")
+    parser.add_argument(
+        "--cli", metavar="PROFILE", help="which CLI it is, if the command does not tell"
+    )
     parser.add_argument(
         "--worktree", metavar="NAME", help="work in a git worktree and on a branch of this name"
     )

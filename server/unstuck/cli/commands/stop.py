@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from unstuck.cli.client import daemon
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.client.connection import Connection, NoAnswer, ServerGone
-from unstuck.cli.client.lookup import has_exited
+from unstuck.cli.client.lookup import has_exited, resume_hint
 from unstuck.cli.client.removing import confirming_task_loss
 from unstuck.cli.printing import confirm, has_a_person
 from unstuck.keeper import control
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
             return 1
         stream = _displaced_server(pid)
     stop_web()
-    return show(args, {"stopped": True}, "Stopped. `unstuck resume` brings its agents back.")
+    return show(args, {"stopped": True}, f"Stopped. {resume_hint()}".rstrip())
 
 
 def _displaced_server(stopped_pid: int | None) -> socket.socket | None:

@@ -25,12 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     which.add_argument("--turn", metavar="N", type=ordinal, help="go back to before turn N")
     which.add_argument("--redo", action="store_true", help="take back the last undo")
     parser.add_argument(
-        "--held", action="store_true", help="only to just before its last held call"
+        "--held", action="store_true", help="go back only to before its last held call"
     )
     asking = parser.add_mutually_exclusive_group()
     asking.add_argument("-y", "--yes", action="store_true", help="don't ask first")
     asking.add_argument("-n", "--dry-run", action="store_true", help="only show the files")
-    parser.add_argument("--force", action="store_true", help="also files that may hold other work")
+    parser.add_argument(
+        "--force", action="store_true", help="also overwrite files that may hold other work"
+    )
 
 
 def run(args: argparse.Namespace) -> int:

@@ -82,11 +82,11 @@ def _check(stage: Stage) -> None:
 
 
 def _undo(stage: Stage) -> None:
-    stage.narrate("6/6 undo", "The guard can't see inside a script, so each turn is saved.")
+    stage.narrate("6/6 undo", "The guard trusts your own scripts, so each task can be undone.")
     stage.ask("agent/configure", {"config": {"countdownMs": 1000}})
     stage.ask("agent/send", {"text": "Tidy up."})
     stage.wait_until(lambda agent: agent["changes"] and agent["changes"]["task"] == _LAST_TASK)
-    stage.invite("u", "undo the turn", f"The script has deleted {stand_in.NOTES}.")
+    stage.invite("u", "undo the task", f"The script has deleted {stand_in.NOTES}.")
     stage.ask("agent/undo", {})
     stage.await_action("undo", "person")
     notes = Path(stage.agent["cwd"], stand_in.NOTES).read_text().strip()

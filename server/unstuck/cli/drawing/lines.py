@@ -76,6 +76,15 @@ class Line:
             line, rest = rest._split(width_of(words + space)) if words.strip() else (head, tail)
             lines.append(line)
 
+    def hanging(self, width: int) -> list[Line]:
+        """Like `wrapped`, with the later rows indented a little more than the first."""
+        if self.width <= width:
+            return [self]
+        first, text = self.wrapped(width, 2)[0], str(self)
+        indent = Line(" " * min(len(text) - len(text.lstrip()) + 2, width // 2))
+        rest = self._split(first.width)[1].wrapped(width - indent.width)
+        return [first, *(indent + row for row in rest)]
+
     def styled(self) -> str:
         if os.environ.get("NO_COLOR"):
             return "".join(
@@ -157,6 +166,12 @@ def clipped_to_terminal(lines: Iterable[Line]) -> Iterable[Line]:
     """Cut the lines to the terminal's width. A pipe gets every line whole."""
     width = terminal_width()
     return [line.clipped(width) for line in lines] if width else lines
+
+
+def wrapped_to_terminal(lines: Iterable[Line]) -> Iterable[Line]:
+    """Wrap the lines to the terminal's width. A pipe gets every line whole."""
+    width = terminal_width()
+    return [row for line in lines for row in line.hanging(width)] if width else lines
 
 
 def terminal_width() -> int:

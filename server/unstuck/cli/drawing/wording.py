@@ -10,7 +10,7 @@ from unstuck.cli.drawing.lines import Style
 from unstuck.text.counting import counted
 
 if TYPE_CHECKING:
-    from unstuck.cli.client.wire import CardLine, Offer, Prompt, QueueStatus, Snapshot
+    from unstuck.cli.client.wire import CardLine, Offer, Prompt, QueueStatus, Snapshot, WorktreePlan
 
 EXAMPLE_RUN = "`unstuck run -- claude`"
 
@@ -96,7 +96,7 @@ def duration(milliseconds: float) -> str:
     minutes, seconds = divmod(max(0, int(milliseconds // 1000)), 60)
     hours, minutes = divmod(minutes, 60)
     if hours:
-        return f"{hours}h{minutes:02}m"
+        return f"{hours}h{minutes:02}m" if minutes else f"{hours}h"
     return f"{minutes}m{seconds:02}s" if minutes else f"{seconds}s"
 
 
@@ -118,3 +118,7 @@ def queue_summary(queue: QueueStatus) -> str:
 def unstored_notice(task_id: int) -> str:
     cause = "it seems to hold a secret, or `storeMessages` is off"
     return f"Task {task_id} is not stored, so it ends with the server: {cause}."
+
+
+def plan_lines(plan: WorktreePlan) -> list[str]:
+    return [plan["title"], *(f"  {line}" for line in plan["lines"])]

@@ -82,7 +82,8 @@ def _pressing(report: AgentReport, entry: StoredAgent | None) -> str | None:
     findings = (finding for task in report.tasks for finding in task.findings)
     if command := next((it.command for it in findings if it.needs_you and it.command), None):
         return command
-    if report.running and last.category != "resting":
+    is_in_a_task = any(task.outcome is Outcome.RUNNING for task in report.tasks)
+    if report.running and (is_in_a_task or last.category != "resting"):
         return f"unstuck attach {name}"
     if entry and entry.queue and entry.queue.tasks:
         return f"unstuck queue {name}" if report.running else f"unstuck resume {name}"

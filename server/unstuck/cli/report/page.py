@@ -117,7 +117,8 @@ def _coverage(report: AgentReport) -> Line:
     if not report.covered_ms and report.coverage is Coverage.PROMPTS:
         return Line("the guard saw only prompts")
     covered, worked = wording.duration(report.covered_ms), wording.duration(report.working_ms)
-    return Line(f"the guard saw every call for {covered} of {worked} at work")
+    share = "" if covered == worked else f" for {covered} of {worked} at work"
+    return Line(f"the guard saw every call{share}")
 
 
 def _approved(report: AgentReport, width: int) -> Iterator[Line]:

@@ -10,6 +10,7 @@ from unstuck.cli.console.keys import Key
 from unstuck.cli.drawing.lines import Line, Style
 from unstuck.cli.drawing.patches import patch_lines
 from unstuck.cli.drawing.prompts import plain_lines
+from unstuck.cli.drawing.wording import plan_lines
 from unstuck.cli.field_names import in_users_words
 from unstuck.cli.top.offers import Binding
 from unstuck.cli.top.reader import Reader
@@ -71,7 +72,7 @@ class Errand(Reader):
         self._steps[key], self.hints[key] = more, what
 
     def _show_plan(self, plan: Any) -> None:
-        told = plan["lines"] if "files" in plan else [plan["title"], *plan["lines"]]
+        told = plan["lines"] if "files" in plan else plan_lines(plan)
         self.show([row for line in told for row in plain_lines(line)])
         if not plan["done"] and plan.get("fileCount") != 0:
             self._ask("y", self._offer.label, planId=plan["planId"])

@@ -19,6 +19,7 @@ KEYS = {
     "f u U": "read the diff, undo the last task, redo",
     "L X": "land its work, discard its work",
     "r s": "recover or restart, mark as seen",
+    "H": "hand over to another CLI",
     "m p": "next mode, pause all automation",
     "x": "kill, or remove an exited agent",
     "q": "quit",

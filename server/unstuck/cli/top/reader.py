@@ -32,7 +32,7 @@ class Reader:
 
     def draw(self, page: Page) -> None:
         if self._wrapped[0] != page.cols:
-            rows = [row for line in self._lines for row in line.wrapped(page.cols)]
+            rows = [row for line in self._lines for row in line.hanging(page.cols)]
             self._wrapped = (page.cols, rows)
         rows, self._height = self._wrapped[1], max(page.rows - 2, 1)
         self._top = max(0, min(self._top, len(rows) - self._height))
