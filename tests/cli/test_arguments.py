@@ -1,4 +1,4 @@
-"""What the command line makes of its words, with no server."""
+"""What the command line makes of its words and its config, with no server."""
 
 import argparse
 
@@ -33,3 +33,11 @@ def test_a_duration_reads_as_it_is_printed(text, seconds):
 def test_an_unclear_duration_is_refused(text):
     with pytest.raises(argparse.ArgumentTypeError):
         duration_ms(text)
+
+
+def test_a_setting_that_slipped_into_a_table_is_told_where_to_go(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("UNSTUCK_HOME", str(tmp_path))
+    (tmp_path / "config.toml").write_text('[projects."~/shop"]\ndesktopAlerts = true\n')
+    assert main(["check", "ls"]) == 1
+    said = capsys.readouterr().err
+    assert "line 2" in said and "move it above the first [table]" in said

@@ -63,9 +63,11 @@ def test_each_cli_is_compared_with_its_tested_version(doctor, programs, sandbox)
 
 def test_one_approval_is_proved_and_nothing_is_left_of_it(doctor, sandbox, tmp_path):
     (tmp_path / "temporary").mkdir()
+    config = 'hold = ["."]\n[projects."~/shpo"]'
     # Not forked, since its processes are known by the environment that they started with.
-    code, said = doctor(config='hold = ["."]', command=UNSTUCK, TMPDIR=str(tmp_path / "temporary"))
+    code, said = doctor(config=config, command=UNSTUCK, TMPDIR=str(tmp_path / "temporary"))
     assert code == 0 and "ok approval: a test prompt was approved" in said
+    assert "warning config: ~/shpo is not a folder" in said
     assert list((tmp_path / "temporary").iterdir()) == []
     assert {each.name for each in sandbox.home.rglob("*")} == {"config.toml", "run"}
 

@@ -75,6 +75,8 @@ def test_ignored_files_are_copied_and_stay_ignored(shop):
     shop.sh("echo key >> .gitignore; echo secret > key")
     write(shop.root, {".worktreeinclude": "\ufeff*.log\r\nnode_modules/\r\nnotes\r\nkey\r\n"})
     assert copied("listed") == {"a.log", "node_modules/x/.env"}
+    (shop.root / ".worktreeinclude").write_text("*.log\n", encoding="utf-16")
+    assert copied("wide") == {"a.log"}
 
 
 def test_setup_runs_until_it_has_passed(shop):

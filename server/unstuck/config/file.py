@@ -13,7 +13,7 @@ from unstuck import limits
 from unstuck.config import paths
 from unstuck.config.rules import Rules
 from unstuck.config.run_keys import RunKeys
-from unstuck.parsing.convert import Json, ShapeError, from_file
+from unstuck.parsing.convert import Json, ShapeError, camel, from_file
 from unstuck.parsing.user_files import parse_toml, read_text
 from unstuck.parsing.validators import between, not_empty
 from unstuck.settings import Settings, command_or_preset, shell_line
@@ -108,11 +108,21 @@ def _build(table: Json) -> Config:
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ShapeError(("version",), f"format {version} needs a newer Unstuck")
     _require_apprise_urls(table.get("alertUrls", []))
+    _refuse_misplaced(table.get("projects"))
     config = from_file(table, Config)
     for folder in config.projects:
         if not folder.startswith(("/", "~/")):
             raise ShapeError(("projects", folder), "must be an absolute path, or start with ~/")
     return config
+
+
+def _refuse_misplaced(projects: object) -> None:
+    """A line that is added at the end of the file belongs to the last table."""
+    general = set(map(camel, fields_dict(Config).keys() - fields_dict(ProjectConfig).keys()))
+    for folder, table in projects.items() if isinstance(projects, dict) else ():
+        for name in general.intersection(table) if isinstance(table, dict) else ():
+            cause = "can't be set for one project; move it above the first [table]"
+            raise ShapeError(("projects", folder, name), cause)
 
 
 def _require_apprise_urls(urls: object) -> None:

@@ -46,8 +46,8 @@ async def wait_for(agent: Agent, params: WaitParams) -> Snapshot:
         async with asyncio.timeout(None if params.timeout_ms is None else params.timeout_ms / 1000):
             return await outcome
     except TimeoutError:
-        state = agent.snapshot().activity.state
-        cause = f"Timed out after {params.timeout_ms} ms; {agent.name} is {state}"
+        state = agent.snapshot().card.state
+        cause = f"Timed out after {params.timeout_ms} ms; {agent.name}: {state}"
         raise UnstuckError(Code.TIMED_OUT, cause) from None
     finally:
         agent.watchers.discard(check)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator
+from pathlib import Path
 
 from unstuck.adapters import adapter_of
 from unstuck.cli.client.arguments import add_json, show
@@ -49,6 +50,10 @@ def _findings(*, send_alert: bool) -> Iterator[Diagnosis]:
         yield Diagnosis("config", Status.OK, str(file) if file.exists() else f"none at {file}")
     except UnstuckError as error:
         yield Diagnosis("config", Status.PROBLEM, str(error))
+    for folder in config.projects:
+        if not Path(folder).expanduser().is_dir():
+            detail = f"{folder} is not a folder, so its [projects] table applies to nothing"
+            yield Diagnosis("config", Status.WARNING, detail)
     try:
         own = load_profiles(paths.profiles_folder())
         for profile in own:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shutil
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from unstuck.parsing.user_files import read_text
 from unstuck.process.forked import tell
 from unstuck.project.git import Git, GitError, joined, persons_git, split
 from unstuck.project.linked.site import ignored, listed
@@ -21,8 +23,7 @@ def copy_included(source: Path, root: Path, env: Mapping[str, str]) -> None:
     """Nothing is overwritten, and nothing is put where a commit would pick it up."""
     git = persons_git(source, env)
     if (patterns := source / ".worktreeinclude").is_file():
-        listing = ("ls-files", "-z", "--others", "--ignored", f"--exclude-from={patterns}")
-        wanted = _those_ignored(git, split(git.run(*listing)))
+        wanted = _those_ignored(git, _matching(git, read_text(patterns)))
     else:
         wanted = list(filter(_ENV_FILE.fullmatch, ignored(git)))
     wanted = [path for path in wanted if _is_free(root / path) and not path.endswith("/")]
@@ -34,6 +35,15 @@ def copy_included(source: Path, root: Path, env: Mapping[str, str]) -> None:
         tell(f"Copied {listed(safe)}")
     if exposed := sorted({*wanted} - {*safe}):
         tell(f"Not copied, since the new branch does not ignore it: {listed(exposed)}")
+
+
+def _matching(git: Git, patterns: str) -> list[str]:
+    """Git gets a clean copy of the patterns, since it would match nothing with UTF-16."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
+        file.write(patterns)
+        file.flush()
+        listing = ("ls-files", "-z", "--others", "--ignored", f"--exclude-from={file.name}")
+        return split(git.run(*listing))
 
 
 def fill_submodules(source: Path | None, root: Path, env: Mapping[str, str]) -> None:
