@@ -8,7 +8,9 @@ import pytest
 from attrs import evolve
 
 from unstuck.cli.main import main
+from unstuck.cli.report.overview import overview_of
 from unstuck.cli.report.totals import agent_reports
+from unstuck.cli.report.turns import task_reports, turn_reports
 from unstuck.shapes import Actor, CheckStatus, Coverage, FindingKind, Outcome, State
 from unstuck.shapes.actions import Action
 from unstuck.shapes.turns import Finding, Turn, Verification
@@ -217,3 +219,12 @@ def test_it_says_for_how_much_of_the_work_the_guard_saw_every_call():
     moments[2:] = [evolve(each, coverage=Coverage.CALLS) for each in moments[2:]]
     [report] = agent_reports(moments, actions, {"r1"}, 0, 60 * MINUTE)
     assert (report.coverage, report.covered_ms / MINUTE) == ("calls", 29)
+
+
+def test_an_agent_that_rests_in_the_middle_of_a_task_is_not_ready_to_land(tmp_path):
+    (report,) = agent_reports(*night(), {"r1"}, 0, 60 * MINUTE)
+    turns = turn_reports(
+        [Turn(1, "Fix it", None, 0, None, Outcome.RUNNING)], None, [], running=True
+    )
+    report = evolve(report, cwd=str(tmp_path), tasks=tuple(task_reports(turns, None)))
+    assert overview_of(report, None, None, "shop").next_command == "unstuck attach shop"

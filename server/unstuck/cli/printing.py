@@ -8,7 +8,15 @@ import sys
 from unstuck.errors import Code, UnstuckError
 from unstuck.text.escaping import printable
 
-__all__ = ["confirm", "has_a_person", "print_json", "printable", "warn", "warn_of"]
+__all__ = [
+    "confirm",
+    "has_a_person",
+    "print_json",
+    "printable",
+    "require_consent",
+    "warn",
+    "warn_of",
+]
 
 _QUOTING = (Code.COULD_NOT_START, Code.CONFLICT, Code.NEEDS_MENDING)
 
@@ -36,6 +44,14 @@ def confirm(question: str) -> bool:
         return True
     print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def require_consent(question: str, undone: str) -> None:
+    """For what a script too must ask for. `undone` says what a refusal has left undone."""
+    if not has_a_person():
+        raise UnstuckError(Code.INVALID_PARAMS, f"{undone}; add `--yes` to do it")
+    if not confirm(question):
+        raise UnstuckError(Code.CONFLICT, undone)
 
 
 def has_a_person() -> bool:

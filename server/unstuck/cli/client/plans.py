@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, show
 from unstuck.cli.drawing.wording import plan_lines
-from unstuck.cli.printing import confirm, has_a_person, printable
-from unstuck.errors import Code, UnstuckError
+from unstuck.cli.printing import printable, require_consent
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Notification, Reply, WorktreePlan
@@ -31,10 +30,8 @@ def carry_out(args: argparse.Namespace, request: Callable[[str | None], Worktree
         return show_plan(args, plan)
     for line in plan_lines(plan):
         print(printable(line), file=sys.stderr if args.json else sys.stdout, flush=True)
-    if not args.yes and not has_a_person():
-        raise UnstuckError(Code.INVALID_PARAMS, "nothing was changed; add `--yes` to do it")
-    if not args.yes and not confirm("Go on?"):
-        raise UnstuckError(Code.CONFLICT, "nothing was changed")
+    if not args.yes:
+        require_consent("Go on?", "nothing was changed")
     return show_plan(args, request(plan["planId"]))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from unstuck.cli.client.arguments import add_json, show
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.lines import Line, Style, heading, print_lines, table
-from unstuck.cli.printing import confirm, has_a_person, warn
+from unstuck.cli.printing import require_consent, warn
 from unstuck.config import paths
 from unstuck.errors import Code, UnstuckError
 from unstuck.parsing.convert import to_wire
@@ -67,10 +67,8 @@ def _delete(vaults: Sequence[Vault], totals: Sequence[str], *, unasked: bool) ->
     for vault, total in zip(vaults, totals, strict=True):
         stock.require_unused(vault)
         warn(total)
-    if not unasked and not has_a_person():
-        raise UnstuckError(Code.INVALID_PARAMS, "nothing was deleted; add `--yes` to do it")
-    if not unasked and not confirm("Delete them? No task so far can then be undone."):
-        raise UnstuckError(Code.CONFLICT, "nothing was deleted")
+    if not unasked:
+        require_consent("Delete them? No task so far can then be undone.", "nothing was deleted")
     for vault in vaults:
         stock.delete(vault)
 

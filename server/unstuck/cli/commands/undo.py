@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.client.arguments import add_agent, ordinal, show
 from unstuck.cli.client.lookup import agent_with_files
-from unstuck.cli.printing import confirm, has_a_person, printable
+from unstuck.cli.printing import printable, require_consent
 from unstuck.errors import Code, UnstuckError
 
 if TYPE_CHECKING:
@@ -53,10 +53,8 @@ def run(args: argparse.Namespace) -> int:
             print(printable(line), file=sys.stderr if args.json else sys.stdout, flush=True)
         if not args.force and any(file["conflict"] for file in plan["files"]):
             raise UnstuckError(Code.CONFLICT, "nothing was undone; `--force` goes on all the same")
-        if not args.yes and not has_a_person():
-            raise UnstuckError(Code.INVALID_PARAMS, "nothing was undone; add `--yes` to do it")
-        if not args.yes and not confirm("Go on?"):
-            raise UnstuckError(Code.CONFLICT, "nothing was undone")
+        if not args.yes:
+            require_consent("Go on?", "nothing was undone")
         result = connection.call("agent/undo", {**params, "planId": plan["planId"]})
     way_back = f"`unstuck undo {shlex.quote(args.agent)} --redo` takes it back."
     return show(args, result, "Done." if args.redo else f"Done. {way_back}")

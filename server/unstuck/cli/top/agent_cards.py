@@ -9,6 +9,7 @@ from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.cards import card
 from unstuck.cli.drawing.lines import Line, Style, joined, spread
 from unstuck.cli.drawing.quotas import quota_lines
+from unstuck.text.counting import counted
 
 if TYPE_CHECKING:
     from unstuck.cli.client.wire import Notification, Snapshot
@@ -68,7 +69,7 @@ class AgentCards:
         count = len(self._agents)
         need_attention = sum(agent["attention"] in _URGENCY[:-1] for agent in self._agents.values())
         parts = [
-            Line(f"{count} agent{'' if count == 1 else 's'}"),
+            Line(counted(count, "agent")),
             Line(
                 f"{need_attention} need{'s' if need_attention == 1 else ''} you"
                 if need_attention
