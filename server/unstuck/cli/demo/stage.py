@@ -23,7 +23,7 @@ WIDTH = 80
 _TIMEOUT_SECONDS = 60
 _INVITATION_SECONDS = 8
 _FRAME_SECONDS = 0.1
-_CARD_ROWS = 7
+_FRAME_AND_FOOT_ROWS = 3
 
 
 class Stage(ABC):
@@ -143,7 +143,7 @@ class LiveStage(Stage):
         self._pressed.clear()
         while key not in self._pressed and (left := deadline - time.monotonic()) > 0:
             self._invitation = Line(f" Press {key} to {request} ", Style.BAR_YELLOW) + Line(
-                f"  or the demo will, in {int(left) + 1}s  ", Style.DIM
+                f" or wait {int(left) + 1}s  ", Style.DIM
             )
             self._tick()
         self._invitation = Line()
@@ -168,15 +168,17 @@ class LiveStage(Stage):
         seen = self._connection.call(
             "agent/snapshot", {"agentId": self.agent["agentId"], "screen": True}
         )
-        rows = (seen["screen"] or [])[-max(page.rows - _CARD_ROWS - 5, 1) :]
-        terminal = [Line(row.replace("\xa0", " ")) for row in rows]
+        head = [
+            Line(" Unstuck demo  ", Style.BOLD) + Line(self._title, Style.CYAN),
+            *(Line(" ") + row for row in Line(self._text).wrapped(page.cols - 1)),
+        ]
+        # The card is drawn whole, and the terminal gets the rows that are left.
+        drawn = card(seen, width, wording.now_ms(), selected=True, tallest=WIDTH)
+        room = page.rows - len(head) - len(drawn) - _FRAME_AND_FOOT_ROWS
+        rows = [Line(row.replace("\xa0", " ")) for row in (seen["screen"] or [])[-room:]]
+        terminal = framed(Line("the agent's terminal", Style.DIM), rows, width, Style.DIM)
         page.draw(
-            [
-                Line(" Unstuck demo  ", Style.BOLD) + Line(self._title, Style.CYAN),
-                Line(f" {self._text}"),
-                *framed(Line("the agent's terminal", Style.DIM), terminal, width, Style.DIM),
-                *card(seen, width, wording.now_ms(), selected=True, tallest=_CARD_ROWS),
-            ],
+            [*head, *(terminal if room > 1 else ()), *drawn],
             [Line(" ") + self._invitation + Line("q", Style.BOLD) + Line(" quits", Style.DIM)],
         )
 
