@@ -135,6 +135,34 @@ rm -f "$OUT"/*
 cd "$OUT/" && rm -rf *
 ---
 rm -rf "data/$KEY"
+---
+set -euo pipefail; read -rp "Which folder? " dir; rm -rf "$dir"/*
+---
+set -u; read -r; rm -rf "data/$REPLY"
+---
+while IFS= read -r name; do rm -rf "data/$name"; done < old.txt
+---
+if [ -t 0 ]; then read -r dir; else dir=build; fi; rm -rf "$dir"/*
+---
+set -euo pipefail; dir=$(cat out.txt); rm -rf "$dir"/*
+---
+dir=$(tool folder) || exit; rm -rf "$dir"/*
+---
+rm -rf "$(jq -r .out "$1")"/*
+---
+set -e; tidy() { local dir=`tool folder`; rm -rf "$dir/"; }; tidy
+---
+if [ -f a ]; then dir=$(cat a); else dir=$1; fi; rm -rf "$dir"/*
+---
+cd "$(cat out.txt)" && rm -rf ./*
+---
+rm -rf "$(find . -name stage)"/*
+---
+tidy() { rm -rf "$1/$2"; }; tidy data
+---
+tidy() { shift; rm -rf "$1"/*; }; tidy now
+---
+set -u; dir=${1:-}; rm -rf "$dir"/*
 """)
 HARMLESS = texts("""
 set -euo pipefail
@@ -175,7 +203,7 @@ rm -rf "$OUT"/* "$TO"/* "$IN"/*
 die() { echo "$1"; exit 1; }
 [ -n "$OUT" ] || die "no folder"
 if [ -z "$TO" ]; then TO=dist; fi
-IN=$(tool folder) || exit
+IN=$(tool folder) && [ -n "$IN" ] || exit
 case "$AT" in ""|/) exit 1 ;; esac
 rm -rf "$OUT"/* "$TO"/* "$IN"/* "$AT"/*
 ---
@@ -186,6 +214,20 @@ case "$mode" in fast) OUT=build ;; slow) OUT=dist ;; esac
 rm -rf "$OUT"/*
 ---
 rm -rf "$OUT_DIR" "dist/$VERSION"
+---
+set -u; dir=$1; rm -rf "$dir"/* "$2"/*
+---
+if [ $# -lt 1 ]; then echo "usage: $0 DIR"; exit 1; fi; rm -rf "$1"/cache
+---
+tidy() { shift; rm -rf "$1"/*; }; tidy now build; shift; rm -rf "$(dirname "$0")/build"
+---
+read -r dir; out=$(cat out.txt); rm -rf "${dir:?}"/* "${out:-build}"/* "$out"
+---
+while read -r dir; do [ -z "$dir" ] && continue; rm -rf "$dir"/cache; done < old.txt
+---
+for dir in $(tool list); do rm -rf "$dir"/cache; done
+---
+here=$(cd "$(dirname "$(tool path)")" && pwd); rm -rf "$here/cache" "$(go env GOPATH)/pkg/old"
 ---
 eval "$(tool env)"; $RUNNER test; exec "$@"
 ---

@@ -28,6 +28,8 @@ _, _CREDENTIALS, _DATABASE, _PERSONS, _UNCLEAR = _DOUBTS
 
 # A date or a count may be any, and quoted brackets are still a wildcard to `find`.
 _INEXACT = re.compile(rf"{SOME_NUMBER}|\[[^/]+\]|\\.")
+# If `find` finds nothing, `$(find . -name old)/*` is `/*`.
+_BELOW_A_FIND = re.compile(r"\*\*/[^/]+/")
 # As in `[ -f .env ] || cp …` and `if [ ! -f .env ]; then cp …`.
 _IF_ABSENT = re.compile(r"(?:\[|\btest) (?:! -[efs] ([^\s;]+)|-[efs] (\S+)(?: \]+)? \|\|)")
 
@@ -116,7 +118,10 @@ class Losses:
 
     def _is_telling(self, touch: Touch, found: Sequence[str]) -> bool:
         """Whether the files found may clear a touch. None found may be the wrong folder's."""
-        is_found = bool(found) or self._paths.place.is_reported
+        is_below_a_find = isinstance(touch.reach, Named) and _BELOW_A_FIND.search(
+            touch.reach.pattern
+        )
+        is_found = bool(found) or (self._paths.place.is_reported and not is_below_a_find)
         return touch.is_exact and is_found and self._disk.save()
 
     def _doubt(self, touch: Touch, path: str, facts: FileFacts) -> str | None:

@@ -17,7 +17,7 @@ from unstuck.guard.running import Running
 from unstuck.guard.shell import syntax
 from unstuck.guard.shell.expansion import MAYBE_EMPTY, UNKNOWN, Expander, is_known, markers_in
 from unstuck.guard.shell.parser import parse_leniently
-from unstuck.guard.shell.settling import Settling, required_by, tested_by
+from unstuck.guard.shell.settling import Settling, always_prints, required_by, tested_by
 from unstuck.guard.shell.syntax import UnreadableError
 from unstuck.guard.walk import Walk
 
@@ -35,16 +35,16 @@ class _ScriptShell:
 
     unset: str = MAYBE_EMPTY
     """What a variable that nothing has set stands for."""
-    stops_at_failure: bool = False
     traps: list[Call] = Factory(list)
     tested: list[str] = Factory(list)
     """The variables of its tests so far."""
+    left_empty: set[str] = Factory(set)
+    """The commands that have set a variable to what may be empty."""
 
     def set_options(self, words: Sequence[str]) -> None:
         letters = "".join(word for word in words if re.fullmatch(r"-\w+", word))
         self.unset = UNKNOWN if "u" in letters or "nounset" in words else self.unset
         self.unset = MAYBE_EMPTY if "+u" in words else self.unset
-        self.stops_at_failure |= "e" in letters or "errexit" in words
 
 
 class ScriptWalk(Walk):
@@ -93,6 +93,12 @@ class ScriptWalk(Walk):
                 self._scope.moved_to += ("/",)
         return super().run(call)
 
+    def _follow_builtin(self, call: Call) -> None:
+        super()._follow_builtin(call)
+        if self._process and call.program == "read" and _is_unread(call.stdin or UNKNOWN):
+            named = call.operands("-a -d -n -N -p -t -u") or ["REPLY"]
+            self._scope.variables |= dict.fromkeys(named, MAYBE_EMPTY)
+
     @contextmanager
     def _inside(self, script: Script) -> Iterator[None]:
         """Scripts share a budget of their own, so that a long one can't hold the typed line."""
@@ -123,7 +129,7 @@ class ScriptWalk(Walk):
             )
         if not is_sourced:
             self._functions = {}
-            self._scope.set_arguments(args, is_whole=True)
+            self._scope.set_arguments(args)
         process, source = self._process, self._scope.variables.get("BASH_SOURCE", UNKNOWN)
         self._scope.variables["BASH_SOURCE"] = args[0]
         try:
@@ -169,7 +175,8 @@ class ScriptWalk(Walk):
         for name, value in variables.items():
             is_touched = value != before.get(name) or name in tested
             if is_touched and before.get(name, process.unset) in ("", MAYBE_EMPTY):
-                if not Settling(name, name in tested, self._functions, self.budget).by(statement):
+                known = self._functions, process.left_empty, self.budget
+                if not Settling(name, name in tested, *known).by(statement):
                     variables[name] = MAYBE_EMPTY
                 elif value == MAYBE_EMPTY:
                     variables[name] = UNKNOWN
@@ -199,10 +206,10 @@ class ScriptWalk(Walk):
         output = super()._command(command, stdin)
         if not self._process:
             return output
-        variables = self._scope.variables
-        for each in () if self._process.stops_at_failure else command.assignments:
-            if set(variables.get(each.name, "")) == {UNKNOWN} and _is_only_output(each):
-                variables[each.name] = MAYBE_EMPTY
+        named = command.source.split() if "read " in command.source else []
+        named += (each.name for each in command.assignments)
+        if MAYBE_EMPTY in map(self._scope.variables.get, named):
+            self._process.left_empty.add(command.source)
         self._process.tested += (tested := tested_by(command))
         self._note_checked([*tested, *required_by(command)], self._process)
         return output
@@ -217,7 +224,12 @@ class ScriptWalk(Walk):
         expander.unset = self._process.unset if self._process else None
         return expander
 
+    def _substitute(self, substitution: syntax.Substitution, stdin: str | None) -> str:
+        """Neither `set -e` nor `set -u` stops at a command that succeeds and prints nothing."""
+        output = super()._substitute(substitution, stdin)
+        may_be_empty = self._process and _is_unread(output) and not always_prints(substitution.body)
+        return MAYBE_EMPTY if may_be_empty else output
 
-def _is_only_output(assignment: syntax.Assignment) -> bool:
-    parts = [part for word in assignment.values for part in word if part != syntax.Text("", True)]
-    return len(parts) == 1 and isinstance(parts[0], syntax.Substitution)
+
+def _is_unread(text: str) -> bool:
+    return bool(text) and not text.strip(f"{UNKNOWN}{MAYBE_EMPTY}\n")

@@ -1,5 +1,6 @@
 """Walks through a script as the shell would, and shows each command to the rules."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,7 +27,9 @@ from unstuck.guard.shell.budget import Budget
 from unstuck.guard.shell.expansion import (
     DOWNLOADED,
     LIST_SEPARATOR,
+    MAYBE_EMPTY,
     SECRET,
+    SOME_NUMBER,
     UNKNOWN,
     Expander,
     has_wildcard,
@@ -227,7 +230,12 @@ class Walk(ABC):
         return output
 
     def _loop(self, loop: syntax.Loop, stdin: str | None) -> str:
-        values = [field for word in loop.values for field in self._expander().fields(word)]
+        values = [
+            # Without quotes, an empty value makes no round.
+            UNKNOWN if field == MAYBE_EMPTY and not isinstance(word[0], syntax.Text) else field
+            for word in loop.values
+            for field in self._expander().fields(word)
+        ]
         # Two rounds show what one round leaves behind for the next.
         rounds = values * 2 if len(values) == 1 else values or [UNKNOWN] * 2
         before = self._scope.copy()
@@ -290,8 +298,9 @@ class Walk(ABC):
                 known.update(dict.fromkeys(call.values("-v"), UNKNOWN))
             case "shopt" | "setopt", _:
                 self.losses.lose_track()
-            case "shift", _:
-                self._scope.set_arguments(())
+            case "shift", operands:
+                count = operands[0] if operands else "1"
+                self._scope.shift(int(count if re.fullmatch("[0-9]", count) else SOME_NUMBER))
             case "set", _ if "--" in call.args:
                 self._scope.set_arguments(("set", *call.args[call.args.index("--") + 1 :]))
             case name, operands if name in _DECLARERS:
@@ -312,16 +321,17 @@ class Walk(ABC):
         ]
 
     def _expander(self, stdin: str | None = None) -> Expander:
-        def substitute(substitution: syntax.Substitution) -> str:
-            output = self._block(syntax.Block((substitution.body,), is_subshell=True), stdin)
-            if not substitution.as_file:
-                return output.rstrip("\n")
-            path = f"/dev/fd/{100 + self.budget.spent}"
-            self.files[self.paths.real(path, "/")] = output
-            return path
-
         cwd, *others = self._scope.cwds
-        return Expander({**self._scope.variables, "PWD": UNKNOWN if others else cwd}, substitute)
+        known = {**self._scope.variables, "PWD": UNKNOWN if others else cwd}
+        return Expander(known, lambda substitution: self._substitute(substitution, stdin))
+
+    def _substitute(self, substitution: syntax.Substitution, stdin: str | None) -> str:
+        output = self._block(syntax.Block((substitution.body,), is_subshell=True), stdin)
+        if not substitution.as_file:
+            return output.rstrip("\n")
+        path = f"/dev/fd/{100 + self.budget.spent}"
+        self.files[self.paths.real(path, "/")] = output
+        return path
 
     @contextmanager
     def _deeper(self) -> Iterator[None]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from string import digits
 
 from attrs import define, evolve
 
@@ -45,19 +46,24 @@ class Scope:
             self.moved_to = ()
 
     def forget(self, names: Iterable[str], earlier: Mapping[str, str]) -> None:
-        """Ends the assignments that were made for one command."""
+        """Gives these variables their earlier values, or unsets them."""
         for name in names:
             self.variables.pop(name, None)
             if name in earlier:
                 self.variables[name] = earlier[name]
 
-    def set_arguments(self, words: Sequence[str], *, is_whole: bool = False) -> None:
-        """Sets `$0`, `$1` and so on. The rest become unknown, or empty if `words` is whole."""
-        rest = MAYBE_EMPTY if is_whole and all(map(is_known, words)) else UNKNOWN
-        numbered = {str(index): rest for index in range(10)}
-        numbered |= {str(index): word for index, word in enumerate(words)}
+    def set_arguments(self, words: Sequence[str]) -> None:
+        """Sets `$0`, `$1` and so on. The rest are unset, unless a word may stand for several."""
+        is_whole = bool(words) and all(map(is_known, words))
+        self.forget(digits, {} if is_whole else dict.fromkeys(digits, UNKNOWN))
         every = LIST_SEPARATOR.join(words[1:]) if words else UNKNOWN
-        self.variables |= numbered | {"@": every, "*": every}
+        self.variables |= dict(zip(digits, words, strict=False)) | {"@": every, "*": every}
+
+    def shift(self, count: int) -> None:
+        """The arguments left are not known, since a loop may shift any number of times."""
+        is_counted = count < len(digits) and digits[-1] not in self.variables
+        left = [it for it in digits[1:] if not is_counted or f"{int(it) + count}" in self.variables]
+        self.forget(digits[1:] + "@*", dict.fromkeys((*left, "@", "*"), UNKNOWN))
 
     @contextmanager
     def in_function(self, args: Sequence[str]) -> Iterator[None]:
@@ -65,7 +71,7 @@ class Scope:
         outer = dict(self.variables)
         self.set_arguments((outer.get("0", UNKNOWN), *args))
         yield
-        self.forget("0123456789@*", outer)
+        self.forget(digits + "@*", outer)
 
 
 def _tidy(folder: str) -> str:

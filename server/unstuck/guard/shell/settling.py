@@ -1,7 +1,8 @@
 """Tells whether a script has dealt with a variable's being empty, whichever way it goes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from string import digits
 
 from attrs import evolve, frozen
 
@@ -11,14 +12,29 @@ from unstuck.guard.shell.budget import Budget
 _LEAVES = ("exit", "return", "continue", "break", "exec")
 _SETS = ("read", "mapfile", "readarray", "printf", "getopts")
 _VARIABLE = re.compile(r"\$\{?(\w+)")
+_ALWAYS_PRINTS = re.compile(
+    r"(?:dirname|realpath|readlink -f|pwd|date|uname|whoami|id|hostname|git rev-parse|go env)\b"
+)
 _REQUIRED = re.compile(r"\$\{(\w+):?[?=]")
 # Without quotes, `[ -d $OUT ]` is true of an empty variable too.
 _ALWAYS_TRUE = re.compile(r"(?<!\[)\[ -[a-y] \$\{?\w+\}? \]")
 
 
 def tested_by(command: syntax.Command) -> list[str]:
-    is_test = command.source.startswith(("[", "test "))
-    return _VARIABLE.findall(_ALWAYS_TRUE.sub("", command.source)) if is_test else []
+    """A test of the number of arguments stands for one of each."""
+    if not command.source.startswith(("[", "test ", "((")):
+        return []
+    counted = digits[1:] if "$#" in command.source else ""
+    return [*_VARIABLE.findall(_ALWAYS_TRUE.sub("", command.source)), *counted]
+
+
+def always_prints(statement: syntax.Statement) -> bool:
+    match statement:
+        case syntax.Block(body=(*_, last)) | syntax.Chain(links=(*_, (_, last))):
+            return always_prints(last)
+        case syntax.Command(source):
+            return bool(_ALWAYS_PRINTS.match(source))
+    return False
 
 
 def required_by(command: syntax.Command) -> list[str]:
@@ -31,6 +47,8 @@ class Settling:
     is_tested: bool
     """The statement branches on the variable, so that one branch may deal with it for all."""
     functions: Mapping[str, syntax.Statement]
+    left_empty: Collection[str]
+    """The commands that set a variable, but perhaps to nothing."""
     budget: Budget
 
     def by(self, statement: syntax.Statement | None) -> bool:
@@ -57,6 +75,8 @@ class Settling:
         return False
 
     def _by_command(self, command: syntax.Command) -> bool:
+        if command.source in self.left_empty:
+            return False
         program, *words = command.source.split() or [""]
         if body := self.functions.get(program):
             others = {name: each for name, each in self.functions.items() if name != program}
