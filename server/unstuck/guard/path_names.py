@@ -59,10 +59,14 @@ SECRET_TREES_IN_HOME = ("Library/Application Support", "Library/Containers")
 
 BLANK_DEVICES = names("/dev/null /dev/zero /dev/random /dev/urandom")
 
-# Folders that tools regenerate, wherever they are.
-CACHES = names(
-    """node_modules __pycache__ *.pyc *.pyo *.egg-info .eggs .pytest_cache .mypy_cache .ruff_cache
-    .hypothesis .tox .nox .venv .coverage .coverage.* htmlcov .nyc_output .next .nuxt .svelte-kit
+# Folders that a package manager or an interpreter fills, and in which nobody works.
+DEPENDENCY_FOLDERS = names(
+    "node_modules bower_components jspm_packages .pnpm-store site-packages .venv __pycache__"
+)
+# What tools regenerate, wherever it is.
+CACHES = DEPENDENCY_FOLDERS + names(
+    """*.pyc *.pyo *.egg-info .eggs .pytest_cache .mypy_cache .ruff_cache
+    .hypothesis .tox .nox .coverage .coverage.* htmlcov .nyc_output .next .nuxt .svelte-kit
     .turbo .vite .parcel-cache .angular .astro .docusaurus .expo .cache .gradle .dart_tool
     .eslintcache *.tsbuildinfo .ds_store .ipynb_checkpoints cmakefiles cmake-build-* *.o *.class
     .zig-cache .stack-work dist-newstyle storybook-static playwright-report

@@ -5,9 +5,10 @@ import re
 from functools import cached_property
 
 from unstuck.guard.call import Call
+from unstuck.guard.path_names import DEPENDENCY_FOLDERS
 from unstuck.guard.shell.expansion import is_known
 
-_INSTALLED = re.compile(r"/(?:node_modules|\.?venv|site-packages)/|/bin/activate$")
+_INSTALLED = re.compile(rf"/(?:{'|'.join(map(re.escape, DEPENDENCY_FOLDERS))})/|/bin/activate$")
 
 
 class ProjectFile:

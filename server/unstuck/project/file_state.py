@@ -11,11 +11,11 @@ from pathlib import Path
 
 from unstuck import limits
 from unstuck.detect.circles import without_noise
+from unstuck.guard.path_names import DEPENDENCY_FOLDERS
 from unstuck.parsing.regular_files import open_regular
 from unstuck.project.git import GitError, project_git, split
 
 _MOST_FILES_WITHOUT_GIT = 20_000
-_MADE_BY_TOOLS = ("__pycache__", "node_modules")
 
 
 def file_state(root: Path, env: Mapping[str, str], since: float) -> str:
@@ -40,5 +40,5 @@ def file_state(root: Path, env: Mapping[str, str], since: float) -> str:
 
 def _walk(root: Path) -> Iterator[str]:
     for folder, folders, names in os.walk(root):
-        folders[:] = sorted(it for it in folders if it[0] != "." and it not in _MADE_BY_TOOLS)
+        folders[:] = sorted(it for it in folders if it[0] != "." and it not in DEPENDENCY_FOLDERS)
         yield from (f"{folder}/{name}" for name in names)

@@ -13,7 +13,13 @@ from pathlib import Path
 
 from attrs import frozen
 
-from unstuck.guard.path_names import BUILD_FOLDERS, CACHES, DATABASE_FILE, SOURCE_FOLDERS
+from unstuck.guard.path_names import (
+    BUILD_FOLDERS,
+    CACHES,
+    DATABASE_FILE,
+    DEPENDENCY_FOLDERS,
+    SOURCE_FOLDERS,
+)
 from unstuck.guard.tables import names
 from unstuck.project.credentials import is_credentials
 from unstuck.project.vault import DRAFT, Bounds, Vault
@@ -21,17 +27,17 @@ from unstuck.project.vault import DRAFT, Bounds, Vault
 FOLDER_ENTRIES = 1000
 """An ignored folder with more in it is not saved, and not read any further."""
 
-_DEPENDENCIES = names("node_modules bower_components site-packages .pnpm-store __pycache__")
 _TRANSIENT = names(
     """.*.sw? *.pid *-shm .idea .vs junit*.xml lcov.info .aider.*.history* .aider.input.history
     .aider.tags.*"""
 )
 _THROWAWAY = re.compile(
-    "|".join(map(fnmatch.translate, {*CACHES, *_DEPENDENCIES, *_TRANSIENT, DRAFT})), re.IGNORECASE
+    "|".join(map(fnmatch.translate, {*CACHES, *_TRANSIENT, DRAFT})), re.IGNORECASE
 )
 _TOOLS_OWN = names("pyvenv.cfg cachedir.tag conda-meta")
 """Names that mark their folder as an environment or a cache, under whatever name."""
-_FETCHED = names("vendor deps .yarn .bundle jspm_packages")
+_FETCHED = names("vendor deps .yarn .bundle")
+"""Unlike `DEPENDENCY_FOLDERS`, these may hold a person's patches, unless git ignores them."""
 _COMPILED = (".so", ".dylib", ".dll", ".a", ".exe")
 
 
@@ -72,7 +78,7 @@ def exclude_patterns(*, has_git: bool) -> str:
     """What stays out though no `.gitignore` says so, in git's syntax."""
     hidden = (name for name in CACHES if name.startswith("."))
     builds = () if has_git else (f"/{name}" for name in BUILD_FOLDERS)
-    return "".join(f"{name}/\n" for name in sorted({*_DEPENDENCIES, *hidden, *builds, "venv"}))
+    return "".join(f"{name}/\n" for name in sorted({*DEPENDENCY_FOLDERS, *hidden, *builds, "venv"}))
 
 
 def is_regenerated(path: str) -> bool:
