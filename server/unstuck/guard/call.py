@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Protocol
 
 from attrs import evolve, frozen
@@ -72,9 +73,7 @@ class Call:
 
     @property
     def program(self) -> str:
-        """The program's name without a version or variant, in lower case as macOS runs `RM` too."""
-        name = posixpath.basename(self.words[0]).lower()
-        return _VARIANT.sub("", name)
+        return _program_of(self.words[0])
 
     @property
     def args(self) -> tuple[str, ...]:
@@ -275,6 +274,12 @@ class Call:
     def _hold_out_of_bounds(self, verb: str, why: str | None) -> None:
         if why:
             self._strict().hold(f"{verb} {why}", self.words[0])
+
+
+@lru_cache(maxsize=64)
+def _program_of(word: str) -> str:
+    """The name without a version or variant, in lower case as macOS runs `RM` too."""
+    return _VARIANT.sub("", posixpath.basename(word).lower())
 
 
 def is_flag(arg: str) -> bool:

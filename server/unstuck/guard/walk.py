@@ -110,7 +110,8 @@ class Walk(ABC):
         text = " ".join(call.words)
         self.budget.spend(4 + len(call.words), text + (call.stdin or ""))
         self.held_by_user = self.held_by_user or self._user.hold_reason(text)
-        call = evolve(call, cover=max(call.cover, self._user.cover(text)))
+        if (cover := self._user.cover(text)) > call.cover:
+            call = evolve(call, cover=cover)
         with self._deeper():
             if body := self._functions.get(call.words[0]):
                 self._uncalled = [other for other in self._uncalled if other is not body]
@@ -217,7 +218,7 @@ class Walk(ABC):
         before = self._scope.copy()
         targets = self._targets(block.redirects)
         cover = self._user.cover("{…}") if targets else Cover.NONE
-        calls = [Call(self, ("{…}",), cwd, stdin, cover) for cwd in before.cwds]
+        calls = [Call(self, ("{…}",), cwd, stdin, cover) for cwd in before.cwds if targets]
         for call in calls:
             stdin = redirects.read(call, targets)
         output = "".join(self._statement(statement, stdin) for statement in block.body)
@@ -266,7 +267,8 @@ class Walk(ABC):
         self._scope.moved_to = ()
         for cwd in starts:
             call = Call(self, words or (">",), cwd, stdin, cover, self._is_elsewhere)
-            call = evolve(call, stdin=redirects.read(call, targets))
+            if targets:
+                call = evolve(call, stdin=redirects.read(call, targets))
             for name, value in assigned.items():
                 variables.judge_assignment(call, name, value)
                 if Running.UNSANDBOXED in self.how and name == "PATH":
@@ -309,6 +311,8 @@ class Walk(ABC):
                 )
 
     def _targets(self, given: tuple[syntax.Redirect, ...]) -> list[tuple[str, str]]:
+        if not given:
+            return []
         expander = self._expander()
         return [
             (redirect.operator, target)

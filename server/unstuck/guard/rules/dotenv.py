@@ -24,12 +24,16 @@ _SHOWS_ONLY_NAMES = re.compile(
 
 def without_unshown_file(command: Command) -> Command:
     """The command, less its `.env` files if it shows none of their values."""
+    if ".env" not in command.source:
+        return command
     cleared = _without_files(command)
     return cleared if _shows_only_names(cleared) else command
 
 
 def without_unshown_files(stages: Sequence[Statement]) -> Sequence[Statement]:
     """A pipeline's stages, less the `.env` files whose values one of them cuts off."""
+    if not any(isinstance(it, Command) and ".env" in it.source for it in stages):
+        return stages
     cleared: list[Statement] = []
     for at, stage in enumerate(stages):
         if not (isinstance(stage, Command) and stage.words):

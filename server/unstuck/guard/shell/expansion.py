@@ -70,6 +70,8 @@ class Expander:
 
     def fields(self, word: Word) -> list[str]:
         """The arguments that a word becomes."""
+        if len(word) == 1 and isinstance(only := word[0], Text) and _PLAIN.fullmatch(only.text):
+            return [only.text]
         marked = self._marked(word)
         if marked.count(_OPEN) + marked.count(_BRACKET) > MAX_BRACKETS:
             raise UnreadableError("a word has too many brackets")
@@ -167,6 +169,7 @@ _SPLIT, _QUOTE, LIST_SEPARATOR = "\ufde5", "\ufde6", "\ufde7"
 _ACTIVATE = str.maketrans("{,}~[", "".join(_ACTIVE))
 _DEACTIVATE = str.maketrans("".join(_ACTIVE), "{,}~[", _QUOTE)
 _MARKER = re.compile(f"[{MARKERS}]+")
+_PLAIN = re.compile(r"[\w./=-]+")
 _BLANKS = re.compile(r"[ \t\n]+")
 _CHARACTER_CLASS = re.compile(rf"{_BRACKET}[^\]/]+\]")
 _BRACES = re.compile(

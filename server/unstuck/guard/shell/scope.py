@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from string import digits
 
-from attrs import define, evolve
+from attrs import define
 
 from unstuck.guard.shell.expansion import LIST_SEPARATOR, MAYBE_EMPTY, UNKNOWN, is_known, markers_in
 
@@ -24,7 +24,7 @@ class Scope:
     """Where the current command changes folder to, from each of `cwds`."""
 
     def copy(self) -> Scope:
-        return evolve(self, variables=dict(self.variables))
+        return Scope(self.cwds, dict(self.variables), self.previous, self.moved_to)
 
     def restore(self, earlier: Scope) -> None:
         self.cwds, self.variables, self.previous = earlier.cwds, earlier.variables, earlier.previous

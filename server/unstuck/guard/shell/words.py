@@ -114,6 +114,8 @@ class WordReader:
                 return (self._substitution(node, quoted=quoted),)
         if not _BARE.fullmatch(text) or (node.type == "$" and self._is_followed(node)):
             raise UnreadableError(f"`{text[:40]}` is unclear")
+        if "\\" not in text:
+            return (Text(text, quoted=False),)
         pieces = re.split(r"\\(.)", text.replace("\\\n", ""))
         return tuple(Text(piece, index % 2 == 1) for index, piece in enumerate(pieces) if piece)
 
