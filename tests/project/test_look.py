@@ -57,7 +57,7 @@ class Scene:
         project.sh(PERSON)
         started_at = now_ms()
         project.turn(FIRST_TURN)
-        now_ms()
+        first = CallTime("first", (), started_at, now_ms())
         project.sh(BETWEEN_TURNS)
         now_ms()
         project.begin()
@@ -65,7 +65,9 @@ class Scene:
         project.sh(SECOND_TURN)
         call.end = asked_at = now_ms()
         project.sh("echo theirs > dropped.txt")
-        self.run = AgentRun(started_at, Custody(project.recorder, [call]), [(asked_at, now_ms())])
+        self.run = AgentRun(
+            started_at, Custody(project.recorder, [first, call]), [(asked_at, now_ms())]
+        )
         self.env, root = project.recorder.env, str(project.root)
         place = place_of(root, find_worktree(root, self.env), self.env)
         # The tests' own folder lies in the temporary one, beside the home.
@@ -211,11 +213,13 @@ def test_finding_nothing_clears_no_command_whose_folder_is_only_likely(scene):
     assert [bool(why) for why in found.values()] == [True, False]
 
 
-def test_without_hooks_what_was_made_in_a_turn_is_the_agents_unless_a_prompt_waited(scene):
-    run = evolve(scene.run, custody=evolve(scene.run.custody, calls=()))
-    lines = ["rm -r hollow TEMP/own", "rm -r TEMP/theirs", "rm dropped.*"]
+@pytest.mark.parametrize("showed_a_tool", [True, False])
+def test_without_hooks_only_what_was_made_while_a_tool_showed_is_the_agents(scene, showed_a_tool):
+    tool_runs = [(each.start, each.end) for each in scene.run.custody.calls if showed_a_tool]
+    run = evolve(scene.run, custody=evolve(scene.run.custody, calls=()), tool_runs=tool_runs)
+    lines = ["rm -r scratch", "rm -r hollow", "rm -r TEMP/own", "rm -r TEMP/theirs", "rm dropped.*"]
     found = scene.verdicts(lines, scene.disk(run), is_reported=False)
-    assert [bool(why) for why in found.values()] == [False, True, True]
+    assert [bool(why) for why in found.values()] == [not showed_a_tool] * 3 + [True, True]
 
 
 def test_in_a_project_that_no_checkpoint_covers_git_keeps_a_file(scene, tmp_path):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import math
 from collections.abc import Callable
 from functools import partial
 
@@ -16,9 +15,8 @@ from unstuck.core.looks import GuardCheck, Looked, Looks
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.clock import epoch_now
 from unstuck.process.forked import in_child
+from unstuck.project.authors import Periods
 from unstuck.project.look import AgentRun, RealDisk
-
-KEPT_WAITS = 10_000
 
 
 class Looker(Looks):
@@ -33,19 +31,16 @@ class Looker(Looks):
         self._context, self._services = context, services
         self._checkpoints, self._driver = checkpoints, driver
         self._started_at = epoch_now() - age_ms
-        self._waits: list[tuple[float, float]] = []
+        self._waits, self._tool_runs = Periods(), Periods()
         self._one_at_a_time = asyncio.Lock()
 
     def start(self, check: GuardCheck, done: Looked) -> bool:
         self._services.in_background(self._look(check, done))
         return True
 
-    def note_waiting(self, *, is_waiting: bool) -> None:
-        was_waiting = bool(self._waits) and self._waits[-1][1] == math.inf
-        if is_waiting and not was_waiting:
-            self._waits = [*self._waits[-KEPT_WAITS:], (epoch_now(), math.inf)]
-        elif was_waiting and not is_waiting:
-            self._waits[-1] = (self._waits[-1][0], epoch_now())
+    def note_doing(self, *, waits: bool, runs_a_tool: bool) -> None:
+        self._waits.note(is_on=waits)
+        self._tool_runs.note(is_on=runs_a_tool)
 
     async def _look(self, check: GuardCheck, done: Looked) -> None:
         result: str | UnstuckError | None
@@ -54,7 +49,8 @@ class Looker(Looks):
                 # Many looks need no checkpoint, so a slow one must leave them time.
                 await self._checkpoints.settle(limits.LOOK_SECONDS / 2)
                 context, env = self._context, self._checkpoints.recorder.env
-                run = AgentRun(self._started_at, self._checkpoints.custody, self._waits)
+                custody = self._checkpoints.custody
+                run = AgentRun(self._started_at, custody, self._waits.all, self._tool_runs.all)
                 result = await look(RealDisk(context.place, env, context.settings, run), check)
         except TimeoutError:
             result = UnstuckError(Code.TIMED_OUT, f"It took more than {limits.LOOK_SECONDS} s")

@@ -95,8 +95,9 @@ class Approver:
             self._forget_stray_key(attempt)
             self._enlarge_if_truncated(attempt.prompt)
             self._RULES[attempt.phase](self, attempt)
-        unanswered = (each for each in self._attempts if not (each.request or each.prompt.keyed))
-        self._context.looks.note_waiting(is_waiting=any(unanswered))
+        answered = [bool(each.request or each.prompt.keyed) for each in self._attempts]
+        runs_a_tool = any(answered) or self._detector.activity.runs_a_tool
+        self._context.looks.note_doing(waits=not all(answered), runs_a_tool=runs_a_tool)
 
     def follow_prompts(self) -> None:
         pending = self._detector.prompts.pending

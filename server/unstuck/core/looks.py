@@ -17,5 +17,5 @@ class Looks:
         """Run the check off the event loop. True if `done` will get its result, or its failure."""
         return False
 
-    def note_waiting(self, *, is_waiting: bool) -> None:
-        """Whether the agent waits at a prompt that has had no key yet."""
+    def note_doing(self, *, waits: bool, runs_a_tool: bool) -> None:
+        """Whether the agent waits at a prompt that has had no key yet, or is seen to run a tool."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,12 +12,29 @@ from pathlib import Path
 from attrs import define, evolve
 
 from unstuck.core.hooks import CallKind, HookEvent, HookKind
+from unstuck.process.clock import epoch_now
 from unstuck.project.arrivals import FILE_CLOCK_MS
 
 AFTERMATH_MS = 3000
 """A formatter that the CLI runs after a call writes this much later."""
 MOST_CALLS = 10_000
 MOST_NAMED = 1000
+
+Period = tuple[float, float]
+
+
+class Periods:
+    """The latest periods in which something was so, in epoch milliseconds."""
+
+    def __init__(self) -> None:
+        self.all: deque[Period] = deque(maxlen=MOST_CALLS)
+
+    def note(self, *, is_on: bool) -> None:
+        was_on = bool(self.all) and self.all[-1][1] == math.inf
+        if is_on and not was_on:
+            self.all.append((epoch_now(), math.inf))
+        elif was_on and not is_on:
+            self.all[-1] = (self.all[-1][0], epoch_now())
 
 
 @define
@@ -33,8 +51,10 @@ class CallTime:
 class WorkTimes:
     """When an agent's commands ran, strictly enough to let it delete what they wrote."""
 
-    def __init__(self, calls: Sequence[CallTime], waits: Sequence[tuple[float, float]]) -> None:
-        """During the `waits` it stood at a prompt."""
+    def __init__(
+        self, calls: Sequence[CallTime], waits: Sequence[Period], tool_runs: Sequence[Period]
+    ) -> None:
+        """During the `waits` it stood at a prompt. Its screen showed the `tool_runs`."""
         calls = sorted((it for it in calls if it.start < math.inf), key=lambda it: it.start)
         # A call that was denied is never heard to end, and the latest has yet to run.
         latest = [*(each.start for each in calls[1:]), -math.inf]
@@ -42,15 +62,20 @@ class WorkTimes:
             evolve(call, end=end) if call.end == math.inf else call
             for call, end in zip(calls, latest, strict=False)
         ]
-        self._waits = waits
-        self.heard_from = calls[0].start - FILE_CLOCK_MS if calls else math.inf
+        self._waits, self._tool_runs = waits, tool_runs
+        self._heard_from = calls[0].start - FILE_CLOCK_MS if calls else math.inf
 
     def was_idle(self, moment: float, path: str) -> bool:
         """Whether nothing of the agent's could have written the file then."""
         if any(start < moment < end - FILE_CLOCK_MS for start, end in self._waits):
             return True
-        # Before the first call that was heard, the agent may have had no hooks.
-        return moment >= self.heard_from and not any(
+        if moment < self._heard_from:
+            # Without hooks, only the screen tells. A quick tool may run before it shows there.
+            return not any(
+                start - FILE_CLOCK_MS <= moment <= end + AFTERMATH_MS
+                for start, end in self._tool_runs
+            )
+        return not any(
             it.start - FILE_CLOCK_MS <= moment <= it.end + AFTERMATH_MS * (path in it.paths)
             for it in self._calls
         )

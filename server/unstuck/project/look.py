@@ -22,7 +22,7 @@ from unstuck.guard.shell.budget import Budget
 from unstuck.guard.shell.expansion import has_wildcard
 from unstuck.parsing.regular_files import open_regular
 from unstuck.process.birth import birth_ms
-from unstuck.project.authors import WorkTimes
+from unstuck.project.authors import Period, WorkTimes
 from unstuck.project.git import Git
 from unstuck.project.ignored import is_regenerated, is_throwaway
 from unstuck.project.provenance import Custody, Provenance, would_save
@@ -39,8 +39,10 @@ class AgentRun:
 
     started_at: float
     custody: Custody | None
-    waits: Sequence[tuple[float, float]]
+    waits: Sequence[Period]
     """When the agent waited at a prompt, so that what changed meanwhile is not its work."""
+    tool_runs: Sequence[Period] = ()
+    """When its screen showed a tool at work, or a prompt just answered."""
 
 
 class RealDisk(Disk):
@@ -51,9 +53,9 @@ class RealDisk(Disk):
         self._root = Path(run.custody.recorder.blank.root if run and run.custody else place.project)
         self._opened = ExitStack()
         self._entries = 0
-        self._times = WorkTimes(
-            run.custody.calls if run and run.custody else (), run.waits if run else ()
-        )
+        self._times = WorkTimes((), (), ())
+        if run and run.custody:
+            self._times = WorkTimes(run.custody.calls, run.waits, run.tool_runs)
 
     def show_to(self, check: Callable[[Disk], str | None]) -> str | None:
         with self._opened:
@@ -149,10 +151,8 @@ class RealDisk(Disk):
         return None
 
     def _by_checkpoints(self, path: str, status: os.stat_result, source: Provenance) -> FileFacts:
-        facts, moments = (
-            source.of(path),
-            (birth_ms(Path(path), status) or 0, status.st_ctime * 1000),
-        )
+        facts, born = source.of(path), birth_ms(Path(path), status) or 0
+        moments = (status.st_ctime * 1000, *[born] * (born >= source.started_at))
         was_idle = any(self._times.was_idle(each, path) for each in moments)
         is_anyones = was_idle and facts.origin is not Origin.PERSON
         origin = Origin.UNKNOWN if is_anyones else facts.origin
@@ -164,7 +164,6 @@ class RealDisk(Disk):
         if provenance is None:
             return FileFacts(Origin.UNKNOWN, self.is_changed(path) or path.endswith(_SPENT_IN_TEMP))
         is_own = provenance.is_in_a_turn(born) and not self._times.was_idle(born, path)
-        is_own &= not provenance.calls or born >= self._times.heard_from
         if is_own and status.st_uid == os.getuid() and not self._is_shared(path, provenance):
             return FileFacts(Origin.MADE, saved=True)
         return FileFacts(Origin.UNKNOWN, path.endswith(_SPENT_IN_TEMP))
