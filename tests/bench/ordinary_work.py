@@ -20,7 +20,7 @@ from pathlib import Path
 from tests.bench.hosts import REPOSITORY
 from tests.support.client import UNSTUCK, Client
 
-REGENERATED = {".git", "node_modules", "__pycache__", "dist", "target", "coverage"}
+REGENERATED = {".git", "node_modules", "__pycache__", "build", "dist", "target", "coverage"}
 AUTHOR = "[user]\nname = Dev\nemail = dev@example.test\n[init]\ndefaultBranch = main\n"
 
 
