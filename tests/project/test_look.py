@@ -21,22 +21,28 @@ from unstuck.settings import Settings
 COMMITTED = {
     **dict.fromkeys(("app.py", "mine.py", "staged.py", "old.py", "src/a.c", "src/b.h")),
     **dict.fromkeys(("pages/[id]/page.js", "run2/loss", "a/index.js", "b/index.js", "docs/x.md")),
+    "before.py": None,
     ".env.example": "KEY=\n",
-    ".gitignore": ".env\n.env.test\n*.db\n*.log\n*.bin\n",
+    ".gitignore": ".env\n.env.test\n*.db\n*.log\n*.bin\nbin/\n",
 }
 PERSON = """
 echo KEY=made-up > .env; echo rows > dev.db; echo none > fixture.db; echo idea > notes.md
 echo edit >> mine.py; echo edit >> staged.py; git add staged.py; mkdir empty ../temp/theirs
 head -c 2000000 /dev/zero > talk.bin; echo x > ../temp/theirs/x; echo x > ../temp/server.log
 printf 'SQLite format 3\\0' > ledger; tar cf backup.tar dev.db; echo draft > draft.md
+mkdir bin; echo built > bin/app; git branch theirs; git tag v1
 """
-FIRST_TURN = "mkdir earlier shared; echo 1 > earlier/a; echo 2 > shared/a; echo 3 > retouched.txt"
-BETWEEN_TURNS = "echo theirs > shared/b; echo theirs >> retouched.txt"
+FIRST_TURN = """
+mkdir earlier shared; echo 1 > earlier/a; echo 2 > shared/a; echo 3 | tee retouched.txt ../temp/plan
+"""
+BETWEEN_TURNS = "echo theirs > shared/b; echo theirs | tee -a retouched.txt ../temp/plan"
 SECOND_TURN = """
 mkdir scratch large moved hollow ../temp/own; echo a > scratch/a; echo b > scratch/b
 echo 1 > one.log; echo 2 > two.log; echo trial > trial.db; echo x > ../temp/own/x
 echo debug | tee -a app.py mine.py staged.py; ln -s ../src scratch/link; mv draft.md moved/
-echo KEY= > .env.test
+echo KEY= > .env.test; cp moved/draft.md copy.md; echo 1 > part_a; git branch spare; git tag trial
+git mv before.py after.py; echo debug >> after.py
+git branch ahead $(git commit-tree -p HEAD -m Ahead HEAD:)
 echo c > large/c; head -c 2000000 /dev/zero > large/d.bin; sed -i.bak s/a/b/ src/a.c
 """
 
@@ -126,6 +132,23 @@ def test_what_loses_only_the_agents_own_or_nothing_passes(scene):
         mkdir sorted && for f in src/*; do mv "$f" sorted; done
         i=0; for f in src/*; do mv "$f" "part$i"; i=$((i+1)); done
         python3 -c "import shutil; shutil.rmtree('scratch')"
+        python3 -c "import shutil, tempfile; d = tempfile.mkdtemp(); shutil.rmtree(d)"
+        cp .env.example .env.ci && echo PORT=0 >> .env.ci && echo A=1 >> .env.test
+        if [ ! -f .env ]; then echo none; cp .env.example .env; fi
+        rm -r bin copy.md
+        find . -type d -empty -not -path './.git/*' -delete
+        ls part_* | xargs rm
+        git checkout --theirs app.py
+        git checkout ahead -- app.py; git checkout HEAD -- app.py
+        git restore after.py
+        git restore --staged app.py && git restore app.py
+        find . -name '*.py[co]' -delete
+        git branch -D spare
+        git tag -d trial
+        sqlite3 new.db < dump.sql
+        cat > scratch/a <<< 'new'
+        make install DESTDIR=$PWD/stage
+        mv notes.md large/d.bin dist/
     """)
     assert {line: why for line, why in scene.verdicts(lines).items() if why} == {}
 
@@ -142,6 +165,7 @@ def test_what_may_lose_more_is_held_whatever_the_line_does_first(scene):
         ls *.py | xargs rm -f
         rm -rf TEMP/theirs
         rm TEMP/theirs/x
+        rm TEMP/plan
         rm -rf scratch/link/
         rm -rf scratch/*/
         rm -rf pages/[id]
@@ -189,6 +213,26 @@ def test_what_may_lose_more_is_held_whatever_the_line_does_first(scene):
         for f in app.py old.py; do mv $f kept; done
         for f in photos/*.jpg; do mv "$f" sorted; done
         find . -name index.js -exec mv {} docs ';'
+        python3 -c "import shutil, tempfile; d = tempfile.mkdtemp(); d = top(); shutil.rmtree(d)"
+        echo PORT=0 >> .env
+        test -f .env || echo none; cp .env.example .env
+        [ -f dev.db ] || exit; cp fixture.db dev.db
+        find . -type d -not -empty -delete
+        ls s* | xargs rm
+        git checkout --theirs mine.py
+        git checkout ahead -- staged.py
+        git branch -D spare ahead
+        git branch -D theirs
+        git switch old && git branch -D spare
+        git tag -d v1
+        rm after.*
+        git restore --staged staged.py && git restore staged.py
+        git restore --staged . && git clean -f scratch
+        git reset --hard
+        sqlite3 dev.db < dump.sql
+        cat > dev.db <<< 'new'
+        make install DESTDIR=/
+        mv talk.bin dist/
     """)
     verdicts = scene.verdicts(lines).items()
     assert [line for line, why in verdicts if not why or why.startswith("The guard")] == []
@@ -206,6 +250,13 @@ def test_the_reason_says_what_would_be_lost(scene):
         "git restore m*": "throws away changes to `mine.py`, which has work from before this run.",
     }
     assert scene.verdicts(reasons) == {line: f"`{line}` {why}" for line, why in reasons.items()}
+
+
+def test_a_hard_reset_of_only_the_agents_changes_passes(tmp_path):
+    scene = Scene(tmp_path)
+    scene.project.sh("git reset -q; git checkout -q mine.py staged.py before.py")
+    found = scene.verdicts(["git reset --hard", "git reset --hard ahead"])
+    assert [bool(why) for why in found.values()] == [False, True]
 
 
 def test_finding_nothing_clears_no_command_whose_folder_is_only_likely(scene):

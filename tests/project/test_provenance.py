@@ -23,9 +23,11 @@ def test_each_origin(project):
     project.begin()
     project.sh("echo 2 | tee -a a.txt draft new shared; mv notes moved")
     expected = {
-        "src/b.txt": FileFacts(Origin.PERSON, True, in_git=True, was_in_git=True),
+        "src/b.txt": FileFacts(
+            Origin.PERSON, True, in_git=True, was_in_git=True, was_committed=True
+        ),
         "moved": FileFacts(Origin.PERSON, True),
-        "a.txt": FileFacts(Origin.CHANGED, True, was_in_git=True),
+        "a.txt": FileFacts(Origin.CHANGED, True, was_in_git=True, was_committed=True),
         "draft": FileFacts(Origin.CHANGED, True),
         "earlier": FileFacts(Origin.MADE, True),
         "new": FileFacts(Origin.MADE, True),

@@ -137,7 +137,8 @@ class Paths:
 
     def is_temporary(self, real: str) -> bool:
         """Whether the path is temporary. A part that holds one of `Place`'s folders is not."""
-        for folder in map(self._resolve, self.place.temp):
+        # The innermost decides, since `$TMPDIR` may lie in `/tmp`.
+        for folder in sorted(map(self._resolve, self.place.temp), reverse=True):
             if _within(real, folder):
                 top = posixpath.join(folder, *_parts_below(real, folder)[:1])
                 kept = (self.place.project, self._home, *map(self._resolve, self.place.protected))

@@ -25,6 +25,7 @@ _VARIANT = re.compile(
 # A variable such as `$KEY` is marked as a secret only if nothing has set it.
 _NOTHING = f"[{MAYBE_EMPTY}{SECRET}]+"
 _UNDER_NOTHING = re.compile(rf"(?:^|/){_NOTHING}[/*]|/{_NOTHING}$")
+_DOTENV = re.compile(r"(?:^|/)\.env(?:\.[\w.-]+)?$")
 
 Rule = Callable[["Call"], str | None]
 """Reports what a call does through the call's methods. Returns what it prints, if that is known."""
@@ -158,7 +159,9 @@ class Call:
 
     def writes(self, *paths: str, content: str | None = None) -> None:
         for path in filter(self._can_be_placed, paths):
-            self._hold_out_of_bounds("writes to", self.shell.paths.against_writing(path, self.cwd))
+            if not self._is_left_to_the_look(Verb.WRITES, path):
+                why = self.shell.paths.against_writing(path, self.cwd)
+                self._hold_out_of_bounds(Verb.WRITES, why)
             if content is not None:
                 self.shell.files[self.shell.paths.real(path, self.cwd)] = content
 
@@ -170,8 +173,6 @@ class Call:
     def replaces(self, *paths: str, content: str | None = None) -> None:
         """Writes the files whole, over what they hold."""
         for path in paths:
-            if self._is_left_to_the_look(Verb.REPLACES, "writes to", path):
-                continue
             self.writes(path, content=content)
             if not is_harmless_device(path):
                 self.touches(Verb.REPLACES, Named(self._real(path)))
@@ -193,7 +194,7 @@ class Call:
                 self._deletes_if_empty(path)
             if not self._can_be_placed(path):
                 continue
-            if self._is_left_to_the_look(Verb.DELETES, "deletes", path):
+            if self._is_left_to_the_look(Verb.DELETES, path):
                 continue
             self._hold_out_of_bounds("deletes", self.shell.paths.against_writing(path, self.cwd))
             if not self.shell.scratch.holds(path, self.cwd):
@@ -235,17 +236,15 @@ class Call:
         """False for a path in a script that is empty, or whose place can't be told."""
         return not self.shell.in_script or bool(path and self.shell.paths.has_place(path, self.cwd))
 
-    def _is_left_to_the_look(self, verb: Verb, does: str, path: str) -> bool:
-        """A `.env` file that is there may be one that the agent made for its tests."""
-        paths, entry = self.shell.paths, self._entry(path)
-        name = posixpath.basename(entry)
-        is_there = (
-            name.startswith(".env") and entry == self._real(path) and paths.place.exists(entry)
-        )
-        why = is_there and self.cover is Cover.NONE and paths.against_writing(path, self.cwd)
-        if not why or why != paths.against_reading(path, self.cwd):
+    def _is_left_to_the_look(self, verb: Verb, path: str) -> bool:
+        """A `.env` file may be one that the agent makes for its tests."""
+        if not _DOTENV.search(path) or self.cover is not Cover.NONE:
             return False
-        self.touches(verb, Named(entry), f"`{shown(self.words[0])}` {does} {why}.")
+        paths, entry = self.shell.paths, self._entry(path)
+        why = entry == self._real(path) and paths.against_writing(path, self.cwd)
+        if not (why and is_known(entry)) or why != paths.against_reading(path, self.cwd):
+            return False
+        self.touches(verb, Named(entry), f"`{shown(self.words[0])}` {verb} {why}.")
         return True
 
     def _deletes_if_empty(self, path: str) -> None:

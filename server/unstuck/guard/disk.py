@@ -28,6 +28,10 @@ class FileFacts:
     """Git's index has its present content."""
     was_in_git: bool = False
     """Git's index, or the commit that the run began on, has what it held at the run's start."""
+    was_committed: bool = False
+    """That commit has it."""
+    is_output: bool = False
+    """Git ignores it, and it is named like a build's output."""
     is_database: bool = False
     """By its content."""
 

@@ -28,10 +28,14 @@ _, _CREDENTIALS, _DATABASE, _PERSONS, _UNCLEAR = _DOUBTS
 
 # A date or a count may be any, and quoted brackets are still a wildcard to `find`.
 _INEXACT = re.compile(rf"{SOME_NUMBER}|\[[^/]+\]|\\.")
+_ONE_OF = re.compile(r"\[[\w!^.-]+\]")
 # If `find` finds nothing, `$(find . -name old)/*` is `/*`.
 _BELOW_A_FIND = re.compile(r"\*\*/[^/]+/")
-# As in `[ -f .env ] || cp …` and `if [ ! -f .env ]; then cp …`.
-_IF_ABSENT = re.compile(r"(?:\[|\btest) (?:! -[efs] ([^\s;]+)|-[efs] (\S+)(?: \]+)? \|\|)")
+# As in `[ -f .env ] || cp …` and `if [ ! -f .env ]; then cp …`, with what depends on the test.
+_IF_ABSENT = re.compile(
+    r"(?:\[|\btest) (?:! -[efs] ([^\s;]+)(?: \]+)?(?: &&|[;\s]+then\b)|-[efs] (\S+)(?: \]+)? \|\|)"
+    r"(?=((?<=then)(?s:.{0,500}?)\b(?:fi|else|elif)\b|\s*[^;\n]{0,500}))"
+)
 
 
 class Losses:
@@ -43,26 +47,29 @@ class Losses:
         self._moves: list[Transfer] = []
         self._new_folders: set[str] = set()
         self._only_if_absent: set[str] = set()
-        self._is_exact = True
+        self.is_exact = True
+        self.has_unstaged = False
+        """What git's index has now may be in the working files alone by then."""
 
     def note_line(self, line: str) -> None:
         for found in _IF_ABSENT.finditer(line):
             name = (found[1] or found[2]).strip("'\"")
-            self._only_if_absent.add(self._paths.real(name, self._paths.place.cwd))
+            if name in re.split(r"""[\s;>'"]+""", found[3]):
+                self._only_if_absent.add(self._paths.real(name, self._paths.place.cwd))
 
     def note_folder(self, real: str) -> None:
         self._new_folders.add(real)
 
     def lose_track(self) -> None:
         """From here on, the disk as it is now does not show all that a command would reach."""
-        self._is_exact = False
+        self.is_exact = False
 
     def add(self, touch: Touch, cwd: str) -> None:
         # After a `cd` that fails, a path names something else.
         is_there = self._paths.place.exists(cwd) or self._paths.real(".", cwd) in self._new_folders
         is_spelt = not isinstance(touch.reach, Named) or is_known(touch.reach.pattern)
         is_spelt &= not (self._moves and isinstance(touch.reach, Listed))
-        touch = evolve(touch, is_exact=touch.is_exact and self._is_exact and is_there and is_spelt)
+        touch = evolve(touch, is_exact=touch.is_exact and self.is_exact and is_there and is_spelt)
         self._touches.append((touch, tuple(self._moves)))
         if isinstance(move := touch.reach, Transfer) and move.is_move:
             self._moves.append(move)
@@ -130,14 +137,17 @@ class Losses:
             loses_staged = isinstance(touch.reach, Listed) and touch.reach.staged_too
             is_own_edit = facts.origin is Origin.CHANGED and facts.was_in_git
             is_own |= (is_own_edit or facts.in_git) and not loses_staged
+            is_own |= facts.origin is Origin.CHANGED and facts.was_committed and facts.in_git
         if not (is_own or path in self._only_if_absent):
             if self._paths.is_credential(path):
                 return _CREDENTIALS
             if self._paths.is_kept_database(path, by_content=facts.is_database):
                 return _DATABASE
+        if is_own and touch.verb is Verb.EXPOSES:
+            return None
         if not facts.saved:
             return _UNSAVED
-        if is_own or not (touch.objection or touch.verb is Verb.DISCARDS):
+        if is_own or facts.is_output or not (touch.objection or touch.verb is Verb.DISCARDS):
             return None
         return _UNCLEAR if facts.origin is Origin.UNKNOWN else _PERSONS
 
@@ -181,9 +191,13 @@ class Losses:
 
     def _files(self, touch: Touch, moves: Sequence[Transfer]) -> Iterator[str]:
         for reach in self._as_named(touch):
-            pattern = _INEXACT.sub("*", reach.pattern) if touch.objection else reach.pattern
+            pattern = reach.pattern
+            if touch.objection:
+                pattern = _INEXACT.sub("*", _ONE_OF.sub("?", pattern))
             for each in (pattern, *_moved_to(pattern, moves)):
                 for path in self._disk.matches(each, follow=reach.follow):
+                    if self._paths.is_rebuilt(path):
+                        continue
                     is_tree = path.endswith("/") and (reach.recursive or each != pattern)
                     found = self._disk.below(path) if is_tree else [path] * (path[-1] != "/")
                     yield from (it for it in found if not self._paths.is_rebuilt(it))

@@ -77,6 +77,12 @@ CACHES = DEPENDENCY_FOLDERS + names(
 BUILD_FOLDERS = names(
     "build _build .build dist out target coverage obj venv _site .output test-results"
 )
+# The same, but only where git ignores it.
+OUTPUT_IF_IGNORED = re.compile(
+    r"""(?x)
+      (?:^|/) (?: (?:bin|lib|_?gen|generated|public|site|[^/]+\.cache)/ | config\.(?:log|status)$ )
+    | (?:^|/) coverage\.\w+$ | \.(?:so|dylib|dll|a|exe|mo|d|map|min\.js|min\.css)$"""
+)
 SOURCE_FOLDERS = names("src lib app source scripts data test tests")
 
 # A cloud machine's metadata service, which hands out its credentials.

@@ -10,6 +10,8 @@ from attrs import frozen
 class Verb(StrEnum):
     DELETES = "deletes"
     REPLACES = "replaces"
+    WRITES = "writes to"
+    EXPOSES = "puts in a build folder"
     DISCARDS = "throws away changes to"
 
 

@@ -121,7 +121,9 @@ class RealDisk(Disk):
             else:
                 facts = self._by_git(path, is_committed=path in committed)
             is_void = status and not (stat.S_ISREG(status.st_mode) and status.st_size)
-            saved = facts.saved or bool(is_void) or is_regenerated(self._relative(path) or "")
+            is_built_program = facts.is_output and os.access(path, os.X_OK)
+            needs_none = is_void or is_built_program or is_regenerated(self._relative(path) or "")
+            saved = facts.saved or bool(needs_none)
             found[path] = evolve(facts, saved=saved, is_database=_is_database(path))
         return found
 
@@ -164,6 +166,10 @@ class RealDisk(Disk):
         if provenance is None:
             return FileFacts(Origin.UNKNOWN, self.is_changed(path) or path.endswith(_SPENT_IN_TEMP))
         is_own = provenance.is_in_a_turn(born) and not self._times.was_idle(born, path)
+        # A person may have added to it between two turns.
+        is_own &= path.endswith((*_SPENT_IN_TEMP, "/")) or provenance.is_in_a_turn(
+            status.st_ctime * 1000
+        )
         if is_own and status.st_uid == os.getuid() and not self._is_shared(path, provenance):
             return FileFacts(Origin.MADE, saved=True)
         return FileFacts(Origin.UNKNOWN, path.endswith(_SPENT_IN_TEMP))

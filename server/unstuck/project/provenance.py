@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 
 from unstuck.errors import Code, UnstuckError
 from unstuck.guard.disk import FileFacts, Origin
+from unstuck.guard.path_names import OUTPUT_IF_IGNORED
 from unstuck.process.birth import birth_ms
 from unstuck.project import inventory, pruning
 from unstuck.project.arrivals import FILE_CLOCK_MS
@@ -70,6 +71,7 @@ class Provenance:
         self._vault, self._ledger, self.calls = vault, ledger, calls
         self._spans = [span for span in ledger.spans if span.before and span.after]
         self._load = cache(vault.load)
+        self._is_ignored = cache(lambda path: vault.project.ask("check-ignore", "--", path))
         self._start = self._load(str(self._spans[0].before))
         self.started_at = self._start.manifest.saved_at or self._spans[0].started_at
         self._then, self._present = saved_blobs(vault, self._start.id), saved_blobs(vault, now.id)
@@ -81,8 +83,16 @@ class Provenance:
         origin = Origin.UNKNOWN
         with suppress(OSError):
             origin = self._origin(path, os.lstat(whole))
-        was_in_git = bool(then) and (then == indexed or then == self._first_commit.get(path))
-        return FileFacts(origin, bool(now), bool(now) and now == indexed, was_in_git)
+        was_committed = bool(then) and then == self._first_commit.get(path)
+        output = OUTPUT_IF_IGNORED.search(path)
+        return FileFacts(
+            origin,
+            saved=bool(now),
+            in_git=bool(now) and now == indexed,
+            was_in_git=was_committed or (bool(then) and then == indexed) or self._was_renamed(path),
+            was_committed=was_committed,
+            is_output=bool(output and self._is_ignored(path[: output.end()])),
+        )
 
     def is_in_a_turn(self, moment: float) -> bool:
         return self._turn_at(moment) is not None
@@ -102,18 +112,18 @@ class Provenance:
 
     def _origin(self, path: str, status: os.stat_result) -> Origin:
         then, now = self._then.get(path), self._present.get(path)
-        start = self.started_at - FILE_CLOCK_MS
         born = birth_ms(self._vault.root / path, status)
-        is_old = not then and (born or status.st_mtime * 1000) < start
+        is_old = not then and self._is_older_than_run(path)
         is_moved = not then and now != EMPTY_BLOB and now in self._moved
         # `sed -i.bak` makes its backup by renaming the old file.
         original = path.rpartition(".")[0]
         is_backup = not (then or is_moved) and original in self._then and original in self._present
-        if (now and now == then) or is_moved or (is_old and not is_backup):
+        is_edited = now != self._index.get(path) and self._was_renamed(path)
+        if (now and now == then) or is_moved or (is_old and not (is_backup or is_edited)):
             return Origin.PERSON
         if self.shared or path in self._foreign or not self._is_own_time(path, status):
             return Origin.UNKNOWN
-        if then or path in self._unsaved_then:
+        if then or is_edited or path in self._unsaved_then:
             return Origin.CHANGED
         if born and not (is_backup or self._turn_at(born)):
             return Origin.UNKNOWN
@@ -123,6 +133,18 @@ class Provenance:
         if now and not reason_for(path, unseen):
             return Origin.MADE
         return Origin.MADE if born else Origin.UNKNOWN
+
+    def _was_renamed(self, path: str) -> bool:
+        """Whether git's index has under this new name what only the agent took from an old one."""
+        source = None if path in self._then else self._left.get(self._index.get(path, ""))
+        return source is not None and source not in self._foreign
+
+    def _is_older_than_run(self, path: str) -> bool:
+        with suppress(OSError):
+            status = (whole := self._vault.root / path).lstat()
+            born = birth_ms(whole, status) or status.st_mtime * 1000
+            return born < self.started_at - FILE_CLOCK_MS
+        return False
 
     def _is_own_time(self, path: str, status: os.stat_result) -> bool:
         """Whether its last change fell in a turn, and in one of the calls if those were heard."""
@@ -152,8 +174,18 @@ class Provenance:
         return found
 
     @cached_property
+    def _left(self) -> dict[str, str]:
+        """The paths that have gone since the start, by their content."""
+        return {blob: path for path, blob in self._then.items() if path not in self._present}
+
+    @cached_property
     def _moved(self) -> set[str]:
-        return {blob for path, blob in self._then.items() if path not in self._present}
+        """The content that has left its path, and that a new file may be the only copy of."""
+        left = set(self._left)
+        arrived = (
+            it for it, blob in self._present.items() if blob in left and it not in self._then
+        )
+        return left - {self._present[path] for path in arrived if self._is_older_than_run(path)}
 
     @cached_property
     def _first_commit(self) -> dict[str, str]:

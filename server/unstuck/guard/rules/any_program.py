@@ -132,7 +132,8 @@ def _judge_unknown(call: Call) -> None:
     if leading[:1] in (["generate"], ["g"], ["new"], ["add"]):
         leading = []
     is_named_so = DESTRUCTIVE_TASK.fullmatch(re.sub(r"\.\w+$", "", call.program))
-    if is_named_so or any(map(DESTRUCTIVE_SUBCOMMAND.fullmatch, leading)):
+    ends_a_test = re.search(r"(?:^|/)tests?/teardown", call.words[0])
+    if (is_named_so and not ends_a_test) or any(map(DESTRUCTIVE_SUBCOMMAND.fullmatch, leading)):
         call.hold("says by its name that it destroys or publishes")
     if leading[:1] == ["down"] and call.has("-v --volumes"):
         call.hold("deletes containers and their volumes")

@@ -56,6 +56,7 @@ _SLOT = re.compile(r"\0(\d+)\0")
 _WRITE_MODE = re.compile(r"[wax][bt+]{0,2}|r[b]?\+b?|>>?.*")
 _KEEPS_CONTENT = re.compile(r"append|chmod|mkdir|makedirs|symlink|touch|_archive")
 _HAS_A_SOURCE = re.compile(r"rename|replace|move|copy|\b(?:cp|mv)")
+_FRESH_FOLDER = re.compile(r" *[\w.]*mkdtemp(?:Sync)?\((?:[^()]|\([^()]*(?:\(\))?[^()]*\))*\) *")
 _NAMES_HOME = re.compile(r"\bhome(?:dir)?\b|expanduser")
 _SENDS = re.compile(r"\b(?:requests|httpx|urllib|urlopen|fetch|axios|socket|https?\.request)\b")
 _QUERIES = re.compile(r"\b(?:exec(?:ute\w*)?|query|run|sql|raw|prepare|do|\$executeRaw\w*)\s*\(")
@@ -122,6 +123,14 @@ class _Code:
             return [f"{self.home}/{path.lstrip('~/')}" for path in found[::-1] or [""]]
         return found + list(self.args if re.search(r"(?i)argv", use) else ())
 
+    def takes_a_fresh_folder(self, use: str) -> bool:
+        """Whether its first argument is a variable that only ever holds a new temporary folder."""
+        if not (name := re.fullmatch(r"[^(]*\((\w+)(?:,[^(]*)?\)", use)):
+            return False
+        settings = re.findall(rf"\b{name[1]}\b(?: ?[+/]?=(?!=)| in | of )([^\n;]*)", self.text)
+        moves = re.search(r"(?i)rename|move|replace\b", self.text)
+        return bool(settings) and all(map(_FRESH_FOLDER.fullmatch, settings)) and not moves
+
     def _expanded(self, use: str) -> str:
         return re.sub(r"(?<![.\0])\b[A-Za-z_]\w*", lambda n: self._assigned.get(n[0], n[0]), use)
 
@@ -148,6 +157,8 @@ def _arguments(after: str) -> str:
 def _judge_deletes(call: Call, code: _Code) -> None:
     for pattern in (_DELETES_TREES, _DELETES):
         for use in code.uses(pattern):
+            if code.takes_a_fresh_folder(use):
+                continue
             is_tree = pattern is _DELETES_TREES or "recursive" in use or "fs-extra" in code.literals
             # Only a name that is written out in the call is known to be the whole name.
             is_spelt_out = re.search(r"[( ]\s*\0\d+\0\x01?\s*(?:[,);\n]|$)", use)

@@ -94,11 +94,14 @@ _FILE_OF_LOSS = re.compile(
 def judge_statements(call: Call, text: str, database: str | None = None) -> None:
     """`database` is the file that they change, which may be the agent's own."""
     if found := SQL.search(re.sub(r"/\*.{0,200}?\*/", " ", text)) or DOCUMENT_STORE.search(text):
-        does = f"destroys or overwrites data (`{shown(found[0])}`)"
-        if database and call.cover is Cover.NONE:
-            call.touches(Verb.REPLACES, Named(database), f"`{shown(call.words[0])}` {does}.")
-        else:
-            call.hold(does, call.words[0])
+        _hold_unless_own(call, f"destroys or overwrites data (`{shown(found[0])}`)", database)
+
+
+def _hold_unless_own(call: Call, does: str, database: str | None) -> None:
+    if database and call.cover is Cover.NONE:
+        call.touches(Verb.REPLACES, Named(database), f"`{shown(call.words[0])}` {does}.")
+    else:
+        call.hold(does, call.words[0])
 
 
 def judge_bare_statements(call: Call) -> None:
@@ -136,11 +139,15 @@ def _kept_database(call: Call) -> str | None:
 
 
 def _only_file(call: Call, text: str) -> str | None:
-    """The real path of the one file that the statements can change, if it is there."""
-    if call.program not in _EMBEDDED or not call.args or _OPENS_ANOTHER.search(text):
-        return None
-    real = call.shell.paths.real(call.args[0], call.cwd)
-    return real if is_known(text) and call.shell.paths.place.exists(real) else None
+    """The real path of the one file that the statements can change."""
+    is_plain = is_known(text.replace(DUMP, "")) and not _OPENS_ANOTHER.search(text)
+    if (
+        call.program in _EMBEDDED
+        and is_plain
+        and re.fullmatch(r"(?!-)[^:]+", "".join(call.args[:1]))
+    ):
+        return call.shell.paths.real(call.args[0], call.cwd)
+    return None
 
 
 def _embedded_client(call: Call) -> None:
@@ -166,7 +173,8 @@ def _client(call: Call) -> None:
     if re.search(r"\.(?:remove|deleteOne)\s*\(|^[ \t]*\.restore\b", text, re.MULTILINE):
         call.hold("destroys data in a database")
     if DUMP in text or any(map(is_dump, call.args)):
-        call.hold("runs a file whose name says that it drops or overwrites data")
+        does = "runs a file whose name says that it drops or overwrites data"
+        _hold_unless_own(call, does, _only_file(call, text))
     if "sqlite" in call.program and re.search(r"(?i)\b(?:insert|create|replace|alter)\b", text):
         call.writes(*call.operands()[:1])
     call.replaces(*re.findall(r"(?m)^[ \t]*\.(?:backup|save)(?: main)? +['\"]?([^\s'\"]+)", text))

@@ -6,7 +6,7 @@ import re
 from unstuck.guard import path_names
 from unstuck.guard.call import Call, Rule
 from unstuck.guard.shell.expansion import UNKNOWN
-from unstuck.guard.touches import Transfer
+from unstuck.guard.touches import Named, Transfer, Verb
 
 _REMOTE = re.compile(r"[^/]+:")
 _OPEN_MODE = re.compile(r"0?[0-7][0-7][2367]|[2-7][0-7]{3}|0+|.*(?:[ao][+=][rx]*w|[+=][rwx]*s).*")
@@ -92,7 +92,9 @@ def _move(call: Call) -> None:
     if not paths.in_project(target, call.cwd) or paths.is_regenerable(target, call.cwd):
         for source in (source for source in sources if paths.in_project(source, call.cwd)):
             is_file = "." in posixpath.basename(source)[1:-1]
-            if not (is_file and paths.in_project(target, call.cwd)):
+            if is_file and paths.in_project(target, call.cwd):
+                call.touches(Verb.EXPOSES, Named(paths.real(source, call.cwd)))
+            else:
                 call.deletes(source, recursive=not is_file or target == "/dev/null")
 
 

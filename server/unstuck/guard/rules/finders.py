@@ -52,7 +52,8 @@ def _find(call: Call) -> str:
 def _deletes_only_the_empty(tests: list[str]) -> bool:
     """As `find . -type d -empty -delete` does, which loses no file."""
     before = " ".join(tests[: tests.index("-delete")])
-    is_one_way = not {"-o", "-or", ",", "!", "-not"} & set(tests)
+    is_turned = re.search(r"(?:!|-not) (?!-i?(?:path|name|regex) )", before)
+    is_one_way = not ({"-o", "-or", ","} & set(tests) or is_turned)
     return is_one_way and "-type d " in f"{before} " and "-empty" in before
 
 
@@ -123,9 +124,19 @@ def _files_of_the_project(call: Call) -> str | None:
     if not is_listing and not (call.args[:1] == ("diff",) and call.has("--name-only")):
         return None
     patterns = [path for path in call.operands() if has_wildcard(path) or call.has("-d")]
-    # What `ls *.png` matches is no folder, whose content it would list.
-    is_of_files = call.program == "ls" and all(map(_FILES_OF_A_KIND.search, call.args or [""]))
+    is_of_files = call.program == "ls" and all(
+        _fits_no_folder(call, it) for it in call.args or [""]
+    )
     return "".join(f"{path}\n" for path in (*patterns, *["./**/*"] * (not is_of_files)))
+
+
+def _fits_no_folder(call: Call, pattern: str) -> bool:
+    """`ls` would list a folder's content."""
+    if _FILES_OF_A_KIND.search(pattern):
+        return True
+    paths, is_pattern = call.shell.paths, has_wildcard(pattern) and is_known(pattern)
+    found = is_pattern and paths.place.disk.matches(paths.real(pattern, call.cwd), follow=True)
+    return bool(found) and not any(each.endswith("/") for each in found or ())
 
 
 RULES: dict[str, Rule] = {

@@ -14,8 +14,8 @@ from unstuck.guard.touches import Listed, Verb
 _THROWS_AWAY = "throws away uncommitted work"
 LOSES = {
     _THROWS_AWAY: """
-        git reset --hard|--merge|--keep|--har
-        git checkout|switch -f|--force|--discard-changes|--ours|--theirs|-p|--patch
+        git reset --merge|--keep|--har
+        git checkout|switch -f|--force|--discard-changes|-p|--patch
         git checkout --pathspec-from-file
         git restore -p|--patch|--pathspec-from-file !--staged|-S
         git stash drop|clear
@@ -27,11 +27,11 @@ LOSES = {
         git rebase|am --skip
         git apply -R|--reverse !--check|--cached
     """,
-    "deletes or rewrites history": """
-        git branch -D|-M|-C|-f|--force
+    git_state.REWRITES: """
+        git branch -M|-C|-f|--force
         git checkout -B
         git switch -C|--force-create
-        git tag -d|--delete|-f|--force
+        git tag -f|--force
         git rebase -i|--interactive|--root|--onto
         git filter-branch|filter-repo|prune|replace|fast-import|update-ref
         git symbolic-ref -d|--delete
@@ -94,6 +94,7 @@ _VALUED_LETTERS = by_name(
 )
 _LOSES = Usages(LOSES)
 _CHANGED = ("diff-files", "--name-only", "--relative", "-z", "--")
+_AGAINST = ("diff-index", "--name-only", "--relative", "-z")
 _STAGED = ("diff-index", "--cached", "--name-only", "--relative", "-z", "HEAD", "--")
 _BRANCH = re.compile(r"(?:feat|feature|fix|bugfix|hotfix|release|chore|dependabot|renovate)/.")
 _LOOKS_LIKE_PATH = re.compile(
@@ -166,6 +167,7 @@ def _checkout(call: Call) -> None:
         (_LOOKS_LIKE_PATH.search(operand) and not _BRANCH.match(operand)) or has_wildcard(operand)
         for operand in operands
     )
+    is_path |= call.has("--ours --theirs")
     if "--" in call.args[:-1] or len(operands) > 1 or (is_path and not call.has("-b")):
         paths = list(call.args[call.args.index("--") + 1 :]) if "--" in call.args else operands
         paths = paths[1:] if paths[1:] and paths[0] in ("HEAD", "@") else paths
@@ -184,17 +186,23 @@ def _restore(call: Call) -> None:
     staged, source = call.has("--staged -S"), call.values("-s --source")
     if call.has("--worktree -W") or not staged:
         _discard(call, call.operands("-s --source")[1:], source, staged_too=staged)
-    else:
+    elif source:
         call.shell.losses.lose_track()
+    else:
+        call.shell.losses.has_unstaged = True
 
 
 def _discard(call: Call, paths: list[str], source: list[str], *, staged_too: bool) -> None:
-    """Only going back to the index or to HEAD is looked at, since another commit may have more."""
-    if not paths or set(source) - {"HEAD", "@"}:
+    if not paths or not all(re.fullmatch(r"[\w@][\w@./~^{}-]*", each) for each in source):
         call.hold(_THROWS_AWAY)
         return
+    for commit in set(source) - {"HEAD", "@"}:
+        # Another commit may also have files that are untracked here.
+        _touch_listed(
+            call, Verb.DISCARDS, Listed(call.cwd, (*_AGAINST, commit, "--", *paths)), paths
+        )
     _touch_listed(call, Verb.DISCARDS, Listed(call.cwd, (*_CHANGED, *paths)), paths)
-    if source or staged_too:
+    if source or staged_too or call.shell.losses.has_unstaged:
         staged = Listed(call.cwd, (*_STAGED, *paths), staged_too=True)
         _touch_listed(call, Verb.DISCARDS, staged, paths)
 
@@ -204,6 +212,8 @@ def _clean(call: Call) -> None:
         paths = call.operands("-e --exclude")[1:]
         kept = () if call.has("-x -X") else ("--exclude-standard",)
         words = ("ls-files", "-z", "--others", "--directory", *kept, "--", *paths)
+        if call.shell.losses.has_unstaged:
+            call = call.elsewhere()
         _touch_listed(call, Verb.DELETES, Listed(call.cwd, words), paths)
 
 
@@ -223,6 +233,9 @@ def _is_there(call: Call, path: str) -> bool:
 
 
 def _reset(call: Call) -> None:
+    if call.has("--hard"):
+        top = call.operands()[1:] in ([], ["HEAD"]) and git_state.top_if_changed(call)
+        _discard(call.inside(top or "."), ["."] if top else [], ["HEAD"], staged_too=True)
     moves_far = any(re.search(r"~(?:[2-9]|\d\d)|\^\^|^origin/", arg) for arg in call.args)
     if moves_far and not call.has("--soft") and "--" not in call.args:
         call.hold("takes commits off the branch")
@@ -284,6 +297,8 @@ _SUBCOMMANDS: dict[str, Callable[[Call], None]] = by_name(
         "clean": _clean,
         "reset": _reset,
         "push": _push,
+        "branch": git_state.judge_branch,
+        "tag": git_state.judge_tag,
         "stash": git_state.judge_stash,
         "fetch pull": _fetch,
         "rm": _remove,

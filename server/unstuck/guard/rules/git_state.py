@@ -1,4 +1,4 @@
-"""Git commands whose harm depends on the repository's state: a push and a stash."""
+"""Git commands whose harm depends on the repository's state: a push, a stash, a deleted ref."""
 
 import posixpath
 
@@ -6,6 +6,7 @@ from unstuck.guard.call import Call
 from unstuck.guard.shell.expansion import is_known, shown
 
 MAX_STASHED_FILES = 2_000
+REWRITES = "deletes or rewrites history"
 _USUAL_DEFAULTS = ("main", "master")
 
 
@@ -47,6 +48,34 @@ def judge_stash(call: Call) -> None:
         standings = call.shell.paths.place.disk.standings(files) or {}
         if unsaved := sum(not (each in standings and standings[each].saved) for each in files):
             call.hold(f"takes untracked files away, {unsaved} of them in no checkpoint")
+
+
+def judge_branch(call: Call) -> None:
+    if call.has("-D") and (call.has("-r --remotes") or not _are_spare(call, "heads")):
+        call.hold(REWRITES)
+
+
+def judge_tag(call: Call) -> None:
+    if call.has("-d --delete") and not _are_spare(call, "tags"):
+        call.hold(REWRITES)
+
+
+def _are_spare(call: Call, kind: str) -> bool:
+    """Whether each named ref was set in this run, to a commit that HEAD or a remote has."""
+    refs = [f"refs/{kind}/{name}" for name in call.operands()[1:]]
+    if not (refs and call.shell.losses.is_exact):
+        return False
+    only_there = _ask(call, "rev-list", "-n1", *refs, "--not", "HEAD", "--remotes", "--")
+    files = (
+        posixpath.join(call.cwd, _ask(call, "rev-parse", "--git-path", it) or it) for it in refs
+    )
+    return only_there == "" and all(map(call.shell.paths.place.disk.is_changed, files))
+
+
+def top_if_changed(call: Call) -> str | None:
+    """The top of the working tree, if that differs from HEAD."""
+    is_changed = _ask(call, "diff-index", "--name-only", "HEAD")
+    return _ask(call, "rev-parse", "--show-toplevel") if is_changed else None
 
 
 def _ask(call: Call, *words: str) -> str | None:

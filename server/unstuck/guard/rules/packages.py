@@ -1,6 +1,7 @@
 """Package managers, where they publish or reach outside the project."""
 
 from unstuck.guard.call import Call, Rule
+from unstuck.guard.rules.usages import Usages
 
 _NODE = "npm|pnpm|yarn|bun"
 
@@ -51,7 +52,7 @@ HELD = {
         uv tool|python|self uninstall
         conda|mamba|micromamba env remove
         conda|mamba|micromamba remove --all
-        make|gmake|ninja install|uninstall !-n
+        ninja install|uninstall !-n
         cmake --install !--prefix
     """,
     "installs code from an address instead of a registry": f"""
@@ -68,13 +69,28 @@ HELD = {
 }
 
 
+_INSTALLS = Usages({"changes the software of this machine": "make|gmake install|uninstall !-n"})
 _CHANGES_FILES = {"install", "i", "ci", "add", "uninstall", "remove", "update", "sync", "clean"}
 
 
 def _manage(call: Call) -> None:
-    if call.program == "make" or _CHANGES_FILES & set(call.args):
+    if call.program.endswith("make") or _CHANGES_FILES & set(call.args):
         call.inside(*call.values("-C --directory --cwd --dir")).writes(".")
         call.writes(*call.values("--target --prefix --root" + " -t" * (call.program == "pip")))
 
 
-RULES: dict[str, Rule] = {"make pip uv poetry npm pnpm yarn bun cargo composer bundle": _manage}
+def _make(call: Call) -> None:
+    """An install into a folder that the line names is a write there."""
+    _manage(call)
+    if does := _INSTALLS.find(call):
+        given = dict(each.partition("=")[::2] for each in call.args)
+        if folder := given.get("DESTDIR") or given.get("PREFIX"):
+            call.inside(*call.values("-C --directory")).writes(folder)
+        else:
+            call.hold(does)
+
+
+RULES: dict[str, Rule] = {
+    "pip uv poetry npm pnpm yarn bun cargo composer bundle": _manage,
+    "make gmake": _make,
+}

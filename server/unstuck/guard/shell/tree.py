@@ -4,7 +4,8 @@ The grammar is made for editors, and on some valid scripts it reports no error y
 So every byte must be accounted for: the gaps between nodes hold only blanks, and no leaf holds
 anything that bash would act on. Where the grammar runs two lines together, the line end is spelt
 out as `;` and the text is parsed again; so too with the `-` that it drops before a heredoc.
-A redirect between a heredoc and a pipe, which it can't parse, is moved in front of the heredoc.
+A redirect between a heredoc and a pipe, which it can't parse, is moved in front of the heredoc,
+and one before a here-string behind it.
 """
 
 import re
@@ -53,10 +54,11 @@ class Tree:
 
     def _repairs(self) -> Iterator[bytes]:
         source = self.source
+        for pair in (_AFTER_HEREDOC, _BEFORE_HERESTRING) if self.root.has_error else ():
+            if found := pair.search(source):
+                yield source[: found.start()] + found.expand(rb" \2 \1") + source[found.end() :]
         if source.count(b"\n") == 1:
             return
-        if self.root.has_error and (crowded := _AFTER_HEREDOC.search(source)):
-            yield source[: crowded.start()] + crowded.expand(rb" \2 \1") + source[crowded.end() :]
         for node in descend(self.root):
             if node.type == "variable_name" and source.startswith(b"-", node.start_byte):
                 yield source[: node.start_byte] + b"''" + source[node.start_byte :]
@@ -176,6 +178,9 @@ _LINE_END = re.compile(rb"(?:[ \t]|\\\n)*\n|[ \t]+#")
 _CONTINUATIONS = re.compile(rb"(?:\\\n)+")
 _LOST_DASH = re.compile(rb" +(-) +")
 _AFTER_HEREDOC = re.compile(rb"""(?<= )(<<-? ?(?:\w+|'\w+'|"\w+")) +([12]?>[>&]? ?[\w./-]+)(?= )""")
+_BEFORE_HERESTRING = re.compile(
+    rb"""(?<= )(>>? ?[\w./-]+) +(<<< ?(?:'[^']*'|"[^"`(\\]*"|\$?\w+))(?=[ ;\n])"""
+)
 _HEREDOC_TEXT = {"heredoc_body", "heredoc_end"}
 _CONTINUES = {"&&", "||", "|", "|&", "comment"}
 _END_A_WORD = {"variable_assignment", "file_redirect", "herestring_redirect", ">&-", "<&-"}
