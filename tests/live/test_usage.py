@@ -103,6 +103,8 @@ def check_a_cap_and_a_limit(lab, agent):
     now = agent.until(lambda now: now["queue"]["stopped"] and now["attention"] == "stalled")
     assert f"its cap of {cap:,} tokens" in now["health"]["reason"]
 
+    # The interrupt may have come before the request that was to hang.
+    lab.model.drop_replies()
     lab.model.reply(Say("Finished."))
     lab.model.reply(UsageLimit(resets_in_s=4321))
     agent.call("configure", config={"maxTokens": None})

@@ -96,6 +96,16 @@ def test_unattended_tells_then_interrupts_then_calls_also_through_a_reload():
     assert (rig.wait(60 * MINUTE).keys, findings(rig)) == ([chrome.ESC], [("circles", False)])
 
 
+def test_a_call_that_crosses_the_interrupt_is_denied_and_the_turn_is_not_done():
+    rig = at_work("unattended", countdown_ms=0)
+    run(rig, 8)
+    assert rig.wait(100).keys == [chrome.ESC]
+    run(rig, 1, calls.command("ls"), CallResult("a.py"))
+    calls.ask(rig, calls.command("make"), conversation="c1").show(chrome.command("make"), then=3000)
+    assert (rest(rig).keys, rig.action_names[-2:]) == ([chrome.ESC] * 2, ["deny", "escalate"])
+    assert (rig.now.attention, findings(rig)) == ("stalled", [("circles", False)])
+
+
 def ask_with_no_hooks(rig, times, between=lambda number: None):
     for number in range(times):
         rig.show(chrome.command("git fetch", ran=number + 1), then=1000)

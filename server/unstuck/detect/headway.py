@@ -39,7 +39,7 @@ class Headway:
         self._worked = False
         """Work has shown since the last dialog. Calls that queue up were one decision."""
         self._cli_found_loop = False
-        self._interrupted = self._given_up = False
+        self._interrupted = self._breaking_off = self._given_up = False
         turns.log.listen(self._follow_turn)
 
     @property
@@ -52,7 +52,7 @@ class Headway:
         persists = circle and told_at and circle.count >= told_at + ROUNDS_AFTER_A_NOTE
         for kind, text in self._stalls.items():
             due = kind is not FindingKind.CIRCLES or persists or self._cli_found_loop
-            if due and self._findings.has(kind):
+            if (due or self._breaking_off) and self._findings.has(kind):
                 return kind, text
         return None
 
@@ -67,7 +67,7 @@ class Headway:
     def why_to_hold(self, prompt: PendingPrompt) -> str | None:
         """`unattended` approves a circle's calls for a while, since its note goes with a result."""
         stall = self.to_break_off
-        if stall and stall[0] is FindingKind.TASK_LIMIT:
+        if stall and (self._breaking_off or stall[0] is FindingKind.TASK_LIMIT):
             return stall[1]
         kind = FindingKind.CIRCLES
         if kind not in self._stalls or not self._findings.has(kind):
@@ -93,12 +93,12 @@ class Headway:
             FindingKind.CIRCLES: self._circle(),
             FindingKind.ENDLESS_COMMAND: self._endless(reading, prompt),
         }
+        kept = self._stalls if self._interrupted or self._breaking_off else {}
         for kind, text in found.items():
             # A stall that begins replaces an earlier one, which may have been marked as seen.
             begins = text and kind not in self._stalls
-            if begins or (not text and kind in self._stalls and not self._interrupted):
+            if begins or (not text and kind in self._stalls and kind not in kept):
                 self._findings.withdraw(kind)
-        kept = self._stalls if self._interrupted else {}
         self._stalls = kept | {kind: text for kind, text in found.items() if text}
         self._add_findings(planned=self._context.mode is Mode.UNATTENDED and not self._given_up)
 
@@ -129,6 +129,10 @@ class Headway:
     def note_interrupt(self) -> None:
         """What an interrupt ends has not passed by itself."""
         self._interrupted = True
+
+    def note_break_off(self) -> None:
+        """Recovery ends the turn. No call that slips in meanwhile counts as headway."""
+        self._breaking_off = True
 
     def note_stopped(self, text: str) -> None:
         """Recovery has dealt with an endless command, so that the task can go on."""
@@ -169,7 +173,7 @@ class Headway:
             self._add_findings(planned=bool(goes_on))
         self._stalls, self.circles.trail = {}, Trail()
         self._told_at = self._running_since = None
-        self._cli_found_loop = self._interrupted = self._given_up = False
+        self._cli_found_loop = self._interrupted = self._breaking_off = self._given_up = False
 
     def _count(self, call: ToolCall, result: CallResult | None, subagent: str | None) -> None:
         self._cli_found_loop = False

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import regex
-from attrs import evolve
 
 from unstuck.approve import readiness
 from unstuck.approve.approver import Approver
 from unstuck.core.context import Context
-from unstuck.core.pace import KEY_GAP_MS, REACTION_MS, REDRAW_MS, REST_MS, START_UP_MS
+from unstuck.core.pace import REACTION_MS, REDRAW_MS, REST_MS, START_UP_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import turns
 from unstuck.detect.detector import Detector
@@ -118,7 +117,8 @@ class Steps:
             assert profile.interrupt
             keyboard.press(request, profile.interrupt)
             for _ in range(1, profile.interrupt_presses):
-                yield keyboard.input.settled(lambda: True, quiet_ms=KEY_GAP_MS)
+                # Copilot counts only presses that follow each other quickly.
+                yield Wait(REACTION_MS, lambda: keyboard.input.is_taken() and detector.look())
                 if not self.why_no_interrupt():
                     keyboard.press(request, profile.interrupt)
             stopped = keyboard.input.settled(lambda: not detector.working, REACTION_MS, REST_MS)
@@ -127,22 +127,13 @@ class Steps:
 
     def break_off(self, actor: Actor, reason: str) -> Routine:
         """End a turn that gets nowhere, and leave the agent to a person."""
-        detector, request = self._detector, ActionRequest(actor, "interrupt", reason)
+        self._detector.headway.note_break_off()
         with self._keyboard.lease(actor):
-            # Between two calls the CLI may be leaving one dialog, or have its box again.
-            yield Wait(
-                REACTION_MS,
-                lambda: detector.look() and not (detector.prompt and detector.prompt.keyed),
-            )
-            if prompt := detector.asking:
-                # A CLI's own loop dialog asks for no permission, so nothing is denied there.
-                action = "deny" if prompt.dialog.kind in PERMISSIONS else "interrupt"
-                yield from self._answer(
-                    prompt, evolve(request, action=action), lambda: prompt.dialog.deny
-                )
-                yield self._messenger.after_refusal(prompt, REDRAW_MS)
-            if detector.working:
+            yield from self._refuse_dialog(actor, reason)
+            if self._detector.working:
                 yield from self.interrupt(actor, reason)
+                # The next call's dialog may have been on its way when the key was pressed.
+                yield from self._refuse_dialog(actor, reason)
         if actor is not Actor.PERSON:
             self._keyboard.note(ActionRequest(actor, "escalate", f"{reason}, and was interrupted"))
             self._context.host.alert(reason)
@@ -213,6 +204,19 @@ class Steps:
         if not (cut and self._context.profile.forgets_cut_turns):
             return reminder
         return cut if cut.startswith(reminder) else f"{reminder}\n\n{_REPEATED}\n{cut}"
+
+    def _refuse_dialog(self, actor: Actor, reason: str) -> Routine:
+        detector = self._detector
+        # Between two calls the CLI may be leaving one dialog, or have its box again.
+        yield Wait(
+            REACTION_MS, lambda: detector.look() and not (detector.prompt and detector.prompt.keyed)
+        )
+        if prompt := detector.asking:
+            # A CLI's own loop dialog asks for no permission, so nothing is denied there.
+            action = "deny" if prompt.dialog.kind in PERMISSIONS else "interrupt"
+            request = ActionRequest(actor, action, reason)
+            yield from self._answer(prompt, request, lambda: prompt.dialog.deny)
+            yield self._messenger.after_refusal(prompt, REDRAW_MS)
 
     def _answer(
         self, prompt: PendingPrompt, request: ActionRequest, keys_now: Callable[[], Keys | None]
