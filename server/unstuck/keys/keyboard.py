@@ -13,6 +13,7 @@ from unstuck.core.pace import KEY_GAP_MS, REST_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect import keystrokes
 from unstuck.detect.detector import Detector
+from unstuck.detect.key_encoding import as_plain_keys
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Dialog, Keys
 from unstuck.errors import Code, FileError, UnstuckError
@@ -100,7 +101,7 @@ class Keyboard:
 
     def press(self, request: ActionRequest, keys: str, prompt: PendingPrompt | None = None) -> None:
         self.operate(request, keys, prompt)
-        self._detector.note_keys(keys)
+        self._detector.note_keys(as_plain_keys(keys))
 
     def operate(self, request: ActionRequest, keys: str, prompt: PendingPrompt | None) -> None:
         """Press a key that changes a dialog without answering it, so the prompt keeps its id."""
