@@ -132,6 +132,25 @@ def test_duplicates_cause_one_key_and_do_not_answer_the_next_dialog(call_id):
     assert keys_at(rig, cut_edit("a.txt")) == ["1"]
 
 
+def queued(rig, *lines):
+    """The screen stays as it is, whatever is typed."""
+    for number, line in enumerate(lines):
+        ask(rig, command(line), call_id=f"c{number}")
+    return rig.show(chrome.command(lines[0]))
+
+
+def test_queued_calls_that_look_the_same_are_each_a_prompt():
+    rig = queued(small(), *["make"] * 5)
+    for _ in range(5):
+        rig.wait_for_key()
+    assert len({each.prompt_id for each in rig.actions}) == len(rig.keys) == 5
+
+
+def test_they_are_not_if_a_key_could_reach_another_call():
+    rig = queued(small(), "make", "make", "rm -rf /").wait(20_000)
+    assert len({each.prompt_id for each in rig.actions}) == 1
+
+
 def test_parallel_calls_are_told_apart_by_the_screen():
     rig = ask(ask(small(), read("/home/ann/.ssh/id_rsa")), read(f"{ROOT}/a.txt"))
     rig.show(headless(chrome.DASHES, f" Read({ROOT}/a.txt)", chrome.DASHES))

@@ -6,6 +6,8 @@ from tests.session import calls, chrome
 from tests.session.rig import Rig
 from tests.session.test_takeover import taken_over
 from unstuck.core.hooks import HookKind
+from unstuck.core.spending import Bookmark, Entry
+from unstuck.shapes.usage import Usage
 
 MINUTE = 60_000
 INTERRUPTED = chrome.box("● Bash(make)", "  ⎿  Interrupted · What should Claude do instead?")
@@ -51,6 +53,31 @@ def test_a_retry_is_no_failure_until_it_has_lasted():
     assert (*standing(rig)[:2], rig.now.card.state) == (None, "degraded", "Retrying")
     rig.show(chrome.thinking(), then=5000).show(chrome.retrying(), then=MINUTE)
     assert standing(rig)[:2] == ("error", "unhealthy")
+
+
+def recorded(rig, ago=0, **parts):
+    rig.session.spent([Entry(rig.session.context.clock.epoch - ago, **parts)], Bookmark())
+    return rig.wait(3000)
+
+
+def test_a_retry_that_only_the_clis_records_show_lasts_until_the_model_answers():
+    rig = at_work()
+    assert recorded(rig, ago=MINUTE, error="Of an earlier turn").now.health.reason is None
+    assert recorded(rig, error="429 Slow down").now.health.reason == "Retrying: 429 Slow down"
+    assert (rig.now.activity.state, rig.now.attention) == ("error", None)
+    assert recorded(rig, usage=Usage(10, 0, 5)).now.activity.state == "thinking"
+    recorded(rig, error="429 Slow down").show(chrome.box("● Here it is."), then=5000)
+    assert rig.now.attention == "done"
+
+
+def test_the_model_thinks_once_it_has_its_results_though_a_command_still_shows():
+    running = ("● Bash(npm run dev)", "     (ctrl+b to run in background)", "", "✻ Musing… (3s)")
+    rig = at_work().show(chrome.box(*running, footer="esc to interrupt"))
+    calls.hear(rig, HookKind.CALL, calls.command("npm run dev"), call_id="c1")
+    recorded(recorded(rig, call_made="a"), call_made="b")
+    assert recorded(rig, call_returned="a").now.activity.state == "tool_executing"
+    assert recorded(rig, call_returned="b").now.activity.state == "thinking"
+    assert recorded(rig, call_made="c").now.activity.state == "tool_executing"
 
 
 def test_a_retry_that_is_given_up_is_a_failure_at_once():

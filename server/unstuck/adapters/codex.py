@@ -86,6 +86,10 @@ def _uuid7_time(id: str) -> float:
 
 def _read_usage(record: Json, file: Path) -> Entry | None:
     at, payload = moment(record["timestamp"]), record["payload"]
+    if record["type"] == "response_item":
+        call = str(payload["call_id"])
+        returns = payload["type"].endswith("_output")
+        return Entry(at, call_returned=call) if returns else Entry(at, call_made=call)
     if record["type"] != "token_usage_record":
         limits = payload["rate_limits"]
         told = filter(None, (limits.get("primary"), limits.get("secondary")))
@@ -107,6 +111,8 @@ def _window(told: Json, model: str | None) -> QuotaWindow:
 
 _WINDOWS = {0: "usage", 1440: "daily", 10_080: "weekly", 43_200: "monthly"}
 _USAGE = UsageFormat(
-    _read_usage, (b'"token_usage_record"', b'"rate_limits"'), caps=(Cap.TOKENS, Cap.QUOTA)
+    _read_usage,
+    (b'"token_usage_record"', b'"rate_limits"', b'"call_id"'),
+    caps=(Cap.TOKENS, Cap.QUOTA),
 )
 ADAPTER = Adapter(conversations=_Conversations, hooks=CodexHooks, usage=_USAGE)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from unstuck import limits
 from unstuck.adapters.base import Adapter, ConversationStore, Start, first_records, read_json
 from unstuck.adapters.qwen_hooks import QwenHooks
 from unstuck.adapters.trust import TrustList
@@ -9,6 +10,7 @@ from unstuck.adapters.usage import UsageFormat, moment, tokens
 from unstuck.core.spending import Entry
 from unstuck.parsing.convert import Json
 from unstuck.process.running import Process, with_descendants
+from unstuck.text.masking import plain_line
 
 
 class _Conversations(ConversationStore):
@@ -34,6 +36,9 @@ class _Conversations(ConversationStore):
 
 def _read_usage(record: Json, _: Path) -> Entry | None:
     told = record["systemPayload"]["uiEvent"]
+    if told["event.name"] == "qwen-code.api_error":
+        error = plain_line(told["error_message"], limits.FINDING_CHARACTERS)
+        return Entry(moment(record["timestamp"]), error=error)
     whole, output = told["input_token_count"], told["output_token_count"]
     # Providers differ in whether the output includes the thoughts, and the total always does.
     output = max(output, (told.get("total_token_count") or 0) - whole)
@@ -41,6 +46,6 @@ def _read_usage(record: Json, _: Path) -> Entry | None:
     return Entry(moment(record["timestamp"]), usage, key=str(record["uuid"]))
 
 
-_USAGE = UsageFormat(_read_usage, (b'"qwen-code.api_response"',))
+_USAGE = UsageFormat(_read_usage, (b'"qwen-code.api_response"', b'"qwen-code.api_error"'))
 _TRUST = TrustList("QWEN_CODE_TRUSTED_FOLDERS_PATH", "QWEN_HOME", "", ".qwen")
 ADAPTER = Adapter(conversations=_Conversations, hooks=QwenHooks, usage=_USAGE, trust_list=_TRUST)

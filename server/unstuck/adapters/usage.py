@@ -172,6 +172,6 @@ def _entry_in(line: bytes, usage_format: UsageFormat, transcript: TranscriptFile
     if any(mark in line for mark in usage_format.marks):
         with suppress(*_MALFORMED):
             entry = usage_format.read(json.loads(line), Path(transcript.path))
-            if entry and entry.at >= transcript.since and (entry.usage or entry.windows):
+            if entry and entry.at >= transcript.since and entry != Entry(entry.at, key=entry.key):
                 return entry
     return None

@@ -69,6 +69,11 @@ class Entry:
     windows: tuple[QuotaWindow, ...] = ()
     key: str | None = None
     """The same in every record of one response."""
+    error: str | None = None
+    """Why a request failed, from a CLI that may retry it without showing that."""
+    call_made: str | None = None
+    call_returned: str | None = None
+    """A call's id, from a CLI that may hand a command back to its model while it still runs."""
 
 
 class UsageReads:

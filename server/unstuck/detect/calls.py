@@ -20,6 +20,8 @@ from unstuck.detect.reading import Dialog
 from unstuck.shapes import Outcome
 from unstuck.shapes.turns import Turn
 
+_OUR_ID = "event-"
+
 
 class OpenCalls:
     def __init__(self, clock: Clock) -> None:
@@ -50,7 +52,7 @@ class OpenCalls:
         for each in self._open:
             if event.call_id and (each.call_id, each.call) == (event.call_id, call):
                 return each
-        call_id = event.call_id or f"event-{event.number}"
+        call_id = event.call_id or f"{_OUR_ID}{event.number}"
         return self._add(OpenCall(call, call_id, event.subagent, self._clock.now))
 
     def note_asked(self, event: HookEvent, call: ToolCall) -> None:
@@ -155,6 +157,13 @@ class OpenCalls:
 
     def fitting(self, dialog: Dialog) -> tuple[OpenCall, ...]:
         return tuple(each for each in self._open if not each.answered and agrees(dialog, each.call))
+
+    def has_only_twins_behind(self, fitting: tuple[OpenCall, ...]) -> bool:
+        """The CLI has queued dialogs for several equal calls that fit, and for no other call."""
+        asked = [each for each in self._open if each.asked]
+        # Without the CLI's own ids, two events may be about one call.
+        named = [each for each in asked if each.call_id and not each.call_id.startswith(_OUR_ID)]
+        return len(named) > 1 and all(it in fitting and it.call == asked[0].call for it in asked)
 
     def is_made_again(self, opened: OpenCall) -> bool:
         """Whether an equal call came before it, of whose end there has been no word."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import define, field
 
@@ -12,6 +12,7 @@ from unstuck.core.hooks import TURN_EVENTS, HookEvent, HookKind
 from unstuck.core.host import Waiting
 from unstuck.core.pace import PROBE_MS, REDRAW_MS, START_UP_MS
 from unstuck.core.saved import HeldCall, OpenCall
+from unstuck.core.spending import Entry
 from unstuck.detect import keystrokes, scoring
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.calls import OpenCalls
@@ -69,6 +70,7 @@ class Detector:
         self.findings = self.turns.findings
         self.calls = OpenCalls(context.clock)
         self.turns.log.listen(self.calls.follow_turn)
+        self.turns.log.listen(lambda _: self.sampler.records.forget())
         self.headway = Headway(context, self.turns, self.calls, self.activity)
         self.waiting = Waiting.UNKNOWN
         """Kept up to date only while a question is asked on a line."""
@@ -213,6 +215,7 @@ class Detector:
                 keyed = self.prompt.calls if self.prompt and self.prompt.keyed else ()
                 self.calls.pass_on_answer(opened, keyed)
                 self.headway.note_call(opened)
+                self.sampler.records.note_call()
                 return opened
             case HookKind.ASKED if event.call:
                 self.calls.note_asked(event, event.call)
@@ -227,6 +230,13 @@ class Detector:
                 self.calls.forget_approvals()
                 self.turns.hear(event)
         return None
+
+    def note_recorded(self, entries: Sequence[Entry]) -> None:
+        if self.turns.open:
+            began = self.turns.log.turns[-1].started_at
+            own, runs = [it for it in entries if it.at >= began], bool(self.calls.running_command)
+            if self.sampler.records.take(own, self.reading, command_runs=runs):
+                self.sampler.read_again()
 
     def note_person(self, keys: str) -> None:
         self.typed_at, self.run.continue_error = self._clock.now, None
@@ -382,6 +392,7 @@ class Detector:
         self.calls.update(dialog_shown=prompt is not None, at_rest=at_rest)
         if prompt:
             prompt.calls = self.calls.fitting(prompt.fullest)
+            prompt.twin_follows = self.calls.has_only_twins_behind(prompt.calls)
             if prompt.form and prompt.form.cut and prompt.dialog.kind is PromptKind.QUESTION:
                 prompt.form = prompt.form.completed(self.calls.questions)
 

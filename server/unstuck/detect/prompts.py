@@ -3,7 +3,7 @@
 A prompt begins as soon as its score allows. It ends when it has been absent for a while, since
 dialogs flicker in a repaint, or at once if a key may have answered it. The same dialog gets a new
 id only after such a key has had an effect: the dialog vanished, or the transcript or a counter
-moved. Only the last two tell queued identical prompts apart, as these never leave the screen.
+moved. Queued identical prompts never leave the screen, and where nothing moves, hooks count them.
 
 A person's objection belongs to what was asked, so a new id for the same thing inherits it.
 """
@@ -68,6 +68,8 @@ class PendingPrompt:
     """All that has been seen of a question or a plan."""
     calls: tuple[OpenCall, ...] = ()
     """The calls that hooks have reported and that it could be about."""
+    twin_follows: bool = False
+    """By the hooks, the next dialog asks the very same, so a key may change nothing on screen."""
     held: HeldCall | None = None
     """Set when its answer goes to a hook, and not to the keyboard."""
 
@@ -307,7 +309,7 @@ class PromptTracker:
         return PendingPrompt("", dialog, dialog.text_score, now, now, now)
 
     def _may_be_half_drawn(self, dialog: Dialog | None) -> bool:
-        """Qwen Code may draw the options a frame before what they are about."""
+        """A CLI may draw the options a frame before what they are about."""
         if not dialog or dialog.kind is not PromptKind.TOOL or dialog.tool or dialog.subject:
             self._nameless_since = None
             return False
@@ -338,13 +340,15 @@ class PromptTracker:
     def _key_had_effect(self, prompt: PendingPrompt, dialog: Dialog) -> bool:
         if dialog.progress != prompt.progress_at_key:
             return True
-        if dialog.on_a_line or self._transcript_at_key in (None, self._transcript):
+        unmoved = self._transcript_at_key in (None, self._transcript)
+        if dialog.on_a_line or (unmoved and not prompt.twin_follows):
             self._moved_at = None
             return False
         # The transcript may move a frame before an answered dialog leaves. Above a form it also
         # moves as the pages change height, and two forms in a row are seldom the same.
         self._moved_at = self._moved_at or self._clock.now
-        lingers = REDRAW_MS if dialog.kind is PromptKind.QUESTION else QUIET_MS
+        lingers = REST_MS if unmoved else QUIET_MS
+        lingers = REDRAW_MS if dialog.kind is PromptKind.QUESTION else lingers
         return self._clock.reached(self._moved_at + self._pace.stretched(lingers))
 
     def _refresh(self, prompt: PendingPrompt, dialog: Dialog, score: int) -> None:

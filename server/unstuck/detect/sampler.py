@@ -15,6 +15,7 @@ from attrs import evolve
 from unstuck.core.clock import GRID_MS
 from unstuck.core.context import Context
 from unstuck.detect.reading import Dialog, Reading
+from unstuck.detect.records import Records
 from unstuck.detect.screen import read_screen
 from unstuck.shapes import WORKING, State
 from unstuck.terminal import Terminal
@@ -37,6 +38,7 @@ class ScreenSampler:
         self.view = self.terminal.view()
         self.reading = Reading()
         self.answered_menu: Dialog | None = None
+        self.records = Records()
         self.fault: str | None = None
         """Set while reading the screen fails."""
         self.changed_at: float = context.clock.now
@@ -119,13 +121,17 @@ class ScreenSampler:
         self.unread_since = self._clock.now
         self._next_read = min(self._next_read, self._clock.now + GATHER_MS)
 
+    def read_again(self) -> None:
+        """The same screen may now mean something else."""
+        self._outdated = True
+        self.read_soon()
+
     def read_anew(self) -> None:
-        """The profile has changed, so the same screen may mean something else."""
+        """The profile has changed."""
         self._failure = self.answered_menu = None
         # Until the next reading, the last program's box would pass for the new one's.
         self.reading = evolve(self.reading, input_box=None)
-        self._outdated = True
-        self.read_soon()
+        self.read_again()
 
     def read_if_due(self) -> bool:
         return (
@@ -201,7 +207,7 @@ class ScreenSampler:
             self.fault = f"Reading the screen failed ({type(error).__name__})"
             return Reading()
         self.fault = None
-        return self._with_failure_kept(reading)
+        return self._with_failure_kept(self.records.corrected(reading))
 
     def _with_failure_kept(self, reading: Reading) -> Reading:
         """An error may leave the screen, or lose its first row, which names the cause."""

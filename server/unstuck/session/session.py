@@ -304,6 +304,7 @@ class Session:
 
     def spent(self, entries: Sequence[Entry], bookmark: Bookmark) -> None:
         self.parts.meter.take(entries, bookmark)
+        self.parts.detector.note_recorded(entries)
         self.advance()
 
     def force(self) -> None:
