@@ -127,6 +127,41 @@ def test_with_no_hooks_edits_between_the_runs_are_none():
     assert (len(rig.keys), rig.now.findings) == (50, ())
 
 
+def codex_shows(*rows):
+    status = "• Working (3s • esc to interrupt)"
+    box = (chrome.RULE, "› Ask Codex to do anything", chrome.RULE, "  ? for shortcuts")
+    return chrome.drawn("› Do it", "", *rows, "", status, "", *box)
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_a_circle"),
+    [
+        ("    ▸ {n} tool calls · Ran git fetch (exit 1)", True),
+        ("    ▸ {n} tool calls · Ran gh issue close {n}", False),
+        ("    ▸ {n} tool calls · Ran sleep 9; gh run view", False),
+        ("    ▸ {n}0 tool calls · Ran git fetch", False),
+        ("    ▸ {n} tool calls · Ran python - <<END", False),
+        ("    ▸ {n} tool calls · Ran pytest " + "a/" * 30, False),
+        ("• Edited a.py (+1 -1)\n\n    ▸ {n} tool calls · Ran pytest", False),
+        ("• Running npm test\n  └ {n} passed", False),
+    ],
+)
+def test_with_no_hooks_and_no_dialogs_the_transcript_shows_a_circle(rows, is_a_circle):
+    rig = Rig("auto", "codex").show(codex_shows(), then=3000)
+    for n in range(2, 25):
+        rig.show(codex_shows(*rows.format(n=n).split("\n")), then=1500)
+    assert findings(rig) == [("circles", False)] * is_a_circle
+
+
+def test_so_does_a_command_that_starts_again_in_the_same_row():
+    rig = at_work("auto")
+    for _ in range(22):
+        for timer in (" (3s)", ""):
+            rows = ("● Running a command", f"  ⎿  $ git fetch{timer}", "", "✻ Musing… (3s)")
+            rig.show(chrome.box(*rows, footer="esc to interrupt"), then=1500)
+    assert "`git fetch` ran 21 times" in rig.now.health.reason
+
+
 def test_an_interrupt_that_is_ignored_is_not_repeated():
     rig = at_work("unattended")
     run(rig, 8)

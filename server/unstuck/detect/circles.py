@@ -84,7 +84,7 @@ class Circles:
         self._add(new, result.files if result else None)
 
     def note_shown(self, call: ToolCall, transcript: Iterable[str]) -> None:
-        """With no hooks, the rows above a call's dialog are all that tells of what came between."""
+        """With no hooks, the rows around a call are all that tells of its result."""
         rows = "\n".join({" ".join(without_noise(row).split()) for row in transcript} - {""})
         digest, rounds = digest_of(ascii(call.command), rows), _rounds_for(call, None)
         self._add(

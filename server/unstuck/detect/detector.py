@@ -192,7 +192,7 @@ class Detector:
             if self.working or self.prompt:
                 self.run.continue_error = None
             self.turns.update(self.activity, self.asking.dialog if self.asking else None)
-            self.headway.update(self.reading, self.asking)
+            self.headway.update(self.reading, self.sampler.view, self.asking)
 
     def look(self) -> bool:
         """Read the screen this instant, as is done before any key. False if it is half drawn."""

@@ -10,10 +10,12 @@ from unstuck.detect.calls import OpenCalls
 from unstuck.detect.circles import Circles, identity_of, name_of
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Reading
+from unstuck.detect.shown_calls import ShownCalls
 from unstuck.detect.turn_phases import TurnPhase
 from unstuck.detect.turns import Turns
 from unstuck.shapes import PERMISSIONS, WORKING, FindingKind, Mode, Outcome, PromptKind, State
 from unstuck.shapes.turns import Turn
+from unstuck.terminal.view import ScreenView
 from unstuck.text.durations import format_duration
 
 ROUNDS_AFTER_A_NOTE = 3
@@ -28,6 +30,8 @@ class Headway:
         self, context: Context, turns: Turns, calls: OpenCalls, activity: ActivityTracker
     ) -> None:
         self.circles = Circles()
+        self._shown: ShownCalls | None = ShownCalls(self.circles)
+        """None once this turn's commands are counted by their dialogs."""
         self._context, self._clock = context, context.clock
         self._turns, self._findings, self._calls = turns, turns.findings, calls
         self._activity = activity
@@ -79,7 +83,7 @@ class Headway:
         repeats = any(each.call in asked for each in self.circles.repeating)
         return self._stalls[kind] if repeats else None
 
-    def update(self, reading: Reading, prompt: PendingPrompt | None) -> None:
+    def update(self, reading: Reading, view: ScreenView, prompt: PendingPrompt | None) -> None:
         self._cli_found_loop |= bool(
             prompt and self._context.profile.menus.loop.search(prompt.dialog.text)
         )
@@ -88,6 +92,8 @@ class Headway:
         self._worked |= reading.state in WORKING
         if not self._turns.open:
             return
+        if self._shown and self._calls.conversation is None and not self._interrupted:
+            self._shown.update(reading, view, self._context.profile.transcript)
         found = {
             FindingKind.TASK_LIMIT: self._overdue(),
             FindingKind.CIRCLES: self._circle(),
@@ -120,6 +126,7 @@ class Headway:
         if self._calls.any_running is not None or self._interrupted:
             return
         if call := _command_in(prompt):
+            self._shown = None
             if worked:
                 self.circles.note_shown(call, self._above_dialog)
         elif prompt.dialog.kind in PERMISSIONS:
@@ -172,6 +179,7 @@ class Headway:
             goes_on = self._turns.follow_ups and FindingKind.ENDLESS_COMMAND in self._stalls
             self._add_findings(planned=bool(goes_on))
         self._stalls, self.circles.trail = {}, Trail()
+        self._shown = ShownCalls(self.circles)
         self._told_at = self._running_since = None
         self._cli_found_loop = self._interrupted = self._breaking_off = self._given_up = False
 

@@ -184,6 +184,8 @@ class Transcript:
     aside: Pattern = NOTHING
     reply: Pattern = NOTHING
     refusal: Pattern = NOTHING
+    command: Pattern = NOTHING
+    edit: Pattern = NOTHING
     animation: Pattern = NOTHING
     tokens: Pattern = NOTHING
     thought: Pattern = NOTHING
