@@ -156,8 +156,8 @@ def test_with_no_hooks_and_no_dialogs_the_transcript_shows_a_circle(rows, is_a_c
 def test_so_does_a_command_that_starts_again_in_the_same_row():
     rig = at_work("auto")
     for _ in range(22):
-        for timer in (" (3s)", ""):
-            rows = ("● Running a command", f"  ⎿  $ git fetch{timer}", "", "✻ Musing… (3s)")
+        for timer in (" · 3s", ""):
+            rows = (f"● Running a command{timer}", "  ⎿  $ git fetch", "", "✻ Musing… (3s)")
             rig.show(chrome.box(*rows, footer="esc to interrupt"), then=1500)
     assert "`git fetch` ran 21 times" in rig.now.health.reason
 
