@@ -76,7 +76,7 @@ _WAITS = _words(rf"""
     ^(?:tell me|reply with)\b(?! if|{_WHAT_NEXT})
     \blet me know (?!{_WHAT_NEXT})(?:which|whether|where|what(?! you think| else)|how you)
     \bbefore I can\b|^(?:it.s |that.s )?your (?:call|choice|decision)\b|^blocked(?::| on| by)
-    ^(?:once|as soon as|after) (?:you|I have|I know)\b.{{0,99}}\bI(?:.ll| will| can) (?!also)
+    ^(?:once|as soon as) (?:I have|I know|you (?:confirm|tell|choose|pick|decide|provide))\b.*\bI\b
     \bask me again|\band I(?:.ll| will) (?:start|begin|continue|proceed|go on|carry on)
     \bnicht (?:weitermachen|fortfahren)|\bbitte (?:teil|sag|bestätig|nenn)
     \bich (?:brauche|benötige)\b
@@ -91,12 +91,13 @@ _WAITS = _words(rf"""
     ^(?!.*(?:れば|たら|なら)).*(?:教えて|指定して)ください
 """)
 _NOT_DONE = _words(r"""
-    \b(?:haven.t|have not|not yet|nothing yet|changed nothing|no changes yet|made no changes)\b
+    \b(?:haven.t|have not|not yet)\b(?! (?:committed|pushed))
+    \b(?:nothing yet|changed nothing|no changes yet|made no changes)\b
     \b(?:before I|I would|I.d suggest)\b
     \b(?:me to|I|we|to) (?:proceed|go ahead)\b|\bare you sure
     \b(?:I|we|me to) (?:continue|carry on|go on|keep going)(?: with the (?:rest|remain).*)?\?
     \b(?:my|this|proposed|following) plan\b|\bI propose\b
-    \b(?:retry|try again|try (?:a different|another)|anyway|work around)\b[^.]*\?
+    \b(?:me to|I) (?:retry|try again|try (?:a different|another)|work around)\b|\banyway\?
     \bcan.?(?:no)?t be undone
     \bnoch nicht|\bpas encore|\b(?:aún|todavía) no\b|\bainda não|\bnon ho ancora
     ещ[её] не|还没|尚未|まだ|아직
@@ -132,10 +133,11 @@ _ASKS_FOR_NOTHING = _words(r"""
 """)
 _NO_WORK = "look|check|search|notic|stopp|tri|need|want|fail|block"
 _DONE = _words(rf"""
-    \b(?:done|fixed|finished|complete|completed|pass|passes|passed)\b
+    \b(?:done|fixed|corrected|finished|complete|completed|pass|passes|passed)\b
     \b(?:ready|all set|now|(?:re)?wrote|made|(?:re)?built)\b
     (?:^|\bI(?:.ve| have)? )(?:set|split|put)\b
-    (?:^|[.!:] |\b(?:I|I.ve|I have|is|are|been) )(?!{_NO_WORK})\w\w+ed\b
+    (?:^|[.!:] |\b(?:I|I.ve|I have|ha(?:s|ve) been) )(?!{_NO_WORK})\w\w+ed\b
+    \b(?:is|are) (?:add|updat|implement|remov|renam|resolv|committ|install|migrat|push|merg|sav)ed\b
     \b(?:fertig|behoben|fait|corrigé|listo|corregido|готово|исправил)\b|完成|已|完了|완료
     \b(?:erledigt|terminé|hecho|pronto|fatto|klaar|opgelost|gotowe|klart|xong|selesai)\b
     \b(?:j.ai|he|ho) (?!trouv|encontr|trov)\w+(?:é|[ai]do|[aiu]to)\b
@@ -182,8 +184,8 @@ def _asks(sentence: _Sentence, ending: list[_Sentence], *, is_a_report: bool) ->
     if not _QUESTION_MARK.search(text):
         return bool(_WAITS.search(text) or _OFFERS_WITHOUT_ASKING.search(text))
     lead = sentence.lead
-    is_shown = _SHOWS.search(text) and not _OFFERS.search(text)
-    if is_shown or (_DONE.search(lead) and not _HAS_QUESTIONS.search(lead)):
+    is_listed = lead.endswith(":") and _DONE.search(lead) and not _HAS_QUESTIONS.search(lead)
+    if is_listed or (is_a_report and _SHOWS.search(text) and not _OFFERS.search(text)):
         # Text that was written, such as a dialog's or the entries of an FAQ.
         return False
     after = [each.bare for each in ending[place + 1 :] if not each.in_list]
@@ -228,9 +230,7 @@ def _sentences(answer: str) -> Iterator[_Sentence]:
         ends = _SENTENCE_END.finditer(bare, item.end() if item else 0)
         for end in (*(found.end() for found in ends), len(line)):
             if text := line[start:end].strip():
-                sentence = _Sentence(
-                    text, bare[start:end].strip(" *"), bool(item), lead if item else ""
-                )
-                lead = lead if item else sentence.bare
-                yield sentence
+                plain = bare[start:end].strip(" *")
+                yield _Sentence(text, plain, item is not None, lead if item else "")
+                lead = lead if item else plain
             start = end
