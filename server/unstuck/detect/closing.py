@@ -19,6 +19,8 @@ _LAST_CHARACTERS = 4000
 _LAST_SENTENCES = 4
 """A question is often followed by a few that explain it."""
 _SHORT = 40
+_AN_EXPLANATION = 4
+"""So many sentences are work in themselves, when all that is asked is what the person wishes."""
 
 
 def _words(pattern: str) -> Pattern:
@@ -109,6 +111,8 @@ _OFFERS = _words(r"""
     \b(?:zal ik|wil je|wilt u|czy mam|chcesz|vill du|ska jag|ister misin|có muốn|apakah anda ingin)
     хотите|хочете|需要我|要我|ましょうか|까요
 """)
+_WISHES = _words(r"\b(?:would you like|want me to)\b")
+_DESCRIBES = _words(r"\b(?:is|are|been) \w\w+ed\b")
 _OFFERS_WITHOUT_ASKING = _words(rf"""
     \b(?:tell me|let me know){_WHAT_NEXT}
     \blet me know if\b|\bif you(?:.d| would)? (?:want|like)\b.{{0,99}}\bI can\b|^I can also\b
@@ -170,7 +174,10 @@ def closing_of(answer: str) -> Closing | None:
     asking = [each for each in ending if _asks(each, ending, is_a_report=bool(reports))]
     if not asking:
         return None
+    told = [each.bare for each in sentences if each not in asking]
+    explains = len(told) >= _AN_EXPLANATION or any(map(_DESCRIBES.search, told))
     is_done = any(each not in asking for each in reports)
+    is_done |= explains and all(_WISHES.search(each.bare) for each in asking)
     waits = any(_WAITS.search(each.bare) for each in ending)
     has_work_left = any(_NOT_DONE.search(each.bare) for each in ending)
     offers = all(_is_offer(it, is_done=is_done, has_work_left=has_work_left) for it in asking)
