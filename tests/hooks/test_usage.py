@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from unstuck import limits
-from unstuck.adapters import claude, codex
+from unstuck.adapters import claude, codex, qwen
 from unstuck.adapters.usage import read_news
 from unstuck.core.spending import Bookmark, TranscriptFile
 from unstuck.shapes.usage import QuotaWindow, Usage, total_of
@@ -104,3 +104,18 @@ def test_codex_leaves_out_a_forks_copies_and_a_limit_with_no_figures(tmp_path):
     assert usage == Usage(20, 10, 2)
     told = [entry.windows for entry in reader.news.entries if entry.windows]
     assert told == [(QuotaWindow("weekly", 7, START * 1000),)]
+
+
+def test_records_tell_of_codexs_calls_and_qwen_codes_failed_requests(tmp_path):
+    def line(**record):
+        return json.dumps({"timestamp": stamp(1), **record}) + "\n"
+
+    reader = Reader(tmp_path / "codex.jsonl", codex)
+    for kind in ("custom_tool_call", "custom_tool_call_output"):
+        reader.after(line(type="response_item", payload={"type": kind, "call_id": "a"}))
+        (entry,) = reader.news.entries
+        assert (entry.call_returned if "output" in kind else entry.call_made) == "a"
+    reader = Reader(tmp_path / "qwen.jsonl", qwen)
+    failure = {"event.name": "qwen-code.api_error", "error_message": "429\nSlow down"}
+    assert reader.after(line(systemPayload={"uiEvent": failure})) is None
+    assert [each.error.split() for each in reader.news.entries] == [["429", "Slow", "down"]]
