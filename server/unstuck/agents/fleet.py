@@ -34,8 +34,7 @@ from unstuck.process.child import Child
 from unstuck.process.clock import epoch_now
 from unstuck.process.identity import identity_of
 from unstuck.process.pacing import Pacer
-from unstuck.shapes import Attention, Mode
-from unstuck.shapes.snapshot import Snapshot
+from unstuck.shapes import Mode
 from unstuck.store.agent_list import StoredAgent
 from unstuck.store.environments import differences
 from unstuck.wire.messages import SpawnParams
@@ -44,8 +43,6 @@ LAST_CHECKPOINT_S = 2
 """How long a stopping server waits for the checkpoints of the turns that it cut short."""
 
 ORPHAN_CHECK_S = 0.5
-
-_URGENCY: dict[Attention | None, int] = {each: rank for rank, each in enumerate((*Attention, None))}
 
 
 class Spawned(NamedTuple):
@@ -86,10 +83,6 @@ class Fleet:
     def require_staying(self, root: PurePath) -> None:
         if root in self.leaving:
             raise UnstuckError(Code.CONFLICT, f"{root} is being landed or discarded")
-
-    def snapshots(self) -> list[Snapshot]:
-        snapshots = (agent.driver.glance() for agent in self)
-        return sorted(snapshots, key=lambda each: _URGENCY[each.attention])
 
     @property
     def is_busy(self) -> bool:

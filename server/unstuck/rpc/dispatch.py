@@ -51,7 +51,7 @@ class Deferred:
 
 @frozen
 class Encoded:
-    """From a handler whose result is too large to encode in one pass: its JSON, in pieces."""
+    """From a handler whose result is too large to encode in one go: its JSON, in pieces."""
 
     pieces: Sequence[bytes]
 
@@ -169,7 +169,7 @@ def _typed(method: str, handler: Handler) -> Handler:
             result = handler(_structure(method, params, shape))
             while isinstance(result, Deferred):
                 result = result.then((yield wait_for, (result.first,), {}))
-            return to_wire(result)
+            return _for_the_wire(result)
 
     async def wait_for(first: Awaitable[Any]) -> Any:
         with _errors_for_the_wire(method):

@@ -6,6 +6,7 @@ import asyncio
 import json
 import os
 import shutil
+from itertools import chain
 
 from attrs import evolve
 
@@ -21,6 +22,7 @@ from unstuck.rpc.clients import Client
 from unstuck.rpc.dispatch import Deferred, Encoded, Handler
 from unstuck.rpc.hub import Hub
 from unstuck.session.offers import MODE_CHOICES
+from unstuck.shapes import Attention
 from unstuck.store.profiles import load_profiles
 from unstuck.wire import messages as m
 from unstuck.wire.guarding import GuardCheckParams, LearnedList, Verdict
@@ -46,7 +48,7 @@ class ServerHandlers:
 
     def table(self) -> dict[str, Handler]:
         return {
-            "agent/list": lambda _: m.AgentList(tuple(self._hub.fleet.snapshots())),
+            "agent/list": self.list_agents,
             "agent/history": self.history,
             "agent/resume": self.resume,
             "agent/resumable": self.resumable,
@@ -62,6 +64,14 @@ class ServerHandlers:
             "server/metrics": lambda _: Metrics(self._services.metrics.text()),
             "server/stop": self.stop,
         }
+
+    def list_agents(self, _: m.NoParams) -> Encoded:
+        """Each snapshot is encoded at once. Hundreds, kept whole, would set off the collector."""
+        by_urgency: dict[Attention | None, list[str]] = {each: [] for each in (*Attention, None)}
+        for agent in self._hub.fleet:
+            snapshot = agent.driver.glance()
+            by_urgency[snapshot.attention].append(json.dumps(to_wire(snapshot)))
+        return Encoded((b'{"agents":[', ",".join(chain(*by_urgency.values())).encode(), b"]}"))
 
     async def history(self, params: m.HistoryParams) -> Encoded:
         run = None if params.agent_id is None else self._hub.fleet.get(params.agent_id).run
