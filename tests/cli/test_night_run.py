@@ -106,7 +106,7 @@ def test_an_undo_is_refused_when_the_next_task_is_due(box, tmp_path):
     agent.call("send", text="two", queue=True)
     assert "about to get its next task" in box.run("undo", "chat", "--yes").stderr
     box.out("pause")
-    assert "0 files" in box.out("undo", "chat", "--yes")
+    assert "changes no file" in box.out("undo", "chat", "--yes")
 
 
 def test_a_resume_goes_on_with_the_tasks_that_were_not_sent(box, tmp_path):
