@@ -23,7 +23,7 @@ export interface Intent {
   target?: Target | string;
 }
 
-export type FromPage = Intent | "ready";
+export type FromPage = Intent | "ready" | "drawn";
 
 /** A message or a task that is being written on a card. */
 export interface Composer {

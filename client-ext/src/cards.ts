@@ -26,6 +26,9 @@ export class Cards implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
   /** Each card as the page has it, in JSON. Undefined until the page listens. */
   private posted: Map<string, string> | undefined;
+  /** One state is on its way at a time, so that a slow window skips states and never falls behind. */
+  private isDrawing = false;
+  private hasNews = false;
   private revealing: string | null = null;
   private timer: NodeJS.Timeout | undefined;
   private readonly actions = new Map<string, Action[]>();
@@ -61,11 +64,11 @@ export class Cards implements vscode.WebviewViewProvider {
     view.webview.options = { enableScripts: true, localResourceRoots: [this.extensionUri] };
     view.webview.html = this.page(view.webview);
     view.webview.onDidReceiveMessage((message: FromPage) => {
-      if (message === "ready") this.posted = new Map();
+      if (message === "ready") this.postAfresh();
+      else if (message === "drawn") this.noteDrawn();
       else this.carryOut(message).catch(showFailure);
-      this.redrawSoon();
     });
-    view.onDidChangeVisibility(() => this.redrawSoon());
+    view.onDidChangeVisibility(() => this.posted && this.postAfresh());
     view.onDidDispose(() => (this.view = undefined));
   }
 
@@ -108,10 +111,22 @@ export class Cards implements vscode.WebviewViewProvider {
     this.redrawSoon();
   }
 
+  private postAfresh(): void {
+    this.posted = new Map();
+    this.isDrawing = false;
+    this.redrawSoon();
+  }
+
+  private noteDrawn(): void {
+    this.isDrawing = false;
+    if (this.hasNews) this.redrawSoon();
+  }
+
   private redrawSoon(): void {
+    this.hasNews = true;
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      if (this.view?.visible && this.posted) this.redraw(this.view, this.posted);
+      if (this.view?.visible && this.posted && !this.isDrawing) this.redraw(this.view, this.posted);
     }, REDRAW_DELAY_MS);
   }
 
@@ -132,7 +147,7 @@ export class Cards implements vscode.WebviewViewProvider {
       shared: this.server.info?.shared ?? false,
       reveal: this.revealing,
     };
-    this.revealing = null;
+    [this.revealing, this.hasNews, this.isDrawing] = [null, false, true];
     void view.webview.postMessage(state);
   }
 

@@ -20,6 +20,7 @@ const COUNTDOWN_TICK_MS = 250;
 // What fits in a window of 1280 px. VS Code drops a whole item that does not, the status line first.
 const BAR_CHARACTERS = 140;
 const STATUS_CHARACTERS = 80;
+const AGENTS_IN_TOOLTIP = 10;
 const WARNING = new vscode.ThemeColor("statusBarItem.warningBackground");
 const ERROR = new vscode.ThemeColor("statusBarItem.errorBackground");
 
@@ -29,6 +30,8 @@ const HEALTH_LOOKS: Record<HealthStatus, [icon: string, background?: vscode.Them
   self_healing: ["sync~spin", WARNING],
   unhealthy: ["error", ERROR],
 };
+
+const drawn = new WeakMap<vscode.StatusBarItem, unknown>();
 
 interface Look {
   text: string;
@@ -117,7 +120,12 @@ function agentLook(agent: Agent, all: Agent[], room: number, isNamedBeside: bool
   const line = left > 12 ? ` ${inline(agent.statusLine, left)}` : "";
   return {
     text: (left < 0 ? `${paused}$(${icon})` : lead + line) + others,
-    tooltip: visible(all.map((each) => `${each.name} ${each.statusLine}`).join("\n")),
+    tooltip: visible(
+      all
+        .slice(0, AGENTS_IN_TOOLTIP)
+        .map((each) => `${each.name} ${each.statusLine}`)
+        .join("\n"),
+    ),
     command: command("show", agent),
     background,
   };
@@ -214,6 +222,9 @@ function createItem(id: string, name: string, fromRight: number): vscode.StatusB
 }
 
 function draw(item: vscode.StatusBarItem, look: Look | undefined, isArmed = true): void {
+  // Each change of an item is a message to the window, and most changes of a fleet alter no item.
+  if (isDeepStrictEqual(drawn.get(item), [look, isArmed])) return;
+  drawn.set(item, [look, isArmed]);
   if (!look) {
     item.hide();
     return;

@@ -18,6 +18,8 @@ let cards: CardState[] = [];
 let clockOffset = 0;
 
 addEventListener("message", ({ data }: MessageEvent<PageState>) => {
+  // It leaves once this handler has drawn the state, even if that fails.
+  queueMicrotask(() => extension.postMessage("drawn"));
   state = data;
   const known = new Map(cards.map((each) => [each.agent.agentId, each]));
   cards = data.cards.flatMap((each) => (typeof each === "string" ? (known.get(each) ?? []) : each));
