@@ -10,6 +10,7 @@ from tests.editor.machine import UNSTUCK, Machine, until
 from tests.editor.phone.outside import Ntfy, free_port, proxy
 from tests.editor.real.clis import install_cli
 from tests.editor.scene import Agent
+from tests.editor.workbench import PATIENCE_MS
 from tests.support.live import LABS
 
 COMMANDS = {
@@ -68,6 +69,7 @@ def new_phone(browser):
 
     def new_phone(**options):
         page = stack.enter_context(browser.new_context(**PHONE | options)).new_page()
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda it: "Security Policy" in it.text and faults.append(it.text))
         return page

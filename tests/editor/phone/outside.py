@@ -48,8 +48,10 @@ class Ntfy:
         self.alert_url = f"ntfy://127.0.0.1:{self._port}/night"
 
     def serving(self):
-        address = f"127.0.0.1:{self._port}"
-        return _serving(self._machine, self._port, "ntfy", "serve", "--listen-http", address)
+        options = ["--listen-http", f"127.0.0.1:{self._port}"]
+        # It would refuse the sixty-first request of a test that polls for a slow alert.
+        options += ["--visitor-request-limit-exempt-hosts", "127.0.0.1"]
+        return _serving(self._machine, self._port, "ntfy", "serve", *options)
 
     def messages(self):
         with urlopen(f"http://127.0.0.1:{self._port}/night/json?poll=1") as response:
