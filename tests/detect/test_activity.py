@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from unstuck.detect.activity import ActivityTracker
 from unstuck.detect.reading import InputBox, Reading
+from unstuck.detect.velocity import RecentScreens
 from unstuck.settings import Settings
 from unstuck.shapes import State
 
@@ -322,3 +323,10 @@ def test_whatever_happens_transitions_chain_and_silence_ends_in_rest(steps):
     assert [change.at for change in changes] == sorted(change.at for change in changes)
     assert tracker.state in (State.IDLE, State.STALLED, State.ERROR)
     assert tracker.deadline() is None
+
+
+def test_a_huge_screen_is_not_searched_for_each_of_its_rows():
+    screens, rows = RecentScreens(), [f"{number:03}" * 333 for number in range(1000)]
+    screens.add(rows, 0)
+    assert screens.add([row[:-3] for row in rows[:5]], 1) == 0
+    assert screens.add([row[:-6] for row in rows], 2) > 900 * 993

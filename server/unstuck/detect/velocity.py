@@ -11,6 +11,8 @@ SAMPLE_MS = 200
 SCREENS_KEPT = 5
 _REMEMBERED_MS = 60_000
 """Text that comes back this long after it went has been printed again, not repainted."""
+_SEARCHED_CHARACTERS = 10_000_000
+"""For all rows of one screen together. Only a screen larger than any display reaches it."""
 
 
 @frozen
@@ -38,17 +40,21 @@ class RecentScreens:
         rows = Counter(filter(None, content))
         previous = self._screens[-1].rows if self._screens else Counter()
         gone = [row for row in previous if row not in rows][-SCREENS_KEPT:]
+        added = [(row, count) for row, count in rows.items() if count > previous.get(row, 0)]
+        searches = _SEARCHED_CHARACTERS // (1 + sum(len(each.text) for each in self._screens))
         new = sum(
-            self._new_in(row, count, gone)
-            for row, count in rows.items()
-            if count > previous.get(row, 0)
+            self._new_in(row, count, gone if index < searches else None)
+            for index, (row, count) in enumerate(added)
         )
         self._screens.append(_Screen(now, rows, "".join("".join(content).split())))
         return new
 
-    def _new_in(self, row: str, count: int, gone: list[str]) -> int:
+    def _new_in(self, row: str, count: int, gone: list[str] | None) -> int:
+        """Without the rows that have `gone`, only whole rows are recognised."""
         if seen := max((screen.rows.get(row, 0) for screen in self._screens), default=0):
             return max(0, count - seen) * len(row.strip())
+        if gone is None:
+            return count * len(row.strip())
         letters = "".join(row.split())
         if any(letters in screen.text for screen in self._screens):
             return 0
