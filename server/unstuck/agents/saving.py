@@ -191,7 +191,7 @@ class JournalWriter:
         return self._pty(), self._session.screen_size
 
     def _take_changes(self) -> dict[str, str]:
-        saved, self._saved = self._saved, values_of(self._state())
+        saved, self._saved = self._saved, values_of(self._state(), self._saved)
         changes = {
             name: dump(value)
             for name, value in self._saved.items()

@@ -91,11 +91,15 @@ class AgentState:
     life: Life
 
 
-def values_of(state: AgentState) -> dict[str, object]:
-    """The record in pieces, of which the journal appends those that have changed."""
+def values_of(state: AgentState, before: Mapping[str, Any] | None = None) -> dict[str, object]:
+    """The record in pieces, of which the journal appends those that differ from `before`."""
     values = attrs.asdict(state, recurse=False) | attrs.asdict(state.session, recurse=False)
     del values["session"]
-    return values | {"stateVersion": VERSION}
+    turns, written = state.session.turns, before["turns"] if before else ()
+    # The last turn changes with each request to the model, and the others may fill a megabyte.
+    is_amended = bool(turns and written) and turns[:-1] == written[:-1]
+    pieces = {"turns": written, "lastTurn": turns[-1]} if is_amended else {"lastTurn": None}
+    return values | pieces | {"stateVersion": VERSION}
 
 
 def state_from(values: Mapping[str, Any]) -> AgentState | None:
@@ -103,6 +107,8 @@ def state_from(values: Mapping[str, Any]) -> AgentState | None:
     if values.get("stateVersion") != VERSION:
         return None
     try:
+        if last := values.get("lastTurn"):
+            values = {**values, "turns": [*values["turns"][:-1], last]}
         return _JSON.structure({**values, "session": values}, AgentState)
     except Exception as error:
         raise ValueError(f"an agent's state can't be read: {error!r}") from None
