@@ -24,6 +24,8 @@ class Findings:
         self._clock, self._log = clock, log
         self._sources: list[Callable[[], str | None]] = []
         self._listeners: list[Callable[[Finding], None]] = []
+        self._walked: tuple[Turn, ...] = ()
+        self._in_turns: tuple[Finding, ...] = ()
         log.listen(self._adopt)
 
     @property
@@ -112,8 +114,11 @@ class Findings:
         found, self.without_turn = self.without_turn, ()
         self._attach(turn, *found)
 
-    def _all(self) -> list[Finding]:
-        return [*self.without_turn, *(each for turn in self._log.turns for each in turn.findings)]
+    def _all(self) -> tuple[Finding, ...]:
+        if (turns := self._log.turns) is not self._walked:
+            self._walked = turns
+            self._in_turns = tuple(each for turn in turns for each in turn.findings)
+        return self.without_turn + self._in_turns
 
     def _replace(self, change: Callable[[Finding], Finding | None]) -> None:
         def changed(turn: Turn) -> Turn:

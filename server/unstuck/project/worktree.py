@@ -10,6 +10,7 @@ import pwd
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -57,7 +58,7 @@ class Worktree:
         """The folder that all its worktrees share."""
         return self.git_folder and _common_folder(self.git_folder)
 
-    @property
+    @cached_property
     def own_name(self) -> str | None:
         """The worktree's name, if Unstuck made it."""
         homes = homes_of(self.repository) if self.main_root and self.repository else ()

@@ -54,7 +54,10 @@ class Handover:
 
     @property
     def state(self) -> HandoverState:
-        return evolve(self._state, account=self._turns.postscripts.about_handover)
+        account = self._turns.postscripts.about_handover
+        return (
+            self._state if account == self._state.account else evolve(self._state, account=account)
+        )
 
     @property
     def passage(self) -> Passage | None:

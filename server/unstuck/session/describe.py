@@ -24,7 +24,8 @@ from unstuck.shapes.snapshot import Activity, Health, Snapshot, Transition
 from unstuck.shapes.turns import Finding
 
 VELOCITY_INTERVAL_MS = 1000
-"""A change of velocity alone is published no more often than this."""
+"""A change of velocity alone is published no more often than this. Beside an input box, where
+it decides nothing, half as often."""
 CHARACTERS_PER_TOKEN = 4
 _SHOWN = 500
 """The characters of a task or a command that a snapshot carries."""
@@ -38,6 +39,8 @@ class _Status:
     approval: Approval
     answer: str | None
     findings: tuple[Finding, ...]
+    work: Work | None
+    caps: dict[str, float]
 
 
 class Describer:
@@ -79,12 +82,13 @@ class Describer:
 
     def snapshot(self, *, screen: bool = False) -> Snapshot:
         snapshot = self._snapshot(self._status())
-        rows = self._parts.detector.terminal.view().rows
-        return evolve(snapshot, screen=rows) if screen else snapshot
+        terminal = self._parts.detector.terminal
+        return evolve(snapshot, screen=terminal.view().rows) if screen else snapshot
 
     @property
     def _velocity_due_at(self) -> float:
-        return self._clock.on_grid(self._published_at + VELOCITY_INTERVAL_MS)
+        intervals = 2 if self._parts.detector.sampler.at_own_box else 1
+        return self._clock.on_grid(self._published_at + intervals * VELOCITY_INTERVAL_MS)
 
     def _compared_fields(self, status: _Status) -> tuple[object, ...]:
         parts, prompt = self._parts, status.prompt
@@ -98,8 +102,7 @@ class Describer:
             parts.recovery.recommendation,
             (checkpoints.summary, checkpoints.notice, identity.folder_notice),
             (identity.cwd, identity.foreground_notice, identity.config_notice),
-            (parts.call_guard.notice, self._work()),
-            (self._context.spending.total, self._context.spending.quota, self._caps()),
+            (self._context.spending.total, self._context.spending.quota, parts.call_guard.notice),
             (parts.detector.turns.follow_ups, parts.detector.background),
             (parts.detector.findings.awaited, parts.verifier.state, parts.verifier.summary),
             # The host stores these when they are published.
@@ -137,9 +140,9 @@ class Describer:
         if queue and queue.stopped and attention in (None, Attention.DONE) and not busy:
             attention = Attention.STALLED
             health = Health(HealthStatus.DEGRADED, f"The queue has stopped. {queue.reason}")
-        return _Status(
-            health, attention, self._prompt(), self._approval(), answer, findings.current
-        )
+        caps = {cap.value: most for cap, most in caps_of(self._context.settings).items()}
+        shown, approval, work = self._prompt(), self._approval(), self._work()
+        return _Status(health, attention, shown, approval, answer, findings.current, work, caps)
 
     def _has_work_ahead(self) -> bool:
         detector, queue = self._parts.detector, self._parts.queue.status
@@ -228,9 +231,6 @@ class Describer:
         message, command = first.message, call.command if call else None
         return Work(task, message and message[:_SHOWN], command and command[:_SHOWN])
 
-    def _caps(self) -> dict[str, float]:
-        return {cap.value: most for cap, most in caps_of(self._context.settings).items()}
-
     def _at_input_box(self) -> bool:
         detector = self._parts.detector
         return (
@@ -263,7 +263,7 @@ class Describer:
             origin=identity.origin,
             cols=cols,
             rows=rows,
-            work=self._work(),
+            work=status.work,
             restart_repeats=identity.restart_repeats,
             command_signs=self._context.profile.command_signs,
             changes=context.checkpoints.summary,
@@ -277,7 +277,7 @@ class Describer:
             findings=status.findings,
             usage=context.spending.total,
             quota=context.spending.quota,
-            caps=self._caps(),
+            caps=status.caps,
             attention_since=self._attention_since(status),
         )
         return worded(snapshot)
