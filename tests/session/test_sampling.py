@@ -5,16 +5,25 @@ import pytest
 from tests.session import chrome
 from tests.session.rig import Rig
 from unstuck.core.clock import GRID_MS, Clock
-from unstuck.detect.sampler import GATHER_MS, SAMPLE_MS
+from unstuck.detect.sampler import GATHER_MS, SAMPLE_MS, SKIPPED_BEATS
 
 
-def spinning():
-    """Just after a beat, when the next one is furthest off."""
-    rig = Rig("manual")
-    for seconds in range(8):
-        rig.show(chrome.thinking(seconds), then=100)
-    rig.run_until(rig.session.clock.on_grid(rig.ms) + 1)
-    return rig.show(chrome.thinking(9), then=1)
+def spinning(frame=chrome.thinking, **settings):
+    """Just after a reading, when the next one is furthest off."""
+    rig = Rig("manual", **settings)
+    for seconds in range(60):
+        rig.show(frame(seconds), then=100)
+    while not is_read(rig):
+        rig.wait(1)
+    return rig.show(frame(60), then=1)
+
+
+def writing(count):
+    return chrome.thinking().replace("Do it", f"Do {'i' * (1 + count % 9)}t{count}")
+
+
+def running(seconds):
+    return chrome.running_a_tool().replace("3s", f"{seconds}s")
 
 
 def is_read(rig):
@@ -29,11 +38,19 @@ def test_clocks_that_began_apart_have_the_same_beats():
         assert clock.deadline == 1200
 
 
-def test_a_spinner_waits_for_the_next_beat():
-    rig = spinning()
+@pytest.mark.parametrize(
+    ("frame", "beats"), [(chrome.thinking, 1 + SKIPPED_BEATS), (writing, 1), (running, 1)]
+)
+def test_more_of_the_same_work_waits_for_a_beat(frame, beats):
+    rig = spinning(frame)
     assert rig.session.output_can_wait
-    assert not is_read(rig.wait(SAMPLE_MS + 50))
-    assert is_read(rig.wait(GRID_MS - SAMPLE_MS - 50))
+    assert not is_read(rig.wait(beats * GRID_MS - 50))
+    assert is_read(rig.wait(50))
+
+
+def test_a_spinner_is_read_well_within_a_short_stall_time():
+    rig = spinning(thinking_stall_ms=1000, hysteresis_ms=60_000)
+    assert is_read(rig.wait(GRID_MS))
 
 
 @pytest.mark.parametrize("screen", [chrome.command(), chrome.box("❯ Do it", "", "● Done.")])
@@ -43,8 +60,9 @@ def test_a_dialog_or_the_end_of_a_turn_does_not(screen):
     assert is_read(rig.wait(GATHER_MS))
 
 
-def test_new_text_above_a_spinner_does_not():
-    assert is_read(spinning().show("\x1b7\x1b[2H● So\x1b8", then=SAMPLE_MS))
+@pytest.mark.parametrize("change", ["\x1b7\x1b[2H● So\x1b8", "\x1b7\x1b[3;3HCompacting\x1b8"])
+def test_new_words_above_or_in_a_spinner_do_not(change):
+    assert is_read(spinning().show(change, then=SAMPLE_MS))
 
 
 def test_no_output_is_held_during_a_prompt_a_message_or_half_a_frame():

@@ -55,9 +55,9 @@ class Clock:
         """The wall clock can jump, so a long wait for it is checked on the way."""
         return self.reached(self.now + min(epoch - self.epoch, 30_000))
 
-    def on_grid(self, moment: float) -> float:
+    def on_grid(self, moment: float, step: int = GRID_MS) -> float:
         """The first beat from `moment` on. Every agent's clock has the same beats."""
-        return moment + -(moment + self._origin) % GRID_MS
+        return moment + -(moment + self._origin) % step
 
     def wake(self, moment: float | None) -> None:
         if moment is not None and (self._wake_at is None or moment < self._wake_at):

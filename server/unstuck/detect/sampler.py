@@ -2,13 +2,15 @@
 
 Prompts appear at the live end of the screen. A change there is read within a few
 milliseconds. Any other, such as a spinner or a growing answer, waits for the next sample.
-While a CLI only goes on spinning or writing, samples fall on the clock's beats.
+While a CLI only goes on writing, samples fall on the clock's beats, and while only its spinner
+and its counters move, on every fifth.
 """
 
 from __future__ import annotations
 
 import math
 import re
+from enum import Enum, auto
 
 from attrs import evolve
 
@@ -26,8 +28,17 @@ GATHER_MS = 8
 SAMPLE_MS = 200
 OPEN_FRAME_MS = 250
 LIVE_END_ROWS = 3
+SKIPPED_BEATS = 4
 
 _ERASES_THE_SCREEN = re.compile(r"\x1b\[(?:2J|(?:1;1)?H\x1b\[0?J)")
+_NO_LETTERS = re.compile(r"[\W\d_]+")
+
+
+class _Going(Enum):
+    """How a CLI went on with the same work between the last two readings."""
+
+    SPINNING = auto()
+    WRITING = auto()
 
 
 class ScreenSampler:
@@ -44,7 +55,7 @@ class ScreenSampler:
         self.changed_at: float = context.clock.now
         """When the text last changed."""
         self.unread_since: float | None = None
-        """When the oldest output that has not been read arrived."""
+        """When the oldest news that has not been read arrived, or else the latest output."""
         self.lag_ms = 0.0
         self.characters = 0
         """How much output there has been."""
@@ -53,8 +64,8 @@ class ScreenSampler:
         self._live_end = self.terminal.live_end(LIVE_END_ROWS)
         self._failure: Reading | None = None
         self._outdated = False
-        self._still_rows: dict[int, str] | None = None
-        """While a CLI goes on with the same work, the rows in which a change would be news."""
+        self._going: _Going | None = None
+        self._mark = self.terminal.mark()
         self._read_at = -math.inf
         self._next_read = math.inf
         self.incomplete_from: int | None = None
@@ -103,7 +114,7 @@ class ScreenSampler:
             if self._is_old_news():
                 return consumed
             self.unread_since = now
-            self._next_read = max(now + GATHER_MS, self._next_sample())
+            self._next_read = self._next_sample()
         if self._next_read > now + GATHER_MS:
             self._hurry_for_news(now)
         else:
@@ -118,7 +129,7 @@ class ScreenSampler:
         self.incomplete_from = self.terminal.view().scrolled
 
     def read_soon(self) -> None:
-        self.unread_since = self._clock.now
+        self.unread_since, self._going = self._clock.now, None
         self._next_read = min(self._next_read, self._clock.now + GATHER_MS)
 
     def read_again(self) -> None:
@@ -134,9 +145,10 @@ class ScreenSampler:
         self.read_again()
 
     def read_if_due(self) -> bool:
-        return (
-            self.unread_since is not None and self._clock.reached(self._next_read) and self.read()
-        )
+        """A spinner is also read at any other wake-up, so that nothing acts on an old picture."""
+        if self.unread_since is None:
+            return False
+        return (self._only_spins or self._clock.reached(self._next_read)) and self.read()
 
     def read(self) -> bool:
         """Read what has not been read, unless it is half drawn. True if there is a new reading."""
@@ -153,10 +165,10 @@ class ScreenSampler:
         self._read_at, self._next_read, self.unread_since = now, math.inf, None
         if view is not self.view or self.fault or self._outdated:
             self._outdated = False
-            old_view, self.view = self.view, view
+            self.view, self._mark = view, self.terminal.mark()
             self._live_end = self.terminal.live_end(LIVE_END_ROWS)
             old, self.reading = self.reading, self._interpret(view)
-            self._still_rows = self._rows_to_watch(old, old_view)
+            self._going = self._going_since(old)
         if self.incomplete_from is not None:
             # A CLI draws each dialog in place of its box, and so draws all of it.
             at_box = self.reading.input_box and self.reading.input_box.own
@@ -167,22 +179,37 @@ class ScreenSampler:
     def _hurry_for_news(self, now: float) -> None:
         terminal = self.terminal
         if terminal.in_frame:
-            return
-        if terminal.live_end(LIVE_END_ROWS) != self._live_end:
-            self._next_read, self.unread_since = now + GATHER_MS, now
-        elif self._still_rows and not terminal.has_rows(self._still_rows):
-            self._still_rows, self.unread_since = None, now
-            self._next_read = min(self._next_read, max(now + GATHER_MS, self._next_sample()))
+            self._next_read = min(self._next_read, self._clock.on_grid(now + GATHER_MS))
+        elif terminal.live_end(LIVE_END_ROWS) != self._live_end:
+            self._next_read, self.unread_since, self._going = now + GATHER_MS, now, None
+        elif self._going is _Going.SPINNING:
+            self.unread_since = now
+            if self._has_new_words():
+                self._going = None
+                self._next_read = min(self._next_read, self._next_sample())
 
-    def _rows_to_watch(self, old: Reading, old_view: ScreenView) -> dict[int, str] | None:
+    def _has_new_words(self) -> bool:
+        """A spinner and its counters change marks and digits, and no letters."""
+        changes = [*self.terminal.changes_since(self._mark), (self.view.title, self.terminal.title)]
+        return any(
+            old != new and _NO_LETTERS.sub("", old) != _NO_LETTERS.sub("", new)
+            for old, new in changes
+        )
+
+    def _going_since(self, old: Reading) -> _Going | None:
         new = self.reading
-        if not (new.state in WORKING and new.rule == old.rule and self.at_own_box):
+        if not (self._works and new.rule == old.rule):
             return None
-        if new.content != old.content:
-            # An answer that grows moves any row.
-            return {}
-        pairs = enumerate(zip(old_view.rows, self.view.rows, strict=False))
-        return {y: text for y, (before, text) in pairs if text == before}
+        return _Going.SPINNING if new.content == old.content else _Going.WRITING
+
+    @property
+    def _works(self) -> bool:
+        return self.reading.state in WORKING and self.at_own_box
+
+    @property
+    def _only_spins(self) -> bool:
+        """A tool may end with no more than a new mark or colour."""
+        return self._going is _Going.SPINNING and self.reading.state is not State.TOOL_EXECUTING
 
     def _is_old_news(self) -> bool:
         """Some CLIs draw the same picture many times a second. A routine may await any output."""
@@ -190,13 +217,19 @@ class ScreenSampler:
         return self.at_own_box and not awaited and self.terminal.still_shows(self.view)
 
     def _next_sample(self) -> float:
-        if self._still_rows is not None:
-            return self._clock.on_grid(self._read_at + 1)
-        return self._read_at + SAMPLE_MS
+        soonest: float = self._clock.now + GATHER_MS
+        if not self._works:
+            return max(soonest, self._read_at + SAMPLE_MS)
+        if self._only_spins and not self._context.routines.any_running:
+            # A count of tokens is progress, which must be seen well before a stall is due.
+            settings = self._context.settings
+            stall_ms = min(settings.thinking_stall_ms, settings.stall_threshold_ms)
+            soonest = max(soonest, self._read_at + min(SKIPPED_BEATS * GRID_MS, stall_ms / 4))
+        return self._clock.on_grid(soonest + 1, self._sample_ms)
 
     @property
     def _sample_ms(self) -> int:
-        return SAMPLE_MS if self._still_rows is None else GRID_MS
+        return GRID_MS if self._going else SAMPLE_MS
 
     def _interpret(self, view: ScreenView) -> Reading:
         try:

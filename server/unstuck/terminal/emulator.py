@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -57,6 +57,10 @@ class Terminal:
         return self._screen.lines
 
     @property
+    def title(self) -> str:
+        return self._screen.title
+
+    @property
     def in_frame(self) -> bool:
         return self._screen.is_set(IN_FRAME)
 
@@ -95,9 +99,14 @@ class Terminal:
         self._viewed = state
         return self._view
 
-    def has_rows(self, texts: Mapping[int, str]) -> bool:
-        rows = self._screen.rows
-        return all(y < len(rows) and rows[y].text() == text for y, text in texts.items())
+    def mark(self) -> Sequence[Row]:
+        """The rows as they are now, for `changes_since`."""
+        return tuple(self._screen.rows)
+
+    def changes_since(self, mark: Sequence[Row]) -> list[tuple[str, str]]:
+        """The old and new text of each row that has been drawn on."""
+        pairs = zip(mark, self._screen.rows, strict=False)
+        return [(old.text(), new.text()) for old, new in pairs if old is not new]
 
     def still_shows(self, view: ScreenView) -> bool:
         return view is self._view and self._state() == self._viewed
