@@ -3,6 +3,7 @@
 loop FILE SHARE    plays a recording's output for ever, at its own pace, from SHARE of the way in
 dialogs LOG        after each key, spins for a moment, draws a dialog and logs when it did
 lines LOG          the same with a question on a line, and no spinner
+queries LOG        spins, sends its terminal a query twice, and logs how long each answer took
 """
 
 import gzip
@@ -44,9 +45,7 @@ def dialogs(log):
     for number in itertools.count():
         write(chrome.thinking().encode())
         os.read(0, 1)
-        for mark in "✢✶✻✽":
-            write(f"\x1b7\x1b[3H{mark}\x1b8".encode())
-            time.sleep(chance.uniform(0.01, 0.08))
+        spin(chance)
         ask(log, chrome.command(f"echo {number}"))
 
 
@@ -58,6 +57,29 @@ def lines(log):
         ask(log, f"Overwrite file {number}? [y/N] ")
 
 
+def queries(log):
+    from tests.session import chrome
+
+    tty.setraw(0)
+    write(chrome.thinking().encode())
+    delays = []
+    for _ in range(2):
+        spin(random.Random())
+        asked_at = time.monotonic()
+        write(b"\x1b[6n")
+        os.read(0, 100)
+        delays.append(time.monotonic() - asked_at)
+    with open(log, "a") as times:  # noqa: PTH123
+        print(*delays, file=times)
+
+
+def spin(chance):
+    """For longer than a key or a query keeps a program off the tick."""
+    for mark in "✢✶✻✽" * 2:
+        write(f"\x1b7\x1b[3H{mark}\x1b8".encode())
+        time.sleep(chance.uniform(0.04, 0.08))
+
+
 def ask(log, prompt):
     with open(log, "a") as times:  # noqa: PTH123
         print(time.monotonic(), file=times, flush=True)
@@ -66,4 +88,6 @@ def ask(log, prompt):
 
 
 if __name__ == "__main__":
-    {"loop": loop, "dialogs": dialogs, "lines": lines}[sys.argv[1]](*sys.argv[2:])
+    {"loop": loop, "dialogs": dialogs, "lines": lines, "queries": queries}[sys.argv[1]](
+        *sys.argv[2:]
+    )

@@ -132,6 +132,17 @@ def percent_of_a_core(seconds, *groups):
     return [100 * (now - then) / seconds for now, then in zip(spent(), before, strict=True)]
 
 
+def query_delays_ms(client, programs):
+    """Those of each working program's first query, and those of its second."""
+    log = client.home.parent / "queries"
+    log.write_text("")
+    for count in range(programs):
+        client.spawn(*ACTOR, "queries", log, cwd=str(REPOSITORY), cliType="claude")
+        until(lambda count=count: log.read_text().count("\n") > count)
+    delays = [float(each) * 1000 for each in log.read_text().split()]
+    return delays[::2], delays[1::2]
+
+
 class Asker:
     """Times prompts from their write to their notification."""
 

@@ -1,7 +1,8 @@
 """Reads a PTY's output: a little at once, and a flood in batches that delay no other agent.
 
-A spinner's frames are held for a tick that all agents share, since work that is done together
-costs far less. Output is always read as it comes, so that a query in it is never held.
+While a CLI shows its input box, the frames of its spinner are held until the screen is next read.
+What may be a query is never held. While no query is expected, the PTY is also read only on the
+tick, until one comes there after all.
 """
 
 from __future__ import annotations
@@ -9,9 +10,11 @@ from __future__ import annotations
 import asyncio
 import codecs
 import os
+import sys
 import time
 from collections.abc import Callable
 
+from unstuck.process.tick import Tick
 from unstuck.terminal.queries import may_ask
 
 BATCH_BYTES = (4096, 1024 * 1024)
@@ -22,17 +25,21 @@ FLOOD_BYTES = 16 * 1024
 GATHER_S = 0.02
 """How long a flood is gathered for. The terminal skips what would scroll out of a big batch."""
 LAST_OUTPUT_BYTES = 256 * 1024
-TICK_S, SLOW_TICK_S = 0.04, 0.1
-SMALL_BYTES = 128
-"""A read below this with no new line is too little for a dialog, and waits for the slow tick."""
-TICK_LEAD_S = 0.02
-"""Ticks come this long before the clock's beats, so that a reading finds its screen at rest."""
+FRAME_BYTES = 128
+"""A read below this, with no new line and no erasing of the screen, is too little for a dialog."""
+ENDING_LINES = 5
+"""A repaint that ends with the same lines as the one before has drawn its input box again."""
+BURST_BYTES = 10_000 if sys.platform == "linux" else 1000
+"""A read of this much may have filled the PTY, whose program would then wait for each tick."""
+ALERT_S = 0.3
+"""How long a program is read and passed on at once after a key, a query or a burst."""
 
 
 class PtyReader:
     def __init__(
         self,
         descriptor: int,
+        tick: Tick,
         on_text: Callable[[str], None],
         on_end: Callable[[], None],
         read: Callable[[int, int], bytes] = os.read,
@@ -44,8 +51,10 @@ class PtyReader:
         self._batch_bytes = BATCH_BYTES[0]
         self._timer: asyncio.TimerHandle | None = None
         self._open = True
-        self._may_hold = False
-        self._held_until: float | None = None
+        self._tick, self._alert_until = tick, 0.0
+        self._is_on_tick = self._asks_at_work = False
+        self._may_hold = self._is_holding = self._is_delivering = False
+        self._ending: list[bytearray] = []
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(descriptor, self._on_readable)
 
@@ -56,19 +65,37 @@ class PtyReader:
     def put_back(self, half_a_character: bytes) -> None:
         self._decoder.setstate((half_a_character, 0))
 
-    def allow_holding(self, *, allowed: bool) -> None:
-        self._may_hold = allowed
-        if not allowed and self._held_until is not None:
-            self._loop.call_soon(self.release)
+    def allow_waiting(self, *, allowed: bool, on_tick: bool = False) -> None:
+        """`allowed` is for frames that have been read, and `on_tick` for the reading itself."""
+        self._may_hold = allowed and self._loop.time() >= self._alert_until
+        if not self._may_hold:
+            self._ending = []
+            if self._is_holding:
+                self._loop.call_soon(self._release)
+        on_tick = self._may_hold and on_tick and not self._asks_at_work
+        if on_tick != self._is_on_tick and self._open:
+            self._is_on_tick = on_tick
+            (self._loop if on_tick else self._tick).remove_reader(self._descriptor)
+            (self._tick if on_tick else self._loop).add_reader(self._descriptor, self._on_readable)
 
-    def release(self) -> None:
-        """Pass on what is held for a tick."""
-        if self._held_until is not None:
-            self._deliver()
+    def stay_alert(self) -> None:
+        self._alert_until = self._loop.time() + ALERT_S
+        self.allow_waiting(allowed=False)
+
+    def note_query(self) -> None:
+        self._asks_at_work |= self._is_on_tick
+        self.stay_alert()
+
+    def catch_up(self) -> None:
+        """Pass on what waits for a tick or a beat."""
+        if self._is_on_tick or self._is_holding:
+            self.drain()
 
     def drain(self) -> None:
-        self._read(self._batch_bytes)
-        self._deliver()
+        """Does nothing during a delivery, whose text the newer output would overtake."""
+        if not self._is_delivering:
+            self._read(self._batch_bytes)
+            self._deliver()
 
     def close(self) -> None:
         """A descendant may write on for ever, so only so much more is taken."""
@@ -78,35 +105,35 @@ class PtyReader:
 
     def _on_readable(self) -> None:
         # Most output is one short read, and asking for more would double the system calls.
-        before = len(self._gathered)
-        self._read(before + 1)
-        if len(self._gathered) - before >= FULL_READ_BYTES or before >= FLOOD_BYTES:
-            self._read(self._batch_bytes)
+        start = len(self._gathered)
+        self._read(start + 1)
+        if len(self._gathered) - start >= FULL_READ_BYTES or start >= FLOOD_BYTES:
+            self._read(start + BURST_BYTES if self._is_on_tick else self._batch_bytes)
         size = len(self._gathered)
-        if self._may_hold and size < min(FLOOD_BYTES, self._batch_bytes):
-            self._hold(bytes(self._gathered[before:]))
-        elif self._held_until is not None or not FLOOD_BYTES <= size < self._batch_bytes:
+        if size - start >= BURST_BYTES:
+            self.stay_alert()
+        if self._may_hold and size < FLOOD_BYTES and self._is_frame(self._gathered[start:]):
+            if not self._is_holding:
+                self._is_holding = True
+                self._tick.call_before_the_beat(self._release)
+        elif self._is_holding or not FLOOD_BYTES <= size < self._batch_bytes:
             self._deliver()
         elif self._timer is None:
             self._timer = self._loop.call_later(GATHER_S, self._deliver)
 
-    def _hold(self, new: bytes) -> None:
-        if may_ask(new) or self._ends_in_half_a_character:
-            self._deliver()
-            return
-        tick = SLOW_TICK_S if len(new) < SMALL_BYTES and b"\n" not in new else TICK_S
-        if self._held_until is not None and tick == SLOW_TICK_S:
-            return
-        due = ((self._loop.time() + TICK_LEAD_S) // tick + 1) * tick - TICK_LEAD_S
-        if self._held_until is None or due < self._held_until:
-            if self._timer:
-                self._timer.cancel()
-            self._held_until, self._timer = due, self._loop.call_at(due, self._deliver)
+    def _is_frame(self, new: bytearray) -> bool:
+        """Whether it can be neither a prompt nor a query."""
+        if len(new) < FRAME_BYTES:
+            is_same = b"\n" not in new and b"J" not in new
+        else:
+            before, self._ending = self._ending, new.rsplit(b"\n", ENDING_LINES)[1:]
+            is_same = len(before) == ENDING_LINES and before == self._ending
+        # The other half of a character may make it an 8-bit control.
+        return is_same and not (may_ask(new) or self._decoder.getstate()[0])
 
-    @property
-    def _ends_in_half_a_character(self) -> bool:
-        """The other half may make it an 8-bit control."""
-        return bool(self._decoder.getstate()[0])
+    def _release(self) -> None:
+        if self._is_holding:
+            self._deliver()
 
     def _read(self, up_to: int) -> None:
         while self._open and len(self._gathered) < up_to:
@@ -123,11 +150,15 @@ class PtyReader:
     def _deliver(self) -> None:
         if self._timer:
             self._timer.cancel()
-        self._timer = self._held_until = None
+        self._timer, self._is_holding = None, False
         data, self._gathered = self._gathered, bytearray()
         started = time.thread_time() if len(data) >= FULL_READ_BYTES else None
         if data and (text := self._decoder.decode(data)):
-            self._on_text(text)
+            self._is_delivering = True
+            try:
+                self._on_text(text)
+            finally:
+                self._is_delivering = False
         if started is not None:
             fitting = len(data) * BATCH_S / max(time.thread_time() - started, 1e-6)
             least, most = BATCH_BYTES
@@ -135,6 +166,7 @@ class PtyReader:
 
     def _end(self) -> None:
         if self._open:
+            self.allow_waiting(allowed=False)
             self._open = False
             self._loop.remove_reader(self._descriptor)
             self._on_end()

@@ -59,7 +59,7 @@ def without_queries(text: str) -> str:
     return _QUERY.sub("", text).replace(_ENQUIRY, "")
 
 
-def may_ask(output: bytes) -> bool:
+def may_ask(output: bytes | bytearray) -> bool:
     """False only if no query is in `output` or begins there."""
     return bool(_MORE_THAN_DRAWING.search(output) or _EIGHT_BIT.search(output))
 
