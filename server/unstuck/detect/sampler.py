@@ -38,6 +38,8 @@ class _Going(Enum):
     """How a CLI went on with the same work between the last two readings."""
 
     SPINNING = auto()
+    STARTING_TO_WRITE = auto()
+    """The first few characters may not show yet what is being written."""
     WRITING = auto()
 
 
@@ -200,7 +202,10 @@ class ScreenSampler:
         new = self.reading
         if not (self._works and new.rule == old.rule):
             return None
-        return _Going.SPINNING if new.content == old.content else _Going.WRITING
+        if new.content == old.content:
+            return _Going.SPINNING
+        wrote = self._going in (_Going.STARTING_TO_WRITE, _Going.WRITING)
+        return _Going.WRITING if wrote else _Going.STARTING_TO_WRITE
 
     @property
     def _works(self) -> bool:
@@ -229,7 +234,7 @@ class ScreenSampler:
 
     @property
     def _sample_ms(self) -> int:
-        return GRID_MS if self._going else SAMPLE_MS
+        return GRID_MS if self._going in (_Going.SPINNING, _Going.WRITING) else SAMPLE_MS
 
     def _interpret(self, view: ScreenView) -> Reading:
         try:
