@@ -13,6 +13,9 @@ from tests.editor.machine import PATIENCE_S, until
 PATIENCE_MS = PATIENCE_S * 1000
 # A toast slides in from behind the status bar, whose tooltip would open and cover it for good.
 STILL_TOASTS = ".notification-toast { transform: none !important }"
+# A tooltip opens under the resting pointer, and would cover a picker's next row for good.
+NO_TOOLTIP_IN_THE_WAY = """.context-view:has(.workbench-hover), .workbench-hover-container,
+    .workbench-hover-container *, .workbench-hover { pointer-events: none !important }"""
 WATCH_CLICK = """button => {
     const click = {isTaken: !button.matches(".armed")};
     const note = () => (click.isTaken ||= button.ariaDisabled !== "true");
@@ -42,7 +45,7 @@ class Workbench:
         self.wait_until_ready()
 
     def wait_until_ready(self):
-        self.page.add_style_tag(content=STILL_TOASTS)
+        self.page.add_style_tag(content=STILL_TOASTS + NO_TOOLTIP_IN_THE_WAY)
         expect(self.item("status")).to_be_visible()
         expect(self.item("status").locator(".codicon-sync")).to_have_count(0)
 
