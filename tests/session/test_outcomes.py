@@ -104,7 +104,15 @@ def test_an_answer_that_stood_there_before_is_not_the_turns():
         "Again",
         chrome.box(*FIXED, "∷ A notice that no rule knows", "", "✻ Mused for 0s · done"),
     )
-    assert told(rig)[1][2] == ""
+    assert told(rig.wait(10_000))[1][2] == ""
+
+
+def test_a_cli_that_is_slow_to_show_work_on_a_message_is_not_done():
+    rig = at_rest()
+    send(rig, "Again", chrome.box(*FIXED, "❯ Again", ""))
+    assert rig.wait(5000).now.attention is None
+    rig.show(chrome.thinking(), then=3000).show(chrome.box("❯ Again", "", "● Twice"), then=3000)
+    assert told(rig)[1:] == [(2, "Again", "Twice", "done")]
 
 
 @pytest.mark.parametrize("after_ms", [100, 9000])

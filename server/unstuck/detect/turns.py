@@ -11,6 +11,7 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
+from unstuck.core.pace import REACTION_MS
 from unstuck.core.saved import Message, SavedTurn, Sender, Signs
 from unstuck.detect import keystrokes
 from unstuck.detect.activity import ActivityTracker
@@ -232,7 +233,11 @@ class Turns:
 
     def _accept(self) -> None:
         self._move(TurnEvent.ACCEPT)
-        self._signs.starts_by = self._clock.now + self._context.profile.turn_start_ms
+        profile, pace = self._context.profile, self._context.pace
+        message = self.log.turns[-1].message if self.open else None
+        is_for_the_model = profile.has_own_box and message and not profile.is_command(message)
+        patience = pace.stretched(REACTION_MS) if is_for_the_model else 0
+        self._signs.starts_by = self._clock.now + max(patience, profile.turn_start_ms)
 
     def _went_on_after_esc(self) -> bool:
         """At an Esc, Claude Code goes straight on to a queued message, and reports only its end."""
@@ -247,7 +252,14 @@ class Turns:
         if self.phase is TurnPhase.FAILING:
             return lasted
         at_rest = event is TurnEvent.REST and state in (State.WAITING, State.IDLE)
-        return lasted and at_rest and self._clock.reached(self._signs.starts_by)
+        return lasted and at_rest and not self._may_yet_start()
+
+    def _may_yet_start(self) -> bool:
+        """On a busy machine a CLI rests for a while between taking a message and showing work."""
+        signs = self._signs
+        if signs.end_heard or signs.interrupted or self._clock.reached(signs.starts_by):
+            return False
+        return not (self.refusal or self._screen.reply_to(self.log.turns[-1].message))
 
     def _submit(self, message: Message) -> None:
         self._move(TurnEvent.SUBMIT)
