@@ -3,7 +3,7 @@
 loop FILE SHARE    plays a recording's output for ever, at its own pace, from SHARE of the way in
 dialogs LOG        after each key, spins for a moment, draws a dialog and logs when it did
 lines LOG          the same with a question on a line, and no spinner
-queries LOG        spins, sends its terminal a query twice, and logs how long each answer took
+queries LOG        spins, sends its terminal a query, and logs how long the answer took
 """
 
 import gzip
@@ -62,19 +62,15 @@ def queries(log):
 
     tty.setraw(0)
     write(chrome.thinking().encode())
-    delays = []
-    for _ in range(2):
-        spin(random.Random())
-        asked_at = time.monotonic()
-        write(b"\x1b[6n")
-        os.read(0, 100)
-        delays.append(time.monotonic() - asked_at)
+    spin(random.Random())
+    asked_at = time.monotonic()
+    write(b"\x1b[6n")
+    os.read(0, 100)
     with open(log, "a") as times:  # noqa: PTH123
-        print(*delays, file=times)
+        print(time.monotonic() - asked_at, file=times)
 
 
 def spin(chance):
-    """For longer than a key or a query keeps a program off the tick."""
     for mark in "✢✶✻✽" * 2:
         write(f"\x1b7\x1b[3H{mark}\x1b8".encode())
         time.sleep(chance.uniform(0.04, 0.08))

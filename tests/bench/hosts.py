@@ -133,14 +133,12 @@ def percent_of_a_core(seconds, *groups):
 
 
 def query_delays_ms(client, programs):
-    """Those of each working program's first query, and those of its second."""
     log = client.home.parent / "queries"
     log.write_text("")
     for count in range(programs):
         client.spawn(*ACTOR, "queries", log, cwd=str(REPOSITORY), cliType="claude")
         until(lambda count=count: log.read_text().count("\n") > count)
-    delays = [float(each) * 1000 for each in log.read_text().split()]
-    return delays[::2], delays[1::2]
+    return [float(each) * 1000 for each in log.read_text().split()]
 
 
 class Asker:

@@ -81,9 +81,10 @@ def prompts(client):
         median, worst = asker.median_and_worst
         figure = f"median {median:.1f} ms, worst {worst:.1f} ms"
         yield report(what, figure, f"{mark} ms, 150 ms", median <= mark and worst <= 150)
-    for which, times in zip(("first", "later"), hosts.query_delays_ms(client, 10), strict=True):
-        figure = f"median {statistics.median(times):.1f} ms, worst {max(times):.1f} ms"
-        print(f"     answer to a {which} query in a spinner: {figure}", flush=True)
+    times = hosts.query_delays_ms(client, 10)
+    median = statistics.median(times)
+    figure = f"median {median:.1f} ms, worst {max(times):.1f} ms"
+    yield report("answer to a query in a spinner", figure, "5 ms", median <= 5)
 
 
 def alone():

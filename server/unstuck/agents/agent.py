@@ -83,7 +83,7 @@ class Agent:
         )
         context.looks = Looker(context, services, self.checkpoints, lambda: self.driver, age_ms)
         self._session = Session(context, launch.cols, launch.rows, services.shared)
-        self.driver = Driver(self._session, services.inbox, self._commit, self._catch_up)
+        self.driver = Driver(self._session, services.inbox, self._commit, self._release)
         context.checks = CheckRunner(launcher, services, self.checkpoints, self.driver)
         self._restarter = Restarter(self, self._session, launcher, services)
         self.rules = RuleWatcher(launch, self.driver)
@@ -385,16 +385,14 @@ class Agent:
         if self.pty.needs_flush:
             self.pty.flush()
         can_wait = self._session.output_can_wait and not self._listener.is_watched(self.id)
-        self.pty.allow_waiting(
-            allowed=can_wait, on_tick=can_wait and not self._session.expects_queries
-        )
+        self.pty.allow_holding(allowed=can_wait)
 
-    def _catch_up(self) -> None:
-        self.pty.catch_up()
+    def _release(self) -> None:
+        self.pty.release()
 
     def _listen(self) -> None:
         read = self._journal.read if self._journal else os.read
-        self.pty.listen(self._services.tick, self._on_output, self._on_exit, read)
+        self.pty.listen(self._on_output, self._on_exit, read)
 
     def _note_turn(self) -> None:
         """If nothing was typed, the command itself began the turn, and a restart repeats it."""

@@ -89,13 +89,13 @@ class Driver:
         session: Session,
         inbox: Inbox,
         commit: Callable[[bool], None],
-        drain: Callable[[], None] = lambda: None,
+        release: Callable[[], None] = lambda: None,
     ) -> None:
         """`commit` follows each step. It is told whether the step was more than output or time.
 
-        `drain` comes before such a step, so that nothing overtakes output that waits.
+        `release` comes before such a step, so that no key, request or hook overtakes held output.
         """
-        self._inbox, self._commit, self._drain = inbox, commit, drain
+        self._inbox, self._commit, self._release = inbox, commit, release
         self._asked = True
         self._session, self._clock = session, session.clock
         self._loop = asyncio.get_running_loop()
@@ -108,7 +108,7 @@ class Driver:
     def __enter__(self) -> Session:
         if not self._depth:
             if self._asked:
-                self._drain()
+                self._release()
             self._set_clock()
         self._depth += 1
         return self._session

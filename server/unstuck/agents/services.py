@@ -21,7 +21,6 @@ from unstuck.keeper.link import KeeperLink
 from unstuck.process.awake import KeepAwake
 from unstuck.process.clock import epoch_now
 from unstuck.process.identity import identity_of
-from unstuck.process.tick import Tick
 from unstuck.session.parts import SharedState
 from unstuck.shapes.actions import Action
 from unstuck.shapes.snapshot import Snapshot, Transition
@@ -73,7 +72,6 @@ class Services:
         self.alerts = Alerts(partial(keeper.put, "alerts")) if keeper else Alerts()
         self.awake = KeepAwake()
         self.inbox = Inbox()
-        self.tick = Tick()
         self.shared = SharedState(unused_numbers(keeper, "prompts", block=100))
         self.identity = identity_of(keeper.pid if keeper else os.getpid())
         """Of the process with which the agents would end."""

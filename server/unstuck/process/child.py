@@ -21,7 +21,6 @@ from unstuck.process import probes
 from unstuck.process.reader import PtyReader
 from unstuck.process.spawning import Process
 from unstuck.process.terminal_name import terminal_name
-from unstuck.process.tick import Tick
 from unstuck.process.work_meter import WorkMeter
 from unstuck.process.writer import NonBlockingWriter
 
@@ -53,7 +52,6 @@ class Child:
 
     def listen(
         self,
-        tick: Tick,
         on_output: Callable[[str], None],
         on_exit: Callable[[int], None],
         read: Callable[[int, int], bytes] = os.read,
@@ -61,7 +59,7 @@ class Child:
         """Start reading. Call this once, before `drain` or `reap`."""
         self._on_exit = on_exit
         # Once the PTY has closed, retrying queued writes would spin the loop.
-        self._reader = PtyReader(self._descriptor, tick, on_output, self._writer.close, read)
+        self._reader = PtyReader(self._descriptor, on_output, self._writer.close, read)
 
     def put_back(self, half_a_character: bytes) -> None:
         self._reader.put_back(half_a_character)
@@ -72,7 +70,6 @@ class Child:
 
     def flush(self) -> None:
         """Keys and sizes wait for this, so that the state which they lead to can be saved first."""
-        self._reader.stay_alert()
         if self._unset_size and self.exit_code is None:
             with contextlib.suppress(termios.error):
                 termios.tcsetwinsize(self._descriptor, self._unset_size[::-1])
@@ -96,7 +93,6 @@ class Child:
                 asyncio.get_running_loop().call_later(seconds, self._undo_suspension)
 
     def reply(self, text: str) -> None:
-        self._reader.note_query()
         if self._writer.backlog + len(self._unsent) < REPLY_BACKLOG_BYTES:
             data = text.encode(errors="replace")
             if self._unsent:
@@ -104,11 +100,11 @@ class Child:
             else:
                 self._writer.write(data)
 
-    def allow_waiting(self, *, allowed: bool, on_tick: bool) -> None:
-        self._reader.allow_waiting(allowed=allowed, on_tick=on_tick)
+    def allow_holding(self, *, allowed: bool) -> None:
+        self._reader.allow_holding(allowed=allowed)
 
-    def catch_up(self) -> None:
-        self._reader.catch_up()
+    def release(self) -> None:
+        self._reader.release()
 
     def drain(self) -> None:
         self._reader.drain()

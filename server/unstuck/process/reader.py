@@ -1,8 +1,7 @@
 """Reads a PTY's output: a little at once, and a flood in batches that delay no other agent.
 
 While a CLI shows its input box, the frames of its spinner are held until the screen is next read.
-What may be a query is never held. While no query is expected, the PTY is also read only on the
-tick, until one comes there after all.
+Output is always read as it comes, so that a query in it is never held.
 """
 
 from __future__ import annotations
@@ -10,11 +9,10 @@ from __future__ import annotations
 import asyncio
 import codecs
 import os
-import sys
 import time
 from collections.abc import Callable
 
-from unstuck.process.tick import Tick
+from unstuck.core.clock import GRID_MS
 from unstuck.terminal.queries import may_ask
 
 BATCH_BYTES = (4096, 1024 * 1024)
@@ -29,17 +27,14 @@ FRAME_BYTES = 128
 """A read below this, with no new line and no erasing of the screen, is too little for a dialog."""
 ENDING_LINES = 5
 """A repaint that ends with the same lines as the one before has drawn its input box again."""
-BURST_BYTES = 10_000 if sys.platform == "linux" else 1000
-"""A read of this much may have filled the PTY, whose program would then wait for each tick."""
-ALERT_S = 0.3
-"""How long a program is read and passed on at once after a key, a query or a burst."""
+LEAD_S = 0.02
+"""Frames are passed on this long before a beat of the clock, so that it finds a screen at rest."""
 
 
 class PtyReader:
     def __init__(
         self,
         descriptor: int,
-        tick: Tick,
         on_text: Callable[[str], None],
         on_end: Callable[[], None],
         read: Callable[[int, int], bytes] = os.read,
@@ -51,9 +46,7 @@ class PtyReader:
         self._batch_bytes = BATCH_BYTES[0]
         self._timer: asyncio.TimerHandle | None = None
         self._open = True
-        self._tick, self._alert_until = tick, 0.0
-        self._is_on_tick = self._asks_at_work = False
-        self._may_hold = self._is_holding = self._is_delivering = False
+        self._may_hold = self._is_holding = False
         self._ending: list[bytearray] = []
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(descriptor, self._on_readable)
@@ -65,37 +58,21 @@ class PtyReader:
     def put_back(self, half_a_character: bytes) -> None:
         self._decoder.setstate((half_a_character, 0))
 
-    def allow_waiting(self, *, allowed: bool, on_tick: bool = False) -> None:
-        """`allowed` is for frames that have been read, and `on_tick` for the reading itself."""
-        self._may_hold = allowed and self._loop.time() >= self._alert_until
-        if not self._may_hold:
+    def allow_holding(self, *, allowed: bool) -> None:
+        self._may_hold = allowed
+        if not allowed:
             self._ending = []
             if self._is_holding:
-                self._loop.call_soon(self._release)
-        on_tick = self._may_hold and on_tick and not self._asks_at_work
-        if on_tick != self._is_on_tick and self._open:
-            self._is_on_tick = on_tick
-            (self._loop if on_tick else self._tick).remove_reader(self._descriptor)
-            (self._tick if on_tick else self._loop).add_reader(self._descriptor, self._on_readable)
+                self._loop.call_soon(self.release)
 
-    def stay_alert(self) -> None:
-        self._alert_until = self._loop.time() + ALERT_S
-        self.allow_waiting(allowed=False)
-
-    def note_query(self) -> None:
-        self._asks_at_work |= self._is_on_tick
-        self.stay_alert()
-
-    def catch_up(self) -> None:
-        """Pass on what waits for a tick or a beat."""
-        if self._is_on_tick or self._is_holding:
-            self.drain()
+    def release(self) -> None:
+        """Pass on the frames that are held."""
+        if self._is_holding:
+            self._deliver()
 
     def drain(self) -> None:
-        """Does nothing during a delivery, whose text the newer output would overtake."""
-        if not self._is_delivering:
-            self._read(self._batch_bytes)
-            self._deliver()
+        self._read(self._batch_bytes)
+        self._deliver()
 
     def close(self) -> None:
         """A descendant may write on for ever, so only so much more is taken."""
@@ -108,14 +85,11 @@ class PtyReader:
         start = len(self._gathered)
         self._read(start + 1)
         if len(self._gathered) - start >= FULL_READ_BYTES or start >= FLOOD_BYTES:
-            self._read(start + BURST_BYTES if self._is_on_tick else self._batch_bytes)
+            self._read(self._batch_bytes)
         size = len(self._gathered)
-        if size - start >= BURST_BYTES:
-            self.stay_alert()
         if self._may_hold and size < FLOOD_BYTES and self._is_frame(self._gathered[start:]):
             if not self._is_holding:
-                self._is_holding = True
-                self._tick.call_before_the_beat(self._release)
+                self._hold_until_the_beat()
         elif self._is_holding or not FLOOD_BYTES <= size < self._batch_bytes:
             self._deliver()
         elif self._timer is None:
@@ -131,9 +105,10 @@ class PtyReader:
         # The other half of a character may make it an 8-bit control.
         return is_same and not (may_ask(new) or self._decoder.getstate()[0])
 
-    def _release(self) -> None:
-        if self._is_holding:
-            self._deliver()
+    def _hold_until_the_beat(self) -> None:
+        beat = GRID_MS / 1000
+        due = ((self._loop.time() + LEAD_S) // beat + 1) * beat - LEAD_S
+        self._is_holding, self._timer = True, self._loop.call_at(due, self._deliver)
 
     def _read(self, up_to: int) -> None:
         while self._open and len(self._gathered) < up_to:
@@ -154,11 +129,7 @@ class PtyReader:
         data, self._gathered = self._gathered, bytearray()
         started = time.thread_time() if len(data) >= FULL_READ_BYTES else None
         if data and (text := self._decoder.decode(data)):
-            self._is_delivering = True
-            try:
-                self._on_text(text)
-            finally:
-                self._is_delivering = False
+            self._on_text(text)
         if started is not None:
             fitting = len(data) * BATCH_S / max(time.thread_time() - started, 1e-6)
             least, most = BATCH_BYTES
@@ -166,7 +137,6 @@ class PtyReader:
 
     def _end(self) -> None:
         if self._open:
-            self.allow_waiting(allowed=False)
             self._open = False
             self._loop.remove_reader(self._descriptor)
             self._on_end()

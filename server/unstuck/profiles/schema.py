@@ -309,8 +309,6 @@ class Profile:
     has_own_box: bool = False
     shows_cursor: bool = False
     """The cursor is visible whenever the box, or another text field, has the keyboard."""
-    queries_at_work: bool = False
-    """The CLI sends its terminal queries in the middle of a turn."""
     interrupt: str | None = field(default=None, validator=not_empty)
     """The key that interrupts a turn."""
     interrupt_presses: int = field(default=1, validator=between(1, 3))

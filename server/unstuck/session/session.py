@@ -151,11 +151,6 @@ class Session:
         return self.context.routines.any_running
 
     @property
-    def expects_queries(self) -> bool:
-        """A CLI that is not at work may be starting, when all of them ask about the terminal."""
-        return self.context.profile.queries_at_work or not self._detector.working
-
-    @property
     def output_can_wait(self) -> bool:
         """Nothing is asked or being typed, so more of the same spinner is no news."""
         detector = self._detector
