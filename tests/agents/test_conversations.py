@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.detect.pictures import PROFILES
-from unstuck.agents.conversations import Conversation
+from unstuck.agents.starting.conversations import Conversation
 
 OWN, SIBLING, CLEARED = (f"{digit * 8}-0000-4000-8000-000000000000" for digit in "abc")
 

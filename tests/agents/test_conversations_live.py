@@ -15,7 +15,7 @@ from tests.agentlab import claude, codex, gemini
 from tests.agentlab.model import Hang, Model, Say
 from tests.agentlab.recorder import Recorder
 from tests.detect.pictures import PROFILES
-from unstuck.agents.conversations import Conversation
+from unstuck.agents.starting.conversations import Conversation
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(400)]
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.client import until
 from unstuck.agents.hooks import AgentHooks
-from unstuck.agents.launch import Caller, prepare
+from unstuck.agents.starting.launch import Caller, prepare
 from unstuck.core.spending import Cap
 from unstuck.wire.messages import SpawnParams
 

@@ -378,7 +378,9 @@ def test_a_server_of_another_version_goes_on_from_the_stored_files(own_sandbox, 
     turns, stored = agent.call("turns")["turns"], own_sandbox.home / "turns.jsonl"
     # An agent's clock stands still while it rests, so its turns may be older than it seems to be.
     stored.write_text(re.sub(r'"timestamp": ?\d+', '"timestamp": 1', stored.read_text()))
-    (tmp_path / "sitecustomize.py").write_text("import unstuck.agents.state as s\ns.VERSION += 1\n")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import unstuck.agents.stored.state as s\ns.VERSION += 1\n"
+    )
     assert own_sandbox.run("reload", env={"PYTHONPATH": str(tmp_path)}).returncode == 0
 
     agent = follow(agent, own_sandbox.client())

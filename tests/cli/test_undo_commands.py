@@ -101,7 +101,9 @@ def test_a_task_and_the_wait_for_it_last_through_a_reload_with_no_journal(own_sa
     box.configure("hysteresisMs = 50\n")
     shop = repository(box.project, {"a.txt": "one\n"})
     box.run("run", "--detach", "--name", "night", "--mode", "auto", *WORKER)
-    (tmp_path / "sitecustomize.py").write_text("import unstuck.agents.state as s\ns.VERSION += 1\n")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import unstuck.agents.stored.state as s\ns.VERSION += 1\n"
+    )
     with ThreadPoolExecutor() as pool:
         reply = pool.submit(
             box.run, "send", "night", "--wait", "--timeout", "30s", "start rm a.txt"

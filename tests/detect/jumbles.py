@@ -2,7 +2,7 @@
 
 from tests.detect.parts import CLIS, FAILURE, SPINNER, answer, box, shell_dialog
 from tests.detect.pictures import HIDE_CURSOR, PROFILES, read, view_of
-from unstuck.detect.screen import read_screen
+from unstuck.detect.readers.screen import read_screen
 from unstuck.errors import FileError
 from unstuck.store.profiles import load_profiles
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from unstuck.detect.screen import read_screen
+from unstuck.detect.readers.screen import read_screen
 from unstuck.store.profiles import load_profiles
 from unstuck.terminal import Terminal
 

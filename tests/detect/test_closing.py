@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from unstuck.detect.closing import closing_of
+from unstuck.detect.turn.closing import closing_of
 
 ROWS = Path(__file__).with_name("endings.jsonl").read_text(encoding="utf-8").splitlines()
 EXAMPLES = [json.loads(row) for row in ROWS]

@@ -5,7 +5,7 @@ import pytest
 from tests.detect.pictures import ALTERNATE_SCREEN, PROFILES, view_of
 from tests.detect.test_captured_screens import capture
 from tests.session.rig import Rig
-from unstuck.detect.screen import read_screen
+from unstuck.detect.readers.screen import read_screen
 from unstuck.store.profiles import load_profiles
 
 SLEEP = "python3 -c 'import time; time.sleep(2)'"

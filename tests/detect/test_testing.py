@@ -1,6 +1,6 @@
 import pytest
 
-from unstuck.detect.testing import has_failed, runs_tests
+from unstuck.detect.turn.testing import has_failed, runs_tests
 
 TESTS = """pytest
 cd api && CI=1 .venv/bin/python -m pytest -q tests/ 2>&1 | tail -5

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from tests.external.snapshots import snapshot
-from unstuck.agents.records import attention_reason
+from unstuck.agents.stored.records import attention_reason
 from unstuck.config.file import load_config
 from unstuck.errors import FileError
 from unstuck.external import alerts

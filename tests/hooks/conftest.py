@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from unstuck.agents.hooks import AgentHooks
-from unstuck.agents.launch import Caller, prepare
+from unstuck.agents.starting.launch import Caller, prepare
 from unstuck.shapes import Mode
 from unstuck.wire.messages import SpawnParams
 

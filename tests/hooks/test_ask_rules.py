@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from unstuck.agents.launch import Caller, prepare
 from unstuck.agents.places import place_of_cli
+from unstuck.agents.starting.launch import Caller, prepare
 from unstuck.approve.guard import Guard
 from unstuck.guard import Policy
 from unstuck.wire.messages import SpawnParams

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import pytest
 
-from unstuck.agents.launch import Caller, prepare
-from unstuck.agents.sandboxes import confinement_of
+from unstuck.agents.starting.launch import Caller, prepare
+from unstuck.agents.starting.sandboxes import confinement_of
 from unstuck.wire.messages import SpawnParams
 
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from tests.detect.pictures import PROFILES
-from unstuck.agents.conversations import Conversation
+from unstuck.agents.starting.conversations import Conversation
 from unstuck.profiles.invocations import parse_invocation, restart_repeats
 
 ID = "aaaaaaaa-0000-4000-8000-000000000000"

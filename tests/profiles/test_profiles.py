@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.detect.pictures import PROFILES, view_of
-from unstuck.detect.screen import read_screen
+from unstuck.detect.readers.screen import read_screen
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.store.profiles import load_profiles
 

@@ -9,7 +9,7 @@ import pytest
 from attrs import evolve
 
 from tests.detect.pictures import PROFILES
-from unstuck.detect.screen import read_screen
+from unstuck.detect.readers.screen import read_screen
 from unstuck.replay import load_recording, play
 from unstuck.shapes import Mode
 from unstuck.terminal import Terminal

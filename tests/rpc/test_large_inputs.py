@@ -7,7 +7,7 @@ import pytest
 
 from tests.bench.stalls import action
 from tests.support.client import Client
-from unstuck.agents.long_tasks import reuse_masks
+from unstuck.agents.stored.long_tasks import reuse_masks
 from unstuck.core.handover import HandoverState
 from unstuck.core.queue import QueueState, masked_task
 from unstuck.shapes.turns import QueuedTask

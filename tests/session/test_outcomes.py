@@ -10,7 +10,7 @@ from tests.session.test_queue import DONE, take, texts, working
 from tests.session.test_takeover import taken_over
 from tests.session.test_turn_log import finish, submit, told
 from unstuck.core.hooks import HookEvent, HookKind
-from unstuck.detect.postscripts import NO_REPLY, REDONE
+from unstuck.detect.turn.postscripts import NO_REPLY, REDONE
 
 ASKS = "Which database should I target? I cannot go on."
 FIXED = ("❯ Do it", "", "● Fixed", "")

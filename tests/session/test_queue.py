@@ -8,7 +8,7 @@ from tests.session.rig import Rig
 from tests.session.test_held_calls import DELETE, Hook, call
 from tests.session.test_takeover import taken_over
 from unstuck import limits
-from unstuck.agents.stored_queue import resumable
+from unstuck.agents.stored.stored_queue import resumable
 from unstuck.core.hooks import HookKind
 from unstuck.core.queue import QueueState
 from unstuck.errors import Code, UnstuckError

@@ -5,7 +5,7 @@ from attrs import evolve
 
 from tests.session import calls, chrome
 from tests.session.rig import Rig
-from unstuck.agents.records import attention_reason
+from unstuck.agents.stored.records import attention_reason
 from unstuck.cli.attached.status import status_row
 from unstuck.cli.drawing import wording
 from unstuck.cli.drawing.cards import card

@@ -5,7 +5,7 @@ import json
 from tests.session import calls, chrome
 from tests.session.rig import Rig
 from tests.session.stage import Stage
-from unstuck.agents.state import dump, load
+from unstuck.agents.stored.state import dump, load
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind
 from unstuck.core.saved import SavedSession
 from unstuck.shapes import Mode

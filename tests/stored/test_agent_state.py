@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from unstuck.agents.state import dump, state_from, values_of
+from unstuck.agents.stored.state import dump, state_from, values_of
 from unstuck.shapes import Outcome
 from unstuck.shapes.turns import Turn
 

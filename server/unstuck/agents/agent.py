@@ -13,21 +13,21 @@ from attrs import evolve
 from unstuck.agents.alerting import Alerting
 from unstuck.agents.check_runner import CheckRunner
 from unstuck.agents.checkpoints.checkpointer import Checkpointer
-from unstuck.agents.contenders import early_exit, find_contender
-from unstuck.agents.context import build_context
-from unstuck.agents.conversations import Conversation, ConversationFinder
 from unstuck.agents.driver import Driver
 from unstuck.agents.external_calls import ExternalCalls
 from unstuck.agents.foreground import Foreground
-from unstuck.agents.launch import Launch
-from unstuck.agents.launcher import Launcher
 from unstuck.agents.looker import Looker
-from unstuck.agents.records import AgentRecords
-from unstuck.agents.restarter import Restarter
 from unstuck.agents.rule_watcher import RuleWatcher
-from unstuck.agents.saving import AgentSaving, JournalWriter
 from unstuck.agents.services import Services
-from unstuck.agents.state import AgentState, Life
+from unstuck.agents.starting.contenders import early_exit, find_contender
+from unstuck.agents.starting.context import build_context
+from unstuck.agents.starting.conversations import Conversation, ConversationFinder
+from unstuck.agents.starting.launch import Launch
+from unstuck.agents.starting.launcher import Launcher
+from unstuck.agents.starting.restarter import Restarter
+from unstuck.agents.stored.records import AgentRecords
+from unstuck.agents.stored.saving import AgentSaving, JournalWriter
+from unstuck.agents.stored.state import AgentState, Life
 from unstuck.agents.usage_reader import UsageReader
 from unstuck.core.advice import Advice, AdviceRequest
 from unstuck.core.context import Context

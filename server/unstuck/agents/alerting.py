@@ -7,8 +7,8 @@ import math
 import time
 from collections.abc import Callable
 
-from unstuck.agents.records import attention_reason
-from unstuck.agents.state import SavedAlert
+from unstuck.agents.stored.records import attention_reason
+from unstuck.agents.stored.state import SavedAlert
 from unstuck.core.findings import calls_a_person, named_in, sentence
 from unstuck.settings import AlertKind, Settings
 from unstuck.shapes import Attention, HealthStatus, Mode, Phase, Step

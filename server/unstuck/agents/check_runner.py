@@ -8,9 +8,9 @@ from collections.abc import Callable
 from unstuck.agents.checkpoints.checkpointer import Checkpointer
 from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.driver import Driver
-from unstuck.agents.launcher import Launcher
-from unstuck.agents.sandboxes import confinement_of
 from unstuck.agents.services import Services
+from unstuck.agents.starting.launcher import Launcher
+from unstuck.agents.starting.sandboxes import confinement_of
 from unstuck.process.run_command import confined, run_line
 
 

@@ -16,15 +16,15 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.agents.agent import Agent
-from unstuck.agents.caps import require_measurable
-from unstuck.agents.contenders import before_handover
 from unstuck.agents.hooks import remove_hook_folder
-from unstuck.agents.launch import Caller, Launch, prepare
-from unstuck.agents.launcher import Launcher
-from unstuck.agents.long_tasks import reuse_masks
 from unstuck.agents.services import Services
-from unstuck.agents.stored_queue import require_no_tasks, resumable
-from unstuck.agents.takeover import KeptAgent, forget_agent, keep_launch, unused_numbers
+from unstuck.agents.starting.caps import require_measurable
+from unstuck.agents.starting.contenders import before_handover
+from unstuck.agents.starting.launch import Caller, Launch, prepare
+from unstuck.agents.starting.launcher import Launcher
+from unstuck.agents.stored.long_tasks import reuse_masks
+from unstuck.agents.stored.stored_queue import require_no_tasks, resumable
+from unstuck.agents.stored.takeover import KeptAgent, forget_agent, keep_launch, unused_numbers
 from unstuck.core.queue import QueueState
 from unstuck.core.spending import Bookmark
 from unstuck.errors import Code, UnstuckError

@@ -11,10 +11,10 @@ import os
 from collections.abc import Callable
 
 from unstuck.agents.driver import Driver
-from unstuck.agents.launch import Launch
 from unstuck.agents.places import place_of_cli
 from unstuck.agents.rule_watcher import RuleWatcher
-from unstuck.agents.state import InnerCli
+from unstuck.agents.starting.launch import Launch
+from unstuck.agents.stored.state import InnerCli
 from unstuck.config import paths
 from unstuck.errors import UnstuckError
 from unstuck.process import running

@@ -17,7 +17,7 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.adapters.hooks import HookDialect
-from unstuck.agents.long_tasks import mask_ahead
+from unstuck.agents.stored.long_tasks import mask_ahead
 from unstuck.core.hooks import HoldBy, HookEvent, HookKind, HookReply, Reply
 from unstuck.errors import UnstuckError
 from unstuck.process.clock import epoch_now

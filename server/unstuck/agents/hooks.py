@@ -28,10 +28,10 @@ from unstuck.adapters.hooks import (
     keep_file,
 )
 from unstuck.adapters.usage import PLUGIN_LOG
-from unstuck.agents.conversations import folder_and_env
 from unstuck.agents.hook_listener import Hear, HookListener
-from unstuck.agents.launch import Launch
-from unstuck.agents.sandboxes import opened_to_hooks
+from unstuck.agents.starting.conversations import folder_and_env
+from unstuck.agents.starting.launch import Launch
+from unstuck.agents.starting.sandboxes import opened_to_hooks
 from unstuck.config import paths
 from unstuck.core.hooks import HoldBy, HookEvent, Reply
 from unstuck.core.spending import Cap

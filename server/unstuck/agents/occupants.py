@@ -9,8 +9,8 @@ from attrs import frozen
 from unstuck.agents.agent import Agent
 from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.fleet import Fleet
-from unstuck.agents.launch import Caller
-from unstuck.agents.stored_queue import require_no_tasks
+from unstuck.agents.starting.launch import Caller
+from unstuck.agents.stored.stored_queue import require_no_tasks
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.identity import is_running
 from unstuck.process.running import Process, ProcessError, with_descendants

@@ -7,8 +7,8 @@ from pathlib import Path
 from attrs import evolve
 
 from unstuck.adapters import adapter_of
-from unstuck.agents.conversations import folder_and_env
-from unstuck.agents.launch import Launch
+from unstuck.agents.starting.conversations import folder_and_env
+from unstuck.agents.starting.launch import Launch
 from unstuck.guard import Place
 from unstuck.profiles.invocations import is_cli
 from unstuck.profiles.launch import Setup, find_programs

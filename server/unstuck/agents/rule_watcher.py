@@ -13,7 +13,7 @@ import time
 from attrs import evolve
 
 from unstuck.agents.driver import Driver
-from unstuck.agents.launch import Launch, overlay
+from unstuck.agents.starting.launch import Launch, overlay
 from unstuck.config import paths
 from unstuck.config.file import load_config
 from unstuck.config.rules import Rules

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from unstuck.agents.driver import Inbox
-from unstuck.agents.takeover import unused_numbers
+from unstuck.agents.stored.takeover import unused_numbers
 from unstuck.core.hooks import HookEvent
 from unstuck.errors import FileError
 from unstuck.external.alerts import Alerts

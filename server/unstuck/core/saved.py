@@ -1,7 +1,7 @@
 """What a session leaves for the next server. All else is read again from the screen.
 
-These records are a stored format, with the version of `agents/state.py`. A field that is added
-needs a default. Times are on the agent's own clock, which goes on in the next server.
+These records are a stored format, with the version of `agents/stored/state.py`. A field that is
+added needs a default. Times are on the agent's own clock, which goes on in the next server.
 """
 
 from __future__ import annotations

@@ -21,8 +21,8 @@ from unstuck.detect.headway import Headway
 from unstuck.detect.prompts import Objection, PendingPrompt, PromptTracker
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.sampler import ScreenSampler
-from unstuck.detect.turn_phases import TurnEvent
-from unstuck.detect.turns import Turns
+from unstuck.detect.turn.phases import TurnEvent
+from unstuck.detect.turn.turns import Turns
 from unstuck.shapes import WORKING, PromptKind, State
 from unstuck.terminal import Terminal
 from unstuck.text.counting import counted

@@ -11,8 +11,8 @@ from unstuck.detect.circles import Circles, identity_of, name_of
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Reading
 from unstuck.detect.shown_calls import ShownCalls
-from unstuck.detect.turn_phases import TurnPhase
-from unstuck.detect.turns import Turns
+from unstuck.detect.turn.phases import TurnPhase
+from unstuck.detect.turn.turns import Turns
 from unstuck.shapes import PERMISSIONS, WORKING, FindingKind, Mode, Outcome, PromptKind, State
 from unstuck.shapes.turns import Turn
 from unstuck.terminal.view import ScreenView

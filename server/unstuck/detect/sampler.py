@@ -16,9 +16,9 @@ from attrs import evolve
 
 from unstuck.core.clock import GRID_MS
 from unstuck.core.context import Context
+from unstuck.detect.readers.screen import read_screen
 from unstuck.detect.reading import Dialog, Reading
 from unstuck.detect.records import Records
-from unstuck.detect.screen import read_screen
 from unstuck.shapes import WORKING, State
 from unstuck.terminal import Terminal
 from unstuck.terminal.view import ScreenView

@@ -15,8 +15,8 @@ from unstuck.core.context import Context
 from unstuck.core.pace import KEY_GAP_MS, PROBE_MS, QUIET_MS, REDRAW_MS
 from unstuck.core.routines import Routine, Wait
 from unstuck.detect.detector import Detector
-from unstuck.detect.dialog import ESCAPE
 from unstuck.detect.prompts import PendingPrompt
+from unstuck.detect.readers.dialog import ESCAPE
 
 
 class InputQueue:

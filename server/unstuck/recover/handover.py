@@ -16,7 +16,7 @@ from unstuck.core.pace import REACTION_MS, REST_MS, START_UP_MS
 from unstuck.core.queue import is_whole
 from unstuck.core.routines import Done, Routine, Wait
 from unstuck.detect.detector import Detector
-from unstuck.detect.turn_phases import TurnPhase
+from unstuck.detect.turn.phases import TurnPhase
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.message_text import pasteable_part

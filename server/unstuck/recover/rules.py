@@ -7,7 +7,7 @@ from enum import Enum, auto
 from attrs import frozen
 
 from unstuck.detect.detector import Detector
-from unstuck.detect.turn_phases import TurnPhase
+from unstuck.detect.turn.phases import TurnPhase
 from unstuck.recover.failures import ErrorKind, classify_error
 from unstuck.settings import Settings
 from unstuck.shapes import PERMISSIONS, FindingKind, PromptKind, State, Step

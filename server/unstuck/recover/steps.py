@@ -12,10 +12,10 @@ from unstuck.approve.approver import Approver
 from unstuck.core.context import Context
 from unstuck.core.pace import REACTION_MS, REDRAW_MS, REST_MS, START_UP_MS
 from unstuck.core.routines import Routine, Wait
-from unstuck.detect import turns
 from unstuck.detect.detector import Detector
 from unstuck.detect.prompts import PendingPrompt
 from unstuck.detect.reading import Choice, Keys
+from unstuck.detect.turn import turns
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest, Keyboard
 from unstuck.keys.lease import LeaseLost

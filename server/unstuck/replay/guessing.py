@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from unstuck.detect.screen import read_screen
+from unstuck.detect.readers.screen import read_screen
 from unstuck.profiles.loading import GENERAL, Profiles
 from unstuck.profiles.schema import Profile
 from unstuck.replay.asciicast import Recording

@@ -11,17 +11,23 @@ from attrs import evolve
 
 from unstuck import limits
 from unstuck.agents.agent import Agent
-from unstuck.agents.caps import require_measurable
 from unstuck.agents.checkpoints.writer import JOB_S
 from unstuck.agents.fleet import Spawned
-from unstuck.agents.launch import Launch, overlay, parse_until, prepare, require_known_fallback
-from unstuck.agents.long_tasks import mask_ahead
-from unstuck.agents.sandboxes import confinement_of
-from unstuck.agents.worktree_launch import move_into_worktree
+from unstuck.agents.starting.caps import require_measurable
+from unstuck.agents.starting.launch import (
+    Launch,
+    overlay,
+    parse_until,
+    prepare,
+    require_known_fallback,
+)
+from unstuck.agents.starting.sandboxes import confinement_of
+from unstuck.agents.starting.worktree_launch import move_into_worktree
+from unstuck.agents.stored.long_tasks import mask_ahead
 from unstuck.core.routines import Done
 from unstuck.core.spending import caps_of
 from unstuck.detect.keystrokes import persons_keys
-from unstuck.detect.turn_log import as_turn_text
+from unstuck.detect.turn.log import as_turn_text
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.message_text import pasteable
 from unstuck.process.forked import in_child

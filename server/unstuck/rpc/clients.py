@@ -8,7 +8,7 @@ from collections.abc import Callable
 from attrs import define, field
 
 from unstuck.agents.agent import Agent
-from unstuck.agents.launch import Caller
+from unstuck.agents.starting.launch import Caller
 from unstuck.core.hooks import HookEvent
 from unstuck.parsing.convert import to_wire
 from unstuck.process.writer import NonBlockingWriter

@@ -11,7 +11,7 @@ from itertools import chain
 from attrs import evolve
 
 from unstuck import limits
-from unstuck.agents.launch import require_plain
+from unstuck.agents.starting.launch import require_plain
 from unstuck.agents.verdicts import verdict_on
 from unstuck.config import paths
 from unstuck.config.file import load_config

@@ -8,7 +8,7 @@ import logging
 import os
 import signal
 
-from unstuck.agents.takeover import kept_agents, prepare_for_takeovers
+from unstuck.agents.stored.takeover import kept_agents, prepare_for_takeovers
 from unstuck.keeper.link import KeeperLink
 from unstuck.rpc.hub import Hub
 

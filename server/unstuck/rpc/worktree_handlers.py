@@ -14,10 +14,10 @@ from unstuck import limits
 from unstuck.agents.account import with_stored
 from unstuck.agents.agent import Agent
 from unstuck.agents.checkpoints.writer import JOB_S
-from unstuck.agents.launch import overlay, require_plain
 from unstuck.agents.occupants import Occupants
-from unstuck.agents.sandboxes import confinement_of
 from unstuck.agents.services import Services
+from unstuck.agents.starting.launch import overlay, require_plain
+from unstuck.agents.starting.sandboxes import confinement_of
 from unstuck.config.file import load_config
 from unstuck.errors import Code, FileError, UnstuckError
 from unstuck.process.clock import epoch_now

@@ -15,8 +15,9 @@ from unstuck.core.host import Waiting
 from unstuck.core.queue import QueueState
 from unstuck.core.routines import Done, Routine
 from unstuck.core.spending import Bookmark, Entry, Spending
-from unstuck.detect import keystrokes, turns
-from unstuck.detect.findings import Findings
+from unstuck.detect import keystrokes
+from unstuck.detect.turn import turns
+from unstuck.detect.turn.findings import Findings
 from unstuck.errors import Code, UnstuckError
 from unstuck.keys.keyboard import ActionRequest
 from unstuck.session import answers

@@ -18,8 +18,8 @@ from unstuck.core.hooks import HookEvent
 from unstuck.core.queue import is_whole
 from unstuck.core.routines import Task, is_running
 from unstuck.core.spending import caps_of
-from unstuck.detect import testing
 from unstuck.detect.detector import Detector
+from unstuck.detect.turn import testing
 from unstuck.keys.keyboard import ActionRequest
 from unstuck.keys.message_text import without_mentions
 from unstuck.keys.messenger import Messenger

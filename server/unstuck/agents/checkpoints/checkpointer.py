@@ -13,8 +13,8 @@ from unstuck.agents.checkpoints.project import CheckpointProject
 from unstuck.agents.checkpoints.troubles import ELSEWHERE, LATE_FOR_CALL
 from unstuck.agents.checkpoints.writer import CheckpointWriter
 from unstuck.agents.job_queue import JobQueue
-from unstuck.agents.launch import Launch
 from unstuck.agents.services import Services
+from unstuck.agents.starting.launch import Launch
 from unstuck.core.checkpoints import WAIT_MS, Checkpoints, are_wanted
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind

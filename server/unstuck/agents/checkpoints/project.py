@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 
-from unstuck.agents.launch import Launch
+from unstuck.agents.starting.launch import Launch
 from unstuck.core.context import Context
 from unstuck.process import running
 from unstuck.project.worktree import Worktree, find_worktree, is_checkout

@@ -8,11 +8,11 @@ from pathlib import PurePath
 
 from attrs import evolve
 
-from unstuck.agents.caps import require_measurable
-from unstuck.agents.launch import Launch, preset_named, require_command
-from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
-from unstuck.agents.worktree_launch import trust_in_worktree
+from unstuck.agents.starting.caps import require_measurable
+from unstuck.agents.starting.launch import Launch, preset_named, require_command
+from unstuck.agents.starting.launcher import Launcher
+from unstuck.agents.starting.worktree_launch import trust_in_worktree
 from unstuck.config import paths
 from unstuck.config.file import load_config
 from unstuck.core.handover import Contender

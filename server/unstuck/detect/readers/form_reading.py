@@ -10,7 +10,7 @@ from textwrap import dedent
 from attrs import evolve
 
 from unstuck.detect.form import REVIEW, SUBMIT, Form, FormEntry
-from unstuck.detect.menu import Menu
+from unstuck.detect.readers.menu import Menu
 from unstuck.detect.rows import flat, indent, unframed
 from unstuck.profiles.pattern import group
 from unstuck.profiles.schema import Forms, Profile

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unstuck.adapters import adapter_of
 from unstuck.agents.hooks import AgentHooks
-from unstuck.agents.launch import Launch
+from unstuck.agents.starting.launch import Launch
 from unstuck.core.spending import Cap, caps_of
 from unstuck.errors import Code, UnstuckError
 from unstuck.settings import Settings

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from unstuck.adapters.cli_settings import setting
 from unstuck.adapters.usage import PLUGIN_LOG
-from unstuck.agents.conversations import expanded, folder_and_env
-from unstuck.agents.launch import Launch
+from unstuck.agents.starting.conversations import expanded, folder_and_env
+from unstuck.agents.starting.launch import Launch
 from unstuck.process import hook_program
 from unstuck.profiles.launch import Sandbox, find_programs
 from unstuck.profiles.script import Word

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from unstuck.agents.driver import clock_readings
-from unstuck.agents.launcher import Launcher
+from unstuck.agents.starting.launcher import Launcher
 from unstuck.core.checkpoints import Checkpoints
 from unstuck.core.clock import Clock
 from unstuck.core.context import Context, Identity

@@ -7,7 +7,7 @@ from itertools import dropwhile, product
 
 from attrs import evolve, frozen
 
-from unstuck.detect.line_subject import with_subject
+from unstuck.detect.readers.line_subject import with_subject
 from unstuck.detect.reading import Choice, Dialog, InputBox
 from unstuck.detect.rows import end_of, flat, squeezed
 from unstuck.profiles.pattern import NOTHING, group

@@ -2,10 +2,10 @@
 
 import shlex
 
-from unstuck.agents.conversations import Conversation
 from unstuck.agents.hooks import AgentHooks
-from unstuck.agents.launch import Launch
 from unstuck.agents.places import place_of_cli
+from unstuck.agents.starting.conversations import Conversation
+from unstuck.agents.starting.launch import Launch
 from unstuck.core.context import Identity
 from unstuck.errors import Code, UnstuckError
 from unstuck.guard import Place

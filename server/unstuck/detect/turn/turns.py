@@ -15,14 +15,14 @@ from unstuck.core.pace import REACTION_MS
 from unstuck.core.saved import Message, SavedTurn, Sender, Signs
 from unstuck.detect import keystrokes
 from unstuck.detect.activity import ActivityTracker
-from unstuck.detect.findings import Findings
-from unstuck.detect.postscripts import Postscripts
 from unstuck.detect.reading import Dialog
 from unstuck.detect.rows import squeezed
 from unstuck.detect.sampler import ScreenSampler
-from unstuck.detect.turn_log import TurnLog
-from unstuck.detect.turn_phases import OPEN, TRANSITIONS, UNFINISHED, TurnEvent, TurnPhase
-from unstuck.detect.turn_screen import Situation, TurnScreen, is_of_a_turn
+from unstuck.detect.turn.findings import Findings
+from unstuck.detect.turn.log import TurnLog
+from unstuck.detect.turn.phases import OPEN, TRANSITIONS, UNFINISHED, TurnEvent, TurnPhase
+from unstuck.detect.turn.postscripts import Postscripts
+from unstuck.detect.turn.screen import Situation, TurnScreen, is_of_a_turn
 from unstuck.shapes import WORKING, FindingKind, Outcome, State
 from unstuck.shapes.turns import Turn
 

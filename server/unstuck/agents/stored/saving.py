@@ -12,13 +12,13 @@ from attrs import evolve, frozen
 
 from unstuck.agents.alerting import Alerting
 from unstuck.agents.foreground import Foreground
-from unstuck.agents.launch import overlay
-from unstuck.agents.launcher import Launcher
-from unstuck.agents.long_tasks import reuse_masks
-from unstuck.agents.records import AgentRecords
 from unstuck.agents.rule_watcher import RuleWatcher
 from unstuck.agents.services import Services
-from unstuck.agents.state import (
+from unstuck.agents.starting.launch import overlay
+from unstuck.agents.starting.launcher import Launcher
+from unstuck.agents.stored.long_tasks import reuse_masks
+from unstuck.agents.stored.records import AgentRecords
+from unstuck.agents.stored.state import (
     AgentState,
     Life,
     Listing,
@@ -28,7 +28,7 @@ from unstuck.agents.state import (
     state_from,
     values_of,
 )
-from unstuck.agents.stored_queue import resumable
+from unstuck.agents.stored.stored_queue import resumable
 from unstuck.keeper.journal import Contents, Journal
 from unstuck.keeper.link import KeeperLink
 from unstuck.process.child import Child

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from attrs import evolve
 
+from unstuck.detect.readers.subject import unwrapped_command
 from unstuck.detect.reading import Dialog
 from unstuck.detect.rows import squeezed
-from unstuck.detect.subject import unwrapped_command
 from unstuck.profiles.pattern import group
 from unstuck.profiles.schema import LineRule
 from unstuck.shapes import PromptKind

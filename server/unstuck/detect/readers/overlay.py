@@ -10,8 +10,8 @@ import re
 from attrs import evolve
 from wcwidth import wcswidth
 
-from unstuck.detect.dialog import read_dialog
-from unstuck.detect.menu import find_menu
+from unstuck.detect.readers.dialog import read_dialog
+from unstuck.detect.readers.menu import find_menu
 from unstuck.detect.reading import Dialog
 from unstuck.detect.rows import columns, end_of
 from unstuck.profiles.schema import Profile

@@ -8,10 +8,10 @@ from attrs import frozen
 
 from unstuck.core.context import Context
 from unstuck.detect.activity import ActivityTracker
+from unstuck.detect.readers.reply import refusal_on, reply_on
 from unstuck.detect.reading import Dialog
-from unstuck.detect.reply import refusal_on, reply_on
 from unstuck.detect.sampler import ScreenSampler
-from unstuck.detect.turn_phases import OPEN, TurnEvent, TurnPhase
+from unstuck.detect.turn.phases import OPEN, TurnEvent, TurnPhase
 from unstuck.shapes import PERMISSIONS, WORKING, PromptKind, State
 
 _ASKED_BY_A_TURN = {*PERMISSIONS, PromptKind.PLAN, PromptKind.QUESTION}

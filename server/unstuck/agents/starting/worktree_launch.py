@@ -8,7 +8,7 @@ from pathlib import Path
 from attrs import evolve
 
 from unstuck.adapters import adapter_of
-from unstuck.agents.launch import Launch
+from unstuck.agents.starting.launch import Launch
 from unstuck.project.linked.making import provide
 from unstuck.project.linked.site import WorktreeSite, site_at
 from unstuck.project.worktree import find_worktree

@@ -7,13 +7,13 @@ from typing import Protocol
 
 from unstuck.agents.account import account_for
 from unstuck.agents.checkpoints.checkpointer import Checkpointer
-from unstuck.agents.contenders import contender_of, launch_for
 from unstuck.agents.driver import Driver
-from unstuck.agents.launch import Launch
-from unstuck.agents.launcher import Launcher
 from unstuck.agents.services import Services
-from unstuck.agents.state import Life
-from unstuck.agents.takeover import keep_launch
+from unstuck.agents.starting.contenders import contender_of, launch_for
+from unstuck.agents.starting.launch import Launch
+from unstuck.agents.starting.launcher import Launcher
+from unstuck.agents.stored.state import Life
+from unstuck.agents.stored.takeover import keep_launch
 from unstuck.agents.usage_reader import UsageReader
 from unstuck.core.handover import Passage
 from unstuck.errors import Code, UnstuckError

@@ -12,13 +12,13 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from unstuck.detect.box import Box, bare_box, framed_box, has_keyboard
-from unstuck.detect.dialog import read_dialog
-from unstuck.detect.line import line_question, shell_prompt
-from unstuck.detect.menu import Menu, find_menu
-from unstuck.detect.overlay import find_overlay
+from unstuck.detect.readers.box import Box, bare_box, framed_box, has_keyboard
+from unstuck.detect.readers.dialog import read_dialog
+from unstuck.detect.readers.line import line_question, shell_prompt
+from unstuck.detect.readers.menu import Menu, find_menu
+from unstuck.detect.readers.overlay import find_overlay
+from unstuck.detect.readers.regions import Regions, content_of, divide, main_pane
 from unstuck.detect.reading import Dialog, InputBox, Reading
-from unstuck.detect.regions import Regions, content_of, divide, main_pane
 from unstuck.detect.rows import end_of, flat, unframed
 from unstuck.profiles.pattern import Match, group
 from unstuck.profiles.schema import ActivityRule, Profile

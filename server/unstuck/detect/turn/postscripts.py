@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from unstuck.core.context import Context
 from unstuck.core.saved import Message, Sender
-from unstuck.detect.closing import closing_of
-from unstuck.detect.findings import Findings
-from unstuck.detect.turn_log import TurnLog
+from unstuck.detect.turn.closing import closing_of
+from unstuck.detect.turn.findings import Findings
+from unstuck.detect.turn.log import TurnLog
 from unstuck.shapes import FindingKind, Outcome
 from unstuck.shapes.turns import Finding, Turn
 

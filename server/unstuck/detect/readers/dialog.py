@@ -9,12 +9,12 @@ from itertools import takewhile
 from attrs import evolve
 
 from unstuck.detect.form import Form, letters
-from unstuck.detect.form_reading import read_plan, read_question
-from unstuck.detect.menu import Menu
-from unstuck.detect.options import Option
+from unstuck.detect.readers.form_reading import read_plan, read_question
+from unstuck.detect.readers.menu import Menu
+from unstuck.detect.readers.options import Option
+from unstuck.detect.readers.subject import read_subject
 from unstuck.detect.reading import Choice, Dialog, Keys
 from unstuck.detect.rows import flat, indent, squeezed, unframed
-from unstuck.detect.subject import read_subject
 from unstuck.profiles.pattern import NOTHING, Match, Pattern, group
 from unstuck.profiles.schema import DialogRule, Menus, Pick, Profile
 from unstuck.shapes import PERMISSIONS, OptionKind, PromptKind

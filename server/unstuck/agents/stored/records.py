@@ -9,9 +9,9 @@ from functools import partial
 
 from attrs import evolve
 
-from unstuck.agents.launch import Launch
 from unstuck.agents.services import Services
-from unstuck.agents.state import Listing, SavedRecords
+from unstuck.agents.starting.launch import Launch
+from unstuck.agents.stored.state import Listing, SavedRecords
 from unstuck.core.findings import named_in, sentence
 from unstuck.core.queue import survives_storing
 from unstuck.core.spending import tokens_of

@@ -10,7 +10,7 @@ import re
 
 from attrs import frozen
 
-from unstuck.detect.options import Option, candidates
+from unstuck.detect.readers.options import Option, candidates
 from unstuck.detect.rows import end_of, indent, unframed
 from unstuck.profiles.pattern import NOTHING
 from unstuck.profiles.schema import Profile

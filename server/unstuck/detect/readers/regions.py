@@ -13,8 +13,8 @@ from functools import lru_cache, partial
 from attrs import evolve, frozen
 from wcwidth import wcswidth
 
-from unstuck.detect.box import Box
-from unstuck.detect.colour import colour_of
+from unstuck.detect.readers.box import Box
+from unstuck.detect.readers.colour import colour_of
 from unstuck.detect.rows import columns, end_of, unframed
 from unstuck.profiles.pattern import NOTHING, Match
 from unstuck.profiles.schema import Conditions, Profile, Transcript

@@ -10,8 +10,8 @@ from itertools import count
 from typing import Any, NamedTuple, get_type_hints
 
 from unstuck.adapters import adapter_of
-from unstuck.agents.launch import Launch
-from unstuck.agents.state import dump, load, prepare_converters
+from unstuck.agents.starting.launch import Launch
+from unstuck.agents.stored.state import dump, load, prepare_converters
 from unstuck.config import paths
 from unstuck.errors import UnstuckError
 from unstuck.keeper.journal import Journal

@@ -12,7 +12,7 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.core.clock import Clock
 from unstuck.core.findings import WEIGHTS, Weight, calls_a_person
-from unstuck.detect.turn_log import TurnLog
+from unstuck.detect.turn.log import TurnLog
 from unstuck.shapes import FindingKind
 from unstuck.shapes.turns import Finding, Turn
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from textwrap import dedent
 
-from unstuck.detect.regions import main_pane
+from unstuck.detect.readers.regions import main_pane
 from unstuck.detect.rows import squeezed, unframed
 from unstuck.profiles.pattern import NOTHING, Match, Pattern, group
 from unstuck.profiles.schema import Profile

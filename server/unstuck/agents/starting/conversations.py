@@ -15,7 +15,7 @@ from string import Template
 from unstuck.adapters import adapter_of
 from unstuck.adapters.base import ConversationStore, Start
 from unstuck.agents.services import Services
-from unstuck.agents.state import SavedConversation
+from unstuck.agents.stored.state import SavedConversation
 from unstuck.errors import Code, UnstuckError
 from unstuck.process.child import Child
 from unstuck.process.forked import in_child

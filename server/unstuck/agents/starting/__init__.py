@@ -1,0 +1,1 @@
+"""From a request to a running process, at the first start, a restart or a handover."""

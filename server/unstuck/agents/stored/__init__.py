@@ -1,0 +1,1 @@
+"""What is kept of an agent, for its logs and for the next server."""

@@ -1,0 +1,1 @@
+"""Each reads one thing off a single picture of the screen. `screen` puts them together."""
