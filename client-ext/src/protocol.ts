@@ -1489,6 +1489,8 @@ export interface Work {
   message: string | null;
   /** The start of the command that runs now, when a hook has told. */
   command: string | null;
+  /** One of its turns has begun and not ended. */
+  running: boolean;
 }
 
 /** What would be done with a worktree, or has been. */

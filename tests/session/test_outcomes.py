@@ -110,7 +110,7 @@ def test_an_answer_that_stood_there_before_is_not_the_turns():
 def test_a_cli_that_is_slow_to_show_work_on_a_message_is_not_done():
     rig = at_rest()
     send(rig, "Again", chrome.box(*FIXED, "❯ Again", ""))
-    assert rig.wait(5000).now.attention is None
+    assert (rig.wait(5000).now.attention, rig.now.card.state) == (None, "Working")
     rig.show(chrome.thinking(), then=3000).show(chrome.box("❯ Again", "", "● Twice"), then=3000)
     assert told(rig)[1:] == [(2, "Again", "Twice", "done")]
 

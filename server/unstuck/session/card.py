@@ -52,7 +52,10 @@ def _state(agent: Snapshot) -> str:
         return "Retrying"
     if state is State.TOOL_EXECUTING:
         return f"Running {agent.activity.tool or 'a tool'}"
-    return "Ready" if state is State.WAITING else state.title()
+    if state is State.WAITING:
+        # Between an answer to a prompt and the next spinner, a CLI shows only its input box.
+        return "Working" if agent.work and agent.work.running else "Ready"
+    return state.title()
 
 
 def _health(agent: Snapshot, lines: tuple[CardLine, ...]) -> str:

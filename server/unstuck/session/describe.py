@@ -229,7 +229,9 @@ class Describer:
         *_, first = takewhile(lambda turn: turn.task == task, reversed(turns))
         call = None if detector.asking else detector.calls.running_command
         message, command = first.message, call.command if call else None
-        return Work(task, message and message[:_SHOWN], command and command[:_SHOWN])
+        return Work(
+            task, message and message[:_SHOWN], command and command[:_SHOWN], detector.turns.open
+        )
 
     def _at_input_box(self) -> bool:
         detector = self._parts.detector

@@ -93,6 +93,8 @@ class Work:
     """The start of what the person asked, if that is known."""
     command: str | None
     """The start of the command that runs now, when a hook has told."""
+    running: bool
+    """One of its turns has begun and not ended."""
 
 
 @frozen

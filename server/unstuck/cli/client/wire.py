@@ -885,6 +885,7 @@ class Work(TypedDict):
     task: int
     message: str | None
     command: str | None
+    running: bool
 
 
 class WorktreePlan(TypedDict):
