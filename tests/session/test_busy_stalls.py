@@ -232,6 +232,13 @@ def test_a_task_has_a_limit_only_if_one_is_set(mode, keys):
     assert (rig.keys, findings(rest(rig))) == (keys, [("task_limit", False)])
 
 
+def test_typing_right_after_ones_own_interrupt_is_no_failure():
+    rig = at_work("manual")
+    request = rig.ask("interrupt", then=100)
+    rest(rig.type("n"))
+    assert (rig.keys, request.code) == ([chrome.ESC, "n"], None)
+
+
 def test_a_person_interrupts_a_turn_and_nothing_else():
     rig = at_work("manual")
     assert "agent/interrupt" in [each.method for each in rig.now.offers]

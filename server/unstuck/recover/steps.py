@@ -108,22 +108,15 @@ class Steps:
         return "its input box does not have the keyboard" if self._messenger.draft is None else None
 
     def interrupt(self, actor: Actor, reason: str) -> Routine:
-        detector, keyboard, profile = self._detector, self._keyboard, self._context.profile
-        request = ActionRequest(actor, "interrupt", reason)
-        with keyboard.lease(actor):
-            yield Wait(self._context.pace.stretched(REDRAW_MS), detector.look)
-            if obstacle := self.why_no_interrupt():
-                raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be interrupted: {obstacle}")
-            assert profile.interrupt
-            keyboard.press(request, profile.interrupt)
-            for _ in range(1, profile.interrupt_presses):
-                # Copilot counts only presses that follow each other quickly.
-                yield Wait(REACTION_MS, lambda: keyboard.input.is_taken() and detector.look())
-                if not self.why_no_interrupt():
-                    keyboard.press(request, profile.interrupt)
-            stopped = keyboard.input.settled(lambda: not detector.working, REACTION_MS, REST_MS)
-            if not (yield stopped):
-                raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
+        with self._keyboard.lease(actor):
+            yield from self._press_interrupt(actor, reason)
+            yield from self._await_stop()
+
+    def interrupt_for_a_person(self) -> Routine:
+        """A person who types once the key has gone has moved on, which is no failure."""
+        yield from self._press_interrupt(Actor.PERSON, "A person asked")
+        with suppress(LeaseLost), self._keyboard.lease(Actor.PERSON):
+            yield from self._await_stop()
 
     def break_off(self, actor: Actor, reason: str) -> Routine:
         """End a turn that gets nowhere, and leave the agent to a person."""
@@ -204,6 +197,26 @@ class Steps:
         if not (cut and self._context.profile.forgets_cut_turns):
             return reminder
         return cut if cut.startswith(reminder) else f"{reminder}\n\n{_REPEATED}\n{cut}"
+
+    def _await_stop(self) -> Routine:
+        detector, keyboard = self._detector, self._keyboard
+        if not (yield keyboard.input.settled(lambda: not detector.working, REACTION_MS, REST_MS)):
+            raise UnstuckError(Code.TIMED_OUT, "It did not react to the interrupt")
+
+    def _press_interrupt(self, actor: Actor, reason: str) -> Routine:
+        detector, keyboard, profile = self._detector, self._keyboard, self._context.profile
+        request = ActionRequest(actor, "interrupt", reason)
+        with keyboard.lease(actor):
+            yield Wait(self._context.pace.stretched(REDRAW_MS), detector.look)
+            if obstacle := self.why_no_interrupt():
+                raise UnstuckError(Code.DIALOG_IN_THE_WAY, f"It can't be interrupted: {obstacle}")
+            assert profile.interrupt
+            keyboard.press(request, profile.interrupt)
+            for _ in range(1, profile.interrupt_presses):
+                # Copilot counts only presses that follow each other quickly.
+                yield Wait(REACTION_MS, lambda: keyboard.input.is_taken() and detector.look())
+                if not self.why_no_interrupt():
+                    keyboard.press(request, profile.interrupt)
 
     def _refuse_dialog(self, actor: Actor, reason: str) -> Routine:
         detector = self._detector

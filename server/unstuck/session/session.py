@@ -339,7 +339,7 @@ class Session:
             done(None)
             return
         self.parts.recovery.abandon_step()
-        self._request(self.parts.steps.interrupt(Actor.PERSON, "A person asked"), done)
+        self._request(self.parts.steps.interrupt_for_a_person(), done)
 
     def recover(self, done: Done) -> None:
         self.parts.recovery.take_now(done)
