@@ -106,6 +106,13 @@ def test_a_call_that_crosses_the_interrupt_is_denied_and_the_turn_is_not_done():
     assert (rig.now.attention, findings(rig)) == ("stalled", [("circles", False)])
 
 
+def test_a_clis_own_loop_dialog_is_a_stall_though_no_work_was_seen():
+    rows = ("?  A potential loop was detected", "", "● 1. Keep it (esc)", "  2. Disable it")
+    framed = (f"╭{'─' * 60}╮", *(f"│ {row:58} │" for row in rows), f"╰{'─' * 60}╯")
+    rig = Rig("auto", "gemini").show(chrome.drawn(*framed), then=3000)
+    assert findings(rig) == [("circles", False)]
+
+
 def ask_with_no_hooks(rig, times, between=lambda number: None):
     for number in range(times):
         rig.show(chrome.command("git fetch", ran=number + 1), then=1000)

@@ -34,6 +34,7 @@ def test_a_question_needs_you_and_the_next_task_says_that_it_is_no_reply():
     rig = working("Go ahead").show(chrome.box(f"● {ASKS}"), then=2100)
     assert (rig.now.attention, rig.now.card.state) == ("stalled", "Needs you")
     hear(take(rig, f"Go ahead\n\n{NO_REPLY}"), HookKind.TURN_STARTED, text=rig.keys[0])
+    hear(rig, HookKind.TURN_ENDED)
     assert rig.show(DONE, then=3000).session.turns[-1].message == "Go ahead"
     assert alerts_of(rig, "blocked") == [f"Task 1: It asks: {ASKS}"] == [rig.now.health.reason]
 
@@ -105,6 +106,16 @@ def test_an_answer_that_stood_there_before_is_not_the_turns():
         chrome.box(*FIXED, "∷ A notice that no rule knows", "", "✻ Mused for 0s · done"),
     )
     assert told(rig.wait(10_000))[1][2] == ""
+
+
+def test_a_turn_goes_on_while_hooks_report_calls_that_the_screen_does_not_show():
+    rig = hear(working(hysteresis_ms=500), HookKind.TURN_STARTED, text="Do it")
+    rig.show(chrome.box(*FIXED))
+    for _ in range(4):
+        assert rig.wait(2000).session.turns[-1].outcome == "running"
+        hear(rig, HookKind.CALL, calls.command("true"))
+    hear(rig, HookKind.TURN_ENDED, text="Fixed")
+    assert told(rig.wait(600)) == [(1, "Do it", "Fixed", "done")]
 
 
 def test_a_cli_that_is_slow_to_show_work_on_a_message_is_not_done():

@@ -63,7 +63,7 @@ def test_anothers_failure_does_not_fail_the_turn(whose):
     rig = submit(Rig(), "Do it")
     hear(rig, HookKind.TURN_STARTED, text="Do it")
     hear(rig, HookKind.TURN_FAILED, **whose)
-    assert finish(rig, "● Did it").now.attention == "done"
+    assert finish(rig, "● Did it").wait(1000).now.attention == "done"
 
 
 def test_a_turn_that_goes_on_after_a_failure_is_done():
@@ -136,7 +136,7 @@ def test_a_heard_failure_stands_however_soon_the_next_message_comes(screen, paus
     hear(hear(rig, HookKind.TURN_STARTED, text="One"), HookKind.TURN_FAILED)
     rig.show(screen, then=pause).type("Two\r")
     hear(rig, HookKind.TURN_STARTED, text="Two")
-    finish(rig.show(chrome.thinking(), then=3000), "● Did it")
+    finish(hear(rig.show(chrome.thinking(), then=3000), HookKind.TURN_ENDED), "● Did it")
     assert told(rig) == [(1, "One", None, "error"), (2, "Two", "Did it", "done")]
 
 

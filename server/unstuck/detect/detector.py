@@ -216,6 +216,8 @@ class Detector:
                 self.calls.pass_on_answer(opened, keyed)
                 self.headway.note_call(opened)
                 self.sampler.records.note_call()
+                if not event.subagent:
+                    self.turns.note_call()
                 return opened
             case HookKind.ASKED if event.call:
                 self.calls.note_asked(event, event.call)

@@ -41,6 +41,7 @@ class TurnScreen:
             return TurnEvent.UNCLEAR
         if dialog:
             only_in_a_turn = is_of_a_turn(dialog) and dialog.kind not in _ALSO_ASKED_AT_A_START
+            only_in_a_turn |= bool(self._context.profile.menus.loop.search(dialog.text))
             return TurnEvent.WORK if only_in_a_turn else TurnEvent.PROMPT
         if reading.starts_up:
             return TurnEvent.START_UP

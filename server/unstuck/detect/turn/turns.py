@@ -11,7 +11,7 @@ from attrs import evolve
 from unstuck import limits
 from unstuck.core.context import Context
 from unstuck.core.hooks import HookEvent, HookKind
-from unstuck.core.pace import REACTION_MS
+from unstuck.core.pace import REACTION_MS, REDRAW_MS
 from unstuck.core.saved import Message, SavedTurn, Sender, Signs
 from unstuck.detect import keystrokes
 from unstuck.detect.activity import ActivityTracker
@@ -132,6 +132,11 @@ class Turns:
             self.log.name(event.text)
         self._signs.start_heard, self._signs.end_heard, self._signs.answer_heard = True, None, None
 
+    def note_call(self) -> None:
+        """A hook has reported a call, which may be too quick for the screen to show."""
+        if self._awaits_end_hook:
+            self._move(TurnEvent.GLIMPSE)
+
     def note_keys(self, keys: str, dialog: Dialog | None, *, has_text: bool) -> None:
         """`has_text` says that a line is being typed, which the screen may not show yet."""
         self.note_seen()
@@ -223,6 +228,12 @@ class Turns:
         after_a_command = any(map(_is_slash_command, self._messages[-1:]))
         return Situation(self.phase, self._entered_at, after_a_command, self._signs.start_heard)
 
+    @property
+    def _awaits_end_hook(self) -> bool:
+        signs = self._signs
+        has_ended = signs.end_heard or signs.interrupted or signs.denied
+        return self.phase is TurnPhase.RESTING and signs.start_heard and not has_ended
+
     def _is_late_start(self, event: HookEvent) -> bool:
         """On a busy machine, the hook for a turn's start may come after that turn's end."""
         has_ended = bool(self._signs.end_heard) if self.open else bool(self.log.turns)
@@ -252,7 +263,12 @@ class Turns:
         if self.phase is TurnPhase.FAILING:
             return lasted
         at_rest = event is TurnEvent.REST and state in (State.WAITING, State.IDLE)
-        return lasted and at_rest and not self._may_yet_start()
+        return lasted and at_rest and not (self._may_yet_start() or self._may_only_pause())
+
+    def _may_only_pause(self) -> bool:
+        """A CLI may look at rest between two calls, and one with hooks reports its turn's end."""
+        patience = self._context.pace.stretched(REDRAW_MS)
+        return self._awaits_end_hook and not self._clock.reached(self._entered_at + patience)
 
     def _may_yet_start(self) -> bool:
         """On a busy machine a CLI rests for a while between taking a message and showing work."""
