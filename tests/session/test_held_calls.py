@@ -111,7 +111,7 @@ def test_a_held_call_is_a_prompt_that_no_timer_answers_in_auto():
     [
         (lambda rig, id_: rig.ask("approve", id_, None), "nothing"),
         (lambda rig, id_: rig.ask("approve", None, "allow"), "nothing"),
-        (lambda rig, id_: rig.session.force(), "nothing"),
+        (lambda rig, id_: rig.ask("force"), "nothing"),
         (lambda rig, id_: rig.ask("allow_here", id_), "nothing"),
         (lambda rig, id_: rig.ask("approve", id_, "deny"), "deny"),
         (lambda rig, id_: rig.ask("deny", id_), "deny"),

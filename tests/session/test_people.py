@@ -73,8 +73,15 @@ def test_a_menu_needs_an_option(option, code, keys):
 
 def test_force_sends_enter_with_no_prompt():
     rig = Rig("manual").show(chrome.box(draft="a draft"))
-    rig.session.force()
+    rig.ask("force")
     assert (rig.pty.written, rig.action_names) == ([(20, "\r")], ["force"])
+
+
+def test_force_waits_until_a_new_dialog_takes_keys():
+    rig = Rig("manual").show(chrome.command())
+    rig.ask("force", then=200)
+    assert rig.keys == []
+    assert rig.wait(200).keys == ["\r"]
 
 
 def test_a_command_can_be_allowed_for_the_project_from_now_on():

@@ -110,7 +110,7 @@ def test_approving_a_question_names_the_hidden_options_too():
 def test_no_key_follows_another_answer(verb, key):
     rig = shown("manual", asking("Which colour?", "Red", "Blue"))
     request = rig.ask("answer", "p1", ["2"], None)
-    rig.ask("deny", "p1") if verb == "deny" else rig.session.force()
+    rig.ask("deny", "p1") if verb == "deny" else rig.ask("force")
     rig.show(short_list("2.  Blue"), then=10_000)
     assert rig.keys == ["\x1b[B", key]
     assert "another answer; nothing was submitted" in str(request.error)

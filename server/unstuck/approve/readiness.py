@@ -76,6 +76,20 @@ def takes_keys_from(prompt: PendingPrompt, context: Context) -> float:
     return prompt.since + max(context.profile.answer_delay_ms, prompt.dialog.awaits_report_ms)
 
 
+def until_it_takes_keys(
+    prompt: PendingPrompt, detector: Detector, context: Context, not_before: float = 0
+) -> Wait:
+    """The wait also ends when the prompt goes."""
+
+    def start() -> float:
+        return max(not_before, takes_keys_from(prompt, context))
+
+    return Wait(
+        start() - context.clock.now,
+        lambda: detector.prompt is not prompt or context.clock.reached(start()),
+    )
+
+
 def earlier_keys(
     prompt: PendingPrompt, detector: Detector, keyboard: Keyboard, context: Context
 ) -> Routine:
@@ -84,13 +98,6 @@ def earlier_keys(
     A click on a button takes the focus from the terminal, which reports that a moment earlier.
     """
     own_key = detector.typed_at + REST_MS if prompt.keyed else 0
-
-    def gone() -> bool:
-        return detector.prompt is not prompt
-
-    def start() -> float:
-        return max(own_key, takes_keys_from(prompt, context))
-
-    yield Wait(start() - context.clock.now, lambda: gone() or context.clock.reached(start()))
+    yield until_it_takes_keys(prompt, detector, context, not_before=own_key)
     if not keyboard.input.is_taken():
-        yield keyboard.input.settled(lambda: True).unless(gone)
+        yield keyboard.input.settled(lambda: True).unless(lambda: detector.prompt is not prompt)

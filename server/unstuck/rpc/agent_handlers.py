@@ -118,8 +118,7 @@ class AgentHandlers:
         agent = self._fleet.get(params.agent_id)
         params = await _after_checkpoint(agent, params)
         if params.force:
-            with agent.driver as session:
-                session.force()
+            await self._request(agent, lambda session, done: session.force(done))
         else:
             await self._request(
                 agent,

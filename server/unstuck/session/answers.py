@@ -112,7 +112,7 @@ def cancel(parts: Parts, prompt_id: str | None) -> None:
     _pending(parts, prompt_id)
 
 
-def force(parts: Parts) -> None:
+def force(parts: Parts) -> Routine:
     prompt = parts.detector.asking
     if prompt and prompt.held:
         # Enter would go to the input box. Not even force runs a call after its turn.
@@ -125,6 +125,10 @@ def force(parts: Parts) -> None:
             prompt, ActionRequest(Actor.PERSON, "approve", "A person answered"), ()
         )
     else:
+        if prompt:
+            yield readiness.until_it_takes_keys(prompt, parts.detector, parts.context)
+            if parts.detector.prompt is not prompt:
+                raise UnstuckError(Code.NO_SUCH_PROMPT, f"Prompt {prompt.id} has gone")
         request = ActionRequest(Actor.PERSON, "force", "A person forced Enter")
         parts.keyboard.press(request, "\r", prompt)
         parts.approver.note_forced(request)

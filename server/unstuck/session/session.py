@@ -308,10 +308,8 @@ class Session:
         self.parts.detector.note_recorded(entries)
         self.advance()
 
-    def force(self) -> None:
-        self._require_running()
-        answers.force(self.parts)
-        self.advance()
+    def force(self, done: Done) -> None:
+        self._request(answers.force(self.parts), done)
 
     def cancel_countdown(self, prompt_id: str | None) -> None:
         self._require_running()
