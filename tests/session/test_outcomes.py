@@ -118,6 +118,13 @@ def test_a_turn_goes_on_while_hooks_report_calls_that_the_screen_does_not_show()
     assert told(rig.wait(600)) == [(1, "Do it", "Fixed", "done")]
 
 
+def test_a_refusal_waits_for_no_end_hook():
+    rig = Rig(hysteresis_ms=500).show(chrome.box(draft="/checkout")).type("\r")
+    hear(rig, HookKind.TURN_STARTED, text="/checkout")
+    rig.show(chrome.box("❯ /checkout", f"  ⎿  {UNKNOWN}"), then=1500)
+    assert [turn.outcome for turn in rig.session.turns] == ["refused"]
+
+
 def test_a_cli_that_is_slow_to_show_work_on_a_message_is_not_done():
     rig = at_rest()
     send(rig, "Again", chrome.box(*FIXED, "❯ Again", ""))

@@ -267,8 +267,9 @@ class Turns:
 
     def _may_only_pause(self) -> bool:
         """A CLI may look at rest between two calls, and one with hooks reports its turn's end."""
-        patience = self._context.pace.stretched(REDRAW_MS)
-        return self._awaits_end_hook and not self._clock.reached(self._entered_at + patience)
+        if not self._awaits_end_hook or self.refusal:
+            return False
+        return not self._clock.reached(self._entered_at + self._context.pace.stretched(REDRAW_MS))
 
     def _may_yet_start(self) -> bool:
         """On a busy machine a CLI rests for a while between taking a message and showing work."""
