@@ -96,6 +96,13 @@ def test_unattended_tells_then_interrupts_then_calls_also_through_a_reload():
     assert (rig.wait(60 * MINUTE).keys, findings(rig)) == ([chrome.ESC], [("circles", False)])
 
 
+def test_a_person_is_called_only_once_the_turn_has_ended():
+    rig = at_work("unattended")
+    run(rig, 8)
+    assert rig.wait(100).show(chrome.box("● Stopped."), then=1500).alerts == []
+    assert (len(rig.wait(1500).alerts), rig.session.turns[-1].outcome) == (1, "interrupted")
+
+
 def test_a_call_that_crosses_the_interrupt_is_denied_and_the_turn_is_not_done():
     rig = at_work("unattended", countdown_ms=0)
     run(rig, 8)

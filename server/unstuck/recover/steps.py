@@ -128,6 +128,8 @@ class Steps:
                 # The next call's dialog may have been on its way when the key was pressed.
                 yield from self._refuse_dialog(actor, reason)
         if actor is not Actor.PERSON:
+            # The turn's end stops the queue, and would undo what a person who is called has done.
+            yield Wait(REACTION_MS, lambda: not self._detector.turns.open)
             self._keyboard.note(ActionRequest(actor, "escalate", f"{reason}, and was interrupted"))
             self._context.host.alert(reason)
 
