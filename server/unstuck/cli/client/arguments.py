@@ -41,6 +41,12 @@ def _prompt_id(text: str) -> str:
     return text
 
 
+def add_cli(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cli", metavar="PROFILE", help="which CLI it is, if the command does not tell"
+    )
+
+
 def add_until(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--until", metavar="TIME", help="fall back to manual at 07:30, or at 7am")
 

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import argparse
 
-from unstuck.cli.client.arguments import add_agent, show
+from unstuck.cli.client.arguments import add_agent, add_cli, show
 from unstuck.cli.client.lookup import agent_named
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "unstuck handover AGENT [options] -- COMMAND [ARGUMENT ...]"
     add_agent(parser)
-    parser.add_argument(
-        "--cli", metavar="PROFILE", help="which CLI it is, if the command does not tell"
-    )
+    add_cli(parser)
     parser.add_argument("command", nargs="+", help=argparse.SUPPRESS)
 
 

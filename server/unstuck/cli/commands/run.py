@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from unstuck.cli.attached.recording import add_record
 from unstuck.cli.client import shared
-from unstuck.cli.client.arguments import MODES, add_until
+from unstuck.cli.client.arguments import MODES, add_cli, add_until
 from unstuck.cli.client.caps import add_caps, caps_in
 from unstuck.cli.client.plans import show_progress
 from unstuck.cli.client.spawning import spawn_agent
@@ -25,9 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_until(parser)
     parser.add_argument("--name", help="a name for `ls`, `attach` and the rest")
-    parser.add_argument(
-        "--cli", metavar="PROFILE", help="which CLI it is, if the command does not tell"
-    )
+    add_cli(parser)
     parser.add_argument(
         "--worktree", metavar="NAME", help="work in a git worktree and on a branch of this name"
     )
