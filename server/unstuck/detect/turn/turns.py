@@ -263,20 +263,21 @@ class Turns:
         if self.phase is TurnPhase.FAILING:
             return lasted
         at_rest = event is TurnEvent.REST and state in (State.WAITING, State.IDLE)
-        return lasted and at_rest and not (self._may_yet_start() or self._may_only_pause())
+        if not (lasted and at_rest):
+            return False
+        return not (self._may_yet_start() or self._may_only_pause()) or bool(self.refusal)
 
     def _may_only_pause(self) -> bool:
         """A CLI may look at rest between two calls, and one with hooks reports its turn's end."""
-        if not self._awaits_end_hook or self.refusal:
-            return False
-        return not self._clock.reached(self._entered_at + self._context.pace.stretched(REDRAW_MS))
+        patience = self._context.pace.stretched(REDRAW_MS)
+        return self._awaits_end_hook and not self._clock.reached(self._entered_at + patience)
 
     def _may_yet_start(self) -> bool:
         """On a busy machine a CLI rests for a while between taking a message and showing work."""
         signs = self._signs
         if signs.end_heard or signs.interrupted or self._clock.reached(signs.starts_by):
             return False
-        return not (self.refusal or self._screen.reply_to(self.log.turns[-1].message))
+        return not self._screen.reply_to(self.log.turns[-1].message)
 
     def _submit(self, message: Message) -> None:
         self._move(TurnEvent.SUBMIT)
