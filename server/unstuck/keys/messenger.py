@@ -138,13 +138,13 @@ class Messenger:
         for again in range(sent, ENTERS):
             with lease:
                 yield from self._await_box_again()
-                if not (self.draft or again):
-                    raise _box_changed()
-                if self.draft and request and again:
-                    enter = ActionRequest(request.actor, "enter", "The message still stands")
-                    self._keyboard.record(enter, "\r")
                 if self.draft:
+                    if request and again:
+                        enter = ActionRequest(request.actor, "enter", "The message still stands")
+                        self._keyboard.record(enter, "\r")
                     self._keyboard.write("\r")
+                elif not again:
+                    raise _box_changed()
             # A busy CLI has not passed over an Enter that it has yet to read.
             yield Wait(REACTION_MS, lambda: self._keyboard.input.is_taken() or has_left())
             yield self._redraw(has_left)
